@@ -1,0 +1,32 @@
+import { annotationOf, type KubeObject } from './object.ts';
+
+/** An object that Helm or Argo CD creates anew for an event, instead of keeping it up to date. */
+export interface Hook {
+  /** It runs on an upgrade or sync, on the first install, or only for a test, rollback or removal. */
+  readonly runs: 'every-release' | 'before-install' | 'after-install' | 'on-request';
+  /** `before-hook-creation`, the default, leaves the finished pod until the next release. */
+  readonly isDeletedOnSuccess: boolean;
+}
+
+export function hookOf({ field }: KubeObject): Hook | undefined {
+  const words = (...keys: readonly string[]) =>
+    keys.flatMap(
+      (key) =>
+        annotationOf(field, key)
+          .text()
+          ?.match(/[\w-]+/g) ?? [],
+    );
+  const events = words('helm.sh/hook', 'argocd.argoproj.io/hook');
+  if (events.length === 0) return undefined;
+  const policies = words('helm.sh/hook-delete-policy', 'argocd.argoproj.io/hook-delete-policy');
+  return {
+    runs: occasionOf(events),
+    isDeletedOnSuccess: policies.includes('hook-succeeded') || policies.includes('HookSucceeded'),
+  };
+}
+
+function occasionOf(events: readonly string[]): Hook['runs'] {
+  if (events.some((event) => /-upgrade$|Sync$/.test(event))) return 'every-release';
+  if (events.includes('post-install')) return 'after-install';
+  return events.includes('pre-install') ? 'before-install' : 'on-request';
+}

@@ -1,0 +1,72 @@
+import { append, getOrCreate, unique } from '../source/collections.ts';
+import { isPlaceholder } from '../source/placeholder.ts';
+import type { Labels } from './labels.ts';
+import { match, type Requirement, type Selector } from './selector.ts';
+
+interface Entry<Item> {
+  readonly item: Item;
+  readonly labels: Labels;
+  readonly order: number;
+}
+
+interface KeyEntries<Item> {
+  readonly all: Entry<Item>[];
+  readonly byValue: Map<string, Entry<Item>[]>;
+  readonly ofUnknownValue: Entry<Item>[];
+}
+
+/** Finds what a selector selects by starting from its rarest label, never by trying everything. */
+export class LabelIndex<Item> {
+  readonly #all: Entry<Item>[] = [];
+  readonly #byKey = new Map<string, KeyEntries<Item>>();
+
+  add(item: Item, labels: Labels): void {
+    const entry = { item, labels, order: this.#all.length };
+    this.#all.push(entry);
+    for (const [key, value] of labels) {
+      const entries = getOrCreate(this.#byKey, key, () => ({
+        all: [],
+        byValue: new Map(),
+        ofUnknownValue: [],
+      }));
+      entries.all.push(entry);
+      if (isPlaceholder(value)) entries.ofUnknownValue.push(entry);
+      else append(entries.byValue, value, entry);
+    }
+  }
+
+  /** What is certainly selected, in the order it was added. */
+  select(selector: Selector): Item[] {
+    return this.#candidates(selector)
+      .filter(({ labels }) => match(selector, labels) === 'yes')
+      .map(({ item }) => item);
+  }
+
+  /** What is selected, or would be for some value of a placeholder. */
+  selectPossible(selector: Selector): Item[] {
+    return this.#candidates(selector)
+      .filter(({ labels }) => match(selector, labels) !== 'no')
+      .map(({ item }) => item);
+  }
+
+  #candidates(selector: Selector): readonly Entry<Item>[] {
+    let fewest: readonly (readonly Entry<Item>[])[] = [this.#all];
+    let fewestCount = this.#all.length;
+    for (const requirement of selector) {
+      const groups = this.#groupsMeeting(requirement);
+      const count = groups.reduce((total, group) => total + group.length, 0);
+      if (count < fewestCount) [fewest, fewestCount] = [groups, count];
+    }
+    const filled = fewest.filter((group) => group.length > 0);
+    if (filled.length <= 1) return filled[0] ?? [];
+    return unique(filled.flat()).toSorted((a, b) => a.order - b.order);
+  }
+
+  #groupsMeeting({ key, operator, values }: Requirement): readonly (readonly Entry<Item>[])[] {
+    if ((operator !== 'In' && operator !== 'Exists') || isPlaceholder(key)) return [this.#all];
+    const entries = this.#byKey.get(key);
+    if (!entries) return [];
+    if (operator === 'Exists' || values.some(isPlaceholder)) return [entries.all];
+    return [entries.ofUnknownValue, ...values.map((value) => entries.byValue.get(value) ?? [])];
+  }
+}

@@ -1,0 +1,171 @@
+import { childOf, type Mapping } from '../source/field.ts';
+import { labelKeyFault, labelValueFault } from './labels.ts';
+import { LARGEST_INT32 } from './portion.ts';
+import { parseQuantity } from './quantity.ts';
+import {
+  type Fault,
+  fault,
+  flag,
+  integer,
+  listOf,
+  mapOf,
+  oneOf,
+  record,
+  type Shape,
+  text,
+  VALID,
+} from './shape.ts';
+import { DEFAULT_GRACE_SECONDS } from './termination.ts';
+
+export const count = integer(0, LARGEST_INT32);
+export const labels = mapOf(text(labelValueFault), labelKeyFault);
+export const metadata = record({
+  name: text(),
+  namespace: text(),
+  labels,
+  annotations: mapOf(text()),
+});
+
+const quantity: Shape = (value) => {
+  const amount = parseQuantity(value);
+  if (amount === undefined) return fault('it is not a quantity such as 500m, 2, 512Mi or 1G');
+  return amount < 0n ? fault('it must not be negative') : VALID;
+};
+export const quantities = mapOf(quantity);
+
+export const portNumber = integer(1, 65_535);
+export const portOrName: Shape = (value) => {
+  if (typeof value !== 'string') return integer(0, 65_535)(value);
+  return /^\d+$/.test(value)
+    ? fault('in quotes it is the name of a port, and a name needs a letter')
+    : VALID;
+};
+
+function expressions(...comparisons: readonly string[]): Shape {
+  const operator = oneOf('In', 'NotIn', 'Exists', 'DoesNotExist', ...comparisons);
+  return listOf(
+    record({ key: text(labelKeyFault), operator, values: listOf(text()) }, (expression) => {
+      const { values } = expression;
+      if (typeof values === 'string') return VALID;
+      const hasValues = Array.isArray(values) && values.length > 0;
+      const name = expression['operator'];
+      if ((name === 'In' || name === 'NotIn') && !hasValues)
+        return fault(`${name} needs values`, 'operator');
+      if ((name === 'Exists' || name === 'DoesNotExist') && hasValues)
+        return fault(`${name} takes no values`, 'operator');
+      return VALID;
+    }),
+  );
+}
+
+export const selector = record(
+  { matchLabels: labels, matchExpressions: expressions() },
+  (value) => {
+    const stray = Object.keys(value).find(
+      (key) => key !== 'matchLabels' && key !== 'matchExpressions',
+    );
+    return stray === undefined
+      ? VALID
+      : fault('labels in this selector belong under matchLabels', stray);
+  },
+);
+
+const resources = record({ requests: quantities, limits: quantities }, ({ requests, limits }) =>
+  Object.entries(requests ?? {}).flatMap(([name, request]) => {
+    const [wanted, most] = [parseQuantity(request), parseQuantity(childOf(limits, name))];
+    const exceeds = wanted !== undefined && most !== undefined && wanted > most;
+    return exceeds ? fault('a request must not be above its limit', 'requests', name) : VALID;
+  }),
+);
+
+const HANDLERS = {
+  httpGet: record({ path: text(), port: portOrName }),
+  tcpSocket: record({ port: portOrName }),
+  grpc: record({ port: portNumber }),
+  exec: record({ command: listOf(text()) }),
+};
+
+function probe(successThreshold: Shape): Shape {
+  const timing = {
+    initialDelaySeconds: count,
+    periodSeconds: count,
+    timeoutSeconds: count,
+    failureThreshold: count,
+  };
+  return record({ ...HANDLERS, ...timing, successThreshold }, (value) =>
+    Object.keys(HANDLERS).filter((key) => (value[key] ?? undefined) !== undefined).length === 1
+      ? VALID
+      : fault('a probe needs exactly one of httpGet, tcpSocket, grpc and exec'),
+  );
+}
+
+const containers = listOf(
+  record({
+    name: text(),
+    image: text(),
+    command: listOf(text()),
+    args: listOf(text()),
+    env: listOf(record({ name: text(), value: text() })),
+    ports: listOf(
+      record({ name: text(), containerPort: portNumber, hostPort: integer(0, 65_535) }),
+    ),
+    resources,
+    livenessProbe: probe(integer(0, 1)),
+    startupProbe: probe(integer(0, 1)),
+    readinessProbe: probe(count),
+    lifecycle: record({ preStop: record({ ...HANDLERS, sleep: record({ seconds: count }) }) }),
+  }),
+);
+
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const podTerms = record({
+  [REQUIRED]: listOf(record({ labelSelector: selector, topologyKey: text() })),
+});
+const nodeTerms = record({
+  nodeSelectorTerms: listOf(record({ matchExpressions: expressions('Gt', 'Lt') })),
+});
+
+export const podSpec = record(
+  {
+    containers,
+    initContainers: containers,
+    resources,
+    terminationGracePeriodSeconds: integer(-Infinity, Infinity),
+    hostNetwork: flag,
+    nodeSelector: labels,
+    tolerations: listOf(
+      record({
+        key: text(),
+        value: text(),
+        effect: oneOf('NoSchedule', 'PreferNoSchedule', 'NoExecute'),
+      }),
+    ),
+    affinity: record({
+      nodeAffinity: record({ [REQUIRED]: nodeTerms }),
+      podAffinity: podTerms,
+      podAntiAffinity: podTerms,
+    }),
+    topologySpreadConstraints: listOf(
+      record({ maxSkew: integer(1, LARGEST_INT32), labelSelector: selector }),
+    ),
+    volumes: listOf(record({})),
+  },
+  sleepsPastGrace,
+);
+
+function sleepsPastGrace(spec: Mapping): readonly Fault[] {
+  const grace = spec['terminationGracePeriodSeconds'] ?? DEFAULT_GRACE_SECONDS;
+  if (typeof grace !== 'number') return VALID;
+  const sleepAt = ['lifecycle', 'preStop', 'sleep', 'seconds'];
+  return ['containers', 'initContainers'].flatMap((key) => {
+    const items: unknown = spec[key];
+    return (Array.isArray(items) ? items : []).flatMap((container: unknown, index) => {
+      const seconds = sleepAt.reduce(childOf, container);
+      return typeof seconds === 'number' && seconds > grace
+        ? fault(`it must not be above the grace period of ${grace} s`, key, index, ...sleepAt)
+        : VALID;
+    });
+  });
+}
+
+export const podTemplate = record({ metadata, spec: podSpec });

@@ -1,0 +1,73 @@
+import type { Field } from '../source/field.ts';
+import { type Container, readContainer } from './container.ts';
+import type { Labels } from './labels.ts';
+import { DEFAULT_GRACE_SECONDS } from './termination.ts';
+
+/** A pod, or the template of a workload's pods. */
+export interface Pod {
+  /** What holds its `metadata` and `spec`. */
+  readonly field: Field;
+  readonly spec: Field;
+  readonly namespace: string;
+  /** With those that its controller adds. */
+  readonly labels: Labels;
+  /** Those that run for the pod's whole life: main containers, then sidecars. */
+  readonly containers: readonly Container[];
+  /** Ordinary init containers and sidecars, in the order in which they start. */
+  readonly initContainers: readonly Container[];
+  readonly graceSeconds: number | undefined;
+}
+
+export function readPod(field: Field, namespace: string, labels: Labels): Pod {
+  const spec = field.get('spec');
+  const initContainers = spec
+    .get('initContainers')
+    .items()
+    .map((item) =>
+      readContainer(item, item.get('restartPolicy').value === 'Always' ? 'sidecar' : 'init'),
+    );
+  const main = spec
+    .get('containers')
+    .items()
+    .map((item) => readContainer(item, 'main'));
+  return {
+    field,
+    spec,
+    namespace,
+    labels,
+    containers: [...main, ...initContainers.filter(({ role }) => role === 'sidecar')],
+    initContainers,
+    graceSeconds: spec.get('terminationGracePeriodSeconds').count(DEFAULT_GRACE_SECONDS),
+  };
+}
+
+export interface HostPort {
+  readonly field: Field;
+  readonly port: number;
+  readonly protocol: string;
+  readonly address: string;
+}
+
+export const ANY_ADDRESS = '0.0.0.0';
+
+export function hostPortsOf(pod: Pod): HostPort[] {
+  const sharesHostNetwork = pod.spec.get('hostNetwork').value === true;
+  return pod.containers
+    .flatMap(({ ports }) => ports)
+    .flatMap(({ field: declared, protocol }) => {
+      const written = declared.get('hostPort');
+      const field = sharesHostNetwork && !written.count() ? declared.get('containerPort') : written;
+      const port = field.count();
+      const address = declared.get('hostIP').text() || ANY_ADDRESS;
+      return port ? [{ field, port, protocol, address }] : [];
+    });
+}
+
+/** The `claimName` of each PersistentVolumeClaim that it mounts. */
+export function claimsOf(pod: Pod): Field[] {
+  return pod.spec
+    .get('volumes')
+    .items()
+    .map((volume) => volume.get('persistentVolumeClaim', 'claimName'))
+    .filter(({ isSet }) => isSet);
+}

@@ -1,0 +1,89 @@
+import type { Field } from '../source/field.ts';
+
+export type ProbeHandler =
+  | { readonly type: 'http'; readonly port: number | undefined; readonly path: string }
+  | { readonly type: 'tcp'; readonly port: number | undefined }
+  | { readonly type: 'grpc'; readonly port: number | undefined; readonly service: string }
+  | { readonly type: 'exec'; readonly command: readonly string[] };
+
+export interface ProbeTiming {
+  readonly initialDelaySeconds: number;
+  readonly periodSeconds: number;
+  readonly timeoutSeconds: number;
+  readonly failureThreshold: number;
+}
+
+export interface Probe {
+  readonly field: Field;
+  readonly handler: ProbeHandler | undefined;
+  readonly timing: ProbeTiming | undefined;
+}
+
+type PortResolver = (port: Field) => number | undefined;
+
+export function readProbe(field: Field, portOf: PortResolver): Probe | undefined {
+  if (!field.isSet) return undefined;
+  return { field, handler: readHandler(field, portOf), timing: readTiming(field) };
+}
+
+function readHandler(probe: Field, portOf: PortResolver): ProbeHandler | undefined {
+  const http = probe.get('httpGet');
+  if (http.isSet) {
+    const path = (http.get('path').text() ?? '').replace(/^\/?/, '/');
+    return { type: 'http', port: portOf(http.get('port')), path };
+  }
+  const tcp = probe.get('tcpSocket');
+  if (tcp.isSet) return { type: 'tcp', port: portOf(tcp.get('port')) };
+  const grpc = probe.get('grpc');
+  if (grpc.isSet) {
+    const service = grpc.get('service').text() ?? '';
+    return { type: 'grpc', port: portOf(grpc.get('port')), service };
+  }
+  const exec = probe.get('exec');
+  return exec.isSet ? { type: 'exec', command: exec.get('command').texts() } : undefined;
+}
+
+function readTiming(probe: Field): ProbeTiming | undefined {
+  const [delay, period, timeout, failures] = [
+    'initialDelaySeconds',
+    'periodSeconds',
+    'timeoutSeconds',
+    'failureThreshold',
+  ].map((key) => probe.get(key).count(0));
+  if (delay === undefined || period === undefined) return undefined;
+  if (timeout === undefined || failures === undefined) return undefined;
+  // A written 0 means the default.
+  return {
+    initialDelaySeconds: delay,
+    periodSeconds: period || 10,
+    timeoutSeconds: timeout || 1,
+    failureThreshold: failures || 3,
+  };
+}
+
+/** How long after a server stops answering the probe trips; it depends on where in the period. */
+export function secondsToTrip(timing: ProbeTiming): { earliest: number; latest: number } {
+  const { periodSeconds, timeoutSeconds, failureThreshold } = timing;
+  // The kubelet runs one probe at a time, so a timeout longer than the period sets the pace.
+  const earliest =
+    (failureThreshold - 1) * Math.max(periodSeconds, timeoutSeconds) + timeoutSeconds;
+  return { earliest, latest: earliest + periodSeconds };
+}
+
+/** How long a container that refuses connections is sure to be left alone after it starts. */
+export function secondsAllowedToStart(timing: ProbeTiming): number {
+  return timing.initialDelaySeconds + (timing.failureThreshold - 1) * timing.periodSeconds;
+}
+
+export function askTheSame(a: Probe, b: Probe): boolean {
+  if (!a.handler || !b.handler) return false;
+  if (a.handler.type !== 'exec' && a.handler.port === undefined) return false;
+  const headersOf = (probe: Probe) => probe.field.get('httpGet', 'httpHeaders').value ?? [];
+  return JSON.stringify([a.handler, headersOf(a)]) === JSON.stringify([b.handler, headersOf(b)]);
+}
+
+export function describeHandler(handler: ProbeHandler): string {
+  if (handler.type === 'exec') return 'a command';
+  if (handler.type === 'http') return `GET ${handler.path}`;
+  return `${handler.type === 'tcp' ? 'TCP' : 'gRPC'} port ${handler.port ?? 'unknown'}`;
+}

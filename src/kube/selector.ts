@@ -1,0 +1,116 @@
+import { type Field, isMapping } from '../source/field.ts';
+import { isPlaceholder } from '../source/placeholder.ts';
+import { GENERATED, type Labels, labelText } from './labels.ts';
+
+export interface Requirement {
+  readonly key: string;
+  readonly operator: string;
+  readonly values: readonly string[];
+}
+
+/** Requirements that must all hold. None at all selects everything. */
+export type Selector = readonly Requirement[];
+
+/** "maybe" where the answer hangs on a placeholder, a generated value or an invalid selector. */
+export type Match = 'yes' | 'no' | 'maybe';
+
+const UNREADABLE: Requirement = { key: GENERATED, operator: 'Unreadable', values: [] };
+
+/** Reads a LabelSelector. An absent one is `undefined`, and selects nothing. */
+export function readSelector(field: Field): Selector | undefined {
+  if (!field.isSet) return undefined;
+  // Labels written without matchLabels must not read as the empty selector, which selects all.
+  const isWellFormed =
+    isMapping(field.value) &&
+    Object.keys(field.value).every((key) => key === 'matchLabels' || key === 'matchExpressions');
+  if (!isWellFormed) return [UNREADABLE];
+  return [
+    ...readLabelSelector(field.get('matchLabels')),
+    ...readExpressions(field.get('matchExpressions')),
+  ];
+}
+
+/** Reads the plain `key: value` form of Services and nodeSelector. */
+export function readLabelSelector({ value, isSet }: Field): Selector {
+  if (!isMapping(value)) return isSet ? [UNREADABLE] : [];
+  return Object.keys(value).map((key) => ({
+    key,
+    operator: 'In',
+    values: [labelText(value[key])],
+  }));
+}
+
+export function readExpressions(field: Field): Selector {
+  if (field.isSet && !Array.isArray(field.value)) return [UNREADABLE];
+  return field.items().map((expression) => ({
+    key: expression.get('key').text() ?? GENERATED,
+    operator: expression.get('operator').text() ?? '',
+    values: expression
+      .get('values')
+      .items()
+      .map(({ value }) => labelText(value)),
+  }));
+}
+
+export function match(selector: Selector, labels: Labels): Match {
+  let result: Match = 'yes';
+  for (const requirement of selector) {
+    const met = meets(requirement, labels);
+    if (met === 'no') return 'no';
+    if (met === 'maybe') result = 'maybe';
+  }
+  return result;
+}
+
+export function selects(selector: Selector | undefined, labels: Labels): boolean {
+  return selector !== undefined && match(selector, labels) === 'yes';
+}
+
+export function meets({ key, operator, values }: Requirement, labels: Labels): Match {
+  const value = labels.get(key);
+  if (value === undefined && isPlaceholder(key)) return 'maybe';
+  switch (operator) {
+    case 'In':
+      return isAmong(value, values);
+    case 'NotIn':
+      return OPPOSITE[isAmong(value, values)];
+    case 'Exists':
+      return value === undefined ? 'no' : 'yes';
+    case 'DoesNotExist':
+      return value === undefined ? 'yes' : 'no';
+    case 'Gt':
+      return exceeds(value, values[0]);
+    case 'Lt':
+      return exceeds(values[0], value);
+    default:
+      return 'maybe';
+  }
+}
+
+const OPPOSITE = { yes: 'no', no: 'yes', maybe: 'maybe' } as const;
+
+function isAmong(value: string | undefined, values: readonly string[]): Match {
+  if (value === undefined) return 'no';
+  // The same placeholder twice is the same value, but two generated values are not.
+  if (value !== GENERATED && values.includes(value)) return 'yes';
+  return isPlaceholder(value) || values.some(isPlaceholder) ? 'maybe' : 'no';
+}
+
+function exceeds(larger: string | undefined, smaller: string | undefined): Match {
+  if (larger === undefined || smaller === undefined) return 'no';
+  if (isPlaceholder(larger) || isPlaceholder(smaller)) return 'maybe';
+  const areIntegers = /^[-+]?\d+$/.test(larger) && /^[-+]?\d+$/.test(smaller);
+  return areIntegers && BigInt(larger) > BigInt(smaller) ? 'yes' : 'no';
+}
+
+/** As `kubectl get -l` takes it. */
+export function formatSelector(selector: Selector): string {
+  return selector.map(formatRequirement).join(',');
+}
+
+function formatRequirement({ key, operator, values }: Requirement): string {
+  if (operator === 'Exists') return key;
+  if (operator === 'DoesNotExist') return `!${key}`;
+  if (operator === 'In' && values.length === 1) return `${key}=${values.join()}`;
+  return `${key} ${operator.toLowerCase()} (${values.join()})`;
+}

@@ -1,0 +1,58 @@
+import type { Field } from '../source/field.ts';
+import { type Container, showsPort } from './container.ts';
+import type { KubeObject } from './object.ts';
+import type { Pod } from './pod.ts';
+import { readLabelSelector, type Selector } from './selector.ts';
+
+export interface ServicePort {
+  readonly field: Field;
+  readonly name: string | undefined;
+  readonly port: number | undefined;
+  /** A number is dialled on every selected pod; a name only on those that declare it. */
+  readonly target: number | string | undefined;
+  readonly appProtocol: string | undefined;
+}
+
+export interface Service {
+  readonly object: KubeObject;
+  readonly selector: Selector | undefined;
+  readonly selectorField: Field;
+  readonly type: string;
+  readonly isHeadless: boolean;
+  readonly ports: readonly ServicePort[];
+}
+
+export function readService(object: KubeObject): Service {
+  const spec = object.field.get('spec');
+  const type = spec.get('type').text() ?? 'ClusterIP';
+  const selectorField = spec.get('selector');
+  const selector = readLabelSelector(selectorField);
+  return {
+    object,
+    // Unlike a budget's, an empty selector here selects nothing: the endpoints are set by hand.
+    selector: selector.length === 0 || type === 'ExternalName' ? undefined : selector,
+    selectorField,
+    type,
+    isHeadless: spec.get('clusterIP').value === 'None',
+    ports: spec.get('ports').items().map(readPort),
+  };
+}
+
+function readPort(field: Field): ServicePort {
+  const port = field.get('port').count();
+  const target = field.get('targetPort');
+  return {
+    field,
+    name: field.get('name').text(),
+    port,
+    target: target.text() || target.count() || port,
+    appProtocol: field.get('appProtocol').text(),
+  };
+}
+
+/** The containers that the Services' traffic reaches; all main ones if the manifest does not show. */
+export function containersBehind(services: readonly Service[], pod: Pod): Container[] {
+  const targets = services.flatMap(({ ports }) => ports.flatMap(({ target }) => target ?? []));
+  const reached = pod.containers.filter((each) => targets.some((port) => showsPort(each, port)));
+  return reached.length > 0 ? reached : pod.containers.filter(({ role }) => role === 'main');
+}

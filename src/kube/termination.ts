@@ -1,0 +1,73 @@
+import type { Field } from '../source/field.ts';
+import type { KubeVersion } from './version.ts';
+
+export const DEFAULT_GRACE_SECONDS = 30;
+export const NATIVE_SLEEP_SINCE: KubeVersion = 30;
+const SHORTEST_SIGNAL_SECONDS = 2;
+
+export interface PreStop {
+  readonly field: Field;
+  readonly type: 'sleep' | 'exec' | 'request';
+  readonly command: readonly string[];
+  /** The time that it is sure to sleep. */
+  readonly sleepSeconds: number;
+  /** It also does something whose duration we cannot tell, such as running a script. */
+  readonly mayTakeLonger: boolean;
+}
+
+export function readPreStop(field: Field): PreStop | undefined {
+  const sleep = field.get('sleep');
+  if (sleep.isSet) {
+    const seconds = sleep.get('seconds').count(0);
+    const mayTakeLonger = seconds === undefined;
+    return { field, type: 'sleep', command: [], sleepSeconds: seconds ?? 0, mayTakeLonger };
+  }
+  const exec = field.get('exec');
+  if (exec.isSet) {
+    const command = exec.get('command').texts();
+    return { field, type: 'exec', command, ...durationOf(command) };
+  }
+  if (!field.get('httpGet').isSet && field.text() === undefined) return undefined;
+  return { field, type: 'request', command: [], sleepSeconds: 0, mayTakeLonger: true };
+}
+
+const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+["']?(\d*\.?\d+)([smh]?)["']?$/;
+const RETURNS_AT_ONCE = /^(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)\b/;
+const BRANCHES = /\b(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
+const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: 3600 };
+
+function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 'mayTakeLonger'> {
+  const scriptAt = /(^|\/)(ba|da|a|z)?sh$/.test(command[0] ?? '')
+    ? command.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1
+    : 0;
+  const script = scriptAt > 0 ? (command[scriptAt] ?? '') : command.join(' ');
+  // A sleep inside a loop or a branch says nothing of the whole, but one ahead of it still counts.
+  const branchAt = script.search(BRANCHES);
+  const steps = script.slice(0, branchAt === -1 ? undefined : branchAt).split(/;|&&|\n/);
+  if (script[branchAt] === '&') steps.pop();
+
+  let sleepSeconds = 0;
+  let mayTakeLonger = branchAt !== -1;
+  for (const step of steps.map((text) => text.trim())) {
+    const [, amount, unit = ''] = SLEEP.exec(step) ?? [];
+    if (amount !== undefined) sleepSeconds += Number(amount) * (UNIT_SECONDS[unit] ?? 1);
+    else if (step !== '' && !step.startsWith('#') && !RETURNS_AT_ONCE.test(step))
+      mayTakeLonger = true;
+  }
+  return { sleepSeconds, mayTakeLonger };
+}
+
+export function mayDelay(preStop: PreStop | undefined): boolean {
+  return preStop !== undefined && (preStop.sleepSeconds > 0 || preStop.mayTakeLonger);
+}
+
+/** When the kubelet sends the stop signal and SIGKILL, in seconds after the pod is deleted. */
+export function terminationTimes(
+  graceSeconds: number,
+  preStopSeconds: number,
+): { signalAt: number; killAt: number } {
+  const grace = Math.max(1, graceSeconds);
+  const signalAt = Math.min(preStopSeconds, grace);
+  const remaining = Math.max(SHORTEST_SIGNAL_SECONDS, grace - Math.floor(signalAt));
+  return { signalAt, killAt: signalAt + remaining };
+}

@@ -1,0 +1,81 @@
+import { Field, type Key, type Origin } from './field.ts';
+import { InputError } from './problem.ts';
+import { locationOf, type Place, type SourceFile } from './source-file.ts';
+import { parseYamlEvents, YamlError } from './yaml-events.ts';
+import { buildOutline, type Outline, rangeIn } from './yaml-outline.ts';
+import { buildValue } from './yaml-value.ts';
+
+/** A document that kubectl would not read, or that is past one of our limits. */
+export class DocumentError extends InputError {
+  constructor(
+    readonly reason: string,
+    place: Place,
+    readonly isRefusal: boolean,
+  ) {
+    const message = isRefusal ? 'This document was refused' : 'This is not valid YAML or JSON';
+    super(`${message}: ${reason}.`, locationOf(place));
+  }
+}
+
+// Outlines are many times the size of their text, so only the latest few are kept.
+const recentOutlines = new Map<Document, Outline>();
+const MOST_RECENT_OUTLINES = 16;
+
+/** One YAML or JSON document of a file. Positions are worked out only when they are asked for. */
+export class Document implements Origin {
+  constructor(
+    readonly file: SourceFile,
+    readonly start: number,
+    readonly text: string,
+    private readonly fault?: YamlError,
+  ) {}
+
+  /** @throws DocumentError */
+  parse(): Field {
+    try {
+      if (this.fault) throw this.fault;
+      return new Field(parseAsJson(this.text) ?? buildValue(parseYamlEvents(this.text)), this);
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      const offset = Math.min(error.offset, this.text.trimEnd().length);
+      throw new DocumentError(error.message, this.file.at(this.start + offset), error.isRefusal);
+    }
+  }
+
+  /** The same document, cut short. */
+  head(length: number): Document {
+    return new Document(this.file, this.start, this.text.slice(0, length), this.fault);
+  }
+
+  locate(path: readonly Key[]): Place {
+    const outline = this.#outline();
+    if (!outline) return { file: this.file };
+    const { start, end } = rangeIn(outline, path);
+    return end === 0 ? { file: this.file } : this.file.at(this.start + start, this.start + end);
+  }
+
+  #outline(): Outline | undefined {
+    let outline = recentOutlines.get(this);
+    try {
+      outline ??= buildOutline(parseYamlEvents(this.text));
+    } catch (error) {
+      // A few JSON texts are not YAML, such as those with control characters in strings.
+      if (error instanceof YamlError) return undefined;
+      throw error;
+    }
+    recentOutlines.delete(this);
+    recentOutlines.set(this, outline);
+    const [oldest] = recentOutlines.keys();
+    if (oldest && recentOutlines.size > MOST_RECENT_OUTLINES) recentOutlines.delete(oldest);
+    return outline;
+  }
+}
+
+function parseAsJson(text: string): unknown {
+  if (!text.startsWith('{')) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,94 @@
+import type { Place } from './source-file.ts';
+
+export type Key = string | number;
+export type Mapping = Record<string, unknown>;
+
+/** Knows where the values of one document were written, which may be a template or a patch. */
+export interface Origin {
+  /** The place of a path, or of its nearest ancestor that has one. */
+  locate(path: readonly Key[]): Place;
+}
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function childOf(value: unknown, key: Key): unknown {
+  if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
+  return isMapping(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+/**
+ * A value in a user's document, which may be absent or of any type, and the way back to its source.
+ * Reading never throws: what is not of the type asked for is `undefined`, meaning unknown.
+ */
+export class Field {
+  constructor(
+    readonly value: unknown,
+    readonly origin: Origin,
+    readonly parent?: Field,
+    readonly key?: Key,
+  ) {}
+
+  /** Kubernetes treats null as absent. */
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  get path(): Key[] {
+    return this.parent && this.key !== undefined ? [...this.parent.path, this.key] : [];
+  }
+
+  get(...keys: readonly Key[]): Field {
+    return keys.reduce<Field>(
+      (parent, key) => new Field(childOf(parent.value, key), this.origin, parent, key),
+      this,
+    );
+  }
+
+  items(): Field[] {
+    if (!Array.isArray(this.value)) return [];
+    return this.value.map((item, index) => new Field(item, this.origin, this, index));
+  }
+
+  entries(): [string, Field][] {
+    if (!isMapping(this.value)) return [];
+    return Object.entries(this.value).map(([key, value]) => [
+      key,
+      new Field(value, this.origin, this, key),
+    ]);
+  }
+
+  /** This field and everything below it. */
+  *descendants(): Generator<Field> {
+    yield this;
+    for (const item of this.items()) yield* item.descendants();
+    for (const [, child] of this.entries()) yield* child.descendants();
+  }
+
+  text(): string | undefined {
+    return typeof this.value === 'string' ? this.value : undefined;
+  }
+
+  texts(): string[] {
+    return Array.isArray(this.value) ? this.value.filter((item) => typeof item === 'string') : [];
+  }
+
+  /** A whole number that is not negative, the default when absent, else unknown. */
+  count(byDefault?: number): number | undefined {
+    const { value } = this;
+    if (!this.isSet) return byDefault;
+    return typeof value === 'number' && Number.isInteger(value) && value >= 0 ? value : undefined;
+  }
+
+  locate(): Place {
+    return this.origin.locate(this.path);
+  }
+}
+
+/** "spec.containers[0].name" */
+export function formatPath(path: readonly Key[]): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key))
+    .join('');
+}

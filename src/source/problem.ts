@@ -1,0 +1,47 @@
+import type { Location } from './source-file.ts';
+
+/** Input that could not be read. The message names the cause and, where it can, what to do. */
+export interface Problem {
+  readonly message: string;
+  readonly location?: Location;
+}
+
+/** Thrown for bad input or usage. Anything else that is thrown is a bug of ours. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+
+  constructor(
+    message: string,
+    readonly location?: Location,
+  ) {
+    super(message);
+  }
+}
+
+/** Turns a caught InputError into a problem, and lets anything else go on up. */
+export function problemOf(error: unknown): Problem {
+  if (!(error instanceof InputError)) throw error;
+  const { message, location } = error;
+  return location ? { message, location } : { message };
+}
+
+const SYSTEM_REASONS: Readonly<Record<string, string>> = {
+  ENOENT: 'it does not exist',
+  ENOTDIR: 'it does not exist',
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EISDIR: 'it is a folder',
+  ELOOP: 'its symbolic links form a loop',
+};
+
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+/** Why a file operation failed, in words. */
+export function reasonOf(error: unknown): string {
+  return (
+    SYSTEM_REASONS[systemCodeOf(error) ?? ''] ??
+    (error instanceof Error ? error.message : String(error))
+  );
+}

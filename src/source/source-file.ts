@@ -1,0 +1,59 @@
+/** A position as users and other tools count it, from 1. No line means only the file is certain. */
+export interface Location {
+  readonly file: string;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+/** Offsets into a text; the end is exclusive. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Somewhere in a file that the user edits. No range means only the file is certain. */
+export interface Place {
+  readonly file: SourceFile;
+  readonly range?: Range | undefined;
+}
+
+export class SourceFile {
+  #lineStarts: number[] | undefined;
+
+  /** @param name The path as it is shown to the user. */
+  constructor(
+    readonly name: string,
+    readonly text: string,
+  ) {}
+
+  /** The line that holds an offset, without its line end. */
+  lineAt(offset: number): Range & { readonly number: number } {
+    const starts = (this.#lineStarts ??= findLineStarts(this.text));
+    let low = 0;
+    let high = starts.length - 1;
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    const start = starts[low] ?? 0;
+    const end = (starts[low + 1] ?? this.text.length + 1) - 1;
+    return { number: low + 1, start, end: this.text[end - 1] === '\r' ? end - 1 : end };
+  }
+
+  at(start: number, end = start + 1): Place {
+    return { file: this, range: { start, end } };
+  }
+}
+
+export function locationOf({ file, range }: Place): Location {
+  if (!range) return { file: file.name };
+  const line = file.lineAt(range.start);
+  return { file: file.name, line: line.number, column: range.start - line.start + 1 };
+}
+
+function findLineStarts(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return starts;
+}

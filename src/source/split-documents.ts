@@ -1,0 +1,83 @@
+import { Document } from './document.ts';
+import type { Field } from './field.ts';
+import { LIMITS } from './limits.ts';
+import type { SourceFile } from './source-file.ts';
+import { TOO_DEEP, YamlError } from './yaml-events.ts';
+
+const BLANK_OR_COMMENT = /^\s*(#|$)/;
+
+/** Splits a file as kubectl does: by text, before any parsing, so one bad document spoils no other. */
+export function splitDocuments(file: SourceFile): Document[] {
+  return splitJson(file) ?? splitYaml(file);
+}
+
+/**
+ * The first document with anything in it, for files that hold one, such as settings.
+ * @throws DocumentError
+ */
+export function parseSingleDocument(file: SourceFile): Field {
+  for (const document of splitDocuments(file)) {
+    const root = document.parse();
+    if (root.isSet) return root;
+  }
+  return new Document(file, 0, '').parse();
+}
+
+function splitYaml(file: SourceFile): Document[] {
+  const { text } = file;
+  const documents: Document[] = [];
+  let start = 0;
+  for (const { 0: line, index } of text.matchAll(/(?<![^\n])---[^\n]*/g)) {
+    documents.push(...endingAtDots(file, start, text.slice(start, index)));
+    if (!BLANK_OR_COMMENT.test(line.slice(3))) {
+      const fault = new YamlError('only a comment may follow --- on its line', 0);
+      documents.push(new Document(file, index, line, fault));
+    }
+    start = index + line.length + 1;
+  }
+  documents.push(...endingAtDots(file, start, text.slice(start)));
+  return documents;
+}
+
+/** kubectl drops what follows a `...` line without a word; we say so. */
+function endingAtDots(file: SourceFile, start: number, text: string): Document[] {
+  const end = text.search(/(?<![^\n])\.\.\.(\s|$)/);
+  if (end === -1) return [new Document(file, start, text)];
+  const document = new Document(file, start, text.slice(0, end));
+  const rest = text.slice(end + 3);
+  if (rest.split('\n').every((line) => BLANK_OR_COMMENT.test(line))) return [document];
+  const fault = new YamlError('kubectl ignores what follows a ... line; use --- instead', 0);
+  return [document, new Document(file, start + end, text.slice(end), fault)];
+}
+
+/** One or more JSON objects in a row, or nothing if the file is anything else. */
+function splitJson(file: SourceFile): Document[] | undefined {
+  const { text } = file;
+  if (!/^\s*\{\s*"/.test(text)) return undefined;
+  const documents: Document[] = [];
+  let depth = 0;
+  let start = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (depth === 0) {
+      if (character === '{') start = at;
+      else if (character.trim() !== '') return undefined;
+    }
+    if (character === '"') at = closingQuote(text, at);
+    else if (character === '{' || character === '[') depth++;
+    else if ((character === '}' || character === ']') && --depth === 0) {
+      documents.push(new Document(file, start, text.slice(start, at + 1)));
+    }
+    if (depth > LIMITS.nestingDepth) {
+      const fault = new YamlError(TOO_DEEP, at - start, true);
+      return [...documents, new Document(file, start, text.slice(start), fault)];
+    }
+  }
+  return depth === 0 ? documents : undefined;
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = opening + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}
