@@ -1,0 +1,72 @@
+import type { KubeObject } from '../kube/object.ts';
+import type { Pod } from '../kube/pod.ts';
+import {
+  quotaChargeOf,
+  type QuotaLimit,
+  type QuotaRoom,
+  readQuotaLimits,
+  tightestQuota,
+} from '../kube/quota.ts';
+import {
+  addResources,
+  multiplyResources,
+  podRequirements,
+  readContainerDefaults,
+  type Requirements,
+  type Resources,
+} from '../kube/resources.ts';
+import type { Workload } from '../kube/workload.ts';
+import { getOrCreate } from '../source/collections.ts';
+
+interface Contents {
+  readonly workloads: readonly Workload[];
+  ofType(type: string): KubeObject[];
+  scaleOf(workload: Workload): { readonly floor: number | undefined };
+}
+
+/** What each namespace's LimitRanges give and its quotas leave. */
+export class Capacity {
+  readonly #defaults = new Map<string, Requirements>();
+  readonly #limits = new Map<string, QuotaLimit[]>();
+  readonly #usage = new Map<string, Resources>();
+
+  constructor(private readonly contents: Contents) {}
+
+  defaultsIn(namespace: string): Requirements {
+    return getOrCreate(this.#defaults, namespace, () =>
+      readContainerDefaults(this.#in(namespace, 'LimitRange')),
+    );
+  }
+
+  quotasIn(namespace: string): readonly QuotaLimit[] {
+    return getOrCreate(this.#limits, namespace, () =>
+      this.#in(namespace, 'ResourceQuota').flatMap(readQuotaLimits),
+    );
+  }
+
+  chargeOf(pod: Pod): Resources {
+    return quotaChargeOf(podRequirements(pod, this.defaultsIn(pod.namespace)));
+  }
+
+  /** The most room that quotas can leave for more of a pod: with every workload at its floor. */
+  roomFor(pod: Pod): QuotaRoom | undefined {
+    const limits = this.quotasIn(pod.namespace);
+    if (limits.length === 0) return undefined;
+    return tightestQuota(limits, this.#leastUsageIn(pod.namespace), this.chargeOf(pod));
+  }
+
+  #leastUsageIn(namespace: string): Resources {
+    return getOrCreate(this.#usage, namespace, () =>
+      this.contents.workloads
+        .filter(({ pod, isLongRunning }) => pod.namespace === namespace && isLongRunning)
+        .map((each) =>
+          multiplyResources(this.chargeOf(each.pod), this.contents.scaleOf(each).floor ?? 0),
+        )
+        .reduce(addResources, new Map()),
+    );
+  }
+
+  #in(namespace: string, type: string): KubeObject[] {
+    return this.contents.ofType(type).filter((object) => object.namespace === namespace);
+  }
+}

@@ -1,0 +1,202 @@
+import { type Autoscaler, AUTOSCALER_TYPES, readAutoscaler } from '../kube/autoscaler.ts';
+import { type Budget, readBudget } from '../kube/budget.ts';
+import { LabelIndex } from '../kube/label-index.ts';
+import { type Labels, readLabels } from '../kube/labels.ts';
+import { controllerOf, identity, identityOf, type KubeObject, typeOf } from '../kube/object.ts';
+import { NAMESPACE_NAME_LABEL } from '../kube/pod-affinity.ts';
+import { readRoutes, type Route, ROUTE_TYPES } from '../kube/route.ts';
+import type { Selector } from '../kube/selector.ts';
+import { readService, type Service } from '../kube/service.ts';
+import type { Workload } from '../kube/workload.ts';
+import { append, getOrCreate, groupBy, unique } from '../source/collections.ts';
+import type { Field } from '../source/field.ts';
+import { Capacity } from './capacity.ts';
+import type { Unit } from './unit.ts';
+import { findWorkloads } from './workloads.ts';
+
+/** The fewest and most replicas that a workload can have, where that is known. */
+export interface Scale {
+  readonly floor: number | undefined;
+  readonly ceiling: number | undefined;
+  readonly autoscaler: Autoscaler | undefined;
+  /** What sets the floor. */
+  readonly field: Field;
+}
+
+/** The objects of one unit and the links between them, each worked out once. */
+export class Inventory {
+  readonly objects: readonly KubeObject[];
+  readonly workloads: readonly Workload[];
+  readonly services: readonly Service[];
+  readonly budgets: readonly Budget[];
+  readonly autoscalers: readonly Autoscaler[];
+  readonly capacity = new Capacity(this);
+
+  readonly #byIdentity = new Map<unknown, KubeObject>();
+  readonly #byType: ReadonlyMap<string, KubeObject[]>;
+  readonly #podsByNamespace = new Map<string, LabelIndex<Workload>>();
+  readonly #workloadsByObject = new Map<KubeObject, Workload[]>();
+  readonly #servicesByWorkload = new Map<Workload, Service[]>();
+  readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
+  readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
+  readonly #routesByService = new Map<KubeObject, Route[]>();
+
+  constructor(readonly unit: Unit) {
+    // Of two manifests of one object, the later is what stays applied.
+    for (const object of unit.objects) this.#byIdentity.set(identityOf(object) ?? object, object);
+    this.objects = [...this.#byIdentity.values()];
+    this.#byType = groupBy(this.objects, typeOf);
+
+    this.workloads = findWorkloads(this.objects, (...key) => this.find(...key));
+    this.services = this.ofType('Service').map(readService);
+    this.budgets = this.ofType('PodDisruptionBudget').map(readBudget);
+    this.autoscalers = this.ofType(...AUTOSCALER_TYPES)
+      .filter((object) => !this.#isMadeByAnother(object))
+      .map(readAutoscaler);
+
+    this.#indexWorkloads();
+    this.#linkSelectors(this.services, this.#servicesByWorkload);
+    this.#linkSelectors(this.budgets, this.#budgetsByWorkload);
+    this.#linkAutoscalers();
+    this.#linkRoutes();
+  }
+
+  /** @param type As `typeOf` gives it. */
+  find(type: string, namespace: string, name: string): KubeObject | undefined {
+    return this.#byIdentity.get(identity(type, namespace, name));
+  }
+
+  ofType(...types: readonly string[]): KubeObject[] {
+    return types.flatMap((type) => this.#byType.get(type) ?? []);
+  }
+
+  /** The workloads whose pods a selector is sure to select. */
+  select(selector: Selector | undefined, namespace: string): Workload[] {
+    return (selector && this.#podsByNamespace.get(namespace)?.select(selector)) ?? [];
+  }
+
+  /** The same, and those that hang on a placeholder or a label that a controller generates. */
+  selectPossible(selector: Selector | undefined, namespace: string): Workload[] {
+    return (selector && this.#podsByNamespace.get(namespace)?.selectPossible(selector)) ?? [];
+  }
+
+  /** The workload that an object is, or those that it selects, scales or routes to. */
+  workloadsOf(object: KubeObject): readonly Workload[] {
+    return this.#workloadsByObject.get(object) ?? [];
+  }
+
+  servicesOf(workload: Workload): readonly Service[] {
+    return this.#servicesByWorkload.get(workload) ?? [];
+  }
+
+  budgetsOf(workload: Workload): readonly Budget[] {
+    return this.#budgetsByWorkload.get(workload) ?? [];
+  }
+
+  autoscalersOf(workload: Workload): readonly Autoscaler[] {
+    return this.#autoscalersByWorkload.get(workload) ?? [];
+  }
+
+  routesTo(service: Service): readonly Route[] {
+    return this.#routesByService.get(service.object) ?? [];
+  }
+
+  scaleOf(workload: Workload): Scale {
+    const [autoscaler] = this.autoscalersOf(workload);
+    // An HPA leaves alone a workload that was scaled to zero; KEDA wakes it.
+    const isAsleep =
+      workload.replicas === 0 &&
+      autoscaler?.floor !== 0 &&
+      autoscaler?.object.kind !== 'ScaledObject';
+    if (autoscaler && !isAsleep) {
+      const { floor, ceiling, floorField } = autoscaler;
+      return { floor, ceiling, autoscaler, field: floorField };
+    }
+    const { replicas, spec } = workload;
+    return {
+      floor: replicas,
+      ceiling: replicas,
+      autoscaler: undefined,
+      field: spec.get('replicas'),
+    };
+  }
+
+  hasPods(workload: Workload): boolean {
+    return this.scaleOf(workload).ceiling !== 0;
+  }
+
+  /** Workloads that have pods which run until stopped and are selected by a Service. */
+  serving(): Workload[] {
+    return this.workloads.filter(
+      (each) => each.isLongRunning && this.#servicesByWorkload.has(each) && this.hasPods(each),
+    );
+  }
+
+  /** What brings a workload traffic from outside the cluster, if anything does. */
+  entranceOf(workload: Workload): { object: KubeObject; field: Field } | undefined {
+    for (const service of this.servicesOf(workload)) {
+      const [route] = this.routesTo(service);
+      if (route) return route;
+      const { object, type } = service;
+      if (type === 'LoadBalancer') return { object, field: object.field.get('spec', 'type') };
+    }
+    return undefined;
+  }
+
+  namespaceLabels(name: string): Labels {
+    const written = this.find('Namespace', '', name)?.field.get('metadata', 'labels');
+    return (written ? readLabels(written) : new Map<string, string>()).set(
+      NAMESPACE_NAME_LABEL,
+      name,
+    );
+  }
+
+  #isMadeByAnother(object: KubeObject): boolean {
+    const owner = controllerOf(object);
+    return owner !== undefined && this.find(owner.type, object.namespace, owner.name) !== undefined;
+  }
+
+  #indexWorkloads(): void {
+    for (const workload of this.workloads) {
+      const { namespace, labels } = workload.pod;
+      getOrCreate(this.#podsByNamespace, namespace, () => new LabelIndex<Workload>()).add(
+        workload,
+        labels,
+      );
+      this.#workloadsByObject.set(workload.object, [workload]);
+    }
+  }
+
+  #linkSelectors<Selecting extends Service | Budget>(
+    all: readonly Selecting[],
+    links: Map<Workload, Selecting[]>,
+  ): void {
+    for (const selecting of all) {
+      const selected = this.select(selecting.selector, selecting.object.namespace);
+      this.#workloadsByObject.set(selecting.object, selected);
+      for (const workload of selected) append(links, workload, selecting);
+    }
+  }
+
+  #linkAutoscalers(): void {
+    for (const autoscaler of this.autoscalers) {
+      const { object, target } = autoscaler;
+      const found = this.find(target.type, object.namespace, target.name);
+      const workload = found && this.workloadsOf(found).find((each) => each.object === found);
+      if (!workload) continue;
+      this.#workloadsByObject.set(object, [workload]);
+      if (workload.isScalable) append(this.#autoscalersByWorkload, workload, autoscaler);
+    }
+  }
+
+  #linkRoutes(): void {
+    for (const object of this.ofType(...ROUTE_TYPES)) {
+      const reached = readRoutes(object).flatMap((route) => {
+        const service = this.find('Service', route.namespace, route.service);
+        if (service) append(this.#routesByService, service, route);
+        return service ? this.workloadsOf(service) : [];
+      });
+      this.#workloadsByObject.set(object, unique(reached));
+    }
+  }
+}

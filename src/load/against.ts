@@ -1,0 +1,126 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import type { Unit } from '../inventory/unit.ts';
+import { identityOf, type KubeObject } from '../kube/object.ts';
+import { groupBy } from '../source/collections.ts';
+import { Document } from '../source/document.ts';
+import { InputError } from '../source/problem.ts';
+import type { LoadOptions } from './context.ts';
+import { exportCommit } from './git-tree.ts';
+import { load, type Loaded, STDIN_PATH } from './load.ts';
+import { isInside, repositoryOf, statOf, withTemporaryFolder } from './paths.ts';
+
+interface Side {
+  readonly loaded: Loaded;
+  /** Turns the name of a unit or file into one that is the same on both sides. */
+  readonly slotOf: (name: string) => string;
+}
+
+/** Gives each object its earlier version, from another path or from a git ref. */
+export async function withPrevious(
+  current: Loaded,
+  paths: readonly string[],
+  against: string,
+  options: LoadOptions,
+): Promise<Loaded> {
+  const { cwd } = options;
+  const earlierOptions = { ...options, secondRelease: false };
+  const under = (root: string) => (name: string) =>
+    relative(resolve(cwd, root), resolve(cwd, name));
+
+  if (statOf(resolve(cwd, against))) {
+    const [root = '.'] = paths.length === 1 ? paths : [];
+    const moved = (path: string) => resolve(cwd, against, under(root)(path));
+    const charts = options.charts.map((chart) => ({ ...chart, path: moved(chart.path) }));
+    const earlier = await load([against], { ...earlierOptions, charts });
+    if (earlier.units.length + earlier.problems.length === 0) {
+      throw new InputError(`--against ${against} holds no manifests to compare with.`);
+    }
+    return paired(
+      { loaded: current, slotOf: under(root) },
+      { loaded: earlier, slotOf: under(against) },
+      against,
+    );
+  }
+
+  const onDisk = paths.filter((path) => path !== STDIN_PATH).map((path) => resolve(cwd, path));
+  const [first] = onDisk;
+  const repository = first && repositoryOf(statOf(first)?.isDirectory() ? first : dirname(first));
+  if (!repository) {
+    throw new InputError(
+      `--against ${against} is not a path, and what is checked is not in a git repository.`,
+    );
+  }
+  return withTemporaryFolder(async (temporary) => {
+    const tree = await exportCommit(repository, against, temporary);
+    const earlier = await loadInTree(onDisk, repository, tree, earlierOptions);
+    return paired(
+      { loaded: current, slotOf: under(repository) },
+      { loaded: earlier, slotOf: (name) => join(name) },
+      against,
+    );
+  });
+}
+
+function loadInTree(
+  paths: readonly string[],
+  repository: string,
+  tree: string,
+  options: LoadOptions,
+): Promise<Loaded> {
+  const moved = (path: string) =>
+    isInside(repository, path) ? join(tree, relative(repository, path)) : path;
+  // A values file that is new, or is not in git, is taken as it is now.
+  const values = (files: readonly string[]) =>
+    files.map((path) => (statOf(moved(path)) ? moved(path) : path));
+  const existing = paths.map(moved).filter((path) => statOf(path));
+  const none = { values: [], set: [] };
+  return load(existing, {
+    ...options,
+    cwd: tree,
+    release: {
+      ...options.release,
+      ...(existing.length === 0 ? none : { values: values(options.release.values) }),
+    },
+    charts: options.charts.map((chart) => ({
+      ...chart,
+      path: moved(chart.path),
+      values: values(chart.values),
+    })),
+    isExcluded: (path) => options.isExcluded(join(repository, relative(tree, path))),
+  });
+}
+
+function paired(current: Side, earlier: Side, against: string): Loaded {
+  const entriesOf = ({ slotOf }: Side, unit: Unit) =>
+    unit.objects.map((object) => {
+      const { origin } = object.field;
+      const file = origin instanceof Document ? slotOf(origin.file.name) : undefined;
+      return { object, file, unit: slotOf(unit.name) || '.' };
+    });
+  const byIdentity = groupBy(
+    earlier.loaded.units.flatMap((unit) => entriesOf(earlier, unit)),
+    ({ object }) => identityOf(object),
+  );
+  byIdentity.delete(undefined);
+  // With several units, the same name in another place is another object: a new overlay is no change.
+  const isOneToOne = current.loaded.units.length === 1 && earlier.loaded.units.length === 1;
+
+  const units = current.loaded.units.map((unit) => {
+    const previous = new Map<KubeObject, KubeObject>();
+    for (const entry of entriesOf(current, unit)) {
+      const namesakes = byIdentity.get(identityOf(entry.object)) ?? [];
+      const inFile = namesakes.filter(({ file }) => file !== undefined && file === entry.file);
+      const candidates =
+        inFile.length > 0
+          ? inFile
+          : namesakes.filter((each) => isOneToOne || each.unit === entry.unit);
+      const [before, ...others] = candidates.map(({ object }) => object);
+      if (before && others.every((other) => other === before)) previous.set(entry.object, before);
+    }
+    return { ...unit, previous };
+  });
+  const problems = earlier.loaded.problems.map(({ message, location }) => ({
+    message: `In ${against}${location ? `, ${location.file}` : ''}: ${message}`,
+  }));
+  return { units, gaps: current.loaded.gaps, problems: [...current.loaded.problems, ...problems] };
+}

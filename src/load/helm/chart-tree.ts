@@ -1,0 +1,93 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import satisfies from 'semver/functions/satisfies.js';
+import type { LoadContext } from '../context.ts';
+import { isInside, repositoryOf } from '../paths.ts';
+import { type Chart, chartAt, type Dependency, vendoredIn } from './chart.ts';
+
+/** A chart, and where each of its dependencies can be had without a download. */
+export interface ChartTree {
+  readonly chart: Chart;
+  /** Folders in its own `charts/`. */
+  readonly vendored: readonly ChartTree[];
+  readonly archives: readonly string[];
+  /** Charts elsewhere in the repository that have the right name and version. */
+  readonly borrowed: readonly ChartTree[];
+  readonly absent: readonly Dependency[];
+}
+
+const DEEPEST_DEPENDENCY = 8;
+
+export function resolveTree(
+  chart: Chart,
+  known: readonly Chart[],
+  context: LoadContext,
+  depth = 0,
+): ChartTree {
+  const subtree = (each: Chart) => resolveTree(each, known, context, depth + 1);
+  const contents = depth < DEEPEST_DEPENDENCY ? vendoredIn(chart) : [];
+  const vendored = contents.flatMap((path) => chartAt(path, context) ?? []).map(subtree);
+  const archives = contents.filter((path) => path.endsWith('.tgz'));
+  const borrowed: ChartTree[] = [];
+  const absent: Dependency[] = [];
+
+  for (const dependency of chart.dependencies) {
+    const isAtHand =
+      [...vendored, ...borrowed].some((each) => each.chart.name === dependency.name) ||
+      archiveOf(archives, dependency.name) !== undefined;
+    if (isAtHand || absent.some(({ name }) => name === dependency.name)) continue;
+    const sibling =
+      depth < DEEPEST_DEPENDENCY ? findSibling(chart, dependency, known, context) : undefined;
+    if (sibling) borrowed.push(subtree(sibling));
+    else absent.push(dependency);
+  }
+  return { chart, vendored, archives, borrowed, absent };
+}
+
+function findSibling(
+  parent: Chart,
+  dependency: Dependency,
+  known: readonly Chart[],
+  context: LoadContext,
+): Chart | undefined {
+  const { name, range, repository } = dependency;
+  const boundary = repositoryOf(parent.folder);
+  const at = (folder: string) =>
+    !boundary || isInside(boundary, folder) ? chartAt(folder, context) : undefined;
+  const fits = (chart: Chart | undefined): chart is Chart =>
+    chart?.name === name &&
+    chart.folder !== parent.folder &&
+    satisfies(chart.version, range.replaceAll(',', ' '), { loose: true });
+
+  if (repository.startsWith('file://')) {
+    return [at(resolve(parent.folder, repository.slice('file://'.length)))].find(fits);
+  }
+  return [at(join(dirname(parent.folder), name)), ...known].find(fits);
+}
+
+export function archiveOf(archives: readonly string[], name: string): string | undefined {
+  return archives.find((path) => {
+    const file = basename(path);
+    return file.startsWith(name) && /^(-v?\d.*)?\.tgz$/.test(file.slice(name.length));
+  });
+}
+
+export function isComplete({ vendored, borrowed, absent }: ChartTree): boolean {
+  return borrowed.length === 0 && absent.length === 0 && vendored.every(isComplete);
+}
+
+export function absentFrom({ vendored, borrowed, absent }: ChartTree): Dependency[] {
+  return [...absent, ...[...vendored, ...borrowed].flatMap(absentFrom)];
+}
+
+/** The file behind a `# Source:` path: a template, or the archive that holds it. */
+export function fileOfSource(tree: ChartTree, source: string): string {
+  const [, first, alias, ...rest] = source.split('/');
+  if (first === 'charts' && alias !== undefined) {
+    const name = tree.chart.dependencies.find((each) => each.alias === alias)?.name ?? alias;
+    const subtree = [...tree.vendored, ...tree.borrowed].find(({ chart }) => chart.name === name);
+    if (subtree) return fileOfSource(subtree, [name, ...rest].join('/'));
+    const archive = archiveOf(tree.archives, name);
+    if (archive) return archive;
+  }
+  return join(tree.chart.folder, ...source.split('/').slice(1));
+}

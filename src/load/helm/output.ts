@@ -1,0 +1,56 @@
+import type { KubeObject } from '../../kube/object.ts';
+import { getOrCreate } from '../../source/collections.ts';
+import type { Document } from '../../source/document.ts';
+import type { Problem } from '../../source/problem.ts';
+import { SourceFile } from '../../source/source-file.ts';
+import { splitDocuments } from '../../source/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { statOf } from '../paths.ts';
+import { readRendered } from '../rendered.ts';
+import { TemplateOrigin } from './template-origin.ts';
+
+const SOURCE_COMMENT = /^# Source: (\S.*?)\s*$/m;
+
+export interface HelmOutput {
+  readonly objects: KubeObject[];
+  readonly problems: Problem[];
+}
+
+/**
+ * Reads what `helm template` printed, with each object leading back to its template.
+ * @param pathOf The file that a `# Source:` comment stands for, if it is on this machine.
+ */
+export function readHelmOutput(
+  output: SourceFile,
+  pathOf: (source: string) => string | undefined,
+  namespace: string,
+  context: LoadContext,
+): HelmOutput {
+  const templates = new Map<string, SourceFile>();
+  const templateOf = (source: string) =>
+    getOrCreate(templates, source, () => {
+      const path = pathOf(source);
+      const isReadable = path !== undefined && !path.endsWith('.tgz') && statOf(path)?.isFile();
+      const file = isReadable ? context.attempt(() => context.read(path)) : undefined;
+      return file ?? new SourceFile(path === undefined ? source : context.nameOf(path), '');
+    });
+
+  const problems: Problem[] = [];
+  const objects = withSources(splitDocuments(output)).flatMap(([document, source]) => {
+    const originOf = (value: unknown) =>
+      source === undefined ? document : new TemplateOrigin(() => templateOf(source), value);
+    return readRendered(document, originOf, namespace, problems);
+  });
+  return { objects, problems };
+}
+
+/** Only the first document of a file in `crds/` gets a comment; the others are from that file too. */
+function withSources(documents: readonly Document[]): [Document, string | undefined][] {
+  let previous: string | undefined;
+  return documents.map((document) => {
+    previous =
+      SOURCE_COMMENT.exec(document.text)?.[1] ??
+      (previous?.includes('/crds/') ? previous : undefined);
+    return [document, previous];
+  });
+}

@@ -1,0 +1,79 @@
+import { cpSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import minVersion from 'semver/ranges/min-version.js';
+import validRange from 'semver/ranges/valid.js';
+import { InputError, reasonOf } from '../../source/problem.ts';
+import type { LoadContext } from '../context.ts';
+import { isInside, repositoryOf, statOf } from '../paths.ts';
+import { CHART_FILE, type Dependency } from './chart.ts';
+import type { ChartTree } from './chart-tree.ts';
+
+/** What the stand-in for an absent dependency renders, which tells us that the values enable it. */
+export const STAND_IN = { apiVersion: 'seatrial.dev/v1', kind: 'AbsentDependency' };
+
+/** Copies a chart to a folder of ours and completes it there. The user's own is never touched. */
+export function stageChart(tree: ChartTree, target: string, context: LoadContext): void {
+  try {
+    copyTree(tree, target);
+  } catch (error) {
+    const location = { file: context.nameOf(tree.chart.folder) };
+    throw new InputError(
+      `Cannot copy this chart in order to render it: ${reasonOf(error)}.`,
+      location,
+    );
+  }
+}
+
+function copyTree({ chart, vendored, borrowed, absent }: ChartTree, target: string): void {
+  const boundary = realpathSync(repositoryOf(chart.folder) ?? '/');
+  const subcharts = new Set(vendored.map((each) => each.chart.folder));
+  cpSync(chart.folder, target, {
+    recursive: true,
+    dereference: true,
+    filter: (path) =>
+      !subcharts.has(path) &&
+      !/^(\.git|node_modules)$/.test(basename(path)) &&
+      statOf(path) !== undefined &&
+      isInside(boundary, realpathSync(path)),
+  });
+  // The names of these folders mean nothing to helm, and the user's could be anything.
+  for (const [index, subtree] of [...vendored, ...borrowed].entries()) {
+    copyTree(subtree, join(target, 'charts', `subchart-${index}`));
+  }
+  for (const [index, dependency] of absent.entries()) {
+    writeStandIn(dependency, join(target, 'charts', `stand-in-${index}`));
+  }
+}
+
+function writeStandIn({ name, range }: Dependency, folder: string): void {
+  const version =
+    minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0';
+  mkdirSync(join(folder, 'templates'), { recursive: true });
+  writeFileSync(join(folder, CHART_FILE), JSON.stringify({ apiVersion: 'v2', name, version }));
+  writeFileSync(
+    join(folder, 'templates', 'absent.yaml'),
+    `apiVersion: ${STAND_IN.apiVersion}\nkind: ${STAND_IN.kind}\nmetadata:\n  name: {{ .Chart.Name | quote }}\n`,
+  );
+}
+
+/**
+ * `helm template` claims every API version that it was compiled with, and has no flag to take one
+ * away. In a staged copy, this makes each check for one that the cluster lacks come out false.
+ * @returns Whether there was any such check.
+ */
+export function denyApis(staged: string, apis: readonly string[]): boolean {
+  let changed = false;
+  for (const name of readdirSync(staged, { recursive: true, encoding: 'utf8' })) {
+    const path = join(staged, name);
+    if (!/(^|[\\/])templates[\\/]/.test(name) || !statOf(path)?.isFile()) continue;
+    const before = readFileSync(path, 'utf8');
+    const after = before.replaceAll(
+      /(APIVersions\.Has\s+["`])([^"`]+)/g,
+      (check, start: string, api: string) =>
+        apis.includes(api) ? `${start}unserved.${api}` : check,
+    );
+    if (after !== before) writeFileSync(path, after);
+    changed ||= after !== before;
+  }
+  return changed;
+}

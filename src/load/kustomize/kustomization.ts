@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Field } from '../../source/field.ts';
+import { parseSingleDocument } from '../../source/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { statOf } from '../paths.ts';
+
+export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export interface Kustomization {
+  readonly folder: string;
+  readonly root: Field;
+  readonly isComponent: boolean;
+  readonly bases: readonly Kustomization[];
+  readonly components: readonly Kustomization[];
+  /** Every local path that it names: resources, patches, inputs of generators. */
+  readonly paths: ReadonlySet<string>;
+  /** What kustomize would download. */
+  readonly remotes: readonly Field[];
+}
+
+const REMOTE =
+  /^([a-z][\w+.-]*::?\/\/|git::|gh:|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)[/:])/i;
+
+/** Reads kustomizations and those that they include, each once. */
+export class Kustomizations {
+  readonly #byFolder = new Map<string, Kustomization | undefined>();
+  readonly #unreadable = new Set<string>();
+
+  constructor(private readonly context: LoadContext) {}
+
+  all(): Kustomization[] {
+    return [...this.#byFolder.values()].filter((each) => each !== undefined);
+  }
+
+  at(folder: string): Kustomization | undefined {
+    if (!this.#byFolder.has(folder)) {
+      // Set first, so that a cycle ends here; kustomize will name it.
+      this.#byFolder.set(folder, undefined);
+      this.#byFolder.set(folder, this.#read(folder));
+    }
+    return this.#byFolder.get(folder);
+  }
+
+  existsIn(folder: string): boolean {
+    return this.#byFolder.get(folder) !== undefined;
+  }
+
+  isUnreadable(folder: string): boolean {
+    return this.#unreadable.has(folder);
+  }
+
+  #read(folder: string): Kustomization | undefined {
+    const path = KUSTOMIZATION_FILES.map((name) => join(folder, name)).find(existsSync);
+    if (!path) return undefined;
+    const root = this.context.attempt(() => parseSingleDocument(this.context.read(path)));
+    if (!root) {
+      this.#unreadable.add(folder);
+      return undefined;
+    }
+    // Flux has an object of the same kind, which people save under the same file name.
+    if (root.get('apiVersion').text()?.includes('fluxcd.io')) return undefined;
+
+    const listed = (...keys: readonly string[]) => keys.flatMap((key) => root.get(key).items());
+    const pathOf = (field: Field) => resolve(folder, field.text()?.replace(/^[^=/]+=/, '') ?? '');
+    const included = (fields: readonly Field[]) =>
+      fields
+        .filter((field) => field.text() && statOf(pathOf(field))?.isDirectory())
+        .flatMap((field) => this.at(pathOf(field)) ?? []);
+
+    const bases = listed('resources', 'bases', 'transformers', 'generators', 'validators');
+    const references = [
+      ...bases,
+      ...listed('components', 'crds', 'configurations', 'patchesStrategicMerge', 'patches'),
+      ...listed('patches', 'patchesJson6902', 'replacements').map((item) => item.get('path')),
+      ...listed('configMapGenerator', 'secretGenerator').flatMap((item) => [
+        ...item.get('files').items(),
+        ...item.get('envs').items(),
+        item.get('env'),
+      ]),
+      ...listed('helmCharts').map((item) => item.get('valuesFile')),
+      root.get('openapi', 'path'),
+    ].filter((field) => field.text()?.trim().includes('\n') === false);
+    const isRemote = (field: Field) => REMOTE.test(field.text()?.replace(/^[^=/]+=/, '') ?? '');
+
+    return {
+      folder,
+      root,
+      isComponent: root.get('kind').value === 'Component',
+      bases: included(bases),
+      components: included(listed('components')),
+      paths: new Set([path, ...references.filter((field) => !isRemote(field)).map(pathOf)]),
+      remotes: [
+        ...references.filter(isRemote),
+        ...listed('helmCharts')
+          .map((item) => item.get('repo'))
+          .filter(({ isSet }) => isSet),
+      ],
+    };
+  }
+}
+
+/** A kustomization and all that it includes, however far down. */
+export function withIncluded(
+  kustomization: Kustomization,
+  found = new Set<Kustomization>(),
+): Set<Kustomization> {
+  if (found.has(kustomization)) return found;
+  found.add(kustomization);
+  for (const each of [...kustomization.bases, ...kustomization.components])
+    withIncluded(each, found);
+  return found;
+}
+
+/** The kustomizations that act on the objects of a file, in the order in which they do. */
+export function layersOver(kustomization: Kustomization, path: string): Kustomization[] {
+  const inner = kustomization.paths.has(path)
+    ? kustomization
+    : [...kustomization.bases, ...kustomization.components].find((each) =>
+        [...withIncluded(each)].some(({ paths }) => paths.has(path)),
+      );
+  if (!inner) return [];
+  const below = inner === kustomization ? [] : layersOver(inner, path);
+  const later = kustomization.components.slice(kustomization.components.indexOf(inner) + 1);
+  return [...below, ...later.flatMap(componentLayers), kustomization];
+}
+
+function componentLayers(component: Kustomization): Kustomization[] {
+  return [...component.components.flatMap(componentLayers), component];
+}

@@ -1,0 +1,125 @@
+import { realpathSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import type { Unit } from '../../inventory/unit.ts';
+import { getOrCreate } from '../../source/collections.ts';
+import { EmbeddedFile } from '../../source/embedded.ts';
+import { childOf, Field, isMapping } from '../../source/field.ts';
+import { InputError } from '../../source/problem.ts';
+import { locationOf, SourceFile } from '../../source/source-file.ts';
+import { parseSingleDocument, splitDocuments } from '../../source/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { parseManifest } from '../objects.ts';
+import { withTemporaryFolder } from '../paths.ts';
+import { complaintIn, NO_CLUSTER, type Outcome, runProgram } from '../program.ts';
+import { readRendered } from '../rendered.ts';
+import { type Kustomization, withIncluded } from './kustomization.ts';
+import { OverlayOrigin } from './overlay-origin.ts';
+import type { DocumentReader } from './patches.ts';
+
+const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
+const PLUGIN_FLAGS = ['--enable-alpha-plugins', '--enable-helm'];
+
+/** @throws InputError */
+export function renderOverlay(
+  overlay: Kustomization,
+  read: DocumentReader,
+  context: LoadContext,
+): Promise<Unit> {
+  const name = context.nameOf(overlay.folder);
+  const [remote] = [...withIncluded(overlay)].flatMap(({ remotes }) => remotes);
+  if (remote && !context.options.allowRemote) {
+    throw new InputError(
+      `${name} was not rendered, because it needs ${remote.text()} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
+      locationOf(remote.locate()),
+    );
+  }
+
+  // Only a kustomization can ask for origins, so one of ours wraps the user's.
+  return withTemporaryFolder(async (temporary) => {
+    const wrapper = realpathSync(temporary);
+    const way = relative(wrapper, realpathSync(overlay.folder));
+    const wrapping = { resources: [way], buildMetadata: ['originAnnotations'] };
+    writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
+    const outcome = await build(wrapper, context);
+    if (outcome.type !== 'done') throw await failureOf(overlay, outcome, context);
+
+    const originOf = (value: unknown) => {
+      const origin = takeOrigin(value);
+      const basePath = origin && resolve(overlay.folder, relative(way, origin));
+      return new OverlayOrigin(overlay, basePath, value, read);
+    };
+    const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
+      readRendered(document, originOf, context.options.namespace, context.problems),
+    );
+    return { name, type: 'kustomization', objects };
+  });
+}
+
+async function build(folder: string, { options }: LoadContext): Promise<Outcome> {
+  const flags = options.allowPlugins ? PLUGIN_FLAGS : [];
+  const execFlags = options.allowPlugins ? ['--enable-exec'] : [];
+  const settings = { cwd: options.cwd, env: NO_CLUSTER };
+  const outcome = await runProgram(
+    'kustomize',
+    ['build', ...flags, ...execFlags, folder],
+    settings,
+  );
+  return outcome.type === 'missing'
+    ? runProgram('kubectl', ['kustomize', ...flags, folder], settings)
+    : outcome;
+}
+
+async function failureOf(
+  overlay: Kustomization,
+  outcome: Outcome,
+  context: LoadContext,
+): Promise<InputError> {
+  const location = { file: overlay.root.locate().file.name };
+  if (outcome.type !== 'failed') {
+    return new InputError(
+      'kustomize or kubectl is needed to render this, and neither is on PATH. Install one, or pipe a render to `seatrial check -`.',
+      location,
+    );
+  }
+  // Asked directly, kustomize complains about the user's files and not about our wrapper.
+  const direct = outcome.reason.includes('the limit of')
+    ? outcome
+    : await build(overlay.folder, context);
+  const { reason } = direct.type === 'failed' ? direct : outcome;
+  const complaint = complaintIn(reason.replaceAll(`${context.options.cwd}/`, ''));
+  const name = context.nameOf(overlay.folder);
+  const remedy = /--enable-|external plugins disabled/.test(complaint)
+    ? 'If you trust it, --allow-plugins lets it run its plugins.'
+    : 'Correct it, or leave it out with exclude in seatrial.yaml.';
+  return new InputError(
+    `The kustomization ${name} does not render: ${complaint}. ${remedy}`,
+    location,
+  );
+}
+
+/** Removes the annotation that our wrapper asked for, and gives the local file that it names. */
+function takeOrigin(value: unknown): string | undefined {
+  const annotations = childOf(childOf(value, 'metadata'), 'annotations');
+  const text = childOf(annotations, ORIGIN_ANNOTATION);
+  if (!isMapping(annotations) || typeof text !== 'string') return undefined;
+  delete annotations[ORIGIN_ANNOTATION];
+  const origin = parseSingleDocument(new SourceFile('', text));
+  return origin.get('repo').isSet ? undefined : origin.get('path').text();
+}
+
+/** Reads bases and patches when a finding needs them. kustomize has already judged their syntax. */
+export function createDocumentReader(context: LoadContext): DocumentReader {
+  const byPath = new Map<string, readonly Field[]>();
+  const parse = (open: () => SourceFile): Field[] => {
+    try {
+      return splitDocuments(open()).map(parseManifest);
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  };
+  return (source) =>
+    source instanceof EmbeddedFile
+      ? parse(() => source).map(({ value, origin }) => new Field(value, source.originOf(origin)))
+      : getOrCreate(byPath, source, () => parse(() => context.read(source)));
+}

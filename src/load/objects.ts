@@ -1,0 +1,76 @@
+import { isBuiltInKind } from '../kube/api-versions.ts';
+import { isBuiltInGroup, type KubeObject, readObject } from '../kube/object.ts';
+import type { Document } from '../source/document.ts';
+import { type Field, isMapping } from '../source/field.ts';
+import { InputError } from '../source/problem.ts';
+import { locationOf } from '../source/source-file.ts';
+
+/**
+ * Parses a document that should be a manifest. Of a CustomResourceDefinition only the head is
+ * read: its schema can be megabytes, and says nothing about workloads.
+ */
+export function parseManifest(document: Document): Field {
+  const specAt = document.text.indexOf('\nspec:');
+  if (specAt !== -1) {
+    const head = document.text.slice(0, specAt + 1);
+    const isDefinition =
+      /^kind: *["']?CustomResourceDefinition\b/m.test(head) &&
+      /^apiVersion:/m.test(head) &&
+      /^metadata:/m.test(head);
+    if (isDefinition) return document.head(head.length).parse();
+  }
+  return document.parse();
+}
+
+/** Whether a parsed document means to be an object, as values, CI and compose files do not. */
+export function isMeantAsObject(root: Field): boolean {
+  const kind = root.get('kind').text();
+  if (root.get('apiVersion').isSet) {
+    return kind === undefined ? root.get('metadata').isSet : true;
+  }
+  return kind !== undefined && isBuiltInKind(kind) && root.get('metadata', 'name').isSet;
+}
+
+interface ObjectType {
+  readonly apiVersion: string | undefined;
+  readonly kind: string | undefined;
+}
+
+/**
+ * The objects in a document: none, one, or the items of a list.
+ * @param reject Hears of each that kubectl would refuse; the others are still returned.
+ */
+export function objectsIn(
+  root: Field,
+  namespace: string,
+  reject: (error: InputError) => void,
+  inherited?: ObjectType,
+): KubeObject[] {
+  if (!root.isSet) return [];
+  const refuse = (cause: string) => {
+    reject(
+      new InputError(`kubectl would refuse this document: ${cause}.`, locationOf(root.locate())),
+    );
+    return [];
+  };
+  if (!isMapping(root.value)) return refuse('it is not a mapping');
+  const apiVersion = root.get('apiVersion').text() || inherited?.apiVersion;
+  const kind = root.get('kind').text() || inherited?.kind;
+  if (!kind) return refuse('it has no kind');
+
+  const items = root.get('items');
+  if (kind === 'List' || (kind.endsWith('List') && items.isSet)) {
+    if (items.isSet && !Array.isArray(items.value)) return refuse('its items are not a list');
+    const itemType =
+      kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
+    return items.items().flatMap((item) => objectsIn(item, namespace, reject, itemType));
+  }
+  if (!apiVersion) return refuse(`this ${kind} has no apiVersion`);
+
+  const object = readObject(root, { apiVersion, kind }, namespace);
+  if (object.name !== '') return [object];
+  // Kustomize, Skaffold, kind and kubeadm write their settings like objects, without a name.
+  return isBuiltInGroup(object.group) && isBuiltInKind(kind)
+    ? refuse(`this ${kind} has no name`)
+    : [];
+}

@@ -1,0 +1,51 @@
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** The same for paths that exist, once symbolic links are followed. */
+export function isReallyInside(folder: string, path: string): boolean {
+  return isInside(realpathSync(folder), realpathSync(path));
+}
+
+/** A path as the user is shown it: from the working folder if it is inside, with forward slashes. */
+export function nameFrom(cwd: string, path: string): string {
+  return isInside(cwd, path) ? relative(cwd, path).split(sep).join('/') || '.' : path;
+}
+
+/** A folder and each one above it. */
+export function* upFrom(folder: string): Generator<string> {
+  for (let current = folder; ; current = dirname(current)) {
+    yield current;
+    if (dirname(current) === current) return;
+  }
+}
+
+export function repositoryOf(folder: string): string | undefined {
+  return [...upFrom(folder)].find((candidate) => existsSync(join(candidate, '.git')));
+}
+
+/** Nothing for a path that cannot be reached, for whatever reason. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export async function withTemporaryFolder<Result>(
+  use: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,57 @@
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { LIMITS } from '../source/limits.ts';
+import { systemCodeOf } from '../source/problem.ts';
+
+export type Outcome =
+  | { readonly type: 'done'; readonly output: string }
+  | { readonly type: 'failed'; readonly reason: string }
+  | { readonly type: 'missing' };
+
+/** For programs that only render: whatever they are asked, they cannot reach a cluster. */
+export const NO_CLUSTER = { KUBECONFIG: devNull };
+
+/** Runs one of the user's programs to its end, without a shell and with a time limit. */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { cwd, env }: { readonly cwd: string; readonly env?: Readonly<Record<string, string>> },
+): Promise<Outcome> {
+  const options = {
+    cwd,
+    env: { ...process.env, ...env },
+    maxBuffer: LIMITS.fileBytes,
+    timeout: LIMITS.programSeconds * 1000,
+    killSignal: 'SIGKILL' as const,
+  };
+  return new Promise((resolve) => {
+    const child = execFile(program, args, options, (error, output, complaints) => {
+      if (!error) return resolve({ type: 'done', output });
+      const code = systemCodeOf(error);
+      if (code === 'ENOENT') return resolve({ type: 'missing' });
+      let reason = complaints.trim() || error.message;
+      if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') {
+        reason = `${program} printed more than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`;
+      } else if (error.killed) {
+        reason = `${program} was stopped at the limit of ${LIMITS.programSeconds} s`;
+      }
+      return resolve({ type: 'failed', reason });
+    });
+    child.stdin?.end();
+  });
+}
+
+/** The part of a program's complaint that is about the input, on one line. */
+export function complaintIn(reason: string): string {
+  const errorAt = reason.search(/^error: /im);
+  const complaint = reason
+    .slice(Math.max(0, errorAt))
+    .replace(/^error: /i, '')
+    .replace(/Use --debug flag.*/, '')
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
+  return complaint.length > 600
+    ? `${complaint.slice(0, 200)} … ${complaint.slice(-400)}`
+    : complaint;
+}

@@ -1,0 +1,32 @@
+import type { KubeObject } from '../kube/object.ts';
+import { type Document, DocumentError } from '../source/document.ts';
+import { Field, type Origin } from '../source/field.ts';
+import { type Problem, problemOf } from '../source/problem.ts';
+import { locationOf } from '../source/source-file.ts';
+import { objectsIn, parseManifest } from './objects.ts';
+
+/**
+ * Reads one document of a program's output. Its lines are in no file of the user's, so every
+ * position, a fault's too, comes from the origin.
+ */
+export function readRendered(
+  document: Document,
+  originOf: (value: unknown) => Origin,
+  namespace: string,
+  problems: Problem[],
+): KubeObject[] {
+  try {
+    const { value } = parseManifest(document);
+    return objectsIn(new Field(value, originOf(value)), namespace, (error) =>
+      problems.push(problemOf(error)),
+    );
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    const { file } = locationOf(originOf(undefined).locate([]));
+    problems.push({
+      message: `What this renders cannot be read: ${error.reason}.`,
+      location: { file },
+    });
+    return [];
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { parseKubeVersion } from '../kube/version.ts';
+
+const version = z
+  .string()
+  .refine(
+    (text) => parseKubeVersion(text) !== undefined,
+    'it must be a Kubernetes version such as "1.33"',
+  );
+
+const chart = z.strictObject({
+  path: z.string().describe("The chart's folder."),
+  values: z
+    .array(z.string())
+    .optional()
+    .describe('Values files, in the order in which helm gets them.'),
+  set: z.array(z.string()).optional().describe("Assignments, as for helm's --set."),
+  releaseName: z.string().optional(),
+  namespace: z.string().optional(),
+});
+
+/** The rule ids come from the caller, because rules are further down the import order. */
+export function settingsSchema(ruleIds: readonly string[]) {
+  const rule = z.enum(ruleIds);
+  const ignore = z.strictObject({
+    rule: rule.optional().describe('Without it, every rule.'),
+    object: z
+      .string()
+      .optional()
+      .describe('KIND/NAME of the object or workload. * matches any text.'),
+    namespace: z.string().optional(),
+    path: z.string().optional().describe('A folder, file or glob that holds the finding.'),
+    reason: z.string().trim().min(1, 'it must not be empty').describe('Why this is acceptable.'),
+  });
+  return z
+    .strictObject({
+      $schema: z.string().optional(),
+      version: z
+        .literal(1, 'this seatrial reads version 1 only; a newer one may read this file')
+        .optional()
+        .describe('The version of this format.'),
+      paths: z.array(z.string()).optional().describe('What to check when no path is given.'),
+      exclude: z.array(z.string()).optional().describe('Folders, files or globs to leave out.'),
+      charts: z
+        .array(chart)
+        .optional()
+        .describe('How to render charts. List one several times for several releases.'),
+      namespace: z.string().optional().describe('The namespace of objects that name none.'),
+      kubeVersion: version.optional().describe('The Kubernetes version in use.'),
+      targetVersion: version.optional().describe('The Kubernetes version to be ready for.'),
+      failOn: z
+        .enum(['error', 'warning', 'advice', 'never'])
+        .optional()
+        .describe('The least severity that gives exit code 1.'),
+      rules: z
+        .partialRecord(rule, z.enum(['error', 'warning', 'advice', 'off']))
+        .optional()
+        .describe('The level at which to report each rule.'),
+      ignore: z.array(ignore).optional().describe('Findings to accept.'),
+    })
+    .meta({ title: 'seatrial.yaml' });
+}
+
+export type SettingsData = z.infer<ReturnType<typeof settingsSchema>>;

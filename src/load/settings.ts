@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import type { Field } from '../source/field.ts';
+import { readSourceFile } from '../source/read-file.ts';
+import type { LoadOptions } from './context.ts';
+import { isInside, isReallyInside, nameFrom, repositoryOf, statOf, upFrom } from './paths.ts';
+import type { SettingsData } from './settings-schema.ts';
+
+const SETTINGS_FILES = ['seatrial.yaml', 'seatrial.yml'];
+
+export interface Ignore {
+  readonly rule: string | undefined;
+  readonly namespace: string | undefined;
+  /** Takes KIND/NAME. */
+  readonly matchesObject: (name: string) => boolean;
+  /** Takes an absolute path. */
+  readonly matchesPath: ((path: string) => boolean) | undefined;
+  readonly reason: string;
+}
+
+/** A settings file, with its paths made absolute and its patterns compiled. */
+export interface Settings extends Pick<
+  SettingsData,
+  'namespace' | 'kubeVersion' | 'targetVersion' | 'failOn' | 'rules'
+> {
+  readonly folder?: string;
+  readonly paths: readonly string[];
+  readonly charts: LoadOptions['charts'];
+  readonly isExcluded: (path: string) => boolean;
+  readonly ignores: readonly Ignore[];
+}
+
+export const NO_SETTINGS: Settings = {
+  paths: [],
+  charts: [],
+  isExcluded: () => false,
+  ignores: [],
+};
+
+/** The nearest settings file at or above a path, inside its repository, or else inside the working folder. */
+export function findSettings(start: string, cwd: string): string | undefined {
+  const folder = statOf(start)?.isDirectory() ? start : dirname(start);
+  const top = boundaryOf(folder, cwd);
+  return [...upFrom(folder)]
+    .filter((each) => isInside(top, each))
+    .flatMap((each) => SETTINGS_FILES.map((name) => join(each, name)))
+    .find(existsSync);
+}
+
+function boundaryOf(folder: string, cwd: string): string {
+  return repositoryOf(folder) ?? (isInside(cwd, folder) ? cwd : folder);
+}
+
+/** @throws InputError */
+export async function readSettings(
+  path: string,
+  cwd: string,
+  ruleIds: readonly string[],
+): Promise<Settings> {
+  const [{ parseSettings, faultAt }, { default: picomatch }] = await Promise.all([
+    import('./settings-file.ts'),
+    import('picomatch'),
+  ]);
+  const { data, root } = parseSettings(readSourceFile(path, nameFrom(cwd, path)), ruleIds);
+  const folder = dirname(path);
+  const boundary = boundaryOf(folder, cwd);
+
+  // The file comes with the repository, so it must not lead us to read anything else.
+  const existing = (field: Field) => {
+    const target = resolve(folder, field.text() ?? '');
+    if (!statOf(target))
+      throw faultAt(field, `There is no file or folder ${field.text()}, counting from this file.`);
+    if (!isReallyInside(boundary, target))
+      throw faultAt(
+        field,
+        `${field.text()} is outside the repository. Give it on the command line instead.`,
+      );
+    return target;
+  };
+  const pathMatcher = (patterns: readonly string[]) => {
+    const trimmed = patterns
+      .map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ''))
+      .filter(Boolean);
+    const matches = picomatch(
+      trimmed.flatMap((pattern) => [pattern, `${pattern}/**`]),
+      { dot: true },
+    );
+    return (target: string) => matches(relative(folder, target).split(sep).join('/'));
+  };
+
+  return {
+    ...data,
+    folder,
+    paths: root.get('paths').items().map(existing),
+    isExcluded: pathMatcher(data.exclude ?? []),
+    charts: (data.charts ?? []).map(({ set = [], releaseName, namespace }, index) => {
+      const chart = root.get('charts', index);
+      const chartFolder = existing(chart.get('path'));
+      if (!existsSync(join(chartFolder, 'Chart.yaml')))
+        throw faultAt(chart.get('path'), 'This folder has no Chart.yaml.');
+      return {
+        path: chartFolder,
+        values: chart.get('values').items().map(existing),
+        set,
+        releaseName,
+        namespace,
+      };
+    }),
+    ignores: (data.ignore ?? []).map(({ rule, namespace, object, path: pattern, reason }) => ({
+      rule,
+      namespace,
+      reason,
+      matchesObject: object
+        ? picomatch(object.includes('/') ? object : `*/${object}`, { nocase: true })
+        : () => true,
+      matchesPath: pattern === undefined ? undefined : pathMatcher([pattern]),
+    })),
+  };
+}
