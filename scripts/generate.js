@@ -1,0 +1,26 @@
+// Writes the files that are made from the source. With --check, fails if one has drifted instead.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+import { checkResultSchema } from '../dist/check/result-schema.js';
+import { settingsSchema } from '../dist/load/settings-schema.js';
+import { formatRuleReference } from '../dist/report/explanation.js';
+import { formatJson } from '../dist/report/json.js';
+import { RULE_IDS, RULES } from '../dist/rules/catalogue.js';
+
+const jsonSchema = (schema) =>
+  formatJson(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
+
+const files = {
+  'docs/rules.md': formatRuleReference(RULES),
+  'schemas/settings.json': jsonSchema(settingsSchema(RULE_IDS)),
+  'schemas/check-result.json': jsonSchema(checkResultSchema),
+};
+
+for (const [path, text] of Object.entries(files)) {
+  if (!process.argv.includes('--check')) {
+    writeFileSync(path, text);
+  } else if (!existsSync(path) || readFileSync(path, 'utf8').replaceAll('\r\n', '\n') !== text) {
+    console.error(`${path} is out of date: run \`npm run generate\`.`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,105 @@
+import { delegationsIn } from '../inventory/delegations.ts';
+import { Inventory } from '../inventory/inventory.ts';
+import type { Gap, Unit } from '../inventory/unit.ts';
+import { formatKubeVersion } from '../kube/version.ts';
+import { load, type Loaded } from '../load/load.ts';
+import { RULES } from '../rules/catalogue.ts';
+import { compareText, unique } from '../source/collections.ts';
+import type { Problem } from '../source/problem.ts';
+import { type Location, locationOf } from '../source/source-file.ts';
+import { list } from '../source/words.ts';
+import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
+import { Ignores } from './ignores.ts';
+import { judge, type Judgement } from './judge.ts';
+import { type CheckOptions, type Plan, planOf, settingsFor } from './options.ts';
+import type { CheckResult, IgnoredFinding } from './result.ts';
+import { verdictsOf } from './verdicts.ts';
+
+/**
+ * Finds what will fail in a deploy, drain, restart, upgrade or peak. It changes nothing. Input that
+ * cannot be read is listed in the result's `problems`; only bad options or settings make it throw.
+ *
+ * @throws InputError
+ * @example
+ * const { findings } = await check({ paths: ['k8s'], targetVersion: '1.34' });
+ * const errors = findings.filter(({ severity }) => severity === 'error');
+ */
+export async function check(options: CheckOptions = {}): Promise<CheckResult> {
+  return carryOut(planOf(options, await settingsFor(options)));
+}
+
+export async function carryOut(plan: Plan): Promise<CheckResult> {
+  const loaded = await loadFor(plan);
+  const units = loaded.units.map((unit) => checkUnit(unit, plan));
+  const findings = mergeFindings(units.map((unit) => unit.findings));
+  const workloads = units.flatMap((unit) => unit.workloads);
+  const unseen = tidy([...loaded.gaps, ...units.flatMap((unit) => unit.gaps)]);
+  const problems = tidy([...loaded.problems, ...units.flatMap((unit) => unit.problems)]);
+  const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
+  return {
+    version: 1,
+    kubeVersion: formatKubeVersion(plan.load.kubeVersion),
+    targetVersion: formatKubeVersion(plan.targetVersion),
+    findings,
+    workloads,
+    problems: workloads.length === 0 && wouldPass ? [nothingChecked(unseen)] : problems,
+    unseen,
+    ignored: tidy(units.flatMap((unit) => unit.ignored)),
+  };
+}
+
+async function loadFor({ paths, load: options, against }: Plan): Promise<Loaded> {
+  const current = await load(paths, options);
+  if (against === undefined) return current;
+  const { withPrevious } = await import('../load/against.ts');
+  return withPrevious(current, paths, against, options);
+}
+
+function checkUnit(
+  unit: Unit,
+  { load: { kubeVersion, cwd }, targetVersion, settings, wantsAdvice }: Plan,
+) {
+  const inventory = new Inventory(unit);
+  const ignores = new Ignores(inventory, settings.ignores, cwd);
+  const levels = { byRule: settings.rules ?? {}, wantsAdvice };
+  const standing: Judgement[] = [];
+  const ignored: IgnoredFinding[] = [];
+  for (const judgement of judge(RULES, { inventory, kubeVersion, targetVersion }, levels)) {
+    const { rule, report } = judgement;
+    const reason = ignores.reasonFor(judgement);
+    if (reason === undefined) standing.push(judgement);
+    else
+      ignored.push({
+        rule: rule.id,
+        object: referenceTo(report.object),
+        location: locationOf(report.marks[0].at.locate()),
+        reason,
+      });
+  }
+  return {
+    findings: findingsOf(standing, unit.name),
+    workloads: verdictsOf(inventory, standing),
+    problems: ignores.problems(),
+    gaps: delegationsIn(inventory),
+    ignored,
+  };
+}
+
+/** Renders finish in any order, and overlays repeat what their base has. */
+function tidy<Item extends { readonly location?: Location }>(items: readonly Item[]): Item[] {
+  const distinct = new Map(items.map((item) => [JSON.stringify(item), item]));
+  return [...distinct.values()].toSorted((a, b) =>
+    compareText(a.location?.file ?? '', b.location?.file ?? ''),
+  );
+}
+
+function nothingChecked(unseen: readonly Gap[]): Problem {
+  const subjects = unique(unseen.map(({ subject }) => subject));
+  return {
+    message: `No workloads were found, so nothing was checked. ${
+      subjects.length > 0
+        ? `Not looked into: ${list(subjects)}. Render them, and pipe the result to \`seatrial check -\`.`
+        : 'Give a path that holds manifests, a Helm chart or a kustomization.'
+    }`,
+  };
+}

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import type { Inventory } from '../inventory/inventory.ts';
+import { annotationOf, type KubeObject } from '../kube/object.ts';
+import { templateOf } from '../kube/workload.ts';
+import type { Ignore } from '../load/settings.ts';
+import { RULE_IDS } from '../rules/catalogue.ts';
+import type { Field } from '../source/field.ts';
+import type { Problem } from '../source/problem.ts';
+import { locationOf } from '../source/source-file.ts';
+import { didYouMean } from '../source/words.ts';
+import type { Judgement } from './judge.ts';
+
+const ANNOTATION = 'seatrial.dev/ignore';
+
+interface Annotation {
+  readonly field: Field;
+  readonly rules: readonly string[];
+  readonly reason: string;
+}
+
+/** Decides which of a unit's findings the user has accepted. */
+export class Ignores {
+  readonly #annotations = new Map<KubeObject, Annotation[]>();
+
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly fromSettings: readonly Ignore[],
+    private readonly cwd: string,
+  ) {
+    for (const object of inventory.objects) {
+      const annotations = annotationsOn(object);
+      if (annotations.length > 0) this.#annotations.set(object, annotations);
+    }
+  }
+
+  /** Annotations that name no rule of ours, and so do not do what their author thinks. */
+  problems(): Problem[] {
+    return [...this.#annotations.values()].flat().flatMap(({ field, rules }) =>
+      rules
+        .filter((rule) => !RULE_IDS.includes(rule))
+        .map((rule) => ({
+          message: `${ANNOTATION} names "${rule}", and there is no such rule.${didYouMean(rule, RULE_IDS)}`,
+          location: locationOf(field.locate()),
+        })),
+    );
+  }
+
+  /** Why a finding is accepted: on the object to change, or on every workload that it affects. */
+  reasonFor({ rule, report, workloads }: Judgement): string | undefined {
+    if (this.#annotations.size === 0 && this.fromSettings.length === 0) return undefined;
+    const paths = () =>
+      [report.marks[0].at.locate().file.name, this.inventory.unit.name].map((name) =>
+        resolve(this.cwd, name),
+      );
+    const reasonOn = (object: KubeObject) =>
+      this.#annotations.get(object)?.find(({ rules }) => rules.includes(rule.id))?.reason ??
+      this.fromSettings.find(
+        (ignore) =>
+          (ignore.rule ?? rule.id) === rule.id &&
+          (ignore.namespace ?? object.namespace) === object.namespace &&
+          ignore.matchesObject(`${object.kind}/${object.name}`) &&
+          (!ignore.matchesPath || paths().some(ignore.matchesPath)),
+      )?.reason;
+    const ofWorkloads = workloads.map(({ object }) => reasonOn(object));
+    return (
+      reasonOn(report.object) ?? (ofWorkloads.includes(undefined) ? undefined : ofWorkloads[0])
+    );
+  }
+}
+
+/** The value is rule ids, apart by commas or spaces, and then perhaps ` -- ` and a reason. */
+function annotationsOn(object: KubeObject): Annotation[] {
+  const template = templateOf(object);
+  const holders = template && template !== object.field ? [object.field, template] : [object.field];
+  return holders.flatMap((holder) => {
+    const field = annotationOf(holder, ANNOTATION);
+    const [, rules, reason] = /^(.*?)(?:(?:\s--\s|[:#])(.*))?$/s.exec(field.text() ?? '') ?? [];
+    if (!rules) return [];
+    return {
+      field,
+      rules: rules.split(/[\s,]+/).filter(Boolean),
+      reason: reason?.trim() || `the ${ANNOTATION} annotation`,
+    };
+  });
+}

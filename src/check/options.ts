@@ -1,0 +1,151 @@
+import { resolve } from 'node:path';
+import {
+  formatKubeVersion,
+  type KubeVersion,
+  NEWEST_KNOWN_VERSION,
+  parseKubeVersion,
+} from '../kube/version.ts';
+import type { LoadOptions, Progress } from '../load/context.ts';
+import { STDIN_PATH } from '../load/load.ts';
+import { isInside, nameFrom, statOf } from '../load/paths.ts';
+import { findSettings, NO_SETTINGS, readSettings, type Settings } from '../load/settings.ts';
+import { RULE_IDS } from '../rules/catalogue.ts';
+import { InputError } from '../source/problem.ts';
+
+/** What is given here wins over the settings file. Paths count from `cwd`. */
+export interface CheckOptions {
+  /** Files and folders; "-" reads `stdin`. Default: the settings' paths, else the working folder. */
+  readonly paths?: readonly string[];
+  /** Default: the process's working folder. */
+  readonly cwd?: string;
+  /** The text behind the path "-", or a function that fetches it. */
+  readonly stdin?: string | Uint8Array | (() => Promise<Uint8Array>);
+  /** A settings file, or false for none. Default: the nearest `seatrial.yaml`. */
+  readonly config?: string | false;
+  /** The version in use, such as "1.33". Charts are rendered for it. Default: the newest known. */
+  readonly kubeVersion?: string;
+  /** The version to be ready for. Default: `kubeVersion`. */
+  readonly targetVersion?: string;
+  /** For objects that name none, and for charts. Default: "default". */
+  readonly namespace?: string;
+  /** Values files for every chart. */
+  readonly values?: readonly string[];
+  /** Assignments for every chart, as for helm's `--set`. */
+  readonly set?: readonly string[];
+  /** Default: "release-name", as in helm. */
+  readonly releaseName?: string;
+  /** An earlier version to compare with: a path or a git ref. */
+  readonly against?: string;
+  /** Whether to look for advice, which renders each chart twice. Default: true. */
+  readonly advice?: boolean;
+  /** Let Kustomize download remote bases. Default: false. */
+  readonly allowRemote?: boolean;
+  /** Let Kustomize run plugins, which are programs of the repository's. Default: false. */
+  readonly allowPlugins?: boolean;
+  /** Called as each chart or overlay starts and ends. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** The options and the settings, merged. */
+export interface Plan {
+  readonly paths: readonly string[];
+  readonly load: LoadOptions;
+  readonly targetVersion: KubeVersion;
+  readonly against: string | undefined;
+  readonly wantsAdvice: boolean;
+  readonly settings: Settings;
+}
+
+/** @throws InputError */
+export function settingsFor({
+  config,
+  cwd: given = '.',
+  paths = [],
+}: CheckOptions): Promise<Settings> {
+  if (config === false) return Promise.resolve(NO_SETTINGS);
+  const cwd = resolve(given);
+  const start = resolve(cwd, paths.find((path) => path !== STDIN_PATH) ?? '.');
+  const path =
+    config === undefined
+      ? (findSettings(start, cwd) ?? findSettings(cwd, cwd))
+      : resolve(cwd, config);
+  return path === undefined ? Promise.resolve(NO_SETTINGS) : readSettings(path, cwd, RULE_IDS);
+}
+
+/** @throws InputError */
+export function planOf(options: CheckOptions, settings: Settings): Plan {
+  const cwd = resolve(options.cwd ?? '.');
+  const inUse = versionOf(options.kubeVersion ?? settings.kubeVersion);
+  const target = versionOf(options.targetVersion ?? settings.targetVersion);
+  // A target alone says that the cluster is not past it.
+  const kubeVersion = inUse ?? Math.min(target ?? Infinity, NEWEST_KNOWN_VERSION);
+  const targetVersion = target ?? kubeVersion;
+  if (targetVersion < kubeVersion) {
+    throw new InputError(
+      `The target version, ${formatKubeVersion(targetVersion)}, is older than the one in use, ${formatKubeVersion(kubeVersion)}.`,
+    );
+  }
+  const wantsAdvice = options.advice ?? true;
+  const collisions = settings.rules?.['releases-collide'] ?? 'advice';
+  const { stdin } = options;
+
+  return {
+    paths: pathsOf(options.paths ?? [], cwd, settings),
+    targetVersion,
+    against: options.against,
+    wantsAdvice,
+    settings,
+    load: {
+      cwd,
+      kubeVersion,
+      namespace: options.namespace ?? settings.namespace ?? 'default',
+      release: {
+        values: (options.values ?? []).map((path) => valuesFile(resolve(cwd, path), cwd)),
+        set: options.set ?? [],
+        releaseName: options.releaseName,
+        namespace: options.namespace,
+      },
+      charts: settings.charts,
+      isExcluded: settings.isExcluded,
+      allowRemote: options.allowRemote ?? false,
+      allowPlugins: options.allowPlugins ?? false,
+      secondRelease: collisions === 'advice' ? wantsAdvice : collisions !== 'off',
+      stdin:
+        typeof stdin === 'function' || stdin === undefined
+          ? stdin
+          : () => Promise.resolve(Buffer.from(stdin)),
+      onProgress: options.onProgress,
+    },
+  };
+}
+
+/** The settings' paths stand in for their own folder, whether it is named or is the working one. */
+function pathsOf(given: readonly string[], cwd: string, settings: Settings): string[] {
+  return (given.length > 0 ? given : ['.']).flatMap((path) => {
+    if (
+      path === STDIN_PATH ||
+      resolve(cwd, path) !== settings.folder ||
+      settings.paths.length === 0
+    )
+      return path;
+    const charts = settings.charts.map((chart) => chart.path);
+    return [
+      ...settings.paths,
+      ...charts.filter((chart) => !settings.paths.some((each) => isInside(each, chart))),
+    ];
+  });
+}
+
+function versionOf(text: string | undefined): KubeVersion | undefined {
+  const version = text === undefined ? undefined : parseKubeVersion(text);
+  if (text !== undefined && version === undefined) {
+    throw new InputError(`"${text}" is not a Kubernetes version. Write it as in 1.33 or v1.33.2.`);
+  }
+  return version;
+}
+
+function valuesFile(path: string, cwd: string): string {
+  if (!statOf(path))
+    throw new InputError('There is no such values file.', { file: nameFrom(cwd, path) });
+  return path;
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
+import type { CheckResult } from './result.ts';
+
+const position = z.int().min(1).optional();
+const location = z
+  .object({ file: z.string(), line: position, column: position })
+  .meta({
+    id: 'location',
+    description: 'Counted from 1. Without a line, only the file is certain.',
+  });
+const excerpt = z
+  .object({ text: z.string(), start: z.int(), length: z.int() })
+  .meta({ id: 'excerpt' });
+const object = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
+const operation = z.enum(OPERATIONS);
+
+const finding = z.object({
+  rule: z.string(),
+  severity: z.enum(SEVERITIES),
+  operation,
+  message: z.string(),
+  object,
+  location,
+  label: z.string(),
+  excerpt: excerpt.optional(),
+  related: z.array(z.object({ message: z.string(), location, excerpt: excerpt.optional() })),
+  detail: z.string().optional(),
+  help: z.string(),
+  fix: z.enum(['safe', 'unsafe']).optional(),
+  units: z.array(z.string()),
+});
+
+const workload = object.extend({
+  unit: z.string(),
+  unseen: z.array(z.string()),
+  verdicts: z.record(operation, z.enum(['clear', 'at-risk', 'fails'])),
+});
+
+/** The source of the published JSON Schema. It allows fields that it does not know. */
+export const checkResultSchema = z
+  .object({
+    version: z.literal(1),
+    kubeVersion: z.string(),
+    targetVersion: z.string(),
+    findings: z.array(finding),
+    workloads: z.array(workload),
+    problems: z.array(z.object({ message: z.string(), location: location.optional() })),
+    unseen: z.array(
+      z.object({ reason: z.string(), subject: z.string(), location: location.optional() }),
+    ),
+    ignored: z.array(z.object({ rule: z.string(), object, location, reason: z.string() })),
+  })
+  .meta({ title: 'seatrial check --format json' }) satisfies z.ZodType<CheckResult>;

@@ -1,0 +1,76 @@
+import type { Gap } from '../inventory/unit.ts';
+import type { FixSafety, Operation, Severity } from '../rules/rule.ts';
+import type { Problem } from '../source/problem.ts';
+import type { Location } from '../source/source-file.ts';
+
+/** What `check` gives, and `--format json` prints. Later releases only add to it. */
+export interface CheckResult {
+  readonly version: 1;
+  readonly kubeVersion: string;
+  readonly targetVersion: string;
+  /** Most severe first, then by file and line. */
+  readonly findings: readonly Finding[];
+  readonly workloads: readonly WorkloadResult[];
+  /** Input that could not be read. The rest of the result is about what could. */
+  readonly problems: readonly Problem[];
+  /** What was found and not looked into. */
+  readonly unseen: readonly Gap[];
+  /** Findings that the settings or an annotation accept. They count for no verdict. */
+  readonly ignored: readonly IgnoredFinding[];
+}
+
+export interface ObjectReference {
+  readonly kind: string;
+  /** Empty for what belongs to the whole cluster. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A source line, with the part that is meant. */
+export interface Excerpt {
+  readonly text: string;
+  /** Counted from 0, in UTF-16 code units of `text`. */
+  readonly start: number;
+  readonly length: number;
+}
+
+export interface RelatedLocation {
+  readonly message: string;
+  readonly location: Location;
+  readonly excerpt?: Excerpt;
+}
+
+export interface Finding {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly operation: Operation;
+  readonly message: string;
+  readonly object: ObjectReference;
+  readonly location: Location;
+  /** What the line at `location` contributes. */
+  readonly label: string;
+  readonly excerpt?: Excerpt;
+  readonly related: readonly RelatedLocation[];
+  readonly detail?: string;
+  readonly help: string;
+  readonly fix?: FixSafety;
+  /** The deployment units that have it. One in a shared base is given once, for all its overlays. */
+  readonly units: readonly string[];
+}
+
+export interface IgnoredFinding {
+  readonly rule: string;
+  readonly object: ObjectReference;
+  readonly location: Location;
+  readonly reason: string;
+}
+
+/** "clear" is about what was seen: the workload's `unseen` says what was not. */
+export type Verdict = 'clear' | 'at-risk' | 'fails';
+
+export interface WorkloadResult extends ObjectReference {
+  readonly unit: string;
+  /** Such as "nodes" and "image". */
+  readonly unseen: readonly string[];
+  readonly verdicts: Readonly<Record<Operation, Verdict>>;
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { EXIT } from '../check/exit-code.ts';
+import { formatProblems } from '../report/text.ts';
+import { childOf } from '../source/field.ts';
+import { InputError, problemOf } from '../source/problem.ts';
+import { checkCommand } from './check.ts';
+import { explainCommand } from './explain.ts';
+import { type Io, terminalOf } from './io.ts';
+
+/** Runs one command line, and gives its exit code. */
+export async function main(args: readonly string[], io: Io): Promise<number> {
+  let exitCode: number = EXIT.passed;
+  const program = new Command('seatrial')
+    .description(
+      'Will your Kubernetes workloads survive a deploy, a drain, a restart, an upgrade and a peak?',
+    )
+    .version(ownVersion())
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => io.stdout.write(text),
+      writeErr: (text) => io.stderr.write(text),
+    });
+  for (const command of [checkCommand(io, (code) => (exitCode = code)), explainCommand(io)]) {
+    program.addCommand(command.copyInheritedSettings(program));
+  }
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
+    const problem = error instanceof InputError ? problemOf(error) : bugOf(error);
+    io.stderr.write(formatProblems([problem], terminalOf(io.stderr, io)));
+    if (io.env['SEATRIAL_DEBUG'] && error instanceof Error) io.stderr.write(`${error.stack}\n`);
+    return EXIT.badInput;
+  }
+}
+
+function bugOf(error: unknown): { message: string } {
+  return {
+    message: `seatrial failed, which is a bug: ${String(error)}. SEATRIAL_DEBUG=1 shows where.`,
+  };
+}
+
+function ownVersion(): string {
+  const manifest: unknown = JSON.parse(
+    readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+  );
+  return String(childOf(manifest, 'version'));
+}

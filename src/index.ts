@@ -1,0 +1,18 @@
+export { check } from './check/check.ts';
+export { exitCodeOf, type FailOn } from './check/exit-code.ts';
+export type { CheckOptions } from './check/options.ts';
+export type {
+  CheckResult,
+  Excerpt,
+  Finding,
+  IgnoredFinding,
+  ObjectReference,
+  RelatedLocation,
+  Verdict,
+  WorkloadResult,
+} from './check/result.ts';
+export type { Gap } from './inventory/unit.ts';
+export type { Progress } from './load/context.ts';
+export type { FixSafety, Operation, Severity } from './rules/rule.ts';
+export { InputError, type Problem } from './source/problem.ts';
+export type { Location } from './source/source-file.ts';

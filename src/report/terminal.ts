@@ -1,0 +1,43 @@
+import { styleText } from 'node:util';
+import type { Location } from '../source/source-file.ts';
+
+export type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'blue' | 'bold' | 'dim';
+
+/** What the text is written for. */
+export class Terminal {
+  constructor(
+    readonly width = 80,
+    readonly hasColour = false,
+  ) {}
+
+  paint(style: Style, text: string): string {
+    return this.hasColour ? styleText(style, text, { validateStream: false }) : text;
+  }
+
+  /** Breaks prose at spaces. A longer word, such as a path, stays whole so that it can be copied. */
+  wrap(text: string, firstIndent = '', indent = firstIndent): string[] {
+    const lines: string[] = [];
+    let line = firstIndent;
+    let isEmpty = true;
+    for (const word of printable(text).split(' ').filter(Boolean)) {
+      if (!isEmpty && line.length + 1 + word.length > this.width) {
+        lines.push(line);
+        [line, isEmpty] = [indent, true];
+      }
+      line += isEmpty ? word : ` ${word}`;
+      isEmpty = false;
+    }
+    return [...lines, line];
+  }
+}
+
+/** Users' text must not move the cursor, start a line or reorder one. Its length stays the same. */
+export function printable(text: string): string {
+  return text
+    .replaceAll(/[\t\n\r]/g, ' ')
+    .replaceAll(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+}
+
+export function formatLocation({ file, line }: Location): string {
+  return printable(line === undefined ? file : `${file}:${line}`);
+}

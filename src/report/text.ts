@@ -1,0 +1,77 @@
+import type { CheckResult } from '../check/result.ts';
+import { SEVERITIES } from '../rules/rule.ts';
+import { groupBy } from '../source/collections.ts';
+import type { Problem } from '../source/problem.ts';
+import { count, list } from '../source/words.ts';
+import { formatLocation, type Terminal } from './terminal.ts';
+import { findingLines, SEVERITY_STYLES } from './text/finding.ts';
+import { tableLines } from './text/table.ts';
+import { unseenLines } from './text/unseen.ts';
+
+/** Findings, then the table of verdicts, then what was not seen, then the counts. */
+export function formatText(result: CheckResult, hasAdvice: boolean, terminal: Terminal): string {
+  const alike = groupBy(
+    result.findings,
+    ({ rule, severity, message, detail }) => `${rule} ${severity} ${message} ${detail}`,
+  );
+  return paragraphs([
+    ...[...alike.values()].map(([first, ...copies]) =>
+      first ? findingLines(first, copies, terminal) : [],
+    ),
+    tableLines(result.workloads, terminal),
+    unseenLines(result, terminal),
+    summaryLines(result, hasAdvice, terminal),
+  ]);
+}
+
+/** For standard error. A cause that many files share, such as a missing helm, is said once. */
+export function formatProblems(problems: readonly Problem[], terminal: Terminal): string {
+  return paragraphs(
+    [...groupBy(problems, ({ message }) => message)].map(([message, alike]) => {
+      const places = list(
+        alike.flatMap(({ location }) => (location ? formatLocation(location) : [])),
+      );
+      const [first = '', ...rest] = terminal.wrap(places || message, 'problem  ', '  ');
+      return [
+        first.replace('problem', (word) => terminal.paint('red', word)).trimEnd(),
+        ...rest,
+        ...(places ? terminal.wrap(message, '  ') : []),
+      ];
+    }),
+  );
+}
+
+function summaryLines(result: CheckResult, hasAdvice: boolean, terminal: Terminal): string[] {
+  const { findings, workloads, problems, ignored, kubeVersion, targetVersion } = result;
+  if (workloads.length + findings.length === 0) return [];
+  const counts = SEVERITIES.filter((severity) => hasAdvice || severity !== 'advice').map(
+    (severity) => {
+      const { length } = findings.filter((finding) => finding.severity === severity);
+      const text =
+        severity === 'advice'
+          ? count(length, 'piece of advice', 'pieces of advice')
+          : count(length, severity);
+      return length > 0 ? terminal.paint(SEVERITY_STYLES[severity], text) : text;
+    },
+  );
+  const versions =
+    kubeVersion === targetVersion ? kubeVersion : `${kubeVersion}, going to ${targetVersion}`;
+  const notes = [
+    `Checked for Kubernetes ${versions}.`,
+    ignored.length > 0 && `${count(ignored.length, 'finding')} ignored.`,
+    problems.length > 0 && `Incomplete: ${count(problems.length, 'problem')} with the input.`,
+    !hasAdvice && '--advice adds good practice.',
+    findings.length > 0 && '`seatrial explain RULE` says more.',
+  ];
+  return [
+    `${list(counts)} in ${count(workloads.length, 'workload')}.`,
+    ...terminal.wrap(notes.filter(Boolean).join(' ')).map((line) => terminal.paint('dim', line)),
+  ];
+}
+
+function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}

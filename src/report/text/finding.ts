@@ -1,0 +1,104 @@
+import type { Excerpt, Finding, RelatedLocation } from '../../check/result.ts';
+import type { Severity } from '../../rules/rule.ts';
+import { unique } from '../../source/collections.ts';
+import { list } from '../../source/words.ts';
+import { formatLocation, printable, type Style, type Terminal } from '../terminal.ts';
+
+export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
+  error: 'red',
+  warning: 'yellow',
+  advice: 'cyan',
+};
+
+/** @param copies The same finding in other files. */
+export function findingLines(
+  finding: Finding,
+  copies: readonly Finding[],
+  terminal: Terminal,
+): string[] {
+  const { severity, operation, rule, location, excerpt, label, related, detail, help, units } =
+    finding;
+  const style = SEVERITY_STYLES[severity];
+  const gutter = Math.max(
+    2,
+    ...[finding, ...related].map((each) => String(each.location.line ?? '').length + 1),
+  );
+  const note = (name: string, text: string) =>
+    terminal.wrap(text, `  ${name}: `, ' '.repeat(name.length + 4));
+  return [
+    `${terminal.paint('bold', terminal.paint(style, severity))}  ${operation}  ${terminal.paint('dim', rule)}`,
+    ...terminal.wrap(finding.message).map((line) => terminal.paint('bold', line)),
+    '',
+    ...frame({ location, excerpt, message: label }, { gutter, underline: '^', style }, terminal),
+    ...related.flatMap((each) => frame(each, { gutter, underline: '-', style: 'blue' }, terminal)),
+    '',
+    ...(detail === undefined ? [] : terminal.wrap(detail, '  ')),
+    ...note('help', help),
+    ...(units.length > 1 ? note('in', list(unique(units))) : []),
+    ...(copies.length > 0
+      ? note(
+          'also in',
+          list(
+            copies.map((copy) => formatLocation(copy.location)),
+            10,
+          ),
+        )
+      : []),
+  ];
+}
+
+interface Look {
+  readonly gutter: number;
+  readonly underline: string;
+  readonly style: Style;
+}
+
+function frame(
+  { location, excerpt, message }: RelatedLocation,
+  look: Look,
+  terminal: Terminal,
+): string[] {
+  const margin = (text: string, bar: string) =>
+    terminal.paint('dim', `${text.padEnd(look.gutter)}${bar}`);
+  const heading = `${margin('', '┌─')} ${formatLocation(location)}`;
+  const room = look.gutter + 2;
+  const under = (lines: readonly string[]) =>
+    lines.map((line) => `${margin('', '│')} ${terminal.paint(look.style, line.slice(room))}`);
+  if (!excerpt)
+    return [
+      heading,
+      ...under(terminal.wrap(`${message} (only the file is certain)`, ' '.repeat(room))),
+    ];
+
+  const { text, start, length } = clip(excerpt, terminal.width - room);
+  const indent = ' '.repeat(room + start);
+  const pointer = `${indent}${look.underline.repeat(length)}`;
+  const fitsBeside = pointer.length + 1 + message.length <= terminal.width;
+  const labelIndent = indent.slice(
+    0,
+    Math.max(room, terminal.width - Math.min(message.length, 50)),
+  );
+  return [
+    heading,
+    `${margin(String(location.line), '│')} ${printable(text)}`,
+    ...under(
+      fitsBeside
+        ? [`${pointer} ${printable(message)}`]
+        : [pointer, ...terminal.wrap(message, labelIndent)],
+    ),
+  ];
+}
+
+/** Cuts a line down to a width, keeping the start of the marked part in view. */
+function clip({ text, start, length }: Excerpt, width: number): Excerpt {
+  if (text.length <= width) return { text, start, length };
+  const from = Math.min(Math.max(0, start - 4), text.length - width);
+  const isCut = text.length - from > width;
+  const body = text.slice(from, from + width - Number(isCut));
+  const shown = from > 0 && text.slice(0, from + 1).trim() !== '' ? `…${body.slice(1)}` : body;
+  return {
+    text: isCut ? `${shown}…` : shown,
+    start: start - from,
+    length: Math.min(length, width - start + from),
+  };
+}

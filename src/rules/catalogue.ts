@@ -1,0 +1,79 @@
+import { immutableChange } from './deploy/immutable-change.ts';
+import { invalidValue } from './deploy/invalid-value.ts';
+import { noDrainDelay } from './deploy/no-drain-delay.ts';
+import { noReadinessProbe } from './deploy/no-readiness-probe.ts';
+import { prestopExceedsGrace } from './deploy/prestop-exceeds-grace.ts';
+import { replicasWithAutoscaler } from './deploy/replicas-with-autoscaler.ts';
+import { rolloutDowntime } from './deploy/rollout-downtime.ts';
+import { rolloutStalls } from './deploy/rollout-stalls.ts';
+import { selectorMismatch } from './deploy/selector-mismatch.ts';
+import { serviceSelectsStrangers } from './deploy/service-selects-strangers.ts';
+import { sidecarExitsFirst } from './deploy/sidecar-exits-first.ts';
+import { versionedSelector } from './deploy/versioned-selector.ts';
+import { volumeBlocksRollout } from './deploy/volume-blocks-rollout.ts';
+import { budgetAllowsNothing } from './drain/budget-allows-nothing.ts';
+import { budgetHoldsUnhealthy } from './drain/budget-holds-unhealthy.ts';
+import { budgetSelectsNothing } from './drain/budget-selects-nothing.ts';
+import { budgetSelectsUnscalable } from './drain/budget-selects-unscalable.ts';
+import { budgetsOverlap } from './drain/budgets-overlap.ts';
+import { labelsNotUnique } from './drain/labels-not-unique.ts';
+import { missingIdentityLabels } from './drain/missing-identity-labels.ts';
+import { noBudget } from './drain/no-budget.ts';
+import { releasesCollide } from './drain/releases-collide.ts';
+import { resistsEviction } from './drain/resists-eviction.ts';
+import { singleReplica } from './drain/single-replica.ts';
+import { autoscalerCannotGrow } from './peak/autoscaler-cannot-grow.ts';
+import { autoscalerMissingRequest } from './peak/autoscaler-missing-request.ts';
+import { autoscalerTargetMissing } from './peak/autoscaler-target-missing.ts';
+import { livenessAsStrictAsReadiness } from './peak/liveness-as-strict-as-readiness.ts';
+import { missingResources } from './peak/missing-resources.ts';
+import { deprecatedNodeLabel } from './restart/deprecated-node-label.ts';
+import { slowStartKilled } from './restart/slow-start-killed.ts';
+import { webhookDeadlock } from './restart/webhook-deadlock.ts';
+import { zombieBlindProbes } from './restart/zombie-blind-probes.ts';
+import type { Rule } from './rule.ts';
+import { deprecatedApi } from './upgrade/deprecated-api.ts';
+import { removedApi } from './upgrade/removed-api.ts';
+import { removedFeature } from './upgrade/removed-feature.ts';
+
+/** Every rule, by operation. Where two report one cause, the earlier one wins. */
+export const RULES: readonly Rule[] = [
+  selectorMismatch,
+  invalidValue,
+  versionedSelector,
+  immutableChange,
+  rolloutStalls,
+  volumeBlocksRollout,
+  rolloutDowntime,
+  noReadinessProbe,
+  noDrainDelay,
+  prestopExceedsGrace,
+  serviceSelectsStrangers,
+  replicasWithAutoscaler,
+  sidecarExitsFirst,
+  budgetSelectsUnscalable,
+  budgetAllowsNothing,
+  budgetsOverlap,
+  budgetSelectsNothing,
+  budgetHoldsUnhealthy,
+  noBudget,
+  singleReplica,
+  resistsEviction,
+  labelsNotUnique,
+  missingIdentityLabels,
+  releasesCollide,
+  deprecatedNodeLabel,
+  zombieBlindProbes,
+  slowStartKilled,
+  webhookDeadlock,
+  removedApi,
+  deprecatedApi,
+  removedFeature,
+  livenessAsStrictAsReadiness,
+  autoscalerMissingRequest,
+  autoscalerTargetMissing,
+  autoscalerCannotGrow,
+  missingResources,
+];
+
+export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);

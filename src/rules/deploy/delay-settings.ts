@@ -1,0 +1,27 @@
+import { type Container, settingsOf } from '../../kube/container.ts';
+import { mayDelay } from '../../kube/termination.ts';
+
+// Flags and variables with which well-known servers and proxies go on serving after the signal.
+const DELAY_SETTING = new RegExp(
+  [
+    'shutdown[-_.]?(delay|wait|grace[-_]period|sleep)',
+    '(wait|delay|sleep)[-_]before[-_](shutdown|exit|stop)',
+    '(termination|sigterm|drain)[-_]?(delay|drain[-_]?duration)',
+    'term[-_]timeout',
+    'requestAcceptGraceTimeout',
+    'lame[-_]?duck',
+    'EXIT_ON_ZERO_ACTIVE_CONNECTIONS',
+  ].join('|'),
+  'i',
+);
+const SWITCHED_OFF = /=(0[a-z]*|false)$/;
+
+/** Whether its hook or its own settings may keep a container working for a while once it is told to stop. */
+export function delaysItsExit(container: Container): boolean {
+  return (
+    mayDelay(container.preStop) ||
+    settingsOf(container).some(
+      (setting) => DELAY_SETTING.test(setting) && !SWITCHED_OFF.test(setting),
+    )
+  );
+}

@@ -1,0 +1,40 @@
+import { rejectionsOf } from '../../kube/validation.ts';
+import { formatPath } from '../../source/field.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const invalidValue: Rule = {
+  id: 'invalid-value',
+  operation: 'deploy',
+  severities: ['error'],
+  what: 'A field that seatrial reads holds what the API server rejects. That covers quantities, labels, selectors, percentages, probes, values of the wrong type, surge and unavailable both written as 0, and a budget with both of its limits. It is not a schema check: other fields are not looked at, and a placeholder such as `${CPU}` is unknown, not invalid.',
+  why: 'The apply fails part of the way through, after the documents ahead of this one have taken effect.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
+            resources:
+-             limits: {memory: 512MB}
++             limits: {memory: 512Mi}`,
+  fix: { note: 'Only you know which value was meant.' },
+
+  *check({ inventory }) {
+    for (const object of inventory.objects) {
+      for (const { field, reason } of rejectionsOf(object)) {
+        const path = formatPath(field.path.slice(object.field.path.length));
+        // An environment variable's value may be a password that only lacks its quotes.
+        const isShown = typeof field.value !== 'object' && !field.path.includes('env');
+        yield {
+          severity: 'error',
+          object,
+          message: `The API server will refuse ${nameOf(object)}: ${path} is not valid.`,
+          marks: [mark(field, isShown ? `read as ${JSON.stringify(field.value)}` : 'not accepted')],
+          help: reason,
+        };
+      }
+    }
+  },
+};

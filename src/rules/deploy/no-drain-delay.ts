@@ -1,0 +1,64 @@
+import { titleOf } from '../../kube/object.ts';
+import { containersBehind } from '../../kube/service.ts';
+import { NATIVE_SLEEP_SINCE } from '../../kube/termination.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+import { delaysItsExit } from './delay-settings.ts';
+
+export const noDrainDelay: Rule = {
+  id: 'no-drain-delay',
+  operation: 'deploy',
+  severities: ['warning', 'advice'],
+  what: 'A workload behind a Service has no preStop delay, and no known delay of its own. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.',
+  why: 'Kubernetes signals the process and withdraws its endpoint at the same time, and neither waits for the other. For a second or more, proxies still send requests to a server that has stopped listening: the burst of 502s at each rollout.',
+  example: `
+  kind: Deployment
+  spec:
+    replicas: 2
+    template:
+      spec:
++       terminationGracePeriodSeconds: 35
+        containers:
+          - name: web
++           lifecycle:
++             preStop:
++               sleep: {seconds: 5}
+  ---
+  kind: Service
+  spec: {type: LoadBalancer}`,
+  fix: {
+    safety: 'safe',
+    note: 'The native sleep needs Kubernetes 1.30; before that, run `sleep` with an exec hook. Add its seconds to the grace period, so that the application keeps the time it had.',
+  },
+
+  *check({ inventory, kubeVersion }) {
+    for (const workload of inventory.serving()) {
+      const containers = containersBehind(inventory.servicesOf(workload), workload.pod);
+      const [container] = containers;
+      // A native sidecar is signalled only after the main containers have gone, hooks and all.
+      const waitsForMain = containers.every(({ role }) => role === 'sidecar');
+      if (!container || (waitsForMain ? workload.pod.containers : containers).some(delaysItsExit))
+        continue;
+      const entrance = inventory.entranceOf(workload);
+      const isUrgent = entrance !== undefined && (inventory.scaleOf(workload).floor ?? 0) >= 2;
+      const hook =
+        kubeVersion >= NATIVE_SLEEP_SINCE ? 'sleep: {seconds: 5}' : 'exec: {command: [sleep, "5"]}';
+      yield {
+        severity: isUrgent ? 'warning' : 'advice',
+        object: workload.object,
+        message: `Each rollout of ${nameOf(workload)} can lose requests that are still sent to a stopping pod.`,
+        marks: [
+          mark(
+            container.preStop?.field ?? container.field,
+            'is signalled at once, with no preStop delay',
+          ),
+          ...(entrance
+            ? [mark(entrance.field, `${titleOf(entrance.object)} brings traffic from outside`)]
+            : []),
+        ],
+        detail: 'Proxies learn that a pod is stopping a second or more after its process is told.',
+        help: `add lifecycle.preStop with ${hook}, and 5 s more of terminationGracePeriodSeconds`,
+      };
+    }
+  },
+};

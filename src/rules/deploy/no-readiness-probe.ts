@@ -1,0 +1,47 @@
+import { containersBehind } from '../../kube/service.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const noReadinessProbe: Rule = {
+  id: 'no-readiness-probe',
+  operation: 'deploy',
+  severities: ['warning'],
+  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted.',
+  why: 'Without one a pod is ready the moment its process starts. It gets requests before it listens, and the rollout stops old pods in exchange for new ones that may never work.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
+-           readinessProbe: null
++           readinessProbe:
++             httpGet: {path: /ready, port: 8080}
+  ---
+  kind: Service`,
+  fix: { note: 'Only you know which request shows that the application is ready.' },
+
+  *check({ inventory }) {
+    for (const workload of inventory.serving()) {
+      const { pod } = workload;
+      if (pod.containers.some(({ readiness }) => readiness)) continue;
+      // Such a Service sends traffic to unready pods anyway.
+      const services = inventory
+        .servicesOf(workload)
+        .filter(
+          ({ object }) => object.field.get('spec', 'publishNotReadyAddresses').value !== true,
+        );
+      const container = containersBehind(services, pod).find(({ startup }) => !startup);
+      const [service] = services;
+      if (!container || !service) continue;
+      yield {
+        severity: 'warning',
+        object: workload.object,
+        message: `New pods of ${nameOf(workload)} get requests from Service ${service.object.name} before they can answer.`,
+        marks: [mark(container.field, 'no readinessProbe')],
+        help: 'add a readinessProbe, so that a pod gets traffic only once it answers',
+      };
+    }
+  },
+};

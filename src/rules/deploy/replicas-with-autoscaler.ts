@@ -1,0 +1,46 @@
+import { titleOf } from '../../kube/object.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const replicasWithAutoscaler: Rule = {
+  id: 'replicas-with-autoscaler',
+  operation: 'deploy',
+  severities: ['warning'],
+  what: 'A manifest sets `replicas` on a workload that an autoscaler manages. Objects read back from a cluster always have the field, and are not reported.',
+  why: 'Each `kubectl apply` or Helm 3 upgrade puts the written number back, so a deploy at peak drops most of the pods until the autoscaler catches up. Server-side apply fails with a conflict instead.',
+  example: `
+  kind: Deployment
+  spec:
+-   replicas: 2
+  ---
+  kind: HorizontalPodAutoscaler
+  spec: {minReplicas: 2, maxReplicas: 20}`,
+  fix: {
+    safety: 'unsafe',
+    note: 'The first apply without the field drops the workload to one pod, once. Avoid that by first removing it with `kubectl apply edit-last-applied`, or make the change at a quiet time.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const { object, spec } = workload;
+      const replicas = spec.get('replicas');
+      const [autoscaler] = inventory.autoscalersOf(workload);
+      if (!autoscaler || !replicas.isSet || object.isLive) continue;
+      const { floor, ceiling } = autoscaler;
+      if (floor !== undefined && floor === ceiling && floor === workload.replicas) continue;
+      yield {
+        severity: 'warning',
+        object,
+        message: `Each deploy of ${nameOf(workload)} resets it to ${workload.replicas ?? 'a fixed number of'} ${workload.replicas === 1 ? 'pod' : 'pods'}, whatever the load.`,
+        marks: [
+          mark(replicas, "overwrites the autoscaler's choice"),
+          mark(
+            autoscaler.ceilingField,
+            `${titleOf(autoscaler.object)} may have scaled it ${ceiling ? `to ${ceiling}` : 'up'}`,
+          ),
+        ],
+        help: 'remove replicas; the first deploy after that drops to one pod, once',
+      };
+    }
+  },
+};

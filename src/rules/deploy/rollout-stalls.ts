@@ -1,0 +1,140 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { hostPortsOf } from '../../kube/pod.ts';
+import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affinity.ts';
+import { type RollingStrategy, rolloutLimits, strategyOf } from '../../kube/rollout.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { count } from '../../source/words.ts';
+import { type Mark, mark, type Report, type Rule } from '../rule.ts';
+import { nameOf, quotaMark } from '../wording.ts';
+
+export const rolloutStalls: Rule = {
+  id: 'rollout-stalls',
+  operation: 'deploy',
+  severities: ['error', 'warning'],
+  what: 'A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where a quota shows it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, and for a full quota that only slows the rollout.',
+  why: 'The default `maxUnavailable` of 25% rounds down to 0 for up to three replicas. The new pod stays Pending, the old ones keep serving, and after ten minutes the Deployment reports ProgressDeadlineExceeded without rolling back.',
+  example: `
+  kind: Deployment
+  spec:
+    replicas: 3
++   strategy:
++     rollingUpdate: {maxUnavailable: 1}
+    template:
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {app: web}`,
+  fix: {
+    safety: 'unsafe',
+    note: 'With `maxUnavailable: 1` the workload runs one pod short during a rollout, which for one replica is downtime.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const strategy = strategyOf(workload);
+      if (strategy?.type !== 'RollingUpdate' || !inventory.hasPods(workload)) continue;
+      const stall =
+        workload.kind === 'DaemonSet'
+          ? daemonSetStall(workload, strategy, inventory)
+          : replicaStall(workload, strategy, inventory);
+      if (stall) yield { object: workload.object, ...stall };
+    }
+  },
+};
+
+type Stall = Omit<Report, 'object'>;
+
+function daemonSetStall(
+  workload: Workload,
+  strategy: RollingStrategy,
+  inventory: Inventory,
+): Stall | undefined {
+  // With maxUnavailable above 0 as well, the object is refused and never rolls.
+  if (strategy.maxSurge.amount === 0 || strategy.maxUnavailable.amount > 0) return undefined;
+  const conflict = conflictOf(workload, inventory);
+  if (!conflict) return undefined;
+  return {
+    severity: 'error',
+    message: `A rollout of ${nameOf(workload)} will never finish.`,
+    marks: [
+      mark(
+        strategy.field.get('rollingUpdate', 'maxSurge'),
+        'starts the new pod beside the old one',
+      ),
+      conflict.mark,
+    ],
+    detail:
+      'The old pod goes only once the new one is available on the same node, which cannot hold both.',
+    help: 'set maxSurge: 0 and maxUnavailable: 1',
+  };
+}
+
+function replicaStall(
+  workload: Workload,
+  strategy: RollingStrategy,
+  inventory: Inventory,
+): Stall | undefined {
+  const { floor } = inventory.scaleOf(workload);
+  if (floor === undefined) return undefined;
+  const replicas = Math.max(1, floor);
+  const { surge, unavailable } = rolloutLimits(strategy, replicas);
+  if (surge === 0) return undefined;
+  const waits = `With ${count(replicas, 'replica')}, maxUnavailable comes to 0, so no old pod stops until a new one is ready.`;
+  const strategyMarks = strategy.field.isSet
+    ? [
+        mark(
+          strategy.field.get('rollingUpdate', 'maxUnavailable'),
+          `lets ${count(unavailable, 'pod')} be unavailable`,
+        ),
+      ]
+    : [];
+
+  const room = inventory.capacity.roomFor(workload.pod);
+  if (room?.pods === 0) {
+    const quota = `${nameOf(room.limit.quota)} has no ${room.limit.name} left for one more pod`;
+    return {
+      severity: unavailable === 0 ? 'error' : 'warning',
+      message: `A rollout of ${nameOf(workload)} will ${unavailable === 0 ? 'never start' : 'crawl'}: ${quota}.`,
+      marks: [quotaMark(room), ...strategyMarks],
+      detail:
+        unavailable === 0
+          ? waits
+          : 'Each new pod is refused until an old one is gone, and the controller waits longer after each refusal.',
+      help: `raise the quota by at least one pod${unavailable === 0 ? ', or set maxUnavailable: 1' : ''}`,
+    };
+  }
+
+  const conflict = unavailable === 0 ? conflictOf(workload, inventory) : undefined;
+  if (!conflict) return undefined;
+  return {
+    severity: 'warning',
+    message: `A rollout of ${nameOf(workload)} will stall unless it can use at least ${replicas + 1} ${conflict.domains}.`,
+    marks: [conflict.mark, ...strategyMarks],
+    detail: waits,
+    help: 'set maxUnavailable: 1, so that an old pod makes way for the new one',
+  };
+}
+
+/** What keeps a new pod away from where an old one is. */
+function conflictOf(
+  { pod }: Workload,
+  inventory: Inventory,
+): { mark: Mark; domains: string } | undefined {
+  const term = requiredTerms(pod, 'podAntiAffinity').find((each) =>
+    termSelects(each, pod, inventory.namespaceLabels(pod.namespace)),
+  );
+  if (term) {
+    const domains = term.topologyKey === HOSTNAME_LABEL ? 'nodes' : `values of ${term.topologyKey}`;
+    return { mark: mark(term.field, 'its old pods repel its new ones'), domains };
+  }
+  const [port] = hostPortsOf(pod);
+  return (
+    port && {
+      mark: mark(port.field, `only one pod on a node can take port ${port.port}`),
+      domains: 'nodes',
+    }
+  );
+}

@@ -1,0 +1,69 @@
+import { formatSelector, meets } from '../../kube/selector.ts';
+import { podLabelsField, type Workload } from '../../kube/workload.ts';
+import { readLabels } from '../../kube/labels.ts';
+import { mark, type Report, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const selectorMismatch: Rule = {
+  id: 'selector-mismatch',
+  operation: 'deploy',
+  severities: ['error'],
+  what: "A workload's selector is missing, empty, or does not match its own pod template.",
+  why: 'The API server refuses the object, so nothing is deployed. API versions before apps/v1beta2 copied a missing selector from the template; apps/v1 does not.',
+  example: `
+  kind: Deployment
+  spec:
+    selector:
+-     matchLabels: {app: web-api}
++     matchLabels: {app: web}
+    template:
+      metadata:
+        labels: {app: web}`,
+  fix: {
+    safety: 'safe',
+    note: "Where the selector is missing, copy the template's labels into it. If the workload is already live, its selector cannot change: correct the template instead.",
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      if (workload.object.group !== 'apps' && workload.object.group !== 'extensions') continue;
+      const fault = faultOf(workload);
+      if (fault) yield { severity: 'error', object: workload.object, ...fault };
+    }
+  },
+};
+
+function faultOf(workload: Workload): Pick<Report, 'message' | 'marks' | 'help'> | undefined {
+  const { selector, selectorField } = workload;
+  const refused = `The API server will refuse ${nameOf(workload)}`;
+  if (!selector || selector.length === 0) {
+    const state = selector ? 'empty' : 'missing';
+    return {
+      message: `${refused}: its selector is ${state}.`,
+      marks: [mark(selectorField, `the selector is ${state}`)],
+      help: 'set spec.selector.matchLabels to the labels of the pod template',
+    };
+  }
+  // The server compares with the template as written, before any controller adds its labels.
+  const written = podLabelsField(workload);
+  if (written.text() !== undefined) return undefined;
+  const labels = readLabels(written);
+  const unmet = selector.filter((requirement) => meets(requirement, labels) === 'no');
+  const [first] = unmet;
+  if (!first) return undefined;
+  const asked = selectorField.get('matchLabels', first.key);
+  const found = labels.get(first.key);
+  return {
+    message: `${refused}: its selector does not match its own pods.`,
+    marks: [
+      mark(asked.isSet ? asked : selectorField, `asks for ${formatSelector(unmet)}`),
+      mark(
+        written.get(first.key),
+        found === undefined
+          ? `the pods have no ${first.key}`
+          : `the pods have ${first.key}=${found}`,
+      ),
+    ],
+    help: 'give the pod template the labels that the selector asks for',
+  };
+}

@@ -1,0 +1,104 @@
+import { showsPort } from '../../kube/container.ts';
+import { titleOf } from '../../kube/object.ts';
+import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workload.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf, titlesOf } from '../wording.ts';
+
+export const serviceSelectsStrangers: Rule = {
+  id: 'service-selects-strangers',
+  operation: 'deploy',
+  severities: ['warning'],
+  what: 'A Service also selects the pods of a Job or another workload that lack its numeric target port. Named ports reach only the pods that declare them, and clients of a headless Service choose for themselves, so neither is reported.',
+  why: 'A running pod with no readiness probe is a ready endpoint. It gets its share of the connections and refuses them: for a migration Job, exactly during each release.',
+  example: `
+  kind: Deployment
+  ---
+  kind: Service
+  spec:
+    selector: {app: web}
+    ports: [{port: 80, targetPort: 8080}]
+  ---
+  kind: Job
+  spec:
+    template:
+      metadata:
+-       labels: {app: web}
++       labels: {app: web-migrate}`,
+  fix: {
+    safety: 'unsafe',
+    note: 'Relabelling the other pods may take them out of network policies. Narrowing the Service cuts off the running pods unless they have the new label first. Naming the target port has neither effect.',
+  },
+
+  *check({ inventory }) {
+    for (const service of inventory.services) {
+      const selected = inventory
+        .workloadsOf(service.object)
+        .filter((each) => inventory.hasPods(each) && runsBesideService(each));
+      if (service.isHeadless || selected.length < 2) continue;
+      for (const { target } of service.ports) {
+        if (typeof target !== 'number') continue;
+        const servers = serversAmong(selected, target);
+        const strangers = selected.filter(
+          (each) => servers.length > 0 && !mayListen(each, target, servers),
+        );
+        if (strangers.length === 0) continue;
+        yield {
+          severity: 'warning',
+          object: service.object,
+          workloads: servers,
+          message: `${nameOf(service.object)} sends some of its connections to ${titlesOf(strangers)}, where nothing declares port ${target}.`,
+          marks: [
+            mark(service.selectorField, `selects ${titlesOf(servers)}, and more`),
+            ...strangers
+              .slice(0, 3)
+              .map((each) =>
+                mark(podLabelsField(each), `the pods of ${titleOf(each.object)} match too`),
+              ),
+          ],
+          help: 'use a named targetPort, or select a label that only the serving pods have',
+        };
+        break;
+      }
+    }
+  },
+};
+
+function runsBesideService(workload: Workload): boolean {
+  return !isDormant(workload) && workload.hook?.runs !== 'before-install';
+}
+
+/** Ports need not be declared, so beside nothing but Jobs a workload is taken to be the server. */
+function serversAmong(selected: readonly Workload[], port: number): Workload[] {
+  const showing = selected.filter(({ pod }) =>
+    pod.containers.some((each) => showsPort(each, port)),
+  );
+  return showing.length > 0 ? showing : selected.filter(({ isLongRunning }) => isLongRunning);
+}
+
+function mayListen(workload: Workload, port: number, servers: readonly Workload[]): boolean {
+  if (servers.includes(workload)) return true;
+  const { containers } = workload.pod;
+  if (
+    containers.some(({ ports }) =>
+      ports.some(({ number }) => number === undefined || number === port),
+    )
+  )
+    return true;
+  // A canary that runs the same program and declares no ports is no stranger.
+  const declaresNone = containers.every(({ ports }) => ports.length === 0);
+  return (
+    !isJob(workload) &&
+    declaresNone &&
+    servers.some((server) => programOf(server) === programOf(workload))
+  );
+}
+
+function programOf({ pod }: Workload): string {
+  return JSON.stringify(
+    pod.containers.map(({ image, field }) => [
+      image.replace(/[:@][^/]*$/, ''),
+      field.get('command').value,
+      field.get('args').value,
+    ]),
+  );
+}

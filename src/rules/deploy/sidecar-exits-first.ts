@@ -1,0 +1,63 @@
+import type { Container } from '../../kube/container.ts';
+import { parseImageReference } from '../../kube/image-reference.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+import { delaysItsExit } from './delay-settings.ts';
+
+const PROXY =
+  /^(cloud-?sql-proxy|gce-proxy|alloydb-auth-proxy|pgbouncer|proxysql|envoy(-alpine|-distroless)?|proxyv2|oauth2[-_]proxy)$/;
+const HELPER = /exporter|metrics|reload|shutdown-manager|rbac-proxy|fluent|filebeat|promtail|otel/;
+
+export const sidecarExitsFirst: Rule = {
+  id: 'sidecar-exits-first',
+  operation: 'deploy',
+  severities: ['warning'],
+  what: "A known proxy runs beside the application as an ordinary container, with nothing to delay its exit. The proxies are Cloud SQL's and AlloyDB's, PgBouncer, ProxySQL, Envoy, Istio's, Linkerd's and oauth2-proxy.",
+  why: 'Ordinary containers are all signalled at once. The proxy is gone in a moment, and the requests that the application is still finishing lose their database or their way out.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
++       initContainers:
+          - name: database
+            image: gcr.io/cloud-sql-connectors/cloud-sql-proxy:2.14.0
++           restartPolicy: Always`,
+  fix: {
+    safety: 'unsafe',
+    note: 'A native sidecar needs Kubernetes 1.29, and the application then waits for it to start.',
+  },
+
+  *check({ inventory, kubeVersion }) {
+    for (const workload of inventory.workloads) {
+      const main = workload.pod.containers.filter(({ role }) => role === 'main');
+      if (main.length < 2 || !workload.isLongRunning) continue;
+      const application = main.find(
+        (each) => !isProxy(each) && !HELPER.test(`${each.name} ${each.image}`),
+      );
+      if (!application) continue;
+      for (const proxy of main.filter((each) => isProxy(each) && !delaysItsExit(each))) {
+        // In a workload named after the proxy, the proxy is the application.
+        if (workload.object.name.includes(parseImageReference(proxy.image).name)) continue;
+        yield {
+          severity: 'warning',
+          object: workload.object,
+          message: `When a pod of ${nameOf(workload)} stops, the proxy ${proxy.name} can exit while ${application.name} still needs it.`,
+          marks: [mark(proxy.field, 'is signalled at the same moment as the application')],
+          help:
+            kubeVersion >= 29
+              ? 'move it to initContainers with restartPolicy: Always, so that it stops last'
+              : 'give it a preStop sleep that outlasts the shutdown of the application',
+        };
+      }
+    }
+  },
+};
+
+function isProxy({ name, image }: Container): boolean {
+  return name === 'istio-proxy'
+    ? image !== 'auto'
+    : name === 'linkerd-proxy' || PROXY.test(parseImageReference(image).name);
+}

@@ -1,0 +1,77 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { claimsOf, type Pod } from '../../kube/pod.ts';
+import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affinity.ts';
+import { needsRoomToSurge, strategyOf } from '../../kube/rollout.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const volumeBlocksRollout: Rule = {
+  id: 'volume-blocks-rollout',
+  operation: 'deploy',
+  severities: ['error', 'warning'],
+  what: 'A Deployment starts a new pod before it stops the old one, and both need a volume that only one can have. It is an error for a ReadWriteOncePod claim, and a warning for ReadWriteOnce unless the pods are held to one node.',
+  why: 'The old pod keeps the volume until the new one is ready, and the new one cannot start without it. The scheduler does not check ReadWriteOnce, so the rollout works when both happen to land on one node and hangs with a Multi-Attach error when they do not.',
+  example: `
+  kind: Deployment
+  spec:
++   strategy: {type: Recreate}
+    template:
+      spec:
+        volumes:
+          - name: data
+            persistentVolumeClaim: {claimName: web}
+  ---
+  kind: PersistentVolumeClaim
+  spec:
+    accessModes: [ReadWriteOnce]`,
+  fix: {
+    safety: 'unsafe',
+    note: 'Recreate means a gap in service at each rollout. Server-side apply refuses it while the live object still has its defaulted `rollingUpdate` block; `maxSurge: 0` with `maxUnavailable: 1` has no such trouble.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const { pod, object } = workload;
+      const strategy = strategyOf(workload);
+      const { floor } = inventory.scaleOf(workload);
+      if (!workload.isScalable || !inventory.hasPods(workload) || floor === undefined) continue;
+      if (!needsRoomToSurge(strategy, Math.max(1, floor))) continue;
+
+      const claims = claimsOf(pod).flatMap((mount) => {
+        const name = mount.text() ?? '';
+        const modes = inventory
+          .find('PersistentVolumeClaim', pod.namespace, name)
+          ?.field.get('spec', 'accessModes');
+        const [mode, other] = modes?.texts() ?? [];
+        return modes && !other ? [{ mount, name, modes, mode }] : [];
+      });
+      const exclusive = claims.find(({ mode }) => mode === 'ReadWriteOncePod');
+      const claim = exclusive ?? claims.find(({ mode }) => mode === 'ReadWriteOnce');
+      if (!claim || (!exclusive && staysOnOneNode(pod, inventory))) continue;
+      yield {
+        severity: exclusive ? 'error' : 'warning',
+        object,
+        message: `A rollout of ${nameOf(workload)} will hang on the volume ${claim.name}${exclusive ? '' : ' if the new pod lands on another node'}.`,
+        marks: [
+          mark(claim.mount, 'the old and the new pod both need it'),
+          mark(claim.modes, `only one ${exclusive ? 'pod' : 'node'} can have it`),
+        ],
+        detail:
+          'maxUnavailable comes to 0, so the old pod keeps the volume until the new one is ready, which cannot start without it.',
+        help: 'set the strategy to Recreate, or use a StatefulSet',
+      };
+    }
+  },
+};
+
+function staysOnOneNode(pod: Pod, inventory: Inventory): boolean {
+  return (
+    pod.spec.get('nodeName').isSet ||
+    pod.spec.get('nodeSelector', HOSTNAME_LABEL).isSet ||
+    requiredTerms(pod, 'podAffinity').some(
+      (term) =>
+        term.topologyKey === HOSTNAME_LABEL &&
+        termSelects(term, pod, inventory.namespaceLabels(pod.namespace)),
+    )
+  );
+}

@@ -1,0 +1,103 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import type { Budget } from '../../kube/budget.ts';
+import { titleOf } from '../../kube/object.ts';
+import { formatSelector, meets } from '../../kube/selector.ts';
+import { podLabelsField, type Workload } from '../../kube/workload.ts';
+import { nearest } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+import { isEvicted } from './coverage.ts';
+
+export const budgetSelectsNothing: Rule = {
+  id: 'budget-selects-nothing',
+  operation: 'drain',
+  severities: ['warning', 'advice'],
+  what: 'A PodDisruptionBudget selects no pod in its unit. It is a warning when it nearly matches a workload that has no budget: they share a name, or one label is missing or misspelt. Otherwise it is advice, since an operator may make pods that seatrial cannot see.',
+  why: 'The workload looks protected and is not: a drain may evict all of its pods at once.',
+  example: `
+  kind: Deployment
+  spec: {replicas: 3}
+  ---
+  kind: PodDisruptionBudget
+  spec:
+    maxUnavailable: 1
+    selector:
+-     matchLabels: {app: wbe}
++     matchLabels: {app: web}`,
+  fix: {
+    note: 'Once the budget selects the pods it starts to restrain drains, so check its limit too.',
+  },
+
+  *check({ inventory }) {
+    for (const budget of inventory.budgets) {
+      const { object, selector, selectorField } = budget;
+      if (inventory.selectPossible(selector, object.namespace).length > 0) continue;
+      const meant = nearMissOf(budget, inventory);
+      const unmet = (selector ?? []).filter(
+        (each) => meant && meets(each, meant.pod.labels) === 'no',
+      );
+      const asked = selectorField.get('matchLabels', unmet[0]?.key ?? '');
+      const own = mark(
+        asked.isSet ? asked : selectorField,
+        selector
+          ? 'matches no pod here'
+          : 'an absent or empty selector selects nothing in this API version',
+      );
+      yield meant
+        ? {
+            severity: 'warning',
+            object,
+            workloads: [meant],
+            message: `${nameOf(object)} protects nothing, so a drain can take every pod of ${titleOf(meant.object)} at once.`,
+            marks: [
+              own,
+              mark(
+                podLabelsField(meant),
+                unmet.length > 0
+                  ? `its pods lack ${formatSelector(unmet)}`
+                  : 'the labels of its pods',
+              ),
+            ],
+            help: `select the labels that the pods of ${titleOf(meant.object)} have`,
+            causes: [`unprotected: ${nameOf(meant)}`],
+          }
+        : {
+            severity: 'advice',
+            object,
+            message: `${nameOf(object)} selects no pod that was seen.`,
+            marks: [own],
+            help: 'if no operator makes such pods, correct its selector or remove it',
+          };
+    }
+  },
+};
+
+function nearMissOf({ object, selector = [] }: Budget, inventory: Inventory): Workload | undefined {
+  const isUnprotected = (workload: Workload) =>
+    workload.isScalable &&
+    isEvicted(workload) &&
+    inventory.hasPods(workload) &&
+    inventory.budgetsOf(workload).length === 0;
+  const name = object.name.replace(/-(pdb|budget)$/, '');
+  const namesake = ['Deployment', 'StatefulSet', 'Rollout.argoproj.io']
+    .flatMap((type) => inventory.find(type, object.namespace, name) ?? [])
+    .flatMap((each) => inventory.workloadsOf(each))
+    .find(isUnprotected);
+  if (namesake) return namesake;
+
+  for (const missed of selector) {
+    const rest = selector.filter((each) => each !== missed);
+    const found = inventory.select(rest, object.namespace).find((workload) => {
+      if (!isUnprotected(workload)) return false;
+      // Another value altogether, such as another component's name, means another workload.
+      const value = workload.pod.labels.get(missed.key);
+      if (value !== undefined) return nearest(value, missed.values) !== undefined;
+      return (
+        rest.length > 0 ||
+        [...workload.pod.labels.values()].some((each) => missed.values.includes(each))
+      );
+    });
+    if (found) return found;
+  }
+  return undefined;
+}

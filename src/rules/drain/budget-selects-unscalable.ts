@@ -1,0 +1,123 @@
+import { type Budget, type BudgetLimit, formatLimit, needsScale } from '../../kube/budget.ts';
+import { titleOf } from '../../kube/object.ts';
+import {
+  isDormant,
+  isJob,
+  podLabelsField,
+  removesFinishedPods,
+  type Workload,
+} from '../../kube/workload.ts';
+import { mark, type Report, type Rule } from '../rule.ts';
+import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
+import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
+
+export const budgetSelectsUnscalable: Rule = {
+  id: 'budget-selects-unscalable',
+  operation: 'drain',
+  severities: ['error', 'warning'],
+  what: 'A PodDisruptionBudget selects the pods of a Job, CronJob or DaemonSet, hooks included. With `maxUnavailable` or a percentage it is an error, or a warning if finished pods are removed (by `hook-succeeded` or a TTL) or the Job runs only on request. With a whole number for `minAvailable` it is a warning if the budget also covers another workload.',
+  why: "`maxUnavailable` and percentages need the replica count of every selected pod's owner. These owners have none, so the whole budget fails and allows no eviction, and one finished pod is enough. A whole number does not fail, but counts a running Job's pod as a healthy replica and lets too many real ones go.",
+  example: `
+  kind: Deployment
+  spec: {replicas: 3}
+  ---
+  kind: PodDisruptionBudget
+  spec:
+    maxUnavailable: 1
+    selector:
+      matchLabels: {app: web}
+  ---
+  kind: Job
+  spec:
+    template:
+      metadata:
+-       labels: {app: web}
++       labels: {app: web-migrate}`,
+  fix: {
+    safety: 'unsafe',
+    note: "Relabelling the Job's pods also takes them out of any network policy that selected them. Pods of earlier runs keep their labels, and must be deleted.",
+  },
+
+  *check({ inventory }) {
+    for (const budget of inventory.budgets) {
+      const { limit } = budget;
+      const covered = coveredBy(budget, inventory);
+      const unscalable = covered.filter((each) => isJob(each) || each.kind === 'DaemonSet');
+      const others = covered.filter((each) => !unscalable.includes(each) && each.isLongRunning);
+      if (!limit || limit.type === 'neither' || unscalable.length === 0) continue;
+      const victims = others.length > 0 ? others : unscalable.filter(isEvicted);
+      const story = needsScale(limit)
+        ? blocks(limit, victims, unscalable)
+        : miscounts(others, unscalable);
+      if (!story) continue;
+      yield {
+        ...story,
+        object: budget.object,
+        workloads: victims,
+        marks: marksOf(budget, others, unscalable),
+        help: unscalable.every(isJob)
+          ? "give the Job's pods labels that the budget does not select"
+          : 'narrow the selector of the budget to the workload that it is meant for',
+        causes: others.flatMap((other) => unscalable.map((each) => sharedLabels(other, each))),
+      };
+    }
+  },
+};
+
+type Story = Pick<Report, 'severity' | 'message' | 'detail'>;
+
+function blocks(
+  limit: BudgetLimit,
+  victims: readonly Workload[],
+  unscalable: readonly Workload[],
+): Story | undefined {
+  const lasting = unscalable.find((each) => !removesFinishedPods(each) && !isDormant(each));
+  const [culprit, victim] = [lasting ?? unscalable[0], victims[0]];
+  if (!culprit || !victim) return undefined;
+  const when = victims.includes(culprit)
+    ? 'until its pod has finished'
+    : `while a pod of ${titleOf(culprit.object)} exists`;
+  const staying =
+    lasting && isJob(lasting) && !victims.includes(lasting)
+      ? ' Its finished pods stay, and still count.'
+      : '';
+  return {
+    severity: lasting ? 'error' : 'warning',
+    message: `Draining a node that runs ${nameOf(victims.includes(culprit) ? culprit : victim)} will hang ${when}.`,
+    detail: `${formatLimit(limit)} needs a replica count, and a ${culprit.kind} has none, so Kubernetes allows no evictions.${staying}${lasting ? ` ${UPGRADE_FAILS}` : ''}`,
+  };
+}
+
+function miscounts(
+  others: readonly Workload[],
+  unscalable: readonly Workload[],
+): Story | undefined {
+  const [victim] = others;
+  const counted = unscalable.filter((each) => !isDormant(each));
+  if (!victim || counted.length === 0) return undefined;
+  return {
+    severity: 'warning',
+    message: `A drain can take more pods of ${nameOf(victim)} than its budget means to allow.`,
+    detail: `The budget counts each running pod of ${titlesOf(counted)} as a healthy replica.`,
+  };
+}
+
+function marksOf(
+  budget: Budget,
+  others: readonly Workload[],
+  unscalable: readonly Workload[],
+): Report['marks'] {
+  const written = budget.selectorField.get('matchLabels');
+  const label =
+    others.length > 0
+      ? `selects ${titlesOf(others)}, and ${titlesOf(unscalable)} too`
+      : `selects ${titlesOf(unscalable)}`;
+  return [
+    mark(written.isSet ? written : budget.selectorField, label),
+    ...unscalable
+      .slice(0, 3)
+      .map((each) =>
+        mark(podLabelsField(each), `the pods of ${titleOf(each.object)} have these labels`),
+      ),
+  ];
+}

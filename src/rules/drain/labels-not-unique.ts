@@ -1,0 +1,62 @@
+import { controllerOf, titleOf } from '../../kube/object.ts';
+import { isDormant, isJob, podLabelsField } from '../../kube/workload.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
+
+const MOST_NAMED = 10;
+
+export const labelsNotUnique: Rule = {
+  id: 'labels-not-unique',
+  operation: 'drain',
+  severities: ['warning'],
+  what: "One controller's selector also matches another workload's pods.",
+  why: 'No budget or Service that copies this selector can tell the two apart. An autoscaler averages over both, and `kubectl logs` and `exec` may pick the wrong pod. Selectors cannot be changed, so it gets harder to mend once it is live.',
+  example: `
+  kind: Deployment
+  spec:
+    selector:
+      matchLabels: {app: web}
+  ---
+  kind: CronJob
+  spec:
+    jobTemplate:
+      spec:
+        template:
+          metadata:
+-           labels: {app: web}
++           labels: {app: web-cleanup}`,
+  fix: {
+    note: "A Job's pods can simply be relabelled. To narrow a live selector, add the label to the template and roll, delete the controller with `--cascade=orphan`, and create it again.",
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const { object, selector, selectorField } = workload;
+      // An empty selector is selector-mismatch's to report, and a Job's is generated.
+      if (!selector?.length || isJob(workload) || workload.kind === 'Pod') continue;
+      const others = inventory
+        .select(selector, object.namespace)
+        .filter((other) => other !== workload && !isDormant(other) && !controllerOf(other.object));
+      if (others.length === 0) continue;
+      yield {
+        severity: 'warning',
+        object,
+        message: `The selector of ${nameOf(workload)} also matches the pods of ${titlesOf(others)}.`,
+        marks: [
+          mark(selectorField, 'does not single out its own pods'),
+          ...others
+            .slice(0, 3)
+            .map((other) =>
+              mark(podLabelsField(other), `the pods of ${titleOf(other.object)} match too`),
+            ),
+        ],
+        detail:
+          'A budget, Service or autoscaler that goes by this selector takes in those pods as well.',
+        help: others.every(isJob)
+          ? "give the Job's pods labels that this selector does not match"
+          : 'select each workload by a label of its own, such as app.kubernetes.io/component',
+        causes: others.slice(0, MOST_NAMED).map((other) => sharedLabels(workload, other)),
+      };
+    }
+  },
+};

@@ -1,0 +1,44 @@
+import { isDormant, podLabelsField } from '../../kube/workload.ts';
+import { list } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+const IDENTITY_LABELS = ['name', 'instance', 'component'].map(
+  (name) => `app.kubernetes.io/${name}`,
+);
+
+export const missingIdentityLabels: Rule = {
+  id: 'missing-identity-labels',
+  operation: 'drain',
+  severities: ['advice'],
+  what: 'Pods lack one of the labels `app.kubernetes.io/name`, `instance` and `component`.',
+  why: 'Together the three say which application, which installation of it and which part. With them a budget or Service can select one workload exactly, whatever Jobs and second releases are added later.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      metadata:
+        labels:
+          app: web
++         app.kubernetes.io/name: shop
++         app.kubernetes.io/instance: shop-eu
++         app.kubernetes.io/component: web`,
+  fix: {
+    safety: 'unsafe',
+    note: 'Add them to the pod template only, since a live selector cannot change. That starts a rollout.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const missing = IDENTITY_LABELS.filter((key) => !workload.pod.labels.has(key));
+      if (missing.length === 0 || isDormant(workload)) continue;
+      yield {
+        severity: 'advice',
+        object: workload.object,
+        message: `The pods of ${nameOf(workload)} lack ${list(missing)}.`,
+        marks: [mark(podLabelsField(workload), 'what budgets and Services have to go by')],
+        help: 'add them to the pod template, and select by all three in new objects',
+      };
+    }
+  },
+};

@@ -1,0 +1,43 @@
+import { mark, type Rule } from '../rule.ts';
+import { nameOf, scaleMark } from '../wording.ts';
+
+export const noBudget: Rule = {
+  id: 'no-budget',
+  operation: 'drain',
+  severities: ['warning'],
+  what: 'A workload behind a Service always has two or more replicas, and no PodDisruptionBudget.',
+  why: 'A drain evicts all the pods of a node at once, and goes on to the next node without waiting for their replacements. The replicas that were meant to keep the service up can all be down together.',
+  example: `
+  kind: Deployment
+  spec: {replicas: 3}
+  ---
+  kind: Service
++ ---
++ kind: PodDisruptionBudget
++ spec: {maxUnavailable: 1}`,
+  fix: {
+    safety: 'unsafe',
+    note: 'Drains then wait for this workload, and hang if its pods cannot become ready elsewhere.',
+  },
+
+  *check({ inventory }) {
+    const protectedWorkloads = new Set(
+      inventory.budgets.flatMap(({ selector, object }) =>
+        inventory.selectPossible(selector, object.namespace),
+      ),
+    );
+    for (const workload of inventory.serving()) {
+      const scale = inventory.scaleOf(workload);
+      if (protectedWorkloads.has(workload) || (scale.floor ?? 0) < 2) continue;
+      const { at, label } = scaleMark(scale);
+      yield {
+        severity: 'warning',
+        object: workload.object,
+        message: `A drain can take all ${scale.floor} pods of ${nameOf(workload)} at once.`,
+        marks: [mark(at, `${label}, and no budget selects them`)],
+        help: 'add a PodDisruptionBudget with maxUnavailable: 1',
+        causes: [`unprotected: ${nameOf(workload)}`],
+      };
+    }
+  },
+};

@@ -1,0 +1,70 @@
+import { Inventory } from '../../inventory/inventory.ts';
+import { identityOf, type KubeObject, titleOf } from '../../kube/object.ts';
+import { list } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const releasesCollide: Rule = {
+  id: 'releases-collide',
+  operation: 'drain',
+  severities: ['advice'],
+  what: 'Rendered under two release names, a chart gives the same object name twice, or selectors that reach into the other release. Only objects in a namespace are compared.',
+  why: "A second release in the namespace, for a preview or a migration, is refused by Helm or takes the first one's traffic. Their budgets overlap, which blocks drains.",
+  example: `
+  kind: Deployment
+  metadata:
+    name: "{{ .Release.Name }}-web"
+  spec:
+    selector:
+      matchLabels:
+        app: web
++       app.kubernetes.io/instance: "{{ .Release.Name }}"
+    template:
+      metadata:
+        labels:
+          app: web
++         app.kubernetes.io/instance: "{{ .Release.Name }}"`,
+  fix: {
+    note: 'For releases that are already installed this renames objects and changes selectors, so it needs a migration.',
+  },
+
+  *check({ inventory }) {
+    const { secondRelease, name } = inventory.unit;
+    if (!secondRelease) return;
+    const second = new Inventory({ name, type: 'chart', objects: secondRelease });
+    const taken = new Set(secondRelease.map(identityOf));
+    const namesakes = inventory.objects.filter(
+      (each) =>
+        each.namespace !== '' && identityOf(each) !== undefined && taken.has(identityOf(each)),
+    );
+    const reaching = [...inventory.workloads, ...inventory.services, ...inventory.budgets].filter(
+      ({ selector, object }) =>
+        !namesakes.includes(object) && second.select(selector, object.namespace).length > 0,
+    );
+    const titles = (objects: readonly KubeObject[]) => list(objects.map(titleOf));
+
+    const [namesake] = namesakes;
+    if (namesake) {
+      yield {
+        severity: 'advice',
+        object: namesake,
+        message: `A second release of ${name} in the same namespace would be refused: ${titles(namesakes)} would have the same name in both.`,
+        marks: [mark(namesake.field.get('metadata', 'name'), 'does not depend on the release')],
+        help: 'put .Release.Name into the name',
+      };
+    }
+    const [first] = reaching;
+    if (first) {
+      yield {
+        severity: 'advice',
+        object: first.object,
+        message: `${nameOf(first.object)} would also select the pods of a second release of ${name}.`,
+        marks: [mark(first.selectorField, 'does not depend on the release')],
+        ...(reaching.length > 1 && {
+          detail: `So would ${titles(reaching.slice(1).map(({ object }) => object))}.`,
+        }),
+        help: 'add app.kubernetes.io/instance: {{ .Release.Name }} to the pods and the selectors',
+      };
+    }
+  },
+};

@@ -1,0 +1,58 @@
+import { annotationOf, controllerOf } from '../../kube/object.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+import { isEvicted } from './coverage.ts';
+
+const OPT_OUTS = [
+  {
+    key: 'cluster-autoscaler.kubernetes.io/safe-to-evict',
+    value: 'false',
+    effect: 'The cluster autoscaler will never remove',
+  },
+  { key: 'karpenter.sh/do-not-disrupt', value: 'true', effect: 'Karpenter will not replace' },
+  { key: 'karpenter.sh/do-not-evict', value: 'true', effect: 'Karpenter will not replace' },
+];
+
+export const resistsEviction: Rule = {
+  id: 'resists-eviction',
+  operation: 'drain',
+  severities: ['warning'],
+  what: "A long-running pod has no controller, or opts out of a node autoscaler's evictions. Jobs may opt out, since they end by themselves.",
+  why: '`kubectl drain` stops at a bare pod unless it is forced, and then nothing recreates the pod. An opt-out on a pod that never ends keeps its node from ever being consolidated or upgraded.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      metadata:
+        annotations:
+-         karpenter.sh/do-not-disrupt: "true"`,
+  fix: { note: 'A PodDisruptionBudget gives the same protection one pod at a time.' },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const { object, pod } = workload;
+      if (!workload.isLongRunning || !isEvicted(workload) || !inventory.hasPods(workload)) continue;
+      if (workload.kind === 'Pod' && !controllerOf(object)) {
+        yield {
+          severity: 'warning',
+          object,
+          message: `Draining the node of ${nameOf(workload)} needs --force, and then the pod is gone for good.`,
+          marks: [mark(object.field.get('kind'), 'no controller will recreate it')],
+          help: 'run it as a Deployment or a StatefulSet',
+        };
+        continue;
+      }
+      const optOut = OPT_OUTS.find(
+        ({ key, value }) => annotationOf(pod.field, key).value === value,
+      );
+      if (!optOut) continue;
+      yield {
+        severity: 'warning',
+        object,
+        message: `${optOut.effect} a node that runs ${nameOf(workload)}.`,
+        marks: [mark(annotationOf(pod.field, optOut.key), 'on a pod that never ends')],
+        help: 'remove the annotation, and protect the workload with a PodDisruptionBudget',
+      };
+    }
+  },
+};

@@ -1,0 +1,70 @@
+import { titleOf } from '../../kube/object.ts';
+import { containerRequirements, podLevelRequirements } from '../../kube/resources.ts';
+import { list } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const autoscalerMissingRequest: Rule = {
+  id: 'autoscaler-missing-request',
+  operation: 'peak',
+  severities: ['warning'],
+  what: "An autoscaler scales on utilisation, and a container or sidecar has no request for that resource. A limit or a LimitRange's default counts as a request. It is a warning because the namespace may have a LimitRange that was not seen.",
+  why: 'Utilisation is use divided by requests. One container without the request fails the whole metric with "missing request for cpu", and the autoscaler never adds a pod.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
++           resources:
++             requests: {cpu: 250m}
+  ---
+  kind: HorizontalPodAutoscaler`,
+  fix: {
+    note: 'Only measurement can say what to request. A `ContainerResource` metric needs the request on one container only.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      const { pod } = workload;
+      for (const autoscaler of inventory.autoscalersOf(workload)) {
+        const defaults = inventory.capacity.defaultsIn(pod.namespace);
+        const gaps = autoscaler.utilisationMetrics.flatMap((metric) => {
+          if (
+            metric.container === undefined &&
+            podLevelRequirements(pod).requests.has(metric.resource)
+          )
+            return [];
+          return pod.containers
+            .filter(
+              ({ name, field }) =>
+                (metric.container ?? name) === name && field.get('resources').text() === undefined,
+            )
+            .filter(
+              (container) =>
+                !containerRequirements(container, defaults).requests.has(metric.resource),
+            )
+            .map((container) => ({ metric, container }));
+        });
+        const [first] = gaps;
+        if (!first) continue;
+        const resources = list([...new Set(gaps.map(({ metric }) => metric.resource))]);
+        const containers = list([...new Set(gaps.map(({ container }) => container.name))]);
+        yield {
+          severity: 'warning',
+          object: workload.object,
+          message: `${nameOf(workload)} will not scale on ${resources}: there is no request for it on ${containers}.`,
+          marks: [
+            mark(first.container.field.get('resources'), `no ${first.metric.resource} request`),
+            mark(
+              first.metric.field,
+              `${titleOf(autoscaler.object)} measures use as a share of the request`,
+            ),
+          ],
+          help: `set resources.requests for ${resources} on ${containers}`,
+        };
+      }
+    }
+  },
+};

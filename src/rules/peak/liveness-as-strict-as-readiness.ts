@@ -1,0 +1,57 @@
+import { askTheSame, secondsToTrip } from '../../kube/probe.ts';
+import { containersBehind } from '../../kube/service.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const livenessAsStrictAsReadiness: Rule = {
+  id: 'liveness-as-strict-as-readiness',
+  operation: 'peak',
+  severities: ['warning', 'advice'],
+  what: 'Liveness and readiness ask the same thing, and liveness gives up no later. It is a warning where traffic comes from outside the cluster.',
+  why: 'Readiness is how an overloaded pod sheds traffic and recovers. If liveness trips at the same moment the pod is killed instead, and its load moves to the others, which are killed in turn.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
+            readinessProbe:
+              httpGet: {path: /health, port: 8080}
+            livenessProbe:
+              httpGet: {path: /health, port: 8080}
++             failureThreshold: 6`,
+  fix: {
+    safety: 'safe',
+    note: 'A pod that is really dead is restarted a little later, and gets no traffic meanwhile.',
+  },
+
+  *check({ inventory }) {
+    for (const workload of inventory.workloads) {
+      for (const container of workload.isLongRunning ? workload.pod.containers : []) {
+        const { liveness, readiness } = container;
+        if (!liveness?.timing || !readiness?.timing || !askTheSame(liveness, readiness)) continue;
+        // With a longer timeout, liveness passes the slow answers that fail readiness.
+        if (liveness.timing.timeoutSeconds > readiness.timing.timeoutSeconds) continue;
+        const [killedAt, unreadyAt] = [
+          secondsToTrip(liveness.timing).latest,
+          secondsToTrip(readiness.timing).latest,
+        ];
+        if (killedAt > unreadyAt) continue;
+        const isExposed =
+          inventory.entranceOf(workload) !== undefined &&
+          containersBehind(inventory.servicesOf(workload), workload.pod).includes(container);
+        yield {
+          severity: isExposed ? 'warning' : 'advice',
+          object: workload.object,
+          message: `Under load, container ${container.name} of ${nameOf(workload)} is killed as soon as it would be given a rest.`,
+          marks: [
+            mark(liveness.field, `restarts it within ${killedAt} s of slow answers`),
+            mark(readiness.field, `asks the same, and withdraws traffic within ${unreadyAt} s`),
+          ],
+          help: `raise the liveness failureThreshold to ${Math.ceil((2 * unreadyAt) / liveness.timing.periodSeconds)}, so that readiness acts first`,
+        };
+      }
+    }
+  },
+};

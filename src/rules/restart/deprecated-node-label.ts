@@ -1,0 +1,120 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { type DeprecatedNodeKey, deprecatedKeysIn } from '../../kube/node-labels.ts';
+import { isBuiltInGroup, type KubeObject } from '../../kube/object.ts';
+import { templateOf } from '../../kube/workload.ts';
+import { groupBy } from '../../source/collections.ts';
+import type { Field } from '../../source/field.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const deprecatedNodeLabel: Rule = {
+  id: 'deprecated-node-label',
+  operation: 'restart',
+  severities: ['error', 'warning'],
+  what: 'A selector, affinity, topology key, toleration, volume or custom resource names a deprecated node label or taint. A list that names the new key beside the old one is ready for both, and is left alone. It is an error when a pod requires the label and none of the Node objects that were given has it.',
+  why: 'Nodes lose these labels in an upgrade, or get them only some time after they start. A pod that requires one then stays Pending, or is failed with NodeAffinity by its own kubelet after a reboot.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        nodeSelector:
+-         beta.kubernetes.io/os: linux
++         kubernetes.io/os: linux`,
+  fix: {
+    safety: 'safe',
+    note: "The new keys have the same values. A PersistentVolume's node affinity cannot be edited, and a toleration should be added beside the old one until every node is upgraded.",
+  },
+
+  *check({ inventory }) {
+    for (const object of inventory.objects) {
+      const uses = placementFieldsOf(object).flatMap(usesIn);
+      for (const [{ key, replacement, status }, sameKey] of groupBy(
+        uses,
+        ({ deprecated }) => deprecated,
+      )) {
+        const [first, ...others] = sameKey.map(({ field }) => mark(field, 'deprecated'));
+        if (!first) continue;
+        const isMissing =
+          sameKey.some(({ field }) => isRequired(field)) && noNodeHas(key, object, inventory);
+        const isToleration = sameKey.every(({ field }) => field.path.includes('tolerations'));
+        yield {
+          severity: isMissing ? 'error' : 'warning',
+          object,
+          message: isMissing
+            ? `The pods of ${nameOf(object)} cannot start: they require ${key}, which no node has.`
+            : `${nameOf(object)} relies on the deprecated node ${isToleration ? 'taint' : 'label'} ${key}.`,
+          marks: [first, ...others.slice(0, 3)],
+          detail: status,
+          help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
+        };
+      }
+    }
+  },
+};
+
+function placementFieldsOf(object: KubeObject): Field[] {
+  const { field, group, kind } = object;
+  const podSpec = templateOf(object)?.get('spec');
+  let fields: Field[] = [];
+  if (podSpec)
+    fields = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints'].map((key) =>
+      podSpec.get(key),
+    );
+  else if (!isBuiltInGroup(group)) fields = [field.get('spec')];
+  else if (kind === 'PersistentVolume') fields = [field.get('spec', 'nodeAffinity')];
+  else if (kind === 'StorageClass') fields = [field.get('allowedTopologies')];
+  else if (kind === 'RuntimeClass') fields = [field.get('scheduling')];
+  return fields.filter(({ isSet }) => isSet);
+}
+
+function usesIn(root: Field): { field: Field; deprecated: DeprecatedNodeKey }[] {
+  return [...root.descendants()].flatMap((field) => {
+    // Prose and scripts in custom resources mention labels without selecting by them.
+    const text = field.text()?.includes('\n') ? '' : (field.text() ?? '');
+    return deprecatedKeysIn(`${field.key} ${text}`)
+      .filter(({ replacement }) => !hasAlternative(field, replacement))
+      .map((deprecated) => ({ field, deprecated }));
+  });
+}
+
+/** Whether the same list of tolerations or terms also allows for the new key. */
+function hasAlternative(field: Field, replacement: string): boolean {
+  for (let holder = field.parent; holder; holder = holder.parent) {
+    if (
+      !/^(tolerations|nodeSelectorTerms|preferredDuringSchedulingIgnoredDuringExecution)$/.test(
+        String(holder.key),
+      )
+    )
+      continue;
+    const toleratesAll = (item: Field) =>
+      !item.get('key').text() &&
+      item.get('operator').value === 'Exists' &&
+      item.get('effect').value !== 'NoExecute';
+    return (
+      holder.items().some(toleratesAll) ||
+      [...holder.descendants()].some(({ value }) => value === replacement)
+    );
+  }
+  return false;
+}
+
+function isRequired(field: Field): boolean {
+  if (field.parent?.key === 'nodeSelector') return true;
+  const terms = field.parent?.parent?.parent?.parent;
+  const needsLabel = /^(In|Exists|Gt|Lt)$/.test(field.parent?.get('operator').text() ?? '');
+  return needsLabel && terms?.key === 'nodeSelectorTerms' && terms.items().length === 1;
+}
+
+function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
+  const nodes = inventory.ofType('Node');
+  // A DaemonSet that matches no node simply has no pods.
+  const hasPods = inventory
+    .workloadsOf(object)
+    .some((each) => each.kind !== 'DaemonSet' && inventory.hasPods(each));
+  return (
+    hasPods &&
+    nodes.length > 0 &&
+    nodes.every(({ field }) => field.get('metadata', 'labels', key).value === undefined)
+  );
+}

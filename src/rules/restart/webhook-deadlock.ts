@@ -1,0 +1,102 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import type { Labels } from '../../kube/labels.ts';
+import { titleOf } from '../../kube/object.ts';
+import { selects } from '../../kube/selector.ts';
+import { interceptionOf, readWebhooks, type Webhook, WEBHOOK_TYPES } from '../../kube/webhook.ts';
+import type { Workload } from '../../kube/workload.ts';
+import type { Field } from '../../source/field.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const webhookDeadlock: Rule = {
+  id: 'webhook-deadlock',
+  operation: 'restart',
+  severities: ['warning'],
+  what: 'A webhook that fails closed is asked about its own pods or those of `kube-system`, or about pod bindings in nearly every namespace. Webhooks outside the cluster, and those with `matchConditions`, are left alone.',
+  why: 'When all of its pods are down, as after a restart of the cluster, the API server refuses the very pods that would bring it back, or the network and DNS that it needs. Someone has to delete the webhook by hand.',
+  example: `
+  kind: MutatingWebhookConfiguration
+  webhooks:
+    - name: inject.example.com
+      clientConfig:
+        service: {namespace: injector, name: web}
+      rules:
+        - {apiGroups: [""], operations: [CREATE], resources: [pods]}
++     namespaceSelector:
++       matchExpressions:
++         - key: kubernetes.io/metadata.name
++           operator: NotIn
++           values: [kube-system, injector]`,
+  fix: {
+    note: 'Pods in the namespaces that are left out are no longer checked or changed by the webhook.',
+  },
+
+  *check({ inventory }) {
+    for (const webhook of inventory.ofType(...WEBHOOK_TYPES).flatMap(readWebhooks)) {
+      if (!webhook.failsClosed || !webhook.service || webhook.hasConditions) continue;
+      const service = inventory.find('Service', webhook.service.namespace, webhook.service.name);
+      const servers = service ? inventory.workloadsOf(service) : [];
+      const deadlock = deadlockOf(webhook, servers, inventory);
+      if (!deadlock) continue;
+      const policy = webhook.field.get('failurePolicy');
+      yield {
+        severity: 'warning',
+        object: webhook.object,
+        workloads: servers,
+        message: `While the webhook ${webhook.name} is down, ${deadlock.consequence}.`,
+        marks: [
+          mark(
+            policy,
+            `refuses requests when it cannot be reached${policy.isSet ? '' : ', by default'}`,
+          ),
+          mark(deadlock.resource, `${titleOf(webhook.object)} is asked about these`),
+        ],
+        help: deadlock.help,
+      };
+    }
+  },
+};
+
+interface Deadlock {
+  readonly resource: Field;
+  readonly consequence: string;
+  readonly help: string;
+}
+
+const NO_LABELS: Labels = new Map();
+
+function deadlockOf(
+  webhook: Webhook,
+  servers: readonly Workload[],
+  inventory: Inventory,
+): Deadlock | undefined {
+  const covers = (namespace: string, labels: Labels) =>
+    selects(webhook.namespaceSelector, inventory.namespaceLabels(namespace)) &&
+    selects(webhook.objectSelector, labels);
+  const pods = interceptionOf(webhook, 'pods');
+  const help = 'leave its own namespace and kube-system out with a namespaceSelector';
+
+  const own = servers.find(({ pod }) => covers(pod.namespace, pod.labels));
+  if (pods && own) {
+    return {
+      resource: pods,
+      help,
+      consequence: `the pods of ${nameOf(own)}, which serve it, cannot be created`,
+    };
+  }
+  if (pods && covers('kube-system', NO_LABELS)) {
+    return { resource: pods, help, consequence: 'no pod can be created in kube-system' };
+  }
+  // With its pods unseen, only a selector that takes every pod is sure to take them.
+  const takesEveryPod = servers.length === 0 && webhook.objectSelector.length === 0;
+  if (pods && takesEveryPod && covers(webhook.service?.namespace ?? '', NO_LABELS)) {
+    return { resource: pods, help, consequence: 'the pods that serve it cannot be created' };
+  }
+  const bindings = interceptionOf(webhook, 'pods/binding');
+  if (!bindings || !covers('any-other-namespace', NO_LABELS)) return undefined;
+  return {
+    resource: bindings,
+    consequence: 'almost no pod in the cluster can be scheduled',
+    help: 'set failurePolicy: Ignore, or select only the namespaces that need it',
+  };
+}

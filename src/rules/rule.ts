@@ -1,0 +1,69 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { KubeVersion } from '../kube/version.ts';
+import type { Workload } from '../kube/workload.ts';
+import type { Place } from '../source/source-file.ts';
+
+export const OPERATIONS = ['deploy', 'drain', 'restart', 'upgrade', 'peak'] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+/**
+ * Most severe first. An error: the inputs show that the operation fails. A warning: they show a
+ * specific way in which it can. Advice: good practice.
+ */
+export const SEVERITIES = ['error', 'warning', 'advice'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Whether the suggested change loses no behaviour, or has side effects to weigh. */
+export type FixSafety = 'safe' | 'unsafe';
+
+/** A line that is part of a finding's story, and what it contributes. */
+export interface Mark {
+  readonly at: { locate(): Place };
+  readonly label: string;
+}
+
+export function mark(at: Mark['at'], label: string): Mark {
+  return { at, label };
+}
+
+/** One finding as a rule gives it. Positions are looked up later, and only if it is shown. */
+export interface Report {
+  readonly severity: Severity;
+  /** The object to change. */
+  readonly object: KubeObject;
+  /** Whose operation it affects. By default: what the object is, selects, scales or routes to. */
+  readonly workloads?: readonly Workload[];
+  /** What will happen, and when, in one sentence. */
+  readonly message: string;
+  readonly marks: readonly [Mark, ...Mark[]];
+  /** Why, with the user's own numbers. */
+  readonly detail?: string;
+  readonly help: string;
+  /** Of findings with the same cause, only that of the first rule in the catalogue is kept. */
+  readonly causes?: readonly string[];
+}
+
+export interface RuleContext {
+  readonly inventory: Inventory;
+  /** The version in use. */
+  readonly kubeVersion: KubeVersion;
+  /** The version to be ready for. */
+  readonly targetVersion: KubeVersion;
+}
+
+export interface Rule {
+  readonly id: string;
+  readonly operation: Operation;
+  readonly severities: readonly Severity[];
+  /** When it fires. The first sentence stands alone in lists. */
+  readonly what: string;
+  readonly why: string;
+  /**
+   * A diff of the fields that matter, with `-` on what fires and `+` on what to write instead.
+   * The rule's test runs both sides.
+   */
+  readonly example: string;
+  readonly fix: { readonly safety?: FixSafety; readonly note: string };
+  check(context: RuleContext): Iterable<Report>;
+}
