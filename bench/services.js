@@ -1,0 +1,63 @@
+/** One file of services that have nothing wrong with them, about 1 kB each. */
+export function services(count) {
+  return Array.from({ length: count }, (_, index) => service(`service-${index}`)).join('---\n');
+}
+
+// All share one namespace and one label, which is the worst case for matching selectors.
+const service = (name) => `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: ${name}
+spec:
+  replicas: 3
+  selector:
+    matchLabels:
+      team: shop
+      app: ${name}
+  template:
+    metadata:
+      labels:
+        team: shop
+        app: ${name}
+    spec:
+      containers:
+        - name: web
+          image: example.com/${name}:1.0.0
+          ports:
+            - containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: 8080
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: ${name}
+spec:
+  selector:
+    team: shop
+    app: ${name}
+  ports:
+    - port: 80
+      targetPort: 8080
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: ${name}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      team: shop
+      app: ${name}
+`;
