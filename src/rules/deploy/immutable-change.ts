@@ -1,6 +1,8 @@
 import { hookOf } from '../../kube/hook.ts';
-import { fixedChanges } from '../../kube/immutable.ts';
+import { type FixedChange, fixedChanges } from '../../kube/immutable.ts';
 import { annotationOf, type KubeObject } from '../../kube/object.ts';
+import { formatPath } from '../../source/field.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -8,7 +10,7 @@ export const immutableChange: Rule = {
   id: 'immutable-change',
   operation: 'deploy',
   severities: ['error', 'warning'],
-  what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone. A Job that deletes itself gives a warning, since it may be gone by then.",
+  what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone. A Job that deletes itself gives a warning, since it may be gone by then. So does a name with a placeholder, which may come out as another object; a Job so named is left alone.",
   why: 'The API server refuses the update, and the release stops half applied. The usual way out, deleting the object and creating it again, is an outage.',
   example: `
   kind: Deployment
@@ -28,14 +30,14 @@ export const immutableChange: Rule = {
     for (const object of inventory.objects) {
       const before = inventory.unit.previous?.get(object);
       if (!before || isRecreated(object)) continue;
-      const mayBeGone = before.field.get('spec', 'ttlSecondsAfterFinished').isSet;
+      const doubt = doubtOf(before);
       for (const change of fixedChanges(before, object)) {
         yield {
-          severity: mayBeGone ? 'warning' : 'error',
+          severity: doubt ? 'warning' : 'error',
           object,
-          message: `Updating ${nameOf(object)} will be refused${mayBeGone ? ' while the earlier one exists' : ''}: ${change.what} cannot change.`,
+          message: `Updating ${nameOf(object)} will be refused${doubt ? ` ${doubt}` : ''}: ${change.what} cannot change.`,
           marks: [mark(change.field, 'differs from the earlier version')],
-          detail: `It was ${describe(change.before)}, and is now ${describe(change.after)}.`,
+          detail: detailOf(change, object),
           help: HELP[object.kind] ?? 'undo the change, or create the object under a new name',
         };
       }
@@ -57,10 +59,28 @@ function isRecreated(object: KubeObject): boolean {
   const annotation = (key: string) => annotationOf(object.field, key).text() ?? '';
   return (
     hookOf(object) !== undefined ||
+    (object.kind === 'Job' && isPlaceholder(object.name)) ||
     annotation('argocd.argoproj.io/sync-options').includes('Force=true') ||
     /^enabled$/i.test(annotation('kustomize.toolkit.fluxcd.io/force')) ||
     annotation('kapp.k14s.io/update-strategy').includes('replace')
   );
+}
+
+/** What must also hold for the update to meet the earlier object. */
+function doubtOf({ field, name }: KubeObject): string | undefined {
+  if (isPlaceholder(name)) return 'if its name comes out the same';
+  return field.get('spec', 'ttlSecondsAfterFinished').isSet
+    ? 'while the earlier one exists'
+    : undefined;
+}
+
+function detailOf({ what, field, before, after }: FixedChange, object: KubeObject): string {
+  const path = formatPath(field.path.slice(object.field.path.length));
+  // An environment variable's value may be a password.
+  if (field.path.includes('env')) return `${path} differs.`;
+  // A selector is compared whole; anything else by its innermost value.
+  const subject = what === path || what === 'spec.selector' ? 'It' : path;
+  return `${subject} was ${describe(before)}, and is now ${describe(after)}.`;
 }
 
 function describe(value: unknown): string {

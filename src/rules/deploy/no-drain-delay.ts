@@ -1,9 +1,11 @@
 import { titleOf } from '../../kube/object.ts';
+import { strategyOf } from '../../kube/rollout.ts';
 import { containersBehind } from '../../kube/service.ts';
 import { NATIVE_SLEEP_SINCE } from '../../kube/termination.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { delaysItsExit } from './delay-settings.ts';
+import { receivingTraffic } from './traffic.ts';
 
 export const noDrainDelay: Rule = {
   id: 'no-drain-delay',
@@ -32,8 +34,8 @@ export const noDrainDelay: Rule = {
   },
 
   *check({ inventory, kubeVersion }) {
-    for (const workload of inventory.serving()) {
-      const containers = containersBehind(inventory.servicesOf(workload), workload.pod);
+    for (const { workload, services } of receivingTraffic(inventory)) {
+      const containers = containersBehind(services, workload.pod);
       const [container] = containers;
       // A native sidecar is signalled only after the main containers have gone, hooks and all.
       const waitsForMain = containers.every(({ role }) => role === 'sidecar');
@@ -46,7 +48,7 @@ export const noDrainDelay: Rule = {
       yield {
         severity: isUrgent ? 'warning' : 'advice',
         object: workload.object,
-        message: `Each rollout of ${nameOf(workload)} can lose requests that are still sent to a stopping pod.`,
+        message: `${strategyOf(workload) ? 'Each rollout of' : 'Replacing'} ${nameOf(workload)} can lose requests that are still sent to a stopping pod.`,
         marks: [
           mark(
             container.preStop?.field ?? container.field,

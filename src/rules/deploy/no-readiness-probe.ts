@@ -1,12 +1,13 @@
 import { containersBehind } from '../../kube/service.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
+import { receivingTraffic } from './traffic.ts';
 
 export const noReadinessProbe: Rule = {
   id: 'no-readiness-probe',
   operation: 'deploy',
   severities: ['warning'],
-  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted.',
+  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate.',
   why: 'Without one a pod is ready the moment its process starts. It gets requests before it listens, and the rollout stops old pods in exchange for new ones that may never work.',
   example: `
   kind: Deployment
@@ -23,22 +24,21 @@ export const noReadinessProbe: Rule = {
   fix: { note: 'Only you know which request shows that the application is ready.' },
 
   *check({ inventory }) {
-    for (const workload of inventory.serving()) {
+    for (const { workload, services } of receivingTraffic(inventory)) {
       const { pod } = workload;
       if (pod.containers.some(({ readiness }) => readiness)) continue;
-      // Such a Service sends traffic to unready pods anyway.
-      const services = inventory
-        .servicesOf(workload)
-        .filter(
-          ({ object }) => object.field.get('spec', 'publishNotReadyAddresses').value !== true,
-        );
-      const container = containersBehind(services, pod).find(({ startup }) => !startup);
-      const [service] = services;
-      if (!container || !service) continue;
+      if (pod.spec.get('readinessGates').items().length > 0) continue;
+      // The other Services send traffic to unready pods anyway.
+      const waiting = services.filter(
+        ({ object }) => object.field.get('spec', 'publishNotReadyAddresses').value !== true,
+      );
+      const containers = containersBehind(waiting, pod);
+      const [[container], [service]] = [containers, waiting];
+      if (!container || !service || containers.some(({ startup }) => startup)) continue;
       yield {
         severity: 'warning',
         object: workload.object,
-        message: `New pods of ${nameOf(workload)} get requests from Service ${service.object.name} before they can answer.`,
+        message: `New pods of ${nameOf(workload)} can get requests from Service ${service.object.name} before they are able to answer.`,
         marks: [mark(container.field, 'no readinessProbe')],
         help: 'add a readinessProbe, so that a pod gets traffic only once it answers',
       };

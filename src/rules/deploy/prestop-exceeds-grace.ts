@@ -2,11 +2,13 @@ import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/termination.
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
+const SIGNALS_THEN_SLEEPS = /\b(p?kill|killall|nginx\s+-s\s+(quit|stop))\b.*\bsleep\b/s;
+
 export const prestopExceedsGrace: Rule = {
   id: 'prestop-exceeds-grace',
   operation: 'deploy',
   severities: ['warning'],
-  what: 'A preStop sleep uses up the whole grace period. A native sleep that is longer than the grace period is refused by the API server, and is reported as `invalid-value`.',
+  what: 'A preStop sleep uses up the whole grace period. A native sleep that is longer than the grace period is refused by the API server, and is reported as `invalid-value`. A hook that signals the application and then sleeps is left alone.',
   why: "The hook's time comes out of the grace period. When none is left, the kubelet gives the application 2 seconds between the stop signal and SIGKILL, and whatever is in flight then is cut off.",
   example: `
   kind: Deployment
@@ -31,6 +33,8 @@ export const prestopExceedsGrace: Rule = {
       for (const { preStop, name } of containers) {
         if (!preStop || preStop.sleepSeconds === 0 || preStop.sleepSeconds < graceSeconds) continue;
         if (preStop.type === 'sleep' && preStop.sleepSeconds > graceSeconds) continue;
+        // The application is then stopping during the sleep, not after it.
+        if (SIGNALS_THEN_SLEEPS.test(preStop.command.join(' '))) continue;
         const { signalAt, killAt } = terminationTimes(graceSeconds, preStop.sleepSeconds);
         const grace = spec.get('terminationGracePeriodSeconds');
         yield {

@@ -24,7 +24,7 @@ export const replicasWithAutoscaler: Rule = {
     for (const workload of inventory.workloads) {
       const { object, spec } = workload;
       const replicas = spec.get('replicas');
-      const [autoscaler] = inventory.autoscalersOf(workload);
+      const { autoscaler } = inventory.scaleOf(workload);
       if (!autoscaler || !replicas.isSet || object.isLive) continue;
       const { floor, ceiling } = autoscaler;
       if (floor !== undefined && floor === ceiling && floor === workload.replicas) continue;

@@ -1,6 +1,15 @@
-import { fewestAvailable, strategyOf } from '../../kube/rollout.ts';
+import { claimsOf } from '../../kube/pod.ts';
+import { LARGEST_INT32 } from '../../kube/portion.ts';
+import { fewestAvailable, type Strategy, strategyOf } from '../../kube/rollout.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { count } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
+import { maxUnavailableField } from './strategy-fields.ts';
+import { receivingTraffic } from './traffic.ts';
+
+// A DaemonSet has as many pods as there are nodes, so only "all of them" says anything.
+const MOST_NODES = 5000;
 
 export const rolloutDowntime: Rule = {
   id: 'rollout-downtime',
@@ -22,28 +31,45 @@ export const rolloutDowntime: Rule = {
   },
 
   *check({ inventory }) {
-    for (const workload of inventory.serving()) {
+    for (const { workload } of receivingTraffic(inventory)) {
       const strategy = strategyOf(workload);
       if (!strategy) continue;
-      const scale = inventory.scaleOf(workload);
-      // A DaemonSet has as many pods as there are nodes, so only "all of them" says anything.
-      const replicas = workload.kind === 'DaemonSet' ? 100 : scale.floor;
-      if (replicas === undefined || fewestAvailable(strategy, Math.max(1, replicas)) > 0) continue;
       const isRecreate = strategy.type === 'Recreate';
-      const cause = isRecreate
-        ? strategy.field.get('type')
-        : strategy.field.get('rollingUpdate', 'maxUnavailable');
-      const all = mark(cause, 'stops every old pod before a new one is ready');
+      // On any other kind it is an invalid value.
+      if (isRecreate && workload.kind !== 'Deployment') continue;
+      const scale = inventory.scaleOf(workload);
+      const floor = workload.kind === 'DaemonSet' ? MOST_NODES : scale.floor;
+      if (floor === undefined && !isRecreate) continue;
+      const replicas = Math.max(1, floor ?? 1);
+      if (fewestAvailable(strategy, replicas) > 0) continue;
+
+      const isAtAnyScale =
+        !scale.autoscaler || fewestAvailable(strategy, scale.ceiling ?? LARGEST_INT32) === 0;
+      const when = isAtAnyScale
+        ? 'each rollout'
+        : `a rollout that starts at ${count(replicas, 'replica')}`;
+      const cause = isRecreate ? strategy.field.get('type') : maxUnavailableField(strategy);
       yield {
         severity: replicas > 1 ? 'warning' : 'advice',
         object: workload.object,
-        message: `${nameOf(workload)} has no pod to answer requests during each rollout.`,
-        marks: cause.isSet ? [all] : [scaleMark(scale)],
-        help:
-          workload.kind === 'StatefulSet'
-            ? 'run two or more replicas: a StatefulSet stops each pod before it starts its successor'
-            : 'use RollingUpdate, with maxUnavailable below the number of pods',
+        message: `${nameOf(workload)} has no pod to answer requests during ${when}.`,
+        marks:
+          cause.isSet && workload.kind !== 'StatefulSet'
+            ? [mark(cause, 'stops every old pod before a new one is ready')]
+            : [scaleMark(scale)],
+        help: helpFor(workload, strategy),
       };
     }
   },
 };
+
+function helpFor({ kind, pod }: Workload, strategy: Strategy): string {
+  if (kind === 'StatefulSet')
+    return 'run two or more replicas: a StatefulSet stops each pod before it starts its successor';
+  if (kind === 'DaemonSet') return 'keep maxUnavailable below the number of nodes';
+  const change =
+    strategy.type === 'RollingUpdate'
+      ? 'set maxUnavailable below the number of pods, and maxSurge above 0'
+      : 'use RollingUpdate, with maxUnavailable below the number of pods';
+  return claimsOf(pod).length > 0 ? `${change}, if old and new pods can share its volumes` : change;
+}

@@ -6,12 +6,13 @@ import type { Workload } from '../../kube/workload.ts';
 import { count } from '../../source/words.ts';
 import { type Mark, mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
+import { alwaysSurges, maxUnavailableField, startsSecondSet } from './strategy-fields.ts';
 
 export const rolloutStalls: Rule = {
   id: 'rollout-stalls',
   operation: 'deploy',
   severities: ['error', 'warning'],
-  what: 'A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where a quota shows it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, and for a full quota that only slows the rollout.',
+  what: "A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where a quota shows it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, for a full quota that only slows the rollout, and for a quota that holds only part of an Argo Rollout's second set of pods.",
   why: 'The default `maxUnavailable` of 25% rounds down to 0 for up to three replicas. The new pod stays Pending, the old ones keep serving, and after ten minutes the Deployment reports ProgressDeadlineExceeded without rolling back.',
   example: `
   kind: Deployment
@@ -34,6 +35,8 @@ export const rolloutStalls: Rule = {
 
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
+      // A hook is created anew, and a StatefulSet waits for each old pod to go: neither needs room.
+      if (workload.hook || workload.kind === 'StatefulSet') continue;
       const strategy = strategyOf(workload);
       if (strategy?.type !== 'RollingUpdate' || !inventory.hasPods(workload)) continue;
       const stall =
@@ -80,16 +83,19 @@ function replicaStall(
   const { floor } = inventory.scaleOf(workload);
   if (floor === undefined) return undefined;
   const replicas = Math.max(1, floor);
-  const { surge, unavailable } = rolloutLimits(strategy, replicas);
-  if (surge === 0) return undefined;
-  const waits = `With ${count(replicas, 'replica')}, maxUnavailable comes to 0, so no old pod stops until a new one is ready.`;
-  const strategyMarks = strategy.field.isSet
+  const { unavailable } = rolloutLimits(strategy, replicas);
+  const extraPods = startsSecondSet(strategy) ? replicas : 1;
+  const [waits, makeWay] = alwaysSurges(strategy)
     ? [
-        mark(
-          strategy.field.get('rollingUpdate', 'maxUnavailable'),
-          `lets ${count(unavailable, 'pod')} be unavailable`,
-        ),
+        `With this strategy, no old pod stops until ${extraPods > 1 ? `${extraPods} new ones are` : 'a new one is'} ready.`,
+        'use a canary with maxUnavailable: 1 and no traffic routing',
       ]
+    : [
+        `With ${count(replicas, 'replica')}, maxUnavailable comes to 0, so no old pod stops until a new one is ready.`,
+        'set maxUnavailable: 1',
+      ];
+  const strategyMarks = strategy.field.isSet
+    ? [mark(maxUnavailableField(strategy), `lets ${count(unavailable, 'pod')} be unavailable`)]
     : [];
 
   const room = inventory.capacity.roomFor(workload.pod);
@@ -103,7 +109,16 @@ function replicaStall(
         unavailable === 0
           ? waits
           : 'Each new pod is refused until an old one is gone, and the controller waits longer after each refusal.',
-      help: `raise the quota by at least one pod${unavailable === 0 ? ', or set maxUnavailable: 1' : ''}`,
+      help: `raise the quota by at least ${count(extraPods, 'pod')}${unavailable === 0 ? `, or ${makeWay}` : ''}`,
+    };
+  }
+  if (room && room.pods < extraPods) {
+    return {
+      severity: 'warning',
+      message: `A rollout of ${nameOf(workload)} can stall: ${nameOf(room.limit.quota)} has ${room.limit.name} left for only ${room.pods} of its ${extraPods} new pods.`,
+      marks: [quotaMark(room), ...strategyMarks],
+      detail: waits,
+      help: `raise the quota by at least ${count(extraPods - room.pods, 'pod')}, or ${makeWay}`,
     };
   }
 
@@ -111,10 +126,10 @@ function replicaStall(
   if (!conflict) return undefined;
   return {
     severity: 'warning',
-    message: `A rollout of ${nameOf(workload)} will stall unless it can use at least ${replicas + 1} ${conflict.domains}.`,
+    message: `A rollout of ${nameOf(workload)} will stall unless it can use at least ${replicas + extraPods} ${conflict.domains}.`,
     marks: [conflict.mark, ...strategyMarks],
     detail: waits,
-    help: 'set maxUnavailable: 1, so that an old pod makes way for the new one',
+    help: `${makeWay}, so that an old pod makes way for the new one`,
   };
 }
 

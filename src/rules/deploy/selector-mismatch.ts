@@ -1,6 +1,8 @@
 import { formatSelector, meets } from '../../kube/selector.ts';
 import { podLabelsField, type Workload } from '../../kube/workload.ts';
 import { readLabels } from '../../kube/labels.ts';
+import type { Field } from '../../source/field.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -37,6 +39,7 @@ function faultOf(workload: Workload): Pick<Report, 'message' | 'marks' | 'help'>
   const { selector, selectorField } = workload;
   const refused = `The API server will refuse ${nameOf(workload)}`;
   if (!selector || selector.length === 0) {
+    if (isUnread(selectorField)) return undefined;
     const state = selector ? 'empty' : 'missing';
     return {
       message: `${refused}: its selector is ${state}.`,
@@ -46,8 +49,8 @@ function faultOf(workload: Workload): Pick<Report, 'message' | 'marks' | 'help'>
   }
   // The server compares with the template as written, before any controller adds its labels.
   const written = podLabelsField(workload);
-  if (written.text() !== undefined) return undefined;
   const labels = readLabels(written);
+  if (isUnread(written) || [...labels.keys()].some(isPlaceholder)) return undefined;
   const unmet = selector.filter((requirement) => meets(requirement, labels) === 'no');
   const [first] = unmet;
   if (!first) return undefined;
@@ -66,4 +69,9 @@ function faultOf(workload: Workload): Pick<Report, 'message' | 'marks' | 'help'>
     ],
     help: 'give the pod template the labels that the selector asks for',
   };
+}
+
+/** Text where a mapping belongs is a placeholder or an invalid value, and hides all below it. */
+function isUnread(field: Field | undefined): boolean {
+  return field !== undefined && (field.text() !== undefined || isUnread(field.parent));
 }

@@ -3,6 +3,7 @@ import { titleOf } from '../../kube/object.ts';
 import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workload.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
+import { mayDeclarePort } from './traffic.ts';
 
 export const serviceSelectsStrangers: Rule = {
   id: 'service-selects-strangers',
@@ -78,12 +79,7 @@ function serversAmong(selected: readonly Workload[], port: number): Workload[] {
 function mayListen(workload: Workload, port: number, servers: readonly Workload[]): boolean {
   if (servers.includes(workload)) return true;
   const { containers } = workload.pod;
-  if (
-    containers.some(({ ports }) =>
-      ports.some(({ number }) => number === undefined || number === port),
-    )
-  )
-    return true;
+  if (containers.some((each) => mayDeclarePort(each, port))) return true;
   // A canary that runs the same program and declares no ports is no stranger.
   const declaresNone = containers.every(({ ports }) => ports.length === 0);
   return (

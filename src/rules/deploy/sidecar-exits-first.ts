@@ -6,7 +6,8 @@ import { delaysItsExit } from './delay-settings.ts';
 
 const PROXY =
   /^(cloud-?sql-proxy|gce-proxy|alloydb-auth-proxy|pgbouncer|proxysql|envoy(-alpine|-distroless)?|proxyv2|oauth2[-_]proxy)$/;
-const HELPER = /exporter|metrics|reload|shutdown-manager|rbac-proxy|fluent|filebeat|promtail|otel/;
+const HELPER =
+  /exporter|metrics|(?<!p)reload|shutdown-manager|rbac-proxy|\bfluent|filebeat|promtail|\botel/;
 
 export const sidecarExitsFirst: Rule = {
   id: 'sidecar-exits-first',
@@ -40,7 +41,10 @@ export const sidecarExitsFirst: Rule = {
       if (!application) continue;
       for (const proxy of main.filter((each) => isProxy(each) && !delaysItsExit(each))) {
         // In a workload named after the proxy, the proxy is the application.
-        if (workload.object.name.includes(parseImageReference(proxy.image).name)) continue;
+        if (
+          lettersOf(workload.object.name).includes(lettersOf(parseImageReference(proxy.image).name))
+        )
+          continue;
         yield {
           severity: 'warning',
           object: workload.object,
@@ -55,6 +59,11 @@ export const sidecarExitsFirst: Rule = {
     }
   },
 };
+
+/** The same proxy is spelt cloud-sql-proxy and cloudsql-proxy, oauth2_proxy and oauth2-proxy. */
+function lettersOf(name: string): string {
+  return name.replaceAll(/[-_]/g, '');
+}
 
 function isProxy({ name, image }: Container): boolean {
   return name === 'istio-proxy'

@@ -1,5 +1,6 @@
 import type { Workload } from '../../kube/workload.ts';
 import type { Field } from '../../source/field.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { list } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -29,37 +30,66 @@ export const versionedSelector: Rule = {
       if (!workload.isLongRunning || workload.hook || workload.kind === 'ReplicationController')
         continue;
       const labels = fixedLabelsOf(workload).filter((label) => changesEachRelease(label, workload));
-      const [first, ...others] = labels.map((label) => mark(label, 'changes with each release'));
+      const [first, ...others] = labels.map(({ field }) =>
+        mark(field, 'changes with each release'),
+      );
       if (!first) continue;
-      const keys = list([...new Set(labels.map(({ key }) => String(key)))]);
+      const keys = list([...new Set(labels.map(({ key }) => key))]);
       yield {
         severity: 'warning',
         object: workload.object,
         message: `The next release of ${nameOf(workload)} will be refused if it changes ${keys}.`,
         marks: [first, ...others],
-        detail: workload.spec.get('selector').isSet
-          ? 'Selectors and claim templates cannot be changed once the object exists.'
-          : "With no selector written, this API version copies all of the pods' labels into one.",
+        detail:
+          workload.selectorField.key === 'selector'
+            ? 'Selectors and claim templates cannot be changed once the object exists.'
+            : "With no selector written, this API version copies all of the pods' labels into one.",
         help: 'keep version labels on the pods only. If it is live, recreate it with `kubectl delete --cascade=orphan` so that it adopts its pods',
       };
     }
   },
 };
 
-function fixedLabelsOf({ selectorField, spec }: Workload): Field[] {
+interface Label {
+  readonly key: string;
+  readonly field: Field;
+}
+
+function fixedLabelsOf({ selectorField, spec }: Workload): Label[] {
   const claims = spec.get('volumeClaimTemplates').items();
-  return [
+  const written = [
     selectorField,
     selectorField.get('matchLabels'),
     ...claims.map((claim) => claim.get('metadata', 'labels')),
   ]
     .flatMap((labels) => labels.entries())
-    .map(([, label]) => label);
+    .map(([key, field]) => ({ key, field }));
+  const expressed = selectorField
+    .get('matchExpressions')
+    .items()
+    .filter((expression) => expression.get('operator').value === 'In')
+    .map((expression) => ({
+      key: expression.get('key').text() ?? '',
+      field: expression.get('values', 0),
+    }));
+  return [...written, ...expressed];
 }
 
-function changesEachRelease(label: Field, { object }: Workload): boolean {
-  const value = label.text() ?? '';
-  if (label.key === 'helm.sh/chart' || label.key === 'chart') return /-v?\d+\.\d+/.test(value);
-  if (label.key !== 'app.kubernetes.io/version' || /^(latest)?$/.test(value)) return false;
-  return !object.name.replaceAll('.', '-').includes(value.replaceAll('.', '-'));
+function changesEachRelease(label: Label, { object }: Workload): boolean {
+  const version = versionIn(label);
+  return version !== undefined && !wordsOf(object.name).includes(wordsOf(version));
+}
+
+function versionIn({ key, field }: Label): string | undefined {
+  const value = field.text() ?? '';
+  if (key === 'app.kubernetes.io/version') return /^(latest)?$/.test(value) ? undefined : value;
+  if (key !== 'helm.sh/chart' && key !== 'chart') return undefined;
+  const suffix = value.slice(value.lastIndexOf('-') + 1);
+  const isFilledIn = suffix !== value && isPlaceholder(suffix);
+  return /-(v?\d+\.\d+.*)/.exec(value)?.[1] ?? (isFilledIn ? suffix : undefined);
+}
+
+/** "web-v1.2" as "-web-1-2-", so that a version is found in a name only as whole words. */
+function wordsOf(text: string): string {
+  return `-${text}-`.replaceAll(/[._-](v(?=\d))?/g, '-');
 }

@@ -1,7 +1,9 @@
 import type { Inventory } from '../../inventory/inventory.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import { claimsOf, type Pod } from '../../kube/pod.ts';
 import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affinity.ts';
 import { needsRoomToSurge, strategyOf } from '../../kube/rollout.ts';
+import { readExpressions } from '../../kube/selector.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -9,7 +11,7 @@ export const volumeBlocksRollout: Rule = {
   id: 'volume-blocks-rollout',
   operation: 'deploy',
   severities: ['error', 'warning'],
-  what: 'A Deployment starts a new pod before it stops the old one, and both need a volume that only one can have. It is an error for a ReadWriteOncePod claim, and a warning for ReadWriteOnce unless the pods are held to one node.',
+  what: 'A Deployment starts a new pod before it stops the old one, and both need a volume that only one can have. It is an error for a ReadWriteOncePod claim, and a warning for ReadWriteOnce unless the pods are held to one node or the volume is local or on NFS.',
   why: 'The old pod keeps the volume until the new one is ready, and the new one cannot start without it. The scheduler does not check ReadWriteOnce, so the rollout works when both happen to land on one node and hangs with a Multi-Attach error when they do not.',
   example: `
   kind: Deployment
@@ -31,6 +33,8 @@ export const volumeBlocksRollout: Rule = {
 
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
+      // A hook is deleted and created again, never rolled.
+      if (workload.hook) continue;
       const { pod, object } = workload;
       const strategy = strategyOf(workload);
       const { floor } = inventory.scaleOf(workload);
@@ -39,11 +43,12 @@ export const volumeBlocksRollout: Rule = {
 
       const claims = claimsOf(pod).flatMap((mount) => {
         const name = mount.text() ?? '';
-        const modes = inventory
-          .find('PersistentVolumeClaim', pod.namespace, name)
-          ?.field.get('spec', 'accessModes');
-        const [mode, other] = modes?.texts() ?? [];
-        return modes && !other ? [{ mount, name, modes, mode }] : [];
+        const found = inventory.find('PersistentVolumeClaim', pod.namespace, name);
+        if (!found) return [];
+        const modes = found.field.get('spec', 'accessModes');
+        const [mode, other] = modes.texts();
+        const isHarmless = mode === 'ReadWriteOnce' && isNeverAttached(found, inventory);
+        return other || isHarmless ? [] : [{ mount, name, modes, mode }];
       });
       const exclusive = claims.find(({ mode }) => mode === 'ReadWriteOncePod');
       const claim = exclusive ?? claims.find(({ mode }) => mode === 'ReadWriteOnce');
@@ -57,21 +62,46 @@ export const volumeBlocksRollout: Rule = {
           mark(claim.modes, `only one ${exclusive ? 'pod' : 'node'} can have it`),
         ],
         detail:
-          'maxUnavailable comes to 0, so the old pod keeps the volume until the new one is ready, which cannot start without it.',
-        help: 'set the strategy to Recreate, or use a StatefulSet',
+          'The strategy lets no pod be unavailable, so the old pod keeps the volume until the new one is ready, which cannot start without it.',
+        help: `${workload.kind === 'Rollout' ? 'use a canary with maxSurge: 0, maxUnavailable: 1 and no traffic routing' : 'set the strategy to Recreate'}, or use a StatefulSet`,
       };
     }
   },
 };
 
+const UNATTACHED_CLASS = /local-(path|storage)|hostpath|\bnfs\b/;
+
+/** A node's own disk draws the new pod to that node, and NFS does not enforce the mode. */
+function isNeverAttached({ field }: KubeObject, inventory: Inventory): boolean {
+  const spec = field.get('spec');
+  const volume = inventory.find('PersistentVolume', '', spec.get('volumeName').text() ?? '');
+  return (
+    ['local', 'hostPath', 'nfs'].some((type) => volume?.field.get('spec', type).isSet) ||
+    UNATTACHED_CLASS.test(spec.get('storageClassName').text() ?? '')
+  );
+}
+
 function staysOnOneNode(pod: Pod, inventory: Inventory): boolean {
   return (
     pod.spec.get('nodeName').isSet ||
     pod.spec.get('nodeSelector', HOSTNAME_LABEL).isSet ||
+    requiresOneHostname(pod) ||
     requiredTerms(pod, 'podAffinity').some(
       (term) =>
         term.topologyKey === HOSTNAME_LABEL &&
         termSelects(term, pod, inventory.namespaceLabels(pod.namespace)),
     )
+  );
+}
+
+function requiresOneHostname({ spec }: Pod): boolean {
+  const [term, alternative] = spec
+    .get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution')
+    .get('nodeSelectorTerms')
+    .items();
+  if (!term || alternative) return false;
+  return readExpressions(term.get('matchExpressions')).some(
+    ({ key, operator, values }) =>
+      key === HOSTNAME_LABEL && operator === 'In' && values.length === 1,
   );
 }

@@ -11,5 +11,10 @@ export function adviceFor(life: ApiLife, { kubeVersion, targetVersion }: RuleCon
     successor.since > kubeVersion
       ? ` once the cluster is on ${formatKubeVersion(successor.since)}`
       : '';
-  return `use ${successor.apiVersion}${when}${life.changes ? `: ${life.changes}` : ''}`;
+  const use = `use ${successor.apiVersion}${when}`;
+  if (!life.changes) return use;
+  // A successor that needs the same changes to be left behind does not have them yet.
+  return life.changes === successor.changes
+    ? `${use}, which has the same fields`
+    : `${use}: ${life.changes}`;
 }

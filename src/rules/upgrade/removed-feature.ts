@@ -1,8 +1,11 @@
+import type { Inventory } from '../../inventory/inventory.ts';
 import type { KubeObject } from '../../kube/object.ts';
+import { claimsOf, type Pod } from '../../kube/pod.ts';
 import { IGNORED_ANNOTATIONS, REMOVED_VOLUME_TYPES } from '../../kube/removed-features.ts';
 import { formatKubeVersion, type KubeVersion } from '../../kube/version.ts';
 import type { Workload } from '../../kube/workload.ts';
 import type { Field } from '../../source/field.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -10,13 +13,16 @@ export const removedFeature: Rule = {
   id: 'removed-feature',
   operation: 'upgrade',
   severities: ['error', 'warning'],
-  what: 'A volume type (an error) or a pod annotation (a warning) no longer works in the target version. An annotation whose replacement is also set is left alone.',
+  what: 'A volume type (an error) or a pod annotation (a warning) no longer works in the target version. A volume that no container mounts, and an annotation whose replacement is also set, are left alone.',
   why: 'The API server still accepts both, so nothing fails at deploy time. The volume then cannot be mounted and the pod never starts; the annotation is ignored, and the pod loses its priority or its seccomp profile.',
   example: `
   kind: Deployment
   spec:
     template:
       spec:
+        containers:
+          - name: web
+            volumeMounts: [{name: data, mountPath: /data}]
         volumes:
           - name: data
 -           glusterfs: {endpoints: gluster, path: data}
@@ -27,18 +33,39 @@ export const removedFeature: Rule = {
 
   *check({ inventory, targetVersion }) {
     for (const object of inventory.ofType('PersistentVolume')) {
-      yield* removedVolumes(object, [object.field.get('spec')], targetVersion);
+      for (const report of removedVolumes(object, [object.field.get('spec')], targetVersion)) {
+        yield { ...report, workloads: usersOf(object, inventory) };
+      }
     }
     for (const workload of inventory.workloads) {
-      yield* removedVolumes(
-        workload.object,
-        workload.pod.spec.get('volumes').items(),
-        targetVersion,
-      );
+      yield* removedVolumes(workload.object, mountedVolumes(workload.pod), targetVersion);
       yield* ignoredAnnotations(workload, targetVersion);
     }
   },
 };
+
+/** The kubelet passes over a volume that no container uses. */
+function mountedVolumes({ spec, containers, initContainers }: Pod): Field[] {
+  const used = [...containers, ...initContainers]
+    .flatMap(({ field }) => [field.get('volumeMounts'), field.get('volumeDevices')])
+    .flatMap((mounts) => mounts.text() ?? mounts.items().map((each) => each.get('name').text()));
+  return spec
+    .get('volumes')
+    .items()
+    .filter((volume) => used.includes(volume.get('name').text()) || used.some(isPlaceholder));
+}
+
+/** A PersistentVolume and its claim are bound from either side. */
+function usersOf(volume: KubeObject, inventory: Inventory): Workload[] {
+  const claimRef = volume.field.get('spec', 'claimRef');
+  const isBound = (namespace: string, name: string) =>
+    (claimRef.get('namespace').value === namespace && claimRef.get('name').value === name) ||
+    inventory.find('PersistentVolumeClaim', namespace, name)?.field.get('spec', 'volumeName')
+      .value === volume.name;
+  return inventory.workloads.filter(({ pod }) =>
+    claimsOf(pod).some((claim) => isBound(pod.namespace, claim.text() ?? '')),
+  );
+}
 
 function* removedVolumes(
   object: KubeObject,

@@ -1,0 +1,92 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { noDrainDelay } from './no-drain-delay.ts';
+
+const serving = (replicas: number, pod = '', service = 'spec: {}') => `
+  kind: Deployment
+  spec: {replicas: ${replicas}, template: {spec: {${pod}}}}
+  ---
+  kind: Service
+  ${service}`;
+const web = (fields: string) => `containers: [{name: web, ${fields}}]`;
+const preStop = (hook: string) => `lifecycle: {preStop: ${hook}}`;
+const SLEEP = preStop('{sleep: {seconds: 5}}');
+const BALANCED = 'spec: {type: LoadBalancer}';
+const INGRESS = `
+  ---
+  kind: Ingress`;
+
+testRule(noDrainDelay, {
+  fires: {
+    'two replicas behind an Ingress': {
+      yaml: serving(2) + INGRESS,
+      kubeVersion: 30,
+      severity: 'warning',
+      says: ['Ingress web brings traffic', 'sleep: {seconds: 5}'],
+      affects: ['Deployment/web'],
+    },
+    "an autoscaler's floor of two behind a route": {
+      yaml: `${serving(1)}
+  ---
+  kind: HorizontalPodAutoscaler
+  spec: {minReplicas: 2}
+  ---
+  apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  spec: {rules: [{backendRefs: [{name: web, port: 80}]}]}`,
+      severity: 'warning',
+    },
+    'one replica behind a load balancer, before the native sleep': {
+      yaml: serving(1, '', BALANCED),
+      kubeVersion: 29,
+      targetVersion: 30,
+      severity: 'advice',
+      says: 'exec: {command: [sleep, "5"]}',
+    },
+    'an Ingress in another namespace': {
+      yaml: `${serving(2)}${INGRESS}\n  metadata: {namespace: shop}`,
+      severity: 'advice',
+    },
+    'a hook that returns at once': {
+      yaml: serving(2, web(preStop('{exec: {command: [nginx, -s, quit]}}')), BALANCED),
+      severity: 'warning',
+      at: 'preStop',
+    },
+    'a delay only on a container that serves nothing': {
+      yaml: serving(2, `containers: [{name: web}, {name: logs, ${SLEEP}}]`),
+      severity: 'advice',
+    },
+    'a delay that is switched off': {
+      yaml: serving(2, web('args: [--shutdown-delay=0s]')),
+      severity: 'advice',
+    },
+    'a bare pod, which has no rollouts': {
+      yaml: 'kind: Pod\n---\nkind: Service',
+      severity: 'advice',
+      says: 'Replacing Pod web',
+    },
+  },
+  passes: {
+    'a sleep in a shell': serving(
+      2,
+      web(preStop('{exec: {command: [sh, -c, "sleep 5 && nginx -s quit"]}}')),
+    ),
+    'a script, which may wait': serving(2, web(preStop('{exec: {command: [/wait-shutdown]}}'))),
+    'a request, which may wait': serving(2, web(preStop('{httpGet: {path: /drain, port: 8080}}'))),
+    'a placeholder for the seconds': serving(2, web(preStop('{sleep: {seconds: "${DELAY}"}}'))),
+    "the application's own delay": serving(
+      2,
+      web('env: [{name: QUARKUS_SHUTDOWN_DELAY, value: 5s}]'),
+    ),
+    'a native sidecar in front of a container that waits': serving(
+      2,
+      `containers: [{name: api, ${SLEEP}}], initContainers: [{name: proxy, restartPolicy: Always, ports: [{containerPort: 8080}]}]`,
+    ),
+    'a workload scaled to zero': serving(0, '', BALANCED),
+    'a Service in another namespace': serving(2, '', 'metadata: {namespace: shop}'),
+    'a Service for a named port that the pods lack': serving(
+      2,
+      '',
+      'spec: {type: LoadBalancer, ports: [{port: 80, targetPort: http}]}',
+    ),
+  },
+});

@@ -1,0 +1,63 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { noReadinessProbe } from './no-readiness-probe.ts';
+
+const serving = (pod = '', service = 'spec: {}', kind = 'Deployment') => `
+  kind: ${kind}
+  spec: {template: {spec: {${pod}}}}
+  ---
+  kind: Service
+  ${service}`;
+const PROBE = '{exec: {command: [check]}}';
+const NAMED_PORT = 'spec: {ports: [{port: 80, targetPort: http}]}';
+
+testRule(noReadinessProbe, {
+  fires: {
+    'no probe at all': {
+      yaml: serving(),
+      severity: 'warning',
+      says: 'from Service web',
+      affects: ['Deployment/web'],
+    },
+    'only a liveness probe': {
+      yaml: serving(
+        `containers: [{name: web, livenessProbe: ${PROBE}}]`,
+        'spec: {}',
+        'StatefulSet',
+      ),
+      severity: 'warning',
+    },
+    'the container behind a named port': {
+      yaml: serving(
+        'containers: [{name: logs, image: logs}, {name: api, image: api, ports: [{name: http, containerPort: 80}]}]',
+        NAMED_PORT,
+      ),
+      severity: 'warning',
+      at: 'image: api',
+    },
+    'a placeholder for the target port': {
+      yaml: serving('', 'spec: {ports: [{port: 80, targetPort: "${PORT}"}]}'),
+      severity: 'warning',
+    },
+    'an Argo Rollout': { yaml: serving('', 'spec: {}', 'Rollout'), severity: 'warning' },
+  },
+  passes: {
+    'a probe on another container': serving(
+      `containers: [{name: web}, {name: proxy, readinessProbe: ${PROBE}}]`,
+    ),
+    'a probe on a native sidecar': serving(
+      `initContainers: [{name: proxy, restartPolicy: Always, readinessProbe: ${PROBE}}]`,
+    ),
+    'a startup probe, beside a container with none': serving(
+      `containers: [{name: api, startupProbe: ${PROBE}}, {name: logs}]`,
+    ),
+    'a readiness gate': serving(
+      'readinessGates: [{conditionType: target-health.elbv2.k8s.aws/web}]',
+    ),
+    'a placeholder for the probe': serving('containers: [{name: web, readinessProbe: "${PROBE}"}]'),
+    'a Service in another namespace': serving('', 'metadata: {namespace: shop}'),
+    'a Service that ignores readiness': serving('', 'spec: {publishNotReadyAddresses: true}'),
+    'a Service for a named port that the pods lack': serving('', NAMED_PORT),
+    'a Job': serving('', 'spec: {}', 'Job'),
+    'a workload scaled to zero': 'kind: Deployment\nspec: {replicas: 0}\n---\nkind: Service',
+  },
+});

@@ -1,0 +1,21 @@
+import type { Strategy } from '../../kube/rollout.ts';
+import type { Field } from '../../source/field.ts';
+
+/** Where `maxUnavailable` is written, or would be. An Argo Rollout keeps it under `canary`. */
+export function maxUnavailableField({ field }: Strategy): Field {
+  return field.get(field.get('canary').isSet ? 'canary' : 'rollingUpdate', 'maxUnavailable');
+}
+
+/** Whether an Argo Rollout keeps every old pod until as many new ones are ready. */
+export function startsSecondSet({ field }: Strategy): boolean {
+  const canary = field.get('canary');
+  return (
+    field.get('blueGreen').isSet ||
+    (canary.get('trafficRouting').isSet && canary.get('dynamicStableScale').value !== true)
+  );
+}
+
+/** Whether it is one of Argo's strategies that no `maxUnavailable` makes stop an old pod first. */
+export function alwaysSurges({ field }: Strategy): boolean {
+  return field.get('blueGreen').isSet || field.get('canary', 'trafficRouting').isSet;
+}
