@@ -1,7 +1,8 @@
 import { Field, type Key, type Origin } from './field.ts';
+import { isTooDeep } from './limits.ts';
 import { InputError } from './problem.ts';
 import { locationOf, type Place, type SourceFile } from './source-file.ts';
-import { parseYamlEvents, YamlError } from './yaml-events.ts';
+import { parseYamlEvents, TOO_DEEP, YamlError } from './yaml-events.ts';
 import { buildOutline, type Outline, rangeIn } from './yaml-outline.ts';
 import { buildValue } from './yaml-value.ts';
 
@@ -73,9 +74,12 @@ export class Document implements Origin {
 
 function parseAsJson(text: string): unknown {
   if (!text.startsWith('{')) return undefined;
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
     return undefined;
   }
+  if (isTooDeep(value)) throw new YamlError(TOO_DEEP, 0, true);
+  return value;
 }

@@ -6,3 +6,9 @@ export const LIMITS = {
   aliasedValues: 500_000,
   programSeconds: 120,
 } as const;
+
+/** Whether a value is nested so deeply that walking it could overflow the stack. */
+export function isTooDeep(value: unknown, levelsLeft: number = LIMITS.nestingDepth): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((child) => isTooDeep(child, levelsLeft - 1));
+}

@@ -1,8 +1,7 @@
 import { Document } from './document.ts';
 import type { Field } from './field.ts';
-import { LIMITS } from './limits.ts';
 import type { SourceFile } from './source-file.ts';
-import { TOO_DEEP, YamlError } from './yaml-events.ts';
+import { YamlError } from './yaml-events.ts';
 
 const BLANK_OR_COMMENT = /^\s*(#|$)/;
 
@@ -67,10 +66,6 @@ function splitJson(file: SourceFile): Document[] | undefined {
     else if (character === '{' || character === '[') depth++;
     else if ((character === '}' || character === ']') && --depth === 0) {
       documents.push(new Document(file, start, text.slice(start, at + 1)));
-    }
-    if (depth > LIMITS.nestingDepth) {
-      const fault = new YamlError(TOO_DEEP, at - start, true);
-      return [...documents, new Document(file, start, text.slice(start), fault)];
     }
   }
   return depth === 0 ? documents : undefined;

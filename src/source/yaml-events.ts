@@ -1,5 +1,6 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { LIMITS } from './limits.ts';
+import { lineStartAt, offsetBefore, type Repair, repairOf } from './yaml-repair.ts';
 
 /** A fault in one document, at an offset into that document's text. */
 export class YamlError extends Error {
@@ -23,39 +24,43 @@ export interface EventStream {
 
 export const TOO_DEEP = `it is nested deeper than the limit of ${LIMITS.nestingDepth} levels`;
 
-const PADDING = ' '.repeat(64);
-const MOST_PADDED_LINES = 1000;
+const MOST_REPAIRS = 1000;
 
-/**
- * kubectl lets a bracketed or quoted value continue at any indentation, and js-yaml does not.
- * Leading space means nothing there, so each line that js-yaml objects to is indented further.
- */
+/** Parses one document. Where js-yaml is stricter than kubectl, the text is repaired and read again. */
 export function parseYamlEvents(original: string): EventStream {
   let text = original;
-  const paddedAt: number[] = [];
-  const originalOffset = (offset: number) =>
-    paddedAt.reduce((at, pad) => at - Math.min(PADDING.length, Math.max(0, offset - pad)), offset);
+  const repairs: Repair[] = [];
+  const originalOffset = (offset: number) => repairs.reduceRight(offsetBefore, offset);
 
   for (;;) {
-    try {
-      return { events: parseEvents(text, { maxDepth: LIMITS.nestingDepth }), text, originalOffset };
-    } catch (error) {
-      if (!(error instanceof YAMLException)) throw new YamlError(String(error), 0);
-      const offset = error.mark?.position ?? 0;
-      if (error.reason.includes('maxDepth')) {
-        throw new YamlError(TOO_DEEP, originalOffset(offset), true);
-      }
-      const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
-      const canPad = lineStart !== paddedAt.at(-1) && paddedAt.length < MOST_PADDED_LINES;
-      if (error.reason === 'deficient indentation' && canPad) {
-        text = text.slice(0, lineStart) + PADDING + text.slice(lineStart);
-        paddedAt.push(lineStart);
-      } else if (paddedAt[0] === undefined) {
-        throw new YamlError(error.reason, offset);
-      } else {
-        // Padding did not help, so the fault is where the trouble began, not where it was noticed.
-        throw new YamlError('a bracket or quote is not closed', Math.max(0, paddedAt[0] - 1));
-      }
+    const events = tryToParse(text);
+    if (!(events instanceof YamlError)) return { events, text, originalOffset };
+    const { message, offset } = events;
+    if (message.includes('maxDepth')) throw new YamlError(TOO_DEEP, originalOffset(offset), true);
+
+    const repair = repairOf(text, message, offset);
+    if (!repair || repair.at === repairs.at(-1)?.at) {
+      const continued = repairs.find(({ isContinuation }) => isContinuation);
+      // If indenting did not help, the fault is where the trouble began, not where it was noticed.
+      throw continued && tryToParse(text.slice(0, lineStartAt(text, offset))) instanceof YamlError
+        ? new YamlError('a bracket or quote is not closed', originalOffset(continued.at - 1))
+        : new YamlError(message, originalOffset(offset));
     }
+    if (repairs.length === MOST_REPAIRS) {
+      const reason = `it strays from standard YAML in more than ${MOST_REPAIRS} places (${message})`;
+      throw new YamlError(reason, originalOffset(offset), true);
+    }
+    text = text.slice(0, repair.at) + repair.inserted + text.slice(repair.at + repair.removed);
+    repairs.push(repair);
+  }
+}
+
+function tryToParse(text: string): readonly Event[] | YamlError {
+  try {
+    return parseEvents(text, { maxDepth: LIMITS.nestingDepth });
+  } catch (error) {
+    return error instanceof YAMLException
+      ? new YamlError(error.reason, error.mark?.position ?? 0)
+      : new YamlError(String(error), 0);
   }
 }

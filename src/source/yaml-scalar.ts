@@ -19,7 +19,9 @@ const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 export function resolvePlainScalar(text: string): string | number | boolean | null {
   const word = text.length <= LONGEST_WORD ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
-  return (mayBeNumber(text) ? parseNumber(text.replaceAll('_', '')) : undefined) ?? text;
+  // After a leading point, go-yaml allows underscores only between digits.
+  if (!mayBeNumber(text) || (text.startsWith('.') && /\D_|_(?!\d)/.test(text))) return text;
+  return parseNumber(text.replaceAll('_', '')) ?? text;
 }
 
 function mayBeNumber(text: string): boolean {
@@ -31,7 +33,8 @@ function parseNumber(text: string): number | undefined {
   const [, sign, digits] = PREFIXED_INTEGER.exec(text) ?? [];
   if (digits !== undefined) {
     const magnitude = Number(digits.replace(/^0(?=\d)/, '0o'));
-    return sign === '-' ? -magnitude : magnitude;
+    // Past 64 bits it is no integer: a long hexadecimal hash stays text.
+    if (magnitude <= 2 ** 64) return sign === '-' ? -magnitude : magnitude;
   }
   const number = DECIMAL.test(text) ? Number(text) : NaN;
   return Number.isFinite(number) ? number : undefined;

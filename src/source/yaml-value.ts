@@ -7,8 +7,8 @@ import {
   type ScalarEvent,
 } from 'js-yaml';
 import { isMapping, type Mapping } from './field.ts';
-import { LIMITS } from './limits.ts';
-import { type EventStream, YamlError } from './yaml-events.ts';
+import { isTooDeep, LIMITS } from './limits.ts';
+import { type EventStream, TOO_DEEP, YamlError } from './yaml-events.ts';
 import { resolvePlainScalar } from './yaml-scalar.ts';
 
 /** Builds the value that kubectl would send for one document. */
@@ -19,16 +19,20 @@ export function buildValue(stream: EventStream): unknown {
 /** A scalar as kubectl reads it: only plain ones, and those tagged so, can be other than text. */
 export function scalarOf(text: string, event: ScalarEvent): string | number | boolean | null {
   const written = event.valueStart === -1 ? '' : getScalarValue(text, event);
-  const resolves =
-    event.tagStart === -1
-      ? event.style === SCALAR_STYLE.PLAIN
-      : /^!!(int|float|bool|null)$/.test(text.slice(event.tagStart, event.tagEnd));
-  return resolves ? resolvePlainScalar(written) : written;
+  if (event.tagStart === -1) {
+    return event.style === SCALAR_STYLE.PLAIN ? resolvePlainScalar(written) : written;
+  }
+  const tag = text.slice(event.tagStart, event.tagEnd);
+  if (tag === '!!binary') return Buffer.from(written, 'base64').toString();
+  return /^!!(int|float|bool|null)$/.test(tag) ? resolvePlainScalar(written) : written;
 }
 
 export function isMergeKey(key: unknown, event: Event | undefined): boolean {
   return key === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN;
 }
+
+/** A long text counts as many values, since whoever writes a value out repeats it for each alias. */
+const CHARACTERS_PER_VALUE = 256;
 
 class ValueBuilder {
   readonly #anchors = new Map<string, { value: unknown; size: number }>();
@@ -41,7 +45,10 @@ class ValueBuilder {
   constructor(private readonly stream: EventStream) {}
 
   document(): unknown {
-    return this.#value();
+    const value = this.#value();
+    // The parser bounds the nesting as it is written, but aliases stack one value inside another.
+    if (this.#aliasedSize > 0 && isTooDeep(value)) this.#fail(TOO_DEEP, true);
+    return value;
   }
 
   #value(): unknown {
@@ -64,6 +71,7 @@ class ValueBuilder {
   #scalar(event: ScalarEvent): unknown {
     if (event.valueStart !== -1) this.#offset = event.valueStart;
     const value = scalarOf(this.stream.text, event);
+    if (typeof value === 'string') this.#size += Math.floor(value.length / CHARACTERS_PER_VALUE);
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.#fail('JSON has no infinity or NaN; put the value in quotes');
     }
