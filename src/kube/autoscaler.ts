@@ -53,6 +53,7 @@ export function readAutoscaler(object: KubeObject): Autoscaler {
 function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
   const paused = annotationOf(object.field, 'autoscaling.keda.sh/paused-replicas');
   const pausedAt = /^\d+$/.test(paused.text() ?? '') ? Number(paused.value) : undefined;
+  const isPaused = pausedAt !== undefined || isPlaceholder(paused.value);
   const idle = spec.get('idleReplicaCount');
   const least = idle.isSet ? idle : spec.get('minReplicaCount');
   const ceilingField = spec.get('maxReplicaCount');
@@ -60,8 +61,8 @@ function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
   return {
     object,
     target: readTarget(spec.get('scaleTargetRef'), 'Deployment'),
-    floor: pausedAt ?? least.count(0),
-    floorField: pausedAt === undefined ? least : paused,
+    floor: isPaused ? pausedAt : least.count(0),
+    floorField: isPaused ? paused : least,
     ceiling,
     ceilingField,
     utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),

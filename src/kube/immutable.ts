@@ -31,6 +31,9 @@ function fixedPaths(before: KubeObject, after: KubeObject): string[][] {
   // Where the server fills in what is left out, only two written values can be compared.
   const ifBothWrite = (paths: string[][]) =>
     paths.filter((path) => [before, after].every(({ field }) => field.get(...path).isSet));
+  // An empty one is still waiting for the server's choice.
+  const ifBothName = (paths: string[][]) =>
+    paths.filter((path) => [before, after].every(({ field }) => field.get(...path).text()));
   switch (typeOf(after)) {
     case 'StatefulSet':
       return inSpec('serviceName', 'podManagementPolicy', 'volumeClaimTemplates');
@@ -42,13 +45,12 @@ function fixedPaths(before: KubeObject, after: KubeObject): string[][] {
       return after.field.get('spec', 'clusterIP').value === 'None' &&
         before.field.get('spec', 'type').value !== 'ExternalName'
         ? inSpec('clusterIP')
-        : ifBothWrite(inSpec('clusterIP')).filter((path) =>
-            [before, after].every(({ field }) => field.get(...path).text()),
-          );
+        : ifBothName(inSpec('clusterIP'));
     case 'PersistentVolumeClaim':
       return [
         ...inSpec('accessModes', 'volumeMode'),
-        ...ifBothWrite(inSpec('storageClassName', 'volumeName')),
+        ...ifBothWrite(inSpec('storageClassName')),
+        ...ifBothName(inSpec('volumeName')),
       ];
     case 'RoleBinding':
     case 'ClusterRoleBinding':
@@ -72,10 +74,13 @@ function selectorChange(before: KubeObject, after: KubeObject): FixedChange[] {
   const [was, is] = [old.selector, current.selector].map((selector) =>
     formatSelector(selector.toSorted((a, b) => compareText(a.key, b.key))),
   );
-  if (was === is || isPlaceholder(was) || isPlaceholder(is)) return [];
-  const field =
-    differenceOf(old.selectorField.value, current.selectorField)?.field ?? current.selectorField;
-  return [{ what: 'spec.selector', field, before: was, after: is }];
+  if (isPlaceholder(was) || isPlaceholder(is)) return [];
+  const what = 'spec.selector';
+  const difference = differenceOf(old.selectorField.value, current.selectorField);
+  if (was !== is)
+    return [{ what, field: difference?.field ?? current.selectorField, before: was, after: is }];
+  // The server compares how it is written, not what it selects.
+  return difference && old.selectorField.key === 'selector' ? [{ what, ...difference }] : [];
 }
 
 function shrunkClaim(before: KubeObject, after: KubeObject): FixedChange[] {
@@ -105,7 +110,22 @@ const DEFAULTS = new Map<Key, readonly unknown[]>([
   ['terminationMessagePath', ['/dev/termination-log']],
   ['terminationMessagePolicy', ['File']],
   ['defaultMode', [0o644]],
+  ['expirationSeconds', [3600]],
+  ['divisor', [0, '0']],
+  ['path', ['/']],
+  ['scheme', ['HTTP']],
+  ['periodSeconds', [10]],
+  ['timeoutSeconds', [1]],
+  ['successThreshold', [1]],
+  ['failureThreshold', [3]],
 ]);
+
+/** Mappings whose keys are the user's own, and so have no defaults. */
+const FREE_FORM = /^(labels|matchLabels|annotations|nodeSelector|parameters|data|binaryData)$/;
+/** Go cannot tell 0, false and "" from nothing, except in and below these, which are pointers. */
+const KEEPS_ZERO =
+  /^(securityContext|storageClassName|terminationGracePeriodSeconds|automountServiceAccountToken)$/;
+const AMOUNT = /^(requests|limits|sizeLimit|divisor)$/;
 
 function differenceOf(before: unknown, field: Field): Omit<FixedChange, 'what'> | undefined {
   const after = field.value;
@@ -113,21 +133,35 @@ function differenceOf(before: unknown, field: Field): Omit<FixedChange, 'what'> 
   const keys = keysOf(before, after);
   if (keys) {
     for (const key of keys) {
+      if (ACCOUNT_KEYS.includes(key) && accountOf(before) === accountOf(after)) continue;
       const difference = differenceOf(childOf(before, key), field.get(key));
       if (difference) return difference;
     }
     return undefined;
   }
-  const [old, current] = [before ?? undefined, after ?? undefined];
+  return meanTheSame(before, after, field) ? undefined : { field, before, after };
+}
+
+function meanTheSame(a: unknown, b: unknown, { key = '', parent }: Field): boolean {
+  const parentKey = String(parent?.key);
+  const isAt = (keys: RegExp) => keys.test(String(key)) || keys.test(parentKey);
+  // A null is dropped by some clients, and becomes the empty value with others.
+  if ((a === null && !b) || (b === null && !a)) return true;
+  if (typeof key === 'number' || FREE_FORM.test(parentKey)) return false;
+
+  const keepsZero = isAt(KEEPS_ZERO) || isAt(AMOUNT);
+  const [old, current] = [a, b].map((value) => (keepsZero ? value : value || null) ?? undefined);
   if (old === undefined || current === undefined) {
-    const written = old ?? current;
-    const isDefault = !written || DEFAULTS.get(field.key ?? '')?.includes(written);
-    return isDefault ? undefined : { field, before, after };
+    return old === current || (DEFAULTS.get(key)?.includes(old ?? current) ?? false);
   }
-  const isAmount = field.parent?.key === 'requests' || field.parent?.key === 'limits';
-  return isAmount && parseQuantity(old) === parseQuantity(current)
-    ? undefined
-    : { field, before, after };
+  return isAt(AMOUNT) && parseQuantity(old) === parseQuantity(current);
+}
+
+/** Two names of one field; the server copies whichever is written to the other. */
+const ACCOUNT_KEYS: readonly Key[] = ['serviceAccountName', 'serviceAccount'];
+
+function accountOf(podSpec: unknown): unknown {
+  return ACCOUNT_KEYS.map((key) => childOf(podSpec, key)).find(Boolean);
 }
 
 function keysOf(...values: readonly unknown[]): Iterable<Key> | undefined {

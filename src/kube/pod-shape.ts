@@ -26,16 +26,19 @@ export const metadata = record({
   annotations: mapOf(text()),
 });
 
-const quantity: Shape = (value) => {
-  const amount = parseQuantity(value);
-  if (amount === undefined) return fault('it is not a quantity such as 500m, 2, 512Mi or 1G');
-  return amount < 0n ? fault('it must not be negative') : VALID;
-};
-export const quantities = mapOf(quantity);
+function quantity(mayBeNegative: boolean): Shape {
+  return (value) => {
+    const amount = parseQuantity(value);
+    if (amount === undefined) return fault('it is not a quantity such as 500m, 2, 512Mi or 1G');
+    return amount < 0n && !mayBeNegative ? fault('it must not be negative') : VALID;
+  };
+}
+export const quantities = mapOf(quantity(false));
+export const signedQuantities = mapOf(quantity(true));
 
 export const portNumber = integer(1, 65_535);
 export const portOrName: Shape = (value) => {
-  if (typeof value !== 'string') return integer(0, 65_535)(value);
+  if (typeof value !== 'string') return portNumber(value);
   return /^\d+$/.test(value)
     ? fault('in quotes it is the name of a port, and a name needs a letter')
     : VALID;
@@ -49,6 +52,7 @@ function expressions(...comparisons: readonly string[]): Shape {
       if (typeof values === 'string') return VALID;
       const hasValues = Array.isArray(values) && values.length > 0;
       const name = expression['operator'];
+      if (!name) return fault('it needs an operator');
       if ((name === 'In' || name === 'NotIn') && !hasValues)
         return fault(`${name} needs values`, 'operator');
       if ((name === 'Exists' || name === 'DoesNotExist') && hasValues)
@@ -72,7 +76,11 @@ export const selector = record(
 
 const resources = record({ requests: quantities, limits: quantities }, ({ requests, limits }) =>
   Object.entries(requests ?? {}).flatMap(([name, request]) => {
-    const [wanted, most] = [parseQuantity(request), parseQuantity(childOf(limits, name))];
+    // `kubectl apply` drops a null, so it is no limit of zero.
+    const [wanted, most] = [
+      parseQuantity(request),
+      parseQuantity(childOf(limits, name) ?? undefined),
+    ];
     const exceeds = wanted !== undefined && most !== undefined && wanted > most;
     return exceeds ? fault('a request must not be above its limit', 'requests', name) : VALID;
   }),
@@ -121,9 +129,13 @@ const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const podTerms = record({
   [REQUIRED]: listOf(record({ labelSelector: selector, topologyKey: text() })),
 });
-const nodeTerms = record({
-  nodeSelectorTerms: listOf(record({ matchExpressions: expressions('Gt', 'Lt') })),
-});
+const nodeTerms = record(
+  { nodeSelectorTerms: listOf(record({ matchExpressions: expressions('Gt', 'Lt') })) },
+  ({ nodeSelectorTerms: terms }) =>
+    Array.isArray(terms) && terms.length === 0
+      ? fault('it needs at least one term', 'nodeSelectorTerms')
+      : VALID,
+);
 
 export const podSpec = record(
   {

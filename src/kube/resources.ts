@@ -14,6 +14,8 @@ export interface Requirements {
 
 export const NO_DEFAULTS: Requirements = { requests: new Map(), limits: new Map() };
 
+const POD_LEVEL_RESOURCE = /^(cpu|memory|hugepages-.*)$/;
+
 export function readResources(field: Field): Resources {
   return new Map(field.entries().map(([name, { value }]) => [name, parseQuantity(value) ?? 0n]));
 }
@@ -49,7 +51,8 @@ export function podLevelRequirements(pod: Pod): Requirements {
   if (!written.isSet) return NO_DEFAULTS;
   const limits = readResources(written.get('limits'));
   const ofContainers = peakOf(pod, (each) => containerRequirements(each, NO_DEFAULTS).requests);
-  const implied = limits.size > 0 ? firstOf(ofContainers, limits) : limits;
+  const shared = only(ofContainers, (name) => POD_LEVEL_RESOURCE.test(name));
+  const implied = limits.size > 0 ? firstOf(shared, limits) : limits;
   return { requests: firstOf(readResources(written.get('requests')), implied), limits };
 }
 
@@ -59,9 +62,17 @@ export function podRequirements(pod: Pod, defaults: Requirements): Requirements 
   const overhead = readResources(pod.spec.get('overhead'));
   const total = (side: keyof Requirements) => {
     const ofContainers = peakOf(pod, (each) => containerRequirements(each, defaults)[side]);
-    return addResources(firstOf(podLevel[side], ofContainers), overhead);
+    return firstOf(podLevel[side], ofContainers);
   };
-  return { requests: total('requests'), limits: total('limits') };
+  const limits = total('limits');
+  return {
+    requests: addResources(total('requests'), overhead),
+    // Overhead raises a limit, but sets none where there was none.
+    limits: addResources(
+      limits,
+      only(overhead, (name) => Boolean(limits.get(name))),
+    ),
+  };
 }
 
 /** The most that its containers hold at once: all running, or one init container and earlier sidecars. */
@@ -82,6 +93,10 @@ export function addResources(a: Resources, b: Resources): Resources {
 
 export function multiplyResources(resources: Resources, times: number): Resources {
   return new Map([...resources].map(([name, amount]) => [name, amount * BigInt(times)]));
+}
+
+function only(resources: Resources, isWanted: (name: string) => boolean): Resources {
+  return new Map([...resources].filter(([name]) => isWanted(name)));
 }
 
 function firstOf(...choices: readonly Resources[]): Resources {

@@ -42,6 +42,7 @@ export function strategyOf({ kind, spec, object }: Workload): Strategy | undefin
     case 'Rollout': {
       const field = spec.get('strategy');
       const canary = field.get('canary');
+      if (field.text() !== undefined) return undefined;
       // Blue-green, and a canary with traffic routing, bring up new pods beside all of the old.
       return canary.isSet && !canary.get('trafficRouting').isSet
         ? readRolling(field, canary, percent(25), percent(25), 'down')
@@ -78,6 +79,7 @@ function readRolling(
   limits: Field,
   ...defaults: RollingDefaults
 ): RollingStrategy | undefined {
+  if (limits.text() !== undefined) return undefined;
   const [surge, unavailable, unavailableRounds] = defaults;
   const maxSurge = readPortion(limits.get('maxSurge'), surge);
   const maxUnavailable = readPortion(limits.get('maxUnavailable'), unavailable);
@@ -103,5 +105,6 @@ export function needsRoomToSurge(
   strategy: Strategy | undefined,
   replicas: number,
 ): strategy is RollingStrategy {
-  return strategy?.type === 'RollingUpdate' && rolloutLimits(strategy, replicas).unavailable === 0;
+  if (strategy?.type !== 'RollingUpdate' || replicas === 0) return false;
+  return rolloutLimits(strategy, replicas).unavailable === 0;
 }

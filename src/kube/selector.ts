@@ -42,14 +42,17 @@ export function readLabelSelector({ value, isSet }: Field): Selector {
 
 export function readExpressions(field: Field): Selector {
   if (field.isSet && !Array.isArray(field.value)) return [UNREADABLE];
-  return field.items().map((expression) => ({
-    key: expression.get('key').text() ?? GENERATED,
-    operator: expression.get('operator').text() ?? '',
-    values: expression
+  return field.items().map((expression) => {
+    const key = expression.get('key').text() ?? GENERATED;
+    const operator = expression.get('operator').text() ?? '';
+    const values = expression
       .get('values')
       .items()
-      .map(({ value }) => labelText(value)),
-  }));
+      .map(({ value }) => labelText(value));
+    // Values that are needed and are not a list, such as a placeholder, could be anything.
+    const isUnknown = values.length === 0 && operator !== 'Exists' && operator !== 'DoesNotExist';
+    return { key, operator, values: isUnknown ? [GENERATED] : values };
+  });
 }
 
 export function match(selector: Selector, labels: Labels): Match {
@@ -112,5 +115,7 @@ function formatRequirement({ key, operator, values }: Requirement): string {
   if (operator === 'Exists') return key;
   if (operator === 'DoesNotExist') return `!${key}`;
   if (operator === 'In' && values.length === 1) return `${key}=${values.join()}`;
+  if (operator === 'Gt') return `${key}>${values.join()}`;
+  if (operator === 'Lt') return `${key}<${values.join()}`;
   return `${key} ${operator.toLowerCase()} (${values.join()})`;
 }

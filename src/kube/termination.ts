@@ -25,22 +25,28 @@ export function readPreStop(field: Field): PreStop | undefined {
   const exec = field.get('exec');
   if (exec.isSet) {
     const command = exec.get('command').texts();
-    return { field, type: 'exec', command, ...durationOf(command) };
+    // No command that we can read is a placeholder, which could take any time.
+    const duration =
+      command.length > 0 ? durationOf(command) : { sleepSeconds: 0, mayTakeLonger: true };
+    return { field, type: 'exec', command, ...duration };
   }
   if (!field.get('httpGet').isSet && field.text() === undefined) return undefined;
   return { field, type: 'request', command: [], sleepSeconds: 0, mayTakeLonger: true };
 }
 
-const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+["']?(\d*\.?\d+)([smh]?)["']?$/;
-const RETURNS_AT_ONCE = /^(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)\b/;
-const BRANCHES = /\b(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
+const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)(\d+|\d*\.\d+)([smh]?)\1$/;
+// Not if it is piped into another program, or runs one for an argument.
+const RETURNS_AT_ONCE =
+  /^(?!.*(?:[|`]|\$\())(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)(\s|$)/;
+const COMMENT = /(?<!\S)#[^\n'"]*$|^[ \t]*#.*/gm;
+const BRANCHES = /\b(?<=(?:^|[;&|\n({])\s*)(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
 const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: 3600 };
 
 function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 'mayTakeLonger'> {
   const scriptAt = /(^|\/)(ba|da|a|z)?sh$/.test(command[0] ?? '')
     ? command.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1
     : 0;
-  const script = scriptAt > 0 ? (command[scriptAt] ?? '') : command.join(' ');
+  const script = scriptAt > 0 ? (command[scriptAt] ?? '').replace(COMMENT, '') : command.join(' ');
   // A sleep inside a loop or a branch says nothing of the whole, but one ahead of it still counts.
   const branchAt = script.search(BRANCHES);
   const steps = script.slice(0, branchAt === -1 ? undefined : branchAt).split(/;|&&|\n/);
@@ -49,10 +55,9 @@ function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 
   let sleepSeconds = 0;
   let mayTakeLonger = branchAt !== -1;
   for (const step of steps.map((text) => text.trim())) {
-    const [, amount, unit = ''] = SLEEP.exec(step) ?? [];
+    const [, , amount, unit = ''] = SLEEP.exec(step) ?? [];
     if (amount !== undefined) sleepSeconds += Number(amount) * (UNIT_SECONDS[unit] ?? 1);
-    else if (step !== '' && !step.startsWith('#') && !RETURNS_AT_ONCE.test(step))
-      mayTakeLonger = true;
+    else if (step !== '' && !RETURNS_AT_ONCE.test(step)) mayTakeLonger = true;
   }
   return { sleepSeconds, mayTakeLonger };
 }

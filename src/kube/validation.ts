@@ -10,6 +10,7 @@ import {
   portOrName,
   quantities,
   selector,
+  signedQuantities,
 } from './pod-shape.ts';
 import { LARGEST_INT32, parsePortion } from './portion.ts';
 import { fault, faultsOf, integer, listOf, oneOf, record, type Shape, VALID } from './shape.ts';
@@ -62,15 +63,15 @@ const deploymentStrategy = record(
 
 const updateType = oneOf('RollingUpdate', 'OnDelete');
 
-const daemonSetStrategy = record(
+const daemonSetRolling = record(
   {
     type: updateType,
     rollingUpdate: record({ maxSurge: portion(100), maxUnavailable: portion(100) }),
   },
-  ({ type, rollingUpdate }) => {
+  ({ rollingUpdate }) => {
     const surge = parsePortion(childOf(rollingUpdate, 'maxSurge') ?? 0);
     const unavailable = parsePortion(childOf(rollingUpdate, 'maxUnavailable') ?? 1);
-    if (type === 'OnDelete' || !surge || !unavailable) return VALID;
+    if (!surge || !unavailable) return VALID;
     if (surge.amount === 0)
       return unavailable.amount === 0 ? fault(BOTH_ZERO, 'rollingUpdate', 'maxUnavailable') : VALID;
     return unavailable.amount === 0
@@ -78,6 +79,15 @@ const daemonSetStrategy = record(
       : fault('a DaemonSet that surges must set maxUnavailable to 0', 'rollingUpdate', 'maxSurge');
   },
 );
+
+// Beside OnDelete these are decoded, but not validated.
+const unusedPortion: Shape = (value) =>
+  typeof value === 'string' ? VALID : integer(-LARGEST_INT32, LARGEST_INT32)(value);
+const daemonSetOnDelete = record({
+  rollingUpdate: record({ maxSurge: unusedPortion, maxUnavailable: unusedPortion }),
+});
+const daemonSetStrategy: Shape = (value) =>
+  (childOf(value, 'type') === 'OnDelete' ? daemonSetOnDelete : daemonSetRolling)(value);
 
 const controller = { selector, template: podTemplate, minReadySeconds: count };
 const replicated = { ...controller, replicas: count };
@@ -118,11 +128,14 @@ const autoscalerSpec = record(
 );
 
 const limitRangeItem = record({
-  default: quantities,
-  defaultRequest: quantities,
-  min: quantities,
-  max: quantities,
+  default: signedQuantities,
+  defaultRequest: signedQuantities,
+  min: signedQuantities,
+  max: signedQuantities,
 });
+
+/** Zero stands for the Service's own port. */
+const targetPort: Shape = (value) => (value === 0 ? VALID : portOrName(value));
 
 const SPECS: Readonly<Record<string, Shape>> = {
   Pod: podSpec,
@@ -139,7 +152,7 @@ const SPECS: Readonly<Record<string, Shape>> = {
   CronJob: record({ jobTemplate: record({ spec: jobSpec }) }),
   Service: record({
     selector: labels,
-    ports: listOf(record({ port: portNumber, targetPort: portOrName })),
+    ports: listOf(record({ port: portNumber, targetPort })),
   }),
   PodDisruptionBudget: budgetSpec,
   HorizontalPodAutoscaler: autoscalerSpec,

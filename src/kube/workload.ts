@@ -103,8 +103,12 @@ export function readWorkload(object: KubeObject, borrowed?: KubeObject): Workloa
 
 function podLabels(object: KubeObject, template: Field, { kind, adds }: KindTraits): Labels {
   const labels = readLabels(template.get('metadata', 'labels'));
+  // Whoever writes a Job's selector by hand writes all of its labels too.
+  if (template.parent?.get('manualSelector').value === true) return labels;
+  // With generateName, the name that we know is only a prefix.
+  const isNamedJob = kind === 'Job' && object.field.get('metadata', 'name').isSet;
   for (const key of adds) {
-    const isOwnName = kind === 'Job' && JOB_NAME_LABELS.includes(key);
+    const isOwnName = isNamedJob && JOB_NAME_LABELS.includes(key);
     if (!labels.has(key)) labels.set(key, isOwnName ? object.name : GENERATED);
   }
   return labels;
@@ -117,7 +121,8 @@ function selectorOf(
   const written = object.field.get('spec', 'selector');
   const isController = object.kind === 'ReplicationController';
   const copiesLabels = isController || /^(extensions|apps)\/v1beta1$/.test(object.apiVersion);
-  if (!written.isSet && copiesLabels) {
+  const isAbsent = isController ? readLabelSelector(written).length === 0 : !written.isSet;
+  if (isAbsent && copiesLabels) {
     const labels = template.get('metadata', 'labels');
     return { selector: readLabelSelector(labels), selectorField: labels };
   }
