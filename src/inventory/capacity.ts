@@ -17,6 +17,16 @@ import {
 } from '../kube/resources.ts';
 import type { Workload } from '../kube/workload.ts';
 import { getOrCreate } from '../source/collections.ts';
+import type { Field } from '../source/field.ts';
+import { isPlaceholder } from '../source/placeholder.ts';
+
+/** Whether a placeholder stands for some of the requests or limits of a container or pod spec. */
+export function hasUnknownResources(holder: Field): boolean {
+  const resources = holder.get('resources');
+  return [resources, resources.get('requests'), resources.get('limits')].some(
+    (field) => field.text() !== undefined || field.entries().some(([key]) => isPlaceholder(key)),
+  );
+}
 
 interface Contents {
   readonly workloads: readonly Workload[];

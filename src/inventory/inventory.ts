@@ -10,6 +10,7 @@ import { readService, type Service } from '../kube/service.ts';
 import type { Workload } from '../kube/workload.ts';
 import { append, getOrCreate, groupBy, unique } from '../source/collections.ts';
 import type { Field } from '../source/field.ts';
+import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
@@ -39,6 +40,7 @@ export class Inventory {
   readonly #servicesByWorkload = new Map<Workload, Service[]>();
   readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
   readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
+  readonly #ofUnknownScale = new Set<Workload>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
 
   constructor(readonly unit: Unit) {
@@ -50,14 +52,16 @@ export class Inventory {
     this.workloads = findWorkloads(this.objects, (...key) => this.find(...key));
     this.services = this.ofType('Service').map(readService);
     this.budgets = this.ofType('PodDisruptionBudget').map(readBudget);
+    const scaledObjects = this.ofType('ScaledObject.keda.sh');
     this.autoscalers = this.ofType(...AUTOSCALER_TYPES)
-      .filter((object) => !this.#isMadeByAnother(object))
+      .filter((object) => !this.#isMadeByAnother(object) && !isAdopted(object, scaledObjects))
       .map(readAutoscaler);
 
     this.#indexWorkloads();
     this.#linkSelectors(this.services, this.#servicesByWorkload);
     this.#linkSelectors(this.budgets, this.#budgetsByWorkload);
     this.#linkAutoscalers();
+    this.#findUnknownScales();
     this.#linkRoutes();
   }
 
@@ -112,12 +116,12 @@ export class Inventory {
       const { floor, ceiling, floorField } = autoscaler;
       return { floor, ceiling, autoscaler, field: floorField };
     }
-    const { replicas, spec } = workload;
+    const replicas = this.#ofUnknownScale.has(workload) ? undefined : workload.replicas;
     return {
       floor: replicas,
       ceiling: replicas,
       autoscaler: undefined,
-      field: spec.get('replicas'),
+      field: workload.spec.get('replicas'),
     };
   }
 
@@ -186,6 +190,18 @@ export class Inventory {
       if (!workload) continue;
       this.#workloadsByObject.set(object, [workload]);
       if (workload.isScalable) append(this.#autoscalersByWorkload, workload, autoscaler);
+    }
+  }
+
+  /** What an autoscaler that we cannot follow may scale does not stay at its `replicas`. */
+  #findUnknownScales(): void {
+    const unfollowed = [
+      ...this.autoscalers.filter(({ object }) => !this.#workloadsByObject.has(object)),
+      ...this.objects.filter(isForeignAutoscaler).map(readAutoscaler),
+    ];
+    for (const workload of this.workloads) {
+      if (!workload.isScalable || workload.replicas === 0) continue;
+      if (unfollowed.some((each) => mayTarget(each, workload))) this.#ofUnknownScale.add(workload);
     }
   }
 

@@ -19,9 +19,20 @@ export function findWorkloads(objects: readonly KubeObject[], find: ObjectFinder
     if (lender) lenders.add(identity('Deployment', object.namespace, name));
     return (lender && readWorkload(object, lender)) ?? [];
   });
-  // A Deployment that lends its template to an Argo Rollout is scaled to zero by it.
+  // A Deployment that lends its template to an Argo Rollout is judged as that Rollout.
   return workloads.filter(
     ({ object }) => !lenders.has(identity(typeOf(object), object.namespace, object.name)),
+  );
+}
+
+/** Argo scales down the Deployment whose template a Rollout borrows only if it is asked to. */
+export function runsBesideLender({ object, spec }: Workload, find: ObjectFinder): boolean {
+  const reference = spec.get('workloadRef');
+  const lender = find('Deployment', object.namespace, reference.get('name').text() ?? '');
+  return (
+    lender !== undefined &&
+    lender.field.get('spec', 'replicas').value !== 0 &&
+    !/^(onsuccess|progressively)$/.test(reference.get('scaleDown').text() ?? '')
   );
 }
 
