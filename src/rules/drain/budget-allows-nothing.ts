@@ -1,10 +1,18 @@
+import { delegationsIn } from '../../inventory/delegations.ts';
 import type { Inventory, Scale } from '../../inventory/inventory.ts';
-import { type Budget, type BudgetLimit, budgetStatus, formatLimit } from '../../kube/budget.ts';
+import { runsBesideLender } from '../../inventory/workloads.ts';
+import {
+  type Budget,
+  type BudgetLimit,
+  type BudgetStatus,
+  budgetStatus,
+  formatLimit,
+} from '../../kube/budget.ts';
 import { controllerOf } from '../../kube/object.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { sum } from '../../source/collections.ts';
 import { count } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import { type Mark, mark, type Rule } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
@@ -36,34 +44,32 @@ export const budgetAllowsNothing: Rule = {
       const covered = coveredBy(budget, inventory).filter(({ isLongRunning }) => isLongRunning);
       const evicted = covered.filter(isEvicted);
       const [victim] = evicted;
-      if (!limit || !victim || hasPodsOfUnknownNumber(budget, inventory)) continue;
+      if (!limit || !victim) continue;
+      const scales = covered.map((each) => inventory.scaleOf(each));
+      const unseen = hasPodsOfUnknownNumber(budget, inventory) ? ANY_SIZE : 0;
       const statusAt = (sizeOf: (scale: Scale) => number | undefined) => {
-        const sizes = covered.map((each) =>
-          Math.max(1, sizeOf(inventory.scaleOf(each)) ?? ANY_SIZE),
-        );
-        const scale = sum(sizes.filter((_, at) => covered[at]?.kind !== 'Pod'));
-        return budgetStatus(limit, { total: sum(sizes), healthy: sum(sizes), scale });
+        const sizes = scales.map((each) => Math.max(1, sizeOf(each) ?? ANY_SIZE));
+        const total = unseen + sum(sizes);
+        const scale = unseen + sum(sizes.filter((_, at) => covered[at]?.kind !== 'Pod'));
+        return budgetStatus(limit, { total, healthy: total, scale });
       };
-      const atFloor = statusAt(({ floor }) => floor);
+      const atFloor = statusAt(({ floor, ceiling }) => floor ?? ceiling);
       if (atFloor.disruptionsAllowed > 0) continue;
-      const isAlways = statusAt(({ ceiling }) => ceiling).disruptionsAllowed === 0;
-      const scales = covered
-        .map((each) => inventory.scaleOf(each))
-        .filter(({ floor }) => floor !== undefined);
+      const atCeiling = statusAt(({ ceiling }) => ceiling);
+      const isAlways = atCeiling.disruptionsAllowed === 0;
+      const sizeMarks = scales
+        .filter((each) => (isAlways ? each.ceiling : each.floor) !== undefined)
+        .map(isAlways ? ceilingMark : scaleMark);
+      const bound = isAlways ? 'at most' : 'as few as';
+      const isFixed = scales.every(({ autoscaler }) => !autoscaler);
       yield {
         severity: isAlways ? 'error' : 'warning',
         object: budget.object,
         workloads: evicted,
         message: `Draining a node that runs ${nameOf(victim)} will hang${isAlways ? '' : ' while it is scaled down'}: its budget allows no eviction.`,
-        marks: [
-          mark(budget.limitField, 'leaves no pod to spare'),
-          ...scales.slice(0, 3).map(scaleMark),
-        ],
-        detail: `${arithmeticOf(limit, atFloor.desiredHealthy, atFloor.currentHealthy, covered)} ${UPGRADE_FAILS}`,
-        help:
-          limit.type === 'minAvailable'
-            ? 'use maxUnavailable: 1 instead, or run more replicas'
-            : 'set maxUnavailable: 1',
+        marks: [mark(budget.limitField, 'leaves no pod to spare'), ...sizeMarks.slice(0, 3)],
+        detail: `${arithmeticOf(limit, isAlways ? atCeiling : atFloor, covered, isFixed ? '' : `${bound} `)} ${UPGRADE_FAILS}`,
+        help: helpFor(limit, covered),
       };
     }
   },
@@ -74,15 +80,31 @@ function hasPodsOfUnknownNumber({ selector, object }: Budget, inventory: Invento
   const possible = inventory.selectPossible(selector, object.namespace);
   return (
     possible.length > inventory.workloadsOf(object).length ||
-    possible.some((each) => each.kind === 'Pod' && controllerOf(each.object) !== undefined)
+    possible.some((each) => each.kind === 'Pod' && controllerOf(each.object) !== undefined) ||
+    possible.some((each) => runsBesideLender(each, (...key) => inventory.find(...key))) ||
+    (selector?.length === 0 && delegationsIn(inventory).length > 0)
   );
+}
+
+function ceilingMark(scale: Scale): Mark {
+  const { autoscaler, ceiling } = scale;
+  if (!autoscaler || ceiling === undefined) return scaleMark(scale);
+  return mark(autoscaler.ceilingField, `never runs more than ${count(ceiling, 'replica')}`);
+}
+
+function helpFor(limit: BudgetLimit, covered: readonly Workload[]): string {
+  if (covered.every(({ kind }) => kind === 'Pod'))
+    return 'run the pods as a Deployment or a StatefulSet, with maxUnavailable: 1';
+  if (limit.type !== 'minAvailable') return 'set maxUnavailable: 1';
+  const isAll = limit.portion.isPercent && limit.portion.amount === 100;
+  return `use maxUnavailable: 1 instead${isAll ? '' : ', or run more replicas'}`;
 }
 
 function arithmeticOf(
   limit: BudgetLimit,
-  needed: number,
-  healthy: number,
+  { desiredHealthy: needed, currentHealthy: healthy }: BudgetStatus,
   covered: readonly Workload[],
+  bound: string,
 ): string {
   if (limit.type === 'neither')
     return 'With neither minAvailable nor maxUnavailable, Kubernetes refuses every eviction.';
@@ -90,5 +112,5 @@ function arithmeticOf(
     return `${formatLimit(limit)} needs a replica count, and bare pods have none.`;
   }
   if (healthy >= ANY_SIZE) return `${formatLimit(limit)} needs every pod to stay.`;
-  return `${formatLimit(limit)} needs ${count(needed, 'healthy pod')}, and there ${healthy === 1 ? 'is' : 'are'} ${healthy}.`;
+  return `${formatLimit(limit)} needs ${count(needed, 'healthy pod')}, and there ${healthy === 1 ? 'is' : 'are'} ${bound}${healthy}.`;
 }

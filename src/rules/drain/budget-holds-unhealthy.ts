@@ -1,4 +1,5 @@
 import { UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { coveredBy, isEvicted } from './coverage.ts';
@@ -28,7 +29,7 @@ export const budgetHoldsUnhealthy: Rule = {
       const policy = budget.object.field.get('spec', 'unhealthyPodEvictionPolicy');
       const workloads = coveredBy(budget, inventory).filter(isEvicted);
       const [victim] = workloads;
-      if (budget.alwaysEvictsUnhealthy || !victim) continue;
+      if (budget.alwaysEvictsUnhealthy || isPlaceholder(policy.value) || !victim) continue;
       yield {
         severity: 'advice',
         object: budget.object,

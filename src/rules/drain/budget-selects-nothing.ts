@@ -1,9 +1,9 @@
+import { distance } from 'fastest-levenshtein';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/budget.ts';
 import { titleOf } from '../../kube/object.ts';
 import { formatSelector, meets } from '../../kube/selector.ts';
 import { podLabelsField, type Workload } from '../../kube/workload.ts';
-import { nearest } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { isEvicted } from './coverage.ts';
@@ -37,12 +37,7 @@ export const budgetSelectsNothing: Rule = {
         (each) => meant && meets(each, meant.pod.labels) === 'no',
       );
       const asked = selectorField.get('matchLabels', unmet[0]?.key ?? '');
-      const own = mark(
-        asked.isSet ? asked : selectorField,
-        selector
-          ? 'matches no pod here'
-          : 'an absent or empty selector selects nothing in this API version',
-      );
+      const own = mark(asked.isSet ? asked : selectorField, labelOf(budget));
       yield meant
         ? {
             severity: 'warning',
@@ -72,6 +67,20 @@ export const budgetSelectsNothing: Rule = {
   },
 };
 
+function labelOf({ selector, selectorField }: Budget): string {
+  if (selector) return 'matches no pod here';
+  return selectorField.isSet
+    ? 'an empty selector selects nothing in policy/v1beta1'
+    : 'a budget without a selector selects nothing';
+}
+
+/** One wrong letter, or two swapped. Any more, and shop-db would pass for shop-web. */
+function isMisspelling(written: string, actual: string): boolean {
+  const [a, b] = [written.toLowerCase(), actual.toLowerCase()];
+  const lettersOf = (word: string) => word.split('').toSorted().join('');
+  return distance(a, b) <= (lettersOf(a) === lettersOf(b) ? 2 : 1);
+}
+
 function nearMissOf({ object, selector = [] }: Budget, inventory: Inventory): Workload | undefined {
   const isUnprotected = (workload: Workload) =>
     workload.isScalable &&
@@ -91,7 +100,8 @@ function nearMissOf({ object, selector = [] }: Budget, inventory: Inventory): Wo
       if (!isUnprotected(workload)) return false;
       // Another value altogether, such as another component's name, means another workload.
       const value = workload.pod.labels.get(missed.key);
-      if (value !== undefined) return nearest(value, missed.values) !== undefined;
+      if (value !== undefined)
+        return missed.operator === 'In' && missed.values.some((each) => isMisspelling(each, value));
       return (
         rest.length > 0 ||
         [...workload.pod.labels.values()].some((each) => missed.values.includes(each))

@@ -48,16 +48,14 @@ export const budgetSelectsUnscalable: Rule = {
       const victims = others.length > 0 ? others : unscalable.filter(isEvicted);
       const story = needsScale(limit)
         ? blocks(limit, victims, unscalable)
-        : miscounts(others, unscalable);
+        : miscounts(limit.portion.amount, others, unscalable);
       if (!story) continue;
       yield {
         ...story,
         object: budget.object,
         workloads: victims,
         marks: marksOf(budget, others, unscalable),
-        help: unscalable.every(isJob)
-          ? "give the Job's pods labels that the budget does not select"
-          : 'narrow the selector of the budget to the workload that it is meant for',
+        help: helpFor(others, unscalable),
         causes: others.flatMap((other) => unscalable.map((each) => sharedLabels(other, each))),
       };
     }
@@ -89,17 +87,25 @@ function blocks(
 }
 
 function miscounts(
+  minAvailable: number,
   others: readonly Workload[],
   unscalable: readonly Workload[],
 ): Story | undefined {
   const [victim] = others;
   const counted = unscalable.filter((each) => !isDormant(each));
-  if (!victim || counted.length === 0) return undefined;
+  if (!victim || counted.length === 0 || minAvailable === 0) return undefined;
   return {
     severity: 'warning',
     message: `A drain can take more pods of ${nameOf(victim)} than its budget means to allow.`,
     detail: `The budget counts each running pod of ${titlesOf(counted)} as a healthy replica.`,
   };
+}
+
+function helpFor(others: readonly Workload[], unscalable: readonly Workload[]): string {
+  if (others.length === 0) return 'remove the budget, or give it a whole number for minAvailable';
+  return unscalable.every(isJob)
+    ? `give the pods of ${titlesOf(unscalable)} labels that the budget does not select`
+    : `narrow the selector of the budget to ${titlesOf(others)}`;
 }
 
 function marksOf(
@@ -110,7 +116,7 @@ function marksOf(
   const written = budget.selectorField.get('matchLabels');
   const label =
     others.length > 0
-      ? `selects ${titlesOf(others)}, and ${titlesOf(unscalable)} too`
+      ? `selects not only ${titlesOf(others)} but also ${titlesOf(unscalable)}`
       : `selects ${titlesOf(unscalable)}`;
   return [
     mark(written.isSet ? written : budget.selectorField, label),

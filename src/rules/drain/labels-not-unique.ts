@@ -1,5 +1,7 @@
 import { controllerOf, titleOf } from '../../kube/object.ts';
-import { isDormant, isJob, podLabelsField } from '../../kube/workload.ts';
+import { formatSelector } from '../../kube/selector.ts';
+import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workload.ts';
+import { groupBy } from '../../source/collections.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
 
@@ -30,17 +32,23 @@ export const labelsNotUnique: Rule = {
   },
 
   *check({ inventory }) {
-    for (const workload of inventory.workloads) {
+    // An empty selector is selector-mismatch's to report, and a Job's is generated.
+    const controllers = inventory.workloads.filter(
+      (each) => each.selector?.length && !isJob(each) && inventory.hasPods(each),
+    );
+    for (const alike of groupBy(controllers, selectionOf).values()) {
+      const [workload] = alike;
+      if (!workload) continue;
       const { object, selector, selectorField } = workload;
-      // An empty selector is selector-mismatch's to report, and a Job's is generated.
-      if (!selector?.length || isJob(workload) || workload.kind === 'Pod') continue;
       const others = inventory
         .select(selector, object.namespace)
-        .filter((other) => other !== workload && !isDormant(other) && !controllerOf(other.object));
+        .filter((other) => other !== workload && !controllerOf(other.object))
+        .filter((other) => !isDormant(other) && inventory.hasPods(other));
       if (others.length === 0) continue;
       yield {
         severity: 'warning',
         object,
+        workloads: alike,
         message: `The selector of ${nameOf(workload)} also matches the pods of ${titlesOf(others)}.`,
         marks: [
           mark(selectorField, 'does not single out its own pods'),
@@ -53,10 +61,15 @@ export const labelsNotUnique: Rule = {
         detail:
           'A budget, Service or autoscaler that goes by this selector takes in those pods as well.',
         help: others.every(isJob)
-          ? "give the Job's pods labels that this selector does not match"
+          ? `give the pods of ${titlesOf(others)} labels that this selector does not match`
           : 'select each workload by a label of its own, such as app.kubernetes.io/component',
         causes: others.slice(0, MOST_NAMED).map((other) => sharedLabels(workload, other)),
       };
     }
   },
 };
+
+/** The same for controllers that share a selector, which is one fault however many they are. */
+function selectionOf({ object, selector = [] }: Workload): string {
+  return [object.namespace, ...selector.map((each) => formatSelector([each])).toSorted()].join();
+}

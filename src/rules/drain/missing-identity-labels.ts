@@ -1,4 +1,5 @@
 import { isDormant, podLabelsField } from '../../kube/workload.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { list } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -32,12 +33,14 @@ export const missingIdentityLabels: Rule = {
     for (const workload of inventory.workloads) {
       const missing = IDENTITY_LABELS.filter((key) => !workload.pod.labels.has(key));
       if (missing.length === 0 || isDormant(workload)) continue;
+      const written = podLabelsField(workload);
+      if ([written.value, ...workload.pod.labels.keys()].some(isPlaceholder)) continue;
       yield {
         severity: 'advice',
         object: workload.object,
         message: `The pods of ${nameOf(workload)} lack ${list(missing)}.`,
-        marks: [mark(podLabelsField(workload), 'what budgets and Services have to go by')],
-        help: 'add them to the pod template, and select by all three in new objects',
+        marks: [mark(written, 'what budgets and Services have to go by')],
+        help: `add ${missing.length === 1 ? 'it' : 'them'} to the pods' labels, and select by name, instance and component in new objects`,
       };
     }
   },

@@ -33,7 +33,7 @@ export const noBudget: Rule = {
       yield {
         severity: 'warning',
         object: workload.object,
-        message: `A drain can take all ${scale.floor} pods of ${nameOf(workload)} at once.`,
+        message: `A drain can take every pod of ${nameOf(workload)} at once.`,
         marks: [mark(at, `${label}, and no budget selects them`)],
         help: 'add a PodDisruptionBudget with maxUnavailable: 1',
         causes: [`unprotected: ${nameOf(workload)}`],

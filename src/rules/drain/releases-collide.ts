@@ -1,14 +1,18 @@
 import { Inventory } from '../../inventory/inventory.ts';
+import { hookOf } from '../../kube/hook.ts';
 import { identityOf, type KubeObject, titleOf } from '../../kube/object.ts';
 import { list } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
+/** Their names say what they define, so no release can choose another. */
+const FIXED_NAMES = new Set(['APIService', 'CSIDriver', 'CustomResourceDefinition', 'Namespace']);
+
 export const releasesCollide: Rule = {
   id: 'releases-collide',
   operation: 'drain',
   severities: ['advice'],
-  what: 'Rendered under two release names, a chart gives the same object name twice, or selectors that reach into the other release. Only objects in a namespace are compared.',
+  what: 'Rendered under two release names, a chart gives the same object name twice, or selectors that reach into the other release. Namespaces, and kinds whose names cannot be chosen such as CustomResourceDefinitions, are left out.',
   why: "A second release in the namespace, for a preview or a migration, is refused by Helm or takes the first one's traffic. Their budgets overlap, which blocks drains.",
   example: `
   kind: Deployment
@@ -35,7 +39,9 @@ export const releasesCollide: Rule = {
     const taken = new Set(secondRelease.map(identityOf));
     const namesakes = inventory.objects.filter(
       (each) =>
-        each.namespace !== '' && identityOf(each) !== undefined && taken.has(identityOf(each)),
+        !FIXED_NAMES.has(each.kind) &&
+        identityOf(each) !== undefined &&
+        taken.has(identityOf(each)),
     );
     const reaching = [...inventory.workloads, ...inventory.services, ...inventory.budgets].filter(
       ({ selector, object }) =>
@@ -43,12 +49,14 @@ export const releasesCollide: Rule = {
     );
     const titles = (objects: readonly KubeObject[]) => list(objects.map(titleOf));
 
-    const [namesake] = namesakes;
+    // Helm checks who owns an ordinary object, but deletes a hook's namesake without asking.
+    const refused = namesakes.find((each) => !hookOf(each));
+    const namesake = refused ?? namesakes[0];
     if (namesake) {
       yield {
         severity: 'advice',
         object: namesake,
-        message: `A second release of ${name} in the same namespace would be refused: ${titles(namesakes)} would have the same name in both.`,
+        message: `A second release of ${name} in the same namespace would ${refused ? 'be refused' : "replace the first one's hooks"}: ${titles(namesakes)} would have the same name in both.`,
         marks: [mark(namesake.field.get('metadata', 'name'), 'does not depend on the release')],
         help: 'put .Release.Name into the name',
       };

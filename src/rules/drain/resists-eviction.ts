@@ -10,7 +10,11 @@ const OPT_OUTS = [
     effect: 'The cluster autoscaler will never remove',
   },
   { key: 'karpenter.sh/do-not-disrupt', value: 'true', effect: 'Karpenter will not replace' },
-  { key: 'karpenter.sh/do-not-evict', value: 'true', effect: 'Karpenter will not replace' },
+  {
+    key: 'karpenter.sh/do-not-evict',
+    value: 'true',
+    effect: 'Older releases of Karpenter will not replace',
+  },
 ];
 
 export const resistsEviction: Rule = {
@@ -32,6 +36,8 @@ export const resistsEviction: Rule = {
     for (const workload of inventory.workloads) {
       const { object, pod } = workload;
       if (!workload.isLongRunning || !isEvicted(workload) || !inventory.hasPods(workload)) continue;
+      // The mirror of a static pod belongs to its kubelet, and drains skip it.
+      if (annotationOf(object.field, 'kubernetes.io/config.mirror').isSet) continue;
       if (workload.kind === 'Pod' && !controllerOf(object)) {
         yield {
           severity: 'warning',

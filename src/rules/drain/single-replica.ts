@@ -23,7 +23,7 @@ export const singleReplica: Rule = {
       yield {
         severity: 'advice',
         object: workload.object,
-        message: `${nameOf(workload)} is down from the moment its node is drained until a new pod is ready.`,
+        message: `${scale.ceiling === 1 ? '' : 'While it has one pod, '}${nameOf(workload)} is down from the moment its node is drained until a new pod is ready.`,
         marks: [scaleMark(scale)],
         help: 'run at least two replicas, with a PodDisruptionBudget',
       };
