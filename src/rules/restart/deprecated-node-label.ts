@@ -7,6 +7,11 @@ import type { Field } from '../../source/field.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
+const PROSE = /^(description|message|summary)$/;
+/** Lists of which one item is enough. */
+const CHOICES =
+  /^(tolerations|nodeSelectors|nodeSelectorTerms|preferredDuringSchedulingIgnoredDuringExecution)$/;
+
 export const deprecatedNodeLabel: Rule = {
   id: 'deprecated-node-label',
   operation: 'restart',
@@ -71,8 +76,10 @@ function placementFieldsOf(object: KubeObject): Field[] {
 function usesIn(root: Field): { field: Field; deprecated: DeprecatedNodeKey }[] {
   return [...root.descendants()].flatMap((field) => {
     // Prose and scripts in custom resources mention labels without selecting by them.
-    const text = field.text()?.includes('\n') ? '' : (field.text() ?? '');
+    const written = field.text()?.trim() ?? '';
+    const text = written.includes('\n') || PROSE.test(String(field.key)) ? '' : written;
     return deprecatedKeysIn(`${field.key} ${text}`)
+      .filter(({ replacement }) => !text.split(/[^\w./-]+/).includes(replacement))
       .filter(({ replacement }) => !hasAlternative(field, replacement))
       .map((deprecated) => ({ field, deprecated }));
   });
@@ -80,23 +87,29 @@ function usesIn(root: Field): { field: Field; deprecated: DeprecatedNodeKey }[] 
 
 /** Whether the same list of tolerations or terms also allows for the new key. */
 function hasAlternative(field: Field, replacement: string): boolean {
-  for (let holder = field.parent; holder; holder = holder.parent) {
-    if (
-      !/^(tolerations|nodeSelectorTerms|preferredDuringSchedulingIgnoredDuringExecution)$/.test(
-        String(holder.key),
-      )
-    )
-      continue;
-    const toleratesAll = (item: Field) =>
-      !item.get('key').text() &&
-      item.get('operator').value === 'Exists' &&
-      item.get('effect').value !== 'NoExecute';
-    return (
-      holder.items().some(toleratesAll) ||
-      [...holder.descendants()].some(({ value }) => value === replacement)
+  for (let own = field; own.parent; own = own.parent) {
+    if (!CHOICES.test(String(own.parent.key))) continue;
+    // Within one term every expression must hold, so the new key does not stand in for the old.
+    const items = own.parent.items().filter(({ key }) => key !== own.key || excludes(field));
+    return items.some(
+      (item) =>
+        toleratesAll(item) ||
+        [...item.descendants()].some(({ key, value }) => [key, value].includes(replacement)),
     );
   }
   return false;
+}
+
+function excludes(key: Field): boolean {
+  return /^(NotIn|DoesNotExist)$/.test(key.parent?.get('operator').text() ?? '');
+}
+
+function toleratesAll(toleration: Field): boolean {
+  return (
+    !toleration.get('key').text() &&
+    toleration.get('operator').value === 'Exists' &&
+    toleration.get('effect').value !== 'NoExecute'
+  );
 }
 
 function isRequired(field: Field): boolean {

@@ -2,6 +2,7 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import type { Labels } from '../../kube/labels.ts';
 import { titleOf } from '../../kube/object.ts';
 import { selects } from '../../kube/selector.ts';
+import { readService } from '../../kube/service.ts';
 import { interceptionOf, readWebhooks, type Webhook, WEBHOOK_TYPES } from '../../kube/webhook.ts';
 import type { Workload } from '../../kube/workload.ts';
 import type { Field } from '../../source/field.ts';
@@ -43,13 +44,13 @@ export const webhookDeadlock: Rule = {
         severity: 'warning',
         object: webhook.object,
         workloads: servers,
-        message: `While the webhook ${webhook.name} is down, ${deadlock.consequence}.`,
+        message: `While the webhook ${webhook.name} of ${titleOf(webhook.object)} is down, ${deadlock.consequence}.`,
         marks: [
           mark(
             policy,
             `refuses requests when it cannot be reached${policy.isSet ? '' : ', by default'}`,
           ),
-          mark(deadlock.resource, `${titleOf(webhook.object)} is asked about these`),
+          mark(deadlock.resource, 'it is asked whenever one of these is created'),
         ],
         help: deadlock.help,
       };
@@ -61,6 +62,13 @@ interface Deadlock {
   readonly resource: Field;
   readonly consequence: string;
   readonly help: string;
+}
+
+/** A Service with no selector, such as the API server's own, leads somewhere that we cannot tell. */
+function leadsToPods({ service }: Webhook, inventory: Inventory): boolean {
+  if (!service || (service.namespace === 'default' && service.name === 'kubernetes')) return false;
+  const object = inventory.find('Service', service.namespace, service.name);
+  return !object || readService(object).selector !== undefined;
 }
 
 const NO_LABELS: Labels = new Map();
@@ -85,11 +93,16 @@ function deadlockOf(
     };
   }
   if (pods && covers('kube-system', NO_LABELS)) {
-    return { resource: pods, help, consequence: 'no pod can be created in kube-system' };
+    return { resource: pods, help, consequence: 'pods cannot be created in kube-system' };
   }
   // With its pods unseen, only a selector that takes every pod is sure to take them.
   const takesEveryPod = servers.length === 0 && webhook.objectSelector.length === 0;
-  if (pods && takesEveryPod && covers(webhook.service?.namespace ?? '', NO_LABELS)) {
+  if (
+    pods &&
+    takesEveryPod &&
+    leadsToPods(webhook, inventory) &&
+    covers(webhook.service?.namespace ?? '', NO_LABELS)
+  ) {
     return { resource: pods, help, consequence: 'the pods that serve it cannot be created' };
   }
   const bindings = interceptionOf(webhook, 'pods/binding');

@@ -1,10 +1,12 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type Container, probesOf } from '../../kube/container.ts';
+import type { Service, ServicePort } from '../../kube/service.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-const HTTP_NAME = /^(https?|web)(-|$)|-https?$/;
+const HTTP_NAME = /^(https?|http2|web)(-|$)|-https?$|^kubernetes\.io\/h2c$/i;
+const GRPC_NAME = /^grpcs?(-|$)|-grpc$/i;
 
 export const zombieBlindProbes: Rule = {
   id: 'zombie-blind-probes',
@@ -32,16 +34,19 @@ export const zombieBlindProbes: Rule = {
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         // A startup probe stops at its first success, so it notices nothing later.
         const probes = probesOf(container).filter((probe) => probe !== container.startup);
-        const [probe] = probes;
-        if (probe?.handler?.type !== 'tcp' || probes.some(({ handler }) => handler?.type !== 'tcp'))
-          continue;
-        const { port } = probe.handler;
-        if (port === undefined || !speaksHttp(port, container, workload, inventory)) continue;
+        if (probes.some(({ handler }) => handler?.type !== 'tcp')) continue;
+        const [blind] = probes.flatMap(({ handler, field }) => {
+          const port = handler?.type === 'tcp' ? handler.port : undefined;
+          return port !== undefined && speaksHttp(port, container, workload, inventory)
+            ? [mark(field.get('tcpSocket'), `only checks that HTTP port ${port} is open`)]
+            : [];
+        });
+        if (!blind) continue;
         yield {
           severity: 'warning',
           object: workload.object,
           message: `If container ${container.name} of ${nameOf(workload)} hangs, its probes will still pass.`,
-          marks: [mark(probe.field.get('tcpSocket'), `only checks that HTTP port ${port} is open`)],
+          marks: [blind],
           help: 'probe with httpGet, so that the server has to answer',
         };
       }
@@ -57,19 +62,27 @@ function speaksHttp(
 ): boolean {
   const name = container.ports.find(({ number }) => number === port)?.name;
   if (HTTP_NAME.test(name ?? '')) return true;
+  if (GRPC_NAME.test(name ?? '')) return false;
   return inventory
     .servicesOf(workload)
     .some((service) =>
       service.ports
         .filter(({ target }) => target === port || (name !== undefined && target === name))
-        .some(
-          (each) =>
-            HTTP_NAME.test(each.appProtocol ?? each.name ?? '') ||
-            inventory
-              .routesTo(service)
-              .some(
-                (route) => route.isHttp && [each.port, each.name].includes(route.port ?? each.port),
-              ),
-        ),
+        .some((each) => carriesHttp(each, service, inventory)),
+    );
+}
+
+function carriesHttp(port: ServicePort, service: Service, inventory: Inventory): boolean {
+  const protocol = port.appProtocol ?? port.name ?? '';
+  if (HTTP_NAME.test(protocol)) return true;
+  // An Ingress can carry gRPC too, which an httpGet probe would fail.
+  if (GRPC_NAME.test(protocol)) return false;
+  return inventory
+    .routesTo(service)
+    .filter(({ isHttp }) => isHttp)
+    .some((route) =>
+      route.port === undefined
+        ? service.ports.length === 1
+        : [port.port, port.name].includes(route.port),
     );
 }
