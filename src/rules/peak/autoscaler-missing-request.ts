@@ -1,5 +1,8 @@
+import { hasUnknownResources } from '../../inventory/capacity.ts';
 import { titleOf } from '../../kube/object.ts';
 import { containerRequirements, podLevelRequirements } from '../../kube/resources.ts';
+import { groupBy, unique } from '../../source/collections.ts';
+import { isPlaceholder } from '../../source/placeholder.ts';
 import { list } from '../../source/words.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -28,9 +31,11 @@ export const autoscalerMissingRequest: Rule = {
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
       const { pod } = workload;
+      if (hasUnknownResources(pod.spec)) continue;
       for (const autoscaler of inventory.autoscalersOf(workload)) {
         const defaults = inventory.capacity.defaultsIn(pod.namespace);
         const gaps = autoscaler.utilisationMetrics.flatMap((metric) => {
+          if (isPlaceholder(metric.resource)) return [];
           if (
             metric.container === undefined &&
             podLevelRequirements(pod).requests.has(metric.resource)
@@ -39,7 +44,7 @@ export const autoscalerMissingRequest: Rule = {
           return pod.containers
             .filter(
               ({ name, field }) =>
-                (metric.container ?? name) === name && field.get('resources').text() === undefined,
+                (metric.container ?? name) === name && !hasUnknownResources(field),
             )
             .filter(
               (container) =>
@@ -49,12 +54,15 @@ export const autoscalerMissingRequest: Rule = {
         });
         const [first] = gaps;
         if (!first) continue;
-        const resources = list([...new Set(gaps.map(({ metric }) => metric.resource))]);
-        const containers = list([...new Set(gaps.map(({ container }) => container.name))]);
+        const byResource = groupBy(gaps, ({ metric }) => metric.resource);
+        const lacking = [...byResource].map(([resource, each]) => {
+          const names = unique(each.map(({ container }) => container.name));
+          return `${resource} on ${names.length === 1 ? 'container' : 'containers'} ${list(names)}`;
+        });
         yield {
           severity: 'warning',
           object: workload.object,
-          message: `${nameOf(workload)} will not scale on ${resources}: there is no request for it on ${containers}.`,
+          message: `${nameOf(workload)} will not scale on ${list([...byResource.keys()])}: there is no request for ${lacking.join(', or ')}.`,
           marks: [
             mark(first.container.field.get('resources'), `no ${first.metric.resource} request`),
             mark(
@@ -62,7 +70,7 @@ export const autoscalerMissingRequest: Rule = {
               `${titleOf(autoscaler.object)} measures use as a share of the request`,
             ),
           ],
-          help: `set resources.requests for ${resources} on ${containers}`,
+          help: `set resources.requests for ${lacking.join(', and ')}`,
         };
       }
     }

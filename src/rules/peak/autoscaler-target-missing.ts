@@ -1,11 +1,18 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import { type Autoscaler, cannotScale, SCALABLE_KINDS } from '../../kube/autoscaler.ts';
-import { annotationOf, identity, titleOf } from '../../kube/object.ts';
+import {
+  type Autoscaler,
+  cannotScale,
+  SCALABLE_KINDS,
+  type ScaleTarget,
+} from '../../kube/autoscaler.ts';
+import { identity, titleOf } from '../../kube/object.ts';
 import { groupBy } from '../../source/collections.ts';
 import { isPlaceholder } from '../../source/placeholder.ts';
 import { nearest } from '../../source/words.ts';
 import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
+
+const WITHOUT_REPLICAS = /^(DaemonSet|Job|CronJob|Pod|Service)$/i;
 
 export const autoscalerTargetMissing: Rule = {
   id: 'autoscaler-target-missing',
@@ -29,9 +36,7 @@ export const autoscalerTargetMissing: Rule = {
   },
 
   *check({ inventory }) {
-    const known = inventory.autoscalers.filter(
-      (each) => each.target.isKnown && !isTakenOver(each, inventory),
-    );
+    const known = inventory.autoscalers.filter(({ target }) => target.isKnown);
     const byTarget = groupBy(known, ({ object, target }) =>
       identity(target.type, object.namespace, target.name),
     );
@@ -45,18 +50,42 @@ export const autoscalerTargetMissing: Rule = {
 };
 
 function unscalable({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {
-  if (!cannotScale(target)) return undefined;
-  const meant = target.kind === 'DaemonSet' ? undefined : nearest(target.kind, SCALABLE_KINDS);
+  // OpenShift has served its DeploymentConfig, which does scale, under plain v1.
+  if (!cannotScale(target) || target.kind === 'DeploymentConfig') return undefined;
+  const { reason, label, help, meant } = faultOf(target);
   const intended = inventory.find(meant ?? target.type, object.namespace, target.name);
   return {
     severity: 'error',
     object,
     workloads: intended ? inventory.workloadsOf(intended) : [],
-    message: `${nameOf(object)} will never scale anything: ${meant ? `there is no kind ${target.kind}` : `a ${target.kind} cannot be scaled`}.`,
-    marks: [mark(target.field.get('kind'), meant ? 'misspelt' : 'has no replica count')],
-    help: meant
-      ? `write ${meant}`
-      : 'point it at a Deployment or a StatefulSet, with the apiVersion of the target',
+    message: `${nameOf(object)} will never scale anything: ${reason}.`,
+    marks: [mark(target.field.get('kind'), label)],
+    help,
+  };
+}
+
+interface Fault {
+  readonly reason: string;
+  readonly label: string;
+  readonly help: string;
+  readonly meant?: string;
+}
+
+function faultOf({ kind, group }: ScaleTarget): Fault {
+  if (WITHOUT_REPLICAS.test(kind)) {
+    return {
+      reason: `a ${kind} cannot be scaled`,
+      label: 'has no replica count',
+      help: 'point it at a Deployment or a StatefulSet',
+    };
+  }
+  const meant = nearest(kind, SCALABLE_KINDS);
+  if (meant)
+    return { reason: `there is no kind ${kind}`, label: 'misspelt', help: `write ${meant}`, meant };
+  return {
+    reason: `the API group ${group || 'core'} has no ${kind} that can be scaled`,
+    label: 'is looked up in the group of its apiVersion',
+    help: 'give the apiVersion and kind exactly as the target has them',
   };
 }
 
@@ -65,7 +94,7 @@ function shared(first: Autoscaler, rivals: readonly Autoscaler[]): Report | unde
   return {
     severity: 'error',
     object: first.object,
-    message: `${titleOf(first.target)} will not be autoscaled: ${titlesOf([first, ...rivals])} share it.`,
+    message: `${titlesOf([first, ...rivals])} conflict: only one autoscaler can scale ${titleOf(first.target)}.`,
     marks: [
       mark(first.target.field, 'scales it'),
       ...rivals.map(({ target }) => mark(target.field, 'and so does this')),
@@ -81,36 +110,25 @@ function absent({ object, target }: Autoscaler, inventory: Inventory): Report | 
   const candidates = inventory
     .ofType(target.type)
     .filter(({ namespace }) => namespace === object.namespace);
-  // A release or an application that was not looked into may well hold the target.
+  // A release that was not looked into may well hold the target.
   const hasDelegate = inventory.objects.some(({ kind }) => kind === 'HelmRelease');
   if (hasDelegate || candidates.some(({ name }) => isPlaceholder(name))) return undefined;
-  const meant = nearest(
+  const similar = nearest(
     target.name,
     candidates.map(({ name }) => name),
   );
+  const meant =
+    [...SCALABLE_KINDS, 'Rollout.argoproj.io']
+      .map((type) => inventory.find(type, object.namespace, target.name))
+      .find((each) => each !== undefined) ?? candidates.find(({ name }) => name === similar);
   return {
     severity: 'warning',
     object,
-    workloads: candidates
-      .filter(({ name }) => name === meant)
-      .flatMap((each) => inventory.workloadsOf(each)),
+    workloads: meant ? inventory.workloadsOf(meant) : [],
     message: `${nameOf(object)} scales nothing unless ${titleOf(target)} is deployed from elsewhere.`,
     marks: [mark(target.field.get('name'), `no such ${target.kind} here`)],
-    help: meant ? `did you mean ${meant}?` : 'correct the name, kind or namespace of the target',
+    help: meant
+      ? `did you mean ${titleOf(meant)}, of ${meant.apiVersion}?`
+      : 'correct the name, kind or namespace of the target',
   };
-}
-
-/** KEDA can be told to adopt an existing autoscaler instead of making its own. */
-function isTakenOver({ object }: Autoscaler, inventory: Inventory): boolean {
-  return (
-    object.kind === 'HorizontalPodAutoscaler' &&
-    inventory
-      .ofType('ScaledObject.keda.sh')
-      .some(
-        ({ field }) =>
-          annotationOf(field, 'scaledobject.keda.sh/transfer-hpa-ownership').value === 'true' &&
-          field.get('spec', 'advanced', 'horizontalPodAutoscalerConfig', 'name').value ===
-            object.name,
-      )
-  );
 }

@@ -31,8 +31,6 @@ export const livenessAsStrictAsReadiness: Rule = {
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         const { liveness, readiness } = container;
         if (!liveness?.timing || !readiness?.timing || !askTheSame(liveness, readiness)) continue;
-        // With a longer timeout, liveness passes the slow answers that fail readiness.
-        if (liveness.timing.timeoutSeconds > readiness.timing.timeoutSeconds) continue;
         const [killedAt, unreadyAt] = [
           secondsToTrip(liveness.timing).latest,
           secondsToTrip(readiness.timing).latest,
@@ -41,12 +39,13 @@ export const livenessAsStrictAsReadiness: Rule = {
         const isExposed =
           inventory.entranceOf(workload) !== undefined &&
           containersBehind(inventory.servicesOf(workload), workload.pod).includes(container);
+        const trouble = liveness.handler?.type === 'tcp' ? 'failed connections' : 'slow answers';
         yield {
           severity: isExposed ? 'warning' : 'advice',
           object: workload.object,
-          message: `Under load, container ${container.name} of ${nameOf(workload)} is killed as soon as it would be given a rest.`,
+          message: `Under load, container ${container.name} of ${nameOf(workload)} is killed before it can shed traffic and recover.`,
           marks: [
-            mark(liveness.field, `restarts it within ${killedAt} s of slow answers`),
+            mark(liveness.field, `restarts it within ${killedAt} s of ${trouble}`),
             mark(readiness.field, `asks the same, and withdraws traffic within ${unreadyAt} s`),
           ],
           help: `raise the liveness failureThreshold to ${Math.ceil((2 * unreadyAt) / liveness.timing.periodSeconds)}, so that readiness acts first`,

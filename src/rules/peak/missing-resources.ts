@@ -1,3 +1,4 @@
+import { hasUnknownResources } from '../../inventory/capacity.ts';
 import { containerRequirements, podLevelRequirements } from '../../kube/resources.ts';
 import { isDormant } from '../../kube/workload.ts';
 import { list } from '../../source/words.ts';
@@ -32,15 +33,15 @@ export const missingResources: Rule = {
 
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
-      if (isDormant(workload)) continue;
       const { pod } = workload;
+      if (isDormant(workload) || hasUnknownResources(pod.spec)) continue;
       const ofPod = podLevelRequirements(pod);
       for (const container of pod.containers) {
         const own = containerRequirements(container, inventory.capacity.defaultsIn(pod.namespace));
         const missing = EXPECTED.filter(
           ({ side, resource }) => !own[side].has(resource) && !ofPod[side].has(resource),
         );
-        if (missing.length === 0) continue;
+        if (missing.length === 0 || hasUnknownResources(container.field)) continue;
         yield {
           severity: 'advice',
           object: workload.object,

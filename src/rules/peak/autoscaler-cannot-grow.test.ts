@@ -1,0 +1,74 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { autoscalerCannotGrow } from './autoscaler-cannot-grow.ts';
+
+const unit = (...objects: string[]) => objects.join('\n---\n');
+const container = (fields: string, kind = 'Deployment') =>
+  `{kind: ${kind}, spec: {template: {spec: {containers: [{name: web, ${fields}}]}}}}`;
+const keda = (spec: string) => `{kind: ScaledObject, spec: {${spec}}}`;
+
+const UP_TO_TEN = '{kind: HorizontalPodAutoscaler, spec: {minReplicas: 2, maxReplicas: 10}}';
+const WEB = unit(container('resources: {requests: {cpu: 500m}}'), UP_TO_TEN);
+const quota = (hard: string, spec = '', namespace = 'default') =>
+  `{kind: ResourceQuota, metadata: {namespace: ${namespace}}, spec: {hard: {${hard}}, ${spec}}}`;
+
+testRule(autoscalerCannotGrow, {
+  fires: {
+    'one pod short': {
+      yaml: unit(WEB, quota('pods: 9')),
+      severity: 'warning',
+      says: 'cannot grow past 9 of its 10 pods',
+      at: 'maxReplicas',
+      affects: ['Deployment/web'],
+    },
+    'the tighter of two limits': {
+      yaml: unit(WEB, quota('pods: 9, requests.cpu: 3')),
+      severity: 'warning',
+      says: ['past 6 of', 'runs out of requests.cpu'],
+    },
+    'room that another workload takes': {
+      yaml: unit(
+        WEB,
+        quota('pods: 10'),
+        '{kind: StatefulSet, metadata: {name: db}, spec: {replicas: 3}}',
+      ),
+      severity: 'warning',
+      says: 'past 7 of',
+    },
+    'the default of a LimitRange': {
+      yaml: unit(
+        WEB,
+        quota('limits.memory: 4Gi'),
+        '{kind: LimitRange, spec: {limits: [{type: Container, default: {memory: 1Gi}}]}}',
+      ),
+      severity: 'warning',
+      says: 'past 4 of',
+    },
+    'KEDA, from zero': {
+      yaml: unit('kind: Deployment', keda('maxReplicaCount: 20'), quota('pods: 5')),
+      severity: 'warning',
+      says: 'past 5 of its 20',
+    },
+  },
+  passes: {
+    'exactly enough': unit(WEB, quota('pods: 10, cpu: 5')),
+    'a Job, which gives its room back': unit(
+      WEB,
+      quota('pods: 10'),
+      '{kind: Job, metadata: {name: migrate}}',
+    ),
+    'a quota in another namespace': unit(WEB, quota('pods: 3', '', 'shop')),
+    'a quota for other pods': unit(WEB, quota('pods: 3', 'scopes: [BestEffort]')),
+    'a placeholder for the quota': unit(WEB, quota('pods: "${PODS}"')),
+    'a placeholder for the request': unit(
+      container('resources: {requests: {cpu: "${CPU}"}}'),
+      UP_TO_TEN,
+      quota('cpu: 1'),
+    ),
+    'a workload scaled to zero': unit(
+      '{kind: Deployment, spec: {replicas: 0}}',
+      UP_TO_TEN,
+      quota('pods: 3'),
+    ),
+    'the default maximum of KEDA': unit('kind: Deployment', keda(''), quota('pods: 5')),
+  },
+});

@@ -1,0 +1,106 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { autoscalerTargetMissing } from './autoscaler-target-missing.ts';
+
+const unit = (...objects: string[]) => objects.join('\n---\n');
+
+const WEB = 'kind: Deployment';
+const hpa = (target = '', metadata = '') =>
+  `{kind: HorizontalPodAutoscaler, metadata: {${metadata}}, spec: {scaleTargetRef: {${target}}}}`;
+const adopting = (namespace: string) =>
+  `{kind: ScaledObject, metadata: {namespace: ${namespace}, annotations: {scaledobject.keda.sh/transfer-hpa-ownership: "true"}}, spec: {advanced: {horizontalPodAutoscalerConfig: {name: web}}}}`;
+
+testRule(autoscalerTargetMissing, {
+  fires: {
+    'a kind in the wrong case': {
+      yaml: unit('kind: StatefulSet', hpa('kind: Statefulset')),
+      severity: 'error',
+      says: 'write StatefulSet',
+      at: 'kind: Statefulset',
+      affects: ['StatefulSet/web'],
+    },
+    'a plural': {
+      yaml: unit(WEB, hpa('kind: Deployments')),
+      severity: 'error',
+      says: 'there is no kind Deployments',
+    },
+    'a DaemonSet': {
+      yaml: unit('kind: DaemonSet', hpa('kind: DaemonSet')),
+      severity: 'error',
+      says: 'a DaemonSet cannot be scaled',
+    },
+    'a Rollout looked for among the built-in kinds': {
+      yaml: unit('kind: Rollout', hpa('kind: Rollout')),
+      severity: 'error',
+      says: 'the API group apps has no Rollout',
+    },
+    'two autoscalers': {
+      yaml: unit(WEB, hpa(), hpa('name: web, kind: deployment', 'name: memory')),
+      severity: 'error',
+      says: 'only one autoscaler can scale Deployment web',
+      affects: ['Deployment/web'],
+    },
+    'KEDA beside an autoscaler that it adopts only elsewhere': {
+      yaml: unit(
+        WEB,
+        hpa(),
+        'kind: ScaledObject',
+        '{kind: Deployment, metadata: {namespace: shop}}',
+        adopting('shop'),
+      ),
+      severity: 'error',
+      says: 'HorizontalPodAutoscaler web and ScaledObject web',
+    },
+    'a misspelt name': {
+      yaml: unit(WEB, hpa('name: wbe')),
+      severity: 'warning',
+      says: 'did you mean Deployment web',
+      at: 'name: wbe',
+    },
+    'a workload of another kind': {
+      yaml: unit('kind: StatefulSet', hpa()),
+      severity: 'warning',
+      says: 'did you mean StatefulSet web',
+      affects: ['StatefulSet/web'],
+    },
+    'a target in another namespace': {
+      yaml: unit(WEB, hpa('', 'namespace: shop')),
+      severity: 'warning',
+      affects: [],
+    },
+  },
+  passes: {
+    'a Deployment': unit(WEB, hpa()),
+    'a kind all in lower case': unit(WEB, hpa('kind: deployment')),
+    'the default kind of KEDA': unit(WEB, 'kind: ScaledObject'),
+    'a Rollout': unit('kind: Rollout', hpa('apiVersion: argoproj.io/v1alpha1, kind: Rollout')),
+    'a custom resource, which may scale': unit(
+      '{kind: Fleet, apiVersion: example.com/v1}',
+      hpa('apiVersion: example.com/v1, kind: Fleet'),
+    ),
+    'a DeploymentConfig under its old API version': unit(
+      'kind: DeploymentConfig',
+      hpa('apiVersion: v1, kind: DeploymentConfig'),
+    ),
+    'a placeholder for the kind': unit(WEB, hpa('kind: "${KIND}"')),
+    'a placeholder for the name': unit(WEB, hpa('name: "${APP}"')),
+    'one name in two namespaces': unit(
+      WEB,
+      hpa(),
+      '{kind: Deployment, metadata: {namespace: shop}}',
+      hpa('', 'namespace: shop'),
+    ),
+    'an autoscaler that KEDA adopts': unit(WEB, hpa(), adopting('default')),
+    'an autoscaler that KEDA made': unit(
+      WEB,
+      'kind: ScaledObject',
+      hpa(
+        'name: web',
+        'name: keda-hpa-web, ownerReferences: [{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, name: web, controller: true}]',
+      ),
+    ),
+    'a release that may hold the target': unit(
+      hpa(),
+      '{kind: HelmRelease, apiVersion: helm.toolkit.fluxcd.io/v2}',
+    ),
+  },
+});
