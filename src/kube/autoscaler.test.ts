@@ -15,8 +15,8 @@ it.each([
   [scaled(''), 0, 100],
   [scaled('minReplicaCount: 2, maxReplicaCount: 5'), 2, 5],
   [scaled('minReplicaCount: 2, idleReplicaCount: 0'), 0, 100],
-  [paused('1'), 1, 100],
-  [paused('$N'), undefined, 100],
+  [paused('1'), 1, 1],
+  [paused('$N'), undefined, undefined],
 ])('%j goes from %s to %s', (fragment, floor, ceiling) => {
   expect(read(fragment)).toMatchObject({ floor, ceiling });
 });

@@ -63,8 +63,8 @@ function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
     target: readTarget(spec.get('scaleTargetRef'), 'Deployment'),
     floor: isPaused ? pausedAt : least.count(0),
     floorField: isPaused ? paused : least,
-    ceiling,
-    ceilingField,
+    ceiling: isPaused ? pausedAt : ceiling,
+    ceilingField: isPaused ? paused : ceilingField,
     utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),
   };
 }

@@ -18,7 +18,7 @@ export interface IgnoredAnnotation {
   readonly pattern: RegExp;
   readonly since: KubeVersion;
   readonly replacement: string;
-  readonly isReplacedIn: (pod: Pod) => boolean;
+  readonly isReplacedIn: (pod: Pod, key: string) => boolean;
 }
 
 /** Pod annotations that are accepted and have no effect. */
@@ -40,8 +40,10 @@ export const IGNORED_ANNOTATIONS: readonly IgnoredAnnotation[] = [
       /^(seccomp\.security\.alpha\.kubernetes\.io\/pod$|container\.seccomp\.security\.alpha\.kubernetes\.io\/)/,
     since: 27,
     replacement: 'securityContext.seccompProfile',
-    isReplacedIn: ({ spec, containers }) =>
+    isReplacedIn: ({ spec, containers }, key) =>
       spec.get('securityContext', 'seccompProfile').isSet ||
-      containers.every(({ field }) => field.get('securityContext', 'seccompProfile').isSet),
+      containers
+        .filter(({ name }) => !key.startsWith('container.') || key.endsWith(`/${name}`))
+        .every(({ field }) => field.get('securityContext', 'seccompProfile').isSet),
   },
 ];

@@ -144,9 +144,10 @@ export function removesFinishedPods({ kind, spec, hook }: Workload): boolean {
   );
 }
 
-/** Whether it makes pods only when someone asks: a suspended Job, a test, a removal hook. */
+/** Whether it makes pods only when someone asks: a Job that is held back, a test, a removal hook. */
 export function isDormant({ spec, hook }: Workload): boolean {
-  return spec.get('suspend').value === true || hook?.runs === 'on-request';
+  const isHeld = spec.get('suspend').value === true || spec.get('parallelism').value === 0;
+  return isHeld || hook?.runs === 'on-request';
 }
 
 export function podLabelsField({ pod }: Workload): Field {

@@ -17,6 +17,11 @@ export interface Place {
   readonly range?: Range | undefined;
 }
 
+/** Something whose place can be worked out, which is put off until a finding is shown. */
+export interface Locatable {
+  locate(): Place;
+}
+
 export class SourceFile {
   #lineStarts: number[] | undefined;
 

@@ -72,6 +72,10 @@ testRule(immutableChange, {
     },
   },
   passes: {
+    "a chart's Job that is named after the revision": {
+      yaml: `{kind: Job, metadata: {name: migrate-1, annotations: {a: "{{ .Release.Revision }}"}}, spec: {template: {spec: {hostname: b}}}}`,
+      against: '{kind: Job, metadata: {name: migrate-1}}',
+    },
     'no earlier version': specOf('Deployment')(selector('{app: api}')),
     'an earlier version in another namespace': {
       ...newSelector(),

@@ -59,10 +59,20 @@ function isRecreated(object: KubeObject): boolean {
   const annotation = (key: string) => annotationOf(object.field, key).text() ?? '';
   return (
     hookOf(object) !== undefined ||
-    (object.kind === 'Job' && isPlaceholder(object.name)) ||
+    (object.kind === 'Job' && (isPlaceholder(object.name) || isNamedByRevision(object))) ||
     annotation('argocd.argoproj.io/sync-options').includes('Force=true') ||
     /^enabled$/i.test(annotation('kustomize.toolkit.fluxcd.io/force')) ||
     annotation('kapp.k14s.io/update-strategy').includes('replace')
+  );
+}
+
+/** `helm template` renders revision 1 on both sides, where a real upgrade gives a new name. */
+function isNamedByRevision({ name, field }: KubeObject): boolean {
+  const { file } = field.get('metadata', 'name').locate();
+  const isRendered = /^# Source: |\{\{/m.test(file.text);
+  return (
+    (isRendered && /-(r|rev)?1$/.test(name)) ||
+    (name.includes('1') && file.text.includes('.Release.Revision'))
   );
 }
 

@@ -41,6 +41,14 @@ testRule(noReadinessProbe, {
     'an Argo Rollout': { yaml: serving('', 'spec: {}', 'Rollout'), severity: 'warning' },
   },
   passes: {
+    'a headless Service that is only scraped': `
+      kind: Deployment
+      ---
+      {kind: Service, metadata: {labels: {scrape: web}}, spec: {clusterIP: None}}
+      ---
+      apiVersion: monitoring.coreos.com/v1
+      kind: ServiceMonitor
+      spec: {selector: {matchLabels: {scrape: web}}}`,
     'a probe on another container': serving(
       `containers: [{name: web}, {name: proxy, readinessProbe: ${PROBE}}]`,
     ),

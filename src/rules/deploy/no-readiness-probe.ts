@@ -1,4 +1,7 @@
-import { containersBehind } from '../../kube/service.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { readLabels } from '../../kube/labels.ts';
+import { readSelector, selects } from '../../kube/selector.ts';
+import { containersBehind, type Service } from '../../kube/service.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { receivingTraffic } from './traffic.ts';
@@ -7,7 +10,7 @@ export const noReadinessProbe: Rule = {
   id: 'no-readiness-probe',
   operation: 'deploy',
   severities: ['warning'],
-  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate.',
+  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate. A headless Service that is there for a ServiceMonitor does not count.',
   why: 'Without one a pod is ready the moment its process starts. It gets requests before it listens, and the rollout stops old pods in exchange for new ones that may never work.',
   example: `
   kind: Deployment
@@ -30,7 +33,9 @@ export const noReadinessProbe: Rule = {
       if (pod.spec.get('readinessGates').items().length > 0) continue;
       // The other Services send traffic to unready pods anyway.
       const waiting = services.filter(
-        ({ object }) => object.field.get('spec', 'publishNotReadyAddresses').value !== true,
+        (service) =>
+          service.object.field.get('spec', 'publishNotReadyAddresses').value !== true &&
+          !isOnlyScraped(service, inventory),
       );
       const containers = containersBehind(waiting, pod);
       const [[container], [service]] = [containers, waiting];
@@ -45,3 +50,12 @@ export const noReadinessProbe: Rule = {
     }
   },
 };
+
+/** Such a Service only lists pods for Prometheus, which scrapes them whether they are ready or not. */
+function isOnlyScraped(service: Service, inventory: Inventory): boolean {
+  if (!service.isHeadless || inventory.routesTo(service).length > 0) return false;
+  const labels = readLabels(service.object.field.get('metadata', 'labels'));
+  return inventory
+    .ofType('ServiceMonitor.monitoring.coreos.com')
+    .some(({ field }) => selects(readSelector(field.get('spec', 'selector')), labels));
+}

@@ -78,6 +78,11 @@ testRule(budgetAllowsNothing, {
     },
   },
   passes: {
+    'a workload that KEDA holds at zero': unit(
+      deployment(2),
+      budget('maxUnavailable: 0'),
+      '{kind: ScaledObject, metadata: {annotations: {autoscaling.keda.sh/paused-replicas: "0"}}}',
+    ),
     'one pod to spare': unit(deployment(3), budget('minAvailable: 2')),
     '80% of five': unit(deployment(5), budget('minAvailable: 80%')),
     '1% unavailable, which rounds up to a lone replica': unit(

@@ -17,6 +17,10 @@ const hook = (event: string, policy = 'before-hook-creation') =>
 
 testRule(budgetSelectsUnscalable, {
   fires: {
+    'a Job that runs no pods at a time, which proves nothing': {
+      yaml: unit(WEB, ONE_DOWN, '{kind: Job, spec: {parallelism: 0}}'),
+      severity: 'warning',
+    },
     'a Job under maxUnavailable': {
       yaml: unit(WEB, ONE_DOWN, job()),
       severity: 'error',

@@ -69,6 +69,15 @@ testRule(removedFeature, {
     },
   },
   passes: {
+    "one container's annotation beside its replacement": `
+      kind: Deployment
+      spec:
+        template:
+          metadata: {annotations: {container.seccomp.security.alpha.kubernetes.io/web: unconfined}}
+          spec:
+            containers:
+              - {name: web, securityContext: {seccompProfile: {type: Unconfined}}}
+              - {name: proxy}`,
     'a volume type in the release before': { yaml: using(CEPH), targetVersion: 30 },
     'a volume that no container mounts': using(CEPH, ''),
     'a type that is redirected to a CSI driver': using('awsElasticBlockStore: {volumeID: a}'),

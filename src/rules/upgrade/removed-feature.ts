@@ -91,7 +91,7 @@ function* removedVolumes(
 function* ignoredAnnotations({ object, pod }: Workload, target: KubeVersion): Iterable<Report> {
   for (const [key, field] of pod.field.get('metadata', 'annotations').entries()) {
     const ignored = IGNORED_ANNOTATIONS.find(({ pattern }) => pattern.test(key));
-    if (!ignored || ignored.since > target || ignored.isReplacedIn(pod)) continue;
+    if (!ignored || ignored.since > target || ignored.isReplacedIn(pod, key)) continue;
     yield {
       severity: 'warning',
       object,
