@@ -94,7 +94,11 @@ function tidy<Item extends { readonly location?: Location }>(items: readonly Ite
 }
 
 function nothingChecked(unseen: readonly Gap[]): Problem {
-  const subjects = unique(unseen.map(({ subject }) => subject));
+  // In a GitOps repository these are where the workloads are, and all else is beside the point.
+  const releases = unseen.filter(({ subject }) =>
+    /^(HelmRelease|Application(Set)?) /.test(subject),
+  );
+  const subjects = unique([...releases, ...unseen].map(({ subject }) => subject));
   return {
     message: `No workloads were found, so nothing was checked. ${
       subjects.length > 0

@@ -1,6 +1,12 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Workload } from '../kube/workload.ts';
-import type { Report, Rule, RuleContext, Severity } from '../rules/rule.ts';
+import {
+  type Report,
+  type Rule,
+  type RuleContext,
+  SEVERITIES,
+  type Severity,
+} from '../rules/rule.ts';
 
 /** A rule's report, at the level at which it counts. */
 export interface Judgement {
@@ -15,11 +21,14 @@ export interface Levels {
   readonly wantsAdvice: boolean;
 }
 
-/** Runs rules over one unit, and keeps one finding for each cause. */
+/**
+ * Runs rules over one unit, and keeps one finding for each cause. A lesser finding never stands in
+ * for a greater, or asking for advice could hide an error.
+ */
 export function judge(rules: readonly Rule[], context: RuleContext, levels: Levels): Judgement[] {
   const { inventory } = context;
   const isWanted = (severity: Severity) => levels.wantsAdvice || severity !== 'advice';
-  const explained = new Set<string>();
+  const explained = new Map<string, number>();
   const judgements: Judgement[] = [];
 
   for (const rule of rules) {
@@ -28,12 +37,10 @@ export function judge(rules: readonly Rule[], context: RuleContext, levels: Leve
     for (const report of rule.check(context)) {
       const { causes = [], workloads = inventory.workloadsOf(report.object) } = report;
       const severity = level ?? provenSeverity(report, inventory);
-      if (
-        !isWanted(severity) ||
-        (causes.length > 0 && causes.every((cause) => explained.has(cause)))
-      )
-        continue;
-      for (const cause of causes) explained.add(cause);
+      const rank = SEVERITIES.indexOf(severity);
+      const fresh = causes.filter((cause) => rank < (explained.get(cause) ?? Infinity));
+      if (!isWanted(severity) || (causes.length > 0 && fresh.length === 0)) continue;
+      for (const cause of fresh) explained.set(cause, rank);
       judgements.push({ rule, report, severity, workloads });
     }
   }

@@ -74,6 +74,7 @@ export function settingsFor({
 
 /** @throws InputError */
 export function planOf(options: CheckOptions, settings: Settings): Plan {
+  refuseEmpty(options);
   const cwd = resolve(options.cwd ?? '.');
   const inUse = versionOf(options.kubeVersion ?? settings.kubeVersion);
   const target = versionOf(options.targetVersion ?? settings.targetVersion);
@@ -90,7 +91,7 @@ export function planOf(options: CheckOptions, settings: Settings): Plan {
   const { stdin } = options;
 
   return {
-    paths: pathsOf(options.paths ?? [], cwd, settings),
+    paths: pathsOf(options, cwd, settings),
     targetVersion,
     against: options.against,
     wantsAdvice,
@@ -119,9 +120,27 @@ export function planOf(options: CheckOptions, settings: Settings): Plan {
   };
 }
 
-/** The settings' paths stand in for their own folder, whether it is named or is the working one. */
-function pathsOf(given: readonly string[], cwd: string, settings: Settings): string[] {
-  return (given.length > 0 ? given : ['.']).flatMap((path) => {
+/** An unset shell variable gives an empty argument, and as a path that would mean the working folder. */
+function refuseEmpty({ paths, values, against, namespace, releaseName }: CheckOptions): void {
+  const given = {
+    'A path': paths,
+    '--values': values,
+    '--against': against,
+    '--namespace': namespace,
+    '--release-name': releaseName,
+  };
+  for (const [name, value] of Object.entries(given)) {
+    if ([value].flat().includes('')) throw new InputError(`${name} is empty. Is a variable unset?`);
+  }
+}
+
+/**
+ * The settings' paths stand in for their own folder, whether it is named or is the working one,
+ * and for the working folder if the settings file was named.
+ */
+function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Settings): string[] {
+  const byDefault = (config && settings.paths.length > 0 && settings.folder) || '.';
+  return (paths.length > 0 ? paths : [byDefault]).flatMap((path) => {
     if (
       path === STDIN_PATH ||
       resolve(cwd, path) !== settings.folder ||

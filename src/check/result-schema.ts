@@ -3,12 +3,10 @@ import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
 import type { CheckResult } from './result.ts';
 
 const position = z.int().min(1).optional();
-const location = z
-  .object({ file: z.string(), line: position, column: position })
-  .meta({
-    id: 'location',
-    description: 'Counted from 1. Without a line, only the file is certain.',
-  });
+const location = z.object({ file: z.string(), line: position, column: position }).meta({
+  id: 'location',
+  description: 'Counted from 1. Without a line, only the file is certain.',
+});
 const excerpt = z
   .object({ text: z.string(), start: z.int(), length: z.int() })
   .meta({ id: 'excerpt' });

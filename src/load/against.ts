@@ -4,10 +4,14 @@ import { identityOf, type KubeObject } from '../kube/object.ts';
 import { groupBy } from '../source/collections.ts';
 import { Document } from '../source/document.ts';
 import { InputError } from '../source/problem.ts';
-import type { LoadOptions } from './context.ts';
-import { exportCommit } from './git-tree.ts';
+import { LoadContext, type LoadOptions } from './context.ts';
+import { exportCommit, untrackedArchives } from './git-tree.ts';
+import { lendArchive } from './helm/stage.ts';
 import { load, type Loaded, STDIN_PATH } from './load.ts';
 import { isInside, repositoryOf, statOf, withTemporaryFolder } from './paths.ts';
+
+const NOTHING_IN_COMMON =
+  'Changes, because no object has the same kind, namespace and name in the earlier version';
 
 interface Side {
   readonly loaded: Loaded;
@@ -23,7 +27,7 @@ export async function withPrevious(
   options: LoadOptions,
 ): Promise<Loaded> {
   const { cwd } = options;
-  const earlierOptions = { ...options, secondRelease: false };
+  const earlierOptions = { ...options, secondRelease: false, isEarlier: true };
   const under = (root: string) => (name: string) =>
     relative(resolve(cwd, root), resolve(cwd, name));
 
@@ -52,6 +56,10 @@ export async function withPrevious(
   }
   return withTemporaryFolder(async (temporary) => {
     const tree = await exportCommit(repository, against, temporary);
+    for (const archive of await untrackedArchives(repository)) {
+      const chartFolder = join(tree, dirname(dirname(archive)));
+      lendArchive(join(repository, archive), chartFolder, tree, new LoadContext(earlierOptions));
+    }
     const earlier = await loadInTree(onDisk, repository, tree, earlierOptions);
     return paired(
       { loaded: current, slotOf: under(repository) },
@@ -73,14 +81,10 @@ function loadInTree(
   const values = (files: readonly string[]) =>
     files.map((path) => (statOf(moved(path)) ? moved(path) : path));
   const existing = paths.map(moved).filter((path) => statOf(path));
-  const none = { values: [], set: [] };
   return load(existing, {
     ...options,
     cwd: tree,
-    release: {
-      ...options.release,
-      ...(existing.length === 0 ? none : { values: values(options.release.values) }),
-    },
+    release: { ...options.release, values: values(options.release.values) },
     charts: options.charts.map((chart) => ({
       ...chart,
       path: moved(chart.path),
@@ -122,5 +126,16 @@ function paired(current: Side, earlier: Side, against: string): Loaded {
   const problems = earlier.loaded.problems.map(({ message, location }) => ({
     message: `In ${against}${location ? `, ${location.file}` : ''}: ${message}`,
   }));
-  return { units, gaps: current.loaded.gaps, problems: [...current.loaded.problems, ...problems] };
+  const known = new Set(current.loaded.gaps.map(({ reason }) => reason));
+  const gaps = earlier.loaded.gaps
+    .filter(({ reason }) => !known.has(reason))
+    .map(({ reason, subject }) => ({ reason: `In ${against}: ${reason}`, subject }));
+  if (units.length > 0 && units.every(({ previous }) => previous.size === 0)) {
+    gaps.push({ reason: NOTHING_IN_COMMON, subject: against });
+  }
+  return {
+    units,
+    gaps: [...current.loaded.gaps, ...gaps],
+    problems: [...current.loaded.problems, ...problems],
+  };
 }

@@ -33,6 +33,8 @@ export interface LoadOptions {
   readonly allowPlugins: boolean;
   /** Render each chart again under another name, to see what two releases would share. */
   readonly secondRelease: boolean;
+  /** This is what `--against` compares with, which may be a saved render of today's chart. */
+  readonly isEarlier?: boolean;
   readonly stdin: (() => Promise<Uint8Array>) | undefined;
   readonly onProgress: ((progress: Progress) => void) | undefined;
 }

@@ -42,8 +42,9 @@ export async function discover(paths: readonly string[], context: LoadContext): 
     [...upFrom(dirname(path))].some(
       (folder) => allCharts.has(folder) && CHART_PARTS.test(topPart(folder, path)),
     );
+  const askedFor = new Set([...paths, ...context.options.charts.map(({ path }) => path)]);
   const chartFolders = [...allCharts].filter(
-    (folder) => !isPartOfChart(folder) || paths.includes(folder),
+    (folder) => !isPartOfChart(folder) || askedFor.has(folder),
   );
 
   const kustomizations = new Kustomizations(context);
@@ -54,7 +55,7 @@ export async function discover(paths: readonly string[], context: LoadContext): 
     context,
   );
 
-  const taken = new Set(kustomizations.all().flatMap((each) => [...each.paths]));
+  const taken = new Set(kustomizations.all().flatMap((each) => [...each.paths.keys()]));
   const isPlain = ({ path, isNamed }: FoundFile) => {
     // A kustomization that could not be read has been reported, and its files may be patches.
     const isOfUnread = kustomizations.isUnreadable(dirname(path));
@@ -63,7 +64,7 @@ export async function discover(paths: readonly string[], context: LoadContext): 
     return isNamed || MANIFEST_EXTENSION.test(path);
   };
   const mayBePatch = (path: string) =>
-    /patch/i.test(context.nameOf(path).split('/').slice(-2).join()) ||
+    /(?<!dis)patch/i.test(context.nameOf(path).split('/').slice(-2).join()) ||
     kustomizations.existsIn(dirname(path));
   const plainFiles = new Map(
     [...found].map(([root, inside]) => [

@@ -39,3 +39,13 @@ export async function exportCommit(
   await git('checkout-index', '--all', `--prefix=${tree}/`);
   return tree;
 }
+
+/** Chart dependencies that were fetched into the work tree, and so are in no commit. */
+export async function untrackedArchives(repository: string): Promise<string[]> {
+  const outcome = await runProgram(
+    'git',
+    ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--others', ':(glob)**/charts/*.tgz'],
+    { cwd: repository },
+  );
+  return outcome.type === 'done' ? outcome.output.split('\0').filter(Boolean) : [];
+}

@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
 import type { Gap, Unit } from '../inventory/unit.ts';
+import type { KubeObject } from '../kube/object.ts';
 import { unique } from '../source/collections.ts';
 import { InputError, type Problem } from '../source/problem.ts';
 import { decodeText } from '../source/read-file.ts';
 import { SourceFile } from '../source/source-file.ts';
 import { LoadContext, type LoadOptions } from './context.ts';
 import { discover, type PlainFile } from './discover.ts';
-import { unitsOfFiles } from './file-units.ts';
+import { type ManifestFile, unitsOfFiles } from './file-units.ts';
 import { readManifestFile } from './manifest-file.ts';
+import { statOf } from './paths.ts';
 
 export const STDIN_PATH = '-';
 const STDIN_NAME = '<stdin>';
@@ -28,15 +30,13 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const { chartFolders, overlays, plainFiles } = discovery;
 
   const { values, set } = options.release;
-  if (chartFolders.length === 0 && values.length + set.length > 0) {
+  if (chartFolders.length === 0 && values.length + set.length > 0 && !options.isEarlier) {
     context.problems.push({
       message: '--values and --set are for Helm charts, and none was found.',
     });
   }
-  const units = [
-    ...(paths.includes(STDIN_PATH) ? await loadStdin(context) : []),
-    ...[...plainFiles].flatMap(([root, files]) => loadFiles(root, files, context)),
-  ];
+  const units = paths.includes(STDIN_PATH) ? await loadStdin(context) : [];
+  for (const [root, files] of plainFiles) units.push(...(await loadFiles(root, files, context)));
   if (chartFolders.length + overlays.length > 0) {
     const { renderAll } = await import('./render-all.ts');
     units.push(...(await renderAll(discovery, context)));
@@ -44,11 +44,22 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   return { units, problems: context.problems, gaps: context.gaps };
 }
 
-function loadFiles(root: string, files: readonly PlainFile[], context: LoadContext): Unit[] {
-  const manifests = files.map(({ path, ...traits }) => ({
-    path,
-    objects: context.attempt(() => readManifestFile(context.read(path), traits, context)) ?? [],
-  }));
+async function loadFiles(
+  root: string,
+  files: readonly PlainFile[],
+  context: LoadContext,
+): Promise<Unit[]> {
+  const manifests: ManifestFile[] = [];
+  for (const { path, ...traits } of files) {
+    // The shell's <(helm template …) is a pipe with a name.
+    const isPipe = traits.isNamed && statOf(path)?.isFile() === false;
+    const file = context.attempt(() => context.read(path));
+    if (!file) continue;
+    const objects = isPipe
+      ? await readPipe(file, context)
+      : readManifestFile(file, traits, context);
+    manifests.push({ path, objects });
+  }
   const [first, second] = files;
   return unitsOfFiles(first?.isNamed && !second ? first.path : root, manifests, context);
 }
@@ -57,9 +68,18 @@ async function loadStdin(context: LoadContext): Promise<Unit[]> {
   const { stdin, cwd } = context.options;
   if (!stdin) throw new InputError('The path "-" needs the stdin option.');
   const input = new SourceFile(STDIN_NAME, decodeText(await stdin()));
-  const objects = /^# Source: /m.test(input.text)
+  const path = resolve(cwd, STDIN_NAME);
+  return unitsOfFiles(path, [{ path, objects: await readPipe(input, context) }], context);
+}
+
+async function readPipe(input: SourceFile, context: LoadContext): Promise<KubeObject[]> {
+  if (input.text.trim() === '') {
+    context.problems.push({
+      message: 'Nothing came through this pipe. Did the command before it fail?',
+      location: { file: input.name },
+    });
+  }
+  return /^# Source: /m.test(input.text)
     ? (await import('./helm/piped.ts')).readPipedRender(input, context)
     : readManifestFile(input, { isNamed: true, mayBePatch: false }, context);
-  const path = resolve(cwd, STDIN_NAME);
-  return unitsOfFiles(path, [{ path, objects }], context);
 }

@@ -5,7 +5,7 @@ import { type Problem, problemOf } from '../source/problem.ts';
 import type { SourceFile } from '../source/source-file.ts';
 import { splitDocuments } from '../source/split-documents.ts';
 import type { LoadContext } from './context.ts';
-import { isMeantAsObject, objectsIn, parseManifest } from './objects.ts';
+import { isForAnotherTool, isMeantAsObject, objectsIn, parseManifest } from './objects.ts';
 
 const TEMPLATES =
   'Templates outside any chart; render them and pipe the result to `seatrial check -`';
@@ -13,6 +13,9 @@ const FRAGMENTS = 'Incomplete objects, taken for patches';
 
 const MENTIONS_KIND = /\b(kind|apiVersion)["']?\s*:/;
 const TEMPLATE_SYNTAX = /\{\{|\{%|<%|%\{|^\s*\$\{?\w+\}?\s*$|^\s*#@/m;
+const YTT_DIRECTIVE = /^\s*#@ ?(load|overlay|if|for|def)\b|: +#@ /m;
+const QUOTED_VALUE_OR_COMMENT = /(?<=[:-] )(?:"[^"\n]*"|'[^'\n]*')(?= *$)|^ *#(?!@).*/gm;
+const BLOCK_SCALAR_HEAD = /^( *(?:- (?=.*: ))?)\S(?:.* )?[|>][-+\d]*\s*$/;
 
 export interface FileTraits {
   /** The user named it, so whatever is wrong with it is a problem, even if it is no manifest. */
@@ -31,8 +34,8 @@ export function readManifestFile(
   const skip = (reason: string) =>
     context.gaps.push({ reason, subject: file.name, location: { file: file.name } });
   // ytt's directives are comments, so its templates parse, to the wrong values.
-  if (/^\s*#@ ?(load|overlay|if|for|def)\b|: +#@ /m.test(file.text)) {
-    skip(TEMPLATES);
+  if (YTT_DIRECTIVE.test(file.text)) {
+    if (splitDocuments(file).some(looksLikeManifest)) skip(TEMPLATES);
     return [];
   }
 
@@ -52,7 +55,7 @@ export function readManifestFile(
     } catch (error) {
       if (!(error instanceof DocumentError)) throw error;
       isManifest ||= looksLikeManifest(document);
-      if (!error.isRefusal && TEMPLATE_SYNTAX.test(document.text)) isTemplate = true;
+      if (!error.isRefusal && hasTemplateSyntax(document)) isTemplate = true;
       else unreadable.push(problemOf(error));
     }
   }
@@ -66,13 +69,30 @@ export function readManifestFile(
   return whole;
 }
 
+/** Braces in a block scalar, a quoted value or a comment cannot be what broke the YAML. */
+function hasTemplateSyntax({ text }: Document): boolean {
+  let scalarAbove = Infinity;
+  const structure = text.split('\n').filter((line) => {
+    const indent = line.search(/\S/);
+    if (indent === -1 || indent > scalarAbove) return false;
+    scalarAbove = BLOCK_SCALAR_HEAD.exec(line)?.[1]?.length ?? Infinity;
+    return true;
+  });
+  return TEMPLATE_SYNTAX.test(structure.join('\n').replaceAll(QUOTED_VALUE_OR_COMMENT, ''));
+}
+
+/** For what cannot be parsed. One key may be out of line, but a values file indents both. */
 function looksLikeManifest({ text }: Document): boolean {
-  const hasKey = (key: string) =>
-    new RegExp(
-      text.trimStart().startsWith('{') ? `"${key}"\\s*:\\s*"` : `^ {0,2}["']?${key}["']?\\s*:`,
-      'm',
-    ).test(text);
-  return hasKey('apiVersion') && hasKey('kind');
+  const isJson = /^\s*\{\s*"/.test(text);
+  const margin = /^( *)["'\w]/m.exec(text)?.[1] ?? '';
+  const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => {
+    const lead = isJson ? '()"' : `^${margin}([ \\t]{0,2})["']?`;
+    const entries = text.matchAll(new RegExp(`${lead}${key}["']?\\s*:\\s*["']?([\\w./-]*)`, 'gm'));
+    const found = [...entries].map(([, indent, value = '']) => ({ isInLine: !indent, value }));
+    return found.find(({ isInLine }) => isInLine) ?? found[0];
+  });
+  if (!apiVersion || !kind || isForAnotherTool(apiVersion.value, kind.value)) return false;
+  return apiVersion.isInLine || kind.isInLine;
 }
 
 /** Judging a patch as if it were the whole object would give false errors. */

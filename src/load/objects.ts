@@ -1,5 +1,5 @@
 import { isBuiltInKind } from '../kube/api-versions.ts';
-import { isBuiltInGroup, type KubeObject, readObject } from '../kube/object.ts';
+import { groupOf, isBuiltInGroup, type KubeObject, readObject } from '../kube/object.ts';
 import type { Document } from '../source/document.ts';
 import { type Field, isMapping } from '../source/field.ts';
 import { InputError } from '../source/problem.ts';
@@ -22,9 +22,18 @@ export function parseManifest(document: Document): Field {
   return document.parse();
 }
 
+const TOOL_GROUP =
+  /^(krew\.googlecontainertools\.github\.com|skaffold|kind\.x-k8s\.io|k3d\.io|eksctl\.io|(kubeadm|audit|(\w+\.)?config)\.k8s\.io|(\w+\.)?backstage\.io)$/;
+
+/** Krew, Skaffold, kubeadm and others write their settings like objects, and no cluster sees them. */
+export function isForAnotherTool(apiVersion: string, kind: string): boolean {
+  return TOOL_GROUP.test(groupOf(apiVersion)) || (apiVersion === 'v1' && kind === 'Config');
+}
+
 /** Whether a parsed document means to be an object, as values, CI and compose files do not. */
 export function isMeantAsObject(root: Field): boolean {
   const kind = root.get('kind').text();
+  if (isForAnotherTool(root.get('apiVersion').text() ?? '', kind ?? '')) return false;
   if (root.get('apiVersion').isSet) {
     return kind === undefined ? root.get('metadata').isSet : true;
   }
@@ -67,9 +76,11 @@ export function objectsIn(
   }
   if (!apiVersion) return refuse(`this ${kind} has no apiVersion`);
 
+  if (isForAnotherTool(apiVersion, kind)) return [];
+
   const object = readObject(root, { apiVersion, kind }, namespace);
   if (object.name !== '') return [object];
-  // Kustomize, Skaffold, kind and kubeadm write their settings like objects, without a name.
+  // Without a name, what is not built in is the settings of some tool that we do not know.
   return isBuiltInGroup(object.group) && isBuiltInKind(kind)
     ? refuse(`this ${kind} has no name`)
     : [];

@@ -17,6 +17,9 @@ export function runProgram(
   args: readonly string[],
   { cwd, env }: { readonly cwd: string; readonly env?: Readonly<Record<string, string>> },
 ): Promise<Outcome> {
+  if (args.some((argument) => argument.includes('\0'))) {
+    return Promise.resolve({ type: 'failed', reason: 'an argument holds a null character' });
+  }
   const options = {
     cwd,
     env: { ...process.env, ...env },

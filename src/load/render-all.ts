@@ -7,7 +7,8 @@ import type { LoadContext, Release } from './context.ts';
 import type { Discovery } from './discover.ts';
 import { type Chart, readChart } from './helm/chart.ts';
 import { type ChartJob, renderChart } from './helm/render.ts';
-import { createDocumentReader, renderOverlay } from './kustomize/render.ts';
+import { createDocumentReader } from './kustomize/document-reader.ts';
+import { renderOverlay } from './kustomize/render.ts';
 
 /** Renders charts and overlays, as many at a time as there are cores. One that fails stops no other. */
 export async function renderAll(

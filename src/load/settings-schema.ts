@@ -8,6 +8,10 @@ const version = z
     'it must be a Kubernetes version such as "1.33"',
   );
 
+const pattern = z
+  .string()
+  .refine((text) => !text.startsWith('!'), 'it cannot start with !; list what should match');
+
 const chart = z.strictObject({
   path: z.string().describe("The chart's folder."),
   values: z
@@ -22,16 +26,20 @@ const chart = z.strictObject({
 /** The rule ids come from the caller, because rules are further down the import order. */
 export function settingsSchema(ruleIds: readonly string[]) {
   const rule = z.enum(ruleIds);
-  const ignore = z.strictObject({
-    rule: rule.optional().describe('Without it, every rule.'),
-    object: z
-      .string()
-      .optional()
-      .describe('KIND/NAME of the object or workload. * matches any text.'),
-    namespace: z.string().optional(),
-    path: z.string().optional().describe('A folder, file or glob that holds the finding.'),
-    reason: z.string().trim().min(1, 'it must not be empty').describe('Why this is acceptable.'),
-  });
+  const ignore = z
+    .strictObject({
+      rule: rule.optional().describe('Without it, every rule.'),
+      object: pattern
+        .optional()
+        .describe('KIND/NAME of the object or workload. * matches any text.'),
+      namespace: z.string().optional(),
+      path: pattern.optional().describe('A folder, file or glob that holds the finding.'),
+      reason: z.string().trim().min(1, 'it must not be empty').describe('Why this is acceptable.'),
+    })
+    .refine(
+      (entry) => entry.rule || entry.object || entry.namespace || entry.path,
+      'it would hide every finding; give a rule, object, namespace or path',
+    );
   return z
     .strictObject({
       $schema: z.string().optional(),
@@ -40,7 +48,7 @@ export function settingsSchema(ruleIds: readonly string[]) {
         .optional()
         .describe('The version of this format.'),
       paths: z.array(z.string()).optional().describe('What to check when no path is given.'),
-      exclude: z.array(z.string()).optional().describe('Folders, files or globs to leave out.'),
+      exclude: z.array(pattern).optional().describe('Folders, files or globs to leave out.'),
       charts: z
         .array(chart)
         .optional()

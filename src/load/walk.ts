@@ -20,6 +20,7 @@ export function walk(root: string, context: LoadContext): string[] {
   const boundary = repository ? realpathSync(repository) : realRoot;
   const followed = new Set<string>();
   const files: string[] = [];
+  const isExcluded = context.options.isExcluded(root) ? () => false : context.options.isExcluded;
 
   function visit(folder: string, inherited: readonly IgnoreFile[]): void {
     const ignores = [...inherited, ...readIgnoreFile(folder, '.gitignore', context)];
@@ -27,7 +28,7 @@ export function walk(root: string, context: LoadContext): string[] {
       const path = join(folder, entry.name);
       const stats = entry.isSymbolicLink() ? statOf(path) : entry;
       const isFolder = stats?.isDirectory() === true;
-      if (isIgnored(path, isFolder, ignores) || context.options.isExcluded(path)) continue;
+      if (isIgnored(path, isFolder, ignores) || isExcluded(path)) continue;
       if (entry.isSymbolicLink() && stats && !mayFollow(path, isFolder)) continue;
       if (isFolder && !holdsOthersCode(path, entry.name)) visit(path, ignores);
       // A broken link is kept, so that it is reported if it looks like something to read.
@@ -51,7 +52,7 @@ export function walk(root: string, context: LoadContext): string[] {
   }
 
   const above = ignoresAbove(root, repository, context);
-  // Naming an ignored folder, such as a build's output, asks for what is in it.
+  // Naming an ignored or excluded folder, such as a build's output, asks for what is in it.
   visit(root, isIgnored(root, true, above) ? [] : above);
   return files;
 }

@@ -54,14 +54,16 @@ function findSibling(
   const at = (folder: string) =>
     !boundary || isInside(boundary, folder) ? chartAt(folder, context) : undefined;
   const fits = (chart: Chart | undefined): chart is Chart =>
-    chart?.name === name &&
-    chart.folder !== parent.folder &&
-    satisfies(chart.version, range.replaceAll(',', ' '), { loose: true });
+    chart?.name === name && chart.folder !== parent.folder && isInRange(chart.version, range);
 
   if (repository.startsWith('file://')) {
     return [at(resolve(parent.folder, repository.slice('file://'.length)))].find(fits);
   }
   return [at(join(dirname(parent.folder), name)), ...known].find(fits);
+}
+
+export function isInRange(version: string, range: string): boolean {
+  return satisfies(version, range.replaceAll(',', ' '), { loose: true });
 }
 
 export function archiveOf(archives: readonly string[], name: string): string | undefined {

@@ -4,9 +4,9 @@ import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
 import { InputError, reasonOf } from '../../source/problem.ts';
 import type { LoadContext } from '../context.ts';
-import { isInside, repositoryOf, statOf } from '../paths.ts';
-import { CHART_FILE, type Dependency } from './chart.ts';
-import type { ChartTree } from './chart-tree.ts';
+import { isInside, isReallyInside, repositoryOf, statOf } from '../paths.ts';
+import { CHART_FILE, chartAt, type Dependency, vendoredIn } from './chart.ts';
+import { archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
 
 /** What the stand-in for an absent dependency renders, which tells us that the values enable it. */
 export const STAND_IN = { apiVersion: 'seatrial.dev/v1', kind: 'AbsentDependency' };
@@ -43,6 +43,26 @@ function copyTree({ chart, vendored, borrowed, absent }: ChartTree, target: stri
   for (const [index, dependency] of absent.entries()) {
     writeStandIn(dependency, join(target, 'charts', `stand-in-${index}`));
   }
+}
+
+/** Gives a chart in a tree of ours an archive that it lacks, if that is a version that it asks for. */
+export function lendArchive(
+  archive: string,
+  folder: string,
+  tree: string,
+  context: LoadContext,
+): void {
+  const chart = chartAt(folder, context);
+  const isWanted = chart?.dependencies.some(
+    ({ name, range }) =>
+      archiveOf([archive], name) &&
+      !archiveOf(vendoredIn(chart), name) &&
+      isInRange(basename(archive, '.tgz').slice(name.length + 1), range),
+  );
+  const charts = join(folder, 'charts');
+  // A symbolic link in the commit could lead the copy out of our tree.
+  if (!isWanted || !isReallyInside(tree, statOf(charts) ? charts : folder)) return;
+  cpSync(archive, join(charts, basename(archive)), { dereference: true });
 }
 
 function writeStandIn({ name, range }: Dependency, folder: string): void {

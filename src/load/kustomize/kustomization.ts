@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { EmbeddedFile } from '../../source/embedded.ts';
 import type { Field } from '../../source/field.ts';
 import { parseSingleDocument } from '../../source/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { statOf } from '../paths.ts';
+import { createDocumentReader, type DocumentReader } from './document-reader.ts';
 
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -13,8 +15,8 @@ export interface Kustomization {
   readonly isComponent: boolean;
   readonly bases: readonly Kustomization[];
   readonly components: readonly Kustomization[];
-  /** Every local path that it names: resources, patches, inputs of generators. */
-  readonly paths: ReadonlySet<string>;
+  /** Every local path that it names (resources, patches, inputs of generators), and where. */
+  readonly paths: ReadonlyMap<string, Field>;
   /** What kustomize would download. */
   readonly remotes: readonly Field[];
 }
@@ -27,7 +29,11 @@ export class Kustomizations {
   readonly #byFolder = new Map<string, Kustomization | undefined>();
   readonly #unreadable = new Set<string>();
 
-  constructor(private readonly context: LoadContext) {}
+  readonly #readDocuments: DocumentReader;
+
+  constructor(private readonly context: LoadContext) {
+    this.#readDocuments = createDocumentReader(context);
+  }
 
   all(): Kustomization[] {
     return [...this.#byFolder.values()].filter((each) => each !== undefined);
@@ -62,26 +68,35 @@ export class Kustomizations {
     if (root.get('apiVersion').text()?.includes('fluxcd.io')) return undefined;
 
     const listed = (...keys: readonly string[]) => keys.flatMap((key) => root.get(key).items());
-    const pathOf = (field: Field) => resolve(folder, field.text()?.replace(/^[^=/]+=/, '') ?? '');
+    const pathOf = (field: Field) => resolve(folder, withoutKey(field));
     const included = (fields: readonly Field[]) =>
       fields
         .filter((field) => field.text() && statOf(pathOf(field))?.isDirectory())
         .flatMap((field) => this.at(pathOf(field)) ?? []);
 
-    const bases = listed('resources', 'bases', 'transformers', 'generators', 'validators');
+    const plugins = listed('transformers', 'generators', 'validators');
+    const pluginSettings = [
+      ...plugins.map((field) =>
+        field.text()?.includes('\n') ? new EmbeddedFile('plugin', field) : pathOf(field),
+      ),
+      ...included(plugins)
+        .flatMap((each) => [...withIncluded(each)])
+        .flatMap(({ paths }) => [...paths.keys()]),
+    ].flatMap(this.#readDocuments);
+
+    const bases = [...listed('resources', 'bases'), ...plugins];
     const references = [
       ...bases,
       ...listed('components', 'crds', 'configurations', 'patchesStrategicMerge', 'patches'),
       ...listed('patches', 'patchesJson6902', 'replacements').map((item) => item.get('path')),
-      ...listed('configMapGenerator', 'secretGenerator').flatMap((item) => [
-        ...item.get('files').items(),
-        ...item.get('envs').items(),
-        item.get('env'),
-      ]),
+      ...listed('configMapGenerator', 'secretGenerator').flatMap(inputsOf),
+      ...pluginSettings
+        .filter((each) => each.get('apiVersion').value === 'builtin')
+        .flatMap(inputsOf),
       ...listed('helmCharts').map((item) => item.get('valuesFile')),
       root.get('openapi', 'path'),
     ].filter((field) => field.text()?.trim().includes('\n') === false);
-    const isRemote = (field: Field) => REMOTE.test(field.text()?.replace(/^[^=/]+=/, '') ?? '');
+    const local = references.filter((field) => !isRemote(field));
 
     return {
       folder,
@@ -89,7 +104,7 @@ export class Kustomizations {
       isComponent: root.get('kind').value === 'Component',
       bases: included(bases),
       components: included(listed('components')),
-      paths: new Set([path, ...references.filter((field) => !isRemote(field)).map(pathOf)]),
+      paths: new Map([[path, root], ...local.map((field) => [pathOf(field), field] as const)]),
       remotes: [
         ...references.filter(isRemote),
         ...listed('helmCharts')
@@ -98,6 +113,27 @@ export class Kustomizations {
       ],
     };
   }
+}
+
+/** What a generator, or the settings of a built-in transformer, would have kustomize load. */
+function inputsOf(settings: Field): Field[] {
+  return [
+    ...['files', 'envs', 'paths'].flatMap((key) => settings.get(key).items()),
+    ...['env', 'path', 'targetFilePath'].map((key) => settings.get(key)),
+    ...settings
+      .get('replacements')
+      .items()
+      .map((item) => item.get('path')),
+  ];
+}
+
+/** A generator's file may be written KEY=PATH. */
+function withoutKey(field: Field): string {
+  return field.text()?.replace(/^[\w.-]+=/, '') ?? '';
+}
+
+function isRemote(field: Field): boolean {
+  return REMOTE.test(withoutKey(field));
 }
 
 /** A kustomization and all that it includes, however far down. */

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { childOf, type Field, type Key, type Origin } from '../../source/field.ts';
 import type { Place } from '../../source/source-file.ts';
+import type { DocumentReader } from './document-reader.ts';
 import { type Kustomization, layersOver } from './kustomization.ts';
-import { counterpart, type DocumentReader, type Subject, writesOf } from './patches.ts';
+import { counterpart, type Subject, writesOf } from './patches.ts';
 
 interface Lineage {
   readonly base: Field;

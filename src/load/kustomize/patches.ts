@@ -1,10 +1,8 @@
 import { resolve } from 'node:path';
 import { EmbeddedFile } from '../../source/embedded.ts';
 import { childOf, type Field, type Key } from '../../source/field.ts';
+import type { DocumentReader } from './document-reader.ts';
 import type { Kustomization } from './kustomization.ts';
-
-/** Parses each document of a file or an embedded text; nothing for what cannot be read. */
-export type DocumentReader = (source: string | EmbeddedFile) => readonly Field[];
 
 export interface Subject {
   readonly kind: string;

@@ -1,23 +1,24 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Unit } from '../../inventory/unit.ts';
-import { getOrCreate } from '../../source/collections.ts';
-import { EmbeddedFile } from '../../source/embedded.ts';
-import { childOf, Field, isMapping } from '../../source/field.ts';
+import { childOf, isMapping } from '../../source/field.ts';
 import { InputError } from '../../source/problem.ts';
 import { locationOf, SourceFile } from '../../source/source-file.ts';
 import { parseSingleDocument, splitDocuments } from '../../source/split-documents.ts';
 import type { LoadContext } from '../context.ts';
-import { parseManifest } from '../objects.ts';
 import { withTemporaryFolder } from '../paths.ts';
-import { complaintIn, NO_CLUSTER, type Outcome, runProgram } from '../program.ts';
+import { NO_CLUSTER, type Outcome, runProgram } from '../program.ts';
 import { readRendered } from '../rendered.ts';
+import { missingPathIn, rootCauseIn } from './complaint.ts';
+import type { DocumentReader } from './document-reader.ts';
 import { type Kustomization, withIncluded } from './kustomization.ts';
 import { OverlayOrigin } from './overlay-origin.ts';
-import type { DocumentReader } from './patches.ts';
 
 const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
 const PLUGIN_FLAGS = ['--enable-alpha-plugins', '--enable-helm'];
+/** It names no overlay, so that a fault in a base is said once for all the overlays that it stops. */
+const DOES_NOT_RENDER = 'This kustomization does not render';
+const REMEDY = 'Correct it, or leave it out with exclude in seatrial.yaml.';
 
 /** @throws InputError */
 export function renderOverlay(
@@ -86,14 +87,24 @@ async function failureOf(
     ? outcome
     : await build(overlay.folder, context);
   const { reason } = direct.type === 'failed' ? direct : outcome;
-  const complaint = complaintIn(reason.replaceAll(`${context.options.cwd}/`, ''));
-  const name = context.nameOf(overlay.folder);
+  const missing = missingPathIn(reason);
+  if (missing !== undefined) return missingFrom(overlay, missing, context);
+  const complaint = rootCauseIn(reason.replaceAll(`${context.options.cwd}/`, ''));
   const remedy = /--enable-|external plugins disabled/.test(complaint)
     ? 'If you trust it, --allow-plugins lets it run its plugins.'
-    : 'Correct it, or leave it out with exclude in seatrial.yaml.';
+    : REMEDY;
+  return new InputError(`${DOES_NOT_RENDER}: ${complaint}. ${remedy}`, location);
+}
+
+function missingFrom(overlay: Kustomization, path: string, context: LoadContext): InputError {
+  const { name: file } = overlay.root.locate().file;
+  const [reference] = [...withIncluded(overlay)].flatMap(({ paths }) => paths.get(path) ?? []);
+  const named = reference ? locationOf(reference.locate()) : { file };
+  const isOwn = named.file === file;
+  const subject = `${context.nameOf(path)}${isOwn ? '' : `, which ${named.file} names,`}`;
   return new InputError(
-    `The kustomization ${name} does not render: ${complaint}. ${remedy}`,
-    location,
+    `${DOES_NOT_RENDER}: ${subject} does not exist. ${REMEDY}`,
+    isOwn ? named : { file },
   );
 }
 
@@ -105,21 +116,4 @@ function takeOrigin(value: unknown): string | undefined {
   delete annotations[ORIGIN_ANNOTATION];
   const origin = parseSingleDocument(new SourceFile('', text));
   return origin.get('repo').isSet ? undefined : origin.get('path').text();
-}
-
-/** Reads bases and patches when a finding needs them. kustomize has already judged their syntax. */
-export function createDocumentReader(context: LoadContext): DocumentReader {
-  const byPath = new Map<string, readonly Field[]>();
-  const parse = (open: () => SourceFile): Field[] => {
-    try {
-      return splitDocuments(open()).map(parseManifest);
-    } catch (error) {
-      if (error instanceof InputError) return [];
-      throw error;
-    }
-  };
-  return (source) =>
-    source instanceof EmbeddedFile
-      ? parse(() => source).map(({ value, origin }) => new Field(value, source.originOf(origin)))
-      : getOrCreate(byPath, source, () => parse(() => context.read(source)));
 }

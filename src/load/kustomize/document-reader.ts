@@ -1,0 +1,28 @@
+import { getOrCreate } from '../../source/collections.ts';
+import { EmbeddedFile } from '../../source/embedded.ts';
+import { Field } from '../../source/field.ts';
+import { InputError } from '../../source/problem.ts';
+import type { SourceFile } from '../../source/source-file.ts';
+import { splitDocuments } from '../../source/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { parseManifest } from '../objects.ts';
+
+/** Parses each document of a file or an embedded text; nothing for what cannot be read. */
+export type DocumentReader = (source: string | EmbeddedFile) => readonly Field[];
+
+/** Reads what a kustomization names, each file once. Judging its syntax is left to kustomize. */
+export function createDocumentReader(context: LoadContext): DocumentReader {
+  const byPath = new Map<string, readonly Field[]>();
+  const parse = (open: () => SourceFile): Field[] => {
+    try {
+      return splitDocuments(open()).map(parseManifest);
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  };
+  return (source) =>
+    source instanceof EmbeddedFile
+      ? parse(() => source).map(({ value, origin }) => new Field(value, source.originOf(origin)))
+      : getOrCreate(byPath, source, () => parse(() => context.read(source)));
+}
