@@ -1,0 +1,266 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { manifests } from '../support/manifests.ts';
+import {
+  BLOCKED,
+  blocked,
+  budget,
+  chart,
+  checked,
+  deployment,
+  linesOf,
+  project,
+  seatrial,
+  sound,
+  usePath,
+} from '../support/project.ts';
+
+const TOOLS = process.env.SEATRIAL_TOOLS ?? '.tools';
+
+/** Blocks drains until `replicas` is raised. */
+const shop = (folder = 'shop', more = '') => ({
+  ...chart(folder, more),
+  [`${folder}/values.yaml`]: 'replicas: 2\nmin: 2',
+  [`${folder}/templates/web.yaml`]: deployment().replace(
+    'replicas: 2',
+    'replicas: {{ .Values.replicas }}',
+  ),
+  [`${folder}/templates/budget.yaml`]: [
+    '{{- /* Lines that print nothing,',
+    'so that rendered lines are not these. */}}',
+    '{{- if .Values.min }}',
+    budget(2).replace('minAvailable: 2', 'minAvailable: {{ .Values.min }}'),
+    '{{- end }}',
+  ].join('\n'),
+  [`${folder}/templates/NOTES.txt`]: 'kind: {{ .Release.Name }}',
+  [`${folder}/ci/test-values.yaml`]: 'kind: Deployment\napiVersion: apps/v1',
+});
+const needs = (name: string, more = '') =>
+  `dependencies: [{ name: ${name}, version: 1.x, repository: "@absent", ${more} }]`;
+
+describe.each([
+  ['4', 'bin'],
+  ['3', 'helm3/bin'],
+])('with helm %s', (major, bin) => {
+  beforeEach(() => usePath(resolve(TOOLS, bin)));
+
+  it('is run by that helm', () => {
+    expect(execFileSync('helm', ['version', '--short'], { encoding: 'utf8' })).toMatch(
+      `v${major}.`,
+    );
+  });
+
+  it("points at the template's lines, and at nothing else in the chart", async () => {
+    const root = project(shop());
+    const { findings, ...rest } = await checked(root);
+    expect(rest).toMatchObject({ code: 1, found: [BLOCKED], problems: [], unseen: [] });
+    expect(linesOf(root, findings[0])).toEqual([
+      'shop/templates/budget.yaml: minAvailable: {{ .Values.min }}',
+      'shop/templates/web.yaml: replicas: {{ .Values.replicas }}',
+    ]);
+  });
+
+  it('gives only the file for an object that a named template prints', async () => {
+    const root = project({
+      ...shop(),
+      'shop/templates/_budget.tpl': `{{- define "budget" }}\n${budget(2)}{{- end }}`,
+      'shop/templates/budget.yaml': '{{ include "budget" . }}',
+    });
+    const { findings } = await checked(root);
+    expect(findings[0].location).toEqual({ file: 'shop/templates/budget.yaml' });
+  });
+
+  it('points at the arm of an if that was printed', async () => {
+    const arms =
+      '{{- if .Values.other }}\n  minAvailable: 1\n  {{- else }}\n  minAvailable: 2\n  {{- end }}';
+    const root = project({
+      ...shop(),
+      'shop/templates/budget.yaml': budget(2).replace('minAvailable: 2', arms),
+    });
+    const { findings } = await checked(root);
+    expect(linesOf(root, findings[0])[0]).toBe('shop/templates/budget.yaml: minAvailable: 2');
+  });
+
+  it('takes --values in order, and then --set', async () => {
+    const root = project({
+      ...shop(),
+      'big, "new".yaml': 'replicas: 3',
+      'small.yaml': 'replicas: 2',
+    });
+    const found = async (...flags) => (await checked(root, ['shop', ...flags])).found;
+    expect(await found('-f', 'small.yaml', '--values', 'big, "new".yaml')).toEqual([]);
+    expect(await found('-f', 'big, "new".yaml', '-f', 'small.yaml')).toEqual([BLOCKED]);
+    expect(await found('--set', 'replicas=3', '-f', 'small.yaml')).toEqual([]);
+  });
+
+  it('renders for the release name, namespace and Kubernetes version', async () => {
+    const name =
+      '{{ .Release.Name }}-{{ .Release.Namespace }}-{{ .Capabilities.KubeVersion.Minor }}';
+    const root = project({
+      ...chart('shop'),
+      'shop/templates/web.yaml': deployment().replace('name: web', `name: ${name}`),
+    });
+    const flags = ['--release-name', 'blue', '-n', 'sales', '--kube-version', '1.29'];
+    expect((await checked(root, flags)).result.workloads).toMatchObject([
+      { name: 'blue-sales-29', namespace: 'sales' },
+    ]);
+  });
+
+  it('tells a chart which APIs that version serves', async () => {
+    const choice =
+      '{{ if .Capabilities.APIVersions.Has "policy/v1beta1" }}policy/v1beta1{{ else }}policy/v1{{ end }}';
+    const root = project({
+      ...chart('shop'),
+      'shop/templates/web.yaml': sound().replace('policy/v1', choice),
+    });
+    expect(await checked(root)).toMatchObject({ code: 0, found: [] });
+  });
+
+  it('includes hooks', async () => {
+    const root = project({
+      ...chart('shop'),
+      'shop/templates/web.yaml': sound().replace('minAvailable', 'maxUnavailable'),
+      'shop/templates/hook.yaml': manifests(`
+        kind: Job
+        metadata: { name: copy-assets, annotations: { helm.sh/hook: pre-upgrade } }
+        spec: { template: { metadata: { labels: { app: web } } } }`),
+    });
+    const { findings, found } = await checked(root);
+    expect(found).toEqual(['error budget-selects-unscalable']);
+    expect(linesOf(root, findings[0])).toContain('shop/templates/hook.yaml: labels:');
+  });
+
+  it('takes a template that is named for its chart', async () => {
+    const { found } = await checked(project(shop()), ['shop/templates/budget.yaml']);
+    expect(found).toEqual([BLOCKED]);
+  });
+
+  it('renders each release of the settings, and shows what they share once', async () => {
+    const root = project({
+      ...shop(),
+      'big.yaml': 'replicas: 3',
+      'seatrial.yaml': `charts:
+        - { path: shop, releaseName: dev }
+        - { path: shop, releaseName: test, set: [other=1] }
+        - { path: shop, releaseName: prod, values: [big.yaml] }`,
+    });
+    const { findings, workloads } = await checked(root);
+    expect(workloads).toHaveLength(3);
+    expect(findings.map(({ units }) => units)).toEqual([['shop (dev)', 'shop (test)']]);
+  });
+
+  it('never pools two charts, or a chart and the files beside it', async () => {
+    const root = project({ ...shop('a'), ...shop('b'), 'budget.yaml': budget(3) });
+    expect(await checked(root, ['--set', 'replicas=3'])).toMatchObject({
+      found: [],
+      workloads: ['a: Deployment/web', 'b: Deployment/web'],
+    });
+  });
+
+  describe('subcharts', () => {
+    const inSubchart = 'templates/budget.yaml: minAvailable: {{ .Values.min }}';
+
+    it('are part of their parent, under any alias', async () => {
+      const root = project({
+        ...chart('all', needs('shop', 'alias: store')),
+        ...shop('all/charts/shop'),
+      });
+      const { findings, workloads } = await checked(root);
+      expect(workloads).toEqual(['all: Deployment/web']);
+      expect(linesOf(root, findings[0])[0]).toBe(`all/charts/shop/${inSubchart}`);
+    });
+
+    it('are also rendered alone when the settings list them', async () => {
+      const root = project({
+        ...chart('all', needs('shop')),
+        ...shop('all/charts/shop'),
+        'seatrial.yaml': 'charts: [{ path: all/charts/shop }]',
+      });
+      expect((await checked(root)).workloads).toContain('all/charts/shop: Deployment/web');
+    });
+
+    it('in an archive give the archive and no line', async () => {
+      const root = project({ ...chart('all', needs('shop')), ...shop() });
+      execFileSync('helm', ['package', 'shop', '-d', 'all/charts'], { cwd: root });
+      rmSync(join(root, 'shop'), { recursive: true });
+      const { findings } = await checked(root);
+      expect(findings[0].location).toEqual({ file: 'all/charts/shop-1.0.0.tgz' });
+    });
+
+    it('that are absent are taken from a sibling, and the checkout is left as it was', async () => {
+      const root = project({ ...chart('all', needs('shop')), ...shop() });
+      const before = readdirSync(root, { recursive: true });
+      const { findings, unseen } = await checked(root, ['all']);
+      expect(unseen).toEqual([]);
+      expect(linesOf(root, findings[0])[0]).toBe(`shop/${inSubchart}`);
+      expect(readdirSync(root, { recursive: true })).toEqual(before);
+    });
+
+    it('that are absent are left out and named, if the values enable them', async () => {
+      const root = project({
+        ...shop('shop', needs('redis', 'condition: redis.enabled')),
+        'redis/Chart.yaml': 'apiVersion: v2\nname: redis\nversion: 2.0.0',
+      });
+      expect(await checked(root, ['shop'])).toMatchObject({
+        code: 1,
+        found: [BLOCKED],
+        unseen: ['redis of shop'],
+      });
+      expect((await checked(root, ['shop', '--set', 'redis.enabled=false'])).unseen).toEqual([]);
+    });
+  });
+
+  it.each([
+    [
+      'a missing value',
+      'a: 1\nb: {{ required "give a host" .Values.host }}',
+      ':2',
+      /give a host.*--values or --set/,
+    ],
+    ['a broken action', 'a: 1\nb: {{ if }}', ':2', /parse error.*Correct the template/],
+    ['output that is not YAML', '{{- "" }}\na: [', '', /YAML parse error/],
+    [
+      'an absent library',
+      '{{ include "common.name" . }}',
+      ':1',
+      /It lacks common: run `helm dependency build`/,
+    ],
+  ])('reports %s, and the other charts still', async (_name, template, line, says) => {
+    const root = project({
+      ...shop(),
+      ...chart('bad', needs('common')),
+      'bad/templates/bad.yaml': template,
+    });
+    const { problems, ...rest } = await checked(root);
+    expect(rest).toMatchObject({ code: 2, found: [BLOCKED] });
+    expect(problems).toEqual([expect.stringMatching(says)]);
+    expect(problems[0]).toContain(`bad/templates/bad.yaml${line}: The chart bad does not render`);
+    expect(problems[0]).not.toContain('seatrial-');
+  });
+
+  it('reports an assignment that no program can be given', async () => {
+    const root = project({
+      ...shop(),
+      'seatrial.yaml': 'charts: [{ path: shop, set: ["a=\\0"] }]',
+    });
+    expect((await checked(root)).problems).toEqual([expect.stringContaining('null character')]);
+  });
+
+  it('finds the same in a piped render', async () => {
+    const root = project(shop());
+    const stdin = execFileSync('helm', ['template', 'shop'], { cwd: root });
+    const [piped] = (await checked(root, ['-'], { stdin })).findings;
+    expect({ ...piped, units: ['shop'] }).toEqual((await checked(root)).findings[0]);
+  });
+
+  it('says on standard error that many charts are being rendered', async () => {
+    const charts = Array.from({ length: 10 }, (_, at) => ({
+      ...chart(`app${at}`),
+      [`app${at}/templates/web.yaml`]: blocked(),
+    }));
+    const { stderr } = await seatrial(project(Object.assign({}, ...charts)), ['check']);
+    expect(stderr).toBe('Rendering 10 charts and overlays…\n');
+  });
+});
