@@ -13,6 +13,7 @@ export type {
 } from './check/result.ts';
 export type { Gap } from './inventory/unit.ts';
 export type { Progress } from './load/context.ts';
-export type { FixSafety, Operation, Severity } from './rules/rule.ts';
+export type { ImageMatch } from './load/images/dockerfiles.ts';
+export type { FixSafety, Operation, ProcessStep, Severity } from './rules/rule.ts';
 export { InputError, type Problem } from './source/problem.ts';
 export type { Location } from './source/source-file.ts';

@@ -1,6 +1,5 @@
 import { delegationsIn } from '../inventory/delegations.ts';
-import { Inventory } from '../inventory/inventory.ts';
-import type { Gap, Unit } from '../inventory/unit.ts';
+import type { Gap } from '../inventory/unit.ts';
 import { formatKubeVersion } from '../kube/version.ts';
 import { load, type Loaded } from '../load/load.ts';
 import { RULES } from '../rules/catalogue.ts';
@@ -10,6 +9,7 @@ import { type Location, locationOf } from '../source/source-file.ts';
 import { list } from '../source/words.ts';
 import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
 import { Ignores } from './ignores.ts';
+import { inspect, type InspectedUnit } from './inspect.ts';
 import { judge, type Judgement } from './judge.ts';
 import { type CheckOptions, type Plan, planOf, settingsFor } from './options.ts';
 import type { CheckResult, IgnoredFinding } from './result.ts';
@@ -30,19 +30,25 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
 
 export async function carryOut(plan: Plan): Promise<CheckResult> {
   const loaded = await loadFor(plan);
-  const units = loaded.units.map((unit) => checkUnit(unit, plan));
+  const inspection = await inspect(loaded.units, plan);
+  const units = inspection.units.map((unit) => checkUnit(unit, plan));
   const findings = mergeFindings(units.map((unit) => unit.findings));
   const workloads = units.flatMap((unit) => unit.workloads);
-  const unseen = tidy([...loaded.gaps, ...units.flatMap((unit) => unit.gaps)]);
-  const problems = tidy([...loaded.problems, ...units.flatMap((unit) => unit.problems)]);
+  const unseen = tidy([loaded, inspection, ...units].flatMap(({ gaps }) => gaps));
+  const problems = tidy([loaded, inspection, ...units].flatMap((each) => each.problems));
   const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
+  // Dockerfiles are enough to check, unless the workloads lie in something that we passed over.
+  const areAllThereIs =
+    inspection.matches.length > 0 && [loaded, ...units].every(({ gaps }) => gaps.length === 0);
+  const isEmpty = workloads.length === 0 && !areAllThereIs;
   return {
     version: 1,
     kubeVersion: formatKubeVersion(plan.load.kubeVersion),
     targetVersion: formatKubeVersion(plan.targetVersion),
     findings,
     workloads,
-    problems: workloads.length === 0 && wouldPass ? [nothingChecked(unseen)] : problems,
+    images: inspection.matches,
+    problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
     unseen,
     ignored: tidy(units.flatMap((unit) => unit.ignored)),
   };
@@ -56,15 +62,14 @@ async function loadFor({ paths, load: options, against }: Plan): Promise<Loaded>
 }
 
 function checkUnit(
-  unit: Unit,
+  { inventory, images }: InspectedUnit,
   { load: { kubeVersion, cwd }, targetVersion, settings, wantsAdvice }: Plan,
 ) {
-  const inventory = new Inventory(unit);
   const ignores = new Ignores(inventory, settings.ignores, cwd);
   const levels = { byRule: settings.rules ?? {}, wantsAdvice };
   const standing: Judgement[] = [];
   const ignored: IgnoredFinding[] = [];
-  for (const judgement of judge(RULES, { inventory, kubeVersion, targetVersion }, levels)) {
+  for (const judgement of judge(RULES, { inventory, images, kubeVersion, targetVersion }, levels)) {
     const { rule, report } = judgement;
     const reason = ignores.reasonFor(judgement);
     if (reason === undefined) standing.push(judgement);
@@ -77,8 +82,8 @@ function checkUnit(
       });
   }
   return {
-    findings: findingsOf(standing, unit.name),
-    workloads: verdictsOf(inventory, standing),
+    findings: findingsOf(standing, inventory.unit.name),
+    workloads: verdictsOf(inventory, images, standing),
     problems: ignores.problems(),
     gaps: delegationsIn(inventory),
     ignored,

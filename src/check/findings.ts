@@ -27,6 +27,7 @@ export function findingsOf(judgements: readonly Judgement[], unit: string): Find
       ...place,
       label,
       related: others.map(relatedOf),
+      ...(report.processes && { processes: report.processes }),
       ...(report.detail !== undefined && { detail: report.detail }),
       help: report.help,
       ...(rule.fix.safety && { fix: rule.fix.safety }),

@@ -107,6 +107,7 @@ export function planOf(options: CheckOptions, settings: Settings): Plan {
         namespace: options.namespace,
       },
       charts: settings.charts,
+      images: settings.images,
       isExcluded: settings.isExcluded,
       allowRemote: options.allowRemote ?? false,
       allowPlugins: options.allowPlugins ?? false,

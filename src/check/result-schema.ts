@@ -23,6 +23,7 @@ const finding = z.object({
   label: z.string(),
   excerpt: excerpt.optional(),
   related: z.array(z.object({ message: z.string(), location, excerpt: excerpt.optional() })),
+  processes: z.array(z.object({ command: z.string(), stopsSignal: z.boolean() })).optional(),
   detail: z.string().optional(),
   help: z.string(),
   fix: z.enum(['safe', 'unsafe']).optional(),
@@ -43,6 +44,14 @@ export const checkResultSchema = z
     targetVersion: z.string(),
     findings: z.array(finding),
     workloads: z.array(workload),
+    images: z.array(
+      z.object({
+        dockerfile: z.string(),
+        target: z.string().optional(),
+        image: z.string().optional(),
+        by: z.string().optional(),
+      }),
+    ),
     problems: z.array(z.object({ message: z.string(), location: location.optional() })),
     unseen: z.array(
       z.object({ reason: z.string(), subject: z.string(), location: location.optional() }),

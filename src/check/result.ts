@@ -1,5 +1,6 @@
 import type { Gap } from '../inventory/unit.ts';
-import type { FixSafety, Operation, Severity } from '../rules/rule.ts';
+import type { ImageMatch } from '../load/images/dockerfiles.ts';
+import type { FixSafety, Operation, ProcessStep, Severity } from '../rules/rule.ts';
 import type { Problem } from '../source/problem.ts';
 import type { Location } from '../source/source-file.ts';
 
@@ -11,6 +12,8 @@ export interface CheckResult {
   /** Most severe first, then by file and line. */
   readonly findings: readonly Finding[];
   readonly workloads: readonly WorkloadResult[];
+  /** The Dockerfiles that were read, and the image that each was taken for. */
+  readonly images: readonly ImageMatch[];
   /** Input that could not be read. The rest of the result is about what could. */
   readonly problems: readonly Problem[];
   /** What was found and not looked into. */
@@ -51,6 +54,8 @@ export interface Finding {
   readonly label: string;
   readonly excerpt?: Excerpt;
   readonly related: readonly RelatedLocation[];
+  /** For a finding about the stop signal: the processes from PID 1 down. */
+  readonly processes?: readonly ProcessStep[];
   readonly detail?: string;
   readonly help: string;
   readonly fix?: FixSafety;

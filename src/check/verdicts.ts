@@ -1,3 +1,4 @@
+import type { Images } from '../inventory/images.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Workload } from '../kube/workload.ts';
 import type { Operation } from '../rules/rule.ts';
@@ -18,6 +19,7 @@ const allClear = (): Verdicts => ({
 
 export function verdictsOf(
   inventory: Inventory,
+  images: Images,
   judgements: readonly Judgement[],
 ): WorkloadResult[] {
   const byWorkload = new Map<Workload, Verdicts>();
@@ -37,7 +39,7 @@ export function verdictsOf(
   return inventory.workloads.map((workload) => ({
     ...referenceTo(workload.object),
     unit: inventory.unit.name,
-    unseen: ['nodes', 'image'],
+    unseen: images.isSeen(workload) ? ['nodes'] : ['nodes', 'image'],
     verdicts: byWorkload.get(workload) ?? allClear(),
   }));
 }

@@ -14,6 +14,10 @@ const REASONS = new Map([
   ['Application.argoproj.io', APPLICATION],
   ['ApplicationSet.argoproj.io', APPLICATION],
   ['HelmChart.helm.cattle.io', CHART],
+  [
+    'Template.template.openshift.io',
+    'OpenShift Templates; pipe `oc process` to `seatrial check -`',
+  ],
   ['Rollout.argoproj.io', 'Rollouts whose workloadRef is not in their unit'],
   ['Prometheus.monitoring.coreos.com', OPERATED],
   ['PrometheusAgent.monitoring.coreos.com', OPERATED],
@@ -30,7 +34,8 @@ export function delegationsIn(inventory: Inventory): Gap[] {
   return inventory.objects.flatMap((object) => {
     if (isBuiltInGroup(object.group)) return [];
     if (inventory.workloadsOf(object).some((workload) => workload.object === object)) return [];
-    const reason = REASONS.get(typeOf(object)) ?? (describesPods(object) ? OPERATED : undefined);
+    const reason =
+      REASONS.get(typeOf(object)) ?? (describesPods(object) ? OPERATED : fromElsewhere(object));
     if (!reason) return [];
     const location = locationOf(object.field.get('kind').locate());
     return [{ reason, subject: titleOf(object), location }];
@@ -39,4 +44,12 @@ export function delegationsIn(inventory: Inventory): Gap[] {
 
 function describesPods({ field }: KubeObject): boolean {
   return field.get('spec', 'template', 'spec', 'containers').isSet;
+}
+
+/** By Flux's convention the source named flux-system is the repository itself, whose folders we read. */
+function fromElsewhere(object: KubeObject): string | undefined {
+  const source = object.field.get('spec', 'sourceRef', 'name').value;
+  return typeOf(object) === 'Kustomization.kustomize.toolkit.fluxcd.io' && source !== 'flux-system'
+    ? 'Flux Kustomizations, whose sources were not followed'
+    : undefined;
 }

@@ -81,9 +81,3 @@ export function askTheSame(a: Probe, b: Probe): boolean {
   const headersOf = (probe: Probe) => probe.field.get('httpGet', 'httpHeaders').value ?? [];
   return JSON.stringify([a.handler, headersOf(a)]) === JSON.stringify([b.handler, headersOf(b)]);
 }
-
-export function describeHandler(handler: ProbeHandler): string {
-  if (handler.type === 'exec') return 'a command';
-  if (handler.type === 'http') return `GET ${handler.path}`;
-  return `${handler.type === 'tcp' ? 'TCP' : 'gRPC'} port ${handler.port ?? 'unknown'}`;
-}

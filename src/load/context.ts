@@ -3,6 +3,7 @@ import type { KubeVersion } from '../kube/version.ts';
 import { type Problem, problemOf } from '../source/problem.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { SourceFile } from '../source/source-file.ts';
+import type { ImageSetting } from './images/build.ts';
 import { nameFrom } from './paths.ts';
 
 /** How to render one chart. Paths are absolute. */
@@ -28,6 +29,8 @@ export interface LoadOptions {
   readonly release: Release;
   /** Charts to render in a given way, once for each entry, in place of their defaults. */
   readonly charts: readonly (Release & { readonly path: string })[];
+  /** What the settings say of images. The first that matches counts. */
+  readonly images: readonly ImageSetting[];
   readonly isExcluded: (path: string) => boolean;
   readonly allowRemote: boolean;
   readonly allowPlugins: boolean;

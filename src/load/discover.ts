@@ -2,6 +2,7 @@ import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { append, unique } from '../source/collections.ts';
 import type { LoadContext } from './context.ts';
 import { CHART_FILE, isChart } from './helm/chart.ts';
+import { isDockerfile } from './images/build.ts';
 import {
   type Kustomization,
   KUSTOMIZATION_FILES,
@@ -61,7 +62,7 @@ export async function discover(paths: readonly string[], context: LoadContext): 
     const isOfUnread = kustomizations.isUnreadable(dirname(path));
     if (taken.has(path) || isPartOfChart(path) || isOfUnread) return false;
     taken.add(path);
-    return isNamed || MANIFEST_EXTENSION.test(path);
+    return (isNamed && !isDockerfile(path)) || MANIFEST_EXTENSION.test(path);
   };
   const mayBePatch = (path: string) =>
     /(?<!dis)patch/i.test(context.nameOf(path).split('/').slice(-2).join()) ||

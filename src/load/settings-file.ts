@@ -62,9 +62,10 @@ function explain(issue: z.core.$ZodIssue, field: Field): string {
 }
 
 function keysAt(schema: ReturnType<typeof settingsSchema>, { parent }: Field): string[] {
-  const { charts, ignore } = schema.shape;
+  const { charts, images, ignore } = schema.shape;
   if (!parent) return Object.keys(schema.shape);
-  return Object.keys((parent.key === 'charts' ? charts : ignore).unwrap().element.shape);
+  const list = parent.key === 'charts' ? charts : parent.key === 'images' ? images : ignore;
+  return Object.keys(list.unwrap().element.shape);
 }
 
 /** Undoes what YAML makes of `off` (false), of `1.30` (1.3), and of a key with nothing after it. */

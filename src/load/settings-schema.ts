@@ -23,6 +23,21 @@ const chart = z.strictObject({
   namespace: z.string().optional(),
 });
 
+const image = z.strictObject({
+  image: z
+    .string()
+    .describe('The image, with or without its registry and tag. * matches any text.'),
+  dockerfile: z
+    .union([z.string(), z.literal(false)], 'it must be a path, or false')
+    .describe('What builds it, or false if nothing here does.'),
+  context: z.string().optional().describe('The folder that COPY copies from.'),
+  target: z.string().optional().describe('The stage that is built. By default, the last.'),
+  args: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe('Build arguments.'),
+});
+
 /** The rule ids come from the caller, because rules are further down the import order. */
 export function settingsSchema(ruleIds: readonly string[]) {
   const rule = z.enum(ruleIds);
@@ -53,6 +68,7 @@ export function settingsSchema(ruleIds: readonly string[]) {
         .array(chart)
         .optional()
         .describe('How to render charts. List one several times for several releases.'),
+      images: z.array(image).optional().describe('Which Dockerfile builds which image.'),
       namespace: z.string().optional().describe('The namespace of objects that name none.'),
       kubeVersion: version.optional().describe('The Kubernetes version in use.'),
       targetVersion: version.optional().describe('The Kubernetes version to be ready for.'),

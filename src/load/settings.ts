@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { matchesGlob } from '../image/glob.ts';
+import { parseImageReference } from '../kube/image-reference.ts';
 import type { Field } from '../source/field.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { LoadOptions } from './context.ts';
+import { argumentsIn } from './images/build.ts';
 import { isInside, isReallyInside, nameFrom, repositoryOf, statOf, upFrom } from './paths.ts';
 import type { SettingsData } from './settings-schema.ts';
 
@@ -26,6 +29,7 @@ export interface Settings extends Pick<
   readonly folder?: string;
   readonly paths: readonly string[];
   readonly charts: LoadOptions['charts'];
+  readonly images: LoadOptions['images'];
   readonly isExcluded: (path: string) => boolean;
   readonly ignores: readonly Ignore[];
 }
@@ -33,6 +37,7 @@ export interface Settings extends Pick<
 export const NO_SETTINGS: Settings = {
   paths: [],
   charts: [],
+  images: [],
   isExcluded: () => false,
   ignores: [],
 };
@@ -104,6 +109,25 @@ export async function readSettings(
         set,
         releaseName,
         namespace,
+      };
+    }),
+    images: (data.images ?? []).map(({ image, dockerfile, context, target }, index) => {
+      const entry = root.get('images', index);
+      return {
+        declaredIn: path,
+        matches: (written: string) => {
+          const { repository, name } = parseImageReference(written);
+          return [written, repository, name].some((each) => matchesGlob(each, image));
+        },
+        build:
+          dockerfile === false
+            ? undefined
+            : {
+                dockerfile: existing(entry.get('dockerfile')),
+                context: context === undefined ? undefined : existing(entry.get('context')),
+                target,
+                arguments: argumentsIn(entry.get('args')),
+              },
       };
     }),
     ignores: (data.ignore ?? []).map(({ rule, namespace, object, path: pattern, reason }) => ({

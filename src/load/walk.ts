@@ -14,7 +14,7 @@ interface IgnoreFile {
 const OUTSIDE = 'Symbolic links that lead out of the repository, which were not followed';
 
 /** The files below a folder, in a fixed order, without what git ignores or package managers fetch. */
-export function walk(root: string, context: LoadContext): string[] {
+export function walk(root: string, context: LoadContext, deepest = Infinity): string[] {
   const repository = repositoryOf(root);
   const realRoot = realpathSync(root);
   const boundary = repository ? realpathSync(repository) : realRoot;
@@ -22,7 +22,8 @@ export function walk(root: string, context: LoadContext): string[] {
   const files: string[] = [];
   const isExcluded = context.options.isExcluded(root) ? () => false : context.options.isExcluded;
 
-  function visit(folder: string, inherited: readonly IgnoreFile[]): void {
+  function visit(folder: string, inherited: readonly IgnoreFile[], depth = 0): void {
+    if (depth > deepest) return;
     const ignores = [...inherited, ...readIgnoreFile(folder, '.gitignore', context)];
     for (const entry of entriesOf(folder, context)) {
       const path = join(folder, entry.name);
@@ -30,7 +31,7 @@ export function walk(root: string, context: LoadContext): string[] {
       const isFolder = stats?.isDirectory() === true;
       if (isIgnored(path, isFolder, ignores) || isExcluded(path)) continue;
       if (entry.isSymbolicLink() && stats && !mayFollow(path, isFolder)) continue;
-      if (isFolder && !holdsOthersCode(path, entry.name)) visit(path, ignores);
+      if (isFolder && !holdsOthersCode(path, entry.name)) visit(path, ignores, depth + 1);
       // A broken link is kept, so that it is reported if it looks like something to read.
       else if (!stats || stats.isFile()) files.push(path);
     }

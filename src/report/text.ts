@@ -5,6 +5,7 @@ import type { Problem } from '../source/problem.ts';
 import { count, list } from '../source/words.ts';
 import { formatLocation, type Terminal } from './terminal.ts';
 import { findingLines, SEVERITY_STYLES } from './text/finding.ts';
+import { imageLines } from './text/images.ts';
 import { tableLines } from './text/table.ts';
 import { unseenLines } from './text/unseen.ts';
 
@@ -19,6 +20,7 @@ export function formatText(result: CheckResult, hasAdvice: boolean, terminal: Te
       first ? findingLines(first, copies, terminal) : [],
     ),
     tableLines(result.workloads, terminal),
+    imageLines(result.images, terminal),
     unseenLines(result, terminal),
     summaryLines(result, hasAdvice, terminal),
   ]);
@@ -43,7 +45,12 @@ export function formatProblems(problems: readonly Problem[], terminal: Terminal)
 
 function summaryLines(result: CheckResult, hasAdvice: boolean, terminal: Terminal): string[] {
   const { findings, workloads, problems, ignored, kubeVersion, targetVersion } = result;
-  if (workloads.length + findings.length === 0) return [];
+  const lone = result.images.filter(({ image }) => image === undefined);
+  if (workloads.length + findings.length + lone.length === 0) return [];
+  const subjects = [
+    ...(workloads.length > 0 || lone.length === 0 ? [count(workloads.length, 'workload')] : []),
+    ...(lone.length > 0 ? [count(lone.length, 'Dockerfile')] : []),
+  ];
   const counts = SEVERITIES.filter((severity) => hasAdvice || severity !== 'advice').map(
     (severity) => {
       const { length } = findings.filter((finding) => finding.severity === severity);
@@ -64,7 +71,7 @@ function summaryLines(result: CheckResult, hasAdvice: boolean, terminal: Termina
     findings.length > 0 && '`seatrial explain RULE` says more.',
   ];
   return [
-    `${list(counts)} in ${count(workloads.length, 'workload')}.`,
+    `${list(counts)} in ${list(subjects)}.`,
     ...terminal.wrap(notes.filter(Boolean).join(' ')).map((line) => terminal.paint('dim', line)),
   ];
 }

@@ -1,16 +1,22 @@
+import { abruptShutdown } from './deploy/abrupt-shutdown.ts';
 import { immutableChange } from './deploy/immutable-change.ts';
 import { invalidValue } from './deploy/invalid-value.ts';
 import { noDrainDelay } from './deploy/no-drain-delay.ts';
 import { noReadinessProbe } from './deploy/no-readiness-probe.ts';
+import { noSignalHandler } from './deploy/no-signal-handler.ts';
+import { prestopBinaryMissing } from './deploy/prestop-binary-missing.ts';
 import { prestopExceedsGrace } from './deploy/prestop-exceeds-grace.ts';
 import { replicasWithAutoscaler } from './deploy/replicas-with-autoscaler.ts';
 import { rolloutDowntime } from './deploy/rollout-downtime.ts';
 import { rolloutStalls } from './deploy/rollout-stalls.ts';
 import { selectorMismatch } from './deploy/selector-mismatch.ts';
 import { serviceSelectsStrangers } from './deploy/service-selects-strangers.ts';
+import { shutdownDeadline } from './deploy/shutdown-deadline.ts';
 import { sidecarExitsFirst } from './deploy/sidecar-exits-first.ts';
+import { signalNotDelivered } from './deploy/signal-not-delivered.ts';
 import { versionedSelector } from './deploy/versioned-selector.ts';
 import { volumeBlocksRollout } from './deploy/volume-blocks-rollout.ts';
+import { wrongStopSignal } from './deploy/wrong-stop-signal.ts';
 import { budgetAllowsNothing } from './drain/budget-allows-nothing.ts';
 import { budgetHoldsUnhealthy } from './drain/budget-holds-unhealthy.ts';
 import { budgetSelectsNothing } from './drain/budget-selects-nothing.ts';
@@ -27,7 +33,13 @@ import { autoscalerMissingRequest } from './peak/autoscaler-missing-request.ts';
 import { autoscalerTargetMissing } from './peak/autoscaler-target-missing.ts';
 import { livenessAsStrictAsReadiness } from './peak/liveness-as-strict-as-readiness.ts';
 import { missingResources } from './peak/missing-resources.ts';
+import { noWorkerMetrics } from './peak/no-worker-metrics.ts';
+import { probeSharesWorkers } from './peak/probe-shares-workers.ts';
+import { workersExceedMemory } from './peak/workers-exceed-memory.ts';
+import { architectureUnpinned } from './restart/architecture-unpinned.ts';
 import { deprecatedNodeLabel } from './restart/deprecated-node-label.ts';
+import { npmUpdateNotifier } from './restart/npm-update-notifier.ts';
+import { retiredNpmFlag } from './restart/retired-npm-flag.ts';
 import { slowStartKilled } from './restart/slow-start-killed.ts';
 import { webhookDeadlock } from './restart/webhook-deadlock.ts';
 import { zombieBlindProbes } from './restart/zombie-blind-probes.ts';
@@ -48,6 +60,12 @@ export const RULES: readonly Rule[] = [
   noReadinessProbe,
   noDrainDelay,
   prestopExceedsGrace,
+  prestopBinaryMissing,
+  signalNotDelivered,
+  noSignalHandler,
+  abruptShutdown,
+  shutdownDeadline,
+  wrongStopSignal,
   serviceSelectsStrangers,
   replicasWithAutoscaler,
   sidecarExitsFirst,
@@ -63,17 +81,23 @@ export const RULES: readonly Rule[] = [
   missingIdentityLabels,
   releasesCollide,
   deprecatedNodeLabel,
+  architectureUnpinned,
+  npmUpdateNotifier,
+  retiredNpmFlag,
   zombieBlindProbes,
   slowStartKilled,
   webhookDeadlock,
   removedApi,
   deprecatedApi,
   removedFeature,
+  probeSharesWorkers,
   livenessAsStrictAsReadiness,
+  workersExceedMemory,
   autoscalerMissingRequest,
   autoscalerTargetMissing,
   autoscalerCannotGrow,
   missingResources,
+  noWorkerMetrics,
 ];
 
 export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);

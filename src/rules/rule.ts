@@ -1,8 +1,9 @@
+import type { Images } from '../inventory/images.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { KubeVersion } from '../kube/version.ts';
 import type { Workload } from '../kube/workload.ts';
-import type { Place } from '../source/source-file.ts';
+import type { Locatable } from '../source/source-file.ts';
 
 export const OPERATIONS = ['deploy', 'drain', 'restart', 'upgrade', 'peak'] as const;
 export type Operation = (typeof OPERATIONS)[number];
@@ -19,12 +20,19 @@ export type FixSafety = 'safe' | 'unsafe';
 
 /** A line that is part of a finding's story, and what it contributes. */
 export interface Mark {
-  readonly at: { locate(): Place };
+  readonly at: Locatable;
   readonly label: string;
 }
 
-export function mark(at: Mark['at'], label: string): Mark {
+export function mark(at: Locatable, label: string): Mark {
   return { at, label };
+}
+
+/** One process on the way from PID 1 to a server. */
+export interface ProcessStep {
+  readonly command: string;
+  /** This is the one that does not pass the stop signal on, or does not wait. */
+  readonly stopsSignal: boolean;
 }
 
 /** One finding as a rule gives it. Positions are looked up later, and only if it is shown. */
@@ -37,6 +45,8 @@ export interface Report {
   /** What will happen, and when, in one sentence. */
   readonly message: string;
   readonly marks: readonly [Mark, ...Mark[]];
+  /** From PID 1 down. */
+  readonly processes?: readonly ProcessStep[];
   /** Why, with the user's own numbers. */
   readonly detail?: string;
   readonly help: string;
@@ -46,6 +56,7 @@ export interface Report {
 
 export interface RuleContext {
   readonly inventory: Inventory;
+  readonly images: Images;
   /** The version in use. */
   readonly kubeVersion: KubeVersion;
   /** The version to be ready for. */
@@ -61,7 +72,7 @@ export interface Rule {
   readonly why: string;
   /**
    * A diff of the fields that matter, with `-` on what fires and `+` on what to write instead.
-   * The rule's test runs both sides.
+   * A line such as `# Dockerfile` starts that file. The rule's test runs both sides.
    */
   readonly example: string;
   readonly fix: { readonly safety?: FixSafety; readonly note: string };

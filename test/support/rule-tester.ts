@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../src/check/findings.ts';
 import { judge } from '../../src/check/judge.ts';
+import { dockerfileObject, inspectImages, inspectLoneImage } from '../../src/inventory/images.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { identityOf } from '../../src/kube/object.ts';
 import { NEWEST_KNOWN_VERSION } from '../../src/kube/version.ts';
@@ -9,10 +10,14 @@ import { RULES } from '../../src/rules/catalogue.ts';
 import type { Rule, Severity } from '../../src/rules/rule.ts';
 import { SourceFile } from '../../src/source/source-file.ts';
 import { splitDocuments } from '../../src/source/split-documents.ts';
+import { filesOf, imageOf } from './images.ts';
 import { manifests } from './manifests.ts';
 
 interface Input {
-  /** Fragments, as `objectsOf` takes them. `{{ .Release.Name }}` makes them a chart. */
+  /**
+   * Fragments, as `objectsOf` takes them; `{{ .Release.Name }}` makes them a chart. Files may follow, as
+   * `filesOf` takes them. A Dockerfile among them builds the image of the containers named web.
+   */
   yaml: string;
   /** The earlier version, as with `--against`. */
   against?: string;
@@ -48,7 +53,8 @@ function read(fragments: string, release = 'first') {
 }
 
 /** Runs the whole catalogue, so that a finding which another rule explains is not counted. */
-function run(rule: Rule, { yaml, against, kubeVersion, targetVersion }: Input) {
+async function run(rule: Rule, { against, kubeVersion, targetVersion, ...input }: Input) {
+  const { '': yaml = '', ...files } = filesOf(input.yaml);
   const objects = read(yaml);
   const earlier = against === undefined ? [] : read(against);
   const previous = new Map(
@@ -60,8 +66,19 @@ function run(rule: Rule, { yaml, against, kubeVersion, targetVersion }: Input) {
   );
   const secondRelease = yaml.includes(RELEASE) ? read(yaml, 'second') : undefined;
   const inUse = kubeVersion ?? targetVersion ?? NEWEST_KNOWN_VERSION;
+  const inventory = new Inventory({
+    name: 'case',
+    type: 'files',
+    objects,
+    previous,
+    secondRelease,
+  });
+  const image = 'Dockerfile' in files ? imageOf(files) : undefined;
   const context = {
-    inventory: new Inventory({ name: 'case', type: 'files', objects, previous, secondRelease }),
+    inventory,
+    images: await (image && objects.length === 0
+      ? inspectLoneImage(dockerfileObject('Dockerfile'), image)
+      : inspectImages(inventory, ({ name }) => (name === 'web' ? image : undefined))),
     kubeVersion: inUse,
     targetVersion: targetVersion ?? inUse,
   };
@@ -83,8 +100,8 @@ function sideOf(example: string, sign: '-' | '+') {
 
 export function testRule(rule: Rule, { fires, passes, example = (yaml) => ({ yaml }) }: Cases) {
   describe(rule.id, () => {
-    it.each(Object.entries(fires))('fires: %s', (_name, firing) => {
-      const findings = run(rule, firing);
+    it.each(Object.entries(fires))('fires: %s', async (_name, firing) => {
+      const findings = await run(rule, firing);
       expect(findings.map(({ severity }) => severity)).toEqual([firing.severity].flat());
       const [{ message, label, related, detail = '', help, excerpt, workloads }] = findings;
       const story = [message, label, ...related.map((each) => each.message), detail, help].join(
@@ -100,15 +117,15 @@ export function testRule(rule: Rule, { fires, passes, example = (yaml) => ({ yam
       }
     });
 
-    it.each(Object.entries(passes))('passes: %s', (_name, input) => {
-      const findings = run(rule, typeof input === 'string' ? { yaml: input } : input);
+    it.each(Object.entries(passes))('passes: %s', async (_name, input) => {
+      const findings = await run(rule, typeof input === 'string' ? { yaml: input } : input);
       expect(findings.map(({ message }) => message)).toEqual([]);
     });
 
-    it('fires on its example, and not on what it says to write instead', () => {
+    it('fires on its example, and not on what it says to write instead', async () => {
       const instead = sideOf(rule.example, '+');
-      expect(run(rule, example(sideOf(rule.example, '-'), instead))).not.toEqual([]);
-      expect(run(rule, example(instead, instead))).toEqual([]);
+      expect(await run(rule, example(sideOf(rule.example, '-'), instead))).not.toEqual([]);
+      expect(await run(rule, example(instead, instead))).toEqual([]);
     });
 
     it('is tested at each of its levels, and as often for silence as for firing', () => {

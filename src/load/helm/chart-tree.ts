@@ -12,7 +12,12 @@ export interface ChartTree {
   readonly archives: readonly string[];
   /** Charts elsewhere in the repository that have the right name and version. */
   readonly borrowed: readonly ChartTree[];
-  readonly absent: readonly Dependency[];
+  readonly absent: readonly AbsentDependency[];
+}
+
+export interface AbsentDependency extends Dependency {
+  /** A chart of its name in another version. The parent's templates may need its default values. */
+  readonly namesake: Chart | undefined;
 }
 
 const DEEPEST_DEPENDENCY = 8;
@@ -28,7 +33,7 @@ export function resolveTree(
   const vendored = contents.flatMap((path) => chartAt(path, context) ?? []).map(subtree);
   const archives = contents.filter((path) => path.endsWith('.tgz'));
   const borrowed: ChartTree[] = [];
-  const absent: Dependency[] = [];
+  const absent: AbsentDependency[] = [];
 
   for (const dependency of chart.dependencies) {
     const isAtHand =
@@ -38,7 +43,11 @@ export function resolveTree(
     const sibling =
       depth < DEEPEST_DEPENDENCY ? findSibling(chart, dependency, known, context) : undefined;
     if (sibling) borrowed.push(subtree(sibling));
-    else absent.push(dependency);
+    else
+      absent.push({
+        ...dependency,
+        namesake: findSibling(chart, { ...dependency, range: '*' }, known, context),
+      });
   }
   return { chart, vendored, archives, borrowed, absent };
 }

@@ -5,8 +5,8 @@ import validRange from 'semver/ranges/valid.js';
 import { InputError, reasonOf } from '../../source/problem.ts';
 import type { LoadContext } from '../context.ts';
 import { isInside, isReallyInside, repositoryOf, statOf } from '../paths.ts';
-import { CHART_FILE, chartAt, type Dependency, vendoredIn } from './chart.ts';
-import { archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
+import { CHART_FILE, chartAt, vendoredIn } from './chart.ts';
+import { type AbsentDependency, archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
 
 /** What the stand-in for an absent dependency renders, which tells us that the values enable it. */
 export const STAND_IN = { apiVersion: 'seatrial.dev/v1', kind: 'AbsentDependency' };
@@ -65,11 +65,14 @@ export function lendArchive(
   cpSync(archive, join(charts, basename(archive)), { dereference: true });
 }
 
-function writeStandIn({ name, range }: Dependency, folder: string): void {
+function writeStandIn({ name, range, namesake }: AbsentDependency, folder: string): void {
   const version =
     minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0';
   mkdirSync(join(folder, 'templates'), { recursive: true });
   writeFileSync(join(folder, CHART_FILE), JSON.stringify({ apiVersion: 'v2', name, version }));
+  const values = namesake && join(namesake.folder, 'values.yaml');
+  if (values && statOf(values)?.isFile() && isReallyInside(namesake.folder, values))
+    writeFileSync(join(folder, 'values.yaml'), readFileSync(values));
   writeFileSync(
     join(folder, 'templates', 'absent.yaml'),
     `apiVersion: ${STAND_IN.apiVersion}\nkind: ${STAND_IN.kind}\nmetadata:\n  name: {{ .Chart.Name | quote }}\n`,

@@ -67,7 +67,15 @@ export class Kustomizations {
     // Flux has an object of the same kind, which people save under the same file name.
     if (root.get('apiVersion').text()?.includes('fluxcd.io')) return undefined;
 
-    const listed = (...keys: readonly string[]) => keys.flatMap((key) => root.get(key).items());
+    // Go's decoder takes a key in any case.
+    const listed = (...keys: readonly string[]) =>
+      keys.flatMap((key) =>
+        root
+          .entries()
+          .flatMap(([written, list]) =>
+            written.toLowerCase() === key.toLowerCase() ? list.items() : [],
+          ),
+      );
     const pathOf = (field: Field) => resolve(folder, withoutKey(field));
     const included = (fields: readonly Field[]) =>
       fields

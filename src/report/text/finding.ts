@@ -1,5 +1,5 @@
 import type { Excerpt, Finding, RelatedLocation } from '../../check/result.ts';
-import type { Severity } from '../../rules/rule.ts';
+import type { ProcessStep, Severity } from '../../rules/rule.ts';
 import { unique } from '../../source/collections.ts';
 import { list } from '../../source/words.ts';
 import { formatLocation, printable, type Style, type Terminal } from '../terminal.ts';
@@ -32,6 +32,7 @@ export function findingLines(
     ...frame({ location, excerpt, message: label }, { gutter, underline: '^', style }, terminal),
     ...related.flatMap((each) => frame(each, { gutter, underline: '-', style: 'blue' }, terminal)),
     '',
+    ...processLines(finding.processes ?? [], style, terminal),
     ...(detail === undefined ? [] : terminal.wrap(detail, '  ')),
     ...note('help', help),
     ...(units.length > 1 ? note('in', list(unique(units))) : []),
@@ -45,6 +46,15 @@ export function findingLines(
         )
       : []),
   ];
+}
+
+function processLines(steps: readonly ProcessStep[], style: Style, terminal: Terminal): string[] {
+  const lines = steps.map(({ command, stopsSignal }, depth) => {
+    const lead = depth === 0 ? '  PID 1  ' : `${' '.repeat(6 + 3 * depth)}└─ `;
+    const note = stopsSignal ? terminal.paint(style, '  ✗ the signal fails here') : '';
+    return `${terminal.paint('dim', lead)}${printable(command)}${note}`;
+  });
+  return lines.length > 0 ? [...lines, ''] : [];
 }
 
 interface Look {

@@ -1,3 +1,4 @@
+import type { Container } from '../../kube/container.ts';
 import { titleOf } from '../../kube/object.ts';
 import { strategyOf } from '../../kube/rollout.ts';
 import { containersBehind } from '../../kube/service.ts';
@@ -33,13 +34,18 @@ export const noDrainDelay: Rule = {
     note: 'The native sleep needs Kubernetes 1.30; before that, run `sleep` with an exec hook. Add its seconds to the grace period, so that the application keeps the time it had.',
   },
 
-  *check({ inventory, kubeVersion }) {
+  *check({ inventory, images, kubeVersion }) {
+    const delays = (container: Container) =>
+      delaysItsExit(container) ||
+      images
+        .of(container)
+        ?.programs.some(({ server }) => server?.type === 'node' && server.shutdown.delays);
     for (const { workload, services } of receivingTraffic(inventory)) {
       const containers = containersBehind(services, workload.pod);
       const [container] = containers;
       // A native sidecar is signalled only after the main containers have gone, hooks and all.
       const waitsForMain = containers.every(({ role }) => role === 'sidecar');
-      if (!container || (waitsForMain ? workload.pod.containers : containers).some(delaysItsExit))
+      if (!container || (waitsForMain ? workload.pod.containers : containers).some(delays))
         continue;
       const entrance = inventory.entranceOf(workload);
       const isUrgent = entrance !== undefined && (inventory.scaleOf(workload).floor ?? 0) >= 2;

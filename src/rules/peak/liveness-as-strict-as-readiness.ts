@@ -7,7 +7,7 @@ export const livenessAsStrictAsReadiness: Rule = {
   id: 'liveness-as-strict-as-readiness',
   operation: 'peak',
   severities: ['warning', 'advice'],
-  what: 'Liveness and readiness ask the same thing, and liveness gives up no later. It is a warning where traffic comes from outside the cluster.',
+  what: 'Liveness and readiness ask the same thing, and liveness gives up no later. It is a warning where traffic comes from outside the cluster, or a bounded pool of workers answers them.',
   why: 'Readiness is how an overloaded pod sheds traffic and recovers. If liveness trips at the same moment the pod is killed instead, and its load moves to the others, which are killed in turn.',
   example: `
   kind: Deployment
@@ -26,7 +26,7 @@ export const livenessAsStrictAsReadiness: Rule = {
     note: 'A pod that is really dead is restarted a little later, and gets no traffic meanwhile.',
   },
 
-  *check({ inventory }) {
+  *check({ inventory, images }) {
     for (const workload of inventory.workloads) {
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         const { liveness, readiness } = container;
@@ -39,9 +39,11 @@ export const livenessAsStrictAsReadiness: Rule = {
         const isExposed =
           inventory.entranceOf(workload) !== undefined &&
           containersBehind(inventory.servicesOf(workload), workload.pod).includes(container);
+        const isBounded =
+          images.serversIn(workload).routeOfProbe(liveness, images.of(container)) !== undefined;
         const trouble = liveness.handler?.type === 'tcp' ? 'failed connections' : 'slow answers';
         yield {
-          severity: isExposed ? 'warning' : 'advice',
+          severity: isExposed || isBounded ? 'warning' : 'advice',
           object: workload.object,
           message: `Under load, container ${container.name} of ${nameOf(workload)} is killed before it can shed traffic and recover.`,
           marks: [

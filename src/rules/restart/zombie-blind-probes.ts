@@ -1,3 +1,5 @@
+import { answerTo } from '../../image/nginx/route.ts';
+import type { Inside } from '../../inventory/images.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type Container, probesOf } from '../../kube/container.ts';
 import type { Service, ServicePort } from '../../kube/service.ts';
@@ -12,7 +14,7 @@ export const zombieBlindProbes: Rule = {
   id: 'zombie-blind-probes',
   operation: 'restart',
   severities: ['warning'],
-  what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, or an Ingress or route that leads to it.",
+  what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, an Ingress or route that leads to it, or the nginx or Node server behind it.",
   why: 'The kernel completes a TCP handshake for any process that holds the socket, even one that is frozen. A server that listens and never answers stays ready and is never restarted.',
   example: `
   kind: Deployment
@@ -29,7 +31,7 @@ export const zombieBlindProbes: Rule = {
     note: 'Choose a path that the application itself answers, and that needs no database or other service.',
   },
 
-  *check({ inventory }) {
+  *check({ inventory, images }) {
     for (const workload of inventory.workloads) {
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         // A startup probe stops at its first success, so it notices nothing later.
@@ -37,7 +39,9 @@ export const zombieBlindProbes: Rule = {
         if (probes.some(({ handler }) => handler?.type !== 'tcp')) continue;
         const [blind] = probes.flatMap(({ handler, field }) => {
           const port = handler?.type === 'tcp' ? handler.port : undefined;
-          return port !== undefined && speaksHttp(port, container, workload, inventory)
+          return port !== undefined &&
+            (speaksHttp(port, container, workload, inventory) ||
+              runsHttpServer(images.of(container), port))
             ? [mark(field.get('tcpSocket'), `only checks that HTTP port ${port} is open`)]
             : [];
         });
@@ -70,6 +74,17 @@ function speaksHttp(
         .filter(({ target }) => target === port || (name !== undefined && target === name))
         .some((each) => carriesHttp(each, service, inventory)),
     );
+}
+
+/** A bounded pool is left out: there, a TCP probe is the way to keep a busy pod alive. */
+function runsHttpServer(inside: Inside | undefined, port: number): boolean {
+  return (inside?.programs ?? []).some(({ server }) =>
+    server?.type === 'nginx'
+      ? answerTo({ port, path: '/' }, server.config) !== undefined
+      : server?.type === 'node' &&
+        server.shutdown.speaksHttp &&
+        (inside?.container?.ports.length ?? 0) <= 1,
+  );
 }
 
 function carriesHttp(port: ServicePort, service: Service, inventory: Inventory): boolean {

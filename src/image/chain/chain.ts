@@ -1,0 +1,67 @@
+import type { Locatable } from '../../source/source-file.ts';
+import type { System } from '../image.ts';
+import type { Launch } from '../shell/state.ts';
+import type { Word } from '../text.ts';
+
+/** What a process does with the stop signal, as far as the next one down is concerned. */
+export type Relay =
+  /** It has become the next process, by exec. */
+  | 'replaced'
+  /** It passes the signal to its child, and waits. */
+  | 'forwards'
+  /** It signals all of its descendants, and waits for its own child. */
+  | 'group'
+  /** It passes the signal on, and exits. */
+  | 'leaves'
+  /** It has no handler: as PID 1 it ignores the signal, and otherwise it dies of it. */
+  | 'none'
+  /** It has left the next process to itself, and will exit without it. */
+  | 'strands'
+  | 'unknown';
+
+export interface Behaviour {
+  readonly relay: Relay;
+  /** Why, in a few words that can stand under its source line. */
+  readonly reason?: string;
+  readonly remedy?: string;
+  /** What it hangs on, where there is more than one: "/bin/sh is dash". */
+  readonly condition?: string;
+}
+
+/** A process between PID 1 and the server. */
+export interface Link {
+  readonly title: string;
+  readonly at: Locatable;
+  /** Several if it hangs on a shell or a version that we do not know. */
+  readonly behaviours: readonly Behaviour[];
+  /** The line that decides which shell or version it is. */
+  readonly evidence?: Word | undefined;
+  readonly kind: 'shell' | 'init' | 'npm' | 'other';
+  readonly launch: Launch;
+}
+
+/** The way from PID 1 to one program that runs in a container. */
+export interface Chain {
+  readonly links: readonly Link[];
+  readonly end: Launch;
+  /** The stop signal as it would reach the end, without SIG. */
+  readonly signal: Word | undefined;
+  /** Why we cannot tell what the end goes on to run. */
+  readonly unseen?: string | undefined;
+  /** It is one branch of a script, of several that may be taken. */
+  readonly isAlternative?: boolean;
+  /** It runs in the background beside something else, or in a loop, so it may be a chore. */
+  readonly isIncidental?: boolean;
+}
+
+/** One link further. What it leaves out is as before. */
+export interface Step extends Partial<Omit<Chain, 'links'>> {
+  readonly link?: Link;
+  readonly end: Launch;
+}
+
+/**
+ * Says what a launcher starts: nothing if the end of the chain is not its kind of launcher, and a
+ * reason if it is and we cannot tell.
+ */
+export type Launcher = (chain: Chain, system: System) => readonly Step[] | string | undefined;

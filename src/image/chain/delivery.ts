@@ -1,0 +1,79 @@
+import type { Behaviour, Chain, Link } from './chain.ts';
+
+/** How the stop signal fails to stop a program in good order. */
+export interface Failure {
+  readonly type:
+    /** PID 1 ignores it, and everything runs on until SIGKILL. */
+    | 'ignored'
+    /** PID 1 exits without the program having been told, which kills it. */
+    | 'untold'
+    /** The program is told, but PID 1 exits without waiting, which kills it. */
+    | 'unawaited';
+  readonly link: Link;
+  readonly behaviour: Behaviour;
+}
+
+export type Delivery =
+  | { readonly outcome: 'delivered' | 'unknown' }
+  /** "may-fail" where it hangs on a shell or a version that we do not know. */
+  | { readonly outcome: 'fails' | 'may-fail'; readonly failure: Failure };
+
+type Result = Failure | 'delivered' | 'unknown';
+
+interface Signalling {
+  /** Nothing above has stayed alive, so the process is PID 1 of its namespace. */
+  readonly isFirst: boolean;
+  /** The signal goes to every process below, not from parent to child. */
+  readonly isBroadcast: boolean;
+  /** A process above has passed the signal on, and is not waiting. */
+  readonly left?: Failure;
+}
+
+/** @param ownsFirstPid False where the pod shares a PID namespace, whose first process is not the container's. */
+export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boolean): Delivery {
+  // Shells ignore some other signals instead of dying, and then wait after all.
+  const killsShells = (signal?.value ?? 'TERM') === 'TERM';
+
+  function resultsFrom(index: number, signalling: Signalling): Result[] {
+    const link = links[index];
+    const { isFirst, isBroadcast, left } = signalling;
+    if (!link) return [left ?? (unseen === undefined ? 'delivered' : 'unknown')];
+    const onward = (change: Partial<Signalling>) =>
+      resultsFrom(index + 1, { ...signalling, isFirst: false, ...change });
+    const distinct = link.behaviours.filter(
+      (each, at, all) => all.findIndex(({ relay }) => relay === each.relay) === at,
+    );
+    return distinct.flatMap((behaviour): Result[] => {
+      const failure = (type: Failure['type']) => ({ type, link, behaviour });
+      switch (behaviour.relay) {
+        case 'replaced':
+          return onward({ isFirst });
+        case 'forwards':
+          return onward({});
+        case 'group':
+          return onward({ isBroadcast: true });
+        case 'leaves':
+          return onward({ left: left ?? failure('unawaited') });
+        case 'none':
+          if (isBroadcast) return [killsShells ? failure('unawaited') : 'unknown'];
+          return [failure(isFirst ? 'ignored' : 'untold')];
+        case 'strands':
+          return [failure(isBroadcast ? 'unawaited' : 'untold')];
+        case 'unknown':
+          return [left ?? 'unknown'];
+      }
+    });
+  }
+
+  const results = resultsFrom(0, { isFirst: ownsFirstPid, isBroadcast: false });
+  const failures = results.filter((result) => typeof result === 'object');
+  // Of several, the one that holds whatever we do not know says the most.
+  const failure = failures.find(({ behaviour }) => !behaviour.condition) ?? failures[0];
+  if (!failure) return { outcome: results.includes('unknown') ? 'unknown' : 'delivered' };
+  return { outcome: failures.length === results.length ? 'fails' : 'may-fail', failure };
+}
+
+/** The links that are processes of their own when the container runs, or may be. */
+export function standingLinks({ links }: Chain): Link[] {
+  return links.filter(({ behaviours }) => behaviours.some(({ relay }) => relay !== 'replaced'));
+}

@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import { groupBy } from '../../source/collections.ts';
+import { resolvePath } from '../files.ts';
+import { signalName } from '../image.ts';
+import { type IniEntry, lastOf, parseIni } from '../ini.ts';
+import { optionValues, splitWords } from '../options.ts';
+import { type Launch, programOf } from '../shell/state.ts';
+import { UNKNOWN } from '../text.ts';
+import type { Launcher, Step } from './chain.ts';
+
+const SEARCHED = [
+  'supervisord.conf',
+  'etc/supervisord.conf',
+  '/etc/supervisord.conf',
+  '/etc/supervisor/supervisord.conf',
+];
+
+export const throughSupervisord: Launcher = ({ end }) => {
+  if (programOf(end) !== 'supervisord') return undefined;
+  const given = optionValues(end.argv, '-c', '--configuration').map(({ value }) => value);
+  const path = (given.length > 0 ? given : SEARCHED)
+    .map((each) => resolvePath(end.folder, each))
+    .find((each) => end.files.read(each));
+  const entries = path === undefined ? [] : entriesIn(path, end);
+  const programs = groupBy(
+    entries.filter(({ section }) => section.startsWith('program:')),
+    ({ section }) => section,
+  );
+  const steps = [...programs.values()].flatMap((settings) => stepTo(settings, end) ?? []);
+  return steps.length > 0 ? steps : 'the programs of supervisord were not found';
+};
+
+function entriesIn(path: string, { files }: Launch): IniEntry[] {
+  const read = (each: string) => {
+    const text = files.read(each);
+    return text ? parseIni(text) : [];
+  };
+  const own = read(path);
+  const included = own
+    .filter(({ section, key }) => section === 'include' && key === 'files')
+    .flatMap(splitWords)
+    .flatMap(({ value }) => files.glob(resolvePath(posix.dirname(path), value)));
+  return [...own, ...included.flatMap(read)];
+}
+
+function stepTo(settings: readonly IniEntry[], from: Launch): Step | undefined {
+  const setting = (key: string) => {
+    const entry = lastOf(settings, key);
+    const value = entry?.value.replaceAll(
+      /%\((ENV_)?(\w+)\)\w/g,
+      (_, isVariable?: string, name = '') =>
+        (isVariable && from.environment.read(String(name))) || UNKNOWN,
+    );
+    return entry && value !== undefined ? { value, at: entry.at } : undefined;
+  };
+  const isOn = (key: string) =>
+    /^(true|yes|on|1)$/i.test(setting(key)?.value ?? (key === 'autostart' ? 'true' : ''));
+  const command = setting('command');
+  if (!command || !isOn('autostart')) return undefined;
+  const { at } = command;
+  const signal = setting('stopsignal') ?? { value: 'TERM', at };
+  return {
+    link: {
+      title: 'supervisord',
+      at: from.at,
+      kind: 'other',
+      launch: from,
+      behaviours: [{ relay: isOn('stopasgroup') ? 'group' : 'forwards' }],
+    },
+    end: {
+      ...from,
+      argv: splitWords(command),
+      at,
+      folder: resolvePath(from.folder, setting('directory')?.value ?? '.'),
+    },
+    signal: { value: signalName(signal.value), at: signal.at },
+    // What is not started again is a task, which may be long over.
+    isIncidental: setting('autorestart')?.value === 'false' && setting('startsecs')?.value === '0',
+  };
+}

@@ -1,0 +1,121 @@
+import { unique } from '../source/collections.ts';
+import type { Locatable } from '../source/source-file.ts';
+import { withStock } from './bases.ts';
+import type { Chain } from './chain/chain.ts';
+import { followChains } from './chain/follow.ts';
+import type { Argument, Image } from './image.ts';
+import { readNginx } from './nginx/config.ts';
+import { presumedServers } from './presumed.ts';
+import { readGunicorn } from './servers/gunicorn.ts';
+import { readPhpFpm } from './servers/php-fpm.ts';
+import type { Server } from './servers/server.ts';
+import { readUwsgi } from './servers/uwsgi.ts';
+import { interpret } from './shell/interpret.ts';
+import { interpreterOf, shellCallOf, textOfProgram } from './shell/scripts.ts';
+import { type Launch, programOf } from './shell/state.ts';
+import { withHome } from './users.ts';
+
+/** A program that a container runs. */
+export interface Program {
+  /** How it is started. Nothing if we only know of it from settings that are mounted for it. */
+  readonly chain: Chain | undefined;
+  /** Its kind, if it is a server that we know. */
+  readonly type: Server['type'] | undefined;
+  readonly server: Server | undefined;
+}
+
+/** What runs in one container. */
+export interface Contents {
+  readonly image: Image;
+  readonly programs: readonly Program[];
+  /** Why some of it could not be followed. */
+  readonly unseen: readonly string[];
+  /** What the command of a hook or a probe runs in it: itself, and what its script starts. */
+  commandsIn(words: readonly Argument[]): readonly Launch[];
+}
+
+export async function contentsOf(given: Image, at: Locatable): Promise<Contents> {
+  const presumed = given.system.isKnown ? [] : presumedServers(given.files);
+  const files = presumed.reduce((all, { stock }) => withStock(all, stock, at), given.files);
+  const image = { ...given, files };
+  const surroundings = { files, folder: image.folder, environment: withHome(image) };
+  const argv = commandLineOf(image);
+  const [first] = argv;
+  const chains = first
+    ? followChains({ ...surroundings, argv, at: first.at }, image.stopSignal, image.system)
+    : [];
+
+  const programs: Program[] = [];
+  const unseen = first
+    ? chains.flatMap((chain) => chain.unseen ?? [])
+    : ['its entrypoint is not known'];
+  const add = async (type: Program['type'], launch: Launch, chain?: Chain) => {
+    const server = type && (await READERS[type](launch, image, chain));
+    if (typeof server === 'string') unseen.push(server);
+    programs.push({ chain, type, server: typeof server === 'object' ? server : undefined });
+  };
+  for (const chain of chains)
+    await add(chain.unseen === undefined ? typeOf(chain.end) : undefined, chain.end, chain);
+  for (const { type } of unseen.length > 0 ? presumed : []) {
+    if (!programs.some((program) => program.type === type))
+      await add(type, { ...surroundings, argv: [{ value: type, at }], at });
+  }
+
+  function commandsIn(words: readonly Argument[]): readonly Launch[] {
+    const launch = { ...surroundings, argv: words, at: words[0]?.at ?? at };
+    const { script, parameters } = shellCallOf(launch) ?? {};
+    return [launch, ...(script ? interpret(script, { ...launch, parameters }).commands : [])];
+  }
+  return { image, programs, unseen: unique(unseen), commandsIn };
+}
+
+const WHOLE_COMMAND =
+  /^((ba|da|a)?sh|node|npm|yarn|pnpm|tini|dumb-init|nginx|php-fpm[\d.]*|gunicorn|uwsgi|supervisord|java|python[\d.]*|dotnet|bundle)$/;
+
+/** An entrypoint that we do not know is taken to run the command, but only one that is clearly more than its arguments. */
+function commandLineOf(image: Image): readonly Argument[] {
+  const { entrypoint, command = [] } = image;
+  if (entrypoint) return [...entrypoint, ...command];
+  const [first] = command;
+  const script = first && textOfProgram({ ...image, argv: command, at: first.at });
+  return WHOLE_COMMAND.test(programOf({ argv: command })) || script?.text.content.startsWith('#!')
+    ? command
+    : [];
+}
+
+const TYPES: readonly [RegExp, Server['type']][] = [
+  [/^(node|nodejs|tsx|ts-node)$/, 'node'],
+  [/^nginx(-debug)?$/, 'nginx'],
+  [/^php-fpm[\d.]*$/, 'php-fpm'],
+  [/^gunicorn3?$/, 'gunicorn'],
+  [/^uwsgi$/, 'uwsgi'],
+];
+
+function typeOf(launch: Launch): Server['type'] | undefined {
+  const program = programOf(launch);
+  const script = textOfProgram(launch);
+  const isPythonModule = program.startsWith('python') && launch.argv[1]?.value === '-m';
+  const name = script
+    ? interpreterOf(script.text)
+    : isPythonModule
+      ? launch.argv[2]?.value
+      : program;
+  return TYPES.find(([pattern]) => pattern.test(name ?? ''))?.[1];
+}
+
+type Reader = (
+  launch: Launch,
+  image: Image,
+  chain: Chain | undefined,
+) => Server | string | Promise<Server | string>;
+
+const READERS: Readonly<Record<Server['type'], Reader>> = {
+  async node(launch, _image, chain) {
+    const { readNode } = await import('./node/read.ts');
+    return readNode(launch, chain?.signal?.value ?? 'TERM', textOfProgram(launch)?.path);
+  },
+  nginx: readNginx,
+  'php-fpm': (launch, { system }) => readPhpFpm(launch, system.isKnown),
+  gunicorn: readGunicorn,
+  uwsgi: readUwsgi,
+};

@@ -1,0 +1,111 @@
+import { splitAssignment } from '../environment.ts';
+import { resolvePath, type Trace } from '../files.ts';
+import { type Argument, type Image, signalName } from '../image.ts';
+import { isKnown, sliceText, UNKNOWN, type Word } from '../text.ts';
+import { copy } from './copy.ts';
+import { type Instruction, jsonListIn } from './instructions.ts';
+import { run } from './run.ts';
+import { Words } from './words.ts';
+
+/** An image in the making, and what only its build knows. */
+export interface Stage extends Image {
+  readonly arguments: ReadonlyMap<string, Word>;
+  /** What SHELL has set. */
+  readonly shell: readonly string[] | undefined;
+  /** ENTRYPOINT clears a CMD that was inherited, but not one of its own stage. */
+  readonly hasOwnCommand: boolean;
+}
+
+export interface StageContext {
+  readonly escape: string;
+  /** The value of an ARG, given the default on its line. */
+  argument(name: string, byDefault: Word | undefined): Word | undefined;
+  /** The stage or image that `--from` names, or without one the build context. */
+  source(from: string | undefined): Trace;
+}
+
+export function afterInstruction(
+  stage: Stage,
+  instruction: Instruction,
+  context: StageContext,
+): Stage {
+  const { keyword, rest, flags, at } = instruction;
+  const variables = stage.environment.with(
+    [...stage.arguments].filter(([name]) => !stage.environment.get(name)),
+  );
+  const words = new Words(variables, context.escape);
+  const whole = () => words.expand(rest.content);
+  switch (keyword) {
+    case 'ARG':
+      return { ...stage, arguments: withArguments(stage.arguments, words.split(rest), context) };
+    case 'ENV':
+      return { ...stage, environment: stage.environment.with(assignmentsIn(instruction, words)) };
+    case 'WORKDIR':
+      return { ...stage, folder: resolvePath(stage.folder, whole()) };
+    case 'USER':
+      return { ...stage, user: isKnown(whole()) ? { value: whole(), at } : undefined };
+    case 'STOPSIGNAL':
+      return {
+        ...stage,
+        stopSignal: isKnown(whole()) ? { value: signalName(whole()), at } : undefined,
+      };
+    case 'EXPOSE':
+      return {
+        ...stage,
+        exposedPorts: [
+          ...stage.exposedPorts,
+          ...whole()
+            .split(/\s+/)
+            .map((port) => port.replace(/\/.*/, '')),
+        ],
+      };
+    case 'SHELL':
+      return { ...stage, shell: jsonListIn(rest) ?? [UNKNOWN] };
+    case 'CMD':
+      return { ...stage, command: commandOf(instruction, stage), hasOwnCommand: true };
+    case 'ENTRYPOINT': {
+      const command = stage.hasOwnCommand ? stage.command : [];
+      return { ...stage, entrypoint: commandOf(instruction, stage), command };
+    }
+    case 'COPY':
+    case 'ADD': {
+      const from = flags.get('from');
+      const source = context.source(from === undefined ? undefined : words.expand(from));
+      return { ...stage, files: copy(instruction, source, stage, words) };
+    }
+    case 'RUN':
+      return { ...stage, ...run(instruction, { ...stage, environment: variables }) };
+    default:
+      return stage;
+  }
+}
+
+export function withArguments(
+  declared: ReadonlyMap<string, Word>,
+  words: readonly Word[],
+  context: Pick<StageContext, 'argument'>,
+): Map<string, Word> {
+  const all = new Map(declared);
+  for (const word of words) {
+    const [name, byDefault] = splitAssignment(word);
+    const value = context.argument(name, byDefault);
+    if (value) all.set(name, value);
+  }
+  return all;
+}
+
+function assignmentsIn({ rest, at }: Instruction, words: Words): [string, Word][] {
+  // The old form, `ENV NAME the value`.
+  const [lead, name] = /^([^\s=]+)\s+/.exec(rest.content) ?? [];
+  if (lead && name) return [[name, { value: words.expand(rest.content.slice(lead.length)), at }]];
+  return words
+    .split(rest)
+    .map(splitAssignment)
+    .flatMap(([key, value]) => (value ? [[key, value] as [string, Word]] : []));
+}
+
+function commandOf({ rest, at }: Instruction, { shell }: Stage): Argument[] {
+  const word = (value: string) => ({ value, at });
+  const script = { ...word(rest.content), text: sliceText(rest, 0) };
+  return jsonListIn(rest)?.map(word) ?? [...(shell ?? ['/bin/sh', '-c']).map(word), script];
+}

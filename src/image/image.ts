@@ -1,0 +1,73 @@
+import type { Environment } from './environment.ts';
+import type { Files } from './files.ts';
+import type { Npm } from './npm-versions.ts';
+import type { Text, Word, Written } from './text.ts';
+
+/** The shells differ in whether they hand their place to the last command that they are given. */
+export type Dialect = 'dash' | 'bash' | 'ash';
+
+/** An argument that may be a script, and so keeps the positions of its text. */
+export interface Argument extends Word {
+  readonly text?: Text;
+}
+
+/** What an image's system gives to whatever runs in it. */
+export interface System {
+  /** What `/bin/sh` is, if we know. */
+  readonly shell: Written<Dialect | 'none'> | undefined;
+  readonly npm: Npm;
+  /** The base image is one that we know, so what we have not seen set is at its default. */
+  readonly isKnown: boolean;
+  /** Home folders that their users can write to, by user name and by number. */
+  readonly homes: ReadonlyMap<string, string>;
+}
+
+/** An image, as far as its Dockerfile and our table of bases tell. Undefined is unknown. */
+export interface Image {
+  readonly system: System;
+  readonly files: Files;
+  readonly environment: Environment;
+  readonly folder: string;
+  readonly user: Word | undefined;
+  readonly entrypoint: readonly Argument[] | undefined;
+  readonly command: readonly Argument[] | undefined;
+  /** Without SIG: "TERM". */
+  readonly stopSignal: Word | undefined;
+  /** The one architecture that it is built for. */
+  readonly architecture: Word | undefined;
+  readonly exposedPorts: readonly string[];
+}
+
+const SIGNAL_NUMBERS: Readonly<Record<string, string>> = {
+  0: 'EXIT',
+  1: 'HUP',
+  2: 'INT',
+  3: 'QUIT',
+  9: 'KILL',
+  15: 'TERM',
+  28: 'WINCH',
+};
+
+/** "SIGTERM", "term" and "15" are all "TERM". */
+export function signalName(written: string): string {
+  return SIGNAL_NUMBERS[written] ?? written.toUpperCase().replace(/^SIG/, '');
+}
+
+const ARCHITECTURES: Readonly<Record<string, string>> = {
+  amd64: 'amd64',
+  x86_64: 'amd64',
+  arm64: 'arm64',
+  arm64v8: 'arm64',
+  aarch64: 'arm64',
+  ppc64le: 'ppc64le',
+  s390x: 's390x',
+};
+
+/** The one architecture that a platform, tag or repository names, as Kubernetes spells it. */
+export function architectureIn({ value, at }: Word): Word | undefined {
+  const words = value.toLowerCase().match(/x86_64|[a-z\d]+/g) ?? [];
+  const [first, ...others] = words.flatMap((word) =>
+    Object.hasOwn(ARCHITECTURES, word) ? (ARCHITECTURES[word] ?? []) : [],
+  );
+  return first && others.every((other) => other === first) ? { value: first, at } : undefined;
+}

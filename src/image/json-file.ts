@@ -1,0 +1,49 @@
+import { posix } from 'node:path';
+import { findNodeAtLocation, getNodeValue, type Node, parseTree } from 'jsonc-parser';
+import { isMapping } from '../source/field.ts';
+import { type Files, foldersUpFrom } from './files.ts';
+import type { Text, Word } from './text.ts';
+
+/** package.json or tsconfig.json, which may have comments. */
+export class JsonFile {
+  readonly #root: Node | undefined;
+
+  constructor(private readonly text: Text) {
+    try {
+      this.#root = parseTree(text.content, [], { allowTrailingComma: true });
+    } catch {
+      // Nesting deep enough to overflow the stack: nothing in it is known.
+    }
+  }
+
+  word(...path: string[]): Word | undefined {
+    const node = this.#node(path);
+    if (typeof node?.value !== 'string') return undefined;
+    const { offset, length } = node.parent ?? node;
+    return { value: node.value, at: this.text.at(offset, offset + length) };
+  }
+
+  entries(...path: string[]): [string, unknown][] {
+    const node = this.#node(path);
+    const value: unknown = node && getNodeValue(node);
+    return isMapping(value) ? Object.entries(value) : [];
+  }
+
+  #node(path: string[]): Node | undefined {
+    return this.#root && findNodeAtLocation(this.#root, path);
+  }
+}
+
+export interface NearestFile {
+  readonly folder: string;
+  readonly json: JsonFile;
+}
+
+/** The package.json, or the like, that governs a folder. */
+export function nearestJson(files: Files, start: string, name: string): NearestFile | undefined {
+  for (const folder of foldersUpFrom(start)) {
+    const text = files.read(posix.join(folder, name));
+    if (text) return { folder, json: new JsonFile(text) };
+  }
+  return undefined;
+}

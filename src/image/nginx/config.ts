@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { type Files, resolvePath } from '../files.ts';
+import { optionValues } from '../options.ts';
+import { secondsIn, type Server } from '../servers/server.ts';
+import type { Launch } from '../shell/state.ts';
+import { type Directive, named, parseNginx } from './parse.ts';
+
+/** nginx's settings, with every include in its place. One that could not be read is still an `include`. */
+export interface NginxConfig {
+  readonly http: readonly Directive[];
+  /** What it serves from. */
+  readonly files: Files;
+}
+
+const MAIN_FILE = '/etc/nginx/nginx.conf';
+const MOST_INCLUDES = 1000;
+/** Stock files that hold only types and parameters, and so cannot change where a request goes. */
+const HARMLESS = /(mime\.types|_params|fastcgi\.conf)$/;
+
+export function readNginx({ argv, files }: Launch): Server | string {
+  const path = resolvePath('/etc/nginx', optionValues(argv, '-c').at(-1)?.value ?? MAIN_FILE);
+  let includes = 0;
+
+  function read(file: string, parents: readonly string[]): Directive[] | undefined {
+    const text =
+      ++includes > MOST_INCLUDES || parents.includes(file) ? undefined : files.read(file);
+    const directives = text && parseNginx(text);
+    return directives && withIncludes(directives, [...parents, file]);
+  }
+
+  function withIncludes(block: readonly Directive[], parents: readonly string[]): Directive[] {
+    return block.flatMap((directive) => {
+      if (directive.name !== 'include')
+        return { ...directive, block: withIncludes(directive.block, parents) };
+      const pattern = resolvePath(posix.dirname(path), directive.args[0] ?? '');
+      return files
+        .glob(pattern)
+        .flatMap((file) => read(file, parents) ?? (HARMLESS.test(file) ? [] : directive));
+    });
+  }
+
+  const main = read(path, []);
+  if (!main) return `${path} ${files.read(path) ? 'does not parse' : 'could not be read'}`;
+  const timeout = named(main, 'worker_shutdown_timeout').at(-1);
+  return {
+    type: 'nginx',
+    config: { http: named(main, 'http').flatMap(({ block }) => block), files },
+    deadlineSeconds: secondsIn(timeout && { value: timeout.args[0] ?? '', at: timeout.at }),
+  };
+}

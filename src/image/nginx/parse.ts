@@ -1,0 +1,45 @@
+import type { Locatable } from '../../source/source-file.ts';
+import { LIMITS } from '../../source/limits.ts';
+import type { Text } from '../text.ts';
+
+export interface Directive {
+  readonly name: string;
+  readonly args: readonly string[];
+  /** Empty for a directive that has none. */
+  readonly block: readonly Directive[];
+  readonly at: Locatable;
+}
+
+const TOKEN = /#.*|[;{}]|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|(?:\$\{\w*\}|\\[^]|[^\s;{])+/g;
+
+/** Nothing if nginx would not read it either. */
+export function parseNginx(text: Text): Directive[] | undefined {
+  const top: Directive[] = [];
+  const open = [top];
+  let words: RegExpExecArray[] = [];
+  for (const match of text.content.matchAll(TOKEN)) {
+    const [token] = match;
+    const [first] = words;
+    if (token.startsWith('#')) continue;
+    if (token === '}') {
+      if (first || open.pop() === top) return undefined;
+    } else if (token === ';' || token === '{') {
+      if (!first || open.length > LIMITS.nestingDepth) return undefined;
+      const [name = '', ...args] = words.map(([word]) => unquoted(word));
+      const block: Directive[] = [];
+      open.at(-1)?.push({ name, args, block, at: text.at(first.index, match.index + 1) });
+      if (token === '{') open.push(block);
+      words = [];
+    } else words.push(match);
+  }
+  return words.length === 0 && open.length === 1 ? top : undefined;
+}
+
+/** A backslash before any other character stays, which is what lets patterns be written plainly. */
+function unquoted(word: string): string {
+  return word.replace(/^(["'])([^]*)\1$/, '$2').replaceAll(/\\(["'\\])/g, '$1');
+}
+
+export function named(block: readonly Directive[], name: string): Directive[] {
+  return block.filter((directive) => directive.name === name);
+}

@@ -1,0 +1,106 @@
+/** The npm releases that behave alike in all that we predict, oldest first. */
+const RELEASES = [
+  { version: '6', relay: 'forwards', notifier: 'retired-flag' },
+  { version: '7 to 8.5', relay: 'forwards', notifier: 'harmless' },
+  { version: '8.6 to 9.6.6', relay: 'forwards', notifier: 'crashes' },
+  { version: '9.6.7 to 10.2.4', relay: 'none', notifier: 'crashes' },
+  { version: '10.2.5', relay: 'none', notifier: 'harmless' },
+  { version: '10.3 to 11.4', relay: 'forwards', notifier: 'harmless' },
+  { version: '11.5', relay: 'leaves', notifier: 'harmless' },
+  { version: '11.6 or later', relay: 'forwards', notifier: 'harmless' },
+] as const;
+
+export type NpmRelease = (typeof RELEASES)[number];
+
+/** Which npm an image has. */
+export interface Npm {
+  /** What a build made today can get. */
+  readonly current: readonly NpmRelease[];
+  /** What any build of the same Dockerfile can have got, since tags such as `node:20` move. */
+  readonly ever: readonly NpmRelease[];
+}
+
+export const UNKNOWN_NPM: Npm = { current: RELEASES, ever: RELEASES };
+
+type Version = readonly [major: number, minor: number, patch: number];
+/** The version from which each of RELEASES is what one gets. */
+type Steps = readonly (readonly [from: Version, release: number])[];
+
+const BY_NPM: Steps = [
+  [[0, 0, 0], 0],
+  [[7, 0, 0], 1],
+  [[8, 6, 0], 2],
+  [[9, 6, 7], 3],
+  [[10, 2, 5], 4],
+  [[10, 3, 0], 5],
+  [[11, 5, 0], 6],
+  [[11, 6, 0], 7],
+];
+
+// From the npm that each Node release bundles.
+const BY_NODE: Steps = [
+  [[0, 0, 0], 0],
+  [[15, 0, 0], 1],
+  [[16, 15, 1], 2],
+  [[17, 0, 0], 1],
+  [[18, 0, 0], 2],
+  [[18, 17, 0], 3],
+  [[18, 20, 0], 5],
+  [[19, 0, 0], 2],
+  [[20, 3, 0], 3],
+  [[20, 12, 0], 5],
+  [[21, 0, 0], 3],
+  [[21, 7, 0], 5],
+  [[24, 5, 0], 6],
+  [[24, 8, 0], 7],
+];
+
+const CODE_NAMES: Readonly<Record<string, string>> = {
+  erbium: '12',
+  fermium: '14',
+  gallium: '16',
+  hydrogen: '18',
+  iron: '20',
+  jod: '22',
+  krypton: '24',
+};
+const NEWEST: Npm = { current: RELEASES.slice(-1), ever: RELEASES.slice(-1) };
+
+/** @param isFrozen The tag comes with a digest, so it is as old as whenever that was written. */
+export function npmOfNodeTag(tag: string, isFrozen: boolean): Npm {
+  const named = /[a-z]+/g;
+  const version =
+    /^\d[\d.]*/.exec(tag)?.[0] ??
+    tag
+      .match(named)
+      ?.map((word) => CODE_NAMES[word])
+      .find(Boolean);
+  if (version === undefined) return isFrozen ? UNKNOWN_NPM : NEWEST;
+  const npm = npmAt(version, BY_NODE);
+  return isFrozen ? { current: npm.ever, ever: npm.ever } : npm;
+}
+
+/** After `npm install -g npm@SPECIFIER`. */
+export function npmOfSpecifier(specifier: string): Npm {
+  if (specifier === '' || specifier === 'latest') return NEWEST;
+  const [, range, version] = /^([~^]?)v?(\d[\d.]*)/.exec(specifier) ?? [];
+  if (version === undefined) return UNKNOWN_NPM;
+  const kept = range === '^' ? 1 : range === '~' ? 2 : 3;
+  return npmAt(version.split('.').slice(0, kept).join('.'), BY_NPM);
+}
+
+function npmAt(partial: string, steps: Steps): Npm {
+  const written = partial.split('.').filter(Boolean).map(Number);
+  const stepAt = (missing: number) =>
+    steps.findLastIndex(
+      ([from]) => rank(from) <= rank([0, 1, 2].map((at) => written[at] ?? missing)),
+    );
+  const ever = steps
+    .slice(stepAt(0), stepAt(999) + 1)
+    .flatMap(([, index]) => RELEASES[index] ?? []);
+  return { current: ever.slice(-1), ever };
+}
+
+function rank(version: readonly number[]): number {
+  return version.reduce((total, part) => total * 1000 + part, 0);
+}

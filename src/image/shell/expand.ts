@@ -1,0 +1,108 @@
+import type { CommandArgument, ParameterExpansionPart, Word as WordNode, WordPart } from 'unbash';
+import { withDefault } from '../environment.ts';
+import { resolvePath } from '../files.ts';
+import { matchesGlob } from '../glob.ts';
+import type { Argument } from '../image.ts';
+import { isKnown, type Text, UNKNOWN } from '../text.ts';
+import type { State } from './state.ts';
+
+const ALL_PARAMETERS = /^"?\$(@|\{@\})"?$|^\$\*$/;
+/** Marks the spaces at which an unquoted expansion splits. */
+const SPLIT = '\0';
+const LONGEST_VALUE = 4096;
+
+/** The arguments that the words of a command become. */
+export function expandWords(
+  nodes: readonly CommandArgument[],
+  state: State,
+  text: Text,
+): Argument[] {
+  return nodes.flatMap((node): readonly Argument[] => {
+    const at = text.at(node.pos, node.end);
+    if (node.type === 'Assignment') {
+      const value = node.value.type === 'Word' ? expandWord(node.value, state) : UNKNOWN;
+      return [{ value: `${node.name}=${value}`, at }];
+    }
+    if (ALL_PARAMETERS.test(node.text)) return state.parameters ?? [{ value: UNKNOWN, at }];
+    const isQuoted = /["']/.test(node.text);
+    const fields = expandWord(node, state, true).split(SPLIT);
+    return fields
+      .filter((field) => field !== '' || (isQuoted && fields.length === 1))
+      .flatMap((field) =>
+        hasGlob(node, field) ? state.files.glob(resolvePath(state.folder, field)) : field,
+      )
+      .map((value) => ({ value, at }));
+  });
+}
+
+function hasGlob({ parts = [] }: WordNode, field: string): boolean {
+  return isKnown(field) && parts.some(({ type }) => type === 'Glob');
+}
+
+export function expandWord(node: WordNode, state: State, splits = false): string {
+  const value = node.parts ? expandParts(node.parts, state, splits) : node.value;
+  if (!/^~(\/|$)/.test(node.text)) return value;
+  return `${state.environment.read('HOME') ?? UNKNOWN}${value.slice(1)}`;
+}
+
+export function expandParts(parts: readonly WordPart[], state: State, splits = false): string {
+  const split = (value = '') =>
+    value.length > LONGEST_VALUE ? UNKNOWN : splits ? value.replaceAll(/\s+/g, SPLIT) : value;
+  const expanded = parts.map((part) => {
+    switch (part.type) {
+      case 'Literal':
+      case 'Glob':
+      case 'SingleQuoted':
+      case 'AnsiCQuoted':
+        return part.value;
+      case 'DoubleQuoted':
+        return expandParts(part.parts, state);
+      case 'SimpleExpansion':
+        return split(valueOf(part.text.slice(1), state));
+      case 'ParameterExpansion':
+        return split(expandParameter(part, state));
+      default:
+        return UNKNOWN;
+    }
+  });
+  return expanded.join('');
+}
+
+function valueOf(name: string, { parameters, environment, folder }: State): string | undefined {
+  if (name === 'PWD') return folder;
+  if (/^[A-Za-z_]/.test(name)) return environment.read(name);
+  if (!parameters) return UNKNOWN;
+  if (name === '#') return String(parameters.length);
+  if (name === '@' || name === '*') return parameters.map(({ value }) => value).join(' ');
+  return /^[1-9]/.test(name) ? parameters[Number(name) - 1]?.value : UNKNOWN;
+}
+
+function expandParameter(part: ParameterExpansionPart, state: State): string | undefined {
+  const { parameter, prefix, index, operation } = part;
+  if (prefix || index) return UNKNOWN;
+  const value = valueOf(parameter, state);
+  if (!operation) return value;
+  if (operation.type === 'Default')
+    return withDefault(value, operation.operator, expandWord(operation.operand, state));
+  if (!isKnown(value ?? '') || /^[@*]$/.test(parameter)) return UNKNOWN;
+  if (operation.type === 'Remove')
+    return withoutMatch(value ?? '', operation.operator, expandWord(operation.operand, state));
+  if (operation.type !== 'Slice') return UNKNOWN;
+  const [offset, length] = [operation.offset.value, operation.length?.value ?? LONGEST_VALUE].map(
+    Number,
+  );
+  return offset !== undefined && offset >= 0 && length !== undefined && length >= 0
+    ? value?.slice(offset, offset + length)
+    : UNKNOWN;
+}
+
+/** `${x#pattern}` and `${x%pattern}` take off the shortest match; doubled, the longest. */
+function withoutMatch(value: string, operator: string, pattern: string): string {
+  if (!isKnown(pattern)) return UNKNOWN;
+  const lengths = Array.from({ length: value.length + 1 }, (_, length) => length);
+  const fromStart = operator.startsWith('#');
+  const cut = (operator.length === 2 ? lengths.toReversed() : lengths).find((length) =>
+    matchesGlob(fromStart ? value.slice(0, length) : value.slice(value.length - length), pattern),
+  );
+  return fromStart ? value.slice(cut) : value.slice(0, value.length - (cut ?? 0));
+}

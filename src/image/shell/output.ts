@@ -1,0 +1,64 @@
+import { resolvePath } from '../files.ts';
+import { joinTexts, mapLines, type Text, textOfWord, UNKNOWN } from '../text.ts';
+import { applySed, readSedCall } from './sed.ts';
+import { type Launch, programOf } from './state.ts';
+
+/** What a command prints, for the few with which scripts write settings. Nothing if we cannot tell. */
+export function outputOf(launch: Launch, input: Text | undefined): Text | undefined {
+  const { argv, at, files, folder, environment } = launch;
+  const args = argv.slice(1).map(({ value }) => value);
+  const literal = (value: string) => textOfWord({ value, at });
+  const concatenated = (paths: readonly string[]) => {
+    const texts = (paths.length > 0 ? paths : ['-']).map((path) =>
+      path === '-' ? input : files.read(resolvePath(folder, path)),
+    );
+    return texts.every((text) => text !== undefined) ? joinTexts(literal(''), ...texts) : undefined;
+  };
+
+  switch (programOf(launch)) {
+    case ':':
+    case 'true':
+      return literal('');
+    case 'echo': {
+      const words = args.filter((arg, index) => index > 0 || !/^-[neE]+$/.test(arg));
+      return literal(`${unescaped(words.join(' '))}\n`);
+    }
+    case 'printf':
+      return literal(printf(args));
+    case 'cat':
+      return concatenated(args);
+    case 'tee':
+      return input;
+    case 'sed': {
+      const call = readSedCall(args);
+      const text = concatenated(call.files);
+      return text && applySed(text, call);
+    }
+    case 'envsubst':
+      // Names in lower case that nothing sets are nginx's own variables, which people keep it from.
+      return (
+        input &&
+        mapLines(input, (line) =>
+          line.replaceAll(/\$\{?([A-Za-z_]\w*)\}?/g, (whole, name: string) => {
+            const unset = /[a-z]/.test(name) ? whole : UNKNOWN;
+            return environment.get(name)?.value ?? unset;
+          }),
+        )
+      );
+    default:
+      return undefined;
+  }
+}
+
+function unescaped(text: string): string {
+  return text.replaceAll('\\n', '\n').replaceAll('\\t', '\t');
+}
+
+/** The format is used again until the arguments run out. */
+function printf([format = '', ...args]: readonly string[]): string {
+  const remaining = args.toReversed();
+  const once = () => unescaped(format).replaceAll(/%[sdb]/g, () => remaining.pop() ?? '');
+  let printed = once();
+  while (remaining.length > 0 && /%[sdb]/.test(format)) printed += once();
+  return printed;
+}

@@ -1,0 +1,89 @@
+import { basename, dirname, resolve } from 'node:path';
+import { UNKNOWN, type Word } from '../../image/text.ts';
+import type { Field } from '../../source/field.ts';
+
+/** One way to build an image from the repository. Paths are absolute. */
+export interface Build {
+  readonly dockerfile: string;
+  /** Nothing if no file says, and it is to be worked out. */
+  readonly context?: string | undefined;
+  readonly target?: string | undefined;
+  readonly arguments?: ReadonlyMap<string, Word>;
+  readonly platforms?: Word | undefined;
+}
+
+/** A build that a file declares, for the image that it names. */
+export interface DeclaredBuild extends Build {
+  /** Without its tag; may hold UNKNOWN. A compose service may have only its own name. */
+  readonly image: string;
+  readonly isOnlyAName?: boolean;
+  readonly declaredIn: string;
+}
+
+export interface ImageSetting {
+  readonly matches: (image: string) => boolean;
+  /** Nothing for an image that is not built here. */
+  readonly build: Build | undefined;
+  readonly declaredIn: string;
+}
+
+const NOT_A_DOCKERFILE =
+  /\.(dockerignore|j2|jinja2?|tmpl|tpl|template|in|erb|envsubst|md|txt|bak|orig|patch|[jt]s|go|py|rb|sh|ya?ml|json|snap)$/i;
+
+export function isDockerfile(path: string): boolean {
+  const name = basename(path);
+  return (
+    /^(Docker|Container)file($|[._-])|\.dockerfile$/i.test(name) && !NOT_A_DOCKERFILE.test(name)
+  );
+}
+
+/** "api" of Dockerfile.api or api.Dockerfile. */
+export function variantOf(dockerfile: string): string {
+  return basename(dockerfile)
+    .replace(/^(Docker|Container)file[._-]?|\.dockerfile$/i, '')
+    .toLowerCase();
+}
+
+/** What is built for a laptop or a test is not what a cluster runs. */
+export function isForDevelopment(name: string): boolean {
+  return /(^|[._-])(dev|devel|develop|development|devcontainer|local|debug|tests?|testing|testdata|e2e|ci|lint|fixtures?|override)($|[._-])/i.test(
+    name,
+  );
+}
+
+/** @param written The context and the Dockerfile's path in it, as compose, bake and skaffold all have them. */
+export function pathsOf(declaredIn: string, written: { context?: string; dockerfile?: string }) {
+  const context = resolve(dirname(declaredIn), written.context ?? '.');
+  return { declaredIn, context, dockerfile: resolve(context, written.dockerfile ?? 'Dockerfile') };
+}
+
+/** Fills in `${NAME:-default}`; any other variable or template is unknown. */
+export function withDefaults(text: string): string {
+  return text
+    .replaceAll(/\$\{\w+:?-([^${}]*)\}/g, '$1')
+    .replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN);
+}
+
+/** A mapping of build arguments, or a list of NAME=value. One with no value comes from the builder's environment. */
+export function argumentsIn(field: Field): Map<string, Word> {
+  const fromMapping = field.entries().map(([name, each]) => ({
+    name,
+    value: each.isSet ? String(each.value) : undefined,
+    at: each,
+  }));
+  const fromList = field.items().map((each) => {
+    const [, name = '', value] = /^([^=]*)(?:=(.*))?$/s.exec(each.text() ?? '') ?? [];
+    return { name, value, at: each };
+  });
+  return new Map(
+    [...fromMapping, ...fromList].map(({ name, value, at }) => [
+      name,
+      { value: value === undefined ? UNKNOWN : withDefaults(value), at },
+    ]),
+  );
+}
+
+export function platformsIn(...fields: readonly Field[]): Word | undefined {
+  const field = fields.find(({ isSet }) => isSet);
+  return field && { value: field.text() ?? field.texts().join(), at: field };
+}

@@ -1,0 +1,100 @@
+import { basename, dirname, resolve } from 'node:path';
+import { parseImageReference } from '../../kube/image-reference.ts';
+import type { Field } from '../../source/field.ts';
+import { InputError } from '../../source/problem.ts';
+import { splitDocuments } from '../../source/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { bakeBuilds } from './bake.ts';
+import {
+  argumentsIn,
+  type DeclaredBuild,
+  isForDevelopment,
+  pathsOf,
+  platformsIn,
+  withDefaults,
+} from './build.ts';
+
+const SKAFFOLD = /^skaffold([.-].*)?\.ya?ml$/;
+const COMPOSE = /^(docker-)?compose([.-].*)?\.ya?ml$/;
+const BAKE = /^docker-bake(\..*)?\.(hcl|json)$/;
+
+export function declaresBuilds(path: string): boolean {
+  return [SKAFFOLD, COMPOSE, BAKE].some((pattern) => pattern.test(basename(path)));
+}
+
+/** The builds of a skaffold, compose or bake file. One that cannot be read only leaves images unmatched. */
+export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBuild[] {
+  const name = basename(path);
+  try {
+    const file = context.read(path);
+    const documents = () => splitDocuments(file).map((document) => document.parse());
+    const builds = BAKE.test(name)
+      ? bakeBuilds(path, file)
+      : documents().flatMap((root) =>
+          SKAFFOLD.test(name) ? skaffoldBuilds(path, root) : composeBuilds(path, root),
+        );
+    return builds.map((build) => ({
+      ...build,
+      image: parseImageReference(withDefaults(build.image).replace(/:[^/]*$/, '')).repository,
+      // The image is the same program, but a cluster does not run the stage that reloads on each edit.
+      target: isForDevelopment(build.target ?? '') ? undefined : build.target,
+    }));
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+function skaffoldBuilds(path: string, root: Field): DeclaredBuild[] {
+  const build = root.get('build');
+  return build
+    .get('artifacts')
+    .items()
+    .flatMap((artifact) => {
+      const image = artifact.get('image').text();
+      const hasOtherBuilder = ['jib', 'ko', 'bazel', 'buildpacks', 'custom'].some(
+        (key) => artifact.get(key).value !== undefined,
+      );
+      const docker = artifact.get(artifact.get('kaniko').isSet ? 'kaniko' : 'docker');
+      if (!image || hasOtherBuilder) return [];
+      return {
+        image,
+        ...pathsOf(path, {
+          context: artifact.get('context').text(),
+          dockerfile: docker.get('dockerfile').text(),
+        }),
+        target: docker.get('target').text(),
+        arguments: argumentsIn(docker.get('buildArgs')),
+        platforms: platformsIn(artifact.get('platforms'), build.get('platforms')),
+      };
+    });
+}
+
+function composeBuilds(path: string, root: Field): DeclaredBuild[] {
+  if (isForDevelopment(basename(path))) return [];
+  return root
+    .get('services')
+    .entries()
+    .flatMap(([service, field]) => {
+      const build = field.get('build');
+      const image = field.get('image').text();
+      const paths = pathsOf(path, {
+        context: build.text() ?? build.get('context').text(),
+        dockerfile: build.get('dockerfile').text(),
+      });
+      const isDevelopment =
+        isForDevelopment(basename(paths.dockerfile)) ||
+        isForDevelopment(basename(dirname(resolve(paths.dockerfile))));
+      if (!build.isSet || isDevelopment) return [];
+      const target = build.get('target').text();
+      return {
+        image: image ?? service,
+        isOnlyAName: image === undefined,
+        ...paths,
+        target: target && /\$/.test(target) ? undefined : target,
+        arguments: argumentsIn(build.get('args')),
+        // The service's own `platform` is about the laptop that runs it.
+        platforms: platformsIn(build.get('platforms')),
+      };
+    });
+}

@@ -1,0 +1,203 @@
+import { dirname, relative, resolve, sep } from 'node:path';
+import type { Image } from '../../image/image.ts';
+import { JsonFile } from '../../image/json-file.ts';
+import { textOfFile } from '../../image/text.ts';
+import { dockerfileObject, type ImageFinder } from '../../inventory/images.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import type { Unit } from '../../inventory/unit.ts';
+import type { Container } from '../../kube/container.ts';
+import { parseImageReference } from '../../kube/image-reference.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { getOrCreate, unique } from '../../source/collections.ts';
+import { Document } from '../../source/document.ts';
+import { InputError, problemOf } from '../../source/problem.ts';
+import { list } from '../../source/words.ts';
+import type { LoadContext } from '../context.ts';
+import { isInside, isReallyInside, statOf } from '../paths.ts';
+import { type Build, isDockerfile, isForDevelopment } from './build.ts';
+import { buildsDeclaredIn, declaresBuilds } from './declared.ts';
+import { imageOfBuild } from './evaluate.ts';
+import { BY_PLACE, type Candidate, isPublicImage, Matcher, type Wanted } from './match.ts';
+import type { Scope } from './scope.ts';
+
+/** A Dockerfile that was read, and the image that it was taken for. */
+export interface ImageMatch {
+  readonly dockerfile: string;
+  readonly target?: string;
+  /** Nothing for one that was checked on its own. */
+  readonly image?: string;
+  /** The file that declares it; "its name" or "its place" for a guess. */
+  readonly by?: string;
+}
+
+const AMBIGUOUS =
+  'Images that several Dockerfiles may build; name the right one under images in seatrial.yaml';
+const UNREADABLE = 'Dockerfiles that no manifest uses, and that do not build as they stand';
+
+/** The repository's Dockerfiles, and which of them have been taken for a container's image. */
+export class Dockerfiles {
+  readonly #matchers: ReadonlyMap<Scope, Matcher>;
+  readonly #images = new Map<Build, Image | null>();
+  readonly #matches = new Map<string, ImageMatch>();
+  readonly #used = new Set<string>();
+
+  constructor(
+    private readonly scopes: readonly Scope[],
+    private readonly context: LoadContext,
+  ) {
+    this.#matchers = new Map(
+      scopes.map((scope) => {
+        const declared = scope.files
+          .filter(declaresBuilds)
+          .flatMap((path) => buildsDeclaredIn(path, context))
+          .filter(
+            ({ dockerfile }) =>
+              statOf(dockerfile)?.isFile() && isReallyInside(scope.root, dockerfile),
+          );
+        return [
+          scope,
+          new Matcher(declared, scope.files.filter(isDockerfile), scope.root, (folder) =>
+            packageNameIn(folder, scope, context),
+          ),
+        ];
+      }),
+    );
+  }
+
+  get matches(): ImageMatch[] {
+    return [...this.#matches.values()];
+  }
+
+  /** @param all Every unit of the run, since a Dockerfile's place points to an image only if there is no other. */
+  findersFor(all: readonly Inventory[]): ImageFinder[] {
+    const placeOf = ({ object }: Workload, unit: Unit) => {
+      const { origin } = object.field;
+      return resolve(
+        this.context.options.cwd,
+        origin instanceof Document ? origin.file.name : unit.name,
+      );
+    };
+    const counts = new Map<string, number>();
+    const ownImagesIn = (folder: string) =>
+      getOrCreate(counts, folder, () => {
+        const inside = all.flatMap(({ workloads, unit }) =>
+          workloads.filter((each) => isInside(folder, placeOf(each, unit))),
+        );
+        const images = unique(
+          inside.flatMap(({ pod }) => pod.containers.map(({ image }) => image)),
+        );
+        return unique(images.filter((image) => !isPublicImage(image)).map(repositoryOf)).length;
+      });
+
+    return all.map(({ unit }) => (container, workload) => {
+      const place = placeOf(workload, unit);
+      const scope = this.scopes.find(({ root }) => isInside(root, place)) ?? this.scopes[0];
+      const wanted = {
+        image: container.image,
+        names: [container.name, workload.object.name],
+        place,
+        // What comes through a pipe has no place.
+        isOnlyImageIn: (folder: string) =>
+          isInside(folder, place) && ownImagesIn(folder) === 1 && statOf(place) !== undefined,
+      };
+      return scope && container.image !== '' ? this.#imageFor(wanted, container, scope) : undefined;
+    });
+  }
+
+  /** Those in the paths given that no container has been matched to. Ask once every unit has had its turn. */
+  lone(): { object: KubeObject; image: Image }[] {
+    return this.scopes.flatMap((scope) =>
+      scope.files
+        .filter((path) => isDockerfile(path) && !this.#used.has(path) && isAskedFor(path, scope))
+        .flatMap((path) => this.#alone(path, scope) ?? []),
+    );
+  }
+
+  #alone(path: string, { root, given }: Scope) {
+    const { context } = this;
+    const name = context.nameOf(path);
+    try {
+      const image = imageOfBuild({ dockerfile: path }, root, context);
+      this.#matches.set(name, { dockerfile: name });
+      return { image, object: dockerfileObject(name) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (given.includes(path)) context.problems.push(problemOf(error));
+      else
+        context.gaps.push({
+          reason: UNREADABLE,
+          subject: name,
+          location: error.location ?? { file: name },
+        });
+      return undefined;
+    }
+  }
+
+  #imageFor(wanted: Wanted, { ports }: Container, scope: Scope): Image | undefined {
+    const { context } = this;
+    const image = repositoryOf(wanted.image);
+    const candidates = this.#candidatesFor(wanted, scope);
+    const [only] = candidates;
+    if (candidates.length > 1) {
+      const names = candidates.map(
+        ({ build }) =>
+          `${context.nameOf(build.dockerfile)}${build.target ? ` to ${build.target}` : ''}`,
+      );
+      context.gaps.push({ reason: AMBIGUOUS, subject: `${image} (${list(names)})` });
+    }
+    if (!only || candidates.length > 1) return undefined;
+
+    const { build, by } = only;
+    const dockerfile = context.nameOf(build.dockerfile);
+    const built = getOrCreate(
+      this.#images,
+      build,
+      () => context.attempt(() => imageOfBuild(build, scope.root, context)) ?? null,
+    );
+    const exposed = built?.exposedPorts ?? [];
+    const isContradicted =
+      exposed.length > 0 &&
+      ports.length > 0 &&
+      !ports.some(({ number }) => exposed.includes(String(number)));
+    if (by === BY_PLACE && isContradicted) return undefined;
+    this.#used.add(build.dockerfile);
+    const match = {
+      image,
+      dockerfile,
+      ...(build.target && { target: build.target }),
+      by: by.includes(sep) ? context.nameOf(by) : by,
+    };
+    if (built) this.#matches.set(JSON.stringify(match), match);
+    return built ?? undefined;
+  }
+
+  #candidatesFor(wanted: Wanted, scope: Scope): Candidate[] {
+    const set = this.context.options.images.find(({ matches }) => matches(wanted.image));
+    if (set) return set.build ? [{ build: set.build, by: set.declaredIn }] : [];
+    return this.#matchers.get(scope)?.candidatesFor(wanted) ?? [];
+  }
+}
+
+function repositoryOf(image: string): string {
+  return parseImageReference(image).repository;
+}
+
+function isAskedFor(dockerfile: string, { given }: Scope): boolean {
+  const isInTests = (folder: string) =>
+    relative(folder, dockerfile).split(sep).some(isForDevelopment);
+  return given.some(
+    (path) => path === dockerfile || (isInside(path, dirname(dockerfile)) && !isInTests(path)),
+  );
+}
+
+function packageNameIn(folder: string, { files }: Scope, context: LoadContext): string | undefined {
+  const path = resolve(folder, 'package.json');
+  if (!files.includes(path)) return undefined;
+  try {
+    return new JsonFile(textOfFile(context.read(path))).word('name')?.value.replace(/.*\//, '');
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

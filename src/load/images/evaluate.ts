@@ -1,0 +1,41 @@
+import { basename, dirname, join } from 'node:path';
+import { evaluateDockerfile } from '../../image/dockerfile/build.ts';
+import { jsonListIn, parseDockerfile } from '../../image/dockerfile/instructions.ts';
+import type { Image } from '../../image/image.ts';
+import { textOfFile } from '../../image/text.ts';
+import type { SourceFile } from '../../source/source-file.ts';
+import type { LoadContext } from '../context.ts';
+import { isInside, statOf, upFrom } from '../paths.ts';
+import type { Build } from './build.ts';
+import { filesOfContext } from './repository.ts';
+
+/** @throws InputError */
+export function imageOfBuild(build: Build, boundary: string, context: LoadContext): Image {
+  const dockerfile = context.read(build.dockerfile);
+  const folder = build.context ?? likeliestContext(build.dockerfile, dockerfile, boundary);
+  return evaluateDockerfile({
+    dockerfile,
+    context: { files: filesOfContext(folder, build.dockerfile, boundary, context), path: '/' },
+    target: build.target,
+    arguments: build.arguments ?? new Map(),
+    platforms: build.platforms,
+  });
+}
+
+/** The nearest folder, from the Dockerfile's upward, that has the most of what it copies. */
+function likeliestContext(path: string, file: SourceFile, boundary: string): string {
+  const copied = parseDockerfile(textOfFile(file))
+    .instructions.filter(({ keyword, flags }) => /^(COPY|ADD)$/.test(keyword) && !flags.has('from'))
+    .flatMap(({ rest }) => (jsonListIn(rest) ?? rest.content.split(/\s+/)).slice(0, -1))
+    .map((source) => source.replaceAll('*', ''));
+  const own = dirname(path);
+  const folders = [...upFrom(own)].filter((folder) => isInside(boundary, folder));
+  // A folder that is only for Dockerfiles has nothing for `COPY . .` to take.
+  const isOnlyForThem = /^\.?(docker|dockerfiles?|build|deploy(ment)?)$/i.test(basename(own));
+  const ordered = isOnlyForThem ? [...folders.slice(1, 2), ...folders] : folders;
+  const score = (folder: string) => copied.filter((source) => statOf(join(folder, source))).length;
+  return ordered.reduce(
+    (best, folder) => (score(folder) > score(best) ? folder : best),
+    ordered[0] ?? own,
+  );
+}

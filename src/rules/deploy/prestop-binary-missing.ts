@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import { pathsOfProgram } from '../../image/shell/paths.ts';
+import type { Inside } from '../../inventory/images.ts';
+import { NATIVE_SLEEP_SINCE } from '../../kube/termination.ts';
+import { subjectOf } from '../insides.ts';
+import { mark, type Rule } from '../rule.ts';
+
+/** What hooks reach for, and no image without a shell has. */
+const SHELL_TOOL =
+  /^(sh|bash|ash|dash|sleep|busybox|env|curl|wget|kill|killall|pkill|touch|rm|echo|cat)$|\.sh$/;
+
+export const prestopBinaryMissing: Rule = {
+  id: 'prestop-binary-missing',
+  operation: 'deploy',
+  severities: ['warning'],
+  what: 'An exec preStop hook needs a program that the image lacks: a shell or `sleep` in scratch or distroless, or bash in Alpine.',
+  why: 'The hook fails at once, which shows only as an event, and the stop signal follows with no delay. The manifest looks as if it were protected against the endpoint race, and is not.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
+            lifecycle:
+              preStop:
+-               exec: {command: [sleep, "5"]}
++               sleep: {seconds: 5}
+  # Dockerfile
+  FROM gcr.io/distroless/static
+  COPY shop /shop
+  ENTRYPOINT ["/shop"]`,
+  fix: {
+    safety: 'safe',
+    note: 'The native sleep is run by the kubelet, and needs Kubernetes 1.30.',
+  },
+
+  *check({ images, kubeVersion }) {
+    for (const inside of images.all) {
+      const { preStop } = inside.container ?? {};
+      const { shell } = inside.image.system;
+      const [program] = preStop?.command ?? [];
+      if (!preStop || !shell || program === undefined || !lacks(inside, program)) continue;
+      const canSleep = kubeVersion >= NATIVE_SLEEP_SINCE && preStop.sleepSeconds > 0;
+      yield {
+        severity: 'warning',
+        object: inside.object,
+        message: `The preStop hook of ${subjectOf(inside)} will fail, and the stop signal will come with no delay.`,
+        marks: [
+          mark(preStop.field.get('exec', 'command'), `needs ${program}`),
+          mark(shell.at, `has no ${posix.basename(program)}`),
+        ],
+        help: canSleep
+          ? `use sleep: {seconds: ${Math.ceil(preStop.sleepSeconds)}}, which needs nothing in the image`
+          : `copy ${posix.basename(program)} into the image, or let the server delay its own shutdown`,
+      };
+    }
+  },
+};
+
+function lacks({ image }: Inside, program: string): boolean {
+  const { system, files } = image;
+  const name = posix.basename(program);
+  if (system.shell?.value === 'ash')
+    return (
+      system.isKnown && name === 'bash' && !files.has('/usr/bin/bash') && !files.has('/bin/bash')
+    );
+  if (system.shell?.value !== 'none' || !SHELL_TOOL.test(name)) return false;
+  // A script needs the shell. Whatever a COPY from another stage may have brought is given the benefit of the doubt.
+  return pathsOfProgram(name.endsWith('.sh') ? '/bin/sh' : program, image).every(
+    (path) => !files.has(path) && !files.mayHaveBuilt(path),
+  );
+}

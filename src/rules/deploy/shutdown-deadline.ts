@@ -1,0 +1,75 @@
+import { terminationTimes } from '../../kube/termination.ts';
+import { deliveryIn, imageMarks, nodeServersIn, subjectOf } from '../insides.ts';
+import { mark, type Report, type Rule, type RuleContext } from '../rule.ts';
+
+export const shutdownDeadline: Rule = {
+  id: 'shutdown-deadline',
+  operation: 'deploy',
+  severities: ['warning', 'advice'],
+  what: "The preStop sleep and the server's own deadline add up to more than the grace period. The deadline is a timer in a Node handler, a shutdown library's option, gunicorn's `graceful_timeout`, php-fpm's `process_control_timeout` or nginx's `worker_shutdown_timeout`. It is advice if a Node handler waits for `close()` with no deadline at all.",
+  why: 'SIGKILL comes when the grace period ends, and the hook has already used part of it. Requests that the server meant to wait for are cut, and its clean-up never runs. `close()` alone never returns while one client holds a connection open.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
++       terminationGracePeriodSeconds: 70
+        containers:
+          - name: web
+            lifecycle:
+              preStop:
+                sleep: {seconds: 5}
+  # Dockerfile
+  FROM python:3.13-slim
+  CMD ["gunicorn", "--graceful-timeout", "60", "shop:app"]`,
+  fix: { note: 'A longer grace period costs nothing when the server exits sooner.' },
+
+  *check(context) {
+    yield* pastGrace(context);
+    for (const { inside, chain, shutdown } of nodeServersIn(context.images)) {
+      const { closesAt, exitsAt, hasDeadline } = shutdown;
+      if (!closesAt || exitsAt || hasDeadline || deliveryIn(inside, chain).outcome === 'fails')
+        continue;
+      yield {
+        severity: 'advice',
+        object: inside.object,
+        message: `One open connection can keep ${subjectOf(inside)} from stopping until it is killed.`,
+        marks: [
+          mark(closesAt, 'waits for every connection, with no deadline'),
+          ...imageMarks(inside),
+        ],
+        help: 'set a timer, shorter than the grace period, that destroys what is left and exits',
+      };
+    }
+  },
+};
+
+function* pastGrace({ images }: RuleContext): Iterable<Report> {
+  for (const { inside, program } of images.programs()) {
+    const { pod } = inside.workload ?? {};
+    const { preStop } = inside.container ?? {};
+    const deadline = program.server?.deadlineSeconds;
+    const sleep = preStop?.sleepSeconds ?? 0;
+    // A hook that takes all of the grace period has a rule of its own.
+    if (!deadline || pod?.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))
+      continue;
+    if (program.chain && deliveryIn(inside, program.chain).outcome === 'fails') continue;
+    const { signalAt, killAt } = terminationTimes(pod.graceSeconds, sleep);
+    if (signalAt + deadline.value <= killAt) continue;
+    const grace = pod.spec.get('terminationGracePeriodSeconds');
+    yield {
+      severity: 'warning',
+      object: inside.object,
+      message: `When ${subjectOf(inside)} is stopped, it can be killed ${killAt - signalAt} s into a shutdown that it allows ${deadline.value} s.`,
+      marks: [
+        mark(
+          grace,
+          `SIGKILL comes after ${pod.graceSeconds} s${grace.isSet ? '' : ', by default'}`,
+        ),
+        ...(preStop && sleep > 0 ? [mark(preStop.field, `uses ${sleep} s of them`)] : []),
+        mark(deadline.at, `waits up to ${deadline.value} s for requests`),
+      ],
+      help: `raise terminationGracePeriodSeconds to ${Math.ceil(sleep + deadline.value) + 5}, or shorten the deadline`,
+    };
+  }
+}

@@ -1,0 +1,89 @@
+import type { Pool } from '../../image/servers/server.ts';
+import { type ProbeTiming, secondsToTrip } from '../../kube/probe.ts';
+import { count } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+export const probeSharesWorkers: Rule = {
+  id: 'probe-shares-workers',
+  operation: 'peak',
+  severities: ['warning'],
+  what: "The liveness probe is answered by the bounded pool of workers that serves traffic. That is php-fpm, gunicorn's sync workers or uWSGI, asked directly or through nginx in any container of the pod.",
+  why: 'When every worker is busy, the probe waits in the same queue as the users. Once that wait passes its timeout, a pod that is only busy is killed. Its load moves to the others, which are killed in turn.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        containers:
+          - name: web
+            livenessProbe:
+              exec:
+-               command: [cgi-fcgi, -bind, -connect, "127.0.0.1:9000"]
++               command: [cgi-fcgi, -bind, -connect, "127.0.0.1:9001"]
+  # Dockerfile
+  FROM php:8.3-fpm
++ RUN echo 'pm.status_listen = 127.0.0.1:9001' >> /usr/local/etc/php-fpm.d/www.conf`,
+  fix: {
+    safety: 'unsafe',
+    note: 'A status listener (PHP 8) or a second pool always answers, and so says nothing about a main pool that is stuck. Leave the readiness probe on the main pool.',
+  },
+
+  *check({ inventory, images }) {
+    for (const workload of new Set(images.all.flatMap((inside) => inside.workload ?? []))) {
+      const servers = images.serversIn(workload);
+      if (!workload.isLongRunning || servers.pools.length === 0) continue;
+      const { containers } = workload.pod;
+      const declared = containers.flatMap((each) => each.ports);
+      const targets = inventory
+        .servicesOf(workload)
+        .flatMap((each) => each.ports)
+        .flatMap(
+          ({ target }) =>
+            (typeof target === 'string'
+              ? declared.find(({ name }) => name === target)?.number
+              : target) ?? [],
+        );
+      for (const container of containers) {
+        const { liveness, name } = container;
+        const route = liveness && servers.routeOfProbe(liveness, images.of(container));
+        const port =
+          liveness?.handler?.type === 'http' ? liveness.handler.port : declared[0]?.number;
+        if (
+          !route ||
+          !servers.takesTraffic(route.pool, targets.length > 0 ? targets : [port ?? 80])
+        )
+          continue;
+        const { pool, passes } = route;
+        yield {
+          severity: 'warning',
+          object: workload.object,
+          message: `At a peak, container ${name} of ${nameOf(workload)} is killed for being busy: its liveness probe waits behind users' requests.`,
+          marks: [
+            mark(liveness.field, `is answered by ${pool.title}`),
+            ...passes.map((at) => mark(at, 'nginx passes the probe on')),
+            mark(
+              pool.at,
+              pool.workers
+                ? `takes ${count(pool.workers.value, 'request')} at a time`
+                : 'takes a fixed number of requests at a time',
+            ),
+          ],
+          ...(liveness.timing && { detail: onsetOf(pool, liveness.timing) }),
+          help: pool.title.startsWith('php-fpm')
+            ? 'answer the probe from pm.status_listen or from a small second pool, and keep readiness on this one'
+            : 'probe something that needs no worker, such as the TCP port, and keep readiness on this path',
+        };
+      }
+    }
+  },
+};
+
+/** Each round of workers ahead of the probe costs it one request's time. */
+function onsetOf({ workers }: Pool, timing: ProbeTiming): string {
+  const { timeoutSeconds } = timing;
+  const restart = `the container is restarted ${secondsToTrip(timing).earliest} s later`;
+  if (!workers) return `Once the wait in the queue passes ${timeoutSeconds} s, ${restart}.`;
+  const onset = workers.value * (1 + timeoutSeconds);
+  return `From ${count(workers.value, 'concurrent request')} in a pod, the probe queues. If a request takes 1 s, it passes its ${timeoutSeconds} s timeout at about ${onset}, and ${restart}.`;
+}

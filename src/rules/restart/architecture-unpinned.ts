@@ -1,0 +1,67 @@
+import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/node-selection.ts';
+import type { Pod } from '../../kube/pod.ts';
+import { meets } from '../../kube/selector.ts';
+import { subjectOf } from '../insides.ts';
+import { mark, type Rule } from '../rule.ts';
+
+const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
+
+export const architectureUnpinned: Rule = {
+  id: 'architecture-unpinned',
+  operation: 'restart',
+  severities: ['warning'],
+  what: "An image is built for one architecture, and its pod may land on another. The architecture comes from the last stage's `--platform`, from the platforms in a skaffold, compose or bake file, or from the name or tag of the image or its base.",
+  why: 'The scheduler does not look at images. On the day that the cluster gains a node of another architecture, a pod that is moved there fails with "exec format error".',
+  example: `
+  kind: Deployment
++ spec:
++   template:
++     spec:
++       nodeSelector: {kubernetes.io/arch: amd64}
+  # Dockerfile
+  FROM --platform=linux/amd64 debian:12
+  CMD ["/shop"]`,
+  fix: { safety: 'safe', note: 'Or build the image for every architecture that the cluster has.' },
+
+  *check({ images }) {
+    for (const inside of images.all) {
+      const { workload, object } = inside;
+      const { architecture } = inside.image;
+      if (!workload || !architecture || !mayLeave(workload.pod, architecture.value)) continue;
+      yield {
+        severity: 'warning',
+        object,
+        message: `The image of ${subjectOf(inside)} runs only on ${architecture.value}, and its pods may be put on other nodes.`,
+        marks: [
+          mark(
+            workload.pod.spec.get('nodeSelector'),
+            `does not hold them to ${architecture.value}`,
+          ),
+          mark(architecture.at, `is built for ${architecture.value} alone`),
+        ],
+        help: `add kubernetes.io/arch: ${architecture.value} to nodeSelector`,
+        causes: [`architecture: ${object.kind}/${object.namespace}/${object.name}`],
+      };
+    }
+  },
+};
+
+function mayLeave(pod: Pod, architecture: string): boolean {
+  if (
+    pod.spec.get('nodeName').isSet ||
+    ['nodeSelector', 'affinity'].some((key) => pod.spec.get(key).text())
+  )
+    return false;
+  return nodeRequirementsOf(pod).some(
+    (requirements) =>
+      // An instance type, or one node, has only one architecture.
+      !requirements.some(
+        ({ key, operator }) => /instance-(type|family)$|\/hostname$/.test(key) && operator === 'In',
+      ) &&
+      ARCHITECTURES.filter((other) => other !== architecture).some((other) =>
+        requirements
+          .filter(({ key }) => ARCHITECTURE_LABELS.includes(key))
+          .every((each) => meets(each, new Map([[each.key, other]])) === 'yes'),
+      ),
+  );
+}

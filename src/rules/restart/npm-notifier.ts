@@ -1,0 +1,67 @@
+import type { Link } from '../../image/chain/chain.ts';
+import { resolvePath, restOf } from '../../image/files.ts';
+import { npmSetting } from '../../image/npm-settings.ts';
+import { mountsOf } from '../../image/overlay.ts';
+import { isKnown, type Word } from '../../image/text.ts';
+import { accountOf, isRoot } from '../../image/users.ts';
+import type { Images, Inside } from '../../inventory/images.ts';
+import { isService } from '../insides.ts';
+import { mark, type Mark } from '../rule.ts';
+
+export const SWITCH_OFF = 'set NPM_CONFIG_UPDATE_NOTIFIER=false, or start node without npm';
+
+export interface NotifyingNpm {
+  readonly inside: Inside;
+  readonly link: Link;
+  /** NO_UPDATE_NOTIFIER, if it is set. */
+  readonly retiredFlag: Word | undefined;
+}
+
+/** The containers that npm starts, and in which nothing that works switches its update check off. */
+export function* notifyingNpms(images: Images): Iterable<NotifyingNpm> {
+  for (const inside of images.all) {
+    const links = inside.programs
+      .filter((program) => isService(inside, program))
+      .flatMap(({ chain }) => chain?.links ?? []);
+    const link = links.find(({ kind }) => kind === 'npm');
+    if (!link) continue;
+    const { environment } = link.launch;
+    const setting = npmSetting('update-notifier', link.launch)?.value ?? 'true';
+    const retiredFlag = environment.get('NO_UPDATE_NOTIFIER');
+    const obeysFlag = inside.image.system.npm.current.every(
+      ({ notifier }) => notifier === 'retired-flag',
+    );
+    // npm makes no check in what it takes for a CI job.
+    const isInCi = !/^(false|)$/.test(environment.get('CI')?.value ?? '');
+    if (setting === 'true' && !isInCi && !(retiredFlag && obeysFlag))
+      yield { inside, link, retiredFlag };
+  }
+}
+
+/** The line that may keep npm from writing its cache, if any does. */
+export function obstacleTo({ inside, link }: NotifyingNpm): Mark | undefined {
+  const { container, workload, image } = inside;
+  const { environment, folder } = link.launch;
+  const cache = resolvePath(
+    folder,
+    npmSetting('cache', link.launch)?.value ?? `${environment.read('HOME')}/.npm`,
+  );
+  const mount =
+    container &&
+    workload &&
+    mountsOf(container, workload.pod).findLast(({ path }) => restOf(cache, path) !== undefined);
+  if (mount)
+    return mount.field.get('readOnly').value === true
+      ? mark(mount.field, `makes ${cache} read-only`)
+      : undefined;
+
+  const place = isKnown(cache) ? cache : "npm's cache";
+  const readOnly = container?.field.get('securityContext', 'readOnlyRootFilesystem');
+  if (readOnly?.value === true) return mark(readOnly, `makes ${place} read-only`);
+  const { user, system } = image;
+  if (!user || isRoot(user) || restOf(cache, '/tmp') !== undefined) return undefined;
+  const home = system.homes.get(accountOf(user));
+  return home !== undefined && restOf(cache, home) !== undefined
+    ? undefined
+    : mark(user.at, `this user may not be able to write ${place}`);
+}

@@ -1,0 +1,46 @@
+import { imageMarks, subjectOf } from '../insides.ts';
+import { mark, type Rule } from '../rule.ts';
+import { notifyingNpms, obstacleTo, SWITCH_OFF } from './npm-notifier.ts';
+
+export const npmUpdateNotifier: Rule = {
+  id: 'npm-update-notifier',
+  operation: 'restart',
+  severities: ['warning', 'advice'],
+  what: "npm starts the application, and its update check is not switched off in the image, the manifest or an `.npmrc`. It is a warning if npm's cache may be unwritable and npm may be a version between 8.6 and 10.2.4.",
+  why: 'Once a week npm asks the registry for a newer version of itself, and notes that in its cache. Where it cannot write, those versions fail with EACCES. An image passes every test while it is new, and fails at a restart eight days after it was built.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        securityContext: {runAsUser: 10001}
+  # Dockerfile
+  FROM node:18.19-alpine
++ ENV NPM_CONFIG_UPDATE_NOTIFIER=false
+  CMD ["npm", "start"]`,
+  fix: { safety: 'safe', note: 'Nobody reads the notice in a container.' },
+
+  *check({ images }) {
+    for (const npm of notifyingNpms(images)) {
+      const { inside, link, retiredFlag } = npm;
+      if (retiredFlag) continue;
+      const mayCrash = inside.image.system.npm.ever.some(({ notifier }) => notifier === 'crashes');
+      const obstacle = mayCrash ? obstacleTo(npm) : undefined;
+      yield {
+        severity: obstacle ? 'warning' : 'advice',
+        object: inside.object,
+        message: obstacle
+          ? `Once its image is a week old, a restart of ${subjectOf(inside)} can fail in npm's update check.`
+          : `npm checks the registry for updates when it starts ${subjectOf(inside)}.`,
+        marks: [
+          mark(link.at, 'starts npm with its update check on'),
+          ...(obstacle ? [obstacle] : imageMarks(inside)),
+        ],
+        ...(obstacle && {
+          detail: 'npm 8.6 to 10.2.4 exits with EACCES when it cannot note the check in its cache.',
+        }),
+        help: SWITCH_OFF,
+      };
+    }
+  },
+};

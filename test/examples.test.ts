@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { check } from '../src/index.ts';
+
+const RULES = {
+  'rollout-502s': ['signal-not-delivered', 'no-drain-delay'],
+  'drain-hangs': ['budget-selects-unscalable'],
+  'restart-zombie': ['retired-npm-flag', 'zombie-blind-probes'],
+  'upgrade-breaks': ['removed-api', 'deprecated-node-label'],
+  'peak-avalanche': ['probe-shares-workers'],
+};
+
+async function rulesIn(path: string) {
+  const { findings, problems } = await check({ paths: [path], advice: false });
+  expect(problems).toEqual([]);
+  return findings.map(({ rule }) => rule).toSorted();
+}
+
+it.each(Object.entries(RULES))('%s is broken as it says, and fixed', async (name, rules) => {
+  expect(await rulesIn(`examples/${name}/broken`)).toEqual(rules.toSorted());
+  expect(await rulesIn(`examples/${name}/fixed`)).toEqual([]);
+});
+
+it('finds the same when all are checked at once', async () => {
+  expect(await rulesIn('examples')).toEqual(Object.values(RULES).flat().toSorted());
+});

@@ -1,0 +1,34 @@
+import { contentsOf } from '../../src/image/contents.ts';
+import { evaluateDockerfile } from '../../src/image/dockerfile/build.ts';
+import { Files } from '../../src/image/files.ts';
+import { textOfFile } from '../../src/image/text.ts';
+import { SourceFile } from '../../src/source/source-file.ts';
+import { dedent } from './manifests.ts';
+
+/** Splits a text at lines such as `# server.js`. What comes before the first has the empty name. */
+export function filesOf(text: string): Record<string, string> {
+  const [head = '', ...parts] = text.split(/^ *# ((?:[\w.-]+\/)*(?:Dockerfile|[\w-]*\.[\w.]+))\n/m);
+  const named = parts.flatMap((name, at) => (at % 2 === 0 ? [[name, dedent(parts[at + 1])]] : []));
+  return Object.fromEntries([['', head], ...named]);
+}
+
+/** The image that the Dockerfile among some files builds from the others. */
+export function imageOf(files: Record<string, string>, build = {}) {
+  const context = Object.entries(files).reduce(
+    (all, [name, text]) => all.put(`/${name}`, textOfFile(new SourceFile(name, text))),
+    new Files(),
+  );
+  return evaluateDockerfile({
+    dockerfile: new SourceFile('Dockerfile', files.Dockerfile),
+    context: { files: context.asRepository(), path: '/' },
+    target: undefined,
+    arguments: new Map(),
+    platforms: undefined,
+    ...build,
+  });
+}
+
+/** What runs in that image. */
+export function contentsOfFiles(files: Record<string, string>) {
+  return contentsOf(imageOf(files), { locate: () => ({ file: new SourceFile('case', '') }) });
+}
