@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from 'jsonc-parser';
+import { getOrCreate } from '../source/collections.ts';
 import { isMapping } from '../source/field.ts';
 import { type Files, foldersUpFrom } from './files.ts';
 import type { Text, Word } from './text.ts';
@@ -34,6 +35,14 @@ export class JsonFile {
   }
 }
 
+/** Every import of every source file asks for the same few files. */
+const parsed = new WeakMap<Text, JsonFile>();
+
+export function jsonAt(files: Files, path: string): JsonFile | undefined {
+  const text = files.read(path);
+  return text && getOrCreate(parsed, text, () => new JsonFile(text));
+}
+
 export interface NearestFile {
   readonly folder: string;
   readonly json: JsonFile;
@@ -42,8 +51,8 @@ export interface NearestFile {
 /** The package.json, or the like, that governs a folder. */
 export function nearestJson(files: Files, start: string, name: string): NearestFile | undefined {
   for (const folder of foldersUpFrom(start)) {
-    const text = files.read(posix.join(folder, name));
-    if (text) return { folder, json: new JsonFile(text) };
+    const json = jsonAt(files, posix.join(folder, name));
+    if (json) return { folder, json };
   }
   return undefined;
 }

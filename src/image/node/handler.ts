@@ -1,140 +1,250 @@
-import type { CallExpression, Node } from 'oxc-parser';
+import type { CallExpression, NewExpression, Node } from 'oxc-parser';
 import type { Locatable } from '../../source/source-file.ts';
 import type { Environment } from '../environment.ts';
-import { childrenOf, descendantsOf, dottedName, isCall, isFunction } from './syntax.ts';
-import { type Code, definitionOf, numberOf } from './values.ts';
+import { numberOf } from './numbers.ts';
+import {
+  bare,
+  childrenOf,
+  descendantsOf,
+  dottedName,
+  isBranch,
+  isCall,
+  isFunction,
+  isLoop,
+  stepsOf,
+} from './syntax.ts';
+import { argumentsOf, calledWith, type Code, definitionOf, nameOf, valueOf } from './values.ts';
 
-/** Something that a signal handler does. */
-export interface Action {
-  readonly type:
-    | 'exit'
-    /** It stops an HTTP server listening, and the server waits for its connections. */
-    | 'close'
-    /** It cuts the connections that are left. */
-    | 'destroy'
-    /** It calls code that we do not have, or waits for something. */
-    | 'other';
-  readonly at: Locatable;
+/** A point in the course of a handler. */
+interface Moment {
   /** How long timers hold it back after the signal. Undefined if we cannot tell. */
   readonly afterSeconds: number | undefined;
-  /** The timer that runs it. */
+  /** The timer that leads to it. */
   readonly timer: Locatable | undefined;
-  /** Nothing stands between the signal and this: no condition, callback or wait. */
-  readonly isImmediate: boolean;
+  /** No condition, callback or wait stands between it and its timer, or the signal if it has none. */
+  readonly isDirect: boolean;
+  /** It only comes once the server has closed. */
+  readonly followsClose: boolean;
 }
 
-type Moment = Omit<Action, 'type' | 'at'>;
+/** Something that a signal handler does. */
+export interface Action extends Moment {
+  readonly type:
+    | 'exit'
+    /** It stops one of Node's own servers listening, and the server waits for its connections. */
+    | 'close'
+    /** It asks a framework to stop serving, in whatever way that has. */
+    | 'stop'
+    /** It cuts the connections that are left. */
+    | 'destroy'
+    /** It calls code that we do not have. */
+    | 'other'
+    /** It changes a variable or settles a promise, which other code may be watching. */
+    | 'notify';
+  readonly at: Locatable;
+}
 
-const SLEEP = /(^|\.)(sleep|delay|wait|pause|setTimeout\w*|timeout)$/i;
+type Call = Code<CallExpression | NewExpression>;
+
+const SLEEPS = /(^|\.)(sleep|delay|wait|setTimeout)(Ms|Async|Promise)?$/i;
+const LOGS = /^(console|debug|process\.std(out|err))\b|(^|\.)(log|trace|debug|info|warn|error)$/;
 const HARMLESS =
-  /^(console|log|logger|this\.logger|JSON|Date|Math|process\.(stdout|stderr|off|removeListener))\b|^(clear\w+|debug|resolve|reject|done|String|Number)$|\.(unref|then|catch|finally|info|warn|error|log|debug)$/;
-const MOST_CALLS = 200;
+  /^(JSON|Date|Math|String|Number|Promise|Error)\b|^clearTimeout$|\.(unref|then|catch|finally)$/;
+const MOST_FUNCTIONS = 500;
 
-/** What a handler does, in order, with the functions of the application that it calls written out. */
-export function actionsOf(handler: Code, environment: Environment): Action[] {
-  const actions: Action[] = [];
-  const entered = new Set<Node>();
+/** What a handler does, in order, with the application's own functions written out. Logging is left out. */
+export function actionsOf(handler: Code, environment: Environment, isCertain = true): Action[] {
+  const course = new Course(environment);
+  const signal = { afterSeconds: 0, timer: undefined, isDirect: isCertain, followsClose: false };
+  course.run(handler, signal);
+  return course.actions;
+}
 
-  /** @returns The moment after it, which is later if it waits. */
-  function enter(code: Code, moment: Moment): Moment | undefined {
-    const { node, module } = definitionOf(code);
-    if (dottedName(node) === 'process.exit')
-      actions.push({ ...moment, type: 'exit', at: code.module.at(code.node) });
-    if (!isFunction(node) || entered.has(node) || actions.length > MOST_CALLS) return undefined;
-    entered.add(node);
-    const after = childrenOf(node).reduce(
-      (now, child) => visit({ node: child, module }, now),
-      moment,
-    );
-    entered.delete(node);
+/** Whether whatever stops the server comes only after a second or more, or may. */
+export function holdsBack(actions: readonly Action[]): boolean {
+  const ofType = (...types: Action['type'][]) => actions.filter(({ type }) => types.includes(type));
+  // With no server in sight, the last call out is the likeliest to stop it.
+  const decisive = [ofType('close', 'stop'), ofType('other').slice(-1), ofType('exit', 'destroy')];
+  const stops = decisive.find(({ length }) => length > 0);
+  return stops?.every(({ afterSeconds = Infinity }) => afterSeconds >= 1) ?? false;
+}
+
+export function isSleep(node: Node): boolean {
+  return isCall(node) && SLEEPS.test(dottedName(node.callee));
+}
+
+/** Each method takes the moment before some code, and gives the moment after it. */
+class Course {
+  readonly actions: Action[] = [];
+  readonly #running = new Set<Node>();
+  #functionsEntered = 0;
+
+  constructor(private readonly environment: Environment) {}
+
+  /** Runs what an expression names. Without `args`, it is called by code that we do not have. */
+  run(callee: Code, moment: Moment, args?: readonly Code[], call = callee): Moment {
+    const own = definitionOf(callee);
+    const after = own && this.#enter(args ? calledWith(own, args) : own, moment);
+    if (after) return after;
+    const type = typeOfCall(callee);
+    if (type) this.actions.push({ ...moment, type, at: call.module.at(call.node) });
+    return moment;
+  }
+
+  #enter(code: Code, moment: Moment): Moment | undefined {
+    const { node } = code;
+    if (!isFunction(node) || !node.body || this.#running.has(node)) return undefined;
+    if (++this.#functionsEntered > MOST_FUNCTIONS) return undefined;
+    this.#running.add(node);
+    const after = this.#visit({ ...code, node: node.body }, moment);
+    this.#running.delete(node);
     return after;
   }
 
-  function visit(code: Code, moment: Moment): Moment {
-    const { node, module } = code;
-    const inOrder = (nodes: readonly Node[], from: Moment) =>
-      nodes.reduce((now, child) => visit({ node: child, module }, now), from);
+  #visit(code: Code, moment: Moment): Moment {
+    const { node } = code;
     if (isFunction(node)) return moment;
-    if (isCall(node) || node.type === 'NewExpression') return visitCall(node, code, moment);
-    if (node.type === 'AwaitExpression') {
-      const slept = sleepOf({ node: node.argument, module });
-      return slept
-        ? later(moment, slept)
-        : { ...inOrder([node.argument], moment), isImmediate: false };
+    if (isBranch(node) || isLoop(node)) return this.#visitUncertain(code, moment);
+    switch (node.type) {
+      case 'CallExpression':
+      case 'NewExpression':
+        // Whatever a function waits for, its caller goes on unless it waits too.
+        this.#visitCall({ ...code, node }, moment);
+        return moment;
+      case 'AwaitExpression':
+        return { ...this.#visitAwaited({ ...code, node: node.argument }, moment), isDirect: false };
+      case 'AssignmentExpression':
+      case 'UpdateExpression':
+      case 'ThrowStatement':
+        this.actions.push({ ...moment, type: 'notify', at: code.module.at(node) });
+        return this.#visitChildren(code, moment);
+      default:
+        return this.#visitChildren(code, moment);
     }
-    if (!/^(If|Switch)Statement$|^(Conditional|Logical)Expression$|^CatchClause$/.test(node.type))
-      return inOrder(childrenOf(node), moment);
-    const before = actions.length;
-    const after = inOrder(childrenOf(node), { ...moment, isImmediate: false });
-    // A guard such as `if (stopping) return` leaves what follows it immediate; one that works does not.
-    const isGuard = actions.slice(before).every(({ type }) => type === 'exit');
+  }
+
+  #visitChildren(code: Code, moment: Moment): Moment {
+    return childrenOf(code.node).reduce((now, node) => this.#visit({ ...code, node }, now), moment);
+  }
+
+  #visitUncertain(code: Code, moment: Moment): Moment {
+    const after = this.#visitChildren(code, { ...moment, isDirect: false });
     return {
-      ...after,
-      isImmediate: moment.isImmediate && isGuard && after.afterSeconds === moment.afterSeconds,
+      ...moment,
+      afterSeconds: after.afterSeconds === moment.afterSeconds ? moment.afterSeconds : undefined,
+      isDirect: moment.isDirect && !mayHoldUp(code),
     };
   }
 
-  function visitCall(
-    call: Pick<CallExpression, 'callee' | 'arguments'>,
-    { node, module }: Code,
-    before: Moment,
-  ): Moment {
-    const name = dottedName(call.callee);
-    const at = module.at(node);
-    const moment = [call.callee, ...call.arguments].reduce(
-      (now, child) => visit({ node: child, module }, now),
-      before,
-    );
-    const [callback, duration] = call.arguments.map((each) => ({ node: each, module }));
-    if (name === 'setTimeout' && callback) {
-      if (!enter(callback, later(moment, duration, at)))
-        actions.push({ ...later(moment, duration, at), type: 'other', at });
+  #visitAwaited(code: Code, moment: Moment): Moment {
+    const duration = sleepOf(code);
+    if (duration) return this.#later(moment, duration);
+    const node = bare(code.node);
+    return isCall(node) ? this.#visitCall({ ...code, node }, moment) : this.#visit(code, moment);
+  }
+
+  #visitCall(call: Call, moment: Moment): Moment {
+    const callee = { ...call, node: call.node.callee };
+    const args = argumentsOf(call);
+    for (const part of [callee, ...args]) this.#visit(part, moment);
+
+    const [callback, duration] = args;
+    const at = call.module.at(call.node);
+    if (callback && /^(timers\.)?set(Timeout|Interval)$/.test(nameOf(callee))) {
+      this.run(callback, { ...this.#later(moment, duration), timer: at, isDirect: true });
       return moment;
     }
-    const own = enter({ node: call.callee, module }, moment);
-    const type =
-      own || name === 'process.exit' ? undefined : typeOfCall(name, { node: call.callee, module });
-    if (type) actions.push({ ...moment, type, at });
-    for (const argument of call.arguments)
-      enter({ node: argument, module }, { ...moment, isImmediate: false });
-    return own ? { ...own, isImmediate: own.isImmediate || moment.isImmediate } : moment;
+    const after = this.run(callee, moment, args, call);
+    // The application's own functions have shown what they do with their callbacks.
+    if (isOwnFunction(callee)) return after;
+    const followsClose = moment.followsClose || typeOfCall(callee) === 'close';
+    for (const each of args.filter(isCallback))
+      this.run(each, { ...this.#whenCalledBack(callee, moment), followsClose });
+    return after;
   }
 
-  function later(moment: Moment, duration: Code | undefined, timer?: Locatable): Moment {
-    const milliseconds = duration ? numberOf(duration, environment) : 0;
-    const isKnown = milliseconds !== undefined && moment.afterSeconds !== undefined;
-    return {
-      afterSeconds: isKnown ? (moment.afterSeconds ?? 0) + milliseconds / 1000 : undefined,
-      timer: timer ?? moment.timer,
-      isImmediate: false,
-    };
+  /** `sleep(n).then(…)` is a timer too. */
+  #whenCalledBack(callee: Code, moment: Moment): Moment {
+    const { node } = callee;
+    const duration = node.type === 'MemberExpression' && sleepOf({ ...callee, node: node.object });
+    return { ...(duration ? this.#later(moment, duration) : moment), isDirect: false };
   }
 
-  const start = { afterSeconds: 0, timer: undefined, isImmediate: true };
-  if (!enter(handler, start) && actions.length === 0)
-    actions.push({ ...start, type: 'other', at: handler.module.at(handler.node) });
-  return actions;
+  #later(moment: Moment, duration: Code | undefined): Moment {
+    const { afterSeconds } = moment;
+    const milliseconds = duration ? numberOf(valueOf(duration), this.environment) : 0;
+    const isKnown = milliseconds !== undefined && afterSeconds !== undefined;
+    return { ...moment, afterSeconds: isKnown ? afterSeconds + milliseconds / 1000 : undefined };
+  }
+}
+
+export function isOwnFunction(code: Code): boolean {
+  const own = definitionOf(code);
+  return own !== undefined && isFunction(own.node);
+}
+
+function isCallback(argument: Code): boolean {
+  return isOwnFunction(argument) || nameOf(argument) === 'process.exit';
+}
+
+/** Whether what follows a branch or a loop may come later, or never. */
+function mayHoldUp(code: Code): boolean {
+  const waitsOrLeaves = stepsOf(code.node).some(
+    (node) =>
+      /^(AwaitExpression|ReturnStatement|ThrowStatement)$/.test(node.type) ||
+      (node.type === 'ForOfStatement' && node.await),
+  );
+  return waitsOrLeaves && !stopsSecondSignal(code);
+}
+
+/** `if (stopping) return; stopping = true;` lets the first signal through. */
+function stopsSecondSignal({ node, module }: Code): boolean {
+  const block = module.names.parentOf(node);
+  if (node.type !== 'IfStatement' || node.alternate || !block) return false;
+  const flag = dottedName(node.test);
+  const setsFlag = (step: Node) =>
+    step.type === 'AssignmentExpression' && step.start > node.end && dottedName(step.left) === flag;
+  return flag !== '' && stepsOf(block).some(setsFlag);
 }
 
 /** The duration of `sleep(n)` or `new Promise((resolve) => setTimeout(resolve, n))`. */
-function sleepOf({ node, module }: Code): Code | undefined {
-  if (isCall(node) && SLEEP.test(dottedName(node.callee)) && node.arguments[0])
-    return { node: node.arguments[0], module };
-  const calls = node.type === 'NewExpression' ? descendantsOf(node).filter(isCall) : [];
-  const [timer] = calls;
-  const isTimer = timer && calls.length <= 2 && dottedName(timer.callee) === 'setTimeout';
-  return isTimer && timer.arguments[1] ? { node: timer.arguments[1], module } : undefined;
+function sleepOf(code: Code): Code | undefined {
+  const node = bare(code.node);
+  const isByName =
+    isCall(node) &&
+    node.arguments.length === 1 &&
+    SLEEPS.test(nameOf({ ...code, node: node.callee }));
+  if (isByName) return argumentsOf({ ...code, node })[0];
+  const promise = definitionOf(code);
+  if (promise?.node.type !== 'NewExpression') return undefined;
+  const isIncidental = (each: CallExpression) => /\.unref$|^resolve$/.test(dottedName(each.callee));
+  const [timer, ...others] = descendantsOf(promise.node)
+    .filter(isCall)
+    .filter((each) => !isIncidental(each));
+  const isOnlyATimer = timer && others.length === 0 && dottedName(timer.callee) === 'setTimeout';
+  return isOnlyATimer ? argumentsOf({ ...promise, node: timer })[1] : undefined;
 }
 
-function typeOfCall(name: string, { node, module }: Code): Action['type'] | undefined {
-  if (/\.(closeAllConnections|destroy|forceShutdown)$/.test(name)) return 'destroy';
-  if (HARMLESS.test(name) || name === 'Promise') return undefined;
-  if (node.type !== 'MemberExpression' || !name.endsWith('.close')) return 'other';
-  const made = definitionOf({ node: node.object, module }).node;
-  const maker = isCall(made) || made.type === 'NewExpression' ? dottedName(made.callee) : undefined;
-  const isServer =
-    maker === undefined
-      ? /(^|\.)(http)?server\.close$/i.test(name)
-      : /(^|\.)(listen|create(Secure)?Server)$|^(https?)?\.Server$/.test(maker);
-  return isServer ? 'close' : 'other';
+function typeOfCall(callee: Code): Action['type'] | undefined {
+  const name = nameOf(callee);
+  if (name === 'process.exit') return 'exit';
+  if (LOGS.test(name) || HARMLESS.test(name)) return undefined;
+  if (/^(resolve|reject|done|clearInterval)$/.test(name)) return 'notify';
+  if (/\.(closeAllConnections|forceShutdown)$|(socket|conn\w*|\b[sc])\.destroy$/i.test(name))
+    return 'destroy';
+  if (name.endsWith('.close') && isMethodOfServer(callee)) return 'close';
+  return /(app|fastify|server)\.(close|stop|tryShutdown)$/i.test(name) ? 'stop' : 'other';
+}
+
+/** By what made the server, or by its name where that is out of sight. */
+function isMethodOfServer(method: Code): boolean {
+  const node = bare(method.node);
+  if (node.type !== 'MemberExpression') return false;
+  const made = definitionOf({ ...method, node: node.object });
+  if (!made || !(isCall(made.node) || made.node.type === 'NewExpression'))
+    return /(^|\.)(https?)?server$/i.test(dottedName(node.object));
+  const maker = nameOf({ ...made, node: made.node.callee });
+  return /\.(listen|create(Secure)?Server)$|^(https?\.Server|@hono\/node-server\.serve)$/.test(
+    maker,
+  );
 }

@@ -1,27 +1,34 @@
+import type { Node } from 'oxc-parser';
 import type { Environment } from '../environment.ts';
 import type { Written } from '../text.ts';
+import { actionsOf, holdsBack, isOwnFunction, isSleep } from './handler.ts';
 import type { Module } from './modules.ts';
-import { dottedName, propertyOf } from './syntax.ts';
-import { definitionOf, numberOf } from './values.ts';
+import { numberOf } from './numbers.ts';
+import { packageOf } from './resolve.ts';
+import { descendantsOf, dottedName, keyOf } from './syntax.ts';
+import { argumentsOf, type Code, nameOf, propertyOf, type Value } from './values.ts';
 
 interface Library {
   /** The option that limits the whole shutdown, in milliseconds. */
   readonly deadline?: string;
-  /** Options with which it goes on serving for a while. */
-  readonly delay?: readonly string[];
+  /** The option with which it goes on serving for a while: milliseconds, or a function to wait for. */
+  readonly delay?: string;
   readonly delaysByDefault?: boolean;
 }
 
 /** Packages that handle the stop signal, or that show that someone has. */
 const LIBRARIES = new Map<string, Library>([
   ['seatrial-runtime', { delaysByDefault: true }],
-  ['lightship', { deadline: 'gracefulShutdownTimeout', delaysByDefault: true }],
-  ['@godaddy/terminus', { deadline: 'timeout', delay: ['beforeShutdown'] }],
+  [
+    'lightship',
+    { deadline: 'gracefulShutdownTimeout', delay: 'shutdownDelay', delaysByDefault: true },
+  ],
+  ['@godaddy/terminus', { deadline: 'timeout', delay: 'beforeShutdown' }],
   ['close-with-grace', { deadline: 'delay' }],
-  ['http-graceful-shutdown', { deadline: 'timeout', delay: ['preShutdown'] }],
+  ['http-graceful-shutdown', { deadline: 'timeout', delay: 'preShutdown' }],
   ['http-terminator', { deadline: 'gracefulTerminationTimeout' }],
   ['fastify-graceful-shutdown', { deadline: 'timeout' }],
-  ['@gquittet/graceful-server', { delay: ['timeout'], delaysByDefault: true }],
+  ['@gquittet/graceful-server', { delay: 'timeout', delaysByDefault: true }],
   ...[
     'stoppable',
     '@moebius/http-graceful-shutdown',
@@ -36,6 +43,7 @@ const LIBRARIES = new Map<string, Library>([
     'fastify-cli',
     '@apollo/server',
     'apollo-server',
+    'apollo-server-express',
     'moleculer',
     '@adonisjs/core',
     '@temporalio/worker',
@@ -43,52 +51,84 @@ const LIBRARIES = new Map<string, Library>([
 ]);
 
 export interface LibraryUse {
-  readonly name: string;
   readonly delays: boolean;
-  readonly deadlineSeconds: Written<number> | undefined;
+  readonly deadlineSeconds?: Written<number> | undefined;
 }
 
-function packageOf(specifier: string): string {
-  return /^(@[^/]*\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
+/** Whether its name suggests a shutdown library, although it is none that we know. */
+export function mayHandleSignals(specifier: string): boolean {
+  return /graceful(?!-fs)|shutdown|sigterm|signal-exit|cleanup/.test(packageOf(specifier));
 }
 
 /** One that is loaded with `--import` or `--require`. */
 export function preloadedLibrary(specifier: string): LibraryUse | undefined {
-  const name = packageOf(specifier);
-  const library = LIBRARIES.get(name);
-  return library && { name, delays: library.delaysByDefault === true, deadlineSeconds: undefined };
+  const library = LIBRARIES.get(packageOf(specifier));
+  return library && { delays: library.delaysByDefault === true };
 }
 
-export function librariesIn(module: Module, environment: Environment): LibraryUse[] {
-  const hasNestHooks = module.calls.some(({ callee }) =>
-    dottedName(callee).endsWith('.enableShutdownHooks'),
+export function librariesIn(modules: readonly Module[], environment: Environment): LibraryUse[] {
+  const imported = modules.flatMap((module) =>
+    [...module.specifiers].flatMap((specifier) => {
+      const library = LIBRARIES.get(packageOf(specifier));
+      return library ? useOf(library, argumentsFor(specifier, module), environment) : [];
+    }),
   );
-  const imported = [...module.specifiers.keys()].flatMap((specifier) => {
-    const name = packageOf(specifier);
-    const library = LIBRARIES.get(name);
-    if (!library) return [];
-    const isOurs = (callee: string) =>
-      module.bindings.get(callee.replace(/\..*/, ''))?.specifier === specifier;
-    const option = (key = '') =>
-      module.calls
-        .filter(({ callee }) => isOurs(dottedName(callee)))
-        .flatMap((call) => call.arguments.map((node) => definitionOf({ node, module })))
-        .flatMap((options) => {
-          const node = propertyOf(options.node, key);
-          return node ? { node, module: options.module } : [];
-        })[0];
-    const deadline = option(library.deadline);
-    const milliseconds = deadline && numberOf(deadline, environment);
-    return {
-      name,
-      delays: library.delaysByDefault === true || (library.delay ?? []).some((key) => option(key)),
-      deadlineSeconds:
-        deadline && milliseconds
-          ? { value: milliseconds / 1000, at: deadline.module.at(deadline.node) }
-          : undefined,
-    };
+  return modules.some(enablesNestHooks) ? [...imported, useOfNest(modules)] : imported;
+}
+
+/** The arguments of every call of a package, and of every call that is handed it as a plugin. */
+function argumentsFor(specifier: string, module: Module): Code[] {
+  const isFromPackage = (code: Code) => `${nameOf(code)}.`.startsWith(`${specifier}.`);
+  return module.calls.flatMap((node) => {
+    const args = argumentsOf({ node, module });
+    return [{ node: node.callee, module }, ...args.slice(0, 1)].some(isFromPackage) ? args : [];
   });
-  return hasNestHooks
-    ? [...imported, { name: 'NestJS', delays: false, deadlineSeconds: undefined }]
-    : imported;
+}
+
+function useOf(library: Library, args: readonly Code[], environment: Environment): LibraryUse {
+  const option = (key: string | undefined) =>
+    args
+      .flatMap((options) => (key === undefined ? [] : { options, value: propertyOf(options, key) }))
+      .find(({ value }) => isWritten(value));
+  const [delay, deadline] = [option(library.delay), option(library.deadline)];
+  const milliseconds = deadline && numberOf(deadline.value, environment);
+  const written = deadline?.value.type === 'code' ? deadline.value.code : deadline?.options;
+  return {
+    delays: delay
+      ? numberOf(delay.value, environment) !== 0
+      : library.delaysByDefault === true || args.some((each) => waits(each, environment)),
+    deadlineSeconds:
+      written && milliseconds
+        ? { value: milliseconds / 1000, at: written.module.at(written.node) }
+        : undefined,
+  };
+}
+
+/** Any property can be asked of a package's object, but only the application's own are its options. */
+function isWritten(value: Value): boolean {
+  return (
+    value.type === 'code' || (value.type === 'external' && value.name.startsWith('process.env.'))
+  );
+}
+
+/** Prisma's old recipe has a method of the same name, which listens for no signal. */
+function enablesNestHooks({ calls }: Module): boolean {
+  return calls.some(({ callee }) =>
+    /^(?!.*prisma).*\.enableShutdownHooks$/i.test(dottedName(callee)),
+  );
+}
+
+/** Nest closes its server only after these hooks, and @nestjs/terminus can wait in one of them. */
+function useOfNest(modules: readonly Module[]): LibraryUse {
+  const isDelay = (node: Node) => {
+    const key = keyOf(node);
+    const isHook = key === 'onModuleDestroy' || key === 'beforeApplicationShutdown';
+    return isHook ? descendantsOf(node).some(isSleep) : key === 'gracefulShutdownTimeoutMs';
+  };
+  return { delays: modules.some(({ nodes }) => nodes.some(isDelay)) };
+}
+
+/** Whether it is a callback that sleeps before it stops anything. */
+function waits(argument: Code, environment: Environment): boolean {
+  return isOwnFunction(argument) && holdsBack(actionsOf(argument, environment));
 }

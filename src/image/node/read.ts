@@ -1,58 +1,83 @@
-import { list } from '../../source/words.ts';
 import { resolvePath } from '../files.ts';
 import { afterOptions, optionValues, splitWords } from '../options.ts';
 import type { Server } from '../servers/server.ts';
 import { type Launch, programOf } from '../shell/state.ts';
-import { isKnown } from '../text.ts';
-import { preloadedLibrary } from './libraries.ts';
+import { isKnown, type Word } from '../text.ts';
 import { readApplication } from './modules.ts';
 import { sourceOfProgram } from './resolve.ts';
 import { shutdownOf } from './shutdown.ts';
 
 const TAKES_VALUE =
-  /^(-[rCP]|--(require|import|(experimental-)?loader|conditions|env-file|title|project|tsconfig|max[-_]old[-_]space[-_]size))$/;
+  /^(-[rCP]|--(require|import|(experimental-)?loader|conditions|env-file(-if-exists)?|title|project|tsconfig|max[-_]old[-_]space[-_]size))$/;
+const EVALUATES = /^(-[ep]|--eval|--print)$/;
 
-/** @param script The program itself, if its first line names node. */
+/**
+ * Reads what a Node application does when it is stopped, or says why that cannot be told.
+ * @param signal Without SIG.
+ * @param script The program itself, if its first line names node.
+ */
 export function readNode(
   launch: Launch,
   signal: string,
   script: string | undefined,
 ): Server | string {
-  const { files, folder, environment } = launch;
-  const args = launch.argv.slice(1);
-  const operands = afterOptions(args, TAKES_VALUE);
-  const written = script ?? operands[0]?.value;
-  const inherited = environment.get('NODE_OPTIONS');
-  const options = [
-    ...(inherited ? splitWords(inherited) : []),
-    ...(script ? [] : args.slice(0, args.length - operands.length)),
-  ];
+  const { written, options } = commandLineOf(launch, script);
   if (
     written === undefined ||
     !isKnown(written) ||
-    options.some(({ value }) => /^(-[ep]|--eval|--print)$/.test(value))
+    options.some(({ value }) => EVALUATES.test(value))
   )
     return `what ${programOf(launch)} runs could not be told`;
-  const entry = sourceOfProgram(files, resolvePath(folder, written));
+  try {
+    return readProgram(launch, written, options, `SIG${signal}`);
+  } catch (error) {
+    if (error instanceof RangeError) return `the source of ${written} is nested too deeply`;
+    throw error;
+  }
+}
+
+function commandLineOf({ argv, environment }: Launch, script: string | undefined) {
+  const inherited = environment.get('NODE_OPTIONS');
+  const options = inherited ? splitWords(inherited) : [];
+  if (script !== undefined) return { written: script, options };
+  const args = argv.slice(1);
+  const operands = afterOptions(args, TAKES_VALUE);
+  const own = args.slice(0, args.length - operands.length);
+  return { written: operands[0]?.value, options: [...options, ...own] };
+}
+
+function readProgram(
+  { files, folder, environment, at }: Launch,
+  written: string,
+  options: readonly Word[],
+  signal: string,
+): Server | string {
+  const sourceOf = (path: string) => sourceOfProgram(files, resolvePath(folder, path));
+  const entry = sourceOf(written);
   if (!entry) return `the source of ${written} was not found`;
 
-  const preloads = optionValues(options, '-r', '--require', '--import').map(({ value }) => value);
-  const own = preloads
-    .filter((name) => /^[./]/.test(name))
-    .map((name) => ({ name, source: sourceOfProgram(files, resolvePath(folder, name)) }));
-  const application = readApplication([entry, ...own.flatMap(({ source }) => source ?? [])]);
-  const missing = [
-    ...application.missing,
-    ...own.flatMap(({ name, source }) => (source ? [] : name)),
-  ];
-  const start = entry.files.read(entry.path)?.at(0, 0) ?? launch.at;
-  const shutdown = shutdownOf(
-    application,
-    preloads.flatMap((name) => preloadedLibrary(name) ?? []),
-    signal,
-    environment,
-    start,
+  const preloads = optionValues(options, '-r', '--require', '--import').map(({ value }) =>
+    value.replace(/^file:\/\//, ''),
   );
-  if (!shutdown.isHandled && missing.length > 0) return `${list(missing, 2)} could not be read`;
+  const isOwn = (name: string) => /^[./](?!.*node_modules)/.test(name);
+  const own = preloads.filter(isOwn);
+  const { modules, missing } = readApplication([
+    entry,
+    ...own.flatMap((name) => sourceOf(name) ?? []),
+  ]);
+  const lost = own.filter((name) => !sourceOf(name));
+  const readsEnvFile = options.some(({ value }) => value.startsWith('--env-file'));
+  const shutdown = shutdownOf(
+    { modules, missing: [...missing, ...lost] },
+    {
+      signal,
+      environment: readsEnvFile ? environment.opened() : environment,
+      preloads: preloads
+        .filter((name) => !isOwn(name))
+        .map((name) => name.replace(/.*node_modules\//, '')),
+      start: entry.files.read(entry.path)?.at(0, 0) ?? at,
+    },
+  );
+  if (typeof shutdown === 'string') return shutdown;
   return { type: 'node', shutdown, deadlineSeconds: shutdown.deadlineSeconds };
 }

@@ -1,51 +1,74 @@
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
-import { type Files, resolvePath, restOf, type Trace } from '../files.ts';
-import { nearestJson } from '../json-file.ts';
+import { type Files, foldersUpFrom, resolvePath, restOf, type Trace } from '../files.ts';
+import { jsonAt, nearestJson } from '../json-file.ts';
+import { TsConfig } from './tsconfig.ts';
 
 const EXTENSIONS = ['.js', '.mjs', '.cjs', '.ts', '.mts', '.cts', '.tsx', '.jsx'];
-const OUTPUT_FOLDER = /\/(dist|build|lib|out|\.build)\//;
+const DATA = /\.(json|node|css|ya?ml|html|sql|graphql)$/;
+const DEPENDENCY_GROUPS = [
+  'dependencies',
+  'devDependencies',
+  'optionalDependencies',
+  'peerDependencies',
+];
+/** Only the last such folder in a path, since a stage's working folder is often /build. */
+const IN_OUTPUT = /^(.*)\/(?:dist|build|lib|out|\.build)\/(.*)$/;
 
 /** The source of a program in the image: itself, or the TypeScript that a build step made it from. */
 export function sourceOfProgram(files: Files, path: string): Trace | undefined {
-  for (const trace of files.traces(path)) {
-    const found = candidatesFor(trace)
-      .map((each) => moduleAt(trace.files, each))
-      .find(Boolean);
-    if (found) return { files: trace.files, path: found };
+  const main = jsonAt(files, posix.join(path, 'package.json'))?.word('main')?.value;
+  const traces = files.traces(main === undefined ? path : resolvePath(path, main));
+  // What tsconfig.json shows comes first, since output that lies around may be stale.
+  return (
+    firstFound(traces, compiledFrom) ??
+    firstFound(traces, (trace) => [trace.path]) ??
+    firstFound(traces, usuallyBuiltFrom)
+  );
+}
+
+function firstFound(
+  traces: readonly Trace[],
+  candidatesFor: (trace: Trace) => string[],
+): Trace | undefined {
+  for (const trace of traces) {
+    const path = candidatesFor(trace)
+      .flatMap(spellingsOf)
+      .find((each) => trace.files.read(each));
+    if (path) return { files: trace.files, path };
   }
   return undefined;
 }
 
-/** What tsconfig.json shows comes first, since output that lies around may be stale. */
-function candidatesFor({ files, path }: Trace): string[] {
-  const config = nearestJson(files, posix.dirname(path), 'tsconfig.json');
-  const option = (name: string) => {
-    const value = config?.json.word('compilerOptions', name)?.value;
-    return config && value !== undefined ? resolvePath(config.folder, value) : undefined;
-  };
-  const [outDir, rootDir] = [option('outDir'), option('rootDir')];
+function compiledFrom({ files, path }: Trace): string[] {
+  const config = new TsConfig(files, posix.dirname(path));
+  const [folder, outDir] = [config.folder, config.path('outDir')];
   const inside = outDir === undefined ? undefined : restOf(path, outDir);
-  const roots = config ? [rootDir ?? posix.join(config.folder, 'src'), config.folder] : [];
-  return [
-    ...(inside === undefined ? [] : roots.map((root) => posix.join(root, inside))),
-    path,
-    path.replace(OUTPUT_FOLDER, '/src/'),
-    path.replace(OUTPUT_FOLDER, '/'),
-  ];
+  if (folder === undefined || inside === undefined) return [];
+  const roots = [config.path('rootDir') ?? posix.join(folder, 'src'), folder];
+  return roots.map((root) => posix.join(root, inside));
+}
+
+function usuallyBuiltFrom({ path }: Trace): string[] {
+  const [, project, inside] = IN_OUTPUT.exec(path) ?? [];
+  if (inside === undefined) return [];
+  const { dir, base } = posix.parse(inside);
+  // The last is how Nest and Nx lay out the applications of a monorepo.
+  return [`src/${inside}`, inside, `${dir}/src/${base}`].map((each) =>
+    posix.join('/', project ?? '', each),
+  );
 }
 
 /** As Node and TypeScript find a file: with or without its extension, by its compiled name, or as a folder. */
-function moduleAt(files: Files, path: string): string | undefined {
-  const stem = path.replace(/\.[mc]?jsx?$/, '');
-  const isSource = (each: string) => files.read(each) !== undefined;
-  const withExtensions = (base: string) => EXTENSIONS.map((extension) => `${base}${extension}`);
-  const direct = [path, ...withExtensions(stem)].find(isSource);
-  if (direct || files.lookUp(path) !== 'folder') return direct;
-  const main = nearestJson(files, path, 'package.json');
-  const named = main?.folder === path ? main.json.word('main')?.value : undefined;
-  const target = resolvePath(path, named ?? 'index');
-  return target === path ? undefined : moduleAt(files, target);
+function spellingsOf(path: string): string[] {
+  const stems = [path.replace(/\.[mc]?jsx?$/, ''), posix.join(path, 'index')];
+  const completed = stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}${extension}`));
+  return DATA.test(path) ? completed : [path, ...completed];
+}
+
+/** "@scope/name" of "@scope/name/part". */
+export function packageOf(specifier: string): string {
+  return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 }
 
 export type Import =
@@ -55,52 +78,75 @@ export type Import =
   | { readonly type: 'lost' };
 
 export function resolveImport(specifier: string, { files, path }: Trace): Import {
-  if (/\.(json|node|css|ya?ml|html|sql|graphql)$/.test(specifier)) return { type: 'data' };
   if (isBuiltin(specifier)) return { type: 'package' };
   const folder = posix.dirname(path);
   const isRelative = /^\.{0,2}(\/|$)/.test(specifier);
-  const aliases = isRelative
-    ? [resolvePath(folder, specifier)]
-    : aliasesOf(specifier, files, folder);
-  const source = aliases.map((each) => sourceOfProgram(files, each)).find(Boolean);
-  if (source) return { type: 'local', source };
-  if (isRelative) return { type: files.has(`${aliases[0]}.json`) ? 'data' : 'lost' };
-  const name = /^(@[^/]*\/)?[^/]*/.exec(specifier)?.[0] ?? specifier;
-  const version = nearestJson(files, folder, 'package.json')?.json.word(
-    'dependencies',
-    name,
-  )?.value;
-  const isOwn =
-    /^([#~]|@\/|src\/)/.test(specifier) || /^(workspace|file|link):/.test(version ?? '');
-  return { type: isOwn ? 'lost' : 'package' };
+  const paths = isRelative ? [resolvePath(folder, specifier)] : aliasesOf(specifier, files, folder);
+  for (const each of paths) {
+    const source = sourceOfProgram(files, each);
+    if (source) return { type: 'local', source };
+  }
+  const holdsNoCode = (each: string) =>
+    ['.json', '.d.ts', '/index.d.ts'].some((ending) => files.has(`${each}${ending}`));
+  if (DATA.test(specifier) || paths.some(holdsNoCode)) return { type: 'data' };
+  return { type: isRelative || isOwnPackage(specifier, files, folder) ? 'lost' : 'package' };
 }
 
-/** Where tsconfig's `paths` and `baseUrl`, or package.json's `imports`, send a name. */
+/** Where tsconfig's `paths` and `baseUrl`, package.json's `imports`, or a NODE_PATH may send a name. */
 function aliasesOf(specifier: string, files: Files, folder: string): string[] {
-  const config = nearestJson(files, folder, 'tsconfig.json');
+  const config = new TsConfig(files, folder);
+  const { aliases } = config;
   const manifest = nearestJson(files, folder, 'package.json');
-  const baseUrl = config?.json.word('compilerOptions', 'baseUrl')?.value;
-  const base = resolvePath(config?.folder ?? folder, baseUrl ?? '.');
-  const through = (entries: [string, unknown][] = [], root: string) =>
-    entries.flatMap(([pattern, targets]) => {
-      const [prefix = '', suffix] = pattern.split('*');
-      const matches =
-        suffix === undefined
-          ? specifier === prefix
-          : specifier.startsWith(prefix) && specifier.endsWith(suffix);
-      const middle = specifier.slice(prefix.length, specifier.length - (suffix?.length ?? 0));
-      return (matches ? [targets].flat() : [])
-        .filter((target) => typeof target === 'string')
-        .map((target) =>
-          resolvePath(
-            root,
-            target.replace('*', () => middle),
-          ),
-        );
-    });
+  const project = manifest?.folder ?? folder;
+  const isDependency = dependenciesOf(files, folder).has(packageOf(specifier));
+  const roots = isDependency ? [] : [config.path('baseUrl') ?? [], project].flat();
   return [
-    ...through(config?.json.entries('compilerOptions', 'paths'), base),
-    ...through(manifest?.json.entries('imports'), manifest?.folder ?? folder),
-    ...(baseUrl !== undefined && specifier.includes('/') ? [resolvePath(base, specifier)] : []),
+    ...substitute(specifier, aliases.patterns).map((each) => resolvePath(aliases.folder, each)),
+    ...substitute(specifier, manifest?.json.entries('imports') ?? []).map((each) =>
+      resolvePath(project, each),
+    ),
+    // Without a package.json, `redis` is likelier the package than the redis.js that imports it.
+    ...(manifest || specifier.includes('/') ? roots : []).map((root) =>
+      resolvePath(root, specifier),
+    ),
   ];
+}
+
+/** The targets of the patterns that match, with their `*` filled in. */
+function substitute(specifier: string, patterns: readonly [string, unknown][]): string[] {
+  return patterns.flatMap(([pattern, targets]) => {
+    const [prefix = '', suffix] = pattern.split('*');
+    const matches =
+      suffix === undefined
+        ? specifier === prefix
+        : specifier.startsWith(prefix) && specifier.endsWith(suffix);
+    const middle = specifier.slice(prefix.length, specifier.length - (suffix?.length ?? 0));
+    return (matches ? [targets].flat() : [])
+      .filter((target) => typeof target === 'string')
+      .map((target) => target.replace('*', () => middle));
+  });
+}
+
+/** Whether a name is an alias that we could not follow, or another package of the same makers. */
+function isOwnPackage(specifier: string, files: Files, folder: string): boolean {
+  const dependencies = dependenciesOf(files, folder);
+  const version = dependencies.get(packageOf(specifier));
+  if (/^([#~$]|@\/|src\/)/.test(specifier) || /^(workspace|file|link):/.test(version ?? ''))
+    return true;
+  const scope = /^@[^/]*/.exec(specifier)?.[0];
+  const manifest = nearestJson(files, folder, 'package.json')?.json;
+  if (!scope || !manifest) return false;
+  const isInScope = (name = '') => name.startsWith(`${scope}/`);
+  // A package that is not asked for may still come with another of its scope.
+  const isFetched = version !== '*' && [...dependencies.keys()].some(isInScope);
+  return !isFetched || isInScope(manifest.word('name')?.value);
+}
+
+/** The versions that the package.json files from a folder upward ask for. The nearest counts. */
+function dependenciesOf(files: Files, folder: string): Map<string, string> {
+  const entries = foldersUpFrom(folder)
+    .toReversed()
+    .flatMap((each) => jsonAt(files, posix.join(each, 'package.json')) ?? [])
+    .flatMap((json) => DEPENDENCY_GROUPS.flatMap((group) => json.entries(group)));
+  return new Map(entries.map(([name, version]) => [name, String(version)]));
 }

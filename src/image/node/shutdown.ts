@@ -1,11 +1,12 @@
 import type { Locatable } from '../../source/source-file.ts';
+import { list } from '../../source/words.ts';
 import type { Environment } from '../environment.ts';
 import type { Written } from '../text.ts';
-import { type Action, actionsOf } from './handler.ts';
-import { librariesIn, type LibraryUse } from './libraries.ts';
-import type { Application, Module } from './modules.ts';
-import { descendantsOf, dottedName, stringOf } from './syntax.ts';
-import type { Code } from './values.ts';
+import { type Action, actionsOf, holdsBack } from './handler.ts';
+import { librariesIn, mayHandleSignals, preloadedLibrary } from './libraries.ts';
+import { handsOn, type Listener, listenersIn } from './listeners.ts';
+import type { Application } from './modules.ts';
+import { listeningIn, packagesOf, retiresConnection, usesHttp } from './serving.ts';
 
 /** What a Node application does when it is told to stop. */
 export interface NodeShutdown {
@@ -14,9 +15,11 @@ export interface NodeShutdown {
   readonly listens: boolean;
   readonly speaksHttp: boolean;
   readonly isHandled: boolean;
+  /** A handler that at most logs, where there is no other: the process then runs on. */
+  readonly ignoresAt: Locatable | undefined;
   /** The `process.exit()` that a handler runs before anything can finish. */
   readonly exitsAt: Locatable | undefined;
-  /** A handler's `server.close()`. */
+  /** A handler's `server.close()`, where no library or unread file may be doing the rest. */
   readonly closesAt: Locatable | undefined;
   /** It tells kept-alive clients to go elsewhere, with `Connection: close` or GOAWAY. */
   readonly retiresConnections: boolean;
@@ -27,117 +30,98 @@ export interface NodeShutdown {
   readonly deadlineSeconds: Written<number> | undefined;
 }
 
-const ADDS_LISTENER =
-  /^(globalThis\.|global\.)?process\.(on|once|addListener|prepend(Once)?Listener)$/;
-const HTTP_PACKAGE =
-  /^(node:)?(https?|http2)$|^(express|fastify|koa|restify|polka|@hapi\/hapi|@hono\/node-server|@nestjs\/platform-\w+)$/;
+export interface Surroundings {
+  /** Such as SIGTERM. */
+  readonly signal: string;
+  readonly environment: Environment;
+  /** Packages that are loaded with `--import` or `--require`. */
+  readonly preloads: readonly string[];
+  /** The entry point's first line. */
+  readonly start: Locatable;
+}
 
-/** @param signal Without SIG. */
+/** Gives the reason instead, if no handler was found and one may lie out of sight. */
 export function shutdownOf(
-  { modules }: Application,
-  preloaded: readonly LibraryUse[],
-  signal: string,
-  environment: Environment,
-  start: Locatable,
-): NodeShutdown {
-  const handlers = modules.flatMap((module) => handlersIn(module, `SIG${signal}`));
-  const actions = handlers.flatMap((handler) => actionsOf(handler, environment));
-  const libraries = [
-    ...preloaded,
-    ...modules.flatMap((module) => librariesIn(module, environment)),
-  ];
-  const isMentioned = modules.some((module) => mentions(module, `SIG${signal}`));
-  const [listening] = modules.flatMap((module) =>
-    module.calls
-      .filter(({ callee }) => /\.(listen|bindAsync)$/.test(dottedName(callee)))
-      .map((call) => module.at(call)),
-  );
+  application: Application,
+  surroundings: Surroundings,
+): NodeShutdown | string {
+  const { modules, missing } = application;
+  const { signal, preloads, start } = surroundings;
+  const packages = [...preloads, ...packagesOf(modules)];
+  // These set variables from files of their own, so one that we have not seen may be set after all.
+  const environment = packages.some((name) => name.includes('dotenv'))
+    ? surroundings.environment.opened()
+    : surroundings.environment;
 
-  const stops = actions.filter(({ type }) => type !== 'other');
+  const listeners = modules.flatMap((module, index) => listenersIn(module, signal, index === 0));
+  const handlers = listeners.filter(({ isForSignal }) => isForSignal);
+  const actions = handlers.flatMap(({ handler, isConditional }) =>
+    actionsOf(handler, environment, !isConditional),
+  );
+  const libraries = [
+    ...preloads.flatMap((name) => preloadedLibrary(name) ?? []),
+    ...librariesIn(modules, environment),
+  ];
+  const isHandled = actions.length > 0 || libraries.length > 0;
+  const doubt = !isHandled && doubtAbout(application, listeners, packages, signal);
+  if (doubt) return doubt;
+
+  const listening = listeningIn(modules);
+  const idle = isHandled ? undefined : handlers[0]?.handler;
+  const exit = actions.find(({ type, isDirect, timer }) => type === 'exit' && isDirect && !timer);
   const closing = actions.find(({ type }) => type === 'close');
-  const deadline = actions.findLast((action) => isDeadline(action, closing));
-  const seconds = deadline?.afterSeconds;
+  // A timer that only waits before closing, or that starts once it has closed, limits nothing.
+  const limits = actions.filter(
+    ({ type, timer, followsClose }) =>
+      !followsClose && (type === 'destroy' || (timer !== undefined && timer !== closing?.timer)),
+  );
+  const onlyTakesNote = actions.length > 0 && actions.every(({ type }) => type === 'notify');
   return {
     at: listening ?? start,
     listens: listening !== undefined,
-    speaksHttp:
-      listening !== undefined &&
-      modules.some(({ specifiers }) =>
-        [...specifiers.keys()].some((name) => HTTP_PACKAGE.test(name)),
-      ),
-    isHandled: handlers.length > 0 || libraries.length > 0 || isMentioned,
-    exitsAt: actions.find(({ type, isImmediate }) => type === 'exit' && isImmediate)?.at,
-    closesAt: libraries.length > 0 ? undefined : closing?.at,
-    retiresConnections: modules.some(retiresConnections),
+    speaksHttp: listening !== undefined && usesHttp(modules),
+    isHandled,
+    ignoresAt: idle?.module.at(idle.node),
+    exitsAt: exit?.at,
+    closesAt: libraries.length === 0 && missing.length === 0 ? closing?.at : undefined,
+    retiresConnections: modules.some(({ nodes }) => nodes.some(retiresConnection)),
     delays:
-      libraries.some(({ delays }) => delays) || (handlers.length > 0 && holdsBack(stops, actions)),
-    hasDeadline:
-      deadline !== undefined ||
-      stops.some(({ type }) => type === 'destroy') ||
-      actions.some(({ timer }) => timer && timer !== closing?.timer),
-    deadlineSeconds:
-      deadline?.timer && seconds
-        ? { value: seconds, at: deadline.timer }
-        : libraries.find((each) => each.deadlineSeconds)?.deadlineSeconds,
+      !exit &&
+      (libraries.some(({ delays }) => delays) ||
+        holdsBack(actions) ||
+        (onlyTakesNote && libraries.length === 0)),
+    hasDeadline: limits.length > 0,
+    deadlineSeconds: exit
+      ? undefined
+      : (deadlineAmong(limits) ?? libraries.find((each) => each.deadlineSeconds)?.deadlineSeconds),
   };
 }
 
-function handlersIn(module: Module, signal: string): Code[] {
-  return module.calls.flatMap(({ callee, arguments: [event, handler] }) => {
-    if (!event || !handler || !ADDS_LISTENER.test(dottedName(callee))) return [];
-    // A name that is not written here comes from a list of signals, which is then in the same file.
-    const name = stringOf(event);
-    return (name === undefined ? mentions(module, signal) : name === signal)
-      ? { node: handler, module }
-      : [];
-  });
+function doubtAbout(
+  { modules, missing }: Application,
+  listeners: readonly Listener[],
+  packages: readonly string[],
+  signal: string,
+): string | undefined {
+  if (missing.length > 0) return `${list(missing, 2)} could not be read`;
+  const suspect = packages.find(mayHandleSignals);
+  if (suspect) return `whether ${suspect} handles ${signal} is not known`;
+  const isUnclear =
+    listeners.length > 0
+      ? listeners.some(({ isForSignal }) => !isForSignal)
+      : modules.some((module) => handsOn(module, signal));
+  return isUnclear ? `what it does on ${signal} could not be told` : undefined;
 }
 
-/** Whether the signal is named for any other purpose than to send it. */
-function mentions({ nodes, calls }: Module, signal: string): boolean {
-  const sent = new Set(
-    calls
-      .filter(({ callee }) => /(^|\.)(kill|log|info)$/.test(dottedName(callee)))
-      .flatMap((call) => call.arguments.flatMap(descendantsOf)),
+/** The first timer to end the process, or failing that, the first to cut its connections. */
+function deadlineAmong(limits: readonly Action[]): Written<number> | undefined {
+  const exits = limits.filter(({ type, isDirect }) => type === 'exit' && isDirect);
+  const cuts = limits.filter(({ type, timer }) => type === 'destroy' && timer);
+  // One whose time we cannot tell may be the first, and then the deadline is not known.
+  const [first] = (exits.length > 0 ? exits : cuts).toSorted(
+    (a, b) => (a.afterSeconds ?? 0) - (b.afterSeconds ?? 0),
   );
-  return nodes.some(
-    (node) =>
-      (node.type === 'Identifier' ? node.name : stringOf(node)) === signal && !sent.has(node),
-  );
-}
-
-/** A timer that ends the process, and not one that only waits before closing. */
-function isDeadline({ type, timer }: Action, closing: Action | undefined): boolean {
-  return (type === 'exit' || type === 'destroy') && timer !== undefined && timer !== closing?.timer;
-}
-
-/** Whether whatever stops the server comes only after a timer. */
-function holdsBack(stops: readonly Action[], actions: readonly Action[]): boolean {
-  const closes = stops.filter(({ type }) => type === 'close');
-  const others = actions.filter(({ type }) => type === 'other');
-  const decisive = closes.length > 0 ? closes : others.length > 0 ? others.slice(-1) : stops;
-  return (
-    decisive.length > 0 &&
-    decisive.every(({ afterSeconds }) => afterSeconds === undefined || afterSeconds >= 1)
-  );
-}
-
-function retiresConnections({ nodes }: Module): boolean {
-  return nodes.some((node) => {
-    if (node.type === 'AssignmentExpression')
-      return /\.(shouldKeepAlive|maxRequestsPerSocket|connection)$/i.test(dottedName(node.left));
-    if (node.type === 'Property')
-      return (
-        /^connection$/i.test(stringOf(node.key) ?? dottedName(node.key)) &&
-        stringOf(node.value) === 'close'
-      );
-    if (node.type !== 'CallExpression') return false;
-    const [name, value] = node.arguments.map(stringOf);
-    return (
-      dottedName(node.callee).endsWith('.goaway') ||
-      (name?.toLowerCase() === 'connection' &&
-        value !== 'keep-alive' &&
-        node.arguments.length === 2)
-    );
-  });
+  return first?.timer && first.afterSeconds
+    ? { value: first.afterSeconds, at: first.timer }
+    : undefined;
 }

@@ -1,4 +1,4 @@
-import { type CallExpression, type Node, visitorKeys } from 'oxc-parser';
+import { type CallExpression, type Node, type ParamPattern, visitorKeys } from 'oxc-parser';
 
 export function childrenOf(node: Node): Node[] {
   return (visitorKeys[node.type] ?? []).flatMap((key) => {
@@ -7,23 +7,48 @@ export function childrenOf(node: Node): Node[] {
   });
 }
 
-/** A node and all below it, in source order. */
-export function descendantsOf(root: Node): Node[] {
+/**
+ * A node and all below it, in source order.
+ * @param enters Whether to look inside a node.
+ */
+export function descendantsOf(root: Node, enters: (node: Node) => boolean = () => true): Node[] {
   const found: Node[] = [];
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     found.push(node);
-    for (const child of childrenOf(node).toReversed()) pending.push(child);
+    if (enters(node)) for (const child of childrenOf(node).toReversed()) pending.push(child);
   }
   return found;
+}
+
+/** The same, without the insides of functions, which run at another time. */
+export function stepsOf(root: Node): Node[] {
+  return descendantsOf(root, (node) => !isFunction(node));
 }
 
 export function isCall(node: Node): node is CallExpression {
   return node.type === 'CallExpression';
 }
 
-export function isFunction({ type }: Node): boolean {
-  return /^(ArrowFunctionExpression|FunctionExpression|FunctionDeclaration)$/.test(type);
+export type FunctionNode = Node & {
+  readonly params: readonly ParamPattern[];
+  readonly body: Node | null;
+};
+
+export function isFunction(node: Node): node is FunctionNode {
+  return /^(ArrowFunctionExpression|FunctionExpression|FunctionDeclaration)$/.test(node.type);
+}
+
+export function isClass({ type }: Node): boolean {
+  return type === 'ClassDeclaration' || type === 'ClassExpression';
+}
+
+export function isLoop({ type }: Node): boolean {
+  return /^(For(In|Of)?|(Do)?While)Statement$/.test(type);
+}
+
+export function isBranch({ type }: Node): boolean {
+  return /^(If|Switch)Statement$|^(Conditional|Logical)Expression$|^CatchClause$/.test(type);
 }
 
 /** Without the casts and brackets around it. */
@@ -32,6 +57,7 @@ export function bare(node: Node): Node {
     case 'TSAsExpression':
     case 'TSSatisfiesExpression':
     case 'TSNonNullExpression':
+    case 'TSTypeAssertion':
     case 'ParenthesizedExpression':
     case 'ChainExpression':
       return bare(node.expression);
@@ -46,8 +72,14 @@ export function dottedName(written: Node): string {
   if (node.type === 'Identifier' || node.type === 'PrivateIdentifier') return node.name;
   if (node.type === 'ThisExpression') return 'this';
   if (node.type !== 'MemberExpression') return '';
-  const property = node.computed ? (stringOf(node.property) ?? '') : dottedName(node.property);
-  return `${node.object.type === 'CallExpression' ? '' : dottedName(node.object)}.${property}`;
+  return `${dottedName(node.object)}.${keyOf(node) ?? ''}`;
+}
+
+/** The name of a property or of a class's member, where it is defined or read. */
+export function keyOf(node: Node): string | undefined {
+  if (!('computed' in node) || node.type === 'TSEnumMember') return undefined;
+  const key = 'key' in node ? node.key : node.property;
+  return stringOf(key) ?? (node.computed ? undefined : dottedName(key));
 }
 
 export function stringOf(written: Node | null | undefined): string | undefined {
@@ -57,11 +89,8 @@ export function stringOf(written: Node | null | undefined): string | undefined {
   return isPlain ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;
 }
 
-/** The value of a key in an object literal. */
-export function propertyOf(object: Node | undefined, name: string): Node | undefined {
-  if (object?.type !== 'ObjectExpression') return undefined;
-  const property = object.properties.findLast(
-    (each) => each.type === 'Property' && (stringOf(each.key) ?? dottedName(each.key)) === name,
-  );
-  return property?.type === 'Property' ? property.value : undefined;
+/** What a `require()` or `import()` is given. */
+export function loadedBy(node: Node): Node | undefined {
+  if (node.type === 'ImportExpression') return node.source;
+  return isCall(node) && dottedName(node.callee) === 'require' ? node.arguments[0] : undefined;
 }

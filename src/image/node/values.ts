@@ -1,107 +1,212 @@
-import type { Node } from 'oxc-parser';
-import type { Environment } from '../environment.ts';
-import { isKnown } from '../text.ts';
+import type { CallExpression, Node, ObjectExpression } from 'oxc-parser';
 import type { Module } from './modules.ts';
-import { bare, dottedName, propertyOf } from './syntax.ts';
+import type { Origin } from './names.ts';
+import {
+  bare,
+  dottedName,
+  type FunctionNode,
+  isCall,
+  isClass,
+  isFunction,
+  keyOf,
+  loadedBy,
+  stepsOf,
+  stringOf,
+} from './syntax.ts';
 
-/** A piece of syntax, and the file that it is in. */
-export interface Code {
-  readonly node: Node;
+/** A piece of syntax, and what is needed to tell what its names mean. */
+export interface Code<Syntax extends Node = Node> {
+  readonly node: Syntax;
   readonly module: Module;
+  /** The arguments of the functions around it, where we came by way of a call. */
+  readonly given?: ReadonlyMap<Node, readonly Code[]> | undefined;
 }
 
-const DEEPEST = 8;
+/** What an expression stands for. */
+export type Value =
+  | { readonly type: 'code'; readonly code: Code }
+  | { readonly type: 'module'; readonly module: Module }
+  /** A global or a part of a package, such as "process.env.PORT", with its default if it has one. */
+  | { readonly type: 'external'; readonly name: string; readonly fallback?: Code }
+  /** Each in turn of what a list holds. */
+  | { readonly type: 'item'; readonly list: Code }
+  | { readonly type: 'absent' | 'unknown' };
 
-/** What an expression stands for, through variables that are given one value, imports and `bind`. */
-export function definitionOf(code: Code, depth = 0): Code {
-  const next = depth < DEEPEST ? oneStep({ ...code, node: bare(code.node) }, depth) : undefined;
-  return next ? definitionOf(next, depth + 1) : { ...code, node: bare(code.node) };
+const UNKNOWN: Value = { type: 'unknown' };
+const ABSENT: Value = { type: 'absent' };
+const MOST_STEPS = 200;
+
+/** Follows variables that are given one value, imports, members, arguments, `bind` and factories. */
+export function valueOf(code: Code): Value {
+  return new Search().valueOf(code);
 }
 
-function oneStep({ node, module }: Code, depth: number): Code | undefined {
-  if (node.type === 'CallExpression') {
-    const { callee } = node;
-    const isBound = callee.type === 'MemberExpression' && dottedName(callee.property) === 'bind';
-    return isBound ? { node: callee.object, module } : undefined;
+/** The syntax that an expression leads to, if that is the application's own. */
+export function definitionOf(code: Code): Code | undefined {
+  return new Search().definitionOf(code);
+}
+
+export function propertyOf(object: Code, key: string): Value {
+  const search = new Search();
+  return search.memberOf(search.valueOf(object), key);
+}
+
+/** "process.exit" however it was imported or renamed; for anything else, the name as it is written. */
+export function nameOf(code: Code): string {
+  const value = valueOf(code);
+  return value.type === 'external' ? value.name : dottedName(code.node);
+}
+
+/** A function as one call sees it. */
+export function calledWith(callee: Code, args: readonly Code[]): Code {
+  return { ...callee, given: new Map([...(callee.given ?? []), [callee.node, args]]) };
+}
+
+export function argumentsOf(call: Code<Node & Pick<CallExpression, 'arguments'>>): Code[] {
+  return call.node.arguments.map((node) => ({ ...call, node }));
+}
+
+/** One question's worth of steps, since definitions can go round in circles. */
+class Search {
+  #steps = 0;
+
+  definitionOf(code: Code): Code | undefined {
+    const value = this.valueOf(code);
+    const whole = value.type === 'module' ? this.memberOf(value, 'default') : value;
+    return whole.type === 'code' ? whole.code : undefined;
   }
-  const name = dottedName(node);
-  const [first = '', ...rest] = name.split('.');
-  const binding = module.bindings.get(first);
-  const other = binding && module.imported.get(binding.specifier);
-  if (binding && other && rest.length === 0) return exportOf(other, binding.exported);
-  if (binding?.exported === 'default' && other && rest.length === 1)
-    return exportOf(other, rest[0] ?? '');
-  if (binding || name === '') return undefined;
-  if (node.type !== 'MemberExpression' || first === 'this') return onlyValue(module, name);
-  const object = definitionOf({ node: node.object, module }, depth + 1);
-  const property = propertyOf(object.node, rest.at(-1) ?? '');
-  return property && { node: property, module: object.module };
-}
 
-function exportOf(module: Module, name: string): Code | undefined {
-  const property = propertyOf(onlyValue(module, 'default')?.node, name);
-  return property ? { node: property, module } : onlyValue(module, name);
-}
-
-function onlyValue(module: Module, name: string): Code | undefined {
-  const [node, ...others] = module.values.get(name) ?? [];
-  return node && others.length === 0 ? { node, module } : undefined;
-}
-
-/** The number that an expression comes to, with the container's environment. */
-export function numberOf(code: Code, environment: Environment): number | undefined {
-  const value = valueOf(code, environment, 0);
-  return value === undefined || value === null || Number.isNaN(Number(value))
-    ? undefined
-    : Number(value);
-}
-
-/** Null for a variable that is not set, and undefined for what we cannot tell. */
-function valueOf(
-  code: Code,
-  environment: Environment,
-  depth: number,
-): number | string | null | undefined {
-  const { node, module } = definitionOf(code);
-  const of = (inner: Node | undefined) =>
-    inner && depth < DEEPEST ? valueOf({ node: inner, module }, environment, depth + 1) : undefined;
-  switch (node.type) {
-    case 'Literal':
-      return typeof node.value === 'number' || typeof node.value === 'string'
-        ? node.value
-        : undefined;
-    case 'MemberExpression': {
-      const variable = /^process\.env\.(\w+)$/.exec(dottedName(node))?.[1];
-      const value = variable && (environment.read(variable) ?? null);
-      return value === null || (value && isKnown(value)) ? value : undefined;
+  valueOf(code: Code): Value {
+    if (++this.#steps > MOST_STEPS) return UNKNOWN;
+    const node = bare(code.node);
+    const { names } = code.module;
+    const loaded = stringOf(loadedBy(node));
+    if (loaded !== undefined) return importedBy(code.module, loaded);
+    switch (node.type) {
+      case 'Identifier': {
+        const origin = names.variable(node.name, node);
+        return origin ? this.#from(origin, code) : { type: 'external', name: node.name };
+      }
+      case 'ThisExpression': {
+        const owner = names
+          .ancestorsOf(node)
+          .find((each) => isClass(each) || each.type === 'ObjectExpression');
+        return owner ? { type: 'code', code: { ...code, node: owner } } : UNKNOWN;
+      }
+      case 'MemberExpression': {
+        const key = keyOf(node);
+        const object = this.valueOf({ ...code, node: node.object });
+        return key === undefined ? UNKNOWN : this.memberOf(object, key);
+      }
+      case 'AwaitExpression':
+        return this.valueOf({ ...code, node: node.argument });
+      case 'CallExpression':
+        return this.#resultOf({ ...code, node });
+      default:
+        return { type: 'code', code: { ...code, node } };
     }
-    case 'LogicalExpression': {
-      const left = of(node.left);
-      if (left === undefined || node.operator === '&&') return undefined;
-      return (node.operator === '??' ? left === null : !left) ? of(node.right) : left;
+  }
+
+  memberOf(object: Value, key: string): Value {
+    if (++this.#steps > MOST_STEPS) return UNKNOWN;
+    if (object.type === 'module') return this.#exportOf(object.module, key);
+    if (object.type === 'external') {
+      const name = /^global(This)?$/.test(object.name) ? key : `${object.name}.${key}`;
+      return { type: 'external', name };
     }
-    case 'BinaryExpression': {
-      const [left, right] = [of(node.left), of(node.right)];
-      if (left === undefined || right === undefined) return undefined;
-      const [a, b] = [Number(left), Number(right)];
-      return new Map([
-        ['*', a * b],
-        ['/', a / b],
-        ['+', a + b],
-        ['-', a - b],
-      ]).get(node.operator);
+    if (object.type !== 'code') return UNKNOWN;
+    const { code } = object;
+    const { node } = code;
+    if (node.type === 'ObjectExpression') return this.#entryOf({ ...code, node }, key);
+    if (isClass(node)) return this.#from(code.module.names.member(node, key), code);
+    const made = node.type === 'NewExpression' && this.definitionOf({ ...code, node: node.callee });
+    return made ? this.memberOf({ type: 'code', code: made }, key) : UNKNOWN;
+  }
+
+  #from(origin: Origin, code: Code): Value {
+    switch (origin.type) {
+      case 'expression':
+        return this.valueOf({ ...code, node: origin.node });
+      case 'import':
+        return importedBy(code.module, origin.specifier);
+      case 'property':
+        return this.memberOf(this.#from(origin.of, code), origin.key);
+      case 'item':
+        return { type: 'item', list: { ...code, node: origin.list } };
+      case 'parameter':
+        return this.#argumentFor({ ...code, node: origin.of }, origin.index);
+      case 'default': {
+        const value = this.#from(origin.of, code);
+        const fallback = { ...code, node: origin.fallback };
+        if (value.type === 'absent') return this.valueOf(fallback);
+        return value.type === 'external' ? { ...value, fallback } : value;
+      }
+      case 'unknown':
+        return UNKNOWN;
     }
-    case 'UnaryExpression':
-      return node.operator === '+' ? toNumber(of(node.argument)) : undefined;
-    case 'CallExpression':
-      return /^(Number|(Number\.)?parse(Int|Float))$/.test(dottedName(node.callee))
-        ? toNumber(of(node.arguments[0]))
-        : undefined;
-    default:
-      return undefined;
+  }
+
+  #argumentFor(callee: Code, index: number): Value {
+    const args = callee.given?.get(callee.node);
+    if (args?.some(({ node }) => node.type === 'SpreadElement')) return UNKNOWN;
+    if (args) return args[index] ? this.valueOf(args[index]) : ABSENT;
+    const call = callee.module.names.parentOf(callee.node);
+    const method = call && isCall(call) ? bare(call.callee) : undefined;
+    const isForEach =
+      method?.type === 'MemberExpression' && /^(forEach|map)$/.test(keyOf(method) ?? '');
+    return isForEach && index === 0
+      ? { type: 'item', list: { ...callee, node: method.object } }
+      : UNKNOWN;
+  }
+
+  #exportOf(module: Module, key: string): Value {
+    const { names, nodes, imported } = module;
+    const exported = (name: string) => {
+      const [origin, node] = [names.exported(name), nodes[0]];
+      return origin && node && this.#from(origin, { node, module });
+    };
+    const named = exported(key);
+    if (named) return named;
+    for (const specifier of names.passedOn) {
+      const other = imported.get(specifier);
+      const value = other ? this.memberOf({ type: 'module', module: other }, key) : UNKNOWN;
+      if (value.type !== 'unknown') return value;
+    }
+    return this.memberOf(exported('default') ?? UNKNOWN, key);
+  }
+
+  #entryOf(object: Code<ObjectExpression>, key: string): Value {
+    // A spread or a computed key may replace whatever comes before it.
+    const entry = object.node.properties.findLast((each) => (keyOf(each) ?? key) === key);
+    if (!entry) return ABSENT;
+    return entry.type === 'Property' && keyOf(entry) === key
+      ? this.valueOf({ ...object, node: entry.value })
+      : UNKNOWN;
+  }
+
+  #resultOf(call: Code<CallExpression>): Value {
+    const callee = bare(call.node.callee);
+    const args = argumentsOf(call);
+    if (callee.type === 'MemberExpression' && keyOf(callee) === 'bind')
+      return this.valueOf({ ...call, node: callee.object });
+    if (dottedName(callee) === 'Object.freeze' && args[0]) return this.valueOf(args[0]);
+    const own = this.definitionOf({ ...call, node: callee });
+    const result = own && isFunction(own.node) ? onlyResultOf(own.node) : undefined;
+    return own && result
+      ? this.valueOf({ ...calledWith(own, args), node: result })
+      : { type: 'code', code: call };
   }
 }
 
-function toNumber(value: number | string | null | undefined): number | undefined {
-  return value === undefined ? undefined : Number(value ?? Number.NaN);
+function importedBy(importer: Module, specifier: string): Value {
+  const module = importer.imported.get(specifier);
+  return module
+    ? { type: 'module', module }
+    : { type: 'external', name: specifier.replace(/^node:/, '') };
+}
+
+function onlyResultOf({ body }: FunctionNode): Node | undefined {
+  if (body?.type !== 'BlockStatement') return body ?? undefined;
+  const [only, ...others] = stepsOf(body).filter((node) => node.type === 'ReturnStatement');
+  return others.length === 0 ? (only?.argument ?? undefined) : undefined;
 }

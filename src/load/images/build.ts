@@ -8,15 +8,18 @@ export interface Build {
   /** Nothing if no file says, and it is to be worked out. */
   readonly context?: string | undefined;
   readonly target?: string | undefined;
+  /** No file says which stage a cluster runs, so it need not be the last. */
+  readonly isTargetOpen?: boolean;
   readonly arguments?: ReadonlyMap<string, Word>;
   readonly platforms?: Word | undefined;
 }
 
 /** A build that a file declares, for the image that it names. */
 export interface DeclaredBuild extends Build {
-  /** Without its tag; may hold UNKNOWN. A compose service may have only its own name. */
-  readonly image: string;
-  readonly isOnlyAName?: boolean;
+  /** Without its tag; may hold UNKNOWN. Nothing if the file does not tell. */
+  readonly image: string | undefined;
+  /** Of the compose service or bake target. */
+  readonly name?: string;
   readonly declaredIn: string;
 }
 
@@ -46,15 +49,20 @@ export function variantOf(dockerfile: string): string {
 
 /** What is built for a laptop or a test is not what a cluster runs. */
 export function isForDevelopment(name: string): boolean {
-  return /(^|[._-])(dev|devel|develop|development|devcontainer|local|debug|tests?|testing|testdata|e2e|ci|lint|fixtures?|override)($|[._-])/i.test(
+  return /(^|[._-])(dev|devel|develop|development|devcontainer|local|debug|tests?|testing|testdata|e2e|cypress|ci|lint|fixtures?|override)($|[._-])/i.test(
     name,
   );
 }
 
+export function isForProduction(stage: string): boolean {
+  return /(^|[._-])(prod|production|release|final|runtime|runner)($|[._-])/i.test(stage);
+}
+
 /** @param written The context and the Dockerfile's path in it, as compose, bake and skaffold all have them. */
 export function pathsOf(declaredIn: string, written: { context?: string; dockerfile?: string }) {
-  const context = resolve(dirname(declaredIn), written.context ?? '.');
-  return { declaredIn, context, dockerfile: resolve(context, written.dockerfile ?? 'Dockerfile') };
+  const context = resolve(dirname(declaredIn), withDefaults(written.context ?? '.'));
+  const dockerfile = resolve(context, withDefaults(written.dockerfile ?? 'Dockerfile'));
+  return { declaredIn, context, dockerfile };
 }
 
 /** Fills in `${NAME:-default}`; any other variable or template is unknown. */

@@ -1,4 +1,5 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { isKnown } from '../../image/text.ts';
 import { parseImageReference } from '../../kube/image-reference.ts';
 import type { Field } from '../../source/field.ts';
 import { InputError } from '../../source/problem.ts';
@@ -35,14 +36,27 @@ export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBu
         );
     return builds.map((build) => ({
       ...build,
-      image: parseImageReference(withDefaults(build.image).replace(/:[^/]*$/, '')).repository,
-      // The image is the same program, but a cluster does not run the stage that reloads on each edit.
-      target: isForDevelopment(build.target ?? '') ? undefined : build.target,
+      image: repositoryNamed(build.image),
+      ...stageNamed(build.target),
     }));
   } catch (error) {
     if (error instanceof InputError) return [];
     throw error;
   }
+}
+
+/** Nothing if variables hide the whole of its name. */
+function repositoryNamed(image = ''): string | undefined {
+  const { repository, name } = parseImageReference(withDefaults(image).replace(/:[^/]*$/, ''));
+  return /\w/.test(name) ? repository : undefined;
+}
+
+/** The image is the same program, but a cluster does not run the stage that reloads on each edit. */
+function stageNamed(written = ''): Pick<DeclaredBuild, 'target' | 'isTargetOpen'> {
+  const target = withDefaults(written);
+  return isKnown(target) && !isForDevelopment(target)
+    ? { target: target || undefined }
+    : { target: undefined, isTargetOpen: true };
 }
 
 function skaffoldBuilds(path: string, root: Field): DeclaredBuild[] {
@@ -77,21 +91,19 @@ function composeBuilds(path: string, root: Field): DeclaredBuild[] {
     .entries()
     .flatMap(([service, field]) => {
       const build = field.get('build');
-      const image = field.get('image').text();
       const paths = pathsOf(path, {
         context: build.text() ?? build.get('context').text(),
         dockerfile: build.get('dockerfile').text(),
       });
-      const isDevelopment =
-        isForDevelopment(basename(paths.dockerfile)) ||
-        isForDevelopment(basename(dirname(resolve(paths.dockerfile))));
-      if (!build.isSet || isDevelopment) return [];
-      const target = build.get('target').text();
+      const isDevelopment = [paths.dockerfile, dirname(paths.dockerfile)]
+        .filter((each) => each !== dirname(path))
+        .some((each) => isForDevelopment(basename(each)));
+      if (!build.isSet || build.get('dockerfile_inline').isSet || isDevelopment) return [];
       return {
-        image: image ?? service,
-        isOnlyAName: image === undefined,
+        image: field.get('image').text(),
+        name: service,
         ...paths,
-        target: target && /\$/.test(target) ? undefined : target,
+        target: build.get('target').text(),
         arguments: argumentsIn(build.get('args')),
         // The service's own `platform` is about the laptop that runs it.
         platforms: platformsIn(build.get('platforms')),

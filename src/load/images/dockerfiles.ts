@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Image } from '../../image/image.ts';
 import { JsonFile } from '../../image/json-file.ts';
-import { textOfFile } from '../../image/text.ts';
+import { isKnown, textOfFile } from '../../image/text.ts';
 import { dockerfileObject, type ImageFinder } from '../../inventory/images.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Unit } from '../../inventory/unit.ts';
@@ -17,8 +17,9 @@ import type { LoadContext } from '../context.ts';
 import { isInside, isReallyInside, statOf } from '../paths.ts';
 import { type Build, isDockerfile, isForDevelopment } from './build.ts';
 import { buildsDeclaredIn, declaresBuilds } from './declared.ts';
-import { imageOfBuild } from './evaluate.ts';
-import { BY_PLACE, type Candidate, isPublicImage, Matcher, type Wanted } from './match.ts';
+import { type Built, evaluateBuild } from './evaluate.ts';
+import { BY_NAME, BY_PLACE, type Candidate, Matcher, type Wanted } from './match.ts';
+import { isPublicImage } from './public-images.ts';
 import type { Scope } from './scope.ts';
 
 /** A Dockerfile that was read, and the image that it was taken for. */
@@ -38,7 +39,7 @@ const UNREADABLE = 'Dockerfiles that no manifest uses, and that do not build as 
 /** The repository's Dockerfiles, and which of them have been taken for a container's image. */
 export class Dockerfiles {
   readonly #matchers: ReadonlyMap<Scope, Matcher>;
-  readonly #images = new Map<Build, Image | null>();
+  readonly #built = new Map<Build, Built | null>();
   readonly #matches = new Map<string, ImageMatch>();
   readonly #used = new Set<string>();
 
@@ -46,23 +47,7 @@ export class Dockerfiles {
     private readonly scopes: readonly Scope[],
     private readonly context: LoadContext,
   ) {
-    this.#matchers = new Map(
-      scopes.map((scope) => {
-        const declared = scope.files
-          .filter(declaresBuilds)
-          .flatMap((path) => buildsDeclaredIn(path, context))
-          .filter(
-            ({ dockerfile }) =>
-              statOf(dockerfile)?.isFile() && isReallyInside(scope.root, dockerfile),
-          );
-        return [
-          scope,
-          new Matcher(declared, scope.files.filter(isDockerfile), scope.root, (folder) =>
-            packageNameIn(folder, scope, context),
-          ),
-        ];
-      }),
-    );
+    this.#matchers = new Map(scopes.map((scope) => [scope, matcherFor(scope, context)]));
   }
 
   get matches(): ImageMatch[] {
@@ -118,8 +103,9 @@ export class Dockerfiles {
     const { context } = this;
     const name = context.nameOf(path);
     try {
-      const image = imageOfBuild({ dockerfile: path }, root, context);
-      this.#matches.set(name, { dockerfile: name });
+      const build = { dockerfile: path, isTargetOpen: true };
+      const { image, target } = evaluateBuild(build, root, context);
+      this.#matches.set(name, { dockerfile: name, ...(target && { target }) });
       return { image, object: dockerfileObject(name) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -134,42 +120,37 @@ export class Dockerfiles {
     }
   }
 
-  #imageFor(wanted: Wanted, { ports }: Container, scope: Scope): Image | undefined {
+  #imageFor(wanted: Wanted, container: Container, scope: Scope): Image | undefined {
     const { context } = this;
     const image = repositoryOf(wanted.image);
     const candidates = this.#candidatesFor(wanted, scope);
-    const [only] = candidates;
-    if (candidates.length > 1) {
-      const names = candidates.map(
-        ({ build }) =>
-          `${context.nameOf(build.dockerfile)}${build.target ? ` to ${build.target}` : ''}`,
+    const [only, ...others] = candidates;
+    if (!only) return undefined;
+    if (others.length > 0) {
+      const names = candidates.map(({ build: { dockerfile, target } }) =>
+        target ? `${context.nameOf(dockerfile)} to ${target}` : context.nameOf(dockerfile),
       );
       context.gaps.push({ reason: AMBIGUOUS, subject: `${image} (${list(names)})` });
+      return undefined;
     }
-    if (!only || candidates.length > 1) return undefined;
 
     const { build, by } = only;
-    const dockerfile = context.nameOf(build.dockerfile);
     const built = getOrCreate(
-      this.#images,
+      this.#built,
       build,
-      () => context.attempt(() => imageOfBuild(build, scope.root, context)) ?? null,
+      () => context.attempt(() => evaluateBuild(build, scope.root, context)) ?? null,
     );
-    const exposed = built?.exposedPorts ?? [];
-    const isContradicted =
-      exposed.length > 0 &&
-      ports.length > 0 &&
-      !ports.some(({ number }) => exposed.includes(String(number)));
-    if (by === BY_PLACE && isContradicted) return undefined;
+    if (built && contradictsGuess(built, by, container)) return undefined;
     this.#used.add(build.dockerfile);
+    if (!built) return undefined;
     const match = {
       image,
-      dockerfile,
-      ...(build.target && { target: build.target }),
-      by: by.includes(sep) ? context.nameOf(by) : by,
+      dockerfile: context.nameOf(build.dockerfile),
+      ...(built.target && { target: built.target }),
+      by: isGuess(by) ? by : context.nameOf(by),
     };
-    if (built) this.#matches.set(JSON.stringify(match), match);
-    return built ?? undefined;
+    this.#matches.set(JSON.stringify(match), match);
+    return built.image;
   }
 
   #candidatesFor(wanted: Wanted, scope: Scope): Candidate[] {
@@ -177,6 +158,31 @@ export class Dockerfiles {
     if (set) return set.build ? [{ build: set.build, by: set.declaredIn }] : [];
     return this.#matchers.get(scope)?.candidatesFor(wanted) ?? [];
   }
+}
+
+function matcherFor(scope: Scope, context: LoadContext): Matcher {
+  const { root, files } = scope;
+  const declared = files
+    .filter(declaresBuilds)
+    .flatMap((path) => buildsDeclaredIn(path, context))
+    .filter(({ dockerfile }) => statOf(dockerfile)?.isFile() && isReallyInside(root, dockerfile));
+  return new Matcher(declared, files.filter(isDockerfile), root, (folder) =>
+    packageNameIn(folder, scope, context),
+  );
+}
+
+function isGuess(by: string): boolean {
+  return by === BY_NAME || by === BY_PLACE;
+}
+
+function contradictsGuess({ image, bases }: Built, by: string, container: Container): boolean {
+  // What a Dockerfile starts from is not what it builds.
+  if (isGuess(by) && bases.includes(repositoryOf(container.image))) return true;
+  const exposed = image.exposedPorts.filter(isKnown);
+  const declared = container.ports.flatMap(({ number }) => number ?? []).map(String);
+  const servesOtherPorts =
+    exposed.length > 0 && declared.length > 0 && !declared.some((port) => exposed.includes(port));
+  return by === BY_PLACE && servesOtherPorts;
 }
 
 function repositoryOf(image: string): string {

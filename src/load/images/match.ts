@@ -2,9 +2,16 @@ import { basename, dirname, relative, sep } from 'node:path';
 import { matchesGlob } from '../../image/glob.ts';
 import { UNKNOWN } from '../../image/text.ts';
 import { parseImageReference } from '../../kube/image-reference.ts';
-import { groupBy } from '../../source/collections.ts';
+import { append, groupBy, unique } from '../../source/collections.ts';
 import { isInside, upFrom } from '../paths.ts';
-import { type Build, type DeclaredBuild, isForDevelopment, variantOf } from './build.ts';
+import {
+  type Build,
+  type DeclaredBuild,
+  isForDevelopment,
+  isForProduction,
+  variantOf,
+} from './build.ts';
+import { isPublicImage } from './public-images.ts';
 
 /** A container that wants its Dockerfile. */
 export interface Wanted {
@@ -30,20 +37,14 @@ export const BY_PLACE = 'its place';
 /** Folders that say nothing of what is built in them. */
 const GENERIC =
   /^\.?(src|source|app|docker|dockerfiles?|build|deploy|deployment|container|images?|package|prod|production|release)$/i;
-const PUBLIC_IMAGE =
-  /^((docker\.io\/)?(library\/)?(nginx|httpd|redis|valkey|memcached|mysql|mariadb|postgres|mongo|rabbitmq|php|node|python|ruby|golang|busybox|alpine|debian|ubuntu|haproxy|traefik|caddy|fluentd|elasticsearch|wordpress)$|(docker\.io\/)?(bitnami\w*|prom|grafana|envoyproxy|istio|nginx|nginxinc|hipages|oliver006|fluent|otel|datadog|hashicorp|curlimages)\/|quay\.io\/(prometheus|oauth2-proxy)|gcr\.io\/(distroless|cloud-?sql))/;
-
-/** Whether it is somebody else's, whatever our folders are called. */
-export function isPublicImage(image: string): boolean {
-  return PUBLIC_IMAGE.test(parseImageReference(image).repository);
-}
 
 const normal = (name: string) => name.toLowerCase().replaceAll(/[_.]/g, '-');
 
 /** Finds the Dockerfiles that may build an image, by the best evidence that there is. */
 export class Matcher {
-  readonly #byName: ReadonlyMap<string, Build[]>;
-  readonly #undeclared: readonly Build[];
+  readonly #byName = new Map<string, Build[]>();
+  /** Those for which no file names an image. */
+  readonly #unclaimed: Build[] = [];
 
   constructor(
     private readonly declared: readonly DeclaredBuild[],
@@ -51,69 +52,34 @@ export class Matcher {
     private readonly root: string,
     private readonly packageNameIn: (folder: string) => string | undefined,
   ) {
-    const named = declared.filter(({ isOnlyAName }) => !isOnlyAName);
-    // What compose knows of a Dockerfile, such as its context, holds however it is matched.
-    const builds = dockerfiles
-      .filter((path) => !relative(root, path).split(sep).some(isForDevelopment))
-      .map((dockerfile): Build => {
-        const [only, ...others] = declared.filter((each) => each.dockerfile === dockerfile);
-        return only && others.length === 0 ? only : { dockerfile, context: only?.context };
-      });
-    const entries = [
-      ...builds.flatMap((build) =>
-        this.#namesOf(build.dockerfile).map((name) => ({ name, build })),
-      ),
-      ...declared
-        .filter(({ isOnlyAName }) => isOnlyAName)
-        .map((build) => ({ name: normal(build.image), build })),
-    ];
-    this.#byName = new Map(
-      [...groupBy(entries, ({ name }) => name)].map(([name, alike]) => [
-        name,
-        alike.map(({ build }) => build),
-      ]),
-    );
-    this.#undeclared = builds.filter(
-      ({ dockerfile }) => !named.some((each) => each.dockerfile === dockerfile),
-    );
+    for (const build of declared) {
+      if (build.image === undefined && build.name) append(this.#byName, normal(build.name), build);
+    }
+    for (const dockerfile of dockerfiles) {
+      if (relative(root, dockerfile).split(sep).some(isForDevelopment)) continue;
+      const declarations = declared.filter((each) => each.dockerfile === dockerfile);
+      const build = likeliestBuild(dockerfile, declarations);
+      if (declarations.every(({ image }) => image === undefined)) this.#unclaimed.push(build);
+      for (const name of this.#namesOf(dockerfile)) {
+        // A compose service of the same name knows better how it is built.
+        const isTaken = this.#byName.get(name)?.some((each) => each.dockerfile === dockerfile);
+        if (!isTaken) append(this.#byName, name, build);
+      }
+    }
   }
 
   candidatesFor(wanted: Wanted): Candidate[] {
+    if (isPublicImage(wanted.image)) return [];
     const { repository, name } = parseImageReference(wanted.image);
-    const guessed = (by: string, builds: readonly Build[] = []) =>
-      builds.map((build) => ({ build, by }));
-    const declared = (matches: (image: string) => boolean) =>
-      this.declared
-        .filter(({ image, isOnlyAName }) => !isOnlyAName && matches(image))
-        .map((build) => ({ build, by: build.declaredIn }));
-    const lastPart = (image: string) => image.slice(image.lastIndexOf('/') + 1);
-    const isNamed = (image: string) =>
-      /\w/.test(lastPart(image)) && matchesGlob(name, lastPart(image).replaceAll(UNKNOWN, '*'));
-
-    const searches = isPublicImage(wanted.image)
-      ? []
-      : [
-          () => declared((image) => image === repository),
-          // Registries differ between a laptop and a cluster.
-          () => declared(isNamed),
-          () => guessed(BY_NAME, this.#byName.get(normal(name))),
-          // shop-cart is cart's, if the manifest calls it cart too.
-          () =>
-            guessed(
-              BY_NAME,
-              wanted.names
-                .map(normal)
-                .filter((each) => normal(name).endsWith(`-${each}`))
-                .flatMap((each) => this.#byName.get(each) ?? []),
-            ),
-          () =>
-            guessed(
-              BY_PLACE,
-              this.#undeclared.filter(({ dockerfile }) =>
-                wanted.isOnlyImageIn(this.#projectOf(dockerfile)),
-              ),
-            ),
-        ];
+    const searches = [
+      () => this.#declaredAs((image) => image === repository),
+      // Registries differ between a laptop and a cluster.
+      () => this.#declaredAs((image) => mayBeNamed(image, name)),
+      () => this.#named([name]),
+      // shop-cart is cart's, if the manifest calls it cart too.
+      () => this.#named(wanted.names.filter((each) => normal(name).endsWith(`-${normal(each)}`))),
+      () => this.#around(wanted),
+    ];
     for (const search of searches) {
       const found = nearest(search(), wanted.place);
       if (found.length > 0) return found;
@@ -121,29 +87,62 @@ export class Matcher {
     return [];
   }
 
+  #declaredAs(matches: (image: string) => boolean): Candidate[] {
+    return this.declared
+      .filter(({ image }) => image !== undefined && matches(image))
+      .map((build) => ({ build, by: build.declaredIn }));
+  }
+
+  #named(names: readonly string[]): Candidate[] {
+    return names
+      .flatMap((name) => this.#byName.get(normal(name)) ?? [])
+      .map((build) => ({ build, by: BY_NAME }));
+  }
+
+  #around(wanted: Wanted): Candidate[] {
+    return this.#unclaimed
+      .filter(({ dockerfile }) => wanted.isOnlyImageIn(this.#projectOf(dockerfile)))
+      .map((build) => ({ build, by: BY_PLACE }));
+  }
+
+  /** The nearest folder whose name says what is in it. */
   #projectOf(dockerfile: string): string {
-    return (
-      [...upFrom(dirname(dockerfile))].find(
-        (folder) => folder === this.root || !GENERIC.test(basename(folder)),
-      ) ?? this.root
-    );
+    const isTelling = (folder: string) => folder === this.root || !GENERIC.test(basename(folder));
+    return [...upFrom(dirname(dockerfile))].find(isTelling) ?? this.root;
   }
 
   #namesOf(dockerfile: string): string[] {
-    const project = basename(this.#projectOf(dockerfile));
+    const folder = this.#projectOf(dockerfile);
+    const project = basename(folder);
     const variant = variantOf(dockerfile);
-    const parent = basename(dirname(this.#projectOf(dockerfile)));
     const names =
       variant === '' || GENERIC.test(variant)
         ? [
             project,
             basename(dirname(dockerfile)),
-            `${parent}-${project}`,
-            this.packageNameIn(this.#projectOf(dockerfile)) ?? project,
+            `${basename(dirname(folder))}-${project}`,
+            this.packageNameIn(folder) ?? project,
           ]
         : [variant, `${project}-${variant}`];
-    return [...new Set(names.map(normal))];
+    return unique(names.map(normal));
   }
+}
+
+/** A declared context holds however a Dockerfile is matched, but a stage may be another program's. */
+function likeliestBuild(dockerfile: string, declarations: readonly DeclaredBuild[]): Build {
+  const [first, ...others] = declarations.filter(
+    ({ target }) => !target || isForProduction(target),
+  );
+  if (!first || others.length > 0)
+    return { dockerfile, context: declarations[0]?.context, isTargetOpen: true };
+  return { ...first, isTargetOpen: first.target === undefined };
+}
+
+function mayBeNamed(image: string, name: string): boolean {
+  const lastPart = image.slice(image.lastIndexOf('/') + 1);
+  // In `${REGISTRY}web` the variable ends with a slash, and so is no part of the name.
+  const isAfterRegistry = lastPart.startsWith(UNKNOWN) && /^.[a-z\d]/i.test(lastPart);
+  return matchesGlob(name, lastPart.slice(isAfterRegistry ? 1 : 0).replaceAll(UNKNOWN, '*'));
 }
 
 /** Of namesakes, those that share the longest path with the manifests. */

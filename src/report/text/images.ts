@@ -3,6 +3,8 @@ import { compareText, groupBy, unique } from '../../source/collections.ts';
 import { list } from '../../source/words.ts';
 import type { Terminal } from '../terminal.ts';
 
+const MOST_NAMED = 12;
+
 /** Which Dockerfile was taken for which image, since a wrong guess would give false findings. */
 export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): string[] {
   const sorted = matches.toSorted((a, b) => compareText(a.dockerfile, b.dockerfile));
@@ -14,14 +16,8 @@ export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): 
     .filter(({ image }) => image === undefined)
     .map(({ dockerfile }) => dockerfile);
   const items = [
-    ...[...matched].map(([dockerfile, alike]) => {
-      const [images, reasons] = [
-        alike.map(({ image = '' }) => image),
-        alike.map(({ by = '' }) => by),
-      ];
-      return `${dockerfile} is ${list(unique(images))}, by ${list(unique(reasons))}`;
-    }),
-    ...(lone.length > 0 ? [`Checked alone, with no manifest: ${list(lone, 12)}`] : []),
+    ...[...matched].map(([dockerfile, alike]) => describeMatch(dockerfile, alike)),
+    ...(lone.length > 0 ? [`Checked alone, with no manifest: ${list(lone, MOST_NAMED)}`] : []),
   ];
   return items.length === 0
     ? []
@@ -29,4 +25,10 @@ export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): 
         terminal.paint('bold', 'Dockerfiles'),
         ...items.flatMap((text) => terminal.wrap(text, '  - ', '    ')),
       ];
+}
+
+function describeMatch(dockerfile: string, matches: readonly ImageMatch[]): string {
+  const images = unique(matches.flatMap(({ image }) => image ?? []));
+  const reasons = unique(matches.flatMap(({ by }) => by ?? []));
+  return `${dockerfile} is ${list(images, MOST_NAMED)}, by ${list(reasons)}`;
 }

@@ -1,6 +1,6 @@
-import { deliveryIn, imageMarks, nodeServersIn, subjectOf } from '../insides.ts';
+import { imageMarks, mayBeStoppedByHook, nodeServersIn, subjectOf } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
-import { GRACEFUL_STEPS, isLeftToInit } from './node-shutdown.ts';
+import { GRACEFUL_STEPS, isLeftToInit, isReached } from './node-shutdown.ts';
 
 export const abruptShutdown: Rule = {
   id: 'abrupt-shutdown',
@@ -25,9 +25,10 @@ export const abruptShutdown: Rule = {
   },
 
   *check({ images }) {
-    for (const { inside, chain, shutdown } of nodeServersIn(images)) {
-      if (!shutdown.listens || deliveryIn(inside, chain).outcome === 'fails') continue;
-      const { exitsAt, closesAt, isHandled, retiresConnections, speaksHttp } = shutdown;
+    for (const server of nodeServersIn(images)) {
+      const { inside, shutdown } = server;
+      if (!shutdown.listens || !isReached(server) || mayBeStoppedByHook(inside)) continue;
+      const { exitsAt, closesAt, retiresConnections, speaksHttp } = shutdown;
       const common = { object: inside.object, help: `on the signal, ${GRACEFUL_STEPS}` };
       const cutsRequests = `When ${subjectOf(inside)} is stopped, it exits in the middle of its requests.`;
       if (exitsAt) {
@@ -37,7 +38,7 @@ export const abruptShutdown: Rule = {
           message: cutsRequests,
           marks: [mark(exitsAt, 'runs as soon as the signal arrives'), ...imageMarks(inside)],
         };
-      } else if (!isHandled && isLeftToInit(chain)) {
+      } else if (isLeftToInit(server)) {
         yield {
           ...common,
           severity: 'advice',

@@ -1,3 +1,4 @@
+import { nodeService, onSigterm } from '../../../test/support/node-service.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { noDrainDelay } from './no-drain-delay.ts';
 
@@ -64,8 +65,16 @@ testRule(noDrainDelay, {
       severity: 'advice',
       says: 'Replacing Pod web',
     },
+    'a Node handler whose only timer is its deadline': {
+      yaml: nodeService(onSigterm('server.close(); setTimeout(process.exit, 10000);')),
+      severity: 'advice',
+    },
   },
   passes: {
+    'a Node handler that waits before closing': nodeService(
+      onSigterm('setTimeout(() => server.close(), 5000);'),
+    ),
+    'a Node library that waits': nodeService("require('lightship').createLightship();"),
     'a sleep in a shell': serving(
       2,
       web(preStop('{exec: {command: [sh, -c, "sleep 5 && nginx -s quit"]}}')),

@@ -1,19 +1,19 @@
 import { standingLinks } from '../../image/chain/delivery.ts';
 import {
-  deliveryIn,
   imageMarks,
   mayBeStoppedByHook,
+  type NodeServer,
   nodeServersIn,
   subjectOf,
 } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
-import { GRACEFUL_STEPS, isLeftToInit } from './node-shutdown.ts';
+import { GRACEFUL_STEPS, isLeftToInit, isReached } from './node-shutdown.ts';
 
 export const noSignalHandler: Rule = {
   id: 'no-signal-handler',
   operation: 'deploy',
   severities: ['warning'],
-  what: 'A Node entry point and the files that it imports handle no SIGTERM, and use no known shutdown library. Under an init such as tini, which is there to let the signal end the process, it is `abrupt-shutdown` advice instead.',
+  what: 'A Node entry point and the files that it imports handle no SIGTERM, or only log it, and use no known shutdown library. Under an init such as tini, which is there to let the signal end the process, it is `abrupt-shutdown` advice instead.',
   why: 'As PID 1, a process ignores a signal that it has no handler for: each pod runs on for the whole grace period, and is then killed with its connections open. As any other PID, it dies in the middle of its requests.',
   example: `
   # Dockerfile
@@ -28,22 +28,27 @@ export const noSignalHandler: Rule = {
   },
 
   *check({ images }) {
-    for (const { inside, chain, shutdown } of nodeServersIn(images)) {
-      if (shutdown.isHandled || isLeftToInit(chain) || mayBeStoppedByHook(inside)) continue;
+    for (const server of nodeServersIn(images)) {
+      const { inside, chain, shutdown } = server;
+      const { isHandled, ignoresAt } = shutdown;
+      if (isHandled || isLeftToInit(server) || mayBeStoppedByHook(inside)) continue;
       const signal = `SIG${chain.signal?.value ?? 'TERM'}`;
-      const isFirst =
-        standingLinks(chain).length === 0 &&
-        inside.workload?.pod.spec.get('shareProcessNamespace').value !== true;
-      const isReached = deliveryIn(inside, chain).outcome !== 'fails';
-      const consequence = isFirst
-        ? `ignores ${signal}, and is killed with its connections open when the grace period ends`
-        : `${isReached ? 'dies' : 'would die'} of ${signal} in the middle of its work`;
+      const isFirst = isFirstProcess(server);
+      const [ignores, dies] = isReached(server)
+        ? ['ignores', 'dies']
+        : ['would ignore', 'would die'];
+      const consequence =
+        isFirst || ignoresAt
+          ? `${ignores} ${signal}, and is killed with its connections open when the grace period ends`
+          : `${dies} of ${signal} in the middle of its work`;
       yield {
         severity: 'warning',
         object: inside.object,
         message: `The Node process in ${subjectOf(inside)} ${consequence}.`,
         marks: [
-          mark(shutdown.at, `neither this file nor its imports handle ${signal}`),
+          ignoresAt
+            ? mark(ignoresAt, `takes ${signal}, and stops nothing`)
+            : mark(shutdown.at, `neither this file nor its imports handle ${signal}`),
           mark(chain.end.at, isFirst ? 'starts it as PID 1' : 'starts it'),
           ...imageMarks(inside),
         ],
@@ -52,3 +57,10 @@ export const noSignalHandler: Rule = {
     }
   },
 };
+
+function isFirstProcess({ inside, chain }: NodeServer): boolean {
+  const sharesPids = ['shareProcessNamespace', 'hostPID'].some(
+    (key) => inside.workload?.pod.spec.get(key).value === true,
+  );
+  return !sharesPids && standingLinks(chain).length === 0;
+}

@@ -1,6 +1,7 @@
 import { terminationTimes } from '../../kube/termination.ts';
 import { deliveryIn, imageMarks, nodeServersIn, subjectOf } from '../insides.ts';
 import { mark, type Report, type Rule, type RuleContext } from '../rule.ts';
+import { isReached } from './node-shutdown.ts';
 
 export const shutdownDeadline: Rule = {
   id: 'shutdown-deadline',
@@ -26,23 +27,27 @@ export const shutdownDeadline: Rule = {
 
   *check(context) {
     yield* pastGrace(context);
-    for (const { inside, chain, shutdown } of nodeServersIn(context.images)) {
-      const { closesAt, exitsAt, hasDeadline } = shutdown;
-      if (!closesAt || exitsAt || hasDeadline || deliveryIn(inside, chain).outcome === 'fails')
-        continue;
-      yield {
-        severity: 'advice',
-        object: inside.object,
-        message: `One open connection can keep ${subjectOf(inside)} from stopping until it is killed.`,
-        marks: [
-          mark(closesAt, 'waits for every connection, with no deadline'),
-          ...imageMarks(inside),
-        ],
-        help: 'set a timer, shorter than the grace period, that destroys what is left and exits',
-      };
-    }
+    yield* withoutDeadline(context);
   },
 };
+
+function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
+  for (const server of nodeServersIn(images)) {
+    const { inside, shutdown } = server;
+    const { closesAt, exitsAt, hasDeadline } = shutdown;
+    if (!closesAt || exitsAt || hasDeadline || !isReached(server)) continue;
+    yield {
+      severity: 'advice',
+      object: inside.object,
+      message: `One open connection can keep ${subjectOf(inside)} from stopping until it is killed.`,
+      marks: [
+        mark(closesAt, 'waits for every connection, with no deadline'),
+        ...imageMarks(inside),
+      ],
+      help: 'set a timer, shorter than the grace period, that destroys what is left and exits',
+    };
+  }
+}
 
 function* pastGrace({ images }: RuleContext): Iterable<Report> {
   for (const { inside, program } of images.programs()) {

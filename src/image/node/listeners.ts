@@ -1,0 +1,86 @@
+import type { CallExpression, Node } from 'oxc-parser';
+import type { Module } from './modules.ts';
+import { descendantsOf, dottedName, isBranch, isCall, keyOf, stringOf } from './syntax.ts';
+import { argumentsOf, type Code, definitionOf, nameOf, valueOf } from './values.ts';
+
+/** A `process.on` that is, or may be, for the stop signal. */
+export interface Listener {
+  readonly handler: Code;
+  /** False if we cannot tell which events it is for. */
+  readonly isForSignal: boolean;
+  /** It is added under a condition, such as outside production. */
+  readonly isConditional: boolean;
+}
+
+const ADDS_LISTENER = /\.(on|once|addListener|prepend(Once)?Listener)$/;
+const LONGEST_CHAIN = 20;
+
+/** @param signal Such as SIGTERM. */
+export function listenersIn(module: Module, signal: string, isEntry: boolean): Listener[] {
+  return module.calls.flatMap((node) => {
+    if (!ADDS_LISTENER.test(dottedName(node.callee))) return [];
+    const [event, handler] = argumentsOf({ node, module });
+    if (!event || !handler || (stringOf(event.node) ?? signal) !== signal) return [];
+    const events = isOnProcess({ node, module }) ? eventsOf(event) : [];
+    if (events?.includes(signal) === false) return [];
+    const isConditional = module.names
+      .ancestorsOf(node)
+      .some((each) => isBranch(each) && !(isEntry && asksIfMain(each)));
+    return { handler, isForSignal: events !== undefined, isConditional };
+  });
+}
+
+/** `on` returns its emitter, so calls can be chained. */
+function isOnProcess(call: Code<CallExpression>, length = 0): boolean {
+  const { callee } = call.node;
+  if (callee.type !== 'MemberExpression' || length > LONGEST_CHAIN) return false;
+  const { object } = callee;
+  return isCall(object) && ADDS_LISTENER.test(dottedName(object.callee))
+    ? isOnProcess({ ...call, node: object }, length + 1)
+    : nameOf({ ...call, node: object }) === 'process';
+}
+
+function asksIfMain(branch: Node): boolean {
+  const test = branch.type === 'IfStatement' ? descendantsOf(branch.test) : [];
+  return test.some((node) => node.type === 'MetaProperty' || dottedName(node) === 'require.main');
+}
+
+/** Nothing if we cannot tell. */
+function eventsOf(event: Code): string[] | undefined {
+  const value = valueOf(event);
+  const names = value.type === 'item' ? itemsOf(value.list) : [textOf(event)];
+  return names?.every((name) => name !== undefined) ? names : undefined;
+}
+
+function itemsOf(written: Code): (string | undefined)[] | undefined {
+  let list = definitionOf(written);
+  if (list && isCall(list.node) && dottedName(list.node.callee) === 'Object.keys') {
+    const [object] = argumentsOf({ ...list, node: list.node });
+    list = object && definitionOf(object);
+  }
+  if (list?.node.type === 'ObjectExpression') return list.node.properties.map(keyOf);
+  if (list?.node.type !== 'ArrayExpression') return undefined;
+  return list.node.elements.map((node) => (node ? textOf({ ...list, node }) : undefined));
+}
+
+function textOf(code: Code): string | undefined {
+  return stringOf(definitionOf(code)?.node);
+}
+
+const SENDS_OR_LOGS = /(^|\.)(kill|emit|log|trace|debug|info|warn|error|fatal)$/;
+
+/** Whether the signal is named where something that we do not follow may make a handler for it. */
+export function handsOn(module: Module, signal: string): boolean {
+  const onlyTalksOfIt = (user: Node) =>
+    /^(BinaryExpression|SwitchCase|TSLiteralType)$/.test(user.type) ||
+    keyOf(user) === 'killSignal' ||
+    (isCall(user) && SENDS_OR_LOGS.test(dottedName(user.callee)));
+  const usersOf = (node: Node) => {
+    const ancestors = module.names.ancestorsOf(node);
+    const statement = ancestors.findIndex(({ type }) => /Statement$|Function/.test(type));
+    return ancestors.slice(0, statement === -1 ? undefined : statement);
+  };
+  return module.nodes
+    .filter((node) => (node.type === 'Identifier' ? node.name : stringOf(node)) === signal)
+    .some((node) => !usersOf(node).some(onlyTalksOfIt));
+}

@@ -1,0 +1,59 @@
+import { BEHIND_DASH, nodeService, onSigterm } from '../../../test/support/node-service.ts';
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { shutdownDeadline } from './shutdown-deadline.ts';
+
+const exitsAfter = (time: number | string) =>
+  onSigterm(`server.close(); setTimeout(() => process.exit(1), ${time});`);
+const sleeps = (seconds: number) => ({
+  container: `lifecycle: {preStop: {sleep: {seconds: ${seconds}}}}`,
+});
+const FROM_VARIABLE = exitsAfter('process.env.LIMIT ?? 60000');
+
+testRule(shutdownDeadline, {
+  fires: {
+    'a timer past the default grace period': {
+      yaml: nodeService(exitsAfter(60_000)),
+      severity: 'warning',
+      says: ['killed 30 s into a shutdown that it allows 60 s', 'by default', 'to 65'],
+      affects: ['Deployment/web'],
+    },
+    'a timer that fits only without the preStop sleep': {
+      yaml: nodeService(exitsAfter(25_000), sleeps(10)),
+      severity: 'warning',
+      says: ['killed 20 s into', 'uses 10 s of them'],
+    },
+    "the manifest's variable": {
+      yaml: nodeService(FROM_VARIABLE, { container: 'env: [{name: LIMIT, value: "45000"}]' }),
+      severity: 'warning',
+      says: 'allows 45 s',
+    },
+    "a library's option": {
+      yaml: nodeService("require('close-with-grace')({ delay: 40000 }, stop);"),
+      severity: 'warning',
+      says: 'allows 40 s',
+    },
+    'close() alone': {
+      yaml: nodeService(onSigterm('server.close(() => process.exit(0));')),
+      severity: 'advice',
+      at: 'server.close',
+    },
+  },
+  passes: {
+    'a sleep and a timer that just fit': nodeService(exitsAfter(25_000), sleeps(5)),
+    'a longer grace period': nodeService(exitsAfter(60_000), {
+      pod: 'terminationGracePeriodSeconds: 90',
+    }),
+    'a variable that shortens the default': nodeService(FROM_VARIABLE, {
+      container: 'env: [{name: LIMIT, value: "10000"}]',
+    }),
+    'a variable that a Secret may set': nodeService(FROM_VARIABLE, {
+      container: 'envFrom: [{secretRef: {name: web}}]',
+    }),
+    'a timer whose time is not known': nodeService(exitsAfter('settings().limit')),
+    'a sleep that takes the whole grace period': nodeService(exitsAfter(10_000), sleeps(30)),
+    'an exit that comes before the timer': nodeService(
+      onSigterm('setTimeout(process.exit, 60000); server.close(); process.exit(0);'),
+    ),
+    'a signal that never arrives': nodeService(exitsAfter(60_000), BEHIND_DASH),
+  },
+});
