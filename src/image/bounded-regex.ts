@@ -1,6 +1,10 @@
-import { runInNewContext } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 
-const MOST_MILLISECONDS = 250;
+const MOST_MILLISECONDS = 500;
+
+// Only code that a script calls can be interrupted. A context takes a millisecond to make, so one is kept.
+const CALL = new Script('run()');
+let context: Context | undefined;
 
 /**
  * Does something with a pattern from the user's files, which may be one that JavaScript does not
@@ -14,8 +18,9 @@ export function withPattern<Result>(
   try {
     const pattern = new RegExp(source, flags);
     let outcome: { result: Result } | undefined;
-    const run = () => (outcome = { result: use(pattern) });
-    runInNewContext('run()', { run }, { timeout: MOST_MILLISECONDS });
+    context ??= createContext();
+    context.run = () => (outcome = { result: use(pattern) });
+    CALL.runInContext(context, { timeout: MOST_MILLISECONDS });
     return outcome;
   } catch {
     return undefined;

@@ -6,26 +6,37 @@ export interface IniEntry extends Word {
   readonly key: string;
 }
 
+export type IniLine = { readonly heading: string } | Omit<IniEntry, 'section'>;
+
 /** The settings of php, php-fpm, supervisord, uWSGI and npm, in order. */
 export function parseIni(text: Text): IniEntry[] {
-  const entries: IniEntry[] = [];
   let section = '';
-  for (const line of linesOf(text)) {
-    const heading = /^\s*\[([^\]]*)\]/.exec(line.content)?.[1];
-    if (heading !== undefined) section = heading.trim();
-    const equals = line.content.indexOf('=');
-    if (heading !== undefined || equals === -1 || /^\s*[;#]/.test(line.content)) continue;
-    const written = line.content.slice(equals + 1).trim();
-    const quoted = /^(["'])([^"']*)\1\s*(;.*)?$/.exec(written)?.[2];
-    const value = quoted ?? written.replace(/\s;.*/, '').trim();
-    entries.push({
-      section,
-      key: line.content.slice(0, equals).trim(),
-      value,
+  return iniLinesOf(text).flatMap((line) => {
+    if ('key' in line) return { ...line, section };
+    section = line.heading;
+    return [];
+  });
+}
+
+/** Headings and settings as they come, for a program in which a section runs on into the next file. */
+export function iniLinesOf(text: Text): IniLine[] {
+  return linesOf(text).flatMap((line): IniLine | [] => {
+    const content = line.content.trim();
+    const heading = /^\[([^\]]*)\]/.exec(content)?.[1];
+    if (heading !== undefined) return { heading: heading.trim() };
+    const equals = content.indexOf('=');
+    if (equals === -1 || /^[;#]/.test(content)) return [];
+    return {
+      key: content.slice(0, equals).trim(),
+      value: valueIn(content.slice(equals + 1)),
       at: placeOfLine(line),
-    });
-  }
-  return entries;
+    };
+  });
+}
+
+function valueIn(written: string): string {
+  const quoted = /^(["'])((?:(?!\1).)*)\1\s*(;.*)?$/.exec(written.trim())?.[2];
+  return quoted ?? written.replace(/\s;.*/, '').trim();
 }
 
 /** The last entry for a key is the one in force. */

@@ -1,10 +1,14 @@
 import type { Probe } from '../kube/probe.ts';
+import { unique } from '../source/collections.ts';
 import type { Locatable } from '../source/source-file.ts';
 import type { Contents } from './contents.ts';
-import { answerTo, type HttpRequest } from './nginx/route.ts';
-import { optionValues } from './options.ts';
-import { addressOf, type Pool, type Server } from './servers/server.ts';
-import { type Launch, programOf } from './shell/state.ts';
+import type { NginxConfig } from './nginx/config.ts';
+import { hostOf, type HttpRequest } from './nginx/request.ts';
+import { type Answer, answerTo } from './nginx/route.ts';
+import { frontDoorsOf } from './nginx/virtual-server.ts';
+import { type Call, callsOf, defaultPortOf } from './servers/probe-calls.ts';
+import { addressOf, type Pool, poolsOf } from './servers/server.ts';
+import { isKnown } from './text.ts';
 
 /** The way of a request to the workers that answer it. */
 export interface PoolRoute {
@@ -13,100 +17,168 @@ export interface PoolRoute {
   readonly passes: readonly Locatable[];
 }
 
+/** "clear": it needs none of the workers. "unknown": we cannot tell where it goes. */
+export type Route = PoolRoute | 'clear' | 'unknown';
+
 const MOST_HOPS = 4;
+const MOST_UPSTREAMS = 4;
+const USERS_PATHS = ['/', '/index.php'];
+/** Beside a larger pool, one of this size is there for probes and status pages. */
+const SPARE_POOL_WORKERS = 2;
 
 /** The servers of one pod, which share its network. */
 export class PodServers {
-  readonly #servers: readonly Server[];
-  readonly pools: readonly Pool[];
+  readonly #pools: readonly Pool[];
+  readonly #nginx: readonly NginxConfig[];
 
-  constructor(containers: readonly Contents[]) {
-    this.#servers = containers.flatMap(({ programs }) =>
-      programs.flatMap(({ server }) => server ?? []),
+  /** @param servicePorts Where Services send traffic, if any do. */
+  constructor(
+    containers: readonly Contents[],
+    private readonly servicePorts: readonly number[] = [],
+  ) {
+    this.#pools = containers.flatMap(({ programs }) => poolsOf(programs));
+    this.#nginx = containers
+      .flatMap(({ programs }) => programs)
+      .flatMap(({ server }) => (server?.type === 'nginx' ? server.config : []));
+  }
+
+  /**
+   * Whether a probe waits for the same workers as users' requests do.
+   * @param own What runs in the probe's container.
+   */
+  routeOfProbe(probe: Probe, own: Contents | undefined): Route {
+    if (this.#pools.length === 0) return 'clear';
+    return worstOf(callsOf(probe, own).map((call) => this.#ifShared(this.#routeOfCall(call, own))));
+  }
+
+  #ifShared(route: Route): Route {
+    if (typeof route === 'string' || this.#pools.length === 1) return route;
+    const busy = this.#poolsOfUsers();
+    if (busy.length === 0) return 'unknown';
+    return busy.includes(route.pool) ? route : 'clear';
+  }
+
+  #poolsOfUsers(): Pool[] {
+    const { servicePorts } = this;
+    const doors = this.#nginx
+      .flatMap(({ http }) => frontDoorsOf(http))
+      .filter(({ port }) => servicePorts.length === 0 || servicePorts.includes(port));
+    const routes = [
+      ...doors.flatMap((door) =>
+        USERS_PATHS.map((path) => this.#routeOfHttp({ ...door, path }, true)),
+      ),
+      ...servicePorts.map((port) => this.#routeTo(`:${port}`)),
+    ];
+    const reached = routes.flatMap((route) => (typeof route === 'string' ? [] : route.pool));
+    const candidates = routes.length > 0 ? reached : this.#pools;
+    const large = candidates.filter(
+      ({ workers }) => (workers?.value ?? Infinity) > SPARE_POOL_WORKERS,
     );
-    this.pools = this.#servers.flatMap(({ pools = [] }) => pools);
+    return large.length > 0 ? large : [...candidates];
   }
 
-  /** @param own What runs in the probe's container. */
-  routeOfProbe({ handler, field }: Probe, own: Contents | undefined): PoolRoute | undefined {
-    if (handler?.type === 'http' && handler.port !== undefined) {
-      const headers = field.get('httpGet', 'httpHeaders').items();
-      const host = headers
-        .find((each) => each.get('name').text()?.toLowerCase() === 'host')
-        ?.get('value')
-        .text();
-      return this.#routeOf({ port: handler.port, path: handler.path, host });
+  #routeOfCall(call: Call, own: Contents | undefined): Route {
+    if (call.type === 'fastcgi') return this.#routeOfFastCgi(call.address);
+    if (call.type !== 'http') return call.type === 'none' ? 'clear' : 'unknown';
+    const { request, followsRedirects } = call;
+    const isTaken = this.#answerTo(request) ?? this.#poolAt(`:${request.port}`);
+    return isTaken ? this.#routeOfHttp(request, followsRedirects) : routeToUnlistedPort(own);
+  }
+
+  /** Where one end hangs on a variable and there is only one listener, that is where it goes. */
+  #routeOfFastCgi(written: string): Route {
+    const address = addressOf(written);
+    const [pool, ...others] = this.#pools;
+    if (!pool || others.length > 0 || pool.speaksHttp || pool.statusAddresses?.length)
+      return this.#routeTo(address);
+    const mayMatch =
+      !isKnown(written) || (address !== undefined && pool.addresses[0] === undefined);
+    return mayMatch ? { pool, passes: [] } : this.#routeTo(address);
+  }
+
+  #routeOfHttp(request: HttpRequest, followsRedirects: boolean, hops = 0): Route {
+    if (hops > MOST_HOPS) return 'unknown';
+    const answer = this.#answerTo(request);
+    const onward = (next: HttpRequest) => this.#routeOfHttp(next, followsRedirects, hops + 1);
+    switch (answer?.by) {
+      case undefined: {
+        const pool = this.#poolAt(`:${request.port}`);
+        return pool?.speaksHttp ? { pool, passes: [] } : 'unknown';
+      }
+      case 'nginx':
+        // A probe that always fails would not be in use, so we have missed something.
+        return answer.status < 400 ? 'clear' : 'unknown';
+      case 'redirect': {
+        const next = followsRedirects ? redirected(request, answer.target) : 'clear';
+        return typeof next === 'string' ? next : onward(next);
+      }
+      case 'upstream':
+        return this.#routeOfPass(answer, onward);
+      default:
+        return 'unknown';
     }
-    const commands =
-      handler?.type === 'exec'
-        ? own?.commandsIn(handler.command.map((value) => ({ value, at: field })))
-        : [];
-    return commands?.map((command) => this.#routeOfCommand(command)).find(Boolean);
   }
 
-  /** Whether users' requests go to a pool too: it is the only one, or one of these ports leads to it. */
-  takesTraffic(pool: Pool, ports: readonly number[]): boolean {
-    if (this.pools.length === 1) return true;
-    const reached = ports.flatMap((port) => [
-      this.#poolAt(`:${port}`),
-      ...['/', '/index.php'].map((path) => this.#routeOf({ port, path })?.pool),
-    ]);
-    return reached.includes(pool);
+  #routeOfPass(
+    { pass, servers, path }: Extract<Answer, { by: 'upstream' }>,
+    onward: (next: HttpRequest) => Route,
+  ): Route {
+    const routes = unique(servers)
+      .slice(0, MOST_UPSTREAMS)
+      .map((server) => {
+        if (pass.name !== 'proxy_pass') return this.#routeOfFastCgi(server);
+        const address = addressOf(server);
+        if (!address?.startsWith(':')) return this.#routeTo(address);
+        return onward({ port: Number(address.slice(1)), path, isLocal: true });
+      });
+    const route = routes.length > 0 ? worstOf(routes) : 'unknown';
+    return typeof route === 'string' ? route : { ...route, passes: [pass.at, ...route.passes] };
   }
 
-  #routeOfCommand(command: Launch): PoolRoute | undefined {
-    const program = programOf(command);
-    const direct = (written: string | undefined) => {
-      const pool = this.#poolAt(addressOf(written ?? ''));
-      return pool && { pool, passes: [] };
-    };
-    if (program === 'cgi-fcgi') return direct(optionValues(command.argv, '-connect')[0]?.value);
-    if (program === 'php-fpm-healthcheck')
-      return direct(command.environment.get('FCGI_CONNECT')?.value ?? 'localhost:9000');
-    const url = /^(curl|wget)$/.test(program)
-      ? command.argv.map(({ value }) => LOCAL_URL.exec(value)).find(Boolean)
-      : undefined;
-    return url
-      ? this.#routeOf({ host: url[1], port: Number(url[2] ?? 80), path: url[3] ?? '/' })
-      : undefined;
+  #answerTo(request: HttpRequest): Answer | undefined {
+    const answers = this.#nginx.flatMap((config) => answerTo(request, config) ?? []);
+    return answers.find(({ by }) => by !== 'unknown') ?? answers[0];
   }
 
-  #routeOf(request: HttpRequest, hops = 0): PoolRoute | undefined {
-    const answer = this.#servers
-      .map((server) => (server.type === 'nginx' ? answerTo(request, server.config) : undefined))
-      .find(Boolean);
-    if (!answer) {
-      const pool = this.#poolAt(`:${request.port}`) ?? this.#onlyHttpPool();
-      return pool?.speaksHttp ? { pool, passes: [] } : undefined;
-    }
-    if (answer.by !== 'upstream' || hops > MOST_HOPS) return undefined;
-    const address = addressOf(answer.servers[0]?.value ?? '');
+  #routeTo(address: string | undefined): Route {
+    if (address === undefined) return 'unknown';
+    if (this.#pools.some(({ statusAddresses }) => statusAddresses?.includes(address)))
+      return 'clear';
     const pool = this.#poolAt(address);
-    const isHttp = answer.pass.name === 'proxy_pass' && address?.startsWith(':');
-    const onward = pool
-      ? { pool, passes: [] }
-      : isHttp
-        ? this.#routeOf({ port: Number(address?.slice(1)), path: request.path }, hops + 1)
-        : undefined;
-    return onward && { ...onward, passes: [answer.pass.at, ...onward.passes] };
+    return pool ? { pool, passes: [] } : 'unknown';
   }
 
-  #poolAt(address: string | undefined): Pool | undefined {
-    if (address === undefined || this.pools.some(({ statusAddress }) => statusAddress === address))
-      return undefined;
+  #poolAt(address: string): Pool | undefined {
     return (
-      this.pools.find(({ addresses }) => addresses[0] === address) ??
-      this.pools.find(({ addresses }) => addresses.includes(address))
+      this.#pools.find(({ addresses }) => addresses[0] === address) ??
+      this.#pools.find(({ addresses }) => addresses.includes(address))
     );
-  }
-
-  /** A lone server whose port comes from a variable that we do not have. */
-  #onlyHttpPool(): Pool | undefined {
-    const [pool] = this.pools;
-    return this.#servers.length === 1 && pool?.addresses.every((address) => address === undefined)
-      ? pool
-      : undefined;
   }
 }
 
-const LOCAL_URL = /^(?:https?:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?(\/\S*)?$/;
+function worstOf(routes: readonly Route[]): Route {
+  const shared = routes.find((route) => typeof route === 'object');
+  return shared ?? (routes.includes('unknown') ? 'unknown' : 'clear');
+}
+
+/** A container's only server answers its probe, though we do not know on which port it listens. */
+function routeToUnlistedPort(own: Contents | undefined): Route {
+  const programs = own?.programs ?? [];
+  if (programs.length > 0 && programs.every(({ type }) => type === 'node')) return 'clear';
+  const [pool, ...others] = poolsOf(programs);
+  const isAlone = others.length === 0 && programs.every(({ server }) => server?.pools?.length);
+  return pool?.speaksHttp && pool.addresses.includes(undefined) && isAlone
+    ? { pool, passes: [] }
+    : 'unknown';
+}
+
+/** The kubelet follows a redirect to the same host, and takes any other for success. */
+function redirected(request: HttpRequest, target: string): HttpRequest | 'clear' | 'unknown' {
+  if (target.startsWith('/')) return isKnown(target) ? { ...request, path: target } : 'unknown';
+  const [, scheme, host, port, path] = /^([^:/]*):\/\/([^:/]*)(?::(\d+))?(.*)$/s.exec(target) ?? [];
+  if (host === undefined || !isKnown(host)) return 'unknown';
+  if (host.toLowerCase() !== hostOf(request)) return 'clear';
+  return isKnown(target)
+    ? { ...request, port: Number(port ?? defaultPortOf(scheme)), path: path || '/' }
+    : 'unknown';
+}

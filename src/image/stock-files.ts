@@ -1,7 +1,8 @@
 // The settings that the usual images and packages come with, cut down to those that we read. Some
 // are there as comments, because Dockerfiles switch them on with sed.
 
-type Stock = Readonly<Record<string, string>>;
+/** Contents by path. */
+export type Stock = Readonly<Record<string, string>>;
 
 /** The official entrypoints all end in `exec`. They supply the program if they are given only its arguments. */
 const entrypoint = (program: string, patterns: string) =>
@@ -50,7 +51,8 @@ export const NGINX_DEBIAN_FILES: Stock = {
   ...NGINX_PARTS,
   '/etc/nginx/nginx.conf': nginx('conf.d/*.conf', 'sites-enabled/*'),
   '/etc/nginx/sites-available/default': welcome(80).replace('80', '80 default_server'),
-  '/etc/nginx/snippets/fastcgi-php.conf': '',
+  '/etc/nginx/snippets/fastcgi-php.conf':
+    'fastcgi_split_path_info ^(.+?\\.php)(/.*)$;\ntry_files $fastcgi_script_name =404;\nfastcgi_index index.php;\n',
 };
 
 export const NGINX_ALPINE_FILES: Stock = {

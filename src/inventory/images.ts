@@ -2,12 +2,11 @@ import { imageNamed } from '../image/bases.ts';
 import type { Contents, Program } from '../image/contents.ts';
 import type { Image } from '../image/image.ts';
 import { overlay } from '../image/overlay.ts';
-import { PodServers } from '../image/probe-route.ts';
+import { PodServers, type PoolRoute, type Route } from '../image/probe-route.ts';
 import { UNKNOWN } from '../image/text.ts';
 import type { Container } from '../kube/container.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Workload } from '../kube/workload.ts';
-import { getOrCreate } from '../source/collections.ts';
 import { Field } from '../source/field.ts';
 import { SourceFile } from '../source/source-file.ts';
 import type { Inventory } from './inventory.ts';
@@ -24,12 +23,17 @@ export interface Inside extends Contents {
 /** The image that a container's Dockerfile builds, if the repository has one for it. */
 export type ImageFinder = (container: Container, workload: Workload) => Image | undefined;
 
+const PROBE_NOT_FOLLOWED = 'it is not clear whether its liveness probe needs a worker';
+
 /** What runs in the containers of one unit. */
 export class Images {
   readonly #byContainer: ReadonlyMap<Container | undefined, Inside>;
-  readonly #servers = new Map<Workload, PodServers>();
 
-  constructor(readonly all: readonly Inside[] = []) {
+  constructor(
+    readonly all: readonly Inside[] = [],
+    /** Of the containers whose liveness probe waits for the same workers as users' requests. */
+    readonly sharedRoutes: ReadonlyMap<Container, PoolRoute> = new Map(),
+  ) {
     this.#byContainer = new Map(all.map((inside) => [inside.container, inside]));
   }
 
@@ -45,14 +49,6 @@ export class Images {
     }
   }
 
-  serversIn(workload: Workload): PodServers {
-    return getOrCreate(
-      this.#servers,
-      workload,
-      () => new PodServers(workload.pod.containers.flatMap((each) => this.of(each) ?? [])),
-    );
-  }
-
   isSeen({ pod }: Workload): boolean {
     return pod.containers.every((container) => this.of(container)?.unseen.length === 0);
   }
@@ -63,10 +59,12 @@ export async function inspectImages(
   findImage?: ImageFinder,
 ): Promise<Images> {
   const all: Inside[] = [];
+  const sharedRoutes = new Map<Container, PoolRoute>();
   for (const workload of inventory.workloads.filter((each) => inventory.hasPods(each))) {
     const { object, pod } = workload;
     const findConfigMap = (name: string) =>
       inventory.find('ConfigMap', pod.namespace, name)?.field.get('data');
+    const insides = new Map<Container, Inside>();
     for (const container of pod.containers) {
       const at = container.field.get('image');
       const built = findImage?.(container, workload);
@@ -79,10 +77,37 @@ export async function inspectImages(
       if (!built && !tellsAnything(base, container)) continue;
       const { contentsOf } = await import('../image/contents.ts');
       const contents = await contentsOf(overlay(base, container, pod, findConfigMap), at);
-      all.push({ ...contents, object, workload, container, hasDockerfile: built !== undefined });
+      const hasDockerfile = built !== undefined;
+      insides.set(container, { ...contents, object, workload, container, hasDockerfile });
     }
+    for (const [container, route] of livenessRoutesOf(workload, insides, inventory)) {
+      const inside = insides.get(container);
+      if (typeof route === 'object') sharedRoutes.set(container, route);
+      else if (route === 'unknown' && inside)
+        insides.set(container, { ...inside, unseen: [...inside.unseen, PROBE_NOT_FOLLOWED] });
+    }
+    all.push(...insides.values());
   }
-  return new Images(all);
+  return new Images(all, sharedRoutes);
+}
+
+function livenessRoutesOf(
+  workload: Workload,
+  insides: ReadonlyMap<Container, Inside>,
+  inventory: Inventory,
+): (readonly [Container, Route])[] {
+  if (insides.size === 0 || !workload.isLongRunning) return [];
+  const { containers } = workload.pod;
+  const numberOf = (name: string) =>
+    containers.flatMap(({ ports }) => ports).find((port) => port.name === name)?.number;
+  const servicePorts = inventory
+    .servicesOf(workload)
+    .flatMap(({ ports }) => ports)
+    .flatMap(({ target }) => (typeof target === 'string' ? numberOf(target) : target) ?? []);
+  const servers = new PodServers([...insides.values()], servicePorts);
+  return containers.flatMap((each) =>
+    each.liveness ? [[each, servers.routeOfProbe(each.liveness, insides.get(each))] as const] : [],
+  );
 }
 
 function tellsAnything({ system, architecture }: Image, { field }: Container): boolean {

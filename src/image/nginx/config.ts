@@ -3,6 +3,7 @@ import { type Files, resolvePath } from '../files.ts';
 import { optionValues } from '../options.ts';
 import { secondsIn, type Server } from '../servers/server.ts';
 import type { Launch } from '../shell/state.ts';
+import { isKnown, textOfWord } from '../text.ts';
 import { type Directive, named, parseNginx } from './parse.ts';
 
 /** nginx's settings, with every include in its place. One that could not be read is still an `include`. */
@@ -14,8 +15,9 @@ export interface NginxConfig {
 
 const MAIN_FILE = '/etc/nginx/nginx.conf';
 const MOST_INCLUDES = 1000;
+const DEEPEST_INCLUDE = 8;
 /** Stock files that hold only types and parameters, and so cannot change where a request goes. */
-const HARMLESS = /(mime\.types|_params|fastcgi\.conf)$/;
+const HARMLESS = /\/(mime\.types|(fastcgi|proxy|scgi|uwsgi)_params|fastcgi\.conf)$/;
 
 export function readNginx({ argv, files }: Launch): Server | string {
   const path = resolvePath('/etc/nginx', optionValues(argv, '-c').at(-1)?.value ?? MAIN_FILE);
@@ -23,7 +25,9 @@ export function readNginx({ argv, files }: Launch): Server | string {
 
   function read(file: string, parents: readonly string[]): Directive[] | undefined {
     const text =
-      ++includes > MOST_INCLUDES || parents.includes(file) ? undefined : files.read(file);
+      ++includes > MOST_INCLUDES || parents.includes(file) || parents.length > DEEPEST_INCLUDE
+        ? undefined
+        : files.read(file);
     const directives = text && parseNginx(text);
     return directives && withIncludes(directives, [...parents, file]);
   }
@@ -33,6 +37,7 @@ export function readNginx({ argv, files }: Launch): Server | string {
       if (directive.name !== 'include')
         return { ...directive, block: withIncludes(directive.block, parents) };
       const pattern = resolvePath(posix.dirname(path), directive.args[0] ?? '');
+      if (!isKnown(pattern)) return directive;
       return files
         .glob(pattern)
         .flatMap((file) => read(file, parents) ?? (HARMLESS.test(file) ? [] : directive));
@@ -41,7 +46,8 @@ export function readNginx({ argv, files }: Launch): Server | string {
 
   const main = read(path, []);
   if (!main) return `${path} ${files.read(path) ? 'does not parse' : 'could not be read'}`;
-  const timeout = named(main, 'worker_shutdown_timeout').at(-1);
+  const given = optionValues(argv, '-g').flatMap((word) => parseNginx(textOfWord(word)) ?? []);
+  const timeout = named([...given, ...main], 'worker_shutdown_timeout').at(-1);
   return {
     type: 'nginx',
     config: { http: named(main, 'http').flatMap(({ block }) => block), files },

@@ -43,3 +43,13 @@ function unquoted(word: string): string {
 export function named(block: readonly Directive[], name: string): Directive[] {
   return block.filter((directive) => directive.name === name);
 }
+
+/** The directives of one name that are in force: those of the innermost block that has any. */
+export function inherited(blocks: readonly (readonly Directive[])[], name: string): Directive[] {
+  return blocks.map((block) => named(block, name)).findLast(({ length }) => length > 0) ?? [];
+}
+
+/** The directive that hands a block's requests to another server. */
+export function passIn(block: readonly Directive[]): Directive | undefined {
+  return block.find(({ name }) => /^(fastcgi|proxy|uwsgi|scgi|grpc)_pass$/.test(name));
+}

@@ -1,69 +1,114 @@
 import { resolvePath } from '../files.ts';
 import { optionValues, splitWords } from '../options.ts';
 import type { Launch } from '../shell/state.ts';
-import { linesOf, placeOfLine, type Text, UNKNOWN, wholeNumber, type Word } from '../text.ts';
-import { addressOf, type Server } from './server.ts';
+import {
+  isKnown,
+  linesOf,
+  placeOfLine,
+  type Text,
+  UNKNOWN,
+  wholeNumber,
+  type Word,
+} from '../text.ts';
+import { addressOf, type Pool, type Server } from './server.ts';
 
 const DEFAULT_FILE = 'gunicorn.conf.py';
+const DEFAULT_ADDRESS = ':8000';
+const DEFAULT_GRACEFUL_TIMEOUT = '30';
+
+/** Every value in force for a setting: from flags, or else from the file. */
+type Settings = (name: string, ...shortFlags: string[]) => Word[];
 
 export function readGunicorn(launch: Launch): Server | string {
-  const { environment, files, folder, at } = launch;
-  const extra = environment.get('GUNICORN_CMD_ARGS');
+  const extra = launch.environment.get('GUNICORN_CMD_ARGS');
   const args = [...(extra ? splitWords(extra) : []), ...launch.argv];
-  const named = optionValues(args, '-c', '--config')
-    .at(-1)
-    ?.value.replace(/^file:/, '');
-  const file = files.read(
-    resolvePath(
-      folder,
-      named?.replace(/^python:(.*)/, (_, module: string) => `${module.replaceAll('.', '/')}.py`) ??
-        DEFAULT_FILE,
-    ),
-  );
-  if (named !== undefined && !file) return `${named} was not found`;
-  const setting = (name: string, ...short: string[]) =>
-    optionValues(args, `--${name.replaceAll('_', '-')}`, ...short).at(-1) ??
-    (file && assignedIn(file, name, launch));
-
-  const workerClass = setting('worker_class', '-k')?.value ?? 'sync';
-  // More than one thread turns sync workers into gthread ones.
-  const isSync =
-    /^(sync|.*SyncWorker)$/.test(workerClass) && (setting('threads')?.value ?? '1') === '1';
-  const workers = setting('workers', '-w') ??
-    environment.get('WEB_CONCURRENCY') ?? { value: environment.isOpen ? UNKNOWN : '1', at };
-  const binds = optionValues(args, '-b', '--bind');
-  const port = environment.get('PORT')?.value ?? '8000';
-  const pool = {
-    title: "gunicorn's pool of sync workers",
-    at: workers.at,
-    addresses: (binds.length > 0 ? binds : [setting('bind') ?? { value: port }]).map(({ value }) =>
-      addressOf(/^(0|[\d.]{7,})$/.test(value) ? ':8000' : value),
-    ),
-    speaksHttp: true,
-    workers: wholeNumber(workers),
-    hasMetrics:
-      setting('statsd_host') !== undefined ||
-      environment.get('PROMETHEUS_MULTIPROC_DIR') !== undefined,
+  const file = settingsFileOf(args, launch);
+  if (typeof file === 'string') return file;
+  const settings: Settings = (name, ...shortFlags) => {
+    const flags = optionValues(args, `--${name.replaceAll('_', '-')}`, ...shortFlags);
+    return flags.length > 0 || !file ? flags : assignedIn(file, name, launch);
   };
+
+  const isSync = hasSyncWorkers(settings, args);
+  if (isSync === undefined) return "the class of gunicorn's workers is only decided when it runs";
+  const timeout = settings('graceful_timeout').at(-1);
   return {
     type: 'gunicorn',
-    deadlineSeconds: wholeNumber(setting('graceful_timeout') ?? { value: '30', at }),
-    pools: isSync ? [pool] : [],
+    deadlineSeconds: wholeNumber(timeout ?? { value: DEFAULT_GRACEFUL_TIMEOUT, at: launch.at }),
+    pools: isSync ? [poolOf(settings, launch)] : [],
   };
 }
 
+/** Nothing if it has none, and a reason if it has one that we cannot read. */
+function settingsFileOf(
+  args: readonly Word[],
+  { files, folder }: Launch,
+): Text | string | undefined {
+  const given = optionValues(args, '-c', '--config').at(-1)?.value;
+  const module = /^python:(.*)/.exec(given ?? '')?.[1];
+  const name = module
+    ? `${module.replaceAll('.', '/')}.py`
+    : (given?.replace(/^file:/, '') ?? DEFAULT_FILE);
+  const path = resolvePath(folder, name);
+  if (given === undefined && !files.has(path)) return undefined;
+  return files.read(path) ?? `${name.replaceAll(UNKNOWN, '…')} could not be read`;
+}
+
+function hasSyncWorkers(settings: Settings, args: readonly Word[]): boolean | undefined {
+  const workerClass = settings('worker_class', '-k').at(-1)?.value ?? 'sync';
+  const threads = settings('threads').at(-1)?.value ?? '1';
+  if (isKnown(workerClass) && !/^(sync|.*SyncWorker)$/.test(workerClass)) return false;
+  // More than one thread turns sync workers into gthread ones.
+  if (Number(threads) > 1) return false;
+  // An unknown word that is not the value of a flag may be any flags, as in `gunicorn $OPTIONS`.
+  const hidesFlags = args.some(
+    ({ value }, index) => value === UNKNOWN && !args[index - 1]?.value.startsWith('-'),
+  );
+  return isKnown(workerClass) && isKnown(threads) && !hidesFlags ? true : undefined;
+}
+
+function poolOf(settings: Settings, launch: Launch): Pool {
+  const { environment, at } = launch;
+  const workers = settings('workers', '-w').at(-1) ??
+    environment.get('WEB_CONCURRENCY') ?? { value: environment.isOpen ? UNKNOWN : '1', at };
+  return {
+    title: "gunicorn's pool of sync workers",
+    at: workers.at,
+    addresses: addressesOf(settings('bind', '-b'), launch),
+    speaksHttp: true,
+    workers: wholeNumber(workers),
+    hasMetrics:
+      settings('statsd_host').length > 0 ||
+      environment.get('PROMETHEUS_MULTIPROC_DIR') !== undefined,
+  };
+}
+
+function addressesOf(binds: readonly Word[], { environment }: Launch): Pool['addresses'] {
+  const isHostAlone = /^(0|localhost|\d+(\.\d+){3})$/;
+  if (binds.length > 0)
+    return binds.map(({ value }) => (isHostAlone.test(value) ? DEFAULT_ADDRESS : addressOf(value)));
+  const port = environment.get('PORT');
+  if (port) return [addressOf(port.value)];
+  return environment.isOpen ? [DEFAULT_ADDRESS, undefined] : [DEFAULT_ADDRESS];
+}
+
 /** A setting in gunicorn's Python file: a literal, a variable of the environment, or unknown. */
-function assignedIn(file: Text, name: string, { environment }: Launch): Word | undefined {
+function assignedIn(file: Text, name: string, { environment }: Launch): Word[] {
   const assignment = new RegExp(`^(\\s*)${name}\\s*(?::[^=]*)?=([^#]*)`);
   const line = linesOf(file).findLast(({ content }) => assignment.test(content));
-  const [, indent, written = ''] = assignment.exec(line?.content ?? '') ?? [];
-  if (!line) return undefined;
+  if (!line) return [];
+  const [, indent, written = ''] = assignment.exec(line.content) ?? [];
   const expression = written.trim().replace(/^int\((.*)\)$/, '$1');
   const [, variable, byDefault = ''] =
-    /^os\.(?:getenv|environ\.get)\(["'](\w+)["'],\s*([^()]*)\)$/.exec(expression) ?? [];
-  const literal = /^(?:(\d+)|\[?["']([^"']*)["']\]?)$/.exec(variable ? byDefault : expression);
-  const value =
-    (variable && environment.read(variable)) || (literal?.[1] ?? literal?.[2] ?? UNKNOWN);
+    /^(?:os\.)?(?:getenv|environ\.get)\(["'](\w+)["'],([^()]*)\)$/.exec(expression) ?? [];
+  const value = variable
+    ? (environment.read(variable) ?? literalIn(byDefault))
+    : literalIn(expression);
   // An indented assignment is inside a condition.
-  return { value: indent ? UNKNOWN : value, at: placeOfLine(line) };
+  return [{ value: indent ? UNKNOWN : value, at: placeOfLine(line) }];
+}
+
+function literalIn(expression: string): string {
+  const [, number, text] = /^(?:(\d+)|\[?["']([^"']*)["']\]?)$/.exec(expression.trim()) ?? [];
+  return number ?? text ?? UNKNOWN;
 }

@@ -1,121 +1,156 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../source/collections.ts';
 import { resolvePath } from '../files.ts';
-import { type IniEntry, lastOf, parseIni } from '../ini.ts';
+import { type IniEntry, iniLinesOf, lastOf, parseIni } from '../ini.ts';
 import { optionValues } from '../options.ts';
 import { type Launch, programOf } from '../shell/state.ts';
-import { UNKNOWN, wholeNumber, type Word, type Written } from '../text.ts';
+import { isKnown, UNKNOWN, wholeNumber, type Word, type Written } from '../text.ts';
 import { addressOf, type Pool, secondsIn, type Server } from './server.ts';
 
-const DEEPEST_INCLUDE = 5;
+const GLOBAL = 'global';
+const IMAGE_PREFIX = '/usr/local';
+const MOST_FILES = 200;
 const DEFAULT_MEMORY_LIMIT = '128M';
 
-/** @param seesAll The image is one that we know, so no settings lie elsewhere. */
-export function readPhpFpm(launch: Launch, seesAll: boolean): Server | string {
-  const path = mainFileOf(launch);
-  if (path === undefined || !launch.files.read(path))
-    return 'the settings of php-fpm were not found';
-  const unread: string[] = [];
-  const entries = entriesIn(path, launch, unread);
-  const isComplete = seesAll && unread.length === 0;
-  const isGlobal = ({ section }: IniEntry) => section === '' || section === 'global';
-  const controlTimeout = lastOf(entries.filter(isGlobal), 'process_control_timeout');
-  const memoryLimit = memoryLimitOf(path, launch, isComplete);
-  const pools = [
-    ...groupBy(
-      entries.filter((entry) => !isGlobal(entry)),
-      ({ section }) => section,
-    ),
-  ];
-  if (unread.length > 0) return `${unread[0]} could not be read`;
+/** @param isComplete The image is one that we know, so no settings lie elsewhere. */
+export function readPhpFpm(launch: Launch, isComplete: boolean): Server | string {
+  const given = optionValues(launch.argv, '-y', '--fpm-config').at(-1);
+  const usual = usualMainFileOf(launch);
+  const path = given ? resolvePath(launch.folder, given.value) : usual;
+  if (path === undefined) return 'the settings of php-fpm were not found';
+  const entries = entriesIn(path, launch);
+  if (typeof entries === 'string') return entries;
+
+  const sections = groupBy(entries, ({ section }) => section.toLowerCase());
+  const controlTimeout = lastOf(sections.get(GLOBAL) ?? [], 'process_control_timeout');
+  const memoryLimit = memoryLimitOf(launch, usual, isComplete);
+  // php-fpm refuses a pool with no process manager, so that is a stock heading which the image has dropped.
+  const pools = [...sections]
+    .filter(([name, settings]) => name !== GLOBAL && lastOf(settings, 'pm', 'pm.max_children'))
+    .map(([, settings]) => poolOf(settings, memoryLimit, launch));
+  if (pools.length === 0) return 'the pools of php-fpm were not found';
   return {
     type: 'php-fpm',
     controlTimeout,
     isComplete,
     deadlineSeconds: secondsIn(controlTimeout),
-    pools: pools.map(([name, settings]) => poolOf(name, settings, memoryLimit, launch)),
+    pools,
   };
 }
 
-function mainFileOf(launch: Launch): string | undefined {
-  const given = optionValues(launch.argv, '-y', '--fpm-config').at(-1);
-  if (given) return resolvePath(launch.folder, given.value);
-  const version = programOf(launch).slice('php-fpm'.length) || '*';
-  return [
-    ...(version === '*' ? ['/usr/local/etc'] : []),
-    `/etc/php/${version}/fpm`,
-    `/etc/php${version}`,
-    '/etc',
-  ]
+/** Where the official image, Debian and Alpine keep it. */
+function usualMainFileOf(launch: Launch): string | undefined {
+  const version = programOf(launch).slice('php-fpm'.length);
+  const folders = version
+    ? [`/etc/php/${version}/fpm`, `/etc/php${version}`]
+    : [`${IMAGE_PREFIX}/etc`, '/etc/php/*/fpm', '/etc/php*', '/etc'];
+  return folders
     .flatMap((folder) => launch.files.glob(`${folder}/php-fpm.conf`))
-    .find((path) => launch.files.read(path));
+    .find((path) => launch.files.has(path));
 }
 
-function entriesIn(path: string, launch: Launch, unread: string[], depth = 0): IniEntry[] {
-  const text = depth < DEEPEST_INCLUDE && unread.length === 0 ? launch.files.read(path) : undefined;
-  if (!text) unread.push(path);
-  return (text ? parseIni(text) : []).flatMap((entry) => {
-    const value = entry.value.replaceAll(
+/** A section runs on into the next file and out of an included one, so a file needs no heading. */
+function entriesIn(mainFile: string, launch: Launch): IniEntry[] | string {
+  const prefix = optionValues(launch.argv, '-p', '--prefix').at(-1)?.value ?? IMAGE_PREFIX;
+  const entries: IniEntry[] = [];
+  const unread: string[] = [];
+  let section = GLOBAL;
+  let filesRead = 0;
+
+  function read(path: string): void {
+    const text = ++filesRead > MOST_FILES ? undefined : launch.files.read(path);
+    if (!text) unread.push(path);
+    for (const line of text ? iniLinesOf(text) : []) {
+      if ('heading' in line) section = line.heading;
+      else if (line.key !== 'include')
+        entries.push({ ...line, ...evaluated(line, launch), section });
+      else include(resolvePath(prefix, evaluated(line, launch).value));
+    }
+  }
+
+  function include(pattern: string): void {
+    if (!isKnown(pattern)) unread.push('a file that php-fpm includes');
+    for (const path of unread.length === 0 ? launch.files.glob(pattern) : []) read(path);
+  }
+
+  read(mainFile);
+  return unread.length > 0 ? `${unread[0]} could not be read` : entries;
+}
+
+/** PHP starts a comment at any semicolon, and fills in `${NAME}` and `${NAME:-default}`. */
+function evaluated({ value, at }: Word, { environment }: Launch): Word {
+  const filled = value
+    .replace(/;.*/, '')
+    .replaceAll(
       /\$\{(\w+)(?::-([^}]*))?\}/g,
-      (_, name: string, byDefault = '') => launch.environment.read(name) || String(byDefault),
+      (_, name: string, byDefault = '') => environment.read(name) || String(byDefault),
     );
-    if (entry.key !== 'include') return { ...entry, value };
-    // A relative path counts from the prefix that php-fpm was built with.
-    const pattern = resolvePath(posix.dirname(posix.dirname(path)), value);
-    return launch.files.glob(pattern).flatMap((each) => entriesIn(each, launch, unread, depth + 1));
-  });
+  return { value: filled.trim(), at };
 }
 
-function memoryLimitOf(mainFile: string, launch: Launch, isComplete: boolean): Word | undefined {
+function memoryLimitOf(
+  launch: Launch,
+  usualMainFile: string | undefined,
+  isComplete: boolean,
+): Word | undefined {
   const { files, argv, at } = launch;
-  const folder = mainFile.startsWith('/usr/local/')
-    ? '/usr/local/etc/php'
-    : posix.dirname(mainFile);
-  const paths = [`${folder}/php.ini`, ...files.glob(`${folder}/conf.d/*.ini`)].filter((path) =>
-    files.has(path),
-  );
-  const defined = optionValues(argv, '-d').findLast(({ value }) =>
+  const defined = optionValues(argv, '-d', '--define').findLast(({ value }) =>
     value.startsWith('memory_limit='),
   );
   if (defined) return { value: defined.value.replace(/.*=/, ''), at: defined.at };
-  const entries = paths.flatMap((path) => {
+  if (usualMainFile === undefined) return undefined;
+  const entries = phpIniFilesOf(launch, posix.dirname(usualMainFile)).flatMap((path) => {
     const text = files.read(path);
     return text ? parseIni(text) : [{ section: '', key: 'memory_limit', value: UNKNOWN, at }];
   });
   const entry = lastOf(entries, 'memory_limit');
-  if (!entry) return isComplete ? { value: DEFAULT_MEMORY_LIMIT, at } : undefined;
-  return {
-    ...entry,
-    value: entry.value.replace(
-      /^\$\{(\w+)\}$/,
-      (_, name: string) => launch.environment.read(name) ?? '',
-    ),
-  };
+  if (entry) return evaluated(entry, launch);
+  return isComplete ? { value: DEFAULT_MEMORY_LIMIT, at } : undefined;
+}
+
+/** In the order in which PHP reads them. */
+function phpIniFilesOf(
+  { argv, environment, files, folder }: Launch,
+  settingsFolder: string,
+): string[] {
+  const home = settingsFolder.startsWith(IMAGE_PREFIX) ? `${settingsFolder}/php` : settingsFolder;
+  const given = optionValues(argv, '-c', '--php-ini').at(-1) ?? environment.get('PHPRC');
+  const place = given ? resolvePath(folder, given.value) : home;
+  const main =
+    given && files.lookUp(place) !== 'folder'
+      ? [place]
+      : [`${place}/php.ini`].filter((path) => files.has(path));
+  // An empty item of the list stands for the usual folder.
+  const scanned = (environment.get('PHP_INI_SCAN_DIR')?.value ?? '')
+    .split(':')
+    .flatMap((each) => files.glob(resolvePath(folder, `${each || `${home}/conf.d`}/*.ini`)));
+  return [...main, ...scanned];
 }
 
 function poolOf(
-  name: string,
   settings: readonly IniEntry[],
   memoryLimit: Word | undefined,
   launch: Launch,
 ): Pool {
-  const listen = lastOf(settings, 'listen');
+  const name = settings[0]?.section ?? '';
+  const addressesAt = (wanted: string) =>
+    settings
+      .filter(({ key }) => key === wanted)
+      .map(({ value }) => addressOf(value.replaceAll('$pool', () => name)))
+      .toReversed();
   const workers = lastOf(settings, 'pm.max_children');
-  const own =
+  const ownLimit =
     lastOf(settings, 'php_admin_value[memory_limit]') ??
     lastOf(settings, 'php_value[memory_limit]');
   return {
     title: `php-fpm pool ${name}`,
-    at: (workers ?? listen ?? launch).at,
+    at: (workers ?? settings.at(-1) ?? launch).at,
     // Whether the official image's own `listen` overrules www.conf depends on its age.
-    addresses: settings
-      .filter(({ key }) => key === 'listen')
-      .map(({ value }) => addressOf(value.replaceAll('$pool', name)))
-      .toReversed(),
-    statusAddress: addressOf(lastOf(settings, 'pm.status_listen')?.value ?? ''),
+    addresses: addressesAt('listen'),
+    statusAddresses: addressesAt('pm.status_listen').slice(0, 1),
     speaksHttp: false,
     workers: wholeNumber(workers),
-    memoryBytes: bytesIn(own ?? memoryLimit),
+    memoryBytes: bytesIn(ownLimit ?? memoryLimit),
   };
 }
 

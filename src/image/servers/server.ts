@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
+import { groupBy } from '../../source/collections.ts';
 import type { Locatable } from '../../source/source-file.ts';
 import type { NginxConfig } from '../nginx/config.ts';
 import type { NodeShutdown } from '../node/shutdown.ts';
-import type { Word, Written } from '../text.ts';
+import { isKnown, type Word, type Written } from '../text.ts';
 
 /** A fixed number of workers, each of which takes one request at a time. */
 export interface Pool {
@@ -11,7 +13,7 @@ export interface Pool {
   /** As `addressOf` gives them, the likeliest first. Undefined where we cannot tell. */
   readonly addresses: readonly (string | undefined)[];
   /** Where php-fpm answers status and ping requests without using these workers. */
-  readonly statusAddress?: string | undefined;
+  readonly statusAddresses?: readonly (string | undefined)[];
   /** It takes HTTP itself, not FastCGI or the like from a server in front. */
   readonly speaksHttp: boolean;
   readonly workers: Written<number> | undefined;
@@ -45,14 +47,23 @@ export type Server = Common &
  * Nothing for another host, or for what we cannot tell.
  */
 export function addressOf(written: string): string | undefined {
-  const bare = written.replace(/^[a-z]+:\/\//, '');
-  const socket = /^(?:unix:)?(\/[^:\ufffc]+)(:.*)?$/.exec(bare)?.[1];
+  const bare = written.replace(/^(?!unix)[a-z]+:\/\//, '');
+  if (!/^(unix:|\/)|\.sock(et)?$/.test(bare)) {
+    const port = LOCAL_PORT.exec(bare)?.[1];
+    return port && `:${port}`;
+  }
   // Containers may mount a shared folder at different paths, so only the name can be compared.
-  if (socket) return socket.slice(socket.lastIndexOf('/'));
-  const port = /^(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|0|\*|\[::1?\])?:)?(\d+)(\/.*)?$/.exec(
-    bare,
-  )?.[1];
-  return port && `:${port}`;
+  const name = posix.basename(bare.replace(/^unix:/, '').replace(/:.*/s, ''));
+  return isKnown(name) ? `/${name}` : undefined;
+}
+
+const LOCAL_PORT = /^(?:(?:localhost|127\.0\.0\.1|0\.0\.0\.0|0|\*|\[::1?\])?:)?(\d+)(?:[/,$]|$)/;
+
+/** A script may start one server in several branches, and its pools are there only once. */
+export function poolsOf(programs: readonly { readonly server: Server | undefined }[]): Pool[] {
+  const pools = programs.flatMap(({ server }) => server?.pools ?? []);
+  const alike = groupBy(pools, ({ title, addresses }) => `${title} ${addresses[0]}`);
+  return [...alike.values()].flatMap((each) => each.slice(0, 1));
 }
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = { ms: 0.001, m: 60, h: 3600, d: 86_400 };

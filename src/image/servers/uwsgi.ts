@@ -1,69 +1,84 @@
 import { resolvePath } from '../files.ts';
 import { type IniEntry, lastOf, parseIni } from '../ini.ts';
 import type { Launch } from '../shell/state.ts';
-import { UNKNOWN, wholeNumber } from '../text.ts';
-import { addressOf, type Server } from './server.ts';
+import { UNKNOWN, wholeNumber, type Word } from '../text.ts';
+import { addressOf, type Pool, type Server } from './server.ts';
 
-const HTTP_SOCKETS = ['http', 'http-socket', 'http11-socket'];
+const HTTP_SOCKETS = ['http', 'https', 'http-socket', 'https-socket', 'http11-socket'];
+const SOCKETS = [...HTTP_SOCKETS, 'socket', 's', 'uwsgi-socket'];
+const UNREAD_FORMATS = ['yaml', 'yml', 'y', 'xml', 'x', 'json', 'j', 'emperor'];
+const EVENT_LOOPS = ['gevent', 'async', 'asyncio'];
+const MOST_FILES = 20;
 
 export function readUwsgi(launch: Launch): Server | string {
-  const given = optionsOf(launch);
-  const settings: IniEntry[] = [];
-  for (const option of given) {
-    if (/^(yaml|yml|xml|json|emperor)$/.test(option.key))
-      return `uWSGI's --${option.key} is not read`;
-    const file =
-      option.key === 'ini'
-        ? launch.files.read(resolvePath(launch.folder, option.value))
-        : undefined;
-    if (option.key === 'ini' && !file) return `${option.value} was not found`;
-    settings.push(
-      ...(file ? parseIni(file).filter(({ section }) => section === 'uwsgi') : [option]),
-    );
-  }
-  const entries = settings.map((entry) => ({
-    ...entry,
-    value: entry.value.replaceAll(
-      /\$\((\w+)\)/g,
-      (_, name: string) => launch.environment.read(name) ?? UNKNOWN,
-    ),
-  }));
-  if (lastOf(entries, 'gevent', 'async', 'asyncio')) return { type: 'uwsgi' };
-
-  const one = { value: '1', at: launch.at };
-  const written = lastOf(entries, 'processes', 'workers', 'p') ?? one;
-  const [processes, threads] = [written, lastOf(entries, 'threads') ?? one].map(wholeNumber);
-  const sockets = entries.filter(({ key }) =>
-    [...HTTP_SOCKETS, 'socket', 's', 'uwsgi-socket'].includes(key),
-  );
-  const pool = {
-    title: "uWSGI's pool of workers",
-    at: written.at,
-    addresses: sockets.map(({ value }) => addressOf(value)),
-    speaksHttp:
-      lastOf(entries, ...HTTP_SOCKETS) !== undefined ||
-      lastOf(entries, 'protocol')?.value === 'http',
-    workers: processes && threads && { value: processes.value * threads.value, at: written.at },
+  const settings = settingsOf(launch);
+  if (typeof settings === 'string') return settings;
+  const unread = lastOf(settings, ...UNREAD_FORMATS);
+  if (unread) return `uWSGI's --${unread.key} is not read`;
+  return {
+    type: 'uwsgi',
+    pools: lastOf(settings, ...EVENT_LOOPS) ? [] : [poolOf(settings, launch)],
   };
-  return { type: 'uwsgi', pools: [pool] };
 }
 
-/** Every option of uWSGI can be a variable, a flag or a line of its file. */
-function optionsOf({ argv, environment }: Launch): IniEntry[] {
-  const variables = environment.entries().flatMap(([name, word]) =>
-    name.startsWith('UWSGI_')
-      ? {
-          ...word,
-          section: '',
-          key: name.slice('UWSGI_'.length).toLowerCase().replaceAll('_', '-'),
-        }
-      : [],
-  );
-  const flags = argv.flatMap(({ value, at }, index) => {
-    const [, key, inline] = /^--?([\w-]+)(?:=(.*))?$/.exec(value) ?? [];
-    if (key) return { section: '', key, value: inline ?? argv[index + 1]?.value ?? '', at };
-    const isBareFile = value.endsWith('.ini') && argv[index - 1]?.value !== '--ini';
-    return isBareFile ? { section: '', key: 'ini', value, at } : [];
+function poolOf(settings: readonly IniEntry[], { environment, at }: Launch): Pool {
+  const written = lastOf(settings, 'processes', 'workers', 'p');
+  const processes = wholeNumber(written ?? { value: environment.isOpen ? UNKNOWN : '1', at });
+  const threads = wholeNumber(lastOf(settings, 'threads') ?? { value: '1', at });
+  return {
+    title: "uWSGI's pool of workers",
+    at: written?.at ?? at,
+    addresses: settings
+      .filter(({ key }) => SOCKETS.includes(key))
+      .map(({ value }) => addressOf(value)),
+    speaksHttp:
+      lastOf(settings, ...HTTP_SOCKETS) !== undefined ||
+      lastOf(settings, 'protocol')?.value === 'http',
+    workers: processes && threads && { ...processes, value: processes.value * threads.value },
+  };
+}
+
+/** Every option of uWSGI can be a variable, a flag or a line of a file, and one of them names a file. */
+function settingsOf(launch: Launch): IniEntry[] | string {
+  const { environment, files, folder } = launch;
+  const settings = [...variablesOf(launch), ...flagsOf(launch)];
+  for (let filesRead = 0; ; filesRead++) {
+    const index = settings.findIndex(({ key }) => key === 'ini');
+    const [name, wanted = 'uwsgi'] = settings[index]?.value.split(':') ?? [];
+    if (name === undefined) return settings;
+    const file = filesRead < MOST_FILES ? files.read(resolvePath(folder, name)) : undefined;
+    if (!file)
+      return `${name.replaceAll(UNKNOWN, '…') || 'a section of its settings'} could not be read`;
+    const entries = parseIni(file)
+      .filter(({ section }) => section === wanted)
+      .map((entry) => ({
+        ...entry,
+        value: entry.value.replaceAll(
+          /\$\((\w+)\)/g,
+          (_, variable: string) => environment.read(variable) ?? UNKNOWN,
+        ),
+      }));
+    settings.splice(index, 1, ...entries);
+  }
+}
+
+function variablesOf({ environment }: Launch): IniEntry[] {
+  return environment.entries().flatMap(([name, word]) => {
+    const key = /^UWSGI_(.*)/.exec(name)?.[1];
+    return key ? option(key.toLowerCase().replaceAll('_', '-'), word) : [];
   });
-  return [...variables, ...flags];
+}
+
+function flagsOf({ argv }: Launch): IniEntry[] {
+  return argv.flatMap(({ value, at }, index) => {
+    const [, key, inline] = /^--?([\w-]+)(?:=(.*))?$/.exec(value) ?? [];
+    if (key) return option(key, { value: inline ?? argv[index + 1]?.value ?? '', at });
+    // A file may also be given with no flag, and its ending then says what it is.
+    const format = /\.(ini|ya?ml|xml|json)(:\w+)?$/.exec(value)?.[1];
+    return format && argv[index - 1]?.value !== `--${format}` ? option(format, { value, at }) : [];
+  });
+}
+
+function option(key: string, word: Word): IniEntry {
+  return { ...word, section: '', key };
 }

@@ -1,5 +1,8 @@
-import { secondsIn } from '../../image/servers/server.ts';
-import { isKnown } from '../../image/text.ts';
+import type { Chain } from '../../image/chain/chain.ts';
+import type { Server } from '../../image/servers/server.ts';
+import { programOf } from '../../image/shell/state.ts';
+import type { Inside } from '../../inventory/images.ts';
+import { identityOf } from '../../kube/object.ts';
 import {
   deliveryIn,
   hookCommandsOf,
@@ -7,7 +10,9 @@ import {
   mayBeStoppedByHook,
   subjectOf,
 } from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
+import { mark, type Mark, type Rule } from '../rule.ts';
+
+const ADD_TIMEOUT = 'set process_control_timeout = 20s under [global] in the settings of php-fpm';
 
 export const wrongStopSignal: Rule = {
   id: 'wrong-stop-signal',
@@ -29,53 +34,56 @@ export const wrongStopSignal: Rule = {
   *check({ images }) {
     for (const { inside, program } of images.programs()) {
       const { chain, type, server } = program;
-      if (
-        !chain ||
-        (type !== 'nginx' && type !== 'php-fpm') ||
-        deliveryIn(inside, chain).outcome === 'fails'
-      )
-        continue;
-      const { signal } = chain;
-      const sendsQuit = hookCommandsOf(inside).some(({ argv }) =>
-        argv.some(({ value }) => /^(-3|-?(SIG)?QUIT)$/i.test(value)),
-      );
-      const isWrong = signal && /^(TERM|INT)$/.test(signal.value) && !mayBeStoppedByHook(inside);
-      const timeout = server?.type === 'php-fpm' ? server.controlTimeout : undefined;
-      const lacksTimeout =
-        server?.type === 'php-fpm' &&
-        (timeout ? isKnown(timeout.value) && secondsIn(timeout)?.value === 0 : server.isComplete);
-      const message = `When ${subjectOf(inside)} is stopped, ${type} cuts the requests that it is serving.`;
-      const addTimeout =
-        'set process_control_timeout = 20s under [global] in the settings of php-fpm';
-      if (isWrong) {
-        const isSupervised = chain.links.some(({ title }) => title === 'supervisord');
-        const remedy = isSupervised
-          ? 'set stopsignal=QUIT for this program'
-          : 'stop it with SIGQUIT, by STOPSIGNAL in the Dockerfile or by a preStop hook';
-        yield {
-          severity: 'warning',
-          object: inside.object,
-          message,
-          marks: [
-            mark(chain.end.at, `gets SIG${signal.value}, and finishes requests only on SIGQUIT`),
-            ...imageMarks(inside),
-          ],
-          help: lacksTimeout ? `${remedy}, and ${addTimeout}` : remedy,
-        };
-      } else if (lacksTimeout && (sendsQuit || !mayBeStoppedByHook(inside))) {
-        yield {
-          severity: 'warning',
-          object: inside.object,
-          message,
-          marks: [
-            timeout
-              ? mark(timeout.at, 'gives workers no time to finish')
-              : mark(chain.end.at, 'runs php-fpm with no process_control_timeout'),
-            ...imageMarks(inside),
-          ],
-          help: addTimeout,
-        };
-      }
+      if (!chain || (type !== 'nginx' && type !== 'php-fpm')) continue;
+      // Which signal it would get is beside the point if it gets none.
+      if (deliveryIn(inside, chain).outcome === 'fails') continue;
+      const abrupt = abruptSignalMark(inside, chain);
+      const impatient = timeoutMark(inside, chain, server);
+      const first = abrupt ?? impatient;
+      if (!first) continue;
+      const remedies = [abrupt && signalRemedy(chain), impatient && ADD_TIMEOUT];
+      yield {
+        severity: 'warning',
+        object: inside.object,
+        message: `When ${subjectOf(inside)} is stopped, ${type} cuts the requests that it is serving.`,
+        marks: [first, ...imageMarks(inside)],
+        help: remedies.filter(Boolean).join(', and '),
+        // A script may start one server in several branches.
+        causes: [`stop of ${type} in ${identityOf(inside.object)} ${inside.container?.name}`],
+      };
     }
   },
 };
+
+function abruptSignalMark(inside: Inside, { signal, end }: Chain): Mark | undefined {
+  if (!signal || !/^(TERM|INT)$/.test(signal.value) || mayBeStoppedByHook(inside)) return undefined;
+  return mark(end.at, `gets SIG${signal.value}, and finishes requests only on SIGQUIT`);
+}
+
+function timeoutMark(inside: Inside, chain: Chain, server: Server | undefined): Mark | undefined {
+  // A hook that sends SIGQUIT needs the timeout as much as the kubelet does. Any other may wait by itself.
+  if (server?.type !== 'php-fpm' || (mayBeStoppedByHook(inside) && !hookSendsQuit(inside)))
+    return undefined;
+  const { controlTimeout, deadlineSeconds, isComplete } = server;
+  if (controlTimeout) {
+    const isZero = controlTimeout.value === '' || deadlineSeconds?.value === 0;
+    return isZero ? mark(controlTimeout.at, 'gives workers no time to finish') : undefined;
+  }
+  return isComplete
+    ? mark(chain.end.at, 'runs php-fpm with no process_control_timeout')
+    : undefined;
+}
+
+function hookSendsQuit(inside: Inside): boolean {
+  return hookCommandsOf(inside).some(
+    (command) =>
+      programOf(command).includes('kill') &&
+      command.argv.some(({ value }) => /^(-3|-?(SIG)?QUIT)$/i.test(value)),
+  );
+}
+
+function signalRemedy({ links }: Chain): string {
+  return links.some(({ title }) => title === 'supervisord')
+    ? 'set stopsignal=QUIT for this program'
+    : 'stop it with SIGQUIT, by STOPSIGNAL in the Dockerfile or by a preStop hook';
+}

@@ -9,9 +9,20 @@ const HEALTH = 'httpGet: {path: /health, port: 8080}';
 const probes = (liveness = HEALTH, readiness = HEALTH) =>
   `livenessProbe: {${liveness}}, readinessProbe: {${readiness}}`;
 const SAME = container(probes());
+const gunicorn = (flags = '', fields = probes()) =>
+  container(`image: 'python:3.12', command: [gunicorn, -b, ':8080', ${flags} app], ${fields}`);
 
 testRule(livenessAsStrictAsReadiness, {
   fires: {
+    'the same probes to a bounded pool': { yaml: gunicorn(), severity: 'warning' },
+    'the same probes to asynchronous workers': {
+      yaml: gunicorn('-k, gevent,'),
+      severity: 'advice',
+    },
+    'the same TCP probes, which need no worker': {
+      yaml: gunicorn('', probes('tcpSocket: {port: 8080}', 'tcpSocket: {port: 8080}')),
+      severity: 'advice',
+    },
     'the same probes behind an Ingress': {
       yaml: unit(SAME, 'kind: Service', 'kind: Ingress'),
       severity: 'warning',

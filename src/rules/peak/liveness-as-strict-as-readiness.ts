@@ -39,8 +39,7 @@ export const livenessAsStrictAsReadiness: Rule = {
         const isExposed =
           inventory.entranceOf(workload) !== undefined &&
           containersBehind(inventory.servicesOf(workload), workload.pod).includes(container);
-        const isBounded =
-          images.serversIn(workload).routeOfProbe(liveness, images.of(container)) !== undefined;
+        const isBounded = images.sharedRoutes.has(container);
         const trouble = liveness.handler?.type === 'tcp' ? 'failed connections' : 'slow answers';
         yield {
           severity: isExposed || isBounded ? 'warning' : 'advice',

@@ -1,4 +1,8 @@
+import type { Program } from '../../image/contents.ts';
+import { poolsOf } from '../../image/servers/server.ts';
+import { programOf } from '../../image/shell/state.ts';
 import { annotationOf } from '../../kube/object.ts';
+import type { Pod } from '../../kube/pod.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -8,7 +12,7 @@ export const noWorkerMetrics: Rule = {
   id: 'no-worker-metrics',
   operation: 'peak',
   severities: ['advice'],
-  what: 'A pod has a bounded pool of workers, and nothing that reports on it. An exporter beside it, a metrics port, a scrape or Datadog annotation, and statsd all count.',
+  what: 'A pod has a bounded pool of workers, and nothing that reports on it. An exporter beside it, a metrics port, a scrape annotation, a Datadog check, and statsd all count.',
   why: 'Workers that wait on a database use no CPU, so a full pool shows on no ordinary graph and wakes no autoscaler. The number of busy workers is the early warning.',
   example: `
   kind: Deployment
@@ -25,24 +29,12 @@ export const noWorkerMetrics: Rule = {
     note: "Point php-fpm's exporter at `pm.status_listen`, so that it still answers when the pool is full.",
   },
 
-  *check({ images }) {
-    for (const workload of new Set(images.all.flatMap((inside) => inside.workload ?? []))) {
-      const { pod, object, isLongRunning } = workload;
-      const pool = images.serversIn(workload).pools.find(({ hasMetrics }) => !hasMetrics);
-      const names = pod.containers.flatMap((each) => [
-        each.name,
-        each.image,
-        ...each.ports.map(({ name }) => name ?? ''),
-        ...(images.of(each)?.programs.map(({ chain }) => chain?.end.argv[0]?.value ?? '') ?? []),
-      ]);
-      const isScraped =
-        annotationOf(pod.field, 'prometheus.io/scrape').value === 'true' ||
-        pod.field
-          .get('metadata', 'annotations')
-          .entries()
-          .some(([key]) => key.startsWith('ad.datadoghq.com/'));
-      if (!pool || !isLongRunning || isScraped || names.some((name) => EXPORTER.test(name)))
-        continue;
+  *check({ inventory, images }) {
+    for (const workload of inventory.workloads.filter(({ isLongRunning }) => isLongRunning)) {
+      const { pod, object } = workload;
+      const programs = pod.containers.flatMap((each) => images.of(each)?.programs ?? []);
+      const pool = poolsOf(programs).find(({ hasMetrics }) => !hasMetrics);
+      if (!pool || isScraped(pod) || hasExporter(pod, programs)) continue;
       yield {
         severity: 'advice',
         object,
@@ -53,3 +45,25 @@ export const noWorkerMetrics: Rule = {
     }
   },
 };
+
+function isScraped({ field }: Pod): boolean {
+  const annotations = field.get('metadata', 'annotations').entries();
+  return (
+    annotationOf(field, 'prometheus.io/scrape').value === 'true' ||
+    annotations.some(([key]) =>
+      /^ad\.datadoghq\.com\/.*\.(checks|check_names|instances)$/.test(key),
+    )
+  );
+}
+
+function hasExporter({ containers }: Pod, programs: readonly Program[]): boolean {
+  const names = [
+    ...containers.flatMap(({ name, image, ports }) => [
+      name,
+      image,
+      ...ports.map((port) => port.name ?? ''),
+    ]),
+    ...programs.flatMap(({ chain }) => (chain ? programOf(chain.end) : [])),
+  ];
+  return names.some((name) => EXPORTER.test(name));
+}

@@ -30,31 +30,15 @@ export const probeSharesWorkers: Rule = {
   },
 
   *check({ inventory, images }) {
-    for (const workload of new Set(images.all.flatMap((inside) => inside.workload ?? []))) {
-      const servers = images.serversIn(workload);
-      if (!workload.isLongRunning || servers.pools.length === 0) continue;
-      const { containers } = workload.pod;
-      const declared = containers.flatMap((each) => each.ports);
-      const targets = inventory
-        .servicesOf(workload)
-        .flatMap((each) => each.ports)
-        .flatMap(
-          ({ target }) =>
-            (typeof target === 'string'
-              ? declared.find(({ name }) => name === target)?.number
-              : target) ?? [],
-        );
-      for (const container of containers) {
+    for (const workload of inventory.workloads) {
+      for (const container of workload.pod.containers) {
         const { liveness, name } = container;
-        const route = liveness && servers.routeOfProbe(liveness, images.of(container));
-        const port =
-          liveness?.handler?.type === 'http' ? liveness.handler.port : declared[0]?.number;
-        if (
-          !route ||
-          !servers.takesTraffic(route.pool, targets.length > 0 ? targets : [port ?? 80])
-        )
-          continue;
+        const route = images.sharedRoutes.get(container);
+        if (!liveness || !route) continue;
         const { pool, passes } = route;
+        const capacity = pool.workers
+          ? count(pool.workers.value, 'request')
+          : 'a fixed number of requests';
         yield {
           severity: 'warning',
           object: workload.object,
@@ -62,12 +46,7 @@ export const probeSharesWorkers: Rule = {
           marks: [
             mark(liveness.field, `is answered by ${pool.title}`),
             ...passes.map((at) => mark(at, 'nginx passes the probe on')),
-            mark(
-              pool.at,
-              pool.workers
-                ? `takes ${count(pool.workers.value, 'request')} at a time`
-                : 'takes a fixed number of requests at a time',
-            ),
+            mark(pool.at, `takes ${capacity} at a time`),
           ],
           ...(liveness.timing && { detail: onsetOf(pool, liveness.timing) }),
           help: pool.title.startsWith('php-fpm')

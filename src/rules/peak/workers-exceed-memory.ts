@@ -1,9 +1,12 @@
+import { type Pool, poolsOf } from '../../image/servers/server.ts';
+import type { Inside } from '../../inventory/images.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import { formatQuantity, ONE } from '../../kube/quantity.ts';
 import { containerRequirements } from '../../kube/resources.ts';
 import { sum } from '../../source/collections.ts';
 import { count } from '../../source/words.ts';
 import { subjectOf } from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
+import { mark, type Report, type Rule } from '../rule.ts';
 
 const HUNDREDS = 200;
 
@@ -32,48 +35,60 @@ export const workersExceedMemory: Rule = {
 
   *check({ inventory, images }) {
     for (const inside of images.all) {
-      const { container, workload, object, programs } = inside;
-      const pools = programs
-        .flatMap(({ server }) => server?.pools ?? [])
-        .flatMap(({ workers, memoryBytes }) => (workers ? { workers, memoryBytes } : []));
-      const [largest] = pools.toSorted((a, b) => b.workers.value - a.workers.value);
-      if (!largest) continue;
-      const limit =
-        container &&
-        workload &&
-        containerRequirements(
-          container,
-          inventory.capacity.defaultsIn(workload.pod.namespace),
-        ).limits.get('memory');
-      const most = sum(
-        pools.map(({ workers, memoryBytes }) => workers.value * (memoryBytes?.value ?? 0)),
-      );
-      const total = sum(pools.map(({ workers }) => workers.value));
-      const { workers, memoryBytes } = largest;
-      if (limit && memoryBytes && most > Number(limit / ONE)) {
-        yield {
-          severity: 'warning',
-          object,
-          message: `At a peak, the workers of ${subjectOf(inside)} may take ${inBytes(most)}, and it is killed at ${formatQuantity(limit, 'memory')}.`,
-          marks: [
-            mark(workers.at, `allows ${count(workers.value, 'worker')}`),
-            mark(memoryBytes.at, `each may use ${inBytes(memoryBytes.value)}`),
-            mark(container.field.get('resources', 'limits', 'memory'), 'holds all of them'),
-          ],
-          help: `allow at most ${count(Math.max(1, Math.floor(Number(limit / ONE) / memoryBytes.value)), 'worker')}, lower memory_limit, or raise the container's limit`,
-        };
-      } else if (total >= HUNDREDS) {
-        yield {
-          severity: 'warning',
-          object,
-          message: `At a peak, ${subjectOf(inside)} runs up to ${total} workers, which is more than one pod can feed.`,
-          marks: [mark(workers.at, `allows ${count(workers.value, 'worker')}`)],
-          help: 'allow a few dozen, and add pods instead',
-        };
-      }
+      const pools = poolsOf(inside.programs);
+      const report =
+        pools.length > 0 && (overLimit(inside, pools, inventory) ?? tooMany(inside, pools));
+      if (report) yield { severity: 'warning', object: inside.object, ...report };
     }
   },
 };
+
+type Story = Pick<Report, 'message' | 'marks' | 'help'>;
+
+function overLimit(
+  inside: Inside,
+  pools: readonly Pool[],
+  inventory: Inventory,
+): Story | undefined {
+  const { container, workload } = inside;
+  if (!container || !workload) return undefined;
+  const defaults = inventory.capacity.defaultsIn(workload.pod.namespace);
+  const limit = containerRequirements(container, defaults).limits.get('memory');
+  const demands = pools
+    .flatMap(({ workers, memoryBytes: each }) =>
+      workers && each ? { workers, each, bytes: workers.value * each.value } : [],
+    )
+    .toSorted((a, b) => b.bytes - a.bytes);
+  const total = sum(demands.map(({ bytes }) => bytes));
+  const [largest] = demands;
+  if (!limit || !largest || total <= Number(limit / ONE)) return undefined;
+
+  const { workers, each, bytes } = largest;
+  const fitting = Math.floor((Number(limit / ONE) - (total - bytes)) / each.value);
+  const fewer = fitting > 0 ? `allow at most ${count(fitting, 'worker')}, ` : '';
+  const limitField = container.field.get('resources', 'limits', 'memory');
+  return {
+    message: `At a peak, the workers of ${subjectOf(inside)} may take ${inBytes(total)}, and it is killed at ${formatQuantity(limit, 'memory')}.`,
+    marks: [
+      mark(workers.at, `allows ${count(workers.value, 'worker')}`),
+      mark(each.at, `each may use ${inBytes(each.value)}`),
+      mark(limitField, limitField.isSet ? 'holds all of them' : 'gets its limit from a LimitRange'),
+    ],
+    help: `${fewer}lower memory_limit, or raise the container's limit`,
+  };
+}
+
+function tooMany(inside: Inside, pools: readonly Pool[]): Story | undefined {
+  const sizes = pools.flatMap(({ workers }) => workers ?? []).toSorted((a, b) => b.value - a.value);
+  const total = sum(sizes.map(({ value }) => value));
+  const [largest] = sizes;
+  if (!largest || total < HUNDREDS) return undefined;
+  return {
+    message: `At a peak, ${subjectOf(inside)} runs up to ${total} workers, which is more than one pod can feed.`,
+    marks: [mark(largest.at, `allows ${count(largest.value, 'worker')}`)],
+    help: 'allow a few dozen, and add pods instead',
+  };
+}
 
 function inBytes(bytes: number): string {
   return formatQuantity(BigInt(Math.min(bytes, Number.MAX_SAFE_INTEGER)) * ONE, 'memory');

@@ -1,4 +1,5 @@
 import { testRule } from '../../../test/support/rule-tester.ts';
+import { podWith } from '../../../test/support/servers.ts';
 import { zombieBlindProbes } from './zombie-blind-probes.ts';
 
 const unit = (...objects: string[]) => objects.join('\n---\n');
@@ -10,9 +11,29 @@ const named = (name: string, probes = TCP, kind?: string) =>
   container(`ports: [{name: ${name}, containerPort: 8080}], ${probes}`, kind);
 const service = (ports: string) => `{kind: Service, spec: {ports: [${ports}]}}`;
 const ELSEWHERE = service('{port: 80, targetPort: 3000}, {port: 6379, targetPort: 8080}');
+const nginx = (settings: string, ...others: object[]) =>
+  podWith(
+    [
+      {
+        name: 'web',
+        image: 'nginx:1.27',
+        livenessProbe: { tcpSocket: { port: 8080 } },
+        volumeMounts: [{ name: 'main', mountPath: '/etc/nginx' }],
+      },
+      ...others,
+    ],
+    { main: { 'nginx.conf': settings } },
+  );
+const SITE = 'http { server { listen 8080; } }';
 
 testRule(zombieBlindProbes, {
   fires: {
+    'a port that nginx serves': { yaml: nginx(SITE), severity: 'warning' },
+    "gunicorn's workers, which liveness should still not wait for": {
+      yaml: container(`image: 'python:3.12', command: [gunicorn, -b, ':8080', app], ${TCP}`),
+      severity: 'warning',
+      says: 'probe readiness with httpGet',
+    },
     'a port named http': {
       yaml: named('http', 'readinessProbe: {tcpSocket: {port: http}}'),
       severity: 'warning',
@@ -42,6 +63,19 @@ testRule(zombieBlindProbes, {
     },
   },
   passes: {
+    'a TCP proxy in nginx, beside sites that were not read': nginx(
+      'stream { server { listen 8080; } } http { include sites.conf; }',
+    ),
+    'gRPC through nginx': nginx(
+      'http { server { listen 8080 http2; location / { grpc_pass 127.0.0.1:50051; } } }',
+    ),
+    'another container asks that port over HTTP': nginx(SITE, {
+      name: 'app',
+      readinessProbe: { httpGet: { port: 8080 } },
+    }),
+    "php-fpm's FastCGI port": container(
+      "image: 'php:8.3-fpm', livenessProbe: {tcpSocket: {port: 9000}}",
+    ),
     'an HTTP probe as well': named('http', `${TCP}, readinessProbe: {httpGet: {port: 8080}}`),
     'a command as well': named('http', `${TCP}, readinessProbe: {exec: {command: [check]}}`),
     'no probes': named('http', ''),

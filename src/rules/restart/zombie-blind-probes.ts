@@ -1,4 +1,7 @@
+import type { NginxConfig } from '../../image/nginx/config.ts';
 import { answerTo } from '../../image/nginx/route.ts';
+import { frontDoorsOf } from '../../image/nginx/virtual-server.ts';
+import { poolsOf } from '../../image/servers/server.ts';
 import type { Inside } from '../../inventory/images.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type Container, probesOf } from '../../kube/container.ts';
@@ -14,7 +17,7 @@ export const zombieBlindProbes: Rule = {
   id: 'zombie-blind-probes',
   operation: 'restart',
   severities: ['warning'],
-  what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, an Ingress or route that leads to it, or the nginx or Node server behind it.",
+  what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, an Ingress or route that leads to it, or the nginx, Node, gunicorn or uWSGI server behind it.",
   why: 'The kernel completes a TCP handshake for any process that holds the socket, even one that is frozen. A server that listens and never answers stays ready and is never restarted.',
   example: `
   kind: Deployment
@@ -40,18 +43,24 @@ export const zombieBlindProbes: Rule = {
         const [blind] = probes.flatMap(({ handler, field }) => {
           const port = handler?.type === 'tcp' ? handler.port : undefined;
           return port !== undefined &&
+            !isAskedOverHttp(port, workload) &&
             (speaksHttp(port, container, workload, inventory) ||
               runsHttpServer(images.of(container), port))
             ? [mark(field.get('tcpSocket'), `only checks that HTTP port ${port} is open`)]
             : [];
         });
         if (!blind) continue;
+        const hasPool = workload.pod.containers.some(
+          (each) => poolsOf(images.of(each)?.programs ?? []).length > 0,
+        );
         yield {
           severity: 'warning',
           object: workload.object,
           message: `If container ${container.name} of ${nameOf(workload)} hangs, its probes will still pass.`,
           marks: [blind],
-          help: 'probe with httpGet, so that the server has to answer',
+          help: hasPool
+            ? 'probe readiness with httpGet, so that a worker has to answer, and keep liveness off the workers'
+            : 'probe with httpGet, so that the server has to answer',
         };
       }
     }
@@ -76,15 +85,29 @@ function speaksHttp(
     );
 }
 
-/** A bounded pool is left out: there, a TCP probe is the way to keep a busy pod alive. */
 function runsHttpServer(inside: Inside | undefined, port: number): boolean {
-  return (inside?.programs ?? []).some(({ server }) =>
-    server?.type === 'nginx'
-      ? answerTo({ port, path: '/' }, server.config) !== undefined
-      : server?.type === 'node' &&
-        server.shutdown.speaksHttp &&
-        (inside?.container?.ports.length ?? 0) <= 1,
-  );
+  const hasOnePort = (inside?.container?.ports.length ?? 0) <= 1;
+  return (inside?.programs ?? []).some(({ server }) => {
+    if (server?.type === 'node') return server.shutdown.speaksHttp && hasOnePort;
+    if (server?.type === 'nginx') return servesHttp(server.config, port);
+    return server?.pools?.some(
+      ({ speaksHttp: isHttp, addresses }) => isHttp && addresses.includes(`:${port}`),
+    );
+  });
+}
+
+/** A port in a `stream` block is not in `http`, and one that carries gRPC would fail an httpGet probe. */
+function servesHttp(config: NginxConfig, port: number): boolean {
+  if (!frontDoorsOf(config.http).some((door) => door.port === port)) return false;
+  const answer = answerTo({ port, path: '/' }, config);
+  return answer?.by !== 'upstream' || answer.pass.name !== 'grpc_pass';
+}
+
+/** The containers of a pod share their ports, so one may probe another's. */
+function isAskedOverHttp(port: number, { pod }: Workload): boolean {
+  return pod.containers
+    .flatMap(({ liveness, readiness }) => [liveness?.handler, readiness?.handler])
+    .some((handler) => handler?.type === 'http' && handler.port === port);
 }
 
 function carriesHttp(port: ServicePort, service: Service, inventory: Inventory): boolean {

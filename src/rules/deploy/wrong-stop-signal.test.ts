@@ -1,0 +1,79 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { exec, phpPod, podWith } from '../../../test/support/servers.ts';
+import { wrongStopSignal } from './wrong-stop-signal.ts';
+
+const TIMEOUT = '[global]\nprocess_control_timeout = 20s';
+const NGINX = 'FROM debian:12\nRUN apt-get install -y nginx\nCMD ["nginx", "-g", "daemon off;"]';
+const hook = (script: string) => ({ lifecycle: { preStop: exec(script) } });
+const running = (image: string, more = {}) => podWith([{ name: 'web', image, ...more }]);
+const built = (dockerfile: string, more = {}) =>
+  `${podWith([{ name: 'web', ...more }])}# Dockerfile\n${dockerfile}\n`;
+const supervised = (program: string) =>
+  built(`FROM php:8.3-fpm-alpine
+RUN apk add nginx supervisor
+COPY programs.conf /etc/supervisord.conf
+CMD ["supervisord", "-n"]
+# programs.conf
+[program:server]
+${program}`);
+
+testRule(wrongStopSignal, {
+  fires: {
+    'the official php-fpm image as it comes': {
+      yaml: running('php:8.3-fpm'),
+      severity: 'warning',
+      says: 'no process_control_timeout',
+      affects: ['Deployment/web'],
+    },
+    'a timeout of 0': {
+      yaml: phpPod({ pool: TIMEOUT.replace('20s', '0') }),
+      severity: 'warning',
+      at: 'process_control_timeout = 0',
+    },
+    'a hook that sends SIGQUIT, and no timeout': {
+      yaml: running('php:8.3-fpm', hook('kill -QUIT 1')),
+      severity: 'warning',
+    },
+    "Debian's nginx": {
+      yaml: built(NGINX),
+      severity: 'warning',
+      says: ['gets SIGTERM', 'STOPSIGNAL'],
+      at: 'CMD',
+    },
+    'a hook that only sleeps': { yaml: built(NGINX, hook('sleep 5')), severity: 'warning' },
+    'an nginx image from before it set SIGQUIT': {
+      yaml: running('nginx:1.17'),
+      severity: 'warning',
+    },
+    'supervisord, whatever the image sets': {
+      yaml: supervised('command=php-fpm -F'),
+      severity: 'warning',
+      says: ['stopsignal=QUIT', 'and set process_control_timeout'],
+    },
+    'one server in two branches of a script': {
+      yaml: built(
+        'FROM php:8.3-fpm\nCMD if grep -q debug /mode; then exec php-fpm -e; else exec php-fpm; fi',
+      ),
+      severity: 'warning',
+    },
+  },
+  passes: {
+    'the official nginx image': running('nginx:1.27-alpine'),
+    'a timeout from a ConfigMap': phpPod({ pool: TIMEOUT }),
+    'a timeout switched on with sed': built(
+      "FROM php:8.3-fpm\nRUN sed -i 's/;process_control_timeout = 0/process_control_timeout = 10s/' /usr/local/etc/php-fpm.conf",
+    ),
+    'a timeout from a Secret': phpPod({
+      pool: TIMEOUT.replace('20s', '${TIMEOUT}'),
+      php: { envFrom: [{ secretRef: { name: 'app' } }] },
+    }),
+    'an unknown image, which may set both': phpPod({ php: { image: 'example.com/app:1' } }),
+    'a stop signal in the manifest': built(NGINX, { lifecycle: { stopSignal: 'SIGQUIT' } }),
+    'a hook that stops nginx': built(NGINX, hook('sleep 5; nginx -s quit')),
+    'stopsignal under supervisord': supervised('command=nginx -g "daemon off;"\nstopsignal=QUIT'),
+    'a signal that never arrives, which another rule reports': built(
+      NGINX.replace(/CMD.*/, 'CMD nginx -g "daemon off;"'),
+    ),
+    'a Job': running('php:8.3-fpm').replace('Deployment', 'Job'),
+  },
+});
