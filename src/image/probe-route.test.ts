@@ -28,6 +28,10 @@ it.each(
   Object.entries({
     'an include that is not there': { site: 'include /etc/nginx/app/locations.conf;' },
     'a condition on a map': { site: `if ($is_probe) { return 200; } ${LARAVEL_SITE}` },
+    'php-fpm in another pod': {
+      site: 'location / { fastcgi_pass app:9000; }',
+      php: { image: 'debian:12', command: ['sleep', 'infinity'] },
+    },
     'a pass to a name': { site: 'location / { fastcgi_pass app:9000; }' },
     'a pass to a port that no pool has': { site: 'location / { fastcgi_pass 127.0.0.1:9009; }' },
     'a path that nginx would refuse': { site: 'return 404;' },
@@ -58,6 +62,10 @@ it.each(
     'the status listener': {
       site: 'location / { fastcgi_pass 127.0.0.1:9001; }',
       pool: 'pm.status_listen = 9001',
+    },
+    'a proxy in a pod with no pool': {
+      site: 'location / { proxy_pass http://app; }',
+      php: { image: 'debian:12', command: ['sleep', 'infinity'] },
     },
     'a TCP probe': probing({ tcpSocket: { port: 9000 } }),
     'a look at files and processes': probing(exec('test -f /run/nginx.pid && pgrep nginx')),
@@ -108,15 +116,19 @@ it('comes to a verdict on any damaged settings of nginx and php-fpm', async () =
   const site = `set $to 127.0.0.1:9000; error_page 404 = @app; if ($uri ~ ^/(h.*)) { rewrite ^ /a/$1; }
     location /a/ { alias /srv/; try_files $uri =404; } location @app { fastcgi_pass $to; } ${LARAVEL_SITE}`;
   const pool = `pm.max_children = \${N:-9}\ninclude = etc/more/*.conf\nphp_value[memory_limit] = 1G\n${SPARE}`;
-  const probe = mutationsOf("timeout 1 curl -H 'Host: a' localhost:8080/%68ealth?a").map(exec);
+  const script = "timeout 1 curl -H 'Host: a' localhost:8080/%68ealth?a";
+  const whole = { site, pool, probe: exec(script) };
+  // One at a time, or the first fault would hide the others.
+  const damage = fc.oneof(
+    fc.record({ site: mutationsOf(site) }),
+    fc.record({ pool: mutationsOf(pool) }),
+    fc.record({ probe: mutationsOf(script).map(exec) }),
+  );
   const verdicts = new Set();
   await fc.assert(
-    fc.asyncProperty(
-      fc.record({ site: mutationsOf(site), pool: mutationsOf(pool), probe }),
-      async (options) => {
-        verdicts.add(await verdictOn(phpPod(options)));
-      },
-    ),
+    fc.asyncProperty(damage, async (options) => {
+      verdicts.add(await verdictOn(phpPod({ ...whole, ...options })));
+    }),
   );
   expect([...verdicts]).toEqual(expect.arrayContaining(['shared', 'not seen']));
 });

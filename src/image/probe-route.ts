@@ -47,8 +47,18 @@ export class PodServers {
    * @param own What runs in the probe's container.
    */
   routeOfProbe(probe: Probe, own: Contents | undefined): Route {
-    if (this.#pools.length === 0) return 'clear';
+    if (this.#pools.length === 0)
+      return this.#needsWorkersElsewhere(probe, own) ? 'unknown' : 'clear';
     return worstOf(callsOf(probe, own).map((call) => this.#ifShared(this.#routeOfCall(call, own))));
+  }
+
+  /** nginx may pass the probe to a pool that we do not see, such as php-fpm in another pod. */
+  #needsWorkersElsewhere(probe: Probe, own: Contents | undefined): boolean {
+    if (this.#nginx.length === 0) return false;
+    return callsOf(probe, own).some((call) => {
+      const answer = call.type === 'http' ? this.#answerTo(call.request) : undefined;
+      return answer?.by === 'upstream' && /^(fastcgi|uwsgi)_pass$/.test(answer.pass.name);
+    });
   }
 
   #ifShared(route: Route): Route {
