@@ -116,7 +116,7 @@ it('comes to a verdict on any damaged settings of nginx and php-fpm', async () =
   const site = `set $to 127.0.0.1:9000; error_page 404 = @app; if ($uri ~ ^/(h.*)) { rewrite ^ /a/$1; }
     location /a/ { alias /srv/; try_files $uri =404; } location @app { fastcgi_pass $to; } ${LARAVEL_SITE}`;
   const pool = `pm.max_children = \${N:-9}\ninclude = etc/more/*.conf\nphp_value[memory_limit] = 1G\n${SPARE}`;
-  const script = "timeout 1 curl -H 'Host: a' localhost:8080/%68ealth?a";
+  const script = "timeout 1 curl -H 'Host: a' 'localhost:8080/%68ealth?a'";
   const whole = { site, pool, probe: exec(script) };
   // One at a time, or the first fault would hide the others.
   const damage = fc.oneof(
@@ -124,6 +124,7 @@ it('comes to a verdict on any damaged settings of nginx and php-fpm', async () =
     fc.record({ pool: mutationsOf(pool) }),
     fc.record({ probe: mutationsOf(script).map(exec) }),
   );
+  expect(await verdictOn(phpPod(whole))).toBe('shared');
   const verdicts = new Set();
   await fc.assert(
     fc.asyncProperty(damage, async (options) => {
