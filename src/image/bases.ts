@@ -10,7 +10,7 @@ import {
   PHP_FPM_IMAGE_FILES,
   PHP_IMAGE_FILES,
 } from './stock-files.ts';
-import { isKnown, textOfWord, type Word } from './text.ts';
+import { isKnown, textOfWord, UNKNOWN, type Word } from './text.ts';
 
 interface Base {
   readonly shell: Dialect | 'none' | undefined;
@@ -32,7 +32,8 @@ const PLAIN = /^(debian|ubuntu|buildpack-deps|python|ruby|golang|rust|perl|elixi
 
 function baseNamed(repository: string, tag: string, isFrozen: boolean): Base | undefined {
   const name = repository.replace(OFFICIAL, '');
-  const shell = tag.includes('alpine') ? 'ash' : isKnown(tag) ? 'dash' : undefined;
+  const shell =
+    shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
   if (name === 'scratch') return { shell: 'none' };
   if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
   if (PLAIN.test(name)) return { shell: /debian|ubuntu/.test(name) ? 'dash' : shell };
@@ -95,7 +96,7 @@ function distroless(name: string, tag: string): Base {
 /** What a reference to an image tells: much for a well-known one, and hints for any other. */
 export function imageNamed(reference: Word): Image {
   const { value, at } = reference;
-  const { repository, tag = '' } = parseImageReference(value);
+  const { repository, tag } = partsOf(value);
   const base = baseNamed(repository, tag, value.includes('@'));
   const word = (text: string) => ({ value: text, at });
   const words = (texts: readonly string[] = []) => base && texts.map(word);
@@ -106,6 +107,8 @@ export function imageNamed(reference: Word): Image {
       npm: base?.npm ?? UNKNOWN_NPM,
       isKnown: base !== undefined,
       homes: new Map(Object.entries(base?.homes ?? {})),
+      handedOver: [],
+      hasUnseenPackages: false,
     },
     files: withStock(new Files(), base?.files ?? {}, at),
     environment: new Environment(
@@ -119,6 +122,16 @@ export function imageNamed(reference: Word): Image {
     stopSignal: base && word(base.stopSignal ?? 'TERM'),
     architecture: architectureIn(word(value.replace(/@.*/, ''))),
     exposedPorts: [],
+  };
+}
+
+/** Either part may hold UNKNOWN. */
+function partsOf(reference: string): { repository: string; tag: string } {
+  const { repository, tag = '' } = parseImageReference(reference.replaceAll(UNKNOWN, '_'));
+  const tagAt = repository.length + 1;
+  return {
+    repository: reference.slice(0, repository.length),
+    tag: reference.slice(tagAt, tagAt + tag.length),
   };
 }
 

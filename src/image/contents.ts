@@ -63,10 +63,18 @@ export async function contentsOf(given: Image, at: Locatable): Promise<Contents>
 
   function commandsIn(words: readonly Argument[]): readonly Launch[] {
     const launch = { ...surroundings, argv: words, at: words[0]?.at ?? at };
-    const { script, parameters } = shellCallOf(launch) ?? {};
-    return [launch, ...(script ? interpret(script, { ...launch, parameters }).commands : [])];
+    const call = shellCallOf(launch);
+    const started = call?.script ? interpret(call.script, { ...launch, ...call }).commands : [];
+    return [launch, ...started];
   }
-  return { image, programs, unseen: unique(unseen), commandsIn };
+  return { image, programs, unseen: unique([...unseen, ...chains.flatMap(gapsIn)]), commandsIn };
+}
+
+/** A launcher that we can see through, but of which we cannot tell whether the signal passes. */
+function gapsIn({ links }: Chain): string[] {
+  return links
+    .filter(({ behaviours }) => behaviours.some(({ relay }) => relay === 'unknown'))
+    .map(({ title }) => `what ${title} does with the stop signal could not be told`);
 }
 
 const WHOLE_COMMAND =
@@ -75,7 +83,8 @@ const WHOLE_COMMAND =
 /** An entrypoint that we do not know is taken to run the command, but only one that is clearly more than its arguments. */
 function commandLineOf(image: Image): readonly Argument[] {
   const { entrypoint, command = [] } = image;
-  if (entrypoint) return [...entrypoint, ...command];
+  // `ENTRYPOINT [""]` is a way of writing that there is none.
+  if (entrypoint) return entrypoint[0]?.value === '' ? command : [...entrypoint, ...command];
   const [first] = command;
   const script = first && textOfProgram({ ...image, argv: command, at: first.at });
   return WHOLE_COMMAND.test(programOf({ argv: command })) || script?.text.content.startsWith('#!')
@@ -95,12 +104,9 @@ function typeOf(launch: Launch): Server['type'] | undefined {
   const program = programOf(launch);
   const script = textOfProgram(launch);
   const isPythonModule = program.startsWith('python') && launch.argv[1]?.value === '-m';
-  const name = script
-    ? interpreterOf(script.text)
-    : isPythonModule
-      ? launch.argv[2]?.value
-      : program;
-  return TYPES.find(([pattern]) => pattern.test(name ?? ''))?.[1];
+  const named = isPythonModule ? (launch.argv[2]?.value ?? '') : program;
+  const name = script ? interpreterOf(script.text) : named;
+  return TYPES.find(([pattern]) => pattern.test(name))?.[1];
 }
 
 type Reader = (

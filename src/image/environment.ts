@@ -2,7 +2,7 @@ import { UNKNOWN, type Word } from './text.ts';
 
 /** Variables that the runtime or a base image sets, without any file of the user's saying so. */
 const SET_BY_OTHERS =
-  /^(PATH|HOME|HOSTNAME|PWD|USER|UID|EUID|RANDOM|BASH\w*|KUBERNETES_\w+|\w+_(VERSION|HOME|SERVICE_HOST|SERVICE_PORT))$/;
+  /^(PATH|GOPATH|HOME|HOSTNAME|PWD|USER|UID|EUID|PPID|RANDOM|SECONDS|OPTARG|OPTIND|REPLY|FUNCNAME|BASH\w*|KUBERNETES_\w+|\w+_(VERSION|HOME|SERVICE_HOST|SERVICE_PORT))$/;
 
 /** The variables of a build step or a process. Never changed in place, so branches can share it. */
 export class Environment {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, unique } from '../source/collections.ts';
+import { compareText, getOrCreate, unique } from '../source/collections.ts';
 import { matchesGlob } from './glob.ts';
 import type { Text } from './text.ts';
 
@@ -104,10 +104,20 @@ export class Files {
     });
   }
 
+  /** Makes a folder, unless something is there. */
+  withFolder(path: string): Files {
+    if (this.has(path)) return this;
+    return this.#with({
+      lookUp: (wanted) => (restOf(path, wanted) === undefined ? undefined : 'folder'),
+      list: (folder) => firstStep(path, folder),
+    });
+  }
+
   /** A symbolic link to a file or folder, which sees later changes to it. */
   link(path: string, target: string): Files {
     // Coming back to it while it is being followed means that links form a loop.
     let isFollowed = false;
+    let listed: readonly string[] | undefined;
     return this.#with({
       lookUp(wanted, whole) {
         const rest = restOf(wanted, path);
@@ -118,7 +128,8 @@ export class Files {
         isFollowed = false;
         return entry ?? 'opaque';
       },
-      list: (folder) => (folder === path ? this.list(target) : firstStep(path, folder)),
+      list: (folder) =>
+        folder === path ? (listed ??= this.list(target)) : firstStep(path, folder),
     });
   }
 
@@ -130,21 +141,23 @@ export class Files {
         ? undefined
         : { files: source.files, path: posix.join(source.path, rest) };
     };
+    // Stages that copy from stages would otherwise be searched once for every way down.
     const remembered = new Map<string, Entry | undefined>();
+    const listed = new Map<string, readonly string[]>();
     return this.#with({
       sourceOf,
       lookUp(path) {
         const from = sourceOf(path);
         if (!from)
           return restOf(target, path) && source.files.has(source.path) ? 'folder' : undefined;
-        // Stages that copy from stages would otherwise be searched once for every way down.
         if (!remembered.has(path)) remembered.set(path, from.files.lookUp(from.path));
         const entry = remembered.get(path);
         return entry === 'absent' ? undefined : entry;
       },
       list(folder) {
         const from = sourceOf(folder);
-        return from ? from.files.list(from.path) : firstStep(target, folder);
+        if (!from) return firstStep(target, folder);
+        return getOrCreate(listed, folder, () => from.files.list(from.path));
       },
     });
   }
@@ -152,22 +165,37 @@ export class Files {
   /** What holds whichever of two branches was taken: a file that they leave different is opaque. */
   merge(other: Files): Files {
     if (other === this) return this;
-    const firstShared = this.layers.findIndex((layer) => other.layers.includes(layer));
-    const shared = firstShared === -1 ? [] : this.layers.slice(firstShared);
-    const own = [...this.layers, ...other.layers].filter((layer) => !shared.includes(layer));
-    const doubtful = own.map((layer) => ({
-      ...layer,
-      lookUp(path: string, whole: Files) {
-        const entry = layer.lookUp(path, whole);
-        return entry === undefined || entry === 'folder' ? entry : 'opaque';
-      },
-    }));
-    return new Files([...doubtful, ...shared]);
+    let shared = 0;
+    const most = Math.min(this.layers.length, other.layers.length);
+    while (shared < most && this.layers.at(-1 - shared) === other.layers.at(-1 - shared)) shared++;
+    const own = [this, other].flatMap(({ layers }) => layers.slice(0, layers.length - shared));
+    return new Files([
+      ...unique(own.map(doubted)),
+      ...this.layers.slice(this.layers.length - shared),
+    ]);
   }
 
   #with(layer: Layer): Files {
     return new Files([layer, ...this.layers]);
   }
+}
+
+/** One for each layer, so that branches which part and meet many times do not double the layers each time. */
+const DOUBTED = new WeakMap<Layer, Layer>();
+
+/** A change that may or may not have been made. */
+function doubted(layer: Layer): Layer {
+  return getOrCreate(DOUBTED, layer, () => {
+    const doubtful: Layer = {
+      ...layer,
+      lookUp(path, whole) {
+        const entry = layer.lookUp(path, whole);
+        return entry === undefined || entry === 'folder' ? entry : 'opaque';
+      },
+    };
+    DOUBTED.set(doubtful, doubtful);
+    return doubtful;
+  });
 }
 
 /** The part of a path below a folder: empty for the folder itself, nothing if it is elsewhere. */

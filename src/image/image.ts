@@ -20,6 +20,10 @@ export interface System {
   readonly isKnown: boolean;
   /** Home folders that their users can write to, by user name and by number. */
   readonly homes: ReadonlyMap<string, string>;
+  /** Paths whose owner or mode the build has changed, as it does for a user to write there. */
+  readonly handedOver: readonly string[];
+  /** The build may have installed packages whose names we have not seen. */
+  readonly hasUnseenPackages: boolean;
 }
 
 /** An image, as far as its Dockerfile and our table of bases tell. Undefined is unknown. */
@@ -38,36 +42,37 @@ export interface Image {
   readonly exposedPorts: readonly string[];
 }
 
-const SIGNAL_NUMBERS: Readonly<Record<string, string>> = {
-  0: 'EXIT',
-  1: 'HUP',
-  2: 'INT',
-  3: 'QUIT',
-  9: 'KILL',
-  15: 'TERM',
-  28: 'WINCH',
-};
+const SIGNAL_NUMBERS = new Map([
+  ['0', 'EXIT'],
+  ['1', 'HUP'],
+  ['2', 'INT'],
+  ['3', 'QUIT'],
+  ['9', 'KILL'],
+  ['10', 'USR1'],
+  ['12', 'USR2'],
+  ['15', 'TERM'],
+  ['28', 'WINCH'],
+]);
 
 /** "SIGTERM", "term" and "15" are all "TERM". */
 export function signalName(written: string): string {
-  return SIGNAL_NUMBERS[written] ?? written.toUpperCase().replace(/^SIG/, '');
+  return SIGNAL_NUMBERS.get(written) ?? written.toUpperCase().replace(/^SIG/, '');
 }
 
-const ARCHITECTURES: Readonly<Record<string, string>> = {
-  amd64: 'amd64',
-  x86_64: 'amd64',
-  arm64: 'arm64',
-  arm64v8: 'arm64',
-  aarch64: 'arm64',
-  ppc64le: 'ppc64le',
-  s390x: 's390x',
-};
+const ALIASES = new Map([
+  ['x86_64', 'amd64'],
+  ['arm64v8', 'arm64'],
+  ['aarch64', 'arm64'],
+]);
+const PINNABLE = /^(amd64|arm64|ppc64le|s390x)$/;
+const OTHER = /^(arm|armv[5-7]|arm32v[5-7]|i?386|riscv64|mips64le|loong64)$/;
 
 /** The one architecture that a platform, tag or repository names, as Kubernetes spells it. */
 export function architectureIn({ value, at }: Word): Word | undefined {
   const words = value.toLowerCase().match(/x86_64|[a-z\d]+/g) ?? [];
-  const [first, ...others] = words.flatMap((word) =>
-    Object.hasOwn(ARCHITECTURES, word) ? (ARCHITECTURES[word] ?? []) : [],
-  );
-  return first && others.every((other) => other === first) ? { value: first, at } : undefined;
+  const [first = '', ...others] = words
+    .map((word) => ALIASES.get(word) ?? word)
+    .filter((word) => PINNABLE.test(word) || OTHER.test(word));
+  const isAlone = PINNABLE.test(first) && others.every((other) => other === first);
+  return isAlone ? { value: first, at } : undefined;
 }

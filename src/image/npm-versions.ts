@@ -3,8 +3,8 @@ const RELEASES = [
   { version: '6', relay: 'forwards', notifier: 'retired-flag' },
   { version: '7 to 8.5', relay: 'forwards', notifier: 'harmless' },
   { version: '8.6 to 9.6.6', relay: 'forwards', notifier: 'crashes' },
-  { version: '9.6.7 to 10.2.4', relay: 'none', notifier: 'crashes' },
-  { version: '10.2.5', relay: 'none', notifier: 'harmless' },
+  { version: '9.6.7 to 10.2.4', relay: 'holds', notifier: 'crashes' },
+  { version: '10.2.5', relay: 'holds', notifier: 'harmless' },
   { version: '10.3 to 11.4', relay: 'forwards', notifier: 'harmless' },
   { version: '11.5', relay: 'leaves', notifier: 'harmless' },
   { version: '11.6 or later', relay: 'forwards', notifier: 'harmless' },
@@ -55,27 +55,25 @@ const BY_NODE: Steps = [
   [[24, 8, 0], 7],
 ];
 
-const CODE_NAMES: Readonly<Record<string, string>> = {
-  erbium: '12',
-  fermium: '14',
-  gallium: '16',
-  hydrogen: '18',
-  iron: '20',
-  jod: '22',
-  krypton: '24',
-};
+const CODE_NAMES = new Map([
+  ['carbon', '8'],
+  ['dubnium', '10'],
+  ['erbium', '12'],
+  ['fermium', '14'],
+  ['gallium', '16'],
+  ['hydrogen', '18'],
+  ['iron', '20'],
+  ['jod', '22'],
+  ['krypton', '24'],
+]);
 const NEWEST: Npm = { current: RELEASES.slice(-1), ever: RELEASES.slice(-1) };
 
 /** @param isFrozen The tag comes with a digest, so it is as old as whenever that was written. */
 export function npmOfNodeTag(tag: string, isFrozen: boolean): Npm {
-  const named = /[a-z]+/g;
-  const version =
-    /^\d[\d.]*/.exec(tag)?.[0] ??
-    tag
-      .match(named)
-      ?.map((word) => CODE_NAMES[word])
-      .find(Boolean);
-  if (version === undefined) return isFrozen ? UNKNOWN_NPM : NEWEST;
+  const version = /^\d[\d.]*/.exec(tag)?.[0] ?? CODE_NAMES.get(tag.replace(/-.*/, ''));
+  // `lts-buster` and the like stopped moving when their system was retired.
+  const hasStopped = isFrozen || /stretch|buster|alpine3\.(\d|1\d)\b/.test(tag);
+  if (version === undefined) return hasStopped ? UNKNOWN_NPM : NEWEST;
   const npm = npmAt(version, BY_NODE);
   return isFrozen ? { current: npm.ever, ever: npm.ever } : npm;
 }

@@ -3,10 +3,10 @@ import type { Container } from '../kube/container.ts';
 import type { Pod } from '../kube/pod.ts';
 import type { Field } from '../source/field.ts';
 import { isPlaceholder } from '../source/placeholder.ts';
-import type { Environment } from './environment.ts';
+import { Environment } from './environment.ts';
 import { type Files, resolvePath, restOf } from './files.ts';
 import { type Argument, type Image, signalName } from './image.ts';
-import { textOfField, UNKNOWN, type Word } from './text.ts';
+import { isKnown, textOfField, UNKNOWN, type Word } from './text.ts';
 
 /** The `data` of a ConfigMap in the pod's namespace, if the unit has it. */
 export type ConfigMapFinder = (name: string) => Field | undefined;
@@ -19,29 +19,32 @@ export function overlay(
   findConfigMap: ConfigMapFinder,
 ): Image {
   const { field } = container;
-  const environment = withVariables(image.environment, field, findConfigMap);
-  const [command, args] = ['command', 'args'].map((key) =>
-    argumentsIn(field.get(key), environment),
-  );
+  const variables = variablesOf(field, findConfigMap);
+  const environment = image.environment.with(variables.entries());
+  const [command, args] = ['command', 'args'].map((key) => argumentsIn(field.get(key), variables));
   const user = [field, pod.spec]
     .map((each) => each.get('securityContext', 'runAsUser'))
     .find(({ isSet }) => isSet);
   const signal = field.get('lifecycle', 'stopSignal');
   return {
     ...image,
-    environment,
+    environment: variables.isOpen ? environment.opened() : environment,
     entrypoint: command ?? image.entrypoint,
     command: args ?? (command ? [] : image.command),
-    folder: resolvePath('/', field.get('workingDir').text() ?? image.folder),
-    user: user ? wordOf(user) : image.user,
+    folder: resolvePath('/', field.get('workingDir').text() || image.folder),
+    user: user ? ifKnown(wordOf(user)) : image.user,
     stopSignal: signal.isSet
-      ? { value: signalName(signal.text() ?? ''), at: signal }
+      ? ifKnown({ value: signalName(wordOf(signal).value), at: signal })
       : image.stopSignal,
     files: mountsOf(container, pod).reduce(
       (files, mount) => withMount(files, mount, findConfigMap),
       image.files,
     ),
   };
+}
+
+function ifKnown(word: Word): Word | undefined {
+  return isKnown(word.value) ? word : undefined;
 }
 
 function wordOf(field: Field): Word {
@@ -51,49 +54,54 @@ function wordOf(field: Field): Word {
   return { value: isLiteral ? String(value) : UNKNOWN, at: field };
 }
 
-function withVariables(
-  inherited: Environment,
-  container: Field,
-  findConfigMap: ConfigMapFinder,
-): Environment {
+/** What the pod itself sets: `envFrom`, and then `env`. */
+function variablesOf(container: Field, findConfigMap: ConfigMapFinder): Environment {
   const dataOf = (reference: Field) => findConfigMap(reference.get('name').text() ?? '');
-  const imported = container
-    .get('envFrom')
-    .items()
-    .reduce((environment, source) => {
-      const entries = dataOf(source.get('configMapRef'))?.entries();
-      const prefix = source.get('prefix').text() ?? '';
-      return entries
-        ? environment.with(entries.map(([name, value]) => [`${prefix}${name}`, wordOf(value)]))
-        : environment.opened();
-    }, inherited);
-  const variables = container
-    .get('env')
-    .items()
-    .map((item) => {
-      const reference = item.get('valueFrom', 'configMapKeyRef');
-      const source = item.get('valueFrom').isSet
-        ? dataOf(reference)?.get(reference.get('key').text() ?? '')
-        : item.get('value');
-      const isEmpty = !item.get('valueFrom').isSet && !source?.isSet;
-      return [
-        item.get('name').text() ?? '',
-        { value: isEmpty ? '' : source ? wordOf(source).value : UNKNOWN, at: item },
-      ] as const;
-    });
-  return imported.with(variables);
+  let environment = new Environment();
+  for (const source of container.get('envFrom').items()) {
+    const entries = dataOf(source.get('configMapRef'))?.entries();
+    const prefix = source.get('prefix').text() ?? '';
+    environment = entries
+      ? environment.with(entries.map(([name, value]) => [`${prefix}${name}`, wordOf(value)]))
+      : environment.opened();
+  }
+  for (const item of container.get('env').items()) {
+    const reference = item.get('valueFrom', 'configMapKeyRef');
+    const referred = dataOf(reference)?.get(reference.get('key').text() ?? '');
+    const value = item.get('valueFrom').isSet
+      ? ((referred && wordOf(referred).value) ?? UNKNOWN)
+      : valueOf(item.get('value'), environment);
+    environment = environment.with([[item.get('name').text() ?? '', { value, at: item }]]);
+  }
+  const isTemplated = ['env', 'envFrom'].some(
+    (key) => typeof container.get(key).value === 'string',
+  );
+  return isTemplated ? environment.opened() : environment;
 }
 
-/** Kubernetes fills in $(NAME) from the container's variables, and leaves one that it does not know. */
-function argumentsIn(list: Field, environment: Environment): Argument[] | undefined {
-  if (list.text() !== undefined) return [{ value: UNKNOWN, at: list }];
-  const items = list.items().map((item) => {
-    const written = item.text() ?? wordOf(item).value;
-    const value = written.replaceAll(/\$\$|\$\((\w+)\)/g, (whole, name?: string) =>
-      name === undefined ? '$' : (environment.get(name)?.value ?? whole),
-    );
-    return { value, at: item, text: textOfField(item) };
-  });
+function valueOf(field: Field, earlier: Environment): string {
+  const written = field.text();
+  if (written === undefined) return field.isSet ? wordOf(field).value : '';
+  const value = withReferences(written, earlier);
+  return isPlaceholder(value) ? UNKNOWN : value;
+}
+
+/** Kubernetes fills in $(NAME) from the pod's variables, not the image's, and leaves one that it lacks. */
+function withReferences(written: string, variables: Environment): string {
+  const filled = written.replaceAll(/\$\$|\$\(([\w.-]+)\)/g, (whole, name?: string) =>
+    name === undefined ? '$' : (variables.get(name)?.value ?? (variables.isOpen ? UNKNOWN : whole)),
+  );
+  // A variable that doubles the one before it would otherwise fill the memory.
+  return filled.length > written.length + 65_536 ? UNKNOWN : filled;
+}
+
+function argumentsIn(list: Field, variables: Environment): Argument[] | undefined {
+  if (typeof list.value === 'string') return [{ value: UNKNOWN, at: list }];
+  const items = list.items().map((item) => ({
+    value: withReferences(item.text() ?? wordOf(item).value, variables),
+    at: item,
+    text: textOfField(item),
+  }));
   return items.length > 0 ? items : undefined;
 }
 
@@ -122,6 +130,7 @@ function withMount(
   { path, field, volume }: Mount,
   findConfigMap: ConfigMapFinder,
 ): Files {
+  if (field.get('subPathExpr').isSet) return files.put(path, 'opaque');
   const projected = volume?.get('projected', 'sources').items() ?? [];
   const sources = (projected.length > 0 ? projected : [volume]).map((each) =>
     each?.get('configMap'),

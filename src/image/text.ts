@@ -65,6 +65,11 @@ export function sliceText(text: Text, from: number, to = text.content.length): T
 }
 
 export function joinTexts(first: Text, ...rest: readonly Text[]): Text {
+  return appendAll(first, rest);
+}
+
+/** For the lines of a file, which may be more than a call can take as arguments. */
+export function appendAll(first: Text, rest: readonly Text[]): Text {
   const parts = [first, ...rest];
   return {
     content: parts.map(({ content }) => content).join(''),
@@ -93,7 +98,7 @@ export function mapLines(text: Text, change: (line: string) => string): Text {
     const value = change(line.content);
     return value === line.content ? line : textOfWord({ value, at: placeOfLine(line) });
   });
-  return joinTexts(sliceText(text, 0, 0), ...lines);
+  return appendAll(sliceText(text, 0, 0), lines);
 }
 
 export function placeOfLine(line: Text): Locatable {

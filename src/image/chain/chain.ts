@@ -11,6 +11,10 @@ export type Relay =
   | 'forwards'
   /** It signals all of its descendants, and waits for its own child. */
   | 'group'
+  /** It finds the program at the end by name or in a file, signals it, and waits. */
+  | 'direct'
+  /** It catches the signal, and goes on waiting without having passed it on. */
+  | 'holds'
   /** It passes the signal on, and exits. */
   | 'leaves'
   /** It has no handler: as PID 1 it ignores the signal, and otherwise it dies of it. */
@@ -26,6 +30,11 @@ export interface Behaviour {
   readonly remedy?: string;
   /** What it hangs on, where there is more than one: "/bin/sh is dash". */
   readonly condition?: string;
+}
+
+/** Whether it passes the signal on, and stays until its child has finished. */
+export function keepsWaiting({ relay }: Behaviour): boolean {
+  return relay === 'forwards' || relay === 'group' || relay === 'direct';
 }
 
 /** A process between PID 1 and the server. */
@@ -52,6 +61,8 @@ export interface Chain {
   readonly isAlternative?: boolean;
   /** It runs in the background beside something else, or in a loop, so it may be a chore. */
   readonly isIncidental?: boolean;
+  /** The scripts on the way, by which one that starts itself again is recognised. */
+  readonly entered?: readonly string[];
 }
 
 /** One link further. What it leaves out is as before. */

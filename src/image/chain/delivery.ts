@@ -3,7 +3,7 @@ import type { Behaviour, Chain, Link } from './chain.ts';
 /** How the stop signal fails to stop a program in good order. */
 export interface Failure {
   readonly type:
-    /** PID 1 ignores it, and everything runs on until SIGKILL. */
+    /** PID 1 or a process below it ignores it, and everything runs on until SIGKILL. */
     | 'ignored'
     /** PID 1 exits without the program having been told, which kills it. */
     | 'untold'
@@ -52,6 +52,11 @@ export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boole
           return onward({});
         case 'group':
           return onward({ isBroadcast: true });
+        case 'direct':
+          return resultsFrom(links.length, signalling);
+        case 'holds':
+          if (isBroadcast) return onward({});
+          return [failure(left ? 'untold' : 'ignored')];
         case 'leaves':
           return onward({ left: left ?? failure('unawaited') });
         case 'none':

@@ -1,10 +1,12 @@
 import type { System } from '../image.ts';
-import { type Launch, programOf } from '../shell/state.ts';
+import { isUtility } from '../shell/children.ts';
+import { argumentsOf, type Launch, programOf } from '../shell/state.ts';
 import { isKnown, type Word } from '../text.ts';
 import type { Chain, Launcher } from './chain.ts';
 import { throughPackageManager } from './package-managers.ts';
 import { throughShell } from './shell.ts';
 import { throughSupervisord } from './supervisord.ts';
+import { throughInit } from './inits.ts';
 import { throughWrapper } from './wrappers.ts';
 
 const MOST_STEPS = 200;
@@ -12,10 +14,14 @@ const MOST_LINKS = 12;
 
 /** Launchers with rules of their own, and names that are surely scripts. */
 const NOT_FOLLOWED =
-  /\.(ba)?sh$|entrypoint|^(su|sudo|runuser|pm2.*|nodemon|forever|concurrently|run-[ps]|npm-run-all|turbo|nx|lerna|foreman|honcho|runsvdir|s6-svscan|init|my_init|make|service)$/;
+  /\.(ba)?sh$|entrypoint|^(su|sudo|runuser|pm2.*|nodemon|forever|concurrently|run-[ps]|npm-run-all|turbo|nx|lerna|foreman|honcho|runsvdir|s6-svscan|init|my_init|make|service|nest|[zk]sh|fish|mvnw?|gradlew?)$/;
+/** Among the arguments of a program that we do not know, these show that it is a launcher. */
+const STARTS_A_COMMAND =
+  /^((ba|da|a)?sh|node|npm|npx|yarn|pnpm|nginx|php-fpm[\d.]*|gunicorn|uwsgi|supervisord)$/;
 
 const LAUNCHERS: readonly Launcher[] = [
   throughWrapper,
+  throughInit,
   throughShell,
   throughPackageManager,
   throughSupervisord,
@@ -51,5 +57,17 @@ function stepsFrom(chain: Chain, system: System): ReturnType<Launcher> {
     const steps = launcher(chain, system);
     if (steps !== undefined) return steps;
   }
-  return NOT_FOLLOWED.test(program) ? `${program} could not be followed` : undefined;
+  const isLauncher = NOT_FOLLOWED.test(program) || isGivenACommand(chain.end);
+  return isLauncher ? `${program} could not be followed` : undefined;
+}
+
+/** As in `dockerize -wait tcp://db:5432 node server.js`, and unlike `server --user nginx`. */
+function isGivenACommand(launch: Launch): boolean {
+  if (STARTS_A_COMMAND.test(programOf(launch)) || isUtility(launch)) return false;
+  const args = argumentsOf(launch);
+  return args.some(
+    (arg, index) =>
+      STARTS_A_COMMAND.test(arg.replace(/^\S*\/s?bin\//, '')) &&
+      !/^-+\w/.test(args[index - 1] ?? ''),
+  );
 }

@@ -1,5 +1,6 @@
 import type * as Syntax from 'unbash';
 import type { Dialect } from '../image.ts';
+import type { ParsedScript } from '../shell/parse.ts';
 
 type Node = Syntax.Statement['command'];
 
@@ -10,9 +11,8 @@ type Node = Syntax.Statement['command'];
  */
 export function handsOver(
   dialect: Dialect,
-  script: Syntax.Script,
-  content: string,
-  command: object,
+  { syntax: script, text: { content } }: ParsedScript,
+  command: Syntax.Command,
 ): boolean | undefined {
   const last = script.commands.at(-1);
   if (dialect === 'dash' || !last || last.background) return false;
@@ -20,8 +20,8 @@ export function handsOver(
     dialect === 'ash'
       ? endsWithInAsh(last.command, command)
       : endsWithInBash(script, content, command);
-  const lineEnds = content.slice(last.end).split('\n').length - 1;
-  return isLast && (lineEnds > (dialect === 'bash' ? 1 : 0) ? undefined : true);
+  const readsOn = (dialect === 'bash' ? /\n./s : /\n/).test(content.slice(last.end));
+  return isLast && (readsOn ? undefined : true);
 }
 
 /** Only a plain command, at most one connector deep in its line. */

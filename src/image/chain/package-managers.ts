@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { resolvePath } from '../files.ts';
+import { foldersUpFrom, resolvePath } from '../files.ts';
 import type { Argument, System } from '../image.ts';
 import { nearestJson, type NearestFile } from '../json-file.ts';
 import { npmSetting } from '../npm-settings.ts';
@@ -10,89 +10,113 @@ import type { Behaviour, Launcher, Link } from './chain.ts';
 
 const START_DIRECTLY = 'start the server directly, as in CMD ["node", "server.js"]';
 const TAKES_VALUE =
-  /^(--(prefix|cwd|dir|loglevel|script-shell|cache|userconfig|workspace|filter)|-[CwF])$/;
+  /^(--(prefix|cwd|dir|loglevel|script-shell|cache|userconfig|workspace|filter|package)|-[CwFp])$/;
+const CHOOSES_WORKSPACE = /^(--workspace|--filter|--recursive|-[wFr]$|workspaces?$)/;
+
+/** One start of a package manager. */
+interface Call {
+  /** "npm", "npx", "yarn", "pnpm", or "node" for `node --run`. */
+  readonly program: string;
+  readonly launch: Launch;
+  readonly project: NearestFile | undefined;
+}
 
 /** npm, npx, yarn, pnpm and `node --run`, which all hand a script to a shell. */
 export const throughPackageManager: Launcher = ({ end }, system) => {
   const program = programOf(end);
   const args = end.argv.slice(1);
-  const isNodeRun = program === 'node' && optionValues(args.slice(0, 2), '--run').length > 0;
-  if (!isNodeRun && !/^(npm|npx|yarn|pnpm)$/.test(program)) return undefined;
+  const nodeScripts = program === 'node' ? optionValues(args.slice(0, 2), '--run') : [];
+  if (nodeScripts.length === 0 && !/^(npm|npx|yarn|pnpm)$/.test(program)) return undefined;
 
   const chosen = optionValues(args, '--prefix', '--cwd', '--dir', '-C').at(-1)?.value ?? '.';
   const project = nearestJson(end.files, resolvePath(end.folder, chosen), 'package.json');
+  const call = { program, launch: end, project };
   const link: Link = {
     title: spell([{ value: program, at: end.at }, ...args]),
     at: end.at,
     kind: /^np[mx]$/.test(program) ? 'npm' : 'other',
     launch: end,
-    behaviours: behavioursOf(program, project, system),
+    behaviours: behavioursOf(call, system),
   };
-  const script = scriptOf(program, isNodeRun ? optionValues(args, '--run') : args, project, end);
+
+  const operands = program === 'node' ? nodeScripts : afterOptions(args, TAKES_VALUE);
+  if (program === 'npx' || operands[0]?.value === 'exec') {
+    const command = program === 'npx' ? operands : afterOptions(operands.slice(1), TAKES_VALUE);
+    // Only npm puts a shell in between, and only since version 7.
+    const isDirect = link.kind !== 'npm' || system.npm.current.every(isNpm6);
+    const unknown: Link = { ...link, behaviours: [{ relay: 'unknown' }] };
+    if (isDirect) return [{ link: unknown, end: { ...end, argv: command } }];
+    return [{ link, end: inShell({ value: quoted(command), at: end.at }, call) }];
+  }
+  const script = scriptOf(operands, call);
   if (!script) return [{ link, end, unseen: `the script that ${link.title} runs was not found` }];
-  const shell = (program === 'yarn' || isNodeRun ? undefined : npmSetting('script-shell', end)) ?? {
-    value: 'sh',
-    at: script.at,
-  };
-  const argv = [shell, { value: '-c', at: script.at }, script];
-  return [{ link, end: { ...end, argv, at: script.at, folder: project?.folder ?? end.folder } }];
+  return [{ link, end: { ...inShell(script, call), folder: project?.folder ?? end.folder } }];
 };
 
+function isNpm6({ version }: { readonly version: string }): boolean {
+  return version === '6';
+}
+
+function inShell(script: Word, { program, launch, project }: Call): Launch {
+  const { at } = script;
+  const inProject = { ...launch, folder: project?.folder ?? launch.folder };
+  const chosen = program === 'node' ? undefined : npmSetting('script-shell', inProject);
+  return { ...launch, argv: [chosen ?? { value: 'sh', at }, { value: '-c', at }, script], at };
+}
+
+function quoted(words: readonly Word[]): string {
+  return words.map(({ value }) => ` '${value.replaceAll("'", "'\\''")}'`).join('');
+}
+
 function scriptOf(
-  program: string,
-  args: readonly Argument[],
-  project: NearestFile | undefined,
-  launch: Launch,
+  operands: readonly Argument[],
+  { program, launch, project }: Call,
 ): Word | undefined {
-  const [verb, ...afterVerb] = afterOptions(args, TAKES_VALUE);
-  const quoted = (words: readonly Word[]) => words.map(({ value }) => ` '${value}'`).join('');
-  if (program === 'npx' || verb?.value === 'exec') {
-    const command = verb && program === 'npx' ? [verb, ...afterVerb] : afterOptions(afterVerb);
-    return { value: quoted(command), at: launch.at };
-  }
-  const [name, ...rest] = /^run(-script)?$/.test(verb?.value ?? '')
-    ? afterOptions(afterVerb, TAKES_VALUE)
-    : [verb, ...afterVerb];
-  const isInWorkspace = args.some(({ value }) =>
-    /^(--workspace|--filter|-w$|-F$|workspace$)/.test(value),
-  );
-  const script = name && !isInWorkspace ? project?.json.word('scripts', name.value) : undefined;
-  const dashes = rest.findIndex((word) => word?.value === '--');
-  const extra = dashes === -1 ? [] : rest.slice(dashes + 1).flatMap((word) => word ?? []);
-  if (script) return { value: `${script.value}${quoted(extra)}`, at: script.at };
+  const [name, ...rest] = /^run(-script)?$/.test(operands[0]?.value ?? '')
+    ? afterOptions(operands.slice(1), TAKES_VALUE)
+    : operands;
+  const dashes = rest.findIndex(({ value }) => value === '--');
+  const passed = dashes === -1 && program === 'npm' ? [] : rest.slice(dashes + 1);
+  const own = launch.argv.filter((word) => !passed.includes(word));
+  if (!name || !project || own.some(({ value }) => CHOOSES_WORKSPACE.test(value))) return undefined;
+
+  const script = project.json.word('scripts', name.value);
+  if (script) return { value: `${script.value}${quoted(passed)}`, at: script.at };
   const hasDefault =
-    project &&
-    name?.value === 'start' &&
-    !isInWorkspace &&
-    launch.files.has(posix.join(project.folder, 'server.js'));
+    name.value === 'start' && launch.files.has(posix.join(project.folder, 'server.js'));
   return hasDefault ? { value: 'node server.js', at: launch.at } : undefined;
 }
 
-function behavioursOf(
-  program: string,
-  project: NearestFile | undefined,
-  { npm }: System,
-): Behaviour[] {
-  const failing = (relay: Behaviour['relay'], reason: string) => ({
-    relay,
-    reason,
-    remedy: START_DIRECTLY,
-  });
-  if (program === 'pnpm') return [{ relay: 'group' }];
-  if (program === 'node') return [failing('none', 'node --run passes no signal on')];
-  if (program === 'yarn') {
-    const isModern = /^yarn@[2-9]/.test(project?.json.word('packageManager')?.value ?? '');
-    return [
-      isModern
-        ? { relay: 'unknown' }
-        : failing('leaves', 'yarn 1 exits without waiting for its script'),
-    ];
+function behavioursOf(call: Call, { npm }: System): Behaviour[] {
+  const remedy = START_DIRECTLY;
+  switch (call.program) {
+    case 'pnpm':
+      return [{ relay: 'group' }];
+    case 'node':
+      return [{ relay: 'none', reason: 'node --run passes no signal on', remedy }];
+    case 'yarn':
+      return behavioursOfYarn(call);
+    default:
+      return npm.current.map(({ relay, version }) => ({
+        relay,
+        reason: `npm ${version} ${relay === 'holds' ? 'passes no signal on' : 'exits without waiting for its script'}`,
+        remedy,
+        condition: npm.current.length > 1 ? `npm is ${version}` : undefined,
+      }));
   }
-  return npm.current.map(({ relay, version }) => ({
-    ...failing(
-      relay,
-      `npm ${version} ${relay === 'none' ? 'passes no signal on' : 'exits without waiting for its script'}`,
-    ),
-    condition: npm.current.length > 1 ? `npm is ${version}` : undefined,
-  }));
+}
+
+/** The project chooses its yarn. Only version 1 has been measured. */
+function behavioursOfYarn({ project, launch }: Call): Behaviour[] {
+  const reason = 'yarn 1 exits without waiting for its script';
+  const classic: Behaviour = { relay: 'leaves', reason, remedy: START_DIRECTLY };
+  if (!project) return [{ ...classic, condition: 'yarn is version 1' }, { relay: 'unknown' }];
+  const isModern = foldersUpFrom(project.folder).some(
+    (folder) =>
+      launch.files.has(posix.join(folder, '.yarnrc.yml')) ||
+      /^yarn@(?!1\.)/.test(
+        nearestJson(launch.files, folder, 'package.json')?.json.word('packageManager')?.value ?? '',
+      ),
+  );
+  return [isModern ? { relay: 'unknown' } : classic];
 }

@@ -1,93 +1,139 @@
 import { posix } from 'node:path';
 import type { Dialect, System } from '../image.ts';
-import { isUtility } from '../shell/children.ts';
-import { interpret, type Outcome } from '../shell/interpret.ts';
+import { isUtility, withPause } from '../shell/children.ts';
+import { interpret } from '../shell/interpret.ts';
+import type { ParsedScript } from '../shell/parse.ts';
 import { type ShellCall, shellCallOf } from '../shell/scripts.ts';
-import type { Child, State } from '../shell/state.ts';
-import type { Behaviour, Chain, Launcher, Link, Step } from './chain.ts';
+import { argumentsOf, type Child, programOf, type State } from '../shell/state.ts';
+import {
+  type Behaviour,
+  type Chain,
+  keepsWaiting,
+  type Launcher,
+  type Link,
+  type Step,
+} from './chain.ts';
 import { handsOver } from './last-command.ts';
-import { reactionOf } from './trap.ts';
+import { type Reaction, reactionTo } from './trap.ts';
 
 const DIALECTS: readonly Dialect[] = ['dash', 'bash', 'ash'];
+const USUAL_STOP_SIGNALS = ['TERM', 'QUIT', 'INT'];
 const ADD_EXEC = 'start the program with `exec`, so that it takes the place of the shell';
+const STRANDS: Behaviour = {
+  relay: 'strands',
+  reason: 'runs in the background, where nothing signals it',
+  remedy: 'give each server a container of its own, or trap the signal, pass it on and wait',
+};
 
 export const throughShell: Launcher = (chain, system) => {
   const call = shellCallOf(chain.end);
   if (!call) return undefined;
   const name = call.path === undefined ? 'its shell command' : posix.basename(call.path);
   if (!call.script) return `${name} was not found`;
-  const outcome = interpret(call.script, { ...chain.end, parameters: call.parameters });
-  if (outcome.endings.length === 0) return `${name} could not be followed`;
-  const script = new Script(call, outcome, chain, system);
-  const ways = outcome.endings
-    .map((ending) => script.stepsAt(ending))
-    .filter((steps) => steps.length > 0);
-  return ways.length === 0
-    ? undefined
-    : ways.flat().map((step) => ({ ...step, isAlternative: ways.length > 1 }));
+
+  // After `exec gosu app "$0" "$@"`, a script takes its other branch, which is being followed too.
+  const entry = JSON.stringify([chain.links.length, call.path, argumentsOf(chain.end)]);
+  const entered = chain.entered ?? [];
+  if (chain.isAlternative && entered.includes(entry)) return [];
+
+  const { endings, script } = interpret(call.script, { ...chain.end, ...call });
+  if (!script || endings.length === 0) return `${name} could not be followed`;
+  const shell = new Shell(call, script, endings, chain, system);
+  const ways = endings.map((ending) => shell.stepsAt(ending)).filter((steps) => steps.length > 0);
+  if (ways.length === 0)
+    return endings.some((each) => each.hasUnreadCode) ? `${name} could not be followed` : undefined;
+  return ways
+    .flat()
+    .map((step) => ({ ...step, isAlternative: ways.length > 1, entered: [...entered, entry] }));
 };
 
-/** A shell script that has been followed, as the parent of what it starts. */
-class Script {
+/** A shell whose script has been followed, as the parent of what it starts. */
+class Shell {
   constructor(
     private readonly call: ShellCall,
-    private readonly outcome: Outcome,
+    private readonly script: ParsedScript,
+    private readonly endings: readonly State[],
     private readonly chain: Chain,
     private readonly system: System,
   ) {}
 
   stepsAt(ending: State): Step[] {
-    const { foreground, background, flow } = ending;
-    if (!foreground) return background.map((child) => this.#toAwaited(child, ending));
-    const reason = 'runs in the background, where nothing signals it';
-    const remedy =
-      'give each server a container of its own, or trap the signal, pass it on and wait';
-    return [
+    const { foreground, background, flow, actions } = ending;
+    const awaited = () => background.map((child) => this.#toAwaited(child, ending));
+    if (!foreground) return awaited();
+    const main =
       flow === 'exec'
         ? { end: this.#asWritten(foreground) }
-        : this.#toForeground(foreground, ending),
-      ...background.map((child) => ({
-        ...this.#step(child, [{ relay: 'strands', reason, remedy }]),
-        isIncidental: !isUtility(foreground),
-      })),
-    ];
+        : this.#toForeground(foreground, ending);
+    if (flow !== 'exec' && foreground.isInLoop && actions.length > 0) return [main, ...awaited()];
+
+    // The others share the fate of the main program, except that the signal is never theirs.
+    const behaviours = (main.link?.behaviours ?? [STRANDS]).map((each) =>
+      each.relay === 'replaced' ? STRANDS : each,
+    );
+    const others = background.map((child) => ({
+      ...this.#step(child, behaviours),
+      isIncidental: isChore(child) || !isUtility(foreground),
+    }));
+    return [main, ...others];
   }
 
   #toAwaited(child: Child, ending: State): Step {
-    const trap = ending.traps.get(this.chain.signal?.value ?? 'TERM');
-    if (trap) {
-      const { behaviour, signal } = reactionOf(trap, ending);
-      return { ...this.#step(child, [behaviour], { at: trap.at }), signal };
-    }
-    // bash runs an EXIT trap when it is signalled, and the other shells do not.
-    if (ending.traps.has('EXIT')) return this.#step(child, [{ relay: 'unknown' }]);
-    const reason = 'runs in the background, and no trap passes the signal on';
-    return this.#step(child, [{ relay: 'none', reason, remedy: `${ADD_EXEC}, or add a trap` }]);
+    // A `wait` is often behind a test that the program still runs, which it does when it is signalled.
+    const reactions = this.endings
+      .filter(({ background }) => background.some(({ node }) => node === child.node))
+      .flatMap((each) => this.#reactionAt(each) ?? []);
+    const own = ending.actions.length === 0 ? reactions[0] : this.#reactionAt(ending);
+    const reaction = own && (reactions.find(({ behaviour }) => keepsWaiting(behaviour)) ?? own);
+    if (reaction) return this.#stepAfter(reaction, child);
+    const signal = this.#signalAmong(ending.traps);
+    if (ending.hasUnreadCode || ending.traps.has(signal))
+      return this.#step(child, [{ relay: 'unknown' }]);
+    const reason = `runs in the background, and no trap passes SIG${signal} on`;
+    return this.#untrapped(child, ending, {
+      relay: 'none',
+      reason,
+      remedy: `${ADD_EXEC}, or add a trap`,
+    });
   }
 
-  #toForeground(child: Child, { traps }: State): Step {
-    const stays = (reason: string): Behaviour => ({ relay: 'none', reason, remedy: ADD_EXEC });
-    if (traps.size > 0)
-      return this.#step(child, [
-        stays('runs in the foreground, and a trap only runs once it has ended'),
-      ]);
-    const { path, script } = this.call;
-    if (path !== undefined) return this.#step(child, [stays('is started without exec')]);
+  #toForeground(child: Child, ending: State): Step {
+    const { traps, hasUnreadCode } = ending;
+    const mayBeFunction = /_|::/.test(programOf(child)) && !/[/.]/.test(child.argv[0]?.value ?? '');
+    if (hasUnreadCode && (child.mayHaveEnded || mayBeFunction))
+      return this.#step(child, [{ relay: 'unknown' }]);
 
+    if (traps.has(this.#signalAmong(traps))) {
+      const reason = 'runs in the foreground, and a trap only runs once it has ended';
+      const holds: Behaviour = { relay: 'holds', reason, remedy: ADD_EXEC };
+      // After a loop that a trap can end, it may be the clean-up.
+      const condition = 'its script has got as far as this line';
+      const mayBeCleanUp = !child.isInLoop && this.#reactionAt(ending);
+      return this.#step(
+        child,
+        mayBeCleanUp ? [{ ...holds, condition }, { relay: 'unknown' }] : [holds],
+      );
+    }
+    if (this.call.path === undefined && traps.size === 0) return this.#toLastCommand(child);
+    const stays: Behaviour = { relay: 'none', reason: 'is started without exec', remedy: ADD_EXEC };
+    return this.#untrapped(
+      child,
+      withPause({ ...ending, background: [child] }, 'wait', 'exits'),
+      stays,
+    );
+  }
+
+  /** With `-c`, some shells hand their place to the last command. */
+  #toLastCommand(child: Child): Step {
     const dialects = this.#dialects();
     const behaviours = dialects.flatMap((dialect): Behaviour[] => {
-      const isHandedOver = handsOver(
-        dialect,
-        this.outcome.syntax,
-        script?.content ?? '',
-        child.node,
-      );
+      const isHandedOver = handsOver(dialect, this.script, child.node);
       if (isHandedOver) return [{ relay: 'replaced' }];
-      const kept = stays(`${dialect} stays as its parent, and passes no signal on`);
-      const condition = dialects.length > 1 ? `/bin/sh is ${dialect}` : undefined;
-      if (isHandedOver === false) return [{ ...kept, condition }];
+      const reason = `${dialect} stays as its parent, and passes no signal on`;
+      const stays: Behaviour = { relay: 'none', reason, remedy: ADD_EXEC };
+      if (isHandedOver === false) return [{ ...stays, condition: this.#conditionFor(dialect) }];
       return [
-        { ...kept, condition: `this ${dialect} reads on past the last line end` },
+        { ...stays, condition: `this version of ${dialect} stays as its parent` },
         { relay: 'replaced' },
       ];
     });
@@ -98,10 +144,28 @@ class Script {
     });
   }
 
-  /** What "$@" starts was written where the script's own arguments were. */
-  #asWritten(child: Child): Child {
-    const [program] = child.argv;
-    return program && this.call.parameters.includes(program) ? { ...child, at: program.at } : child;
+  /** With no trap for the signal, bash still runs its EXIT trap. The other shells do not. */
+  #untrapped(child: Child, ending: State, otherwise: Behaviour): Step {
+    const atExit = reactionTo('EXIT', ending);
+    const dialects = this.#dialects();
+    if (!atExit || !dialects.includes('bash')) return this.#step(child, [otherwise]);
+    if (dialects.length === 1) return this.#stepAfter(atExit, child);
+    return this.#step(child, [
+      { ...otherwise, condition: '/bin/sh is not bash' },
+      atExit.behaviour,
+    ]);
+  }
+
+  #reactionAt(ending: State): Reaction | undefined {
+    const trapped = ending.actions.flatMap((each) =>
+      each.type === 'command' ? [] : [...each.traps],
+    );
+    return reactionTo(this.#signalAmong(new Map(trapped)), ending);
+  }
+
+  /** Where the image's stop signal is not known, a script is taken to trap the right one. */
+  #signalAmong(traps: State['traps']): string {
+    return this.chain.signal?.value ?? USUAL_STOP_SIGNALS.find((name) => traps.has(name)) ?? 'TERM';
   }
 
   #dialects(): readonly Dialect[] {
@@ -110,17 +174,31 @@ class Script {
     return known.length > 0 ? known : DIALECTS;
   }
 
+  #conditionFor(dialect: Dialect): string | undefined {
+    return this.#dialects().length > 1 ? `/bin/sh is ${dialect}` : undefined;
+  }
+
+  /** What "$@" starts was written where the script's own arguments were. */
+  #asWritten(child: Child): Child {
+    const [program] = child.argv;
+    return program && this.call.parameters.includes(program) ? { ...child, at: program.at } : child;
+  }
+
+  #stepAfter({ behaviour, trap, signal }: Reaction, child: Child): Step {
+    const step = this.#step(child, [behaviour], { at: trap.at });
+    const sendsItsOwn = keepsWaiting(behaviour) || behaviour.relay === 'leaves';
+    return sendsItsOwn ? { ...step, signal } : step;
+  }
+
   #step(child: Child, behaviours: readonly Behaviour[], traits: Partial<Link> = {}): Step {
     const { path, shell } = this.call;
     const title = path === undefined ? `${shell} -c` : posix.basename(path);
-    const link: Link = {
-      title,
-      at: child.at,
-      kind: 'shell',
-      launch: this.chain.end,
-      behaviours,
-      ...traits,
-    };
-    return { link, end: this.#asWritten(child), isIncidental: child.isInLoop };
+    const launch = this.chain.end;
+    const link: Link = { title, at: child.at, kind: 'shell', launch, behaviours, ...traits };
+    return { link, end: this.#asWritten(child), isIncidental: isChore(child) };
   }
+}
+
+function isChore({ isInLoop, mayHaveEnded = false }: Child): boolean {
+  return isInLoop || mayHaveEnded;
 }

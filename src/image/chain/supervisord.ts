@@ -5,7 +5,7 @@ import { signalName } from '../image.ts';
 import { type IniEntry, lastOf, parseIni } from '../ini.ts';
 import { optionValues, splitWords } from '../options.ts';
 import { type Launch, programOf } from '../shell/state.ts';
-import { UNKNOWN } from '../text.ts';
+import { UNKNOWN, type Word } from '../text.ts';
 import type { Launcher, Step } from './chain.ts';
 
 const SEARCHED = [
@@ -43,6 +43,14 @@ function entriesIn(path: string, { files }: Launch): IniEntry[] {
   return [...own, ...included.flatMap(read)];
 }
 
+/** `environment=A="1",B=2` */
+function variablesIn(setting: Word | undefined): [string, Word][] {
+  if (!setting) return [];
+  return [...setting.value.matchAll(/(\w+)=(?:"([^"]*)"|'([^']*)'|([^,\s]*))/g)].map(
+    ([, name = '', ...spellings]) => [name, { value: spellings.join(''), at: setting.at }],
+  );
+}
+
 function stepTo(settings: readonly IniEntry[], from: Launch): Step | undefined {
   const setting = (key: string) => {
     const entry = lastOf(settings, key);
@@ -69,6 +77,7 @@ function stepTo(settings: readonly IniEntry[], from: Launch): Step | undefined {
     },
     end: {
       ...from,
+      environment: from.environment.with(variablesIn(setting('environment'))),
       argv: splitWords(command),
       at,
       folder: resolvePath(from.folder, setting('directory')?.value ?? '.'),

@@ -1,59 +1,93 @@
 import { unique } from '../../source/collections.ts';
-import { signalName } from '../image.ts';
 import { isUtility } from '../shell/children.ts';
 import { interpretFrom } from '../shell/interpret.ts';
-import { type Launch, programOf, type State } from '../shell/state.ts';
+import { looksUpTarget, signalSentBy, signalsGroup } from '../shell/kill.ts';
+import type { Action, Child, Pause, State } from '../shell/state.ts';
 import { textOfWord, type Word } from '../text.ts';
-import type { Behaviour } from './chain.ts';
+import { type Behaviour, keepsWaiting } from './chain.ts';
 
 export interface Reaction {
   readonly behaviour: Behaviour;
+  readonly trap: Word;
   /** What it sends on, if that is one signal. */
   readonly signal?: Word | undefined;
 }
 
-/** What a script that is waiting for its background programs does when a trap catches the signal. */
-export function reactionOf(trap: Word, ending: State): Reaction {
-  const waiting: State = { ...ending, flow: 'running', waits: 0 };
-  const { commands, endings } = interpretFrom(textOfWord(trap), waiting);
-  const sent = commands.flatMap((launch) => signalSentBy(launch) ?? []);
-  if (
-    endings.length === 0 ||
-    commands.some((launch) => !isUtility(launch) && !signalSentBy(launch))
-  )
-    return { behaviour: { relay: 'unknown' } };
-  if (sent.length === 0) {
-    const remedy = 'make the trap send the signal to the program, and then wait for it';
-    return { behaviour: { relay: 'strands', reason: 'its trap sends no signal on', remedy } };
-  }
+/**
+ * What a script does when a trap interrupts it while its programs run. Nothing if it has no such trap.
+ * @param name A signal, or EXIT for a shell that runs that trap when a signal ends it.
+ */
+export function reactionTo(name: string, ending: State): Reaction | undefined {
+  const index = ending.actions.findIndex((each) => each.type !== 'command' && each.traps.has(name));
+  const [pause, ...rest] = index === -1 ? [] : ending.actions.slice(index);
+  const trap = pause?.type === 'command' ? undefined : pause?.traps.get(name);
+  if (!trap || !pause || pause.type === 'command') return undefined;
+  if (trap.value === '')
+    return { trap, behaviour: { relay: 'holds', reason: 'ignores the signal', remedy: PASS_ON } };
 
-  const signal = unique(sent.map(({ value }) => value)).length === 1 ? sent[0] : undefined;
-  // The signal ends the first `wait` at once, so it takes a second to wait for the program.
-  const waitsAgain = ending.waits !== 1 && endings.some(({ flow }) => flow === 'running');
-  const waitsInTrap =
-    endings.some(({ waits }) => waits > 0) ||
-    commands.slice(commands.findIndex(signalSentBy)).some((each) => programOf(each) === 'sleep');
-  if (waitsAgain || waitsInTrap) return { behaviour: { relay: 'forwards' }, signal };
-  const reason = 'its trap passes the signal on, and then the script ends';
-  return {
-    behaviour: { relay: 'leaves', reason, remedy: 'add `wait` to the trap, after the kill' },
-    signal,
-  };
+  const resumed = { repeats: [pause, ...rest], continues: rest, exits: [] }[pause.afterTrap];
+  const atExit = pause.traps.get('EXIT');
+  const exitWays = atExit ? waysThrough(atExit, pause, ending) : [{ actions: [] }];
+  const ways = waysThrough(trap, pause, ending).flatMap(({ actions, returns }) =>
+    name === 'EXIT'
+      ? [actions]
+      : exitWays.map((exit) => [...actions, ...(returns ? resumed : []), ...exit.actions]),
+  );
+  // A handler's conditions ask whether there is anything to stop, so its best way is the one taken.
+  const reactions = ways.map(judge);
+  const best = reactions.toSorted((a, b) => rankOf(b) - rankOf(a))[0];
+  return { trap, ...(best ?? { behaviour: { relay: 'unknown' } }) };
 }
 
-/** The signal that a command sends, if it is one that stops another process. */
-export function signalSentBy(launch: Launch): Word | undefined {
-  const program = programOf(launch);
-  const args = launch.argv
-    .slice(1)
-    .map(({ value }) => value)
-    .join(' ');
-  const named =
-    program === 'nginx'
-      ? { quit: 'QUIT', stop: 'TERM' }[/-s (\w+)/.exec(args)?.[1] ?? '']
-      : undefined;
-  if (!/^(kill|pkill|killall)$/.test(program))
-    return named ? { value: named, at: launch.at } : undefined;
-  const written = /^(?:-s |--signal[ =]|-(?=[A-Z\d]))(\w+)/.exec(args)?.[1] ?? 'TERM';
-  return written === '0' ? undefined : { value: signalName(written), at: launch.at };
+const PASS_ON = 'make the trap send the signal to the program, and then wait for it';
+
+function waysThrough(trap: Word, pause: Pause, ending: State) {
+  const { endings } = interpretFrom(textOfWord(trap), {
+    ...ending,
+    environment: pause.environment,
+    flow: 'running',
+    foreground: undefined,
+    actions: [{ ...pause, type: 'wait' }],
+  });
+  return endings.map(({ actions, flow }) => ({
+    actions: actions.slice(1),
+    returns: flow !== 'exit' && flow !== 'exec',
+  }));
+}
+
+type Verdict = Omit<Reaction, 'trap'>;
+
+function rankOf({ behaviour }: Verdict): number {
+  return keepsWaiting(behaviour) ? 3 : ['leaves', 'unknown'].indexOf(behaviour.relay) + 1;
+}
+
+/** @param actions All that the script does from the signal until it exits. */
+function judge(actions: readonly Action[]): Verdict {
+  const commands = actions.flatMap((action) => (action.type === 'command' ? action.child : []));
+  const senders = commands.filter((child) => (signalSentBy(child)?.value ?? 'KILL') !== 'KILL');
+  const isSender = (action: Action) => action.type === 'command' && senders.includes(action.child);
+  const waits = actions.slice(actions.findIndex(isSender) + 1).some(takesTime);
+  const signals = senders.flatMap((child) => signalSentBy(child) ?? []);
+  const signal = unique(signals.map(({ value }) => value)).length === 1 ? signals[0] : undefined;
+
+  if (senders.length > 0 && waits) return { behaviour: { relay: relayOf(senders) }, signal };
+  if (!commands.every(isUtility)) return { behaviour: { relay: 'unknown' } };
+  if (senders.length > 0) {
+    const reason = 'its trap passes the signal on, and then the script ends';
+    const remedy = 'add `wait` to the trap, after the kill';
+    return { behaviour: { relay: 'leaves', reason, remedy }, signal };
+  }
+  const holds = waits && !commands.some(signalSentBy);
+  const reason = 'its trap does not pass the signal on';
+  return { behaviour: { relay: holds ? 'holds' : 'strands', reason, remedy: PASS_ON } };
+}
+
+/** Of the utilities, only those that signal or sleep are among a script's actions. */
+function takesTime(action: Action): boolean {
+  return action.type !== 'command' || (isUtility(action.child) && !signalSentBy(action.child));
+}
+
+function relayOf(senders: readonly Child[]): Behaviour['relay'] {
+  if (senders.some(looksUpTarget)) return 'direct';
+  return senders.some(signalsGroup) ? 'group' : 'forwards';
 }

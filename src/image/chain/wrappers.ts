@@ -1,6 +1,6 @@
 import { splitAssignment } from '../environment.ts';
-import { type Argument, signalName } from '../image.ts';
-import { afterOptions, optionValues } from '../options.ts';
+import type { Argument } from '../image.ts';
+import { afterOptions } from '../options.ts';
 import { type Launch, programOf } from '../shell/state.ts';
 import { UNKNOWN } from '../text.ts';
 import type { Launcher, Link, Relay, Step } from './chain.ts';
@@ -19,7 +19,7 @@ const BECOMING = new Map<string, (args: Command) => Command>([
   ['chpst', (args) => afterOptions(args, /^-[uUebnmdop]$/)],
   ['setpriv', (args) => afterOptions(args, /^--(re[ug]id|groups|inh-caps)$/)],
   ['nohup', afterOptions],
-  ['stdbuf', afterOptions],
+  ['stdbuf', (args) => afterOptions(args, /^-[ioe]$/)],
   ['busybox', afterOptions],
   ['ddtrace-run', afterOptions],
   ['opentelemetry-instrument', (args) => afterOptions(args, /^--\w+$/)],
@@ -35,50 +35,31 @@ const BECOMING = new Map<string, (args: Command) => Command>([
   ['wait-for-it.sh', afterDashes],
 ]);
 
-export const throughWrapper: Launcher = ({ end, signal }) => {
+/** They fetch variables, and then stay as the parent of a command. */
+const SETS_VARIABLES = /^(dotenv|dotenvx|doppler|infisical|chamber|env-cmd)$/;
+
+export const throughWrapper: Launcher = ({ end }) => {
   const program = programOf(end);
   const args = end.argv.slice(1);
   const becoming = BECOMING.get(program)?.(args);
   if (becoming) return stepTo(becoming, end);
-
-  const has = (option: RegExp) =>
-    args.slice(0, args.length - command.length).some(({ value }) => option.test(value));
-  const command = afterOptions(args, /^(-[per]|--rewrite)$/);
-  const link = (kind: Link['kind'], relay: Relay) => ({
-    title: program,
-    at: end.at,
-    kind,
-    launch: end,
-    behaviours: [{ relay }],
-  });
-  if (/^(tini(-static|-amd64|-arm64)?|docker-init|catatonit)$/.test(program)) {
-    const signalsGroup = has(/^-\w*g/) || end.environment.get('TINI_KILL_PROCESS_GROUP');
-    return stepTo(command, end, { link: link('init', signalsGroup ? 'group' : 'forwards') });
-  }
-  if (program === 'dumb-init') {
-    const isSingle =
-      has(/^(-c|--single-child)$/) || end.environment.get('DUMB_INIT_SETSID')?.value === '0';
-    const rewrite = optionValues(args.slice(0, -command.length), '--rewrite', '-r').find(
-      ({ value }) => signalName(value.replace(/:.*/, '')) === signal?.value,
-    );
-    return stepTo(command, end, {
-      link: link('init', isSingle ? 'forwards' : 'group'),
-      signal: rewrite
-        ? { value: signalName(rewrite.value.replace(/.*:/, '')), at: rewrite.at }
-        : signal,
-    });
-  }
-  if (program === 'cross-env') return stepTo(args, end, { link: link('other', 'forwards') });
-  if (!/^(dotenv|dotenvx|doppler|infisical|chamber|env-cmd)$/.test(program)) return undefined;
-  return stepTo(
-    afterDashes(args),
-    { ...end, environment: end.environment.opened() },
-    { link: link('other', 'unknown') },
-  );
+  if (program === 'cross-env') return stepTo(args, end, { link: linkOf(end, 'other', 'forwards') });
+  if (!SETS_VARIABLES.test(program)) return undefined;
+  const from = { ...end, environment: end.environment.opened() };
+  const link = linkOf(end, 'other', 'unknown');
+  return stepTo(afterDashes(args), from, { link }) ?? `${program} could not be followed`;
 };
 
+export function linkOf(launch: Launch, kind: Link['kind'], relay: Relay): Link {
+  return { title: programOf(launch), at: launch.at, kind, launch, behaviours: [{ relay }] };
+}
+
 /** @param command It may start with assignments, as for `env`. */
-function stepTo(command: Command, from: Launch, step: Omit<Step, 'end'> = {}): Step[] | undefined {
+export function stepTo(
+  command: Command,
+  from: Launch,
+  step: Omit<Step, 'end'> = {},
+): Step[] | undefined {
   const start = command.findIndex(({ value }) => !/^\w+=/.test(value));
   const argv = start === -1 ? [] : command.slice(start);
   const [program] = argv;

@@ -1,13 +1,13 @@
 import { getOrCreate } from '../../source/collections.ts';
 import { InputError } from '../../source/problem.ts';
-import type { Locatable, SourceFile } from '../../source/source-file.ts';
+import type { SourceFile } from '../../source/source-file.ts';
 import { didYouMean } from '../../source/words.ts';
 import { imageNamed } from '../bases.ts';
 import { Environment } from '../environment.ts';
 import { Files, type Trace } from '../files.ts';
 import { architectureIn, type Image } from '../image.ts';
 import { textOfFile, UNKNOWN, type Word } from '../text.ts';
-import { type Instruction, parseDockerfile } from './instructions.ts';
+import { type Dockerfile, type Instruction, parseDockerfile } from './instructions.ts';
 import { afterInstruction, type Stage, type StageContext, withArguments } from './stage.ts';
 import { Words } from './words.ts';
 
@@ -28,61 +28,95 @@ interface StageSource {
 }
 
 /** The builder sets these, so a default that the file gives them proves nothing. */
-const PLATFORM_ARGUMENT = /^(BUILD|TARGET)(PLATFORM|OS|ARCH|VARIANT)$/;
+const PLATFORM_ARGUMENTS = ['BUILD', 'TARGET'].flatMap((side) =>
+  ['PLATFORM', 'OS', 'ARCH', 'VARIANT'].map((part) => `${side}${part}`),
+);
+const MOST_STAGES = 500;
 
 /**
  * Works out the image that a Dockerfile builds, without running any of it.
  * @throws InputError
  */
 export function evaluateDockerfile(input: BuildInput): Image {
-  const { escape, instructions } = parseDockerfile(textOfFile(input.dockerfile));
-  const sources = stagesIn(instructions);
-  const given = (name: string, at: Locatable | undefined) =>
-    at && PLATFORM_ARGUMENT.test(name) ? { value: UNKNOWN, at } : input.arguments.get(name);
-
-  let globals: ReadonlyMap<string, Word> = new Map();
-  const globalWords = () => new Words(new Environment(globals), escape);
-  for (const { keyword, rest, at } of instructions) {
-    if (keyword !== 'ARG') break;
-    globals = withArguments(globals, globalWords().split(rest), {
-      argument: (name, byDefault) => given(name, at) ?? byDefault,
-    });
-  }
-
-  const built = new Map<StageSource, Stage>();
-  const build = (source: StageSource): Stage =>
-    getOrCreate(built, source, () => {
-      const earlier = (name: string) =>
-        sources
-          .slice(0, sources.indexOf(source))
-          .find((each, index) => each.name === name.toLowerCase() || String(index) === name);
-      const context: StageContext = {
-        escape,
-        argument: (name, byDefault) =>
-          given(name, source.from.at) ?? byDefault ?? globals.get(name),
-        source(from) {
-          if (from === undefined) return input.context;
-          const other = earlier(from);
-          return { files: other ? build(other).files : new Files(), path: '/' };
-        },
-      };
-      const { rest, flags, at } = source.from;
-      const reference = globalWords().split(rest)[0]?.value ?? '';
-      const parent = earlier(reference);
-      const base = parent
-        ? build(parent)
-        : { ...imageNamed({ value: reference, at }), arguments: new Map(), shell: undefined };
-      const platform = { value: globalWords().expand(flags.get('platform') ?? ''), at };
-      const architecture = architectureIn(platform) ?? base.architecture;
-      return source.instructions.reduce<Stage>(
-        (stage, instruction) => afterInstruction(stage, instruction, context),
-        { ...base, architecture, hasOwnCommand: false },
-      );
-    });
-
-  const image = build(targetAmong(sources, input));
+  const build = new Build(input, parseDockerfile(textOfFile(input.dockerfile)));
+  const image = build.stage(targetAmong(build.sources, input));
   const { platforms } = input;
   return { ...image, architecture: image.architecture ?? (platforms && architectureIn(platforms)) };
+}
+
+class Build {
+  readonly sources: readonly StageSource[];
+  readonly #escape: string;
+  readonly #given: ReadonlyMap<string, Word>;
+  /** The ARGs ahead of the first FROM. */
+  #globals: ReadonlyMap<string, Word>;
+  readonly #built = new Map<StageSource, Stage>();
+
+  constructor(
+    private readonly input: BuildInput,
+    { escape, instructions }: Dockerfile,
+  ) {
+    this.sources = stagesIn(instructions);
+    this.#escape = escape;
+    const unknown = { value: UNKNOWN, at: textOfFile(input.dockerfile).at(0, 0) };
+    this.#globals = new Map(PLATFORM_ARGUMENTS.map((name) => [name, unknown]));
+    this.#given = new Map([...input.arguments, ...this.#globals]);
+    for (const { keyword, rest } of instructions) {
+      if (keyword !== 'ARG') break;
+      this.#globals = withArguments(this.#globals, this.#words(this.#globals).split(rest), {
+        argument: (name, byDefault) => this.#given.get(name) ?? byDefault,
+      });
+    }
+  }
+
+  stage(source: StageSource): Stage {
+    const context: StageContext = {
+      escape: this.#escape,
+      argument: (name, byDefault) => this.#given.get(name) ?? byDefault ?? this.#globals.get(name),
+      source: (from) =>
+        from === undefined
+          ? this.input.context
+          : { files: this.#earlier(from, source)?.files ?? new Files(), path: '/' },
+    };
+    return getOrCreate(this.#built, source, () =>
+      source.instructions.reduce(
+        (stage, instruction) => afterInstruction(stage, instruction, context),
+        this.#base(source),
+      ),
+    );
+  }
+
+  #base(source: StageSource): Stage {
+    const { rest, flags, at } = source.from;
+    const referenceBy = (words: Words) => words.split(rest)[0]?.value ?? '';
+    const byDefault = referenceBy(this.#words(this.#globals));
+    // One that is left with a gap, as `node:20-` is, needs an argument that we have not been given.
+    const hasGap = /[:-]$|:-/.test(byDefault);
+    const reference = hasGap ? referenceBy(this.#words(this.#globals, true)) : byDefault;
+
+    // An architecture is made an ARG in order to build for several, so its default does not count.
+    const fixed = this.#words(this.#given, true);
+    const platform = architectureIn({ value: fixed.expand(flags.get('platform') ?? ''), at });
+    const base = this.#earlier(reference, source) ?? {
+      ...imageNamed({ value: reference, at }),
+      architecture: imageNamed({ value: referenceBy(fixed), at }).architecture,
+      arguments: new Map(),
+      shell: undefined,
+    };
+    return { ...base, architecture: platform ?? base.architecture, hasOwnCommand: false };
+  }
+
+  /** The stage of that name or number, among those ahead of another. */
+  #earlier(name: string, than: StageSource): Stage | undefined {
+    const found = this.sources
+      .slice(0, this.sources.indexOf(than))
+      .find((each, index) => each.name === name.toLowerCase() || String(index) === name);
+    return found && this.stage(found);
+  }
+
+  #words(variables: ReadonlyMap<string, Word>, isOpen = false): Words {
+    return new Words(new Environment(variables, isOpen), this.#escape);
+  }
 }
 
 function stagesIn(instructions: readonly Instruction[]): StageSource[] {
@@ -97,6 +131,11 @@ function stagesIn(instructions: readonly Instruction[]): StageSource[] {
 }
 
 function targetAmong(stages: readonly StageSource[], { target, dockerfile }: BuildInput) {
+  if (stages.length > MOST_STAGES) {
+    throw new InputError(`This Dockerfile has more than ${MOST_STAGES} stages, and is not read.`, {
+      file: dockerfile.name,
+    });
+  }
   const found = target ? stages.find(({ name }) => name === target.toLowerCase()) : stages.at(-1);
   if (found) return found;
   const names = stages.flatMap(({ name }) => name ?? []);

@@ -1,15 +1,20 @@
 import { posix } from 'node:path';
-import { type Files, resolvePath, type Trace } from '../files.ts';
+import { Files, resolvePath, type Trace } from '../files.ts';
 import { isKnown, mapLines } from '../text.ts';
 import { type Instruction, jsonListIn } from './instructions.ts';
 import type { Words } from './words.ts';
+
+/** Folders that the usual base images have. */
+const USUAL_FOLDER = /\/s?bin$|^\/(etc|home|opt|root|srv|tmp|usr\/(local|share|src))$/;
+const ARCHIVE = /\.(tar(\.\w+)?|t[gbx]z2?)$/;
+const REMOTE = /^(https?:\/\/|git@)/;
 
 /**
  * Carries out a COPY or ADD.
  * @param source The build context, or the stage that `--from` names.
  */
 export function copy(
-  { rest, heredocs, flags }: Instruction,
+  { keyword, rest, heredocs, flags }: Instruction,
   source: Trace,
   target: { readonly files: Files; readonly folder: string },
   words: Words,
@@ -23,7 +28,7 @@ export function copy(
   const isFolder =
     /(^|\/)\.?$/.test(written) ||
     destination === target.folder ||
-    /\/s?bin$/.test(destination) ||
+    USUAL_FOLDER.test(destination) ||
     target.files.lookUp(destination) === 'folder';
   const inside = (name: string) => (isFolder ? posix.join(destination, name) : destination);
 
@@ -39,20 +44,30 @@ export function copy(
       files = isFolder ? files : files.put(destination, 'opaque');
       continue;
     }
-    const relative = resolvePath('/', pattern);
-    for (const path of source.files.glob(posix.join(source.path, relative))) {
+    if (keyword === 'ADD' && REMOTE.test(pattern)) {
+      files = files.put(inside(posix.basename(pattern)), 'opaque');
+      continue;
+    }
+    if (keyword === 'ADD' && ARCHIVE.test(pattern)) {
+      files = files.graft(destination, { files: new Files(), path: '/' });
+      continue;
+    }
+    for (const path of source.files.glob(posix.join(source.path, resolvePath('/', pattern)))) {
       const from = { files: source.files, path };
-      const entry = source.files.lookUp(path);
-      if (flags.has('parents')) {
-        files = files.graft(posix.join(destination, posix.relative(source.path, path)), from);
-      } else if (entry === 'folder' || typeof entry === 'object') {
-        files = files.graft(entry === 'folder' ? destination : inside(posix.basename(path)), from);
-      } else {
-        files = copyUnseen(from, destination, inside(posix.basename(path)), files);
-      }
+      files = flags.has('parents')
+        ? files.graft(posix.join(destination, posix.relative(source.path, path)), from)
+        : copyOne(from, destination, inside(posix.basename(path)), files);
     }
   }
   return files;
+}
+
+/** A folder's contents go into the destination, and a file may go below it. */
+function copyOne(from: Trace, asFolder: string, asFile: string, files: Files): Files {
+  const entry = from.files.lookUp(from.path);
+  if (entry === 'folder') return files.graft(asFolder, from);
+  if (typeof entry === 'object') return files.graft(asFile, from);
+  return copyUnseen(from, asFolder, asFile, files);
 }
 
 /** What a build step made may be a file or a folder. Either way it leads back to where it was made. */

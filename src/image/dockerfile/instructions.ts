@@ -1,7 +1,7 @@
 import { InputError } from '../../source/problem.ts';
 import { type Locatable, locationOf } from '../../source/source-file.ts';
 import { didYouMean } from '../../source/words.ts';
-import { joinTexts, linesOf, sliceText, type Text } from '../text.ts';
+import { appendAll, joinTexts, linesOf, sliceText, type Text } from '../text.ts';
 
 export interface Heredoc {
   readonly name: string;
@@ -33,7 +33,7 @@ const KEYWORDS =
   );
 const BLANK_OR_COMMENT = /^\s*(#|$)/;
 /** Quoted text comes first, so that a << inside it is passed over. */
-const HEREDOC = /"(?:[^"\\]|\\.)*"|'[^']*'|(?<=^|\s)\d*<<(-?)\s*(["']?)([A-Za-z_][\w.-]*)\2/g;
+const HEREDOC = /"(?:[^"\\]|\\.)*"|'[^']*'|(?<=^|\s)\d*<<(-?)\s*(["'\\]?)([A-Za-z_][\w.-]*)["']?/g;
 
 /** @throws InputError */
 export function parseDockerfile(text: Text): Dockerfile {
@@ -63,7 +63,7 @@ function joinContinued(first: Text, remaining: Text[], escape: string): Text {
     parts.push(sliceText(line, 0, trimmed.length - Number(continues)));
     if (!continues) break;
   }
-  return joinTexts(sliceText(first, 0, 0), ...parts);
+  return appendAll(sliceText(first, 0, 0), parts);
 }
 
 function readInstruction(line: Text): Omit<Instruction, 'heredocs'> {
@@ -94,7 +94,7 @@ function takeHeredocs({ rest, at }: Omit<Instruction, 'heredocs'>, remaining: Te
     for (let line = remaining.pop(); line; line = remaining.pop()) {
       const own = dash ? sliceText(line, line.content.search(/[^\t]|$/)) : line;
       if (own.content.trimEnd() === name) {
-        const body = joinTexts(empty, ...lines);
+        const body = appendAll(empty, lines);
         return { name, body, expands: !quote, written: joinTexts(body, own) };
       }
       lines.push(own);

@@ -1,63 +1,110 @@
 import { posix } from 'node:path';
+import { resolvePath } from '../files.ts';
 import type { Image, System } from '../image.ts';
 import { npmOfSpecifier } from '../npm-versions.ts';
 import { interpret } from '../shell/interpret.ts';
-import type { Launch } from '../shell/state.ts';
-import { joinTexts, type Text, textOfWord } from '../text.ts';
+import { interpreterOf } from '../shell/scripts.ts';
+import { argumentsOf, type Launch, programOf } from '../shell/state.ts';
+import { isKnown, joinTexts, type Text, textOfWord } from '../text.ts';
 import { withHome } from '../users.ts';
-import type { Instruction } from './instructions.ts';
+import { type Instruction, jsonListIn } from './instructions.ts';
 
 /** Follows a RUN as far as it changes settings, packages and users. */
 export function run(instruction: Instruction, image: Image): Pick<Image, 'files' | 'system'> {
-  const { files, folder } = image;
-  const outcome = interpret(scriptOf(instruction), {
-    files,
-    folder,
-    environment: withHome(image),
-    parameters: [],
-  });
-  return { files: outcome.files, system: outcome.commands.reduce(afterCommand, image.system) };
+  const script = scriptOf(instruction);
+  const start = { ...image, environment: withHome(image), parameters: [] };
+  const {
+    endings = [],
+    commands = [],
+    files = image.files,
+  } = script ? interpret(script, start) : {};
+  const hasUnseenPackages =
+    image.system.hasUnseenPackages || endings.length === 0 || commands.some(mayInstallUnseen);
+  return { files, system: commands.reduce(afterCommand, { ...image.system, hasUnseenPackages }) };
 }
 
-function scriptOf({ rest, heredocs, at }: Instruction): Text {
+/** Nothing if it is in another language. */
+function scriptOf({ rest, heredocs, at }: Instruction): Text | undefined {
+  const quoted = jsonListIn(rest)?.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  if (quoted) return textOfWord({ value: quoted.join(' '), at });
   const [first] = heredocs;
   if (!first) return rest;
-  if (/^<<\S*\s*\S*$/.test(rest.content)) return first.body;
+  const outsideHeredoc = rest.content.replace(/<<-?\s*\S+/, '').trim();
+  if (/^(\S*\/)?(ba)?sh(\s+-\w+)*$/.test(outsideHeredoc)) return first.body;
+  if (outsideHeredoc === '')
+    return interpreterOf(first.body).endsWith('sh') ? first.body : undefined;
   const lineEnd = textOfWord({ value: '\n', at });
   return joinTexts(rest, lineEnd, ...heredocs.map(({ written }) => written));
 }
 
-function afterCommand(system: System, { argv, at }: Launch): System {
-  const [program = '', ...args] = argv.map(({ value }) => value);
-  const name = posix.basename(program);
-  if (name === 'npm' && args.some((arg) => /^(-g|--global|--location=global)$/.test(arg))) {
-    const specifier = args.find((arg) => /^npm(@|$)/.test(arg));
-    return specifier ? { ...system, npm: npmOfSpecifier(specifier.slice('npm@'.length)) } : system;
+function mayInstallUnseen(launch: Launch): boolean {
+  const program = programOf(launch);
+  const args = argumentsOf(launch);
+  return program === 'apk' ? !args.every(isKnown) : program === 'xargs' && args.includes('apk');
+}
+
+function afterCommand(system: System, launch: Launch): System {
+  const program = programOf(launch);
+  const args = argumentsOf(launch);
+  switch (program) {
+    case 'npm': {
+      const installsGlobally =
+        args.some((arg) => /^(-g|--global|--location=global)$/.test(arg)) &&
+        args.some((arg) => /^(i|install|add|up|update|upgrade)$/.test(arg));
+      const specifier = args.find((arg) => /^npm(@|$)/.test(arg))?.slice('npm@'.length);
+      return installsGlobally && specifier !== undefined
+        ? { ...system, npm: npmOfSpecifier(specifier) }
+        : system;
+    }
+    case 'dpkg-reconfigure':
+      return args.includes('dash') ? { ...system, shell: undefined } : system;
+    case 'ln':
+    case 'cp':
+    case 'mv':
+      return afterReplacingShell(system, launch);
+    case 'useradd':
+    case 'adduser':
+      return { ...system, homes: new Map([...system.homes, ...homeMadeBy(program, args, system)]) };
+    case 'chown':
+    case 'chmod': {
+      const paths = args.filter((arg) => !arg.startsWith('-')).slice(1);
+      const resolved = paths.map((path) => resolvePath(launch.folder, path));
+      return { ...system, handedOver: [...system.handedOver, ...resolved] };
+    }
+    default:
+      return system;
   }
-  if (name === 'dpkg-reconfigure' && args.includes('dash')) return { ...system, shell: undefined };
-  if (/^(ln|cp|mv)$/.test(name) && /^(\/usr)?\/bin\/sh$/.test(args.at(-1) ?? '')) {
-    const isBash = posix.basename(args.at(-2) ?? '') === 'bash';
-    return { ...system, shell: isBash ? { value: 'bash', at } : undefined };
-  }
-  if (name === 'useradd' || name === 'adduser')
-    return { ...system, homes: new Map([...system.homes, ...homeMadeBy(name, args)]) };
-  return system;
+}
+
+function afterReplacingShell(system: System, launch: Launch): System {
+  const [source = '', target = ''] = argumentsOf(launch).slice(-2);
+  if (!/^(\/usr)?\/bin\/sh$/.test(resolvePath(launch.folder, target))) return system;
+  const isBash = posix.basename(source) === 'bash';
+  return { ...system, shell: isBash ? { value: 'bash', at: launch.at } : undefined };
 }
 
 const USER_OPTION_WITH_VALUE =
   /^(-[a-zA-Z]*[ugGsdhck]|--(uid|gid|groups|ingroup|shell|home|home-dir|gecos|comment))$/;
 
-function homeMadeBy(program: string, args: readonly string[]): [string, string][] {
+function homeMadeBy(
+  program: string,
+  written: readonly string[],
+  { shell }: System,
+): [string, string][] {
+  const args = written.flatMap((arg) => /^(--[\w-]+)=(.*)$/.exec(arg)?.slice(1) ?? arg);
   const given = (option: RegExp) => args.find((_, index) => option.test(args[index - 1] ?? ''));
   const has = (option: RegExp) => args.some((arg) => option.test(arg));
   const user = args.find(
     (arg, index) => !arg.startsWith('-') && !USER_OPTION_WITH_VALUE.test(args[index - 1] ?? ''),
   );
+  const chosen = given(/^(-[a-zA-Z]*[dh]|--home|--home-dir)$/);
+  // Debian's adduser gives a system user a home only if it is told where. BusyBox's always does.
+  const isHomeless = has(/^--system$/) && chosen === undefined && shell?.value !== 'ash';
   const isMade =
     program === 'useradd'
       ? has(/^(-[a-zA-Z]*m|--create-home)/)
-      : !has(/^(-[a-zA-Z]*H|--no-create-home|--system)/);
+      : !isHomeless && !has(/^(-[a-zA-Z]*H|--no-create-home)/);
   if (user === undefined || !isMade) return [];
-  const home = given(/^(-d|-h|--home|--home-dir)$/) ?? `/home/${user}`;
-  return [user, given(/^(-u|--uid)$/) ?? user].map((key) => [key, home]);
+  const home = chosen ?? `/home/${user}`;
+  return [user, given(/^(-[a-zA-Z]*u|--uid)$/) ?? user].map((key) => [key, home]);
 }

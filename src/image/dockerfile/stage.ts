@@ -1,7 +1,7 @@
 import { splitAssignment } from '../environment.ts';
 import { resolvePath, type Trace } from '../files.ts';
 import { type Argument, type Image, signalName } from '../image.ts';
-import { isKnown, sliceText, UNKNOWN, type Word } from '../text.ts';
+import { isKnown, UNKNOWN, type Word } from '../text.ts';
 import { copy } from './copy.ts';
 import { type Instruction, jsonListIn } from './instructions.ts';
 import { run } from './run.ts';
@@ -40,25 +40,26 @@ export function afterInstruction(
       return { ...stage, arguments: withArguments(stage.arguments, words.split(rest), context) };
     case 'ENV':
       return { ...stage, environment: stage.environment.with(assignmentsIn(instruction, words)) };
-    case 'WORKDIR':
-      return { ...stage, folder: resolvePath(stage.folder, whole()) };
+    case 'WORKDIR': {
+      const folder = resolvePath(stage.folder, whole());
+      return { ...stage, folder, files: stage.files.withFolder(folder) };
+    }
     case 'USER':
-      return { ...stage, user: isKnown(whole()) ? { value: whole(), at } : undefined };
+      return {
+        ...stage,
+        user: whole() !== '' && isKnown(whole()) ? { value: whole(), at } : undefined,
+      };
     case 'STOPSIGNAL':
       return {
         ...stage,
-        stopSignal: isKnown(whole()) ? { value: signalName(whole()), at } : undefined,
+        stopSignal:
+          whole() !== '' && isKnown(whole()) ? { value: signalName(whole()), at } : undefined,
       };
-    case 'EXPOSE':
-      return {
-        ...stage,
-        exposedPorts: [
-          ...stage.exposedPorts,
-          ...whole()
-            .split(/\s+/)
-            .map((port) => port.replace(/\/.*/, '')),
-        ],
-      };
+    case 'EXPOSE': {
+      // One whose variable is only given to the build still shows that there is a port.
+      const ports = (whole() || UNKNOWN).split(/\s+/).map((port) => port.replace(/\/.*/, ''));
+      return { ...stage, exposedPorts: [...stage.exposedPorts, ...ports] };
+    }
     case 'SHELL':
       return { ...stage, shell: jsonListIn(rest) ?? [UNKNOWN] };
     case 'CMD':
@@ -106,6 +107,6 @@ function assignmentsIn({ rest, at }: Instruction, words: Words): [string, Word][
 
 function commandOf({ rest, at }: Instruction, { shell }: Stage): Argument[] {
   const word = (value: string) => ({ value, at });
-  const script = { ...word(rest.content), text: sliceText(rest, 0) };
+  const script = { ...word(rest.content), text: rest };
   return jsonListIn(rest)?.map(word) ?? [...(shell ?? ['/bin/sh', '-c']).map(word), script];
 }

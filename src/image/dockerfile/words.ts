@@ -3,22 +3,24 @@ import { type Text, UNKNOWN, type Word } from '../text.ts';
 
 /** How a Dockerfile reads the arguments of one instruction: its quotes, escapes and variables. */
 export class Words {
+  /** Patterns for the escape character, for it and what it escapes, and for the inside of double quotes. */
+  readonly #escape: string;
   readonly #escaped: string;
+  readonly #quoted: string;
 
   constructor(
     private readonly variables: Environment,
     escape: string,
   ) {
-    this.#escaped = escape === '`' ? '`.' : '\\\\.';
+    this.#escape = escape === '`' ? '`' : '\\\\';
+    this.#escaped = `${this.#escape}.`;
+    this.#quoted = `(?:${this.#escaped}|[^"${this.#escape}])*`;
   }
 
   /** Splits at spaces outside quotes, before variables are replaced. */
   split(text: Text): Word[] {
     const escaped = this.#escaped;
-    const word = new RegExp(
-      `(?:${escaped}|"(?:${escaped}|[^"])*"|'[^']*'|\\$\\{[^}]*\\}|\\S)+`,
-      'g',
-    );
+    const word = new RegExp(`(?:${escaped}|"${this.#quoted}"|'[^']*'|\\$\\{[^}]*\\}|\\S)+`, 'g');
     return [...text.content.matchAll(word)].map(({ 0: written, index }) => ({
       value: this.expand(written),
       at: text.at(index, index + written.length),
@@ -28,10 +30,7 @@ export class Words {
   /** Replaces variables, and removes quotes and escapes. */
   expand(written: string): string {
     const escaped = this.#escaped;
-    const part = new RegExp(
-      `${escaped}|"((?:${escaped}|[^"])*)"|'([^']*)'|${VARIABLE.source}`,
-      'g',
-    );
+    const part = new RegExp(`${escaped}|"(${this.#quoted})"|'([^']*)'|${VARIABLE.source}`, 'g');
     return written.replaceAll(part, (whole, doubleQuoted?: string, singleQuoted?: string) => {
       if (doubleQuoted !== undefined) return this.substitute(doubleQuoted);
       return singleQuoted ?? (whole.startsWith('$') ? this.#valueOf(whole) : whole.slice(1));
@@ -40,7 +39,7 @@ export class Words {
 
   /** Replaces variables only, as inside double quotes or a heredoc. */
   substitute(text: string): string {
-    const part = new RegExp(`${this.#escaped.slice(0, -1)}[$"\\\\]|${VARIABLE.source}`, 'g');
+    const part = new RegExp(`${this.#escape}[$"${this.#escape}]|${VARIABLE.source}`, 'g');
     return text.replaceAll(part, (whole) =>
       whole.startsWith('$') ? this.#valueOf(whole) : whole.slice(1),
     );

@@ -1,15 +1,17 @@
 import { splitAssignment } from '../environment.ts';
 import { resolvePath } from '../files.ts';
 import { type Argument, signalName } from '../image.ts';
-import { UNKNOWN } from '../text.ts';
+import { isKnown, UNKNOWN } from '../text.ts';
+import { withPause } from './children.ts';
 import { test } from './conditions.ts';
+import type { Scope } from './run.ts';
 import type { State } from './state.ts';
 
 /** The states after a command that the shell carries out itself; nothing if it is no such command. */
 export function afterBuiltin(
   [name, ...args]: readonly Argument[],
   before: State,
-  isInLoop: boolean,
+  scope: Scope,
 ): State[] | undefined {
   const state: State = { ...before, succeeded: true };
   const values = args.map(({ value }) => value);
@@ -20,89 +22,115 @@ export function afterBuiltin(
     case 'false':
       return [{ ...state, succeeded: name.value !== 'false' }];
     case '[':
+      return [{ ...state, succeeded: test(values.slice(0, -1), state) }];
     case 'test':
-      return [
-        { ...state, succeeded: test(name.value === '[' ? values.slice(0, -1) : values, state) },
-      ];
+      return [{ ...state, succeeded: test(values, state) }];
     case 'cd':
-      return [{ ...state, folder: resolvePath(state.folder, first) }];
+    case 'pushd':
+      return [{ ...state, folder: folderAfter(values, state) }];
+    case 'popd':
+      return [{ ...state, folder: `/${UNKNOWN}` }];
     case 'export':
     case 'local':
     case 'readonly':
-    case 'declare': {
-      const assigned = args
-        .map(splitAssignment)
-        .flatMap(([key, word]) => (word ? [[key, word] as const] : []));
-      return [{ ...state, environment: state.environment.with(assigned) }];
-    }
+    case 'declare':
+    case 'typeset':
+      return [afterDeclaration(args, state)];
     case 'unset':
+      return [withEach(args, '', state)];
     case 'read':
-    case 'getopts': {
-      const value = name.value === 'unset' ? '' : UNKNOWN;
-      const environment = state.environment.with(
-        args.map((arg) => [arg.value, { value, at: arg.at }]),
-      );
-      return [{ ...state, environment, succeeded: name.value === 'unset' || undefined }];
-    }
-    case 'set': {
-      const start = values.includes('--')
-        ? values.indexOf('--') + 1
-        : /^[^-+]/.test(first)
-          ? 0
-          : -1;
-      return [start === -1 ? state : { ...state, parameters: args.slice(start) }];
-    }
+    case 'getopts':
+    case 'mapfile':
+    case 'let':
+      return [{ ...withEach(args, UNKNOWN, state), succeeded: undefined }];
+    case 'set':
+      return [afterSet(args, state)];
     case 'shift':
-      return [
-        {
-          ...state,
-          parameters: /^\d*$/.test(first) ? state.parameters?.slice(Number(first || 1)) : undefined,
-        },
-      ];
+      return [afterShift(first, state)];
     case 'trap':
-      return [
-        {
-          ...state,
-          traps: withTrap(
-            state.traps,
-            args.filter(({ value }) => value !== '--'),
-          ),
-        },
-      ];
+      return [afterTrap(args, state)];
     case 'wait':
-      return [
-        { ...state, waits: Math.min(2, state.waits + (isInLoop ? 2 : 1)), succeeded: undefined },
-      ];
+      return [afterWait(state, scope)];
     case 'exit':
-      // A way that ends in a stated failure is not how the container is meant to run.
-      return /^[1-9]\d*$/.test(first) && state.waits === 0 && !state.traps.size
+      // A way that gives up before anything runs is not how the container is meant to run.
+      return /^[1-9]\d*$/.test(first) && state.actions.length === 0
         ? []
         : [{ ...state, flow: 'exit' }];
     case 'return':
-      return [
-        {
-          ...state,
-          flow: 'return',
-          succeeded:
-            first === '' ? before.succeeded : first === UNKNOWN ? undefined : first === '0',
-        },
-      ];
+      return [{ ...state, flow: 'return', succeeded: statusOfReturn(first, before) }];
     case 'break':
     case 'continue':
-      return [{ ...state, flow: name.value }];
+      return [scope.isInLoop ? { ...state, flow: name.value } : state];
     default:
       return undefined;
   }
 }
 
-function withTrap(
-  traps: State['traps'],
-  [action, ...signals]: readonly Argument[],
-): State['traps'] {
-  const changed = new Map(traps);
+/** Whether `-e` is on after these options, of `set` or of the shell itself. */
+export function exitsOnFailureAfter(options: readonly string[], before: boolean): boolean {
+  const last = options.findLast(
+    (option, index) =>
+      /^[-+][a-zA-Z]*e/.test(option) ||
+      (/^[-+]\w*o$/.test(option) && options[index + 1] === 'errexit'),
+  );
+  return last?.startsWith('-') ?? before;
+}
+
+function folderAfter(args: readonly string[], { folder, environment }: State): string {
+  const target = args.find((arg) => !/^-./.test(arg)) ?? environment.read('HOME') ?? UNKNOWN;
+  return resolvePath(folder, target === '-' ? UNKNOWN : target);
+}
+
+function afterDeclaration(args: readonly Argument[], state: State): State {
+  const assignments = args.map(splitAssignment);
+  const environment = state.environment.with(
+    assignments.flatMap(([name, word]) => (word ? [[name, word] as const] : [])),
+  );
+  // As in `export $(xargs <.env)`.
+  const setsAnything = assignments.some(([name]) => !isKnown(name));
+  return { ...state, environment: setsAnything ? environment.opened() : environment };
+}
+
+function withEach(names: readonly Argument[], value: string, state: State): State {
+  const variables = names.map(
+    (name) => [splitAssignment(name)[0], { value, at: name.at }] as const,
+  );
+  return { ...state, environment: state.environment.with(variables) };
+}
+
+function afterSet(args: readonly Argument[], state: State): State {
+  const values = args.map(({ value }) => value);
+  const start = /^[^-+]/.test(values[0] ?? '') ? 0 : values.indexOf('--') + 1 || undefined;
+  return {
+    ...state,
+    exitsOnFailure: exitsOnFailureAfter(values.slice(0, start), state.exitsOnFailure),
+    parameters: start === undefined ? state.parameters : args.slice(start),
+  };
+}
+
+function afterShift(count: string, state: State): State {
+  const parameters = /^\d*$/.test(count) ? state.parameters?.slice(Number(count || 1)) : undefined;
+  return { ...state, parameters };
+}
+
+function afterTrap(args: readonly Argument[], state: State): State {
+  const [action, ...signals] = args.filter(({ value }) => value !== '--');
+  const traps = new Map(state.traps);
   for (const { value } of signals) {
-    if (action && action.value !== '-') changed.set(signalName(value), action);
-    else changed.delete(signalName(value));
+    if (action && action.value !== '-') traps.set(signalName(value), action);
+    else traps.delete(signalName(value));
   }
-  return changed;
+  return { ...state, traps };
+}
+
+/** A signal makes `wait` fail at once. */
+function afterWait(state: State, { isInLoop, isTested }: Scope): State {
+  const goesOn = isInLoop ? 'repeats' : 'continues';
+  const paused = withPause(state, 'wait', state.exitsOnFailure && !isTested ? 'exits' : goesOn);
+  return { ...paused, succeeded: undefined };
+}
+
+function statusOfReturn(status: string, before: State): State['succeeded'] {
+  if (status === '') return before.succeeded;
+  return isKnown(status) ? status === '0' : undefined;
 }

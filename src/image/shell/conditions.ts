@@ -5,11 +5,18 @@ import { isKnown, UNKNOWN } from '../text.ts';
 import { expandWord } from './expand.ts';
 import type { State } from './state.ts';
 
+const MOST_OPERANDS = 64;
+
 /** Undefined where it is only decided when the container runs. */
 export type Truth = boolean | undefined;
 
 export function not(truth: Truth): Truth {
   return truth === undefined ? undefined : !truth;
+}
+
+/** Whether the latest command is known to have succeeded. */
+export function truthOf({ succeeded }: State): Truth {
+  return succeeded === 'presumed' ? undefined : succeeded;
 }
 
 export function some(truths: readonly Truth[]): Truth {
@@ -22,11 +29,13 @@ function every(truths: readonly Truth[]): Truth {
 
 export function matchesPattern(value: string, pattern: string): Truth {
   if (pattern === '*') return true;
-  return isKnown(value + pattern) ? matchesGlob(value, pattern) : undefined;
+  const isExtended = /[?*+@!]\(/.test(pattern);
+  return isKnown(value + pattern) && !isExtended ? matchesGlob(value, pattern) : undefined;
 }
 
 /** `test` and `[`, without the closing bracket. */
 export function test(args: readonly string[], state: State): Truth {
+  if (args.length > MOST_OPERANDS || args.includes('(')) return undefined;
   const [first = '', second = '', third = ''] = args;
   for (const [joiner, combine] of [
     ['-o', some],
@@ -75,8 +84,8 @@ function unary(operator: string, operand: string, state: State): Truth {
 }
 
 function binary(left: string, operator: string, right: string): Truth {
-  if (!isKnown(left + right)) return undefined;
   const order = Math.sign(Number(left) - Number(right));
+  if (!isKnown(left + right) || (operator.startsWith('-') && Number.isNaN(order))) return undefined;
   const truths = new Map([
     ['=', left === right],
     ['==', left === right],

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { withStock } from '../bases.ts';
 import { type Files, resolvePath } from '../files.ts';
+import { GLOBAL_NPMRC } from '../npm-settings.ts';
+import { afterOptions } from '../options.ts';
 import * as stock from '../stock-files.ts';
-import { isKnown, joinTexts, type Text, textOfWord } from '../text.ts';
+import { isKnown, joinTexts, type Text, textOfWord, UNKNOWN } from '../text.ts';
 import { applySed, readSedCall } from './sed.ts';
-import { type Launch, programOf, type Surroundings } from './state.ts';
+import { argumentsOf, type Launch, programOf, type Surroundings } from './state.ts';
 
 const LONGEST_FILE = 2 ** 20;
 
@@ -26,7 +28,7 @@ export function writeFile(
 /** The files after a command, for those commands with which images and entrypoints set themselves up. */
 export function filesAfter(launch: Launch, input: Text | undefined): Files {
   const { files, folder } = launch;
-  const args = launch.argv.slice(1).map(({ value }) => value);
+  const args = argumentsOf(launch);
   const operands = args.filter((arg) => !arg.startsWith('-'));
   const paths = operands.filter(isKnown).map((operand) => resolvePath(folder, operand));
   switch (programOf(launch)) {
@@ -37,6 +39,8 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
     case 'rm':
     case 'unlink':
       return paths.reduce((all, path) => all.put(path, 'absent'), files);
+    case 'mkdir':
+      return paths.reduce((all, path) => all.withFolder(path), files);
     case 'tee': {
       const appends = args.includes('-a') || args.includes('--append');
       return operands.reduce(
@@ -55,8 +59,10 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
         .reduce((all, path) => all.put(path, 'opaque'), files);
     case 'apt':
     case 'apt-get':
-    case 'apk':
-      return /^(install|add)$/.test(operands[0] ?? '') ? install(launch, operands.slice(1)) : files;
+    case 'apk': {
+      const verb = operands.findIndex((operand) => /^(install|add)$/.test(operand));
+      return verb === -1 ? files : install(launch, operands.slice(verb + 1));
+    }
     case 'npm':
       return setNpmOption(launch, args);
     default:
@@ -114,16 +120,19 @@ function withDefaultSite(files: Files): Files {
 }
 
 function setNpmOption(launch: Launch, args: readonly string[]): Files {
-  const [, name, value] =
-    /^(?:config )?set (\S+?)[ =](\S+)/.exec(args.filter((arg) => !arg.startsWith('-')).join(' ')) ??
-    [];
-  if (name === undefined) return launch.files;
-  const isGlobal = args.some((arg) => /^(-g|--global|--location=global)$/.test(arg));
-  const path = isGlobal ? '/usr/local/etc/npmrc' : `${launch.environment.read('HOME')}/.npmrc`;
-  return writeFile(
-    launch,
-    path,
-    textOfWord({ value: `\n${name}=${value}\n`, at: launch.at }),
-    true,
-  );
+  const operands = afterOptions(launch.argv.slice(1), /^(-L|--location)$/)
+    .map(({ value }) => value)
+    .filter((arg) => !/^(-.*|global|project|user)$/.test(arg));
+  const settings = /^(?:(?:config|c) )?set (.*)/.exec(operands.join(' '))?.[1];
+  if (settings === undefined) return launch.files;
+  const value = `\n${settings.replaceAll(/([^\s=]+)[ =](\S+) ?/g, '$1=$2\n')}`;
+  return writeFile(launch, npmrcChosenBy(args, launch), textOfWord({ value, at: launch.at }), true);
+}
+
+function npmrcChosenBy(args: readonly string[], { environment }: Launch): string {
+  const has = (option: RegExp) => args.some((arg) => option.test(arg));
+  if (has(/^(--location=)?project$/)) return '.npmrc';
+  const home = environment.read('HOME') ?? UNKNOWN;
+  // Where we do not know the user, we do not know that it changes either.
+  return has(/^(-g|(--|--location=)?global)$/) || !isKnown(home) ? GLOBAL_NPMRC : `${home}/.npmrc`;
 }

@@ -1,15 +1,24 @@
-import type { CommandArgument, ParameterExpansionPart, Word as WordNode, WordPart } from 'unbash';
+import { posix } from 'node:path';
+import type {
+  CommandArgument,
+  CommandExpansionPart,
+  ParameterExpansionPart,
+  Word as WordNode,
+  WordPart,
+} from 'unbash';
 import { withDefault } from '../environment.ts';
 import { resolvePath } from '../files.ts';
 import { matchesGlob } from '../glob.ts';
 import type { Argument } from '../image.ts';
-import { isKnown, type Text, UNKNOWN } from '../text.ts';
+import { isKnown, type Text, UNKNOWN, type Word } from '../text.ts';
 import type { State } from './state.ts';
 
-const ALL_PARAMETERS = /^"?\$(@|\{@\})"?$|^\$\*$/;
+/** `"$@"` and its kin, with the number of the first parameter, or with a default. */
+const ALL_PARAMETERS = /^"?\$(?:@|\{@(?::([1-9])|(:?-.*))?\})"?$|^\$\*$/;
 /** Marks the spaces at which an unquoted expansion splits. */
 const SPLIT = '\0';
 const LONGEST_VALUE = 4096;
+const MOST_WORDS = 1024;
 
 /** The arguments that the words of a command become. */
 export function expandWords(
@@ -17,22 +26,46 @@ export function expandWords(
   state: State,
   text: Text,
 ): Argument[] {
-  return nodes.flatMap((node): readonly Argument[] => {
+  const words = nodes.flatMap((node): readonly Argument[] => {
     const at = text.at(node.pos, node.end);
     if (node.type === 'Assignment') {
       const value = node.value.type === 'Word' ? expandWord(node.value, state) : UNKNOWN;
       return [{ value: `${node.name}=${value}`, at }];
     }
-    if (ALL_PARAMETERS.test(node.text)) return state.parameters ?? [{ value: UNKNOWN, at }];
-    const isQuoted = /["']/.test(node.text);
-    const fields = expandWord(node, state, true).split(SPLIT);
-    return fields
-      .filter((field) => field !== '' || (isQuoted && fields.length === 1))
-      .flatMap((field) =>
-        hasGlob(node, field) ? state.files.glob(resolvePath(state.folder, field)) : field,
-      )
-      .map((value) => ({ value, at }));
+    const [all, first = '1', byDefault] = ALL_PARAMETERS.exec(node.text) ?? [];
+    if (all && !(byDefault && state.parameters?.length === 0))
+      return state.parameters?.slice(Number(first) - 1) ?? [{ value: UNKNOWN, at }];
+    return fieldsOf(node, state).map((value) => ({ value, at }));
   });
+  // Parameters that double themselves on each line would otherwise fill the memory.
+  return words.slice(0, MOST_WORDS);
+}
+
+/** The variables that `${NAME:=default}` sets while a command's words are expanded. */
+export function defaultsAssignedBy(
+  nodes: readonly CommandArgument[],
+  state: State,
+  text: Text,
+): [string, Word][] {
+  return nodes
+    .flatMap((node) => (node.type === 'Word' ? (node.parts ?? []) : []))
+    .flatMap((part): readonly WordPart[] => (part.type === 'DoubleQuoted' ? part.parts : [part]))
+    .filter((part) => part.type === 'ParameterExpansion')
+    .filter(({ operation }) => operation?.type === 'Default' && operation.operator.endsWith('='))
+    .map((part) => [
+      part.parameter,
+      { value: expandParts([part], state), at: text.at(part.pos, part.end) },
+    ]);
+}
+
+function fieldsOf(node: WordNode, state: State): string[] {
+  const isQuoted = node.parts?.some(({ type }) => type.endsWith('Quoted')) ?? true;
+  const fields = expandWord(node, state, true).split(SPLIT);
+  return fields
+    .filter((field) => field !== '' || (isQuoted && fields.length === 1))
+    .flatMap((field) =>
+      hasGlob(node, field) ? state.files.glob(resolvePath(state.folder, field)) : field,
+    );
 }
 
 function hasGlob({ parts = [] }: WordNode, field: string): boolean {
@@ -61,6 +94,8 @@ export function expandParts(parts: readonly WordPart[], state: State, splits = f
         return split(valueOf(part.text.slice(1), state));
       case 'ParameterExpansion':
         return split(expandParameter(part, state));
+      case 'CommandExpansion':
+        return split(pathPrintedBy(part, state));
       default:
         return UNKNOWN;
     }
@@ -68,9 +103,31 @@ export function expandParts(parts: readonly WordPart[], state: State, splits = f
   return expanded.join('');
 }
 
+/** Of command substitutions, only those with which scripts find their own folder are worked out. */
+function pathPrintedBy({ script }: CommandExpansionPart, state: State): string {
+  const [statement, ...others] = script?.commands ?? [];
+  if (!statement || others.length > 0) return UNKNOWN;
+  const { command } = statement;
+  let { folder } = state;
+  let printed = UNKNOWN;
+  for (const node of command.type === 'AndOr' ? command.commands : [command]) {
+    if (node.type !== 'Command') return UNKNOWN;
+    const last = node.args.at(-1);
+    const operand = last?.type === 'Word' ? expandWord(last, state) : UNKNOWN;
+    const name = node.name?.value;
+    if (name === 'cd') folder = resolvePath(folder, operand);
+    else if (name === 'pwd') printed = folder;
+    else if (!isKnown(operand)) return UNKNOWN;
+    else if (name === 'dirname') printed = posix.dirname(operand);
+    else if (name === 'realpath' || name === 'readlink') printed = resolvePath(folder, operand);
+    else return UNKNOWN;
+  }
+  return printed;
+}
+
 function valueOf(name: string, { parameters, environment, folder }: State): string | undefined {
   if (name === 'PWD') return folder;
-  if (/^[A-Za-z_]/.test(name)) return environment.read(name);
+  if (/^[A-Za-z_0]/.test(name)) return environment.read(name);
   if (!parameters) return UNKNOWN;
   if (name === '#') return String(parameters.length);
   if (name === '@' || name === '*') return parameters.map(({ value }) => value).join(' ');
@@ -79,7 +136,7 @@ function valueOf(name: string, { parameters, environment, folder }: State): stri
 
 function expandParameter(part: ParameterExpansionPart, state: State): string | undefined {
   const { parameter, prefix, index, operation } = part;
-  if (prefix || index) return UNKNOWN;
+  if (prefix || (index && part.text !== '${BASH_SOURCE[0]}')) return UNKNOWN;
   const value = valueOf(parameter, state);
   if (!operation) return value;
   if (operation.type === 'Default')

@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { resolvePath } from '../files.ts';
 import type { Argument } from '../image.ts';
 import { isKnown, type Text, textOfWord } from '../text.ts';
+import { exitsOnFailureAfter } from './builtins.ts';
 import { pathsOfProgram } from './paths.ts';
-import { type Launch, programOf } from './state.ts';
+import { argumentsOf, type Launch, programOf } from './state.ts';
 
 const SHELL = /^(sh|bash|dash|ash)$/;
 
@@ -11,19 +12,24 @@ const SHELL = /^(sh|bash|dash|ash)$/;
 export function textOfProgram(launch: Launch): { path: string; text: Text } | undefined {
   for (const path of pathsOfProgram(launch.argv[0]?.value ?? '', launch)) {
     const text = launch.files.read(path);
-    if (text) return { path, text };
+    if (text) return isBinary(text) ? undefined : { path, text };
   }
   return undefined;
 }
 
-/** The program that a script's first line names. Without one, a shell runs it. */
-export function interpreterOf({ content }: Text): string {
+function isBinary({ content }: Text): boolean {
+  return !content.startsWith('#!') && /[\0\ufffd]/.test(content.slice(0, 1024));
+}
+
+/** The command that a script's first line names. Without one, a shell runs it. */
+export function shebangOf({ content }: Text): string[] {
   const words = /^#!(.*)/.exec(content)?.[1]?.trim().split(/\s+/) ?? ['sh'];
-  return (
-    words
-      .map((word) => posix.basename(word))
-      .find((word) => !/^(env|-.*|with-contenv)$/.test(word)) ?? ''
-  );
+  const start = words.findIndex((word) => !/^-|(^|\/)(env|busybox|with-contenv)$/.test(word));
+  return start === -1 ? [] : words.slice(start);
+}
+
+export function interpreterOf(text: Text): string {
+  return posix.basename(shebangOf(text)[0] ?? '');
 }
 
 export interface ShellCall {
@@ -34,33 +40,40 @@ export interface ShellCall {
   /** Nothing if we do not have it. */
   readonly script: Text | undefined;
   readonly parameters: readonly Argument[];
+  readonly exitsOnFailure: boolean;
 }
 
 /** How a shell comes to run, if the program is one or is a shell script. */
 export function shellCallOf(launch: Launch): ShellCall | undefined {
-  const args = launch.argv.slice(1);
-  const shell = programOf(launch);
-  if (!SHELL.test(shell)) {
-    const { path, text } = textOfProgram(launch) ?? {};
-    return text && SHELL.test(interpreterOf(text))
-      ? { shell: interpreterOf(text), path, script: text, parameters: args }
-      : undefined;
-  }
+  return SHELL.test(programOf(launch)) ? callByName(launch) : callByShebang(launch);
+}
+
+function callByShebang(launch: Launch): ShellCall | undefined {
+  const { path, text } = textOfProgram(launch) ?? {};
+  if (!text || !SHELL.test(interpreterOf(text))) return undefined;
+  return {
+    shell: interpreterOf(text),
+    path,
+    script: text,
+    parameters: launch.argv.slice(1),
+    exitsOnFailure: exitsOnFailureAfter(shebangOf(text), false),
+  };
+}
+
+function callByName(launch: Launch): ShellCall | undefined {
+  const args = argumentsOf(launch);
   const operandAt = args.findIndex(
-    ({ value }, index) =>
-      !/^[-+]\S*$/.test(value) && !/^[-+]\w*o$/.test(args[index - 1]?.value ?? ''),
+    (arg, index) => !/^[-+]\S*$/.test(arg) && !/^[-+]\w*[oO]$/.test(args[index - 1] ?? ''),
   );
-  const [operand, ...rest] = operandAt === -1 ? [] : args.slice(operandAt);
+  const [operand, ...rest] = operandAt === -1 ? [] : launch.argv.slice(1 + operandAt);
   if (!operand) return undefined;
-  if (args.slice(0, operandAt).some(({ value }) => /^-[a-z]*c[a-z]*$/.test(value))) {
+  const options = args.slice(0, operandAt);
+  const common = { shell: programOf(launch), exitsOnFailure: exitsOnFailureAfter(options, false) };
+  if (options.some((option) => /^-[a-zA-Z]*c[a-zA-Z]*$/.test(option))) {
     const script = operand.text?.content === operand.value ? operand.text : textOfWord(operand);
-    return { shell, path: undefined, script, parameters: rest.slice(1) };
+    return { ...common, path: undefined, script, parameters: rest.slice(1) };
   }
   const path = resolvePath(launch.folder, operand.value);
-  return {
-    shell,
-    path,
-    script: isKnown(path) ? launch.files.read(path) : undefined,
-    parameters: rest,
-  };
+  const script = isKnown(path) ? launch.files.read(path) : undefined;
+  return { ...common, path, script, parameters: rest };
 }

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import type { Function as FunctionNode } from 'unbash';
+import type * as Syntax from 'unbash';
 import { groupBy } from '../../source/collections.ts';
 import type { Locatable } from '../../source/source-file.ts';
 import type { Environment } from '../environment.ts';
 import type { Files } from '../files.ts';
 import type { Argument } from '../image.ts';
-import type { Text, Word } from '../text.ts';
+import { type Text, UNKNOWN, type Word } from '../text.ts';
 
 /** What a process finds around it when it starts. */
 export interface Surroundings {
@@ -24,48 +24,78 @@ export function programOf({ argv }: Pick<Launch, 'argv'>): string {
   return posix.basename(argv[0]?.value ?? '');
 }
 
+export function argumentsOf({ argv }: Pick<Launch, 'argv'>): string[] {
+  return argv.slice(1).map(({ value }) => value);
+}
+
 /** A program that a script starts. */
 export interface Child extends Launch {
-  /** The command in the script's syntax tree. */
-  readonly node: object;
+  readonly node: Syntax.Command;
   readonly isInLoop: boolean;
+  /** The script has gone past it, so it has either ended or detached itself. */
+  readonly mayHaveEnded?: boolean;
 }
+
+/** A point at which a script sits while its programs run, and at which a trap can interrupt it. */
+export interface Pause {
+  /** `wait`, or a loop around a short `sleep`. */
+  readonly type: 'wait' | 'poll';
+  readonly traps: State['traps'];
+  readonly environment: Environment;
+  /** Whether the script pauses here again, goes on, or exits by `set -e`. */
+  readonly afterTrap: 'repeats' | 'continues' | 'exits';
+}
+
+export type Action = Pause | { readonly type: 'command'; readonly child: Child };
 
 /** One way through a script, so far. */
 export interface State extends Surroundings {
   /** `$1` and onward. */
   readonly parameters: readonly Argument[] | undefined;
-  readonly functions: ReadonlyMap<string, { readonly node: FunctionNode; readonly text: Text }>;
+  readonly functions: ReadonlyMap<string, { readonly node: Syntax.Function; readonly text: Text }>;
   /** By signal, without SIG. */
   readonly traps: ReadonlyMap<string, Word>;
+  /** `set -e` */
+  readonly exitsOnFailure: boolean;
+  /** It has sourced or evaluated text that we do not have. */
+  readonly hasUnreadCode: boolean;
   readonly flow: 'running' | 'break' | 'continue' | 'return' | 'exit' | 'exec';
   /** Of the latest command. Programs are presumed to succeed, unless the script asks. */
   readonly succeeded: boolean | 'presumed' | undefined;
   /** The latest program in the foreground that is more than a utility. */
   readonly foreground: Child | undefined;
   readonly background: readonly Child[];
-  /** How often it has waited for its background programs; a loop counts as twice. */
-  readonly waits: number;
+  /** From its first pause on, what it does that bears on how its background programs stop. */
+  readonly actions: readonly Action[];
 }
 
-export function startingState(start: Surroundings & Pick<State, 'parameters'>): State {
-  const { environment, folder, files, parameters } = start;
+/** How a shell is started. */
+export interface Start extends Surroundings, Pick<State, 'parameters'> {
+  /** `$0`, if it runs a file. */
+  readonly path?: string | undefined;
+  readonly exitsOnFailure?: boolean;
+}
+
+export function startingState(start: Start, at: Locatable): State {
+  const { environment, folder, files, parameters, path = UNKNOWN, exitsOnFailure = false } = start;
   return {
-    environment,
+    environment: environment.with(['0', 'BASH_SOURCE'].map((name) => [name, { value: path, at }])),
     folder,
     files,
     parameters,
     functions: new Map(),
     traps: new Map(),
+    exitsOnFailure,
+    hasUnreadCode: false,
     flow: 'running',
     succeeded: true,
     foreground: undefined,
     background: [],
-    waits: 0,
+    actions: [],
   };
 }
 
-/** Makes one state of those that differ only in variables and files, so that branches do not multiply. */
+/** Makes one state of those that start the same programs, so that branches do not multiply. */
 export function joinStates(states: readonly State[]): State[] {
   if (states.length < 2) return [...states];
   return [...groupBy(states, essenceOf).values()].map((alike) =>
@@ -73,16 +103,24 @@ export function joinStates(states: readonly State[]): State[] {
       ...a,
       environment: a.environment.merge(b.environment),
       files: a.files.merge(b.files),
+      functions: new Map([...b.functions, ...a.functions]),
+      exitsOnFailure: a.exitsOnFailure && b.exitsOnFailure,
+      hasUnreadCode: a.hasUnreadCode || b.hasUnreadCode,
       succeeded: a.succeeded === b.succeeded ? a.succeeded : undefined,
     })),
   );
 }
 
 function essenceOf(state: State): string {
-  const { flow, folder, waits, parameters, traps, foreground, background } = state;
+  const { flow, folder, parameters, traps, foreground, background, actions } = state;
   const values = (words: Iterable<Word> = []) => [...words].map(({ value }) => value);
   return JSON.stringify([
-    [flow, folder, waits, parameters && values(parameters), values(traps.values())],
+    [flow, folder, parameters && values(parameters), values(traps.values())],
     [foreground, ...background].map((child) => values(child?.argv)),
+    actions.map((action) =>
+      action.type === 'command'
+        ? values(action.child.argv)
+        : [action.afterTrap, ...action.traps.keys()],
+    ),
   ]);
 }

@@ -61,13 +61,14 @@ export const prestopBinaryMissing: Rule = {
 function lacks({ image }: Inside, program: string): boolean {
   const { system, files } = image;
   const name = posix.basename(program);
-  if (system.shell?.value === 'ash')
-    return (
-      system.isKnown && name === 'bash' && !files.has('/usr/bin/bash') && !files.has('/bin/bash')
-    );
+  // Whatever a COPY from another stage may have brought is given the benefit of the doubt.
+  const isMissing = (wanted: string) =>
+    pathsOfProgram(wanted, image).every((path) => !files.has(path) && !files.mayHaveBuilt(path));
+  if (system.shell?.value === 'ash') {
+    const isComplete = system.isKnown && !system.hasUnseenPackages;
+    return isComplete && name === 'bash' && isMissing(program) && isMissing(name);
+  }
   if (system.shell?.value !== 'none' || !SHELL_TOOL.test(name)) return false;
-  // A script needs the shell. Whatever a COPY from another stage may have brought is given the benefit of the doubt.
-  return pathsOfProgram(name.endsWith('.sh') ? '/bin/sh' : program, image).every(
-    (path) => !files.has(path) && !files.mayHaveBuilt(path),
-  );
+  // A script needs the shell.
+  return name.endsWith('.sh') ? isMissing('sh') && isMissing('bash') : isMissing(program);
 }

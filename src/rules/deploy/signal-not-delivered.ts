@@ -1,5 +1,5 @@
 import type { Chain } from '../../image/chain/chain.ts';
-import type { Failure } from '../../image/chain/delivery.ts';
+import type { Delivery, Failure } from '../../image/chain/delivery.ts';
 import type { Program } from '../../image/contents.ts';
 import { isUtility } from '../../image/shell/children.ts';
 import { spell } from '../../image/text.ts';
@@ -21,7 +21,7 @@ export const signalNotDelivered: Rule = {
   id: 'signal-not-delivered',
   operation: 'deploy',
   severities: ['error', 'warning'],
-  what: 'Something between PID 1 and the server drops the stop signal, or exits without waiting for the server. It is a warning where that hangs on a shell, an npm version or a branch of a script that is not known, where a preStop hook may stop the server instead, or where the program is not known to be a server.',
+  what: 'Something between PID 1 and the server drops the stop signal, or exits without waiting for the server. It is a warning where that hangs on a shell, an npm version or a branch of a script that is not known, where a preStop hook may stop the server instead, where the server runs in the background beside the main program, or where the program is not known to be a server.',
   why: "The kubelet signals only PID 1, and when PID 1 exits, everything else in the container is killed. Debian's `sh` stays as the parent of a shell-form command and passes nothing on, and npm runs every script through it; Alpine's `sh` and bash hand their place to the last command. No shell does so in a script file.",
   example: `
   # Dockerfile
@@ -53,25 +53,15 @@ function reportOn(inside: Inside, program: Program, inventory: Inventory): Repor
   if (!chain || isUtility(chain.end) || !isService(inside, program)) return undefined;
   const delivery = deliveryIn(inside, chain);
   if (!('failure' in delivery)) return undefined;
-  const isOnlyThisBranch =
-    chain.isAlternative &&
-    inside.programs.some(
-      (other) => other.chain && deliveryIn(inside, other.chain).outcome !== 'fails',
-    );
-  const isServer =
-    type !== undefined && (program.server?.type !== 'node' || program.server.shutdown.listens);
-  if ((chain.isIncidental || isOnlyThisBranch) && !isServer) return undefined;
-  if (type === undefined && !inside.hasDockerfile && !takesTraffic(inside, inventory))
+  if ((chain.isIncidental || isOnlyThisBranch(inside, chain)) && !isKnownServer(program))
     return undefined;
+  const isServing = takesTraffic(inside, inventory);
+  if (type === undefined && !inside.hasDockerfile && !isServing) return undefined;
 
   const { link, behaviour } = delivery.failure;
-  const doubt =
-    (delivery.outcome === 'may-fail' &&
-      `if ${behaviour.condition ?? 'its shell stays as a parent'}`) ||
-    (isOnlyThisBranch && 'if its script takes this branch') ||
-    (mayBeStoppedByHook(inside) && 'unless its preStop hook stops it first');
-  const matters = type !== undefined || !inside.workload || takesTraffic(inside, inventory);
-  const needsDelay = takesTraffic(inside, inventory) && !mayDelay(inside.container?.preStop);
+  const doubt = doubtOf(delivery, chain, inside);
+  const matters = type !== undefined || !inside.workload || isServing;
+  const needsDelay = isServing && !mayDelay(inside.container?.preStop);
   return {
     severity: doubt || !matters ? 'warning' : 'error',
     object: inside.object,
@@ -84,6 +74,32 @@ function reportOn(inside: Inside, program: Program, inventory: Inventory): Repor
     processes: processesOf(chain, link),
     help: `${behaviour.remedy ?? 'start the server directly'}${needsDelay ? '; add a preStop sleep with it, since the server will then stop at once' : ''}`,
   };
+}
+
+/** Node also runs migrations and other chores, so its source must show that it listens. */
+function isKnownServer({ type, server }: Program): boolean {
+  return type === 'node' ? server?.type === 'node' && server.shutdown.listens : type !== undefined;
+}
+
+function isOnlyThisBranch(inside: Inside, { isAlternative = false }: Chain): boolean {
+  return (
+    isAlternative &&
+    inside.programs.some(({ chain }) => chain && deliveryIn(inside, chain).outcome !== 'fails')
+  );
+}
+
+/** Why the failure is not certain, as the end of a sentence. */
+function doubtOf(
+  { outcome, failure: { behaviour } }: Extract<Delivery, { failure: Failure }>,
+  chain: Chain,
+  inside: Inside,
+): string | undefined {
+  if (outcome === 'may-fail') return `if ${behaviour.condition ?? 'its shell stays as a parent'}`;
+  if (mayBeStoppedByHook(inside)) return 'unless its preStop hook stops it first';
+  // php-fpm behind an nginx that finishes its requests has none left by then.
+  if (behaviour.relay === 'strands' && chain.isIncidental)
+    return 'and loses any work that outlasts the main program';
+  return isOnlyThisBranch(inside, chain) ? 'if its script takes this branch' : undefined;
 }
 
 function takesTraffic({ workload, container }: Inside, inventory: Inventory): boolean {

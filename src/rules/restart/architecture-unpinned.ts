@@ -5,6 +5,9 @@ import { subjectOf } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
+/** One node, a kind of machine, or a cloud's node pool has only one architecture. */
+const FIXES_ARCHITECTURE =
+  /instance-(type|family)$|\/(hostname|machine-family|gke-nodepool|nodegroup(-name)?)$|(^|\/)agentpool$/;
 
 export const architectureUnpinned: Rule = {
   id: 'architecture-unpinned',
@@ -54,9 +57,8 @@ function mayLeave(pod: Pod, architecture: string): boolean {
     return false;
   return nodeRequirementsOf(pod).some(
     (requirements) =>
-      // An instance type, or one node, has only one architecture.
       !requirements.some(
-        ({ key, operator }) => /instance-(type|family)$|\/hostname$/.test(key) && operator === 'In',
+        ({ key, operator }) => FIXES_ARCHITECTURE.test(key) && operator === 'In',
       ) &&
       ARCHITECTURES.filter((other) => other !== architecture).some((other) =>
         requirements

@@ -2,7 +2,7 @@ import type { Link } from '../../image/chain/chain.ts';
 import { resolvePath, restOf } from '../../image/files.ts';
 import { npmSetting } from '../../image/npm-settings.ts';
 import { mountsOf } from '../../image/overlay.ts';
-import { isKnown, type Word } from '../../image/text.ts';
+import { isKnown, UNKNOWN, type Word } from '../../image/text.ts';
 import { accountOf, isRoot } from '../../image/users.ts';
 import type { Images, Inside } from '../../inventory/images.ts';
 import { isService } from '../insides.ts';
@@ -38,13 +38,19 @@ export function* notifyingNpms(images: Images): Iterable<NotifyingNpm> {
   }
 }
 
+/** The end of a sentence about an image that may hold a setting which we cannot see. */
+export function unlessImageSays({ hasDockerfile, image }: Inside): string {
+  return hasDockerfile || image.system.isKnown ? '' : ', unless its image switches the check off';
+}
+
 /** The line that may keep npm from writing its cache, if any does. */
 export function obstacleTo({ inside, link }: NotifyingNpm): Mark | undefined {
   const { container, workload, image } = inside;
   const { environment, folder } = link.launch;
+  const written = npmSetting('cache', link.launch)?.value ?? '~/.npm';
   const cache = resolvePath(
     folder,
-    npmSetting('cache', link.launch)?.value ?? `${environment.read('HOME')}/.npm`,
+    written.replace(/^~/, () => environment.read('HOME') ?? UNKNOWN),
   );
   const mount =
     container &&
@@ -60,8 +66,8 @@ export function obstacleTo({ inside, link }: NotifyingNpm): Mark | undefined {
   if (readOnly?.value === true) return mark(readOnly, `makes ${place} read-only`);
   const { user, system } = image;
   if (!user || isRoot(user) || restOf(cache, '/tmp') !== undefined) return undefined;
-  const home = system.homes.get(accountOf(user));
-  return home !== undefined && restOf(cache, home) !== undefined
+  const writable = [system.homes.get(accountOf(user)) ?? [], system.handedOver].flat();
+  return writable.some((path) => restOf(cache, path) !== undefined)
     ? undefined
     : mark(user.at, `this user may not be able to write ${place}`);
 }

@@ -1,6 +1,6 @@
 import { imageMarks, subjectOf } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
-import { notifyingNpms, obstacleTo, SWITCH_OFF } from './npm-notifier.ts';
+import { notifyingNpms, obstacleTo, SWITCH_OFF, unlessImageSays } from './npm-notifier.ts';
 
 export const npmUpdateNotifier: Rule = {
   id: 'npm-update-notifier',
@@ -30,8 +30,8 @@ export const npmUpdateNotifier: Rule = {
         severity: obstacle ? 'warning' : 'advice',
         object: inside.object,
         message: obstacle
-          ? `Once its image is a week old, a restart of ${subjectOf(inside)} can fail in npm's update check.`
-          : `npm checks the registry for updates when it starts ${subjectOf(inside)}.`,
+          ? `Once its image is a week old, a restart of ${subjectOf(inside)} can fail in npm's update check${unlessImageSays(inside)}.`
+          : `npm checks the registry for updates when it starts ${subjectOf(inside)}${unlessImageSays(inside)}.`,
         marks: [
           mark(link.at, 'starts npm with its update check on'),
           ...(obstacle ? [obstacle] : imageMarks(inside)),

@@ -1,6 +1,6 @@
 import { subjectOf } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
-import { notifyingNpms, obstacleTo, SWITCH_OFF } from './npm-notifier.ts';
+import { notifyingNpms, obstacleTo, SWITCH_OFF, unlessImageSays } from './npm-notifier.ts';
 
 export const retiredNpmFlag: Rule = {
   id: 'retired-npm-flag',
@@ -21,10 +21,13 @@ export const retiredNpmFlag: Rule = {
       const { inside, link, retiredFlag } = npm;
       if (!retiredFlag) continue;
       const obstacle = obstacleTo(npm);
+      const mayBeOld = inside.image.system.npm.current.some(
+        ({ notifier }) => notifier === 'retired-flag',
+      );
       yield {
         severity: 'warning',
         object: inside.object,
-        message: `npm still checks for updates when it starts ${subjectOf(inside)}.`,
+        message: `npm ${mayBeOld ? '7 or later ' : ''}still checks for updates when it starts ${subjectOf(inside)}${unlessImageSays(inside)}.`,
         marks: [
           mark(retiredFlag.at, 'is ignored since npm 7'),
           mark(link.at, 'starts npm'),

@@ -1,0 +1,39 @@
+import { signalName } from '../image.ts';
+import type { Word } from '../text.ts';
+import { argumentsOf, type Child, type Launch, programOf } from './state.ts';
+
+const NGINX_SIGNALS = new Map([
+  ['quit', 'QUIT'],
+  ['stop', 'TERM'],
+]);
+
+/** The signal that a command sends, if it is one that stops another process. */
+export function signalSentBy(launch: Launch): Word | undefined {
+  const name = nameOfSignal(programOf(launch), argumentsOf(launch).join(' '));
+  return name === undefined ? undefined : { value: name, at: launch.at };
+}
+
+function nameOfSignal(program: string, args: string): string | undefined {
+  if (program === 'nginx') return NGINX_SIGNALS.get(/-s (\w+)/.exec(args)?.[1] ?? '');
+  if (program === 'xargs') {
+    const [, inner, innerArgs = ''] = /\b(p?kill)\b ?(.*)/.exec(args) ?? [];
+    return inner && nameOfSignal(inner, innerArgs);
+  }
+  if (!/^(kill|pkill|killall)$/.test(program)) return undefined;
+  const written = /^(?:-s |--signal[ =]|-(?=[A-Z]{3}|\d))(\w+)/.exec(args)?.[1] ?? 'TERM';
+  return written === '0' ? undefined : signalName(written);
+}
+
+/** Whether it finds its target by name or in a file, and so reaches past the script's own children. */
+export function looksUpTarget(sender: Child): boolean {
+  const written = sender.node.args.map(({ text }) => text).join(' ');
+  if (programOf(sender) === 'kill') return /(\$\(|`)(?!jobs)/.test(written);
+  return !/(^| )-P/.test(written);
+}
+
+/** `kill 0`, or a negative number. */
+export function signalsGroup(sender: Child): boolean {
+  return (
+    programOf(sender) === 'kill' && /^"?(0"?$|-"?\$)/.test(sender.node.args.at(-1)?.text ?? '')
+  );
+}

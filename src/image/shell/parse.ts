@@ -1,0 +1,18 @@
+import { parse, type Script } from 'unbash';
+import { mapLines, type Text } from '../text.ts';
+
+export interface ParsedScript {
+  /** What the positions in the tree refer to. */
+  readonly text: Text;
+  readonly syntax: Script;
+}
+
+/** Nothing if it is not a script that we can read. */
+export function parseScript(written: Text): ParsedScript | undefined {
+  // No shell runs a script with Windows line ends, so they come from the checkout, not the image.
+  const text = written.content.includes('\r\n')
+    ? mapLines(written, (line) => line.replace(/\r\n$/, '\n'))
+    : written;
+  const syntax = parse(text.content);
+  return syntax.errors?.length ? undefined : { text, syntax };
+}

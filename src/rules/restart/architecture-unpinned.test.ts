@@ -1,0 +1,67 @@
+import { testRule } from '../../../test/support/rule-tester.ts';
+import { architectureUnpinned } from './architecture-unpinned.ts';
+
+const built = (dockerfile: string, pod = '') => `
+  kind: Deployment
+  spec: {template: {spec: {${pod}}}}
+  # Dockerfile
+  ${dockerfile.replaceAll('\n', '\n  ')}`;
+const pulled = (...images: string[]) => `
+  kind: Deployment
+  spec: {template: {spec: {containers: [${images.map((image, n) => `{name: c${n}, image: "${image}"}`).join()}]}}}`;
+const required = (...terms: string[]) =>
+  `affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [${terms.map((term) => `{matchExpressions: [${term}]}`).join()}]}}}`;
+const among = (values: string) => `{key: kubernetes.io/arch, operator: In, values: [${values}]}`;
+const AMD64 = 'FROM --platform=linux/amd64 alpine';
+
+testRule(architectureUnpinned, {
+  fires: {
+    'a platform': { yaml: built(AMD64), severity: 'warning', says: 'kubernetes.io/arch: amd64' },
+    "an earlier stage's platform": {
+      yaml: built(`${AMD64} AS base\nFROM base`),
+      severity: 'warning',
+    },
+    'a base of one architecture': {
+      yaml: built('FROM arm64v8/node:22'),
+      severity: 'warning',
+      says: 'only on arm64',
+    },
+    'two tags, once': {
+      yaml: pulled('example.com/a:1-s390x', 'example.com/b-s390x:1'),
+      severity: 'warning',
+      says: 's390x',
+    },
+    'a selector for something else': {
+      yaml: built(AMD64, 'nodeSelector: {kubernetes.io/os: linux}'),
+      severity: 'warning',
+    },
+    'an affinity that allows another': {
+      yaml: built(AMD64, required(among('amd64, arm64'))),
+      severity: 'warning',
+    },
+    'a second term that allows any': {
+      yaml: built(AMD64, required(among('amd64'), '{key: spot, operator: Exists}')),
+      severity: 'warning',
+    },
+  },
+  passes: {
+    'no platform': built('FROM alpine'),
+    'a platform for the build stage only': built(`${AMD64} AS build\nFROM alpine`),
+    'the target platform': built('FROM --platform=$TARGETPLATFORM alpine'),
+    'a default for builders that set none': built(
+      'FROM --platform=${TARGETPLATFORM:-linux/amd64} alpine',
+    ),
+    'an argument for the platform': built('ARG ARCH=amd64\nFROM --platform=linux/$ARCH alpine'),
+    'an argument for the base': built('ARG ARCH=amd64\nFROM ${ARCH}/alpine'),
+    'a stage for each': built(
+      `${AMD64} AS base-amd64\nFROM alpine AS base-arm64\nFROM base-$TARGETARCH`,
+    ),
+    'a tag for two': pulled('example.com/a:1-amd64-arm64'),
+    'a selector': built(AMD64, 'nodeSelector: {kubernetes.io/arch: amd64}'),
+    'the older label': built(AMD64, 'nodeSelector: {beta.kubernetes.io/arch: amd64}'),
+    'an affinity': built(AMD64, required(among('amd64'))),
+    'an instance type': built(AMD64, 'nodeSelector: {node.kubernetes.io/instance-type: m5.large}'),
+    'a node pool': built(AMD64, 'nodeSelector: {cloud.google.com/gke-nodepool: web}'),
+    'one node': built(AMD64, 'nodeName: a'),
+  },
+});
