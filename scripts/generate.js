@@ -6,6 +6,7 @@ import { settingsSchema } from '../dist/load/settings-schema.js';
 import { formatRuleReference } from '../dist/report/explanation.js';
 import { formatJson } from '../dist/report/json.js';
 import { RULE_IDS, RULES } from '../dist/rules/catalogue.js';
+import { simulationResultSchema } from '../dist/simulate/result-schema.js';
 
 const jsonSchema = (schema) =>
   formatJson(z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }));
@@ -14,6 +15,7 @@ const files = {
   'docs/rules.md': formatRuleReference(RULES),
   'schemas/settings.json': jsonSchema(settingsSchema(RULE_IDS)),
   'schemas/check-result.json': jsonSchema(checkResultSchema),
+  'schemas/simulation-result.json': jsonSchema(simulationResultSchema),
 };
 
 for (const [path, text] of Object.entries(files)) {

@@ -1,6 +1,11 @@
 export { check } from './check/check.ts';
-export { exitCodeOf, type FailOn } from './check/exit-code.ts';
-export type { CheckOptions } from './check/options.ts';
+export {
+  exitCodeOf,
+  exitCodeOfSimulation,
+  type FailOn,
+  type SimulationFailOn,
+} from './check/exit-code.ts';
+export type { CheckOptions, InputOptions } from './check/options.ts';
 export type {
   CheckResult,
   Excerpt,
@@ -11,6 +16,17 @@ export type {
   Verdict,
   WorkloadResult,
 } from './check/result.ts';
+export { simulate, type SimulateOptions } from './check/simulate.ts';
+export { snapshot, type SnapshotOptions, type SnapshotSummary } from './load/cluster/snapshot.ts';
+export type {
+  Blocked,
+  Downtime,
+  Lane,
+  SimulationResult,
+  Step,
+  Trouble,
+  Unschedulable,
+} from './simulate/result.ts';
 export type { Gap } from './inventory/unit.ts';
 export type { Progress } from './load/context.ts';
 export type { ImageMatch } from './load/images/dockerfiles.ts';

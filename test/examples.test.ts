@@ -5,7 +5,9 @@ const RULES = {
   'rollout-502s': ['signal-not-delivered', 'no-drain-delay'],
   'drain-hangs': ['budget-selects-unscalable'],
   'restart-zombie': ['retired-npm-flag', 'zombie-blind-probes'],
-  'upgrade-breaks': ['removed-api', 'deprecated-node-label'],
+  'upgrade-breaks': ['removed-api'],
+  'restart-beta-label': ['deprecated-node-label', 'node-no-longer-matches'],
+  'peak-shared-pools': ['pool-not-pinned', 'pool-not-tainted'],
   'peak-avalanche': ['probe-shares-workers'],
 };
 

@@ -1,13 +1,13 @@
 import { delegationsIn } from '../inventory/delegations.ts';
 import type { Gap } from '../inventory/unit.ts';
 import { formatKubeVersion } from '../kube/version.ts';
-import { load, type Loaded } from '../load/load.ts';
 import { RULES } from '../rules/catalogue.ts';
 import { compareText, unique } from '../source/collections.ts';
 import type { Problem } from '../source/problem.ts';
 import { type Location, locationOf } from '../source/source-file.ts';
 import { list } from '../source/words.ts';
 import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
+import { gather, type Gathered } from './gather.ts';
 import { Ignores } from './ignores.ts';
 import { inspect, type InspectedUnit } from './inspect.ts';
 import { judge, type Judgement } from './judge.ts';
@@ -29,9 +29,9 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
 }
 
 export async function carryOut(plan: Plan): Promise<CheckResult> {
-  const loaded = await loadFor(plan);
-  const inspection = await inspect(loaded.units, plan);
-  const units = inspection.units.map((unit) => checkUnit(unit, plan));
+  const loaded = await gather(plan);
+  const inspection = await inspect(loaded, plan);
+  const units = inspection.units.map((unit) => checkUnit(unit, loaded, plan));
   const findings = mergeFindings(units.map((unit) => unit.findings));
   const workloads = units.flatMap((unit) => unit.workloads);
   const unseen = tidy([loaded, inspection, ...units].flatMap(({ gaps }) => gaps));
@@ -43,8 +43,8 @@ export async function carryOut(plan: Plan): Promise<CheckResult> {
   const isEmpty = workloads.length === 0 && !areAllThereIs;
   return {
     version: 1,
-    kubeVersion: formatKubeVersion(plan.load.kubeVersion),
-    targetVersion: formatKubeVersion(plan.targetVersion),
+    kubeVersion: formatKubeVersion(loaded.kubeVersion),
+    targetVersion: formatKubeVersion(loaded.targetVersion),
     findings,
     workloads,
     images: inspection.matches,
@@ -54,16 +54,10 @@ export async function carryOut(plan: Plan): Promise<CheckResult> {
   };
 }
 
-async function loadFor({ paths, load: options, against }: Plan): Promise<Loaded> {
-  const current = await load(paths, options);
-  if (against === undefined) return current;
-  const { withPrevious } = await import('../load/against.ts');
-  return withPrevious(current, paths, against, options);
-}
-
 function checkUnit(
   { inventory, images }: InspectedUnit,
-  { load: { kubeVersion, cwd }, targetVersion, settings, wantsAdvice }: Plan,
+  { kubeVersion, targetVersion }: Gathered,
+  { load: { cwd }, settings, wantsAdvice }: Plan,
 ) {
   const ignores = new Ignores(inventory, settings.ignores, cwd);
   const levels = { byRule: settings.rules ?? {}, wantsAdvice };

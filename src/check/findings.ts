@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kube/object.ts';
-import { type Mark, SEVERITIES } from '../rules/rule.ts';
+import { type Mark, RUNS_THAT_IMAGE, SEVERITIES } from '../rules/rule.ts';
 import { compareText, groupBy } from '../source/collections.ts';
 import { locationOf, type Place } from '../source/source-file.ts';
 import type { Judgement } from './judge.ts';
@@ -92,6 +92,6 @@ function sourcesOf({ rule, severity, object, location, related }: Finding): stri
     object.kind,
     name,
     location,
-    related.map((each) => each.location),
+    related.filter(({ message }) => message !== RUNS_THAT_IMAGE).map((each) => each.location),
   ]);
 }

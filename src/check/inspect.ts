@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Images, inspectImages, inspectLoneImage } from '../inventory/images.ts';
 import { Inventory } from '../inventory/inventory.ts';
-import type { Gap, Unit } from '../inventory/unit.ts';
+import type { Gap } from '../inventory/unit.ts';
 import { titleOf } from '../kube/object.ts';
 import { LoadContext } from '../load/context.ts';
 import { isDockerfile } from '../load/images/build.ts';
@@ -9,6 +9,7 @@ import type { Dockerfiles, ImageMatch } from '../load/images/dockerfiles.ts';
 import { scopesOf } from '../load/images/scope.ts';
 import { STDIN_PATH } from '../load/load.ts';
 import type { Problem } from '../source/problem.ts';
+import type { Gathered } from './gather.ts';
 import type { Plan } from './options.ts';
 
 export interface InspectedUnit {
@@ -27,10 +28,10 @@ export interface Inspection {
 const NOT_FOLLOWED = 'Containers that could not be followed to their server';
 
 /** Indexes each unit, and looks inside its containers. */
-export async function inspect(loaded: readonly Unit[], plan: Plan): Promise<Inspection> {
+export async function inspect(gathered: Gathered, plan: Plan): Promise<Inspection> {
   const context = new LoadContext(plan.load);
   const dockerfiles = await dockerfilesAround(plan, context);
-  const inventories = loaded.map((unit) => new Inventory(unit));
+  const inventories = gathered.units.map((unit) => new Inventory(unit, gathered.fleetFor(unit)));
   const finders = dockerfiles?.findersFor(inventories);
   const units: InspectedUnit[] = [];
   for (const [index, inventory] of inventories.entries()) {
@@ -49,6 +50,8 @@ async function dockerfilesAround(
   context: LoadContext,
 ): Promise<Dockerfiles | undefined> {
   const onDisk = paths.filter((path) => path !== STDIN_PATH).map((path) => resolve(load.cwd, path));
+  // The folder that someone happens to be in says nothing about a cluster's images.
+  if (paths.length === 0 && load.images.length === 0) return undefined;
   const scopes = await scopesOf(onDisk, load);
   if (load.images.length === 0 && !scopes.some(({ files }) => files.some(isDockerfile)))
     return undefined;

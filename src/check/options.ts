@@ -5,6 +5,7 @@ import {
   NEWEST_KNOWN_VERSION,
   parseKubeVersion,
 } from '../kube/version.ts';
+import type { ClusterReading } from '../load/cluster/unit.ts';
 import type { LoadOptions, Progress } from '../load/context.ts';
 import { STDIN_PATH } from '../load/load.ts';
 import { isInside, nameFrom, statOf } from '../load/paths.ts';
@@ -13,7 +14,7 @@ import { RULE_IDS } from '../rules/catalogue.ts';
 import { InputError } from '../source/problem.ts';
 
 /** What is given here wins over the settings file. Paths count from `cwd`. */
-export interface CheckOptions {
+export interface InputOptions {
   /** Files and folders; "-" reads `stdin`. Default: the settings' paths, else the working folder. */
   readonly paths?: readonly string[];
   /** Default: the process's working folder. */
@@ -22,11 +23,11 @@ export interface CheckOptions {
   readonly stdin?: string | Uint8Array | (() => Promise<Uint8Array>);
   /** A settings file, or false for none. Default: the nearest `seatrial.yaml`. */
   readonly config?: string | false;
-  /** The version in use, such as "1.33". Charts are rendered for it. Default: the newest known. */
+  /** The version in use, such as "1.33". Charts are rendered for it. Default: the cluster's, else the newest known. */
   readonly kubeVersion?: string;
   /** The version to be ready for. Default: `kubeVersion`. */
   readonly targetVersion?: string;
-  /** For objects that name none, and for charts. Default: "default". */
+  /** For objects that name none, and for charts. Default: "default". Of a cluster, only this one is read. */
   readonly namespace?: string;
   /** Values files for every chart. */
   readonly values?: readonly string[];
@@ -34,10 +35,13 @@ export interface CheckOptions {
   readonly set?: readonly string[];
   /** Default: "release-name", as in helm. */
   readonly releaseName?: string;
-  /** An earlier version to compare with: a path or a git ref. */
-  readonly against?: string;
-  /** Whether to look for advice, which renders each chart twice. Default: true. */
-  readonly advice?: boolean;
+  /** Read a live cluster through kubectl. With it, no path is read unless one is given. */
+  readonly cluster?: boolean;
+  /** kubectl's context. Default: the current one. */
+  readonly context?: string;
+  readonly kubeconfig?: string;
+  /** Files with Node objects, or with the node pools of kOps, eksctl or Karpenter. */
+  readonly nodes?: readonly string[];
   /** Let Kustomize download remote bases. Default: false. */
   readonly allowRemote?: boolean;
   /** Let Kustomize run plugins, which are programs of the repository's. Default: false. */
@@ -46,11 +50,20 @@ export interface CheckOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
+export interface CheckOptions extends InputOptions {
+  /** An earlier version to compare with: a path or a git ref. */
+  readonly against?: string;
+  /** Whether to look for advice, which renders each chart twice. Default: true. */
+  readonly advice?: boolean;
+}
+
 /** The options and the settings, merged. */
 export interface Plan {
   readonly paths: readonly string[];
   readonly load: LoadOptions;
-  readonly targetVersion: KubeVersion;
+  readonly versions: GivenVersions;
+  readonly cluster: ClusterReading | undefined;
+  readonly nodes: readonly string[];
   readonly against: string | undefined;
   readonly wantsAdvice: boolean;
   readonly settings: Settings;
@@ -76,23 +89,23 @@ export function settingsFor({
 export function planOf(options: CheckOptions, settings: Settings): Plan {
   refuseEmpty(options);
   const cwd = resolve(options.cwd ?? '.');
-  const inUse = versionOf(options.kubeVersion ?? settings.kubeVersion);
-  const target = versionOf(options.targetVersion ?? settings.targetVersion);
-  // A target alone says that the cluster is not past it.
-  const kubeVersion = inUse ?? Math.min(target ?? Infinity, NEWEST_KNOWN_VERSION);
-  const targetVersion = target ?? kubeVersion;
-  if (targetVersion < kubeVersion) {
-    throw new InputError(
-      `The target version, ${formatKubeVersion(targetVersion)}, is older than the one in use, ${formatKubeVersion(kubeVersion)}.`,
-    );
-  }
+  const versions = {
+    inUse: versionOf(options.kubeVersion ?? settings.kubeVersion),
+    target: versionOf(options.targetVersion ?? settings.targetVersion),
+  };
+  const { kubeVersion } = versionsOf(versions, undefined);
+  const { cluster, context, kubeconfig, namespace } = options;
+  if (!cluster && (context ?? kubeconfig) !== undefined)
+    throw new InputError('--context and --kubeconfig are for --cluster, which was not given.');
   const wantsAdvice = options.advice ?? true;
   const collisions = settings.rules?.['releases-collide'] ?? 'advice';
   const { stdin } = options;
 
   return {
-    paths: pathsOf(options, cwd, settings),
-    targetVersion,
+    paths: cluster && !options.paths?.length ? [] : pathsOf(options, cwd, settings),
+    versions,
+    cluster: cluster ? { context, kubeconfig, namespace, cwd, withSettings: true } : undefined,
+    nodes: options.nodes ?? [],
     against: options.against,
     wantsAdvice,
     settings,
@@ -121,11 +134,39 @@ export function planOf(options: CheckOptions, settings: Settings): Plan {
   };
 }
 
+interface GivenVersions {
+  readonly inUse: KubeVersion | undefined;
+  readonly target: KubeVersion | undefined;
+}
+
+/** @throws InputError */
+export function versionsOf({ inUse, target }: GivenVersions, ofCluster: KubeVersion | undefined) {
+  // A target alone says that the cluster is not past it.
+  const kubeVersion = inUse ?? Math.min(target ?? Infinity, ofCluster ?? NEWEST_KNOWN_VERSION);
+  const targetVersion = target ?? kubeVersion;
+  if (targetVersion >= kubeVersion) return { kubeVersion, targetVersion };
+  throw new InputError(
+    `The target version, ${formatKubeVersion(targetVersion)}, is older than the one in use, ${formatKubeVersion(kubeVersion)}.`,
+  );
+}
+
 /** An unset shell variable gives an empty argument, and as a path that would mean the working folder. */
-function refuseEmpty({ paths, values, against, namespace, releaseName }: CheckOptions): void {
+function refuseEmpty({
+  paths,
+  values,
+  against,
+  namespace,
+  releaseName,
+  nodes,
+  context,
+  kubeconfig,
+}: CheckOptions): void {
   const given = {
     'A path': paths,
     '--values': values,
+    '--nodes': nodes,
+    '--context': context,
+    '--kubeconfig': kubeconfig,
     '--against': against,
     '--namespace': namespace,
     '--release-name': releaseName,

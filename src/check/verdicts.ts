@@ -39,7 +39,7 @@ export function verdictsOf(
   return inventory.workloads.map((workload) => ({
     ...referenceTo(workload.object),
     unit: inventory.unit.name,
-    unseen: images.isSeen(workload) ? ['nodes'] : ['nodes', 'image'],
+    unseen: [...(inventory.fleet ? [] : ['nodes']), ...(images.isSeen(workload) ? [] : ['image'])],
     verdicts: byWorkload.get(workload) ?? allClear(),
   }));
 }

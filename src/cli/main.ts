@@ -7,6 +7,8 @@ import { InputError, problemOf } from '../source/problem.ts';
 import { checkCommand } from './check.ts';
 import { explainCommand } from './explain.ts';
 import { type Io, terminalOf } from './io.ts';
+import { simulateCommand } from './simulate.ts';
+import { snapshotCommand } from './snapshot.ts';
 
 /** Runs one command line, and gives its exit code. */
 export async function main(args: readonly string[], io: Io): Promise<number> {
@@ -21,8 +23,15 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
       writeOut: (text) => io.stdout.write(text),
       writeErr: (text) => io.stderr.write(text),
     });
-  for (const command of [checkCommand(io, (code) => (exitCode = code)), explainCommand(io)]) {
-    program.addCommand(command.copyInheritedSettings(program));
+  const exit = (code: number) => (exitCode = code);
+  for (const command of [
+    checkCommand(io, exit),
+    explainCommand(io),
+    simulateCommand(io, exit),
+    snapshotCommand(io),
+  ]) {
+    for (const each of [command, ...command.commands]) each.copyInheritedSettings(program);
+    program.addCommand(command);
   }
 
   try {

@@ -16,3 +16,13 @@ export function repeatable(flags: string, description: string): Option {
     (value, earlier = []) => [...earlier, value],
   );
 }
+
+/** A percent sign after it is passed over. */
+export function wholeNumber(flags: string, description: string, most: number): Option {
+  return new Option(flags, description).argParser((value) => {
+    const number = /^\d+%?$/.test(value) ? Number.parseInt(value, 10) : Infinity;
+    if (number > most)
+      throw new InvalidArgumentError(`It must be a whole number from 0 to ${most}.`);
+    return number;
+  });
+}

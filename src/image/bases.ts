@@ -30,12 +30,17 @@ const OFFICIAL =
 /** Official images that are Debian or Ubuntu unless their tag says otherwise, and have no entrypoint. */
 const PLAIN = /^(debian|ubuntu|buildpack-deps|python|ruby|golang|rust|perl|elixir)$/;
 
+/** Their sh is bash. */
+const RED_HAT_KIN =
+  /^(amazonlinux|fedora|centos|rockylinux|almalinux|oraclelinux|public\.ecr\.aws\/amazonlinux\/amazonlinux|(registry\.access\.redhat\.com|redhat)\/ubi\d*(-minimal|\/ubi(-minimal)?)?)$/;
+
 function baseNamed(repository: string, tag: string, isFrozen: boolean): Base | undefined {
   const name = repository.replace(OFFICIAL, '');
   const shell =
     shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
   if (name === 'scratch') return { shell: 'none' };
   if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
+  if (RED_HAT_KIN.test(name)) return { shell: 'bash' };
   if (PLAIN.test(name)) return { shell: /debian|ubuntu/.test(name) ? 'dash' : shell };
   if (name === 'node') return node(shell, isKnown(tag) ? npmOfNodeTag(tag, isFrozen) : UNKNOWN_NPM);
   if (name === 'php' && isKnown(tag)) return php(shell, tag);

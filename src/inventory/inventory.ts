@@ -12,6 +12,7 @@ import { append, getOrCreate, groupBy, unique } from '../source/collections.ts';
 import type { Field } from '../source/field.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
+import { daemonRunsIn, type Fleet } from './fleet.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -41,9 +42,14 @@ export class Inventory {
   readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
   readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
   readonly #ofUnknownScale = new Set<Workload>();
+  readonly #daemonsWithPods = new Map<Workload, boolean>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
 
-  constructor(readonly unit: Unit) {
+  /** @param fleet The nodes that its pods can run on, if they are known. */
+  constructor(
+    readonly unit: Unit,
+    readonly fleet?: Fleet,
+  ) {
     // Of two manifests of one object, the later is what stays applied.
     for (const object of unit.objects) this.#byIdentity.set(identityOf(object) ?? object, object);
     this.objects = [...this.#byIdentity.values()];
@@ -126,7 +132,10 @@ export class Inventory {
   }
 
   hasPods(workload: Workload): boolean {
-    return this.scaleOf(workload).ceiling !== 0;
+    if (workload.kind !== 'DaemonSet' || !this.fleet?.isWhole)
+      return this.scaleOf(workload).ceiling !== 0;
+    const { fleet } = this;
+    return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(fleet, workload.pod));
   }
 
   /** Workloads that have pods which run until stopped and are selected by a Service. */

@@ -5,7 +5,7 @@ import type { Location } from '../source/source-file.ts';
 export interface Unit {
   /** The path of its chart, overlay, folder or file. */
   readonly name: string;
-  readonly type: 'files' | 'chart' | 'kustomization' | 'dockerfile';
+  readonly type: 'files' | 'chart' | 'kustomization' | 'cluster' | 'dockerfile';
   readonly objects: readonly KubeObject[];
   /** Its folder holds alternatives, so which files go together is our guess and proves nothing. */
   readonly isGuessed?: boolean;

@@ -1,11 +1,7 @@
-import { controllerOf, identity, type KubeObject, typeOf } from '../kube/object.ts';
+import { identity, type KubeObject, typeOf } from '../kube/object.ts';
 import { readWorkload, templateOf, type Workload } from '../kube/workload.ts';
-
-export type ObjectFinder = (
-  type: string,
-  namespace: string,
-  name: string,
-) => KubeObject | undefined;
+import { groupBy } from '../source/collections.ts';
+import { type ObjectFinder, ownersOf } from './owners.ts';
 
 /** The top owners among some objects: a Deployment, but not its ReplicaSets and their pods. */
 export function findWorkloads(objects: readonly KubeObject[], find: ObjectFinder): Workload[] {
@@ -20,7 +16,7 @@ export function findWorkloads(objects: readonly KubeObject[], find: ObjectFinder
     return (lender && readWorkload(object, lender)) ?? [];
   });
   // A Deployment that lends its template to an Argo Rollout is judged as that Rollout.
-  return workloads.filter(
+  return rollUp(workloads, find).filter(
     ({ object }) => !lenders.has(identity(typeOf(object), object.namespace, object.name)),
   );
 }
@@ -37,13 +33,27 @@ export function runsBesideLender({ object, spec }: Workload, find: ObjectFinder)
 }
 
 function hasWorkloadOwner(object: KubeObject, find: ObjectFinder): boolean {
-  const reference = controllerOf(object);
-  if (!reference) return false;
-  // `kubectl get deploy,pods` leaves out the ReplicaSet between them, but its name leads on.
-  const owner =
-    find(reference.type, object.namespace, reference.name) ??
-    (reference.type === 'ReplicaSet'
-      ? find('Deployment', object.namespace, reference.name.replace(/-[a-z\d]+$/, ''))
-      : undefined);
-  return owner !== undefined && owner !== object && templateOf(owner) !== undefined;
+  return ownersOf(object, find).some(({ type, name }) => {
+    const owner = find(type, object.namespace, name);
+    return owner !== undefined && owner !== object && templateOf(owner) !== undefined;
+  });
+}
+
+/** The pods of an operator, or of a controller that is not in the input, count as one workload under its name. */
+function rollUp(workloads: readonly Workload[], find: ObjectFinder): Workload[] {
+  const topOf = ({ kind, object }: Workload) =>
+    kind === 'Pod' ? ownersOf(object, find).at(-1) : undefined;
+  const byOwner = groupBy(workloads, (each) => {
+    const top = topOf(each);
+    return top ? identity(top.type, each.object.namespace, top.name) : each;
+  });
+  return [...byOwner.values()].flatMap(([first, ...others]) => {
+    const top = first && topOf(first);
+    if (!first || !top) return first ?? [];
+    return {
+      ...first,
+      object: { ...first.object, kind: top.kind, name: top.name },
+      replicas: 1 + others.length,
+    };
+  });
 }

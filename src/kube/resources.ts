@@ -82,13 +82,17 @@ function peakOf(pod: Pod, amountOf: (container: Container) => Resources): Resour
   for (const container of pod.initContainers) {
     const withSidecars = addResources(sidecars, amountOf(container));
     if (container.role === 'sidecar') sidecars = withSidecars;
-    else peak = combine(peak, withSidecars, (a, b) => (a > b ? a : b));
+    else peak = maxOfResources(peak, withSidecars);
   }
   return peak;
 }
 
 export function addResources(a: Resources, b: Resources): Resources {
   return combine(a, b, (left, right) => left + right);
+}
+
+export function maxOfResources(a: Resources, b: Resources): Resources {
+  return combine(a, b, (left, right) => (left > right ? left : right));
 }
 
 export function multiplyResources(resources: Resources, times: number): Resources {

@@ -8,6 +8,7 @@ import { SourceFile } from '../source/source-file.ts';
 import { LoadContext, type LoadOptions } from './context.ts';
 import { discover, type PlainFile } from './discover.ts';
 import { type ManifestFile, unitsOfFiles } from './file-units.ts';
+import { isLargeList, readLargeList } from './large-list.ts';
 import { readManifestFile } from './manifest-file.ts';
 import { statOf } from './paths.ts';
 
@@ -51,6 +52,10 @@ async function loadFiles(
 ): Promise<Unit[]> {
   const manifests: ManifestFile[] = [];
   for (const { path, ...traits } of files) {
+    if (isLargeList(path)) {
+      manifests.push({ path, objects: context.attempt(() => readLargeList(path, context)) ?? [] });
+      continue;
+    }
     // The shell's <(helm template …) is a pipe with a name.
     const isPipe = traits.isNamed && statOf(path)?.isFile() === false;
     const file = context.attempt(() => context.read(path));

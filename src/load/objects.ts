@@ -1,9 +1,10 @@
 import { isBuiltInKind } from '../kube/api-versions.ts';
 import { groupOf, isBuiltInGroup, type KubeObject, readObject } from '../kube/object.ts';
 import type { Document } from '../source/document.ts';
-import { type Field, isMapping } from '../source/field.ts';
+import { Field, isMapping } from '../source/field.ts';
 import { InputError } from '../source/problem.ts';
 import { locationOf } from '../source/source-file.ts';
+import { storedReleaseIn } from './cluster/stored-release.ts';
 
 /**
  * Parses a document that should be a manifest. Of a CustomResourceDefinition only the head is
@@ -23,7 +24,7 @@ export function parseManifest(document: Document): Field {
 }
 
 const TOOL_GROUP =
-  /^(krew\.googlecontainertools\.github\.com|skaffold|kind\.x-k8s\.io|k3d\.io|eksctl\.io|(kubeadm|audit|(\w+\.)?config)\.k8s\.io|(\w+\.)?backstage\.io)$/;
+  /^(krew\.googlecontainertools\.github\.com|skaffold|kind\.x-k8s\.io|k3d\.io|(kubeadm|audit|(\w+\.)?config)\.k8s\.io|(\w+\.)?backstage\.io)$/;
 
 /** Krew, Skaffold, kubeadm and others write their settings like objects, and no cluster sees them. */
 export function isForAnotherTool(apiVersion: string, kind: string): boolean {
@@ -79,6 +80,9 @@ export function objectsIn(
   if (isForAnotherTool(apiVersion, kind)) return [];
 
   const object = readObject(root, { apiVersion, kind }, namespace);
+  const release = kind === 'Secret' ? storedReleaseIn(root.value) : undefined;
+  if (release)
+    return objectsIn(new Field(release, { locate: () => root.locate() }), namespace, reject);
   if (object.name !== '') return [object];
   // Without a name, what is not built in is the settings of some tool that we do not know.
   return isBuiltInGroup(object.group) && isBuiltInKind(kind)

@@ -62,9 +62,10 @@ function explain(issue: z.core.$ZodIssue, field: Field): string {
 }
 
 function keysAt(schema: ReturnType<typeof settingsSchema>, { parent }: Field): string[] {
-  const { charts, images, ignore } = schema.shape;
+  const { charts, images, pools, ignore } = schema.shape;
   if (!parent) return Object.keys(schema.shape);
-  const list = parent.key === 'charts' ? charts : parent.key === 'images' ? images : ignore;
+  const list =
+    Object.entries({ charts, images, pools }).find(([key]) => key === parent.key)?.[1] ?? ignore;
   return Object.keys(list.unwrap().element.shape);
 }
 

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { POOL_ROLES } from '../kube/node-pool.ts';
+import { parseQuantity } from '../kube/quantity.ts';
 import { parseKubeVersion } from '../kube/version.ts';
 
 const version = z
@@ -38,6 +40,43 @@ const image = z.strictObject({
     .describe('Build arguments.'),
 });
 
+const quantity = z
+  .union([z.string(), z.number()])
+  .refine((value) => parseQuantity(value) !== undefined, 'it must be a quantity such as 4 or 16Gi');
+const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'] as const;
+const taint = z.union(
+  [
+    z
+      .string()
+      .regex(
+        new RegExp(`^[^=:\\s]+(=[^=:\\s]*)?:(${EFFECTS.join('|')})$`),
+        'it must be written as key=value:NoSchedule',
+      ),
+    z.strictObject({ key: z.string(), value: z.string().optional(), effect: z.enum(EFFECTS) }),
+  ],
+  'it must be written as key=value:NoSchedule',
+);
+
+const pool = z.strictObject({
+  name: z.string().describe('If a pool of this name is found in the input, the entry adds to it.'),
+  nodes: z.int().min(0).optional().describe('How many nodes it has.'),
+  maxNodes: z.int().min(0).optional().describe('How many an autoscaler may give it.'),
+  zones: z.array(z.string()).optional(),
+  labels: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('Of its nodes. Real nodes that have them all are its own.'),
+  taints: z.array(taint).optional(),
+  cpu: quantity.optional().describe('What pods can have of each node.'),
+  memory: quantity.optional(),
+  pods: z.int().min(0).optional(),
+  role: z.enum(POOL_ROLES).optional(),
+  workloads: z
+    .array(z.string())
+    .optional()
+    .describe('What belongs in it: NAME, KIND/NAME or NAMESPACE/KIND/NAME. * matches any text.'),
+});
+
 /** The rule ids come from the caller, because rules are further down the import order. */
 export function settingsSchema(ruleIds: readonly string[]) {
   const rule = z.enum(ruleIds);
@@ -69,6 +108,7 @@ export function settingsSchema(ruleIds: readonly string[]) {
         .optional()
         .describe('How to render charts. List one several times for several releases.'),
       images: z.array(image).optional().describe('Which Dockerfile builds which image.'),
+      pools: z.array(pool).optional().describe('The node pools.'),
       namespace: z.string().optional().describe('The namespace of objects that name none.'),
       kubeVersion: version.optional().describe('The Kubernetes version in use.'),
       targetVersion: version.optional().describe('The Kubernetes version to be ready for.'),

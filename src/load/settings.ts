@@ -2,11 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { matchesGlob } from '../image/glob.ts';
 import { parseImageReference } from '../kube/image-reference.ts';
+import type { PoolDescription } from '../kube/node-pool.ts';
 import type { Field } from '../source/field.ts';
 import { readSourceFile } from '../source/read-file.ts';
 import type { LoadOptions } from './context.ts';
 import { argumentsIn } from './images/build.ts';
 import { isInside, isReallyInside, nameFrom, repositoryOf, statOf, upFrom } from './paths.ts';
+import { readPoolSettings } from './pool-settings.ts';
 import type { SettingsData } from './settings-schema.ts';
 
 const SETTINGS_FILES = ['seatrial.yaml', 'seatrial.yml'];
@@ -30,6 +32,7 @@ export interface Settings extends Pick<
   readonly paths: readonly string[];
   readonly charts: LoadOptions['charts'];
   readonly images: LoadOptions['images'];
+  readonly pools: readonly PoolDescription[];
   readonly isExcluded: (path: string) => boolean;
   readonly ignores: readonly Ignore[];
 }
@@ -38,6 +41,7 @@ export const NO_SETTINGS: Settings = {
   paths: [],
   charts: [],
   images: [],
+  pools: [],
   isExcluded: () => false,
   ignores: [],
 };
@@ -130,6 +134,9 @@ export async function readSettings(
               },
       };
     }),
+    pools: (data.pools ?? []).map(({ role }, index) =>
+      readPoolSettings(root.get('pools', index), role),
+    ),
     ignores: (data.ignore ?? []).map(({ rule, namespace, object, path: pattern, reason }) => ({
       rule,
       namespace,

@@ -41,3 +41,10 @@ export function printable(text: string): string {
 export function formatLocation({ file, line }: Location): string {
   return printable(line === undefined ? file : `${file}:${line}`);
 }
+
+export function paragraphs(blocks: readonly (readonly string[])[]): string {
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}

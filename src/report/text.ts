@@ -3,7 +3,7 @@ import { SEVERITIES } from '../rules/rule.ts';
 import { groupBy } from '../source/collections.ts';
 import type { Problem } from '../source/problem.ts';
 import { count, list } from '../source/words.ts';
-import { formatLocation, type Terminal } from './terminal.ts';
+import { formatLocation, paragraphs, type Terminal } from './terminal.ts';
 import { findingLines, SEVERITY_STYLES } from './text/finding.ts';
 import { imageLines } from './text/images.ts';
 import { tableLines } from './text/table.ts';
@@ -74,11 +74,4 @@ function summaryLines(result: CheckResult, hasAdvice: boolean, terminal: Termina
     `${list(counts)} in ${list(subjects)}.`,
     ...terminal.wrap(notes.filter(Boolean).join(' ')).map((line) => terminal.paint('dim', line)),
   ];
-}
-
-function paragraphs(blocks: readonly (readonly string[])[]): string {
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join('\n')}\n`)
-    .join('\n');
 }

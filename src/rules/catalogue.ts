@@ -26,6 +26,7 @@ import { labelsNotUnique } from './drain/labels-not-unique.ts';
 import { missingIdentityLabels } from './drain/missing-identity-labels.ts';
 import { noBudget } from './drain/no-budget.ts';
 import { releasesCollide } from './drain/releases-collide.ts';
+import { replacementUnschedulable } from './drain/replacement-unschedulable.ts';
 import { resistsEviction } from './drain/resists-eviction.ts';
 import { singleReplica } from './drain/single-replica.ts';
 import { autoscalerCannotGrow } from './peak/autoscaler-cannot-grow.ts';
@@ -34,10 +35,15 @@ import { autoscalerTargetMissing } from './peak/autoscaler-target-missing.ts';
 import { livenessAsStrictAsReadiness } from './peak/liveness-as-strict-as-readiness.ts';
 import { missingResources } from './peak/missing-resources.ts';
 import { noWorkerMetrics } from './peak/no-worker-metrics.ts';
+import { noisyNeighbours } from './peak/noisy-neighbours.ts';
+import { poolNotPinned } from './peak/pool-not-pinned.ts';
+import { poolNotTainted } from './peak/pool-not-tainted.ts';
 import { probeSharesWorkers } from './peak/probe-shares-workers.ts';
 import { workersExceedMemory } from './peak/workers-exceed-memory.ts';
 import { architectureUnpinned } from './restart/architecture-unpinned.ts';
 import { deprecatedNodeLabel } from './restart/deprecated-node-label.ts';
+import { noNodeFits } from './restart/no-node-fits.ts';
+import { nodeNoLongerMatches } from './restart/node-no-longer-matches.ts';
 import { npmUpdateNotifier } from './restart/npm-update-notifier.ts';
 import { retiredNpmFlag } from './restart/retired-npm-flag.ts';
 import { slowStartKilled } from './restart/slow-start-killed.ts';
@@ -76,11 +82,14 @@ export const RULES: readonly Rule[] = [
   budgetHoldsUnhealthy,
   noBudget,
   singleReplica,
+  replacementUnschedulable,
   resistsEviction,
   labelsNotUnique,
   missingIdentityLabels,
   releasesCollide,
   deprecatedNodeLabel,
+  nodeNoLongerMatches,
+  noNodeFits,
   architectureUnpinned,
   npmUpdateNotifier,
   retiredNpmFlag,
@@ -97,6 +106,9 @@ export const RULES: readonly Rule[] = [
   autoscalerTargetMissing,
   autoscalerCannotGrow,
   missingResources,
+  poolNotPinned,
+  poolNotTainted,
+  noisyNeighbours,
   noWorkerMetrics,
 ];
 

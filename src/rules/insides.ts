@@ -5,7 +5,7 @@ import type { NodeShutdown } from '../image/node/shutdown.ts';
 import { type Launch, programOf } from '../image/shell/state.ts';
 import { spell } from '../image/text.ts';
 import type { Images, Inside } from '../inventory/images.ts';
-import { mark, type Mark, type ProcessStep } from './rule.ts';
+import { mark, type Mark, type ProcessStep, RUNS_THAT_IMAGE } from './rule.ts';
 import { nameOf } from './wording.ts';
 
 /** "Deployment web", "container proxy of Deployment web", or "the image of api/Dockerfile". */
@@ -17,7 +17,7 @@ export function subjectOf({ object, workload, container }: Inside): string {
 
 /** Ties a finding in a Dockerfile to the manifest, and so shows which image it was taken for. */
 export function imageMarks({ container, hasDockerfile }: Inside): Mark[] {
-  return container && hasDockerfile ? [mark(container.field.get('image'), 'runs that image')] : [];
+  return container && hasDockerfile ? [mark(container.field.get('image'), RUNS_THAT_IMAGE)] : [];
 }
 
 export function deliveryIn({ workload }: Inside, chain: Chain): Delivery {

@@ -24,6 +24,9 @@ export interface Mark {
   readonly label: string;
 }
 
+/** The label of a line that only ties a finding to a manifest. Findings that differ in nothing else are one. */
+export const RUNS_THAT_IMAGE = 'runs that image';
+
 export function mark(at: Locatable, label: string): Mark {
   return { at, label };
 }

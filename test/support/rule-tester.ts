@@ -1,15 +1,17 @@
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../src/check/findings.ts';
 import { judge } from '../../src/check/judge.ts';
+import { fleetOf } from '../../src/inventory/fleet.ts';
 import { dockerfileObject, inspectImages, inspectLoneImage } from '../../src/inventory/images.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { identityOf } from '../../src/kube/object.ts';
 import { NEWEST_KNOWN_VERSION } from '../../src/kube/version.ts';
 import { objectsIn } from '../../src/load/objects.ts';
+import { readPoolSettings } from '../../src/load/pool-settings.ts';
 import { RULES } from '../../src/rules/catalogue.ts';
 import type { Rule, Severity } from '../../src/rules/rule.ts';
 import { SourceFile } from '../../src/source/source-file.ts';
-import { splitDocuments } from '../../src/source/split-documents.ts';
+import { parseSingleDocument, splitDocuments } from '../../src/source/split-documents.ts';
 import { filesOf, imageOf } from './images.ts';
 import { manifests } from './manifests.ts';
 
@@ -52,6 +54,13 @@ function read(fragments: string, release = 'first') {
   );
 }
 
+function poolsOf(settings = '') {
+  return parseSingleDocument(new SourceFile('seatrial.yaml', settings))
+    .get('pools')
+    .items()
+    .map((pool) => readPoolSettings(pool, pool.get('role').text() as any));
+}
+
 /** Runs the whole catalogue, so that a finding which another rule explains is not counted. */
 async function run(rule: Rule, { against, kubeVersion, targetVersion, ...input }: Input) {
   const { '': yaml = '', ...files } = filesOf(input.yaml);
@@ -66,13 +75,10 @@ async function run(rule: Rule, { against, kubeVersion, targetVersion, ...input }
   );
   const secondRelease = yaml.includes(RELEASE) ? read(yaml, 'second') : undefined;
   const inUse = kubeVersion ?? targetVersion ?? NEWEST_KNOWN_VERSION;
-  const inventory = new Inventory({
-    name: 'case',
-    type: 'files',
-    objects,
-    previous,
-    secondRelease,
-  });
+  const inventory = new Inventory(
+    { name: 'case', type: 'files', objects, previous, secondRelease },
+    fleetOf(objects, poolsOf(files['seatrial.yaml']), false),
+  );
   const image = 'Dockerfile' in files ? imageOf(files) : undefined;
   const context = {
     inventory,

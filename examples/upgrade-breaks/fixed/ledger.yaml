@@ -12,8 +12,6 @@ spec:
       labels:
         app: ledger
     spec:
-      nodeSelector:
-        kubernetes.io/os: linux
       containers:
         - name: ledger
           image: example.com/billing/ledger:1.9.3

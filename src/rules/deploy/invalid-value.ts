@@ -1,3 +1,4 @@
+import { controllerOf } from '../../kube/object.ts';
 import { rejectionsOf } from '../../kube/validation.ts';
 import { formatPath } from '../../source/field.ts';
 import { mark, type Rule } from '../rule.ts';
@@ -23,6 +24,8 @@ export const invalidValue: Rule = {
 
   *check({ inventory }) {
     for (const object of inventory.objects) {
+      // The API server has accepted what a controller made.
+      if (object.isLive && controllerOf(object)) continue;
       for (const { field, reason } of rejectionsOf(object)) {
         const path = formatPath(field.path.slice(object.field.path.length));
         // An environment variable's value may be a password that only lacks its quotes.

@@ -4,15 +4,17 @@ import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affin
 import { type RollingStrategy, rolloutLimits, strategyOf } from '../../kube/rollout.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { count } from '../../source/words.ts';
+import { explainNoRoom, placementOf } from '../placement.ts';
 import { type Mark, mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 import { alwaysSurges, maxUnavailableField, startsSecondSet } from './strategy-fields.ts';
+import { lackOfSurgeRoom } from './surge-room.ts';
 
 export const rolloutStalls: Rule = {
   id: 'rollout-stalls',
   operation: 'deploy',
   severities: ['error', 'warning'],
-  what: "A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where a quota shows it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, for a full quota that only slows the rollout, and for a quota that holds only part of an Argo Rollout's second set of pods.",
+  what: "A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where the nodes or a quota show it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, where a pool can add a node, for a full quota that only slows the rollout, and for a quota that holds only part of an Argo Rollout's second set of pods.",
   why: 'The default `maxUnavailable` of 25% rounds down to 0 for up to three replicas. The new pod stays Pending, the old ones keep serving, and after ten minutes the Deployment reports ProgressDeadlineExceeded without rolling back.',
   example: `
   kind: Deployment
@@ -82,7 +84,8 @@ function replicaStall(
 ): Stall | undefined {
   const { floor } = inventory.scaleOf(workload);
   if (floor === undefined) return undefined;
-  const replicas = Math.max(1, floor);
+  // A live workload is rolled at the size that it has now.
+  const replicas = Math.max(1, (workload.object.isLive ? workload.replicas : undefined) ?? floor);
   const { unavailable } = rolloutLimits(strategy, replicas);
   const extraPods = startsSecondSet(strategy) ? replicas : 1;
   const [waits, makeWay] = alwaysSurges(strategy)
@@ -122,7 +125,23 @@ function replicaStall(
     };
   }
 
-  const conflict = unavailable === 0 ? conflictOf(workload, inventory) : undefined;
+  const placement = unavailable === 0 ? placementOf(inventory) : undefined;
+  const noRoom = placement && lackOfSurgeRoom(placement, workload);
+  if (noRoom) {
+    const { growingPool: pool, isCertain } = noRoom;
+    const outcome = pool
+      ? `will wait until the pool ${pool.name} has added a node`
+      : `${isCertain ? 'will' : 'may'} stall: no node takes the new pod`;
+    return {
+      severity: isCertain && !pool ? 'error' : 'warning',
+      message: `A rollout of ${nameOf(workload)} ${outcome}.`,
+      marks: [noRoom.mark, ...strategyMarks],
+      detail: `${waits} ${explainNoRoom(noRoom)}`,
+      help: `${makeWay}, so that an old pod makes way for the new one`,
+    };
+  }
+
+  const conflict = unavailable === 0 && !placement ? conflictOf(workload, inventory) : undefined;
   if (!conflict) return undefined;
   return {
     severity: 'warning',

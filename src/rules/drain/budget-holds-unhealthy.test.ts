@@ -13,6 +13,23 @@ const policy = (value: string) =>
 
 testRule(budgetHoldsUnhealthy, {
   fires: {
+    'a lone replica that is crashing': {
+      yaml: `
+        kind: StatefulSet
+        ---
+        {kind: PodDisruptionBudget, spec: {maxUnavailable: 1}}
+        ---
+        kind: Pod
+        metadata:
+          name: web-0
+          labels: {app: web}
+          ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: web, controller: true}]
+        spec: {nodeName: node-1}
+        status: {phase: Running, conditions: [{type: Ready, status: "False"}]}`,
+      severity: 'error',
+      says: 'Draining node-1 will hang: web-0 is not ready',
+      affects: ['StatefulSet/web'],
+    },
     'the default policy, from 1.27': {
       yaml: unit(deployment(3), ONE_DOWN),
       kubeVersion: 27,

@@ -1,14 +1,22 @@
-import { UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { type Budget, budgetStatus, UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
+import { refusalToEvict } from '../../kube/eviction.ts';
+import type { KubeVersion } from '../../kube/version.ts';
+import { isLeftByDrain } from '../../simulate/drain-node.ts';
+import type { Pod } from '../../simulate/world/pod.ts';
+import { append, unique } from '../../source/collections.ts';
 import { isPlaceholder } from '../../source/placeholder.ts';
-import { mark, type Rule } from '../rule.ts';
+import { list } from '../../source/words.ts';
+import { livePlacementOf } from '../placement.ts';
+import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { coveredBy, isEvicted } from './coverage.ts';
+import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
 export const budgetHoldsUnhealthy: Rule = {
   id: 'budget-holds-unhealthy',
   operation: 'drain',
-  severities: ['advice'],
-  what: 'A PodDisruptionBudget would refuse to evict pods that are not ready. It is reported from Kubernetes 1.27, where the policy that frees them is on by default.',
+  severities: ['error', 'advice'],
+  what: 'A PodDisruptionBudget would refuse to evict pods that are not ready. It is an error when a cluster or snapshot shows such pods. The advice is given from Kubernetes 1.27, where the policy that frees them is on by default.',
   why: 'While a workload is below its budget, even its crash-looping pods cannot be evicted. One broken application then holds up the upgrade of a whole cluster.',
   example: `
   kind: Deployment
@@ -24,8 +32,10 @@ export const budgetHoldsUnhealthy: Rule = {
   },
 
   *check({ inventory, kubeVersion }) {
+    const held = heldPodsIn(inventory);
+    for (const [budget, pods] of held) yield reportOf(budget, pods, kubeVersion);
     if (kubeVersion < UNHEALTHY_POLICY_SINCE) return;
-    for (const budget of inventory.budgets) {
+    for (const budget of inventory.budgets.filter((each) => !held.has(each))) {
       const policy = budget.object.field.get('spec', 'unhealthyPodEvictionPolicy');
       const workloads = coveredBy(budget, inventory).filter(isEvicted);
       const [victim] = workloads;
@@ -41,3 +51,46 @@ export const budgetHoldsUnhealthy: Rule = {
     }
   },
 };
+
+/** Unready pods whose eviction is refused now, by a budget that would be in order if all were healthy. */
+function heldPodsIn(inventory: Inventory): Map<Budget, Pod[]> {
+  const held = new Map<Budget, Pod[]>();
+  const world = inventory.budgets.length > 0 ? livePlacementOf(inventory)?.world : undefined;
+  for (const pod of [...(world?.occupancy.hosts.values() ?? [])].flatMap(({ residents }) => [
+    ...residents,
+  ])) {
+    const states = pod.isStuck && !isLeftByDrain(pod) ? (world?.budgets.statesFor(pod) ?? []) : [];
+    const [state] = states;
+    if (!state?.budget.limit || refusalToEvict(pod, states)?.cause !== 'none-to-spare') continue;
+    const size = state.status.expectedPods;
+    if (
+      budgetStatus(state.budget.limit, { total: size, healthy: size, scale: size })
+        .disruptionsAllowed > 0
+    )
+      append(held, state.budget, pod);
+  }
+  return held;
+}
+
+function reportOf({ object }: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {
+  const workloads = unique(pods.flatMap(({ subject }) => subject.workload ?? []));
+  const nodes = unique(pods.flatMap(({ node }) => node ?? []));
+  const names = pods.map(({ name }) => name);
+  return {
+    severity: 'error',
+    object,
+    workloads,
+    message: `Draining ${list(nodes, 3)} will hang: ${list(names, 3)} ${names.length === 1 ? 'is' : 'are'} not ready, and ${nameOf(object)} does not let such pods go.`,
+    marks: [
+      mark(
+        object.field.get('spec', 'unhealthyPodEvictionPolicy'),
+        'unready pods are protected too',
+      ),
+    ],
+    detail: UPGRADE_FAILS,
+    help:
+      kubeVersion >= UNHEALTHY_POLICY_SINCE
+        ? 'set unhealthyPodEvictionPolicy: AlwaysAllow, or mend the pods'
+        : 'mend the pods, or delete them by hand during the drain',
+  };
+}

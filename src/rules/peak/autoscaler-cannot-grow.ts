@@ -1,12 +1,20 @@
-import { mark, type Rule } from '../rule.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { headerAmong } from '../../inventory/snapshot.ts';
+import type { Autoscaler } from '../../kube/autoscaler.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { remedyFor } from '../../simulate/aftermath.ts';
+import { roomForMore } from '../../simulate/room.ts';
+import { MOST_REPLICAS } from '../../simulate/scene/assumed.ts';
+import { explainNoRoom, hasOwnScheduler, obstacleMark, placementOf } from '../placement.ts';
+import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 
 export const autoscalerCannotGrow: Rule = {
   id: 'autoscaler-cannot-grow',
   operation: 'peak',
   severities: ['warning'],
-  what: "A quota stops a workload short of its autoscaler's maximum, even with everything else at its smallest.",
-  why: 'The autoscaler asks for more pods and none is created. It shows only as a FailedCreate event, at the busiest moment.',
+  what: "A quota, the nodes or anti-affinity stop a workload short of its autoscaler's maximum, or the cluster has no metrics API. A pool that can add nodes counts with all that it may add.",
+  why: 'The autoscaler asks for more pods and none is created, or none finds a node. It shows only as an event, at the busiest moment.',
   example: `
   kind: Deployment
   ---
@@ -17,22 +25,78 @@ export const autoscalerCannotGrow: Rule = {
   spec:
 -   hard: {pods: 10}
 +   hard: {pods: 25}`,
-  fix: { note: 'Raise the quota, or lower the maximum to what can really run.' },
+  fix: { note: 'Make room, or lower the maximum to what can really run.' },
 
   *check({ inventory }) {
+    const hasMetrics = headerAmong(inventory.ofType('Snapshot.seatrial.dev'))?.apiGroups?.includes(
+      'metrics.k8s.io',
+    );
     for (const workload of inventory.workloads) {
       const { autoscaler, floor, ceiling } = inventory.scaleOf(workload);
+      if (!autoscaler) continue;
+      const common = { severity: 'warning', object: autoscaler.object } as const;
+      const [metric] = autoscaler.utilisationMetrics;
+      if (hasMetrics === false && metric) {
+        const message = `${nameOf(workload)} will never scale on ${metric.resource}: the cluster has no metrics API.`;
+        yield {
+          ...common,
+          message,
+          marks: [mark(metric.field, 'needs metrics.k8s.io')],
+          help: 'install metrics-server',
+        };
+        continue;
+      }
       // KEDA's default maximum of 100 is nobody's plan.
-      if (!autoscaler?.ceilingField.isSet || floor === undefined || ceiling === undefined) continue;
-      const room = inventory.capacity.roomFor(workload.pod);
-      if (!room || floor + room.pods >= ceiling) continue;
-      yield {
-        severity: 'warning',
-        object: autoscaler.object,
-        message: `${nameOf(workload)} cannot grow past ${floor + room.pods} of its ${ceiling} pods: ${nameOf(room.limit.quota)} runs out of ${room.limit.name}.`,
-        marks: [mark(autoscaler.ceilingField, 'cannot be reached'), quotaMark(room)],
-        help: 'raise the quota, with room for a rollout on top, or lower the maximum',
-      };
+      if (!autoscaler.ceilingField.isSet || floor === undefined || ceiling === undefined) continue;
+      const cap =
+        quotaCap(workload, autoscaler, floor, ceiling, inventory) ??
+        nodeCap(workload, autoscaler, ceiling, inventory);
+      if (cap) yield { ...common, ...cap };
     }
   },
 };
+
+type Cap = Omit<Report, 'severity' | 'object'>;
+
+function quotaCap(
+  workload: Workload,
+  { ceilingField }: Autoscaler,
+  floor: number,
+  ceiling: number,
+  inventory: Inventory,
+): Cap | undefined {
+  const room = inventory.capacity.roomFor(workload.pod);
+  if (!room || floor + room.pods >= ceiling) return undefined;
+  return {
+    message: `${nameOf(workload)} cannot grow past ${floor + room.pods} of its ${ceiling} pods: ${nameOf(room.limit.quota)} runs out of ${room.limit.name}.`,
+    marks: [mark(ceilingField, 'cannot be reached'), quotaMark(room)],
+    help: 'raise the quota, with room for a rollout on top, or lower the maximum',
+  };
+}
+
+function nodeCap(
+  workload: Workload,
+  { ceilingField }: Autoscaler,
+  ceiling: number,
+  inventory: Inventory,
+): Cap | undefined {
+  const placement =
+    inventory.fleet?.isWhole && !hasOwnScheduler(workload) ? placementOf(inventory) : undefined;
+  const placed = placement?.podsOf(workload).filter(({ node }) => node !== undefined) ?? [];
+  const [like] = placed;
+  // Each pod of a StatefulSet has a volume of its own, which says nothing of where the next can go.
+  if (!placement || !like || (workload.kind === 'StatefulSet' && like.demands.claims.length > 0))
+    return undefined;
+  const { pods, noRoom } = roomForMore(
+    placement.world,
+    like,
+    Math.min(ceiling, MOST_REPLICAS) - placed.length,
+  );
+  if (!noRoom) return undefined;
+  return {
+    message: `${nameOf(workload)} cannot grow past ${placed.length + pods} of its ${ceiling} pods: no node takes another.`,
+    marks: [mark(ceilingField, 'cannot be reached'), obstacleMark(workload, noRoom, like.demands)],
+    detail: explainNoRoom(noRoom),
+    help: `${remedyFor(noRoom.obstacles)}, or lower the maximum`,
+  };
+}

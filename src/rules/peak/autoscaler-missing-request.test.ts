@@ -22,6 +22,15 @@ const limitRange = (namespace: string) =>
 
 testRule(autoscalerMissingRequest, {
   fires: {
+    'a live namespace whose LimitRanges were read': {
+      yaml: `
+        {kind: Deployment, metadata: {uid: a}}
+        ---
+        kind: HorizontalPodAutoscaler
+        ---
+        {apiVersion: seatrial.dev/v1, kind: Snapshot}`,
+      severity: 'error',
+    },
     'the default metric, and a LimitRange only elsewhere': {
       yaml: unit('kind: Deployment', ON_CPU, limitRange('shop')),
       severity: 'warning',

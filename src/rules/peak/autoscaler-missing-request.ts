@@ -1,17 +1,19 @@
 import { hasUnknownResources } from '../../inventory/capacity.ts';
+import { headerAmong } from '../../inventory/snapshot.ts';
 import { titleOf } from '../../kube/object.ts';
-import { containerRequirements, podLevelRequirements } from '../../kube/resources.ts';
+import { containerRequirements, NO_DEFAULTS, podLevelRequirements } from '../../kube/resources.ts';
 import { groupBy, unique } from '../../source/collections.ts';
 import { isPlaceholder } from '../../source/placeholder.ts';
 import { list } from '../../source/words.ts';
+import { livePlacementOf } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 export const autoscalerMissingRequest: Rule = {
   id: 'autoscaler-missing-request',
   operation: 'peak',
-  severities: ['warning'],
-  what: "An autoscaler scales on utilisation, and a container or sidecar has no request for that resource. A limit or a LimitRange's default counts as a request. It is a warning because the namespace may have a LimitRange that was not seen.",
+  severities: ['error', 'warning'],
+  what: "An autoscaler scales on utilisation, and a container or sidecar has no request for that resource. A limit or a LimitRange's default counts as a request. It is an error where a cluster or snapshot shows it. Otherwise it is a warning, because the namespace may have a LimitRange that was not seen.",
   why: 'Utilisation is use divided by requests. One container without the request fails the whole metric with "missing request for cpu", and the autoscaler never adds a pod.',
   example: `
   kind: Deployment
@@ -29,11 +31,22 @@ export const autoscalerMissingRequest: Rule = {
   },
 
   *check({ inventory }) {
+    const header = headerAmong(inventory.ofType('Snapshot.seatrial.dev'));
     for (const workload of inventory.workloads) {
-      const { pod } = workload;
+      if (inventory.autoscalersOf(workload).length === 0) continue;
+      // What runs has had its defaults and its injected sidecars added.
+      const running = workload.object.isLive
+        ? livePlacementOf(inventory)
+            ?.podsOf(workload)
+            .find(({ demands }) => demands.pod.field !== workload.pod.field)
+        : undefined;
+      const pod = running?.demands.pod ?? workload.pod;
+      const isProven =
+        running !== undefined ||
+        (workload.object.isLive && header?.unseen.includes('limitranges') === false);
       if (hasUnknownResources(pod.spec)) continue;
       for (const autoscaler of inventory.autoscalersOf(workload)) {
-        const defaults = inventory.capacity.defaultsIn(pod.namespace);
+        const defaults = running ? NO_DEFAULTS : inventory.capacity.defaultsIn(pod.namespace);
         const gaps = autoscaler.utilisationMetrics.flatMap((metric) => {
           if (isPlaceholder(metric.resource)) return [];
           if (
@@ -60,7 +73,7 @@ export const autoscalerMissingRequest: Rule = {
           return `${resource} on ${names.length === 1 ? 'container' : 'containers'} ${list(names)}`;
         });
         yield {
-          severity: 'warning',
+          severity: isProven ? 'error' : 'warning',
           object: workload.object,
           message: `${nameOf(workload)} will not scale on ${list([...byResource.keys()])}: there is no request for ${lacking.join(', or ')}.`,
           marks: [

@@ -1,6 +1,8 @@
+import { type Fleet, possibleNodes, suits } from '../../inventory/fleet.ts';
 import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/node-selection.ts';
 import type { Pod } from '../../kube/pod.ts';
 import { meets } from '../../kube/selector.ts';
+import { readTolerations } from '../../kube/taint.ts';
 import { subjectOf } from '../insides.ts';
 import { mark, type Rule } from '../rule.ts';
 
@@ -13,7 +15,7 @@ export const architectureUnpinned: Rule = {
   id: 'architecture-unpinned',
   operation: 'restart',
   severities: ['warning'],
-  what: "An image is built for one architecture, and its pod may land on another. The architecture comes from the last stage's `--platform`, from the platforms in a skaffold, compose or bake file, or from the name or tag of the image or its base.",
+  what: "An image is built for one architecture, and its pod may land on another, as far as the nodes are known. The architecture comes from the last stage's `--platform`, from the platforms in a skaffold, compose or bake file, or from the name or tag of the image or its base.",
   why: 'The scheduler does not look at images. On the day that the cluster gains a node of another architecture, a pod that is moved there fails with "exec format error".',
   example: `
   kind: Deployment
@@ -26,11 +28,17 @@ export const architectureUnpinned: Rule = {
   CMD ["/shop"]`,
   fix: { safety: 'safe', note: 'Or build the image for every architecture that the cluster has.' },
 
-  *check({ images }) {
+  *check({ images, inventory: { fleet } }) {
     for (const inside of images.all) {
       const { workload, object } = inside;
       const { architecture } = inside.image;
-      if (!workload || !architecture || !mayLeave(workload.pod, architecture.value)) continue;
+      if (!workload || !architecture) continue;
+      const { pod } = workload;
+      if (
+        !mayLeave(pod, architecture.value) ||
+        (fleet?.isWhole && !hasOtherNode(fleet, pod, architecture.value))
+      )
+        continue;
       yield {
         severity: 'warning',
         object,
@@ -65,5 +73,17 @@ function mayLeave(pod: Pod, architecture: string): boolean {
           .filter(({ key }) => ARCHITECTURE_LABELS.includes(key))
           .every((each) => meets(each, new Map([[each.key, other]])) === 'yes'),
       ),
+  );
+}
+
+function hasOtherNode(fleet: Fleet, pod: Pod, architecture: string): boolean {
+  const isOther = {
+    key: 'kubernetes.io/arch',
+    operator: 'In',
+    values: ARCHITECTURES.filter((each) => each !== architecture),
+  };
+  const terms = nodeRequirementsOf(pod).map((term) => [...term, isOther]);
+  return possibleNodes(fleet).some((node) =>
+    suits(node, terms, readTolerations(pod.spec.get('tolerations'))),
   );
 }

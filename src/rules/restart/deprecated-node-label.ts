@@ -1,9 +1,10 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type DeprecatedNodeKey, deprecatedKeysIn } from '../../kube/node-labels.ts';
-import { isBuiltInGroup, type KubeObject } from '../../kube/object.ts';
+import { controllerOf, isBuiltInGroup, type KubeObject } from '../../kube/object.ts';
 import { templateOf } from '../../kube/workload.ts';
 import { groupBy } from '../../source/collections.ts';
 import type { Field } from '../../source/field.ts';
+import { noSuitableNode } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -32,7 +33,11 @@ export const deprecatedNodeLabel: Rule = {
   },
 
   *check({ inventory }) {
-    for (const object of inventory.objects) {
+    const tops = new Set(inventory.workloads.map(({ object }) => object.field));
+    // The ReplicaSets and pods of a workload only repeat what it says.
+    for (const object of inventory.objects.filter(
+      (each) => !templateOf(each) || tops.has(each.field) || !controllerOf(each),
+    )) {
       const uses = placementFieldsOf(object).flatMap(usesIn);
       for (const [{ key, replacement, status }, sameKey] of groupBy(
         uses,
@@ -51,6 +56,7 @@ export const deprecatedNodeLabel: Rule = {
             : `${nameOf(object)} relies on the deprecated node ${isToleration ? 'taint' : 'label'} ${key}.`,
           marks: [first, ...others.slice(0, 3)],
           detail: status,
+          causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNode) : [],
           help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
         };
       }
@@ -120,14 +126,16 @@ function isRequired(field: Field): boolean {
 }
 
 function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
-  const nodes = inventory.ofType('Node');
+  const { fleet } = inventory;
   // A DaemonSet that matches no node simply has no pods.
   const hasPods = inventory
     .workloadsOf(object)
     .some((each) => each.kind !== 'DaemonSet' && inventory.hasPods(each));
   return (
     hasPods &&
-    nodes.length > 0 &&
-    nodes.every(({ field }) => field.get('metadata', 'labels', key).value === undefined)
+    fleet !== undefined &&
+    fleet.isReal &&
+    fleet.isWhole &&
+    fleet.nodes.every(({ labels }) => !labels.has(key))
   );
 }

@@ -1,0 +1,60 @@
+import type { Command } from 'commander';
+import type { InputOptions } from '../check/options.ts';
+import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/version.ts';
+import { formatProblems } from '../report/text.ts';
+import type { Problem } from '../source/problem.ts';
+import { type Io, terminalOf } from './io.ts';
+import { repeatable } from './options.ts';
+import { progressLine } from './progress.ts';
+
+export function withClusterAddress(command: Command): Command {
+  return command
+    .option('--context <name>', "kubectl's context (default: the current one)")
+    .option('--kubeconfig <file>', "kubectl's settings");
+}
+
+/** The argument and options of every command that reads manifests or a cluster. */
+export function withInputOptions(command: Command): Command {
+  command
+    .argument(
+      '[path...]',
+      'files, folders, charts, kustomizations or a snapshot; - for standard input (default: here)',
+    )
+    .optionsGroup('Input:')
+    .option(
+      '--kube-version <version>',
+      `the Kubernetes version in use (default: the cluster's, else ${formatKubeVersion(NEWEST_KNOWN_VERSION)})`,
+    )
+    .option('--target-version <version>', 'the version to be ready for (default: the one in use)')
+    .option(
+      '-n, --namespace <name>',
+      'for charts and objects that name none; of a cluster, the only one to read',
+    )
+    .addOption(
+      repeatable('--nodes <file>', 'Node objects, or the node pools of kOps, eksctl or Karpenter'),
+    )
+    .option('--config <file>', 'settings (default: the nearest seatrial.yaml)')
+    .option('--no-config', 'use no settings file')
+    .optionsGroup('Cluster:')
+    .option('--cluster', 'read a live cluster through kubectl; it changes nothing');
+  return withClusterAddress(command)
+    .optionsGroup('Helm and Kustomize:')
+    .addOption(repeatable('-f, --values <file>', 'a values file for each chart'))
+    .addOption(repeatable('--set <key=value>', 'a value for each chart'))
+    .option('--release-name <name>', 'the release to render (default: release-name)')
+    .option('--allow-remote', 'let Kustomize download remote bases')
+    .option('--allow-plugins', "let Kustomize run plugins, which is running the repository's code");
+}
+
+/** What the process adds to the flags. */
+export function inputsOf(paths: readonly string[], io: Io): InputOptions {
+  return { paths, cwd: io.cwd, stdin: io.readStdin, onProgress: progressLine(io.stderr) };
+}
+
+export function writeReport(report: string, problems: readonly Problem[], io: Io): void {
+  io.stdout.write(report);
+  if (problems.length > 0)
+    io.stderr.write(
+      `${report === '' ? '' : '\n'}${formatProblems(problems, terminalOf(io.stderr, io))}`,
+    );
+}

@@ -1,0 +1,73 @@
+import type { Demands } from './demands.ts';
+import {
+  affinityFilter,
+  antiAffinityFilter,
+  type NodeFilter,
+  spreadFilter,
+} from './neighbour-filters.ts';
+import { lastingObstacle, portObstacle, resourceObstacle, volumeObstacle } from './node-filters.ts';
+import type { Obstacle } from './obstacle.ts';
+import type { Host, Occupancy, Resident } from './occupancy.ts';
+
+export type HostFilter = (host: Host) => Obstacle | undefined;
+
+/** The scheduler's filters for one pod, in their order. It holds until a pod is added or removed. */
+export function filterFor(demands: Demands, occupancy: Occupancy): HostFilter {
+  const everywhere = claimObstacle(demands, occupancy);
+  const neighbours: NodeFilter[] = demands.spreads.map((spread) =>
+    spreadFilter(spread, demands, occupancy),
+  );
+  if (demands.affinity.length > 0) neighbours.push(affinityFilter(demands, occupancy));
+  if (demands.antiAffinity.length + occupancy.repellersOf(demands).length > 0)
+    neighbours.push(antiAffinityFilter(demands, occupancy));
+
+  return (host) => {
+    const { node } = host;
+    let obstacle =
+      lastingObstacle(demands, node) ??
+      portObstacle(demands, host) ??
+      resourceObstacle(demands, host) ??
+      everywhere ??
+      volumeObstacle(demands, node);
+    for (const filter of neighbours) obstacle ??= filter(node);
+    return obstacle;
+  };
+}
+
+function claimObstacle({ claims }: Demands, occupancy: Occupancy): Obstacle | undefined {
+  for (const { id, sharing, fault } of claims) {
+    if (fault) return { filter: 'volume', reason: `cannot take it while ${fault}` };
+    if (sharing === 'one-pod' && occupancy.usersOf(id).size > 0)
+      return {
+        filter: 'volume',
+        reason: `cannot take it while another pod uses ${id}, which is ReadWriteOncePod`,
+      };
+  }
+  return undefined;
+}
+
+/**
+ * The fewest pods of lower priority that must leave a node for this one to fit, as in
+ * DefaultPreemption: take them all off, and put back as many as possible. Nothing if that is no cure.
+ */
+export function victimsOn<Pod extends Resident>(
+  host: Host<Pod>,
+  demands: Demands,
+  occupancy: Occupancy<Pod>,
+): Pod[] | undefined {
+  const lower = [...host.residents].filter((other) => other.demands.priority < demands.priority);
+  if (lower.length === 0 || lastingObstacle(demands, host.node)) return undefined;
+  const fits = () => filterFor(demands, occupancy)(host) === undefined;
+  for (const pod of lower) occupancy.remove(pod, host);
+  const isCure = fits();
+  const victims = lower
+    .toSorted((a, b) => b.demands.priority - a.demands.priority)
+    .filter((pod) => {
+      occupancy.add(pod, host);
+      const mustLeave = isCure && !fits();
+      if (mustLeave) occupancy.remove(pod, host);
+      return mustLeave;
+    });
+  for (const pod of victims) occupancy.add(pod, host);
+  return isCure ? victims : undefined;
+}

@@ -1,0 +1,144 @@
+// The filters that depend on the pods of other nodes. Each counts those once, and then answers for any node.
+import { getOrCreate } from '../../source/collections.ts';
+import { mayHaveLabel, type Node } from '../node.ts';
+import { admits } from '../node-selection.ts';
+import { selects } from '../selector.ts';
+import type { Demands, Spread } from './demands.ts';
+import { isKeptOutByCordon, untoleratedTaint } from './node-filters.ts';
+import type { Obstacle } from './obstacle.ts';
+import type { Occupancy } from './occupancy.ts';
+
+export type NodeFilter = (node: Node) => Obstacle | undefined;
+
+/** "zone" of topology.kubernetes.io/zone, and "node" of the hostname. */
+export function domainName(topologyKey: string): string {
+  return topologyKey.replace(/.*\//, '').replace(/^hostname$/, 'node');
+}
+
+/** Cordoned, tainted and full nodes still count as domains, unless the constraint honours taints. */
+export function spreadFilter(spread: Spread, demands: Demands, occupancy: Occupancy): NodeFilter {
+  const { topologyKey, selector } = spread;
+  const domainOf = (node: Node) =>
+    isEligible(node, spread, demands) ? node.labels.get(topologyKey) : undefined;
+  const counts = new Map<string, number>();
+  // An empty selector matches the pod itself and counts no other.
+  for (const other of selector?.length ? occupancy.selectedIn(demands.namespace, spread) : []) {
+    for (const [{ isTerminating }, { node }] of occupancy.podsLike(other)) {
+      const domain = isTerminating ? undefined : domainOf(node);
+      if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
+    }
+  }
+  const domains = occupancy.countDomains(signatureOf(spread, demands), domainOf);
+  const fewest =
+    counts.size < domains || domains < spread.minDomains ? 0 : Math.min(...counts.values());
+  const self = Number(selects(selector, demands.labels));
+
+  return (node) => {
+    const domain = node.labels.get(topologyKey);
+    if (domain === undefined)
+      return mayHaveLabel(node, topologyKey)
+        ? undefined
+        : { filter: 'spread', reason: `lacks the label ${topologyKey}` };
+    const skew = (counts.get(domain) ?? 0) + self - fewest;
+    return skew > spread.maxSkew
+      ? {
+          filter: 'spread',
+          reason: `would leave the pods too unevenly spread by ${domainName(topologyKey)}`,
+        }
+      : undefined;
+  };
+}
+
+function isEligible(
+  node: Node,
+  { honoursAffinity, honoursTaints }: Spread,
+  demands: Demands,
+): boolean {
+  return (
+    demands.spreads.every(
+      ({ topologyKey }) => node.labels.has(topologyKey) || mayHaveLabel(node, topologyKey),
+    ) &&
+    (!honoursAffinity || admits(node, demands.nodeTerms)) &&
+    (!honoursTaints || !(isKeptOutByCordon(demands, node) || untoleratedTaint(demands, node)))
+  );
+}
+
+const signatures = new WeakMap<Spread, string>();
+
+function signatureOf(spread: Spread, { spreads, nodeTerms, tolerations }: Demands): string {
+  return getOrCreate(signatures, spread, () =>
+    JSON.stringify([
+      spread.topologyKey,
+      spreads.map(({ topologyKey }) => topologyKey),
+      spread.honoursAffinity && nodeTerms,
+      spread.honoursTaints && tolerations,
+    ]),
+  );
+}
+
+export function affinityFilter(demands: Demands, occupancy: Occupancy): NodeFilter {
+  const { affinity } = demands;
+  const matchesAll = (other: Demands) =>
+    affinity.every((term) => occupancy.termSelects(term, other));
+  const partners = affinity
+    .slice(0, 1)
+    .flatMap((term) => occupancy.selectedByTerm(term))
+    .filter(matchesAll);
+  const terms = affinity.map(({ topologyKey }) => ({
+    topologyKey,
+    domains: domainsHolding(partners, topologyKey, occupancy),
+  }));
+  const isFirstOfItsKind = terms.every(({ domains }) => domains.size === 0) && matchesAll(demands);
+
+  return (node) => {
+    const unmet = terms.find(({ topologyKey, domains }) => {
+      const domain = node.labels.get(topologyKey);
+      return domain === undefined
+        ? !mayHaveLabel(node, topologyKey)
+        : !isFirstOfItsKind && !domains.has(domain);
+    });
+    return (
+      unmet && {
+        filter: 'pod-affinity',
+        reason: `has no pod in its ${domainName(unmet.topologyKey)} that this one must be near`,
+      }
+    );
+  };
+}
+
+/** It works both ways: the pod keeps away from those that it selects, and from those that select it. */
+export function antiAffinityFilter(demands: Demands, occupancy: Occupancy): NodeFilter {
+  const barred = [
+    ...demands.antiAffinity.map((term) => ({ term, others: occupancy.selectedByTerm(term) })),
+    ...occupancy
+      .repellersOf(demands)
+      .flatMap(({ holder, term }) => (holder === demands ? [] : { term, others: [holder] })),
+  ].map(({ term: { topologyKey }, others }) => ({
+    topologyKey,
+    domains: domainsHolding(others, topologyKey, occupancy),
+  }));
+
+  return ({ labels }) => {
+    const broken = barred.find(({ topologyKey, domains }) => domains.has(labels.get(topologyKey)));
+    const place = broken && domainName(broken.topologyKey);
+    return place === undefined
+      ? undefined
+      : {
+          filter: 'pod-anti-affinity',
+          reason: `${place === 'node' ? 'has' : `is in a ${place} with`} a pod that this one must not be near`,
+        };
+  };
+}
+
+function domainsHolding(
+  kinds: readonly Demands[],
+  topologyKey: string,
+  occupancy: Occupancy,
+): Set<string | undefined> {
+  const domains = new Set<string | undefined>();
+  for (const demands of kinds)
+    for (const { node } of occupancy.podsLike(demands).values())
+      domains.add(node.labels.get(topologyKey));
+  domains.delete(undefined);
+  return domains;
+}

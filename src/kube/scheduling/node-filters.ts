@@ -1,0 +1,80 @@
+// The filters that look at one node alone.
+import { allocatableOf, type Node } from '../node.ts';
+import { admits } from '../node-selection.ts';
+import { ANY_ADDRESS, type HostPort } from '../pod.ts';
+import { CORDON, formatTaint, repels, type Taint, tolerates } from '../taint.ts';
+import type { Claim } from '../volume.ts';
+import type { Demands } from './demands.ts';
+import type { Obstacle } from './obstacle.ts';
+import type { Host } from './occupancy.ts';
+
+const CORDONED: Obstacle = { filter: 'cordon', reason: 'is cordoned' };
+const WRONG_LABELS: Obstacle = {
+  filter: 'node-affinity',
+  reason: "does not match the pod's node selector or affinity",
+};
+
+export function untoleratedTaint({ tolerations }: Demands, node: Node): Taint | undefined {
+  return node.taints.find((taint) => repels(taint) && !tolerates(tolerations, taint));
+}
+
+export function isKeptOutByCordon({ tolerations }: Demands, node: Node): boolean {
+  return node.isCordoned && !tolerates(tolerations, CORDON);
+}
+
+/** What no pod's leaving would cure. */
+export function lastingObstacle(demands: Demands, node: Node): Obstacle | undefined {
+  if (isKeptOutByCordon(demands, node)) return CORDONED;
+  const taint = untoleratedTaint(demands, node);
+  if (taint) return { filter: 'taint', reason: `has the taint ${formatTaint(taint)}` };
+  return admits(node, demands.nodeTerms) ? undefined : WRONG_LABELS;
+}
+
+export function portObstacle({ hostPorts }: Demands, { residents }: Host): Obstacle | undefined {
+  if (hostPorts.length === 0) return undefined;
+  const taken = [...residents].flatMap(({ demands }) => demands.hostPorts);
+  const clashing = hostPorts.find((wanted) => taken.some((other) => clash(wanted, other)));
+  return clashing && { filter: 'host-port', reason: `has host port ${clashing.port} in use` };
+}
+
+function clash(a: HostPort, b: HostPort): boolean {
+  return (
+    a.port === b.port &&
+    a.protocol === b.protocol &&
+    (a.address === b.address || [a.address, b.address].includes(ANY_ADDRESS))
+  );
+}
+
+export function lackingResource(
+  { requests }: Demands,
+  { node, requested }: Host,
+): string | undefined {
+  return requests.find(
+    ([resource, amount]) => amount > allocatableOf(node, resource) - (requested.get(resource) ?? 0),
+  )?.[0];
+}
+
+export function resourceObstacle(demands: Demands, host: Host): Obstacle | undefined {
+  const resource = lackingResource(demands, host);
+  if (resource === undefined) return undefined;
+  return {
+    filter: 'resources',
+    reason: resource === 'pods' ? 'has no free pod slot' : `has too little free ${resource}`,
+  };
+}
+
+export function volumeObstacle({ claims }: Demands, node: Node): Obstacle | undefined {
+  const elsewhere = claims.find(
+    (claim) => !admits(node, claim.nodeTerms) || !isInZoneOf(claim, node),
+  );
+  return elsewhere && { filter: 'volume', reason: `cannot reach the volume of ${elsewhere.id}` };
+}
+
+/** A node with no zone or region label at all passes. */
+function isInZoneOf({ zones }: Claim, { labels }: Node): boolean {
+  const at = (level: string) =>
+    labels.get(`topology.kubernetes.io/${level}`) ??
+    labels.get(`failure-domain.beta.kubernetes.io/${level}`);
+  if (zones.size === 0 || (at('zone') ?? at('region')) === undefined) return true;
+  return [...zones].every(([level, allowed]) => allowed.includes(at(level) ?? ''));
+}

@@ -1,0 +1,15 @@
+/** Why a node does not take a pod: the first of the scheduler's filters that it fails. */
+export interface Obstacle {
+  readonly filter:
+    | 'cordon'
+    | 'taint'
+    | 'node-affinity'
+    | 'host-port'
+    | 'resources'
+    | 'volume'
+    | 'spread'
+    | 'pod-affinity'
+    | 'pod-anti-affinity';
+  /** To follow a node's name: "has too little cpu". */
+  readonly reason: string;
+}

@@ -1,0 +1,173 @@
+import { append, getOrCreate } from '../../source/collections.ts';
+import { LabelIndex } from '../label-index.ts';
+import type { Labels } from '../labels.ts';
+import type { Node } from '../node.ts';
+import { type AffinityTerm, termSelects } from '../pod-affinity.ts';
+import type { Selector } from '../selector.ts';
+import type { Demands } from './demands.ts';
+
+/** A pod as the scheduler sees it. Finished pods are not among them. */
+export interface Resident {
+  readonly demands: Demands;
+  readonly isTerminating: boolean;
+}
+
+/** A node, and what is on it. */
+export class Host<Pod extends Resident = Resident> {
+  readonly residents = new Set<Pod>();
+  readonly requested = new Map<string, number>();
+
+  constructor(public node: Node) {}
+
+  take(pod: Pod): void {
+    this.residents.add(pod);
+    this.#charge(pod, 1);
+  }
+
+  /** @returns Whether it was here. */
+  release(pod: Pod): boolean {
+    const wasHere = this.residents.delete(pod);
+    if (wasHere) this.#charge(pod, -1);
+    return wasHere;
+  }
+
+  #charge({ demands }: Pod, sign: 1 | -1): void {
+    for (const [resource, amount] of demands.requests)
+      this.requested.set(resource, (this.requested.get(resource) ?? 0) + sign * amount);
+  }
+}
+
+/** Counts something over the nodes, and is kept up to date as they come, change and go. */
+type NodeWatcher = (node: Node, change: 1 | -1) => void;
+
+const NOWHERE: ReadonlyMap<never, never> = new Map<never, never>();
+
+/** Which pods are on which nodes, indexed so that no question takes a look at every pod. */
+export class Occupancy<Pod extends Resident = Resident> {
+  readonly #hosts = new Map<string, Host<Pod>>();
+  readonly #placed = new Map<Demands, Map<Pod, Host<Pod>>>();
+  readonly #claimUsers = new Map<string, Map<Pod, Host<Pod>>>();
+  readonly #index = new LabelIndex<Demands>();
+  readonly #known = new Set<Demands>();
+  readonly #domains = new Map<string, Map<string, number>>();
+  readonly #watchers: NodeWatcher[] = [];
+  #selected = new Map<object, Demands[]>();
+  #repellers: Map<Demands, { holder: Demands; term: AffinityTerm }[]> | undefined;
+
+  constructor(private readonly namespaceLabels: (namespace: string) => Labels) {}
+
+  get hosts(): ReadonlyMap<string, Host<Pod>> {
+    return this.#hosts;
+  }
+
+  addNode(node: Node): Host<Pod> {
+    const host = new Host<Pod>(node);
+    this.#hosts.set(node.name, host);
+    for (const watch of this.#watchers) watch(node, 1);
+    return host;
+  }
+
+  changeNode(host: Host<Pod>, node: Node): void {
+    for (const watch of this.#watchers) watch(host.node, -1);
+    host.node = node;
+    for (const watch of this.#watchers) watch(node, 1);
+  }
+
+  removeNode({ node }: Host<Pod>): void {
+    this.#hosts.delete(node.name);
+    for (const watch of this.#watchers) watch(node, -1);
+  }
+
+  /** Every kind of pod must be known before it is asked about. A new one costs the caches. */
+  introduce(demands: Demands): void {
+    if (this.#known.has(demands)) return;
+    this.#known.add(demands);
+    this.#index.add(demands, demands.labels);
+    if (this.#selected.size > 0) this.#selected = new Map();
+    this.#repellers = undefined;
+  }
+
+  add(pod: Pod, host: Host<Pod>): void {
+    host.take(pod);
+    for (const places of this.#placesOf(pod)) places.set(pod, host);
+  }
+
+  remove(pod: Pod, host: Host<Pod>): void {
+    if (!host.release(pod)) return;
+    for (const places of this.#placesOf(pod)) places.delete(pod);
+  }
+
+  podsLike(demands: Demands): ReadonlyMap<Pod, Host<Pod>> {
+    return this.#placed.get(demands) ?? NOWHERE;
+  }
+
+  usersOf(claim: string): ReadonlyMap<Pod, Host<Pod>> {
+    return this.#claimUsers.get(claim) ?? NOWHERE;
+  }
+
+  termSelects(term: AffinityTerm, demands: Demands): boolean {
+    return termSelects(term, demands, this.namespaceLabels(demands.namespace));
+  }
+
+  selectedByTerm(term: AffinityTerm): readonly Demands[] {
+    return this.#select(term, (demands) => this.termSelects(term, demands));
+  }
+
+  selectedIn(
+    namespace: string,
+    source: { readonly selector: Selector | undefined },
+  ): readonly Demands[] {
+    return this.#select(source, (demands) => demands.namespace === namespace);
+  }
+
+  /** The anti-affinity terms of other pods that keep this one away. */
+  repellersOf(demands: Demands): readonly { holder: Demands; term: AffinityTerm }[] {
+    if (!this.#repellers) {
+      this.#repellers = new Map();
+      for (const holder of this.#known) {
+        for (const term of holder.antiAffinity) {
+          for (const repelled of this.selectedByTerm(term))
+            append(this.#repellers, repelled, { holder, term });
+        }
+      }
+    }
+    return this.#repellers.get(demands) ?? [];
+  }
+
+  /**
+   * How many different values some nodes have.
+   * @param signature The same for all who would ask the same question.
+   */
+  countDomains(signature: string, domainOf: (node: Node) => string | undefined): number {
+    return getOrCreate(this.#domains, signature, () => {
+      const nodesByDomain = new Map<string, number>();
+      const watch: NodeWatcher = (node, change) => {
+        const domain = domainOf(node);
+        if (domain === undefined) return;
+        const nodes = (nodesByDomain.get(domain) ?? 0) + change;
+        if (nodes === 0) nodesByDomain.delete(domain);
+        else nodesByDomain.set(domain, nodes);
+      };
+      for (const { node } of this.#hosts.values()) watch(node, 1);
+      this.#watchers.push(watch);
+      return nodesByDomain;
+    }).size;
+  }
+
+  #select(
+    source: { readonly selector: Selector | undefined },
+    isInScope: (demands: Demands) => boolean,
+  ): Demands[] {
+    return getOrCreate(this.#selected, source, () =>
+      source.selector ? this.#index.select(source.selector).filter(isInScope) : [],
+    );
+  }
+
+  #placesOf({ demands }: Pod): Map<Pod, Host<Pod>>[] {
+    const newPlaces = () => new Map<Pod, Host<Pod>>();
+    return [
+      getOrCreate(this.#placed, demands, newPlaces),
+      ...demands.claims.map(({ id }) => getOrCreate(this.#claimUsers, id, newPlaces)),
+    ];
+  }
+}

@@ -1,0 +1,86 @@
+import type { Field } from '../source/field.ts';
+import { isPlaceholder } from '../source/placeholder.ts';
+import { labelText } from './labels.ts';
+
+export interface Taint {
+  readonly key: string;
+  readonly value: string;
+  readonly effect: string;
+}
+
+export interface Toleration extends Taint {
+  readonly matchesAnyValue: boolean;
+}
+
+export const CORDON: Taint = {
+  key: 'node.kubernetes.io/unschedulable',
+  value: '',
+  effect: 'NoSchedule',
+};
+
+const textOf = ({ isSet, value }: Field) => (isSet ? labelText(value) : '');
+
+/** As a Node has it, or as kubectl and kOps write it: "key=value:NoSchedule". */
+export function readTaint(field: Field): Taint {
+  const written = field.text();
+  if (written === undefined)
+    return {
+      key: textOf(field.get('key')),
+      value: textOf(field.get('value')),
+      effect: textOf(field.get('effect')),
+    };
+  const [, key = '', value = '', effect = 'NoSchedule'] =
+    /^([^=:]*)(?:=([^:]*))?(?::(.*))?$/.exec(written) ?? [];
+  return { key, value, effect };
+}
+
+export function readTolerations(field: Field): Toleration[] {
+  if (field.text() !== undefined)
+    return [{ key: '', value: '', effect: '', matchesAnyValue: true }];
+  return field.items().map((item) => ({
+    ...readTaint(item),
+    matchesAnyValue: item.get('operator').value === 'Exists',
+  }));
+}
+
+/** What the DaemonSet controller adds, so that its pods run on nodes that are cordoned or in trouble. */
+export const DAEMON_TOLERATIONS: readonly Toleration[] = [
+  'not-ready',
+  'unreachable',
+  'disk-pressure',
+  'memory-pressure',
+  'pid-pressure',
+  'unschedulable',
+].map((name) => ({
+  key: `node.kubernetes.io/${name}`,
+  value: '',
+  effect: '',
+  matchesAnyValue: true,
+}));
+
+/** A placeholder is given the benefit of the doubt. */
+export function tolerates(tolerations: readonly Toleration[], taint: Taint): boolean {
+  const same = (a: string, b: string) => a === b || isPlaceholder(a) || isPlaceholder(b);
+  return tolerations.some(
+    ({ key, value, effect, matchesAnyValue }) =>
+      (effect === '' || same(effect, taint.effect)) &&
+      (key === '' || same(key, taint.key)) &&
+      (matchesAnyValue || same(value, taint.value)),
+  );
+}
+
+/** PreferNoSchedule only lowers a node's score. */
+export function repels({ effect }: Taint): boolean {
+  return effect === 'NoSchedule' || effect === 'NoExecute';
+}
+
+/** Whether Kubernetes or an autoscaler put it there for the moment, and it is not part of what the node is for. */
+export function isPassing({ key }: Taint): boolean {
+  return /^(node\.(cloudprovider\.)?kubernetes\.io\/|karpenter\.sh\/(disrupt|unregistered))|ClusterAutoscaler$/.test(
+    key,
+  );
+}
+
+export function formatTaint({ key, value, effect }: Taint): string {
+  return `${key}${value === '' ? '' : `=${value}`}:${effect}`;
+}

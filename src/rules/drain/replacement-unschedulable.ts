@@ -1,0 +1,115 @@
+import type { Host } from '../../kube/scheduling/occupancy.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { remedyFor } from '../../simulate/aftermath.ts';
+import { type NoRoom, strandedByDrain } from '../../simulate/room.ts';
+import type { Pod } from '../../simulate/world/pod.ts';
+import {
+  explainNoRoom,
+  fitsSomewhere,
+  hasOwnScheduler,
+  obstacleMark,
+  type Placement,
+  placementOf,
+} from '../placement.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+
+const TRIALS = 8;
+
+export const replacementUnschedulable: Rule = {
+  id: 'replacement-unschedulable',
+  operation: 'drain',
+  severities: ['error', 'warning'],
+  what: 'With the nodes known, a pod that is evicted has nowhere to go. It is a warning where a pool can add a node for it, or where it hangs on how the other pods happen to be placed.',
+  why: 'The eviction succeeds and the replacement stays Pending, so the workload runs short for as long as the node is away. Its budget then has nothing to spare, and the next node cannot be drained. A cordoned node still counts as a domain of a spread constraint.',
+  example: `
+  kind: Deployment
+  spec:
+    replicas: 2
+    template:
+      spec:
+        affinity:
+          podAntiAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              - topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels: {app: web}
+  # seatrial.yaml
+  pools:
+    - name: general
+-     nodes: 2
++     nodes: 3`,
+  fix: { note: '`seatrial simulate drain --node NAME` shows why each node does not take it.' },
+
+  *check({ inventory }) {
+    const placement = placementOf(inventory);
+    if (!placement) return;
+    for (const [workload, found] of strandedIn(placement)) {
+      // A workload that no node suits at all has a rule of its own.
+      if (
+        !workload.isLongRunning ||
+        hasOwnScheduler(workload) ||
+        !fitsSomewhere(found.pod.demands, placement.scene.fleet)
+      )
+        continue;
+      const alone = placement.isProof ? undefined : placement.alone(workload);
+      const proven = placement.isProof ? found : alone && strandedIn(alone).get(workload);
+      const { pod, node, noRoom, isAlways } = proven ?? found;
+      const pool = noRoom.growingPool;
+      const isCertain = proven !== undefined && isAlways;
+      const outcome = pool
+        ? `waits until the pool ${pool.name} has added a node`
+        : `${isCertain ? 'has' : 'may have'} nowhere to go`;
+      const place = placement.scene.isPlacementAssumed ? 'a node' : node.name;
+      yield {
+        severity: isCertain && !pool ? 'error' : 'warning',
+        object: workload.object,
+        message: `When ${place} is drained, the pod of ${nameOf(workload)} on it ${outcome}.`,
+        marks: [
+          obstacleMark(workload, noRoom, pod.demands),
+          mark(node.field, node.described ? 'describes the nodes' : 'the node that is drained'),
+        ],
+        detail: explainNoRoom(noRoom),
+        help: pool ? 'keep one node spare, if the wait matters' : remedyFor(noRoom.obstacles),
+      };
+    }
+  },
+};
+
+interface Stranding {
+  readonly pod: Pod;
+  readonly node: Host['node'];
+  readonly noRoom: NoRoom;
+  /** Whichever nodes the scheduler picks for the others. */
+  readonly isAlways: boolean;
+}
+
+/** The worst that the drain of any one node does to each workload. */
+function strandedIn({ world }: Placement): Map<Workload, Stranding> {
+  const worst = new Map<Workload, Stranding>();
+  const weightOf = (each?: Stranding) =>
+    each ? 1 + Number(each.isAlways) + 2 * Number(!each.noRoom.growingPool) : 0;
+  for (const host of world.occupancy.hosts.values()) {
+    const usual = strandedByDrain(world, host, 0);
+    const open = [...usual].filter(
+      ([{ subject }]) => subject.workload && weightOf(worst.get(subject.workload)) < 4,
+    );
+    const others = Array.from(
+      { length: open.length > 0 ? TRIALS - 1 : 0 },
+      (_, at) =>
+        new Set([...strandedByDrain(world, host, at + 1).keys()].map(({ subject }) => subject)),
+    );
+    for (const [pod, noRoom] of open) {
+      const { workload } = pod.subject;
+      const stranding = {
+        pod,
+        node: host.node,
+        noRoom,
+        isAlways: others.every((subjects) => subjects.has(pod.subject)),
+      };
+      if (workload && weightOf(stranding) > weightOf(worst.get(workload)))
+        worst.set(workload, stranding);
+    }
+  }
+  return worst;
+}

@@ -1,0 +1,85 @@
+import { readTolerations, tolerates } from '../../kube/taint.ts';
+import type { Workload } from '../../kube/workload.ts';
+import { list } from '../../source/words.ts';
+import { mark, type Rule } from '../rule.ts';
+import { nameOf } from '../wording.ts';
+import { belongsIn, ownLabelOf, type PoolView, poolViewsOf, viewsOpenTo } from './pools.ts';
+
+export const poolNotPinned: Rule = {
+  id: 'pool-not-pinned',
+  operation: 'peak',
+  severities: ['warning'],
+  what: 'A workload belongs in a dedicated pool, and nothing holds it there. It belongs there if the settings say so, or if that is the only pool whose taint it tolerates by name.',
+  why: 'A toleration lets a pod into a pool and does not ask for it. The scheduler is as likely to put the pod anywhere else, where it competes with the very applications that the pool was made to keep it from.',
+  example: `
+  kind: Deployment
+  spec:
+    template:
+      spec:
+        tolerations: [{key: frontend, operator: Exists}]
++       nodeSelector: {pool: frontend}
+  # seatrial.yaml
+  pools:
+    - name: general
+    - name: frontend
+      labels: {pool: frontend}
+      taints: [frontend:NoSchedule]`,
+  fix: {
+    safety: 'unsafe',
+    note: 'Its pods then stay Pending when that pool is full, and move at the next rollout.',
+  },
+
+  *check({ inventory }) {
+    const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
+    for (const workload of views.length > 1 ? inventory.workloads : []) {
+      if (
+        workload.kind === 'DaemonSet' ||
+        workload.pod.spec.get('nodeName').isSet ||
+        !inventory.hasPods(workload)
+      )
+        continue;
+      const listed = views.filter(({ pool }) => belongsIn(workload, pool));
+      const homes = listed.length > 0 ? listed : soughtBy(workload, views);
+      const open = viewsOpenTo(workload, views);
+      const strays = open.filter((view) => !homes.includes(view));
+      const [home] = homes;
+      // One that is held somewhere else on purpose only has a toleration to spare.
+      if (!home || strays.length === 0 || (listed.length === 0 && !open.includes(home))) continue;
+      const label = ownLabelOf(home, strays);
+      const needsToleration = !open.includes(home) && home.taints.length > 0;
+      const { spec } = workload.pod;
+      yield {
+        severity: 'warning',
+        object: workload.object,
+        message: `${nameOf(workload)} belongs in the pool ${home.name}, and its pods may be put in ${list(
+          strays.map(({ name }) => name),
+          3,
+        )}.`,
+        marks: [
+          listed.length > 0
+            ? mark(spec.get('nodeSelector'), 'nothing holds it to its pool')
+            : mark(spec.get('tolerations'), 'lets it into that pool, and does not hold it there'),
+          mark(
+            home.pool.description?.field ?? home.sample.field,
+            listed.length > 0 ? 'is meant for it' : 'has the taint',
+          ),
+        ],
+        help: `${label ? `add ${label} to nodeSelector` : 'label the nodes of the pool, and select that label'}${needsToleration ? ", and tolerate the pool's taint" : ''}`,
+      };
+    }
+  },
+};
+
+/** Taints that Kubernetes' own add-ons and cheap capacity carry, which many pods tolerate without wanting those nodes. */
+const MERELY_ALLOWED =
+  /^CriticalAddonsOnly$|spot|preemptible|scalesetpriority|^kubernetes\.io\/arch$/i;
+
+function soughtBy({ pod }: Workload, views: readonly PoolView[]): PoolView[] {
+  const byName = readTolerations(pod.spec.get('tolerations')).filter(
+    ({ key }) => key !== '' && !MERELY_ALLOWED.test(key),
+  );
+  const sought = views.filter(
+    ({ taints }) => taints.length > 0 && taints.every((taint) => tolerates(byName, taint)),
+  );
+  return new Set(sought.map(({ taints }) => JSON.stringify(taints))).size === 1 ? sought : [];
+}

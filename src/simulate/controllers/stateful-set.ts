@@ -1,0 +1,90 @@
+import type { Demands } from '../../kube/scheduling/demands.ts';
+import { isFinished } from '../scene/live.ts';
+import type { ControllerRecord } from '../scene/scene.ts';
+import type { Controller, Pod } from '../world/pod.ts';
+import type { World } from '../world/world.ts';
+import type { Rollout, Update } from './update.ts';
+
+/** Follows pkg/controller/statefulset/stateful_set_control.go. A pod is made again only once the old one is gone. */
+export class StatefulSet implements Controller, Rollout {
+  readonly pods = new Set<Pod>();
+  refusal: string | undefined;
+  replicas: number;
+  #update: Update | undefined;
+  readonly #updated = new WeakSet<Pod>();
+  /** Each keeps its own labels and volumes from one life to the next. */
+  readonly #lastLives = new Map<string, Demands>();
+
+  constructor(
+    private readonly world: World,
+    readonly record: ControllerRecord,
+  ) {
+    this.replicas = record.replicas;
+  }
+
+  get partition(): number {
+    return this.#update?.strategy.field.get('rollingUpdate', 'partition').count(0) ?? 0;
+  }
+
+  get progress() {
+    return {
+      wanted: this.replicas,
+      updated: [...this.pods].filter((pod) => this.#updated.has(pod) && isHealthy(pod)).length,
+    };
+  }
+
+  rollOut(update: Update): void {
+    this.#update = update;
+    this.world.wake(this);
+  }
+
+  reconcile(): void {
+    const spec = this.record.subject.workload?.spec;
+    const isOrdered = spec?.get('podManagementPolicy').value !== 'Parallel';
+    const start = spec?.get('ordinals', 'start').count(0) ?? 0;
+    const names = Array.from(
+      { length: this.replicas },
+      (_, index) => `${this.record.name}-${start + index}`,
+    );
+    for (const pod of this.pods) {
+      if (!this.#updated.has(pod)) this.#lastLives.set(pod.name, pod.demands);
+      if (isFinished(pod)) this.world.remove(pod);
+    }
+    const byName = new Map([...this.pods].map((pod) => [pod.name, pod]));
+    const pods: (Pod | undefined)[] = [];
+    for (const [index, name] of names.entries()) {
+      const pod = byName.get(name) ?? this.#create(name, index);
+      if (isOrdered && !isHealthy(pod)) return;
+      byName.delete(name);
+      pods.push(pod);
+    }
+    for (const extra of byName.values())
+      this.world.delete(extra, 'deleted', `${extra.name} is told to stop`);
+
+    for (const pod of this.#update ? pods.slice(this.partition).toReversed() : []) {
+      if (pod && !this.#updated.has(pod))
+        this.world.delete(pod, 'deleted', `${pod.name} is told to stop`);
+      if (!isHealthy(pod)) return;
+    }
+  }
+
+  #create(name: string, index: number): Pod | undefined {
+    const last = this.#lastLives.get(name) ?? {
+      ...this.record.template,
+      claims: this.record.isAssumed ? this.record.template.claims : [],
+    };
+    const update = index >= this.partition ? this.#update : undefined;
+    const demands = update
+      ? { ...update.template, claims: last.claims }
+      : this.record.isAssumed
+        ? this.record.template
+        : last;
+    const pod = this.world.create(this, { name, demands, isStuck: update?.isBroken });
+    if (pod && update) this.#updated.add(pod);
+    return pod;
+  }
+}
+
+function isHealthy(pod: Pod | undefined): boolean {
+  return pod !== undefined && pod.isAvailable && !pod.isTerminating;
+}

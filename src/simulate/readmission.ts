@@ -1,0 +1,34 @@
+import { type Refusal, refusalOf } from '../kube/admission.ts';
+import type { Node } from '../kube/node.ts';
+import type { Demands } from '../kube/scheduling/demands.ts';
+import { Host } from '../kube/scheduling/occupancy.ts';
+
+const BETA_LABEL = /^beta\.kubernetes\.io\/(os|arch)$/;
+
+interface Bound {
+  readonly demands: Demands;
+  readonly isStatic: boolean;
+  readonly isTerminating: boolean;
+}
+
+/** The pods that a node's kubelet fails when it starts again. It admits them one by one, in the order given. */
+export function refusedAtRestart<Pod extends Bound>(
+  node: Node,
+  pods: Iterable<Pod>,
+): Map<Pod, Refusal> {
+  const host = new Host<Pod>(node);
+  const refused = new Map<Pod, Refusal>();
+  for (const pod of pods) {
+    const refusal = refusalOf(pod.demands, host, pod.isStatic);
+    if (refusal) refused.set(pod, refusal);
+    else host.take(pod);
+  }
+  return refused;
+}
+
+/** As a node is for a moment under a kubelet that leaves these labels to a controller, as 1.19's did. */
+export function withoutBetaLabels(node: Node): Node {
+  const labels = [...node.labels].filter(([key]) => !BETA_LABEL.test(key));
+  const described = node.described && { ...node.described, lacks: BETA_LABEL };
+  return { ...node, labels: new Map(labels), described };
+}

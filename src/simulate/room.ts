@@ -1,0 +1,110 @@
+// Questions about room that leave the world as they found it, so that one world can answer thousands.
+import type { NodePool } from '../inventory/fleet.ts';
+import { nodeLike } from '../kube/node-pool.ts';
+import type { Demands } from '../kube/scheduling/demands.ts';
+import { filterFor, victimsOn } from '../kube/scheduling/filters.ts';
+import type { Obstacle } from '../kube/scheduling/obstacle.ts';
+import type { Host } from '../kube/scheduling/occupancy.ts';
+import { append } from '../source/collections.ts';
+import { isLeftByDrain } from './drain-node.ts';
+import { Choices } from './world/choices.ts';
+import { poolThatWouldTake } from './world/growth.ts';
+import { isActive, type Pod } from './world/pod.ts';
+import type { World } from './world/world.ts';
+
+/** Why a pod has nowhere to go. */
+export interface NoRoom {
+  readonly obstacles: readonly { readonly node: string; readonly obstacle: Obstacle }[];
+  /** A pool that would add a node for it, by autoscaling or in an upgrade's surge. */
+  readonly growingPool: NodePool | undefined;
+}
+
+/** Nothing if a node takes it, or would after preemption. */
+export function lackOfRoom(world: World, demands: Demands): NoRoom | undefined {
+  const { occupancy, search, choices, scene } = world;
+  occupancy.introduce(demands);
+  if (search.find(demands, choices)) return undefined;
+  const hosts = [...occupancy.hosts.values()];
+  if (
+    world.scheduler.mayPreempt(demands) &&
+    hosts.some((host) => victimsOn(host, demands, occupancy))
+  )
+    return undefined;
+  const obstacleOn = filterFor(demands, occupancy);
+  const growing = scene.fleet.pools.filter(
+    ({ room, description }) => room > 0 || description?.surges,
+  );
+  return {
+    obstacles: hosts.flatMap((host) => {
+      const obstacle = obstacleOn(host);
+      return obstacle ? { node: host.node.name, obstacle } : [];
+    }),
+    growingPool: poolThatWouldTake(demands, growing, occupancy)?.pool,
+  };
+}
+
+/** The pods of a node whose replacements find no other, if it is drained and Kubernetes chooses as in one trial. */
+export function strandedByDrain(world: World, host: Host<Pod>, trial: number): Map<Pod, NoRoom> {
+  const { occupancy, search } = world;
+  const { node } = host;
+  const choices = new Choices(trial);
+  const evicted = [...host.residents].filter((pod) => !isLeftByDrain(pod));
+  occupancy.changeNode(host, { ...node, isCordoned: true });
+  for (const pod of evicted) occupancy.remove(pod, host);
+
+  const placed = new Map<Pod, Host<Pod>>();
+  let waiting = choices.order(evicted.filter((pod) => pod.owner && isActive(pod)));
+  // One pod's arrival can let in another that must be near it, or that was ahead in a spread.
+  for (let before = Infinity; waiting.length < before;) {
+    before = waiting.length;
+    waiting = waiting.filter((pod) => {
+      const found = search.find(pod.demands, choices);
+      if (found) occupancy.add(pod, found);
+      return !(found && placed.set(pod, found));
+    });
+  }
+  const stranded = new Map(
+    waiting.flatMap((pod) =>
+      [lackOfRoom(world, pod.demands) ?? []].flat().map((noRoom) => [pod, noRoom] as const),
+    ),
+  );
+
+  for (const [pod, other] of placed) occupancy.remove(pod, other);
+  for (const pod of evicted) occupancy.add(pod, host);
+  occupancy.changeNode(host, node);
+  return stranded;
+}
+
+/** How many more pods like one the nodes take, up to a number, with all the nodes that pools may add. */
+export function roomForMore(
+  world: World,
+  like: Pod,
+  most: number,
+): { pods: number; noRoom: NoRoom | undefined } {
+  const { occupancy, search, choices, scene } = world;
+  const placed = new Map<Pod, Host<Pod>>();
+  const added = new Map<NodePool, Host<Pod>[]>();
+  const addNode = () => {
+    const growing = scene.fleet.pools.filter((pool) => (added.get(pool)?.length ?? 0) < pool.room);
+    const found = poolThatWouldTake(like.demands, growing, occupancy);
+    const host =
+      found &&
+      occupancy.addNode(nodeLike(found.template, `${found.pool.name}-added-${placed.size}`));
+    if (host) append(added, found.pool, host);
+    return host;
+  };
+  for (let last: Host<Pod> | undefined; placed.size < most;) {
+    last =
+      (last && search.find(like.demands, choices, [last])) ??
+      search.find(like.demands, choices) ??
+      addNode();
+    if (!last) break;
+    const pod = { ...like };
+    occupancy.add(pod, last);
+    placed.set(pod, last);
+  }
+  const noRoom = placed.size < most ? lackOfRoom(world, like.demands) : undefined;
+  for (const [pod, host] of placed) occupancy.remove(pod, host);
+  for (const host of [...added.values()].flat()) occupancy.removeNode(host);
+  return { pods: placed.size, noRoom };
+}

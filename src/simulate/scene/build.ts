@@ -1,0 +1,76 @@
+import type { Fleet } from '../../inventory/fleet.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import type { Budget } from '../../kube/budget.ts';
+import { LabelIndex } from '../../kube/label-index.ts';
+import { controllerOf, type KubeObject } from '../../kube/object.ts';
+import type { Demands } from '../../kube/scheduling/demands.ts';
+import { append, getOrCreate } from '../../source/collections.ts';
+import { assumeRunning } from './assumed.ts';
+import { readLivePods } from './live.ts';
+import type { ControllerRecord, PodRecord, Scene } from './scene.ts';
+import { Subjects } from './subjects.ts';
+
+/** The pods that the input shows, and those that its other workloads would have. */
+export function sceneOf(inventory: Inventory, fleet: Fleet): Scene {
+  const subjects = new Subjects(inventory);
+  const { pods, controllers } = readLivePods(
+    inventory.ofType('Pod').filter(isInCluster),
+    inventory,
+    subjects,
+  );
+  const shown = new Set(pods.map(({ subject }) => subject));
+  let isPlacementAssumed = false;
+
+  for (const workload of inventory.workloads) {
+    const subject = subjects.ofWorkload(workload);
+    if (shown.has(subject)) continue;
+    const { controller, pod } = assumeRunning(workload, subject, inventory);
+    // Where the input has the cluster's pods, a live workload without any really has none.
+    const hasNone = workload.object.isLive && shown.size > 0;
+    if (controller) controllers.push(hasNone ? { ...controller, isAssumed: false } : controller);
+    if (pod && !hasNone) pods.push(pod);
+    isPlacementAssumed ||= !hasNone && workload.isLongRunning;
+  }
+  return {
+    inventory,
+    fleet,
+    pods,
+    controllers,
+    budgetsOf: budgetsByKind(inventory, pods, controllers),
+    isPlacementAssumed,
+  };
+}
+
+function isInCluster(pod: KubeObject): boolean {
+  const { field, isLive } = pod;
+  return (
+    isLive ||
+    field.get('status', 'phase').isSet ||
+    field.get('spec', 'nodeName').isSet ||
+    controllerOf(pod) !== undefined
+  );
+}
+
+function budgetsByKind(
+  { budgets }: Inventory,
+  pods: readonly PodRecord[],
+  controllers: readonly ControllerRecord[],
+): Map<Demands, Budget[]> {
+  const indexes = new Map<string, LabelIndex<Demands>>();
+  for (const demands of new Set([
+    ...pods.map((pod) => pod.demands),
+    ...controllers.map(({ template }) => template),
+  ])) {
+    getOrCreate(indexes, demands.namespace, () => new LabelIndex<Demands>()).add(
+      demands,
+      demands.labels,
+    );
+  }
+  const byKind = new Map<Demands, Budget[]>();
+  for (const budget of budgets) {
+    const selected =
+      budget.selector && indexes.get(budget.object.namespace)?.select(budget.selector);
+    for (const demands of selected ?? []) append(byKind, demands, budget);
+  }
+  return byKind;
+}

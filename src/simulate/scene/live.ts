@@ -1,0 +1,146 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { readLabels } from '../../kube/labels.ts';
+import {
+  annotationOf,
+  controllerOf,
+  identity,
+  type KubeObject,
+  type Owner,
+} from '../../kube/object.ts';
+import { readPod } from '../../kube/pod.ts';
+import type { Demands } from '../../kube/scheduling/demands.ts';
+import { getOrCreate, groupBy } from '../../source/collections.ts';
+import type { Field } from '../../source/field.ts';
+import { asDaemon, demandsOf } from './demands.ts';
+import type { ControllerRecord, Phase, PodRecord, Subject } from './scene.ts';
+import type { Subjects } from './subjects.ts';
+
+const PHASES: readonly Phase[] = ['Pending', 'Running', 'Succeeded', 'Failed'];
+const NEVER_STARTS = /BackOff|Err|Invalid/;
+
+export function isFinished({ phase }: { readonly phase: Phase }): boolean {
+  return phase === 'Succeeded' || phase === 'Failed';
+}
+
+/** The pods that the input shows, and the controllers that would replace them. */
+export function readLivePods(
+  objects: readonly KubeObject[],
+  inventory: Inventory,
+  subjects: Subjects,
+) {
+  const byOwner = groupBy(objects, (object) => {
+    const owner = controllerOf(object);
+    return owner && owner.type !== 'Node'
+      ? identity(owner.type, object.namespace, owner.name)
+      : object;
+  });
+  const pods: PodRecord[] = [];
+  const controllers: ControllerRecord[] = [];
+  for (const [first, ...others] of byOwner.values()) {
+    if (!first) continue;
+    const subject = subjects.ofPod(first);
+    const owner = controllerOf(first);
+    const kinds = new Map<string, Demands>();
+    const own = [first, ...others].map((object) => {
+      const demands = getOrCreate(kinds, kindOf(object.field), () => {
+        const read = demandsOf(
+          readPod(
+            object.field,
+            object.namespace,
+            readLabels(object.field.get('metadata', 'labels')),
+          ),
+          inventory,
+        );
+        return owner?.type === 'DaemonSet' ? asDaemon(read) : read;
+      });
+      return {
+        name: object.name,
+        subject,
+        demands,
+        field: object.field,
+        ...statusOf(object.field),
+      };
+    });
+    const controller =
+      owner && owner.type !== 'Node' ? controllerFor(owner, subject, own, inventory) : undefined;
+    if (controller) controllers.push(controller);
+    for (const pod of own) pods.push({ ...pod, controller });
+  }
+  for (const [subject, own] of groupBy(pods, (pod) => pod.subject)) {
+    subject.isFailing = own.some(({ isStuck }) => isStuck) && !own.some(({ isReady }) => isReady);
+  }
+  return { pods, controllers };
+}
+
+/** Replicas differ only where something has edited one, or where each has a name and volumes of its own. */
+function kindOf(pod: Field): string {
+  const spec = pod.get('spec');
+  const resources = spec
+    .get('containers')
+    .items()
+    .map((container) => container.get('resources').value);
+  return JSON.stringify([
+    pod.get('metadata', 'labels').value,
+    resources,
+    spec.get('hostname').value,
+  ]);
+}
+
+function statusOf(pod: Field) {
+  const status = pod.get('status');
+  const node = pod.get('spec', 'nodeName').text() || undefined;
+  const phase =
+    PHASES.find((each) => each === status.get('phase').value) ?? (node ? 'Running' : 'Pending');
+  const conditions = status.get('conditions');
+  // A pod that someone wrote by hand, with a node and no conditions, is meant to be a healthy one.
+  const isReady =
+    phase === 'Running' &&
+    (!conditions.isSet ||
+      conditions
+        .items()
+        .some((each) => each.get('type').value === 'Ready' && each.get('status').value === 'True'));
+  const isTerminating = pod.get('metadata', 'deletionTimestamp').isSet;
+  const cannotStart = () =>
+    ['initContainerStatuses', 'containerStatuses']
+      .flatMap((key) => status.get(key).items())
+      .some((each) => NEVER_STARTS.test(each.get('state', 'waiting', 'reason').text() ?? ''));
+  return {
+    node,
+    phase,
+    isReady,
+    isTerminating,
+    isStuck:
+      !isReady && !isTerminating && (phase === 'Running' || (phase === 'Pending' && cannotStart())),
+    isStatic: annotationOf(pod, 'kubernetes.io/config.mirror').isSet,
+  };
+}
+
+function controllerFor(
+  owner: Owner,
+  subject: Subject,
+  pods: readonly Omit<PodRecord, 'controller'>[],
+  inventory: Inventory,
+): ControllerRecord | undefined {
+  const { type, kind, name } = owner;
+  const template = pods[0]?.demands;
+  const object = inventory.find(type, subject.namespace, name);
+  const active = pods.filter((pod) => !isFinished(pod) && !pod.isTerminating).length;
+  const hasSize = /^(ReplicaSet|ReplicationController|StatefulSet)$/.test(type);
+  const replicas = (hasSize ? object?.field.get('spec', 'replicas').count(1) : undefined) ?? active;
+  const deployment = subject.kind === 'Deployment' ? subject.workload : undefined;
+  const scale = deployment
+    ? { owner: deployment, replicas: deployment.replicas ?? replicas }
+    : { owner, replicas };
+  return (
+    template && {
+      type: type === 'StatefulSet' ? 'stateful' : type === 'DaemonSet' ? 'daemon' : 'replicas',
+      kind,
+      name,
+      subject,
+      template,
+      replicas,
+      scale: type === 'Job' || type === 'DaemonSet' ? undefined : scale,
+      isAssumed: false,
+    }
+  );
+}

@@ -1,0 +1,65 @@
+import type { Fleet } from '../../inventory/fleet.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import type { Budget } from '../../kube/budget.ts';
+import type { Demands } from '../../kube/scheduling/demands.ts';
+import type { Workload } from '../../kube/workload.ts';
+import type { Field } from '../../source/field.ts';
+
+/** What pods are counted under: their top owner. */
+export interface Subject {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** Nothing for an owner of a kind that we do not know, or that is not in the input. */
+  readonly workload: Workload | undefined;
+  /** Every pod of it that runs is unready, so new ones will be too. */
+  isFailing: boolean;
+}
+
+/** "Deployment/web" */
+export function referenceOf({ kind, name }: Subject): string {
+  return `${kind}/${name}`;
+}
+
+/** What makes a pod again when it goes. */
+export interface ControllerRecord {
+  readonly type: 'replicas' | 'stateful' | 'daemon';
+  readonly kind: string;
+  readonly name: string;
+  readonly subject: Subject;
+  readonly template: Demands;
+  readonly replicas: number;
+  /** What a budget finds when it asks for the size: a Deployment's, for a ReplicaSet. Nothing if it has none. */
+  readonly scale: { readonly owner: object; readonly replicas: number } | undefined;
+  /** It has no pods in the input, so we place them. */
+  readonly isAssumed: boolean;
+}
+
+export type Phase = 'Pending' | 'Running' | 'Succeeded' | 'Failed';
+
+export interface PodRecord {
+  readonly name: string;
+  readonly subject: Subject;
+  readonly controller: ControllerRecord | undefined;
+  readonly demands: Demands;
+  readonly field: Field;
+  readonly node: string | undefined;
+  readonly phase: Phase;
+  readonly isReady: boolean;
+  readonly isTerminating: boolean;
+  /** It will not get ready by itself: it crashes, or its image cannot be pulled. */
+  readonly isStuck: boolean;
+  /** The kubelet runs it from a file, and no API call can remove it. */
+  readonly isStatic: boolean;
+}
+
+/** A cluster just before an operation. It never changes, so every rehearsal can start from it. */
+export interface Scene {
+  readonly inventory: Inventory;
+  readonly fleet: Fleet;
+  readonly pods: readonly PodRecord[];
+  readonly controllers: readonly ControllerRecord[];
+  readonly budgetsOf: ReadonlyMap<Demands, readonly Budget[]>;
+  /** Some pods are where we put them, not where the input shows them. */
+  readonly isPlacementAssumed: boolean;
+}

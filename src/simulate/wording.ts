@@ -1,0 +1,42 @@
+import { count, list } from '../source/words.ts';
+import type { WorkloadReference } from './result.ts';
+import type { Findings } from './trials.ts';
+
+/** "Deployment shop/web". The default namespace goes without saying. */
+export function titleOf({ workload, namespace }: WorkloadReference): string {
+  return workload.replace(
+    '/',
+    namespace === 'default' || namespace === '' ? ' ' : ` ${namespace}/`,
+  );
+}
+
+export function titlesOf(references: readonly WorkloadReference[]): string {
+  return list(references.map(titleOf), 3);
+}
+
+/** "45 s", "3 min 5 s", "2 h 10 min". */
+export function formatDuration(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  const [large, small, units] =
+    seconds < 7200
+      ? [Math.floor(seconds / 60), seconds % 60, ['min', 's']]
+      : [Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60), ['h', 'min']];
+  return `${large} ${units[0]}${small > 0 ? ` ${small} ${units[1]}` : ''}`;
+}
+
+export function nodesNamed(names: readonly string[]): string {
+  return names.length > 3 ? count(names.length, 'node') : list(names);
+}
+
+/** What an operation that completes leaves behind, as the rest of a sentence. */
+export function butFor({ unschedulable, downtime, certain }: Findings): string {
+  const pending = unschedulable.filter(({ wasPending }) => !wasPending);
+  const out = downtime.filter(({ fewestReady }) => fewestReady === 0);
+  const clauses = [
+    pending.length > 0 &&
+      `pods of ${titlesOf(pending)} ${pending.every((each) => each.certain) ? 'stay' : 'may stay'} Pending`,
+    out.length > 0 && `${titlesOf(out)} ${out.length === 1 ? 'drops' : 'drop'} to no ready pod`,
+    !certain && 'it may be blocked if Kubernetes chooses otherwise',
+  ].filter((clause) => clause !== false);
+  return clauses.length > 0 ? `, but ${clauses.join(', and ')}.` : '.';
+}

@@ -1,0 +1,40 @@
+/**
+ * What Kubernetes is free to decide: which of the nodes that fit, which of equal pods, who is first.
+ * Trial 0 chooses as it usually does, trial 1 the opposite, and the others at random from a seed.
+ */
+export class Choices {
+  #state: number;
+
+  constructor(readonly trial: number) {
+    this.#state = trial * 0x9e_37_79_b9;
+  }
+
+  best<Item>(options: readonly Item[], scoreOf: (item: Item) => number): Item | undefined {
+    if (options.length < 2) return options[0];
+    if (this.trial > 1) return options[Math.floor(this.#random() * options.length)];
+    const scores = options.map((item) => (this.trial === 0 ? scoreOf(item) : -scoreOf(item)));
+    return options[scores.indexOf(Math.max(...scores))];
+  }
+
+  order<Item>(items: Iterable<Item>): Item[] {
+    const listed = [...items];
+    if (this.trial < 2) return this.trial === 0 ? listed : listed.toReversed();
+    return listed
+      .map((item) => ({ item, rank: this.#random() }))
+      .toSorted((a, b) => a.rank - b.rank)
+      .map(({ item }) => item);
+  }
+
+  /** Pods do not all take equally long, and which finishes first can matter. */
+  vary(seconds: number): number {
+    return this.trial < 2 ? seconds : seconds + Math.floor(this.#random() * 4);
+  }
+
+  /** mulberry32 */
+  #random(): number {
+    this.#state = (this.#state + 0x6d_2b_79_f5) | 0;
+    let mixed = Math.imul(this.#state ^ (this.#state >>> 15), this.#state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  }
+}

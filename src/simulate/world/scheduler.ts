@@ -1,0 +1,130 @@
+import { type Demands, looksAtNeighbours } from '../../kube/scheduling/demands.ts';
+import { filterFor, victimsOn } from '../../kube/scheduling/filters.ts';
+import type { Obstacle } from '../../kube/scheduling/obstacle.ts';
+import type { Host } from '../../kube/scheduling/occupancy.ts';
+import { SMALL_CLUSTER } from './node-search.ts';
+import { isActive, type Pod } from './pod.ts';
+import type { World } from './world.ts';
+
+interface Waiting {
+  attempts: number;
+  victims: readonly Pod[];
+}
+
+/** The queue of pods that have no node. */
+export class Scheduler {
+  readonly #queue = new Map<Pod, Waiting>();
+  /** Nodes that have gained room since the last pass. */
+  readonly #freed = new Set<Host<Pod>>();
+  #hasWork = false;
+  #lowestPriority = Infinity;
+
+  constructor(private readonly world: World) {}
+
+  get pending(): Pod[] {
+    return [...this.#queue.keys()].filter(isActive);
+  }
+
+  enqueue(pod: Pod): void {
+    this.#queue.set(pod, { attempts: 0, victims: [] });
+    this.#hasWork = true;
+  }
+
+  /** Something has changed that may let a waiting pod in. */
+  wake(freed?: Host<Pod>): void {
+    if (this.#queue.size === 0) return;
+    if (freed) this.#freed.add(freed);
+    this.#hasWork = true;
+  }
+
+  noteBound({ demands }: Pod): void {
+    this.#lowestPriority = Math.min(this.#lowestPriority, demands.priority);
+    this.wake();
+  }
+
+  /**
+   * @param isThorough Try every node for every pod, whatever it costs.
+   * @returns Whether it had anything to do.
+   */
+  pass(isThorough = false): boolean {
+    if (!this.#hasWork && !isThorough) return false;
+    const { choices } = this.world;
+    const freed = [...this.#freed];
+    this.#hasWork = false;
+    this.#freed.clear();
+    for (const [pod, waiting] of choices
+      .order(this.#queue)
+      .toSorted(([a], [b]) => b.demands.priority - a.demands.priority)) {
+      const among =
+        this.#ownHostOf(pod) ??
+        (isThorough || this.#deservesFullSearch(pod, waiting) ? undefined : freed);
+      const host = isActive(pod) ? this.#hostFor(pod, among) : undefined;
+      if (host || !isActive(pod)) this.#queue.delete(pod);
+      else if (among !== freed) this.#preemptFor(pod, waiting, among);
+      if (host) this.world.bind(pod, host);
+      else if (waiting.attempts++ === 0 && isActive(pod))
+        this.world.journal.notePod('pending', pod, `${pod.name} fits on no node`);
+    }
+    return true;
+  }
+
+  mayPreempt({ preempts, priority }: Demands): boolean {
+    return preempts && priority > this.#lowestPriority;
+  }
+
+  /** Why each node does not take a pod. */
+  obstaclesTo(pod: Pod): { node: string; obstacle: Obstacle }[] {
+    const { occupancy } = this.world;
+    const obstacleOn = filterFor(pod.demands, occupancy);
+    return [...(this.#ownHostOf(pod) ?? occupancy.hosts.values())].flatMap((host) => {
+      const obstacle = obstacleOn(host);
+      return obstacle ? { node: host.node.name, obstacle } : [];
+    });
+  }
+
+  #ownHostOf({ pinnedTo }: Pod): Host<Pod>[] | undefined {
+    return pinnedTo === undefined
+      ? undefined
+      : [this.world.occupancy.hosts.get(pinnedTo) ?? []].flat();
+  }
+
+  #hostFor(pod: Pod, among: readonly Host<Pod>[] | undefined): Host<Pod> | undefined {
+    const { search, choices, occupancy } = this.world;
+    // A template that names its node never meets the scheduler.
+    const named = pod.owner?.record.subject.workload?.pod.spec.get('nodeName').text();
+    const isOwn = named !== undefined && pod.subject.workload?.kind !== 'Pod';
+    return isOwn
+      ? occupancy.hosts.get(named)
+      : among?.length === 0
+        ? undefined
+        : search.find(pod.demands, choices, among);
+  }
+
+  /** In a large cluster, a pod that keeps failing backs off, and is meanwhile only tried where room has come free. */
+  #deservesFullSearch({ demands }: Pod, { attempts }: Waiting): boolean {
+    const { occupancy } = this.world;
+    if (attempts === 0 || occupancy.hosts.size <= SMALL_CLUSTER) return true;
+    const isRelated = looksAtNeighbours(demands) || occupancy.repellersOf(demands).length > 0;
+    return isRelated && Number.isInteger(Math.log2(attempts));
+  }
+
+  #preemptFor(pod: Pod, waiting: Waiting, among: Iterable<Host<Pod>> | undefined): void {
+    const { demands } = pod;
+    const { occupancy } = this.world;
+    if (!this.mayPreempt(demands) || waiting.victims.some(({ isGone }) => !isGone)) return;
+    const options: Pod[][] = [];
+    for (const host of among ?? occupancy.hosts.values()) {
+      const victims = victimsOn(host, demands, occupancy);
+      if (victims && options.push(victims) >= SMALL_CLUSTER) break;
+    }
+    const harmOf = (victims: readonly Pod[]) =>
+      Math.max(...victims.map((each) => each.demands.priority)) * 1000 + victims.length;
+    waiting.victims = this.world.choices.best(options, (victims) => -harmOf(victims)) ?? [];
+    for (const victim of waiting.victims)
+      this.world.delete(
+        victim,
+        'preempted',
+        `${victim.name} is preempted to make room for ${pod.name}`,
+      );
+  }
+}
