@@ -1,10 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync } from 'node:fs';
+import { build } from 'rolldown';
 
-rmSync('dist', { recursive: true, force: true });
+const out = process.argv[2] ?? 'dist';
+rmSync(out, { recursive: true, force: true });
 try {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--outDir', out], {
+    stdio: 'inherit',
+  });
 } catch {
   process.exit(1);
 }
-chmodSync('dist/cli/bin.js', 0o755);
+
+// Node takes longer to load two hundred modules than the command takes to check a small file.
+await build({
+  input: './src/cli/bin.ts',
+  platform: 'node',
+  external: /^[^./]/,
+  output: { dir: `${out}/cli`, chunkFileNames: 'chunk-[hash].js' },
+});
+chmodSync(`${out}/cli/bin.js`, 0o755);

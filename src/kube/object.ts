@@ -11,6 +11,7 @@ export interface KubeObject {
   readonly namespace: string;
   /** It was read back from an API server, so it shows what is, not what someone will apply. */
   readonly isLive: boolean;
+  readonly controller?: Owner | undefined;
 }
 
 const CLUSTER_KINDS = new Set([
@@ -51,6 +52,7 @@ export function readObject(
     kind: type.kind,
     name: nameText(metadata.get('name')) || nameText(metadata.get('generateName')),
     namespace: isClusterWide ? '' : nameText(metadata.get('namespace')) || defaultNamespace,
+    controller: readController(metadata),
     isLive: Boolean(metadata.get('uid').text() ?? metadata.get('resourceVersion').text()),
   };
 }
@@ -68,7 +70,7 @@ const BUILT_IN_GROUP =
   /^([a-z]*|(admissionregistration|apiextensions|apiregistration|authentication|(rbac\.)?authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|resource|scheduling|storage)\.k8s\.io)$/;
 
 export function isBuiltInGroup(group: string): boolean {
-  return BUILT_IN_GROUP.test(group);
+  return group === '' || group === 'apps' || BUILT_IN_GROUP.test(group);
 }
 
 /**
@@ -99,8 +101,12 @@ export interface Owner {
   readonly name: string;
 }
 
-export function controllerOf(object: KubeObject): Owner | undefined {
-  const references = object.field.get('metadata', 'ownerReferences').items();
+export function controllerOf({ controller }: KubeObject): Owner | undefined {
+  return controller;
+}
+
+function readController(metadata: Field): Owner | undefined {
+  const references = metadata.get('ownerReferences').items();
   const reference = references.find((item) => item.get('controller').value === true);
   if (!reference) return undefined;
   const kind = reference.get('kind').text() ?? '';

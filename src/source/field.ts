@@ -40,10 +40,12 @@ export class Field {
   }
 
   get(...keys: readonly Key[]): Field {
-    return keys.reduce<Field>(
-      (parent, key) => new Field(childOf(parent.value, key), this.origin, parent, key),
-      this,
-    );
+    let field: Field | undefined;
+    for (const key of keys) {
+      const parent: Field = field ?? this;
+      field = new Field(childOf(parent.value, key), this.origin, parent, key);
+    }
+    return field ?? this;
   }
 
   items(): Field[] {

@@ -54,15 +54,18 @@ class Scanner {
     let [depth, isInString, isEscaped] = [this.#depth, this.#isInString, this.#isEscaped];
     let used = 0;
     let lastItemEnd = 0;
-    const takeItems = (end: number) => {
-      if (end > used) this.onItems(bytes.toString('utf8', used, end).replace(/^\s*,/, ''));
-      used = Math.max(used, end);
+    const takeItems = (upTo: number) => {
+      if (upTo > used) this.onItems(bytes.toString('utf8', used, upTo).replace(/^\s*,/, ''));
+      used = Math.max(used, upTo);
     };
-    for (let at = from; at < bytes.length; at++) {
+    for (let at = from, end = bytes.length; at < end; at++) {
       const byte = bytes[at];
       if (isInString) {
-        isInString = isEscaped || byte !== QUOTE;
-        isEscaped = !isEscaped && byte === BACKSLASH;
+        // Most bytes are in strings, so this loop is kept as tight as it can be.
+        if (isEscaped) at++;
+        while (at < end && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
+        isInString = at >= end;
+        isEscaped = at > end;
       } else if (byte === QUOTE) isInString = true;
       else if (byte === OPEN_MAPPING || byte === OPEN_LIST) {
         if (++depth > LIMITS.nestingDepth)

@@ -1,5 +1,6 @@
 import type { Demands } from '../../kube/scheduling/demands.ts';
 import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/termination.ts';
+import { getOrCreate } from '../../source/collections.ts';
 import type { ControllerRecord, Phase, Subject } from '../scene/scene.ts';
 
 /** A pod in a running simulation. Only the World changes it. */
@@ -48,6 +49,12 @@ export function stateOf(pod: Pod): PodState {
 export const ASSUMED_SECONDS = { start: 5, stop: 2, newNode: 90, reboot: 60 } as const;
 
 export function secondsToReady({ pod }: Demands): number {
+  return getOrCreate(startSeconds, pod, () => longestDelayIn(pod));
+}
+
+const startSeconds = new WeakMap<object, number>();
+
+function longestDelayIn(pod: Demands['pod']): number {
   const delays = pod.containers.flatMap(({ readiness, startup }) =>
     [readiness, startup].map((probe) => probe?.timing?.initialDelaySeconds ?? 0),
   );
