@@ -3,14 +3,22 @@ import { chmodSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
 
 const out = process.argv[2] ?? 'dist';
-rmSync(out, { recursive: true, force: true });
-try {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--outDir', out], {
-    stdio: 'inherit',
-  });
-} catch {
-  process.exit(1);
+
+function compile(project, folder) {
+  rmSync(folder, { recursive: true, force: true });
+  try {
+    execFileSync(
+      process.execPath,
+      ['node_modules/typescript/bin/tsc', '-p', project, '--outDir', folder],
+      { stdio: 'inherit' },
+    );
+  } catch {
+    process.exit(1);
+  }
 }
+
+compile('.', out);
+compile('runtime', 'runtime/dist');
 
 // Node takes longer to load two hundred modules than the command takes to check a small file.
 await build({

@@ -1,4 +1,5 @@
 import type { Node } from 'oxc-parser';
+import type { Locatable } from '../../source/source-file.ts';
 import type { Environment } from '../environment.ts';
 import type { Written } from '../text.ts';
 import { actionsOf, holdsBack, isOwnFunction, isSleep } from './handler.ts';
@@ -18,7 +19,6 @@ interface Library {
 
 /** Packages that handle the stop signal, or that show that someone has. */
 const LIBRARIES = new Map<string, Library>([
-  ['seatrial-runtime', { delaysByDefault: true }],
   [
     'lightship',
     { deadline: 'gracefulShutdownTimeout', delay: 'shutdownDelay', delaysByDefault: true },
@@ -85,22 +85,31 @@ function argumentsFor(specifier: string, module: Module): Code[] {
   });
 }
 
-function useOf(library: Library, args: readonly Code[], environment: Environment): LibraryUse {
-  const option = (key: string | undefined) =>
-    args
+export type OptionReader = (key: string | undefined) => { value: Value; at: Locatable } | undefined;
+
+export function optionsGivenTo(specifier: string, modules: readonly Module[]): OptionReader {
+  return optionsIn(modules.flatMap((module) => argumentsFor(specifier, module)));
+}
+
+function optionsIn(args: readonly Code[]): OptionReader {
+  return (key) => {
+    const found = args
       .flatMap((options) => (key === undefined ? [] : { options, value: propertyOf(options, key) }))
       .find(({ value }) => isWritten(value));
-  const [delay, deadline] = [option(library.delay), option(library.deadline)];
+    const written = found?.value.type === 'code' ? found.value.code : found?.options;
+    return found && written && { value: found.value, at: written.module.at(written.node) };
+  };
+}
+
+function useOf(library: Library, args: readonly Code[], environment: Environment): LibraryUse {
+  const [delay, deadline] = [library.delay, library.deadline].map(optionsIn(args));
   const milliseconds = deadline && numberOf(deadline.value, environment);
-  const written = deadline?.value.type === 'code' ? deadline.value.code : deadline?.options;
   return {
     delays: delay
       ? numberOf(delay.value, environment) !== 0
       : library.delaysByDefault === true || args.some((each) => waits(each, environment)),
     deadlineSeconds:
-      written && milliseconds
-        ? { value: milliseconds / 1000, at: written.module.at(written.node) }
-        : undefined,
+      deadline && milliseconds ? { value: milliseconds / 1000, at: deadline.at } : undefined,
   };
 }
 

@@ -5,6 +5,7 @@ import { type Launch, programOf } from '../shell/state.ts';
 import { isKnown, type Word } from '../text.ts';
 import { readApplication } from './modules.ts';
 import { sourceOfProgram } from './resolve.ts';
+import { isRuntime } from './runtime.ts';
 import { shutdownOf } from './shutdown.ts';
 
 const TAKES_VALUE =
@@ -54,15 +55,17 @@ function readProgram(
 ): Server | string {
   const sourceOf = (path: string) => sourceOfProgram(files, resolvePath(folder, path));
   const entry = sourceOf(written);
-  if (!entry) return `the source of ${written} was not found`;
+  const preloaded = optionValues(options, '-r', '--require', '--import');
+  const runtimeAt = preloaded.find(({ value }) => isRuntime(value))?.at;
+  if (!entry && !runtimeAt) return `the source of ${written} was not found`;
 
-  const preloads = optionValues(options, '-r', '--require', '--import').map(({ value }) =>
-    value.replace(/^file:\/\//, ''),
-  );
+  const preloads = preloaded
+    .map(({ value }) => value.replace(/^file:\/\//, ''))
+    .filter((name) => !isRuntime(name));
   const isOwn = (name: string) => /^[./](?!.*node_modules)/.test(name);
   const own = preloads.filter(isOwn);
   const { modules, missing } = readApplication([
-    entry,
+    ...(entry ? [entry] : []),
     ...own.flatMap((name) => sourceOf(name) ?? []),
   ]);
   const lost = own.filter((name) => !sourceOf(name));
@@ -75,7 +78,8 @@ function readProgram(
       preloads: preloads
         .filter((name) => !isOwn(name))
         .map((name) => name.replace(/.*node_modules\//, '')),
-      start: entry.files.read(entry.path)?.at(0, 0) ?? at,
+      runtimeAt,
+      start: entry?.files.read(entry.path)?.at(0, 0) ?? at,
     },
   );
   if (typeof shutdown === 'string') return shutdown;

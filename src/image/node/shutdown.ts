@@ -6,6 +6,7 @@ import { type Action, actionsOf, holdsBack } from './handler.ts';
 import { librariesIn, mayHandleSignals, preloadedLibrary } from './libraries.ts';
 import { handsOn, type Listener, listenersIn } from './listeners.ts';
 import type { Application } from './modules.ts';
+import { runtimeIn } from './runtime.ts';
 import { listeningIn, packagesOf, retiresConnection, usesHttp } from './serving.ts';
 
 /** What a Node application does when it is told to stop. */
@@ -36,6 +37,8 @@ export interface Surroundings {
   readonly environment: Environment;
   /** Packages that are loaded with `--import` or `--require`. */
   readonly preloads: readonly string[];
+  /** Where seatrial-runtime is among them. */
+  readonly runtimeAt: Locatable | undefined;
   /** The entry point's first line. */
   readonly start: Locatable;
 }
@@ -53,14 +56,18 @@ export function shutdownOf(
     ? surroundings.environment.opened()
     : surroundings.environment;
 
-  const listeners = modules.flatMap((module, index) => listenersIn(module, signal, index === 0));
+  const runtime = runtimeIn(modules, surroundings.runtimeAt, environment);
+  // Whatever the application's own handlers do, there is no request left by then.
+  const heard = runtime?.holdsHandlers ? [] : modules;
+  const listeners = heard.flatMap((module, index) => listenersIn(module, signal, index === 0));
   const handlers = listeners.filter(({ isForSignal }) => isForSignal);
   const actions = handlers.flatMap(({ handler, isConditional }) =>
     actionsOf(handler, environment, !isConditional),
   );
   const libraries = [
+    ...(runtime ? [runtime] : []),
     ...preloads.flatMap((name) => preloadedLibrary(name) ?? []),
-    ...librariesIn(modules, environment),
+    ...librariesIn(heard, environment),
   ];
   const isHandled = actions.length > 0 || libraries.length > 0;
   const doubt = !isHandled && doubtAbout(application, listeners, packages, signal);

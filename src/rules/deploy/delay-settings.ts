@@ -11,6 +11,7 @@ const DELAY_SETTING = new RegExp(
     'requestAcceptGraceTimeout',
     'lame[-_]?duck',
     'EXIT_ON_ZERO_ACTIVE_CONNECTIONS',
+    'SEATRIAL_DELAY_MS',
   ].join('|'),
   'i',
 );
@@ -20,8 +21,16 @@ const SWITCHED_OFF = /=(0[a-z]*|false)$/;
 export function delaysItsExit(container: Container): boolean {
   return (
     mayDelay(container.preStop) ||
+    preloadsRuntime(settingsOf(container)) ||
     settingsOf(container).some(
       (setting) => DELAY_SETTING.test(setting) && !SWITCHED_OFF.test(setting),
     )
+  );
+}
+
+function preloadsRuntime(settings: readonly string[]): boolean {
+  return (
+    settings.some((each) => each.includes('seatrial-runtime/')) &&
+    !settings.includes('SEATRIAL_DELAY_MS=0')
   );
 }

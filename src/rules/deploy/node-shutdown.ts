@@ -2,7 +2,7 @@ import { standingLinks } from '../../image/chain/delivery.ts';
 import { deliveryIn, type NodeServer } from '../insides.ts';
 
 export const GRACEFUL_STEPS =
-  'answer with `Connection: close`, keep listening for a few seconds, then close the server, and exit at a deadline';
+  'answer with `Connection: close`, keep listening for a few seconds, then close the server, and exit at a deadline; `node --import seatrial-runtime/auto` does all of that';
 
 /** Whoever puts an init straight in front of Node, with no handler, has chosen that the signal ends it. */
 export function isLeftToInit({ chain, shutdown }: NodeServer): boolean {

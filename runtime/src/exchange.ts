@@ -1,0 +1,131 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
+import type { Socket } from 'node:net';
+import type { Answer } from './probes.ts';
+
+/** One request and its response, in either version of HTTP. */
+export interface Exchange {
+  readonly url: string;
+  /** The same for the exchanges of one HTTP/1 connection, which are answered in order. */
+  readonly line: object;
+  /** The response has been handed to the kernel whole, or can no longer be. */
+  readonly isOver: boolean;
+  /** Whether it is an event stream that would never end by itself. One that answers a POST does end. */
+  readonly isEndless: boolean;
+  /** Calls back at least once when it is over. */
+  onClose(listener: () => void): void;
+  answer(answer: Answer): void;
+  /** Tells the client to bring its next request on a new connection. */
+  retire(): void;
+  end(): void;
+}
+
+const EVENT_STREAM = /text\/event-stream/i;
+const ignore = () => undefined;
+
+export class Http1Exchange implements Exchange {
+  /** A request that is destroyed lets go of its own. */
+  private readonly socket: Socket;
+
+  constructor(
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+  ) {
+    this.socket = request.socket;
+  }
+
+  get url(): string {
+    return this.request.url ?? '';
+  }
+
+  get line(): object {
+    return this.socket;
+  }
+
+  get isOver(): boolean {
+    return this.response.writableFinished || this.socket.destroyed;
+  }
+
+  get isEndless(): boolean {
+    // Headers that were given to writeHead can be read back from nowhere else.
+    const head: unknown = Reflect.get(this.response, '_header');
+    const written =
+      typeof head === 'string'
+        ? /^content-type:.*/im.exec(head)?.[0]
+        : this.response.getHeader('content-type');
+    return this.request.method === 'GET' && EVENT_STREAM.test(String(written));
+  }
+
+  onClose(listener: () => void): void {
+    const { socket, response } = this;
+    response.on('close', listener);
+    if (response.socket) return;
+    // A pipelined response that is still waiting for its turn hears nothing of a lost connection.
+    socket.setMaxListeners(0).on('close', listener);
+    response.on('close', () => socket.off('close', listener));
+  }
+
+  answer({ status, headers, body }: Answer): void {
+    this.response.writeHead(status, { 'Content-Type': 'text/plain', ...headers }).end(body);
+  }
+
+  retire(): void {
+    const { socket } = this;
+    // Node would close outright. What the kernel has not yet sent then goes down with the pod's network.
+    socket.destroySoon = () => socket.end();
+    if (!this.response.headersSent) this.response.setHeader('Connection', 'close');
+  }
+
+  end(): void {
+    // The application may well write its next event before it notices.
+    this.response.on('error', ignore).end(() => this.socket.end());
+  }
+}
+
+export class Http2Exchange implements Exchange {
+  constructor(
+    private readonly stream: ServerHttp2Stream,
+    private readonly headers: IncomingHttpHeaders,
+  ) {}
+
+  get url(): string {
+    return this.headers[':path'] ?? '';
+  }
+
+  get line(): object {
+    return this.stream;
+  }
+
+  get isOver(): boolean {
+    return this.stream.destroyed;
+  }
+
+  get isEndless(): boolean {
+    const type = Object.entries(this.stream.sentHeaders ?? {}).find(
+      ([name]) => name.toLowerCase() === 'content-type',
+    )?.[1];
+    return this.headers[':method'] === 'GET' && EVENT_STREAM.test(String(type));
+  }
+
+  onClose(listener: () => void): void {
+    // The application has no listener on a stream that it has not been given yet.
+    this.stream.on('close', listener).on('error', ignore);
+  }
+
+  answer({ status, headers, body }: Answer): void {
+    if (this.stream.destroyed || this.stream.closed) return;
+    this.stream
+      .on('error', ignore)
+      .respond({ ':status': status, 'content-type': 'text/plain', ...headers });
+    this.stream.end(body).resume();
+  }
+
+  /** GOAWAY. The streams that are open go on. */
+  retire(): void {
+    this.stream.session?.close();
+  }
+
+  end(): void {
+    this.stream.end();
+  }
+}

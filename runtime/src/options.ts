@@ -1,0 +1,153 @@
+import { type Log, logJson } from './log.ts';
+
+/** It passes unless it throws, rejects, gives false or takes too long. */
+export type Check = (signal: AbortSignal) => unknown;
+
+/** Each that is not a function can also be set by a variable: `delayMs` by SEATRIAL_DELAY_MS. Code wins. */
+export interface Options {
+  /** How long it goes on accepting after SIGTERM. Default: 5000 in Kubernetes, else 0. */
+  readonly delayMs?: number;
+  /** How long idle connections are given to bring one more request. Default: 2000. */
+  readonly idleMs?: number;
+  /** When the process exits whatever is left. Keep it below the grace period. Default: 25000. */
+  readonly deadlineMs?: number;
+  /** The end of that time, which is kept for the hooks. Default: a fifth of it. */
+  readonly cleanupMs?: number;
+  /** When the application's own signal handlers are called: after the drain and the hooks, or at once. Default: "after". */
+  readonly appHandlers?: 'after' | 'now';
+
+  /** Where /livez, /readyz, /startupz and /metrics are answered, off the main thread. Default: 9810. */
+  readonly probePort?: number | false;
+  /** Also answer the three probes on the application's own port. Default: false. */
+  readonly probesOnAppPort?: boolean;
+  /** How long without progress fails liveness. Default: 10000. */
+  readonly stallMs?: number;
+  /** What readiness depends on, by name. Liveness never looks at them. */
+  readonly checks?: Readonly<Record<string, Check>>;
+  /** Default: 2000. */
+  readonly checkEveryMs?: number;
+  /** Default: 1000. */
+  readonly checkTimeoutMs?: number;
+
+  /** How many requests are handled at once. Default: any number. */
+  readonly concurrency?: number;
+  /** How many more may wait. Default: as many as `concurrency`. */
+  readonly queue?: number;
+  /** How long each may wait. Default: 5000. */
+  readonly queueWaitMs?: number;
+
+  /** Default: JSON lines on standard error. */
+  readonly log?: Log | false;
+}
+
+export type Settings = Required<Options> & { readonly isProbePortChosen: boolean };
+
+type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
+
+/** A timer that is set to more than this fires at once. */
+const LONGEST_MS = 2 ** 31 - 1;
+const within = (value: unknown, least: number, most: number) =>
+  Number.isInteger(value) && Number(value) >= least && Number(value) <= most;
+const milliseconds = (least: number): Rule => [
+  `a whole number of milliseconds, at least ${least}`,
+  (value) => within(value, least, LONGEST_MS),
+];
+const amount = (least: number): Rule => [
+  `a whole number, at least ${least}`,
+  (value) => value === Infinity || within(value, least, Infinity),
+];
+
+const RULES: Readonly<Record<keyof Options, Rule>> = {
+  delayMs: milliseconds(0),
+  idleMs: milliseconds(0),
+  deadlineMs: milliseconds(1),
+  cleanupMs: milliseconds(0),
+  appHandlers: ['"after" or "now"', (value) => value === 'after' || value === 'now'],
+  probePort: ['a port, or false', (value) => value === false || within(value, 0, 65_535)],
+  probesOnAppPort: ['true or false', (value) => typeof value === 'boolean'],
+  stallMs: milliseconds(500),
+  checks: [
+    'an object of functions',
+    (value) =>
+      typeof value === 'object' &&
+      value !== null &&
+      Object.values(value).every((each) => typeof each === 'function'),
+  ],
+  checkEveryMs: milliseconds(1),
+  checkTimeoutMs: milliseconds(1),
+  concurrency: amount(1),
+  queue: amount(0),
+  queueWaitMs: milliseconds(1),
+  log: ['a function, or false', (value) => value === false || typeof value === 'function'],
+};
+
+/** @throws TypeError For the first option or variable that is wrong. */
+export function settingsOf(options: Options, env: NodeJS.ProcessEnv): Settings {
+  const given: Options = Object.fromEntries([...fromVariables(env), ...fromCode(options)]);
+  const { deadlineMs = 25_000, concurrency = Infinity } = given;
+  const settings: Settings = {
+    delayMs: env['KUBERNETES_SERVICE_HOST'] ? 5000 : 0,
+    idleMs: 2000,
+    deadlineMs,
+    cleanupMs: Math.floor(deadlineMs / 5),
+    appHandlers: 'after',
+    probePort: 9810,
+    isProbePortChosen: given.probePort !== undefined,
+    probesOnAppPort: false,
+    stallMs: 10_000,
+    checks: {},
+    checkEveryMs: 2000,
+    checkTimeoutMs: 1000,
+    concurrency,
+    queue: concurrency,
+    queueWaitMs: 5000,
+    log: logJson,
+    ...given,
+  };
+  const { delayMs, cleanupMs } = settings;
+  if (delayMs + cleanupMs >= deadlineMs)
+    throw fault(
+      `deadlineMs (${deadlineMs}) must be more than delayMs (${delayMs}) and cleanupMs (${cleanupMs}) together, or requests get no time to finish.`,
+    );
+  if (concurrency === Infinity && (given.queue ?? given.queueWaitMs) !== undefined)
+    throw fault('queue and queueWaitMs do nothing without concurrency.');
+  return settings;
+}
+
+function fromCode(options: Options): [string, unknown][] {
+  const rules = new Map(Object.entries(RULES));
+  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
+  for (const [name, value] of entries) {
+    const rule = rules.get(name);
+    if (!rule)
+      throw fault(`there is no option ${name}. There are ${[...rules.keys()].join(', ')}.`);
+    assertHolds(rule, name, value);
+  }
+  return entries;
+}
+
+function fromVariables(env: NodeJS.ProcessEnv): [string, unknown][] {
+  return Object.entries(RULES).flatMap(([name, rule]) => {
+    const variable = `SEATRIAL_${name.replaceAll(/[A-Z]/g, '_$&').toUpperCase()}`;
+    const text = env[variable]?.trim();
+    if (!text) return [];
+    const value = /^\d+$/.test(text)
+      ? Number(text)
+      : /^(true|false)$/.test(text)
+        ? text === 'true'
+        : text;
+    assertHolds(rule, variable, value);
+    return [[name, value]];
+  });
+}
+
+function assertHolds([expected, holds]: Rule, name: string, value: unknown): void {
+  if (!holds(value))
+    throw fault(
+      `${name} must be ${expected}, and is ${typeof value === 'string' ? `"${value}"` : String(value)}.`,
+    );
+}
+
+export function fault(message: string): TypeError {
+  return new TypeError(`seatrial-runtime: ${message}`);
+}

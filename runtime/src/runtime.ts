@@ -1,0 +1,188 @@
+import cluster from 'node:cluster';
+import type { Server } from 'node:net';
+import { Checks } from './checks.ts';
+import { reporterToPrimary, Workers } from './cluster.ts';
+import { startHeartbeat } from './heartbeat.ts';
+import { type Log, safely } from './log.ts';
+import { formatMetrics, metricsOf, type PromClient, registerMetrics } from './metrics.ts';
+import { type Options, type Settings, settingsOf } from './options.ts';
+import { type Report, Sentinel } from './sentinel.ts';
+import { type Hook, shutDown } from './shutdown.ts';
+import { interceptSignals, type StopSignal } from './signals.ts';
+import { Traffic } from './traffic.ts';
+import { createVitals, now, type Phase, phaseOf, PHASES, VITAL } from './vitals.ts';
+
+/** The life of this process. There is one, however many servers it has. */
+export interface Runtime {
+  readonly phase: Phase;
+  /** Aborted when the shutdown begins. It is for background work; requests are simply left to finish. */
+  readonly signal: AbortSignal;
+  /** Makes the shutdown wait for some work. Gives the same promise back. */
+  track<Work extends Promise<unknown>>(work: Work): Work;
+  /** Adds a clean-up hook. They run after the last request, one at a time, the last added first. */
+  onShutdown(hook: Hook): void;
+  /** Begins the shutdown, as SIGTERM does. */
+  stop(): void;
+  /** In Prometheus' text format. */
+  metrics(): string;
+  /** Adds the metrics to a registry of prom-client, by default its global one. */
+  registerMetrics<Registry>(client: PromClient<Registry>, registry?: Registry): void;
+}
+
+/** What a blocked event loop is given past the deadline, before the other thread steps in. */
+const WATCHDOG_MS = 500;
+
+export class Lifecycle implements Runtime {
+  readonly #vitals = createVitals();
+  readonly #stopping = new AbortController();
+  readonly #tasks = new Set<Promise<unknown>>();
+  readonly #hooks: Hook[] = [];
+  readonly #checks = new Checks((failing) => (this.#vitals[VITAL.failingChecks] = failing));
+  readonly #sentinel = new Sentinel(this.#vitals, (report) => this.#onReport(report));
+  readonly #report = cluster.isWorker ? reporterToPrimary(this.#vitals) : () => undefined;
+  readonly #traffic: Traffic;
+  readonly #passOn: (signal: StopSignal) => boolean;
+  #options: Options;
+  #log: Log;
+  #workers: Workers | undefined;
+  #interrupts = 0;
+
+  constructor(options: Options) {
+    const settings = settingsOf(options, process.env);
+    this.#options = options;
+    this.#log = safely(settings.log);
+    this.#traffic = new Traffic(this.#vitals, settings, this.#report);
+    this.#passOn = interceptSignals((signal) => this.#onSignal(signal));
+    startHeartbeat(this.#vitals, () => this.#onBeat());
+  }
+
+  get phase(): Phase {
+    return phaseOf(this.#vitals);
+  }
+
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  track<Work extends Promise<unknown>>(work: Work): Work {
+    const forget = () => this.#tasks.delete(work);
+    this.#tasks.add(work);
+    work.then(forget, forget);
+    return work;
+  }
+
+  onShutdown(hook: Hook): void {
+    this.#hooks.push(hook);
+  }
+
+  stop(): void {
+    this.#onSignal('SIGTERM');
+  }
+
+  metrics(): string {
+    this.#traffic.sweep();
+    return formatMetrics(metricsOf(this.#vitals));
+  }
+
+  registerMetrics<Registry>(client: PromClient<Registry>, registry?: Registry): void {
+    registerMetrics(this.#vitals, client, registry);
+  }
+
+  /** Adds to the options that it has. */
+  configure(added: Options): this {
+    const options = { ...this.#options, ...added };
+    const settings = settingsOf(options, process.env);
+    [this.#options, this.#traffic.settings, this.#log] = [options, settings, safely(settings.log)];
+    this.#vitals[VITAL.stallMs] = settings.stallMs;
+    this.#vitals[VITAL.limit] = Number.isFinite(settings.concurrency) ? settings.concurrency : 0;
+    this.#checks.start(settings, this.#log, this.signal);
+    return this;
+  }
+
+  serve(server: Server): this {
+    this.#traffic.watch(server);
+    if (server.listening) queueMicrotask(() => this.#onBeat());
+    else server.once('listening', () => this.#onBeat());
+    return this;
+  }
+
+  supervise(): this {
+    this.#workers ??= new Workers(this.#vitals);
+    return this;
+  }
+
+  get #settings(): Settings {
+    return this.#traffic.settings;
+  }
+
+  #enter(phase: Phase): void {
+    this.#vitals[VITAL.phase] = PHASES.indexOf(phase);
+  }
+
+  #onBeat(): void {
+    this.#traffic.sweep();
+    const { isListening } = this.#traffic;
+    if (isListening) this.#vitals[VITAL.listeningAt] = now();
+    const isServing = (this.#workers?.summarise() ?? false) || isListening;
+    if (isServing && this.phase === 'starting') {
+      this.#enter('serving');
+      // Only now, so that it never takes a port that the application was about to. The primary answers for its workers.
+      const { probePort } = this.#settings;
+      if (probePort !== false && !cluster.isWorker) this.#sentinel.send({ listenOn: probePort });
+    }
+    this.#report();
+  }
+
+  #onReport(report: Report): void {
+    if ('port' in report)
+      return this.#log({ level: 'info', message: 'answering probes', port: report.port });
+    // Two services on one laptop both try the default port, and neither needs it.
+    const isFatal = this.#settings.isProbePortChosen && !this.signal.aborted;
+    this.#log({
+      level: isFatal ? 'error' : 'warn',
+      message: 'cannot answer probes',
+      error: report.error,
+    });
+    if (isFatal) process.exit(1);
+  }
+
+  #onSignal(signal: StopSignal): void {
+    if (signal === 'SIGINT' && ++this.#interrupts > 1) process.exit(1);
+    if (this.signal.aborted) return;
+    // Ctrl-C comes from a person, with no proxy to wait for.
+    const settings =
+      signal === 'SIGINT' ? { ...this.#settings, delayMs: 0, idleMs: 0 } : this.#settings;
+    const { delayMs, deadlineMs, appHandlers } = settings;
+    this.#log({
+      level: 'info',
+      message: 'stopping',
+      signal,
+      delayMs,
+      deadlineMs,
+      requests: this.#traffic.unfinished,
+    });
+    this.#sentinel.send({ exitAfterMs: deadlineMs + WATCHDOG_MS });
+    let hasHandlers: boolean | undefined;
+    const handOver = () => (hasHandlers ??= this.#passOn(signal));
+    void shutDown({
+      settings,
+      log: this.#log,
+      traffic: this.#traffic,
+      workers: this.#workers,
+      tasks: this.#tasks,
+      hooks: this.#hooks,
+      enter: (phase) => this.#enter(phase),
+      handOver,
+    });
+    this.#stopping.abort();
+    if (appHandlers === 'now') handOver();
+  }
+}
+
+/** A preloaded copy of this package and the application's own must be the same runtime. */
+const KEY = Symbol.for('seatrial-runtime');
+
+export function lifecycle(options: Options = {}): Lifecycle {
+  const holder: typeof globalThis & { [KEY]?: Lifecycle } = globalThis;
+  return (holder[KEY] ??= new Lifecycle(options)).configure(options);
+}
