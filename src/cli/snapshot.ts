@@ -1,13 +1,17 @@
+import { Writable } from 'node:stream';
 import { Command } from 'commander';
 import type { ClusterAddress } from '../load/cluster/kubectl.ts';
+import { InputError, reasonOf, systemCodeOf } from '../source/problem.ts';
 import { count, list } from '../source/words.ts';
 import { withClusterAddress } from './input-options.ts';
-import type { Io } from './io.ts';
+import type { Io, Output } from './io.ts';
 
 interface Flags extends ClusterAddress {
   readonly namespace?: string;
   readonly output?: string;
 }
+
+const MOST_NAMED = 30;
 
 export function snapshotCommand(io: Io): Command {
   const command = new Command('snapshot')
@@ -18,15 +22,25 @@ export function snapshotCommand(io: Io): Command {
     .option('-o, --output <file>', 'the same')
     .option('-n, --namespace <name>', 'the only namespace to read (default: all)');
   return withClusterAddress(command).action(async (given: string | undefined, flags: Flags) => {
-    const { snapshot } = await import('../load/cluster/snapshot.ts');
+    if (given !== undefined && flags.output !== undefined)
+      throw new InputError(`Give one file to save to, not both ${given} and ${flags.output}.`);
     const file = flags.output ?? given ?? '-';
+    const { snapshot } = await import('../load/cluster/snapshot.ts');
     const { objects, unseen } = await snapshot({
       ...flags,
       cwd: io.cwd,
-      output: file === '-' ? (text) => io.stdout.write(text) : file,
+      output: file === '-' ? (text) => print(text, io.stdout) : file,
     });
-    io.stderr.write(
-      `Saved ${count(objects, 'object')}.${unseen.length > 0 ? ` Not seen: ${list(unseen, 30)}.` : ''}\n`,
-    );
+    const gaps = unseen.length > 0 ? ` Not seen: ${list(unseen, MOST_NAMED)}.` : '';
+    io.stderr.write(`Saved ${count(objects, 'object')}.${gaps}\n`);
   });
+}
+
+/** Waits until the text is taken, so that a slow reader fills no memory and a closed one ends the reading. */
+async function print(text: string, stdout: Output): Promise<void> {
+  if (!(stdout instanceof Writable)) return void stdout.write(text);
+  const error = await new Promise((resolve) => stdout.write(text, resolve));
+  if (!error) return;
+  const reason = systemCodeOf(error) === 'EPIPE' ? 'it was closed' : reasonOf(error);
+  throw new InputError(`The snapshot is cut short. Cannot write to standard output: ${reason}.`);
 }

@@ -12,29 +12,33 @@ const DEEPEST = 8;
 /** Who controls an object, who controls that, and so on up, as far as is known. */
 export function ownersOf(object: KubeObject, find: ObjectFinder): Owner[] {
   const owners: Owner[] = [];
-  for (let current: KubeObject | undefined = object; current && owners.length < DEEPEST;) {
+  let current = object;
+  while (owners.length < DEEPEST) {
     const owner = controllerOf(current);
     // A static pod's mirror is owned by its node, which makes no pods.
     if (!owner || owner.type === 'Node') break;
+    const found = find(owner.type, object.namespace, owner.name);
+    if (!found) return [...owners, owner, ...ownerBehind(owner, current, find)];
     owners.push(owner);
-    const found: KubeObject | undefined = find(owner.type, object.namespace, owner.name);
-    const deployment = found ? undefined : deploymentBehind(owner, current, find);
-    if (deployment) owners.push(deployment);
     current = found;
   }
   return owners;
 }
 
-/** `kubectl get deploy,pods` leaves out the ReplicaSet between them, but its name leads on. */
-function deploymentBehind(
-  { type, name }: Owner,
-  pod: KubeObject,
-  find: ObjectFinder,
-): Owner | undefined {
-  const hash = pod.field.get('metadata', 'labels', 'pod-template-hash').text();
-  const stem = name.replace(/-[^-]+$/, '');
-  const isOfDeployment =
-    type === 'ReplicaSet' &&
-    (name === `${stem}-${hash}` || find('Deployment', pod.namespace, stem));
-  return isOfDeployment ? { type: 'Deployment', kind: 'Deployment', name: stem } : undefined;
+/** `kubectl get deploy,cronjob,pods` leaves out the ReplicaSets and Jobs in between, but their names lead on. */
+function ownerBehind({ type, name }: Owner, pod: KubeObject, find: ObjectFinder): Owner[] {
+  const [, stem, suffix = ''] = /^(.+)-([^-]+)$/.exec(name) ?? [];
+  if (stem === undefined) return [];
+  const isThere = (ownerType: string) => find(ownerType, pod.namespace, stem) !== undefined;
+  const label = (key: string) => pod.field.get('metadata', 'labels', key).text();
+
+  // A CronJob names each Job by the minute for which it was scheduled.
+  if (type === 'Job' && /^\d{8,}$/.test(suffix) && isThere('CronJob'))
+    return [{ type: 'CronJob', kind: 'CronJob', name: stem }];
+  if (type !== 'ReplicaSet') return [];
+  if (label('rollouts-pod-template-hash') === suffix)
+    return [{ type: 'Rollout.argoproj.io', kind: 'Rollout', name: stem }];
+  if (label('pod-template-hash') === suffix || isThere('Deployment'))
+    return [{ type: 'Deployment', kind: 'Deployment', name: stem }];
+  return [];
 }

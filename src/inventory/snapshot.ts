@@ -1,5 +1,6 @@
 import { annotationOf, type KubeObject, typeOf } from '../kube/object.ts';
 import { type KubeVersion, parseKubeVersion } from '../kube/version.ts';
+import { childOf, type Field } from '../source/field.ts';
 import { InputError } from '../source/problem.ts';
 import { locationOf } from '../source/source-file.ts';
 import type { Gap } from './unit.ts';
@@ -13,19 +14,32 @@ export const APPLIED_VERSION_ANNOTATION = 'seatrial.dev/applied-api-version';
 export const LAST_APPLIED_ANNOTATION = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export function versionInLastApplied(manifest: unknown): string | undefined {
-  return typeof manifest === 'string'
-    ? /^\s*\{\s*"apiVersion"\s*:\s*"([^"]*)"/.exec(manifest)?.[1]
-    : undefined;
+  if (typeof manifest !== 'string') return undefined;
+  // kubectl sorts the keys, which saves parsing the rest. Other tools that write this need not.
+  const leading = /^\s*\{\s*"apiVersion"\s*:\s*"([^"]*)"/.exec(manifest)?.[1];
+  try {
+    const version = leading ?? childOf(JSON.parse(manifest), 'apiVersion');
+    return typeof version === 'string' ? version : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-/** A live object comes in whichever version it was asked for; its owner's manifest has the one that was applied. */
-export function appliedVersionOf({ field, apiVersion, isLive }: KubeObject): string {
-  if (!isLive) return apiVersion;
-  return (
-    annotationOf(field, APPLIED_VERSION_ANNOTATION).text() ??
-    versionInLastApplied(annotationOf(field, LAST_APPLIED_ANNOTATION).value) ??
-    apiVersion
-  );
+/** A live object comes in whichever version it was asked for. This is the one that was applied, if it tells. */
+export function lastAppliedOf({
+  field,
+  isLive,
+}: KubeObject): { apiVersion: string; at: Field } | undefined {
+  // Helm leaves kubectl's annotation on what it adopts, however stale it becomes.
+  if (!isLive || annotationOf(field, 'meta.helm.sh/release-name').isSet) return undefined;
+  const saved = annotationOf(field, APPLIED_VERSION_ANNOTATION);
+  const at = saved.isSet ? saved : annotationOf(field, LAST_APPLIED_ANNOTATION);
+  const apiVersion = saved.text() ?? versionInLastApplied(at.value);
+  return apiVersion === undefined ? undefined : { apiVersion, at };
+}
+
+export function appliedVersionOf(object: KubeObject): string {
+  return lastAppliedOf(object)?.apiVersion ?? object.apiVersion;
 }
 
 /** What the last object of a snapshot says of the reading as a whole. */
@@ -61,38 +75,43 @@ export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | un
   };
 }
 
+/** What goes unjudged without each resource. */
+const BLIND_SPOTS: readonly (readonly [RegExp, string])[] = [
+  [/^poddisruptionbudgets$/, 'whether a budget blocks a drain or protects a workload'],
+  [/^(nodes|nodepools)$/, 'what room there is for pods'],
+  [/^pods$/, 'where pods really run and whether they are ready'],
+  [/sets$|jobs$|^(deployments|replicationcontrollers|rollouts)$/, 'how such workloads are set up'],
+  [/^(horizontalpodautoscalers|scaledobjects)$/, 'how far workloads scale'],
+  [/^(services|ingresses|httproutes)$/, 'which workloads take traffic'],
+  [/^(persistentvolume|storageclasses)/, 'whether a volume holds a pod back'],
+  [/^(resourcequotas|limitranges|priorityclasses)$/, 'what new pods are allowed'],
+  [/webhookconfigurations$/, 'whether a webhook can keep pods from starting'],
+  [/^namespaces$/, 'what namespace selectors match'],
+  [/^secrets/, "whether Helm's stored releases hold removed APIs"],
+  [/^configmaps$/, 'the settings of servers such as nginx and php-fpm'],
+];
+
 export function gapsOfSnapshot({ object }: SnapshotHeader): Gap[] {
   const spec = object.field.get('spec');
+  const gaps = spec.get('unseen').items().map(gapOf);
   const namespace = spec.get('namespace').text();
-  return [
-    ...spec
-      .get('unseen')
-      .items()
-      .map((each) => ({
-        reason: `Resources of the cluster that were ${each.get('reason').text() ?? 'not read'}`,
-        subject: each.get('resource').text() ?? '',
-      })),
-    ...(namespace
-      ? [
-          {
-            reason: 'Namespaces whose pods also take room on the nodes',
-            subject: `all but ${namespace}`,
-          },
-        ]
-      : []),
-  ];
+  if (!namespace) return gaps;
+  const reason = 'Other namespaces, whose pods also take room and whose budgets also block drains';
+  return [...gaps, { reason, subject: `all but ${namespace}` }];
+}
+
+function gapOf(unseen: Field): Gap {
+  const subject = unseen.get('resource').text() ?? '';
+  const state = `Resources that were ${unseen.get('reason').text() ?? 'not read'}`;
+  const blindSpot = BLIND_SPOTS.find(([resources]) => resources.test(subject))?.[1];
+  return { reason: blindSpot ? `${state}, so ${blindSpot}` : state, subject };
 }
 
 /** The version of the control plane, or else of the newest kubelet, which is never ahead of it. */
 export function clusterVersionIn(objects: readonly KubeObject[]): KubeVersion | undefined {
-  const kubelets = objects.flatMap(
-    ({ kind, field }) =>
-      (kind === 'Node' &&
-        parseKubeVersion(field.get('status', 'nodeInfo', 'kubeletVersion').text() ?? '')) ||
-      [],
-  );
-  return (
-    headerAmong(objects)?.kubeVersion ??
-    (kubelets.length > 0 ? kubelets.reduce((a, b) => Math.max(a, b)) : undefined)
-  );
+  const kubelets = objects
+    .filter(({ kind }) => kind === 'Node')
+    .map(({ field }) => field.get('status', 'nodeInfo', 'kubeletVersion').text() ?? '')
+    .flatMap((version) => parseKubeVersion(version) ?? []);
+  return headerAmong(objects)?.kubeVersion ?? kubelets.toSorted((a, b) => a - b).at(-1);
 }

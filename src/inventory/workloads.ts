@@ -1,6 +1,6 @@
-import { identity, type KubeObject, typeOf } from '../kube/object.ts';
+import { controllerOf, identity, type KubeObject, type Owner, typeOf } from '../kube/object.ts';
 import { readWorkload, templateOf, type Workload } from '../kube/workload.ts';
-import { groupBy } from '../source/collections.ts';
+import { groupBy, sum } from '../source/collections.ts';
 import { type ObjectFinder, ownersOf } from './owners.ts';
 
 /** The top owners among some objects: a Deployment, but not its ReplicaSets and their pods. */
@@ -16,9 +16,8 @@ export function findWorkloads(objects: readonly KubeObject[], find: ObjectFinder
     return (lender && readWorkload(object, lender)) ?? [];
   });
   // A Deployment that lends its template to an Argo Rollout is judged as that Rollout.
-  return rollUp(workloads, find).filter(
-    ({ object }) => !lenders.has(identity(typeOf(object), object.namespace, object.name)),
-  );
+  const judged = workloads.filter((each) => !lenders.has(keyOf(each)));
+  return rollUp(withoutPodsThatAreGone(judged, objects), find);
 }
 
 /** Argo scales down the Deployment whose template a Rollout borrows only if it is asked to. */
@@ -39,21 +38,76 @@ function hasWorkloadOwner(object: KubeObject, find: ObjectFinder): boolean {
   });
 }
 
-/** The pods of an operator, or of a controller that is not in the input, count as one workload under its name. */
+/** A finished Job whose pods were removed makes no more, and no budget counts it. */
+function withoutPodsThatAreGone(
+  workloads: readonly Workload[],
+  objects: readonly KubeObject[],
+): readonly Workload[] {
+  const finished = new Set(workloads.filter(isFinishedJob));
+  const pods = finished.size > 0 ? objects.filter((each) => typeOf(each) === 'Pod') : [];
+  // An input with no live pods at all says nothing of a Job's.
+  if (!pods.some(({ isLive }) => isLive)) return workloads;
+  const withPods = new Set(
+    pods.flatMap((pod) => {
+      const owner = controllerOf(pod);
+      return owner?.type === 'Job' ? identity('Job', pod.namespace, owner.name) : [];
+    }),
+  );
+  return workloads.map((each) =>
+    finished.has(each) && !withPods.has(keyOf(each)) ? { ...each, replicas: 0 } : each,
+  );
+}
+
+function isFinishedJob({ kind, object }: Workload): boolean {
+  if (kind !== 'Job' || !object.isLive) return false;
+  return object.field
+    .get('status', 'conditions')
+    .items()
+    .filter((condition) => condition.get('status').value === 'True')
+    .some((condition) => /^(Complete|Failed)$/.test(condition.get('type').text() ?? ''));
+}
+
+/** The pods of an operator, or the parts of a controller that is not in the input, count as one workload under its name. */
 function rollUp(workloads: readonly Workload[], find: ObjectFinder): Workload[] {
-  const topOf = ({ kind, object }: Workload) =>
-    kind === 'Pod' ? ownersOf(object, find).at(-1) : undefined;
-  const byOwner = groupBy(workloads, (each) => {
-    const top = topOf(each);
-    return top ? identity(top.type, each.object.namespace, top.name) : each;
+  const owned = workloads.map((workload) => ({ workload, top: topOwnerOf(workload, find) }));
+  const byOwner = groupBy(owned, ({ workload, top }) =>
+    top ? identity(top.type, workload.object.namespace, top.name) : workload,
+  );
+  return [...byOwner.values()].flatMap((group) => {
+    const parts = group.map(({ workload }) => workload);
+    const top = group[0]?.top;
+    return top ? asOne(parts, top) : parts;
   });
-  return [...byOwner.values()].flatMap(([first, ...others]) => {
-    const top = first && topOf(first);
-    if (!first || !top) return first ?? [];
-    return {
-      ...first,
-      object: { ...first.object, kind: top.kind, name: top.name },
-      replicas: 1 + others.length,
-    };
-  });
+}
+
+/** A Deployment or Job that an operator owns is still what people know its pods by, and keeps its name. */
+function topOwnerOf({ kind, object }: Workload, find: ObjectFinder): Owner | undefined {
+  const top = ownersOf(object, find).at(-1);
+  const isPart =
+    kind === 'Pod' || kind === 'ReplicaSet' || (kind === 'Job' && top?.type === 'CronJob');
+  return isPart ? top : undefined;
+}
+
+/** The largest part that still runs stands for all, and not an old revision or a pod that has ended. */
+function asOne(parts: readonly Workload[], { kind, name }: Owner): Workload {
+  const running = parts.filter(({ object }) => !hasEnded(object));
+  const counted = running.length > 0 ? running : parts;
+  const sizeOf = ({ replicas }: Workload) => replicas ?? 1;
+  const largest = counted.reduce((best, each) => (sizeOf(each) > sizeOf(best) ? each : best));
+  return {
+    ...largest,
+    object: { ...largest.object, kind, name },
+    replicas: sum(counted.map(sizeOf)),
+  };
+}
+
+function hasEnded({ field }: KubeObject): boolean {
+  const phase = field.get('status', 'phase').value;
+  return (
+    phase === 'Succeeded' || phase === 'Failed' || field.get('metadata', 'deletionTimestamp').isSet
+  );
+}
+
+function keyOf({ object }: Workload): string {
+  return identity(typeOf(object), object.namespace, object.name);
 }

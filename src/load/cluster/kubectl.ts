@@ -1,3 +1,4 @@
+import { parseKubeVersion } from '../../kube/version.ts';
 import { InputError } from '../../source/problem.ts';
 import { complaintIn, runProgram } from '../program.ts';
 
@@ -7,57 +8,89 @@ export interface ClusterAddress {
   readonly kubeconfig?: string | undefined;
 }
 
-export type Reply = { readonly body: unknown } | { readonly refusal: 'forbidden' | 'not served' };
+export type Refusal = 'forbidden' | 'not served' | 'failing';
+
+export type Reply =
+  { readonly body: unknown } | { readonly refusal: Refusal; readonly complaint: string };
+
+/** By the status that kubectl prints, as in "Error from server (Forbidden): …". */
+const REFUSALS = new Map<string | undefined, Refusal>([
+  ['Forbidden', 'forbidden'],
+  ['NotFound', 'not served'],
+  ['InternalError', 'failing'],
+  ['ServiceUnavailable', 'failing'],
+]);
+
+const KEEPS_SERVER_PATH_SINCE = 34;
+
+export function unreadableCluster(cause: string): InputError {
+  return new InputError(`The cluster cannot be read: ${cause}${cause.endsWith('?') ? '' : '.'}`);
+}
 
 /** Reads from a cluster through the user's kubectl, which knows how to sign in. It only ever sends GET. */
 export class Kubectl {
   private constructor(
     private readonly flags: readonly string[],
     private readonly cwd: string,
-    /** `get --raw` drops the path of the server's address, which proxies such as Rancher's need. */
     private readonly prefix: string,
   ) {}
 
   /** @throws InputError */
   static async connect({ context, kubeconfig }: ClusterAddress, cwd: string): Promise<Kubectl> {
-    const flags = [
-      ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
-      ...(context === undefined ? [] : [`--context=${context}`]),
-    ];
-    const outcome = await runProgram(
+    const flags = [...flagFor('--kubeconfig', kubeconfig), ...flagFor('--context', context)];
+    const server = await runProgram(
       'kubectl',
       [...flags, 'config', 'view', '--minify', '--output=jsonpath={.clusters[0].cluster.server}'],
       { cwd },
     );
-    if (outcome.type === 'missing')
+    if (server.type === 'missing')
       throw new InputError('kubectl is needed to read a cluster, and is not on PATH.');
+    if (server.type === 'done')
+      return new Kubectl(flags, cwd, await prefixFor(server.output.trim(), cwd));
     // Inside a pod there is no context, and kubectl still finds the cluster.
-    const isInPod = flags.length === 0 && process.env['KUBERNETES_SERVICE_HOST'] !== undefined;
-    if (outcome.type === 'failed' && !isInPod)
-      throw new InputError(`kubectl has no cluster to read: ${complaintIn(outcome.reason)}.`);
-    const prefix =
-      outcome.type === 'done' ? outcome.output.trim().replaceAll(/^(\w+:\/\/)?[^/]*|\/$/g, '') : '';
-    return new Kubectl(flags, cwd, prefix);
+    if (flags.length === 0 && process.env['KUBERNETES_SERVICE_HOST'])
+      return new Kubectl(flags, cwd, '');
+    throw new InputError(`kubectl has no cluster to read: ${complaintIn(server.reason)}.`);
   }
 
-  /** @throws InputError If the cluster cannot be reached at all. */
+  /** @throws InputError If the cluster cannot be reached, or does not let the user sign in. */
   async get(path: string): Promise<Reply> {
-    const outcome = await runProgram(
-      'kubectl',
-      [...this.flags, 'get', `--raw=${this.prefix}${path}`],
-      { cwd: this.cwd },
+    const args = [...this.flags, 'get', `--raw=${this.prefix}${path}`];
+    const outcome = await runProgram('kubectl', args, { cwd: this.cwd });
+    if (outcome.type === 'done') return { body: parseAnswer(outcome.output, path) };
+    if (outcome.type === 'missing') throw unreadableCluster('kubectl is no longer on PATH');
+    const complaint = complaintIn(outcome.reason);
+    const refusal = REFUSALS.get(/^Error from server \((\w+)\)/m.exec(outcome.reason)?.[1]);
+    if (refusal) return { refusal, complaint };
+    throw unreadableCluster(complaint);
+  }
+}
+
+/** kubectl takes an empty value for none, and would read another cluster than was meant. */
+function flagFor(name: string, value: string | undefined): string[] {
+  if (value === '') throw new InputError(`${name} is empty. Is a variable unset?`);
+  return value === undefined ? [] : [`${name}=${value}`];
+}
+
+/**
+ * An older kubectl's `get --raw` drops the path of the server's address, which proxies such as
+ * Rancher's need (kubernetes/kubernetes#131165). Trying both ways could read the proxy's own cluster.
+ */
+async function prefixFor(server: string, cwd: string): Promise<string> {
+  const path = server.replace(/^(\w+:\/\/)?[^/]*/, '').replace(/\/$/, '');
+  if (path === '') return '';
+  const client = await runProgram('kubectl', ['version', '--client', '--output=json'], { cwd });
+  const written = client.type === 'done' ? /"gitVersion": *"([^"]*)"/.exec(client.output) : null;
+  const version = parseKubeVersion(written?.[1] ?? '') ?? 0;
+  return version >= KEEPS_SERVER_PATH_SINCE ? '' : path;
+}
+
+function parseAnswer(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw unreadableCluster(
+      `its answer to ${path} is not JSON, so a proxy or a sign-in page may be in the way`,
     );
-    const reason = outcome.type === 'failed' ? outcome.reason : '';
-    if (reason.includes('(Forbidden)')) return { refusal: 'forbidden' };
-    if (reason.includes('(NotFound)')) return { refusal: 'not served' };
-    if (outcome.type !== 'done')
-      throw new InputError(`The cluster cannot be read: ${complaintIn(reason)}.`);
-    try {
-      return { body: JSON.parse(outcome.output) };
-    } catch {
-      throw new InputError(
-        `The cluster cannot be read: its answer to ${path} is not JSON. Is a proxy or a sign-in page in the way?`,
-      );
-    }
   }
 }

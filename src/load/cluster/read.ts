@@ -1,13 +1,23 @@
 import { SNAPSHOT_API_VERSION } from '../../inventory/snapshot.ts';
 import { groupOf } from '../../kube/object.ts';
-import { childOf, isMapping, type Mapping } from '../../source/field.ts';
+import { childOf, type Mapping } from '../../source/field.ts';
 import { InputError } from '../../source/problem.ts';
-import type { Kubectl } from './kubectl.ts';
+import { didYouMean } from '../../source/words.ts';
+import { type Kubectl, type Refusal, unreadableCluster } from './kubectl.ts';
+import { listResource } from './list.ts';
 import { withoutBulk } from './redact.ts';
 import type { Resource } from './resources.ts';
-import { storedReleaseIn } from './stored-release.ts';
+import { latestReleases, storedReleaseIn } from './stored-release.ts';
 
-const PAGE_SIZE = 500;
+const NAMESPACE_NAME = /^[a-z\d]([a-z\d-]*[a-z\d])?$/;
+
+/** With none of these, there is nothing to judge. */
+const ESSENTIALS = ['pods', 'deployments', 'replicasets', 'statefulsets', 'daemonsets', 'jobs'];
+
+interface Unseen {
+  readonly resource: string;
+  readonly reason: Refusal | 'not readable';
+}
 
 /**
  * The objects of a cluster, a page at a time, and last of all one that says what could not be read.
@@ -19,61 +29,91 @@ export async function* readCluster(
   resources: readonly Resource[],
   namespace: string | undefined,
 ): AsyncGenerator<Mapping[]> {
-  const [version, apis] = [await kubectl.get('/version'), await kubectl.get('/apis')];
-  const groups =
-    'body' in apis ? itemsOf(apis.body, 'groups').map((group) => String(group['name'])) : undefined;
-  const unseen: { resource: string; reason: string }[] = [];
-  for (const resource of resources) {
-    if (resource.isOptional && !groups?.includes(groupOf(resource.apiVersions[0] ?? ''))) continue;
-    const reason = yield* readResource(kubectl, resource, namespace);
-    if (reason && !(resource.isOptional && reason === 'not served'))
-      unseen.push({ resource: resource.plural, reason });
+  if (namespace !== undefined && !NAMESPACE_NAME.test(namespace))
+    throw new InputError(`--namespace wants the name of one namespace, not "${namespace}".`);
+  const takenAt = new Date().toISOString();
+  const kubeVersion = await versionOf(kubectl);
+  const apiGroups = await groupsOf(kubectl);
+  const unseen: Unseen[] = [];
+
+  for (const resource of resources.filter((each) => mayBeServed(each, apiGroups))) {
+    // Karpenter's pools without the nodes would pass for all the room that there is.
+    if (resource.kind === 'NodePool' && isAmong(unseen, 'nodes')) continue;
+    const listing = await listResource(kubectl, resource, namespace);
+    if ('pages' in listing) {
+      if (resource.kind === 'Secret') yield await releasesIn(listing.pages, unseen);
+      else if (resource.kind === 'Namespace') yield await namespacesIn(listing.pages, namespace);
+      else for await (const page of listing.pages) yield page.map(withoutBulk);
+    } else if (!resource.isOptional || listing.refusal !== 'not served') {
+      unseen.push({ resource: resource.plural, reason: listing.refusal });
+    }
   }
-  const kubeVersion = 'body' in version ? childOf(version.body, 'gitVersion') : undefined;
-  const spec = {
-    takenAt: new Date().toISOString(),
-    kubeVersion,
-    namespace,
-    apiGroups: groups,
-    unseen,
-  };
+
+  if (ESSENTIALS.every((plural) => isAmong(unseen, plural))) throw noWorkloads(unseen, namespace);
+  const spec = { takenAt, kubeVersion, namespace, apiGroups, unseen };
   yield [
     { apiVersion: SNAPSHOT_API_VERSION, kind: 'Snapshot', metadata: { name: 'cluster' }, spec },
   ];
 }
 
-/** @returns Why it could not be read. */
-async function* readResource(
-  kubectl: Kubectl,
-  resource: Resource,
-  namespace: string | undefined,
-): AsyncGenerator<Mapping[], string | undefined> {
-  const { plural, kind, isNamespaced, query } = resource;
-  const scope =
-    isNamespaced && namespace !== undefined ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  for (const apiVersion of resource.apiVersions) {
-    const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}${scope}/${plural}?limit=${PAGE_SIZE}${query ? `&${query}` : ''}`;
-    const tokens = new Set<string>();
-    let reply = await kubectl.get(path);
-    while ('body' in reply) {
-      // The items of a list do not say what they are.
-      const items = itemsOf(reply.body, 'items').map((item) => ({ apiVersion, kind, ...item }));
-      yield kind === 'Secret'
-        ? items.map(storedReleaseIn).filter(isMapping)
-        : items.map(withoutBulk);
-      const token = childOf(childOf(reply.body, 'metadata'), 'continue');
-      if (typeof token !== 'string' || token === '') return undefined;
-      if (tokens.has(token))
-        throw new InputError(`The cluster cannot be read: its list of ${plural} never ends.`);
-      tokens.add(token);
-      reply = await kubectl.get(`${path}&continue=${encodeURIComponent(token)}`);
-    }
-    if (reply.refusal === 'forbidden') return reply.refusal;
-  }
-  return 'not served';
+async function versionOf(kubectl: Kubectl): Promise<unknown> {
+  const reply = await kubectl.get('/version');
+  return 'body' in reply ? childOf(reply.body, 'gitVersion') : undefined;
 }
 
-function itemsOf(body: unknown, key: string): Mapping[] {
-  const items = childOf(body, key);
-  return Array.isArray(items) ? items.filter(isMapping) : [];
+async function groupsOf(kubectl: Kubectl): Promise<unknown[] | undefined> {
+  const reply = await kubectl.get('/apis');
+  const groups = 'body' in reply ? childOf(reply.body, 'groups') : undefined;
+  return Array.isArray(groups) ? groups.map((group) => childOf(group, 'name')) : undefined;
+}
+
+/** Asking for an add-on that is not installed would be forbidden to most users, and listed as not seen. */
+function mayBeServed({ isOptional, apiVersions }: Resource, groups: unknown[] | undefined) {
+  return !isOptional || !groups || groups.includes(groupOf(apiVersions[0]));
+}
+
+function isAmong(unseen: readonly Unseen[], plural: string): boolean {
+  return unseen.some(({ resource }) => resource === plural);
+}
+
+/** The API server lists a namespace that does not exist as an empty one. */
+async function namespacesIn(
+  pages: AsyncIterable<Mapping[]>,
+  wanted: string | undefined,
+): Promise<Mapping[]> {
+  const namespaces: Mapping[] = [];
+  for await (const page of pages) namespaces.push(...page.map(withoutBulk));
+  const names = namespaces.map((each) => metadataOf(each, 'name'));
+  // No real cluster has none, but a proxy may hide them.
+  if (wanted !== undefined && names.length > 0 && !names.includes(wanted))
+    throw new InputError(`The cluster has no namespace ${wanted}.${didYouMean(wanted, names)}`);
+  return namespaces;
+}
+
+/** The Secrets themselves go no further than this. */
+async function releasesIn(pages: AsyncIterable<Mapping[]>, unseen: Unseen[]): Promise<Mapping[]> {
+  const releases: Mapping[] = [];
+  for await (const page of pages) {
+    for (const secret of page) {
+      const release = storedReleaseIn(secret);
+      const resource = `secrets/${metadataOf(secret, 'namespace')}/${metadataOf(secret, 'name')}`;
+      if (release) releases.push(release);
+      else unseen.push({ resource, reason: 'not readable' });
+    }
+  }
+  return latestReleases(releases);
+}
+
+function metadataOf(object: Mapping, key: string): string {
+  return String(childOf(object['metadata'], key));
+}
+
+function noWorkloads(unseen: readonly Unseen[], namespace: string | undefined): InputError {
+  if (unseen.every(({ reason }) => reason !== 'forbidden'))
+    return unreadableCluster('it serves no pods or workloads, so it may not be Kubernetes');
+  return unreadableCluster(
+    namespace === undefined
+      ? 'this user may not list pods or workloads in all namespaces. Name one with --namespace'
+      : `this user may not list pods or workloads in the namespace ${namespace}`,
+  );
 }

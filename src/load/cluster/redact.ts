@@ -4,6 +4,7 @@ import {
   versionInLastApplied,
 } from '../../inventory/snapshot.ts';
 import { isMapping, type Mapping } from '../../source/field.ts';
+import { REDACTED, textWithoutCredentials, withoutCredentials } from './credentials.ts';
 
 /** Takes out, in place, what makes up most of a live object's size and says nothing to us. */
 export function withoutBulk(object: Mapping): Mapping {
@@ -13,68 +14,86 @@ export function withoutBulk(object: Mapping): Mapping {
   return object;
 }
 
-/** It reads as a placeholder, so that nothing is concluded from it. */
-const REDACTED = '${redacted}';
+/** Annotations can hold whole manifests and tokens, so only those that decide something keep their values. */
+const KEPT_ANNOTATIONS = [
+  'argocd.argoproj.io/hook',
+  'argocd.argoproj.io/sync-options',
+  'autoscaling.keda.sh/',
+  'cluster-autoscaler.kubernetes.io/',
+  'controller.kubernetes.io/',
+  'deployment.kubernetes.io/',
+  'helm.sh/',
+  'karpenter.sh/',
+  'meta.helm.sh/',
+  'prometheus.io/scrape',
+  'scaledobject.keda.sh/',
+  'seatrial.dev/',
+];
 
-/** Annotations can hold whole manifests and tokens, so only those that decide something are kept. */
-const KEPT_ANNOTATION =
-  /^(seatrial\.dev|helm\.sh|meta\.helm\.sh|karpenter\.sh|autoscaling\.keda\.sh|scaledobject\.keda\.sh|prometheus\.io|(cluster-autoscaler|controller|deployment|autoscaling\.alpha|[\w.]*(security|scheduler)\.alpha)\.kubernetes\.io)\/|^(kubernetes\.io\/config\.mirror|argocd\.argoproj\.io\/(hook|sync-options))/;
-const CREDENTIAL_NAME =
-  /pass(word|wd|phrase)?\b|pwd|secret|token|credential|(api|access|private|license)[-_.]?key|auth(orization)?\b/i;
+/**
+ * Where anything may be written, as the name of a field and of the one that holds it. That is the
+ * environment, headers, Argo's analyses, storage drivers' options, and a container's last words.
+ */
+const FREE_FORM = new Map([
+  ['value', ['env', 'httpHeaders', 'set', 'add', 'args']],
+  ['message', ['terminated', 'waiting']],
+  ['parameters', ['']],
+  ['mountOptions', ['', 'spec']],
+  ['volumeAttributes', ['csi']],
+  ['options', ['flexVolume']],
+  ['plugins', ['trafficRouting']],
+  ['config', ['plugin']],
+  ['url', ['clientConfig']],
+  ['caBundle', ['clientConfig']],
+]);
+
+/** They decide which server answers a probe, and how. */
+const PLAIN_HEADER = /^(host|accept|user-agent|x-forwarded-(proto|host))$/i;
+/** The other settings of a KEDA trigger are addresses, queries and connection strings. */
+const TRIGGER_SETTINGS = ['type', 'value', 'containerName'];
 
 /** A copy that is fit to be saved and passed around. */
 export function redacted(object: Mapping): unknown {
-  return redactValue(object, '', '');
+  return redactValue(object, '');
 }
 
-function redactValue(value: unknown, key: string, parentKey: string): unknown {
-  if (Array.isArray(value)) {
-    if (key === 'command' || key === 'args')
-      return value.map((word, at) => redactWord(word, value[at - 1]));
-    return value.map((item) => redactValue(item, '', key));
-  }
-  if (!isMapping(value)) {
-    const isSecret =
-      (key === 'value' && /^(env|httpHeaders|set|add|args)$/.test(parentKey)) ||
-      (key === 'message' && parentKey === 'terminated');
-    if (typeof value !== 'string') return value;
-    return isSecret || (parentKey === 'metadata' && CREDENTIAL_NAME.test(key))
-      ? REDACTED
-      : withoutUserInfo(value);
-  }
-  if (key === 'annotations') return keptAnnotations(value);
-  return Object.fromEntries(
-    Object.entries(value).map(([name, child]) => [
-      name,
-      redactValue(child, name, key || parentKey),
-    ]),
-  );
+/** @param name That of the field which holds the value, or the list that it is in. */
+function redactValue(value: unknown, name: string): unknown {
+  if (typeof value === 'string')
+    return name === 'path' || value.includes('://') ? textWithoutCredentials(value) : value;
+  if (Array.isArray(value)) return value.map((item) => redactValue(item, name));
+  return isMapping(value) ? mapValues(value, (key) => redactField(value, name, key)) : value;
 }
 
-function keptAnnotations(annotations: Mapping): Mapping {
-  const kept = Object.entries(annotations).filter(([key]) => KEPT_ANNOTATION.test(key));
-  const applied = versionInLastApplied(annotations[LAST_APPLIED_ANNOTATION]);
-  return Object.fromEntries(
-    applied === undefined ? kept : [...kept, [APPLIED_VERSION_ANNOTATION, applied]],
-  );
+function redactField(holder: Mapping, holderName: string, key: string): unknown {
+  const value = holder[key];
+  if (holderName === 'httpHeaders' && PLAIN_HEADER.test(String(holder['name']))) return value;
+  if (FREE_FORM.get(key)?.includes(holderName)) return blanked(value);
+  if ((key === 'command' || key === 'args') && isWords(value))
+    return withoutCredentials(value, JSON.stringify([holder['image'], holder['command']]));
+  if (key === 'annotations' && isMapping(value)) return redactAnnotations(value);
+  if (key === 'metadata' && holderName === 'triggers' && isMapping(value))
+    return mapValues(value, (each) => (TRIGGER_SETTINGS.includes(each) ? value[each] : REDACTED));
+  return redactValue(value, key);
 }
 
-/** Commands are kept, since they show how a container starts, but not what looks like a credential in them. */
-function redactWord(word: unknown, previous: unknown): unknown {
-  if (typeof word !== 'string') return word;
-  if (
-    typeof previous === 'string' &&
-    /^--?[\w.-]+$/.test(previous) &&
-    CREDENTIAL_NAME.test(previous)
-  )
-    return REDACTED;
-  return withoutUserInfo(word).replaceAll(
-    /(?<![\w.-])([\w.-]+)(=|: *(?:Bearer |Basic )?|(?<=--[\w.-]+) +)("[^"]*"|'[^']*'|[^\s"']+)/g,
-    (whole, name: string, sign: string) =>
-      CREDENTIAL_NAME.test(name) ? `${name}${sign}${REDACTED}` : whole,
-  );
+function redactAnnotations({ [LAST_APPLIED_ANNOTATION]: manifest, ...others }: Mapping): Mapping {
+  const isKept = (key: string) => KEPT_ANNOTATIONS.some((prefix) => key.startsWith(prefix));
+  const annotations = mapValues(others, (key) => (isKept(key) ? others[key] : REDACTED));
+  const applied = versionInLastApplied(manifest);
+  return applied ? { ...annotations, [APPLIED_VERSION_ANNOTATION]: applied } : annotations;
 }
 
-function withoutUserInfo(text: string): string {
-  return text.replaceAll(/(:\/\/)[^\s/@]+@/g, (_, scheme: string) => `${scheme}${REDACTED}@`);
+/** The same shape, with nothing in it. */
+function blanked(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(blanked);
+  return isMapping(value) ? mapValues(value, (key) => blanked(value[key])) : REDACTED;
+}
+
+function isWords(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((word) => typeof word === 'string');
+}
+
+function mapValues(mapping: Mapping, valueFor: (key: string) => unknown): Mapping {
+  return Object.fromEntries(Object.keys(mapping).map((key) => [key, valueFor(key)]));
 }

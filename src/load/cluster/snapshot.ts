@@ -1,17 +1,14 @@
-import { createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { childOf, type Mapping } from '../../source/field.ts';
-import { InputError, reasonOf } from '../../source/problem.ts';
-import { statOf } from '../paths.ts';
+import { InputError, reasonOf, systemCodeOf } from '../../source/problem.ts';
 import { type ClusterAddress, Kubectl } from './kubectl.ts';
 import { readCluster } from './read.ts';
 import { redacted } from './redact.ts';
 import { RESOURCES } from './resources.ts';
+import { writeWhole } from './write-whole.ts';
 
 export interface SnapshotOptions extends ClusterAddress {
-  /** A file to write, or a function that is given the text piece by piece. */
+  /** A file to write, or a function that is given the text piece by piece, and is awaited. */
   readonly output: string | ((text: string) => unknown);
   /** Default: all. */
   readonly namespace?: string;
@@ -35,46 +32,49 @@ export interface SnapshotSummary {
  */
 export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummary> {
   const { output, namespace, cwd = '.' } = options;
+  if (output === '') throw new InputError('The name of the file is empty. Is a variable unset?');
   const kubectl = await Kubectl.connect(options, cwd);
-  let objects = 0;
-  let last: Mapping | undefined;
+  const list = new ListText(readCluster(kubectl, RESOURCES, namespace));
+  if (typeof output === 'string') await save(list, output, cwd);
+  else for await (const piece of list) await output(piece);
+  return list.summary;
+}
 
-  // One object a line, since the whole can be longer than a string may be.
-  async function* pieces() {
-    yield '{"apiVersion":"v1","kind":"List","items":[';
-    for await (const page of readCluster(kubectl, RESOURCES, namespace)) {
-      last = page.at(-1);
-      yield page
-        .map((item) => `${objects++ === 0 ? '' : ','}\n${JSON.stringify(redacted(item))}`)
-        .join('');
+/** A JSON list with one object a line, given a page at a time, since the whole can be longer than a string may be. */
+class ListText implements AsyncIterable<string> {
+  #length = 0;
+  #last: Mapping | undefined;
+
+  constructor(private readonly pages: AsyncIterable<Mapping[]>) {}
+
+  async *[Symbol.asyncIterator]() {
+    for await (const page of this.pages) {
+      if (page.length === 0) continue;
+      const lead = this.#length === 0 ? '{"apiVersion":"v1","kind":"List","items":[\n' : ',\n';
+      this.#length += page.length;
+      this.#last = page.at(-1);
+      yield `${lead}${page.map((object) => JSON.stringify(redacted(object))).join(',\n')}`;
     }
     yield '\n]}\n';
   }
 
-  if (typeof output === 'string') await writeWhole(resolve(cwd, output), output, pieces());
-  else for await (const piece of pieces()) await output(piece);
-  const unseen = childOf(childOf(last, 'spec'), 'unseen');
-  return {
-    objects: objects - 1,
-    unseen: Array.isArray(unseen) ? unseen.map((each) => String(childOf(each, 'resource'))) : [],
-  };
+  /** The last object is not the cluster's, but the header that tells of the reading. */
+  get summary(): SnapshotSummary {
+    const unseen = childOf(this.#last?.['spec'], 'unseen');
+    return {
+      objects: this.#length - 1,
+      unseen: Array.isArray(unseen) ? unseen.map((each) => String(childOf(each, 'resource'))) : [],
+    };
+  }
 }
 
-async function writeWhole(
-  path: string,
-  name: string,
-  pieces: AsyncIterable<string>,
-): Promise<void> {
-  // A device or a pipe cannot be replaced, only written to.
-  const isSpecial = statOf(path)?.isFile() === false;
-  const partial = isSpecial ? path : `${path}.${process.pid}.partial`;
+async function save(text: AsyncIterable<string>, file: string, cwd: string): Promise<void> {
   try {
-    await pipeline(pieces, createWriteStream(partial, { mode: 0o600 }));
-    if (!isSpecial) await rename(partial, path);
+    await writeWhole(resolve(cwd, file), text);
   } catch (error) {
-    if (!isSpecial) await rm(partial, { force: true });
-    throw error instanceof InputError
-      ? error
-      : new InputError(`Cannot write this file: ${reasonOf(error)}.`, { file: name });
+    const code = systemCodeOf(error);
+    if (code === undefined) throw error;
+    const reason = code === 'ENOENT' ? 'its folder does not exist' : reasonOf(error);
+    throw new InputError(`Cannot write this file: ${reason}.`, { file });
   }
 }

@@ -6,6 +6,14 @@ const object = (apiVersion: string, kind: string, targetVersion?: number) => ({
   targetVersion,
 });
 
+const liveIngress = (apiVersion: string, metadata = '') =>
+  `{ apiVersion: ${apiVersion}, kind: Ingress, metadata: { uid: a, ${metadata} } }`;
+const LAST_APPLIED = `kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"extensions/v1beta1"}'`;
+const RELEASE = `
+  apiVersion: seatrial.dev/v1
+  kind: StoredRelease
+  spec: { objects: [{ apiVersion: extensions/v1beta1, kind: Ingress, name: shop }] }`;
+
 testRule(deprecatedApi, {
   fires: {
     'the release that deprecates it': {
@@ -31,8 +39,26 @@ testRule(deprecatedApi, {
       severity: 'warning',
       says: 'use flowcontrol.apiserver.k8s.io/v1beta2, which has the same fields',
     },
+    'what kubectl last applied of a live object': {
+      yaml: liveIngress('networking.k8s.io/v1', `annotations: { ${LAST_APPLIED} }`),
+      targetVersion: 21,
+      severity: 'warning',
+      says: 'cannot be applied as extensions/v1beta1',
+      at: 'last-applied',
+    },
+    "Helm's stored release": {
+      yaml: RELEASE,
+      targetVersion: 21,
+      severity: 'warning',
+      says: ['From Kubernetes 1.22 on, helm cannot upgrade', 'Ingress shop'],
+    },
   },
   passes: {
+    'a live object that was only read in the old version': {
+      yaml: liveIngress('extensions/v1beta1'),
+      targetVersion: 21,
+    },
+    'a stored release that is an error instead': { yaml: RELEASE, targetVersion: 22 },
     'the release before': object('batch/v1beta1', 'CronJob', 20),
     'the release that removes it, which is an error instead': object(
       'batch/v1beta1',

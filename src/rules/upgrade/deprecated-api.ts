@@ -1,14 +1,14 @@
-import { lifeOf } from '../../kube/api-versions.ts';
 import { formatKubeVersion } from '../../kube/version.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { adviceFor } from './api-advice.ts';
+import { apiUsesIn, type EndingLife, releasesStoring } from './api-uses.ts';
 
 export const deprecatedApi: Rule = {
   id: 'deprecated-api',
   operation: 'upgrade',
   severities: ['warning'],
-  what: 'An object uses an API version that is deprecated in the target version, and is removed in a later one.',
+  what: 'An object uses an API version that is deprecated in the target version, and is removed in a later one. On a cluster, so does what kubectl last applied, or what Helm has stored of a release.',
   why: 'Both versions are served for now, so this is the time when it can be changed without tying the change to an upgrade.',
   example: `
 - apiVersion: resource.k8s.io/v1beta1
@@ -20,21 +20,25 @@ export const deprecatedApi: Rule = {
   },
 
   *check(context) {
-    for (const object of context.inventory.objects) {
-      const life = lifeOf(object);
-      if (life?.deprecated === undefined || life.removed === undefined) continue;
-      if (life.deprecated > context.targetVersion || life.removed <= context.targetVersion)
-        continue;
+    const { inventory, targetVersion } = context;
+    const isOnItsWayOut = ({ deprecated, removed }: EndingLife) =>
+      deprecated <= targetVersion && targetVersion < removed;
+    for (const { object, stored, removed } of releasesStoring(inventory, isOnItsWayOut)) {
       yield {
         severity: 'warning',
         object,
-        message: `${nameOf(object)} cannot be applied as ${object.apiVersion} from Kubernetes ${formatKubeVersion(life.removed)} on.`,
-        marks: [
-          mark(
-            object.field.get('apiVersion'),
-            `deprecated since ${formatKubeVersion(life.deprecated)}`,
-          ),
-        ],
+        message: `From Kubernetes ${formatKubeVersion(removed)} on, helm cannot upgrade the release ${object.namespace}/${object.name}: it has stored ${stored}.`,
+        marks: [mark(object.field, "Helm's record of the release")],
+        help: 'upgrade the release with a corrected chart before the cluster gets there',
+      };
+    }
+    for (const { object, life, markWith } of apiUsesIn(context)) {
+      if (!isOnItsWayOut(life)) continue;
+      yield {
+        severity: 'warning',
+        object,
+        message: `${nameOf(object)} cannot be applied as ${life.apiVersion} from Kubernetes ${formatKubeVersion(life.removed)} on.`,
+        marks: [markWith(`deprecated since ${formatKubeVersion(life.deprecated)}`)],
         help: adviceFor(life, context),
       };
     }

@@ -6,6 +6,14 @@ const object = (apiVersion: string, kind: string, targetVersion?: number) => ({
   targetVersion,
 });
 
+const liveIngress = (apiVersion: string, metadata = '') =>
+  `{ apiVersion: ${apiVersion}, kind: Ingress, metadata: { uid: a, ${metadata} } }`;
+const LAST_APPLIED = `kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"extensions/v1beta1"}'`;
+const RELEASE = `
+  apiVersion: seatrial.dev/v1
+  kind: StoredRelease
+  spec: { objects: [{ apiVersion: extensions/v1beta1, kind: Ingress, name: shop }] }`;
+
 testRule(removedApi, {
   fires: {
     'the release that removes it': {
@@ -42,8 +50,43 @@ testRule(removedApi, {
       targetVersion: 16,
       severity: 'error',
     },
+    'what kubectl last applied of a live object': {
+      yaml: liveIngress('networking.k8s.io/v1', `annotations: { ${LAST_APPLIED} }`),
+      severity: 'error',
+      says: 'last applied as extensions/v1beta1, removed in 1.22',
+      at: 'last-applied',
+    },
+    'a live object whose cluster serves nothing newer': {
+      yaml: '{ apiVersion: batch/v1beta1, kind: CronJob, metadata: { uid: a } }',
+      kubeVersion: 20,
+      targetVersion: 25,
+      severity: 'error',
+    },
+    'an old export that is kept as a manifest': {
+      yaml: liveIngress('extensions/v1beta1'),
+      severity: 'error',
+    },
+    "Helm's stored release": {
+      yaml: RELEASE,
+      severity: 'error',
+      says: 'it has stored Ingress shop as extensions/v1beta1',
+    },
   },
   passes: {
+    'a live object that was only read in the old version': {
+      yaml: liveIngress('extensions/v1beta1'),
+      kubeVersion: 20,
+      targetVersion: 22,
+    },
+    'a live object that a controller makes': liveIngress(
+      'extensions/v1beta1',
+      'ownerReferences: [{ kind: Site, name: web, controller: true }]',
+    ),
+    'an annotation from before Helm took the object over': liveIngress(
+      'networking.k8s.io/v1',
+      `annotations: { meta.helm.sh/release-name: web, ${LAST_APPLIED} }`,
+    ),
+    'a stored release whose APIs are still served': { yaml: RELEASE, targetVersion: 21 },
     'the release before': object('batch/v1beta1', 'CronJob', 24),
     'a kind that outlives others of its version': object('extensions/v1beta1', 'Ingress', 21),
     'a kind that came later to a version that others have left': object(

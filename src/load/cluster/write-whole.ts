@@ -1,0 +1,26 @@
+import { open, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { statOf } from '../paths.ts';
+
+const OWNER_ONLY = 0o600;
+
+/** Writes a file beside its place and then moves it there, so that a failure leaves the earlier one whole. */
+export async function writeWhole(path: string, pieces: AsyncIterable<string>): Promise<void> {
+  const existing = statOf(path);
+  // A device or a pipe cannot be replaced, only written to.
+  if (existing && !existing.isFile()) return writeFile(path, pieces);
+  // A symbolic link stays one, which matters most when it is /dev/stdout.
+  const target = existing ? await realpath(path) : path;
+  const partial = `${target}.${process.pid}.partial`;
+  const handle = await open(partial, 'w', OWNER_ONLY);
+  try {
+    try {
+      await writeFile(handle, pieces);
+      await handle.sync();
+    } finally {
+      await handle.close();
+    }
+    await rename(partial, target);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}

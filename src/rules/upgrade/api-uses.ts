@@ -1,0 +1,88 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { lastAppliedOf, STORED_RELEASE_TYPE } from '../../inventory/snapshot.ts';
+import { type ApiLife, lifeOf, successorOf } from '../../kube/api-versions.ts';
+import { controllerOf, type KubeObject } from '../../kube/object.ts';
+import type { KubeVersion } from '../../kube/version.ts';
+import type { Field } from '../../source/field.ts';
+import { list } from '../../source/words.ts';
+import { type Mark, mark, type RuleContext } from '../rule.ts';
+
+/** That of an API version whose removal is past or planned. */
+export interface EndingLife extends ApiLife {
+  readonly deprecated: KubeVersion;
+  readonly removed: KubeVersion;
+}
+
+interface ApiUse {
+  readonly object: KubeObject;
+  readonly life: EndingLife;
+  /** Marks the line that shows the version. */
+  readonly markWith: (label: string) => Mark;
+}
+
+/** The objects that someone applies in an API version which comes to an end. */
+export function* apiUsesIn({ inventory, kubeVersion }: RuleContext): Iterable<ApiUse> {
+  for (const object of inventory.objects) {
+    const applied = lastAppliedOf(object);
+    const life = endingLifeOf(applied?.apiVersion ?? object.apiVersion, object.kind);
+    if (!life || (!applied && object.isLive && mayOnlyBeReadAs(object, life, kubeVersion)))
+      continue;
+    const markWith = (label: string) =>
+      applied
+        ? mark(applied.at, `last applied as ${applied.apiVersion}, ${label}`)
+        : mark(object.field.get('apiVersion'), label);
+    yield { object, life, markWith };
+  }
+}
+
+/** A cluster that serves two versions gives every object in either, whichever its manifest has. */
+function mayOnlyBeReadAs(object: KubeObject, life: EndingLife, kubeVersion: KubeVersion): boolean {
+  if (controllerOf(object)) return true;
+  const successor = successorOf(life, kubeVersion);
+  return kubeVersion < life.removed && successor !== undefined && successor.since <= kubeVersion;
+}
+
+interface ReleaseUse {
+  readonly object: KubeObject;
+  /** "Ingress web as extensions/v1beta1" */
+  readonly stored: string;
+  /** The first release of Kubernetes that lacks one of them. */
+  readonly removed: KubeVersion;
+}
+
+/** The Helm releases that have stored objects in the API versions of interest. */
+export function* releasesStoring(
+  inventory: Inventory,
+  isOfInterest: (life: EndingLife) => boolean,
+): Iterable<ReleaseUse> {
+  for (const release of inventory.ofType(STORED_RELEASE_TYPE)) {
+    const found = release.field
+      .get('spec', 'objects')
+      .items()
+      .flatMap(storedObjectAt)
+      .filter(({ life }) => isOfInterest(life));
+    if (found.length === 0) continue;
+    const titles = found.map(({ title }) => title);
+    yield {
+      object: { ...release, kind: 'HelmRelease' },
+      stored: list(titles, 3),
+      removed: Math.min(...found.map(({ life }) => life.removed)),
+    };
+  }
+}
+
+function storedObjectAt(item: Field): { life: EndingLife; title: string }[] {
+  const life = endingLifeOf(item.get('apiVersion').text() ?? '', item.get('kind').text() ?? '');
+  if (!life) return [];
+  const name = item.get('name').text();
+  return [{ life, title: `${life.kind}${name ? ` ${name}` : ''} as ${life.apiVersion}` }];
+}
+
+function endingLifeOf(apiVersion: string, kind: string): EndingLife | undefined {
+  const life = lifeOf({ apiVersion, kind });
+  return life && isEnding(life) ? life : undefined;
+}
+
+function isEnding(life: ApiLife): life is EndingLife {
+  return life.deprecated !== undefined && life.removed !== undefined;
+}
