@@ -26,7 +26,7 @@ export function versionInLastApplied(manifest: unknown): string | undefined {
 }
 
 /** A live object comes in whichever version it was asked for. This is the one that was applied, if it tells. */
-export function lastAppliedOf({
+export function appliedVersionOf({
   field,
   isLive,
 }: KubeObject): { apiVersion: string; at: Field } | undefined {
@@ -36,10 +36,6 @@ export function lastAppliedOf({
   const at = saved.isSet ? saved : annotationOf(field, LAST_APPLIED_ANNOTATION);
   const apiVersion = saved.text() ?? versionInLastApplied(at.value);
   return apiVersion === undefined ? undefined : { apiVersion, at };
-}
-
-export function appliedVersionOf(object: KubeObject): string {
-  return lastAppliedOf(object)?.apiVersion ?? object.apiVersion;
 }
 
 /** What the last object of a snapshot says of the reading as a whole. */

@@ -43,6 +43,11 @@ describe('withoutCredentials', () => {
     expect(withoutCredentials(words, '')).toEqual(words);
   });
 
+  it('gets through a word of a megabyte', () => {
+    const words = script(`echo ${'a'.repeat(2 ** 20)} | base64 -d`);
+    expect(withoutCredentials(words, '')).toEqual(words);
+  });
+
   it('knows a client by its image', () => {
     expect(withoutCredentials(['-phush'], 'mysql:8')).toEqual([`-p${REDACTED}`]);
   });

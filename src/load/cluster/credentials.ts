@@ -6,7 +6,7 @@ const CREDENTIAL_NAME =
 
 /** `NAME=`, `"name": `, `Header: Bearer ` or `--flag `, up to where the value begins. */
 const NAME_AND_SIGN =
-  /(?<![\w.-])([\w.-]+)(?:\\?["'])?(?: *=|: *(?:(?:bearer|basic|token) +)?|(?<=(?:^|\s)-[\w.-]+) +(?![\s-]))/gi;
+  /(?<![\w.-])([\w.-]+)(?![\w.-])(?:\\?["'])?(?: *=|: *(?:(?:bearer|basic|token) +)?|(?<=(?:^|\s)-[\w.-]+) +(?![\s-]))/gi;
 /** One word of a shell, with its quoted and substituted parts. */
 const SHELL_WORD = String.raw`(?:\\?"[^"]*"|'[^']*'|\$\([^()]*\)|\$\{[^{}]*\}|[^\s"';&|()])+`;
 const VALUE = new RegExp(` *${SHELL_WORD}`, 'y');

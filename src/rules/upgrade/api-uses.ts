@@ -1,5 +1,5 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import { lastAppliedOf, STORED_RELEASE_TYPE } from '../../inventory/snapshot.ts';
+import { appliedVersionOf, STORED_RELEASE_TYPE } from '../../inventory/snapshot.ts';
 import { type ApiLife, lifeOf, successorOf } from '../../kube/api-versions.ts';
 import { controllerOf, type KubeObject } from '../../kube/object.ts';
 import type { KubeVersion } from '../../kube/version.ts';
@@ -23,7 +23,7 @@ interface ApiUse {
 /** The objects that someone applies in an API version which comes to an end. */
 export function* apiUsesIn({ inventory, kubeVersion }: RuleContext): Iterable<ApiUse> {
   for (const object of inventory.objects) {
-    const applied = lastAppliedOf(object);
+    const applied = appliedVersionOf(object);
     const life = endingLifeOf(applied?.apiVersion ?? object.apiVersion, object.kind);
     if (!life || (!applied && object.isLive && mayOnlyBeReadAs(object, life, kubeVersion)))
       continue;
