@@ -1,0 +1,80 @@
+import { until } from './api.ts';
+import {
+  isFinished,
+  isReady,
+  isTerminating,
+  isUnbound,
+  ownerOf,
+  workloadOf,
+  workloadsOf,
+} from './pods.ts';
+import type { Operation } from './scenario.ts';
+import { awaitTaints } from './set-up.ts';
+import type { Site } from './site.ts';
+
+export interface Observation {
+  readonly outcome: 'completes' | 'blocked';
+  readonly blocked: readonly string[];
+  readonly unschedulable: readonly string[];
+}
+
+/** Does it for real, and says how things stand when nothing more happens. */
+export async function perform(site: Site, operation: Operation): Promise<Observation> {
+  const blocked = await (operation.type === 'drain'
+    ? drain(site, operation.nodes)
+    : rollOut(site, operation.workload));
+  return {
+    outcome: blocked.length > 0 ? 'blocked' : 'completes',
+    blocked,
+    unschedulable: workloadsOf((await site.list('Pod')).filter(isUnbound)),
+  };
+}
+
+/** As kubectl does, with every flag that it may need, and giving up on a node once it is at rest. */
+async function drain(site: Site, nodes: readonly string[]) {
+  const { api, random } = site;
+  const evicteesOn = async (names: readonly string[]) =>
+    (await site.list('Pod')).filter(
+      (pod) =>
+        names.includes(pod.spec.nodeName) &&
+        (ownerOf(pod)?.kind !== 'DaemonSet' || isFinished(pod)),
+    );
+  for (const name of nodes)
+    await api.patch({ kind: 'Node', metadata: { name } }, { spec: { unschedulable: true } });
+  await awaitTaints(site);
+
+  for (const name of nodes) {
+    const listed = new Set((await evicteesOn([name])).map(({ metadata }) => metadata.uid));
+    const leftOf = (pods: readonly any[]) =>
+      pods.filter(({ metadata }) => listed.has(metadata.uid));
+    async function evict(pods: readonly any[]) {
+      const answers: boolean[] = [];
+      for (const pod of random.shuffle(leftOf(pods)))
+        if (!isTerminating(pod)) answers.push(await api.evict(pod));
+      return answers.includes(true);
+    }
+    await evict(await site.list('Pod'));
+    await until(
+      `the evicted pods have left ${name}`,
+      async () => !leftOf((await site.step()).pods).some(isTerminating),
+    );
+    if (leftOf(await site.list('Pod')).length > 0) await site.rest(evict);
+  }
+  await site.rest();
+  return workloadsOf(await evicteesOn(nodes));
+}
+
+/** As `kubectl rollout restart`. It completes if every replica is replaced and ready. */
+async function rollOut(site: Site, workload: string) {
+  const [kind, name] = workload.split('/');
+  const object = { kind, metadata: { name, namespace: site.name } };
+  await site.api.patch(object, {
+    spec: { template: { metadata: { annotations: { version: 'next' } } } },
+  });
+  await site.rest();
+  const { spec, status } = await site.api.get(object);
+  const updated = (await site.list('Pod')).filter(
+    (pod) => workloadOf(pod) === workload && isReady(pod) && pod.metadata.annotations?.version,
+  );
+  return updated.length < (spec.replicas ?? status.desiredNumberScheduled) ? [workload] : [];
+}
