@@ -1,13 +1,14 @@
+import { resolve } from 'node:path';
 import { describesNodes, type Fleet, fleetOf } from '../inventory/fleet.ts';
 import { clusterVersionIn, gapsOfSnapshot, headerAmong } from '../inventory/snapshot.ts';
 import type { Unit } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/object.ts';
+import { poolsIn } from '../kube/pool-objects.ts';
 import type { KubeVersion } from '../kube/version.ts';
 import { load, type Loaded } from '../load/load.ts';
 import { nameFrom } from '../load/paths.ts';
 import { InputError } from '../source/problem.ts';
 import { type Plan, versionsOf } from './options.ts';
-import { resolve } from 'node:path';
 
 /** All that a run has to look at. */
 export interface Gathered extends Loaded {
@@ -72,25 +73,52 @@ async function loadNodes({ nodes, load: options }: Plan): Promise<Loaded> {
   );
 }
 
-/** A unit has its own nodes, and those that were given. With neither, it borrows those of the one unit that has any. */
+/**
+ * A unit has its own nodes, and those that were given. With neither, it borrows those of the others,
+ * unless they describe the same pool or node twice, and so are different clusters.
+ */
 function fleetFinder(
   given: readonly KubeObject[],
   withNodes: readonly Unit[],
   { settings, paths, load: { cwd } }: Plan,
 ) {
-  const [only, another] = withNodes;
   const hasGiven = given.some(describesNodes);
-  const lender = hasGiven || another ? undefined : only;
-  const isNamed = paths.some((path) => nameFrom(cwd, resolve(cwd, path)) === lender?.name);
+  const named = new Set(paths.map((path) => nameFrom(cwd, resolve(cwd, path))));
+  const lenders = hasGiven || !goTogether(withNodes) ? [] : withNodes;
+  const lent = lenders.flatMap(({ objects }) => objects);
   let shared: { fleet: Fleet | undefined } | undefined;
-  const sharedFleet = () => {
-    const fleet = fleetOf(lender?.objects ?? given, settings.pools, hasGiven);
+
+  function sharedFleet(): Fleet | undefined {
+    const fleet = fleetOf(lenders.length > 0 ? lent : given, settings.pools, hasGiven);
     // Found somewhere in the repository, they may be an example, or another cluster's.
-    return fleet && lender && !isNamed ? { ...fleet, isWhole: false } : fleet;
-  };
-  return (unit: Unit) => {
-    if (unit.type === 'cluster' || !withNodes.includes(unit))
-      return (shared ??= { fleet: sharedFleet() }).fleet;
-    return fleetOf([...unit.objects, ...given], settings.pools, hasGiven);
-  };
+    const isStray = lenders.some(({ name }) => !named.has(name));
+    return fleet && isStray ? { ...fleet, isWhole: false } : fleet;
+  }
+
+  function ownFleet({ objects }: Unit): Fleet | undefined {
+    const fleet = fleetOf([...objects, ...given], settings.pools, hasGiven);
+    // The pools of one cluster can be spread over several files that were named one by one.
+    const own = new Set(namesDescribedIn(objects));
+    const lacksSome =
+      fleet?.isReal === false && namesDescribedIn(lent).some((name) => !own.has(name));
+    return lacksSome ? { ...fleet, isWhole: false } : fleet;
+  }
+
+  return (unit: Unit) =>
+    unit.type !== 'cluster' && unit.objects.some(describesNodes)
+      ? ownFleet(unit)
+      : (shared ??= { fleet: sharedFleet() }).fleet;
+}
+
+function goTogether(units: readonly Unit[]): boolean {
+  if (units.length < 2) return true;
+  const objects = units.flatMap((unit) => unit.objects);
+  // Real nodes come all in one file, and each ClusterConfig is a cluster.
+  if (objects.some(({ kind }) => kind === 'Node' || kind === 'ClusterConfig')) return false;
+  const names = namesDescribedIn(objects);
+  return new Set(names).size === names.length;
+}
+
+function namesDescribedIn(objects: readonly KubeObject[]): string[] {
+  return objects.flatMap(poolsIn).map(({ name }) => name);
 }

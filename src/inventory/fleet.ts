@@ -1,4 +1,4 @@
-import { type Node, readNode, zoneOf } from '../kube/node.ts';
+import { isControlPlane, type Node, readNode, zoneOf } from '../kube/node.ts';
 import { nodeLike, POOL_LABELS, type PoolDescription, templatesOf } from '../kube/node-pool.ts';
 import { admits, nodeRequirementsOf } from '../kube/node-selection.ts';
 import { type KubeObject, typeOf } from '../kube/object.ts';
@@ -17,6 +17,12 @@ export interface NodePool {
   readonly templates: readonly Node[];
   /** How many nodes an autoscaler may add. */
   readonly room: number;
+  /** Nothing says how many nodes it has, so `nodes` and `room` are only stand-ins. */
+  readonly isSizeAssumed?: boolean;
+  /** Its provider runs the autoscaler, if there is one, where no input can show it. */
+  readonly mayAutoscale?: boolean;
+  /** An upgrade adds nodes before it drains any. */
+  readonly surges?: boolean;
 }
 
 /** The nodes that a unit's pods can run on. */
@@ -27,10 +33,13 @@ export interface Fleet {
   readonly isReal: boolean;
   /** We have reason to think that there are no others. Without it, no error may rest on them. */
   readonly isWhole: boolean;
+  /** Nodes of another kind may be made on demand, as by a pool that has been scaled to zero. */
+  readonly mayGainKinds?: boolean;
 }
 
 /** Past this, more nodes of one kind change no answer. */
 const MOST_DESCRIBED_NODES = 1000;
+const ASSUMED_POOL_SIZE = 3;
 
 function isNode(object: KubeObject): boolean {
   return object.kind === 'Node' && typeOf(object) === 'Node';
@@ -52,39 +61,59 @@ export function fleetOf(
   const real = [
     ...new Map(objects.filter(isNode).map((object) => [object.name, object])).values(),
   ].map(readNode);
-  const found = objects.flatMap(poolsIn);
-  const descriptions = [...groupBy([...found, ...settings], ({ name }) => name).values()].map(
-    (alike) => alike.reduce(withSettings),
-  );
-  if (real.length + descriptions.length === 0) return undefined;
+  const descriptions = [
+    ...groupBy([...objects.flatMap(poolsIn), ...settings], ({ name }) => name).values(),
+  ].map((alike) => alike.reduce(withSettings));
+  if (real.length > 0) return realFleet(real, descriptions, objects);
+  if (descriptions.length === 0) return undefined;
 
-  const isAutoscaled = objects.some(
-    ({ kind, name }) => kind === 'Deployment' && name.endsWith('cluster-autoscaler'),
-  );
-  const members = groupBy(real, (node) => poolNameOf(node, descriptions));
-  const described = descriptions
-    .filter(({ name }) => !members.has(name))
-    .map((each) => describedPool(each, real.length > 0));
-  const pools = [
-    ...[...members].map(([name, nodes]) =>
-      realPool(
-        name,
-        nodes,
-        descriptions.find((each) => each.name === name),
-        isAutoscaled,
-      ),
-    ),
-    ...described,
-  ];
-  // Karpenter itself runs on nodes that it does not make.
-  const isOnlyKarpenter =
-    real.length + settings.length === 0 && found.every(({ choices }) => choices !== undefined);
+  const pools = descriptions.map(describedPool);
+  // Karpenter itself runs on nodes that it does not make, and a control plane is not all of a cluster.
+  const isPart = ({ description, templates }: NodePool) =>
+    templates.some(isControlPlane) || (description?.choices && settings.length === 0 && !isGiven);
   return {
-    nodes: real.length > 0 ? real : pools.flatMap(({ nodes }) => nodes),
+    nodes: pools.flatMap(({ nodes }) => nodes),
     pools,
-    isReal: real.length > 0,
-    isWhole: isGiven || !isOnlyKarpenter,
+    isReal: false,
+    isWhole: !pools.every(isPart),
+    mayGainKinds: descriptions.some(({ isOpenEnded }) => isOpenEnded),
   };
+}
+
+function realFleet(
+  nodes: readonly Node[],
+  descriptions: readonly PoolDescription[],
+  objects: readonly KubeObject[],
+): Fleet {
+  const hasAutoscaler = objects.some(
+    ({ kind, name }) => kind === 'Deployment' && name.includes('cluster-autoscaler'),
+  );
+  const members = groupBy(nodes, (node) => poolNameOf(node, descriptions));
+  const running = [...members].map(([name, own]) => {
+    const description = descriptions.find((each) => each.name === name);
+    return realPool(name, own, description, hasAutoscaler);
+  });
+  const empty = descriptions.filter(({ name }) => !members.has(name)).map(emptyPool);
+  const growsUndescribed = ({ description, room, mayAutoscale }: NodePool) =>
+    mayAutoscale || (room > 0 && !description);
+  return {
+    nodes,
+    pools: [...running, ...empty],
+    isReal: true,
+    isWhole: !hasPodsElsewhere(objects, nodes),
+    mayGainKinds:
+      running.some(growsUndescribed) ||
+      descriptions.some(({ isOpenEnded }) => isOpenEnded) ||
+      nodes.some(({ labels }) => labels.get('eks.amazonaws.com/compute-type') === 'fargate'),
+  };
+}
+
+function hasPodsElsewhere(objects: readonly KubeObject[], nodes: readonly Node[]): boolean {
+  const names = new Set(nodes.map(({ name }) => name));
+  return objects.some(({ kind, field }) => {
+    const node = kind === 'Pod' ? field.get('spec', 'nodeName').text() : undefined;
+    return node && !names.has(node) && field.get('status', 'phase').value === 'Running';
+  });
 }
 
 function withSettings(pool: PoolDescription, set: PoolDescription): PoolDescription {
@@ -101,33 +130,42 @@ function withSettings(pool: PoolDescription, set: PoolDescription): PoolDescript
   };
 }
 
+/** The description that its provider's label names, else the one whose labels it has, else that label alone. */
 function poolNameOf({ labels }: Node, descriptions: readonly PoolDescription[]): string {
   const named = [...POOL_LABELS.keys()].map((key) => labels.get(key)).find(Boolean);
-  const byLabels = descriptions.find(
-    (pool) =>
-      pool.labels.size > 0 && [...pool.labels].every(([key, value]) => labels.get(key) === value),
-  );
-  return (
-    (descriptions.some(({ name }) => name === named) ? named : (byLabels?.name ?? named)) ?? ''
-  );
+  const hasLabelsOf = (pool: PoolDescription) =>
+    pool.labels.size > 0 && [...pool.labels].every(([key, value]) => labels.get(key) === value);
+  const description =
+    descriptions.find(({ name }) => name === named) ?? descriptions.find(hasLabelsOf);
+  return description?.name ?? named ?? '';
 }
 
 function realPool(
   name: string,
   nodes: readonly Node[],
   description: PoolDescription | undefined,
-  isAutoscaled: boolean,
+  hasAutoscaler: boolean,
 ): NodePool {
-  const isKarpenters = nodes.some(({ labels }) => labels.has('karpenter.sh/nodepool'));
-  const most =
-    description?.mostNodes ?? (isKarpenters || (isAutoscaled && name !== '') ? Infinity : 0);
-  const onePerZone = [...groupBy(nodes, zoneOf).values()].flatMap((alike) => alike.slice(0, 1));
+  const hasLabel = (...keys: string[]) =>
+    nodes.some(({ labels }) => keys.some((key) => labels.has(key)));
+  const isKarpenters = hasLabel('karpenter.sh/nodepool', 'karpenter.sh/provisioner-name');
+  const hidesAutoscaler = hasLabel(
+    'cloud.google.com/gke-nodepool',
+    'kubernetes.azure.com/agentpool',
+  );
+  const isSized = (description?.mostNodes ?? description?.size) !== undefined;
+  const grows = isKarpenters || (hasAutoscaler && !nodes.every(isControlPlane));
+  const kinds = groupBy(nodes.map(asNew), (node) => JSON.stringify([zoneOf(node), node.taints]));
   return {
     name,
     description,
     nodes,
-    templates: description?.choices ? templatesOf(description) : onePerZone.map(asNew),
-    room: Math.max(0, most - nodes.length),
+    templates: description?.choices
+      ? templatesOf(description)
+      : [...kinds.values()].flatMap((alike) => alike.slice(0, 1)),
+    room: Math.max(0, (description?.mostNodes ?? (grows ? Infinity : 0)) - nodes.length),
+    mayAutoscale: hidesAutoscaler && !isSized,
+    surges: description?.surges || hidesAutoscaler || hasLabel('eks.amazonaws.com/nodegroup'),
   };
 }
 
@@ -136,26 +174,33 @@ export function asNew(node: Node): Node {
   return { ...node, isCordoned: false, taints: node.taints.filter((taint) => !isPassing(taint)) };
 }
 
-/** @param isEmpty The real nodes are known, and none is of this pool. */
-function describedPool(description: PoolDescription, isEmpty: boolean): NodePool {
-  const { name, size = 1, mostNodes = size } = description;
+function describedPool(description: PoolDescription): NodePool {
+  const { name, size, zones, surges } = description;
+  const most = description.mostNodes ?? size ?? Infinity;
+  const assumed = Math.min(most, Math.max(ASSUMED_POOL_SIZE, zones.length));
+  const length = Math.min(size ?? assumed, MOST_DESCRIBED_NODES);
   const templates = templatesOf(description);
-  const length = isEmpty ? 0 : Math.min(size, MOST_DESCRIBED_NODES);
-  const nodes = Array.from({ length }, (_, at) => templates[at % templates.length] ?? [])
-    .flat()
+  const nodes = Array.from({ length }, (_, at) => templates[at % templates.length])
+    .filter((template) => template !== undefined)
     .map((template, at) => nodeLike(template, `${name}-${at + 1}`));
-  return {
-    name,
-    description,
-    nodes,
-    templates,
-    room: Math.max(0, mostNodes - (isEmpty && description.size === undefined ? mostNodes : length)),
-  };
+  const room = Math.max(0, most - length);
+  return { name, description, nodes, templates, room, isSizeAssumed: size === undefined, surges };
 }
 
-/** Every node that there is, and one of each kind that a pool may add. */
-export function possibleNodes({ nodes, pools }: Fleet): Node[] {
-  return [...nodes, ...pools.flatMap(({ room, templates }) => (room > 0 ? templates : []))];
+/** The real nodes are known, and none is of this pool. */
+function emptyPool(description: PoolDescription): NodePool {
+  const { name, size, mostNodes } = description;
+  const templates = templatesOf(description);
+  return { name, description, nodes: [], templates, room: mostNodes ?? size ?? 0 };
+}
+
+/** Every real node, and one of each kind that a description implies. Those have their pool's name. */
+export function possibleNodes({ pools, isReal }: Fleet): Node[] {
+  return pools.flatMap(({ nodes, room, templates }) => {
+    const described = templates.filter((each) => each.described);
+    if (isReal) return room > 0 ? [...nodes, ...described] : nodes;
+    return nodes.length + room > 0 ? described : [];
+  });
 }
 
 /** Whether a node is one that a pod may use, whatever is on it or the matter with it just now. */

@@ -1,10 +1,10 @@
 import type { Field } from '../source/field.ts';
-import { machineOf } from './instance-type.ts';
+import { type Machine, machineOf } from './instance-type.ts';
 import type { Labels } from './labels.ts';
 import { type Node, ZONE_LABEL } from './node.ts';
 import { HOSTNAME_LABEL } from './pod-affinity.ts';
-import type { Resources } from './resources.ts';
-import type { Selector } from './selector.ts';
+import { maxOfResources, type Resources } from './resources.ts';
+import type { Requirement, Selector } from './selector.ts';
 import type { Taint } from './taint.ts';
 
 export const POOL_ROLES = ['frontend', 'system', 'application'] as const;
@@ -31,15 +31,19 @@ export interface PoolDescription {
   /** Where its taints are, or would be. */
   readonly taintsField: Field;
   readonly labels: Labels;
+  /** Karpenter's requirements, from which it chooses the other labels of each node. */
   readonly choices?: Selector;
   readonly taints: readonly Taint[];
   readonly zones: readonly string[];
   readonly instanceTypes?: readonly string[];
   readonly allocatable?: Resources;
+  /** How many nodes it has, if that is known. */
   readonly size: number | undefined;
   readonly mostNodes: number | undefined;
   /** An upgrade adds nodes before it drains any. */
   readonly surges?: boolean;
+  /** It stands for nodes of any kind, which some other file describes. */
+  readonly isOpenEnded?: boolean;
   readonly role?: PoolRole | undefined;
   /** Patterns of KIND/NAME or NAMESPACE/KIND/NAME that belong in it. */
   readonly workloads?: readonly string[];
@@ -47,37 +51,35 @@ export interface PoolDescription {
 
 /** What a new node of the pool would be, in each of its zones. */
 export function templatesOf(pool: PoolDescription): Node[] {
-  const { name, field, taints, choices = [], instanceTypes = [] } = pool;
-  const machines = instanceTypes.map(machineOf);
-  const areKnown = machines.length > 0 && machines.every((machine) => machine !== undefined);
-  const largest = (resource: string) =>
-    machines.reduce(
-      (most, each) =>
-        (each?.capacity.get(resource) ?? 0n) > most ? (each?.capacity.get(resource) ?? 0n) : most,
-      0n,
-    );
-  const capacity = areKnown
-    ? ['cpu', 'memory'].map((resource) => [resource, largest(resource)] as const)
-    : [];
+  const { name, field, taints, zones, choices = [], instanceTypes = [] } = pool;
+  const known = instanceTypes.flatMap((type) => machineOf(type) ?? []);
+  // One type that we cannot read may be of any size and architecture.
+  const machines = known.length === instanceTypes.length ? known : [];
+  const architectures = machines.map(({ architecture }) => architecture);
   const implied = [
-    ...(areKnown
-      ? [{ key: 'kubernetes.io/arch', values: machines.map((each) => each.architecture) }]
-      : []),
-    ...(instanceTypes.length > 0
-      ? [{ key: 'node.kubernetes.io/instance-type', values: instanceTypes }]
-      : []),
-  ].map((each) => ({ ...each, operator: 'In' }));
-
-  return (pool.zones.length > 0 ? pool.zones : [undefined]).map((zone) => ({
+    ...among('kubernetes.io/arch', architectures),
+    ...among('node.kubernetes.io/instance-type', instanceTypes),
+  ];
+  const template: Node = {
     name,
     field,
-    labels: new Map([...pool.labels, ...(zone === undefined ? [] : [[ZONE_LABEL, zone] as const])]),
+    labels: pool.labels,
     taints,
-    allocatable: new Map([...capacity, ...(pool.allocatable ?? [])]),
+    allocatable: new Map([...largestOf(machines), ...(pool.allocatable ?? [])]),
     isCordoned: false,
     version: undefined,
     described: { choices: [...choices, ...implied], isArbitrary: false },
-  }));
+  };
+  if (zones.length === 0) return [template];
+  return zones.map((zone) => ({ ...template, labels: new Map(pool.labels).set(ZONE_LABEL, zone) }));
+}
+
+function among(key: string, values: readonly string[]): Requirement[] {
+  return values.length > 0 ? [{ key, operator: 'In', values }] : [];
+}
+
+function largestOf(machines: readonly Machine[]): Resources {
+  return machines.map(({ capacity }) => capacity).reduce(maxOfResources, new Map());
 }
 
 /** A new node like another. */

@@ -8,6 +8,10 @@ import { type KubeVersion, parseKubeVersion } from './version.ts';
 
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const BETA_ZONE_LABEL = 'failure-domain.beta.kubernetes.io/zone';
+/** The label, and the key of the taint, of the control plane's nodes. */
+export const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
+/** What that was until 1.24. */
+export const MASTER_ROLE = 'node-role.kubernetes.io/master';
 
 /** A real node, or one that a pool's description says there would be. */
 export interface Node {
@@ -47,6 +51,10 @@ export function readNode({ name, field }: KubeObject): Node {
       taints.some(({ key }) => key === CORDON.key),
     version: parseKubeVersion(status.get('nodeInfo', 'kubeletVersion').text() ?? ''),
   };
+}
+
+export function isControlPlane({ labels }: Node): boolean {
+  return labels.has(CONTROL_PLANE_ROLE) || labels.has(MASTER_ROLE);
 }
 
 export function zoneOf({ labels }: Node): string | undefined {

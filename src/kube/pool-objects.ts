@@ -1,6 +1,6 @@
 import type { Field } from '../source/field.ts';
 import { readLabels } from './labels.ts';
-import { ZONE_LABEL } from './node.ts';
+import { CONTROL_PLANE_ROLE, MASTER_ROLE, ZONE_LABEL } from './node.ts';
 import type { PoolDescription } from './node-pool.ts';
 import { type KubeObject, typeOf } from './object.ts';
 import { parsePortion } from './portion.ts';
@@ -22,17 +22,21 @@ export function poolsIn(object: KubeObject): PoolDescription[] {
   return READERS.get(type)?.(object) ?? [];
 }
 
-const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const ZONE_NAME = /^[a-z]+(-[a-z]+)+-?\d-?[a-z]$/;
 
-function readInstanceGroup({ name, field }: KubeObject): PoolDescription[] {
+function readInstanceGroup({ name, group, field }: KubeObject): PoolDescription[] {
   const spec = field.get('spec');
   const role = spec.get('role').text() ?? 'Node';
   if (role === 'Bastion') return [];
   const isWorker = role === 'Node';
+  // The old API group was gone long before the control plane got its new name.
+  const controlPlane = group === 'kops' ? MASTER_ROLE : CONTROL_PLANE_ROLE;
   const size = spec.get('minSize').count(isWorker ? 2 : 1);
   const written = spec.get('taints').items().map(readTaint);
+  const byDefault = isWorker ? [] : [{ key: controlPlane, value: '', effect: 'NoSchedule' }];
   const places = spec.get(spec.get('zones').isSet ? 'zones' : 'subnets').texts();
+  const mixed = spec.get('mixedInstancesPolicy', 'instances').texts();
+  const single = spec.get('machineType').text()?.split(',') ?? [];
   return [
     {
       name,
@@ -40,57 +44,32 @@ function readInstanceGroup({ name, field }: KubeObject): PoolDescription[] {
       taintsField: spec.get('taints'),
       labels: readLabels(spec.get('nodeLabels'))
         .set('kops.k8s.io/instancegroup', name)
-        .set(isWorker ? 'node-role.kubernetes.io/node' : CONTROL_PLANE, ''),
-      taints:
-        isWorker || written.length > 0
-          ? written
-          : [{ key: CONTROL_PLANE, value: '', effect: 'NoSchedule' }],
+        .set(isWorker ? 'node-role.kubernetes.io/node' : controlPlane, ''),
+      taints: written.length > 0 ? written : byDefault,
       // A subnet is usually named after its zone, but need not be.
       zones: places.every((place) => ZONE_NAME.test(place)) ? places : [],
-      instanceTypes: spec.get('mixedInstancesPolicy', 'instances').isSet
-        ? spec.get('mixedInstancesPolicy', 'instances').texts()
-        : (spec.get('machineType').text()?.split(',') ?? []),
+      instanceTypes: mixed.length > 0 ? mixed : single,
       size,
       mostNodes:
-        spec.get('manager').value === 'Karpenter' ? Infinity : spec.get('maxSize').count(size),
+        spec.get('manager').value === 'Karpenter' ? Infinity : mostOf(spec.get('maxSize'), size),
       surges: (parsePortion(spec.get('rollingUpdate', 'maxSurge').value)?.amount ?? 0) > 0,
     },
   ];
 }
 
+/** A maximum that is a placeholder could be any number. */
+function mostOf(maxSize: Field, size: number | undefined): number | undefined {
+  return maxSize.isSet ? (maxSize.count() ?? Infinity) : size;
+}
+
 function readClusterConfig({ field }: KubeObject): PoolDescription[] {
   const groups = ['managedNodeGroups', 'nodeGroups'].flatMap((key) => field.get(key).items());
-  const pools = groups.map((group): PoolDescription => {
-    const name = group.get('name').text() ?? '';
-    const size = group.get('desiredCapacity').count(group.get('minSize').count(2));
-    const labels = readLabels(group.get('labels')).set('alpha.eksctl.io/nodegroup-name', name);
-    const types = [
-      group.get('instanceTypes'),
-      group.get('instancesDistribution', 'instanceTypes'),
-    ].flatMap((each) => each.texts());
-    return {
-      name,
-      field: group.get('name'),
-      taintsField: group.get('taints'),
-      labels:
-        group.parent?.key === 'managedNodeGroups'
-          ? labels.set('eks.amazonaws.com/nodegroup', name)
-          : labels,
-      taints: eksctlTaints(group.get('taints')),
-      zones: (group.get('availabilityZones').isSet ? group : field)
-        .get('availabilityZones')
-        .texts(),
-      instanceTypes: types.length > 0 ? types : [group.get('instanceType').text() ?? []].flat(),
-      size,
-      mostNodes: group.get('maxSize').count(size),
-    };
-  });
-  // Auto Mode and Fargate make nodes that nothing here describes.
-  const hasOthers =
+  const pools = groups.map((group) => readNodeGroup(group, field));
+  const hasOtherNodes =
     field.get('autoModeConfig', 'enabled').value === true ||
     field.get('fargateProfiles').isSet ||
     field.get('karpenter').isSet;
-  const onDemand = {
+  const onDemand: PoolDescription = {
     name: 'on-demand',
     field,
     taintsField: field,
@@ -99,14 +78,41 @@ function readClusterConfig({ field }: KubeObject): PoolDescription[] {
     zones: [],
     size: 0,
     mostNodes: Infinity,
+    isOpenEnded: true,
   };
-  return hasOthers ? [...pools, onDemand] : pools;
+  return hasOtherNodes ? [...pools, onDemand] : pools;
 }
 
-/** A list as in a Node, or the older mapping of a key to "value:effect". */
+function readNodeGroup(group: Field, cluster: Field): PoolDescription {
+  const name = group.get('name').text() ?? '';
+  const isManaged = group.parent?.key === 'managedNodeGroups';
+  const size = group.get('desiredCapacity').count(group.get('minSize').count(2));
+  const labels = readLabels(group.get('labels')).set('alpha.eksctl.io/nodegroup-name', name);
+  if (isManaged) labels.set('eks.amazonaws.com/nodegroup', name);
+  const mixed = [
+    ...group.get('instanceTypes').texts(),
+    ...group.get('instancesDistribution', 'instanceTypes').texts(),
+  ];
+  // Subnets are given by ID, which does not tell their zones.
+  const hasOwnZones = group.get('availabilityZones').isSet || group.get('subnets').isSet;
+  return {
+    name,
+    field: group.get('name'),
+    taintsField: group.get('taints'),
+    labels,
+    taints: eksctlTaints(group.get('taints')),
+    zones: (hasOwnZones ? group : cluster).get('availabilityZones').texts(),
+    instanceTypes: mixed.length > 0 ? mixed : [group.get('instanceType').text() ?? []].flat(),
+    size,
+    mostNodes: mostOf(group.get('maxSize'), size),
+    surges: isManaged,
+  };
+}
+
+/** A list as in a Node, or the older mapping of a key to "value:effect" or "effect". */
 function eksctlTaints(field: Field): Taint[] {
   const fromMapping = field.entries().map(([key, each]) => {
-    const [value = '', effect = 'NoSchedule'] = (each.text() ?? '').split(':');
+    const [effect = '', value = ''] = (each.text() ?? '').split(':').toReversed();
     return { key, value, effect };
   });
   return [...field.items().map(readTaint), ...fromMapping];

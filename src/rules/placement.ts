@@ -1,22 +1,24 @@
-import { asNew, type Fleet, possibleNodes } from '../inventory/fleet.ts';
+import { asNew, type Fleet, type NodePool, possibleNodes } from '../inventory/fleet.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Node } from '../kube/node.ts';
-import { requiredNodeTerms } from '../kube/node-selection.ts';
+import { requiredNodeTerms, withoutNodeName } from '../kube/node-selection.ts';
 import type { Demands } from '../kube/scheduling/demands.ts';
 import { lackingResource, lastingObstacle } from '../kube/scheduling/node-filters.ts';
 import type { Obstacle } from '../kube/scheduling/obstacle.ts';
 import { Host } from '../kube/scheduling/occupancy.ts';
-import type { Workload } from '../kube/workload.ts';
+import { isDormant, type Workload } from '../kube/workload.ts';
 import { decisiveFilter, describeObstacles, groupObstacles } from '../simulate/aftermath.ts';
 import type { NoRoom } from '../simulate/room.ts';
 import { podsOf } from '../simulate/rollout.ts';
 import { arbitraryFleet } from '../simulate/scene/arbitrary-fleet.ts';
 import { sceneOf } from '../simulate/scene/build.ts';
 import type { Scene, Subject } from '../simulate/scene/scene.ts';
+import { showsPlacement } from '../simulate/shows-placement.ts';
 import { stage } from '../simulate/stage.ts';
 import { isActive, type Pod } from '../simulate/world/pod.ts';
 import type { World } from '../simulate/world/world.ts';
 import { getOrCreate } from '../source/collections.ts';
+import type { Field } from '../source/field.ts';
 import { type Mark, mark } from './rule.ts';
 import { nameOf } from './wording.ts';
 
@@ -61,32 +63,66 @@ export class Placement {
 }
 
 const placements = new WeakMap<Inventory, Placement>();
+const livePlacements = new WeakMap<Inventory, Placement | null>();
 
-/** Nothing if no nodes are known. */
+/** Nothing if no nodes are known, or if the pods run on nodes that are only described. */
 export function placementOf(inventory: Inventory): Placement | undefined {
   const { fleet } = inventory;
-  return (
-    fleet && getOrCreate(placements, inventory, () => new Placement(sceneOf(inventory, fleet)))
-  );
+  if (!fleet || (!fleet.isReal && showsPlacement(inventory))) return undefined;
+  return getOrCreate(placements, inventory, () => new Placement(sceneOf(inventory, fleet)));
 }
 
 /** For what needs only the pods that the input shows, whether or not it has their nodes. */
 export function livePlacementOf(inventory: Inventory): Placement | undefined {
-  if (!inventory.ofType('Pod').some(({ field }) => field.get('spec', 'nodeName').isSet))
-    return undefined;
+  const place = () =>
+    placementOf(inventory) ?? new Placement(sceneOf(inventory, arbitraryFleet(inventory)));
   return (
-    placementOf(inventory) ??
-    getOrCreate(
-      placements,
-      inventory,
-      () => new Placement(sceneOf(inventory, arbitraryFleet(inventory))),
-    )
+    getOrCreate(livePlacements, inventory, () => (showsPlacement(inventory) ? place() : null)) ??
+    undefined
   );
 }
 
-/** Its pods are placed by rules that we do not know. */
-export function hasOwnScheduler({ pod: { spec } }: Workload): boolean {
-  return (spec.get('schedulerName').text() ?? 'default-scheduler') !== 'default-scheduler';
+/** Whether it will ever ask for a node. A DaemonSet that matches none simply has no pods. */
+export function willMakePods(workload: Workload, inventory: Inventory): boolean {
+  const status = workload.object.field.get('status');
+  const isOver = (field: Field) => /^(Succeeded|Failed|Complete)$/.test(field.text() ?? '');
+  const hasEnded =
+    status.get('completionTime').isSet ||
+    isOver(status.get('phase')) ||
+    (workload.kind === 'Job' &&
+      status
+        .get('conditions')
+        .items()
+        .some((condition) => isOver(condition.get('type'))));
+  return (
+    workload.kind !== 'DaemonSet' &&
+    !hasEnded &&
+    !isDormant(workload) &&
+    inventory.hasPods(workload)
+  );
+}
+
+/** It names its node, or is placed by rules that we do not know. */
+export function bypassesScheduler({ pod: { spec } }: Workload, running?: Demands): boolean {
+  // A webhook can give the pods a scheduler that their template does not show, as Fargate's does.
+  const schedulers = [spec, running?.pod.spec].map((each) => each?.get('schedulerName').text());
+  return (
+    spec.get('nodeName').isSet || schedulers.some((name) => name && name !== 'default-scheduler')
+  );
+}
+
+/** As the end of a sentence that says that a pod has no node. */
+export function untilGrown({ name, room, mayAutoscale }: NodePool): string {
+  const pool = name === '' ? 'its pool' : `the pool ${name}`;
+  if (room > 0) return `until ${pool} has added a node`;
+  return mayAutoscale
+    ? `unless ${pool} autoscales`
+    : `unless an upgrade has added a node to ${pool}`;
+}
+
+/** An error that rests on the nodes points at them, so that it is seen which files it needs. */
+export function fleetMark({ nodes: [first] }: Fleet): Mark[] {
+  return first ? [mark(first.field, first.described ? 'describes the nodes' : 'a node')] : [];
 }
 
 /** The cause of findings that come from a workload's having no node that suits it. */
@@ -95,7 +131,9 @@ export function noSuitableNode(workload: Workload): string {
 }
 
 export function explainNoRoom({ obstacles }: Pick<NoRoom, 'obstacles'>): string {
-  return `${describeObstacles(groupObstacles(obstacles)).replace(/^each|^there/, (word) => `${word.charAt(0).toUpperCase()}${word.slice(1)}`)}.`;
+  const text = describeObstacles(groupObstacles(obstacles));
+  // A node's name keeps its case.
+  return `${text.replace(/^each of /, 'Each of ').replace(/^there is /, 'There is ')}.`;
 }
 
 /** The line of a workload that keeps its pod off the node which comes closest to taking it. */
@@ -145,7 +183,9 @@ export function obstacleMark(
 /** Why a node would not take a pod even if it were empty and well. */
 export function unsuitability(demands: Demands, node: Node): Obstacle | undefined {
   const fresh = asNew(node);
-  return lastingObstacle(demands, fresh) ?? sizeObstacle(demands, fresh);
+  // Nobody knows what a described node will be called.
+  const nodeTerms = node.described ? withoutNodeName(demands.nodeTerms) : demands.nodeTerms;
+  return lastingObstacle({ ...demands, nodeTerms }, fresh) ?? sizeObstacle(demands, fresh);
 }
 
 function sizeObstacle(demands: Demands, node: Node): Obstacle | undefined {
@@ -155,6 +195,10 @@ function sizeObstacle(demands: Demands, node: Node): Obstacle | undefined {
     : { filter: 'resources', reason: `has too little ${resource}, even when empty` };
 }
 
+const kindsOfNode = new WeakMap<Fleet, Node[]>();
+
 export function fitsSomewhere(demands: Demands, fleet: Fleet): boolean {
-  return possibleNodes(fleet).some((node) => unsuitability(demands, node) === undefined);
+  return getOrCreate(kindsOfNode, fleet, () => possibleNodes(fleet)).some(
+    (node) => unsuitability(demands, node) === undefined,
+  );
 }

@@ -41,7 +41,7 @@ export function groupObstacles(
 ): Unschedulable['obstacles'] {
   return [...groupBy(obstacles, ({ obstacle }) => obstacle.reason)].map(([reason, alike]) => ({
     reason,
-    nodes: alike.map(({ node }) => node),
+    nodes: unique(alike.map(({ node }) => node)),
   }));
 }
 

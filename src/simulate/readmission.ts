@@ -19,11 +19,19 @@ export function refusedAtRestart<Pod extends Bound>(
   const host = new Host<Pod>(node);
   const refused = new Map<Pod, Refusal>();
   for (const pod of pods) {
-    const refusal = refusalOf(pod.demands, host, pod.isStatic);
+    const refusal = refusalOf(withoutMissingDevices(pod.demands, node), host, pod.isStatic);
     if (refusal) refused.set(pod, refusal);
     else host.take(pod);
   }
   return refused;
+}
+
+/** The kubelet passes over an extended resource that the node does not list (`removeMissingExtendedResources`). */
+function withoutMissingDevices(demands: Demands, { allocatable }: Node): Demands {
+  const requests = demands.requests.filter(
+    ([resource]) => !resource.includes('/') || allocatable.has(resource),
+  );
+  return requests.length === demands.requests.length ? demands : { ...demands, requests };
 }
 
 /** As a node is for a moment under a kubelet that leaves these labels to a controller, as 1.19's did. */

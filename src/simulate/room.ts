@@ -5,7 +5,7 @@ import type { Demands } from '../kube/scheduling/demands.ts';
 import { filterFor, victimsOn } from '../kube/scheduling/filters.ts';
 import type { Obstacle } from '../kube/scheduling/obstacle.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
-import { append } from '../source/collections.ts';
+import { append, unique } from '../source/collections.ts';
 import { isLeftByDrain } from './drain-node.ts';
 import { Choices } from './world/choices.ts';
 import { poolThatWouldTake } from './world/growth.ts';
@@ -15,64 +15,75 @@ import type { World } from './world/world.ts';
 /** Why a pod has nowhere to go. */
 export interface NoRoom {
   readonly obstacles: readonly { readonly node: string; readonly obstacle: Obstacle }[];
-  /** A pool that would add a node for it, by autoscaling or in an upgrade's surge. */
+  /** A pool whose next node would take it, and which can or may get one. */
   readonly growingPool: NodePool | undefined;
 }
 
-/** Nothing if a node takes it, or would after preemption. */
-export function lackOfRoom(world: World, demands: Demands): NoRoom | undefined {
-  const { occupancy, search, choices, scene } = world;
+/**
+ * Nothing if a node takes it, or would after preemption.
+ * @param isDrain Nodes are mostly drained in an upgrade, when a pool that surges has a node to spare.
+ */
+export function lackOfRoom(world: World, demands: Demands, isDrain = false): NoRoom | undefined {
+  const { occupancy, search, scheduler, choices, scene } = world;
   occupancy.introduce(demands);
   if (search.find(demands, choices)) return undefined;
   const hosts = [...occupancy.hosts.values()];
-  if (
-    world.scheduler.mayPreempt(demands) &&
-    hosts.some((host) => victimsOn(host, demands, occupancy))
-  )
+  if (scheduler.mayPreempt(demands) && hosts.some((host) => victimsOn(host, demands, occupancy)))
     return undefined;
+
+  const { pools } = scene.fleet;
+  const surestFirst = unique([
+    ...pools.filter(({ room, isSizeAssumed }) => room > 0 && isSizeAssumed),
+    ...pools.filter(({ room }) => room > 0),
+    ...pools.filter(({ mayAutoscale, surges }) => mayAutoscale || (surges && isDrain)),
+  ]);
   const obstacleOn = filterFor(demands, occupancy);
-  const growing = scene.fleet.pools.filter(
-    ({ room, description }) => room > 0 || description?.surges,
-  );
   return {
     obstacles: hosts.flatMap((host) => {
       const obstacle = obstacleOn(host);
       return obstacle ? { node: host.node.name, obstacle } : [];
     }),
-    growingPool: poolThatWouldTake(demands, growing, occupancy)?.pool,
+    growingPool: poolThatWouldTake(demands, surestFirst, occupancy)?.pool,
   };
 }
 
 /** The pods of a node whose replacements find no other, if it is drained and Kubernetes chooses as in one trial. */
 export function strandedByDrain(world: World, host: Host<Pod>, trial: number): Map<Pod, NoRoom> {
-  const { occupancy, search } = world;
+  const { occupancy } = world;
   const { node } = host;
-  const choices = new Choices(trial);
   const evicted = [...host.residents].filter((pod) => !isLeftByDrain(pod));
   occupancy.changeNode(host, { ...node, isCordoned: true });
   for (const pod of evicted) occupancy.remove(pod, host);
 
-  const placed = new Map<Pod, Host<Pod>>();
-  let waiting = choices.order(evicted.filter((pod) => pod.owner && isActive(pod)));
-  // One pod's arrival can let in another that must be near it, or that was ahead in a spread.
-  for (let before = Infinity; waiting.length < before;) {
-    before = waiting.length;
-    waiting = waiting.filter((pod) => {
-      const found = search.find(pod.demands, choices);
-      if (found) occupancy.add(pod, found);
-      return !(found && placed.set(pod, found));
-    });
+  const replaced = evicted.filter((pod) => pod.owner && isActive(pod));
+  const placed = placeAll(world, replaced, new Choices(trial));
+  const stranded = new Map<Pod, NoRoom>();
+  for (const pod of replaced) {
+    const noRoom = placed.has(pod) ? undefined : lackOfRoom(world, pod.demands, true);
+    if (noRoom) stranded.set(pod, noRoom);
   }
-  const stranded = new Map(
-    waiting.flatMap((pod) =>
-      [lackOfRoom(world, pod.demands) ?? []].flat().map((noRoom) => [pod, noRoom] as const),
-    ),
-  );
 
   for (const [pod, other] of placed) occupancy.remove(pod, other);
   for (const pod of evicted) occupancy.add(pod, host);
   occupancy.changeNode(host, node);
   return stranded;
+}
+
+function placeAll({ occupancy, search }: World, pods: readonly Pod[], choices: Choices) {
+  const placed = new Map<Pod, Host<Pod>>();
+  const waiting = new Set(choices.order(pods));
+  // One pod's arrival can let in another that must be near it, or that was ahead in a spread.
+  for (let before = -1; placed.size > before;) {
+    before = placed.size;
+    for (const pod of waiting) {
+      const host = search.find(pod.demands, choices);
+      if (!host) continue;
+      occupancy.add(pod, host);
+      placed.set(pod, host);
+      waiting.delete(pod);
+    }
+  }
+  return placed;
 }
 
 /** How many more pods like one the nodes take, up to a number, with all the nodes that pools may add. */

@@ -1,3 +1,15 @@
+import {
+  app,
+  GKE_POOL,
+  instanceGroup,
+  karpenter,
+  nodes,
+  pools,
+  requesting,
+  running,
+  unit,
+  UNREADY,
+} from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { rolloutStalls } from './rollout-stalls.ts';
 
@@ -19,9 +31,47 @@ const APART = repelling(OWN_PODS);
 const HOST_PORT = 'containers: [{name: web, ports: [{containerPort: 80, hostPort: 80}]}]';
 const SURGING = 'updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}';
 const BLUE_GREEN = 'replicas: 3, strategy: {blueGreen: {activeService: web}}';
+const THREE = ['node-1', 'node-2', 'node-3'];
 
 testRule(rolloutStalls, {
   fires: {
+    'a pod on every real node': {
+      yaml: unit(nodes(3), running(THREE, APART)),
+      severity: 'error',
+      says: 'Each of node-1, node-2 and node-3 has a pod that this one must not be near',
+    },
+    'full nodes': {
+      yaml: app(2, requesting('cpu: 3')) + pools('name: general, nodes: 2, cpu: 4'),
+      severity: 'error',
+      says: 'too little free cpu',
+    },
+    'a surge that only an upgrade gives': {
+      yaml: unit(
+        app(3, APART),
+        instanceGroup('nodes', 'minSize: 3, maxSize: 3, rollingUpdate: {maxSurge: 1}'),
+      ),
+      severity: 'error',
+    },
+    'a pool that can grow': {
+      yaml: app(3, APART) + pools('name: general, nodes: 3, maxNodes: 4'),
+      severity: 'warning',
+      says: 'will wait until the pool general has added a node',
+    },
+    'GKE, whose autoscaler cannot be seen': {
+      yaml: unit(nodes(3, GKE_POOL), running(THREE, APART)),
+      severity: 'warning',
+      says: 'unless the pool main autoscales',
+    },
+    'a pool that gives no size': {
+      yaml: app(3, APART) + pools('name: general'),
+      severity: 'warning',
+      says: 'at least 4 nodes',
+    },
+    'Karpenter alone': {
+      yaml: unit(app(3, APART), karpenter()),
+      severity: 'warning',
+      says: 'at least 4 nodes',
+    },
     'three replicas that repel each other': {
       yaml: workload('replicas: 3', APART),
       severity: 'warning',
@@ -71,6 +121,20 @@ testRule(rolloutStalls, {
     },
   },
   passes: {
+    'a fourth real node': unit(nodes(4), running(THREE, APART)),
+    'a fourth node in a pool': app(3, APART) + pools('name: general, nodes: 4'),
+    'large pods in a pool that gives no size':
+      app(3, requesting('cpu: 3')) + pools('name: general, cpu: 4'),
+    'failing pods, which make way': unit(nodes(3), running(THREE, APART, { status: UNREADY })),
+    'another scheduler': unit(nodes(3), running(THREE, `${APART}, schedulerName: volcano`)),
+    'a workload that no node suits, which has its own rule': unit(
+      nodes(3),
+      app(3, `${APART}, nodeSelector: {pool: gone}`),
+    ),
+    'a surging DaemonSet that matches no node': unit(
+      nodes(1),
+      app(0, `${HOST_PORT}, nodeSelector: {pool: gone}`, { kind: 'DaemonSet', spec: SURGING }),
+    ),
     'four replicas, of which 25% is one': workload('replicas: 4', APART),
     Recreate: workload('replicas: 3, strategy: {type: Recreate}', APART) + quota(3),
     'a StatefulSet, which never surges': workload('replicas: 3', APART, 'StatefulSet') + quota(3),

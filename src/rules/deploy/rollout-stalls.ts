@@ -4,7 +4,7 @@ import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affin
 import { type RollingStrategy, rolloutLimits, strategyOf } from '../../kube/rollout.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { count } from '../../source/words.ts';
-import { explainNoRoom, placementOf } from '../placement.ts';
+import { explainNoRoom, fleetMark, type Placement, placementOf, untilGrown } from '../placement.ts';
 import { type Mark, mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 import { alwaysSurges, maxUnavailableField, startsSecondSet } from './strategy-fields.ts';
@@ -125,23 +125,25 @@ function replicaStall(
     };
   }
 
-  const placement = unavailable === 0 ? placementOf(inventory) : undefined;
+  if (unavailable > 0) return undefined;
+  const placement = placementOf(inventory);
   const noRoom = placement && lackOfSurgeRoom(placement, workload);
-  if (noRoom) {
+  if (noRoom && !noRoom.growingPool?.isSizeAssumed) {
     const { growingPool: pool, isCertain } = noRoom;
     const outcome = pool
-      ? `will wait until the pool ${pool.name} has added a node`
+      ? `will wait ${untilGrown(pool)}`
       : `${isCertain ? 'will' : 'may'} stall: no node takes the new pod`;
     return {
       severity: isCertain && !pool ? 'error' : 'warning',
       message: `A rollout of ${nameOf(workload)} ${outcome}.`,
-      marks: [noRoom.mark, ...strategyMarks],
+      marks: [noRoom.mark, ...strategyMarks, ...fleetMark(placement.scene.fleet)],
       detail: `${waits} ${explainNoRoom(noRoom)}`,
       help: `${makeWay}, so that an old pod makes way for the new one`,
     };
   }
 
-  const conflict = unavailable === 0 && !placement ? conflictOf(workload, inventory) : undefined;
+  if (placement && showsRoomFor(workload, placement)) return undefined;
+  const conflict = conflictOf(workload, inventory);
   if (!conflict) return undefined;
   return {
     severity: 'warning',
@@ -150,6 +152,14 @@ function replicaStall(
     detail: waits,
     help: `${makeWay}, so that an old pod makes way for the new one`,
   };
+}
+
+/** Whether the nodes that it runs on have been counted. Karpenter's have not, nor a pool's that gives no size. */
+function showsRoomFor(workload: Workload, placement: Placement): boolean {
+  const { fleet } = placement.scene;
+  const used = new Set(placement.podsOf(workload).map(({ node }) => node));
+  const counted = fleet.pools.filter(({ isSizeAssumed }) => !isSizeAssumed);
+  return fleet.isReal || counted.some(({ nodes }) => nodes.some(({ name }) => used.has(name)));
 }
 
 /** What keeps a new pod away from where an old one is. */

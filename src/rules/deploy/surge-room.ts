@@ -1,7 +1,7 @@
 import type { Workload } from '../../kube/workload.ts';
 import { nextTemplateOf } from '../../simulate/rollout.ts';
 import { lackOfRoom, type NoRoom } from '../../simulate/room.ts';
-import { fitsSomewhere, hasOwnScheduler, obstacleMark, type Placement } from '../placement.ts';
+import { bypassesScheduler, fitsSomewhere, obstacleMark, type Placement } from '../placement.ts';
 import type { Mark } from '../rule.ts';
 
 export interface NoSurgeRoom extends NoRoom {
@@ -12,25 +12,24 @@ export interface NoSurgeRoom extends NoRoom {
 
 /** Why the first new pod of a rollout has no node while all of the old ones run. */
 export function lackOfSurgeRoom(placement: Placement, workload: Workload): NoSurgeRoom | undefined {
-  const lackIn = (each: Placement | undefined) => {
-    const pods = each?.podsOf(workload) ?? [];
-    // A pod that is not available can be taken away at once, so its rollout is not this simple.
-    if (
-      !each ||
-      !pods.some(({ isAvailable }) => isAvailable) ||
-      pods.some(({ isAvailable, node }) => !isAvailable && node !== undefined)
-    )
-      return undefined;
-    const next = nextTemplateOf(workload, each.scene, pods[0]?.demands);
-    const noRoom = fitsSomewhere(next, each.scene.fleet) ? lackOfRoom(each.world, next) : undefined;
-    // A volume that only one pod can use has a rule of its own.
-    const isAboutVolume = next.claims.some(({ sharing }) => sharing === 'one-pod');
-    return noRoom && !isAboutVolume
-      ? { ...noRoom, mark: obstacleMark(workload, noRoom, next) }
-      : undefined;
-  };
-  const found = hasOwnScheduler(workload) ? undefined : lackIn(placement);
+  const found = lackIn(placement, workload);
   if (!found) return undefined;
-  const proven = placement.isProof ? found : lackIn(placement.alone(workload));
+  const alone = placement.isProof ? undefined : placement.alone(workload);
+  const proven = placement.isProof ? found : alone && lackIn(alone, workload);
   return { ...(proven ?? found), isCertain: proven !== undefined };
+}
+
+function lackIn(placement: Placement, workload: Workload) {
+  const { scene, world } = placement;
+  const placed = placement.podsOf(workload).filter(({ node }) => node !== undefined);
+  const [old] = placed;
+  // A pod that is not available can be taken away at once, so its rollout is not this simple.
+  if (!old || placed.some(({ isAvailable }) => !isAvailable)) return undefined;
+  if (bypassesScheduler(workload, old.demands)) return undefined;
+  const next = nextTemplateOf(workload, scene, old.demands);
+  // A pod that no node suits, and a volume that only one pod can use, have rules of their own.
+  if (!fitsSomewhere(next, scene.fleet)) return undefined;
+  if (next.claims.some(({ sharing }) => sharing === 'one-pod')) return undefined;
+  const noRoom = lackOfRoom(world, next);
+  return noRoom && { ...noRoom, mark: obstacleMark(workload, noRoom, next) };
 }

@@ -1,3 +1,4 @@
+import { nodes, podOn, pools, running, UNREADY } from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { budgetHoldsUnhealthy } from './budget-holds-unhealthy.ts';
 
@@ -10,9 +11,38 @@ const budget = (spec: string, metadata = '') =>
 const ONE_DOWN = budget('maxUnavailable: 1');
 const policy = (value: string) =>
   budget(`maxUnavailable: 1, unhealthyPodEvictionPolicy: "${value}"`);
+const CRASHING = running(['node-1', 'node-2'], '', { status: UNREADY });
 
 testRule(budgetHoldsUnhealthy, {
   fires: {
+    'crashing pods on real nodes': {
+      yaml: unit(...nodes(2), ...CRASHING, ONE_DOWN),
+      severity: 'error',
+      says: 'Draining node-1 and node-2',
+    },
+    'the same where the settings describe the pools': {
+      yaml: unit(...CRASHING, ONE_DOWN) + pools('name: general, nodes: 2'),
+      severity: 'error',
+    },
+    'one unready pod, which a budget that is met lets go': {
+      yaml: unit(
+        deployment(2, 'StatefulSet'),
+        ONE_DOWN,
+        podOn('node-1', 'web-0', { owner: 'StatefulSet/web' }),
+        podOn('node-2', 'web-1', { owner: 'StatefulSet/web', status: UNREADY }),
+      ),
+      severity: 'advice',
+    },
+    'Pending pods, which can always be evicted': {
+      yaml: unit(
+        ...running(['node-1', 'node-2'], '', {
+          status:
+            'phase: Pending, containerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]',
+        }),
+        ONE_DOWN,
+      ),
+      severity: 'advice',
+    },
     'a lone replica that is crashing': {
       yaml: `
         kind: StatefulSet
@@ -48,6 +78,12 @@ testRule(budgetHoldsUnhealthy, {
     },
   },
   passes: {
+    'crashing pods under AlwaysAllow': unit(...CRASHING, policy('AlwaysAllow')),
+    'crashing pods of a DaemonSet': unit(
+      ...running(['node-1'], '', { kind: 'DaemonSet', status: UNREADY }),
+      budget('minAvailable: 1'),
+    ),
+    'crashing pods with no budget': unit(...CRASHING),
     AlwaysAllow: unit(deployment(3), policy('AlwaysAllow')),
     'a placeholder for the policy': unit(deployment(3), policy('${POLICY}')),
     '1.26, where the policy is not yet on': {

@@ -1,6 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type Budget, budgetStatus, UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
-import { refusalToEvict } from '../../kube/eviction.ts';
+import { type BudgetState, refusalToEvict } from '../../kube/eviction.ts';
 import type { KubeVersion } from '../../kube/version.ts';
 import { isLeftByDrain } from '../../simulate/drain-node.ts';
 import type { Pod } from '../../simulate/world/pod.ts';
@@ -55,21 +55,27 @@ export const budgetHoldsUnhealthy: Rule = {
 /** Unready pods whose eviction is refused now, by a budget that would be in order if all were healthy. */
 function heldPodsIn(inventory: Inventory): Map<Budget, Pod[]> {
   const held = new Map<Budget, Pod[]>();
-  const world = inventory.budgets.length > 0 ? livePlacementOf(inventory)?.world : undefined;
-  for (const pod of [...(world?.occupancy.hosts.values() ?? [])].flatMap(({ residents }) => [
-    ...residents,
-  ])) {
-    const states = pod.isStuck && !isLeftByDrain(pod) ? (world?.budgets.statesFor(pod) ?? []) : [];
+  const placement = inventory.budgets.length > 0 ? livePlacementOf(inventory) : undefined;
+  if (!placement) return held;
+  const { scene, world } = placement;
+  // One that is still Pending, as on an image that cannot be pulled, is evicted without a look at its budget.
+  const unready = scene.pods.filter(({ isStuck, phase }) => isStuck && phase === 'Running');
+  for (const { name, subject, node = '' } of unready) {
+    const pod = [...world.nodes.podsOn(node)].find(
+      (each) => each.name === name && each.subject === subject,
+    );
+    if (!pod || isLeftByDrain(pod)) continue;
+    const states = world.budgets.statesFor(pod);
     const [state] = states;
-    if (!state?.budget.limit || refusalToEvict(pod, states)?.cause !== 'none-to-spare') continue;
-    const size = state.status.expectedPods;
-    if (
-      budgetStatus(state.budget.limit, { total: size, healthy: size, scale: size })
-        .disruptionsAllowed > 0
-    )
+    if (state && refusalToEvict(pod, states)?.cause === 'none-to-spare' && isSound(state))
       append(held, state.budget, pod);
   }
   return held;
+}
+
+function isSound({ budget: { limit }, status: { expectedPods: size } }: BudgetState): boolean {
+  const allHealthy = { total: size, healthy: size, scale: size };
+  return limit !== undefined && budgetStatus(limit, allHealthy).disruptionsAllowed > 0;
 }
 
 function reportOf({ object }: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {

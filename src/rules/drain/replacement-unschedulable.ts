@@ -4,12 +4,13 @@ import { remedyFor } from '../../simulate/aftermath.ts';
 import { type NoRoom, strandedByDrain } from '../../simulate/room.ts';
 import type { Pod } from '../../simulate/world/pod.ts';
 import {
+  bypassesScheduler,
   explainNoRoom,
   fitsSomewhere,
-  hasOwnScheduler,
   obstacleMark,
   type Placement,
   placementOf,
+  untilGrown,
 } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -20,7 +21,7 @@ export const replacementUnschedulable: Rule = {
   id: 'replacement-unschedulable',
   operation: 'drain',
   severities: ['error', 'warning'],
-  what: 'With the nodes known, a pod that is evicted has nowhere to go. It is a warning where a pool can add a node for it, or where it hangs on how the other pods happen to be placed.',
+  what: 'With the nodes known, a pod that is evicted has nowhere to go. It is a warning where a pool can add a node for it, by autoscaling or in the surge of an upgrade, or where it hangs on how the other pods happen to be placed.',
   why: 'The eviction succeeds and the replacement stays Pending, so the workload runs short for as long as the node is away. Its budget then has nothing to spare, and the next node cannot be drained. A cordoned node still counts as a domain of a spread constraint.',
   example: `
   kind: Deployment
@@ -45,26 +46,21 @@ export const replacementUnschedulable: Rule = {
     const placement = placementOf(inventory);
     if (!placement) return;
     for (const [workload, found] of strandedIn(placement)) {
+      const { demands } = found.pod;
+      if (!workload.isLongRunning || bypassesScheduler(workload, demands)) continue;
       // A workload that no node suits at all has a rule of its own.
-      if (
-        !workload.isLongRunning ||
-        hasOwnScheduler(workload) ||
-        !fitsSomewhere(found.pod.demands, placement.scene.fleet)
-      )
-        continue;
+      if (!fitsSomewhere(demands, placement.scene.fleet)) continue;
       const alone = placement.isProof ? undefined : placement.alone(workload);
       const proven = placement.isProof ? found : alone && strandedIn(alone).get(workload);
       const { pod, node, noRoom, isAlways } = proven ?? found;
       const pool = noRoom.growingPool;
       const isCertain = proven !== undefined && isAlways;
-      const outcome = pool
-        ? `waits until the pool ${pool.name} has added a node`
-        : `${isCertain ? 'has' : 'may have'} nowhere to go`;
+      const has = isCertain || pool ? 'has' : 'may have';
       const place = placement.scene.isPlacementAssumed ? 'a node' : node.name;
       yield {
         severity: isCertain && !pool ? 'error' : 'warning',
         object: workload.object,
-        message: `When ${place} is drained, the pod of ${nameOf(workload)} on it ${outcome}.`,
+        message: `When ${place} is drained, the pod of ${nameOf(workload)} on it ${has} nowhere to go${pool ? ` ${untilGrown(pool)}` : ''}.`,
         marks: [
           obstacleMark(workload, noRoom, pod.demands),
           mark(node.field, node.described ? 'describes the nodes' : 'the node that is drained'),
@@ -84,31 +80,32 @@ interface Stranding {
   readonly isAlways: boolean;
 }
 
+const WORST = 4;
+
+/** That no pool helps weighs more than that it is so in every trial. */
+function weightOf(stranding: Stranding | undefined): number {
+  if (!stranding) return 0;
+  return 1 + Number(stranding.isAlways) + 2 * Number(!stranding.noRoom.growingPool);
+}
+
 /** The worst that the drain of any one node does to each workload. */
 function strandedIn({ world }: Placement): Map<Workload, Stranding> {
   const worst = new Map<Workload, Stranding>();
-  const weightOf = (each?: Stranding) =>
-    each ? 1 + Number(each.isAlways) + 2 * Number(!each.noRoom.growingPool) : 0;
   for (const host of world.occupancy.hosts.values()) {
-    const usual = strandedByDrain(world, host, 0);
-    const open = [...usual].filter(
-      ([{ subject }]) => subject.workload && weightOf(worst.get(subject.workload)) < 4,
-    );
-    const others = Array.from(
-      { length: open.length > 0 ? TRIALS - 1 : 0 },
-      (_, at) =>
-        new Set([...strandedByDrain(world, host, at + 1).keys()].map(({ subject }) => subject)),
-    );
-    for (const [pod, noRoom] of open) {
+    let otherTrials: Pod[][] | undefined;
+    for (const [pod, noRoom] of strandedByDrain(world, host, 0)) {
       const { workload } = pod.subject;
-      const stranding = {
-        pod,
-        node: host.node,
-        noRoom,
-        isAlways: others.every((subjects) => subjects.has(pod.subject)),
-      };
-      if (workload && weightOf(stranding) > weightOf(worst.get(workload)))
-        worst.set(workload, stranding);
+      if (!workload || weightOf(worst.get(workload)) === WORST) continue;
+      // A pool that gives no size may well have the node that is missing.
+      if (noRoom.growingPool?.isSizeAssumed) continue;
+      otherTrials ??= Array.from({ length: TRIALS - 1 }, (_, at) => [
+        ...strandedByDrain(world, host, at + 1).keys(),
+      ]);
+      const isAlways = otherTrials.every((pods) =>
+        pods.some(({ subject }) => subject === pod.subject),
+      );
+      const stranding = { pod, node: host.node, noRoom, isAlways };
+      if (weightOf(stranding) > weightOf(worst.get(workload))) worst.set(workload, stranding);
     }
   }
   return worst;

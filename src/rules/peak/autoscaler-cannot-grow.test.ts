@@ -1,3 +1,4 @@
+import { apart, app, GKE_POOL, karpenter, nodes, pools } from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { autoscalerCannotGrow } from './autoscaler-cannot-grow.ts';
 
@@ -10,9 +11,26 @@ const UP_TO_TEN = '{kind: HorizontalPodAutoscaler, spec: {minReplicas: 2, maxRep
 const WEB = unit(container('resources: {requests: {cpu: 500m}}'), UP_TO_TEN);
 const quota = (hard: string, spec = '', namespace = 'default') =>
   `{kind: ResourceQuota, metadata: {namespace: ${namespace}}, spec: {hard: {${hard}}, ${spec}}}`;
+const snapshotWith = (group: string) =>
+  `{apiVersion: seatrial.dev/v1, kind: Snapshot, spec: {apiGroups: [${group}]}}`;
 
 testRule(autoscalerCannotGrow, {
   fires: {
+    'nodes that are too few': {
+      yaml: WEB + pools('name: general, nodes: 2, cpu: 2'),
+      severity: 'warning',
+      says: ['past 8 of its 10', 'too little free cpu'],
+    },
+    'anti-affinity, with all that a pool may add': {
+      yaml: unit(app(2, apart()), UP_TO_TEN) + pools('name: general, nodes: 3, maxNodes: 6'),
+      severity: 'warning',
+      says: 'past 6 of its 10',
+    },
+    'no metrics API': {
+      yaml: unit(WEB, snapshotWith('apps')),
+      severity: 'warning',
+      says: 'no metrics API',
+    },
     'one pod short': {
       yaml: unit(WEB, quota('pods: 9')),
       severity: 'warning',
@@ -50,6 +68,11 @@ testRule(autoscalerCannotGrow, {
     },
   },
   passes: {
+    'a pool that can grow enough': WEB + pools('name: general, nodes: 2, maxNodes: 3, cpu: 2'),
+    'a pool that gives no size': WEB + pools('name: general, cpu: 1'),
+    Karpenter: unit(app(2, apart()), UP_TO_TEN, ...nodes(2), karpenter()),
+    'GKE, whose autoscaler cannot be seen': unit(app(2, apart()), UP_TO_TEN, ...nodes(2, GKE_POOL)),
+    'a metrics API': unit(WEB, snapshotWith('metrics.k8s.io')),
     'exactly enough': unit(WEB, quota('pods: 10, cpu: 5')),
     'a Job, which gives its room back': unit(
       WEB,

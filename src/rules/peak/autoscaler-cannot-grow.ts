@@ -5,7 +5,7 @@ import type { Workload } from '../../kube/workload.ts';
 import { remedyFor } from '../../simulate/aftermath.ts';
 import { roomForMore } from '../../simulate/room.ts';
 import { MOST_REPLICAS } from '../../simulate/scene/assumed.ts';
-import { explainNoRoom, hasOwnScheduler, obstacleMark, placementOf } from '../placement.ts';
+import { bypassesScheduler, explainNoRoom, obstacleMark, placementOf } from '../placement.ts';
 import { mark, type Report, type Rule } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 
@@ -80,19 +80,18 @@ function nodeCap(
   ceiling: number,
   inventory: Inventory,
 ): Cap | undefined {
-  const placement =
-    inventory.fleet?.isWhole && !hasOwnScheduler(workload) ? placementOf(inventory) : undefined;
+  const placement = inventory.fleet?.isWhole ? placementOf(inventory) : undefined;
   const placed = placement?.podsOf(workload).filter(({ node }) => node !== undefined) ?? [];
   const [like] = placed;
+  if (!placement || !like || bypassesScheduler(workload, like.demands)) return undefined;
   // Each pod of a StatefulSet has a volume of its own, which says nothing of where the next can go.
-  if (!placement || !like || (workload.kind === 'StatefulSet' && like.demands.claims.length > 0))
-    return undefined;
+  if (workload.kind === 'StatefulSet' && like.demands.claims.length > 0) return undefined;
   const { pods, noRoom } = roomForMore(
     placement.world,
     like,
     Math.min(ceiling, MOST_REPLICAS) - placed.length,
   );
-  if (!noRoom) return undefined;
+  if (!noRoom || noRoom.growingPool?.mayAutoscale) return undefined;
   return {
     message: `${nameOf(workload)} cannot grow past ${placed.length + pods} of its ${ceiling} pods: no node takes another.`,
     marks: [mark(ceilingField, 'cannot be reached'), obstacleMark(workload, noRoom, like.demands)],

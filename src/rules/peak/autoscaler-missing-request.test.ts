@@ -1,3 +1,4 @@
+import { running } from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { autoscalerMissingRequest } from './autoscaler-missing-request.ts';
 
@@ -22,6 +23,19 @@ const limitRange = (namespace: string) =>
 
 testRule(autoscalerMissingRequest, {
   fires: {
+    'a sidecar that was injected into the running pods': {
+      yaml: unit(...running(['node-1'], '', { admitted: web(CPU, '{name: proxy}') }), ON_CPU),
+      severity: 'error',
+      says: 'on container proxy',
+    },
+    'a live namespace whose LimitRanges were forbidden': {
+      yaml: unit(
+        '{kind: Deployment, metadata: {uid: a}}',
+        ON_CPU,
+        '{apiVersion: seatrial.dev/v1, kind: Snapshot, spec: {unseen: [{resource: limitranges}]}}',
+      ),
+      severity: 'warning',
+    },
     'a live namespace whose LimitRanges were read': {
       yaml: `
         {kind: Deployment, metadata: {uid: a}}
@@ -71,6 +85,10 @@ testRule(autoscalerMissingRequest, {
     },
   },
   passes: {
+    'a request that admission gave the running pods': unit(
+      ...running(['node-1'], '', { admitted: web(CPU) }),
+      ON_CPU,
+    ),
     'a request': unit(pod(web(CPU)), ON_CPU),
     'a limit, which is copied': unit(pod(web('resources: {limits: {cpu: 1}}')), ON_CPU),
     'a LimitRange': unit('kind: Deployment', ON_CPU, limitRange('default')),

@@ -36,18 +36,22 @@ export const noisyNeighbours: Rule = {
 
   *check({ inventory }) {
     const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
-    const running =
-      views.length === 0
-        ? []
-        : inventory.workloads.filter(
-            (each) => each.isLongRunning && each.kind !== 'DaemonSet' && inventory.hasPods(each),
-          );
-    for (const [role, workloads] of groupBy(running, roleOf)) {
+    if (views.length === 0) return;
+    // Other DaemonSets are on every node by design.
+    const running = inventory.workloads.filter(
+      (each) =>
+        each.isLongRunning &&
+        inventory.hasPods(each) &&
+        (each.kind !== 'DaemonSet' || roleOf(each) === 'ingress'),
+    );
+    const roles = new Map(running.map((each) => [each, roleOf(each)]));
+    for (const [role, workloads] of groupBy(running, (each) => roles.get(each))) {
       for (const workload of role === 'ingress' || role === 'monitoring' ? workloads : []) {
         const own = viewsOpenTo(workload, views);
         const neighbours = running.filter(
           (other) =>
-            ![role, 'system'].includes(roleOf(other)) && viewsOpenTo(other, own).length > 0,
+            ![role, 'system'].includes(roles.get(other) ?? '') &&
+            viewsOpenTo(other, own).length > 0,
         );
         if (neighbours.length === 0) continue;
         yield {

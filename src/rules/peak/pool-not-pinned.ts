@@ -1,6 +1,10 @@
+import { requiredTerms } from '../../kube/pod-affinity.ts';
+import { NO_DEFAULTS, podRequirements } from '../../kube/resources.ts';
 import { readTolerations, tolerates } from '../../kube/taint.ts';
 import type { Workload } from '../../kube/workload.ts';
+import { unique } from '../../source/collections.ts';
 import { list } from '../../source/words.ts';
+import { willMakePods } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { belongsIn, ownLabelOf, type PoolView, poolViewsOf, viewsOpenTo } from './pools.ts';
@@ -32,12 +36,7 @@ export const poolNotPinned: Rule = {
   *check({ inventory }) {
     const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
     for (const workload of views.length > 1 ? inventory.workloads : []) {
-      if (
-        workload.kind === 'DaemonSet' ||
-        workload.pod.spec.get('nodeName').isSet ||
-        !inventory.hasPods(workload)
-      )
-        continue;
+      if (!willMakePods(workload, inventory) || isHeldOtherwise(workload)) continue;
       const listed = views.filter(({ pool }) => belongsIn(workload, pool));
       const homes = listed.length > 0 ? listed : soughtBy(workload, views);
       const open = viewsOpenTo(workload, views);
@@ -47,14 +46,12 @@ export const poolNotPinned: Rule = {
       if (!home || strays.length === 0 || (listed.length === 0 && !open.includes(home))) continue;
       const label = ownLabelOf(home, strays);
       const needsToleration = !open.includes(home) && home.taints.length > 0;
+      const titles = unique(strays.map(({ title }) => title));
       const { spec } = workload.pod;
       yield {
         severity: 'warning',
         object: workload.object,
-        message: `${nameOf(workload)} belongs in the pool ${home.name}, and its pods may be put in ${list(
-          strays.map(({ name }) => name),
-          3,
-        )}.`,
+        message: `${nameOf(workload)} belongs in ${home.title}, and its pods may be put in ${list(titles, 3)}.`,
         marks: [
           listed.length > 0
             ? mark(spec.get('nodeSelector'), 'nothing holds it to its pool')
@@ -69,6 +66,16 @@ export const poolNotPinned: Rule = {
     }
   },
 };
+
+/** A node's name, a device such as a GPU, or another pod that it must be near can hold it as a selector does. */
+function isHeldOtherwise({ pod }: Workload): boolean {
+  const resources = [...podRequirements(pod, NO_DEFAULTS).requests.keys()];
+  return (
+    pod.spec.get('nodeName').isSet ||
+    resources.some((resource) => resource.includes('/')) ||
+    requiredTerms(pod, 'podAffinity').length > 0
+  );
+}
 
 /** Taints that Kubernetes' own add-ons and cheap capacity carry, which many pods tolerate without wanting those nodes. */
 const MERELY_ALLOWED =

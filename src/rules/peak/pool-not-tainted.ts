@@ -1,11 +1,7 @@
+import { willMakePods } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
-import { belongsIn, type PoolView, poolViewsOf, viewsOpenTo } from './pools.ts';
-
-/** Labels and names with which people say what a pool is for. */
-const ROLE_LABEL = /^(node-role(\.kubernetes\.io)?\/|(.*\/)?(dedicated|(node-?)?role)$)/;
-const SPECIAL_ROLE =
-  /(^|[-_./])(front-?end|ingress|edge|gateway|system|infra|monitoring|observability)s?($|[-_.])/;
+import { belongsIn, type PoolView, poolViewsOf, roleLabelOf, viewsOpenTo } from './pools.ts';
 
 export const poolNotTainted: Rule = {
   id: 'pool-not-tainted',
@@ -31,13 +27,12 @@ export const poolNotTainted: Rule = {
     for (const view of views.length > 1 ? views : []) {
       const role = view.taints.length === 0 ? roleOf(view) : undefined;
       if (role === undefined) continue;
-      const { pool, sample, name } = view;
+      const { pool, sample, title } = view;
       const strangers = inventory.workloads.filter((each) => {
-        const open =
-          each.kind === 'DaemonSet' || belongsIn(each, pool) || !inventory.hasPods(each)
-            ? []
-            : viewsOpenTo(each, views);
-        return open.includes(view) && open.length > 1;
+        if (!willMakePods(each, inventory) || belongsIn(each, pool)) return false;
+        const open = viewsOpenTo(each, views);
+        // One that can go only to pools of this role, as in each zone, was put there on purpose.
+        return open.includes(view) && open.some((other) => roleOf(other) !== role);
       });
       const field = pool.description?.taintsField ?? sample.field.get('spec', 'taints');
       const [stranger] = strangers;
@@ -53,7 +48,7 @@ export const poolNotTainted: Rule = {
           isLive: false,
         },
         workloads: strangers,
-        message: `The pool ${name} is meant for ${role}, and any pod may be put on it.`,
+        message: `Any pod may be put on ${title}, meant for ${role}.`,
         marks: [mark(field, 'has no taint')],
         ...(stranger && {
           detail: `Nothing keeps ${strangers.length > 1 ? titlesOf(strangers) : nameOf(stranger)} off it.`,
@@ -68,11 +63,5 @@ function roleOf({ pool: { description }, sample }: PoolView): string | undefined
   if (description?.role)
     return description.role === 'application' ? undefined : `the role ${description.role}`;
   if (description?.workloads?.length) return 'certain workloads';
-  const [key, value] =
-    [...sample.labels].find(
-      ([each, text]) =>
-        ROLE_LABEL.test(each) &&
-        (each.endsWith('dedicated') || SPECIAL_ROLE.test(each) || SPECIAL_ROLE.test(text)),
-    ) ?? [];
-  return key && (value && value !== 'true' ? `${key}=${value}` : key);
+  return roleLabelOf(sample);
 }

@@ -1,46 +1,84 @@
 import { matchesGlob } from '../../image/glob.ts';
 import { type Fleet, type NodePool, suits } from '../../inventory/fleet.ts';
-import type { Node } from '../../kube/node.ts';
+import { isControlPlane, type Node } from '../../kube/node.ts';
 import { POOL_LABELS } from '../../kube/node-pool.ts';
 import { nodeRequirementsOf } from '../../kube/node-selection.ts';
+import { HOSTNAME_LABEL } from '../../kube/pod-affinity.ts';
+import type { Selector } from '../../kube/selector.ts';
 import { isPassing, readTolerations, repels, type Taint } from '../../kube/taint.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { groupBy } from '../../source/collections.ts';
 
 /** Nodes that are alike in what is meant to keep pods on or off them. */
 export interface PoolView {
-  readonly name: string;
+  /** "the pool edge", or "the nodes like node-1" for those of no named pool. */
+  readonly title: string;
   readonly pool: NodePool;
   readonly sample: Node;
+  /** One node for each set of labels, such as one in each zone. */
+  readonly kinds: readonly Node[];
   readonly taints: readonly Taint[];
 }
 
-const CONTROL_PLANE = /^node-role\.kubernetes\.io\/(master|control-plane)$/;
+/** Labels with which people say what a pool is for. */
+const ROLE_LABEL = /^(node-role(\.kubernetes\.io)?\/|(.*\/)?(dedicated|(node-?)?role)$)/;
+const SPECIAL_ROLE =
+  /(^|[-_./])(front-?end|ingress|edge|gateway|system|infra|monitoring|observability)s?($|[-_.])/;
 
-/** Real nodes of no named pool are told apart by their taints. The control plane is nobody's choice. */
+/** Real nodes of no named pool are told apart by their taints and roles. The control plane is nobody's choice. */
 export function poolViewsOf({ pools }: Fleet): PoolView[] {
-  const lasting = ({ taints }: Node) =>
-    taints.filter((taint) => repels(taint) && !isPassing(taint));
   return pools.flatMap((pool) => {
-    const nodes = pool.nodes.length > 0 ? pool.nodes : pool.room > 0 ? pool.templates : [];
-    return [...groupBy(nodes, (node) => JSON.stringify(lasting(node))).values()]
-      .flatMap((alike) => alike.slice(0, 1))
-      .filter(({ labels }) => ![...labels.keys()].some((key) => CONTROL_PLANE.test(key)))
-      .map((sample) => ({
-        name: pool.name || `of ${sample.name}`,
-        pool,
-        sample,
-        taints: lasting(sample),
-      }));
+    const nodes = pool.nodes.length === 0 && pool.room > 0 ? pool.templates : pool.nodes;
+    const groups = groupBy(
+      nodes.filter((node) => !isControlPlane(node)),
+      (node) => JSON.stringify([lastingTaintsOf(node), pool.name || roleLabelOf(node)]),
+    );
+    return [...groups.values()].flatMap(([sample, ...others]) => {
+      if (!sample) return [];
+      const title = pool.name ? `the pool ${pool.name}` : `the nodes like ${sample.name}`;
+      const kinds = [...new Map([sample, ...others].map((node) => [kindOf(node), node])).values()];
+      return { title, pool, sample, kinds, taints: lastingTaintsOf(sample) };
+    });
   });
 }
 
+function lastingTaintsOf({ taints }: Node): Taint[] {
+  return taints.filter((taint) => repels(taint) && !isPassing(taint));
+}
+
+function kindOf({ labels }: Node): string {
+  return JSON.stringify([...labels].filter(([key]) => key !== HOSTNAME_LABEL));
+}
+
+/** The label that sets a node aside for something other than applications, as kubectl would show it. */
+export function roleLabelOf({ labels }: Node): string | undefined {
+  const setsAside = ([key, value]: [string, string]) =>
+    ROLE_LABEL.test(key) &&
+    (key.endsWith('dedicated') || SPECIAL_ROLE.test(key) || SPECIAL_ROLE.test(value));
+  const [key, value] = [...labels].find(setsAside) ?? [];
+  return value && value !== 'true' ? `${key}=${value}` : key;
+}
+
 export function viewsOpenTo({ pod }: Workload, views: readonly PoolView[]): PoolView[] {
-  const [terms, tolerations] = [
-    nodeRequirementsOf(pod),
-    readTolerations(pod.spec.get('tolerations')),
-  ];
-  return views.filter(({ sample }) => suits(sample, terms, tolerations));
+  const terms = nodeRequirementsOf(pod);
+  const tolerations = readTolerations(pod.spec.get('tolerations'));
+  return views.filter(({ kinds, pool }) =>
+    kinds.some((node) =>
+      suits(
+        node,
+        terms.filter((term) => !namesAnotherPool(term, node, pool)),
+        tolerations,
+      ),
+    ),
+  );
+}
+
+/** A described node may have any provider's labels, but the one for its pool would hold its own name. */
+function namesAnotherPool(term: Selector, { labels }: Node, { name }: NodePool): boolean {
+  return term.some(
+    ({ key, operator, values }) =>
+      POOL_LABELS.has(key) && !labels.has(key) && operator === 'In' && !values.includes(name),
+  );
 }
 
 /** Whether the settings say that a workload belongs in a pool. */
@@ -64,12 +102,14 @@ export function ownLabelOf(view: PoolView, others: readonly PoolView[]): string 
   const own = [...view.sample.labels].filter(
     ([key, value]) =>
       !/hostname$|zone$|region$/.test(key) &&
-      others.every(({ sample }) => sample.labels.get(key) !== value),
+      view.kinds.every(({ labels }) => labels.get(key) === value) &&
+      others.every(({ kinds }) => kinds.every(({ labels }) => labels.get(key) !== value)),
   );
-  const [key, value] =
+  const [key, value = ''] =
     own.find(([each]) => !each.includes('.')) ??
     own.find(([each]) => POOL_LABELS.has(each)) ??
     own[0] ??
     [];
-  return key && `${key}: ${/^(true|false|\d*)$/.test(value ?? '') ? `"${value}"` : value}`;
+  const needsQuotes = /^(true|false|yes|no|on|off|[\d.]*)$/i.test(value);
+  return key && `${key}: ${needsQuotes ? `"${value}"` : value}`;
 }

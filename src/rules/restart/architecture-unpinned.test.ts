@@ -1,3 +1,4 @@
+import { instanceGroup, node, tainted, unit } from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { architectureUnpinned } from './architecture-unpinned.ts';
 
@@ -13,9 +14,21 @@ const required = (...terms: string[]) =>
   `affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [${terms.map((term) => `{matchExpressions: [${term}]}`).join()}]}}}`;
 const among = (values: string) => `{key: kubernetes.io/arch, operator: In, values: [${values}]}`;
 const AMD64 = 'FROM --platform=linux/amd64 alpine';
+const ON_AMD64 =
+  '{kind: Deployment, spec: {replicas: 1, template: {spec: {containers: [{name: c, image: "a:1-amd64"}]}}}}';
+const INTEL_NODE = node('intel', { labels: 'kubernetes.io/arch: amd64' });
+const armNode = (spec = '') => node('arm', { labels: 'kubernetes.io/arch: arm64', spec });
 
 testRule(architectureUnpinned, {
   fires: {
+    'a real node of another architecture': {
+      yaml: unit(ON_AMD64, INTEL_NODE, armNode()),
+      severity: 'warning',
+    },
+    'a group of Graviton machines': {
+      yaml: unit(ON_AMD64, instanceGroup('arm', 'machineType: m7g.large')),
+      severity: 'warning',
+    },
     'a platform': { yaml: built(AMD64), severity: 'warning', says: 'kubernetes.io/arch: amd64' },
     "an earlier stage's platform": {
       yaml: built(`${AMD64} AS base\nFROM base`),
@@ -45,6 +58,13 @@ testRule(architectureUnpinned, {
     },
   },
   passes: {
+    'real nodes of its own architecture': unit(ON_AMD64, INTEL_NODE),
+    'other nodes that are tainted': unit(ON_AMD64, INTEL_NODE, armNode(tainted('arm'))),
+    'a group of its own architecture': unit(
+      ON_AMD64,
+      instanceGroup('nodes', 'machineType: m5.large'),
+    ),
+    'a workload scaled to zero': ON_AMD64.replace('replicas: 1', 'replicas: 0'),
     'no platform': built('FROM alpine'),
     'a platform for the build stage only': built(`${AMD64} AS build\nFROM alpine`),
     'the target platform': built('FROM --platform=$TARGETPLATFORM alpine'),

@@ -28,11 +28,12 @@ export const architectureUnpinned: Rule = {
   CMD ["/shop"]`,
   fix: { safety: 'safe', note: 'Or build the image for every architecture that the cluster has.' },
 
-  *check({ images, inventory: { fleet } }) {
+  *check({ images, inventory }) {
+    const { fleet } = inventory;
     for (const inside of images.all) {
       const { workload, object } = inside;
       const { architecture } = inside.image;
-      if (!workload || !architecture) continue;
+      if (!workload || !architecture || !inventory.hasPods(workload)) continue;
       const { pod } = workload;
       if (
         !mayLeave(pod, architecture.value) ||
@@ -77,13 +78,9 @@ function mayLeave(pod: Pod, architecture: string): boolean {
 }
 
 function hasOtherNode(fleet: Fleet, pod: Pod, architecture: string): boolean {
-  const isOther = {
-    key: 'kubernetes.io/arch',
-    operator: 'In',
-    values: ARCHITECTURES.filter((each) => each !== architecture),
-  };
+  const values = ARCHITECTURES.filter((each) => each !== architecture);
+  const isOther = { key: 'kubernetes.io/arch', operator: 'In', values };
   const terms = nodeRequirementsOf(pod).map((term) => [...term, isOther]);
-  return possibleNodes(fleet).some((node) =>
-    suits(node, terms, readTolerations(pod.spec.get('tolerations'))),
-  );
+  const tolerations = readTolerations(pod.spec.get('tolerations'));
+  return possibleNodes(fleet).some((node) => suits(node, terms, tolerations));
 }

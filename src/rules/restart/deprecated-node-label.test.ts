@@ -1,3 +1,4 @@
+import { pools } from '../../../test/support/placed.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { deprecatedNodeLabel } from './deprecated-node-label.ts';
 
@@ -22,6 +23,17 @@ const custom = (spec: string) => `{kind: Pool, apiVersion: example.com/v1, spec:
 
 testRule(deprecatedNodeLabel, {
   fires: {
+    'pools that are only described': {
+      yaml: pod(IN_OLD_ZONE) + pools('name: general, zones: [a]'),
+      severity: 'warning',
+    },
+    'a Job that has ended': {
+      yaml: unit(
+        `{kind: Job, spec: {template: {spec: {${IN_OLD_ZONE}}}}, status: {completionTime: then}}`,
+        node(ZONE),
+      ),
+      severity: 'warning',
+    },
     'a node selector': {
       yaml: pod('nodeSelector: {beta.kubernetes.io/os: linux}'),
       severity: 'warning',
@@ -73,6 +85,10 @@ testRule(deprecatedNodeLabel, {
     },
   },
   passes: {
+    'the new key, on nodes that have only that': unit(
+      pod(`nodeSelector: {${ZONE}: a}`),
+      node(ZONE),
+    ),
     'the new key': pod('nodeSelector: {kubernetes.io/os: linux}'),
     'a longer key': pod(`nodeSelector: {${MASTER}-pool: a}`),
     'both taints tolerated': pod(`tolerations: [${has(MASTER)}, ${has(CONTROL_PLANE)}]`),

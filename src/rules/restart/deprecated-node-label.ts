@@ -4,7 +4,7 @@ import { controllerOf, isBuiltInGroup, type KubeObject } from '../../kube/object
 import { templateOf } from '../../kube/workload.ts';
 import { groupBy } from '../../source/collections.ts';
 import type { Field } from '../../source/field.ts';
-import { noSuitableNode } from '../placement.ts';
+import { fleetMark, noSuitableNode, willMakePods } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -33,6 +33,7 @@ export const deprecatedNodeLabel: Rule = {
   },
 
   *check({ inventory }) {
+    const { fleet } = inventory;
     const tops = new Set(inventory.workloads.map(({ object }) => object.field));
     // The ReplicaSets and pods of a workload only repeat what it says.
     for (const object of inventory.objects.filter(
@@ -52,9 +53,9 @@ export const deprecatedNodeLabel: Rule = {
           severity: isMissing ? 'error' : 'warning',
           object,
           message: isMissing
-            ? `The pods of ${nameOf(object)} cannot start: they require ${key}, which no node has.`
+            ? `New pods of ${nameOf(object)} cannot start: they require ${key}, which no node has.`
             : `${nameOf(object)} relies on the deprecated node ${isToleration ? 'taint' : 'label'} ${key}.`,
-          marks: [first, ...others.slice(0, 3)],
+          marks: [first, ...others.slice(0, 3), ...(isMissing && fleet ? fleetMark(fleet) : [])],
           detail: status,
           causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNode) : [],
           help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
@@ -127,10 +128,7 @@ function isRequired(field: Field): boolean {
 
 function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
   const { fleet } = inventory;
-  // A DaemonSet that matches no node simply has no pods.
-  const hasPods = inventory
-    .workloadsOf(object)
-    .some((each) => each.kind !== 'DaemonSet' && inventory.hasPods(each));
+  const hasPods = inventory.workloadsOf(object).some((each) => willMakePods(each, inventory));
   return (
     hasPods &&
     fleet !== undefined &&

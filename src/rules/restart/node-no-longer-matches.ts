@@ -1,9 +1,11 @@
+import type { Node } from '../../kube/node.ts';
 import { requiredNodeTerms } from '../../kube/node-selection.ts';
-import type { Pod } from '../../kube/pod.ts';
+import type { Workload } from '../../kube/workload.ts';
 import { refusedAtRestart } from '../../simulate/readmission.ts';
-import { groupBy, unique } from '../../source/collections.ts';
+import type { PodRecord } from '../../simulate/scene/scene.ts';
+import { compareText, groupBy, unique } from '../../source/collections.ts';
 import { list } from '../../source/words.ts';
-import { livePlacementOf } from '../placement.ts';
+import { livePlacementOf, noSuitableNode } from '../placement.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -33,48 +35,73 @@ export const nodeNoLongerMatches: Rule = {
     const placement = inventory.fleet?.isReal ? livePlacementOf(inventory) : undefined;
     if (!placement) return;
     const { pods, fleet } = placement.scene;
-    const byNode = groupBy(
-      pods.filter(({ phase, isTerminating }) => phase === 'Running' && !isTerminating),
-      ({ node }) => node,
-    );
-    const refused = fleet.nodes.flatMap((node) =>
-      [...refusedAtRestart(node, byNode.get(node.name) ?? [])].map(([pod, refusal]) => ({
-        node,
-        pod,
-        refusal,
-      })),
-    );
+    const byNode = groupBy(pods.filter(runsAsWritten), ({ node }) => node);
+    const refused = fleet.nodes.flatMap((node) => {
+      const oldestFirst = byNode.get(node.name)?.toSorted(byAge) ?? [];
+      return [...refusedAtRestart(node, oldestFirst)].map(([pod, why]) => ({ node, pod, why }));
+    });
     for (const [workload, all] of groupBy(refused, ({ pod }) => pod.subject.workload)) {
       const [first] = all;
       if (!workload || !first) continue;
-      const { node, pod, refusal } = first;
-      const isAboutLabels = refusal.reason === 'NodeAffinity';
+      const { node, pod, why } = first;
+      const others = unique(all.map((each) => each.node.name)).slice(1);
+      const { requirement, offer, help } = storyOf(why.reason, workload, node);
+      const victim = pod.name === workload.object.name ? '' : `the pod ${pod.name} of `;
       yield {
         severity: 'error',
         object: workload.object,
-        message: `When ${list(unique(all.map((each) => each.node.name)), 3)} next restarts, its kubelet will fail the pod ${pod.name} of ${nameOf(workload)} with ${refusal.reason}.`,
-        marks: [
-          mark(
-            isAboutLabels ? requirementOf(workload.pod) : workload.pod.spec,
-            isAboutLabels ? 'was true when the pod was scheduled' : 'was admitted once',
-          ),
-          mark(
-            node.field.get(
-              isAboutLabels ? 'metadata' : 'status',
-              isAboutLabels ? 'labels' : 'allocatable',
-            ),
-            refusal.explanation,
-          ),
+        message: `When ${node.name} next restarts, its kubelet will fail ${victim}${nameOf(workload)} with ${why.reason}.`,
+        marks: [mark(requirement, 'was met when the pod started'), mark(offer, why.explanation)],
+        ...(others.length > 0 && { detail: `Its pods on ${list(others)} will fail too.` }),
+        help,
+        // The first is its own, so that it is told even where a deprecated label explains the second.
+        causes: [
+          `refused at restart: ${nameOf(workload)}`,
+          ...(why.reason === 'NodeAffinity' ? [noSuitableNode(workload)] : []),
         ],
-        help: isAboutLabels
-          ? 'put the label back on the node, or change what the workload requires and roll it'
-          : 'move pods off the node before it restarts',
       };
     }
   },
 };
 
-function requirementOf(pod: Pod) {
+/** A pod that waits to be resized is admitted with what it has, not with what it asks for. */
+function runsAsWritten({ phase, isTerminating, field }: PodRecord): boolean {
+  const status = field.get('status');
+  const awaitsResize =
+    status.get('resize').isSet ||
+    status
+      .get('conditions')
+      .items()
+      .some((condition) => condition.get('type').value === 'PodResizePending');
+  return phase === 'Running' && !isTerminating && !awaitsResize;
+}
+
+function byAge(a: PodRecord, b: PodRecord): number {
+  return compareText(birthOf(a), birthOf(b));
+}
+
+function birthOf({ field }: PodRecord): string {
+  return field.get('metadata', 'creationTimestamp').text() ?? '';
+}
+
+/** The lines of the pod and of the node that no longer agree, and what to do. */
+function storyOf(reason: string, { pod }: Workload, { field }: Node) {
   const selector = pod.spec.get('nodeSelector');
-  return selector.isSet ? selector : requiredNodeTerms(pod);
+  if (reason === 'NodeAffinity')
+    return {
+      requirement: selector.isSet ? selector : requiredNodeTerms(pod),
+      offer: field.get('metadata', 'labels'),
+      help: 'put the label back on the node, or change what the workload requires and roll it',
+    };
+  if (reason === 'TaintToleration')
+    return {
+      requirement: pod.spec.get('tolerations'),
+      offer: field.get('spec', 'taints'),
+      help: 'take the taint off the node, or tolerate it',
+    };
+  return {
+    requirement: pod.spec,
+    offer: reason.startsWith('OutOf') ? field.get('status', 'allocatable') : field,
+    help: 'move pods off the node before it restarts',
+  };
 }
