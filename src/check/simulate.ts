@@ -1,20 +1,21 @@
 import type { Fleet } from '../inventory/fleet.ts';
 import { Inventory } from '../inventory/inventory.ts';
-import type { Unit } from '../inventory/unit.ts';
+import type { Gap } from '../inventory/unit.ts';
 import type { Provider } from '../kube/node-pool.ts';
-import { identityOf } from '../kube/object.ts';
 import { simulateDeploy } from '../simulate/deploy.ts';
 import { type Outcome, simulateDrain } from '../simulate/drain.ts';
 import { simulateRestart } from '../simulate/restart.ts';
 import type { SimulationResult } from '../simulate/result.ts';
 import { arbitraryFleet } from '../simulate/scene/arbitrary-fleet.ts';
 import { sceneOf } from '../simulate/scene/build.ts';
-import { findWorkload, mayBeWorkload } from '../simulate/select-workload.ts';
+import { findWorkload } from '../simulate/select-workload.ts';
+import { showsPlacement } from '../simulate/shows-placement.ts';
 import { simulateUpgrade } from '../simulate/upgrade.ts';
 import { groupBy, unique } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
+import { InputError, type Problem } from '../source/problem.ts';
 import { list } from '../source/words.ts';
 import { gather, type Gathered } from './gather.ts';
+import { oneCluster } from './one-cluster.ts';
 import { type InputOptions, planOf, settingsFor } from './options.ts';
 
 export interface SimulateOptions extends InputOptions {
@@ -46,109 +47,87 @@ export interface SimulateOptions extends InputOptions {
  * const { outcome, blocked } = await simulate({ operation: 'drain', paths: ['cluster.json'], node: 'node-3' });
  */
 export async function simulate(options: SimulateOptions): Promise<SimulationResult> {
-  const { operation, node = [], selector, zone } = options;
-  if (operation === 'drain' && [node, selector ?? [], zone ?? []].flat().length === 0)
-    throw new InputError('Say which nodes to drain, with --node, --selector or --zone.');
+  refuseEmpty(options);
   const plan = planOf({ ...options, advice: false }, await settingsFor(options));
   const gathered = await gather({
     ...plan,
     cluster: plan.cluster && { ...plan.cluster, withSettings: false },
   });
+  const { units, gaps, problems } = gathered;
+  const { unit, leftOut } = oneCluster(units, options.workload);
+  const inventory = new Inventory(unit, gathered.fleetFor(unit));
+  if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
   try {
-    const { assumptions, ...outcome } = rehearse(gathered, options);
-    const unseen = [...groupBy(gathered.gaps, ({ reason }) => reason)].map(
-      ([reason, alike]) =>
-        `Not seen: ${reason}: ${list(unique(alike.map(({ subject }) => subject)))}.`,
-    );
+    const { assumptions, ...outcome } = perform(inventory, gathered, options);
+    const others = leftOut.map(({ name }) => ({
+      reason: 'Variants of one another that lack the workload',
+      subject: name,
+    }));
     return {
       version: 1,
-      operation,
+      operation: options.operation,
       ...outcome,
-      assumptions: [...assumptions, ...unseen],
-      problems: gathered.problems,
+      assumptions: [...assumptions, ...notSeen([...gaps, ...others])],
+      problems,
     };
   } catch (error) {
-    // What is missing is most likely in the input that could not be read.
-    const [problem] = gathered.problems;
-    throw error instanceof InputError && problem
-      ? new InputError(problem.message, problem.location)
-      : error;
+    // What is missing may well be in the input that could not be read.
+    const [problem] = problems;
+    if (!(error instanceof InputError) || !problem) throw error;
+    throw new InputError(`${problem.message} Without it: ${error.message}`, problem.location);
   }
 }
 
-function rehearse(gathered: Gathered, options: SimulateOptions): Outcome {
-  const { operation, node = [], workload: wanted, namespace } = options;
-  const unit = oneCluster(gathered.units, wanted);
-  const known = gathered.units
-    .filter(({ name }) => unit.names.includes(name))
-    .map((each) => gathered.fleetFor(each))
-    .find(Boolean);
-  const inventory = new Inventory(unit, known);
-  if (inventory.workloads.length === 0)
-    throw new InputError(
-      'No workloads were found, so there is nothing to simulate. Give manifests, a snapshot or --cluster.',
-    );
-  const choice = { ...options, nodes: [node].flat() };
-  if (operation === 'deploy') {
-    const workload = findWorkload(inventory.workloads, wanted, namespace);
-    return simulateDeploy(
-      sceneOf(inventory, known ?? arbitraryFleet(inventory, workload, options.replicas)),
-      workload,
-      options,
-    );
+/** An unset shell variable gives an empty argument, which must not come to mean every node. */
+function refuseEmpty({ node, selector, zone, workload, pool }: SimulateOptions): void {
+  for (const [flag, value] of Object.entries({ node, selector, zone, workload, pool })) {
+    if ([value].flat().includes(''))
+      throw new InputError(`--${flag} is empty. Is a variable unset?`);
   }
-  const scene = sceneOf(inventory, known ?? fleetOfPods(inventory));
+}
+
+function nothingToSimulate([problem]: readonly Problem[]): InputError {
+  return problem
+    ? new InputError(problem.message, problem.location)
+    : new InputError(
+        'No workloads were found, so there is nothing to simulate. Give manifests, a snapshot or --cluster.',
+      );
+}
+
+function perform(
+  inventory: Inventory,
+  { targetVersion }: Gathered,
+  options: SimulateOptions,
+): Outcome {
+  const { operation, node = [] } = options;
+  if (operation === 'deploy') {
+    const workload = findWorkload(inventory.workloads, options.workload, options.namespace);
+    const fleet = knownFleet(inventory) ?? arbitraryFleet(inventory, workload, options.replicas);
+    return simulateDeploy(sceneOf(inventory, fleet), workload, options);
+  }
+  const scene = sceneOf(inventory, knownFleet(inventory) ?? fleetOfPods(inventory));
+  const choice = { ...options, nodes: [node].flat() };
   if (operation === 'drain') return simulateDrain(scene, choice);
   if (operation === 'restart') return simulateRestart(scene, choice);
-  return simulateUpgrade(scene, { ...options, targetVersion: gathered.targetVersion });
+  return simulateUpgrade(scene, { ...options, targetVersion });
+}
+
+/** Pods that run on real nodes are on none of those that a description implies. */
+function knownFleet(inventory: Inventory): Fleet | undefined {
+  const { fleet } = inventory;
+  return fleet?.isReal || !showsPlacement(inventory) ? fleet : undefined;
 }
 
 function fleetOfPods(inventory: Inventory): Fleet {
-  if (inventory.ofType('Pod').some(({ field }) => field.get('spec', 'nodeName').isSet))
-    return arbitraryFleet(inventory);
+  if (showsPlacement(inventory)) return arbitraryFleet(inventory);
   throw new InputError(
     'No nodes are known. Give --cluster, a snapshot, --nodes FILE, or pools in seatrial.yaml.',
   );
 }
 
-/** Charts and folders that go side by side make one cluster, and manifests overrule what is live. Overlays of one app do not. */
-function oneCluster(
-  all: readonly Unit[],
-  workload: string | undefined,
-): Unit & { names: string[] } {
-  const isLive = ({ objects }: Unit) => objects.some((object) => object.isLive);
-  const identities = (unit: Unit) =>
-    unit.objects
-      .filter(({ kind }) => kind !== 'Namespace')
-      .flatMap((object) => identityOf(object) ?? []);
-  const clashOf = (units: readonly Unit[]) => {
-    const owners = new Map<string, Unit>();
-    for (const unit of units.length > 1 ? units : []) {
-      for (const key of identities(unit).map((identity) => `${isLive(unit)} ${identity}`)) {
-        const other = owners.get(key);
-        if (other && other !== unit) return [other, unit];
-        owners.set(key, unit);
-      }
-    }
-    return undefined;
-  };
-  const holders = all.filter(
-    (unit) =>
-      isLive(unit) ||
-      unit.objects.some((object) => workload !== undefined && mayBeWorkload(object, workload)),
+function notSeen(gaps: readonly Gap[]): string[] {
+  return [...groupBy(gaps, ({ reason }) => reason)].map(
+    ([reason, alike]) =>
+      `Not seen: ${reason}: ${list(unique(alike.map(({ subject }) => subject)))}.`,
   );
-  const units = clashOf(all) && holders.length > 0 ? holders : all;
-  const clash = clashOf(units);
-  if (clash)
-    throw new InputError(
-      `${list(clash.map(({ name }) => name))} hold the same objects, so they cannot be in one cluster. Give the path of one.`,
-    );
-  const ordered = units.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a)));
-  const names = ordered.map(({ name }) => name);
-  return {
-    name: list(names),
-    names,
-    type: 'files',
-    objects: ordered.flatMap(({ objects }) => objects),
-  };
 }

@@ -17,12 +17,23 @@ export function repeatable(flags: string, description: string): Option {
   );
 }
 
-/** A percent sign after it is passed over. */
+/** If it is a <percent>, the sign may be written. */
 export function wholeNumber(flags: string, description: string, most: number): Option {
   return new Option(flags, description).argParser((value) => {
-    const number = /^\d+%?$/.test(value) ? Number.parseInt(value, 10) : Infinity;
+    const form = flags.endsWith('<percent>') ? /^\d+%?$/ : /^\d+$/;
+    const number = form.test(value) ? Number.parseInt(value, 10) : Infinity;
     if (number > most)
       throw new InvalidArgumentError(`It must be a whole number from 0 to ${most}.`);
     return number;
+  });
+}
+
+/** "500ms" or "2s", as a number of `unit`, which is also what a bare number means. */
+export function duration(flags: string, description: string, unit: 's' | 'ms'): Option {
+  return new Option(flags, description).argParser((value) => {
+    const [, amount, written = unit] = /^(\d+(?:\.\d+)?)(ms|s)?$/.exec(value) ?? [];
+    if (amount === undefined)
+      throw new InvalidArgumentError('It must be a time such as 500ms or 2s.');
+    return Number(amount) * (written === unit ? 1 : written === 's' ? 1000 : 0.001);
   });
 }

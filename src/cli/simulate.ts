@@ -36,7 +36,7 @@ export function simulateCommand(io: Io, exit: (code: number) => void): Command {
     withInputOptions(command)
       .addHelpText(
         'after',
-        '\nExit code: 0 it completes, 1 it is sure to be blocked, 2 bad usage or input.',
+        '\nExit code: 1 it is sure to be blocked, or reaches --fail-on; 2 bad usage or\ninput; otherwise 0.',
       )
       .action(async (paths: string[], flags: Flags) =>
         exit(await runSimulation({ ...flags, ...inputsOf(paths, io), operation }, io)),

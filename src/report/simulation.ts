@@ -1,15 +1,18 @@
 import { describeObstacles } from '../simulate/aftermath.ts';
 import type {
+  AutoscalerForecast,
   Blocked,
   Downtime,
+  RefusedPod,
   RolloutFigures,
   SimulationResult,
   Step,
   Unschedulable,
 } from '../simulate/result.ts';
-import { formatDuration, nodesNamed, titleOf } from '../simulate/wording.ts';
+import { formatDuration, keyOf, nodesNamed, titleOf } from '../simulate/wording.ts';
+import { unique } from '../source/collections.ts';
 import { count } from '../source/words.ts';
-import { paragraphs, type Terminal } from './terminal.ts';
+import { paragraphs, type Style, type Terminal } from './terminal.ts';
 import { timelineLines } from './text/timeline.ts';
 
 const MOST_STEPS = 30;
@@ -17,70 +20,69 @@ const MOST_ITEMS = 15;
 
 /** The verdict, the timeline and its steps, then each kind of trouble, what to change, and what was assumed. */
 export function formatSimulation(result: SimulationResult, terminal: Terminal): string {
-  const { outcome, certain, operation, rollout, autoscaler } = result;
+  const { operation, rollout, autoscaler, refused = [], flags = [] } = result;
   const section = (title: string, lines: readonly string[]) =>
     lines.length > 0 ? [terminal.paint('bold', title), ...lines] : [];
-  const bullets = (texts: readonly string[]) =>
-    capped(texts, (text) => terminal.wrap(text, '  - ', '    '));
-  const verdict =
-    outcome === 'completes'
-      ? terminal.paint('green', 'completes')
-      : terminal.paint(certain ? 'red' : 'yellow', certain ? 'blocked' : 'may be blocked');
-  // A rollout's Pending pod is the reason for its stall, and has been told as that.
-  const pending = result.unschedulable.filter(
-    (each) =>
-      operation === 'drain' ||
-      operation === 'upgrade' ||
-      !result.blocked.some((other) => titleOf(other) === titleOf(each)),
-  );
+  const bullet = (text: string) => terminal.wrap(text, '  - ', '    ');
+  const [verdict, colour] = verdictOf(result);
   return paragraphs([
     [
-      `${terminal.paint('bold', verdict)}  ${operation}`,
+      `${terminal.paint('bold', terminal.paint(colour, verdict))}  ${operation}`,
       ...terminal.wrap(result.summary).map((line) => terminal.paint('bold', line)),
     ],
     timelineLines(result.timeline, result.seconds, terminal),
     section('Steps', stepLines(result.steps, terminal)),
+    // Whoever plans an upgrade needs every one of these, and every change.
     section(
       'Blocked',
-      capped(result.blocked, (each) => blockedLines(each, terminal)),
+      result.blocked.flatMap((each) => blockedLines(each, terminal)),
     ),
-    section(
-      'Refused by the kubelet',
-      bullets(
-        (result.refused ?? []).map(
-          ({ pod, node, status, reason }) => `${pod} on ${node}: ${status}, since ${reason}`,
-        ),
-      ),
-    ),
+    section('Refused by the kubelet', capped(refused.map(describeRefusal), bullet)),
     section(
       'Left Pending',
-      capped(pending, (each) => pendingLines(each, terminal)),
+      capped(pendingToTell(result), (each) => pendingLines(each, terminal)),
     ),
-    section('Downtime', bullets(result.downtime.map(describeDowntime))),
-    section('Risks', bullets(result.risks.map((risk) => `${titleOf(risk)} ${risk.reason}`))),
-    section('Pods', rollout ? bullets(describeRollout(rollout)) : []),
+    section('Downtime', capped(result.downtime.map(describeDowntime), bullet)),
     section(
-      'Autoscaler',
-      autoscaler
-        ? [
-            ...terminal.wrap(autoscaler.summary, '  '),
-            ...autoscaler.steps.map(
-              (step) =>
-                `${formatDuration(step.atSeconds).padStart(12)}  ${count(step.replicas, 'replica')} at ${step.utilisationPercent}%`,
-            ),
-          ]
-        : [],
+      'Risks',
+      capped(result.risks, (risk) => bullet(`${titleOf(risk)} ${risk.reason}`)),
     ),
+    section('Pods', rollout?.replicas ? describeRollout(rollout).flatMap(bullet) : []),
+    section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
     section(
       'kubectl drain needs',
-      bullets((result.flags ?? []).map(({ flag, reason }) => `${flag}, which ${reason}`)),
+      flags.flatMap(({ flag, reason }) => bullet(`${flag}, which ${reason}`)),
     ),
-    section(
-      'To change',
-      result.changes.flatMap((text) => terminal.wrap(text, '  - ', '    ')),
+    section('To change', result.changes.flatMap(bullet)),
+    section('Assumed', result.assumptions.flatMap(bullet)).map((line) =>
+      terminal.paint('dim', line),
     ),
-    section('Assumed', bullets(result.assumptions)).map((line) => terminal.paint('dim', line)),
   ]);
+}
+
+function verdictOf({ outcome, certain }: SimulationResult): [string, Style] {
+  if (outcome === 'blocked') return certain ? ['blocked', 'red'] : ['may be blocked', 'yellow'];
+  return certain ? ['completes', 'green'] : ['may complete', 'yellow'];
+}
+
+/** In a rollout or restart, a Pending pod is why its workload is blocked, and has been told as that. */
+function pendingToTell({ operation, blocked, unschedulable }: SimulationResult) {
+  if (operation === 'drain' || operation === 'upgrade') return unschedulable;
+  const told = new Set(blocked.map(keyOf));
+  return unschedulable.filter((each) => !told.has(keyOf(each)));
+}
+
+function describeRefusal({ pod, node, status, reason }: RefusedPod): string {
+  return `${pod} on ${node}: ${status}, since ${reason}`;
+}
+
+function autoscalerLines({ summary, steps }: AutoscalerForecast, terminal: Terminal): string[] {
+  return [
+    ...terminal.wrap(summary, '  '),
+    ...capped(steps, ({ atSeconds, replicas, utilisationPercent }) => [
+      `${formatDuration(atSeconds).padStart(13)}  ${count(replicas, 'replica')} at ${utilisationPercent}%`,
+    ]),
+  ];
 }
 
 function capped<Item>(items: readonly Item[], linesOf: (item: Item) => string[]): string[] {
@@ -94,12 +96,8 @@ function capped<Item>(items: readonly Item[], linesOf: (item: Item) => string[])
 /** A long run keeps its trouble and its first steps. */
 function stepLines(steps: readonly Step[], terminal: Terminal): string[] {
   const isTrouble = ({ type }: Step) => /^(blocked|refused|timeout|preempted)$/.test(type);
-  const kept = new Set(
-    [...steps.filter(isTrouble).slice(0, MOST_STEPS / 2), ...steps].slice(
-      0,
-      steps.length > MOST_STEPS ? MOST_STEPS : undefined,
-    ),
-  );
+  const byWeight = unique([...steps.filter(isTrouble).slice(0, MOST_STEPS / 2), ...steps]);
+  const kept = new Set(byWeight.slice(0, MOST_STEPS));
   const shown = steps.filter((step) => kept.has(step));
   const width = Math.max(0, ...shown.map(({ atSeconds }) => formatDuration(atSeconds).length)) + 2;
   const lines = shown.flatMap(({ atSeconds, message }, at) => {
@@ -133,11 +131,8 @@ function blockedLines(blocked: Blocked, terminal: Terminal): string[] {
 
 function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
   const { pods, certain, wasPending, obstacles } = pending;
-  const note = wasPending
-    ? ', and it had one before'
-    : certain
-      ? ''
-      : ' may be, depending on where others go';
+  const doubt = certain ? '' : ' may stay Pending, depending on where others go';
+  const note = wasPending ? '; it had a Pending pod before too' : doubt;
   return [
     ...terminal.wrap(`${titleOf(pending)}: ${count(pods, 'pod')}${note}`, '  - ', '    '),
     ...obstacles.flatMap(({ nodes, reason }) =>
@@ -148,15 +143,11 @@ function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
 
 function describeDowntime(downtime: Downtime): string {
   const { readyBefore, fewestReady, readyAfter } = downtime;
-  const ending =
-    readyAfter >= readyBefore
-      ? 'recovers'
-      : readyAfter === 0
-        ? 'stays there'
-        : `ends with ${readyAfter} of its ${readyBefore}`;
-  return fewestReady === 0
-    ? `${titleOf(downtime)} drops to no ready pod, and ${ending}`
-    : `${titleOf(downtime)} ${ending} ready pods`;
+  const title = titleOf(downtime);
+  const fewer = `ends with ${readyAfter} of its ${readyBefore} ready pods`;
+  if (fewestReady > 0) return `${title} ${fewer}`;
+  if (readyAfter === 0) return `${title} drops to no ready pod, and stays there`;
+  return `${title} drops to no ready pod, and ${readyAfter < readyBefore ? fewer : 'recovers'}`;
 }
 
 function describeRollout({

@@ -1,11 +1,11 @@
 // Says why a pod is still on a node that was drained.
-import { formatLimit } from '../kube/budget.ts';
+import { type BudgetLimit, budgetStatus, formatLimit } from '../kube/budget.ts';
 import type { EvictionRefusal } from '../kube/eviction.ts';
 import { groupBy, unique } from '../source/collections.ts';
 import { count, list } from '../source/words.ts';
 import { describeObstacles, groupObstacles, referenceTo, remedyFor } from './aftermath.ts';
-import { referenceOf } from './scene/scene.ts';
 import type { Blocker } from './trials.ts';
+import { keyOf, titleOf } from './wording.ts';
 import type { TrackedBudget } from './world/budgets.ts';
 import { isActive, type Pod } from './world/pod.ts';
 import type { World } from './world/world.ts';
@@ -14,113 +14,132 @@ type Explanation = Pick<Blocker, 'reason' | 'help'>;
 
 export function refusedEviction(pod: Pod, refusal: EvictionRefusal, world: World): Blocker {
   const budgets = world.budgets.statesFor(pod);
-  const names = budgets.map(({ budget }) => budget.object.name);
-  const [only] = budgets;
-  const explanation =
-    only && refusal.cause !== 'several-budgets'
-      ? only.failure
-        ? failingBudget(only)
-        : spentBudget(only, pod, world)
-      : {
-          reason: `the budgets ${list(names)} all select its pods`.replace(
-            ' all ',
-            names.length === 2 ? ' both ' : ' all ',
-          ),
-          help: `keep only one of the budgets ${list(names)}`,
-        };
   return {
     ...referenceTo(pod.subject),
-    ...explanation,
+    ...explain(budgets, pod, world),
     nodes: [pod.node ?? ''],
-    budgets: names,
+    budgets: budgets.map(({ budget }) => budget.object.name),
     message: refusal.message,
   };
 }
 
 export function comesBack(pod: Pod): Blocker {
-  const reference = referenceTo(pod.subject);
   return {
-    ...reference,
+    ...referenceTo(pod.subject),
     nodes: [pod.node ?? ''],
     reason:
       'its replacement lands on the drained node again, since it tolerates the cordon or names the node',
-    help: `${reference.workload}: tolerate only the taints that it needs, and do not set nodeName`,
+    help: `${ownerOf(pod)}: tolerate only the taints that it needs, and do not set nodeName`,
   };
 }
 
-function failingBudget({ budget, failure, culprit }: TrackedBudget): Explanation {
+function explain(budgets: readonly TrackedBudget[], pod: Pod, world: World): Explanation {
+  const [only, another] = budgets;
+  if (!only || another) return overlappingBudgets(budgets, pod);
+  return only.failure ? failingBudget(only) : spentBudget(only, pod, world);
+}
+
+function overlappingBudgets(budgets: readonly TrackedBudget[], pod: Pod): Explanation {
+  const names = list(budgets.map(({ budget }) => budget.object.name));
+  return {
+    reason: `the budgets ${names} ${budgets.length === 2 ? 'both' : 'all'} select its pods`,
+    help: `${ownerOf(pod)}: let only one of the budgets ${names} select it`,
+  };
+}
+
+function failingBudget(state: TrackedBudget): Explanation {
+  const { budget, failure, culprit } = state;
   const { name } = budget.object;
   if (!culprit)
     return {
       reason: `budget ${name} cannot be worked out: ${failure}`,
-      help: `give budget ${name} a whole number as minAvailable`,
+      help: `${budgetTitle(state)}: use a whole number as minAvailable`,
     };
-  const owner = referenceOf(culprit.subject);
   const place = culprit.node === undefined ? '' : ` on ${culprit.node}`;
-  const isFinished = !isActive(culprit);
+  const [which, meanwhile] = isActive(culprit)
+    ? ['a pod', '']
+    : ['the finished pod', '; for now, delete its finished pods'];
   return {
-    reason: `budget ${name} also selects ${isFinished ? 'the finished' : 'a'} pod of ${owner}${place}, and ${failure}, so it allows no eviction`,
-    help: `give the pods of ${owner} labels that budget ${name} does not select${isFinished ? '; for now, delete its finished pods' : ''}`,
+    reason: `budget ${name} also selects ${which} of ${ownerOf(culprit)}${place}, and ${failure}, so it allows no eviction`,
+    help: `${ownerOf(culprit)}: give its pods labels that budget ${name} does not select${meanwhile}`,
   };
 }
 
-function spentBudget(
-  { budget, status, pods }: TrackedBudget,
+function spentBudget(state: TrackedBudget, evictee: Pod, world: World): Explanation {
+  const { budget, status, pods } = state;
+  const { limit = { type: 'neither' }, object } = budget;
+  const subject = `budget ${object.name} (${formatLimit(limit)})`;
+  if (status.expectedPods === 0) {
+    const cure =
+      limit.type === 'neither' ? 'set maxUnavailable: 1' : 'use a whole number as minAvailable';
+    return {
+      reason: `${subject} expects no pods, and so allows no eviction`,
+      help: `${budgetTitle(state)}: ${cure}`,
+    };
+  }
+
+  const needs = `${subject} needs ${count(status.desiredHealthy, 'healthy pod')} and has ${status.currentHealthy}`;
+  const active = [...pods].filter(isActive);
+  if (Math.max(active.length, status.expectedPods) <= status.desiredHealthy)
+    return {
+      reason: `${needs}, so it never has one to spare`,
+      help: `${budgetTitle(state)}: change it to maxUnavailable: 1${yieldsToMoreReplicas(limit) ? ', or run more replicas' : ''}`,
+    };
+  const { reason, help } = whyShort(state, active, evictee, world);
+  return { reason: `${needs}, because ${reason}`, help };
+}
+
+/** Not so for `maxUnavailable: 0` or `minAvailable: 100%`. */
+function yieldsToMoreReplicas(limit: BudgetLimit): boolean {
+  const many = 10_000;
+  return budgetStatus(limit, { total: many, healthy: many, scale: many }).disruptionsAllowed > 0;
+}
+
+/** Why a budget that would do if all were well lacks healthy pods. */
+function whyShort(
+  { budget }: TrackedBudget,
+  active: readonly Pod[],
   evictee: Pod,
   world: World,
 ): Explanation {
-  const { name } = budget.object;
-  const limit = budget.limit ? formatLimit(budget.limit) : '';
-  const needs = `budget ${name} (${limit}) needs ${count(status.desiredHealthy, 'healthy pod')} and has ${status.currentHealthy}`;
-  const active = [...pods].filter(isActive);
   const pending = active.find(({ node }) => node === undefined);
-  const unready = active.filter(({ isReady }) => !isReady);
-  const refusal = active.flatMap(({ owner }) => owner?.refusal ?? [])[0];
-  const wouldAllow =
-    status.expectedPods > 0 && Math.max(active.length, status.expectedPods) > status.desiredHealthy;
-  if (!wouldAllow) {
-    const reason =
-      status.expectedPods === 0
-        ? `budget ${name} (${limit}) expects no pods, and so allows no eviction`
-        : `${needs}, so it never has one to spare`;
-    return {
-      reason,
-      help:
-        status.expectedPods === 0 && budget.limit?.type !== 'neither'
-          ? `give budget ${name} a whole number as minAvailable`
-          : `give budget ${name} maxUnavailable: 1, or run more replicas`,
-    };
-  }
   if (pending) {
     const obstacles = world.scheduler.obstaclesTo(pending);
     return {
-      reason: `${needs}, because a pod stays Pending: ${describeObstacles(groupObstacles(obstacles))}`,
-      help: `${referenceOf(pending.subject)}: ${remedyFor(obstacles)}`,
+      reason: `a pod stays Pending: ${describeObstacles(groupObstacles(obstacles))}`,
+      help: `${ownerOf(pending)}: ${remedyFor(obstacles)}`,
     };
   }
+  const refusal = active.map(({ owner }) => owner?.refusal).find(Boolean);
   if (refusal)
+    return { reason: refusal, help: `Namespace ${evictee.subject.namespace}: raise the quota` };
+
+  const unready = active.filter(({ isReady }) => !isReady);
+  if (unready.length === 0)
     return {
-      reason: `${needs}, because ${refusal}`,
-      help: `raise the quota of namespace ${evictee.subject.namespace}`,
+      reason: 'its missing pods are not being replaced',
+      help: `${ownerOf(evictee)}: find out why it lacks pods`,
     };
-  const sick = unique(unready.map(({ subject }) => referenceOf(subject)));
-  const because =
-    unready.length > 0
-      ? `${count(unready.length, 'pod')} of ${list(sick)} ${unready.length === 1 ? 'is' : 'are'} not ready`
-      : 'its missing pods are not being replaced';
+  const owners = list(unique(unready.map(ownerOf)));
+  const policy = `, or give budget ${budget.object.name} unhealthyPodEvictionPolicy: AlwaysAllow`;
   return {
-    reason: `${needs}, because ${because}`,
-    help: `mend the pods of ${list(sick) || referenceOf(evictee.subject)}${evictee.isReady ? '' : `, or give budget ${name} unhealthyPodEvictionPolicy: AlwaysAllow`}`,
+    reason: `${count(unready.length, 'pod')} of ${owners} ${unready.length === 1 ? 'is' : 'are'} not ready`,
+    help: `${owners}: mend the pods that are not ready${evictee.isReady ? '' : policy}`,
   };
+}
+
+function ownerOf({ subject }: Pod): string {
+  return titleOf(referenceTo(subject));
+}
+
+function budgetTitle({ budget: { object } }: TrackedBudget): string {
+  return titleOf({ workload: `${object.kind}/${object.name}`, namespace: object.namespace });
 }
 
 /** One for each workload, with all of its nodes. */
 export function mergeBlockers(blockers: readonly Blocker[]): Blocker[] {
-  return [
-    ...groupBy(blockers, ({ namespace, workload }) => `${namespace}/${workload}`).values(),
-  ].flatMap((alike) =>
-    alike
-      .slice(0, 1)
-      .map((first) => ({ ...first, nodes: unique(alike.flatMap(({ nodes }) => nodes)) })),
-  );
+  return [...groupBy(blockers, keyOf).values()].flatMap((alike) => {
+    const [first] = alike;
+    return first ? { ...first, nodes: unique(alike.flatMap(({ nodes }) => nodes)) } : [];
+  });
 }

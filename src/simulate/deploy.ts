@@ -7,10 +7,12 @@ import { count } from '../source/words.ts';
 import { referenceTo } from './aftermath.ts';
 import type { Outcome } from './drain.ts';
 import { forecastScaling } from './forecast.ts';
+import type { RolloutFigures } from './result.ts';
 import { podsOf, resize, rollOut, stallOf } from './rollout.ts';
 import type { Scene } from './scene/scene.ts';
+import { rolls } from './select-workload.ts';
 import { stage } from './stage.ts';
-import { rehearse } from './trials.ts';
+import { type Findings, rehearse } from './trials.ts';
 import { butFor, formatDuration, titleOf as titleOfReference } from './wording.ts';
 import { isActive } from './world/pod.ts';
 import type { World } from './world/world.ts';
@@ -42,14 +44,13 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
   const { details: figures, ...findings } = rehearse(scene, {
     detail: 'pods',
     prepare,
+    resized: choice.replicas === undefined ? undefined : subject,
     perform(world) {
       // A manifest that differs from what runs may be the very fix.
-      const rollout = rollOut(world, subject, workload, {
-        replicas,
-        isBroken: subject.isFailing && workload.object.isLive,
-      });
+      const isBroken = subject.isFailing && workload.object.isLive;
+      const rollout = rollOut(world, subject, workload, { replicas, isBroken });
       const { wanted, updated } = rollout?.progress ?? {
-        wanted: replicas || podsOf(world, subject).length,
+        wanted: workload.isScalable ? replicas : podsOf(world, subject).length,
         updated: 0,
       };
       const { fewestAvailable, mostAlive } = world.journal.headcountOf(subject);
@@ -70,17 +71,16 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
   }
 
   const { available, newPods } = whatIf({ isBroken: true });
-  const title = titleOfReference(referenceTo(subject));
-  const summary =
-    findings.outcome === 'blocked'
-      ? `A rollout of ${title} ${findings.certain ? 'will' : 'may'} stall with ${figures.updated} of ${count(figures.replicas, 'pod')} replaced.`
-      : `A rollout of ${title} completes in about ${formatDuration(findings.seconds)}${butFor(findings)}`;
+  const { blocked, changes, assumptions } = findings;
   return {
-    summary,
+    summary: summaryOf(titleOfReference(referenceTo(subject)), findings, figures),
     ...findings,
     // The stall's own help covers its Pending pod.
-    changes:
-      findings.blocked.length > 0 ? findings.blocked.map(({ help }) => help) : findings.changes,
+    changes: blocked.length > 0 ? blocked.map(({ help }) => help) : changes,
+    assumptions:
+      workload.kind === 'Rollout'
+        ? [...assumptions, "The Rollout's steps, pauses and analyses are passed over."]
+        : assumptions,
     rollout: {
       ...figures,
       mostAlive: Math.max(figures.mostAlive, whatIf({ podsUseWholeGrace: true }).mostAlive),
@@ -92,8 +92,20 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
   };
 }
 
-function whyNoRollout({ kind, object }: Workload): string {
-  return /^(Deployment|StatefulSet|DaemonSet|Rollout)$/.test(kind)
-    ? `The strategy of ${titleOf(object)} is a placeholder or is not valid, so its rollout cannot be simulated.`
-    : `A ${object.kind} has no rollout. Name a Deployment, StatefulSet, DaemonSet or Argo Rollout.`;
+function summaryOf(
+  title: string,
+  findings: Findings,
+  { replicas, updated }: Pick<RolloutFigures, 'replicas' | 'updated'>,
+): string {
+  const { outcome, certain, seconds } = findings;
+  if (replicas === 0) return `${title} has no pods, so a rollout has nothing to replace.`;
+  return outcome === 'blocked'
+    ? `A rollout of ${title} ${certain ? 'will' : 'may'} stall with ${updated} of ${count(replicas, 'pod')} replaced.`
+    : `A rollout of ${title} completes in about ${formatDuration(seconds)}${butFor(findings)}`;
+}
+
+function whyNoRollout(workload: Workload): string {
+  return rolls(workload)
+    ? `The strategy of ${titleOf(workload.object)} is a placeholder or is not valid, so its rollout cannot be simulated.`
+    : `${titleOf(workload.object)} has no rollout. Name a Deployment, StatefulSet, DaemonSet or Argo Rollout.`;
 }

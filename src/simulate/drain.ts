@@ -1,14 +1,18 @@
+import { refusalToEvict } from '../kube/eviction.ts';
 import { unique } from '../source/collections.ts';
+import { InputError } from '../source/problem.ts';
 import { list } from '../source/words.ts';
-import { mergeBlockers } from './blockers.ts';
+import { referenceTo } from './aftermath.ts';
+import { mergeBlockers, refusedEviction } from './blockers.ts';
 import { drainNode, isLeftByDrain } from './drain-node.ts';
-import type { DrainFlag, SimulationResult } from './result.ts';
+import type { DrainFlag, SimulationResult, Trouble } from './result.ts';
 import { isFinished } from './scene/live.ts';
-import { referenceOf, type Scene } from './scene/scene.ts';
-import { type NodeChoice, selectNodes } from './select-nodes.ts';
-import { rehearse } from './trials.ts';
-import { butFor, formatDuration, nodesNamed, titlesOf } from './wording.ts';
+import type { Scene } from './scene/scene.ts';
+import { choosableNodes, namesOnOffer, type NodeChoice, selectNodes } from './select-nodes.ts';
+import { type Findings, rehearse } from './trials.ts';
+import { butFor, formatDuration, keyOf, nodesNamed, titleOf, titlesOf } from './wording.ts';
 import type { Pod } from './world/pod.ts';
+import type { World } from './world/world.ts';
 
 export type Outcome = Omit<SimulationResult, 'version' | 'operation' | 'problems'>;
 
@@ -20,54 +24,77 @@ export function simulateDrain(scene: Scene, choice: NodeChoice): Outcome {
   const { details, ...findings } = rehearse(scene, {
     detail: 'pods',
     perform(world) {
-      const { hosts } = world.occupancy;
-      const names = selectNodes(
-        [...hosts.values()].map(({ node }) => node),
-        choice,
-      ).map(({ name }) => name);
+      const names = namesToDrain(world, choice);
       const flags = flagsFor(names.flatMap((name) => [...world.nodes.podsOn(name)]));
-      for (const host of names.flatMap((name) => hosts.get(name) ?? [])) world.nodes.cordon(host);
+      const wouldBlock = blockersWhereverPlaced(world);
+      for (const host of names.flatMap((name) => world.occupancy.hosts.get(name) ?? []))
+        world.nodes.cordon(host);
       const blocked = mergeBlockers(names.flatMap((name) => drainNode(world, name).blocked));
       const drainedAt = world.clock.now;
       world.finish();
-      return { blocked, details: { names, flags, drainedAt } };
+      return { blocked, details: { names, flags, wouldBlock, drainedAt } };
     },
   });
+  const { names, flags, wouldBlock, drainedAt } = details;
+  const told = new Set([...findings.blocked, ...findings.risks].map(keyOf));
+  return {
+    summary: summaryOf(findings, names, drainedAt),
+    ...findings,
+    risks: [...findings.risks, ...wouldBlock.filter((each) => !told.has(keyOf(each)))],
+    flags,
+  };
+}
+
+function namesToDrain(world: World, choice: NodeChoice): string[] {
+  const all = choosableNodes(world);
+  const { nodes = [], selector, zone } = choice;
+  if (nodes.length === 0 && (selector ?? zone) === undefined)
+    throw new InputError(
+      `Say which nodes to drain, with --node, --selector or --zone. ${namesOnOffer(all)}`,
+    );
+  return selectNodes(all, choice).map(({ name }) => name);
+}
+
+function summaryOf(findings: Findings, names: readonly string[], drainedAt: number): string {
   const { blocked, certain } = findings;
+  const lead = `Draining ${nodesNamed(names)}`;
+  if (blocked.length === 0)
+    return `${lead} completes ${drainedAt > 0 ? `in about ${formatDuration(drainedAt)}` : 'at once'}${butFor(findings)}`;
   const stuckOn = unique(blocked.flatMap(({ nodes }) => nodes));
-  const summary =
-    blocked.length > 0
-      ? `Draining ${nodesNamed(details.names)} ${certain ? 'will' : 'may'} not finish: ${titlesOf(blocked)} ${blocked.length === 1 ? 'stays' : 'stay'} on ${details.names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`
-      : `Draining ${nodesNamed(details.names)} completes in about ${formatDuration(details.drainedAt)}${butFor(findings)}`;
-  return { summary, ...findings, flags: details.flags };
+  const stay = blocked.length === 1 ? 'stays' : 'stay';
+  return `${lead} ${certain ? 'will' : 'may'} not finish: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`;
+}
+
+/** A drain must not pass in silence only because we happened to put a pod that cannot be evicted elsewhere. */
+function blockersWhereverPlaced(world: World): Trouble[] {
+  const placedByUs = world.scene.controllers
+    .filter(({ isAssumed }) => isAssumed)
+    .flatMap(({ subject }) => world.controllersOf(subject));
+  return placedByUs.flatMap(({ pods: [pod] }) => {
+    if (!pod || isLeftByDrain(pod)) return [];
+    const refusal = refusalToEvict(pod, world.budgets.statesFor(pod));
+    if (!refusal) return [];
+    const { reason } = refusedEviction(pod, refusal, world);
+    return { ...referenceTo(pod.subject), reason: `blocks the drain if it runs there: ${reason}` };
+  });
 }
 
 /** One pod that needs a flag and lacks it keeps kubectl from evicting any. */
 function flagsFor(pods: readonly Pod[]): DrainFlag[] {
   const running = pods.filter((pod) => !isFinished(pod) && !pod.isStatic);
   const evicted = running.filter((pod) => !isLeftByDrain(pod));
-  const hasScratch = ({ demands }: Pod) =>
-    demands.pod.spec
-      .get('volumes')
-      .items()
-      .some((volume) => volume.get('emptyDir').value !== undefined);
   const needs = [
-    {
-      flag: '--ignore-daemonsets',
-      effect: 'leaves the pods of',
-      pods: running.filter(isLeftByDrain),
-    },
-    {
-      flag: '--delete-emptydir-data',
-      effect: 'loses the emptyDir data of',
-      pods: evicted.filter(hasScratch),
-    },
-    { flag: '--force', effect: 'deletes for good', pods: evicted.filter(({ owner }) => !owner) },
-  ];
-  return needs
-    .filter((need) => need.pods.length > 0)
-    .map((need) => ({
-      flag: need.flag,
-      reason: `${need.effect} ${list(unique(need.pods.map(({ subject }) => referenceOf(subject))))}`,
-    }));
+    ['--ignore-daemonsets', 'leaves the pods of', running.filter(isLeftByDrain)],
+    ['--delete-emptydir-data', 'loses the emptyDir data of', evicted.filter(hasEmptyDir)],
+    ['--force', 'permanently deletes', evicted.filter(({ owner }) => !owner)],
+  ] as const;
+  return needs.flatMap(([flag, effect, needy]) => {
+    const titles = unique(needy.map(({ subject }) => titleOf(referenceTo(subject))));
+    return titles.length > 0 ? { flag, reason: `${effect} ${list(titles)}` } : [];
+  });
+}
+
+function hasEmptyDir({ demands }: Pod): boolean {
+  const volumes = demands.pod.spec.get('volumes').items();
+  return volumes.some((volume) => volume.get('emptyDir').value !== undefined);
 }

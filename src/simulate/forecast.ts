@@ -1,15 +1,19 @@
+import { headerAmong } from '../inventory/snapshot.ts';
+import type { UtilisationMetric } from '../kube/autoscaler.ts';
 import { scalingSteps } from '../kube/autoscaling.ts';
 import { titleOf } from '../kube/object.ts';
 import { containerRequirements, podLevelRequirements } from '../kube/resources.ts';
 import type { Workload } from '../kube/workload.ts';
 import { InputError } from '../source/problem.ts';
 import { count } from '../source/words.ts';
+import { describeObstacles, groupObstacles } from './aftermath.ts';
 import type { AutoscalerForecast } from './result.ts';
-import { resize } from './rollout.ts';
+import { podsOf, resize } from './rollout.ts';
 import { MOST_REPLICAS } from './scene/assumed.ts';
 import type { Scene, Subject } from './scene/scene.ts';
 import { stage } from './stage.ts';
 import { formatDuration } from './wording.ts';
+import { isActive } from './world/pod.ts';
 
 /**
  * What a workload's autoscaler does when its pods use a share of their CPU request.
@@ -29,48 +33,67 @@ export function forecastScaling(
     throw new InputError(
       `--cpu needs an autoscaler with a CPU utilisation target, and ${titleOf(workload.object)} has none.`,
     );
-  const common = {
-    name: titleOf(autoscaler.object),
+  const name = titleOf(autoscaler.object);
+  const forecast = (what: string, steps: AutoscalerForecast['steps'] = []) => ({
+    name,
     utilisationPercent,
     targetPercent,
     fromReplicas,
-  };
-  const lead = `At ${utilisationPercent}% CPU against a target of ${targetPercent}%, ${common.name}`;
+    steps,
+    summary: `At ${utilisationPercent}% CPU against a target of ${targetPercent}%, ${name} ${what}`,
+  });
 
-  const pod = scene.pods.find((each) => each.subject === subject)?.demands.pod ?? workload.pod;
-  const defaults = scene.inventory.capacity.defaultsIn(pod.namespace);
-  const lacking = podLevelRequirements(pod).requests.has('cpu')
-    ? undefined
-    : pod.containers.find(
-        (each) =>
-          (metric.container ?? each.name) === each.name &&
-          !containerRequirements(each, defaults).requests.has('cpu'),
-      );
-  if (lacking)
-    return {
-      ...common,
-      steps: [],
-      summary: `${lead} does nothing: container ${lacking.name} has no CPU request.`,
-    };
+  const fault = whyUnmeasured(scene, subject, workload, metric);
+  if (fault) return forecast(`does nothing: ${fault}.`);
 
   const steps = scalingSteps(autoscaler, fromReplicas, utilisationPercent, targetPercent);
-  const last = steps.at(-1);
-  const isCapped =
-    (last?.replicas ?? fromReplicas) === autoscaler.ceiling &&
-    (last?.utilisationPercent ?? utilisationPercent) > targetPercent;
+  const end = steps.at(-1) ?? { atSeconds: 0, replicas: fromReplicas, utilisationPercent };
+  const isCapped = end.replicas === autoscaler.ceiling && end.utilisationPercent > targetPercent;
   const bound = isCapped ? ', which is its maximum' : '';
-  if (!last)
-    return {
-      ...common,
-      steps,
-      summary: `${lead} stays at ${count(fromReplicas, 'replica')}${bound}.`,
-    };
+  const replicas = count(end.replicas, 'replica');
+  if (steps.length === 0) return forecast(`stays at ${replicas}${bound}.`);
 
+  const move = `goes from ${fromReplicas} to ${replicas}${bound}${isCapped ? ',' : ''} in ${formatDuration(end.atSeconds)}.`;
+  const shortfall = shortfallOf(scene, subject, end.replicas);
+  return forecast(
+    `${move} ${shortfall ?? `The same load is then ${end.utilisationPercent}%.`}`,
+    steps,
+  );
+}
+
+function whyUnmeasured(
+  { inventory, pods }: Scene,
+  subject: Subject,
+  workload: Workload,
+  metric: UtilisationMetric,
+): string | undefined {
+  const apiGroups = headerAmong(inventory.ofType('Snapshot.seatrial.dev'))?.apiGroups;
+  if (apiGroups?.includes('metrics.k8s.io') === false) return 'the cluster has no metrics API';
+  // What runs has its injected sidecars, unless a manifest is about to replace it.
+  const running = workload.object.isLive
+    ? pods.find((each) => each.subject === subject)
+    : undefined;
+  const pod = running?.demands.pod ?? workload.pod;
+  if (metric.container === undefined && podLevelRequirements(pod).requests.has('cpu'))
+    return undefined;
+  const defaults = inventory.capacity.defaultsIn(pod.namespace);
+  const lacking = pod.containers
+    .filter(({ name }) => (metric.container ?? name) === name)
+    .find((each) => !containerRequirements(each, defaults).requests.has('cpu'));
+  return lacking && `container ${lacking.name} has no CPU request`;
+}
+
+/** What keeps that many pods from running, if anything does. */
+function shortfallOf(scene: Scene, subject: Subject, replicas: number): string | undefined {
+  // The nodes that stand in for unseen ones were counted for a rollout, not for a peak.
+  const hasNodes = !scene.fleet.nodes.some(({ described }) => described?.isArbitrary);
   const world = stage(scene);
-  const tried = Math.min(last.replicas, MOST_REPLICAS);
-  resize(world, subject, tried);
-  const { ready } = world.journal.headcountOf(subject);
-  const shortfall = ready < tried && !subject.isFailing ? ` Only ${ready} of them can run.` : '';
-  const summary = `${lead} goes from ${fromReplicas} to ${count(last.replicas, 'replica')} in ${formatDuration(last.atSeconds)}${bound}. The same load is then ${last.utilisationPercent}%.${shortfall}`;
-  return { ...common, steps, summary };
+  resize(world, subject, Math.min(replicas, MOST_REPLICAS));
+  const pods = podsOf(world, subject).filter(isActive);
+  const pending = hasNodes ? pods.filter(({ node }) => node === undefined) : [];
+  const [first] = pending;
+  const reason = first
+    ? describeObstacles(groupObstacles(world.scheduler.obstaclesTo(first)))
+    : world.controllersOf(subject).find(({ refusal }) => refusal)?.refusal;
+  return reason && `Only ${pods.length - pending.length} of them can run: ${reason}.`;
 }

@@ -1,5 +1,4 @@
 import type { Node } from '../kube/node.ts';
-import { groupBy } from '../source/collections.ts';
 import { count } from '../source/words.ts';
 import {
   describeObstacles,
@@ -14,9 +13,9 @@ import type { Outcome } from './drain.ts';
 import { refusedAtRestart, withoutBetaLabels } from './readmission.ts';
 import type { RefusedPod, Trouble } from './result.ts';
 import type { Scene } from './scene/scene.ts';
-import { type NodeChoice, selectNodes } from './select-nodes.ts';
-import { type Blocker, rehearse } from './trials.ts';
-import { butFor, nodesNamed, titlesOf } from './wording.ts';
+import { choosableNodes, type NodeChoice, selectNodes } from './select-nodes.ts';
+import { type Blocker, type Findings, rehearse } from './trials.ts';
+import { butFor, keyOf, nodesNamed, titleOf, titlesOf } from './wording.ts';
 import { ASSUMED_SECONDS, isActive, type Pod } from './world/pod.ts';
 import type { World } from './world/world.ts';
 
@@ -33,12 +32,9 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): Outcome {
   const { details, ...findings } = rehearse(scene, {
     detail: 'pods',
     perform(world) {
-      const nodes = selectNodes(
-        [...world.occupancy.hosts.values()].map(({ node }) => node),
-        choice,
-      );
+      const nodes = selectNodes(choosableNodes(world), choice);
       const pendingBefore = pendingSubjects(world);
-      const atRisk = nodes.flatMap((node) => betaLabelRisks(world, node));
+      const atRisk = choice.withoutBetaLabels ? [] : betaLabelRisks(world, nodes);
       const refused = new Map<Pod, RefusedPod>();
       for (const node of nodes) reboot(world, node, choice, refused);
       world.finish();
@@ -54,24 +50,10 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): Outcome {
   });
 
   const { names, refused, atRisk } = details;
-  const { blocked, certain } = findings;
-  const lead = `After a reboot of ${nodesNamed(names)}`;
-  const replaced =
-    refused.length > 0
-      ? `${count(refused.length, 'pod')} ${refused.length === 1 ? 'is' : 'are'} refused by the kubelet and replaced`
-      : 'every pod comes back';
-  const risks = choice.withoutBetaLabels
-    ? []
-    : [
-        ...groupBy(atRisk, ({ workload, namespace }) => `${namespace}/${workload}`).values(),
-      ].flatMap((alike) => alike.slice(0, 1));
   return {
-    summary:
-      blocked.length > 0
-        ? `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : 'may not'} come back.`
-        : `${lead}, ${replaced}${butFor(findings)}`,
+    summary: summaryOf(findings, names, refused.length),
     ...findings,
-    risks: [...findings.risks, ...risks],
+    risks: [...findings.risks, ...atRisk],
     assumptions: [
       ...findings.assumptions,
       `A node is back in ${ASSUMED_SECONDS.reboot} s, before its pods are moved elsewhere.`,
@@ -80,43 +62,47 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): Outcome {
   };
 }
 
+function summaryOf(findings: Findings, names: readonly string[], refused: number): string {
+  const { blocked, certain } = findings;
+  const lead = `After a reboot of ${nodesNamed(names)}`;
+  if (blocked.length > 0)
+    return `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : 'may not'} come back.`;
+  if (refused === 0) return `${lead}, every pod comes back${butFor(findings)}`;
+  return `${lead}, the kubelet refuses ${count(refused, 'pod')}${butFor(findings)}`;
+}
+
 function reboot(
   world: World,
   node: Node,
   choice: RestartChoice,
   refused: Map<Pod, RefusedPod>,
 ): void {
-  const pods = [...world.nodes.podsOn(node.name)].filter(isActive);
-  world.journal.noteNode(
-    'reboot',
-    node.name,
-    `${node.name} goes down with ${count(pods.length, 'pod')}`,
-  );
+  const { clock, journal, nodes } = world;
+  const pods = activePodsOn(world, node);
+  journal.noteNode('reboot', node.name, `${node.name} goes down with ${count(pods.length, 'pod')}`);
   for (const pod of pods) world.interrupt(pod);
-  world.nodes.boot(node.name, ASSUMED_SECONDS.reboot);
-  world.clock.after(ASSUMED_SECONDS.reboot, () => {
-    const refusals = refusedAtRestart(
-      choice.withoutBetaLabels ? withoutBetaLabels(node) : node,
-      pods,
-    );
-    for (const pod of pods) {
-      const refusal = refusals.get(pod);
-      if (!refusal) world.start(pod);
-      else {
-        const { reason: status, explanation: reason } = refusal;
-        refused.set(pod, {
-          ...referenceTo(pod.subject),
-          pod: pod.name,
-          node: node.name,
-          status,
-          reason,
-        });
-        world.journal.notePod('refused', pod, `${pod.name} fails with ${status}: ${reason}`);
-        world.fail(pod);
-        if (pod.owner instanceof DaemonSet) pod.owner.replaceOn(node);
-      }
+  nodes.boot(node.name, ASSUMED_SECONDS.reboot);
+  clock.after(ASSUMED_SECONDS.reboot, () => {
+    const asItStarts = choice.withoutBetaLabels ? withoutBetaLabels(node) : node;
+    const refusals = refusedAtRestart(asItStarts, pods);
+    for (const pod of pods) if (!refusals.has(pod)) world.start(pod);
+    for (const [pod, { reason: status, explanation: reason }] of refusals) {
+      refused.set(pod, {
+        ...referenceTo(pod.subject),
+        pod: pod.name,
+        node: node.name,
+        status,
+        reason,
+      });
+      journal.notePod('refused', pod, `${pod.name} fails with ${status}`);
+      world.fail(pod);
+      if (pod.owner instanceof DaemonSet) pod.owner.replaceOn(node);
     }
   });
+}
+
+function activePodsOn(world: World, { name }: Node): Pod[] {
+  return [...world.nodes.podsOn(name)].filter(isActive);
 }
 
 function whyNotBack(
@@ -126,12 +112,15 @@ function whyNotBack(
   world: World,
 ): Blocker | undefined {
   const common = { workload, namespace, nodes: [node] };
+  const title = titleOf(common);
   const failure = `the kubelet fails it with ${status}, since ${reason}`;
+  if (pod.isStatic)
+    return { ...common, reason: failure, help: `${title}: correct its file on the node` };
   if (!pod.owner)
     return {
       ...common,
       reason: `${failure}, and nothing makes a bare pod again`,
-      help: `${workload}: run it from a Deployment`,
+      help: `${title}: run it from a Deployment`,
     };
   const replacement = pending.find(({ subject }) => subject === pod.subject);
   const obstacles = replacement && world.scheduler.obstaclesTo(replacement);
@@ -139,19 +128,21 @@ function whyNotBack(
     obstacles && {
       ...common,
       reason: `${failure}, and its replacement stays Pending: ${describeObstacles(groupObstacles(obstacles))}`,
-      help: `${workload}: ${remedyFor(obstacles)}`,
+      help: `${title}: ${remedyFor(obstacles)}`,
     }
   );
 }
 
-function betaLabelRisks(world: World, node: Node): Trouble[] {
-  const pods = [...world.nodes.podsOn(node.name)].filter(isActive);
-  const anyway = refusedAtRestart(node, pods);
-  return [...refusedAtRestart(withoutBetaLabels(node), pods).keys()]
-    .filter((pod) => !anyway.has(pod))
-    .map((pod) => ({
-      ...referenceTo(pod.subject),
-      reason:
-        'may fail with NodeAffinity: it requires a beta.kubernetes.io label, which a node can lack as it starts. --without-beta-labels shows what follows',
-    }));
+/** The workloads that the kubelets would refuse only while the beta labels are missing. */
+function betaLabelRisks(world: World, nodes: readonly Node[]): Trouble[] {
+  const reason =
+    'may fail with NodeAffinity: it requires a beta.kubernetes.io label, which a node can lack as it starts. --without-beta-labels shows what follows';
+  const risks = nodes.flatMap((node) => {
+    const pods = activePodsOn(world, node);
+    const anyway = refusedAtRestart(node, pods);
+    return [...refusedAtRestart(withoutBetaLabels(node), pods).keys()]
+      .filter((pod) => !anyway.has(pod))
+      .map((pod) => ({ ...referenceTo(pod.subject), reason }));
+  });
+  return [...new Map(risks.map((risk) => [keyOf(risk), risk])).values()];
 }

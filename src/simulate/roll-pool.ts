@@ -21,6 +21,8 @@ export interface Roll {
   /** Nodes that do drain, but by our assumed times not within the limit. */
   readonly slow: readonly string[];
   readonly nodes: number;
+  /** Nodes that were taken last, because draining them would have cured a budget. */
+  readonly heldBack: readonly string[];
 }
 
 /** Replaces every node of a pool. Past a drain that times out it goes on by force, to find the other blockers. */
@@ -31,24 +33,16 @@ export function rollPool(
   target: KubeVersion,
 ): Roll {
   const { clock, journal, nodes } = world;
-  const old = inWorstOrder(
-    world,
-    nodes.namesIn(pool).flatMap((name) => world.occupancy.hosts.get(name) ?? []),
-  );
-  const zones = groupBy(old, ({ node }) => zoneOf(node));
-  const surge = Math.min(procedure.surge(zones.size), old.length);
-  // The surge is spread over the zones. After it, each removal brings the successor of the next node to go.
-  const rank = new Map(
-    [...zones.values()].flatMap((inZone) => inZone.map((host, at) => [host, at] as const)),
-  );
-  const first = new Set(
-    procedure.cordonsAllFirst
-      ? old.toSorted((a, b) => (rank.get(a) ?? 0) - (rank.get(b) ?? 0)).slice(0, surge)
-      : old.slice(0, surge),
-  );
+  const hosts = nodes.namesIn(pool).flatMap((name) => world.occupancy.hosts.get(name) ?? []);
+  // The provider takes the nodes in any order. Curing a budget by the way is luck, so those that would come last.
+  const byLuck = groupBy(world.choices.order(hosts), (host) => holdsCulprit(world, host));
+  const [lucky = [], others = []] = [byLuck.get(true), byLuck.get(false)];
+  const old = [...others, ...lucky];
+  const first = replacedFirst(old, procedure);
+  // After the surge, each removal brings the successor of the next node to go.
   const waiting = old.filter((host) => !first.has(host)).toReversed();
-  const addSuccessors = (hosts: Iterable<Host<Pod>>) => {
-    const added = [...hosts].map(({ node }) =>
+  const addSuccessors = (predecessors: Iterable<Host<Pod>>) => {
+    const added = [...predecessors].map(({ node }) =>
       nodes.add(pool, { ...asNew(node), version: target }, `in place of ${node.name}`),
     );
     world.runUntil(
@@ -64,7 +58,7 @@ export function rollPool(
     const { name } = host.node;
     const deadline = clock.now + procedure.drainLimitSeconds;
     nodes.cordon(host);
-    journal.noteNode('drain', name, `${name} is drained`, 'terminating');
+    journal.noteNode('drain', name, `${name} is being drained`, 'terminating');
     const { blocked, remaining } = drainNode(world, name);
     if (blocked.length > 0) {
       journal.noteNode('blocked', name, `${name} cannot be emptied`, 'blocked');
@@ -81,18 +75,24 @@ export function rollPool(
     nodes.remove(host);
     addSuccessors(waiting.splice(-1));
   }
-  return { timeouts, slow, nodes: old.length };
+  return { timeouts, slow, nodes: old.length, heldBack: lucky.map(({ node }) => node.name) };
 }
 
-/**
- * The provider takes the nodes in any order. Draining the node of a finished pod frees a budget that
- * it had broken, which is luck, so those nodes come last.
- */
-function inWorstOrder(world: World, hosts: readonly Host<Pod>[]): Host<Pod>[] {
-  const holdsCulprit = ({ node }: Host<Pod>) =>
-    [...world.nodes.podsOn(node.name)].some(
-      (pod) => isFinished(pod) && world.budgets.statesFor(pod).some(({ failure }) => failure),
-    );
-  const groups = groupBy(world.choices.order(hosts), holdsCulprit);
-  return [...(groups.get(false) ?? []), ...(groups.get(true) ?? [])];
+/** The nodes whose successors are added before any drain. A provider that cordons all spreads them over the zones. */
+function replacedFirst(old: readonly Host<Pod>[], procedure: Procedure): Set<Host<Pod>> {
+  const zones = [...groupBy(old, ({ node }) => zoneOf(node)).values()];
+  const inTurns = zones
+    .flatMap((inZone) => inZone.map((host, turn) => ({ host, turn })))
+    .toSorted((a, b) => a.turn - b.turn)
+    .map(({ host }) => host);
+  return new Set(
+    (procedure.cordonsAllFirst ? inTurns : old).slice(0, procedure.surge(zones.length)),
+  );
+}
+
+/** Whether it has a finished pod that keeps a budget from being worked out. */
+function holdsCulprit({ nodes, budgets }: World, { node }: Host<Pod>): boolean {
+  return [...nodes.podsOn(node.name)].some(
+    (pod) => isFinished(pod) && budgets.statesFor(pod).some(({ failure }) => failure),
+  );
 }

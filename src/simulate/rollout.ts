@@ -12,6 +12,7 @@ import type { Rollout } from './controllers/update.ts';
 import { demandsOfTemplate } from './scene/demands.ts';
 import type { Scene, Subject } from './scene/scene.ts';
 import type { Blocker } from './trials.ts';
+import { titleOf } from './wording.ts';
 import { isActive, type Pod } from './world/pod.ts';
 import type { World } from './world/world.ts';
 
@@ -105,7 +106,7 @@ export function stallOf(
   const stall = (reason: string, help: string) => ({
     ...reference,
     reason,
-    help: `${reference.workload}: ${help}`,
+    help: `${titleOf(reference)}: ${help}`,
     nodes: [],
   });
   if (workload.spec.get('paused').value === true) return stall('it is paused', 'resume it');

@@ -1,8 +1,11 @@
+import type { Fleet } from '../inventory/fleet.ts';
 import { type Node, zoneOf } from '../kube/node.ts';
-import { type Selector, selects } from '../kube/selector.ts';
+import { type Requirement, type Selector, selects } from '../kube/selector.ts';
 import { unique } from '../source/collections.ts';
 import { InputError } from '../source/problem.ts';
 import { didYouMean, list } from '../source/words.ts';
+import { thereAre } from './wording.ts';
+import type { World } from './world/world.ts';
 
 /** Which nodes to act on. Names add up; a selector and a zone each narrow. */
 export interface NodeChoice {
@@ -12,50 +15,81 @@ export interface NodeChoice {
   readonly zone?: string;
 }
 
-/** @throws InputError */
-export function selectNodes(
-  all: readonly Node[],
-  { nodes: names = [], selector, zone }: NodeChoice,
-): Node[] {
-  const byName = new Map(all.map((node) => [node.name, node]));
-  const named = unique(names).map((name) => {
-    const node = byName.get(name.replace(/^nodes?\//, ''));
-    if (node) return node;
-    throw new InputError(
-      `There is no node ${name}.${didYouMean(name, byName.keys()) || ` There are ${list([...byName.keys()], 6) || 'none'}.`}`,
-    );
-  });
-  const requirements = selector === undefined ? [] : parseSelector(selector);
-  const chosen = (named.length > 0 ? named : all).filter(
-    (node) => selects(requirements, node.labels) && (zone === undefined || zoneOf(node) === zone),
-  );
-  if (chosen.length > 0) return chosen;
-  const zones = unique(all.flatMap((node) => zoneOf(node) ?? []));
-  const isZoneUnknown = zone !== undefined && !zones.includes(zone);
-  throw new InputError(
-    isZoneUnknown
-      ? `No node is in the zone ${zone}. The zones are ${list(zones, 6) || 'not known'}.`
-      : `No node matches ${selector ?? 'this choice'}.`,
-  );
+/** Without the spare ones that stand in for nodes that were not seen. */
+export function choosableNodes({ occupancy, scene }: World): Node[] {
+  const inPools = namesInPools(scene.fleet);
+  return [...occupancy.hosts.values()]
+    .map(({ node }) => node)
+    .filter(({ name, described }) => !described?.isArbitrary || inPools.has(name));
 }
 
-const REQUIREMENT =
-  /^\s*(?:(!?)\s*([\w./-]+)|([\w./-]+)\s*(!=|==?)\s*([\w.-]*)|([\w./-]+)\s+(in|notin)\s*\(([^()]*)\))\s*$/;
+function namesInPools({ pools }: Fleet): Set<string> {
+  return new Set(pools.flatMap(({ nodes }) => nodes.map(({ name }) => name)));
+}
+
+export function namesOnOffer(all: readonly Node[]): string {
+  return thereAre(all.map(({ name }) => name));
+}
+
+/** @throws InputError */
+export function selectNodes(all: readonly Node[], choice: NodeChoice): Node[] {
+  const { nodes: names = [], selector, zone } = choice;
+  const candidates = names.length > 0 ? nodesCalled(names, all) : all;
+  const requirements = selector === undefined ? [] : parseSelector(selector);
+  const chosen = candidates.filter(
+    (node) => selects(requirements, node.labels) && (zone === undefined || zoneOf(node) === zone),
+  );
+  if (chosen.length === 0) throw new InputError(whyNone(all, choice));
+  return chosen;
+}
+
+/** Takes "a,b", and "node/a" as `kubectl get -o name` writes it. */
+function nodesCalled(written: readonly string[], all: readonly Node[]): Node[] {
+  const byName = new Map(all.map((node) => [node.name, node]));
+  const names = written
+    .flatMap((each) => each.split(','))
+    .map((name) => name.replace(/^nodes?\//, ''));
+  return unique(names).map((name) => {
+    const node = byName.get(name);
+    if (node) return node;
+    const hint = didYouMean(name, byName.keys()) || ` ${namesOnOffer(all)}`;
+    throw new InputError(`There is no node "${name}".${hint}`);
+  });
+}
+
+function whyNone(all: readonly Node[], { nodes = [], selector, zone }: NodeChoice): string {
+  if (all.length === 0) return 'The pools have no nodes.';
+  if (all.every(({ described }) => described?.isArbitrary))
+    return 'The input has no Node objects, so their labels and zones are not known. Use --node.';
+  const zones = unique(all.flatMap((node) => zoneOf(node) ?? []));
+  if (zone !== undefined && !zones.includes(zone))
+    return `There is no zone "${zone}". ${zones.length > 0 ? thereAre(zones) : 'No node has one.'}`;
+  const conditions = [
+    ...(nodes.length > 0 ? [`is called ${nodes.join(' or ')}`] : []),
+    ...(selector === undefined ? [] : [`matches ${selector}`]),
+    ...(zone === undefined ? [] : [`is in ${zone}`]),
+  ];
+  return `No node ${list(conditions)}.`;
+}
+
+const PRESENCE = /^(!?)\s*([\w./-]+)$/;
+const EQUALITY = /^([\w./-]+)\s*(!=|==?)\s*([\w.-]*)$/;
+const MEMBERSHIP = /^([\w./-]+)\s+(in|notin)\s*\(([^()]*)\)$/;
+const COMMA_OUTSIDE_BRACKETS = /,(?![^(]*\))/;
 
 function parseSelector(text: string): Selector {
-  return (text.match(/(?:[^,(]|\([^()]*\)?)+/g) ?? ['']).map((part) => {
-    const [whole, negation, bare, key, sign, value = '', setKey, word, values = ''] =
-      REQUIREMENT.exec(part) ?? [];
-    if (whole === undefined)
-      throw new InputError(
-        `"${text}" is not a label selector. Write it as in pool=web,size!=large.`,
-      );
-    if (bare) return { key: bare, operator: negation ? 'DoesNotExist' : 'Exists', values: [] };
-    if (key) return { key, operator: sign === '!=' ? 'NotIn' : 'In', values: [value] };
-    return {
-      key: setKey ?? '',
-      operator: word === 'in' ? 'In' : 'NotIn',
-      values: values.split(',').map((each) => each.trim()),
-    };
+  return text.split(COMMA_OUTSIDE_BRACKETS).map((part) => {
+    const requirement = parseRequirement(part.trim());
+    if (requirement) return requirement;
+    throw new InputError(`"${text}" is not a label selector. Write it as in pool=web,size!=large.`);
   });
+}
+
+function parseRequirement(text: string): Requirement | undefined {
+  const [, negation, label] = PRESENCE.exec(text) ?? [];
+  if (label) return { key: label, operator: negation ? 'DoesNotExist' : 'Exists', values: [] };
+  const [, key, sign, values = ''] = EQUALITY.exec(text) ?? MEMBERSHIP.exec(text) ?? [];
+  if (!key) return undefined;
+  const operator = sign === '!=' || sign === 'notin' ? 'NotIn' : 'In';
+  return { key, operator, values: values.split(',').map((value) => value.trim()) };
 }

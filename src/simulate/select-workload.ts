@@ -1,7 +1,9 @@
 import type { KubeObject } from '../kube/object.ts';
 import type { Workload } from '../kube/workload.ts';
+import { unique } from '../source/collections.ts';
 import { InputError } from '../source/problem.ts';
 import { didYouMean, list } from '../source/words.ts';
+import { thereAre } from './wording.ts';
 
 const SHORT_KINDS = new Map([
   ['deploy', 'deployment'],
@@ -18,41 +20,58 @@ export function mayBeWorkload({ kind, name }: KubeObject, wanted: string): boole
   return name === wanted.slice(slash + 1) && (slash === -1 || wantedKind === kind.toLowerCase());
 }
 
-/** @throws InputError */
+export function rolls({ kind }: Workload): boolean {
+  return /^(Deployment|StatefulSet|DaemonSet|Rollout)$/.test(kind);
+}
+
+/**
+ * @param wanted Without it, the only workload that rolls.
+ * @throws InputError
+ */
 export function findWorkload(
   workloads: readonly Workload[],
   wanted: string | undefined,
   namespace: string | undefined,
 ): Workload {
-  const nameOf = ({ object }: Workload) => `${object.kind}/${object.name}`;
-  const rolling = workloads.filter(({ kind }) =>
-    /^(Deployment|StatefulSet|DaemonSet|Rollout)$/.test(kind),
-  );
+  const rolling = workloads.filter(rolls);
   const matching =
     wanted === undefined
       ? rolling
       : workloads.filter(({ object }) => mayBeWorkload(object, wanted));
-  const inNamespace = matching.filter(
-    ({ object }) => object.namespace === (namespace ?? object.namespace),
+  const candidates = matching.filter(
+    ({ object }) => namespace === undefined || object.namespace === namespace,
   );
-  const [only, another] = inNamespace;
+  // A name alone may also be that of a hook Job or a CronJob, which nobody means here.
+  const meant = candidates.some(rolls) ? candidates.filter(rolls) : candidates;
+  const [only, another] = meant;
   if (only && !another) return only;
+  if (only) throw new InputError(whichOf(meant));
 
-  const names = rolling.map(nameOf);
-  if (!only) {
-    const place = namespace === undefined ? '' : ` in the namespace ${namespace}`;
-    const hint =
-      matching.length > 0
-        ? ` It is in ${list(matching.map(({ object }) => object.namespace))}.`
-        : didYouMean(wanted ?? '', names) ||
-          ` There ${names.length === 1 ? 'is' : 'are'} ${list(names, 6) || 'none that rolls'}.`;
-    throw new InputError(`There is no ${wanted ?? 'workload to roll out'}${place}.${hint}`);
-  }
-  if (inNamespace.every((each) => nameOf(each) === nameOf(only)))
+  const missing = wanted === undefined ? 'workload to roll out' : `workload "${wanted}"`;
+  if (matching.length > 0)
     throw new InputError(
-      `${nameOf(only)} is in ${list(inNamespace.map(({ object }) => object.namespace))}. Choose one with --namespace.`,
+      `There is no ${missing} in the namespace ${namespace}, only in ${list(namespacesOf(matching))}.`,
     );
+  if (wanted === undefined)
+    throw new InputError('There is no Deployment, StatefulSet, DaemonSet or Rollout to roll out.');
+  const names = unique(rolling.map(nameOf));
+  const spellings = wanted.includes('/') ? names : rolling.map(({ object }) => object.name);
   throw new InputError(
-    `Say which to roll out with --workload: ${list(inNamespace.map(nameOf), 6)}.`,
+    `There is no ${missing}.${didYouMean(wanted, spellings) || ` ${thereAre(names)}`}`,
   );
+}
+
+function whichOf(workloads: readonly Workload[]): string {
+  const names = unique(workloads.map(nameOf));
+  return names.length === 1
+    ? `${list(names)} is in ${list(namespacesOf(workloads))}. Choose one with --namespace.`
+    : `Say which to roll out with --workload. ${thereAre(names)}`;
+}
+
+function nameOf({ object }: Workload): string {
+  return `${object.kind}/${object.name}`;
+}
+
+function namespacesOf(workloads: readonly Workload[]): string[] {
+  return unique(workloads.map(({ object }) => object.namespace));
 }

@@ -1,15 +1,20 @@
 import { unique } from '../source/collections.ts';
 import { downtimeIn, pendingSubjects, unschedulableIn } from './aftermath.ts';
+import { assumptionsOf, ofUnknownSize, withHiddenAutoscalers } from './assumptions.ts';
+import { mergeBlockers } from './blockers.ts';
+import { returnsTo } from './drain-node.ts';
 import type { Blocked, SimulationResult, Trouble, WorkloadReference } from './result.ts';
-import type { Scene } from './scene/scene.ts';
+import type { Scene, Subject } from './scene/scene.ts';
 import { stage } from './stage.ts';
-import { ASSUMED_SECONDS } from './world/pod.ts';
+import { keyOf, titleOf } from './wording.ts';
 import type { World } from './world/world.ts';
 
 export type Blocker = Omit<Blocked, 'certain'>;
 
 export interface Operation<Details> {
   readonly detail: 'nodes' | 'pods';
+  /** A workload whose size the user has given, whatever the scene says. */
+  readonly resized?: Subject | undefined;
   /** Changes the world before the clock starts. */
   prepare?(world: World): void;
   perform(world: World): { readonly blocked: readonly Blocker[]; readonly details: Details };
@@ -26,14 +31,14 @@ export function rehearse<Details>(
   operation: Operation<Details>,
 ): Findings & { readonly details: Details } {
   function trial(number: number) {
-    const world = stage(scene, number);
+    const world = stage(number === 1 ? withHiddenAutoscalers(scene) : scene, number);
     operation.prepare?.(world);
     const [pendingBefore, nodesBefore] = [pendingSubjects(world), world.growth.addedNodes];
     world.journal.begin(number === 0 ? operation.detail : 'nothing');
     const { blocked, details } = operation.perform(world);
     return {
       world,
-      blocked,
+      blocked: withLateReturns(blocked, world),
       details,
       unschedulable: unschedulableIn(world, pendingBefore),
       hasGrown: world.growth.addedNodes > nodesBefore,
@@ -60,51 +65,53 @@ export function rehearse<Details>(
     return (item: WorkloadReference) => keys.every((each) => each.has(keyOf(item)));
   };
   const [alwaysBlocked, alwaysPending] = [inAll('blocked'), inAll('unschedulable')];
-  const known = new Set([...usual.blocked, ...usual.unschedulable].map(keyOf));
-  const risks = others.flatMap(({ blocked, unschedulable }): Trouble[] => [
-    ...blocked.map((each) => ({ ...each, reason: `may be blocked: ${each.reason}` })),
-    ...unschedulable.map((each) => ({ ...each, reason: `may stay Pending: ${each.reason}` })),
-  ]);
+  const risksOf = (key: 'blocked' | 'unschedulable', lead: string): Trouble[] => {
+    const known = new Set(usual[key].map(keyOf));
+    return others
+      .flatMap((other): readonly Trouble[] => other[key])
+      .filter((each) => !known.has(keyOf(each)) && known.add(keyOf(each)))
+      .map(({ workload, namespace, reason }) => ({
+        workload,
+        namespace,
+        reason: `${lead}: ${reason}`,
+      }));
+  };
   const isBlocked = usual.blocked.length > 0;
+  const controllers = scene.controllers.filter(({ subject }) => subject !== operation.resized);
+  const assumed = { ...scene, controllers };
+  const guessed = new Set(ofUnknownSize(assumed).map(keyOf));
+  const isGuess = (each: WorkloadReference) => guessed.has(keyOf(each));
   return {
     outcome: isBlocked ? 'blocked' : 'completes',
-    certain: others.every(({ blocked }) => blocked.length > 0 === isBlocked),
+    certain:
+      others.every(({ blocked }) => blocked.length > 0 === isBlocked) &&
+      !(isBlocked && usual.blocked.every(isGuess)),
     seconds: world.clock.now,
     steps: world.journal.steps,
-    blocked: usual.blocked.map((each) => ({ ...each, certain: alwaysBlocked(each) })),
+    blocked: usual.blocked.map((each) => ({
+      ...each,
+      certain: alwaysBlocked(each) && !isGuess(each),
+    })),
     unschedulable: usual.unschedulable.map((each) => ({ ...each, certain: alwaysPending(each) })),
-    risks: risks
-      .filter((each) => !known.has(keyOf(each)) && known.add(keyOf(each)))
-      .map(({ workload, namespace, reason }) => ({ workload, namespace, reason })),
+    risks: [
+      ...risksOf('blocked', 'may be blocked'),
+      ...risksOf('unschedulable', 'may stay Pending'),
+    ],
     downtime: downtimeIn(world),
     changes: unique([
       ...usual.blocked.map(({ help }) => help),
       ...usual.unschedulable
         .filter(({ wasPending }) => !wasPending)
-        .map(({ workload, help }) => `${workload}: ${help}`),
+        .map((each) => `${titleOf(each)}: ${each.help}`),
     ]),
     timeline: world.journal.lanes,
-    assumptions: assumptionsOf(scene, usual.hasGrown, trials),
+    assumptions: assumptionsOf(assumed, usual.hasGrown, trials),
     details: usual.details,
   };
 }
 
-function keyOf({ namespace, workload }: WorkloadReference): string {
-  return `${namespace}/${workload}`;
-}
-
-function assumptionsOf(
-  { isPlacementAssumed, fleet }: Scene,
-  hasGrown: boolean,
-  trials: number,
-): string[] {
-  return [
-    isPlacementAssumed &&
-      'The placement is assumed: pods that the input does not show were spread over the nodes first.',
-    fleet.nodes.some(({ described }) => described?.isArbitrary) &&
-      'No nodes were seen, so every pod is taken to find one.',
-    hasGrown && `An autoscaler adds a node in ${ASSUMED_SECONDS.newNode} s when a pod needs one.`,
-    `Pods take ${ASSUMED_SECONDS.start} s to start and ${ASSUMED_SECONDS.stop} s to stop, unless their probes or hooks say more.`,
-    trials === 1 && "At this size, only the scheduler's usual choices were tried.",
-  ].filter((each) => each !== false);
+/** A replacement may be made, or find room, only after the drain has moved on from the node that it goes to. */
+function withLateReturns(blocked: readonly Blocker[], world: World): readonly Blocker[] {
+  const returns = [...world.nodes.drained.keys()].flatMap((name) => returnsTo(world, name));
+  return returns.length > 0 ? mergeBlockers([...blocked, ...returns]) : blocked;
 }

@@ -1,8 +1,10 @@
 import type { Fleet, NodePool } from '../inventory/fleet.ts';
+import { appliedVersionOf } from '../inventory/snapshot.ts';
 import { isRemoved, lifeOf } from '../kube/api-versions.ts';
+import { DEPRECATED_NODE_KEYS } from '../kube/node-labels.ts';
 import { POOL_LABELS, type Provider } from '../kube/node-pool.ts';
 import { formatKubeVersion, type KubeVersion } from '../kube/version.ts';
-import { sum, unique } from '../source/collections.ts';
+import { sum } from '../source/collections.ts';
 import { InputError } from '../source/problem.ts';
 import { count, didYouMean, list } from '../source/words.ts';
 import { referenceTo } from './aftermath.ts';
@@ -13,7 +15,7 @@ import type { Trouble } from './result.ts';
 import { type Roll, rollPool } from './roll-pool.ts';
 import type { Scene } from './scene/scene.ts';
 import { type Blocker, type Findings, rehearse } from './trials.ts';
-import { butFor, formatDuration, titlesOf } from './wording.ts';
+import { butFor, formatDuration, keyOf, thereAre, titleOf, titlesOf } from './wording.ts';
 import type { World } from './world/world.ts';
 
 export interface UpgradeChoice {
@@ -31,51 +33,57 @@ export interface UpgradeChoice {
 export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
   const provider = choice.provider ?? providerOf(scene.fleet);
   const procedure = PROCEDURES[provider ?? 'eks'];
-  const pools = poolsChosen(scene.fleet, choice.pool);
+  const { targetVersion } = choice;
   const { details: rolls, ...findings } = rehearse(scene, {
     detail: 'nodes',
     perform(world) {
-      const details = pools.map((pool) => rollPool(world, pool, procedure, choice.targetVersion));
+      const pools = poolsChosen(world.scene.fleet, choice.pool);
+      const details = pools.map((pool) => rollPool(world, pool, procedure, targetVersion));
       world.finish();
       const stuck = details.flatMap(({ timeouts }) => timeouts.flatMap(({ blocked }) => blocked));
-      return {
-        blocked: mergeBlockers([...unmountable(world, choice.targetVersion), ...stuck]),
-        details,
-      };
+      return { blocked: mergeBlockers([...unmountable(world, targetVersion), ...stuck]), details };
     },
   });
 
-  const slow = rolls.flatMap((roll) => roll.slow);
-  const gone = removedApisIn(scene, choice.targetVersion);
-  const goesOn = findings.blocked.length > 0 && procedure.failure !== undefined;
+  const unserved = removedApisIn(scene, targetVersion);
+  const version = formatKubeVersion(targetVersion);
+  const stops =
+    procedure.failure !== undefined && rolls.some(({ timeouts }) => timeouts.length > 0);
+  const afterwards = ` ${count(unserved.length, 'object')} cannot be applied to ${version} as ${unserved.length === 1 ? 'it is' : 'they are'} written.`;
   return {
-    summary: summaryOf(findings, rolls, procedure),
+    summary: `${summaryOf(findings, rolls, procedure)}${unserved.length > 0 ? afterwards : ''}`,
     ...findings,
     // What forcing the drains would do is not what happens when the upgrade stops.
-    downtime: goesOn ? [] : findings.downtime,
-    risks: [...findings.risks, ...gone],
+    downtime: stops ? [] : findings.downtime,
+    risks: [...findings.risks, ...unserved, ...needingOldLabels(scene)],
     changes: [
       ...findings.changes,
-      ...gone.map(
-        ({ workload }) =>
-          `${workload}: move it to an API version that ${formatKubeVersion(choice.targetVersion)} serves`,
+      ...unserved.map(
+        (each) => `${titleOf(each)}: move it to an API version that ${version} serves`,
       ),
     ],
-    assumptions: [
-      ...findings.assumptions,
-      provider
-        ? `${procedure.name} rolls with its default settings, one node at a time.`
-        : 'The provider is taken to be EKS; --provider names another.',
-      ...(goesOn
-        ? ['Past the first timeout the roll was continued by force, to find the other blockers.']
-        : []),
-      ...(slow.length > 0
-        ? [
-            `At these times, draining ${list(slow)} may pass the limit of ${formatDuration(procedure.drainLimitSeconds)}.`,
-          ]
-        : []),
-    ],
+    assumptions: [...findings.assumptions, ...assumptionsAbout(rolls, provider, stops)],
   };
+}
+
+function assumptionsAbout(
+  rolls: readonly Roll[],
+  provider: Provider | undefined,
+  stops: boolean,
+): string[] {
+  const { name, drainLimitSeconds } = PROCEDURES[provider ?? 'eks'];
+  const slow = rolls.flatMap((roll) => roll.slow);
+  const heldBack = rolls.flatMap((roll) => roll.heldBack);
+  return [
+    provider
+      ? `${name} rolls with its default settings, one node at a time.`
+      : 'The provider is taken to be EKS; --provider names another.',
+    heldBack.length > 0 &&
+      `Drained last: ${list(heldBack)}. Taken earlier, by luck, a finished pod that breaks a budget would go with it.`,
+    stops && 'Past the first timeout the roll was continued by force, to find the other blockers.',
+    slow.length > 0 &&
+      `At these times, draining ${list(slow)} may pass the limit of ${formatDuration(drainLimitSeconds)}.`,
+  ].filter((each) => each !== false);
 }
 
 function providerOf({ pools }: Fleet): Provider | undefined {
@@ -86,12 +94,11 @@ function providerOf({ pools }: Fleet): Provider | undefined {
 }
 
 function poolsChosen({ pools }: Fleet, name: string | undefined): readonly NodePool[] {
-  const chosen = pools.filter((pool) => (name ?? pool.name) === pool.name);
-  if (chosen.length > 0) return chosen;
+  const chosen = pools.filter((pool) => name === undefined || pool.name === name);
+  if (name === undefined || chosen.length > 0) return chosen;
   const names = pools.map((pool) => pool.name).filter(Boolean);
-  throw new InputError(
-    `There is no pool ${name}.${didYouMean(name ?? '', names) || ` The pools are ${list(names, 6) || 'not known'}.`}`,
-  );
+  const known = names.length > 0 ? thereAre(names) : 'No node has a label that names its pool.';
+  throw new InputError(`There is no pool "${name}".${didYouMean(name, names) || ` ${known}`}`);
 }
 
 function unmountable(world: World, target: KubeVersion): Blocker[] {
@@ -100,27 +107,40 @@ function unmountable(world: World, target: KubeVersion): Blocker[] {
   );
   return waiting.flatMap((pod) => {
     const type = world.removedVolumeOf(pod);
+    if (type === undefined) return [];
     const reference = referenceTo(pod.subject);
-    const reason = `its pods cannot start on the new nodes, since ${formatKubeVersion(target)} does not mount ${type} volumes`;
-    return type === undefined
-      ? []
-      : {
-          ...reference,
-          reason,
-          nodes: [pod.node ?? ''],
-          help: `${reference.workload}: replace its ${type} volume`,
-        };
+    return {
+      ...reference,
+      reason: `its pods cannot start on the new nodes, since ${formatKubeVersion(target)} does not mount ${type} volumes`,
+      nodes: [pod.node ?? ''],
+      help: `${titleOf(reference)}: replace its ${type} volume`,
+    };
   });
 }
 
 function removedApisIn({ inventory }: Scene, target: KubeVersion): Trouble[] {
   return inventory.objects.flatMap((object) => {
-    const life = lifeOf(object);
-    const reason = `cannot be applied afterwards: ${formatKubeVersion(target)} does not serve it as ${object.apiVersion}`;
-    return life && isRemoved(life, target)
-      ? { workload: `${object.kind}/${object.name}`, namespace: object.namespace, reason }
-      : [];
+    const { kind, name, namespace } = object;
+    const apiVersion = appliedVersionOf(object)?.apiVersion ?? object.apiVersion;
+    const life = lifeOf({ apiVersion, kind });
+    if (!life || !isRemoved(life, target)) return [];
+    const reason = `cannot be applied afterwards: ${formatKubeVersion(target)} does not serve it as ${apiVersion}`;
+    return { workload: `${kind}/${name}`, namespace, reason };
   });
+}
+
+/** The new nodes are given the labels of the old, but of the deprecated ones only the kubelet's own are sure. */
+function needingOldLabels({ controllers }: Scene): Trouble[] {
+  const mayGo = (key: string) => DEPRECATED_NODE_KEYS.has(key) && !/\/(os|arch)$/.test(key);
+  const risks = controllers.flatMap(({ subject, template: { nodeTerms } }) => {
+    const keys = nodeTerms.map(
+      (term) => term.find(({ key, operator }) => mayGo(key) && /^(In|Exists)$/.test(operator))?.key,
+    );
+    if (keys.includes(undefined)) return [];
+    const reason = `may find no node: it requires the deprecated label ${keys[0]}, which new nodes can lack`;
+    return { ...referenceTo(subject), reason };
+  });
+  return [...new Map(risks.map((risk) => [keyOf(risk), risk])).values()];
 }
 
 function summaryOf(
@@ -129,18 +149,27 @@ function summaryOf(
   { name, failure, drainLimitSeconds }: Procedure,
 ): string {
   const { blocked, certain, downtime, seconds } = findings;
-  const nodes = count(sum(rolls.map((roll) => roll.nodes)), 'node');
+  const replaced = sum(rolls.map((roll) => roll.nodes));
+  const nodes = count(replaced, 'node');
   const timeouts = rolls.flatMap((roll) => roll.timeouts);
   const [first] = timeouts;
+  if (replaced === 0) return 'There is no node to replace.';
   if (blocked.length === 0)
     return `${name} replaces ${nodes} in about ${formatDuration(seconds)}${butFor(findings)}`;
   if (!first)
     return `${name} replaces ${nodes}, and ${titlesOf(blocked)} cannot start on the new ones.`;
+
   const limit = count(drainLimitSeconds / 60, 'minute');
   const will = certain ? 'will' : 'may';
-  if (failure)
-    return `The upgrade ${will} end in ${failure} on node ${first.node} after ${limit}, because of ${titlesOf(mergeBlockers(first.blocked))}.`;
-  const out = downtime.filter(({ fewestReady }) => fewestReady === 0);
+  const otherNodes = count(timeouts.length - 1, 'other node');
+  if (failure) {
+    const too = timeouts.length > 1 ? ` It would fail on ${otherNodes} too.` : '';
+    return `The upgrade ${will} end in ${failure} on node ${first.node} after ${limit}, because of ${titlesOf(mergeBlockers(first.blocked))}.${too}`;
+  }
+  const forced = mergeBlockers(timeouts.flatMap((timeout) => timeout.blocked));
+  const keys = new Set(forced.map(keyOf));
+  const out = downtime.filter((each) => each.fewestReady === 0 && keys.has(keyOf(each)));
   const outage = out.length > 0 ? `: an outage of ${titlesOf(out)}` : '';
-  return `${name} ${will} wait ${limit} on ${count(unique(timeouts.map(({ node }) => node)).length, 'node')}, first on ${first.node}, and then delete the pods of ${titlesOf(blocked)} in spite of their budgets${outage}.`;
+  const place = timeouts.length > 1 ? `${first.node} and on ${otherNodes}` : first.node;
+  return `${name} ${will} wait ${limit} on node ${place}, and then delete the pods of ${titlesOf(forced)} in spite of their budgets${outage}.`;
 }

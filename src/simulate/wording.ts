@@ -10,18 +10,27 @@ export function titleOf({ workload, namespace }: WorkloadReference): string {
   );
 }
 
+export function keyOf({ namespace, workload }: WorkloadReference): string {
+  return `${namespace}/${workload}`;
+}
+
 export function titlesOf(references: readonly WorkloadReference[]): string {
   return list(references.map(titleOf), 3);
 }
 
 /** "45 s", "3 min 5 s", "2 h 10 min". */
 export function formatDuration(seconds: number): string {
-  if (seconds < 120) return `${seconds} s`;
-  const [large, small, units] =
-    seconds < 7200
-      ? [Math.floor(seconds / 60), seconds % 60, ['min', 's']]
-      : [Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60), ['h', 'min']];
-  return `${large} ${units[0]}${small > 0 ? ` ${small} ${units[1]}` : ''}`;
+  const minutes = Math.floor(seconds / 60);
+  const rest = (amount: number, unit: string) => (amount > 0 ? ` ${amount} ${unit}` : '');
+  if (minutes < 2) return `${seconds} s`;
+  if (minutes < 120) return `${minutes} min${rest(seconds % 60, 's')}`;
+  return `${Math.floor(minutes / 60)} h${rest(minutes % 60, 'min')}`;
+}
+
+/** What there is to choose from, as a sentence. */
+export function thereAre(names: readonly string[]): string {
+  if (names.length === 0) return 'There are none.';
+  return names.length === 1 ? `There is only ${list(names)}.` : `There are ${list(names, 6)}.`;
 }
 
 export function nodesNamed(names: readonly string[]): string {

@@ -1,6 +1,6 @@
-import type { Lane, LaneState } from '../../simulate/result.ts';
+import { type Lane, LANE_STATES, type LaneState } from '../../simulate/result.ts';
 import { formatDuration } from '../../simulate/wording.ts';
-import { compareText, groupBy } from '../../source/collections.ts';
+import { compareText, unique } from '../../source/collections.ts';
 import { count } from '../../source/words.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
 
@@ -42,74 +42,82 @@ export function timelineLines(all: readonly Lane[], seconds: number, terminal: T
   const span = width - 5;
   const columnOf = (at: number) => 1 + Math.round((at / Math.max(1, seconds)) * span);
 
+  const drawn = new Set<LaneState>();
   const rows = lanes.map((lane) => {
-    const bar = cellsOf(lane, columnOf, width).map(([state, length]) =>
-      terminal.paint(LOOKS[state][1], LOOKS[state][0].repeat(length)),
-    );
-    return `  ${fit(lane.name, nameWidth)} ${bar.join('')} ${terminal.paint('dim', fit(lane.node ?? '', nodeWidth).trimEnd())}`.trimEnd();
+    const bar = runsOf(lane, columnOf, width).map(([state, length]) => {
+      const [sign, style] = LOOKS[state];
+      drawn.add(state);
+      return terminal.paint(style, sign.repeat(length));
+    });
+    const node = terminal.paint('dim', fit(lane.node ?? '', nodeWidth).trimEnd());
+    return `  ${fit(lane.name, nameWidth)} ${bar.join('')} ${node}`.trimEnd();
   });
   const end = seconds > 0 ? formatDuration(seconds) : '';
   const words = all.some(({ workload }) => workload) ? POD_WORDS : NODE_WORDS;
-  const shown = new Set(lanes.flatMap(({ spans }) => spans.map(({ state }) => state)));
-  const legend = [...shown].flatMap((state) =>
-    words[state] ? `${LOOKS[state][0]} ${words[state]}` : [],
+  const legend = LANE_STATES.filter((state) => drawn.has(state) && words[state]).map(
+    (state) => `${LOOKS[state][0]} ${words[state]}`,
   );
-  const rest =
-    all.length > lanes.length ? [`and ${count(all.length - lanes.length, 'more lane')}`] : [];
+  if (all.length > lanes.length)
+    legend.push(`and ${count(all.length - lanes.length, 'more lane')}`);
   return [
     terminal.paint('dim', `${' '.repeat(nameWidth + 4)}0${end.padStart(span)}`.trimEnd()),
     ...rows,
-    ...legendLines([...legend, ...rest], terminal),
+    ...legendLines(legend, terminal),
   ];
 }
 
 function legendLines(items: readonly string[], terminal: Terminal): string[] {
-  const lines = items.reduce<string[]>((all, item) => {
-    const joined = `${all.at(-1)}  ${item}`;
-    return all.length > 0 && joined.length <= terminal.width
-      ? [...all.slice(0, -1), joined]
-      : [...all, `  ${item}`];
-  }, []);
+  const lines: string[] = [];
+  for (const item of items) {
+    const last = lines.at(-1);
+    const fits = last !== undefined && last.length + 2 + item.length <= terminal.width;
+    lines.push(`${fits ? lines.pop() : ''}  ${item}`);
+  }
   return lines.map((line) => terminal.paint('dim', line));
 }
 
-/** Those in trouble first if not all fit, and then each workload's together. */
+/** If not all fit, those in trouble and then the others of their workloads. Each workload's stay together. */
 function mostTelling(lanes: readonly Lane[]): Lane[] {
-  const isTroubled = ({ spans, workload }: Lane) =>
-    spans.some(({ state }) => state === 'blocked') ||
-    (workload !== undefined && spans.at(-1)?.state === 'pending');
-  const keyOf = ({ namespace = '', workload, name }: Lane) =>
-    workload ? `${namespace}/${workload}` : name;
-  const troubled = new Set(lanes.filter(isTroubled).map(keyOf));
-  const groups = [...groupBy(lanes, keyOf)].toSorted(
-    ([a], [b]) =>
-      (lanes.length > MOST_LANES && Number(troubled.has(b)) - Number(troubled.has(a))) ||
-      (lanes[0]?.workload ? compareText(a, b) : 0),
-  );
-  return groups.flatMap(([, alike]) => alike).slice(0, MOST_LANES);
+  const troubled = lanes.filter(isTroubled);
+  const owners = new Set(troubled.map(ownerOf));
+  const related = lanes.filter((lane) => lane.workload && owners.has(ownerOf(lane)));
+  const kept = new Set(unique([...troubled, ...related, ...lanes]).slice(0, MOST_LANES));
+  return lanes
+    .filter((lane) => kept.has(lane))
+    .toSorted((a, b) => compareText(ownerOf(a), ownerOf(b)));
+}
+
+function isTroubled({ spans, workload }: Lane): boolean {
+  const endsBadly =
+    workload !== undefined && /^(pending|finished)$/.test(spans.at(-1)?.state ?? '');
+  return endsBadly || spans.some(({ state }) => state === 'blocked');
+}
+
+function ownerOf({ namespace = '', workload = '' }: Lane): string {
+  return `${namespace}/${workload}`;
 }
 
 /** Runs of one state. Each state that lasted gets at least one column, however short it was. */
-function cellsOf(
-  { spans }: Lane,
+function runsOf(
+  { spans, workload }: Lane,
   columnOf: (seconds: number) => number,
   width: number,
 ): [LaneState, number][] {
   const [first] = spans;
-  const existed = first?.fromSeconds === 0 && (first.state !== 'pending' || spans.length === 0);
+  const stateAtBirth = workload ? 'pending' : 'starting';
+  const existed = first?.fromSeconds === 0 && first.state !== stateAtBirth;
   const lasting = spans.filter(
     ({ fromSeconds }, at) => (at === 0 && existed) || spans[at + 1]?.fromSeconds !== fromSeconds,
   );
-  const cells: [LaneState, number][] = [];
   let column = existed ? 0 : columnOf(first?.fromSeconds ?? 0);
-  if (column > 0) cells.push(['gone', column]);
+  const runs: [LaneState, number][] = [['gone', column]];
   for (const [at, { state }] of lasting.entries()) {
     const next = lasting[at + 1];
-    const end = Math.min(width, next ? Math.max(column + 1, columnOf(next.fromSeconds)) : width);
-    cells.push([state, end - column]);
+    const end = next ? Math.min(width, Math.max(column + 1, columnOf(next.fromSeconds))) : width;
+    runs.push([state, end - column]);
     column = end;
   }
-  return cells;
+  return runs.filter(([, length]) => length > 0);
 }
 
 /** The end of a name tells its pods apart, so the middle goes. */

@@ -1,0 +1,84 @@
+// What a simulation takes in place of what the input does not show.
+import type { NodePool } from '../inventory/fleet.ts';
+import type { Scale } from '../inventory/inventory.ts';
+import { count, list } from '../source/words.ts';
+import { referenceTo } from './aftermath.ts';
+import type { WorkloadReference } from './result.ts';
+import type { ControllerRecord, Scene } from './scene/scene.ts';
+import { titlesOf } from './wording.ts';
+import { ASSUMED_SECONDS } from './world/pod.ts';
+
+export function assumptionsOf(scene: Scene, hasGrown: boolean, trials: number): string[] {
+  const { newNode, start, stop } = ASSUMED_SECONDS;
+  return [
+    ...aboutPods(scene),
+    ...aboutNodes(scene),
+    hasGrown && `An autoscaler adds a node in ${newNode} s when a pod needs one.`,
+    `Pods start in ${start} s and stop in ${stop} s, unless probes or hooks say more.`,
+    trials === 1 && "At this size, only the scheduler's usual choices were tried.",
+  ].filter((each) => each !== false);
+}
+
+function aboutPods(scene: Scene): (string | false)[] {
+  const { inventory, isPlacementAssumed } = scene;
+  const guessed = ofUnknownSize(scene);
+  const autoscaled = assumedWhere(scene, ({ autoscaler }) => autoscaler !== undefined);
+  const unread = inventory.budgets
+    .filter(({ limit }) => !limit)
+    .map(({ object }) => ({
+      workload: `${object.kind}/${object.name}`,
+      namespace: object.namespace,
+    }));
+  return [
+    isPlacementAssumed &&
+      'The placement is assumed: pods that the input does not show were spread over the nodes first.',
+    autoscaled.length > 0 && `At the autoscaler's minimum: ${titlesOf(autoscaled)}.`,
+    guessed.length > 0 && `With one replica, since the number is not known: ${titlesOf(guessed)}.`,
+    unread.length > 0 &&
+      `Left out, since the limit is a placeholder or not valid: ${titlesOf(unread)}.`,
+  ];
+}
+
+function aboutNodes({ fleet }: Scene): (string | false)[] {
+  if (fleet.nodes.some(({ described }) => described?.isArbitrary))
+    return ['No nodes were seen, so every pod is taken to find one.'];
+  const sizeless = fleet.pools.filter(({ isSizeAssumed }) => isSizeAssumed);
+  const roomy = fleet.pools.filter(({ templates }) =>
+    templates.some(({ allocatable }) => !allocatable.has('cpu') && !allocatable.has('memory')),
+  );
+  const unsure = fleet.pools.filter(({ mayAutoscale }) => mayAutoscale);
+  const sizes = sizeless.map(({ name, nodes }) => `${count(nodes.length, 'node')} in ${name}`);
+  return [
+    !fleet.isWhole && 'The cluster is taken to have only the nodes that were found.',
+    sizes.length > 0 && `No size is given: ${list(sizes)}, and more as needed.`,
+    roomy.length > 0 && `CPU and memory are not known, and never run out, in ${namesOf(roomy)}.`,
+    unsure.length > 0 &&
+      `No autoscaler adds nodes to ${namesOf(unsure)}. If one does, give the pool maxNodes in seatrial.yaml.`,
+  ];
+}
+
+function namesOf(pools: readonly NodePool[]): string {
+  return list(pools.map(({ name }) => name || 'the nodes'));
+}
+
+/** The workloads whose replica count is a placeholder, or is set by an autoscaler that we cannot follow. */
+export function ofUnknownSize(scene: Scene): WorkloadReference[] {
+  return assumedWhere(scene, ({ floor }) => floor === undefined);
+}
+
+function assumedWhere(
+  { controllers, inventory }: Scene,
+  holds: (scale: Scale) => boolean,
+): WorkloadReference[] {
+  const applies = ({ isAssumed, subject: { workload } }: ControllerRecord) =>
+    isAssumed && workload?.isScalable && holds(inventory.scaleOf(workload));
+  return controllers.filter(applies).map(({ subject }) => referenceTo(subject));
+}
+
+/** Nothing is certain that an autoscaler which we cannot see would cure, so one trial has them all. */
+export function withHiddenAutoscalers(scene: Scene): Scene {
+  const pools = scene.fleet.pools.map((pool) =>
+    pool.mayAutoscale ? { ...pool, room: Infinity } : pool,
+  );
+  return { ...scene, fleet: { ...scene.fleet, pools } };
+}
