@@ -18,6 +18,14 @@ export function isLeftByDrain(pod: Pod): boolean {
   return pod.isStatic || (pod.owner?.record.type === 'daemon' && !isFinished(pod));
 }
 
+/** The workloads whose pods have come to a node since its drain began. */
+export function returnsTo({ nodes }: World, name: string): Blocker[] {
+  const refused = nodes.drained.get(name);
+  return [...nodes.podsOn(name)]
+    .filter((pod) => !isLeftByDrain(pod) && !pod.isTerminating && !refused?.has(pod))
+    .map(comesBack);
+}
+
 /** Evicts all of a cordoned node's pods at once, and tries again until they are gone or nothing more can happen. */
 export function drainNode(world: World, name: string): Drained {
   const { clock, journal } = world;
@@ -54,13 +62,11 @@ export function drainNode(world: World, name: string): Drained {
   world.settle();
 
   const refused = [...refusals].filter(([pod]) => !pod.isTerminating);
-  const returned = [...world.nodes.podsOn(name)].filter(
-    (pod) => !isLeftByDrain(pod) && !pod.isTerminating && !refusals.has(pod),
-  );
+  world.nodes.drained.set(name, new Set(refusals.keys()));
   return {
     blocked: [
       ...refused.map(([pod, refusal]) => refusedEviction(pod, refusal, world)),
-      ...returned.map(comesBack),
+      ...returnsTo(world, name),
     ],
     remaining: refused.map(([pod]) => pod),
   };

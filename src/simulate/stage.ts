@@ -1,4 +1,5 @@
 import { DaemonSet } from './controllers/daemon-set.ts';
+import { Job } from './controllers/job.ts';
 import { ReplicaSet } from './controllers/replica-set.ts';
 import { StatefulSet } from './controllers/stateful-set.ts';
 import type { ControllerRecord, Scene } from './scene/scene.ts';
@@ -6,7 +7,7 @@ import { Choices } from './world/choices.ts';
 import type { Controller } from './world/pod.ts';
 import { World } from './world/world.ts';
 
-const CONTROLLERS = { replicas: ReplicaSet, stateful: StatefulSet, daemon: DaemonSet };
+const CONTROLLERS = { replicas: ReplicaSet, stateful: StatefulSet, daemon: DaemonSet, job: Job };
 
 /**
  * A world at rest, as the scene has it. Pods that the scene does not place are put where the

@@ -49,13 +49,15 @@ function claimObstacle({ claims }: Demands, occupancy: Occupancy): Obstacle | un
 /**
  * The fewest pods of lower priority that must leave a node for this one to fit, as in
  * DefaultPreemption: take them all off, and put back as many as possible. Nothing if that is no cure.
+ * @param residents Of equal priority, the first are put back first.
  */
 export function victimsOn<Pod extends Resident>(
   host: Host<Pod>,
   demands: Demands,
   occupancy: Occupancy<Pod>,
+  residents: Iterable<Pod> = host.residents,
 ): Pod[] | undefined {
-  const lower = [...host.residents].filter((other) => other.demands.priority < demands.priority);
+  const lower = [...residents].filter((other) => other.demands.priority < demands.priority);
   if (lower.length === 0 || lastingObstacle(demands, host.node)) return undefined;
   const fits = () => filterFor(demands, occupancy)(host) === undefined;
   for (const pod of lower) occupancy.remove(pod, host);

@@ -2,10 +2,19 @@ import type { Node } from '../../kube/node.ts';
 import { rolloutLimits } from '../../kube/rollout.ts';
 import { lastingObstacle } from '../../kube/scheduling/node-filters.ts';
 import { groupBy } from '../../source/collections.ts';
+import { isFinished } from '../scene/live.ts';
 import type { ControllerRecord } from '../scene/scene.ts';
 import { type Controller, isActive, type Pod } from '../world/pod.ts';
 import type { World } from '../world/world.ts';
 import type { Rollout, Update } from './update.ts';
+
+interface Slot {
+  readonly name: string;
+  /** Not so for a node that was tainted after it got its pod, which it keeps until a rollout. */
+  readonly isWanted: boolean;
+  readonly old: Pod | undefined;
+  readonly current: Pod | undefined;
+}
 
 /** Gives each new node a pod, and rolls as pkg/controller/daemon/update.go does. */
 export class DaemonSet implements Controller, Rollout {
@@ -26,6 +35,7 @@ export class DaemonSet implements Controller, Rollout {
       world.wake(this);
     };
     if (record.isAssumed) for (const { node } of world.occupancy.hosts.values()) add(node);
+    else if (reportsMissingPods(record)) world.clock.after(0, () => this.#findLacking());
     world.nodes.onAdded(add);
   }
 
@@ -38,43 +48,80 @@ export class DaemonSet implements Controller, Rollout {
 
   rollOut(update: Update): void {
     this.#update = update;
-    this.world.wake(this);
+    this.#findLacking();
   }
 
   /** Its pod there has failed. */
   replaceOn(node: Node): void {
-    if (this.#wants(node)) this.#lacking.add(node.name);
+    const hasAnother = () =>
+      [...this.pods].some((pod) => pod.pinnedTo === node.name && !isFinished(pod));
+    if (this.#wants(node) && !hasAnother()) this.#lacking.add(node.name);
+  }
+
+  noteGone({ pinnedTo = '' }: Pod): void {
+    const host = this.world.occupancy.hosts.get(pinnedTo);
+    if (host) this.replaceOn(host.node);
   }
 
   reconcile(): void {
-    for (const name of this.#lacking) if (this.#createOn(name)) this.#lacking.delete(name);
+    for (const name of this.#lacking)
+      if (!this.world.occupancy.hosts.has(name) || this.#createOn(name)) this.#lacking.delete(name);
     const strategy = this.#update?.strategy;
     if (strategy?.type !== 'RollingUpdate') return;
+    const slots = this.#slots();
+    const wanted = slots.filter(({ isWanted }) => isWanted).length;
+    const { surge, unavailable } = rolloutLimits(strategy, wanted);
+    if (surge > 0) this.#startNewFirst(slots, surge, wanted);
+    else this.#stopOldFirst(slots, unavailable);
+  }
 
+  #findLacking(): void {
+    const served = new Set([...this.pods].flatMap((pod) => (isFinished(pod) ? [] : pod.pinnedTo)));
+    for (const { name } of this.#nodes()) if (!served.has(name)) this.#lacking.add(name);
+    this.world.wake(this);
+  }
+
+  #stopOldFirst(slots: readonly Slot[], unavailable: number): void {
+    let allowance =
+      unavailable - slots.filter(({ old, current }) => !(old ?? current)?.isAvailable).length;
+    for (const { old } of slots) if (old && (!old.isAvailable || allowance-- > 0)) this.#stop(old);
+  }
+
+  #startNewFirst(slots: readonly Slot[], surge: number, wanted: number): void {
+    let allowance =
+      surge - slots.filter(({ old, current }) => old && current && !current.isAvailable).length;
+    let spare = slots.filter(({ old, current }) => (old ?? current)?.isAvailable).length - wanted;
+    for (const { name, isWanted, old, current } of slots) {
+      if (!old) continue;
+      if (current) {
+        if (current.isAvailable) this.#stop(old);
+      } else if (!isWanted) {
+        if (old.isAvailable && spare-- > 0) this.#stop(old);
+      } else if (!old.isAvailable || allowance-- > 0) {
+        // An old pod that is not ready goes as soon as the new one exists, even if that is Pending.
+        if (this.#createOn(name) && !old.isReady) this.#stop(old);
+      }
+    }
+  }
+
+  #slots(): Slot[] {
     const byNode = groupBy(this.pods, ({ pinnedTo }) => pinnedTo);
-    const slots = this.world.choices.order(this.#nodes()).map(({ name }) => {
-      const all = byNode.get(name) ?? [];
-      const active = all.filter(isActive);
+    return this.world.choices.order(this.world.occupancy.hosts.values()).flatMap(({ node }) => {
+      const isWanted = this.#wants(node);
+      const pods = byNode.get(node.name) ?? [];
+      if (!isWanted && pods.length === 0) return [];
+      const active = pods.filter(isActive);
       return {
-        name,
-        all,
+        name: node.name,
+        isWanted,
         old: active.find((pod) => !this.#updated.has(pod)),
         current: active.find((pod) => this.#updated.has(pod)),
       };
     });
-    const { surge, unavailable } = rolloutLimits(strategy, slots.length);
-    const stop = (pod: Pod) => this.world.delete(pod, 'deleted', `${pod.name} is told to stop`);
-    let allowance =
-      surge > 0
-        ? surge - slots.filter(({ old, current }) => old && current && !current.isAvailable).length
-        : unavailable - slots.filter(({ old, current }) => !(old ?? current)?.isAvailable).length;
-    for (const { name, all, old, current } of slots) {
-      if (all.every((pod) => pod.phase === 'Failed')) this.#createOn(name);
-      else if (old && current?.isAvailable) stop(old);
-      else if (!old || current || (old.isAvailable && allowance-- <= 0)) continue;
-      else if (surge > 0) this.#createOn(name);
-      else stop(old);
-    }
+  }
+
+  #stop(pod: Pod): void {
+    this.world.delete(pod, 'deleted', `${pod.name} is told to stop`);
   }
 
   #nodes(): Node[] {
@@ -99,4 +146,10 @@ export class DaemonSet implements Controller, Rollout {
     if (pod && update) this.#updated.add(pod);
     return pod;
   }
+}
+
+/** As when a quota has refused some. Without its own word for it, the input may merely not show them. */
+function reportsMissingPods({ subject }: ControllerRecord): boolean {
+  const count = (key: string) => subject.workload?.object.field.get('status', key).count(0) ?? 0;
+  return count('currentNumberScheduled') < count('desiredNumberScheduled');
 }

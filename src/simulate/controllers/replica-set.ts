@@ -3,7 +3,7 @@ import type { ControllerRecord } from '../scene/scene.ts';
 import { type Controller, isActive, type Pod } from '../world/pod.ts';
 import type { World } from '../world/world.ts';
 
-/** Keeps a number of like pods. It also stands for a Job that is running, and for an operator. */
+/** Keeps a number of like pods. It also stands for an operator. */
 export class ReplicaSet implements Controller {
   readonly pods = new Set<Pod>();
   refusal: string | undefined;

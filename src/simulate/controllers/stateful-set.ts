@@ -1,4 +1,6 @@
 import type { Demands } from '../../kube/scheduling/demands.ts';
+import { getOrCreate } from '../../source/collections.ts';
+import { claimsOfMember } from '../scene/demands.ts';
 import { isFinished } from '../scene/live.ts';
 import type { ControllerRecord } from '../scene/scene.ts';
 import type { Controller, Pod } from '../world/pod.ts';
@@ -58,6 +60,8 @@ export class StatefulSet implements Controller, Rollout {
       byName.delete(name);
       pods.push(pod);
     }
+    // A pod that cannot be created ends the controller's pass, under either policy.
+    if (pods.includes(undefined)) return;
     for (const extra of byName.values())
       this.world.delete(extra, 'deleted', `${extra.name} is told to stop`);
 
@@ -69,19 +73,22 @@ export class StatefulSet implements Controller, Rollout {
   }
 
   #create(name: string, index: number): Pod | undefined {
-    const last = this.#lastLives.get(name) ?? {
-      ...this.record.template,
-      claims: this.record.isAssumed ? this.record.template.claims : [],
-    };
+    const last = getOrCreate(this.#lastLives, name, () => this.#firstLife(name));
     const update = index >= this.partition ? this.#update : undefined;
-    const demands = update
-      ? { ...update.template, claims: last.claims }
-      : this.record.isAssumed
-        ? this.record.template
-        : last;
+    const demands = update ? { ...update.template, claims: last.claims } : last;
     const pod = this.world.create(this, { name, demands, isStuck: update?.isBroken });
     if (pod && update) this.#updated.add(pod);
     return pod;
+  }
+
+  /** Its claims outlive a pod, and may be there before it. */
+  #firstLife(name: string): Demands {
+    const { template, subject, isAssumed } = this.record;
+    const { workload } = subject;
+    const claims = workload ? claimsOfMember(workload, name, this.world.scene.inventory) : [];
+    return isAssumed && claims.length === template.claims.length
+      ? template
+      : { ...template, claims };
   }
 }
 

@@ -2,6 +2,7 @@ import type { Fleet } from '../../inventory/fleet.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/budget.ts';
 import { LabelIndex } from '../../kube/label-index.ts';
+import type { Labels } from '../../kube/labels.ts';
 import { controllerOf, type KubeObject } from '../../kube/object.ts';
 import type { Demands } from '../../kube/scheduling/demands.ts';
 import { append, getOrCreate } from '../../source/collections.ts';
@@ -55,7 +56,7 @@ function budgetsByKind(
   { budgets }: Inventory,
   pods: readonly PodRecord[],
   controllers: readonly ControllerRecord[],
-): Map<Demands, Budget[]> {
+): Map<Labels, Budget[]> {
   const indexes = new Map<string, LabelIndex<Demands>>();
   for (const demands of new Set([
     ...pods.map((pod) => pod.demands),
@@ -66,11 +67,12 @@ function budgetsByKind(
       demands.labels,
     );
   }
-  const byKind = new Map<Demands, Budget[]>();
+  const byKind = new Map<Labels, Budget[]>();
   for (const budget of budgets) {
     const selected =
       budget.selector && indexes.get(budget.object.namespace)?.select(budget.selector);
-    for (const demands of selected ?? []) append(byKind, demands, budget);
+    for (const labels of new Set(selected?.map((each) => each.labels)))
+      append(byKind, labels, budget);
   }
   return byKind;
 }

@@ -1,6 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { GENERATED } from '../../kube/labels.ts';
-import { withoutNodeName } from '../../kube/node-selection.ts';
+import { readNodeTerms, requiredNodeTerms } from '../../kube/node-selection.ts';
 import { claimsOf, type Pod } from '../../kube/pod.ts';
 import type { AffinityTerm } from '../../kube/pod-affinity.ts';
 import { type Demands, readDemands } from '../../kube/scheduling/demands.ts';
@@ -42,6 +42,17 @@ function claimNamed(name: string, namespace: string, inventory: Inventory): Clai
   );
 }
 
+/** What a StatefulSet's pod of this name mounts: the claims of the template, and those that are its own. */
+export function claimsOfMember(workload: Workload, podName: string, inventory: Inventory): Claim[] {
+  const own = workload.spec
+    .get('volumeClaimTemplates')
+    .items()
+    .map((template) => `${template.get('metadata', 'name').text()}-${podName}`);
+  return [...claimsOf(workload.pod).map((name) => name.text() ?? ''), ...own].flatMap(
+    (name) => claimNamed(name, workload.pod.namespace, inventory) ?? [],
+  );
+}
+
 /** @param revision Stands for the hash that the controller gives each version of the template. */
 export function demandsOfTemplate(
   workload: Workload,
@@ -65,10 +76,20 @@ export function demandsOfTemplate(
   return kind === 'DaemonSet' ? asDaemon(demands) : demands;
 }
 
+/** A DaemonSet's pod has the name of its node in place of the template's required node affinity. */
+export function withNodeAffinityOf({ pod }: Workload, demands: Demands): Demands {
+  const required = readNodeTerms(requiredNodeTerms(pod));
+  const nodeTerms = demands.nodeTerms.flatMap((own) => required.map((term) => [...own, ...term]));
+  return { ...demands, nodeTerms };
+}
+
 export function asDaemon(demands: Demands): Demands {
   return {
     ...demands,
-    nodeTerms: withoutNodeName(demands.nodeTerms),
+    // It may go to one node only, which is then the only domain that counts.
+    spreads: demands.spreads.map((spread) =>
+      spread.honoursAffinity ? { ...spread, maxSkew: Infinity } : spread,
+    ),
     tolerations: [...demands.tolerations, ...DAEMON_TOLERATIONS],
   };
 }

@@ -1,5 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { readLabels } from '../../kube/labels.ts';
+import { withoutNodeName } from '../../kube/node-selection.ts';
 import {
   annotationOf,
   controllerOf,
@@ -11,11 +12,16 @@ import { readPod } from '../../kube/pod.ts';
 import type { Demands } from '../../kube/scheduling/demands.ts';
 import { getOrCreate, groupBy } from '../../source/collections.ts';
 import type { Field } from '../../source/field.ts';
-import { asDaemon, demandsOf } from './demands.ts';
+import { asDaemon, demandsOf, withNodeAffinityOf } from './demands.ts';
 import type { ControllerRecord, Phase, PodRecord, Subject } from './scene.ts';
 import type { Subjects } from './subjects.ts';
 
 const PHASES: readonly Phase[] = ['Pending', 'Running', 'Succeeded', 'Failed'];
+const CONTROLLER_TYPES = new Map<string, ControllerRecord['type']>([
+  ['StatefulSet', 'stateful'],
+  ['DaemonSet', 'daemon'],
+  ['Job', 'job'],
+]);
 const NEVER_STARTS = /BackOff|Err|Invalid/;
 
 export function isFinished({ phase }: { readonly phase: Phase }): boolean {
@@ -51,7 +57,9 @@ export function readLivePods(
           ),
           inventory,
         );
-        return owner?.type === 'DaemonSet' ? asDaemon(read) : read;
+        return owner?.type === 'DaemonSet'
+          ? asDaemon({ ...read, nodeTerms: withoutNodeName(read.nodeTerms) })
+          : read;
       });
       return {
         name: object.name,
@@ -122,7 +130,9 @@ function controllerFor(
   inventory: Inventory,
 ): ControllerRecord | undefined {
   const { type, kind, name } = owner;
-  const template = pods[0]?.demands;
+  const own = pods[0]?.demands;
+  const daemonSet = subject.workload?.kind === 'DaemonSet' ? subject.workload : undefined;
+  const template = own && daemonSet ? withNodeAffinityOf(daemonSet, own) : own;
   const object = inventory.find(type, subject.namespace, name);
   const active = pods.filter((pod) => !isFinished(pod) && !pod.isTerminating).length;
   const hasSize = /^(ReplicaSet|ReplicationController|StatefulSet)$/.test(type);
@@ -133,7 +143,7 @@ function controllerFor(
     : { owner, replicas };
   return (
     template && {
-      type: type === 'StatefulSet' ? 'stateful' : type === 'DaemonSet' ? 'daemon' : 'replicas',
+      type: CONTROLLER_TYPES.get(type) ?? 'replicas',
       kind,
       name,
       subject,

@@ -1,6 +1,7 @@
 import type { Fleet } from '../../inventory/fleet.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/budget.ts';
+import type { Labels } from '../../kube/labels.ts';
 import type { Demands } from '../../kube/scheduling/demands.ts';
 import type { Workload } from '../../kube/workload.ts';
 import type { Field } from '../../source/field.ts';
@@ -23,7 +24,7 @@ export function referenceOf({ kind, name }: Subject): string {
 
 /** What makes a pod again when it goes. */
 export interface ControllerRecord {
-  readonly type: 'replicas' | 'stateful' | 'daemon';
+  readonly type: 'replicas' | 'stateful' | 'daemon' | 'job';
   readonly kind: string;
   readonly name: string;
   readonly subject: Subject;
@@ -59,7 +60,8 @@ export interface Scene {
   readonly fleet: Fleet;
   readonly pods: readonly PodRecord[];
   readonly controllers: readonly ControllerRecord[];
-  readonly budgetsOf: ReadonlyMap<Demands, readonly Budget[]>;
+  /** By the labels of a kind of pod, which stand for its namespace too. */
+  readonly budgetsOf: ReadonlyMap<Labels, readonly Budget[]>;
   /** Some pods are where we put them, not where the input shows them. */
   readonly isPlacementAssumed: boolean;
 }

@@ -31,7 +31,7 @@ export class Budgets {
   }
 
   #over({ demands }: Pod): readonly Budget[] {
-    return this.scene.budgetsOf.get(demands) ?? [];
+    return this.scene.budgetsOf.get(demands.labels) ?? [];
   }
 
   #stateOf(budget: Budget): TrackedBudget | undefined {

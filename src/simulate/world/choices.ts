@@ -1,3 +1,6 @@
+/** Some are long enough for one pod to stop, and for another to start and get ready, meanwhile. */
+const DELAYS = [0, 0, 0, 1, 2, 4, 10, 25];
+
 /**
  * What Kubernetes is free to decide: which of the nodes that fit, which of equal pods, who is first.
  * Trial 0 chooses as it usually does, trial 1 the opposite, and the others at random from a seed.
@@ -27,7 +30,12 @@ export class Choices {
 
   /** Pods do not all take equally long, and which finishes first can matter. */
   vary(seconds: number): number {
-    return this.trial < 2 ? seconds : seconds + Math.floor(this.#random() * 4);
+    return seconds + this.delay();
+  }
+
+  /** How much later than usual something happens, in seconds. */
+  delay(): number {
+    return this.trial < 2 ? 0 : (DELAYS[Math.floor(this.#random() * DELAYS.length)] ?? 0);
   }
 
   /** mulberry32 */

@@ -12,6 +12,8 @@ export class Nodes {
   readonly #pods = new Map<string, Set<Pod>>();
   readonly #readyAt = new Map<string, number>();
   readonly #byPool = new Map<NodePool, string[]>();
+  /** Those whose drain is over, with the pods that it could not evict. */
+  readonly drained = new Map<string, ReadonlySet<Pod>>();
   readonly #watchers: ((node: Node) => void)[] = [];
 
   constructor(private readonly world: World) {
@@ -76,6 +78,7 @@ export class Nodes {
     occupancy.removeNode(host);
     for (const pod of this.podsOn(name)) this.world.remove(pod);
     this.#pods.delete(name);
+    this.drained.delete(name);
     search.closed();
     scheduler.wake();
     journal.noteNode('node-removed', name, `${name} is removed`, 'gone');

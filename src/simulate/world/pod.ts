@@ -30,6 +30,8 @@ export interface Controller {
   refusal?: string | undefined;
   /** Acts on what has changed. It is called whenever a pod of its workload has. */
   reconcile(): void;
+  /** One of its pods no longer exists. */
+  noteGone?(pod: Pod): void;
 }
 
 export function isActive({ phase, isTerminating }: Pod): boolean {

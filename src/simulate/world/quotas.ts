@@ -10,6 +10,10 @@ export class Quotas {
 
   constructor(private readonly capacity: Capacity) {}
 
+  applyTo({ namespace }: Demands): boolean {
+    return this.capacity.quotasIn(namespace).length > 0;
+  }
+
   /** Why one more such pod is not created. */
   refusalOf({ namespace, requirements }: Demands): string | undefined {
     const limits = this.capacity.quotasIn(namespace);

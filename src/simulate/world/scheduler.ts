@@ -9,7 +9,12 @@ import type { World } from './world.ts';
 interface Waiting {
   attempts: number;
   victims: readonly Pod[];
+  /** When its back-off ends, once it has had one. */
+  turnAt?: number;
 }
+
+/** A pod that has failed before waits longer, at worst until the scheduler goes through all such pods. */
+const PARKED_SLOWNESS = 10;
 
 /** The queue of pods that have no node. */
 export class Scheduler {
@@ -52,6 +57,8 @@ export class Scheduler {
     const freed = [...this.#freed];
     this.#hasWork = false;
     this.#freed.clear();
+    // Or the victims' replacements would take the room one by one, and be preempted for ever.
+    const nominated = new Set<string | undefined>();
     for (const [pod, waiting] of choices
       .order(this.#queue)
       .toSorted(([a], [b]) => b.demands.priority - a.demands.priority)) {
@@ -59,8 +66,10 @@ export class Scheduler {
         this.#ownHostOf(pod) ??
         (isThorough || this.#deservesFullSearch(pod, waiting) ? undefined : freed);
       const host = isActive(pod) ? this.#hostFor(pod, among) : undefined;
+      if (host && (nominated.has(host.node.name) || this.#backsOff(waiting, host))) continue;
       if (host || !isActive(pod)) this.#queue.delete(pod);
       else if (among !== freed) this.#preemptFor(pod, waiting, among);
+      if (!host) for (const { node, isGone } of waiting.victims) if (!isGone) nominated.add(node);
       if (host) this.world.bind(pod, host);
       else if (waiting.attempts++ === 0 && isActive(pod))
         this.world.journal.notePod('pending', pod, `${pod.name} fits on no node`);
@@ -80,6 +89,18 @@ export class Scheduler {
       const obstacle = obstacleOn(host);
       return obstacle ? { node: host.node.name, obstacle } : [];
     });
+  }
+
+  /** A pod's turn need not come the moment that it would fit, and by then another may have the room. */
+  #backsOff(waiting: Waiting, host: Host<Pod>): boolean {
+    const { clock, choices } = this.world;
+    // A preemptor's node is kept for it. And a drain must not pass because a pod was slow to come back.
+    if (waiting.victims.length > 0 || host.node.isCordoned) return false;
+    const slowness = waiting.attempts > 0 ? PARKED_SLOWNESS : 1;
+    waiting.turnAt ??= clock.now + slowness * choices.delay();
+    if (waiting.turnAt <= clock.now) return false;
+    clock.after(waiting.turnAt - clock.now, () => this.wake(host));
+    return true;
   }
 
   #ownHostOf({ pinnedTo }: Pod): Host<Pod>[] | undefined {
@@ -110,16 +131,16 @@ export class Scheduler {
 
   #preemptFor(pod: Pod, waiting: Waiting, among: Iterable<Host<Pod>> | undefined): void {
     const { demands } = pod;
-    const { occupancy } = this.world;
+    const { occupancy, choices } = this.world;
     if (!this.mayPreempt(demands) || waiting.victims.some(({ isGone }) => !isGone)) return;
     const options: Pod[][] = [];
     for (const host of among ?? occupancy.hosts.values()) {
-      const victims = victimsOn(host, demands, occupancy);
+      const victims = victimsOn(host, demands, occupancy, choices.order(host.residents));
       if (victims && options.push(victims) >= SMALL_CLUSTER) break;
     }
     const harmOf = (victims: readonly Pod[]) =>
       Math.max(...victims.map((each) => each.demands.priority)) * 1000 + victims.length;
-    waiting.victims = this.world.choices.best(options, (victims) => -harmOf(victims)) ?? [];
+    waiting.victims = choices.best(options, (victims) => -harmOf(victims)) ?? [];
     for (const victim of waiting.victims)
       this.world.delete(
         victim,

@@ -200,6 +200,7 @@ export class World {
     if (!isFinished(pod)) this.#release(pod);
     this.#change(pod, { isGone: true, isTerminating: true });
     pod.owner?.pods.delete(pod);
+    pod.owner?.noteGone?.(pod);
     this.budgets.remove(pod);
     if (pod.node !== undefined) this.nodes.podsOn(pod.node).delete(pod);
   }
@@ -262,12 +263,22 @@ export class World {
     const host = this.occupancy.podsLike(pod.demands).get(pod);
     if (host) this.occupancy.remove(pod, host);
     this.scheduler.wake(host);
-    this.#quotas.charge(pod.demands, -1);
-    for (const controller of this.#refused) this.wake(controller);
-    this.#refused.clear();
+    this.#refund(pod);
     const waiting = pod.demands.claims.length > 0 ? [...this.awaitingVolume] : [];
     for (const other of waiting)
       if (this.awaitingVolume.delete(other) && isActive(other) && other !== pod) this.start(other);
+  }
+
+  /** A quota's usage is recounted a moment later, and whoever then asks first gets the room. */
+  #refund({ demands }: Pod): void {
+    const recount = () => {
+      this.#quotas.charge(demands, -1);
+      for (const controller of this.choices.order(this.#refused)) this.wake(controller);
+      this.#refused.clear();
+    };
+    if (!this.#quotas.applyTo(demands)) return;
+    if (this.choices.trial === 0) recount();
+    else this.clock.after(this.choices.delay(), recount);
   }
 
   #change(pod: Pod, changes: Partial<Pod>): void {
