@@ -4,32 +4,35 @@ import cluster from 'node:cluster';
 import { Server } from 'node:net';
 import { isMainThread } from 'node:worker_threads';
 import { messageOf } from './log.ts';
-import { settingsOf } from './options.ts';
-import { lifecycle } from './runtime.ts';
+import { type Lifecycle, lifecycle } from './runtime.ts';
 import { isHttpServer } from './traffic.ts';
 
-/** PID 1 ignores a signal that has no handler, so a pod that is still starting would have to be killed. */
-function exitIfUnhandled(): void {
-  if (process.listenerCount('SIGTERM') === 1) process.exit(0);
+let hasMissedSignal = false;
+
+/** PID 1 ignores a signal that has no handler, so a pod that was still starting would have to be killed. */
+function noteMissedSignal(): void {
+  hasMissedSignal ||= process.listenerCount('SIGTERM') === 1;
 }
 
-function start() {
-  process.off('SIGTERM', exitIfUnhandled);
-  return lifecycle();
+function start(): Lifecycle {
+  try {
+    const runtime = lifecycle();
+    process.off('SIGTERM', noteMissedSignal);
+    if (hasMissedSignal) setImmediate(() => runtime.stop());
+    return runtime;
+  } catch (error) {
+    console.error(messageOf(error));
+    return process.exit(1);
+  }
 }
 
 if (isMainThread) {
-  try {
-    settingsOf({}, process.env);
-  } catch (error) {
-    console.error(messageOf(error));
-    process.exit(1);
-  }
-  if (process.pid === 1) process.on('SIGTERM', exitIfUnhandled);
+  if (process.pid === 1) process.on('SIGTERM', noteMissedSignal);
   cluster.once('fork', () => start().supervise());
   Server.prototype.listen = new Proxy(Reflect.get(Server.prototype, 'listen'), {
     apply(listen, server: unknown, args: unknown[]) {
-      if (isHttpServer(server)) start().serve(server);
+      // A tick later, so that the variables are judged with the options of `graceful(app.listen(), options)`.
+      if (isHttpServer(server)) process.nextTick(() => start().serve(server));
       return Reflect.apply(listen, server, args);
     },
   });

@@ -1,19 +1,23 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { type Log, messageOf } from './log.ts';
 import type { Check, Settings } from './options.ts';
 
 /** Runs the readiness checks in the background, so that a probe never waits for one. */
 export class Checks {
-  readonly #passing = new Map<string, boolean>();
-  readonly #started = new Set<string>();
+  readonly #passing = new Map<string, boolean | undefined>();
 
-  constructor(private readonly onChange: (failing: number) => void) {}
+  constructor(private readonly onResult: () => void) {}
+
+  /** With those that have not yet answered. */
+  get failing(): number {
+    return [...this.#passing.values()].filter((passes) => !passes).length;
+  }
 
   /** Starts those that are new. */
   start(settings: Settings, log: Log, stopping: AbortSignal): void {
-    for (const [name, check] of Object.entries(settings.checks).filter(
-      ([each]) => !this.#started.has(each),
-    )) {
-      this.#started.add(name);
+    for (const [name, check] of Object.entries(settings.checks)) {
+      if (this.#passing.has(name)) continue;
+      this.#passing.set(name, undefined);
       const runAgain = async () => {
         const fault = await faultOf(check, settings.checkTimeoutMs);
         if (stopping.aborted) return;
@@ -24,29 +28,27 @@ export class Checks {
               : { level: 'info', message: 'a readiness check passes', check: name },
           );
         this.#passing.set(name, !fault);
-        this.#report();
+        this.onResult();
         setTimeout(() => stopping.aborted || void runAgain(), settings.checkEveryMs).unref();
       };
       void runAgain();
     }
-    this.#report();
-  }
-
-  #report(): void {
-    this.onChange([...this.#started].filter((name) => !this.#passing.get(name)).length);
   }
 }
 
 async function faultOf(check: Check, timeoutMs: number): Promise<string | undefined> {
-  const signal = AbortSignal.timeout(timeoutMs);
-  const timedOut = new Promise((_, reject) =>
-    signal.addEventListener('abort', () => reject(new Error(`no answer in ${timeoutMs} ms`))),
-  );
+  const outOfTime = new AbortController();
+  const timeOut = async () => {
+    await sleep(timeoutMs, undefined, { ref: false });
+    // After a busy spell, timers run before an answer that came in time has been read.
+    await setImmediate();
+    throw new Error(`no answer in ${timeoutMs} ms`);
+  };
   try {
-    return (await Promise.race([timedOut, Promise.resolve(signal).then(check)])) === false
-      ? 'it gave false'
-      : undefined;
+    const result = await Promise.race([timeOut(), Promise.resolve(outOfTime.signal).then(check)]);
+    return result === false ? 'it gave false' : undefined;
   } catch (error) {
+    outOfTime.abort();
     return messageOf(error) || 'it failed';
   }
 }

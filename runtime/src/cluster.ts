@@ -1,5 +1,4 @@
 import cluster, { type Worker } from 'node:cluster';
-import { once } from 'node:events';
 import { BEAT_MS } from './heartbeat.ts';
 import { now, phaseOf, read, VITAL, type Vitals } from './vitals.ts';
 
@@ -29,14 +28,14 @@ export class Workers {
   }
 
   /** @returns Whether any is serving. */
-  summarise(): boolean {
+  summarise(ownFailingChecks: number): boolean {
     const { vitals } = this;
     const reports = [...this.#reports.values()];
     const all = (name: keyof typeof VITAL) => reports.map((report) => read(report, name));
     const sum = (name: keyof typeof VITAL) => all(name).reduce((total, value) => total + value, 0);
     const serving = reports.filter((report) => phaseOf(report) === 'serving');
-    for (const name of ['inFlight', 'queued', 'limit', 'failingChecks'] as const)
-      vitals[VITAL[name]] = sum(name);
+    for (const name of ['inFlight', 'queued', 'limit'] as const) vitals[VITAL[name]] = sum(name);
+    vitals[VITAL.failingChecks] = ownFailingChecks + sum('failingChecks');
     for (const name of ['requests', 'shed'] as const)
       vitals[VITAL[name]] = this.#ofExited[name] + sum(name);
     vitals[VITAL.loopDelayMs] = Math.max(0, ...all('loopDelayMs'));
@@ -48,21 +47,15 @@ export class Workers {
   }
 
   /** @returns Whether all of them stopped cleanly. */
-  async stop(): Promise<boolean> {
+  async stop(killAfterMs: number): Promise<boolean> {
     this.#isStopping = true;
-    const exits = workers()
-      .filter((worker) => !worker.isDead())
-      .map((worker) => {
-        worker.process.kill('SIGTERM');
-        return once(worker.process, 'exit');
-      });
-    return (await Promise.all(exits)).every(
-      ([code, signal]) => code === 0 || signal === 'SIGTERM' || signal === 'SIGINT',
-    );
+    // The usual primary takes an exit for a crash: it forks again, or exits under the other workers.
+    cluster.removeAllListeners('exit');
+    const living = workers().filter((worker) => !worker.isDead());
+    return (await Promise.all(living.map((each) => stopWorker(each, killAfterMs)))).every(Boolean);
   }
 
   #watch(worker: Worker): void {
-    // The usual primary replaces each worker that exits.
     if (this.#isStopping) worker.process.kill('SIGKILL');
     worker.process.on('internalMessage', (message: { cmd?: string; vitals: number[] }) => {
       if (message.cmd === COMMAND && !worker.isDead()) this.#reports.set(worker, message.vitals);
@@ -73,6 +66,17 @@ export class Workers {
       this.#reports.delete(worker);
     });
   }
+}
+
+function stopWorker({ process: child }: Worker, killAfterMs: number): Promise<boolean> {
+  child.kill('SIGTERM');
+  setTimeout(() => child.kill('SIGKILL'), killAfterMs).unref();
+  // One that has no server yet has no handler, and nothing to lose.
+  return new Promise((resolve) =>
+    child.on('exit', (code, signal) =>
+      resolve(code === 0 || signal === 'SIGTERM' || signal === 'SIGINT'),
+    ),
+  );
 }
 
 function workers(): Worker[] {

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { ServerHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
+import { mute } from './exchange.ts';
 import { now } from './vitals.ts';
 
 /** A WebSocket close frame with status 1001, "going away". */
@@ -44,14 +45,14 @@ export class Connections {
     this.#lastActivity.at = now();
   }
 
-  /** How long nothing has arrived, and nothing has been waiting to be sent. */
-  quietMs(): number {
+  /** Whether nothing has arrived for that long, and nothing has been waiting to be sent. */
+  isQuietFor(milliseconds: number): boolean {
     const sockets = [...this.#sockets];
     const bytes = sockets.reduce((total, { bytesRead }) => total + bytesRead, 0);
     const isBusy =
       bytes > this.#lastActivity.bytes || sockets.some(({ writableLength }) => writableLength > 0);
     this.#lastActivity = { at: isBusy ? now() : this.#lastActivity.at, bytes };
-    return now() - this.#lastActivity.at;
+    return !isBusy && now() - this.#lastActivity.at >= milliseconds;
   }
 
   /** Says goodbye on each upgraded socket whose handshake has been answered. */
@@ -59,8 +60,7 @@ export class Connections {
     for (const [socket, { isWebSocket, bytesBefore }] of this.#upgrades) {
       if (socket.bytesWritten === bytesBefore || !this.#upgrades.delete(socket) || !socket.writable)
         continue;
-      if (isWebSocket) socket.write(GOING_AWAY);
-      else socket.end();
+      mute(socket.end(isWebSocket ? GOING_AWAY : ''));
     }
   }
 

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import type { Socket } from 'node:net';
+import type { Writable } from 'node:stream';
 import type { Answer } from './probes.ts';
 
 /** One request and its response, in either version of HTTP. */
@@ -17,11 +18,24 @@ export interface Exchange {
   answer(answer: Answer): void;
   /** Tells the client to bring its next request on a new connection. */
   retire(): void;
+  /** For one that arrives during the shutdown: retires it, and has it handled if it can be answered. */
+  arriveLate(handle: () => void): void;
   end(): void;
 }
 
 const EVENT_STREAM = /text\/event-stream/i;
 const ignore = () => undefined;
+/** The connections on which a response says, or will say, `Connection: close`. */
+const closing = new WeakSet<Socket>();
+
+/** For a stream that we have ended. The application may well write again before it notices. */
+export function mute(stream: Writable): void {
+  stream.on('error', ignore).write = (...args: unknown[]) => {
+    const callback = args.at(-1);
+    if (typeof callback === 'function') setImmediate(() => callback());
+    return false;
+  };
+}
 
 export class Http1Exchange implements Exchange {
   /** A request that is destroyed lets go of its own. */
@@ -70,16 +84,46 @@ export class Http1Exchange implements Exchange {
   }
 
   retire(): void {
-    const { socket } = this;
+    const { socket, response } = this;
     // Node would close outright. What the kernel has not yet sent then goes down with the pod's network.
     socket.destroySoon = () => socket.end();
-    if (!this.response.headersSent) this.response.setHeader('Connection', 'close');
+    if (response.headersSent) return;
+    closing.add(socket);
+    response.shouldKeepAlive = false;
+    // A Connection header of the application's would win, and a proxy copies its upstream's.
+    const writeHead = response.writeHead.bind(response);
+    response.writeHead = (...args: unknown[]) => {
+      if (response.hasHeader('connection')) response.setHeader('Connection', 'close');
+      return Reflect.apply(writeHead, response, args.map(withClose));
+    };
+  }
+
+  arriveLate(handle: () => void): void {
+    // Pipelined behind the last response. Its client may send it again, so it must have had no effect.
+    if (closing.has(this.socket)) return void this.request.resume();
+    this.retire();
+    handle();
   }
 
   end(): void {
-    // The application may well write its next event before it notices.
-    this.response.on('error', ignore).end(() => this.socket.end());
+    const { socket, response } = this;
+    if (response.writableEnded) return;
+    // Middleware that wraps `end`, as compression does, may neither call back nor give the response.
+    response.once('finish', () => socket.end()).end();
+    mute(response);
   }
+}
+
+/** `writeHead` takes headers as an object, as pairs, or as one flat list. */
+function withClose(headers: unknown): unknown {
+  if (typeof headers !== 'object' || headers === null) return headers;
+  const close = (list: unknown[]): unknown[] =>
+    list.map((each, at) => (at % 2 && /^connection$/i.test(String(list[at - 1])) ? 'close' : each));
+  if (!Array.isArray(headers))
+    return Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, close([name, value])[1]]),
+    );
+  return Array.isArray(headers[0]) ? headers.map(close) : close(headers);
 }
 
 export class Http2Exchange implements Exchange {
@@ -125,7 +169,16 @@ export class Http2Exchange implements Exchange {
     this.stream.session?.close();
   }
 
+  arriveLate(handle: () => void): void {
+    this.stream.on('error', ignore);
+    // A GOAWAY at once would refuse the streams that came in the same packet and are not yet read.
+    setImmediate(() => {
+      this.retire();
+      if (!this.isOver) handle();
+    });
+  }
+
   end(): void {
-    this.stream.end();
+    if (!this.stream.writableEnded) mute(this.stream.end());
   }
 }

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { Exchange } from './exchange.ts';
 import type { Settings } from './options.ts';
 import { read, VITAL, type Vitals } from './vitals.ts';
@@ -17,15 +18,19 @@ export class Limiter {
   admit(exchange: Exchange, handle: () => void, settings: Settings): void {
     const { concurrency, queue, queueWaitMs } = settings;
     exchange.onClose(() => this.#release(exchange));
-    // An event stream is idle for most of its life, and would hold its slot for all of it.
-    if (this.#holders.size >= concurrency)
-      for (const holder of this.#holders) if (holder.isEndless) this.#release(holder);
+    if (this.#holders.size >= concurrency) this.releaseStreams();
     if (this.#holders.size < concurrency && this.#waiting.size === 0)
       return this.#start(exchange, handle);
     if (this.#waiting.size >= queue) return this.#shed(exchange);
     const timer = setTimeout(() => this.#leaveQueue(exchange) && this.#shed(exchange), queueWaitMs);
-    this.#waiting.set(exchange, { handle, timer });
+    // Or it would run with the AsyncLocalStorage of the request whose slot it gets.
+    this.#waiting.set(exchange, { handle: AsyncResource.bind(handle), timer });
     this.vitals[VITAL.queued] = this.#waiting.size;
+  }
+
+  /** An event stream is idle for most of its life, and would hold its slot for all of it. */
+  releaseStreams(): void {
+    for (const holder of this.#holders) if (holder.isEndless) this.#release(holder);
   }
 
   /** Its response is over, or its client has gone. */
@@ -35,7 +40,8 @@ export class Limiter {
     this.vitals[VITAL.inFlight] = this.#holders.size;
     for (const [next, { handle }] of this.#waiting) {
       this.#leaveQueue(next);
-      return this.#start(next, handle);
+      // It may have been on the same connection, and not yet have heard that this is gone.
+      if (!next.isOver) return this.#start(next, handle);
     }
   }
 

@@ -109,11 +109,11 @@ export interface PromClient<Registry> {
 }
 
 export function registerMetrics<Registry>(
-  vitals: Vitals,
+  measure: () => Metric[],
   client: PromClient<Registry>,
   registry: Registry | undefined,
 ): unknown[] {
-  return metricsOf(vitals).map(({ name, type, help, samples }, index) => {
+  return measure().map(({ name, type, help, samples }, index) => {
     const Collector = type === 'gauge' ? client.Gauge : client.Counter;
     return new Collector({
       name,
@@ -122,8 +122,7 @@ export function registerMetrics<Registry>(
       ...(registry && { registers: [registry] }),
       collect() {
         this.reset();
-        for (const { labels, value } of metricsOf(vitals)[index]?.samples ?? [])
-          this.inc(labels, value);
+        for (const { labels, value } of measure()[index]?.samples ?? []) this.inc(labels, value);
       },
     });
   });

@@ -40,16 +40,20 @@ export interface Options {
   readonly log?: Log | false;
 }
 
-export type Settings = Required<Options> & { readonly isProbePortChosen: boolean };
+export interface Settings extends Required<Options> {
+  readonly isInKubernetes: boolean;
+  readonly isProbePortChosen: boolean;
+}
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
 
-/** A timer that is set to more than this fires at once. */
-const LONGEST_MS = 2 ** 31 - 1;
+/** A timer that is set to much more than this fires at once. */
+const LONGEST_MS = 2e9;
 const within = (value: unknown, least: number, most: number) =>
   Number.isInteger(value) && Number(value) >= least && Number(value) <= most;
+const isObject = (value: unknown) => typeof value === 'object' && value !== null;
 const milliseconds = (least: number): Rule => [
-  `a whole number of milliseconds, at least ${least}`,
+  `a whole number of milliseconds from ${least} to ${LONGEST_MS}`,
   (value) => within(value, least, LONGEST_MS),
 ];
 const amount = (least: number): Rule => [
@@ -68,10 +72,7 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   stallMs: milliseconds(500),
   checks: [
     'an object of functions',
-    (value) =>
-      typeof value === 'object' &&
-      value !== null &&
-      Object.values(value).every((each) => typeof each === 'function'),
+    (value) => isObject(value) && Object.values(value).every((each) => typeof each === 'function'),
   ],
   checkEveryMs: milliseconds(1),
   checkTimeoutMs: milliseconds(1),
@@ -81,12 +82,17 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   log: ['a function, or false', (value) => value === false || typeof value === 'function'],
 };
 
-/** @throws TypeError For the first option or variable that is wrong. */
-export function settingsOf(options: Options, env: NodeJS.ProcessEnv): Settings {
-  const given: Options = Object.fromEntries([...fromVariables(env), ...fromCode(options)]);
+/**
+ * @param calls The options of each call. A later one wins.
+ * @throws TypeError For the first option or variable that is wrong.
+ */
+export function settingsOf(calls: readonly Options[], env: NodeJS.ProcessEnv): Settings {
+  const given: Options = Object.fromEntries([...fromVariables(env), ...calls.flatMap(fromCode)]);
+  const isInKubernetes = Boolean(env['KUBERNETES_SERVICE_HOST']);
   const { deadlineMs = 25_000, concurrency = Infinity } = given;
   const settings: Settings = {
-    delayMs: env['KUBERNETES_SERVICE_HOST'] ? 5000 : 0,
+    isInKubernetes,
+    delayMs: isInKubernetes ? 5000 : 0,
     idleMs: 2000,
     deadlineMs,
     cleanupMs: Math.floor(deadlineMs / 5),
@@ -115,6 +121,7 @@ export function settingsOf(options: Options, env: NodeJS.ProcessEnv): Settings {
 }
 
 function fromCode(options: Options): [string, unknown][] {
+  assertHolds(['an object', isObject], 'the options', options);
   const rules = new Map(Object.entries(RULES));
   const entries = Object.entries(options).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {

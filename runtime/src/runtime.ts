@@ -3,12 +3,18 @@ import type { Server } from 'node:net';
 import { Checks } from './checks.ts';
 import { reporterToPrimary, Workers } from './cluster.ts';
 import { startHeartbeat } from './heartbeat.ts';
-import { type Log, safely } from './log.ts';
-import { formatMetrics, metricsOf, type PromClient, registerMetrics } from './metrics.ts';
-import { type Options, type Settings, settingsOf } from './options.ts';
+import { type Log, logJson, messageOf, safely } from './log.ts';
+import {
+  formatMetrics,
+  type Metric,
+  metricsOf,
+  type PromClient,
+  registerMetrics,
+} from './metrics.ts';
+import { fault, type Options, type Settings, settingsOf } from './options.ts';
 import { type Report, Sentinel } from './sentinel.ts';
 import { type Hook, shutDown } from './shutdown.ts';
-import { interceptSignals, type StopSignal } from './signals.ts';
+import { interceptSignals, type PassOn, type StopSignal } from './signals.ts';
 import { Traffic } from './traffic.ts';
 import { createVitals, now, type Phase, phaseOf, PHASES, VITAL } from './vitals.ts';
 
@@ -17,7 +23,7 @@ export interface Runtime {
   readonly phase: Phase;
   /** Aborted when the shutdown begins. It is for background work; requests are simply left to finish. */
   readonly signal: AbortSignal;
-  /** Makes the shutdown wait for some work. Gives the same promise back. */
+  /** Makes the shutdown wait for some work. Gives the same promise back, and logs it if it fails. */
   track<Work extends Promise<unknown>>(work: Work): Work;
   /** Adds a clean-up hook. They run after the last request, one at a time, the last added first. */
   onShutdown(hook: Hook): void;
@@ -31,26 +37,27 @@ export interface Runtime {
 
 /** What a blocked event loop is given past the deadline, before the other thread steps in. */
 const WATCHDOG_MS = 500;
+/** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 250;
 
 export class Lifecycle implements Runtime {
   readonly #vitals = createVitals();
   readonly #stopping = new AbortController();
   readonly #tasks = new Set<Promise<unknown>>();
   readonly #hooks: Hook[] = [];
-  readonly #checks = new Checks((failing) => (this.#vitals[VITAL.failingChecks] = failing));
+  readonly #checks = new Checks(() => this.#onBeat());
   readonly #sentinel = new Sentinel(this.#vitals, (report) => this.#onReport(report));
   readonly #report = cluster.isWorker ? reporterToPrimary(this.#vitals) : () => undefined;
   readonly #traffic: Traffic;
-  readonly #passOn: (signal: StopSignal) => boolean;
-  #options: Options;
-  #log: Log;
+  readonly #passOn: PassOn;
+  readonly #log: Log = (entry) => safely(this.#settings.log)(entry);
+  #options: readonly Options[] = [];
   #workers: Workers | undefined;
-  #interrupts = 0;
+  #probePort: number | false = false;
+  #isInterrupted = false;
 
   constructor(options: Options) {
-    const settings = settingsOf(options, process.env);
-    this.#options = options;
-    this.#log = safely(settings.log);
+    const settings = settingsOf([options], process.env);
     this.#traffic = new Traffic(this.#vitals, settings, this.#report);
     this.#passOn = interceptSignals((signal) => this.#onSignal(signal));
     startHeartbeat(this.#vitals, () => this.#onBeat());
@@ -65,13 +72,20 @@ export class Lifecycle implements Runtime {
   }
 
   track<Work extends Promise<unknown>>(work: Work): Work {
-    const forget = () => this.#tasks.delete(work);
-    this.#tasks.add(work);
-    work.then(forget, forget);
+    if (typeof work?.then !== 'function') throw fault('track() takes a promise.');
+    // Waiting for it marks a rejection as handled, and Node would no longer report it.
+    const task = Promise.resolve(work)
+      .catch((error: unknown) => {
+        if (!(this.signal.aborted && error instanceof Error && error.name === 'AbortError'))
+          this.#log({ level: 'warn', message: 'background work failed', error: messageOf(error) });
+      })
+      .finally(() => this.#tasks.delete(task));
+    this.#tasks.add(task);
     return work;
   }
 
   onShutdown(hook: Hook): void {
+    if (typeof hook !== 'function') throw fault('onShutdown() takes a function.');
     this.#hooks.push(hook);
   }
 
@@ -80,19 +94,20 @@ export class Lifecycle implements Runtime {
   }
 
   metrics(): string {
-    this.#traffic.sweep();
-    return formatMetrics(metricsOf(this.#vitals));
+    return formatMetrics(this.#measure());
   }
 
   registerMetrics<Registry>(client: PromClient<Registry>, registry?: Registry): void {
-    registerMetrics(this.#vitals, client, registry);
+    registerMetrics(() => this.#measure(), client, registry);
   }
 
   /** Adds to the options that it has. */
   configure(added: Options): this {
-    const options = { ...this.#options, ...added };
+    const options = [...this.#options, added];
     const settings = settingsOf(options, process.env);
-    [this.#options, this.#traffic.settings, this.#log] = [options, settings, safely(settings.log)];
+    this.#traffic.settings = settings;
+    // The preload comes here for every server that listens, with nothing to add.
+    if (Object.keys(added).length > 0) this.#options = options;
     this.#vitals[VITAL.stallMs] = settings.stallMs;
     this.#vitals[VITAL.limit] = Number.isFinite(settings.concurrency) ? settings.concurrency : 0;
     this.#checks.start(settings, this.#log, this.signal);
@@ -119,17 +134,22 @@ export class Lifecycle implements Runtime {
     this.#vitals[VITAL.phase] = PHASES.indexOf(phase);
   }
 
+  #measure(): Metric[] {
+    this.#traffic.sweep();
+    return metricsOf(this.#vitals);
+  }
+
   #onBeat(): void {
     this.#traffic.sweep();
     const { isListening } = this.#traffic;
     if (isListening) this.#vitals[VITAL.listeningAt] = now();
-    const isServing = (this.#workers?.summarise() ?? false) || isListening;
-    if (isServing && this.phase === 'starting') {
-      this.#enter('serving');
-      // Only now, so that it never takes a port that the application was about to. The primary answers for its workers.
-      const { probePort } = this.#settings;
-      if (probePort !== false && !cluster.isWorker) this.#sentinel.send({ listenOn: probePort });
-    }
+    if (!this.#workers) this.#vitals[VITAL.failingChecks] = this.#checks.failing;
+    const isServing = this.#workers?.summarise(this.#checks.failing) || isListening;
+    if (isServing && this.phase === 'starting') this.#enter('serving');
+    // Only now, so that it never takes a port that the application was about to. The primary answers for its workers.
+    const { probePort } = this.#settings;
+    if (isServing && !cluster.isWorker && probePort !== this.#probePort)
+      this.#sentinel.send({ listenOn: (this.#probePort = probePort) });
     this.#report();
   }
 
@@ -147,11 +167,14 @@ export class Lifecycle implements Runtime {
   }
 
   #onSignal(signal: StopSignal): void {
-    if (signal === 'SIGINT' && ++this.#interrupts > 1) process.exit(1);
+    if (signal === 'SIGINT') {
+      if (this.#isInterrupted) process.exit(1);
+      setTimeout(() => (this.#isInterrupted = true), ECHO_MS).unref();
+    }
     if (this.signal.aborted) return;
-    // Ctrl-C comes from a person, with no proxy to wait for.
-    const settings =
-      signal === 'SIGINT' ? { ...this.#settings, delayMs: 0, idleMs: 0 } : this.#settings;
+    // A person has no proxy to wait for. In a pod, SIGINT is the image's STOPSIGNAL.
+    const isCtrlC = signal === 'SIGINT' && !this.#settings.isInKubernetes;
+    const settings = isCtrlC ? { ...this.#settings, delayMs: 0, idleMs: 0 } : this.#settings;
     const { delayMs, deadlineMs, appHandlers } = settings;
     this.#log({
       level: 'info',
@@ -161,9 +184,12 @@ export class Lifecycle implements Runtime {
       deadlineMs,
       requests: this.#traffic.unfinished,
     });
-    this.#sentinel.send({ exitAfterMs: deadlineMs + WATCHDOG_MS });
-    let hasHandlers: boolean | undefined;
-    const handOver = () => (hasHandlers ??= this.#passOn(signal));
+    this.#sentinel.send({
+      exitAfterMs: deadlineMs + WATCHDOG_MS,
+      isLogged: settings.log === logJson,
+    });
+    let handedOver: Promise<void> | undefined;
+    const handOver = () => (handedOver ??= this.#passOn(signal));
     void shutDown({
       settings,
       log: this.#log,
@@ -175,7 +201,7 @@ export class Lifecycle implements Runtime {
       handOver,
     });
     this.#stopping.abort();
-    if (appHandlers === 'now') handOver();
+    if (appHandlers === 'now') void handOver();
   }
 }
 

@@ -1,6 +1,7 @@
 // Runs on a thread of its own, so that it goes on while the main one is busy or stuck.
 import { createServer } from 'node:http';
 import { parentPort, workerData } from 'node:worker_threads';
+import { logJson, safely } from './log.ts';
 import { formatMetrics, METRICS_TYPE, metricsOf } from './metrics.ts';
 import { answerProbe } from './probes.ts';
 import type { Order, Report } from './sentinel.ts';
@@ -9,36 +10,42 @@ import type { Vitals } from './vitals.ts';
 const vitals: Vitals = workerData;
 const report = (message: Report) => parentPort?.postMessage(message, []);
 
-parentPort?.on('message', (order: Order) => {
-  if ('listenOn' in order) listen(order.listenOn);
-  else setTimeout(() => void endProcess(), order.exitAfterMs);
+const server = createServer(({ url = '' }, response) => {
+  const isMetrics = url.split('?', 1)[0] === '/metrics';
+  const { status, body } = isMetrics
+    ? { status: 200, body: formatMetrics(metricsOf(vitals)) }
+    : (answerProbe(url, vitals) ?? { status: 404, body: 'not found\n' });
+  response.writeHead(status, { 'Content-Type': isMetrics ? METRICS_TYPE : 'text/plain' }).end(body);
+});
+server.on('error', ({ message }) => report({ error: message }));
+server.on('listening', () => {
+  const address = server.address();
+  if (typeof address === 'object' && address) report({ port: address.port });
 });
 
-function listen(port: number): void {
-  const server = createServer(({ url = '' }, response) => {
-    const isMetrics = url.split('?', 1)[0] === '/metrics';
-    const { status, body } = isMetrics
-      ? { status: 200, body: formatMetrics(metricsOf(vitals)) }
-      : (answerProbe(url, vitals) ?? { status: 404, body: 'not found\n' });
-    response
-      .writeHead(status, { 'Content-Type': isMetrics ? METRICS_TYPE : 'text/plain' })
-      .end(body);
-  });
-  server.on('error', ({ message }) => report({ error: message }));
-  server.listen(port, () => {
-    const address = server.address();
-    report({ port: typeof address === 'object' && address ? address.port : port });
-  });
+parentPort?.on('message', (order: Order) => {
+  if ('listenOn' in order) listen(order.listenOn);
+  else setTimeout(() => void endProcess(order.isLogged), order.exitAfterMs);
+});
+
+function listen(port: number | false): void {
+  if (server.listening) server.close();
+  if (port !== false) server.listen(port);
 }
 
 /** PID 1 ignores its own SIGKILL, but the inspector can interrupt a main thread that is stuck in JavaScript. */
-async function endProcess(): Promise<void> {
-  setTimeout(() => process.kill(process.pid, 'SIGKILL'), 500);
-  const { Session } = await import('node:inspector');
-  const session = new Session();
-  session.connectToMainThread();
-  session.post('Runtime.evaluate', { expression: 'process.reallyExit(1)' });
+async function endProcess(isLogged: boolean): Promise<void> {
+  safely(isLogged && logJson)({
+    level: 'error',
+    message: 'the event loop is stuck at the deadline',
+  });
+  try {
+    const { Session } = await import('node:inspector');
+    const session = new Session();
+    session.connectToMainThread();
+    session.post('Runtime.evaluate', { expression: 'process.reallyExit(1)' });
+  } catch {
+    // A Node without the inspector is left to the SIGKILL.
+  }
+  setTimeout(() => process.kill(process.pid, 'SIGKILL'), 1000);
 }
-
-// A Node without the inspector is left to the SIGKILL above.
-process.on('unhandledRejection', () => undefined);

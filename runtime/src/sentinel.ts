@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { messageOf } from './log.ts';
 import type { Vitals } from './vitals.ts';
 
-export type Order = { readonly listenOn: number } | { readonly exitAfterMs: number };
+export type Order =
+  | { readonly listenOn: number | false }
+  | { readonly exitAfterMs: number; readonly isLogged: boolean };
 export type Report = { readonly port: number } | { readonly error: string };
 
 /** The thread that answers probes and enforces the deadline. It is started when first needed. */
@@ -15,8 +18,13 @@ export class Sentinel {
   ) {}
 
   send(order: Order): void {
-    this.#thread ??= this.#start();
-    this.#thread.postMessage(order, []);
+    try {
+      this.#thread ??= this.#start();
+      this.#thread.postMessage(order, []);
+    } catch (error) {
+      // Node's permission model may forbid threads. The shutdown works without one.
+      this.onReport({ error: messageOf(error) });
+    }
   }
 
   #start(): Worker {

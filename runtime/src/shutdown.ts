@@ -8,6 +8,9 @@ import { now, type Phase } from './vitals.ts';
 
 export type Hook = (outOfTime: AbortSignal) => unknown;
 
+/** How long before the deadline a hook is told to give up. */
+const NOTICE_MS = 50;
+
 /** What there is to stop. */
 export interface Stopping {
   readonly settings: Settings;
@@ -18,8 +21,8 @@ export interface Stopping {
   /** In the order in which they were added. */
   readonly hooks: Hook[];
   enter(phase: Phase): void;
-  /** Lets the application's own signal handlers run, and says whether it has any. */
-  handOver(): boolean;
+  /** Lets the application's own signal handlers run, and resolves if they leave the exit to us. */
+  handOver(): Promise<void>;
 }
 
 /** The steps that lose no request, in their order. It ends the process. */
@@ -33,7 +36,10 @@ export async function shutDown(stopping: Stopping): Promise<void> {
     log({ level: 'error', message, ...details });
   };
   process.on('exit', (code) => {
-    process.exitCode = isClean ? code : 1;
+    if (isClean && traffic.unfinished > 0)
+      fail('requests were cut by an early exit', { requests: traffic.unfinished });
+    process.exitCode = code || Number(!isClean);
+    isClean &&= !code;
     log({
       level: isClean ? 'info' : 'warn',
       message: 'stopped',
@@ -45,14 +51,14 @@ export async function shutDown(stopping: Stopping): Promise<void> {
     fail('the deadline has passed');
     process.exit();
   }, deadlineMs);
-  const [drainTime, hookTime] = [
-    AbortSignal.timeout(deadlineMs - cleanupMs),
-    AbortSignal.timeout(Math.max(0, deadlineMs - 50)),
-  ];
+  const drainTime = AbortSignal.timeout(deadlineMs - cleanupMs);
+  const hookMs = Math.max(0, deadlineMs - NOTICE_MS);
+  const hookTime = AbortSignal.timeout(hookMs);
 
   stopping.enter('draining');
   traffic.retireConnections();
-  const workersStopped = workers?.stop();
+  // The primary's hooks run after those of its workers, so they share the time.
+  const workersStopped = workers?.stop(hooks.length > 0 ? deadlineMs - cleanupMs / 2 : hookMs);
   // Proxies go on sending new connections until they learn that the pod is stopping.
   if (traffic.isListening) await sleep(delayMs);
   await traffic.drain(idleMs, drainTime);
@@ -75,7 +81,8 @@ export async function shutDown(stopping: Stopping): Promise<void> {
   }
 
   // Its own handlers end the process in their own way: by exiting, or by leaving it nothing to do.
-  if (!stopping.handOver()) process.exit();
   deadline.unref();
   process.channel?.unref();
+  await stopping.handOver();
+  process.exit();
 }

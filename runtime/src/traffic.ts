@@ -10,6 +10,8 @@ import { now, VITAL, type Vitals } from './vitals.ts';
 
 const POLL_MS = 25;
 
+type Emit = (event: string, ...args: unknown[]) => boolean;
+
 export function isHttpServer(server: unknown): server is Server {
   return (
     server instanceof Server && ('closeAllConnections' in server || 'updateSettings' in server)
@@ -22,6 +24,8 @@ export class Traffic {
   readonly #connections = new Connections();
   /** Of each line. A line answers in order, so when its latest is over, all are. */
   readonly #latest = new Map<object, Exchange>();
+  /** Requests with an Expect header. A listener for those may emit them again as plain requests. */
+  readonly #expecting = new WeakSet<IncomingMessage>();
   readonly #limiter: Limiter;
   #isRetiring = false;
 
@@ -46,22 +50,13 @@ export class Traffic {
   watch(server: Server): void {
     if (this.#servers.has(server)) return;
     this.#servers.add(server);
-    const emit: (event: string, ...args: unknown[]) => boolean = server.emit.bind(server);
-    const connections = this.#connections;
-    // oxlint-disable-next-line typescript/no-explicit-any -- each event has arguments of its own
-    server.emit = (event: string, ...args: any[]) => {
-      const first = args[0];
-      let exchange: Exchange | undefined;
-      if ((event === 'request' || event === 'checkContinue') && isHttp1(first))
-        exchange = new Http1Exchange(first, args[1]);
-      else if (event === 'stream') exchange = new Http2Exchange(first, args[1]);
-      else if (event === 'connection' || event === 'secureConnection') connections.add(first);
-      else if (event === 'session') connections.addSession(first);
-      else if (event === 'upgrade' || event === 'connect') connections.addUpgrade(first, args[1]);
-
-      if (exchange && !this.#take(exchange)) return true;
-      if (!exchange || this.settings.concurrency === Infinity) return emit(event, ...args);
-      this.#limiter.admit(exchange, () => emit(event, ...args), this.settings);
+    const emit: Emit = server.emit.bind(server);
+    server.emit = (event: string, ...args: unknown[]) => {
+      const exchange = this.#observe(event, args[0], args[1]);
+      if (!exchange) return emit(event, ...args);
+      if (this.#isRetiring)
+        exchange.arriveLate(this.#handle.bind(this, exchange, emit, event, args));
+      else this.#handle(exchange, emit, event, args);
       return true;
     };
   }
@@ -70,6 +65,7 @@ export class Traffic {
   sweep(): void {
     if (this.#isRetiring && this.#latest.size > 0) this.#connections.noteActivity();
     for (const [line, exchange] of this.#latest) if (exchange.isOver) this.#latest.delete(line);
+    this.#limiter.releaseStreams();
     if (this.settings.concurrency === Infinity && this.#servers.size > 0)
       this.vitals[VITAL.inFlight] = this.#latest.size;
   }
@@ -90,12 +86,12 @@ export class Traffic {
     while (!outOfTime.aborted) {
       connections.endUpgraded();
       for (const exchange of this.#latest.values()) if (exchange.isEndless) exchange.end();
-      const isQuiet = connections.quietMs() >= idleMs;
+      const isQuiet = connections.isQuietFor(idleMs);
       if (isQuiet) connections.closeSessions();
       await sleep(POLL_MS);
       if (
         this.unfinished === 0 &&
-        (connections.size === 0 || (isQuiet && connections.quietMs() >= idleMs))
+        (connections.size === 0 || (isQuiet && connections.isQuietFor(idleMs)))
       )
         return;
     }
@@ -110,18 +106,34 @@ export class Traffic {
     }
   }
 
-  /** @returns Whether it is the application's to answer. */
-  #take(exchange: Exchange): boolean {
-    const { vitals } = this;
+  /** @returns The exchange that an event of a server begins, if any. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- each event has arguments of its own
+  #observe(event: string, first: any, second: any): Exchange | undefined {
+    if (event === 'request' && isHttp1(first) && !this.#expecting.has(first))
+      return new Http1Exchange(first, second);
+    if (event === 'stream') return new Http2Exchange(first, second);
+    if ((event === 'checkContinue' || event === 'checkExpectation') && isHttp1(first)) {
+      this.#expecting.add(first);
+      return new Http1Exchange(first, second);
+    }
+    const connections = this.#connections;
+    if (event === 'connection' || event === 'secureConnection') connections.add(first);
+    else if (event === 'session') connections.addSession(first);
+    else if (event === 'upgrade' || event === 'connect') connections.addUpgrade(first, second);
+    return undefined;
+  }
+
+  #handle(exchange: Exchange, emit: Emit, event: string, args: unknown[]): void {
+    const { vitals, settings } = this;
     // A loop that is too busy for its timers must not look as if it had lost its listener.
     vitals[VITAL.progressAt] = vitals[VITAL.listeningAt] = now();
     this.#latest.set(exchange.line, exchange);
     this.onRequest();
-    if (this.#isRetiring) exchange.retire();
-    const probe = this.settings.probesOnAppPort ? answerProbe(exchange.url, vitals) : undefined;
-    if (probe) exchange.answer(probe);
-    else vitals[VITAL.requests] = (vitals[VITAL.requests] ?? 0) + 1;
-    return !probe;
+    const probe = settings.probesOnAppPort && answerProbe(exchange.url, vitals);
+    if (probe) return exchange.answer(probe);
+    vitals[VITAL.requests] = (vitals[VITAL.requests] ?? 0) + 1;
+    if (settings.concurrency === Infinity) emit(event, ...args);
+    else this.#limiter.admit(exchange, emit.bind(undefined, event, ...args), settings);
   }
 }
 
