@@ -1,0 +1,49 @@
+export interface Load {
+  readonly url: string;
+  /** How many clients keep their connection, and how many make a new one for each request. */
+  readonly keepAlive: number;
+  readonly fresh: number;
+  /** Between a client's answer and its next request. */
+  readonly pauseMs: number;
+  readonly timeoutMs: number;
+}
+
+/** How many requests ended in each status, or each error code. */
+export type Outcomes = Record<string, number>;
+
+/**
+ * Posts with no retries until the folder holds `stop`, and prints the outcomes. Its source is run by
+ * another Node inside the cluster's network, so it can use nothing from outside itself.
+ */
+export async function sendTraffic(load: Load, folder: string): Promise<void> {
+  const { existsSync, writeFileSync } = process.getBuiltinModule('node:fs');
+  const { Agent, request } = process.getBuiltinModule('node:http');
+  const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
+  const outcomes: Outcomes = {};
+  const giveUpAt = Date.now() + 180_000;
+
+  async function client(keepAlive: boolean) {
+    const agent = new Agent({ keepAlive });
+    while (!existsSync(`${folder}/stop`) && Date.now() < giveUpAt) {
+      const outcome = await new Promise<string>((resolve) => {
+        const fail = ({ code }: NodeJS.ErrnoException) =>
+          resolve(code === 'ABORT_ERR' ? 'timeout' : String(code));
+        const signal = AbortSignal.timeout(load.timeoutMs);
+        request(load.url, { method: 'POST', agent, signal }, (response) => {
+          response.on('end', () => resolve(String(response.statusCode)));
+          response.on('error', fail).resume();
+        })
+          .on('error', fail)
+          .end('an order');
+      });
+      if (Object.keys(outcomes).length === 0) writeFileSync(`${folder}/flowing`, '');
+      outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+      await sleep(load.pauseMs);
+    }
+    agent.destroy();
+  }
+
+  const clients = load.keepAlive + load.fresh;
+  await Promise.all(Array.from({ length: clients }, (_, index) => client(index < load.keepAlive)));
+  console.log(JSON.stringify(outcomes));
+}
