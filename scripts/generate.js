@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { checkResultSchema } from '../dist/check/result-schema.js';
+import { drillResultSchema } from '../dist/drill/result-schema.js';
 import { settingsSchema } from '../dist/load/settings-schema.js';
 import { formatRuleReference } from '../dist/report/explanation.js';
 import { formatJson } from '../dist/report/json.js';
@@ -15,6 +16,7 @@ const files = {
   'docs/rules.md': formatRuleReference(RULES),
   'schemas/settings.json': jsonSchema(settingsSchema(RULE_IDS)),
   'schemas/check-result.json': jsonSchema(checkResultSchema),
+  'schemas/drill-result.json': jsonSchema(drillResultSchema),
   'schemas/simulation-result.json': jsonSchema(simulationResultSchema),
 };
 

@@ -27,6 +27,9 @@ export type {
   Trouble,
   Unschedulable,
 } from './simulate/result.ts';
+export { drill } from './drill/drill.ts';
+export type { DrillOptions } from './drill/options.ts';
+export type { Diagnosis, DrillEvent, DrillProgress, DrillResult, Loss } from './drill/result.ts';
 export type { Gap } from './inventory/unit.ts';
 export type { Progress } from './load/context.ts';
 export type { ImageMatch } from './load/images/dockerfiles.ts';

@@ -13,6 +13,10 @@ export interface Io {
   readonly stdout: Output;
   readonly stderr: Output;
   readonly readStdin: () => Promise<Uint8Array>;
+  /** Puts a question to the person at the terminal, if there is one. */
+  readonly ask?: ((question: string) => Promise<string>) | undefined;
+  /** Until it is released, Ctrl-C aborts the signal instead of ending the process. */
+  readonly onInterrupt?: () => { readonly signal: AbortSignal; release(): void };
 }
 
 const NARROWEST = 60;

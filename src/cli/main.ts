@@ -5,6 +5,7 @@ import { formatProblems } from '../report/text.ts';
 import { childOf } from '../source/field.ts';
 import { InputError, problemOf } from '../source/problem.ts';
 import { checkCommand } from './check.ts';
+import { drillCommand } from './drill.ts';
 import { explainCommand } from './explain.ts';
 import { type Io, terminalOf } from './io.ts';
 import { simulateCommand } from './simulate.ts';
@@ -29,6 +30,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     explainCommand(io),
     simulateCommand(io, exit),
     snapshotCommand(io),
+    drillCommand(io, exit),
   ]) {
     for (const each of [command, ...command.commands]) each.copyInheritedSettings(program);
     program.addCommand(command);

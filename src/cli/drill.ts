@@ -1,0 +1,187 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { EXIT } from '../check/exit-code.ts';
+import type { DrillOptions } from '../drill/options.ts';
+import type { DrillProgress } from '../drill/result.ts';
+import { formatJson } from '../report/json.ts';
+import { formatProblems } from '../report/text.ts';
+import { InputError, reasonOf } from '../source/problem.ts';
+import { withClusterAddress } from './input-options.ts';
+import { type Io, type Output, terminalOf } from './io.ts';
+import { choice, duration, repeatable, wholeNumber } from './options.ts';
+
+/** As a shell reports a command that Ctrl-C ended. */
+const INTERRUPTED = 130;
+
+interface Flags extends Omit<DrillOptions, 'drill' | 'body'> {
+  readonly format: 'text' | 'json';
+  readonly header?: readonly string[];
+  readonly body?: string;
+  readonly lag?: number;
+  readonly latency?: number;
+  readonly timeout?: number;
+  readonly startTimeout?: number;
+  readonly yes?: boolean;
+}
+
+export function drillCommand(io: Io, exit: (code: number) => void): Command {
+  const parent = new Command('drill').description(
+    "run the real service under the kubelet's rules, with traffic, and count what is lost",
+  );
+  const add = (drill: DrillOptions['drill'], description: string) => {
+    const command = withDrillOptions(new Command(drill).description(description));
+    parent.addCommand(
+      command.action(async (words: string[], flags: Flags) =>
+        exit(await runDrill({ ...flags, drill, command: words }, io)),
+      ),
+    );
+    return command;
+  };
+  const deploy = add('deploy', 'roll the replicas, and name each lost request by its cause')
+    .optionsGroup('A real cluster:')
+    .option('--cluster', 'restart the real workload, which is asked about first')
+    .option('--url <url>', 'where to send its traffic')
+    .option('-y, --yes', 'do not ask');
+  withClusterAddress(deploy);
+  add('peak', 'raise the load in steps, and see whether liveness starts an avalanche');
+  add(
+    'restart',
+    'start cold with an unwritable home, then freeze it and see whether the probes notice',
+  );
+  return parent;
+}
+
+function withDrillOptions(command: Command): Command {
+  return command
+    .usage('[options] (--image <image> | -- <command...>)')
+    .argument('[command...]', 'the service, which must listen on $PORT')
+    .addOption(choice('--format <format>', 'what to print', ['text', 'json']).default('text'))
+    .optionsGroup('What runs:')
+    .option('--image <image>', "run this image, with the pod's other containers")
+    .addOption(
+      choice('--engine <name>', 'what runs it (default: the first that answers)', [
+        'docker',
+        'podman',
+      ]),
+    )
+    .addOption(
+      repeatable('-m, --manifest <path>', 'files, a chart or an overlay with the workload'),
+    )
+    .option('-w, --workload <kind/name>', 'which workload, unless there is only one')
+    .option('-n, --namespace <name>', 'its namespace')
+    .addOption(repeatable('-f, --values <file>', 'a values file for the chart'))
+    .addOption(repeatable('--set <key=value>', 'a value for the chart'))
+    .addOption(wholeNumber('--replicas <count>', "in place of the manifest's", 20))
+    .addOption(wholeNumber('--port <number>', "the manifest's port that takes the traffic", 65_535))
+    .option('--stop-signal <name>', "what the image's STOPSIGNAL would be (default: SIGTERM)")
+    .optionsGroup('The stage:')
+    .addOption(duration('--lag <time>', 'until an endpoint is removed (default: 1s)', 's'))
+    .addOption(duration('--latency <time>', 'of the network, each way (default: 2ms)', 'ms'))
+    .addOption(
+      duration(
+        '--start-timeout <time>',
+        'for a pod to start (default: 30s, or what its probes allow)',
+        's',
+      ),
+    )
+    .optionsGroup('Traffic:')
+    .option('-X, --method <name>', '(default: GET, or POST with a body)')
+    .option('--path <path>', '(default: /)')
+    .addOption(repeatable('-H, --header <name: value>', 'a header'))
+    .option('--body <text>', 'or @FILE')
+    .addOption(
+      wholeNumber(
+        '--concurrency <clients>',
+        'clients at once (default: 16; for a peak, up to 512)',
+        2000,
+      ),
+    )
+    .addOption(
+      wholeNumber(
+        '--rate <per-second>',
+        'requests a second (default: about 120; for a peak, up to 2000)',
+        10_000,
+      ),
+    )
+    .addOption(duration('--timeout <time>', 'after which a request is lost (default: 30s)', 's'))
+    .addHelpText(
+      'after',
+      '\nExit code: 0 it survives, 1 it fails, 2 bad usage or it never started.',
+    );
+}
+
+async function runDrill(flags: Flags & Pick<DrillOptions, 'drill'>, io: Io): Promise<number> {
+  const [{ drill }, { NeverStarted }, { formatDrill, outputLines }] = await Promise.all([
+    import('../drill/drill.ts'),
+    import('../drill/stage/stage.ts'),
+    import('../report/drill.ts'),
+  ]);
+  const interruption = io.onInterrupt?.();
+  const status = statusLine(io.stderr);
+  try {
+    const result = await drill({
+      ...flags,
+      cwd: io.cwd,
+      env: io.env,
+      stdin: io.readStdin,
+      headers: Object.fromEntries((flags.header ?? []).map(parseHeader)),
+      body: flags.body?.startsWith('@') ? readBody(flags.body.slice(1), io.cwd) : flags.body,
+      lagSeconds: flags.lag,
+      latencyMs: flags.latency,
+      timeoutSeconds: flags.timeout,
+      startSeconds: flags.startTimeout,
+      confirm: (question) => confirm(question, flags.yes === true, io),
+      signal: interruption?.signal,
+      onProgress: status.show,
+    }).finally(status.clear);
+    io.stdout.write(
+      flags.format === 'json' ? formatJson(result) : formatDrill(result, terminalOf(io.stdout, io)),
+    );
+    return result.outcome === 'survives' ? EXIT.passed : EXIT.failed;
+  } catch (error) {
+    if (interruption?.signal.aborted) return INTERRUPTED;
+    if (!(error instanceof NeverStarted)) throw error;
+    const terminal = terminalOf(io.stderr, io);
+    const output =
+      error.output === ''
+        ? ['  It printed nothing.']
+        : ['  Its last output:', ...outputLines(error.output, terminal)];
+    io.stderr.write(`${formatProblems([error], terminal)}${output.join('\n')}\n`);
+    return EXIT.badInput;
+  } finally {
+    interruption?.release();
+  }
+}
+
+async function confirm(question: string, isAgreed: boolean, io: Io): Promise<boolean> {
+  if (isAgreed) io.stderr.write(`${question} Yes, by --yes.\n`);
+  else if (!io.ask)
+    throw new InputError(`${question} There is no terminal to ask on, so say --yes.`);
+  return isAgreed || /^y(es)?$/i.test((await io.ask?.(`${question} [y/N] `))?.trim() ?? '');
+}
+
+function parseHeader(written: string): [string, string] {
+  const [, name, value = ''] = /^([^:]+):(.*)$/s.exec(written) ?? [];
+  if (name === undefined) throw new InputError(`Write the header "${written}" as "Name: value".`);
+  return [name.trim(), value.trim()];
+}
+
+function readBody(file: string, cwd: string): Uint8Array {
+  try {
+    return readFileSync(resolve(cwd, file));
+  } catch (error) {
+    throw new InputError(`Cannot read this file: ${reasonOf(error)}.`, { file });
+  }
+}
+
+/** One line that rewrites itself, on a terminal only. */
+function statusLine(stderr: Output) {
+  const write = (text: string) =>
+    stderr.isTTY && stderr.write(`\r\u001B[K${text.slice(0, (stderr.columns ?? 80) - 1)}`);
+  return {
+    show: ({ seconds, activity, ok, shed, lost }: DrillProgress) =>
+      write(`${seconds.toFixed(0)} s  ${activity}  ${ok} good  ${shed} shed  ${lost} lost`),
+    clear: () => write(''),
+  };
+}

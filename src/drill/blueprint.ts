@@ -1,0 +1,119 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import { type Container, probesOf, readContainer } from '../kube/container.ts';
+import { titleOf } from '../kube/object.ts';
+import type { Pod } from '../kube/pod.ts';
+import { percent } from '../kube/portion.ts';
+import { type Strategy, strategyOf } from '../kube/rollout.ts';
+import { containersBehind } from '../kube/service.ts';
+import { DEFAULT_GRACE_SECONDS } from '../kube/termination.ts';
+import type { Workload } from '../kube/workload.ts';
+import { Field } from '../source/field.ts';
+import { SourceFile } from '../source/source-file.ts';
+
+/** More replicas repeat the same steps, and are more than a laptop should be asked to run. */
+const MOST_REPLICAS = 6;
+const DEFAULT_PORT = 8080;
+
+/** What a drill takes from the manifest, or from Kubernetes' defaults without one. */
+export interface Blueprint {
+  /** "Deployment web" */
+  readonly title: string;
+  readonly name: string;
+  readonly replicas: number;
+  readonly strategy: Strategy;
+  /** A StatefulSet or DaemonSet starts a new pod only once the old one is gone. */
+  readonly replacesInPlace: boolean;
+  readonly minReadySeconds: number;
+  readonly graceSeconds: number;
+  /** Nothing without a manifest. */
+  readonly pod: Pod | undefined;
+  /** The one that takes the traffic. */
+  readonly container: Container;
+  /** As the manifest numbers it. */
+  readonly port: number;
+  readonly findConfigMap: (name: string) => Field | undefined;
+  readonly notes: readonly string[];
+}
+
+export interface Overrides {
+  readonly replicas?: number | undefined;
+  readonly port?: number | undefined;
+}
+
+export function blueprintOf(workload: Workload, inventory: Inventory, given: Overrides): Blueprint {
+  const { pod, object, kind, spec } = workload;
+  const services = inventory.servicesOf(workload);
+  const declared = pod.containers.flatMap(({ ports }) => ports);
+  const targets = services
+    .flatMap(({ ports }) => ports)
+    .flatMap(
+      ({ target }) =>
+        (typeof target === 'string'
+          ? declared.find(({ name }) => name === target)?.number
+          : target) ?? [],
+    );
+  const probed = pod.containers
+    .flatMap(probesOf)
+    .flatMap(({ handler }) => (handler?.type === 'exec' ? undefined : handler?.port) ?? []);
+  const candidates = [...targets, ...declared.flatMap(({ number }) => number ?? []), ...probed];
+  const isHttp = (number: number) =>
+    declared.some((each) => each.number === number && /^(http|web)$/.test(each.name ?? ''));
+  const port = given.port ?? candidates.find(isHttp) ?? candidates[0] ?? DEFAULT_PORT;
+  const container =
+    pod.containers.find(({ ports }) => ports.some(({ number }) => number === port)) ??
+    containersBehind(services, pod)[0];
+
+  const written = kind === 'DaemonSet' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
+  const replicas = given.replicas ?? Math.min(written, MOST_REPLICAS);
+  const strategy = strategyOf(workload);
+  const defaults = defaultBlueprint(given);
+  return {
+    title: titleOf(object),
+    name: object.name,
+    replicas,
+    strategy: strategy && strategy.type !== 'OnDelete' ? strategy : defaults.strategy,
+    replacesInPlace:
+      kind !== 'Deployment' && strategy?.type === 'RollingUpdate' && strategy.maxSurge.amount === 0,
+    minReadySeconds: spec.get('minReadySeconds').count() ?? 0,
+    graceSeconds: pod.graceSeconds ?? DEFAULT_GRACE_SECONDS,
+    pod,
+    container: container ?? defaults.container,
+    port,
+    findConfigMap: (name) => inventory.find('ConfigMap', pod.namespace, name)?.field.get('data'),
+    notes:
+      given.replicas === undefined && written > replicas
+        ? [`It ran ${replicas} of the ${written} replicas; --replicas sets another number.`]
+        : [],
+  };
+}
+
+/** With no probe a pod would get traffic before it listens, and every drill would fail on that alone. */
+export function defaultBlueprint({ replicas = 1, port = DEFAULT_PORT }: Overrides): Blueprint {
+  const place = { file: new SourceFile('defaults', '') };
+  const field = new Field(
+    { name: 'main', readinessProbe: { tcpSocket: { port }, periodSeconds: 1 } },
+    { locate: () => place },
+  );
+  return {
+    title: 'The service',
+    name: 'pod',
+    replicas,
+    strategy: {
+      type: 'RollingUpdate',
+      field,
+      maxSurge: percent(25),
+      maxUnavailable: percent(25),
+      unavailableRounds: 'down',
+    },
+    replacesInPlace: false,
+    minReadySeconds: 0,
+    graceSeconds: DEFAULT_GRACE_SECONDS,
+    pod: undefined,
+    container: readContainer(field, 'main'),
+    port,
+    findConfigMap: () => undefined,
+    notes: [
+      "With no manifest it used Kubernetes' defaults, and took a pod to be ready once its port was open.",
+    ],
+  };
+}

@@ -1,0 +1,64 @@
+import { connect } from 'node:net';
+import type { Reply } from './log.ts';
+import type { Pod } from './stage/pod.ts';
+import type { Stage } from './stage/stage.ts';
+import { Client, type RequestPlan } from './traffic/client.ts';
+import { judge } from './traffic/judge.ts';
+import { Line } from './traffic/line.ts';
+import { until } from './waiting.ts';
+
+/** npm's update check fails a moment after the server has come up. */
+const SETTLE_SECONDS = 3;
+/** How long a port may be open with no answer before that is a hang. */
+const SILENCE_SECONDS = 10;
+
+export type ColdStart =
+  | { readonly type: 'answered'; readonly reply: Reply; readonly seconds: number }
+  | { readonly type: 'silent' | 'killed' | 'crashed'; readonly output: string };
+
+/** Asks a pod that has just been started until it answers well, and sees whether it then stays up. */
+export async function watchColdStart(
+  stage: Stage,
+  pod: Pod,
+  request: RequestPlan,
+): Promise<ColdStart> {
+  const { log, signal } = stage.settings;
+  // The kubelet restarts it at once, and the next life has an output of its own.
+  const lives = pod.containers.flatMap(({ running }) => running ?? []);
+  const output = () =>
+    lives
+      .map((life) => life.output)
+      .join('\n')
+      .trim();
+  const fault = () => pod.containers.map(({ lastFault }) => lastFault).find(Boolean);
+  const plan = { ...request, timeoutSeconds: Math.min(request.timeoutSeconds, SILENCE_SECONDS) };
+  const dial = () => ({
+    target: pod,
+    line: new Line(connect({ host: '127.0.0.1', port: pod.port }), 0),
+  });
+  const client = new Client(plan, { dial, onSilentClose: () => undefined }, false);
+  const last: { reply?: Reply; isAnswer?: boolean; isSilence?: boolean } = {};
+
+  await until(
+    async () => {
+      const attempt = await client.send();
+      Object.assign(last, {
+        reply: judge(attempt, { pod: pod.name, mayShed: false }),
+        isAnswer: 'status' in attempt,
+        isSilence: 'timedOut' in attempt && attempt.timedOut,
+      });
+      // A server that is warming up may answer 503 until it is ready.
+      const isFinal =
+        'status' in attempt && (attempt.status < 500 || (pod.isReady && log.now > SETTLE_SECONDS));
+      return isFinal || last.isSilence === true || fault() !== undefined;
+    },
+    stage.patienceSeconds,
+    signal,
+  );
+  const seconds = Math.round(log.now * 10) / 10;
+  if (last.isSilence) return { type: 'silent', output: output() };
+  if (last.isAnswer) await until(() => fault() !== undefined, SETTLE_SECONDS, signal);
+  if (last.reply && last.isAnswer && !fault())
+    return { type: 'answered', reply: last.reply, seconds };
+  return { type: (fault() ?? 'exit') === 'exit' ? 'crashed' : 'killed', output: output() };
+}

@@ -1,0 +1,65 @@
+import { type Probe, secondsToTrip } from '../kube/probe.ts';
+import type { Diagnosis, RestartFigures } from './result.ts';
+import type { Pod } from './stage/pod.ts';
+import type { Stage } from './stage/stage.ts';
+import type { Supervised } from './stage/supervised.ts';
+import { until } from './waiting.ts';
+
+/** A probe that takes longer than this to trip is seen to fail once, and the rest is arithmetic. */
+const LONGEST_WAIT_SECONDS = 15;
+
+type Noticed = Pick<RestartFigures, 'unreadyAfterSeconds' | 'restartedAfterSeconds'>;
+
+/** Stops a pod's processes where they are. The kernel goes on accepting connections for them. */
+export async function freeze(
+  stage: Stage,
+  pod: Pod,
+): Promise<{ noticed: Noticed; diagnoses: Diagnosis[] }> {
+  const { log, signal } = stage.settings;
+  for (const { running } of pod.containers) await running?.freeze();
+  log.note('frozen', `${pod.name} is frozen`, pod.name);
+  const frozenAt = log.now;
+
+  async function secondsUntil(
+    key: 'readiness' | 'liveness',
+    hasActed: (each: Supervised) => boolean,
+  ): Promise<number | undefined> {
+    const times = await Promise.all(
+      pod.containers.map(async (supervised) => {
+        const probe: Probe | undefined = supervised.container[key];
+        if (!probe?.timing || (await supervised.ask(probe))) return Infinity;
+        const { latest } = secondsToTrip(probe.timing);
+        if (
+          latest <= LONGEST_WAIT_SECONDS &&
+          (await until(() => hasActed(supervised), latest + 2, signal))
+        )
+          return Math.round((log.now - frozenAt) * 10) / 10;
+        log.notes.add(
+          `The ${key} probe was seen to fail, and its time was worked out from its settings.`,
+        );
+        return latest;
+      }),
+    );
+    return [Math.min(...times)].find(Number.isFinite);
+  }
+
+  const [unreadyAfterSeconds, restartedAfterSeconds] = await Promise.all([
+    secondsUntil('readiness', ({ isReady }) => !isReady),
+    secondsUntil('liveness', ({ lastFault }) => lastFault === 'liveness'),
+  ]);
+  const hasProbes = pod.containers.some(
+    ({ container }) => container.liveness ?? container.readiness,
+  );
+  const diagnosis = {
+    message: `The frozen process stays ready and is never restarted: ${hasProbes ? 'its probes pass without its answering' : 'it has no probes'}.`,
+    rule: 'zombie-blind-probes',
+    fix: 'probe it with httpGet, so that it has to answer',
+  };
+  if (unreadyAfterSeconds !== undefined && restartedAfterSeconds === undefined)
+    log.notes.add('A frozen pod gets no new connections, but no liveness probe restarts it.');
+  const isNoticed = (unreadyAfterSeconds ?? restartedAfterSeconds) !== undefined;
+  return {
+    noticed: { unreadyAfterSeconds, restartedAfterSeconds },
+    diagnoses: isNoticed ? [] : [diagnosis],
+  };
+}

@@ -1,0 +1,143 @@
+import { connect } from 'node:net';
+import { connect as connectTls } from 'node:tls';
+import { formatSelector, readSelector } from '../kube/selector.ts';
+import type { ClusterAddress } from '../load/cluster/kubectl.ts';
+import { complaintIn, runProgram } from '../load/program.ts';
+import { Field } from '../source/field.ts';
+import { InputError } from '../source/problem.ts';
+import { SourceFile } from '../source/source-file.ts';
+import { DEPLOY_LOAD, type Load, verdictOfRollout } from './deploy.ts';
+import { diagnoseDeploy } from './diagnose-deploy.ts';
+import type { Log } from './log.ts';
+import { noGoodReply, type Verdict } from './outcome.ts';
+import { PodWatch } from './pod-watch.ts';
+import { judge } from './traffic/judge.ts';
+import { Line } from './traffic/line.ts';
+import { type Destination, LONGEST_PAUSE_SECONDS, Traffic } from './traffic/traffic.ts';
+import { pause, until } from './waiting.ts';
+
+const LONGEST_ROLLOUT_SECONDS = 900;
+const POLL_SECONDS = 0.5;
+
+export interface LiveTarget extends ClusterAddress {
+  readonly url: URL;
+  /** KIND/NAME */
+  readonly workload: string;
+  readonly namespace: string | undefined;
+  readonly cwd: string;
+  readonly confirm: (question: string) => Promise<boolean>;
+  readonly signal: AbortSignal;
+}
+
+/**
+ * Restarts a workload of a real cluster, under traffic to its URL.
+ * @throws InputError
+ */
+export async function drillLive(
+  target: LiveTarget,
+  { request, concurrency, rate }: Load,
+  log: Log,
+): Promise<Verdict> {
+  const { workload, url, signal } = target;
+  const context = target.context ?? (await kubectl(target, ['config', 'current-context'])).trim();
+  // Named on each call, so that it cannot change between the question and the deed.
+  const ask = (...args: string[]) => kubectl({ ...target, context }, args);
+  const object = fieldOf(await ask('get', '--output=json', '--', workload));
+  const selector = readSelector(object.get('spec', 'selector'));
+  if (!selector || !object.get('spec', 'template').isSet)
+    throw new InputError(`${workload} is not a Deployment, StatefulSet or DaemonSet.`);
+  const title = `${object.get('kind').text()} ${object.get('metadata', 'namespace').text()}/${object.get('metadata', 'name').text()}`;
+  if (
+    !(await target.confirm(
+      `Restart every pod of ${title} in the context ${context}, while sending traffic to ${url.origin}?`,
+    ))
+  )
+    throw new InputError('Nothing was restarted.');
+
+  const pods = new PodWatch(
+    () =>
+      ask('get', 'pods', '--output=json', `--selector=${formatSelector(selector)}`).then(fieldOf),
+    log,
+  );
+  const traffic = new Traffic(
+    request,
+    directlyTo(url, log),
+    { rate: rate ?? DEPLOY_LOAD.rate, isUneven: true },
+    log,
+  );
+  const first = await traffic.tryOnce();
+  await pods.look();
+  log.begin('rolling');
+  if (first.type !== 'ok') return noGoodReply(first, request, log);
+  const old = pods.uids;
+  try {
+    traffic.setClients(concurrency ?? DEPLOY_LOAD.concurrency);
+    await pause(LONGEST_PAUSE_SECONDS, signal);
+    signal.throwIfAborted();
+    await ask('rollout', 'restart', '--', workload);
+    const isRolled = async () => {
+      await Promise.all([pods.look(), pause(POLL_SECONDS, signal)]);
+      return (
+        pods.uids.every((uid) => !old.includes(uid)) &&
+        /successfully rolled out|roll ?out complete|update complete/.test(
+          await ask('rollout', 'status', '--watch=false', '--', workload),
+        )
+      );
+    };
+    if (!(await until(isRolled, LONGEST_ROLLOUT_SECONDS, signal)))
+      throw new InputError(
+        `The rollout of ${title} had not finished after ${LONGEST_ROLLOUT_SECONDS / 60} minutes. It goes on in the cluster.`,
+      );
+    await pause(LONGEST_PAUSE_SECONDS, signal);
+    await traffic.stop();
+  } finally {
+    traffic.abandon();
+  }
+  log.notes.add(
+    'From outside it cannot be told which pod a request went to, so the causes are those that the client saw.',
+  );
+  const diagnoses = diagnoseDeploy(log, {
+    wasKilled: false,
+    ignoredSignal: false,
+    preStopSeconds: 5,
+    hasReadiness: true,
+  });
+  return { ...verdictOfRollout(title, log), diagnoses };
+}
+
+async function kubectl(
+  { context, kubeconfig, namespace, cwd }: LiveTarget,
+  args: readonly string[],
+): Promise<string> {
+  const flags = Object.entries({ context, kubeconfig, namespace }).flatMap(([name, value]) =>
+    value === undefined ? [] : `--${name}=${value}`,
+  );
+  const outcome = await runProgram('kubectl', [...flags, ...args], { cwd });
+  if (outcome.type === 'done') return outcome.output;
+  throw new InputError(
+    outcome.type === 'missing'
+      ? 'kubectl is needed for --cluster, and is not on PATH.'
+      : `kubectl ${args[0]} failed: ${complaintIn(outcome.reason)}.`,
+  );
+}
+
+function fieldOf(json: string): Field {
+  return new Field(JSON.parse(json), { locate: () => ({ file: new SourceFile('<cluster>', '') }) });
+}
+
+function directlyTo(url: URL, log: Log): Destination<undefined> {
+  const isSecure = url.protocol === 'https:';
+  const address = {
+    host: url.hostname.replaceAll(/^\[|\]$/g, ''),
+    port: Number(url.port || (isSecure ? 443 : 80)),
+  };
+  const servername = /[a-z]$/i.test(url.hostname) ? url.hostname : undefined;
+  return {
+    dial: () => ({
+      target: undefined,
+      line: new Line(isSecure ? connectTls({ ...address, servername }) : connect(address), 0),
+    }),
+    onSilentClose: () => log.silentCloses++,
+    judge: (attempt) => judge(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry }),
+  };
+}

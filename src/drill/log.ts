@@ -1,0 +1,107 @@
+import { append, compareText, groupBy } from '../source/collections.ts';
+import type { Lane, LaneState } from '../simulate/result.ts';
+import type { DrillEvent, DrillProgress, Loss, LossCause, Requests } from './result.ts';
+
+export type Reply =
+  | { readonly type: 'ok' | 'shed'; readonly milliseconds: number }
+  | {
+      readonly type: 'lost';
+      readonly cause: LossCause;
+      readonly detail: string;
+      readonly pod?: string | undefined;
+    };
+
+/** Losses of one cause and pod that come this close together are one event. */
+const BURST_SECONDS = 0.5;
+
+/** All that happens in a drill, on one clock. */
+export class Log {
+  readonly events: DrillEvent[] = [];
+  readonly replies: Reply[] = [];
+  readonly notes = new Set<string>();
+  activity = 'starting';
+  restarts = 0;
+  silentCloses = 0;
+  readonly #spans = new Map<string, { state: LaneState; fromSeconds: number }[]>();
+  readonly #bursts = new Map<string, { at: number; count: number; index: number }>();
+  readonly #counts = { sent: 0, ok: 0, shed: 0, lost: 0 };
+  #zero = performance.now();
+
+  /** Seconds since the drill proper began. */
+  get now(): number {
+    return Math.round(performance.now() - this.#zero) / 1000;
+  }
+
+  /** Setting the stage is over. Each pod starts its lane in the state that it has reached. */
+  begin(activity: string): void {
+    this.#zero = performance.now();
+    this.activity = activity;
+    this.events.length = 0;
+    for (const [pod, spans] of this.#spans)
+      this.#spans.set(
+        pod,
+        spans.slice(-1).map(({ state }) => ({ state, fromSeconds: 0 })),
+      );
+  }
+
+  note(type: DrillEvent['type'], message: string, pod?: string): void {
+    this.events.push({ atSeconds: this.now, type, message, ...(pod !== undefined && { pod }) });
+  }
+
+  enter(pod: string, state: LaneState): void {
+    if (this.#spans.get(pod)?.at(-1)?.state !== state)
+      append(this.#spans, pod, { state, fromSeconds: this.now });
+  }
+
+  add(reply: Reply): void {
+    this.replies.push(reply);
+    this.#counts.sent++;
+    this.#counts[reply.type]++;
+    if (reply.type !== 'lost') return;
+    const { cause, pod } = reply;
+    const earlier = this.#bursts.get(`${pod} ${cause}`);
+    const burst =
+      earlier && this.now - earlier.at < BURST_SECONDS
+        ? earlier
+        : { at: this.now, count: 0, index: this.events.length };
+    this.#bursts.set(`${pod} ${cause}`, burst);
+    const message = `${++burst.count} lost: ${CAUSE_WORDS[cause]}`;
+    this.events[burst.index] = {
+      atSeconds: burst.at,
+      type: 'lost',
+      message,
+      ...(pod !== undefined && { pod }),
+    };
+  }
+
+  get requests(): Requests {
+    return { ...this.#counts };
+  }
+
+  get losses(): Loss[] {
+    const lost = this.replies.filter((reply) => reply.type === 'lost');
+    return [...groupBy(lost, ({ cause }) => cause)]
+      .map(([cause, alike]) => ({ cause, count: alike.length, example: alike[0]?.detail ?? '' }))
+      .toSorted((a, b) => b.count - a.count || compareText(a.cause, b.cause));
+  }
+
+  get timeline(): Lane[] {
+    return [...this.#spans].map(([name, spans]) => ({ name, spans: [...spans] }));
+  }
+
+  get progress(): DrillProgress {
+    return { ...this.#counts, seconds: this.now, activity: this.activity };
+  }
+}
+
+export const CAUSE_WORDS: Readonly<Record<LossCause, string>> = {
+  'refused-before-removal': 'refused before endpoint removal',
+  'cut-in-flight': 'cut in flight',
+  'reset-on-reuse': 'reset on reuse',
+  'sent-before-ready': 'sent before ready',
+  'killed-at-deadline': 'killed at the deadline',
+  restarted: 'sent to a container that was restarted',
+  'no-endpoint': 'refused with no pod ready',
+  'timed-out': 'timed out',
+  'bad-status': 'answered with an error',
+};

@@ -1,0 +1,145 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
+import type { InputOptions } from '../check/options.ts';
+import { InputError } from '../source/problem.ts';
+import type { DrillProgress, DrillResult } from './result.ts';
+import type { EngineName } from './runners/engine.ts';
+import type { RequestPlan } from './traffic/client.ts';
+
+export interface DrillOptions extends Pick<
+  InputOptions,
+  | 'cwd'
+  | 'config'
+  | 'namespace'
+  | 'values'
+  | 'set'
+  | 'releaseName'
+  | 'stdin'
+  | 'context'
+  | 'kubeconfig'
+> {
+  readonly drill: DrillResult['drill'];
+  /** The service, which must listen on the port in PORT. One of `command`, `image` and `cluster` is needed. */
+  readonly command?: readonly string[];
+  readonly image?: string;
+  /** Default: Docker if it answers, else Podman. */
+  readonly engine?: EngineName;
+  /** For a deploy: restart the real workload, with traffic to `url`. */
+  readonly cluster?: boolean;
+  readonly url?: string;
+  /** Is asked before a cluster is touched. Default: the answer is no. */
+  readonly confirm?: (question: string) => Promise<boolean>;
+
+  /** Files, a chart or an overlay with the workload. Default: Kubernetes' own defaults. */
+  readonly manifest?: string | readonly string[];
+  /** KIND/NAME. It can be left out if there is only one. */
+  readonly workload?: string;
+  readonly replicas?: number;
+  /** The manifest's port that takes the traffic. Default: its Service's target. */
+  readonly port?: number;
+  /** For a command. Default: "SIGTERM". */
+  readonly stopSignal?: string;
+  /** What a command inherits. Default: the process's environment. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+
+  /** How long a pod still gets new connections after it is deleted or unready. Default: 1. */
+  readonly lagSeconds?: number;
+  /** Each way. Default: 2. */
+  readonly latencyMs?: number;
+  /** How long a pod may take to start. Default: 30, or what its probes allow. */
+  readonly startSeconds?: number;
+
+  /** Default: "GET", or "POST" with a body. */
+  readonly method?: string;
+  /** Default: "/". */
+  readonly path?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string | Uint8Array;
+  /** Clients at once. Default: 16; for a peak, the most, 512. */
+  readonly concurrency?: number;
+  /** Requests a second. Default: about 120; for a peak, at most 2000. */
+  readonly rate?: number;
+  /** After this a request is lost. Default: 30. */
+  readonly timeoutSeconds?: number;
+
+  /** Ends the drill, and all that it has started. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: DrillProgress) => void;
+}
+
+/** So that a slip cannot turn a drill into an attack, or fill the machine with processes. */
+const BOUNDS = {
+  replicas: [1, 20],
+  port: [1, 65_535],
+  lagSeconds: [0, 120],
+  latencyMs: [0, 1000],
+  startSeconds: [1, 3600],
+  concurrency: [1, 2000],
+  rate: [1, 10_000],
+  timeoutSeconds: [0.1, 600],
+} as const;
+
+/** @throws InputError */
+export function assertUsable(options: DrillOptions): void {
+  const { command = [], image, cluster, url, drill, workload } = options;
+  const given: Readonly<Record<string, unknown>> = { ...options };
+  for (const [name, [least, most]] of Object.entries(BOUNDS)) {
+    const value = given[name] ?? least;
+    if (typeof value !== 'number' || !(value >= least && value <= most))
+      throw new InputError(`${name.replace(/Seconds|Ms/, '')} must be from ${least} to ${most}.`);
+  }
+  if ([command.length > 0, image !== undefined, cluster === true].filter(Boolean).length !== 1)
+    throw new InputError(
+      'Say what to drill, in one way: a command after --, --image, or --cluster.',
+    );
+  if (cluster && (drill !== 'deploy' || url === undefined || workload === undefined))
+    throw new InputError('--cluster is for `drill deploy`, and needs --url and --workload.');
+  if (!cluster && (url ?? options.context ?? options.kubeconfig) !== undefined)
+    throw new InputError(
+      '--url, --context and --kubeconfig are for --cluster, which was not given.',
+    );
+  if (url !== undefined && !(URL.canParse(url) && /^https?:/.test(url)))
+    throw new InputError(`"${url}" is not an http or https URL.`);
+  if (!cluster && workload !== undefined && [options.manifest ?? []].flat().length === 0)
+    throw new InputError('--workload needs --manifest, to find it in.');
+  if (!cluster && process.platform === 'win32')
+    throw new InputError('Windows has no stop signal to send. Run the drill in WSL.');
+}
+
+/** @throws InputError */
+export function requestOf({
+  method,
+  path,
+  headers = {},
+  body,
+  timeoutSeconds = 30,
+  url,
+}: DrillOptions): RequestPlan {
+  const address = url === undefined ? undefined : new URL(url);
+  const plan = {
+    method: (method ?? (body === undefined ? 'GET' : 'POST')).toUpperCase(),
+    path: path ?? (address ? `${address.pathname}${address.search}` : '/'),
+    headers: {
+      Host: address?.host ?? 'localhost',
+      'User-Agent': 'seatrial',
+      ...(body !== undefined && { 'Content-Length': String(Buffer.byteLength(body)) }),
+      ...headers,
+    },
+    body,
+    timeoutSeconds,
+  };
+  if (!/^[A-Z]+$/.test(plan.method) || plan.method === 'CONNECT')
+    throw new InputError(`"${plan.method}" is not a method that can be drilled.`);
+  if (!/^\/[!-~]*$/.test(plan.path))
+    throw new InputError(
+      `The path "${plan.path}" must start with /, and have spaces and other such characters encoded.`,
+    );
+  for (const [name, value] of Object.entries(headers)) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    } catch {
+      throw new InputError(`The header "${name}" is not valid.`);
+    }
+  }
+  return plan;
+}

@@ -1,0 +1,61 @@
+import type { Field } from '../source/field.ts';
+import type { Log } from './log.ts';
+
+/** Draws the lanes of a workload's real pods. */
+export class PodWatch {
+  readonly #states = new Map<string, string>();
+  readonly #names = new Map<string, string>();
+
+  constructor(
+    private readonly list: () => Promise<Field>,
+    private readonly log: Log,
+  ) {}
+
+  /** Of those that exist. A StatefulSet's new pod has the name of its old one, so names would not do. */
+  get uids(): string[] {
+    return [...this.#states.keys()];
+  }
+
+  async look(): Promise<void> {
+    const pods = (await this.list())
+      .get('items')
+      .items()
+      .filter((pod) => !/^(Succeeded|Failed)$/.test(pod.get('status', 'phase').text() ?? ''));
+    const seen = new Map(pods.map((pod) => [pod.get('metadata', 'uid').text() ?? '', pod]));
+    for (const uid of this.uids.filter((each) => !seen.has(each))) {
+      this.#change(uid, 'gone');
+      this.#states.delete(uid);
+    }
+    for (const [uid, pod] of seen) {
+      const isReady = pod
+        .get('status', 'conditions')
+        .items()
+        .some((each) => each.get('type').value === 'Ready' && each.get('status').value === 'True');
+      this.#names.set(uid, pod.get('metadata', 'name').text() ?? uid);
+      this.#change(
+        uid,
+        pod.get('metadata', 'deletionTimestamp').isSet
+          ? 'terminating'
+          : isReady
+            ? 'ready'
+            : 'starting',
+      );
+    }
+  }
+
+  #change(uid: string, state: keyof typeof CHANGES): void {
+    const name = this.#names.get(uid) ?? uid;
+    if (this.#states.get(uid) === state) return;
+    const [type, words] = CHANGES[state];
+    this.#states.set(uid, state);
+    this.log.enter(name, state);
+    this.log.note(type, `${name} ${words}`, name);
+  }
+}
+
+const CHANGES = {
+  starting: ['started', 'starts'],
+  ready: ['ready', 'is ready'],
+  terminating: ['deleted', 'is deleted'],
+  gone: ['exited', 'is gone'],
+} as const;

@@ -1,0 +1,111 @@
+import { secondsAllowedToStart } from '../kube/probe.ts';
+import { withColdHome } from './cold-home.ts';
+import { type ColdStart, watchColdStart } from './cold-start.ts';
+import type { Load } from './deploy.ts';
+import { freeze } from './freeze.ts';
+import { noGoodReply, type Verdict } from './outcome.ts';
+import type { Diagnosis } from './result.ts';
+import type { Pod } from './stage/pod.ts';
+import { lastLinesOf, type Stage } from './stage/stage.ts';
+import { until } from './waiting.ts';
+
+/** Starts one pod as after a reboot long after its image was built, and then freezes it. */
+export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> {
+  const { blueprint, log, signal } = stage.settings;
+  const { title } = blueprint;
+  return withColdHome(async (conditions) => {
+    log.begin('starting cold');
+    const pod = await stage.addPod(`${blueprint.name}-1`, conditions);
+    const allowedSeconds = secondsAllowed(pod);
+    const start = await watchColdStart(stage, pod, request);
+    if (start.type !== 'answered') {
+      const diagnosis = diagnose(start, allowedSeconds);
+      if (start.type !== 'silent') await assertStartsAtAll(stage, pod);
+      return {
+        outcome: 'fails',
+        summary: `${title} ${FAILURES[start.type]}.`,
+        diagnoses: [diagnosis],
+        restart: { allowedSeconds },
+      };
+    }
+
+    const { reply, seconds: startSeconds } = start;
+    if (reply.type !== 'ok') return noGoodReply(reply, request, log);
+    log.add(reply);
+    if (!(await until(() => pod.isReady, stage.patienceSeconds, signal)))
+      throw await stage.neverStarted(pod);
+    const lead = `${title} starts cold in ${startSeconds} s`;
+    if (!blueprint.pod) {
+      log.notes.add('It was not frozen, since without a manifest there are no probes to notice.');
+      return { outcome: 'survives', summary: `${lead}.`, diagnoses: [], restart: { startSeconds } };
+    }
+    log.activity = 'frozen';
+    const { noticed, diagnoses } = await freeze(stage, pod);
+    const after = noticed.restartedAfterSeconds ?? noticed.unreadyAfterSeconds;
+    const summary =
+      after === undefined
+        ? `${lead}, but nothing notices when it hangs.`
+        : `${lead}, and a hang is noticed in ${after} s.`;
+    return {
+      outcome: diagnoses.length > 0 ? 'fails' : 'survives',
+      summary,
+      diagnoses,
+      restart: { startSeconds, allowedSeconds, ...noticed },
+    };
+  });
+}
+
+const FAILURES = {
+  silent: 'accepts connections and never answers',
+  killed: 'is killed by its probes before it has started',
+  crashed: 'does not survive a cold start',
+};
+
+function secondsAllowed({ containers }: Pod): number | undefined {
+  const timings = containers.flatMap(
+    ({ container }) => (container.startup ?? container.liveness)?.timing ?? [],
+  );
+  return timings.length > 0 ? Math.min(...timings.map(secondsAllowedToStart)) : undefined;
+}
+
+/** What does not start in kind surroundings either has not failed a drill; it cannot be drilled. */
+async function assertStartsAtAll(stage: Stage, cold: Pod): Promise<void> {
+  const { log, blueprint } = stage.settings;
+  log.activity = 'starting again, with a home folder and all the time it needs';
+  await cold.destroy();
+  log.enter(cold.name, 'gone');
+  await stage.set([`${blueprint.name}-warm`]);
+}
+
+function diagnose(
+  { type, output }: Exclude<ColdStart, { type: 'answered' }>,
+  allowedSeconds: number | undefined,
+): Diagnosis {
+  const shown = output === '' ? {} : { output: lastLinesOf(output) };
+  if (type === 'silent')
+    return {
+      message: 'Its port was open, and no reply came.',
+      ...shown,
+      rule: 'zombie-blind-probes',
+      fix: 'find what it waits for, and probe it with httpGet so that Kubernetes notices',
+    };
+  if (type === 'killed')
+    return {
+      message: `Its probes are sure to allow only ${allowedSeconds} s, and it takes longer.`,
+      rule: 'slow-start-killed',
+      fix: 'add a startupProbe that allows several times as long as it needs',
+    };
+  if (/npm (ERR!|error)[^]*(EACCES|EROFS|cache folder)|_update-notifier/.test(output))
+    return {
+      message:
+        "npm's weekly update check was due, could not write to its cache, and took the server down.",
+      ...shown,
+      rule: 'npm-update-notifier',
+      fix: 'set NPM_CONFIG_UPDATE_NOTIFIER=false, or start node without npm',
+    };
+  return {
+    message: 'It starts with a writable home folder, and not without one.',
+    ...shown,
+    fix: 'mount an emptyDir where it writes, or stop it from writing there',
+  };
+}

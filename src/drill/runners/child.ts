@@ -1,0 +1,102 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { reasonOf } from '../../source/problem.ts';
+import { within } from '../waiting.ts';
+
+const KEPT_CHARACTERS = 4000;
+
+export interface ChildOptions {
+  readonly cwd: string;
+  readonly env?: NodeJS.ProcessEnv;
+  /** What to run if this process dies first. By default, the child's process group is killed. */
+  readonly cleanUp?: readonly string[];
+}
+
+/** A program in a process group of its own, which cannot outlive this process however that ends. */
+export class Child {
+  readonly exited: Promise<string>;
+  output = '';
+  hasExited = false;
+  readonly #process: ChildProcess;
+
+  constructor(
+    [program = '', ...args]: readonly string[],
+    { cwd, env, cleanUp = [] }: ChildOptions,
+  ) {
+    const child = (this.#process = spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    }));
+    for (const stream of [child.stdout, child.stderr]) {
+      stream
+        .setEncoding('utf8')
+        .on(
+          'data',
+          (text: string) => (this.output = `${this.output}${text}`.slice(-KEPT_CHARACTERS)),
+        );
+    }
+    const guard = child.pid === undefined ? undefined : guardOf(child.pid, cleanUp, env);
+    const closed = new Promise((resolve) => child.on('close', resolve));
+    this.exited = new Promise<string>((resolve) => {
+      child.on('exit', (code, signal) => resolve(signal ?? `code ${code}`));
+      child.on('error', (error) =>
+        resolve(`an error, since ${program} cannot be run: ${reasonOf(error)}`),
+      );
+    }).then(async (ending) => {
+      // As when PID 1 of a container exits, whatever it has left goes too.
+      this.signalGroup('SIGKILL');
+      this.hasExited = true;
+      guard?.kill('SIGKILL');
+      await within(0.2, closed);
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      return ending;
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#process.pid;
+  }
+
+  signalGroup(signal: NodeJS.Signals): void {
+    if (this.pid !== undefined && !this.hasExited) signalProcess(-this.pid, signal);
+  }
+}
+
+/** It waits for the pipe from this process to close, which nothing can prevent. */
+function guardOf(
+  group: number,
+  cleanUp: readonly string[],
+  env: NodeJS.ProcessEnv | undefined,
+): ChildProcess {
+  const script = 'read -r _; kill -s KILL -- "-$1"; shift; exec "$@"';
+  return spawn('/bin/sh', ['-c', script, 'seatrial-guard', String(group), ...cleanUp], {
+    env,
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  }).on('error', () => undefined);
+}
+
+/** One that has already ended needs no signal. */
+export function signalProcess(pid: number, signal: string): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It is gone.
+  }
+}
+
+/** Runs a command to its end, or until the signal is aborted. Gives whether it succeeded. */
+export async function succeeds(
+  command: readonly string[],
+  options: ChildOptions,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (signal.aborted) return false;
+  const child = new Child(command, options);
+  const kill = () => child.signalGroup('SIGKILL');
+  signal.addEventListener('abort', kill);
+  const ending = await child.exited;
+  signal.removeEventListener('abort', kill);
+  return ending === 'code 0';
+}

@@ -1,0 +1,54 @@
+import { runProgram } from '../../load/program.ts';
+import type { Blueprint } from '../blueprint.ts';
+import type { Isolation } from './isolation.ts';
+import { hasReadOnlyRoot, userOf } from './variables.ts';
+
+const READ_ONLY_HERE =
+  'mount --bind "$PWD" "$PWD" && mount -o remount,bind,ro "$PWD" && cd "$PWD" && exec "$@"';
+const CAN_START = 'test -r "$PWD" && test -x "$(command -v "$1")"';
+
+/** What to put before a command so that it runs as the manifest's user, and can write no more than that user could. */
+export async function confinementOf(
+  blueprint: Blueprint,
+  program: string,
+  isolation: Isolation | undefined,
+  cwd: string,
+): Promise<{ prefix: string[]; notes: string[] }> {
+  const works = async ([first = '', ...rest]: readonly string[]) =>
+    (await runProgram(first, rest, { cwd })).type === 'done';
+  const isRoot = process.getuid?.() === 0;
+  const notes: string[] = [];
+
+  const readOnly = ['sh', '-c', READ_ONLY_HERE, 'sh'];
+  const wantsReadOnly = hasReadOnlyRoot(blueprint.container);
+  const isReadOnly =
+    wantsReadOnly &&
+    isolation?.ownsMounts === true &&
+    (await works([...isolation.prefix, ...readOnly, 'true']));
+  if (wantsReadOnly)
+    notes.push(
+      isReadOnly
+        ? 'The working folder stood for the read-only root.'
+        : 'The working folder could not be made read-only.',
+    );
+
+  const user = userOf(blueprint.container, blueprint);
+  const asUser = user &&
+    user.uid !== 0 && ['setpriv', `--reuid=${user.uid}`, `--regid=${user.gid}`, '--clear-groups'];
+  const canSwitch =
+    isRoot && asUser && (await works([...asUser, 'sh', '-c', CAN_START, 'sh', program]));
+  if (asUser && !canSwitch)
+    notes.push(
+      `It ran as you, not as user ${user.uid}, which ${isRoot ? 'cannot read the command or its folder' : 'needs root'}.`,
+    );
+  // Root writes anywhere unless it gives that up.
+  const withoutOverride = ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'];
+  const identity = canSwitch
+    ? asUser
+    : isRoot && (await works([...withoutOverride, 'true']))
+      ? withoutOverride
+      : [];
+  if (isRoot && identity.length === 0)
+    notes.push('It ran as root, which can write to any home folder.');
+  return { prefix: [...(isReadOnly ? readOnly : []), ...identity], notes };
+}

@@ -1,0 +1,59 @@
+import { complaintIn, runProgram } from '../../load/program.ts';
+import { childOf, isMapping } from '../../source/field.ts';
+import { InputError } from '../../source/problem.ts';
+
+export const ENGINES = ['docker', 'podman'] as const;
+export type EngineName = (typeof ENGINES)[number];
+
+/** Docker or Podman, through its own command. */
+export class Engine {
+  private constructor(
+    readonly name: EngineName,
+    readonly cwd: string,
+  ) {}
+
+  /** @throws InputError */
+  static async find(wanted: EngineName | undefined, cwd: string): Promise<Engine> {
+    const faults: string[] = [];
+    for (const name of wanted ? [wanted] : ENGINES) {
+      const outcome = await runProgram(name, ['ps', '--quiet'], { cwd });
+      if (outcome.type === 'done') return new Engine(name, cwd);
+      faults.push(
+        outcome.type === 'missing'
+          ? `${name} is not on PATH`
+          : `${name} says: ${complaintIn(outcome.reason)}`,
+      );
+    }
+    throw new InputError(
+      `--image needs Docker or Podman: ${faults.join('; ')}. A command after -- needs neither.`,
+    );
+  }
+
+  /** Nothing if it fails. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    const outcome = await runProgram(this.name, args, { cwd: this.cwd });
+    return outcome.type === 'done' ? outcome.output : undefined;
+  }
+
+  /**
+   * Pulls the image if it is not here, so that the time of that is no part of any pod's start.
+   * @throws InputError
+   */
+  async inspect(image: string): Promise<{ stopSignal: string; ports: number[] }> {
+    const inspect = () =>
+      image.startsWith('-')
+        ? undefined
+        : this.ask('image', 'inspect', '--format={{json .Config}}', image);
+    const text = (await inspect()) ?? (await this.ask('pull', '--', image).then(inspect));
+    if (text === undefined)
+      throw new InputError(`${this.name} has no image ${image}, and cannot pull it.`);
+    const config: unknown = JSON.parse(text);
+    const [signal, exposed] = [childOf(config, 'StopSignal'), childOf(config, 'ExposedPorts')];
+    return {
+      stopSignal: typeof signal === 'string' && signal ? signal : 'SIGTERM',
+      ports: Object.keys(isMapping(exposed) ? exposed : {}).map((port) =>
+        Number.parseInt(port, 10),
+      ),
+    };
+  }
+}

@@ -1,0 +1,44 @@
+import { imageNamed } from '../../image/bases.ts';
+import { overlay } from '../../image/overlay.ts';
+import { isKnown } from '../../image/text.ts';
+import type { Container } from '../../kube/container.ts';
+import type { Blueprint } from '../blueprint.ts';
+
+/** By this, libraries tell that they are in Kubernetes. It leads to a port where nothing listens. */
+const IN_KUBERNETES = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: '1' };
+
+/** What the manifest gives a container, as far as it can be known without a cluster. */
+export function settingsOf(container: Container, { pod, findConfigMap }: Blueprint) {
+  const empty = imageNamed({ value: 'scratch', at: container.field });
+  const {
+    environment,
+    entrypoint = [],
+    command = [],
+  } = pod ? overlay(empty, container, pod, findConfigMap) : empty;
+  const entries = environment.entries().map(([name, { value }]) => [name, value] as const);
+  return {
+    variables: {
+      ...IN_KUBERNETES,
+      ...Object.fromEntries(entries.filter(([, value]) => isKnown(value))),
+    },
+    /** Those that come from a Secret, the pod's own fields, or a ConfigMap that is not in the input. */
+    unknown: entries.filter(([, value]) => !isKnown(value)).map(([name]) => name),
+    command: entrypoint.map(({ value }) => value),
+    args: command.map(({ value }) => value),
+  };
+}
+
+/** The user and group that the manifest runs a container as. */
+export function userOf(
+  { field }: Container,
+  { pod }: Blueprint,
+): { uid: number; gid: number } | undefined {
+  const setting = (key: string) =>
+    field.get('securityContext', key).count() ?? pod?.spec.get('securityContext', key).count();
+  const uid = setting('runAsUser');
+  return uid === undefined ? undefined : { uid, gid: setting('runAsGroup') ?? uid };
+}
+
+export function hasReadOnlyRoot({ field }: Container): boolean {
+  return field.get('securityContext', 'readOnlyRootFilesystem').value === true;
+}

@@ -1,0 +1,48 @@
+import type { Reply } from '../log.ts';
+import type { LossCause } from '../result.ts';
+import type { Attempt } from './client.ts';
+
+/** A close that comes this soon after a request has arrived was already on its way. */
+const CROSSING_MS = 2;
+
+/** What is known of the pod that a request went to. */
+export interface Circumstances {
+  readonly pod?: string | undefined;
+  /** A cause that explains any failure, such as its having been killed. */
+  readonly cause?: LossCause | undefined;
+  /** A 503 or 429 is the service's own choice under load, not a sign of its stopping. */
+  readonly mayShed: boolean;
+}
+
+export function judge(attempt: Attempt<unknown>, { pod, cause, mayShed }: Circumstances): Reply {
+  const { milliseconds } = attempt;
+  if ('error' in attempt)
+    return {
+      type: 'lost',
+      pod,
+      detail: attempt.timedOut ? 'no answer' : attempt.error,
+      cause: cause ?? causeOf(attempt),
+    };
+  const { status } = attempt;
+  if (status >= 200 && status < 400) return { type: 'ok', milliseconds };
+  if (mayShed && (status === 503 || status === 429)) return { type: 'shed', milliseconds };
+  return {
+    type: 'lost',
+    pod,
+    detail: `status ${status}`,
+    cause: cause === 'restarted' || cause === 'sent-before-ready' ? cause : 'bad-status',
+  };
+}
+
+function causeOf({
+  route,
+  timedOut,
+  isReused,
+  wasAnswering,
+}: Extract<Attempt<unknown>, { error: string }>): LossCause {
+  if (!route) return 'no-endpoint';
+  if (timedOut) return 'timed-out';
+  const { wasAccepted, endedAt = Infinity, deliveredAt } = route.line;
+  const wasNeverRead = !wasAnswering && (!wasAccepted || endedAt < deliveredAt + CROSSING_MS);
+  return wasNeverRead ? (isReused ? 'reset-on-reuse' : 'refused-before-removal') : 'cut-in-flight';
+}

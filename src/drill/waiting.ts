@@ -1,0 +1,41 @@
+import { setTimeout } from 'node:timers/promises';
+
+const POLL_SECONDS = 0.025;
+
+/** Ends early, and without an error, if the signal is aborted. */
+export async function pause(seconds: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(Math.min(seconds * 1000, 2 ** 31 - 1), undefined, { signal }).catch(
+    () => undefined,
+  );
+}
+
+/**
+ * @returns Whether it came true in time.
+ * @throws If the signal is aborted.
+ */
+export async function until(
+  isTrue: () => boolean | Promise<boolean>,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const end = performance.now() + seconds * 1000;
+  while (!(await isTrue())) {
+    signal.throwIfAborted();
+    if (performance.now() > end) return false;
+    await pause(POLL_SECONDS, signal);
+  }
+  return true;
+}
+
+/** @returns Whether it settled in time. */
+export async function within(seconds: number, work: Promise<unknown>): Promise<boolean> {
+  const timer = new AbortController();
+  try {
+    return await Promise.race([
+      work.then(() => true),
+      pause(seconds, timer.signal).then(() => false),
+    ]);
+  } finally {
+    timer.abort();
+  }
+}

@@ -1,0 +1,119 @@
+import { stripVTControlCharacters } from 'node:util';
+import { CAUSE_WORDS } from '../drill/log.ts';
+import type {
+  Diagnosis,
+  DrillEvent,
+  DrillResult,
+  PeakFigures,
+  RestartFigures,
+} from '../drill/result.ts';
+import { paragraphs, printable, type Terminal } from './terminal.ts';
+import { drillTimelineLines } from './text/drill-timeline.ts';
+
+const MOST_EVENTS = 30;
+
+/** The verdict, the timeline and its events, the figures, and then each diagnosis with its rule and fix. */
+export function formatDrill(result: DrillResult, terminal: Terminal): string {
+  const { outcome, drill, summary, losses, enough, peak, restart } = result;
+  const section = (title: string, lines: readonly string[]) =>
+    lines.length > 0 ? [terminal.paint('bold', title), ...lines] : [];
+  const bullets = (texts: readonly string[]) =>
+    texts.flatMap((text) => terminal.wrap(text, '  - ', '    '));
+  return paragraphs([
+    [
+      `${terminal.paint('bold', terminal.paint(outcome === 'survives' ? 'green' : 'red', outcome))}  ${drill}`,
+      ...terminal.wrap(summary).map((line) => terminal.paint('bold', line)),
+    ],
+    drillTimelineLines(result, terminal),
+    section('Events', eventLines(result.events, terminal)),
+    section('Load', peak ? loadLines(peak) : []),
+    section(
+      'Lost',
+      losses.map(({ count, cause, example }) =>
+        printable(`${String(count).padStart(7)}  ${CAUSE_WORDS[cause]} (${example})`),
+      ),
+    ),
+    section(
+      'Measured',
+      bullets([
+        ...(enough ? [describeEnough(enough)] : []),
+        ...(restart ? describeRestart(restart) : []),
+      ]),
+    ),
+    ...result.diagnoses.map((diagnosis) => diagnosisLines(diagnosis, terminal)),
+    section('Notes', bullets(result.notes)).map((line) => terminal.paint('dim', line)),
+  ]);
+}
+
+function eventLines(events: readonly DrillEvent[], terminal: Terminal): string[] {
+  const lines = events.slice(0, MOST_EVENTS).map(({ atSeconds, type, message }) => {
+    const line = `${atSeconds.toFixed(1).padStart(7)} s  ${printable(message)}`;
+    return /^(lost|killed|probe-failed)$/.test(type) ? terminal.paint('red', line) : line;
+  });
+  return events.length > MOST_EVENTS
+    ? [...lines, `  and ${events.length - MOST_EVENTS} more; --format json has them all`]
+    : lines;
+}
+
+function loadLines({ steps, recoverySeconds }: PeakFigures): string[] {
+  const row = (cells: readonly (string | number)[]) =>
+    cells.map((cell) => String(cell).padStart(10)).join('');
+  return [
+    row(['clients', 'good/s', 'median ms', 'p99 ms', 'shed', 'lost', 'restarts']),
+    ...steps.map(({ clients, rate, medianMs, p99Ms, shed, lost, restarts }) =>
+      row([clients, rate, medianMs, p99Ms, shed, lost, restarts]),
+    ),
+    recoverySeconds === undefined
+      ? '  It did not recover.'
+      : `  It was well ${recoverySeconds} s after the load had gone.`,
+  ];
+}
+
+function describeEnough({
+  preStopSeconds,
+  graceSeconds,
+}: NonNullable<DrillResult['enough']>): string {
+  const hook =
+    preStopSeconds === 0
+      ? 'It needs no preStop sleep'
+      : `A preStop sleep of ${preStopSeconds} s covers the lag`;
+  return graceSeconds === undefined
+    ? `${hook}. No grace period was seen to be enough, since it never exited by itself.`
+    : `${hook}, and a grace period of ${graceSeconds} s is enough.`;
+}
+
+function describeRestart({
+  startSeconds,
+  allowedSeconds,
+  unreadyAfterSeconds,
+  restartedAfterSeconds,
+}: RestartFigures): string[] {
+  return [
+    startSeconds !== undefined &&
+      `It answered after ${startSeconds} s${allowedSeconds === undefined ? '' : `, of the ${allowedSeconds} s that its probes allow`}.`,
+    unreadyAfterSeconds !== undefined &&
+      `Frozen, it stopped getting new connections after ${unreadyAfterSeconds} s.`,
+    restartedAfterSeconds !== undefined &&
+      `Frozen, it failed its liveness probe after ${restartedAfterSeconds} s.`,
+  ].filter((line) => line !== false);
+}
+
+function diagnosisLines({ message, output, rule, fix }: Diagnosis, terminal: Terminal): string[] {
+  return [
+    ...terminal.wrap(message).map((line) => terminal.paint('bold', line)),
+    ...outputLines(output ?? '', terminal),
+    ...(rule === undefined ? [] : [`  rule: ${rule}`]),
+    ...terminal.wrap(fix, '  fix: ', '       '),
+  ];
+}
+
+/** What a service printed, as text and nothing more. */
+export function outputLines(output: string, terminal: Terminal): string[] {
+  return output === ''
+    ? []
+    : output
+        .split('\n')
+        .map((line) =>
+          `${terminal.paint('dim', '  │')} ${printable(stripVTControlCharacters(line))}`.trimEnd(),
+        );
+}
