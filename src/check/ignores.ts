@@ -20,7 +20,8 @@ interface Annotation {
 
 /** Decides which of a unit's findings the user has accepted. */
 export class Ignores {
-  readonly #annotations = new Map<KubeObject, Annotation[]>();
+  /** By the object's field, since a workload that was rolled up from pods holds a copy of one. */
+  readonly #annotations = new Map<Field, Annotation[]>();
 
   constructor(
     private readonly inventory: Inventory,
@@ -29,7 +30,7 @@ export class Ignores {
   ) {
     for (const object of inventory.objects) {
       const annotations = annotationsOn(object);
-      if (annotations.length > 0) this.#annotations.set(object, annotations);
+      if (annotations.length > 0) this.#annotations.set(object.field, annotations);
     }
   }
 
@@ -53,7 +54,7 @@ export class Ignores {
         resolve(this.cwd, name),
       );
     const reasonOn = (object: KubeObject) =>
-      this.#annotations.get(object)?.find(({ rules }) => rules.includes(rule.id))?.reason ??
+      this.#annotations.get(object.field)?.find(({ rules }) => rules.includes(rule.id))?.reason ??
       this.fromSettings.find(
         (ignore) =>
           (ignore.rule ?? rule.id) === rule.id &&

@@ -34,6 +34,7 @@ export function judge(rules: readonly Rule[], context: RuleContext, levels: Leve
   for (const rule of rules) {
     const level = levels.byRule[rule.id];
     if (level === 'off' || !(level ? [level] : rule.severities).some(isWanted)) continue;
+    if (rule.needs?.some((resource) => inventory.unread.includes(resource))) continue;
     for (const report of rule.check(context)) {
       const { causes = [], workloads = inventory.workloadsOf(report.object) } = report;
       const severity = level ?? provenSeverity(report, inventory);

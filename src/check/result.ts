@@ -75,7 +75,7 @@ export type Verdict = 'clear' | 'at-risk' | 'fails';
 
 export interface WorkloadResult extends ObjectReference {
   readonly unit: string;
-  /** Such as "nodes" and "image". */
+  /** Such as "nodes", "image", and the resources that a cluster did not list. */
   readonly unseen: readonly string[];
   readonly verdicts: Readonly<Record<Operation, Verdict>>;
 }

@@ -58,7 +58,11 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   const inventory = new Inventory(unit, gathered.fleetFor(unit));
   if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
   try {
-    const { assumptions, ...outcome } = perform(inventory, gathered, options);
+    const { assumptions, ...outcome } = doubted(
+      perform(inventory, gathered, options),
+      inventory,
+      options,
+    );
     const others = leftOut.map(({ name }) => ({
       reason: 'Variants of one another that lack the workload',
       subject: name,
@@ -76,6 +80,19 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
     if (!(error instanceof InputError) || !problem) throw error;
     throw new InputError(`${problem.message} Without it: ${error.message}`, problem.location);
   }
+}
+
+/** With the budgets unread, a drain that nothing held up shows nothing. */
+function doubted(outcome: Outcome, inventory: Inventory, { operation }: SimulateOptions): Outcome {
+  const evicts = operation === 'drain' || operation === 'upgrade';
+  if (
+    !evicts ||
+    outcome.outcome === 'blocked' ||
+    !inventory.unread.includes('poddisruptionbudgets')
+  )
+    return outcome;
+  const summary = `${outcome.summary} The budgets could not be read, and one may block it.`;
+  return { ...outcome, certain: false, summary };
 }
 
 /** An unset shell variable gives an empty argument, which must not come to mean every node. */
@@ -96,7 +113,7 @@ function nothingToSimulate([problem]: readonly Problem[]): InputError {
 
 function perform(
   inventory: Inventory,
-  { targetVersion }: Gathered,
+  { kubeVersion, targetVersion }: Gathered,
   options: SimulateOptions,
 ): Outcome {
   const { operation, node = [] } = options;
@@ -109,7 +126,7 @@ function perform(
   const choice = { ...options, nodes: [node].flat() };
   if (operation === 'drain') return simulateDrain(scene, choice);
   if (operation === 'restart') return simulateRestart(scene, choice);
-  return simulateUpgrade(scene, { ...options, targetVersion });
+  return simulateUpgrade(scene, { ...options, kubeVersion, targetVersion });
 }
 
 /** Pods that run on real nodes are on none of those that a description implies. */

@@ -2,7 +2,7 @@ import type { Images } from '../inventory/images.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Workload } from '../kube/workload.ts';
 import type { Operation } from '../rules/rule.ts';
-import { getOrCreate } from '../source/collections.ts';
+import { getOrCreate, unique } from '../source/collections.ts';
 import { referenceTo } from './findings.ts';
 import type { Judgement } from './judge.ts';
 import type { Verdict, WorkloadResult } from './result.ts';
@@ -36,10 +36,11 @@ export function verdictsOf(
       }
     }
   }
+  const ofAll = unique([...(inventory.fleet ? [] : ['nodes']), ...inventory.unread]);
   return inventory.workloads.map((workload) => ({
     ...referenceTo(workload.object),
     unit: inventory.unit.name,
-    unseen: [...(inventory.fleet ? [] : ['nodes']), ...(images.isSeen(workload) ? [] : ['image'])],
+    unseen: [...ofAll, ...(images.isSeen(workload) ? [] : ['image'])],
     verdicts: byWorkload.get(workload) ?? allClear(),
   }));
 }

@@ -7,6 +7,7 @@ import { poolsIn } from '../kube/pool-objects.ts';
 import type { Selector } from '../kube/selector.ts';
 import { isPassing, readTolerations, repels, tolerates, type Toleration } from '../kube/taint.ts';
 import { groupBy } from '../source/collections.ts';
+import { headerAmong } from './snapshot.ts';
 
 export interface NodePool {
   /** Empty for real nodes that belong to no pool that we know of. */
@@ -100,12 +101,20 @@ function realFleet(
     nodes,
     pools: [...running, ...empty],
     isReal: true,
-    isWhole: !hasPodsElsewhere(objects, nodes),
+    isWhole: !hasPodsElsewhere(objects, nodes) && !isPartlyRead(objects),
     mayGainKinds:
       running.some(growsUndescribed) ||
       descriptions.some(({ isOpenEnded }) => isOpenEnded) ||
       nodes.some(({ labels }) => labels.get('eks.amazonaws.com/compute-type') === 'fargate'),
   };
+}
+
+/** The pods of other namespaces can satisfy an affinity, and Karpenter's pools can make any node. */
+function isPartlyRead(objects: readonly KubeObject[]): boolean {
+  const header = headerAmong(objects);
+  return (
+    header !== undefined && (header.namespace !== undefined || header.unseen.includes('nodepools'))
+  );
 }
 
 function hasPodsElsewhere(objects: readonly KubeObject[], nodes: readonly Node[]): boolean {

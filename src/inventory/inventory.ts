@@ -13,6 +13,7 @@ import type { Field } from '../source/field.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type Fleet } from './fleet.ts';
+import { headerAmong } from './snapshot.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -32,6 +33,8 @@ export class Inventory {
   readonly services: readonly Service[];
   readonly budgets: readonly Budget[];
   readonly autoscalers: readonly Autoscaler[];
+  /** The resources, such as "services", that a reading of a cluster could not list. */
+  readonly unread: readonly string[];
   readonly capacity = new Capacity(this);
 
   readonly #byIdentity = new Map<unknown, KubeObject>();
@@ -55,6 +58,7 @@ export class Inventory {
     this.objects = [...this.#byIdentity.values()];
     this.#byType = groupBy(this.objects, typeOf);
 
+    this.unread = headerAmong(this.ofType('Snapshot.seatrial.dev'))?.unseen ?? [];
     this.workloads = findWorkloads(this.objects, (...key) => this.find(...key));
     this.services = this.ofType('Service').map(readService);
     this.budgets = this.ofType('PodDisruptionBudget').map(readBudget);

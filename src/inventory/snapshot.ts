@@ -44,6 +44,8 @@ export interface SnapshotHeader {
   readonly kubeVersion: KubeVersion | undefined;
   /** Nothing if they could not be listed. */
   readonly apiGroups: readonly string[] | undefined;
+  /** The only one that was read, if they were not all. */
+  readonly namespace: string | undefined;
   /** Resources that could not be read, such as "nodes". */
   readonly unseen: readonly string[];
 }
@@ -64,6 +66,7 @@ export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | un
     object,
     kubeVersion: parseKubeVersion(spec.get('kubeVersion').text() ?? ''),
     apiGroups: spec.get('apiGroups').isSet ? spec.get('apiGroups').texts() : undefined,
+    namespace: spec.get('namespace').text() || undefined,
     unseen: spec
       .get('unseen')
       .items()
@@ -87,10 +90,8 @@ const BLIND_SPOTS: readonly (readonly [RegExp, string])[] = [
   [/^configmaps$/, 'the settings of servers such as nginx and php-fpm'],
 ];
 
-export function gapsOfSnapshot({ object }: SnapshotHeader): Gap[] {
-  const spec = object.field.get('spec');
-  const gaps = spec.get('unseen').items().map(gapOf);
-  const namespace = spec.get('namespace').text();
+export function gapsOfSnapshot({ object, namespace }: SnapshotHeader): Gap[] {
+  const gaps = object.field.get('spec', 'unseen').items().map(gapOf);
   if (!namespace) return gaps;
   const reason = 'Other namespaces, whose pods also take room and whose budgets also block drains';
   return [...gaps, { reason, subject: `all but ${namespace}` }];

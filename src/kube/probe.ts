@@ -1,4 +1,5 @@
 import type { Field } from '../source/field.ts';
+import { REDACTED } from '../source/placeholder.ts';
 
 export type ProbeHandler =
   | { readonly type: 'http'; readonly port: number | undefined; readonly path: string }
@@ -79,5 +80,7 @@ export function askTheSame(a: Probe, b: Probe): boolean {
   if (!a.handler || !b.handler) return false;
   if (a.handler.type !== 'exec' && a.handler.port === undefined) return false;
   const headersOf = (probe: Probe) => probe.field.get('httpGet', 'httpHeaders').value ?? [];
-  return JSON.stringify([a.handler, headersOf(a)]) === JSON.stringify([b.handler, headersOf(b)]);
+  const question = JSON.stringify([a.handler, headersOf(a)]);
+  // Two values that a snapshot left out need not have been equal.
+  return !question.includes(REDACTED) && question === JSON.stringify([b.handler, headersOf(b)]);
 }

@@ -79,5 +79,7 @@ export interface Rule {
    */
   readonly example: string;
   readonly fix: { readonly safety?: FixSafety; readonly note: string };
+  /** It concludes from what is not among these resources, so it is silent on a cluster that did not list them. */
+  readonly needs?: readonly string[];
   check(context: RuleContext): Iterable<Report>;
 }

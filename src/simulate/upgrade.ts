@@ -1,6 +1,5 @@
+import { apiUsesIn, releasesStoring } from '../inventory/api-uses.ts';
 import type { Fleet, NodePool } from '../inventory/fleet.ts';
-import { appliedVersionOf } from '../inventory/snapshot.ts';
-import { isRemoved, lifeOf } from '../kube/api-versions.ts';
 import { DEPRECATED_NODE_KEYS } from '../kube/node-labels.ts';
 import { POOL_LABELS, type Provider } from '../kube/node-pool.ts';
 import { formatKubeVersion, type KubeVersion } from '../kube/version.ts';
@@ -23,6 +22,7 @@ export interface UpgradeChoice {
   readonly provider?: Provider | undefined;
   /** By default, every pool, one after another. */
   readonly pool?: string | undefined;
+  readonly kubeVersion: KubeVersion;
   readonly targetVersion: KubeVersion;
 }
 
@@ -45,7 +45,7 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
     },
   });
 
-  const unserved = removedApisIn(scene, targetVersion);
+  const unserved = removedApisIn(scene, choice);
   const version = formatKubeVersion(targetVersion);
   const stops =
     procedure.failure !== undefined && rolls.some(({ timeouts }) => timeouts.length > 0);
@@ -118,15 +118,28 @@ function unmountable(world: World, target: KubeVersion): Blocker[] {
   });
 }
 
-function removedApisIn({ inventory }: Scene, target: KubeVersion): Trouble[] {
-  return inventory.objects.flatMap((object) => {
-    const { kind, name, namespace } = object;
-    const apiVersion = appliedVersionOf(object)?.apiVersion ?? object.apiVersion;
-    const life = lifeOf({ apiVersion, kind });
-    if (!life || !isRemoved(life, target)) return [];
-    const reason = `cannot be applied afterwards: ${formatKubeVersion(target)} does not serve it as ${apiVersion}`;
-    return { workload: `${kind}/${name}`, namespace, reason };
-  });
+function removedApisIn(
+  { inventory }: Scene,
+  { kubeVersion, targetVersion }: UpgradeChoice,
+): Trouble[] {
+  const version = formatKubeVersion(targetVersion);
+  const applied = [...apiUsesIn(inventory, kubeVersion)]
+    .filter(({ life }) => life.removed <= targetVersion)
+    .map(({ object, life }) => ({
+      object,
+      reason: `cannot be applied afterwards: ${version} does not serve it as ${life.apiVersion}`,
+    }));
+  const releases = [...releasesStoring(inventory, ({ removed }) => removed <= targetVersion)].map(
+    ({ object, stored }) => ({
+      object,
+      reason: `cannot be upgraded afterwards: it has stored ${stored}, which ${version} does not serve`,
+    }),
+  );
+  return [...applied, ...releases].map(({ object: { kind, name, namespace }, reason }) => ({
+    workload: `${kind}/${name}`,
+    namespace,
+    reason,
+  }));
 }
 
 /** The new nodes are given the labels of the old, but of the deprecated ones only the kubelet's own are sure. */

@@ -5,3 +5,6 @@ const PLACEHOLDER =
 export function isPlaceholder(value: unknown): boolean {
   return typeof value === 'string' && PLACEHOLDER.test(value);
 }
+
+/** What a snapshot has in place of a secret. It reads as a placeholder, so that nothing is concluded from it. */
+export const REDACTED = '${redacted}';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { REDACTED, withoutCredentials } from './credentials.ts';
+import { REDACTED } from '../../source/placeholder.ts';
+import { withoutCredentials } from './credentials.ts';
 
 const script = (text: string) => ['sh', '-c', text];
 

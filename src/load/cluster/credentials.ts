@@ -1,5 +1,4 @@
-/** It reads as a placeholder, so that nothing is concluded from it. */
-export const REDACTED = '${redacted}';
+import { REDACTED } from '../../source/placeholder.ts';
 
 const CREDENTIAL_NAME =
   /pass(word|wd|phrase)|(pass|pwd|pw|auth|authorization|key|dsn|sig|signature|cookie|salt)$|secret|token|credential|(api|access|private|license)[-_.]?key|connection[-_.]?string|webhook[-_.]?url/i;

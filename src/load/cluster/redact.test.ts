@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { REDACTED } from './credentials.ts';
+import { REDACTED } from '../../source/placeholder.ts';
 import { redacted } from './redact.ts';
 
 const container = (fields: object) => ({ spec: { containers: [fields] } });

@@ -13,7 +13,8 @@ const MEANINGS: Readonly<Record<string, string>> = {
 export function unseenLines({ workloads, unseen }: CheckResult, terminal: Terminal): string[] {
   const ofWorkloads = [
     ...groupBy(
-      workloads.flatMap((each) => each.unseen),
+      // The gaps tell of a cluster's unread resources.
+      workloads.flatMap((each) => each.unseen).filter((what) => what in MEANINGS),
       (what) => what,
     ),
   ].map(

@@ -27,6 +27,7 @@ export const budgetSelectsNothing: Rule = {
   fix: {
     note: 'Once the budget selects the pods it starts to restrain drains, so check its limit too.',
   },
+  needs: ['pods'],
 
   *check({ inventory }) {
     for (const budget of inventory.budgets) {

@@ -19,6 +19,7 @@ export const noBudget: Rule = {
     safety: 'unsafe',
     note: 'Drains then wait for this workload, and hang if its pods cannot become ready elsewhere.',
   },
+  needs: ['poddisruptionbudgets'],
 
   *check({ inventory }) {
     const protectedWorkloads = new Set(

@@ -34,6 +34,7 @@ export const autoscalerTargetMissing: Rule = {
     safety: 'safe',
     note: 'Correcting the spelling makes the autoscaler do what it was written to do.',
   },
+  needs: ['deployments', 'statefulsets', 'rollouts'],
 
   *check({ inventory }) {
     const known = inventory.autoscalers.filter(({ target }) => target.isKnown);

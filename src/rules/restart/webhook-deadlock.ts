@@ -31,6 +31,7 @@ export const webhookDeadlock: Rule = {
   fix: {
     note: 'Pods in the namespaces that are left out are no longer checked or changed by the webhook.',
   },
+  needs: ['namespaces'],
 
   *check({ inventory }) {
     for (const webhook of inventory.ofType(...WEBHOOK_TYPES).flatMap(readWebhooks)) {

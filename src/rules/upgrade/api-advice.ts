@@ -1,6 +1,14 @@
+import type { ApiUse } from '../../inventory/api-uses.ts';
 import { type ApiLife, successorOf } from '../../kube/api-versions.ts';
 import { formatKubeVersion } from '../../kube/version.ts';
-import type { RuleContext } from '../rule.ts';
+import { type Mark, mark, type RuleContext } from '../rule.ts';
+
+/** The line that shows which version is in use. */
+export function versionMark({ object, life, lastApplied }: ApiUse, label: string): Mark {
+  return lastApplied
+    ? mark(lastApplied, `last applied as ${life.apiVersion}, ${label}`)
+    : mark(object.field.get('apiVersion'), label);
+}
 
 /** How to get off an API version, and whether the cluster in use can take the new one yet. */
 export function adviceFor(life: ApiLife, { kubeVersion, targetVersion }: RuleContext): string {

@@ -1,8 +1,8 @@
+import { apiUsesIn, type EndingLife, releasesStoring } from '../../inventory/api-uses.ts';
 import { formatKubeVersion } from '../../kube/version.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { adviceFor } from './api-advice.ts';
-import { apiUsesIn, type EndingLife, releasesStoring } from './api-uses.ts';
+import { adviceFor, versionMark } from './api-advice.ts';
 
 export const deprecatedApi: Rule = {
   id: 'deprecated-api',
@@ -32,13 +32,14 @@ export const deprecatedApi: Rule = {
         help: 'upgrade the release with a corrected chart before the cluster gets there',
       };
     }
-    for (const { object, life, markWith } of apiUsesIn(context)) {
+    for (const use of apiUsesIn(inventory, context.kubeVersion)) {
+      const { object, life } = use;
       if (!isOnItsWayOut(life)) continue;
       yield {
         severity: 'warning',
         object,
         message: `${nameOf(object)} cannot be applied as ${life.apiVersion} from Kubernetes ${formatKubeVersion(life.removed)} on.`,
-        marks: [markWith(`deprecated since ${formatKubeVersion(life.deprecated)}`)],
+        marks: [versionMark(use, `deprecated since ${formatKubeVersion(life.deprecated)}`)],
         help: adviceFor(life, context),
       };
     }

@@ -1,8 +1,8 @@
+import { apiUsesIn, releasesStoring } from '../../inventory/api-uses.ts';
 import { formatKubeVersion } from '../../kube/version.ts';
 import { mark, type Rule } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { adviceFor } from './api-advice.ts';
-import { apiUsesIn, releasesStoring } from './api-uses.ts';
+import { adviceFor, versionMark } from './api-advice.ts';
 
 export const removedApi: Rule = {
   id: 'removed-api',
@@ -34,13 +34,14 @@ export const removedApi: Rule = {
         help: 'upgrade the release with a corrected chart before the cluster; afterwards it takes the mapkubeapis plugin',
       };
     }
-    for (const { object, life, markWith } of apiUsesIn(context)) {
+    for (const use of apiUsesIn(inventory, context.kubeVersion)) {
+      const { object, life } = use;
       if (life.removed > targetVersion) continue;
       yield {
         severity: 'error',
         object,
         message: `${nameOf(object)} cannot be applied to Kubernetes ${target}, which no longer serves it as ${life.apiVersion}.`,
-        marks: [markWith(`removed in ${formatKubeVersion(life.removed)}`)],
+        marks: [versionMark(use, `removed in ${formatKubeVersion(life.removed)}`)],
         help: adviceFor(life, context),
       };
     }

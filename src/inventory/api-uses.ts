@@ -1,11 +1,10 @@
-import type { Inventory } from '../../inventory/inventory.ts';
-import { appliedVersionOf, STORED_RELEASE_TYPE } from '../../inventory/snapshot.ts';
-import { type ApiLife, lifeOf, successorOf } from '../../kube/api-versions.ts';
-import { controllerOf, type KubeObject } from '../../kube/object.ts';
-import type { KubeVersion } from '../../kube/version.ts';
-import type { Field } from '../../source/field.ts';
-import { list } from '../../source/words.ts';
-import { type Mark, mark, type RuleContext } from '../rule.ts';
+import { type ApiLife, lifeOf, successorOf } from '../kube/api-versions.ts';
+import { controllerOf, type KubeObject } from '../kube/object.ts';
+import type { KubeVersion } from '../kube/version.ts';
+import type { Field } from '../source/field.ts';
+import { list } from '../source/words.ts';
+import type { Inventory } from './inventory.ts';
+import { appliedVersionOf, STORED_RELEASE_TYPE } from './snapshot.ts';
 
 /** That of an API version whose removal is past or planned. */
 export interface EndingLife extends ApiLife {
@@ -13,25 +12,21 @@ export interface EndingLife extends ApiLife {
   readonly removed: KubeVersion;
 }
 
-interface ApiUse {
+export interface ApiUse {
   readonly object: KubeObject;
   readonly life: EndingLife;
-  /** Marks the line that shows the version. */
-  readonly markWith: (label: string) => Mark;
+  /** The annotation that shows the version, where the object's own `apiVersion` does not. */
+  readonly lastApplied: Field | undefined;
 }
 
 /** The objects that someone applies in an API version which comes to an end. */
-export function* apiUsesIn({ inventory, kubeVersion }: RuleContext): Iterable<ApiUse> {
+export function* apiUsesIn(inventory: Inventory, kubeVersion: KubeVersion): Iterable<ApiUse> {
   for (const object of inventory.objects) {
     const applied = appliedVersionOf(object);
     const life = endingLifeOf(applied?.apiVersion ?? object.apiVersion, object.kind);
     if (!life || (!applied && object.isLive && mayOnlyBeReadAs(object, life, kubeVersion)))
       continue;
-    const markWith = (label: string) =>
-      applied
-        ? mark(applied.at, `last applied as ${applied.apiVersion}, ${label}`)
-        : mark(object.field.get('apiVersion'), label);
-    yield { object, life, markWith };
+    yield { object, life, lastApplied: applied?.at };
   }
 }
 
