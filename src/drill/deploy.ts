@@ -2,15 +2,15 @@ import { nextSizes } from '../kube/rolling-update.ts';
 import { rolloutLimits } from '../kube/rollout.ts';
 import { count } from '../source/words.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
+import { enoughFor } from './enough.ts';
 import type { Log } from './log.ts';
 import { noGoodReply, requestsLost, type Verdict } from './outcome.ts';
-import type { DrillResult } from './result.ts';
 import type { Pod } from './stage/pod.ts';
 import { proxyTo } from './stage/proxy.ts';
 import type { Stage } from './stage/stage.ts';
 import type { RequestPlan } from './traffic/client.ts';
 import { LONGEST_PAUSE_SECONDS, Traffic } from './traffic/traffic.ts';
-import { pause, until } from './waiting.ts';
+import { pause, unlessAborted, until } from './waiting.ts';
 
 export interface Load {
   readonly request: RequestPlan;
@@ -19,6 +19,8 @@ export interface Load {
 }
 
 export const DEPLOY_LOAD = { concurrency: 16, rate: 120 };
+/** Unless a rate is given, more clients send more, so that their pauses stay short. */
+const LEAST_RATE_PER_CLIENT = 4;
 
 /** Replaces every pod by the workload's own strategy, under traffic. */
 export async function drillDeploy(
@@ -29,23 +31,27 @@ export async function drillDeploy(
   const old = await stage.set(
     Array.from({ length: blueprint.replicas }, (_, at) => `old-${at + 1}`),
   );
+  const clients = concurrency ?? DEPLOY_LOAD.concurrency;
   const traffic = new Traffic(
     request,
     proxyTo(stage, false),
-    { rate: rate ?? DEPLOY_LOAD.rate, isUneven: true },
+    { rate: rate ?? Math.max(DEPLOY_LOAD.rate, clients * LEAST_RATE_PER_CLIENT), isUneven: true },
     log,
   );
-  const first = await traffic.tryOnce();
+  const first = await unlessAborted(traffic.tryOnce(), signal);
   log.begin('rolling');
   if (first.type !== 'ok') return noGoodReply(first, request, log);
   try {
-    traffic.setClients(concurrency ?? DEPLOY_LOAD.concurrency);
+    traffic.setClients(clients);
     await pause(LONGEST_PAUSE_SECONDS, signal);
+    if (log.requests.lost > 0)
+      log.notes.add(
+        `It lost ${requestsLost(log)} before the rollout began, so not every loss is the rollout's.`,
+      );
     await roll(stage, old);
     await until(() => old.every((pod) => !stage.endpoints.has(pod)), lagSeconds + 1, signal);
     await pause(LONGEST_PAUSE_SECONDS, signal);
-    signal.throwIfAborted();
-    await traffic.stop();
+    await unlessAborted(traffic.stop(), signal);
   } finally {
     traffic.abandon();
   }
@@ -54,10 +60,12 @@ export async function drillDeploy(
   const killed = old.filter(({ containers }) =>
     containers.some(({ stop }) => stop?.killedAt !== undefined),
   );
+  const wasInUseWhenKilled =
+    log.silentCloses > 0 || log.losses.some(({ cause }) => cause === 'killed-at-deadline');
   const diagnoses = diagnoseDeploy(log, {
     wasKilled: killed.length > 0,
     ignoredSignal:
-      killed.some(({ containers: [first] }) => first?.stop?.wasListening) && log.silentCloses > 0,
+      wasInUseWhenKilled && killed.some(({ containers: [main] }) => main?.stop?.wasListening),
     preStopSeconds: enough.preStopSeconds,
     hasReadiness: blueprint.container.readiness !== undefined,
   });
@@ -74,9 +82,11 @@ export function verdictOfRollout(title: string, log: Log): Pick<Verdict, 'outcom
       : requests.lost > 0
         ? `, and closed ${closes}`
         : `, but only by luck: it closed ${closes}`;
+  const shed =
+    requests.shed > 0 ? ` It turned away ${requests.shed} on purpose, with Retry-After.` : '';
   return {
     outcome: isClean ? 'survives' : 'fails',
-    summary: `${title} lost ${requestsLost(log)} in a rollout${caveat}.`,
+    summary: `${title} lost ${requestsLost(log)} in a rollout${caveat}.${shed}`,
   };
 }
 
@@ -117,25 +127,4 @@ async function roll(stage: Stage, old: readonly Pod[]): Promise<void> {
     const stuck = current.find(({ isAvailable }) => !isAvailable) ?? old[0];
     if (stuck) throw await stage.neverStarted(stuck);
   }
-}
-
-/** A server that accepted until its endpoint had gone needs no more delay than it had; one that did not, needs the rest of the lag. */
-function enoughFor(old: readonly Pod[], lagSeconds: number): NonNullable<DrillResult['enough']> {
-  const stops = old.flatMap(({ containers, refusedAt }) =>
-    containers.flatMap(({ stop }) => (stop ? { ...stop, refusedAt } : [])),
-  );
-  const most = (secondsOf: (stop: (typeof stops)[number]) => number) =>
-    Math.max(0, ...stops.map(secondsOf));
-  const preStop = most(({ beganAt, signalledAt = beganAt, refusedAt }) => {
-    if (refusedAt !== undefined) return Math.ceil(lagSeconds - (refusedAt - signalledAt)) + 1;
-    return Math.min(Math.round(signalledAt - beganAt), Math.ceil(lagSeconds) + 1);
-  });
-  const stopping = most(
-    ({ beganAt, signalledAt = beganAt, exitedAt = signalledAt }) => exitedAt - signalledAt,
-  );
-  const neverExits = stops.some(({ killedAt }) => killedAt !== undefined);
-  return {
-    preStopSeconds: preStop,
-    ...(!neverExits && { graceSeconds: preStop + Math.ceil(stopping) + 2 }),
-  };
 }

@@ -1,5 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { constants } from 'node:os';
 import type { InputOptions } from '../check/options.ts';
+import { signalName } from '../image/image.ts';
 import { InputError } from '../source/problem.ts';
 import type { DrillProgress, DrillResult } from './result.ts';
 import type { EngineName } from './runners/engine.ts';
@@ -80,13 +82,21 @@ const BOUNDS = {
 
 /** @throws InputError */
 export function assertUsable(options: DrillOptions): void {
-  const { command = [], image, cluster, url, drill, workload } = options;
+  const { command = [], image, cluster, url, drill, workload, stopSignal } = options;
   const given: Readonly<Record<string, unknown>> = { ...options };
   for (const [name, [least, most]] of Object.entries(BOUNDS)) {
     const value = given[name] ?? least;
     if (typeof value !== 'number' || !(value >= least && value <= most))
-      throw new InputError(`${name.replace(/Seconds|Ms/, '')} must be from ${least} to ${most}.`);
+      throw new InputError(
+        `${name.replace(/Seconds|Ms/, '').replace('start', 'start-timeout')} must be from ${least} to ${most}.`,
+      );
   }
+  for (const name of ['replicas', 'port', 'concurrency'] as const)
+    if (!Number.isInteger(options[name] ?? 1))
+      throw new InputError(`${name} must be a whole number.`);
+  if (stopSignal !== undefined && !(`SIG${signalName(stopSignal)}` in constants.signals))
+    throw new InputError(`"${stopSignal}" is not a signal. Write one such as SIGTERM or SIGQUIT.`);
+  if (command[0] === '') throw new InputError('The command after -- is empty.');
   if ([command.length > 0, image !== undefined, cluster === true].filter(Boolean).length !== 1)
     throw new InputError(
       'Say what to drill, in one way: a command after --, --image, or --cluster.',

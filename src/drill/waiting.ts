@@ -39,3 +39,20 @@ export async function within(seconds: number, work: Promise<unknown>): Promise<b
     timer.abort();
   }
 }
+
+/**
+ * For work that cannot be told to end, such as a request that a hung server holds.
+ * @throws If the signal is aborted first.
+ */
+export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const settled = new AbortController();
+  const aborted = new Promise<never>((_resolve, reject) => {
+    if (signal.aborted) reject(signal.reason);
+    signal.addEventListener('abort', () => reject(signal.reason), { signal: settled.signal });
+  });
+  try {
+    return await Promise.race([aborted, work]);
+  } finally {
+    settled.abort();
+  }
+}

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { runProgram } from '../../load/program.ts';
 
 /** How to make a command PID 1 on this machine. */
@@ -20,7 +20,9 @@ const WAYS = [
 
 /** Nothing where there are no PID namespaces, or this user may not make one. */
 export async function findIsolation(cwd: string): Promise<Isolation | undefined> {
-  for (const way of process.platform === 'linux' ? WAYS : []) {
+  // The signal goes to the child of unshare, which cannot be found on a kernel that lacks this file.
+  const showsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
+  for (const way of showsChildren ? WAYS : []) {
     const flags = [...way, ...AS_FIRST];
     if ((await runProgram('unshare', [...flags, 'true'], { cwd })).type !== 'done') continue;
     const ownsMounts = way.includes('--mount-proc');

@@ -1,11 +1,12 @@
 import { randomInt } from 'node:crypto';
-import { createServer } from 'node:net';
+import { createServer, type ListenOptions, type Server } from 'node:net';
 import { type Container, probesOf } from '../../kube/container.ts';
 import { unique } from '../../source/collections.ts';
 
 /** Below the ports that the system hands to outgoing connections, one of which could take it before the server does. */
 const RANGE = [20_000, 32_000] as const;
-const taken = new Set<number>();
+/** Each port that this process has handed out, with what tells other drills so. */
+const taken = new Map<number, Server | undefined>();
 
 /** Every port that some containers declare, or are probed or hooked on. */
 export function portsOf(containers: readonly Container[]): number[] {
@@ -24,22 +25,51 @@ export async function mapPorts(ports: readonly number[]): Promise<Map<number, nu
   const mapped = new Map<number, number>();
   for (const port of unique(ports)) {
     let candidate = randomInt(...RANGE);
-    while (taken.has(candidate) || !(await isFree(candidate))) candidate = randomInt(...RANGE);
-    taken.add(candidate);
+    while (!(await take(candidate))) candidate = randomInt(...RANGE);
     mapped.set(port, candidate);
   }
   return mapped;
 }
 
 export function releasePorts(mapped: ReadonlyMap<number, number>): void {
-  for (const port of mapped.values()) taken.delete(port);
+  for (const port of mapped.values()) release(port);
 }
 
-function isFree(port: number): Promise<boolean> {
+/**
+ * A port looks free until its server has started, and again once that has stopped, so a drill beside
+ * this one could choose it too. On Linux a socket that is named after it, and ends with us, says it is ours.
+ */
+async function take(port: number): Promise<boolean> {
+  if (taken.has(port)) return false;
+  taken.set(port, undefined);
+  const claim =
+    process.platform === 'linux'
+      ? await listen({ path: `\0seatrial-port-${port}` }).catch(() => undefined)
+      : undefined;
+  if (claim !== 'in use') {
+    taken.set(port, claim?.unref());
+    if (await isFree(port)) return true;
+  }
+  release(port);
+  return false;
+}
+
+function release(port: number): void {
+  taken.get(port)?.close();
+  taken.delete(port);
+}
+
+async function isFree(port: number): Promise<boolean> {
+  const server = await listen({ port, host: '127.0.0.1' });
+  return server !== 'in use' && new Promise((resolve) => server.close(() => resolve(true)));
+}
+
+function listen(address: ListenOptions): Promise<Server | 'in use'> {
   return new Promise((resolve, reject) => {
-    const server = createServer().on('error', (error: NodeJS.ErrnoException) =>
-      error.code === 'EADDRINUSE' ? resolve(false) : reject(error),
+    const server = createServer((socket) => socket.destroy());
+    server.on('error', (error: NodeJS.ErrnoException) =>
+      error.code === 'EADDRINUSE' ? resolve('in use') : reject(error),
     );
-    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+    server.listen(address, () => resolve(server));
   });
 }

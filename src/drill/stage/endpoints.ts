@@ -1,4 +1,6 @@
+import { setMaxListeners } from 'node:events';
 import type { Log } from '../log.ts';
+import { pause } from '../waiting.ts';
 import type { Pod } from './pod.ts';
 
 /** A new endpoint is never later than this, since its being late hides a missing readiness probe. */
@@ -9,15 +11,17 @@ export class Endpoints {
   readonly #ready = new Set<Pod>();
   /** Deleted and still serving. They are used only when no other is ready. */
   readonly #terminating = new Set<Pod>();
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #closed = new AbortController();
   readonly #turns = new Map<unknown, number>();
   /** Changes must arrive in their order, although adding is quicker than removing. */
-  readonly #lastDue = new Map<Pod, number>();
+  readonly #lastChange = new Map<Pod, Promise<void>>();
 
   constructor(
     private readonly lagSeconds: number,
     private readonly log: Log,
-  ) {}
+  ) {
+    setMaxListeners(0, this.#closed.signal);
+  }
 
   has(pod: Pod): boolean {
     return this.#ready.has(pod);
@@ -28,17 +32,16 @@ export class Endpoints {
     const isDeleted = pod.deletedAt !== undefined;
     const lag =
       isReady && !isDeleted ? Math.min(this.lagSeconds, LONGEST_ADDING_SECONDS) : this.lagSeconds;
-    const due = Math.max(performance.now() + lag * 1000, (this.#lastDue.get(pod) ?? 0) + 1);
-    this.#lastDue.set(pod, due);
-    const timer = setTimeout(() => {
-      this.#timers.delete(timer);
+    const { signal } = this.#closed;
+    const change = Promise.all([this.#lastChange.get(pod), pause(lag, signal)]).then(() => {
+      if (signal.aborted) return;
       this.#terminating.delete(pod);
       if (isReady && !isDeleted) this.#ready.add(pod);
       else if (this.#ready.delete(pod))
         this.log.note('endpoint-removed', `${name} gets no more new connections`, name);
       if (isReady && isDeleted) this.#terminating.add(pod);
-    }, due - performance.now());
-    this.#timers.add(timer);
+    });
+    this.#lastChange.set(pod, change);
   }
 
   /** In turn for each kind of client, not at random, so that every pod has some of each in every run. */
@@ -50,6 +53,6 @@ export class Endpoints {
   }
 
   close(): void {
-    for (const timer of this.#timers) clearTimeout(timer);
+    this.#closed.abort();
   }
 }

@@ -31,8 +31,12 @@ export function proxyTo(
     judge(attempt) {
       const pod = attempt.route?.target;
       const isStopping = pod?.deletedAt !== undefined;
-      const mayShed = !isStopping && (isOverloaded || ('status' in attempt && attempt.asksToRetry));
-      const reply = judge(attempt, { pod: pod?.name, mayShed, cause: pod && causeIn(pod) });
+      const cause = pod && causeIn(pod);
+      // A new pod that turns requests away before it has served one is not busy: it is not ready.
+      const asksToRetry =
+        'status' in attempt && attempt.asksToRetry && cause !== 'sent-before-ready';
+      const mayShed = !isStopping && (isOverloaded || asksToRetry);
+      const reply = judge(attempt, { pod: pod?.name, mayShed, cause });
       if (pod && reply.type === 'ok') pod.hasAnswered = true;
       if (pod && isStopping && reply.type === 'lost' && reply.cause === 'refused-before-removal')
         pod.refusedAt ??= log.now;

@@ -83,13 +83,12 @@ export class Stage {
     for (const name of names) pods.push(await this.addPod(name));
     for (const pod of pods) {
       const hasEnded = () => pod.containers.some(({ ending }) => ending !== undefined);
-      await until(
+      const isSettled = await until(
         async () => hasEnded() || (this.endpoints.has(pod) && (await pod.isListening())),
         this.patienceSeconds,
         this.settings.signal,
       );
-      if (hasEnded() || !pod.isReady || !(await pod.isListening()))
-        throw await this.neverStarted(pod);
+      if (!isSettled || hasEnded()) throw await this.neverStarted(pod);
     }
     this.#isBeingSet = false;
     return pods;

@@ -1,6 +1,7 @@
 import type { Container } from '../../kube/container.ts';
 import type { Probe } from '../../kube/probe.ts';
 import { terminationTimes } from '../../kube/termination.ts';
+import { reasonOf } from '../../source/problem.ts';
 import type { Log } from '../log.ts';
 import type { DrillEvent } from '../result.ts';
 import type { Running, Sandbox } from '../runners/runner.ts';
@@ -68,14 +69,15 @@ export class Supervised {
   /** @param turn What a sidecar waits for between its hook and its signal. */
   async terminate(turn?: Promise<unknown>): Promise<void> {
     this.#retired.abort();
-    await this.#starting;
+    await this.#starting.catch(() => undefined);
     if (this.running && this.ending === undefined)
       await (this.stop ? this.running.exited : this.#stop(this.running, turn));
   }
 
   async destroy(): Promise<void> {
     this.#retired.abort();
-    await this.#starting;
+    // Whoever started it has been told of a failure, and the rest must still be cleared away.
+    await this.#starting.catch(() => undefined);
     await this.running?.kill();
   }
 
@@ -122,7 +124,9 @@ export class Supervised {
     await pause(backOffSeconds(this.restarts++), signal);
     if (signal.aborted) return;
     this.#note('restarted', 'is restarted');
-    await this.start();
+    await this.start().catch((error: unknown) =>
+      this.#note('exited', `cannot be started again: ${reasonOf(error)}`),
+    );
   }
 
   async #stop(running: Running, turn?: Promise<unknown>): Promise<void> {

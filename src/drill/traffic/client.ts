@@ -61,7 +61,7 @@ export class Client<Target> {
   send(): Promise<Attempt<Target>> {
     const { method, path, headers, body, timeoutSeconds } = this.plan;
     const startedAt = performance.now();
-    const signal = AbortSignal.timeout(timeoutSeconds * 1000);
+    const signal = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
     const common = () => ({ route: this.#route, milliseconds: performance.now() - startedAt });
     this.#isIdle = false;
     return new Promise((resolve) => {
@@ -69,7 +69,7 @@ export class Client<Target> {
       const fail = (error: Error) =>
         resolve({
           ...common(),
-          error: response ? 'the reply was cut short' : (systemCodeOf(error) ?? error.message),
+          error: response ? 'a reply that was cut short' : (systemCodeOf(error) ?? error.message),
           isReused: sent.reusedSocket,
           wasAnswering: response !== undefined,
           timedOut: signal.aborted,
@@ -84,6 +84,11 @@ export class Client<Target> {
             asksToRetry: reply.headers['retry-after'] !== undefined,
           });
         });
+      });
+      // With no listener, Node drops an upgraded connection and reports nothing.
+      sent.on('upgrade', ({ statusCode = 0 }, socket) => {
+        socket.destroy();
+        resolve({ ...common(), status: statusCode, asksToRetry: false });
       });
       sent.on('error', fail).end(body);
     });

@@ -19,8 +19,10 @@ export interface Pace {
 
 /** Clients, of which every other keeps its connection alive. */
 export class Traffic<Target> {
-  readonly #running: { stop: AbortController; done: Promise<void>; client: Client<Target> }[] = [];
+  readonly #running: { stop: AbortController; done: Promise<void> }[] = [];
   readonly #leaving: Promise<void>[] = [];
+  /** Those that are leaving too. */
+  readonly #clients = new Set<Client<Target>>();
 
   constructor(
     private readonly plan: RequestPlan,
@@ -39,12 +41,18 @@ export class Traffic<Target> {
 
   /** Those that leave first finish their request. */
   setClients(count: number): void {
+    const longestPause = (2 * count) / this.pace.rate;
+    if (this.pace.isUneven && longestPause > LONGEST_PAUSE_SECONDS)
+      this.log.notes.add(
+        `To keep to the rate, clients paused for up to ${longestPause.toFixed(1)} s between requests.`,
+      );
     while (this.#running.length < count) {
       const [stop, client] = [
         new AbortController(),
         new Client(this.plan, this.destination, this.#running.length % 2 === 0),
       ];
-      this.#running.push({ stop, client, done: this.#run(client, stop.signal) });
+      this.#clients.add(client);
+      this.#running.push({ stop, done: this.#run(client, stop.signal) });
     }
     for (const { stop, done } of this.#running.splice(count)) {
       stop.abort();
@@ -57,9 +65,10 @@ export class Traffic<Target> {
     await Promise.all(this.#leaving.splice(0));
   }
 
-  /** Drops what is in flight. */
+  /** Drops what is in flight, which is then not counted. */
   abandon(): void {
-    for (const { client } of this.#running) client.close();
+    for (const client of this.#clients) client.close();
+    this.#clients.clear();
     this.setClients(0);
   }
 
@@ -67,6 +76,7 @@ export class Traffic<Target> {
     await pause(Math.random() * 0.1, signal);
     while (!signal.aborted) {
       const attempt = await client.send();
+      if (!this.#clients.has(client)) return;
       const reply = this.destination.judge(attempt);
       this.log.add(reply);
       const rest = this.#restSeconds(attempt.milliseconds / 1000);
@@ -76,18 +86,20 @@ export class Traffic<Target> {
       );
     }
     client.close();
+    this.#clients.delete(client);
   }
 
   #restSeconds(busySeconds: number): number {
     const { rate, isUneven } = this.pace;
     const mean = this.#running.length / rate;
-    if (!isUneven) return Math.max(0, mean - busySeconds);
-    // A long pause now and then leaves a connection idle, which is when closing it is a race.
-    const longShare = Math.min(0.15, mean);
-    const short = Math.max(0, mean - (longShare * LONGEST_PAUSE_SECONDS) / 2) / (1 - longShare);
-    return Math.min(
-      LONGEST_PAUSE_SECONDS,
-      Math.random() * (Math.random() < longShare ? LONGEST_PAUSE_SECONDS : 2 * short),
-    );
+    return isUneven ? unevenPause(mean) : Math.max(0, mean - busySeconds);
   }
+}
+
+/** A long pause now and then leaves a connection idle, which is when closing it is a race. */
+export function unevenPause(meanSeconds: number, random = Math.random): number {
+  const longShare = Math.min(0.15, meanSeconds);
+  const shortMean = (meanSeconds - (longShare * LONGEST_PAUSE_SECONDS) / 2) / (1 - longShare);
+  if (2 * meanSeconds > LONGEST_PAUSE_SECONDS) return random() * 2 * meanSeconds;
+  return random() * (random() < longShare ? LONGEST_PAUSE_SECONDS : 2 * shortMean);
 }
