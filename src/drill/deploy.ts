@@ -1,3 +1,4 @@
+import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { nextSizes } from '../kube/rolling-update.ts';
 import { rolloutLimits } from '../kube/rollout.ts';
 import { count } from '../source/words.ts';
@@ -21,6 +22,7 @@ export interface Load {
 export const DEPLOY_LOAD = { concurrency: 16, rate: 120 };
 /** Unless a rate is given, more clients send more, so that their pauses stay short. */
 const LEAST_RATE_PER_CLIENT = 4;
+const NOTABLE_STALL_SECONDS = 0.5;
 
 /** Replaces every pod by the workload's own strategy, under traffic. */
 export async function drillDeploy(
@@ -41,6 +43,8 @@ export async function drillDeploy(
   const first = await unlessAborted(traffic.tryOnce(), signal);
   log.begin('rolling');
   if (first.type !== 'ok') return noGoodReply(first, request, log);
+  const stalls = monitorEventLoopDelay();
+  stalls.enable();
   try {
     traffic.setClients(clients);
     await pause(LONGEST_PAUSE_SECONDS, signal);
@@ -54,7 +58,13 @@ export async function drillDeploy(
     await unlessAborted(traffic.stop(), signal);
   } finally {
     traffic.abandon();
+    stalls.disable();
   }
+  const stallSeconds = stalls.max / 1e9;
+  if (stallSeconds > NOTABLE_STALL_SECONDS)
+    log.notes.add(
+      `This machine was so busy that the drill stood still for ${stallSeconds.toFixed(1)} s, which stretches its timings.`,
+    );
 
   const enough = enoughFor(old, lagSeconds);
   const killed = old.filter(({ containers }) =>
