@@ -27,26 +27,41 @@ function splitYaml(file: SourceFile): Document[] {
   const documents: Document[] = [];
   let start = 0;
   for (const { 0: line, index } of text.matchAll(/(?<![^\n])---[^\n]*/g)) {
-    documents.push(...endingAtDots(file, start, text.slice(start, index)));
+    documents.push(...documentsIn(file, start, text.slice(start, index)));
     if (!BLANK_OR_COMMENT.test(line.slice(3))) {
       const fault = new YamlError('only a comment may follow --- on its line', 0);
       documents.push(new Document(file, index, line, fault));
     }
     start = index + line.length + 1;
   }
-  documents.push(...endingAtDots(file, start, text.slice(start)));
+  documents.push(...documentsIn(file, start, text.slice(start)));
   return documents;
 }
 
-/** kubectl drops what follows a `...` line without a word; we say so. */
-function endingAtDots(file: SourceFile, start: number, text: string): Document[] {
-  const end = text.search(/(?<![^\n])\.\.\.(\s|$)/);
-  if (end === -1) return [new Document(file, start, text)];
-  const document = new Document(file, start, text.slice(0, end));
-  const rest = text.slice(end + 3);
-  if (rest.split('\n').every((line) => BLANK_OR_COMMENT.test(line))) return [document];
-  const fault = new YamlError('kubectl ignores what follows a ... line; use --- instead', 0);
-  return [document, new Document(file, start + end, text.slice(end), fault)];
+/** Markers that end a document for the YAML parser, and at which kubectl does not split. */
+const FALSE_ENDS = [
+  {
+    marker: /(?<![^\n])\.\.\.(?=\s|$)/,
+    fault: 'kubectl ignores what follows a ... line; use --- instead',
+  },
+  {
+    marker: /(?<=\r)---(?=\s|$)/,
+    fault:
+      'its lines end in CR alone, so kubectl ignores what follows the first ---; save it with LF',
+  },
+];
+
+/** kubectl drops what follows a false end without a word; we say so. */
+function documentsIn(file: SourceFile, start: number, text: string): Document[] {
+  for (const { marker, fault } of FALSE_ENDS) {
+    const end = text.search(marker);
+    if (end === -1) continue;
+    const document = new Document(file, start, text.slice(0, end));
+    const rest = text.slice(end + 3);
+    if (rest.split(/[\r\n]/).every((line) => BLANK_OR_COMMENT.test(line))) return [document];
+    return [document, new Document(file, start + end, text.slice(end), new YamlError(fault, 0))];
+  }
+  return [new Document(file, start, text)];
 }
 
 /** One or more JSON objects in a row, or nothing if the file is anything else. */

@@ -145,6 +145,7 @@ export const REFUSED: [name: string, file: File][] = [
 /** kubectl reads the first object and drops the rest without a word. We report that. */
 export const PARTLY_LOST: [name: string, file: File][] = [
   ['a document after an end marker', `${yaml(1)}...\n${yaml(2)}`],
+  ['lines that end in CR alone', `${yaml(1)}---\n${yaml(2)}`.replaceAll('\n', '\r')],
   ['lines left of an indented start', `${yaml(1).replaceAll(/^(?=.)/gm, '  ')}w: 2\n`],
 ];
 
