@@ -37,7 +37,13 @@ export function withColdHome<Result>(
     const url = `http://127.0.0.1:${typeof address === 'object' ? address?.port : ''}/`;
     try {
       return await use({
-        variables: { HOME: home, npm_config_registry: url, npm_config_noproxy: '127.0.0.1' },
+        // npm reads either case, and the user's shell may have set the other.
+        variables: {
+          HOME: home,
+          npm_config_registry: url,
+          NPM_CONFIG_REGISTRY: url,
+          npm_config_noproxy: '127.0.0.1',
+        },
       });
     } finally {
       registry.close().closeAllConnections();

@@ -23,6 +23,8 @@ export async function watchColdStart(
   request: RequestPlan,
 ): Promise<ColdStart> {
   const { log, signal } = stage.settings;
+  const startedAt = log.now;
+  const age = () => log.now - startedAt;
   // The kubelet restarts it at once, and the next life has an output of its own.
   const lives = pod.containers.flatMap(({ running }) => running ?? []);
   const output = () =>
@@ -45,19 +47,24 @@ export async function watchColdStart(
       Object.assign(last, {
         reply: judge(attempt, { pod: pod.name, mayShed: false }),
         isAnswer: 'status' in attempt,
-        isSilence: 'timedOut' in attempt && attempt.timedOut,
+        // Being killed while it says nothing does not end the silence.
+        isSilence: 'timedOut' in attempt && (attempt.timedOut || last.isSilence),
       });
       // A server that is warming up may answer 503 until it is ready.
       const isFinal =
-        'status' in attempt && (attempt.status < 500 || (pod.isReady && log.now > SETTLE_SECONDS));
-      return isFinal || last.isSilence === true || fault() !== undefined;
+        'status' in attempt && (attempt.status < 500 || (pod.isReady && age() > SETTLE_SECONDS));
+      // Some open their port long before they serve, which is harmless while the probes hold traffic back.
+      const isZombie = last.isSilence === true && pod.isReady;
+      return isFinal || isZombie || fault() !== undefined;
     },
     stage.patienceSeconds,
     signal,
   );
-  const seconds = Math.round(log.now * 10) / 10;
+  const seconds = Math.round(age() * 10) / 10;
   if (last.isSilence) return { type: 'silent', output: output() };
-  if (last.isAnswer) await until(() => fault() !== undefined, SETTLE_SECONDS, signal);
+  // On a slow machine, that moment is longer too.
+  const settleSeconds = Math.min(Math.max(SETTLE_SECONDS, 3 * seconds), SILENCE_SECONDS);
+  if (last.isAnswer) await until(() => fault() !== undefined, settleSeconds, signal);
   if (last.reply && last.isAnswer && !fault())
     return { type: 'answered', reply: last.reply, seconds };
   return { type: (fault() ?? 'exit') === 'exit' ? 'crashed' : 'killed', output: output() };

@@ -34,6 +34,8 @@ export async function freeze(
           (await until(() => hasActed(supervised), latest + 2, signal))
         )
           return Math.round((log.now - frozenAt) * 10) / 10;
+        // One failure may have been a hiccup of this machine.
+        if (await supervised.ask(probe)) return Infinity;
         log.notes.add(
           `The ${key} probe was seen to fail, and its time was worked out from its settings.`,
         );
@@ -57,6 +59,13 @@ export async function freeze(
   };
   if (unreadyAfterSeconds !== undefined && restartedAfterSeconds === undefined)
     log.notes.add('A frozen pod gets no new connections, but no liveness probe restarts it.');
+  const hasExec = pod.containers.some(
+    ({ container }) => container.liveness?.handler?.type === 'exec',
+  );
+  if (hasExec && restartedAfterSeconds === undefined)
+    log.notes.add(
+      'The liveness command was tried just after the freeze. One that looks at the age of a heartbeat would fail later.',
+    );
   const isNoticed = (unreadyAfterSeconds ?? restartedAfterSeconds) !== undefined;
   return {
     noticed: { unreadyAfterSeconds, restartedAfterSeconds },

@@ -1,9 +1,10 @@
 import { secondsToTrip } from '../kube/probe.ts';
 import { count } from '../source/words.ts';
 import type { Load } from './deploy.ts';
+import { diagnosePeak, summaryOfPeak } from './diagnose-peak.ts';
 import type { Log } from './log.ts';
-import { noGoodReply, requestsLost, type Verdict } from './outcome.ts';
-import type { Diagnosis, LoadStep, PeakFigures } from './result.ts';
+import { noGoodReply, type Verdict } from './outcome.ts';
+import type { LoadStep } from './result.ts';
 import type { Pod } from './stage/pod.ts';
 import { proxyTo } from './stage/proxy.ts';
 import type { Stage } from './stage/stage.ts';
@@ -11,7 +12,15 @@ import { Traffic } from './traffic/traffic.ts';
 import { pause, until } from './waiting.ts';
 
 const PEAK_LOAD = { concurrency: 512, rate: 2000 };
-const STEP_SECONDS = 3;
+const STEP_SECONDS = 2;
+/** How long the avalanche is watched once the first container has had its signal. */
+const AVALANCHE_SECONDS = 6;
+/** The drill's own probes come no closer than this, so that they are not a load themselves. */
+const ASKING_SECONDS = 0.5;
+/** One pass proves little: if this machine stalls, the queue drains and a probe slips through. */
+const PASSES_IN_A_ROW = 4;
+/** Such a pass also restarts the kubelet's count, so even quick probes get this long. */
+const LEAST_PATIENCE_SECONDS = 25;
 /** Enough for the kubelet's first two waits between restarts. */
 const RECOVERY_SECONDS = 45;
 
@@ -24,6 +33,10 @@ export async function drillPeak(
   const pods = await stage.set(
     Array.from({ length: blueprint.replicas }, (_, at) => `${blueprint.name}-${at + 1}`),
   );
+  // A container that is restarted has a new output, which does not say why.
+  const lives = pods
+    .flatMap(({ containers }) => containers)
+    .map((supervised) => ({ supervised, first: supervised.running }));
   const traffic = new Traffic(
     request,
     proxyTo(stage, true),
@@ -34,7 +47,7 @@ export async function drillPeak(
   log.begin('raising the load');
   if (first.type !== 'ok') return noGoodReply(first, request, log);
 
-  const timings = pods.flatMap(livenessOf).flatMap(({ probe }) => probe.timing ?? []);
+  const timings = pods.flatMap(probesOf).flatMap(({ probe }) => probe.timing ?? []);
   // Past this wait any probe that queues has shown it, and more load would only make clients time out.
   const longestWaitMs =
     Math.min(
@@ -79,18 +92,21 @@ export async function drillPeak(
       (pod) => stage.endpoints.has(pod) && pod.isReady && !pod.containers.some(({ stop }) => stop),
     ) && (await traffic.tryOnce()).type === 'ok';
   const recovers = await until(isWell, RECOVERY_SECONDS + blueprint.graceSeconds, signal);
+  // A probe can trip while the last queue drains.
+  if (isKilledByProbe(pods)) avalancheAtClients ??= steps.at(-1)?.clients;
   const peak = {
-    steps,
+    steps: withAftermath(steps, log),
     capacity: Math.max(...steps.map((step) => step.rate)),
     avalancheAtClients,
     recoverySeconds: recovers ? Math.round((log.now - calmAt) * 10) / 10 : undefined,
   };
-  if (timings.length === 0)
+  if (!pods.some(({ containers }) => containers.some(({ container }) => container.liveness)))
     log.notes.add('It has no liveness probe, so nothing could restart it for being busy.');
-  const diagnoses = diagnose(peak, log);
+  const crashed = lives.filter(({ supervised }) => supervised.lastFault === 'exit');
+  const diagnoses = diagnosePeak(peak, log, crashed[0]?.first?.output.trim() ?? '');
   return {
     outcome: diagnoses.length === 0 && log.requests.ok > 0 ? 'survives' : 'fails',
-    summary: summaryOf(blueprint.title, peak, log),
+    summary: summaryOfPeak(blueprint.title, peak, log),
     diagnoses,
     peak,
   };
@@ -100,9 +116,11 @@ function doublings(from: number, to: number): number[] {
   return from >= to ? [to] : [from, ...doublings(from * 2, to)];
 }
 
-function livenessOf({ containers }: Pod) {
+function probesOf({ containers }: Pod) {
   return containers.flatMap((supervised) =>
-    supervised.container.liveness ? { supervised, probe: supervised.container.liveness } : [],
+    [supervised.container.liveness, supervised.container.readiness].flatMap((probe) =>
+      probe ? { supervised, probe } : [],
+    ),
   );
 }
 
@@ -112,7 +130,7 @@ function isKilledByProbe(pods: readonly Pod[]): boolean {
   );
 }
 
-/** A step is short, unless a liveness probe would fail at its end. Then it lasts until the kubelet has had its say. */
+/** A step is short, unless a probe would fail at its end. Then it lasts until the kubelet has had its say. */
 async function holdStep(
   { settings: { signal } }: Stage,
   pods: readonly Pod[],
@@ -120,13 +138,19 @@ async function holdStep(
   tripSeconds: number,
 ): Promise<void> {
   await pause(seconds, signal);
-  const allPass = async () =>
-    (
-      await Promise.all(
-        pods.flatMap(livenessOf).map(({ supervised, probe }) => supervised.ask(probe)),
-      )
-    ).every(Boolean);
-  await until(async () => isKilledByProbe(pods) || allPass(), 2 * tripSeconds, signal);
+  let passes = 0;
+  const isSettled = async () => {
+    if (isKilledByProbe(pods)) return true;
+    // A pod that has been taken out passes only because its load has gone to the others.
+    const wereReady = pods.every(({ isReady }) => isReady);
+    const [results] = await Promise.all([
+      Promise.all(pods.flatMap(probesOf).map(({ supervised, probe }) => supervised.ask(probe))),
+      pause(ASKING_SECONDS, signal),
+    ]);
+    passes = wereReady && results.every(Boolean) ? passes + 1 : 0;
+    return passes >= PASSES_IN_A_ROW;
+  };
+  await until(isSettled, Math.max(2 * tripSeconds, LEAST_PATIENCE_SECONDS), signal);
   // What follows the first restart is the avalanche itself.
   const hook = Math.max(
     0,
@@ -134,7 +158,7 @@ async function holdStep(
       containers.map(({ container }) => container.preStop?.sleepSeconds ?? 0),
     ),
   );
-  if (isKilledByProbe(pods)) await pause(hook + 2 * STEP_SECONDS, signal);
+  if (isKilledByProbe(pods)) await pause(hook + AVALANCHE_SECONDS, signal);
   signal.throwIfAborted();
 }
 
@@ -163,48 +187,22 @@ async function measure(clients: number, log: Log, hold: () => Promise<void>): Pr
   };
 }
 
-function diagnose({ avalancheAtClients, recoverySeconds }: PeakFigures, log: Log): Diagnosis[] {
-  const [loss] = log.losses;
-  const diagnoses: Diagnosis[] = [];
-  if (avalancheAtClients !== undefined) {
-    diagnoses.push({
-      message: `At ${count(avalancheAtClients, 'client')} the liveness probe waited behind users' requests, and a pod that was only busy was restarted.`,
-      rule: 'probe-shares-workers',
-      fix: "answer liveness from outside the workers that serve traffic (php-fpm's pm.status_listen, or seatrial-runtime's probe port), or bound the queue in front of them",
-    });
-  } else if (log.restarts > 0)
-    diagnoses.push({
-      message: 'A container exited under load.',
-      rule: 'workers-exceed-memory',
-      fix: 'limit how much it takes on at once',
-    });
-  else if (loss?.cause === 'no-endpoint') {
-    diagnoses.push({
-      message: 'Every pod failed its readiness probe at once, so new connections were refused.',
-      fix: 'answer readiness from outside the queue, and refuse what is too much with 503',
-    });
-  } else if (loss)
-    diagnoses.push({
-      message: `Past its capacity, requests failed with ${loss.example}.`,
-      fix: 'bound its queue, and refuse what is too much at once with 503 and Retry-After',
-    });
-  if (recoverySeconds === undefined)
-    diagnoses.push({
-      message: 'It was still not well long after the load had gone.',
-      fix: 'drop the work of clients that have given up, and bound the queue',
-    });
-  return diagnoses;
-}
-
-function summaryOf(
-  title: string,
-  { steps, capacity, avalancheAtClients }: PeakFigures,
-  log: Log,
-): string {
-  const { shed } = log.requests;
-  const lead = `${title} served up to ${Math.round(capacity)} requests a second.`;
-  const clients = count(avalancheAtClients ?? steps.at(-1)?.clients ?? 0, 'client');
-  if (avalancheAtClients !== undefined)
-    return `${lead} At ${clients} its liveness probe began to restart it, and it lost ${requestsLost(log)}.`;
-  return `${lead} With up to ${clients} it lost ${requestsLost(log)}${shed > 0 ? `, and shed ${shed}` : ''}.`;
+/** What went wrong after the last step was measured is still that step's doing. */
+function withAftermath(steps: readonly LoadStep[], log: Log): LoadStep[] {
+  const [earlier, last] = [steps.slice(0, -1), steps.at(-1)];
+  const totals = { ...log.requests, restarts: log.restarts };
+  const rest = (key: keyof typeof totals) =>
+    earlier.reduce((left, step) => left - step[key], totals[key]);
+  if (!last) return [];
+  return [
+    ...earlier,
+    {
+      ...last,
+      sent: rest('sent'),
+      ok: rest('ok'),
+      shed: rest('shed'),
+      lost: rest('lost'),
+      restarts: rest('restarts'),
+    },
+  ];
 }

@@ -9,6 +9,9 @@ import type { Pod } from './stage/pod.ts';
 import { lastLinesOf, type Stage } from './stage/stage.ts';
 import { until } from './waiting.ts';
 
+/** npm's own failure, as against that of a script which it ran. */
+const NPM_CANNOT_WRITE = /npm (ERR!|error) code (EACCES|EROFS)|_update-notifier/;
+
 /** Starts one pod as after a reboot long after its image was built, and then freezes it. */
 export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> {
   const { blueprint, log, signal } = stage.settings;
@@ -19,8 +22,9 @@ export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> 
     const allowedSeconds = secondsAllowed(pod);
     const start = await watchColdStart(stage, pod, request);
     if (start.type !== 'answered') {
-      const diagnosis = diagnose(start, allowedSeconds);
-      if (start.type !== 'silent') await assertStartsAtAll(stage, pod);
+      const diagnosis = diagnose(start, allowedSeconds, pod.isReady);
+      if (start.type !== 'silent' && !NPM_CANNOT_WRITE.test(start.output))
+        await assertStartsAtAll(stage, pod);
       return {
         outcome: 'fails',
         summary: `${title} ${FAILURES[start.type]}.`,
@@ -41,7 +45,7 @@ export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> 
     }
     log.activity = 'frozen';
     const { noticed, diagnoses } = await freeze(stage, pod);
-    const after = noticed.restartedAfterSeconds ?? noticed.unreadyAfterSeconds;
+    const after = noticed.unreadyAfterSeconds ?? noticed.restartedAfterSeconds;
     const summary =
       after === undefined
         ? `${lead}, but nothing notices when it hangs.`
@@ -80,11 +84,18 @@ async function assertStartsAtAll(stage: Stage, cold: Pod): Promise<void> {
 function diagnose(
   { type, output }: Exclude<ColdStart, { type: 'answered' }>,
   allowedSeconds: number | undefined,
+  isReady: boolean,
 ): Diagnosis {
   const shown = output === '' ? {} : { output: lastLinesOf(output) };
-  if (type === 'silent')
+  if (type === 'silent' && !isReady)
     return {
       message: 'Its port was open, and no reply came.',
+      ...shown,
+      fix: 'find what it waits for',
+    };
+  if (type === 'silent')
+    return {
+      message: 'Its port was open and it counted as ready, but no reply came.',
       ...shown,
       rule: 'zombie-blind-probes',
       fix: 'find what it waits for, and probe it with httpGet so that Kubernetes notices',
@@ -95,7 +106,7 @@ function diagnose(
       rule: 'slow-start-killed',
       fix: 'add a startupProbe that allows several times as long as it needs',
     };
-  if (/npm (ERR!|error)[^]*(EACCES|EROFS|cache folder)|_update-notifier/.test(output))
+  if (NPM_CANNOT_WRITE.test(output))
     return {
       message:
         "npm's weekly update check was due, could not write to its cache, and took the server down.",
@@ -104,7 +115,8 @@ function diagnose(
       fix: 'set NPM_CONFIG_UPDATE_NOTIFIER=false, or start node without npm',
     };
   return {
-    message: 'It starts with a writable home folder, and not without one.',
+    message:
+      'It starts as you, and not with an unwritable home folder and the limits of its manifest.',
     ...shown,
     fix: 'mount an emptyDir where it writes, or stop it from writing there',
   };

@@ -46,13 +46,27 @@ export function formatDrill(result: DrillResult, terminal: Terminal): string {
 }
 
 function eventLines(events: readonly DrillEvent[], terminal: Terminal): string[] {
-  const lines = events.slice(0, MOST_EVENTS).map(({ atSeconds, type, message }) => {
+  const shown = (events.length > MOST_EVENTS ? withoutRepeatedLosses(events) : events).slice(
+    0,
+    MOST_EVENTS,
+  );
+  const lines = shown.map(({ atSeconds, type, message }) => {
     const line = `${atSeconds.toFixed(1).padStart(7)} s  ${printable(message)}`;
     return /^(lost|killed|probe-failed)$/.test(type) ? terminal.paint('red', line) : line;
   });
-  return events.length > MOST_EVENTS
-    ? [...lines, `  and ${events.length - MOST_EVENTS} more; --format json has them all`]
+  return events.length > shown.length
+    ? [...lines, `  and ${events.length - shown.length} more; --format json has them all`]
     : lines;
+}
+
+/** A long outage would crowd out what caused and ended it, so only the first loss of each kind stays. */
+function withoutRepeatedLosses(events: readonly DrillEvent[]): DrillEvent[] {
+  const seen = new Set<string>();
+  return events.filter(({ type, pod, message }) => {
+    if (type !== 'lost') return true;
+    const kind = `${pod} ${message.replace(/^\d+/, '')}`;
+    return !seen.has(kind) && seen.add(kind);
+  });
 }
 
 function loadLines({ steps, recoverySeconds }: PeakFigures): string[] {
@@ -92,7 +106,7 @@ function describeRestart({
     startSeconds !== undefined &&
       `It answered after ${startSeconds} s${allowedSeconds === undefined ? '' : `, of the ${allowedSeconds} s that its probes allow`}.`,
     unreadyAfterSeconds !== undefined &&
-      `Frozen, it stopped getting new connections after ${unreadyAfterSeconds} s.`,
+      `Frozen, it failed its readiness probe after ${unreadyAfterSeconds} s.`,
     restartedAfterSeconds !== undefined &&
       `Frozen, it failed its liveness probe after ${restartedAfterSeconds} s.`,
   ].filter((line) => line !== false);

@@ -30,6 +30,9 @@ spec:
               mountPath: /etc/nginx/conf.d
         - name: php
           image: example.com/shop/catalogue:11.4.2
+          ports:
+            - name: fastcgi
+              containerPort: 9000
           livenessProbe:
             httpGet: { path: /ping, port: 8080 }
             periodSeconds: 2

@@ -19,8 +19,9 @@ spec:
           ports:
             - name: http
               containerPort: 8080
+          # On the shared pool it would fail in every pod at once.
           readinessProbe:
-            httpGet: { path: /ping, port: http }
+            httpGet: { path: /alive, port: http }
             periodSeconds: 2
           lifecycle:
             preStop:
@@ -30,6 +31,11 @@ spec:
               mountPath: /etc/nginx/conf.d
         - name: php
           image: example.com/shop/catalogue:11.4.2
+          ports:
+            - name: fastcgi
+              containerPort: 9000
+            - name: status
+              containerPort: 9001
           livenessProbe:
             httpGet: { path: /alive, port: 8080 }
             periodSeconds: 2

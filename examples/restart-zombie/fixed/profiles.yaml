@@ -22,14 +22,11 @@ spec:
             - name: http
               containerPort: 8080
           readinessProbe:
-            httpGet: { path: /health, port: http }
+            httpGet: { path: /readyz, port: 9810 }
             periodSeconds: 2
           livenessProbe:
-            httpGet: { path: /health, port: http }
+            httpGet: { path: /livez, port: 9810 }
             periodSeconds: 5
-          lifecycle:
-            preStop:
-              sleep: { seconds: 5 }
 ---
 apiVersion: v1
 kind: Service

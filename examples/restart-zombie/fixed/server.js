@@ -1,9 +1,5 @@
 import { createServer } from 'node:http';
+import { graceful } from 'seatrial-runtime';
 
 const server = createServer((_request, response) => response.end('ok\n'));
-server.listen(process.env.PORT ?? 8080);
-
-process.on('SIGTERM', () => {
-  server.close();
-  setTimeout(() => process.exit(1), 20_000).unref();
-});
+graceful(server.listen(process.env.PORT ?? 8080));

@@ -26,7 +26,7 @@ export const probeSharesWorkers: Rule = {
 + RUN echo 'pm.status_listen = 127.0.0.1:9001' >> /usr/local/etc/php-fpm.d/www.conf`,
   fix: {
     safety: 'unsafe',
-    note: 'A status listener (PHP 8) or a second pool always answers, and so says nothing about a main pool that is stuck. Leave the readiness probe on the main pool.',
+    note: 'A status listener (PHP 8) or a second pool always answers, and so says nothing about a main pool that is stuck. Move the readiness probe too: on the main pool it fails in every pod at once, and the Service refuses all new connections. A bounded queue in front of the pool that keeps one worker free, as HAProxy can, lets both probes stay and still notice a stuck pool.',
   },
 
   *check({ inventory, images }) {
@@ -50,8 +50,8 @@ export const probeSharesWorkers: Rule = {
           ],
           ...(liveness.timing && { detail: onsetOf(pool, liveness.timing) }),
           help: pool.title.startsWith('php-fpm')
-            ? 'answer the probe from pm.status_listen or from a small second pool, and keep readiness on this one'
-            : 'probe something that needs no worker, such as the TCP port, and keep readiness on this path',
+            ? 'answer liveness and readiness from pm.status_listen or from a small second pool'
+            : 'probe something that needs no worker, such as the TCP port, for liveness and readiness',
         };
       }
     }

@@ -1,0 +1,3 @@
+FROM php:8.3-fpm
+COPY pool.conf /usr/local/etc/php-fpm.d/zz-pool.conf
+COPY index.php .

@@ -1,0 +1,56 @@
+import { count } from '../source/words.ts';
+import type { Log } from './log.ts';
+import { requestsLost } from './outcome.ts';
+import type { Diagnosis, PeakFigures } from './result.ts';
+import { lastLinesOf } from './stage/stage.ts';
+
+/** @param output Of a container that exited by itself. */
+export function diagnosePeak(
+  { avalancheAtClients, recoverySeconds }: PeakFigures,
+  log: Log,
+  output: string,
+): Diagnosis[] {
+  const [loss] = log.losses;
+  const diagnoses: Diagnosis[] = [];
+  if (avalancheAtClients !== undefined) {
+    diagnoses.push({
+      message: `At ${count(avalancheAtClients, 'client')} the liveness probe waited behind users' requests, and a pod that was only busy was restarted.`,
+      rule: 'probe-shares-workers',
+      fix: "answer liveness and readiness from outside the workers that serve traffic (php-fpm's pm.status_listen, or seatrial-runtime's probe port), or bound the queue in front of them",
+    });
+  } else if (log.restarts > 0)
+    diagnoses.push({
+      message: 'A container exited under load.',
+      ...(output !== '' && { output: lastLinesOf(output) }),
+      fix: 'limit how much it takes on at once',
+    });
+  else if (loss?.cause === 'no-endpoint') {
+    diagnoses.push({
+      message: 'Every pod failed its readiness probe at once, so new connections were refused.',
+      fix: 'answer readiness from outside the queue, and refuse what is too much with 503',
+    });
+  } else if (loss)
+    diagnoses.push({
+      message: `Past its capacity, requests failed with ${loss.example}.`,
+      fix: 'bound its queue, and refuse what is too much at once with 503 and Retry-After',
+    });
+  if (recoverySeconds === undefined)
+    diagnoses.push({
+      message: 'It was still not well long after the load had gone.',
+      fix: 'drop the work of clients that have given up, and bound the queue',
+    });
+  return diagnoses;
+}
+
+export function summaryOfPeak(
+  title: string,
+  { steps, capacity, avalancheAtClients }: PeakFigures,
+  log: Log,
+): string {
+  const { shed } = log.requests;
+  const lead = `${title} served up to ${Math.round(capacity)} requests a second.`;
+  const clients = count(avalancheAtClients ?? steps.at(-1)?.clients ?? 0, 'client');
+  if (avalancheAtClients !== undefined)
+    return `${lead} At ${clients} its liveness probe began to restart it, and it lost ${requestsLost(log)}.`;
+  return `${lead} With up to ${clients} it lost ${requestsLost(log)}${shed > 0 ? `, and shed ${shed}` : ''}.`;
+}
