@@ -9,7 +9,7 @@ import type { Cluster } from '../support/cluster.ts';
 
 export type Api = Awaited<ReturnType<typeof connect>>;
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 400_000;
 const KINDS = [
   ...RESOURCES,
   { kind: 'ServiceAccount', plural: 'serviceaccounts', apiVersions: ['v1'], isNamespaced: true },
@@ -85,13 +85,12 @@ export async function connect(cluster: Cluster) {
     close: () => agent.destroy(),
 
     /** A StatefulSet's pods share their names, so these two hold only for the very pod that was seen. */
-    setStatus: (pod, status: object) =>
-      send(
-        'PATCH',
-        `${pathOf(pod)}/status`,
-        { metadata: { uid: pod.metadata.uid }, status },
-        [404, 409, 422],
-      ),
+    async setStatus(pod, status: object) {
+      const changes = { metadata: { uid: pod.metadata.uid }, status };
+      const { answer } = await send('PATCH', `${pathOf(pod)}/status`, changes, [404, 409, 422]);
+      if (answer.code === 422 && !answer.message.includes('metadata.uid'))
+        throw new Error(answer.message);
+    },
     remove: (pod) =>
       send(
         'DELETE',

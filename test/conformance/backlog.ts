@@ -55,8 +55,6 @@ export async function isBehind(api: Api, object, pods: readonly any[]): Promise<
       return Number(status.used?.pods) !== pods.filter((pod) => !isFinished(pod)).length;
     case 'PodDisruptionBudget':
       return isBudgetBehind(object, pods);
-    case 'PersistentVolumeClaim':
-      return status.phase !== 'Bound';
     default:
       return !isObserved(object);
   }

@@ -3,6 +3,8 @@ import { isFinished } from './pods.ts';
 import type { Scenario } from './scenario.ts';
 import type { Site } from './site.ts';
 
+const isStorage = (object: any) => object.kind.startsWith('PersistentVolume');
+
 /** Builds a scenario, and leaves it at rest. */
 export async function setUp(site: Site, { name, nodes, objects, later }: Scenario) {
   const { api, kubelet } = site;
@@ -12,8 +14,13 @@ export async function setUp(site: Site, { name, nodes, objects, later }: Scenari
     [409],
   );
   for (const node of nodes) await api.create(node);
+  for (const object of objects.filter(isStorage)) await api.create(object);
+  // The scheduler can miss that a claim has been bound, and leave its pods Pending for five minutes.
+  await until(`the claims of ${name} are bound`, async () =>
+    (await site.list('PersistentVolumeClaim')).every(({ status }) => status.phase === 'Bound'),
+  );
   await awaitTaints(site);
-  for (const object of objects) await api.create(object);
+  for (const object of objects.filter((each) => !isStorage(each))) await api.create(object);
 
   // It does not matter how far the pods have come: a little variety only adds to what is tried.
   let idleSteps = 0;

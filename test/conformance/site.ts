@@ -6,14 +6,8 @@ import { isReady, isTerminating, isUnbound } from './pods.ts';
 import { type Random, randomFrom } from './random.ts';
 import type { Scenario } from './scenario.ts';
 
-const CONTROLLED = [
-  ...ROLLED,
-  'ReplicaSet',
-  'Job',
-  'ResourceQuota',
-  'PodDisruptionBudget',
-  'PersistentVolumeClaim',
-];
+const STORAGE = ['PersistentVolume', 'PersistentVolumeClaim'];
+const CONTROLLED = [...ROLLED, 'ReplicaSet', 'Job', 'ResourceQuota', 'PodDisruptionBudget'];
 
 /** The scheduler's longest back-off, and the period at which it looks for those that are over. */
 const BACK_OFF_MS = 10_000 + 1000;
@@ -43,7 +37,7 @@ export class Site {
   }
 
   async snapshot() {
-    const kinds = ['Namespace', 'Node', 'PersistentVolume', 'PriorityClass', ...CONTROLLED, 'Pod'];
+    const kinds = ['Namespace', 'Node', 'PriorityClass', ...STORAGE, ...CONTROLLED, 'Pod'];
     const items = await this.#listAll(kinds);
     for (const { metadata } of items) delete metadata.managedFields;
     return { apiVersion: 'v1', kind: 'List', items };
@@ -53,7 +47,14 @@ export class Site {
   async step() {
     const pods = await this.list('Pod');
     const state = JSON.stringify(
-      pods.map((pod) => [pod.metadata.uid, pod.spec.nodeName, isReady(pod), isTerminating(pod)]),
+      pods.map((pod) => [
+        pod.metadata.name,
+        pod.metadata.uid,
+        pod.spec.nodeName,
+        pod.status.phase,
+        isReady(pod),
+        isTerminating(pod),
+      ]),
     );
     const isBusy = (await this.kubelet.step(pods)) || state !== this.#state;
     if (isBusy) this.#changedAt = Date.now();
@@ -67,7 +68,8 @@ export class Site {
    * @param act Is called whenever the pods are still, and says whether it has changed anything.
    */
   async rest(act: (pods: any[]) => Promise<boolean> = () => Promise.resolve(false)) {
-    const goal = () => `${this.name} is at rest; behind were ${JSON.stringify(this.#behind)}`;
+    const goal = () =>
+      `${this.name} is at rest. Pods: ${this.#state}. Behind: ${JSON.stringify(this.#behind)}`;
     await until(goal, async () => {
       const { pods, isBusy } = await this.step();
       if (isBusy || (await act(pods))) return false;

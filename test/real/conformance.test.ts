@@ -17,9 +17,10 @@ import { startCluster } from '../support/cluster.ts';
 // `simulate` foretold. SEEDS=200 runs the first 200, and SEEDS=31-40 those ten. RECORD=FOLDER keeps
 // each one's snapshot and ending there.
 
-const USUAL_SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
+/** Each operation, in scenarios that end alike wherever their pods are first put. */
+const USUAL_SEEDS = [8, 9, 20, 31, 38, 67, 81, 82, 104];
 const SIDE_BY_SIDE = 24;
-const TIMEOUT_MS = 600_000;
+const TIMEOUT_MS = 900_000;
 
 function seedsIn(range: string) {
   const [, first = '1', last] = /^(?:(\d+)-)?(\d+)$/.exec(range) ?? [];
