@@ -6,36 +6,59 @@ export type StopSignal = (typeof SIGNALS)[number];
 /** Lets the application's listeners have a signal. Resolves if, without us, that signal would now end the process. */
 export type PassOn = (signal: StopSignal) => Promise<void>;
 
+/** A wrapper names what it wraps, as those of `once` do, so that `off` and `listeners` see through it. */
+type Listener = ((...args: unknown[]) => void) & { readonly listener?: unknown };
+
 /** Without a listener the signal would end the process, or as PID 1 be ignored. */
 const keepListening = () => undefined;
 
+const isListener = (each: unknown): each is Listener => typeof each === 'function';
 const asStopSignal = (name: unknown) => SIGNALS.find((each) => each === name);
 
 /**
- * Takes the stop signals before any listener gets them, since the application's own usually close the
+ * Holds the stop signals back from every listener, since the application's own usually close the
  * server or exit at once.
+ * @param onSignal Called once for each listener.
  */
 export function interceptSignals(onSignal: (signal: StopSignal) => void): PassOn {
   const emitter: NodeJS.EventEmitter = process;
-  const emit: (event: string | symbol, ...args: unknown[]) => boolean = emitter.emit.bind(process);
-  emitter.emit = (event: string | symbol, ...args: unknown[]) => {
-    const signal = asStopSignal(event);
-    if (signal) onSignal(signal);
-    return signal !== undefined || emit(event, ...args);
-  };
+  let isPassingOn = false;
 
-  // Node binds `process.emit` when a signal gets its first listener, so each must get its first again.
+  function hold(signal: StopSignal, listener: Listener): Listener {
+    const held = (...args: unknown[]) => {
+      if (!isPassingOn) return onSignal(signal);
+      if (listener.listener) emitter.off(signal, held);
+      listener.apply(process, args);
+    };
+    return Object.assign(held, { listener: listener.listener ?? listener });
+  }
+
+  for (const method of ['on', 'addListener', 'prependListener'] as const) {
+    const add = emitter[method].bind(emitter);
+    emitter[method] = (event, listener: Listener) => {
+      const signal = asStopSignal(event);
+      return add(event, signal ? hold(signal, listener) : listener);
+    };
+  }
   for (const signal of SIGNALS) {
-    const listeners = process.rawListeners(signal);
-    process.removeAllListeners(signal).on(signal, keepListening);
-    for (const listener of listeners)
-      Reflect.apply(process.on.bind(process), process, [signal, listener]);
+    const earlier = process.rawListeners(signal).filter(isListener);
+    // Ours first: when its last listener goes, Node drops a signal that came during a long start.
+    emitter.on(signal, keepListening);
+    for (const listener of earlier) emitter.off(signal, listener);
+    for (const listener of earlier) emitter.on(signal, listener);
   }
 
   return (signal) =>
     new Promise((resolve) => {
-      const deliver = (name: StopSignal) =>
-        process.listeners(name).length > 0 ? emit(name, name, constants.signals[name]) : resolve();
+      function deliver(name: StopSignal): void {
+        if (process.listeners(name).length === 0) return resolve();
+        isPassingOn = true;
+        try {
+          emitter.emit(name, name, constants.signals[name]);
+        } finally {
+          isPassingOn = false;
+        }
+      }
       hideOurListener(emitter);
       onRaise((raised) => setImmediate(deliver, raised));
       deliver(signal);

@@ -67,8 +67,11 @@ describe('as PID 1', () => {
     expect(await job.exit).toBe(7);
   });
 
-  it('stops a preloaded server that was told to while it was starting', async () => {
-    const source = `${SAY_PID} allowed('go').then(() => listen(http.createServer(handle)));`;
+  it.each([
+    ['waiting', `allowed('go').then(() => setTimeout(serve, 10))`],
+    ['loading its modules', `blockUntil('go'); serve()`],
+  ])('stops a preloaded server that was told to while it was %s', async (_, boot) => {
+    const source = `${SAY_PID} const serve = () => listen(http.createServer(handle)); ${boot}`;
     const service = run(source, { ...FIRST, ...PRELOADED });
     await terminate(service);
     service.allow('go');

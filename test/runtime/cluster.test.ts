@@ -100,10 +100,14 @@ it('is ready only when the checks of the primary and of the workers pass', async
   );
   service.allow('primary');
   service.allow('worker');
-  for (const name of ['primary', 'worker']) {
+  for (const [round, name] of ['primary', 'worker'].entries()) {
     await service.untilProbe('/readyz', 200);
     service.forbid(name);
     expect(await service.untilProbe('/readyz', 503)).toMatch(/checks/);
+    // It must still say so once the workers' next reports have been summed.
+    await ask(service.port);
+    await service.untilMetrics({ requests_total: round + 1 });
+    expect((await service.probe('/readyz')).status).toBe(503);
     service.allow(name);
   }
 });

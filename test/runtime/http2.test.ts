@@ -1,7 +1,16 @@
 import { once } from 'node:events';
 import { type ClientHttp2Session, connect } from 'node:http2';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { ask, CERTIFICATE, keepAlive, LONG_DELAY, plain, PRELOADED, start } from './service.ts';
+import {
+  ask,
+  CERTIFICATE,
+  keepAlive,
+  LONG_DELAY,
+  LONG_IDLE,
+  plain,
+  PRELOADED,
+  start,
+} from './service.ts';
 
 const CLEAR = `require('node:http2').createServer(handle)`;
 const SECURE = `require('node:http2').createSecureServer({ ...tls, allowHTTP1: true }, handle)`;
@@ -88,7 +97,7 @@ it('retires HTTP/1 connections of an HTTP/2 server', async () => {
 });
 
 it('sends all of 32 MiB to a slow reader', async () => {
-  const service = await start(plain('{ idleMs: 0 }', '', CLEAR));
+  const service = await start(plain(LONG_IDLE, '', CLEAR));
   const { stream, answer } = send(sessionTo(service.port), '/large');
   await once(stream.pause(), 'response');
   await service.stop();

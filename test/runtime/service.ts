@@ -44,7 +44,7 @@ export function run(source: string, launch: Launch = {}) {
   const { format = 'cjs', nodeOptions = [], env, under = [] } = launch;
   const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
   symlinkSync(pathOf('../../node_modules'), join(folder, 'node_modules'));
-  symlinkSync(pathOf('kit.cjs'), join(folder, 'kit.cjs'));
+  symlinkSync(new URL('./kit.cjs', import.meta.url), join(folder, 'kit.cjs'));
   writeFileSync(join(folder, `app.${format}`), `${PRELUDES[format]}\n${source}`);
   const [program, ...args] = [...under, process.execPath, ...nodeOptions, `app.${format}`];
   const child = spawn(program, args, {

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { ask, LONG_DELAY, PATIENTLY, plain, PRELOADED, SOON_CUT, start } from './service.ts';
+import { ask, LONG_DELAY, PATIENTLY, plain, PRELOADED, run, SOON_CUT, start } from './service.ts';
 
 const entry = (details: object) => expect.objectContaining(details);
 /** Something that the application never stops, so that the process does not end by itself. */
@@ -222,6 +222,40 @@ describe("an application's own handler", () => {
 
     expect(await service.exit).toBe(0);
     expect(service.sayings()).toEqual(['onClose', 'closed']);
+  });
+
+  it('is not called once it has been removed, and cannot remove the runtime', async () => {
+    const own = `const removed = () => say('removed');
+      process.removeAllListeners('SIGTERM').once('SIGTERM', () => say('handler'));
+      process.on('SIGTERM', removed).once('SIGTERM', removed).off('SIGTERM', removed).off('SIGTERM', removed);`;
+    const service = await start(plain('{}', own));
+    const held = await service.hold();
+    await service.stop();
+
+    expect((await held.finish()).connection).toBe('close');
+    expect(await service.exit).toBe(0);
+    expect(service.sayings()).toEqual(['handler']);
+  });
+
+  it('gets a signal that came while the application was loading', async () => {
+    const service = run(
+      `process.on('SIGTERM', () => say('handler')); blockUntil('go'); ${plain()}`,
+    );
+    await service.said('blocking');
+    service.signal('SIGTERM');
+    service.allow('go');
+
+    expect(await service.exit).toBe(0);
+    expect(service.sayings()).toEqual(['blocking', 'handler']);
+  });
+
+  it('ends the process as usual if it throws', async () => {
+    const own = `process.on('SIGTERM', () => { throw new Error('no pool'); });`;
+    const service = await start(plain('{}', own));
+    await service.stop();
+
+    expect(await service.exit).toBe(1);
+    expect(service.sayings()).toContain('Error: no pool');
   });
 
   it('is ended at the deadline if it never ends the process', async () => {
