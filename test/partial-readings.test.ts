@@ -8,7 +8,7 @@ const SNAPSHOT = readFileSync(
 );
 
 /** A whole cluster with a Deployment, its one pod and its budget, less the kinds that were not read. */
-function reading({ unread = {}, namespace = undefined, edit = (_byKind) => {}, extra = [] } = {}) {
+function reading({ unread = {}, namespace, edit = (_byKind) => {}, extra = [] } = {}) {
   const { items } = JSON.parse(SNAPSHOT);
   const byKind = Object.fromEntries(items.map((item) => [item.kind, item]));
   byKind.Snapshot.spec.namespace = namespace;

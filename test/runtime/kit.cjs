@@ -1,8 +1,8 @@
 // What the services under test are made of. The test decides when each step ends, so none is timed.
 const { existsSync, readFileSync, writeSync } = require('node:fs');
-const { join } = require('node:path');
+const path = require('node:path');
 
-const pem = readFileSync(join(__dirname, 'localhost.pem'));
+const pem = readFileSync(path.join(__dirname, 'localhost.pem'));
 
 /** On standard error, so that it is in order with the runtime's log. */
 const say = (text) => void writeSync(2, `${text}\n`);

@@ -12,6 +12,7 @@ import { readPod } from '../../kube/pod.ts';
 import type { Demands } from '../../kube/scheduling/demands.ts';
 import { getOrCreate, groupBy } from '../../source/collections.ts';
 import type { Field } from '../../source/field.ts';
+import { MOST_REPLICAS } from './assumed.ts';
 import { asDaemon, demandsOf, withNodeAffinityOf } from './demands.ts';
 import type { ControllerRecord, Phase, PodRecord, Subject } from './scene.ts';
 import type { Subjects } from './subjects.ts';
@@ -136,7 +137,8 @@ function controllerFor(
   const object = inventory.find(type, subject.namespace, name);
   const active = pods.filter((pod) => !isFinished(pod) && !pod.isTerminating).length;
   const hasSize = /^(ReplicaSet|ReplicationController|StatefulSet)$/.test(type);
-  const replicas = (hasSize ? object?.field.get('spec', 'replicas').count(1) : undefined) ?? active;
+  const wanted = hasSize ? object?.field.get('spec', 'replicas').count(1) : undefined;
+  const replicas = Math.min(wanted ?? active, active + MOST_REPLICAS);
   const deployment = subject.kind === 'Deployment' ? subject.workload : undefined;
   const scale = deployment
     ? { owner: deployment, replicas: deployment.replicas ?? replicas }

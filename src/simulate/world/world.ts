@@ -98,7 +98,7 @@ export class World {
     if (host && !isFinished(pod)) this.#settleOn(pod, host);
     if (record.isTerminating) this.delete(pod, 'deleted', '');
     else if (node === undefined && phase === 'Pending') this.scheduler.enqueue(pod);
-    else if (phase === 'Pending') this.start(pod);
+    else if (phase === 'Pending' && !isStuck) this.start(pod);
     return pod;
   }
 
