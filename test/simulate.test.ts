@@ -139,6 +139,11 @@ describe('simulate drain', () => {
     expect(blocked).toMatchObject([{ nodes: ['node-1'], reason: expect.stringContaining(reason) }]);
   });
 
+  it('does not say that kubectl hangs on a pod that only comes back', async () => {
+    const { summary } = await drain(unit(nodes(3), app(1, 'nodeName: node-1')));
+    expect(summary).toContain('leave pods behind');
+  });
+
   it('says why a pod stays Pending on each node', async () => {
     const { outcome, unschedulable } = await drain(unit(nodes(3), running(THREE, apart())));
     expect(outcome).toBe('completes');

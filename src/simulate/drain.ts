@@ -62,7 +62,9 @@ function summaryOf(findings: Findings, names: readonly string[], drainedAt: numb
     return `${lead} completes ${drainedAt > 0 ? `in about ${formatDuration(drainedAt)}` : 'at once'}${butFor(findings)}`;
   const stuckOn = unique(blocked.flatMap(({ nodes }) => nodes));
   const stay = blocked.length === 1 ? 'stays' : 'stay';
-  return `${lead} ${certain ? 'will' : 'may'} not finish: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`;
+  // kubectl waits only for the pods that it evicts, and does not notice one that comes back.
+  const failure = blocked.some(({ budgets }) => budgets) ? 'not finish' : 'leave pods behind';
+  return `${lead} ${certain ? 'will' : 'may'} ${failure}: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`;
 }
 
 /** A drain must not pass in silence only because we happened to put a pod that cannot be evicted elsewhere. */
