@@ -45,9 +45,10 @@ export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> 
     }
     log.activity = 'frozen';
     const { noticed, diagnoses } = await freeze(stage, pod);
-    const after = noticed.unreadyAfterSeconds ?? noticed.restartedAfterSeconds;
+    const { unreadyAfterSeconds = Infinity, restartedAfterSeconds = Infinity } = noticed;
+    const after = Math.min(unreadyAfterSeconds, restartedAfterSeconds);
     const summary =
-      after === undefined
+      after === Infinity
         ? `${lead}, but nothing notices when it hangs.`
         : `${lead}, and a hang is noticed in ${after} s.`;
     return {

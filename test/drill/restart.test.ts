@@ -53,6 +53,16 @@ describe.concurrent('drill restart', { timeout: 120_000 }, () => {
     });
   });
 
+  it('says how soon the first of the probes notices', async () => {
+    const http = { httpGet: { port: 8080 }, periodSeconds: 1, timeoutSeconds: 2 };
+    const { summary, restart } = await drillScript(LISTEN, {
+      startupProbe: { ...http, failureThreshold: 60 },
+      readinessProbe: { ...http, failureThreshold: 100 },
+      livenessProbe: http,
+    });
+    expect(summary).toContain(`noticed in ${restart.restartedAfterSeconds} s`);
+  });
+
   it('finds a port that accepts and never answers', async () => {
     const result = await drillScript(
       LISTEN.replace('response.end()', '{}'),
