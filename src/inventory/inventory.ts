@@ -13,7 +13,7 @@ import type { Field } from '../source/field.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type Fleet } from './fleet.ts';
-import { headerAmong } from './snapshot.ts';
+import { headerAmong, type SnapshotHeader } from './snapshot.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -33,8 +33,8 @@ export class Inventory {
   readonly services: readonly Service[];
   readonly budgets: readonly Budget[];
   readonly autoscalers: readonly Autoscaler[];
-  /** The resources, such as "services", that a reading of a cluster could not list. */
-  readonly unread: readonly string[];
+  /** Nothing unless the objects were read from a cluster. */
+  readonly snapshot: SnapshotHeader | undefined;
   readonly capacity = new Capacity(this);
 
   readonly #byIdentity = new Map<unknown, KubeObject>();
@@ -58,7 +58,7 @@ export class Inventory {
     this.objects = [...this.#byIdentity.values()];
     this.#byType = groupBy(this.objects, typeOf);
 
-    this.unread = headerAmong(this.ofType('Snapshot.seatrial.dev'))?.unseen ?? [];
+    this.snapshot = headerAmong(this.ofType('Snapshot.seatrial.dev'));
     this.workloads = findWorkloads(this.objects, (...key) => this.find(...key));
     this.services = this.ofType('Service').map(readService);
     this.budgets = this.ofType('PodDisruptionBudget').map(readBudget);
@@ -73,6 +73,11 @@ export class Inventory {
     this.#linkAutoscalers();
     this.#findUnknownScales();
     this.#linkRoutes();
+  }
+
+  /** The resources, such as "services", that a reading of a cluster could not list. */
+  get unread(): readonly string[] {
+    return this.snapshot?.unseen ?? [];
   }
 
   /** @param type As `typeOf` gives it. */

@@ -1,4 +1,3 @@
-import { headerAmong } from '../inventory/snapshot.ts';
 import type { UtilisationMetric } from '../kube/autoscaler.ts';
 import { scalingSteps } from '../kube/autoscaling.ts';
 import { titleOf } from '../kube/object.ts';
@@ -67,7 +66,7 @@ function whyUnmeasured(
   workload: Workload,
   metric: UtilisationMetric,
 ): string | undefined {
-  const apiGroups = headerAmong(inventory.ofType('Snapshot.seatrial.dev'))?.apiGroups;
+  const apiGroups = inventory.snapshot?.apiGroups;
   if (apiGroups?.includes('metrics.k8s.io') === false) return 'the cluster has no metrics API';
   // What runs has its injected sidecars, unless a manifest is about to replace it.
   const running = workload.object.isLive

@@ -38,7 +38,7 @@ let podman: Podman;
 beforeAll(async () => {
   cluster = await startKubelet();
   podman = podmanIn(cluster);
-  await Promise.all([cluster.loadNodeImage(IMAGE, {}), podman.importNodeImage(IMAGE, {})]);
+  await Promise.all([cluster.loadNodeImage(IMAGE, {}), podman.importNodeImage(IMAGE)]);
   for (const { name, source } of SERVICES) {
     const container = {
       image: IMAGE,

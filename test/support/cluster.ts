@@ -50,6 +50,8 @@ export async function startCluster({ kubelet = false } = {}) {
   return {
     /** Gives the exit code and output, whether or not the command succeeds. */
     exec: (command: string[], stdin?: string) => script(['exec', ...command], stdin),
+    /** Gives the output, and throws if the command fails. */
+    succeed: (command: string[]) => succeed(['exec', ...command]),
     /** Gives the output, and throws if kubectl fails. */
     kubectl: (args: string[], stdin?: string) => succeed(['exec', 'kubectl', ...args], stdin),
     down,

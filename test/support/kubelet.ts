@@ -1,15 +1,14 @@
 // A cluster whose pods really run: images from folders, Deployments, and traffic through kube-proxy.
-import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import { vi } from 'vitest';
 import { startCluster } from './cluster.ts';
 import { type Load, type Outcomes, sendTraffic } from './kubelet-traffic.ts';
+import { makeNodeRoot } from './node-root.ts';
 
-const scriptAt = (name: string) => fileURLToPath(new URL(`../../scripts/${name}`, import.meta.url));
+const CLUSTER_SCRIPT = fileURLToPath(new URL('../../scripts/cluster', import.meta.url));
 const PATIENTLY = { timeout: 90_000, interval: 250 };
 
 /** Where every container here listens. Its Service has the same port. */
@@ -20,13 +19,7 @@ export type Kubelet = Awaited<ReturnType<typeof startKubelet>>;
 /** Call `down` after. */
 export async function startKubelet() {
   const cluster = await startCluster({ kubelet: true });
-  const { exec, kubectl } = cluster;
-
-  async function succeed(command: string[]): Promise<string> {
-    const { code, stdout, stderr } = await exec(command);
-    if (code !== 0) throw new Error(`${command[0]} failed:\n${stderr}`);
-    return stdout;
-  }
+  const { exec, kubectl, succeed } = cluster;
 
   const apply = (...items: object[]) =>
     kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
@@ -63,13 +56,10 @@ export async function startKubelet() {
     untilRolledOut,
     untilReachable,
 
-    /** Loads an image of busybox, this machine's Node, and a copy of each folder at the path that is its key. */
     loadNodeImage: (image: string, folders: Readonly<Record<string, string>>) =>
       inNewFolder(async (root) => {
-        await promisify(execFile)(scriptAt('rootfs'), [root, process.execPath]);
-        for (const [path, folder] of Object.entries(folders))
-          cpSync(folder, join(root, path), { recursive: true });
-        await succeed([scriptAt('cluster'), '--load', image, root]);
+        await makeNodeRoot(root, folders);
+        await succeed([CLUSTER_SCRIPT, '--load', image, root]);
       }),
 
     /** Runs a container as a Deployment with a Service, and gives the Service's address once it answers. */

@@ -1,18 +1,14 @@
 // Podman with storage and settings of its own, inside a test cluster's network and mounts.
-import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
 import type { Cluster } from './cluster.ts';
-
-const ROOTFS = fileURLToPath(new URL('../../scripts/rootfs', import.meta.url));
+import { makeNodeRoot } from './node-root.ts';
 
 export type Podman = ReturnType<typeof podmanIn>;
 
 /** Call `remove` after the cluster is down, which takes Podman's mounts with it. */
-export function podmanIn(cluster: Pick<Cluster, 'exec'>) {
+export function podmanIn(cluster: Pick<Cluster, 'exec' | 'succeed'>) {
   const home = mkdtempSync(join(tmpdir(), 'seatrial-podman-'));
   const settings = {
     CONTAINERS_CONF: `
@@ -37,23 +33,15 @@ export function podmanIn(cluster: Pick<Cluster, 'exec'>) {
     return `${name}=${join(home, name)}`;
   });
   const exec = (command: string[]) => cluster.exec(['env', ...variables, ...command]);
-
-  async function succeed(command: string[]): Promise<string> {
-    const { code, stdout, stderr } = await exec(command);
-    if (code !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
-    return stdout;
-  }
+  const succeed = (command: string[]) => cluster.succeed(['env', ...variables, ...command]);
 
   return {
     exec,
     containers: () => succeed(['podman', 'ps', '--all', '--quiet']),
 
-    /** Makes an image of busybox, this machine's Node, and a copy of each folder at the path that is its key. */
-    async importNodeImage(image: string, folders: Readonly<Record<string, string>>) {
+    async importNodeImage(image: string) {
       const [root, archive] = [join(home, 'root'), join(home, 'root.tar')];
-      await promisify(execFile)(ROOTFS, [root, process.execPath]);
-      for (const [path, folder] of Object.entries(folders))
-        cpSync(folder, join(root, path), { recursive: true });
+      await makeNodeRoot(root);
       await succeed(['tar', '-C', root, '-cf', archive, '.']);
       await succeed(['podman', 'import', '--change=ENV PATH=/usr/local/bin:/bin', archive, image]);
     },

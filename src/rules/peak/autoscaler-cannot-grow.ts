@@ -1,5 +1,4 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import { headerAmong } from '../../inventory/snapshot.ts';
 import type { Autoscaler } from '../../kube/autoscaler.ts';
 import type { Workload } from '../../kube/workload.ts';
 import { remedyFor } from '../../simulate/aftermath.ts';
@@ -28,9 +27,7 @@ export const autoscalerCannotGrow: Rule = {
   fix: { note: 'Make room, or lower the maximum to what can really run.' },
 
   *check({ inventory }) {
-    const hasMetrics = headerAmong(inventory.ofType('Snapshot.seatrial.dev'))?.apiGroups?.includes(
-      'metrics.k8s.io',
-    );
+    const hasMetrics = inventory.snapshot?.apiGroups?.includes('metrics.k8s.io');
     for (const workload of inventory.workloads) {
       const { autoscaler, floor, ceiling } = inventory.scaleOf(workload);
       if (!autoscaler) continue;

@@ -1,5 +1,4 @@
 import { hasUnknownResources } from '../../inventory/capacity.ts';
-import { headerAmong } from '../../inventory/snapshot.ts';
 import { titleOf } from '../../kube/object.ts';
 import { containerRequirements, NO_DEFAULTS, podLevelRequirements } from '../../kube/resources.ts';
 import { groupBy, unique } from '../../source/collections.ts';
@@ -31,7 +30,6 @@ export const autoscalerMissingRequest: Rule = {
   },
 
   *check({ inventory }) {
-    const header = headerAmong(inventory.ofType('Snapshot.seatrial.dev'));
     for (const workload of inventory.workloads) {
       if (inventory.autoscalersOf(workload).length === 0) continue;
       // What runs has had its defaults and its injected sidecars added.
@@ -43,7 +41,7 @@ export const autoscalerMissingRequest: Rule = {
       const pod = running?.demands.pod ?? workload.pod;
       const isProven =
         running !== undefined ||
-        (workload.object.isLive && header?.unseen.includes('limitranges') === false);
+        (workload.object.isLive && inventory.snapshot?.unseen.includes('limitranges') === false);
       if (hasUnknownResources(pod.spec)) continue;
       for (const autoscaler of inventory.autoscalersOf(workload)) {
         const defaults = running ? NO_DEFAULTS : inventory.capacity.defaultsIn(pod.namespace);

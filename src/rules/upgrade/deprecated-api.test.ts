@@ -1,18 +1,6 @@
+import { LAST_APPLIED, liveIngress, object, RELEASE } from '../../../test/support/api-uses.ts';
 import { testRule } from '../../../test/support/rule-tester.ts';
 import { deprecatedApi } from './deprecated-api.ts';
-
-const object = (apiVersion: string, kind: string, targetVersion?: number) => ({
-  yaml: `apiVersion: ${apiVersion}\nkind: ${kind}`,
-  targetVersion,
-});
-
-const liveIngress = (apiVersion: string, metadata = '') =>
-  `{ apiVersion: ${apiVersion}, kind: Ingress, metadata: { uid: a, ${metadata} } }`;
-const LAST_APPLIED = `kubectl.kubernetes.io/last-applied-configuration: '{"apiVersion":"extensions/v1beta1"}'`;
-const RELEASE = `
-  apiVersion: seatrial.dev/v1
-  kind: StoredRelease
-  spec: { objects: [{ apiVersion: extensions/v1beta1, kind: Ingress, name: shop }] }`;
 
 testRule(deprecatedApi, {
   fires: {
