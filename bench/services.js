@@ -1,4 +1,4 @@
-/** One file of services, about 1 kB each. With findings, no budget allows an eviction. */
+/** One file of services, about 1.5 kB each. With findings, no budget allows an eviction. */
 export function services(count, { hasFindings = false } = {}) {
   return Array.from({ length: count }, (_, index) => service(`service-${index}`, hasFindings)).join(
     '---\n',
@@ -6,7 +6,19 @@ export function services(count, { hasFindings = false } = {}) {
 }
 
 // All share one namespace and one label, which is the worst case for matching selectors.
-const service = (name, hasFinding) => `apiVersion: apps/v1
+const service = (name, hasFinding) => `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: ${name}
+data:
+  settings.yaml: |
+    server:
+      port: 8080
+      name: ${name}
+    log:
+      level: info
+---
+apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: ${name}
@@ -22,9 +34,22 @@ spec:
         team: shop
         app: ${name}
     spec:
+      volumes:
+        - name: settings
+          configMap:
+            name: ${name}
       containers:
         - name: web
           image: example.com/${name}:1.0.0
+          command: [/bin/sh, -c]
+          args:
+            - |
+              set -e
+              echo "starting ${name}"
+              exec /app/server --config /etc/app/settings.yaml
+          volumeMounts:
+            - name: settings
+              mountPath: /etc/app
           ports:
             - containerPort: 8080
           readinessProbe:

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { checkResultSchema } from '../dist/check/result-schema.js';
 import { drillResultSchema } from '../dist/drill/result-schema.js';
 import { fixResultSchema } from '../dist/fix/result-schema.js';
-import { settingsSchema } from '../dist/load/settings-schema.js';
+import { settingsSchema } from '../dist/workspace/settings/settings-schema.js';
 import { migrationResultSchema } from '../dist/migrate/result-schema.js';
 import { formatRuleReference } from '../dist/report/explanation.js';
 import { formatJson } from '../dist/report/json.js';

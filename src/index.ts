@@ -1,12 +1,8 @@
 export { SeatrialValidation, type SeatrialValidationProps } from './cdk8s/validation.ts';
 export { check } from './check/check.ts';
-export {
-  exitCodeOf,
-  exitCodeOfSimulation,
-  type FailOn,
-  type SimulationFailOn,
-} from './check/exit-code.ts';
-export type { CheckOptions, InputOptions } from './check/options.ts';
+export { exitCodeOf, type FailOn } from './check/exit-code.ts';
+export { exitCodeOfSimulation, type SimulationFailOn } from './simulate/exit-code.ts';
+export type { CheckOptions, InputOptions } from './workspace/options.ts';
 export type {
   BaselineComparison,
   BaselineEntry,
@@ -16,20 +12,19 @@ export type {
   IgnoredFinding,
   ObjectReference,
   RelatedLocation,
+  UnseenEntry,
   Verdict,
   WorkloadResult,
 } from './check/result.ts';
-export { simulate, type SimulateOptions } from './check/simulate.ts';
-export { snapshot, type SnapshotOptions, type SnapshotSummary } from './load/cluster/snapshot.ts';
-export type {
-  Blocked,
-  Downtime,
-  Lane,
-  SimulationResult,
-  Step,
-  Trouble,
-  Unschedulable,
-} from './simulate/result.ts';
+export { simulate, type SimulateOptions } from './simulate/simulate.ts';
+export {
+  snapshot,
+  type SnapshotOptions,
+  type SnapshotSummary,
+} from './sources/cluster/snapshot.ts';
+export type { SimulationResult } from './simulate/result.ts';
+export type { Lane, Step } from './world/timeline.ts';
+export type { Blocked, Downtime, Trouble, Unschedulable } from './world/troubles.ts';
 export { fix, type FixOptions } from './fix/fix.ts';
 export type { ChangedFile, Fixed, FixResult, Left } from './fix/result.ts';
 export { mergeResults } from './check/merge.ts';
@@ -43,9 +38,10 @@ export type { DrillOptions } from './drill/options.ts';
 export type { Diagnosis, DrillEvent, DrillProgress, DrillResult, Loss } from './drill/result.ts';
 export { policy, type PolicyResult } from './policy/policy.ts';
 export type { PolicyAction, PolicyEngine, PolicyOptions } from './policy/options.ts';
-export type { Gap } from './inventory/unit.ts';
-export type { Progress } from './load/context.ts';
-export type { ImageMatch } from './load/images/dockerfiles.ts';
+
+export type { Progress } from './sources/context.ts';
+export type { ImageMatch } from './sources/images/dockerfiles.ts';
+export type { RuleId } from './rules/catalogue.ts';
 export type { FixSafety, Operation, ProcessStep, Severity } from './rules/rule.ts';
-export { InputError, type Problem } from './source/problem.ts';
-export type { Location } from './source/source-file.ts';
+export { InputError, type Problem } from './base/problem.ts';
+export type { Location } from './base/source-file.ts';

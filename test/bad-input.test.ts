@@ -10,9 +10,9 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { runProgram } from '../src/load/program.ts';
-import { LIMITS } from '../src/source/limits.ts';
-import { BLOCKED, blocked, chart, checked, project, seatrial, usePath } from './support/project.ts';
+import { LIMITS } from '../src/base/limits.ts';
+import { runProgram } from '../src/base/program.ts';
+import { blocked, BLOCKED, chart, checked, project, seatrial, usePath } from './support/project.ts';
 
 const BIN = resolve('dist/cli/bin.js');
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n';

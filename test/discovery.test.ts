@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { dedent, objectsOf } from './support/manifests.ts';
-import { BLOCKED, blocked, checked, project, sound } from './support/project.ts';
+import { blocked, BLOCKED, checked, project, sound } from './support/project.ts';
 
 describe('which files are read', () => {
   it('reads YAML and JSON at any depth, and any file that is named', async () => {

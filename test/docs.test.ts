@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { marked } from 'marked';
 import { describe, expect, it, vi } from 'vitest';
-import { OPERATIONS } from '../src/rules/rule.ts';
 import { ruleNamed } from '../src/rules/catalogue.ts';
+import { OPERATIONS } from '../src/rules/rule.ts';
 import {
   COMMANDS,
   expectAsDocumented,

@@ -1,8 +1,8 @@
 import { chmodSync, cpSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { writeAtomically } from '../src/base/write-atomically.ts';
 import { fixResultSchema } from '../src/fix/result-schema.ts';
-import { writeAll } from '../src/fix/write.ts';
 import { fix } from '../src/index.ts';
 import { contentsOf, fixed } from './support/fixing.ts';
 import { dedent, manifests } from './support/manifests.ts';
@@ -178,10 +178,10 @@ describe('what is left alone', () => {
     const revisions = ['a', 'b'].map((name) => ({
       name,
       path: join(root, name),
-      bytes: Buffer.from('as read'),
-      revised: Buffer.from('fixed'),
+      expected: Buffer.from('as read'),
+      content: Buffer.from('fixed'),
     }));
-    await expect(writeAll(revisions)).rejects.toMatchObject({
+    await expect(writeAtomically(...revisions)).rejects.toMatchObject({
       message: expect.stringContaining('changed after it was read'),
       location: { file: 'b' },
     });
@@ -204,13 +204,38 @@ describe('a file keeps', () => {
   it.each([
     ['its byte order mark', (text) => Buffer.from(`\ufeff${text}`)],
     ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-    ['big-endian UTF-16 with no mark', (text) => Buffer.from(text, 'utf16le').swap16()],
-    ['bytes that are not UTF-8', (text) => Buffer.from(text, 'latin1')],
+    ['big-endian UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
   ])('%s', async (_name, encode) => {
     const text = `# café\n${oldJob()}# naïve\n`;
     const root = project({ 'a.yaml': encode(text) });
     await fix({ cwd: root });
     expect(readFileSync(join(root, 'a.yaml'))).toEqual(encode(text.replace('v1beta1', 'v1')));
+  });
+
+  it('bytes that are not UTF-8, by refusing the file', async () => {
+    const bytes = Buffer.from(`# café\n${oldJob()}`, 'latin1');
+    const root = project({ 'a.yaml': bytes });
+    const { left } = await fix({ cwd: root });
+    expect(left).toMatchObject([
+      {
+        status: 'refused',
+        reason: expect.stringContaining('a.yaml holds bytes that are not valid UTF-8'),
+      },
+    ]);
+    expect(readFileSync(join(root, 'a.yaml'))).toEqual(bytes);
+  });
+
+  it('UTF-16 with no byte order mark, which is a problem', async () => {
+    const bytes = Buffer.from(oldJob(), 'utf16le');
+    const root = project({ 'a.yaml': bytes });
+    const { problems } = await fix({ cwd: root });
+    expect(problems).toEqual([
+      {
+        message: expect.stringContaining('without a byte order mark'),
+        location: { file: 'a.yaml' },
+      },
+    ]);
+    expect(readFileSync(join(root, 'a.yaml'))).toEqual(bytes);
   });
 
   it('its mode, and the links to it', async () => {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { manifests } from './support/manifests.ts';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   budget,
   checked,
   deployment,

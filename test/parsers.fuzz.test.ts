@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type Directive, parseNginx } from '../src/image/nginx/parse.ts';
-import { readPhpFpm } from '../src/image/servers/php-fpm.ts';
-import { textOfFile } from '../src/image/text.ts';
-import { formatQuantity, parseQuantity } from '../src/kube/quantity.ts';
-import { formatSelector, match, readSelector } from '../src/kube/selector.ts';
-import { readCodeOwners } from '../src/load/code-owners.ts';
-import { InputError } from '../src/source/problem.ts';
-import { SourceFile } from '../src/source/source-file.ts';
-import { parseSingleDocument } from '../src/source/split-documents.ts';
+import { InputError } from '../src/base/problem.ts';
+import { SourceFile } from '../src/base/source-file.ts';
+import { textOfFile } from '../src/container/text.ts';
+import { formatQuantity, parseQuantity } from '../src/kube/objects/quantity.ts';
+import { formatSelector, match, readSelector } from '../src/kube/objects/selector.ts';
+import { type Directive, parseNginx } from '../src/servers/nginx/parse.ts';
+import { readPhpFpm } from '../src/servers/php-fpm/settings.ts';
+import { readCodeOwners } from '../src/workspace/code-owners.ts';
+import { parseSingleDocument } from '../src/yaml/split-documents.ts';
 import { contentsOfFiles } from './support/images.ts';
 import { project, write } from './support/project.ts';
 import { launchOf } from './support/servers.ts';
@@ -108,8 +108,8 @@ describe('php-fpm', () => {
     fc.assert(
       fc.property(settings, settings, (main, other) => {
         const files = { '/etc/php-fpm.conf': main, '/etc/other.conf': other };
-        const server = readPhpFpm(launchOf(['php-fpm'], files), true);
-        if (typeof server !== 'string') expect(server.deadlineSeconds?.value).not.toBeNaN();
+        const server = readPhpFpm(launchOf(['php-fpm'], files), { system: { isKnown: true } });
+        expect(server.reason ?? server.shutdown.deadlineSeconds?.value).not.toBeNaN();
       }),
     );
   });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { manifests } from './support/manifests.ts';
-import { BLOCKED, blocked, checked, project, seatrial, sound } from './support/project.ts';
+import { blocked, BLOCKED, checked, project, seatrial, sound } from './support/project.ts';
 
 describe('seatrial.yaml', () => {
   const apps = { 'k8s/web.yaml': sound(), 'old/api.yaml': blocked('api') };

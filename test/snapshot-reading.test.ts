@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { helmSecret } from './support/helm-secret.ts';
 import { objectsOf } from './support/manifests.ts';
-import { BLOCKED, blocked, checked, project, seatrial } from './support/project.ts';
+import { blocked, BLOCKED, checked, project, seatrial } from './support/project.ts';
 
 /** People keep their snapshots, so this file never changes, and must always open. */
 const VERSION_1 = readFileSync(

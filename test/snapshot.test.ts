@@ -2,10 +2,10 @@ import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'nod
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
+import { runProgram } from '../src/base/program.ts';
 import { main } from '../src/cli/main.ts';
-import { groupOf } from '../src/kube/object.ts';
-import { CONFIG_MAPS, RESOURCES } from '../src/load/cluster/resources.ts';
-import { runProgram } from '../src/load/program.ts';
+import { groupOf } from '../src/kube/objects/object.ts';
+import { CONFIG_MAPS, RESOURCES } from '../src/sources/cluster/resources.ts';
 import { type Answer, fakeKubectl, refusal } from './support/fake-kubectl.ts';
 import { helmSecret } from './support/helm-secret.ts';
 import { objectsOf } from './support/manifests.ts';

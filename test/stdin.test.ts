@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { check, InputError } from '../src/index.ts';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   budget,
   checked,
   deployment,

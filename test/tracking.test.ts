@@ -2,13 +2,11 @@ import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { checkResultSchema } from '../src/check/result-schema.ts';
-import { SCOPED_RULES } from '../src/check/scopes.ts';
 import { adoptionOf } from '../src/index.ts';
-import { RULE_IDS } from '../src/rules/catalogue.ts';
 import { manifests } from './support/manifests.ts';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   budget,
   checked,
   deployment,
@@ -295,11 +293,6 @@ describe('adoption', () => {
     expect(adoptionOf(result, ['budget-allows-nothing'])).toMatchObject([
       { complying: 0, failing: 1 },
     ]);
-  });
-
-  it('has scopes only for rules that exist, and one for each', () => {
-    expect(RULE_IDS).toEqual(expect.arrayContaining([...SCOPED_RULES]));
-    expect(new Set(SCOPED_RULES).size).toBe(SCOPED_RULES.length);
   });
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { labelKeyFault, labelValueFault } from '../kube/labels.ts';
-import { parsePortion } from '../kube/portion.ts';
+import { labelKeyFault, labelValueFault } from '../kube/objects/labels.ts';
+import { parsePortion } from '../kube/objects/portion.ts';
 import {
   type CommonProps,
   type ComponentProps,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { didYouMean } from '../source/words.ts';
+import { didYouMean } from '../base/words.ts';
 
 /** An object that refuses keys it does not know, since a misspelt option would silently do nothing. */
 export function knownKeys<Shape extends z.ZodRawShape>(shape: Shape) {

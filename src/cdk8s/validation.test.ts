@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { blocked, budget, deployment, project, sound } from '../../test/support/project.ts';
 import { manifests } from '../../test/support/manifests.ts';
+import { blocked, budget, deployment, project, sound } from '../../test/support/project.ts';
 import { SeatrialValidation } from '../index.ts';
 import type { Violation } from './validation-context.ts';
 

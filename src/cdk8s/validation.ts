@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
-import { carryOut } from '../check/check.ts';
+import { unique } from '../base/collections.ts';
+import { isInside, upFrom } from '../base/paths.ts';
+import { InputError, problemOf } from '../base/problem.ts';
+import { list } from '../base/words.ts';
+import { checkWith } from '../check/check.ts';
 import { EXIT, exitCodeOf, type FailOn } from '../check/exit-code.ts';
-import { type InputOptions, planOf, settingsFor } from '../check/options.ts';
 import type { CheckResult } from '../check/result.ts';
-import { isInside, upFrom } from '../load/paths.ts';
-import { unique } from '../source/collections.ts';
-import { InputError, problemOf } from '../source/problem.ts';
-import { list } from '../source/words.ts';
+import { configOf, type InputOptions, settingsFor } from '../workspace/options.ts';
 import type { ValidationContext } from './validation-context.ts';
 import { violationOfFinding, violationOfProblem } from './violations.ts';
 
@@ -63,7 +63,7 @@ export class SeatrialValidation {
     const settings = await settingsFor(options);
     const failOn = this.props.failOn ?? settings.failOn ?? 'error';
     const wantsAdvice = this.props.advice === true || failOn === 'advice';
-    const result = await carryOut(planOf({ ...options, advice: wantsAdvice }, settings));
+    const result = await checkWith(configOf({ ...options, advice: wantsAdvice }, settings));
     return { result, failOn, wantsAdvice };
   }
 }

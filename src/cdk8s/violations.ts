@@ -1,6 +1,6 @@
+import type { Problem } from '../base/problem.ts';
 import type { Finding } from '../check/result.ts';
 import { formatLocation } from '../report/terminal.ts';
-import type { Problem } from '../source/problem.ts';
 import type { Violation } from './validation-context.ts';
 
 /** Lines up with the text that cdk8s prints a recommendation under. */

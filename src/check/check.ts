@@ -1,30 +1,31 @@
 import { resolve } from 'node:path';
-import { delegationsIn } from '../inventory/delegations.ts';
-import type { Gap } from '../inventory/unit.ts';
-import { formatKubeVersion } from '../kube/version.ts';
-import { NO_CHART_FOR_VALUES } from '../load/load.ts';
-import { nameFrom } from '../load/paths.ts';
-import { NO_SETTINGS } from '../load/settings.ts';
-import { compareText, unique } from '../source/collections.ts';
-import { InputError, type Problem, problemOf } from '../source/problem.ts';
-import { type Location, locationOf } from '../source/source-file.ts';
-import { list } from '../source/words.ts';
-import { type Examination, examine, type JudgedUnit } from './examine.ts';
-import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
-import { mergeResults, NOTHING_CHECKED } from './merge.ts';
-import { type CheckOptions, type Plan, planOf, settingsFor } from './options.ts';
-import { Owners } from './owners.ts';
+import { compareText, unique } from '../base/collections.ts';
+import { nameFrom } from '../base/paths.ts';
+import { InputError, type Problem, problemOf } from '../base/problem.ts';
+import { type Location, locationOf } from '../base/source-file.ts';
+import { Unseen } from '../base/unseen.ts';
+import { list } from '../base/words.ts';
+import { formatKubeVersion } from '../kube/versions/version.ts';
+import { type CheckOptions, configOf, type RunConfig, settingsFor } from '../workspace/options.ts';
 import {
   linksBesideClones,
   repositoriesIn,
   repositoryNameOf,
   sharedSettingsFor,
-} from './repositories.ts';
-import type { CheckResult } from './result.ts';
-import { rulesThatRan } from './scopes.ts';
+} from '../workspace/repositories.ts';
+import { NO_SETTINGS } from '../workspace/settings/settings.ts';
+import { analyse, type AnalysedUnit, type Analysis } from './examine.ts';
+import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
+import { mergeResults, NOTHING_CHECKED } from './merge.ts';
+import { Owners } from './owners.ts';
+import type { CheckResult, UnseenEntry } from './result.ts';
+import { rulesThatRan } from './run-rules.ts';
 import { verdictsOf } from './verdicts.ts';
 
-const LINKS_BESIDE_CLONES = 'Symbolic links beside the clones, which are followed only if named';
+const LINKS_BESIDE_CLONES = new Unseen(
+  'left-out',
+  'Symbolic links beside the clones, which are followed only if named',
+);
 
 /**
  * Finds what will fail in a deploy, drain, restart, upgrade or peak. It changes nothing. Input that
@@ -37,10 +38,10 @@ const LINKS_BESIDE_CLONES = 'Symbolic links beside the clones, which are followe
  */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const repositories = repositoriesIn(options);
-  if (repositories.length < 2) return carryOut(planOf(options, await settingsFor(options)));
+  if (repositories.length < 2) return checkWith(configOf(options, await settingsFor(options)));
   const shared = await sharedSettingsFor(options);
   // Bad options are the caller's, and no repository's.
-  planOf(options, shared);
+  configOf(options, shared);
   const cwd = resolve(options.cwd ?? '.');
   const results: CheckResult[] = [];
   const failures: Problem[] = [];
@@ -49,7 +50,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     try {
       const own = await settingsFor({ ...options, paths });
       results.push(
-        await carryOut(planOf({ ...options, paths }, own === NO_SETTINGS ? shared : own)),
+        await checkWith(configOf({ ...options, paths }, own === NO_SETTINGS ? shared : own)),
       );
     } catch (error) {
       // One team's slip must not cost the others their report.
@@ -58,7 +59,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   }
   if (results.length + failures.length === 0) throw new InputError(NOTHING_CHECKED);
   const merged = mergeResults(results, { haveOwnPaths: false });
-  const isIdle = ({ message }: Problem) => message === NO_CHART_FOR_VALUES;
+  const isIdle = ({ code }: Problem) => code === 'no-chart-for-values';
   const isUsed = results.some(({ problems }) => !problems.some(isIdle));
   return {
     ...merged,
@@ -66,27 +67,32 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     unseen: [
       ...linksBesideClones(options)
         .filter((link) => !shared.isExcluded(link))
-        .map((link) => ({ reason: LINKS_BESIDE_CLONES, subject: nameFrom(cwd, link) })),
+        .map((link) => entryOf(LINKS_BESIDE_CLONES.about(nameFrom(cwd, link)))),
       ...merged.unseen,
     ],
   };
 }
 
-export async function carryOut(plan: Plan): Promise<CheckResult> {
-  return resultOf(await examine(plan));
+export async function checkWith(plan: RunConfig): Promise<CheckResult> {
+  return resultOf(await analyse(plan));
 }
 
-export function resultOf({ plan, loaded, inspection, units: judged }: Examination): CheckResult {
+export function resultOf({
+  config: plan,
+  workspace: loaded,
+  inspection,
+  units: judged,
+}: Analysis): CheckResult {
   const owners = new Owners(plan);
   const units = judged.map((unit) => outcomeOf(unit, owners));
   const findings = mergeFindings(units.map((unit) => unit.findings));
   const workloads = units.flatMap((unit) => unit.workloads);
-  const unseen = tidy([loaded, inspection, ...units].flatMap(({ gaps }) => gaps));
+  const unseen = tidy([loaded, inspection, ...units].flatMap((each) => each.unseen));
   const problems = tidy([loaded, inspection, ...units].flatMap((each) => each.problems));
   const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
   // Dockerfiles are enough to check, unless the workloads lie in something that we passed over.
   const areAllThereIs =
-    inspection.matches.length > 0 && [loaded, ...units].every(({ gaps }) => gaps.length === 0);
+    inspection.matches.length > 0 && [loaded, ...units].every((each) => each.unseen.length === 0);
   const isEmpty = workloads.length === 0 && !areAllThereIs;
   return {
     version: 1,
@@ -98,18 +104,18 @@ export function resultOf({ plan, loaded, inspection, units: judged }: Examinatio
     workloads,
     images: inspection.matches,
     problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
-    unseen,
+    unseen: unseen.map(entryOf),
     ignored: tidy(units.flatMap((unit) => unit.ignored)),
   };
 }
 
-function outcomeOf(unit: JudgedUnit, owners: Owners) {
-  const { inventory, standing, accepted, problems } = unit;
+function outcomeOf(unit: AnalysedUnit, owners: Owners) {
+  const { inventory, findings: standing, accepted, problems } = unit;
   return {
     findings: findingsOf(standing, inventory, owners),
     workloads: verdictsOf(unit, owners),
     problems,
-    gaps: delegationsIn(inventory),
+    unseen: inventory.unseen,
     ignored: accepted.map(({ rule, report, reason }) => ({
       rule: rule.id,
       object: referenceTo(report.object),
@@ -127,13 +133,16 @@ function tidy<Item extends { readonly location?: Location }>(items: readonly Ite
   );
 }
 
-function nothingChecked(unseen: readonly Gap[]): Problem {
+function entryOf({ reason, subject, location }: Unseen): UnseenEntry {
+  return { reason, subject, ...(location && { location }) };
+}
+
+function nothingChecked(unseen: readonly Unseen[]): Problem {
   // In a GitOps repository these are where the workloads are, and all else is beside the point.
-  const releases = unseen.filter(({ subject }) =>
-    /^(HelmRelease|Application(Set)?) /.test(subject),
-  );
+  const releases = unseen.filter(({ code }) => code === 'release-not-followed');
   const subjects = unique([...releases, ...unseen].map(({ subject }) => subject));
   return {
+    code: 'nothing-checked',
     message: `${NOTHING_CHECKED} ${
       subjects.length > 0
         ? `Not looked into: ${list(subjects)}. Render them, and pipe the result to \`seatrial check -\`.`

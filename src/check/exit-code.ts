@@ -1,5 +1,4 @@
 import { SEVERITIES, type Severity } from '../rules/rule.ts';
-import type { SimulationResult } from '../simulate/result.ts';
 import type { CheckResult } from './result.ts';
 
 export type FailOn = Severity | 'never';
@@ -15,28 +14,4 @@ export function exitCodeOf(
   const failing: readonly Severity[] =
     failOn === 'never' ? [] : SEVERITIES.slice(0, SEVERITIES.indexOf(failOn) + 1);
   return findings.some(({ severity }) => failing.includes(severity)) ? EXIT.failed : EXIT.passed;
-}
-
-/** Each takes in those before it. */
-export const SIMULATION_LEVELS = ['blocked', 'pending', 'downtime', 'risk', 'never'] as const;
-export type SimulationFailOn = (typeof SIMULATION_LEVELS)[number];
-
-/** The exit code of `seatrial simulate`. What hangs on a free choice of Kubernetes counts only as a risk. */
-export function exitCodeOfSimulation(
-  result: SimulationResult,
-  failOn: SimulationFailOn = 'blocked',
-): 0 | 1 | 2 {
-  const { outcome, certain, unschedulable, downtime, risks, problems } = result;
-  if (problems.length > 0) return EXIT.badInput;
-  const stranded = unschedulable.filter(({ wasPending }) => !wasPending);
-  const reached = [
-    outcome === 'blocked' && certain,
-    stranded.some((each) => each.certain),
-    downtime.length > 0,
-    !certain || risks.length + stranded.length > 0,
-  ];
-  return failOn !== 'never' &&
-    reached.slice(0, SIMULATION_LEVELS.indexOf(failOn) + 1).includes(true)
-    ? EXIT.failed
-    : EXIT.passed;
 }

@@ -1,22 +1,22 @@
+import { compareText, concatenated, groupBy, unique } from '../base/collections.ts';
+import { holdsCredential, lineWithoutCredentials } from '../base/credentials.ts';
+import { Field } from '../base/field.ts';
+import { REDACTED } from '../base/placeholder.ts';
+import { locationOf, type Place } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { KubeObject } from '../kube/object.ts';
-import { type Mark, RUNS_THAT_IMAGE, SEVERITIES } from '../rules/rule.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import { type Mark, SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import { compareText, concatenated, groupBy, unique } from '../source/collections.ts';
-import { holdsCredential, lineWithoutCredentials } from '../source/credentials.ts';
-import { Field } from '../source/field.ts';
-import { REDACTED } from '../source/placeholder.ts';
-import { locationOf, type Place } from '../source/source-file.ts';
-import { type Judgement, safetyOf } from './judge.ts';
 import type { Owners } from './owners.ts';
 import type { Excerpt, Finding, ObjectReference, RelatedLocation } from './result.ts';
+import { type RuleFinding, safetyOf } from './run-rules.ts';
 
 /** Past this a line is generated, such as minified JSON, and what is around the mark is noise. */
 const LONGEST_EXCERPT = 200;
 
 /** Looks up the source lines of one unit's judgements. */
 export function findingsOf(
-  judgements: readonly Judgement[],
+  judgements: readonly RuleFinding[],
   inventory: Inventory,
   owners?: Owners,
 ): Finding[] {
@@ -59,10 +59,15 @@ export function referenceTo({ kind, namespace, name }: KubeObject): ObjectRefere
   return { kind, namespace, name };
 }
 
-function relatedOf({ at, label }: Mark): RelatedLocation {
+/** The lines that only tie a finding to a manifest. The published result has no field for that. */
+const incidental = new WeakSet<RelatedLocation>();
+
+function relatedOf({ at, label, isIncidental }: Mark): RelatedLocation {
   const place = at.locate();
   const excerpt = excerptOf(place, at instanceof Field && holdsCredential(at));
-  return { message: label, location: locationOf(place), ...(excerpt && { excerpt }) };
+  const related = { message: label, location: locationOf(place), ...(excerpt && { excerpt }) };
+  if (isIncidental) incidental.add(related);
+  return related;
 }
 
 /** @param isSecret The value on the line is one, whatever the line itself shows. */
@@ -130,6 +135,6 @@ function sourcesOf({ rule, severity, object, location, related }: Finding): stri
     object.kind,
     name,
     location,
-    related.filter(({ message }) => message !== RUNS_THAT_IMAGE).map((each) => each.location),
+    related.filter((each) => !incidental.has(each)).map((each) => each.location),
   ]);
 }

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
+import { append } from '../base/collections.ts';
+import type { Field } from '../base/field.ts';
+import type { Problem } from '../base/problem.ts';
+import { locationOf } from '../base/source-file.ts';
+import { didYouMean } from '../base/words.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { annotationOf, type KubeObject } from '../kube/object.ts';
-import { templateOf } from '../kube/workload.ts';
-import type { Ignore } from '../load/settings.ts';
-import { RULE_IDS } from '../rules/catalogue.ts';
-import { append } from '../source/collections.ts';
-import type { Field } from '../source/field.ts';
-import type { Problem } from '../source/problem.ts';
-import { locationOf } from '../source/source-file.ts';
-import { didYouMean } from '../source/words.ts';
-import type { Judgement } from './judge.ts';
+import { templateOf } from '../kube/kinds/registry.ts';
+import { annotationOf, type KubeObject } from '../kube/objects/object.ts';
+import { isRuleId, RULE_IDS } from '../rules/catalogue.ts';
+import type { Ignore } from '../workspace/settings/settings.ts';
+import type { RuleFinding } from './run-rules.ts';
 
 const ANNOTATION = 'seatrial.dev/ignore';
 
@@ -42,7 +42,7 @@ export class Ignores {
   problems(): Problem[] {
     return [...this.#annotations.values()].flat().flatMap(({ field, rules }) =>
       rules
-        .filter((rule) => !RULE_IDS.includes(rule))
+        .filter((rule) => !isRuleId(rule))
         .map((rule) => ({
           message: `${ANNOTATION} names "${rule}", and there is no such rule.${didYouMean(rule, RULE_IDS)}`,
           location: locationOf(field.locate()),
@@ -51,7 +51,7 @@ export class Ignores {
   }
 
   /** Why a finding is accepted: on the object to change, or on every workload that it affects. */
-  reasonFor({ rule, report, workloads }: Judgement): string | undefined {
+  reasonFor({ rule, report, workloads }: RuleFinding): string | undefined {
     if (this.#annotations.size === 0 && this.fromSettings.length === 0) return undefined;
     const paths = () =>
       [report.marks[0].at.locate().file.name, this.inventory.unit.name].map((name) =>

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
-import { compareText, unique } from '../source/collections.ts';
-import type { Problem } from '../source/problem.ts';
-import type { Location } from '../source/source-file.ts';
+import { compareText, unique } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
+import type { Location } from '../base/source-file.ts';
 import { inOrder } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
 
@@ -16,7 +16,7 @@ export function mergeResults(
   { haveOwnPaths = true } = {},
 ): CheckResult {
   const rules = Object.fromEntries(results.flatMap((each) => Object.entries(each.rules)));
-  const isEmpty = ({ message }: Problem) => message.startsWith(NOTHING_CHECKED);
+  const isEmpty = ({ code }: Problem) => code === 'nothing-checked';
   const hasAny = results.some(({ problems }) => !problems.some(isEmpty));
   const parts = results.map((result) => {
     const { repository } = result;

@@ -1,15 +1,14 @@
 import { dirname, resolve } from 'node:path';
+import { getOrCreate, unique } from '../base/collections.ts';
+import { childOf, type Field } from '../base/field.ts';
+import { boundaryOf } from '../base/paths.ts';
+import type { Location } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { KubeObject } from '../kube/object.ts';
-import type { Workload } from '../kube/workload.ts';
-import { readCodeOwners } from '../load/code-owners.ts';
-import { boundaryOf } from '../load/paths.ts';
-import { getOrCreate, unique } from '../source/collections.ts';
-import { Document } from '../source/document.ts';
-import { childOf, type Field } from '../source/field.ts';
-import type { Location } from '../source/source-file.ts';
-import type { Judgement } from './judge.ts';
-import type { Plan } from './options.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { readCodeOwners } from '../workspace/code-owners.ts';
+import type { RunConfig } from '../workspace/options.ts';
+import type { RuleFinding } from './run-rules.ts';
 
 const NOBODY = '(none)';
 const SOURCES = ['label', 'codeowners', 'namespace'] as const;
@@ -19,7 +18,7 @@ export class Owners {
   readonly #byRoot = new Map<string, ReturnType<typeof readCodeOwners> | null>();
   readonly #byFile = new Map<string, string | null>();
 
-  constructor(private readonly plan: Plan) {}
+  constructor(private readonly plan: RunConfig) {}
 
   of(object: KubeObject, inventory: Inventory, workload?: Workload, file?: string): string {
     for (const source of this.plan.settings.owners?.from ?? SOURCES) {
@@ -36,7 +35,11 @@ export class Owners {
     return NOBODY;
   }
 
-  ofFinding({ workloads, report }: Judgement, { file }: Location, inventory: Inventory): string[] {
+  ofFinding(
+    { workloads, report }: RuleFinding,
+    { file }: Location,
+    inventory: Inventory,
+  ): string[] {
     if (workloads.length === 0) return [this.of(report.object, inventory, undefined, file)];
     return unique(workloads.map((each) => this.of(each.object, inventory, each)));
   }
@@ -62,8 +65,8 @@ export class Owners {
 
   /** What an overlay deploys is its owner's, whoever wrote the base. */
   #fileOf({ field }: KubeObject, { unit }: Inventory): string | undefined {
-    if (field.origin instanceof Document) return field.origin.file.name;
-    if (unit.type === 'kustomization') return `${unit.name}/kustomization.yaml`;
+    const file = field.origin.writtenIn?.name ?? unit.overlayFile;
+    if (file !== undefined) return file;
     // To locate it, its template must be read.
     const isOfUse = this.#codeOwnersAbove(resolve(this.plan.load.cwd, unit.name)) !== null;
     return isOfUse ? field.locate().file.name : undefined;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROBLEM_CODES } from '../base/problem.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
 import type { CheckResult } from './result.ts';
 
@@ -13,7 +14,11 @@ const excerpt = z
 export const object = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
 const operation = z.enum(OPERATIONS);
 
-export const problem = z.object({ message: z.string(), location: location.optional() });
+export const problem = z.object({
+  message: z.string(),
+  location: location.optional(),
+  code: z.enum(PROBLEM_CODES).optional(),
+});
 
 export const finding = z.object({
   rule: z.string(),

@@ -1,8 +1,8 @@
-import type { Gap } from '../inventory/unit.ts';
-import type { ImageMatch } from '../load/images/dockerfiles.ts';
+import type { Problem } from '../base/problem.ts';
+import type { Location } from '../base/source-file.ts';
+import type { Unseen } from '../base/unseen.ts';
 import type { FixSafety, Operation, ProcessStep, Severity } from '../rules/rule.ts';
-import type { Problem } from '../source/problem.ts';
-import type { Location } from '../source/source-file.ts';
+import type { ImageMatch } from '../sources/images/dockerfiles.ts';
 
 /** What `check` gives, and `--format json` prints. Later releases only add to it. */
 export interface CheckResult {
@@ -21,12 +21,15 @@ export interface CheckResult {
   /** Input that could not be read. The rest of the result is about what could. */
   readonly problems: readonly Problem[];
   /** What was found and not looked into. */
-  readonly unseen: readonly Gap[];
+  readonly unseen: readonly UnseenEntry[];
   /** Findings that the settings or an annotation accept. They count for no verdict. */
   readonly ignored: readonly IgnoredFinding[];
   /** With a baseline, `findings` has only those that are new. */
   readonly baseline?: BaselineComparison;
 }
+
+/** Something that was not looked at. Entries that share a `reason` are listed together. */
+export type UnseenEntry = Pick<Unseen, 'reason' | 'subject' | 'location'>;
 
 export interface BaselineComparison {
   /** They still count for the verdicts and for adoption, and not for the exit code. */

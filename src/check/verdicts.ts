@@ -1,10 +1,10 @@
-import type { Workload } from '../kube/workload.ts';
+import { append, getOrCreate, unique } from '../base/collections.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 import type { Operation } from '../rules/rule.ts';
-import { append, getOrCreate, unique } from '../source/collections.ts';
-import type { JudgedUnit } from './examine.ts';
+import { scopesOf } from '../rules/scopes.ts';
+import type { AnalysedUnit } from './examine.ts';
 import type { Owners } from './owners.ts';
 import type { Verdict, WorkloadResult } from './result.ts';
-import { scopesOf } from './scopes.ts';
 
 type Verdicts = Record<Operation, Verdict>;
 
@@ -16,8 +16,8 @@ const allClear = (): Verdicts => ({
   peak: 'clear',
 });
 
-export function verdictsOf(unit: JudgedUnit, owners: Owners): WorkloadResult[] {
-  const { inventory, images, standing: judgements, accepted } = unit;
+export function verdictsOf(unit: AnalysedUnit, owners: Owners): WorkloadResult[] {
+  const { inventory, images, findings: judgements, accepted } = unit;
   const byWorkload = new Map<Workload, Verdicts>();
   for (const { rule, severity, workloads } of judgements) {
     if (severity === 'advice') continue;
@@ -36,7 +36,7 @@ export function verdictsOf(unit: JudgedUnit, owners: Owners): WorkloadResult[] {
   for (const { rule, workloads } of [...judgements, ...accepted])
     for (const workload of workloads)
       if (!failing.get(workload)?.includes(rule.id)) append(failing, workload, rule.id);
-  const ofAll = unique([...(inventory.fleet ? [] : ['nodes']), ...inventory.unread]);
+  const ofAll = unique([...(inventory.nodeSet ? [] : ['nodes']), ...inventory.unlistedResources]);
   const withImage = [...ofAll, 'image'];
   return inventory.workloads.map((workload) => ({
     kind: workload.object.kind,

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
-import { systemCodeOf } from '../source/problem.ts';
-import { readStream } from '../source/read-pipe.ts';
+import { systemCodeOf } from '../base/problem.ts';
+import { readStream } from '../base/read-pipe.ts';
 import { main } from './main.ts';
 
 // `seatrial check | head` closes the pipe early. The exit code still tells the result.

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { InputError, refuseEmpty } from '../base/problem.ts';
 import { exitCodeOf, type FailOn } from '../check/exit-code.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
 import type { CheckReport } from '../report/check-report.ts';
 import { formatJson } from '../report/json.ts';
 import { formatText } from '../report/text.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
-import { InputError, refuseEmpty } from '../source/problem.ts';
 import { adoptionOf, totalOf } from '../track/adoption.ts';
 import { failOnOption } from './input-options.ts';
 import type { Io } from './io.ts';

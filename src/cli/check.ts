@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { check } from '../check/check.ts';
-import { type CheckOptions, settingsFor } from '../check/options.ts';
-import { repositoriesIn, sharedSettingsFor } from '../check/repositories.ts';
+import { type CheckOptions, settingsFor } from '../workspace/options.ts';
+import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
 import { Reporter, type ReportFlags, withReportOptions } from './check-output.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';

@@ -1,5 +1,5 @@
+import { InputError } from '../base/problem.ts';
 import { printable } from '../report/terminal.ts';
-import { InputError } from '../source/problem.ts';
 import type { Io } from './io.ts';
 
 /** As a shell reports a command that Ctrl-C ended. */

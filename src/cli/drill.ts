@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
+import { InputError, reasonOf } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
 import { BOUNDS, DEPLOY_LOAD, PEAK_LOAD } from '../drill/limits.ts';
 import type { DrillOptions } from '../drill/options.ts';
 import type { DrillProgress, DrillResult } from '../drill/result.ts';
 import { formatJson } from '../report/json.ts';
 import { formatProblems } from '../report/text.ts';
-import { InputError, reasonOf } from '../source/problem.ts';
 import { confirm, INTERRUPTED } from './confirm.ts';
 import { withClusterAddress } from './input-options.ts';
 import { type Io, type Output, terminalOf } from './io.ts';
@@ -125,7 +125,7 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
 async function runDrill(flags: Flags & Pick<DrillOptions, 'drill'>, io: Io): Promise<number> {
   const [{ drill }, { NeverStarted }, { outputLines }] = await Promise.all([
     import('../drill/drill.ts'),
-    import('../drill/stage/stage.ts'),
+    import('../drill/rig/rig.ts'),
     import('../report/drill.ts'),
   ]);
   const outputs = new Outputs(FORMATS, flags, io, [flags.manifest].flat());

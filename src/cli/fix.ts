@@ -1,9 +1,9 @@
 import { Command } from 'commander';
 import { exitCodeOf, type FailOn } from '../check/exit-code.ts';
-import { settingsFor } from '../check/options.ts';
 import type { FixOptions } from '../fix/fix.ts';
 import { formatFix, formatPatch } from '../report/fix.ts';
 import { formatJson } from '../report/json.ts';
+import { settingsFor } from '../workspace/options.ts';
 import { failOnOption, inputsOf, withFileOptions, writeReport } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';

@@ -1,9 +1,9 @@
 import type { Command, Option } from 'commander';
-import type { InputOptions } from '../check/options.ts';
-import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/version.ts';
+import type { Problem } from '../base/problem.ts';
+import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
 import { formatProblems } from '../report/text.ts';
 import { SEVERITIES } from '../rules/rule.ts';
-import type { Problem } from '../source/problem.ts';
+import type { InputOptions } from '../workspace/options.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';
 import { progressLine } from './progress.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { childOf } from '../base/field.ts';
+import { InputError, problemOf } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
 import { formatProblems } from '../report/text.ts';
-import { childOf } from '../source/field.ts';
-import { InputError, problemOf } from '../source/problem.ts';
 import { checkCommand } from './check.ts';
 import { completionsCommand } from './completions.ts';
 import { drillCommand } from './drill.ts';

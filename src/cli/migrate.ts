@@ -1,10 +1,10 @@
 import { Command } from 'commander';
+import { InputError } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
 import type { MigrateOptions } from '../migrate/options.ts';
 import { formatJson } from '../report/json.ts';
 import { formatMigrationOutcome, formatMigrationPlan } from '../report/migration.ts';
 import { printable } from '../report/terminal.ts';
-import { InputError } from '../source/problem.ts';
 import { confirm, INTERRUPTED } from './confirm.ts';
 import { withClusterAddress } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';

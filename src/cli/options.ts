@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { didYouMean } from '../source/words.ts';
+import { didYouMean } from '../base/words.ts';
 
 /** Like commander's own choices, but a near miss gets a suggestion. */
 export function choice(flags: string, description: string, choices: readonly string[]): Option {

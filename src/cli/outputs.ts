@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { statOf } from '../load/paths.ts';
-import { writeWhole } from '../load/write-whole.ts';
+import { statOf } from '../base/paths.ts';
+import { InputError, type Problem, refuseEmpty, unwritable } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import { writeAtomically } from '../base/write-atomically.ts';
 import { Terminal } from '../report/terminal.ts';
-import { InputError, type Problem, refuseEmpty, unwritable } from '../source/problem.ts';
-import { readSourceFile } from '../source/read-file.ts';
 import { writeReport } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';
@@ -122,7 +122,7 @@ export class Outputs<Subject> {
       const [path, text] = [resolve(io.cwd, file), await render(format, new Terminal())];
       try {
         mkdirSync(dirname(path), { recursive: true });
-        await writeWhole(path, [text]);
+        await writeAtomically({ path, name: file, content: text });
       } catch (error) {
         failure ??= unwritable(file, error);
       }

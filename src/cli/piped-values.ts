@@ -2,10 +2,10 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { STDIN_PATH } from '../load/load.ts';
-import { isStream } from '../load/paths.ts';
-import { InputError } from '../source/problem.ts';
-import { readSourceFile } from '../source/read-file.ts';
+import { isStream } from '../base/paths.ts';
+import { InputError } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
 import type { Io } from './io.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/version.ts';
+import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
 import { ACTIONS, ENGINES, type PolicyOptions } from '../policy/options.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';

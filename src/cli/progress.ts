@@ -1,5 +1,5 @@
-import type { Progress } from '../load/context.ts';
 import { printable } from '../report/terminal.ts';
+import type { Progress } from '../sources/context.ts';
 import type { Output } from './io.ts';
 
 const CLEAR_LINE = '\r\u001b[2K';

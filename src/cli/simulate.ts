@@ -1,13 +1,13 @@
 import { Command } from 'commander';
+import { PROVIDERS } from '../kube/nodes/node-pool.ts';
+import { formatJson } from '../report/json.ts';
 import {
   exitCodeOfSimulation,
   SIMULATION_LEVELS,
   type SimulationFailOn,
-} from '../check/exit-code.ts';
-import type { SimulateOptions } from '../check/simulate.ts';
-import { PROVIDERS } from '../kube/node-pool.ts';
-import { formatJson } from '../report/json.ts';
+} from '../simulate/exit-code.ts';
 import type { SimulationResult } from '../simulate/result.ts';
+import type { SimulateOptions } from '../simulate/simulate.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
 import { choice, repeatable, wholeNumber } from './options.ts';
@@ -95,7 +95,7 @@ function withNodeChoice(command: Command): Command {
 
 async function runSimulation(options: SimulateOptions & Flags, io: Io): Promise<number> {
   const outputs = new Outputs(FORMATS, options, io, options.paths ?? []);
-  const { simulate } = await import('../check/simulate.ts');
+  const { simulate } = await import('../simulate/simulate.ts');
   const result = await simulate(options);
   await outputs.write(() => result, result.problems);
   return exitCodeOfSimulation(result, options.failOn);

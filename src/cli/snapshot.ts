@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
 import { Command } from 'commander';
-import type { ClusterAddress } from '../load/cluster/kubectl.ts';
-import { InputError, reasonOf, systemCodeOf } from '../source/problem.ts';
-import { count, list } from '../source/words.ts';
+import { InputError, reasonOf, systemCodeOf } from '../base/problem.ts';
+import { count, list } from '../base/words.ts';
+import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { withClusterAddress } from './input-options.ts';
 import type { Io, Output } from './io.ts';
 
@@ -26,7 +26,7 @@ export function snapshotCommand(io: Io): Command {
     if (given !== undefined && flags.output !== undefined)
       throw new InputError(`Give one file to save to, not both ${given} and ${flags.output}.`);
     const file = flags.output ?? given ?? '-';
-    const { snapshot } = await import('../load/cluster/snapshot.ts');
+    const { snapshot } = await import('../sources/cluster/snapshot.ts');
     const { objects, unseen } = await snapshot({
       ...flags,
       cwd: io.cwd,

@@ -1,13 +1,13 @@
+import { Field } from '../base/field.ts';
+import { SourceFile } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { type Container, probesOf, readContainer } from '../kube/container.ts';
-import { titleOf } from '../kube/object.ts';
-import type { Pod } from '../kube/pod.ts';
-import { defaultStrategy, type Strategy, strategyOf } from '../kube/rollout.ts';
-import { containersBehind, portsBehind } from '../kube/service.ts';
-import { DEFAULT_GRACE_SECONDS } from '../kube/termination.ts';
-import type { Workload } from '../kube/workload.ts';
-import { Field } from '../source/field.ts';
-import { SourceFile } from '../source/source-file.ts';
+import { titleOf } from '../kube/objects/object.ts';
+import { containersBehind, portsBehind } from '../kube/objects/service.ts';
+import { type Container, probesOf, readContainer } from '../kube/pods/container.ts';
+import type { Pod } from '../kube/pods/pod.ts';
+import { DEFAULT_GRACE_SECONDS } from '../kube/pods/termination.ts';
+import { defaultStrategy, type Strategy } from '../kube/workloads/strategy.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 
 /** More replicas repeat the same steps, and are more than a laptop should be asked to run. */
 const MOST_REPLICAS = 6;
@@ -57,7 +57,7 @@ export function blueprintOf(workload: Workload, inventory: Inventory, given: Ove
 
   const written = kind === 'DaemonSet' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
   const replicas = given.replicas ?? Math.min(written, MOST_REPLICAS);
-  const strategy = strategyOf(workload);
+  const { strategy } = workload;
   const defaults = defaultBlueprint(given);
   return {
     title: titleOf(object),

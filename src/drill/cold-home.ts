@@ -1,8 +1,8 @@
-import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
+import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { withTemporaryFolder } from '../load/paths.ts';
+import { withTemporaryFolder } from '../base/paths.ts';
 import type { Conditions } from './runners/runner.ts';
 
 const MARKER_AGE_DAYS = 8;

@@ -1,10 +1,10 @@
 import { connect } from 'node:net';
 import type { Reply } from './log.ts';
-import type { Pod } from './stage/pod.ts';
-import type { Stage } from './stage/stage.ts';
+import type { Pod } from './rig/pod.ts';
+import type { Rig } from './rig/rig.ts';
 import { Client, type RequestPlan } from './traffic/client.ts';
 import { judge } from './traffic/judge.ts';
-import { Line } from './traffic/line.ts';
+import { ProxiedConnection } from './traffic/proxied-connection.ts';
 import { until } from './waiting.ts';
 
 /** npm's update check fails a moment after the server has come up. */
@@ -18,7 +18,7 @@ export type ColdStart =
 
 /** Asks a pod that has just been started until it answers well, and sees whether it then stays up. */
 export async function watchColdStart(
-  stage: Stage,
+  stage: Rig,
   pod: Pod,
   request: RequestPlan,
 ): Promise<ColdStart> {
@@ -36,7 +36,7 @@ export async function watchColdStart(
   const plan = { ...request, timeoutSeconds: Math.min(request.timeoutSeconds, SILENCE_SECONDS) };
   const dial = () => ({
     target: pod,
-    line: new Line(connect({ host: '127.0.0.1', port: pod.port }), 0),
+    line: new ProxiedConnection(connect({ host: '127.0.0.1', port: pod.port }), 0),
   });
   const client = new Client(plan, { dial, onSilentClose: () => undefined }, false);
   const last: { reply?: Reply; isAnswer?: boolean; isSilence?: boolean } = {};

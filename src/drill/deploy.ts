@@ -1,22 +1,22 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { nextSizes } from '../kube/rolling-update.ts';
-import { rolloutLimits } from '../kube/rollout.ts';
-import { count } from '../source/words.ts';
+import { count } from '../base/words.ts';
+import { nextSizes } from '../kube/workloads/rolling-update.ts';
+import { rolloutLimits } from '../kube/workloads/strategy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
-import { enoughFor } from './enough.ts';
 import type { Log } from './log.ts';
 import type { Load } from './options.ts';
 import { noGoodReply, requestsLost, type Verdict } from './outcome.ts';
+import { enoughFor } from './recommended-timings.ts';
+import type { Pod } from './rig/pod.ts';
+import { proxyTo } from './rig/proxy.ts';
+import type { Rig } from './rig/rig.ts';
 import { RolloutTraffic } from './rollout-traffic.ts';
-import type { Pod } from './stage/pod.ts';
-import { proxyTo } from './stage/proxy.ts';
-import type { Stage } from './stage/stage.ts';
 import { until } from './waiting.ts';
 
 const NOTABLE_STALL_SECONDS = 0.5;
 
 /** Replaces every pod by the workload's own strategy, under traffic. */
-export async function drillDeploy(stage: Stage, load: Load): Promise<Verdict> {
+export async function drillDeploy(stage: Rig, load: Load): Promise<Verdict> {
   const { blueprint, log, signal, lagSeconds } = stage.settings;
   const old = await stage.set(
     Array.from({ length: blueprint.replicas }, (_, at) => `old-${at + 1}`),
@@ -76,7 +76,7 @@ export function verdictOfRollout(title: string, log: Log): Pick<Verdict, 'outcom
 }
 
 /** The Deployment controller's own arithmetic, on real pods. */
-async function roll(stage: Stage, old: readonly Pod[]): Promise<void> {
+async function roll(stage: Rig, old: readonly Pod[]): Promise<void> {
   const { blueprint, signal } = stage.settings;
   const { replicas, strategy, replacesInPlace } = blueprint;
   const current: Pod[] = [];

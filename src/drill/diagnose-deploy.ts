@@ -1,4 +1,4 @@
-import { count } from '../source/words.ts';
+import { count } from '../base/words.ts';
 import type { Log } from './log.ts';
 import type { Diagnosis, LossCause } from './result.ts';
 

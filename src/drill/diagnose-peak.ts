@@ -1,8 +1,8 @@
-import { count } from '../source/words.ts';
+import { count } from '../base/words.ts';
 import type { Log } from './log.ts';
 import { requestsLost } from './outcome.ts';
-import type { Diagnosis, PeakFigures } from './result.ts';
 import { lastLinesOf } from './output.ts';
+import type { Diagnosis, PeakFigures } from './result.ts';
 
 /** @param output Of a container that exited by itself. */
 export function diagnosePeak(

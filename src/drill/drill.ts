@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { gather } from '../check/gather.ts';
-import { planOf, settingsFor } from '../check/options.ts';
+import { InputError } from '../base/problem.ts';
 import { Inventory } from '../inventory/inventory.ts';
 import { findWorkload } from '../simulate/select-workload.ts';
-import { InputError } from '../source/problem.ts';
+import { configOf, settingsFor } from '../workspace/options.ts';
+import { loadWorkspace } from '../workspace/workspace.ts';
 import { type Blueprint, blueprintOf, defaultBlueprint } from './blueprint.ts';
 import { drillDeploy } from './deploy.ts';
 import { drillLive } from './live.ts';
@@ -14,10 +14,10 @@ import { resultOf } from './outcome.ts';
 import { drillPeak } from './peak.ts';
 import { drillRestart } from './restart.ts';
 import type { DrillResult } from './result.ts';
+import { Rig } from './rig/rig.ts';
 import { commandRunner } from './runners/command.ts';
 import { containerRunner } from './runners/container.ts';
 import { Engine } from './runners/engine.ts';
-import { Stage } from './stage/stage.ts';
 
 const DRILLS = { deploy: drillDeploy, peak: drillPeak, restart: drillRestart };
 const PROGRESS_MS = 200;
@@ -89,7 +89,7 @@ async function onStage(
     )
   )
     log.notes.add('gRPC probes were made as TCP probes.');
-  const stage = new Stage({ blueprint, runner, log, lagSeconds, latencyMs, startSeconds, signal });
+  const stage = new Rig({ blueprint, runner, log, lagSeconds, latencyMs, startSeconds, signal });
   try {
     return resultOf(options.drill, await DRILLS[options.drill](stage, load), log);
   } finally {
@@ -114,7 +114,7 @@ async function readBlueprint(options: DrillOptions): Promise<Blueprint | undefin
   const {
     units,
     problems: [problem],
-  } = await gather(planOf(inputs, await settingsFor(inputs)));
+  } = await loadWorkspace(configOf(inputs, await settingsFor(inputs)));
   if (problem) throw new InputError(problem.message, problem.location);
   const inventories = units.map((unit) => new Inventory(unit));
   const workload = findWorkload(

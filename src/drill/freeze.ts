@@ -1,8 +1,8 @@
-import { type Probe, secondsToTrip } from '../kube/probe.ts';
+import { type Probe, secondsToTrip } from '../kube/pods/probe.ts';
 import type { Diagnosis, RestartFigures } from './result.ts';
-import type { Pod } from './stage/pod.ts';
-import type { Stage } from './stage/stage.ts';
-import type { Supervised } from './stage/supervised.ts';
+import type { Pod } from './rig/pod.ts';
+import type { Rig } from './rig/rig.ts';
+import type { Supervised } from './rig/supervised-container.ts';
 import { until } from './waiting.ts';
 
 /** A probe that takes longer than this to trip is seen to fail once, and the rest is arithmetic. */
@@ -12,7 +12,7 @@ type Noticed = Pick<RestartFigures, 'unreadyAfterSeconds' | 'restartedAfterSecon
 
 /** Stops a pod's processes where they are. The kernel goes on accepting connections for them. */
 export async function freeze(
-  stage: Stage,
+  stage: Rig,
   pod: Pod,
 ): Promise<{ noticed: Noticed; diagnoses: Diagnosis[] }> {
   const { log, signal } = stage.settings;

@@ -1,10 +1,11 @@
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { formatSelector, readSelector } from '../kube/selector.ts';
-import { addressFlags, type ClusterAddress } from '../load/cluster/kubectl.ts';
-import { outputOf, runProgram } from '../load/program.ts';
-import { fieldOf } from '../source/field.ts';
-import { InputError } from '../source/problem.ts';
+import { fieldOf } from '../base/field.ts';
+import { InputError } from '../base/problem.ts';
+import { outputOf, runProgram } from '../base/program.ts';
+import { formatSelector, readSelector } from '../kube/objects/selector.ts';
+import type { ClusterAddress } from '../sources/cluster/address.ts';
+import { addressFlags } from '../sources/cluster/kubectl.ts';
 import { verdictOfRollout } from './deploy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
 import type { Log } from './log.ts';
@@ -13,7 +14,7 @@ import { noGoodReply, type Verdict } from './outcome.ts';
 import { PodWatch } from './pod-watch.ts';
 import { RolloutTraffic } from './rollout-traffic.ts';
 import { judge } from './traffic/judge.ts';
-import { Line } from './traffic/line.ts';
+import { ProxiedConnection } from './traffic/proxied-connection.ts';
 import type { Destination } from './traffic/traffic.ts';
 import { pause, until } from './waiting.ts';
 
@@ -105,7 +106,10 @@ function directlyTo(url: URL, log: Log): Destination<undefined> {
   return {
     dial: () => ({
       target: undefined,
-      line: new Line(isSecure ? connectTls({ ...address, servername }) : connect(address), 0),
+      line: new ProxiedConnection(
+        isSecure ? connectTls({ ...address, servername }) : connect(address),
+        0,
+      ),
     }),
     onSilentClose: () => log.silentCloses++,
     judge: (attempt) => judge(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry }),

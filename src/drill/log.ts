@@ -1,5 +1,5 @@
-import { append, compareText, groupBy } from '../source/collections.ts';
-import type { Lane, LaneState } from '../simulate/result.ts';
+import { append, compareText, groupBy } from '../base/collections.ts';
+import type { Lane, LaneState } from '../world/timeline.ts';
 import type {
   DrillEvent,
   DrillProgress,

@@ -1,8 +1,8 @@
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { constants } from 'node:os';
-import type { InputOptions } from '../check/options.ts';
-import { signalName } from '../image/image.ts';
-import { InputError } from '../source/problem.ts';
+import { InputError } from '../base/problem.ts';
+import { signalName } from '../container/image.ts';
+import type { InputOptions } from '../workspace/options.ts';
 import { BOUNDS } from './limits.ts';
 import type { DrillProgress, DrillResult } from './result.ts';
 import type { EngineName } from './runners/engine.ts';

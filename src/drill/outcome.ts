@@ -1,5 +1,5 @@
-import { lineWithoutCredentials } from '../source/credentials.ts';
-import { count } from '../source/words.ts';
+import { lineWithoutCredentials } from '../base/credentials.ts';
+import { count } from '../base/words.ts';
 import type { Log, Reply } from './log.ts';
 import type { Diagnosis, DrillResult } from './result.ts';
 import type { RequestPlan } from './traffic/client.ts';

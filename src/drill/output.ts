@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { lineWithoutCredentials } from '../source/credentials.ts';
+import { lineWithoutCredentials } from '../base/credentials.ts';
 
 const SHOWN_LINES = 20;
 

@@ -1,15 +1,15 @@
-import { secondsToTrip } from '../kube/probe.ts';
-import { count } from '../source/words.ts';
+import { count } from '../base/words.ts';
+import { secondsToTrip } from '../kube/pods/probe.ts';
 import { diagnosePeak, summaryOfPeak } from './diagnose-peak.ts';
 import { PEAK_LOAD } from './limits.ts';
 import type { Log } from './log.ts';
 import type { Load } from './options.ts';
 import { noGoodReply, type Verdict } from './outcome.ts';
 import type { LoadStep } from './result.ts';
+import type { Pod } from './rig/pod.ts';
+import { proxyTo } from './rig/proxy.ts';
+import type { Rig } from './rig/rig.ts';
 import { latencyOf } from './series.ts';
-import type { Pod } from './stage/pod.ts';
-import { proxyTo } from './stage/proxy.ts';
-import type { Stage } from './stage/stage.ts';
 import { Traffic } from './traffic/traffic.ts';
 import { pause, unlessAborted, until } from './waiting.ts';
 
@@ -27,7 +27,7 @@ const RECOVERY_SECONDS = 45;
 
 /** Doubles the number of clients until the service is far past its capacity, and then takes them away. */
 export async function drillPeak(
-  stage: Stage,
+  stage: Rig,
   { request, concurrency = PEAK_LOAD.concurrency, rate }: Load,
 ): Promise<Verdict> {
   const { blueprint, log, signal } = stage.settings;
@@ -134,7 +134,7 @@ function isKilledByProbe(pods: readonly Pod[]): boolean {
 
 /** A step is short, unless a probe would fail at its end. Then it lasts until the kubelet has had its say. */
 async function holdStep(
-  { settings: { signal } }: Stage,
+  { settings: { signal } }: Rig,
   pods: readonly Pod[],
   seconds: number,
   tripSeconds: number,

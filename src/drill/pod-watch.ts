@@ -1,5 +1,5 @@
-import { isFinished, readPodStatus } from '../kube/pod-status.ts';
-import type { Field } from '../source/field.ts';
+import type { Field } from '../base/field.ts';
+import { isFinished, readPodStatus } from '../kube/pods/pod-status.ts';
 import type { Log } from './log.ts';
 
 /** Draws the lanes of a workload's real pods. */

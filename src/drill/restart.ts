@@ -1,20 +1,20 @@
-import { secondsAllowedToStart } from '../kube/probe.ts';
+import { secondsAllowedToStart } from '../kube/pods/probe.ts';
 import { withColdHome } from './cold-home.ts';
 import { type ColdStart, watchColdStart } from './cold-start.ts';
 import { freeze } from './freeze.ts';
 import type { Load } from './options.ts';
 import { noGoodReply, type Verdict } from './outcome.ts';
-import type { Diagnosis } from './result.ts';
-import type { Pod } from './stage/pod.ts';
 import { lastLinesOf } from './output.ts';
-import type { Stage } from './stage/stage.ts';
+import type { Diagnosis } from './result.ts';
+import type { Pod } from './rig/pod.ts';
+import type { Rig } from './rig/rig.ts';
 import { until } from './waiting.ts';
 
 /** npm's own failure, as against that of a script which it ran. */
 const NPM_CANNOT_WRITE = /npm (ERR!|error) code (EACCES|EROFS)|_update-notifier/;
 
 /** Starts one pod as after a reboot long after its image was built, and then freezes it. */
-export function drillRestart(stage: Stage, { request }: Load): Promise<Verdict> {
+export function drillRestart(stage: Rig, { request }: Load): Promise<Verdict> {
   const { blueprint, log, signal } = stage.settings;
   const { title } = blueprint;
   return withColdHome(async (conditions) => {
@@ -75,7 +75,7 @@ function secondsAllowed({ containers }: Pod): number | undefined {
 }
 
 /** What does not start in kind surroundings either has not failed a drill; it cannot be drilled. */
-async function assertStartsAtAll(stage: Stage, cold: Pod): Promise<void> {
+async function assertStartsAtAll(stage: Rig, cold: Pod): Promise<void> {
   const { log, blueprint } = stage.settings;
   log.activity = 'starting again, with a home folder and all the time it needs';
   await cold.destroy();

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LANE_STATES } from '../simulate/result.ts';
+import { LANE_STATES } from '../world/timeline.ts';
 import { type DrillResult, EVENT_TYPES, LOSS_CAUSES } from './result.ts';
 
 const requests = z.object({ sent: z.int(), ok: z.int(), shed: z.int(), lost: z.int() });

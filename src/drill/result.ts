@@ -1,4 +1,4 @@
-import type { Lane } from '../simulate/result.ts';
+import type { Lane } from '../world/timeline.ts';
 
 /** What `drill` gives, and `--format json` prints. Later releases only add to it. */
 export interface DrillResult {

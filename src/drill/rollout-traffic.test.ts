@@ -5,7 +5,7 @@ import { Log } from './log.ts';
 import { requestOf } from './options.ts';
 import { RolloutTraffic } from './rollout-traffic.ts';
 import { judge } from './traffic/judge.ts';
-import { Line } from './traffic/line.ts';
+import { ProxiedConnection } from './traffic/proxied-connection.ts';
 import type { Destination } from './traffic/traffic.ts';
 
 const load = { request: requestOf({ drill: 'deploy' }), concurrency: undefined, rate: undefined };
@@ -26,7 +26,10 @@ it('stops waiting for a server that never answers when it is interrupted', async
     socket.destroy();
     server.close();
   });
-  const hung = { ...nowhere, dial: () => ({ target: undefined, line: new Line(socket, 0) }) };
+  const hung = {
+    ...nowhere,
+    dial: () => ({ target: undefined, line: new ProxiedConnection(socket, 0) }),
+  };
   const traffic = new RolloutTraffic(load, hung, new Log(), interruption.signal);
   await expect(traffic.tryOnce()).rejects.toThrow('interrupted');
   expect(socket.destroyed).toBe(true);

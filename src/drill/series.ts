@@ -1,4 +1,4 @@
-import { groupBy } from '../source/collections.ts';
+import { groupBy } from '../base/collections.ts';
 import type { TrafficInterval, TrafficSeries } from './result.ts';
 
 type TimedReply = { readonly atSeconds: number } & (

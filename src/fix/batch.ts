@@ -1,29 +1,30 @@
+import { groupBy } from '../base/collections.ts';
+import type { RuleId } from '../rules/catalogue.ts';
 import type { Rule } from '../rules/rule.ts';
-import { groupBy } from '../source/collections.ts';
-import type { FileEdit } from './plan.ts';
+import type { FileEdit } from '../yaml/edit/editor.ts';
 import type { Found } from './survey.ts';
 
 /** Edits, and the findings that they mend: several where units share a base or a template. */
-export interface Mend {
+export interface AppliedFix {
   readonly found: readonly [Found, ...Found[]];
   readonly edits: readonly FileEdit[];
 }
 
 /** Fixes whose edits do not touch, unless they are the same, as when two workloads share a Dockerfile. */
-export class Batch {
-  rule: Rule | undefined;
+export class FixBatch {
+  rule: Rule<RuleId> | undefined;
   readonly #byEdits = new Map<string, { found: [Found, ...Found[]]; edits: readonly FileEdit[] }>();
   readonly #editsByLine = new Map<string, string>();
 
   /** Those that share an edit stand or fall together, as when overlays share a base. */
-  get groups(): Mend[][] {
-    const mends: Mend[] = [...this.#byEdits.values()];
+  get groups(): AppliedFix[][] {
+    const mends: AppliedFix[] = [...this.#byEdits.values()];
     const byEdit = groupBy(
       mends.flatMap((mend) => mend.edits.map((edit) => ({ mend, key: spell(edit) }))),
       ({ key }) => key,
     );
     const ungrouped = new Set(mends);
-    const groups: Mend[][] = [];
+    const groups: AppliedFix[][] = [];
     for (const first of ungrouped) {
       const group = new Set([first]);
       for (const mend of group) {

@@ -1,22 +1,23 @@
 import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { compareText } from '../base/collections.ts';
+import { isInside, nameFrom, repositoryOf, upFrom } from '../base/paths.ts';
+import { InputError } from '../base/problem.ts';
+import { writeAtomically, WriteError } from '../base/write-atomically.ts';
 import { resultOf } from '../check/check.ts';
-import { examine } from '../check/examine.ts';
-import { type InputOptions, type Plan, planOf, settingsFor } from '../check/options.ts';
-import { STDIN_PATH } from '../load/load.ts';
-import { isInside, nameFrom, repositoryOf, upFrom } from '../load/paths.ts';
-import type { Settings } from '../load/settings.ts';
+import { analyse } from '../check/examine.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
-import { compareText } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { fixedOf, leftOf } from './account.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
+import { SOURCES } from '../sources/registry.ts';
+import { configOf, type InputOptions, type RunConfig, settingsFor } from '../workspace/options.ts';
+import type { Settings } from '../workspace/settings/settings.ts';
 import { encodeLike } from './encode.ts';
-import { Files } from './files.ts';
-import { mend } from './mend.ts';
+import { FixableFiles, type Original } from './files.ts';
+import { applyFixes } from './fix-loop.ts';
+import { fixedOf, leftOf } from './outcome.ts';
 import { patchOf } from './patch.ts';
 import type { FixResult } from './result.ts';
 import type { Found } from './survey.ts';
-import { type Revision, writeAll } from './write.ts';
 
 export interface FixOptions extends Omit<
   InputOptions,
@@ -30,6 +31,10 @@ export interface FixOptions extends Omit<
   readonly rule?: string | readonly string[];
   /** Also follow advice. Default: false. */
   readonly advice?: boolean;
+}
+
+interface Revision extends Original {
+  readonly revised: Buffer;
 }
 
 /**
@@ -47,17 +52,18 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
 export async function fixWith(options: FixOptions, settings: Settings): Promise<FixResult> {
   const rules = [options.rule ?? []].flat().map(ruleNamed);
   const plan = planFor(options, settings);
-  const files = new Files(plan);
+  const files = new FixableFiles(plan);
   const isAskedFor = ({ rule, severity }: Found) =>
     rules.length > 0 ? rules.includes(rule) : options.advice === true || severity !== 'advice';
 
-  const mended = await mend({
-    async examine(drafts) {
-      const examination = await examine(files.planWith(drafts));
-      const problems = [...examination.loaded.problems, ...examination.inspection.problems];
+  const mended = await applyFixes({
+    async analyse(drafts) {
+      const examination = await analyse(files.configWith(drafts));
+      const problems = [...examination.workspace.problems, ...examination.inspection.problems];
       return { ...examination, problems };
     },
-    workspaceFor: (drafts) => files.workspaceWith(drafts),
+    filesWith: (drafts) => files.filesWith(drafts),
+    editors: await Promise.all(SOURCES.flatMap((source) => source.loadEditor?.() ?? [])),
     isWanted: (found) => isAskedFor(found) && (found.safety === 'safe' || options.unsafe === true),
   });
 
@@ -67,13 +73,13 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
       return { ...original, revised: encodeLike(original.bytes, text) };
     })
     .toSorted((a, b) => compareText(a.name, b.name));
-  if (!options.diff) await writeAll(revisions);
+  if (!options.diff) await writeRevisions(revisions);
 
   const top = patchFolderFor(revisions, realpathSync(plan.load.cwd));
   return {
     version: 1,
     written: !options.diff,
-    fixed: mended.mends.map(fixedOf),
+    fixed: mended.applied.map(fixedOf),
     left: leftOf(mended.survey.found.filter(isAskedFor), mended),
     files: revisions.map(({ name, path, bytes, revised }) => ({
       file: name,
@@ -83,11 +89,11 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
   };
 }
 
-function planFor(options: FixOptions, settings: Settings): Plan {
+function planFor(options: FixOptions, settings: Settings): RunConfig {
   if (options.paths?.includes(STDIN_PATH))
     throw new InputError('fix edits files, and cannot edit standard input. Give it their paths.');
   // Advice is always looked for, since a fix must not bring on the advice that would undo it.
-  const plan = planOf({ ...options, advice: true }, settings);
+  const plan = configOf({ ...options, advice: true }, settings);
   return { ...plan, load: { ...plan.load, secondRelease: false, renders: new Map() } };
 }
 
@@ -96,4 +102,22 @@ function patchFolderFor(revisions: readonly Revision[], cwd: string): string {
   const holdsAll = (folder: string) => revisions.every(({ path }) => isInside(folder, path));
   const first = dirname(revisions[0]?.path ?? cwd);
   return [repositoryOf(first) ?? cwd, ...upFrom(first)].find(holdsAll) ?? cwd;
+}
+
+/** One fix can span several files, so they are written together. */
+async function writeRevisions(revisions: readonly Revision[]): Promise<void> {
+  try {
+    await writeAtomically(
+      ...revisions.map(({ path, name, bytes, revised }) => ({
+        path,
+        name,
+        content: revised,
+        expected: bytes,
+      })),
+    );
+  } catch (error) {
+    if (!(error instanceof WriteError)) throw error;
+    const state = error.isPartlyDone ? 'Run this again for what is left.' : 'No file was changed.';
+    throw new InputError(`${error.message} ${state}`, error.location);
+  }
 }

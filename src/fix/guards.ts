@@ -1,10 +1,10 @@
+import type { FieldChange } from '../base/change.ts';
+import { Field } from '../base/field.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { fixedPartOf } from '../kube/immutable.ts';
-import { titleOf } from '../kube/object.ts';
-import type { FieldChange } from '../source/change.ts';
-import { Field } from '../source/field.ts';
+import { titleOf } from '../kube/objects/object.ts';
+import { fixedPartOf } from '../kube/validation/immutable.ts';
 import { changedValue, objectAround } from './objects.ts';
-import { Refusal } from './refusal.ts';
 
 /** @throws Refusal If the change is to what no manifest decides, or to what a cluster will not change. */
 export function refuseIfFixed(change: FieldChange, inventory: Inventory): void {

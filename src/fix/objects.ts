@@ -1,10 +1,10 @@
+import type { FieldChange } from '../base/change.ts';
+import { getOrCreate } from '../base/collections.ts';
+import { Field } from '../base/field.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { KubeObject } from '../kube/object.ts';
-import type { FieldChange } from '../source/change.ts';
-import { getOrCreate } from '../source/collections.ts';
-import { Field } from '../source/field.ts';
-import { plainEditOf } from './targets/plain.ts';
-import { valueAfter } from './yaml/path-edit.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import { valueAfter } from '../yaml/edit/path-edit.ts';
+import { plainEditOf } from '../yaml/edit/plain-editor.ts';
 
 const objectsByField = new WeakMap<Inventory, ReadonlyMap<Field, KubeObject>>();
 

@@ -1,15 +1,15 @@
 import { diffLines } from 'diff';
 import { dump } from 'js-yaml';
+import type { Change, FieldChange, Rewrite } from '../base/change.ts';
+import { groupBy } from '../base/collections.ts';
+import { EmbeddedFile } from '../base/embedded.ts';
+import { firstAllowed, Refusal } from '../base/refusal.ts';
+import { applyEdits } from '../base/text-edit.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { titleOf } from '../kube/object.ts';
-import type { Change, FieldChange, Rewrite } from '../source/change.ts';
-import { groupBy } from '../source/collections.ts';
-import { EmbeddedFile } from '../source/embedded.ts';
-import { applyEdits } from '../source/text-edit.ts';
+import { titleOf } from '../kube/objects/object.ts';
+import { plainValueOf } from '../yaml/edit/path-edit.ts';
 import { changedValue, objectAround } from './objects.ts';
 import { rewritten } from './plan.ts';
-import { firstAllowed, Refusal } from './refusal.ts';
-import { plainValueOf } from './yaml/path-edit.ts';
 
 /** A fix that is not made, as a diff of the objects as they are applied. Empty if it cannot be shown. */
 export function previewOf(changes: readonly Change[], inventory: Inventory): string {

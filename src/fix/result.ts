@@ -1,7 +1,7 @@
+import type { Problem } from '../base/problem.ts';
+import type { Location } from '../base/source-file.ts';
 import type { Finding, ObjectReference } from '../check/result.ts';
 import type { FixSafety } from '../rules/rule.ts';
-import type { Problem } from '../source/problem.ts';
-import type { Location } from '../source/source-file.ts';
 
 /** What `fix` gives, and `fix --format json` prints. Later releases only add to it. */
 export interface FixResult {

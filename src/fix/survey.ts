@@ -1,20 +1,20 @@
-import type { JudgedUnit } from '../check/examine.ts';
-import { type Judgement, safetyOf } from '../check/judge.ts';
+import { groupBy } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
+import type { AnalysedUnit } from '../check/examine.ts';
+import { type RuleFinding, safetyOf } from '../check/run-rules.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { KubeObject } from '../kube/object.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
 import type { FixSafety } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import { groupBy } from '../source/collections.ts';
-import type { Problem } from '../source/problem.ts';
 
 /** What a check of the files, as they would be, comes to. */
-export interface Examined {
-  readonly units: readonly Pick<JudgedUnit, 'inventory' | 'standing'>[];
+export interface Analysed {
+  readonly units: readonly Pick<AnalysedUnit, 'inventory' | 'findings'>[];
   readonly problems: readonly Problem[];
 }
 
 /** A finding, with what recognises it after the files have changed. */
-export interface Found extends Judgement {
+export interface Found extends RuleFinding {
   readonly inventory: Inventory;
   readonly safety: FixSafety | undefined;
   /** Its unit and object. */
@@ -24,19 +24,19 @@ export interface Found extends Judgement {
 }
 
 /** Something that got worse between two surveys. */
-export interface Harm {
+export interface Regression {
   readonly unit: string | undefined;
   /** What follows "With the fix, ". */
   readonly description: string;
 }
 
-export class Survey<State extends Examined = Examined> {
+export class Survey<State extends Analysed = Analysed> {
   readonly found: readonly Found[];
   readonly #byKind: ReadonlyMap<string, readonly Found[]>;
   readonly #bySubject: ReadonlyMap<string, readonly Found[]>;
 
   constructor(readonly state: State) {
-    this.found = state.units.flatMap(({ inventory, standing }, index) =>
+    this.found = state.units.flatMap(({ inventory, findings: standing }, index) =>
       standing.map((judgement) => {
         const subject = subjectOf(index, inventory, judgement.report.object);
         const kind = `${subject} ${judgement.rule.id} ${judgement.severity}`;
@@ -52,14 +52,12 @@ export class Survey<State extends Examined = Examined> {
     if (after.#count(found) >= this.#count(found)) return 'the finding would still be there.';
     const unwanted = after.#bySubject
       .get(found.subject)
-      ?.find(
-        (each) => found.report.fix?.avoids?.includes(each.rule.id) && this.#isNew(each, after),
-      );
+      ?.find((each) => found.report.fix?.avoids?.includes(each.rule) && this.#isNew(each, after));
     return unwanted && causing(unwanted);
   }
 
   /** What is worse anywhere, for which any of the fixes that were tried together may be to blame. */
-  harmIn(after: Survey): Harm | undefined {
+  regressionIn(after: Survey): Regression | undefined {
     const known = new Set(this.state.problems.map(({ message }) => message));
     const problem = after.state.problems.find(({ message }) => !known.has(message));
     if (problem || after.state.units.length < this.state.units.length)
@@ -73,7 +71,7 @@ export class Survey<State extends Examined = Examined> {
   }
 
   /** A base or a template also serves releases that have no autoscaler, and need their `replicas`. */
-  #resizedIn(after: Survey): Harm | undefined {
+  #resizedIn(after: Survey): Regression | undefined {
     const before = new Map(this.#fixedSizes().map(({ subject, replicas }) => [subject, replicas]));
     const resized = after
       .#fixedSizes()
@@ -115,6 +113,6 @@ function subjectOf(index: number, { unit }: Inventory, object: KubeObject): stri
 
 function causing({ rule, report, inventory: { unit } }: Found): string {
   // It may be another overlay than the one that is being fixed.
-  const where = unit.type === 'kustomization' ? ` in ${unit.name}` : '';
+  const where = unit.overlayFile === undefined ? '' : ` in ${unit.name}`;
   return `${rule.id} would fire${where}: ${report.message}`;
 }

@@ -1,8 +1,8 @@
-import { type ApiLife, lifeOf, successorOf } from '../kube/api-versions.ts';
-import { controllerOf, type KubeObject } from '../kube/object.ts';
-import type { KubeVersion } from '../kube/version.ts';
-import type { Field } from '../source/field.ts';
-import { list } from '../source/words.ts';
+import type { Field } from '../base/field.ts';
+import { list } from '../base/words.ts';
+import { controllerOf, type KubeObject } from '../kube/objects/object.ts';
+import { type ApiLife, lifeOf, successorOf } from '../kube/versions/api-versions.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Inventory } from './inventory.ts';
 import { appliedVersionOf, STORED_RELEASE_TYPE } from './snapshot.ts';
 

@@ -1,7 +1,7 @@
-import type { Autoscaler } from '../kube/autoscaler.ts';
-import { annotationOf, isBuiltInGroup, type KubeObject, typeOf } from '../kube/object.ts';
-import type { Workload } from '../kube/workload.ts';
-import { isPlaceholder } from '../source/placeholder.ts';
+import { isPlaceholder } from '../base/placeholder.ts';
+import { annotationOf, isBuiltInGroup, type KubeObject, typeOf } from '../kube/objects/object.ts';
+import type { Autoscaler } from '../kube/workloads/autoscaler.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 
 /** KEDA can be told to adopt an existing autoscaler, whose settings it then overwrites. */
 export function isAdopted(autoscaler: KubeObject, scaledObjects: readonly KubeObject[]): boolean {

@@ -1,24 +1,24 @@
-import type { KubeObject } from '../kube/object.ts';
-import type { Pod } from '../kube/pod.ts';
+import { getOrCreate } from '../base/collections.ts';
+import type { Field } from '../base/field.ts';
+import { isPlaceholder } from '../base/placeholder.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
 import {
   quotaChargeOf,
   type QuotaLimit,
   type QuotaRoom,
   readQuotaLimits,
   tightestQuota,
-} from '../kube/quota.ts';
+} from '../kube/objects/quota.ts';
+import type { Pod } from '../kube/pods/pod.ts';
 import {
   addResources,
   multiplyResources,
-  podRequirements,
+  podResourceRequirements,
   readContainerDefaults,
-  type Requirements,
+  type ResourceRequirements,
   type Resources,
-} from '../kube/resources.ts';
-import type { Workload } from '../kube/workload.ts';
-import { getOrCreate } from '../source/collections.ts';
-import type { Field } from '../source/field.ts';
-import { isPlaceholder } from '../source/placeholder.ts';
+} from '../kube/pods/resources.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 
 /** Whether a placeholder stands for some of the requests or limits of a container or pod spec. */
 export function hasUnknownResources(holder: Field): boolean {
@@ -36,13 +36,13 @@ interface Contents {
 
 /** What each namespace's LimitRanges give and its quotas leave. */
 export class Capacity {
-  readonly #defaults = new Map<string, Requirements>();
+  readonly #defaults = new Map<string, ResourceRequirements>();
   readonly #limits = new Map<string, QuotaLimit[]>();
   readonly #usage = new Map<string, Resources>();
 
   constructor(private readonly contents: Contents) {}
 
-  defaultsIn(namespace: string): Requirements {
+  defaultsIn(namespace: string): ResourceRequirements {
     return getOrCreate(this.#defaults, namespace, () =>
       readContainerDefaults(this.#in(namespace, 'LimitRange')),
     );
@@ -55,7 +55,7 @@ export class Capacity {
   }
 
   chargeOf(pod: Pod): Resources {
-    return quotaChargeOf(podRequirements(pod, this.defaultsIn(pod.namespace)));
+    return quotaChargeOf(podResourceRequirements(pod, this.defaultsIn(pod.namespace)));
   }
 
   /** The most room that quotas can leave for more of a pod: with every workload at its floor. */

@@ -1,18 +1,25 @@
-import { type Autoscaler, AUTOSCALER_TYPES, readAutoscaler } from '../kube/autoscaler.ts';
-import { type Budget, readBudget } from '../kube/budget.ts';
-import { LabelIndex } from '../kube/label-index.ts';
-import { type Labels, readLabels } from '../kube/labels.ts';
-import { controllerOf, identity, identityOf, type KubeObject, typeOf } from '../kube/object.ts';
-import { NAMESPACE_NAME_LABEL } from '../kube/pod-affinity.ts';
-import { readRoutes, type Route, ROUTE_TYPES } from '../kube/route.ts';
-import type { Selector } from '../kube/selector.ts';
-import { readService, type Service } from '../kube/service.ts';
-import type { Workload } from '../kube/workload.ts';
-import { append, concatenated, getOrCreate, groupBy, unique } from '../source/collections.ts';
-import type { Field } from '../source/field.ts';
+import { append, concatenated, getOrCreate, groupBy, unique } from '../base/collections.ts';
+import type { Field } from '../base/field.ts';
+import type { Unseen } from '../base/unseen.ts';
+import { type Budget, readBudget } from '../kube/disruption/budget.ts';
+import { LabelIndex } from '../kube/objects/label-index.ts';
+import { type Labels, readLabels } from '../kube/objects/labels.ts';
+import {
+  controllerOf,
+  identity,
+  identityOf,
+  type KubeObject,
+  typeOf,
+} from '../kube/objects/object.ts';
+import { readRoutes, type Route, ROUTE_TYPES } from '../kube/objects/route.ts';
+import type { Selector } from '../kube/objects/selector.ts';
+import { readService, type Service } from '../kube/objects/service.ts';
+import { NAMESPACE_NAME_LABEL } from '../kube/pods/pod-affinity.ts';
+import { type Autoscaler, AUTOSCALER_TYPES, readAutoscaler } from '../kube/workloads/autoscaler.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
-import { daemonRunsIn, type Fleet } from './fleet.ts';
+import { daemonRunsIn, type NodeSet } from './node-set.ts';
 import { headerAmong, type SnapshotHeader } from './snapshot.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
@@ -30,6 +37,8 @@ export interface Scale {
 export class Inventory {
   readonly objects: readonly KubeObject[];
   readonly workloads: readonly Workload[];
+  /** The objects that stand for workloads which we cannot see, because a controller or an operator makes them. */
+  readonly unseen: readonly Unseen[];
   readonly services: readonly Service[];
   readonly budgets: readonly Budget[];
   readonly autoscalers: readonly Autoscaler[];
@@ -49,10 +58,10 @@ export class Inventory {
   readonly #routesByService = new Map<KubeObject, Route[]>();
   #serving: readonly Workload[] | undefined;
 
-  /** @param fleet The nodes that its pods can run on, if they are known. */
+  /** @param nodeSet The nodes that its pods can run on, if they are known. */
   constructor(
     readonly unit: Unit,
-    readonly fleet?: Fleet,
+    readonly nodeSet?: NodeSet,
   ) {
     // Of two manifests of one object, the later is what stays applied.
     for (const object of unit.objects) this.#byIdentity.set(identityOf(object) ?? object, object);
@@ -60,7 +69,11 @@ export class Inventory {
     this.#byType = groupBy(this.objects, typeOf);
 
     this.snapshot = headerAmong(this.ofType('Snapshot.seatrial.dev'));
-    this.workloads = findWorkloads(this.objects, (...key) => this.find(...key));
+    const { workloads, unseen } = findWorkloads(this.objects, (...key) => this.find(...key));
+    this.workloads = workloads;
+    this.unseen = [...(unit.notFollowed ?? []), ...unseen].toSorted(
+      (a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0),
+    );
     this.services = this.ofType('Service').map(readService);
     this.budgets = this.ofType('PodDisruptionBudget').map(readBudget);
     const scaledObjects = this.ofType('ScaledObject.keda.sh');
@@ -77,8 +90,8 @@ export class Inventory {
   }
 
   /** The resources, such as "services", that a reading of a cluster could not list. */
-  get unread(): readonly string[] {
-    return this.snapshot?.unseen ?? [];
+  get unlistedResources(): readonly string[] {
+    return this.snapshot?.unlistedResources ?? [];
   }
 
   /** Whether an object is part of a reading of a cluster. One that was exported to a file of its own is not. */
@@ -150,10 +163,10 @@ export class Inventory {
 
   hasPods(workload: Workload): boolean {
     if (workload.replicas && this.autoscalers.length === 0) return true;
-    if (workload.kind !== 'DaemonSet' || !this.fleet?.isWhole)
+    if (workload.controller !== 'daemon' || !this.nodeSet?.isWhole)
       return this.scaleOf(workload).ceiling !== 0;
-    const { fleet } = this;
-    return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(fleet, workload.pod));
+    const { nodeSet } = this;
+    return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(nodeSet, workload.pod));
   }
 
   /** Workloads that have pods which run until stopped and are selected by a Service. */

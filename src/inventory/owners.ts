@@ -1,10 +1,12 @@
-import { controllerOf, type KubeObject, type Owner } from '../kube/object.ts';
-
-export type ObjectFinder = (
-  type: string,
-  namespace: string,
-  name: string,
-) => KubeObject | undefined;
+import { deployment } from '../kube/kinds/deployment.ts';
+import { WORKLOAD_KINDS } from '../kube/kinds/registry.ts';
+import { typeOfResource } from '../kube/objects/api-resource.ts';
+import {
+  controllerOf,
+  type KubeObject,
+  type ObjectFinder,
+  type Owner,
+} from '../kube/objects/object.ts';
 
 /** Owners cannot be nested deeper than this unless they own each other. */
 const DEEPEST = 8;
@@ -36,9 +38,9 @@ function ownerBehind({ type, name }: Owner, pod: KubeObject, find: ObjectFinder)
   if (type === 'Job' && /^\d{8,}$/.test(suffix) && isThere('CronJob'))
     return [{ type: 'CronJob', kind: 'CronJob', name: stem }];
   if (type !== 'ReplicaSet') return [];
-  if (label('rollouts-pod-template-hash') === suffix)
-    return [{ type: 'Rollout.argoproj.io', kind: 'Rollout', name: stem }];
-  if (label('pod-template-hash') === suffix || isThere('Deployment'))
-    return [{ type: 'Deployment', kind: 'Deployment', name: stem }];
-  return [];
+  const byLabel = WORKLOAD_KINDS.findLast(
+    ({ replicaSetHashLabel: key }) => key && label(key) === suffix,
+  );
+  const resource = (byLabel ?? (isThere('Deployment') ? deployment : undefined))?.resource;
+  return resource ? [{ type: typeOfResource(resource), kind: resource.kind, name: stem }] : [];
 }

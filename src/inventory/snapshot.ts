@@ -1,9 +1,10 @@
-import { annotationOf, type KubeObject, typeOf } from '../kube/object.ts';
-import { type KubeVersion, parseKubeVersion } from '../kube/version.ts';
-import { childOf, type Field } from '../source/field.ts';
-import { InputError } from '../source/problem.ts';
-import { locationOf } from '../source/source-file.ts';
-import type { Gap } from './unit.ts';
+import { childOf, type Field } from '../base/field.ts';
+import { InputError } from '../base/problem.ts';
+import { locationOf } from '../base/source-file.ts';
+import { Unseen } from '../base/unseen.ts';
+import { WORKLOAD_KINDS } from '../kube/kinds/registry.ts';
+import { annotationOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
+import { type KubeVersion, parseKubeVersion } from '../kube/versions/version.ts';
 
 /** The version of the snapshot format is that of these objects, which say what Kubernetes' own cannot. */
 export const SNAPSHOT_API_VERSION = 'seatrial.dev/v1';
@@ -47,7 +48,7 @@ export interface SnapshotHeader {
   /** The only one that was read, if they were not all. */
   readonly namespace: string | undefined;
   /** Resources that could not be read, such as "nodes". */
-  readonly unseen: readonly string[];
+  readonly unlistedResources: readonly string[];
 }
 
 export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | undefined {
@@ -67,7 +68,7 @@ export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | un
     kubeVersion: parseKubeVersion(spec.get('kubeVersion').text() ?? ''),
     apiGroups: spec.get('apiGroups').isSet ? spec.get('apiGroups').texts() : undefined,
     namespace: spec.get('namespace').text() || undefined,
-    unseen: spec
+    unlistedResources: spec
       .get('unseen')
       .items()
       .map((each) => each.get('resource').text() ?? ''),
@@ -79,7 +80,10 @@ const BLIND_SPOTS: readonly (readonly [RegExp, string])[] = [
   [/^poddisruptionbudgets$/, 'whether a budget blocks a drain or protects a workload'],
   [/^(nodes|nodepools)$/, 'what room there is for pods'],
   [/^pods$/, 'where pods really run and whether they are ready'],
-  [/sets$|jobs$|^(deployments|replicationcontrollers|rollouts)$/, 'how such workloads are set up'],
+  [
+    new RegExp(`^(${WORKLOAD_KINDS.map(({ resource }) => resource.plural).join('|')})$`),
+    'how such workloads are set up',
+  ],
   [/^(horizontalpodautoscalers|scaledobjects)$/, 'how far workloads scale'],
   [/^(services|ingresses|httproutes)$/, 'which workloads take traffic'],
   [/^(persistentvolume|storageclasses)/, 'whether a volume holds a pod back'],
@@ -90,18 +94,18 @@ const BLIND_SPOTS: readonly (readonly [RegExp, string])[] = [
   [/^configmaps$/, 'the settings of servers such as nginx and php-fpm'],
 ];
 
-export function gapsOfSnapshot({ object, namespace }: SnapshotHeader): Gap[] {
-  const gaps = object.field.get('spec', 'unseen').items().map(gapOf);
-  if (!namespace) return gaps;
+export function unseenInSnapshot({ object, namespace }: SnapshotHeader): Unseen[] {
+  const unseen = object.field.get('spec', 'unseen').items().map(unlistedResourceAt);
+  if (!namespace) return unseen;
   const reason = 'Other namespaces, whose pods also take room and whose budgets also block drains';
-  return [...gaps, { reason, subject: `all but ${namespace}` }];
+  return [...unseen, new Unseen('not-listed', reason, `all but ${namespace}`)];
 }
 
-function gapOf(unseen: Field): Gap {
+function unlistedResourceAt(unseen: Field): Unseen {
   const subject = unseen.get('resource').text() ?? '';
   const state = `Resources that were ${unseen.get('reason').text() ?? 'not read'}`;
   const blindSpot = BLIND_SPOTS.find(([resources]) => resources.test(subject))?.[1];
-  return { reason: blindSpot ? `${state}, so ${blindSpot}` : state, subject };
+  return new Unseen('not-listed', blindSpot ? `${state}, so ${blindSpot}` : state, subject);
 }
 
 /** The version of the control plane, or else of the newest kubelet, which is never ahead of it. */

@@ -1,35 +1,42 @@
-import { controllerOf, identity, type KubeObject, type Owner, typeOf } from '../kube/object.ts';
-import { hasCondition, isFinished, readPodStatus } from '../kube/pod-status.ts';
-import { makesPods, readWorkload, type Workload } from '../kube/workload.ts';
-import { groupBy, sum } from '../source/collections.ts';
-import { type ObjectFinder, ownersOf } from './owners.ts';
+import { groupBy, sum } from '../base/collections.ts';
+import { Unseen } from '../base/unseen.ts';
+import { isOperated } from '../kube/kinds/operated.ts';
+import { makesPods, workloadKindOfType } from '../kube/kinds/registry.ts';
+import {
+  controllerOf,
+  identity,
+  type KubeObject,
+  type ObjectFinder,
+  type Owner,
+  typeOf,
+  unseenObject,
+} from '../kube/objects/object.ts';
+import { hasCondition, isFinished, readPodStatus } from '../kube/pods/pod-status.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { ownersOf } from './owners.ts';
 
-/** The top owners among some objects: a Deployment, but not its ReplicaSets and their pods. */
-export function findWorkloads(objects: readonly KubeObject[], find: ObjectFinder): Workload[] {
-  const lenders = new Set<string>();
-  const workloads = objects.filter(makesPods).flatMap((object) => {
-    if (hasWorkloadOwner(object, find)) return [];
-    const reference = object.field.get('spec', 'workloadRef');
-    if (!reference.isSet) return readWorkload(object) ?? [];
-    const name = reference.get('name').text() ?? '';
-    const lender = find('Deployment', object.namespace, name);
-    if (lender) lenders.add(identity('Deployment', object.namespace, name));
-    return (lender && readWorkload(object, lender)) ?? [];
-  });
-  // A Deployment that lends its template to an Argo Rollout is judged as that Rollout.
-  const judged = workloads.filter((each) => lenders.size === 0 || !lenders.has(keyOf(each)));
-  return rollUp(withoutPodsThatAreGone(judged, objects), find);
-}
+const OPERATED = new Unseen('made-by-operator', 'Custom resources whose pods an operator makes');
 
-/** Argo scales down the Deployment whose template a Rollout borrows only if it is asked to. */
-export function runsBesideLender({ object, spec }: Workload, find: ObjectFinder): boolean {
-  const reference = spec.get('workloadRef');
-  const lender = find('Deployment', object.namespace, reference.get('name').text() ?? '');
-  return (
-    lender !== undefined &&
-    lender.field.get('spec', 'replicas').value !== 0 &&
-    !/^(onsuccess|progressively)$/.test(reference.get('scaleDown').text() ?? '')
-  );
+/**
+ * Finds the top owners among some objects: a Deployment, but not its ReplicaSets and their pods.
+ * An object that makes pods which we cannot work out is returned as unseen.
+ */
+export function findWorkloads(
+  objects: readonly KubeObject[],
+  find: ObjectFinder,
+): { workloads: Workload[]; unseen: Unseen[] } {
+  const found: Workload[] = [];
+  const unseen: Unseen[] = [];
+  for (const object of objects) {
+    const kind = workloadKindOfType(typeOf(object));
+    if (kind ? hasWorkloadOwner(object, find) : !isOperated(object)) continue;
+    const read = kind?.read(object, find) ?? OPERATED;
+    if (read instanceof Unseen) unseen.push(unseenObject(object, read));
+    else found.push(...read);
+  }
+  const lenders = new Set(found.map(({ lender }) => lender?.object));
+  const judged = found.filter(({ object }) => !lenders.has(object));
+  return { workloads: rollUp(withoutPodsThatAreGone(judged, objects), find), unseen };
 }
 
 function hasWorkloadOwner(object: KubeObject, find: ObjectFinder): boolean {

@@ -1,6 +1,7 @@
-import { addressFlags, type ClusterAddress } from '../load/cluster/kubectl.ts';
-import { outputOf, runProgram } from '../load/program.ts';
-import { type Field, fieldOf } from '../source/field.ts';
+import { type Field, fieldOf } from '../base/field.ts';
+import { outputOf, runProgram } from '../base/program.ts';
+import type { ClusterAddress } from '../sources/cluster/address.ts';
+import { addressFlags } from '../sources/cluster/kubectl.ts';
 import { type Ref, spellRef } from './step.ts';
 
 /** A chart's hooks may run migrations of their own. */

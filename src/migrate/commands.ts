@@ -1,7 +1,7 @@
 // The commands behind each action, for a person who follows the plan by hand.
-import { fieldOf } from '../source/field.ts';
-import { list } from '../source/words.ts';
-import { type Cluster } from './cluster.ts';
+import { fieldOf } from '../base/field.ts';
+import { list } from '../base/words.ts';
+import type { Cluster } from './cluster.ts';
 import { refOf } from './objects.ts';
 import type { MigrationStep } from './result.ts';
 import {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError } from '../source/problem.ts';
+import { InputError } from '../base/problem.ts';
 import { Cluster } from './cluster.ts';
 import { describeStep } from './commands.ts';
 import { manifestOf } from './objects.ts';

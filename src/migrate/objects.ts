@@ -1,5 +1,5 @@
-import { groupOf, type KubeObject, typeOf } from '../kube/object.ts';
-import { type Field, isMapping, type Mapping } from '../source/field.ts';
+import { type Field, isMapping, type Mapping } from '../base/field.ts';
+import { groupOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
 import type { Identity, Ref } from './step.ts';
 
 const SET_BY_SERVER = [

@@ -1,7 +1,7 @@
-import { labelKeyFault, labelValueFault } from '../kube/labels.ts';
-import type { ClusterAddress } from '../load/cluster/kubectl.ts';
-import { textWithoutCredentials } from '../source/credentials.ts';
-import { InputError, refuseEmpty } from '../source/problem.ts';
+import { textWithoutCredentials } from '../base/credentials.ts';
+import { InputError, refuseEmpty } from '../base/problem.ts';
+import { labelKeyFault, labelValueFault } from '../kube/objects/labels.ts';
+import type { ClusterAddress } from '../sources/cluster/address.ts';
 import type { MigrationResult } from './result.ts';
 import type { Ref } from './step.ts';
 

@@ -1,4 +1,4 @@
-import type { KubeVersion } from '../kube/version.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Guard } from './guard.ts';
 import { autoscalerTargetMissing } from './policies/autoscaler-target-missing.ts';
 import { budgetAllowsNothing } from './policies/budget-allows-nothing.ts';

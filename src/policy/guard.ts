@@ -1,3 +1,4 @@
+import type { RuleId } from '../rules/catalogue.ts';
 import type { Cel } from './cel/syntax.ts';
 import type { Kind } from './kinds.ts';
 
@@ -9,7 +10,7 @@ export interface Role {
 
 /** One fault as admission can see it: in the object that comes in, and at most one other. */
 export interface Guard {
-  readonly rule: string;
+  readonly rule: RuleId;
   readonly subject: Role;
   /** Each object of this kind in the subject's namespace, in turn. */
   readonly other?: { readonly name: string; readonly kind: Kind };

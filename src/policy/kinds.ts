@@ -1,29 +1,29 @@
-const RESOURCES = {
-  Deployment: ['apps', 'v1', 'deployments'],
-  StatefulSet: ['apps', 'v1', 'statefulsets'],
-  DaemonSet: ['apps', 'v1', 'daemonsets'],
-  Job: ['batch', 'v1', 'jobs'],
-  CronJob: ['batch', 'v1', 'cronjobs'],
-  PodDisruptionBudget: ['policy', 'v1', 'poddisruptionbudgets'],
-  HorizontalPodAutoscaler: ['autoscaling', 'v2', 'horizontalpodautoscalers'],
-  PersistentVolumeClaim: ['', 'v1', 'persistentvolumeclaims'],
-  PersistentVolume: ['', 'v1', 'persistentvolumes'],
-} as const;
+import { API_RESOURCES } from '../kube/kinds/resources.ts';
+import { groupOf } from '../kube/objects/object.ts';
 
-/** What policies look at. Pods and ReplicaSets are left out, so that no controller is ever kept from replacing a pod. */
-export type Kind = keyof typeof RESOURCES;
+/** Pods and ReplicaSets are left out, so that no policy ever keeps a controller from replacing a pod. */
+export const GUARDED_WORKLOADS = [
+  'Deployment',
+  'StatefulSet',
+  'DaemonSet',
+  'Job',
+  'CronJob',
+] as const;
+export type GuardedWorkload = (typeof GUARDED_WORKLOADS)[number];
 
-export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'CronJob'] as const;
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
+/** The kinds that policies look at. */
+export type Kind =
+  | GuardedWorkload
+  | 'PodDisruptionBudget'
+  | 'HorizontalPodAutoscaler'
+  | 'PersistentVolumeClaim'
+  | 'PersistentVolume';
 
-export interface Resource {
-  readonly group: string;
-  readonly version: string;
-  readonly apiVersion: string;
-  readonly plural: string;
-}
-
-export function resourceOf(kind: Kind): Resource {
-  const [group, version, plural] = RESOURCES[kind];
-  return { group, version, plural, apiVersion: group ? `${group}/${version}` : version };
+/** Returns the newest API version of a kind, and its parts. */
+export function resourceOf(kind: Kind) {
+  const resource = API_RESOURCES.find((each) => each.kind === kind);
+  if (!resource) throw new Error(`${kind} is not among the API resources`);
+  const [apiVersion] = resource.apiVersions;
+  const version = apiVersion.replace(/.*\//, '');
+  return { group: groupOf(apiVersion), version, apiVersion, plural: resource.plural };
 }

@@ -1,8 +1,8 @@
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { seatrial } from '../../test/support/project.ts';
+import { InputError } from '../base/problem.ts';
 import { RULES } from '../rules/catalogue.ts';
-import { InputError } from '../source/problem.ts';
 import { ACTIONS, ENGINES, type PolicyOptions } from './options.ts';
 import { policy } from './policy.ts';
 

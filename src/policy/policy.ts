@@ -1,14 +1,14 @@
 import { dump } from 'js-yaml';
+import { unique } from '../base/collections.ts';
+import { InputError } from '../base/problem.ts';
+import { list } from '../base/words.ts';
 import {
   formatKubeVersion,
   givenKubeVersion,
   type KubeVersion,
   NEWEST_KNOWN_VERSION,
-} from '../kube/version.ts';
+} from '../kube/versions/version.ts';
 import { ruleNamed, RULES } from '../rules/catalogue.ts';
-import { unique } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { list } from '../source/words.ts';
 import { errorGuards, LABEL_GUARDS } from './catalogue.ts';
 import type { Manifest } from './engines/engine.ts';
 import { gatekeeper } from './engines/gatekeeper.ts';

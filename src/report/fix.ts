@@ -1,7 +1,7 @@
+import { groupBy } from '../base/collections.ts';
+import { count, list } from '../base/words.ts';
 import type { Fixed, FixResult, Left } from '../fix/result.ts';
 import { nameOf } from '../rules/wording.ts';
-import { groupBy } from '../source/collections.ts';
-import { count, list } from '../source/words.ts';
 import { formatLocation, paragraphs, printable, type Style, type Terminal } from './terminal.ts';
 import { SEVERITY_STYLES } from './text/finding.ts';
 

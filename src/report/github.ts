@@ -1,6 +1,6 @@
+import type { Location } from '../base/source-file.ts';
 import type { Finding } from '../check/result.ts';
 import type { Severity } from '../rules/rule.ts';
-import type { Location } from '../source/source-file.ts';
 import type { CheckReport } from './check-report.ts';
 import { plain, summaryOf, unseenIn } from './ci/wording.ts';
 import { formatLocation } from './terminal.ts';

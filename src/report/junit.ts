@@ -1,8 +1,8 @@
+import { groupBy } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
 import type { Finding, WorkloadResult } from '../check/result.ts';
 import { OPERATIONS } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import { groupBy } from '../source/collections.ts';
-import type { Problem } from '../source/problem.ts';
 import type { CheckReport } from './check-report.ts';
 import { plain, unseenIn } from './ci/wording.ts';
 import { formatLocation, Terminal } from './terminal.ts';

@@ -1,4 +1,4 @@
-import type { LaneState } from '../simulate/result.ts';
+import type { LaneState } from '../world/timeline.ts';
 
 export const POD_WORDS: Partial<Record<LaneState, string>> = {
   ready: 'ready',

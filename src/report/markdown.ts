@@ -1,3 +1,5 @@
+import type { Problem } from '../base/problem.ts';
+import { count, list } from '../base/words.ts';
 import type {
   BaselineEntry,
   Finding,
@@ -7,13 +9,11 @@ import type {
 } from '../check/result.ts';
 import { OPERATIONS, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import type { Problem } from '../source/problem.ts';
-import { count, list } from '../source/words.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
 import { fixCommandOf, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
-import { fitted, type Section, section } from './markdown/section.ts';
+import { fitted, section, type Section } from './markdown/section.ts';
 import { formatLocation } from './terminal.ts';
 
 /** GitHub takes 65,536 characters in a comment. The rest is for what a bot puts around this. */

@@ -1,5 +1,5 @@
+import { count } from '../base/words.ts';
 import type { MigrationResult, MigrationStep } from '../migrate/result.ts';
-import { count } from '../source/words.ts';
 import { paragraphs, printable, type Style, type Terminal } from './terminal.ts';
 
 /** The steps with their commands, and then what to know before taking them. */

@@ -1,6 +1,6 @@
+import { compareText, groupBy, sum } from '../base/collections.ts';
 import type { CheckResult } from '../check/result.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
-import { compareText, groupBy, sum } from '../source/collections.ts';
 import { adoptionOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
 import { plain } from './ci/wording.ts';

@@ -1,9 +1,9 @@
+import type { Problem } from '../base/problem.ts';
+import type { Location } from '../base/source-file.ts';
 import type { Finding, RelatedLocation } from '../check/result.ts';
 import { RULES } from '../rules/catalogue.ts';
 import type { Rule, Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import type { Problem } from '../source/problem.ts';
-import type { Location } from '../source/source-file.ts';
 import type { CheckReport } from './check-report.ts';
 import { fingerprintsOf } from './ci/fingerprints.ts';
 import { plain, unseenIn } from './ci/wording.ts';

@@ -1,17 +1,21 @@
-import { describeObstacles } from '../simulate/aftermath.ts';
+import { unique } from '../base/collections.ts';
+import { count } from '../base/words.ts';
 import type {
   AutoscalerForecast,
-  Blocked,
-  Downtime,
   RefusedPod,
   RolloutFigures,
   SimulationResult,
-  Step,
-  Unschedulable,
 } from '../simulate/result.ts';
-import { formatDuration, keyOf, nodesNamed, titleOf } from '../simulate/wording.ts';
-import { unique } from '../source/collections.ts';
-import { count } from '../source/words.ts';
+import { formatDuration, nodesNamed } from '../simulate/wording.ts';
+import { describeObstacles } from '../world/scheduling-report.ts';
+import type { Step } from '../world/timeline.ts';
+import {
+  type Blocked,
+  type Downtime,
+  keyOf,
+  titleOfWorkload,
+  type Unschedulable,
+} from '../world/troubles.ts';
 import { paragraphs, type Style, type Terminal } from './terminal.ts';
 import { timelineLines } from './text/timeline.ts';
 
@@ -45,7 +49,7 @@ export function formatSimulation(result: SimulationResult, terminal: Terminal): 
     section('Downtime', capped(result.downtime.map(describeDowntime), bullet)),
     section(
       'Risks',
-      capped(result.risks, (risk) => bullet(`${titleOf(risk)} ${risk.reason}`)),
+      capped(result.risks, (risk) => bullet(`${titleOfWorkload(risk)} ${risk.reason}`)),
     ),
     section('Pods', rollout?.replicas ? describeRollout(rollout).flatMap(bullet) : []),
     section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
@@ -117,7 +121,7 @@ function blockedLines(blocked: Blocked, terminal: Terminal): string[] {
   const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
   return [
     ...terminal.wrap(
-      `${titleOf(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
+      `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
       '  - ',
       '    ',
     ),
@@ -134,7 +138,7 @@ function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
   const doubt = certain ? '' : ' may stay Pending, depending on where others go';
   const note = wasPending ? '; it had a Pending pod before too' : doubt;
   return [
-    ...terminal.wrap(`${titleOf(pending)}: ${count(pods, 'pod')}${note}`, '  - ', '    '),
+    ...terminal.wrap(`${titleOfWorkload(pending)}: ${count(pods, 'pod')}${note}`, '  - ', '    '),
     ...obstacles.flatMap(({ nodes, reason }) =>
       terminal.wrap(describeObstacles([{ nodes, reason }]), '      ', '        '),
     ),
@@ -143,7 +147,7 @@ function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
 
 function describeDowntime(downtime: Downtime): string {
   const { readyBefore, fewestReady, readyAfter } = downtime;
-  const title = titleOf(downtime);
+  const title = titleOfWorkload(downtime);
   const fewer = `ends with ${readyAfter} of its ${readyBefore} ready pods`;
   if (fewestReady > 0) return `${title} ${fewer}`;
   if (readyAfter === 0) return `${title} drops to no ready pod, and stays there`;

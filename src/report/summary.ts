@@ -1,6 +1,6 @@
+import { count } from '../base/words.ts';
 import type { CheckResult } from '../check/result.ts';
 import { SEVERITIES, type Severity } from '../rules/rule.ts';
-import { count } from '../source/words.ts';
 import type { CheckReport } from './check-report.ts';
 
 export interface Tally {

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Location } from '../source/source-file.ts';
+import type { Location } from '../base/source-file.ts';
 
 export type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'blue' | 'bold' | 'dim';
 

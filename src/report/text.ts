@@ -1,7 +1,7 @@
+import { groupBy } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
+import { count, list } from '../base/words.ts';
 import type { CheckResult } from '../check/result.ts';
-import { groupBy } from '../source/collections.ts';
-import type { Problem } from '../source/problem.ts';
-import { count, list } from '../source/words.ts';
 import type { CheckReport } from './check-report.ts';
 import { remarksOn, talliesOf } from './summary.ts';
 import { formatLocation, paragraphs, type Terminal } from './terminal.ts';

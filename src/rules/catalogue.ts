@@ -1,5 +1,5 @@
-import { InputError } from '../source/problem.ts';
-import { didYouMean } from '../source/words.ts';
+import { InputError } from '../base/problem.ts';
+import { didYouMean } from '../base/words.ts';
 import { abruptShutdown } from './deploy/abrupt-shutdown.ts';
 import { immutableChange } from './deploy/immutable-change.ts';
 import { invalidValue } from './deploy/invalid-value.ts';
@@ -57,7 +57,7 @@ import { removedApi } from './upgrade/removed-api.ts';
 import { removedFeature } from './upgrade/removed-feature.ts';
 
 /** Every rule, by operation. Where two report one cause, the earlier one wins. */
-export const RULES: readonly Rule[] = [
+const CATALOGUE = [
   selectorMismatch,
   invalidValue,
   versionedSelector,
@@ -114,10 +114,18 @@ export const RULES: readonly Rule[] = [
   noWorkerMetrics,
 ];
 
-export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);
+export type RuleId = (typeof CATALOGUE)[number]['id'];
+
+export const RULES: readonly Rule<RuleId>[] = CATALOGUE;
+
+export const RULE_IDS: readonly RuleId[] = RULES.map(({ id }) => id);
+
+export function isRuleId(id: string): id is RuleId {
+  return RULES.some((rule) => rule.id === id);
+}
 
 /** @throws InputError */
-export function ruleNamed(id: string): Rule {
+export function ruleNamed(id: string): Rule<RuleId> {
   const rule = RULES.find((each) => each.id === id);
   if (rule) return rule;
   throw new InputError(

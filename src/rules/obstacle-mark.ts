@@ -1,16 +1,16 @@
-import { requiredNodeTerms } from '../kube/node-selection.ts';
-import type { Demands } from '../kube/scheduling/demands.ts';
+import { requiredNodeTerms } from '../kube/nodes/node-selection.ts';
 import type { Obstacle } from '../kube/scheduling/obstacle.ts';
-import type { Workload } from '../kube/workload.ts';
-import { decisiveFilter } from '../simulate/aftermath.ts';
-import type { NoRoom } from '../simulate/room.ts';
-import { type Mark, mark } from './rule.ts';
+import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import type { NoRoom } from '../world/room.ts';
+import { decisiveFilter } from '../world/scheduling-report.ts';
+import { mark, type Mark } from './rule.ts';
 
 /** The line of a workload that keeps its pod off the node which comes closest to taking it. */
 export function obstacleMark(
   { pod, spec }: Workload,
   { obstacles }: Pick<NoRoom, 'obstacles'>,
-  demands: Demands,
+  requirements: PodRequirements,
 ): Mark {
   const selector = pod.spec.get('nodeSelector');
   const required = (type: string) =>
@@ -18,7 +18,9 @@ export function obstacleMark(
   const port = pod.containers
     .flatMap(({ ports }) => ports)
     .find(({ number, field }) =>
-      demands.hostPorts.some((each) => each.port === (field.get('hostPort').count() ?? number)),
+      requirements.hostPorts.some(
+        (each) => each.port === (field.get('hostPort').count() ?? number),
+      ),
     );
   const marks: Readonly<Record<Obstacle['filter'], () => Mark>> = {
     cordon: () => mark(spec, 'has no other node to go to'),

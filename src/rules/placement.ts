@@ -1,20 +1,20 @@
-import type { Fleet, NodePool } from '../inventory/fleet.ts';
+import { getOrCreate } from '../base/collections.ts';
+import type { Field } from '../base/field.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Demands } from '../kube/scheduling/demands.ts';
-import { isDormant, type Workload } from '../kube/workload.ts';
-import { explainObstacles } from '../simulate/aftermath.ts';
-import type { NoRoom } from '../simulate/room.ts';
-import { podsOf } from '../simulate/rollout.ts';
-import { arbitraryFleet } from '../simulate/scene/arbitrary-fleet.ts';
-import { sceneOf } from '../simulate/scene/build.ts';
-import type { Scene, Subject } from '../simulate/scene/scene.ts';
-import { showsPlacement } from '../simulate/shows-placement.ts';
-import { stage } from '../simulate/stage.ts';
-import { isActive, type Pod } from '../simulate/world/pod.ts';
-import type { World } from '../simulate/world/world.ts';
-import { getOrCreate } from '../source/collections.ts';
-import type { Field } from '../source/field.ts';
-import { type Mark, mark } from './rule.ts';
+import type { NodePool, NodeSet } from '../inventory/node-set.ts';
+import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import { isDormant, type Workload } from '../kube/workloads/workload.ts';
+import { isActive, type Pod } from '../world/pod.ts';
+import { podsOf } from '../world/rollout.ts';
+import type { NoRoom } from '../world/room.ts';
+import { arbitraryNodeSet } from '../world/scene/arbitrary-nodes.ts';
+import { sceneOf } from '../world/scene/build.ts';
+import type { Scene, Subject } from '../world/scene/scene.ts';
+import { explainObstacles } from '../world/scheduling-report.ts';
+import { settledWorld } from '../world/settled-world.ts';
+import { showsPlacement } from '../world/shows-placement.ts';
+import type { World } from '../world/world.ts';
+import { mark, type Mark } from './rule.ts';
 import { nameOf } from './wording.ts';
 
 /** A unit's pods on its nodes: where the input shows them, or else where the scheduler would put them. */
@@ -23,7 +23,7 @@ export class Placement {
   readonly #subjects = new Map<Workload | undefined, Subject>();
 
   constructor(readonly scene: Scene) {
-    this.world = stage(scene, 0, false);
+    this.world = settledWorld(scene, 0, false);
     for (const { subject } of [...scene.controllers, ...scene.pods])
       this.#subjects.set(subject.workload, subject);
   }
@@ -36,7 +36,7 @@ export class Placement {
 
   /** Whether a lack of room that is found here may be an error. */
   get isProof(): boolean {
-    return this.scene.fleet.isWhole && !this.scene.isPlacementAssumed;
+    return this.scene.nodeSet.isWhole && !this.scene.isPlacementAssumed;
   }
 
   /**
@@ -48,8 +48,8 @@ export class Placement {
     const isKept = ({ subject, type, isAssumed }: Scene['controllers'][number]) =>
       subject.workload === workload || type === 'daemon' || !isAssumed;
     if (
-      !scene.fleet.isWhole ||
-      this.podsOf(workload).some(({ demands }) => demands.affinity.length > 0)
+      !scene.nodeSet.isWhole ||
+      this.podsOf(workload).some(({ requirements }) => requirements.affinity.length > 0)
     )
       return undefined;
     const pods = scene.pods.filter(({ node }) => node !== undefined);
@@ -62,15 +62,15 @@ const livePlacements = new WeakMap<Inventory, Placement | null>();
 
 /** Nothing if no nodes are known, or if the pods run on nodes that are only described. */
 export function placementOf(inventory: Inventory): Placement | undefined {
-  const { fleet } = inventory;
-  if (!fleet || (!fleet.isReal && showsPlacement(inventory))) return undefined;
-  return getOrCreate(placements, inventory, () => new Placement(sceneOf(inventory, fleet)));
+  const { nodeSet } = inventory;
+  if (!nodeSet || (!nodeSet.isReal && showsPlacement(inventory))) return undefined;
+  return getOrCreate(placements, inventory, () => new Placement(sceneOf(inventory, nodeSet)));
 }
 
 /** For what needs only the pods that the input shows, whether or not it has their nodes. */
 export function livePlacementOf(inventory: Inventory): Placement | undefined {
   const place = () =>
-    placementOf(inventory) ?? new Placement(sceneOf(inventory, arbitraryFleet(inventory)));
+    placementOf(inventory) ?? new Placement(sceneOf(inventory, arbitraryNodeSet(inventory)));
   return (
     getOrCreate(livePlacements, inventory, () => (showsPlacement(inventory) ? place() : null)) ??
     undefined
@@ -90,7 +90,7 @@ export function willMakePods(workload: Workload, inventory: Inventory): boolean 
         .items()
         .some((condition) => isOver(condition.get('type'))));
   return (
-    workload.kind !== 'DaemonSet' &&
+    workload.controller !== 'daemon' &&
     !hasEnded &&
     !isDormant(workload) &&
     inventory.hasPods(workload)
@@ -98,7 +98,7 @@ export function willMakePods(workload: Workload, inventory: Inventory): boolean 
 }
 
 /** It names its node, or is placed by rules that we do not know. */
-export function bypassesScheduler({ pod: { spec } }: Workload, running?: Demands): boolean {
+export function bypassesScheduler({ pod: { spec } }: Workload, running?: PodRequirements): boolean {
   // A webhook can give the pods a scheduler that their template does not show, as Fargate's does.
   const schedulers = [spec, running?.pod.spec].map((each) => each?.get('schedulerName').text());
   return (
@@ -116,7 +116,7 @@ export function untilGrown({ name, room, mayAutoscale }: NodePool): string {
 }
 
 /** An error that rests on the nodes points at them, so that it is seen which files it needs. */
-export function fleetMark({ nodes: [first] }: Fleet): Mark[] {
+export function nodeSetMark({ nodes: [first] }: NodeSet): Mark[] {
   return first ? [mark(first.field, first.described ? 'describes the nodes' : 'a node')] : [];
 }
 

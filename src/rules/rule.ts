@@ -1,11 +1,13 @@
-import type { Images } from '../inventory/images.ts';
+import type { BranchChanges, Change } from '../base/change.ts';
+import type { Field } from '../base/field.ts';
+import type { Locatable } from '../base/source-file.ts';
+import type { InspectedContainers } from '../inventory/containers.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { KubeObject } from '../kube/object.ts';
-import type { KubeVersion } from '../kube/version.ts';
-import type { Workload } from '../kube/workload.ts';
-import type { Change } from '../source/change.ts';
-import type { Field } from '../source/field.ts';
-import type { Locatable } from '../source/source-file.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import type { Need } from './needs.ts';
+import type { ScopeName } from './scopes.ts';
 
 export const OPERATIONS = ['deploy', 'drain', 'restart', 'upgrade', 'peak'] as const;
 export type Operation = (typeof OPERATIONS)[number];
@@ -24,10 +26,9 @@ export type FixSafety = 'safe' | 'unsafe';
 export interface Mark {
   readonly at: Locatable;
   readonly label: string;
+  /** It only ties a finding to a manifest, so findings that differ in nothing else are one. */
+  readonly isIncidental?: boolean;
 }
-
-/** The label of a line that only ties a finding to a manifest. Findings that differ in nothing else are one. */
-export const RUNS_THAT_IMAGE = 'runs that image';
 
 export function mark(at: Locatable, label: string): Mark {
   return { at, label };
@@ -51,14 +52,11 @@ export interface Fix {
   /** It has side effects, though the rule's fixes usually have none. */
   readonly isUnsafe?: boolean;
   /** It is not made if one of these rules would then fire. That goes without saying for errors. */
-  readonly avoids?: readonly string[];
+  readonly avoids?: readonly Rule[];
   /** A field that must not change in other objects that share its lines, unless they get the fix too. */
   readonly exclusive?: Field;
-  /**
-   * For a template, whose other branches must keep up. Is given the object as it is written after the
-   * changes, with every branch and with actions as placeholders. Gives nothing if that takes a person.
-   */
-  readonly inOtherBranches?: (written: Field) => readonly Change[] | undefined;
+  /** For a fix in a template, whose other branches must keep up. */
+  readonly inOtherBranches?: BranchChanges;
 }
 
 /** One finding as a rule gives it. Positions are looked up later, and only if it is shown. */
@@ -85,16 +83,20 @@ export interface RuleContext {
   /** Advice would be thrown away, so a rule may save itself the work. */
   readonly skipsAdvice?: boolean;
   readonly inventory: Inventory;
-  readonly images: Images;
+  readonly images: InspectedContainers;
   /** The version in use. */
   readonly kubeVersion: KubeVersion;
   /** The version to be ready for. */
   readonly targetVersion: KubeVersion;
 }
 
-export interface Rule {
-  readonly id: string;
+export interface Rule<Id extends string = string> {
+  readonly id: Id;
   readonly operation: Operation;
+  /** The workloads that it applies to, among which its adoption is counted. */
+  readonly scope: ScopeName;
+  /** What it must see, besides the manifests. It stays silent on a cluster that did not list a resource among these. */
+  readonly needs: readonly Need[];
   readonly severities: readonly Severity[];
   /** When it fires. The first sentence stands alone in lists. */
   readonly what: string;
@@ -105,7 +107,11 @@ export interface Rule {
    */
   readonly example: string;
   readonly fix: { readonly safety?: FixSafety; readonly note: string };
-  /** It concludes from what is not among these resources, so it is silent on a cluster that did not list them. */
-  readonly needs?: readonly string[];
+
   check(context: RuleContext): Iterable<Report>;
+}
+
+/** Keeps a rule's id as a literal type, from which the catalogue makes `RuleId`. */
+export function defineRule<const Id extends string>(rule: Rule<Id>): Rule<Id> {
+  return rule;
 }

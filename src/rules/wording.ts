@@ -1,10 +1,10 @@
+import { count, list } from '../base/words.ts';
 import type { Scale } from '../inventory/inventory.ts';
-import { type KubeObject, titleOf } from '../kube/object.ts';
-import { formatQuantity } from '../kube/quantity.ts';
-import type { QuotaRoom } from '../kube/quota.ts';
-import type { Workload } from '../kube/workload.ts';
-import { count, list } from '../source/words.ts';
-import { type Mark, mark } from './rule.ts';
+import { type KubeObject, titleOf } from '../kube/objects/object.ts';
+import { formatQuantity } from '../kube/objects/quantity.ts';
+import type { QuotaRoom } from '../kube/objects/quota.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { mark, type Mark } from './rule.ts';
 
 /** "Deployment shop/web". The default namespace goes without saying. */
 export function nameOf(

@@ -1,12 +1,12 @@
 // What a simulation takes in place of what the input does not show.
-import type { NodePool } from '../inventory/fleet.ts';
+import { count, list } from '../base/words.ts';
 import type { Scale } from '../inventory/inventory.ts';
-import { count, list } from '../source/words.ts';
-import { referenceTo } from './aftermath.ts';
-import type { WorkloadReference } from './result.ts';
-import type { ControllerRecord, Scene } from './scene/scene.ts';
+import type { NodePool } from '../inventory/node-set.ts';
+import { ASSUMED_SECONDS } from '../world/pod.ts';
+import type { ControllerRecord, Scene } from '../world/scene/scene.ts';
+import { referenceTo } from '../world/scheduling-report.ts';
+import type { WorkloadReference } from '../world/troubles.ts';
 import { titlesOf } from './wording.ts';
-import { ASSUMED_SECONDS } from './world/pod.ts';
 
 export function assumptionsOf(scene: Scene, hasGrown: boolean, trials: number): string[] {
   const { newNode, start, stop } = ASSUMED_SECONDS;
@@ -39,17 +39,17 @@ function aboutPods(scene: Scene): (string | false)[] {
   ];
 }
 
-function aboutNodes({ fleet }: Scene): (string | false)[] {
-  if (fleet.nodes.some(({ described }) => described?.isArbitrary))
+function aboutNodes({ nodeSet }: Scene): (string | false)[] {
+  if (nodeSet.nodes.some(({ described }) => described?.isArbitrary))
     return ['No nodes were seen, so every pod is taken to find one.'];
-  const sizeless = fleet.pools.filter(({ isSizeAssumed }) => isSizeAssumed);
-  const roomy = fleet.pools.filter(({ templates }) =>
+  const sizeless = nodeSet.pools.filter(({ isSizeAssumed }) => isSizeAssumed);
+  const roomy = nodeSet.pools.filter(({ templates }) =>
     templates.some(({ allocatable }) => !allocatable.has('cpu') && !allocatable.has('memory')),
   );
-  const unsure = fleet.pools.filter(({ mayAutoscale }) => mayAutoscale);
+  const unsure = nodeSet.pools.filter(({ mayAutoscale }) => mayAutoscale);
   const sizes = sizeless.map(({ name, nodes }) => `${count(nodes.length, 'node')} in ${name}`);
   return [
-    !fleet.isWhole && 'The cluster is taken to have only the nodes that were found.',
+    !nodeSet.isWhole && 'The cluster is taken to have only the nodes that were found.',
     sizes.length > 0 && `No size is given: ${list(sizes)}, and more as needed.`,
     roomy.length > 0 && `CPU and memory are not known, and never run out, in ${namesOf(roomy)}.`,
     unsure.length > 0 &&
@@ -77,8 +77,8 @@ function assumedWhere(
 
 /** Nothing is certain that an autoscaler which we cannot see would cure, so one trial has them all. */
 export function withHiddenAutoscalers(scene: Scene): Scene {
-  const pools = scene.fleet.pools.map((pool) =>
+  const pools = scene.nodeSet.pools.map((pool) =>
     pool.mayAutoscale ? { ...pool, room: Infinity } : pool,
   );
-  return { ...scene, fleet: { ...scene.fleet, pools } };
+  return { ...scene, nodeSet: { ...scene.nodeSet, pools } };
 }

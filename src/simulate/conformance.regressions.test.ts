@@ -1,7 +1,7 @@
 // Where a real control plane did otherwise than the simulation. test/real/conformance.test.ts finds such cases.
 import { describe, expect, it } from 'vitest';
 import { objectsOf } from '../../test/support/manifests.ts';
-import { simulate, type SimulateOptions } from '../check/simulate.ts';
+import { simulate, type SimulateOptions } from './simulate.ts';
 
 const CRASHING = { phase: 'Running', conditions: [{ type: 'Ready', status: 'False' }] };
 const PORT = 'ports: [{containerPort: 80, hostPort: 80}]';

@@ -1,21 +1,21 @@
-import { titleOf } from '../kube/object.ts';
-import { strategyOf } from '../kube/rollout.ts';
-import type { Workload } from '../kube/workload.ts';
-import { InputError } from '../source/problem.ts';
-import { locationOf } from '../source/source-file.ts';
-import { count } from '../source/words.ts';
-import { referenceTo } from './aftermath.ts';
+import { InputError } from '../base/problem.ts';
+import { locationOf } from '../base/source-file.ts';
+import { anyOf, count } from '../base/words.ts';
+import { titleOf } from '../kube/objects/object.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { isActive } from '../world/pod.ts';
+import { podsOf, resize, rollOut, stallOf } from '../world/rollout.ts';
+import type { Scene } from '../world/scene/scene.ts';
+import { referenceTo } from '../world/scheduling-report.ts';
+import { settledWorld } from '../world/settled-world.ts';
+import { titleOfWorkload } from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
 import type { Outcome } from './drain.ts';
 import { forecastScaling } from './forecast.ts';
 import type { RolloutFigures } from './result.ts';
-import { podsOf, resize, rollOut, stallOf } from './rollout.ts';
-import type { Scene } from './scene/scene.ts';
-import { rolls } from './select-workload.ts';
-import { stage } from './stage.ts';
-import { type Findings, rehearse } from './trials.ts';
-import { butFor, formatDuration, titleOf as titleOfReference } from './wording.ts';
-import { isActive } from './world/pod.ts';
-import type { World } from './world/world.ts';
+import { ROLLING_KINDS } from './select-workload.ts';
+import { butFor, type Findings, rehearse } from './trials.ts';
+import { formatDuration } from './wording.ts';
 
 export interface DeployChoice {
   /** Another size to try. */
@@ -30,7 +30,8 @@ export interface DeployChoice {
  */
 export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployChoice): Outcome {
   const controller = scene.controllers.find(({ subject }) => subject.workload === workload);
-  if (!controller || !strategyOf(workload))
+  const { strategy } = workload;
+  if (!controller || !strategy)
     throw new InputError(whyNoRollout(workload), locationOf(workload.spec.locate()));
   if (choice.replicas !== undefined && !workload.isScalable)
     throw new InputError('--replicas does not apply to a DaemonSet, which has one pod a node.');
@@ -60,7 +61,7 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
   });
 
   function whatIf({ isBroken = subject.isFailing, podsUseWholeGrace = false }) {
-    const world = stage(scene);
+    const world = settledWorld(scene);
     prepare(world);
     world.podsUseWholeGrace = podsUseWholeGrace;
     world.journal.begin('nothing');
@@ -72,15 +73,13 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
 
   const { available, newPods } = whatIf({ isBroken: true });
   const { blocked, changes, assumptions } = findings;
+  const notSimulated = strategy.type === 'RollingUpdate' && strategy.notSimulated;
   return {
-    summary: summaryOf(titleOfReference(referenceTo(subject)), findings, figures),
+    summary: summaryOf(titleOfWorkload(referenceTo(subject)), findings, figures),
     ...findings,
     // The stall's own help covers its Pending pod.
     changes: blocked.length > 0 ? blocked.map(({ help }) => help) : changes,
-    assumptions:
-      workload.kind === 'Rollout'
-        ? [...assumptions, "The Rollout's steps, pauses and analyses are passed over."]
-        : assumptions,
+    assumptions: notSimulated ? [...assumptions, notSimulated] : assumptions,
     rollout: {
       ...figures,
       mostAlive: Math.max(figures.mostAlive, whatIf({ podsUseWholeGrace: true }).mostAlive),
@@ -105,7 +104,7 @@ function summaryOf(
 }
 
 function whyNoRollout(workload: Workload): string {
-  return rolls(workload)
+  return workload.rollsOut
     ? `The strategy of ${titleOf(workload.object)} is a placeholder or is not valid, so its rollout cannot be simulated.`
-    : `${titleOf(workload.object)} has no rollout. Name a Deployment, StatefulSet, DaemonSet or Argo Rollout.`;
+    : `${titleOf(workload.object)} has no rollout. Name a ${anyOf(ROLLING_KINDS.map(({ title, resource }) => title ?? resource.kind))}.`;
 }

@@ -1,18 +1,19 @@
-import { refusalToEvict } from '../kube/eviction.ts';
-import { isFinished } from '../kube/pod-status.ts';
-import { unique } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { list } from '../source/words.ts';
-import { referenceTo } from './aftermath.ts';
-import { mergeBlockers, refusedEviction } from './blockers.ts';
-import { drainNode, isLeftByDrain } from './drain-node.ts';
-import type { DrainFlag, SimulationResult, Trouble } from './result.ts';
-import type { Scene } from './scene/scene.ts';
+import { unique } from '../base/collections.ts';
+import { InputError } from '../base/problem.ts';
+import { list } from '../base/words.ts';
+import { refusalToEvict } from '../kube/disruption/eviction.ts';
+import { isFinished } from '../kube/pods/pod-status.ts';
+import { mergeBlockers, refusedEviction } from '../world/blockers.ts';
+import { drainNode, isLeftByDrain } from '../world/drain-node.ts';
+import type { Pod } from '../world/pod.ts';
+import type { Scene } from '../world/scene/scene.ts';
+import { referenceTo } from '../world/scheduling-report.ts';
+import { keyOf, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
+import type { DrainFlag, SimulationResult } from './result.ts';
 import { choosableNodes, namesOnOffer, type NodeChoice, selectNodes } from './select-nodes.ts';
-import { type Findings, rehearse } from './trials.ts';
-import { butFor, formatDuration, keyOf, nodesNamed, titleOf, titlesOf } from './wording.ts';
-import type { Pod } from './world/pod.ts';
-import type { World } from './world/world.ts';
+import { butFor, type Findings, rehearse } from './trials.ts';
+import { formatDuration, nodesNamed, titlesOf } from './wording.ts';
 
 export type Outcome = Omit<SimulationResult, 'version' | 'operation' | 'problems'>;
 
@@ -91,12 +92,12 @@ function flagsFor(pods: readonly Pod[]): DrainFlag[] {
     ['--force', 'permanently deletes', evicted.filter(({ owner }) => !owner)],
   ] as const;
   return needs.flatMap(([flag, effect, needy]) => {
-    const titles = unique(needy.map(({ subject }) => titleOf(referenceTo(subject))));
+    const titles = unique(needy.map(({ subject }) => titleOfWorkload(referenceTo(subject))));
     return titles.length > 0 ? { flag, reason: `${effect} ${list(titles)}` } : [];
   });
 }
 
-function hasEmptyDir({ demands }: Pod): boolean {
-  const volumes = demands.pod.spec.get('volumes').items();
+function hasEmptyDir({ requirements }: Pod): boolean {
+  const volumes = requirements.pod.spec.get('volumes').items();
   return volumes.some((volume) => volume.get('emptyDir').value !== undefined);
 }

@@ -1,17 +1,17 @@
-import type { UtilisationMetric } from '../kube/autoscaler.ts';
-import { containersLackingRequest, scalingSteps } from '../kube/autoscaling.ts';
-import { titleOf } from '../kube/object.ts';
-import type { Workload } from '../kube/workload.ts';
-import { InputError } from '../source/problem.ts';
-import { count } from '../source/words.ts';
-import { explainObstacles } from './aftermath.ts';
+import { InputError } from '../base/problem.ts';
+import { count } from '../base/words.ts';
+import { titleOf } from '../kube/objects/object.ts';
+import type { UtilisationMetric } from '../kube/workloads/autoscaler.ts';
+import { containersLackingRequest, scalingSteps } from '../kube/workloads/autoscaling.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { isActive } from '../world/pod.ts';
+import { podsOf, resize } from '../world/rollout.ts';
+import { MOST_REPLICAS } from '../world/scene/assumed.ts';
+import type { Scene, Subject } from '../world/scene/scene.ts';
+import { explainObstacles } from '../world/scheduling-report.ts';
+import { settledWorld } from '../world/settled-world.ts';
 import type { AutoscalerForecast } from './result.ts';
-import { podsOf, resize } from './rollout.ts';
-import { MOST_REPLICAS } from './scene/assumed.ts';
-import type { Scene, Subject } from './scene/scene.ts';
-import { stage } from './stage.ts';
 import { formatDuration } from './wording.ts';
-import { isActive } from './world/pod.ts';
 
 /**
  * What a workload's autoscaler does when its pods use a share of their CPU request.
@@ -71,7 +71,7 @@ function whyUnmeasured(
   const running = workload.object.isLive
     ? pods.find((each) => each.subject === subject)
     : undefined;
-  const pod = running?.demands.pod ?? workload.pod;
+  const pod = running?.requirements.pod ?? workload.pod;
   const defaults = inventory.capacity.defaultsIn(pod.namespace);
   const [lacking] = containersLackingRequest(pod, metric, defaults);
   return lacking && `container ${lacking.name} has no CPU request`;
@@ -80,8 +80,8 @@ function whyUnmeasured(
 /** What keeps that many pods from running, if anything does. */
 function shortfallOf(scene: Scene, subject: Subject, replicas: number): string | undefined {
   // The nodes that stand in for unseen ones were counted for a rollout, not for a peak.
-  const hasNodes = !scene.fleet.nodes.some(({ described }) => described?.isArbitrary);
-  const world = stage(scene);
+  const hasNodes = !scene.nodeSet.nodes.some(({ described }) => described?.isArbitrary);
+  const world = settledWorld(scene);
   resize(world, subject, Math.min(replicas, MOST_REPLICAS));
   const pods = podsOf(world, subject).filter(isActive);
   const pending = hasNodes ? pods.filter(({ node }) => node === undefined) : [];

@@ -1,4 +1,4 @@
-import type { Provider } from '../kube/node-pool.ts';
+import type { Provider } from '../kube/nodes/node-pool.ts';
 
 /** How a provider rolls a pool, with its default settings. */
 export interface Procedure {

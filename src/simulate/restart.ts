@@ -1,17 +1,23 @@
-import type { Node } from '../kube/node.ts';
-import { refusedAtRestart, withoutBetaLabels } from '../kube/readmission.ts';
-import { count } from '../source/words.ts';
-import { explainObstacles, pendingSubjects, referenceTo, remedyFor } from './aftermath.ts';
-import { mergeBlockers } from './blockers.ts';
-import { DaemonSet } from './controllers/daemon-set.ts';
+import { count } from '../base/words.ts';
+import type { Node } from '../kube/nodes/node.ts';
+import { refusedAtRestart, withoutBetaLabels } from '../kube/nodes/readmission.ts';
+import { mergeBlockers } from '../world/blockers.ts';
+import { DaemonSet } from '../world/controllers/daemon-set.ts';
+import { ASSUMED_SECONDS, isActive, type Pod } from '../world/pod.ts';
+import type { Scene } from '../world/scene/scene.ts';
+import {
+  explainObstacles,
+  pendingSubjects,
+  referenceTo,
+  remedyFor,
+} from '../world/scheduling-report.ts';
+import { type Blocker, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
 import type { Outcome } from './drain.ts';
-import type { RefusedPod, Trouble } from './result.ts';
-import type { Scene } from './scene/scene.ts';
+import type { RefusedPod } from './result.ts';
 import { choosableNodes, type NodeChoice, selectNodes } from './select-nodes.ts';
-import { type Blocker, type Findings, rehearse } from './trials.ts';
-import { butFor, nodesNamed, oneForEachWorkload, titleOf, titlesOf } from './wording.ts';
-import { ASSUMED_SECONDS, isActive, type Pod } from './world/pod.ts';
-import type { World } from './world/world.ts';
+import { butFor, type Findings, rehearse } from './trials.ts';
+import { nodesNamed, oneForEachWorkload, titlesOf } from './wording.ts';
 
 export interface RestartChoice extends NodeChoice {
   /** The kubelets admit their pods before `beta.kubernetes.io/os` and `/arch` are back. */
@@ -106,7 +112,7 @@ function whyNotBack(
   world: World,
 ): Blocker | undefined {
   const common = { workload, namespace, nodes: [node] };
-  const title = titleOf(common);
+  const title = titleOfWorkload(common);
   const failure = `the kubelet fails it with ${status}, since ${reason}`;
   if (pod.isStatic)
     return { ...common, reason: failure, help: `${title}: correct its file on the node` };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { LANE_STATES, type SimulationResult, STEP_TYPES } from './result.ts';
+import { LANE_STATES, STEP_TYPES } from '../world/timeline.ts';
+import type { SimulationResult } from './result.ts';
 
 const reference = z.object({
   workload: z.string().describe('KIND/NAME of the top owner.'),

@@ -1,5 +1,7 @@
-import type { ScalingStep } from '../kube/autoscaling.ts';
-import type { Problem } from '../source/problem.ts';
+import type { Problem } from '../base/problem.ts';
+import type { ScalingStep } from '../kube/workloads/autoscaling.ts';
+import type { Lane, Step } from '../world/timeline.ts';
+import type { Blocked, Downtime, Trouble, Unschedulable } from '../world/troubles.ts';
 
 /** What `simulate` gives, and `--format json` prints. Later releases only add to it. */
 export interface SimulationResult {
@@ -33,86 +35,6 @@ export interface SimulationResult {
   readonly autoscaler?: AutoscalerForecast;
   /** For a restart: the pods that their kubelet fails. */
   readonly refused?: readonly RefusedPod[];
-}
-
-export interface WorkloadReference {
-  /** KIND/NAME of the top owner. */
-  readonly workload: string;
-  readonly namespace: string;
-}
-
-export interface Trouble extends WorkloadReference {
-  readonly reason: string;
-}
-
-export interface Blocked extends Trouble {
-  /** It is so under every choice that was tried. */
-  readonly certain: boolean;
-  readonly nodes: readonly string[];
-  readonly budgets?: readonly string[];
-  /** What Kubernetes itself says. */
-  readonly message?: string;
-  readonly help: string;
-}
-
-export interface Unschedulable extends Trouble {
-  readonly certain: boolean;
-  readonly pods: number;
-  /** It had a Pending pod before the operation too. */
-  readonly wasPending: boolean;
-  /** Why on each node, with like nodes together. */
-  readonly obstacles: readonly { readonly reason: string; readonly nodes: readonly string[] }[];
-  readonly help: string;
-}
-
-export interface Downtime extends WorkloadReference {
-  readonly readyBefore: number;
-  readonly fewestReady: number;
-  readonly readyAfter: number;
-}
-
-export const STEP_TYPES = [
-  'cordon',
-  'drain',
-  'evicted',
-  'blocked',
-  'deleted',
-  'preempted',
-  'refused',
-  'pending',
-  'scheduled',
-  'ready',
-  'reboot',
-  'node-added',
-  'node-ready',
-  'node-removed',
-  'timeout',
-] as const;
-
-export interface Step extends Partial<WorkloadReference> {
-  readonly atSeconds: number;
-  readonly type: (typeof STEP_TYPES)[number];
-  readonly message: string;
-  readonly pod?: string;
-  readonly node?: string;
-}
-
-export const LANE_STATES = [
-  'pending',
-  'starting',
-  'ready',
-  'blocked',
-  'terminating',
-  'finished',
-  'gone',
-] as const;
-export type LaneState = (typeof LANE_STATES)[number];
-
-/** The life of a pod; in an upgrade, of a node, for which "pending" is cordoned and "terminating" is draining. */
-export interface Lane extends Partial<WorkloadReference> {
-  readonly name: string;
-  readonly node?: string;
-  readonly spans: readonly { readonly state: LaneState; readonly fromSeconds: number }[];
 }
 
 export interface DrainFlag {

@@ -1,15 +1,15 @@
-import { asNew, type NodePool } from '../inventory/fleet.ts';
-import { zoneOf } from '../kube/node.ts';
-import { isFinished } from '../kube/pod-status.ts';
+import { groupBy } from '../base/collections.ts';
+import { asNew, type NodePool } from '../inventory/node-set.ts';
+import { zoneOf } from '../kube/nodes/node.ts';
+import { isFinished } from '../kube/pods/pod-status.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
-import type { KubeVersion } from '../kube/version.ts';
-import { groupBy } from '../source/collections.ts';
-import { drainNode } from './drain-node.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
+import { drainNode } from '../world/drain-node.ts';
+import type { Pod } from '../world/pod.ts';
+import type { Blocker } from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
 import type { Procedure } from './providers.ts';
-import type { Blocker } from './trials.ts';
 import { formatDuration } from './wording.ts';
-import type { Pod } from './world/pod.ts';
-import type { World } from './world/world.ts';
 
 export interface Timeout {
   readonly node: string;

@@ -1,11 +1,11 @@
-import type { Fleet } from '../inventory/fleet.ts';
-import { type Node, zoneOf } from '../kube/node.ts';
-import { parseSelector, selects } from '../kube/selector.ts';
-import { unique } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { didYouMean, list } from '../source/words.ts';
+import { unique } from '../base/collections.ts';
+import { InputError } from '../base/problem.ts';
+import { didYouMean, list } from '../base/words.ts';
+import type { NodeSet } from '../inventory/node-set.ts';
+import { type Node, zoneOf } from '../kube/nodes/node.ts';
+import { parseSelector, selects } from '../kube/objects/selector.ts';
+import type { World } from '../world/world.ts';
 import { thereAre } from './wording.ts';
-import type { World } from './world/world.ts';
 
 /** Which nodes to act on. Names add up; a selector and a zone each narrow. */
 export interface NodeChoice {
@@ -17,13 +17,13 @@ export interface NodeChoice {
 
 /** Without the spare ones that stand in for nodes that were not seen. */
 export function choosableNodes({ occupancy, scene }: World): Node[] {
-  const inPools = namesInPools(scene.fleet);
+  const inPools = namesInPools(scene.nodeSet);
   return [...occupancy.hosts.values()]
     .map(({ node }) => node)
     .filter(({ name, described }) => !described?.isArbitrary || inPools.has(name));
 }
 
-function namesInPools({ pools }: Fleet): Set<string> {
+function namesInPools({ pools }: NodeSet): Set<string> {
   return new Set(pools.flatMap(({ nodes }) => nodes.map(({ name }) => name)));
 }
 

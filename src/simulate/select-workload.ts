@@ -1,27 +1,15 @@
-import type { KubeObject } from '../kube/object.ts';
-import type { Workload } from '../kube/workload.ts';
-import { unique } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { didYouMean, list } from '../source/words.ts';
+import { unique } from '../base/collections.ts';
+import { InputError } from '../base/problem.ts';
+import { anyOf, didYouMean, list } from '../base/words.ts';
+import { mayBeWorkload } from '../kube/kinds/naming.ts';
+import { WORKLOAD_KINDS } from '../kube/kinds/registry.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 import { thereAre } from './wording.ts';
 
-const SHORT_KINDS = new Map([
-  ['deploy', 'deployment'],
-  ['sts', 'statefulset'],
-  ['ds', 'daemonset'],
-  ['ro', 'rollout'],
-]);
+export const ROLLING_KINDS = WORKLOAD_KINDS.filter(({ rollsOut }) => rollsOut);
 
-/** @param wanted KIND/NAME with the kind spelt in any way that kubectl takes, or NAME alone. */
-export function mayBeWorkload({ kind, name }: KubeObject, wanted: string): boolean {
-  const slash = wanted.indexOf('/');
-  const written = wanted.slice(0, Math.max(0, slash)).toLowerCase().replace(/\..*/, '');
-  const wantedKind = SHORT_KINDS.get(written) ?? written.replace(/s$/, '');
-  return name === wanted.slice(slash + 1) && (slash === -1 || wantedKind === kind.toLowerCase());
-}
-
-export function rolls({ kind }: Workload): boolean {
-  return /^(Deployment|StatefulSet|DaemonSet|Rollout)$/.test(kind);
+function rolls({ rollsOut }: Workload): boolean {
+  return rollsOut;
 }
 
 /**
@@ -53,7 +41,9 @@ export function findWorkload(
       `There is no ${missing} in the namespace ${namespace}, only in ${list(namespacesOf(matching))}.`,
     );
   if (wanted === undefined)
-    throw new InputError('There is no Deployment, StatefulSet, DaemonSet or Rollout to roll out.');
+    throw new InputError(
+      `There is no ${anyOf(ROLLING_KINDS.map(({ resource }) => resource.kind))} to roll out.`,
+    );
   const names = unique(rolling.map(nameOf));
   const spellings = wanted.includes('/') ? names : rolling.map(({ object }) => object.name);
   throw new InputError(

@@ -1,15 +1,20 @@
-import { unique } from '../source/collections.ts';
-import { downtimeIn, pendingSubjects, unschedulableIn } from './aftermath.ts';
+import { unique } from '../base/collections.ts';
+import { mergeBlockers } from '../world/blockers.ts';
+import { returnsTo } from '../world/drain-node.ts';
+import type { Scene, Subject } from '../world/scene/scene.ts';
+import { downtimeIn, pendingSubjects, unschedulableIn } from '../world/scheduling-report.ts';
+import { settledWorld } from '../world/settled-world.ts';
+import {
+  type Blocker,
+  keyOf,
+  titleOfWorkload,
+  type Trouble,
+  type WorkloadReference,
+} from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
 import { assumptionsOf, ofUnknownSize, withHiddenAutoscalers } from './assumptions.ts';
-import { mergeBlockers } from './blockers.ts';
-import { returnsTo } from './drain-node.ts';
-import type { Blocked, SimulationResult, Trouble, WorkloadReference } from './result.ts';
-import type { Scene, Subject } from './scene/scene.ts';
-import { stage } from './stage.ts';
-import { keyOf, titleOf } from './wording.ts';
-import type { World } from './world/world.ts';
-
-export type Blocker = Omit<Blocked, 'certain'>;
+import type { SimulationResult } from './result.ts';
+import { titlesOf } from './wording.ts';
 
 export interface Operation<Details> {
   readonly detail: 'nodes' | 'pods';
@@ -31,9 +36,9 @@ export function rehearse<Details>(
   operation: Operation<Details>,
 ): Findings & { readonly details: Details } {
   function trial(number: number) {
-    const world = stage(number === 1 ? withHiddenAutoscalers(scene) : scene, number);
+    const world = settledWorld(number === 1 ? withHiddenAutoscalers(scene) : scene, number);
     operation.prepare?.(world);
-    const [pendingBefore, nodesBefore] = [pendingSubjects(world), world.growth.addedNodes];
+    const [pendingBefore, nodesBefore] = [pendingSubjects(world), world.nodeAutoscaler.addedNodes];
     world.journal.begin(number === 0 ? operation.detail : 'nothing');
     const { blocked, details } = operation.perform(world);
     return {
@@ -41,7 +46,7 @@ export function rehearse<Details>(
       blocked: withLateReturns(blocked, world),
       details,
       unschedulable: unschedulableIn(world, pendingBefore),
-      hasGrown: world.growth.addedNodes > nodesBefore,
+      hasGrown: world.nodeAutoscaler.addedNodes > nodesBefore,
     };
   }
 
@@ -102,7 +107,7 @@ export function rehearse<Details>(
       ...usual.blocked.map(({ help }) => help),
       ...usual.unschedulable
         .filter(({ wasPending }) => !wasPending)
-        .map((each) => `${titleOf(each)}: ${each.help}`),
+        .map((each) => `${titleOfWorkload(each)}: ${each.help}`),
     ]),
     timeline: world.journal.lanes,
     assumptions: assumptionsOf(assumed, usual.hasGrown, trials),
@@ -114,4 +119,17 @@ export function rehearse<Details>(
 function withLateReturns(blocked: readonly Blocker[], world: World): readonly Blocker[] {
   const returns = [...world.nodes.drained.keys()].flatMap((name) => returnsTo(world, name));
   return returns.length > 0 ? mergeBlockers([...blocked, ...returns]) : blocked;
+}
+
+/** What an operation that completes leaves behind, as the rest of a sentence. */
+export function butFor({ unschedulable, downtime, certain }: Findings): string {
+  const pending = unschedulable.filter(({ wasPending }) => !wasPending);
+  const out = downtime.filter(({ fewestReady }) => fewestReady === 0);
+  const clauses = [
+    pending.length > 0 &&
+      `pods of ${titlesOf(pending)} ${pending.every((each) => each.certain) ? 'stay' : 'may stay'} Pending`,
+    out.length > 0 && `${titlesOf(out)} ${out.length === 1 ? 'drops' : 'drop'} to no ready pod`,
+    !certain && 'it may be blocked if Kubernetes chooses otherwise',
+  ].filter((clause) => clause !== false);
+  return clauses.length > 0 ? `, but ${clauses.join(', and ')}.` : '.';
 }

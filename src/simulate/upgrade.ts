@@ -1,29 +1,21 @@
+import { sum } from '../base/collections.ts';
+import { InputError } from '../base/problem.ts';
+import { count, didYouMean, list } from '../base/words.ts';
 import { apiUsesIn, releasesStoring } from '../inventory/api-uses.ts';
-import type { Fleet, NodePool } from '../inventory/fleet.ts';
-import { DEPRECATED_NODE_KEYS } from '../kube/node-labels.ts';
-import { POOL_LABELS, type Provider } from '../kube/node-pool.ts';
-import { formatKubeVersion, type KubeVersion } from '../kube/version.ts';
-import { sum } from '../source/collections.ts';
-import { InputError } from '../source/problem.ts';
-import { count, didYouMean, list } from '../source/words.ts';
-import { referenceTo } from './aftermath.ts';
-import { mergeBlockers } from './blockers.ts';
+import type { NodePool, NodeSet } from '../inventory/node-set.ts';
+import { DEPRECATED_NODE_KEYS } from '../kube/nodes/node-labels.ts';
+import { POOL_LABELS, type Provider } from '../kube/nodes/node-pool.ts';
+import { formatKubeVersion, type KubeVersion } from '../kube/versions/version.ts';
+import { mergeBlockers } from '../world/blockers.ts';
+import type { Scene } from '../world/scene/scene.ts';
+import { referenceTo } from '../world/scheduling-report.ts';
+import { type Blocker, keyOf, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import type { World } from '../world/world.ts';
 import type { Outcome } from './drain.ts';
 import { type Procedure, PROCEDURES } from './providers.ts';
-import type { Trouble } from './result.ts';
 import { type Roll, rollPool } from './roll-pool.ts';
-import type { Scene } from './scene/scene.ts';
-import { type Blocker, type Findings, rehearse } from './trials.ts';
-import {
-  butFor,
-  formatDuration,
-  keyOf,
-  oneForEachWorkload,
-  thereAre,
-  titleOf,
-  titlesOf,
-} from './wording.ts';
-import type { World } from './world/world.ts';
+import { butFor, type Findings, rehearse } from './trials.ts';
+import { formatDuration, oneForEachWorkload, thereAre, titlesOf } from './wording.ts';
 
 export interface UpgradeChoice {
   /** By default, the one that the nodes' labels show, or else EKS. */
@@ -39,13 +31,13 @@ export interface UpgradeChoice {
  * @throws InputError
  */
 export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
-  const provider = choice.provider ?? providerOf(scene.fleet);
+  const provider = choice.provider ?? providerOf(scene.nodeSet);
   const procedure = PROCEDURES[provider ?? 'eks'];
   const { targetVersion } = choice;
   const { details: rolls, ...findings } = rehearse(scene, {
     detail: 'nodes',
     perform(world) {
-      const pools = poolsChosen(world.scene.fleet, choice.pool);
+      const pools = poolsChosen(world.scene.nodeSet, choice.pool);
       const details = pools.map((pool) => rollPool(world, pool, procedure, targetVersion));
       world.finish();
       const stuck = details.flatMap(({ timeouts }) => timeouts.flatMap(({ blocked }) => blocked));
@@ -67,7 +59,7 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
     changes: [
       ...findings.changes,
       ...unserved.map(
-        (each) => `${titleOf(each)}: move it to an API version that ${version} serves`,
+        (each) => `${titleOfWorkload(each)}: move it to an API version that ${version} serves`,
       ),
     ],
     assumptions: [...findings.assumptions, ...assumptionsAbout(rolls, provider, stops)],
@@ -94,14 +86,14 @@ function assumptionsAbout(
   ].filter((each) => each !== false);
 }
 
-function providerOf({ pools }: Fleet): Provider | undefined {
+function providerOf({ pools }: NodeSet): Provider | undefined {
   const labels = pools.flatMap(({ templates }) =>
     templates.flatMap((node) => [...node.labels.keys()]),
   );
   return labels.map((key) => POOL_LABELS.get(key)).find(Boolean);
 }
 
-function poolsChosen({ pools }: Fleet, name: string | undefined): readonly NodePool[] {
+function poolsChosen({ pools }: NodeSet, name: string | undefined): readonly NodePool[] {
   const chosen = pools.filter((pool) => name === undefined || pool.name === name);
   if (name === undefined || chosen.length > 0) return chosen;
   const names = pools.map((pool) => pool.name).filter(Boolean);
@@ -121,7 +113,7 @@ function unmountable(world: World, target: KubeVersion): Blocker[] {
       ...reference,
       reason: `its pods cannot start on the new nodes, since ${formatKubeVersion(target)} does not mount ${type} volumes`,
       nodes: [pod.node ?? ''],
-      help: `${titleOf(reference)}: replace its ${type} volume`,
+      help: `${titleOfWorkload(reference)}: replace its ${type} volume`,
     };
   });
 }

@@ -1,18 +1,5 @@
-import { count, list } from '../source/words.ts';
-import type { WorkloadReference } from './result.ts';
-import type { Findings } from './trials.ts';
-
-/** "Deployment shop/web". The default namespace goes without saying. */
-export function titleOf({ workload, namespace }: WorkloadReference): string {
-  return workload.replace(
-    '/',
-    namespace === 'default' || namespace === '' ? ' ' : ` ${namespace}/`,
-  );
-}
-
-export function keyOf({ namespace, workload }: WorkloadReference): string {
-  return `${namespace}/${workload}`;
-}
+import { count, list } from '../base/words.ts';
+import { keyOf, titleOfWorkload, type WorkloadReference } from '../world/troubles.ts';
 
 /** Of several about one workload, the last is kept. */
 export function oneForEachWorkload<Item extends WorkloadReference>(items: readonly Item[]): Item[] {
@@ -20,7 +7,7 @@ export function oneForEachWorkload<Item extends WorkloadReference>(items: readon
 }
 
 export function titlesOf(references: readonly WorkloadReference[]): string {
-  return list(references.map(titleOf), 3);
+  return list(references.map(titleOfWorkload), 3);
 }
 
 /** "45 s", "3 min 5 s", "2 h 10 min". */
@@ -40,17 +27,4 @@ export function thereAre(names: readonly string[]): string {
 
 export function nodesNamed(names: readonly string[]): string {
   return names.length > 3 ? count(names.length, 'node') : list(names);
-}
-
-/** What an operation that completes leaves behind, as the rest of a sentence. */
-export function butFor({ unschedulable, downtime, certain }: Findings): string {
-  const pending = unschedulable.filter(({ wasPending }) => !wasPending);
-  const out = downtime.filter(({ fewestReady }) => fewestReady === 0);
-  const clauses = [
-    pending.length > 0 &&
-      `pods of ${titlesOf(pending)} ${pending.every((each) => each.certain) ? 'stay' : 'may stay'} Pending`,
-    out.length > 0 && `${titlesOf(out)} ${out.length === 1 ? 'drops' : 'drop'} to no ready pod`,
-    !certain && 'it may be blocked if Kubernetes chooses otherwise',
-  ].filter((clause) => clause !== false);
-  return clauses.length > 0 ? `, but ${clauses.join(', and ')}.` : '.';
 }

@@ -1,7 +1,8 @@
+import { compareText, groupBy } from '../base/collections.ts';
 import type { CheckResult, WorkloadResult } from '../check/result.ts';
-import { EVERY_WORKLOAD, needOf } from '../check/scopes.ts';
 import { RULES } from '../rules/catalogue.ts';
-import { compareText, groupBy } from '../source/collections.ts';
+import { resourcesAmong } from '../rules/needs.ts';
+import { EVERY_WORKLOAD, needOf } from '../rules/scopes.ts';
 
 /** "unseen": what the rule looks at was not seen, so it is not known to comply. */
 export type Standing = 'complying' | 'failing' | 'unseen';
@@ -87,4 +88,4 @@ function isBlind({ unseen }: WorkloadResult, rule: string): boolean {
   return NEEDS.get(rule)?.some((resource) => unseen.includes(resource)) ?? false;
 }
 
-const NEEDS = new Map(RULES.map(({ id, needs }) => [id, needs]));
+const NEEDS = new Map<string, string[]>(RULES.map(({ id, needs }) => [id, resourcesAmong(needs)]));

@@ -1,7 +1,7 @@
+import { groupBy } from '../base/collections.ts';
 import type { BaselineEntry, Finding } from '../check/result.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import { groupBy } from '../source/collections.ts';
 
 type Likeness = (entry: BaselineEntry) => string;
 

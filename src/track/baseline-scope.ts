@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { isInside } from '../base/paths.ts';
 import type { BaselineEntry, CheckResult } from '../check/result.ts';
-import { isInside } from '../load/paths.ts';
 
 /** Tells whether a run looked where an entry of a baseline points. */
 export function scopeOf(

@@ -1,14 +1,14 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
+import { compareText, unique } from '../base/collections.ts';
+import { isInside, nameFrom, statOf } from '../base/paths.ts';
+import { InputError, unwritable } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
-import { isInside, nameFrom, statOf } from '../load/paths.ts';
-import { writeWhole } from '../load/write-whole.ts';
-import { compareText, unique } from '../source/collections.ts';
-import { InputError, unwritable } from '../source/problem.ts';
-import { readSourceFile } from '../source/read-file.ts';
 import { match } from './baseline-match.ts';
 import { rulesThatCouldFire, scopeOf } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
@@ -152,7 +152,8 @@ async function writeEntries(
     .toSorted(compareText);
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeWhole(path, [`{\n  "version": 1,\n  "baseline": [${lines.join(',')}\n  ]\n}\n`]);
+    const content = `{\n  "version": 1,\n  "baseline": [${lines.join(',')}\n  ]\n}\n`;
+    await writeAtomically({ path, name, content });
   } catch (error) {
     throw unwritable(name, error);
   }

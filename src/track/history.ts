@@ -1,12 +1,13 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
+import { append, groupBy, unique } from '../base/collections.ts';
+import { statOf } from '../base/paths.ts';
+import { InputError, unwritable } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
-import { statOf } from '../load/paths.ts';
-import { append, groupBy, unique } from '../source/collections.ts';
-import { InputError, unwritable } from '../source/problem.ts';
-import { encodingOf, readSourceFile } from '../source/read-file.ts';
 import { adoptionOf, totalOf } from './adoption.ts';
 import { parseStored } from './stored.ts';
 
@@ -82,7 +83,7 @@ function countsOf(findings: readonly Finding[]) {
 export async function appendRun(path: string, name: string, run: Run): Promise<Run[]> {
   const text = statOf(path) ? readSourceFile(path, name).text : '';
   const earlier = runsIn(text, name);
-  if (text !== '' && encodingOf(await readFile(path)) !== 'utf-8')
+  if (text !== '' && (getBOMEncoding(await readFile(path)) ?? 'utf-8') !== 'utf-8')
     throw new InputError(
       'This history was saved as UTF-16. Save it as UTF-8, so that it can be added to.',
       { file: name },

@@ -1,9 +1,10 @@
 import { basename, resolve } from 'node:path';
+import { groupBy, unique } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
 import { mergeResults } from '../check/merge.ts';
 import { checkResultSchema } from '../check/result-schema.ts';
 import type { CheckResult } from '../check/result.ts';
-import { groupBy, unique } from '../source/collections.ts';
-import { readSourceFile } from '../source/read-file.ts';
 import { parseStored } from './stored.ts';
 
 /**
@@ -16,9 +17,11 @@ export function readResults(files: readonly string[], cwd: string): CheckResult 
       const { text } = readSourceFile(resolve(cwd, file), file);
       return {
         file,
-        result: parseStored(text, checkResultSchema, 'a result of `seatrial check --format json`', {
-          file,
-        }),
+        result: withProblemCodes(
+          parseStored(text, checkResultSchema, 'a result of `seatrial check --format json`', {
+            file,
+          }),
+        ),
       };
     },
   );
@@ -34,4 +37,14 @@ export function readResults(files: readonly string[], cwd: string): CheckResult 
         : { ...result, repository: (haveOwnNames ? basename(file) : file).replace(/\.json$/, '') },
     ),
   );
+}
+
+/** The first release wrote no `code`, and began this problem's message with these words. */
+const FIRST_WORDING = 'No workloads were found, so nothing was checked.';
+
+function withProblemCodes(result: CheckResult): CheckResult {
+  const problems = result.problems.map((problem): Problem =>
+    problem.message.startsWith(FIRST_WORDING) ? { ...problem, code: 'nothing-checked' } : problem,
+  );
+  return { ...result, problems };
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { childOf, formatPath } from '../source/field.ts';
-import { InputError } from '../source/problem.ts';
-import type { Location } from '../source/source-file.ts';
+import { childOf, formatPath } from '../base/field.ts';
+import { InputError } from '../base/problem.ts';
+import type { Location } from '../base/source-file.ts';
 
 /**
  * Reads JSON that an earlier run wrote.

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RESOURCES } from '../../src/load/cluster/resources.ts';
+import { RESOURCES } from '../../src/sources/cluster/resources.ts';
 import type { Cluster } from '../support/cluster.ts';
 
 export type Api = Awaited<ReturnType<typeof connect>>;

@@ -1,13 +1,13 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { parseQuantity } from '../../src/kube/objects/quantity.ts';
+import { fixedChanges } from '../../src/kube/validation/immutable.ts';
 import {
   kindMeantBy,
   servedApis,
   unservedApis,
   versionMeantBy,
-} from '../../src/kube/api-versions.ts';
-import { fixedChanges } from '../../src/kube/immutable.ts';
-import { parseQuantity } from '../../src/kube/quantity.ts';
-import { parseKubeVersion } from '../../src/kube/version.ts';
+} from '../../src/kube/versions/api-versions.ts';
+import { parseKubeVersion } from '../../src/kube/versions/version.ts';
 import { BOUND_CLASS, CREATIONS, QUANTITIES, UPDATES } from '../support/api-cases.ts';
 import { type Cluster, startCluster } from '../support/cluster.ts';
 import { kubeObject } from '../support/kube-object.ts';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
-import { isBuiltInKind, servedApis } from '../../src/kube/api-versions.ts';
-import { NEWEST_KNOWN_VERSION, parseKubeVersion } from '../../src/kube/version.ts';
+import { isBuiltInKind, servedApis } from '../../src/kube/versions/api-versions.ts';
+import { NEWEST_KNOWN_VERSION, parseKubeVersion } from '../../src/kube/versions/version.ts';
 import { RULES } from '../../src/rules/catalogue.ts';
 import type { Rule } from '../../src/rules/rule.ts';
 import { removedApi } from '../../src/rules/upgrade/removed-api.ts';

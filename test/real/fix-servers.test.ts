@@ -2,21 +2,21 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import type { Files as ImageFiles } from '../../src/image/files.ts';
-import type { PhpFpm } from '../../src/image/servers/server.ts';
+import type { Files as ImageFiles } from '../../src/container/files.ts';
 import { drill } from '../../src/index.ts';
-import { inspectImages } from '../../src/inventory/images.ts';
+import { inspectContainers } from '../../src/inventory/containers.ts';
 import { signalNotDelivered } from '../../src/rules/deploy/signal-not-delivered.ts';
 import { wrongStopSignal } from '../../src/rules/deploy/wrong-stop-signal.ts';
 import { probeSharesWorkers } from '../../src/rules/peak/probe-shares-workers.ts';
 import type { Rule } from '../../src/rules/rule.ts';
+import { readSettingsFiles } from '../../src/servers/php-fpm/settings.ts';
 import { fateOf } from '../support/first-process.ts';
 import { imageOf } from '../support/images.ts';
 import type { Fate } from '../support/launcher-cases.ts';
 import { checked, project, seatrial, write } from '../support/project.ts';
 import { type Files, filesOfCase, fixCase, type Input, judgeCase } from '../support/rule-case.ts';
-import { httpGet, phpPod, podWith } from '../support/servers.ts';
 import { IS_WHOLE } from '../support/sample.ts';
+import { httpGet, phpPod, podWith } from '../support/servers.ts';
 
 const ruleCases = vi.hoisted(() => [] as { rule: Rule; name: string; input: Input }[]);
 
@@ -78,8 +78,12 @@ const SETTINGS_CASES = [
 async function serversIn(input: Input, files: Files) {
   const { inventory } = await judgeCase(input, files);
   const image = 'Dockerfile' in files ? imageOf(files) : undefined;
-  const images = await inspectImages(inventory, ({ name }) => (name === 'web' ? image : undefined));
-  return [...images.programs()].flatMap(({ program }) => program.server ?? []);
+  const images = await inspectContainers(inventory, ({ name }) =>
+    name === 'web' ? image : undefined,
+  );
+  return [...images.programs()].flatMap(({ inside, program: { reader, facts, chain } }) =>
+    facts ? [{ name: reader.name, launch: chain?.end ?? { ...inside.image, argv: [] } }] : [],
+  );
 }
 
 /** Gives what a server prints of the settings that it accepts. `nginx -t` binds ports, hence a network of its own. */
@@ -123,7 +127,7 @@ pm.min_spare_servers = 1
 pm.max_spare_servers = 3
 `;
 
-function readByPhpFpm({ files }: PhpFpm, dockerfile = '') {
+function readByPhpFpm({ files }, dockerfile = '') {
   const root = project({});
   for (const { path, text } of files)
     write(root, { [path]: text.content.replaceAll(/^include=/gm, `$&${root}`) });
@@ -149,13 +153,14 @@ describe.each([
         text.replaceAll('\n', lineEnd),
       ]);
       const { after, mended } = await fixCase(rule, input, Object.fromEntries(given));
-      if (mended.mends.length === 0) continue;
+      if (mended.applied.length === 0) continue;
       const reading = { name, nginx: '', php: '' };
-      for (const server of await serversIn(input, after)) {
-        if (server.type === 'nginx') reading.nginx = readByNginx(server.config.files);
-        if (server.type === 'php-fpm') reading.php = readByPhpFpm(server, after.Dockerfile);
+      for (const { name: server, launch } of await serversIn(input, after)) {
+        if (server === 'nginx') reading.nginx = readByNginx(launch.files);
+        if (server === 'php-fpm')
+          reading.php = readByPhpFpm(readSettingsFiles(launch), after.Dockerfile);
       }
-      const summary = mended.mends.map(({ found }) => found[0].report.fix?.summary).join();
+      const summary = mended.applied.map(({ found }) => found[0].report.fix?.summary).join();
       readings.push({ ...reading, summary });
     }
     expect(readings.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(LAYOUTS)));

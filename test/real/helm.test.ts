@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { manifests } from '../support/manifests.ts';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   budget,
   chart,
   checked,

@@ -16,10 +16,10 @@ import { dirname, join, posix } from 'node:path';
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { named } from '../../src/image/nginx/parse.ts';
-import { answerTo } from '../../src/image/nginx/route.ts';
-import { serverFor } from '../../src/image/nginx/virtual-server.ts';
-import { readPhpFpm } from '../../src/image/servers/php-fpm.ts';
+import { named } from '../../src/servers/nginx/parse.ts';
+import { answerTo } from '../../src/servers/nginx/route.ts';
+import { serverFor } from '../../src/servers/nginx/virtual-server.ts';
+import { readPhpFpm } from '../../src/servers/php-fpm/settings.ts';
 import { launchOf, nginxOf } from '../support/servers.ts';
 
 const PHP_FPM = readdirSync('/usr/sbin').find((name) => name.startsWith('php-fpm')) ?? 'php-fpm';
@@ -160,7 +160,7 @@ async function differences(servers: string, questions: readonly Question[], back
         isLocal: true,
       });
       const name = named((answer.location ?? server).block, 'add_header')[0].args[1];
-      if (answer.by === 'nginx') predicted = `${name}: ${answer.status}`;
+      if (answer.by === 'itself') predicted = `${name}: ${answer.status}`;
       if (answer.by === 'upstream') predicted = `${name}: passes ${posix.normalize(answer.path)}`;
       if (answer.by === 'redirect')
         predicted = `${name}: redirects to ${answer.target.replace(/\?.*/, '')}`;

@@ -122,11 +122,11 @@ function ruleIn(message: string) {
 }
 
 async function findingsIn(yaml: string) {
-  const { standing } = await judgeCase({ yaml });
-  const errors = standing.filter(({ severity }) => severity === 'error');
+  const { findings } = await judgeCase({ yaml });
+  const errors = findings.filter(({ severity }) => severity === 'error');
   return {
     errors: [...new Set(errors.map(({ rule }) => rule.id))].filter((id) => ERROR_RULES.has(id)),
-    unlabelled: standing
+    unlabelled: findings
       .filter(({ rule }) => rule.id === LABELS)
       .map(({ report }) => report.object),
   };

@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { fixedOf, leftOf } from '../../src/fix/account.ts';
+import { fixedOf, leftOf } from '../../src/fix/outcome.ts';
 import type { Rule } from '../../src/rules/rule.ts';
 import { layOut, layouts, lineEndsIn, lostComments } from './layouts.ts';
 import {
@@ -36,7 +36,7 @@ export function testFixes(rule: Rule, given: Record<string, Input | string>) {
     const { before, after, mended } = await fixCase(rule, input);
     const [was, is] = [await tally(rule, input, before), await tally(rule, input, after)];
     expect(was.own).toBeGreaterThan(0);
-    if (mended.mends.length === 0) return expect(after).toEqual(before);
+    if (mended.applied.length === 0) return expect(after).toEqual(before);
     expect(is.own).toBeLessThan(was.own);
     expect(was.errors).toEqual(expect.arrayContaining(is.errors));
     expect((await fixCase(rule, input, after)).after).toEqual(after);
@@ -76,10 +76,10 @@ function meaningOf(files: Files) {
 }
 
 async function tally(rule: Rule, input: Input, files: Files) {
-  const { standing } = await judgeCase(input, files);
-  const errors = standing.filter(({ severity }) => severity === 'error');
+  const { findings } = await judgeCase(input, files);
+  const errors = findings.filter(({ severity }) => severity === 'error');
   // An error that has become a warning is less than it was.
-  const own = [...standing, ...errors].filter((each) => each.rule === rule).length;
+  const own = [...findings, ...errors].filter((each) => each.rule === rule).length;
   return { own, errors: errors.map((each) => `${each.rule.id} ${each.report.object.name}`) };
 }
 
@@ -90,7 +90,7 @@ async function storyOf(rule: Rule, input: Input) {
     mended,
   );
   const lines = [
-    ...mended.mends.map(fixedOf).map(({ safety, summary }) => `${safety}: ${summary}`),
+    ...mended.applied.map(fixedOf).map(({ safety, summary }) => `${safety}: ${summary}`),
     ...left.map(({ status, reason }) => (reason ? `${status}: ${reason}` : status)),
     ...Object.keys(before).flatMap((file) =>
       structuredPatch('', '', before[file], after[file], '', '', { context: 1 }).hunks.flatMap(

@@ -1,8 +1,9 @@
-import { contentsOf } from '../../src/image/contents.ts';
-import { evaluateDockerfile } from '../../src/image/dockerfile/build.ts';
-import { Files } from '../../src/image/files.ts';
-import { textOfFile } from '../../src/image/text.ts';
-import { SourceFile } from '../../src/source/source-file.ts';
+import { SourceFile } from '../../src/base/source-file.ts';
+import { evaluateDockerfile } from '../../src/container/dockerfile/build.ts';
+import { Files } from '../../src/container/files.ts';
+import { textOfFile } from '../../src/container/text.ts';
+import { inspectImage } from '../../src/servers/inspect.ts';
+import { SERVER_READERS } from '../../src/servers/registry.ts';
 import { dedent } from './manifests.ts';
 
 /** Splits a text at lines such as `# server.js`. What comes before the first has the empty name. */
@@ -24,11 +25,15 @@ export function imageOf(files: Record<string, string>, build = {}) {
     target: undefined,
     arguments: new Map(),
     platforms: undefined,
+    servers: SERVER_READERS,
     ...build,
   });
 }
 
-/** What runs in that image. */
-export function contentsOfFiles(files: Record<string, string>) {
-  return contentsOf(imageOf(files), { locate: () => ({ file: new SourceFile('case', '') }) });
+/** What runs in that image, with only the reasons of what was not seen. */
+export async function contentsOfFiles(files: Record<string, string>) {
+  const contents = await inspectImage(imageOf(files), {
+    locate: () => ({ file: new SourceFile('case', '') }),
+  });
+  return { ...contents, unseen: contents.unseen.map(({ reason }) => reason) };
 }

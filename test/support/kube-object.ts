@@ -1,7 +1,7 @@
-import { readObject } from '../../src/kube/object.ts';
-import { readWorkload } from '../../src/kube/workload.ts';
-import { SourceFile } from '../../src/source/source-file.ts';
-import { parseSingleDocument } from '../../src/source/split-documents.ts';
+import { SourceFile } from '../../src/base/source-file.ts';
+import { readWorkload } from '../../src/kube/kinds/registry.ts';
+import { readObject } from '../../src/kube/objects/object.ts';
+import { parseSingleDocument } from '../../src/yaml/split-documents.ts';
 import { objectsOf } from './manifests.ts';
 
 export function fieldOf(yaml: string) {

@@ -1,10 +1,10 @@
 // Ways from PID 1 to a server, and what becomes of the server when PID 1 is sent SIGTERM.
 // test/real/launchers.test.ts runs them; src/image/chain/follow.test.ts needs only the prediction.
 import { expect } from 'vitest';
-import { deliveryOf } from '../../src/image/chain/delivery.ts';
-import { followChains } from '../../src/image/chain/follow.ts';
-import type { Dialect } from '../../src/image/image.ts';
-import { npmOfSpecifier, UNKNOWN_NPM } from '../../src/image/npm-versions.ts';
+import { deliveryOf } from '../../src/container/launchers/delivery.ts';
+import { followChains } from '../../src/container/launchers/follow.ts';
+import { npmOfSpecifier, UNKNOWN_NPM } from '../../src/container/npm/npm-versions.ts';
+import type { ShellDialect } from '../../src/container/shell-dialect.ts';
 import { imageOf } from './images.ts';
 import { dedent } from './manifests.ts';
 
@@ -18,7 +18,7 @@ export interface LauncherCase {
   readonly name: string;
   readonly argv: readonly string[];
   /** What /bin/sh is. */
-  readonly shell: Dialect;
+  readonly shell: ShellDialect;
   readonly fate: Fate;
   readonly files?: Record<string, string>;
   readonly variables?: Record<string, string>;
@@ -30,7 +30,7 @@ const SERVER = 'node server.js';
 const NODE = SERVER.split(' ');
 const SHELLS = ['dash', 'bash', 'ash'] as const;
 
-type Fates = Fate | Partial<Record<Dialect, Fate>>;
+type Fates = Fate | Partial<Record<ShellDialect, Fate>>;
 type Setting = Omit<LauncherCase, 'name' | 'shell' | 'fate'>;
 
 function under(fates: Fates, name: string, setting: Setting): LauncherCase[] {

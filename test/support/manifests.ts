@@ -1,7 +1,7 @@
 import { dump } from 'js-yaml';
-import { isMapping } from '../../src/source/field.ts';
-import { SourceFile } from '../../src/source/source-file.ts';
-import { splitDocuments } from '../../src/source/split-documents.ts';
+import { isMapping } from '../../src/base/field.ts';
+import { SourceFile } from '../../src/base/source-file.ts';
+import { splitDocuments } from '../../src/yaml/split-documents.ts';
 
 const template = (app, container = {}) => ({
   metadata: { labels: { app } },

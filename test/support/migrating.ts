@@ -2,9 +2,9 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
-import { readLabels } from '../../src/kube/labels.ts';
-import { readLabelSelector, readSelector, selects } from '../../src/kube/selector.ts';
-import { fieldOf } from '../../src/source/field.ts';
+import { fieldOf } from '../../src/base/field.ts';
+import { readLabels } from '../../src/kube/objects/labels.ts';
+import { readLabelSelector, readSelector, selects } from '../../src/kube/objects/selector.ts';
 import type { Cluster } from './cluster.ts';
 import { project } from './project.ts';
 import { IS_WHOLE } from './sample.ts';

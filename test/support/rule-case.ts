@@ -1,17 +1,22 @@
 import { expect } from 'vitest';
-import { judge } from '../../src/check/judge.ts';
-import { mend } from '../../src/fix/mend.ts';
-import { fleetOf } from '../../src/inventory/fleet.ts';
-import { dockerfileObject, inspectImages, inspectLoneImage } from '../../src/inventory/images.ts';
+import { SourceFile } from '../../src/base/source-file.ts';
+import { runRules } from '../../src/check/run-rules.ts';
+import { applyFixes } from '../../src/fix/fix-loop.ts';
+import {
+  dockerfileObject,
+  inspectContainers,
+  inspectLoneImage,
+} from '../../src/inventory/containers.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
-import { identityOf } from '../../src/kube/object.ts';
-import { NEWEST_KNOWN_VERSION } from '../../src/kube/version.ts';
-import { objectsIn } from '../../src/load/objects.ts';
-import { readPoolSettings } from '../../src/load/pool-settings.ts';
+import { nodeSetOf } from '../../src/inventory/node-set.ts';
+import { identityOf } from '../../src/kube/objects/object.ts';
+import { NEWEST_KNOWN_VERSION } from '../../src/kube/versions/version.ts';
 import { RULES } from '../../src/rules/catalogue.ts';
 import type { Rule } from '../../src/rules/rule.ts';
-import { SourceFile } from '../../src/source/source-file.ts';
-import { parseSingleDocument, splitDocuments } from '../../src/source/split-documents.ts';
+import { objectsIn } from '../../src/sources/objects.ts';
+import { SOURCES } from '../../src/sources/registry.ts';
+import { readPoolSettings } from '../../src/workspace/settings/pool-settings.ts';
+import { parseSingleDocument, splitDocuments } from '../../src/yaml/split-documents.ts';
 import { filesOf, imageOf } from './images.ts';
 import { manifests } from './manifests.ts';
 
@@ -69,20 +74,23 @@ export async function judgeCase(input: Input, files = filesOfCase(input)) {
     ? objectsInText(rendered(filesOf(yaml)[''], 'second'))
     : undefined;
   const inUse = kubeVersion ?? targetVersion ?? NEWEST_KNOWN_VERSION;
+  const notFollowed = objects.flatMap((object) =>
+    SOURCES.flatMap((source) => source.follow?.(object) ?? []),
+  );
   const inventory = new Inventory(
-    { name: 'case', type: 'files', objects, previous, secondRelease },
-    fleetOf(objects, poolsOf(files['seatrial.yaml']), false),
+    { name: 'case', objects, previous, secondRelease, notFollowed },
+    nodeSetOf(objects, poolsOf(files['seatrial.yaml']), false),
   );
   const image = 'Dockerfile' in files ? imageOf(files) : undefined;
   const context = {
     inventory,
     images: await (image && objects.length === 0
       ? inspectLoneImage(dockerfileObject('Dockerfile'), image)
-      : inspectImages(inventory, ({ name }) => (name === 'web' ? image : undefined))),
+      : inspectContainers(inventory, ({ name }) => (name === 'web' ? image : undefined))),
     kubeVersion: inUse,
     targetVersion: targetVersion ?? inUse,
   };
-  return { inventory, standing: judge(RULES, context, { byRule: {}, wantsAdvice: true }) };
+  return { inventory, findings: runRules(RULES, context, { byRule: {}, wantsAdvice: true }) };
 }
 
 /** As `fix --unsafe --rule` would. */
@@ -91,12 +99,13 @@ export async function fixCase(rule: Rule, input: Input, before = filesOfCase(inp
     ...before,
     ...Object.fromEntries(drafts),
   });
-  const mended = await mend({
-    examine: async (drafts) => ({
+  const mended = await applyFixes({
+    analyse: async (drafts) => ({
       units: [await judgeCase(input, withDrafts(drafts))],
       problems: [],
     }),
-    workspaceFor: () => ({ objectionTo: () => undefined, read: () => expect.unreachable() }),
+    filesWith: () => ({ requireEditable: () => undefined, read: () => expect.unreachable() }),
+    editors: [],
     isWanted: (found) => found.rule === rule,
   });
   return { before, after: withDrafts(mended.drafts), mended };

@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { findingsOf } from '../../src/check/findings.ts';
+import { Terminal } from '../../src/report/terminal.ts';
+import { findingLines } from '../../src/report/text/finding.ts';
 import type { Rule, Severity } from '../../src/rules/rule.ts';
+import { needOf } from '../../src/rules/scopes.ts';
 import { testFixes } from './fix-tester.ts';
 import { type Input, judgeCase } from './rule-case.ts';
 
@@ -25,8 +28,8 @@ interface Cases {
 }
 
 async function run(rule: Rule, input: Input) {
-  const { inventory, standing } = await judgeCase(input);
-  return standing
+  const { inventory, findings } = await judgeCase(input);
+  return findings
     .filter((judgement) => judgement.rule === rule)
     .map((judgement) => ({
       ...findingsOf([judgement], inventory)[0],
@@ -73,6 +76,23 @@ export function testRule(
       const instead = sideOf(rule.example, '+');
       expect(await run(rule, example(sideOf(rule.example, '-'), instead))).not.toEqual([]);
       expect(await run(rule, example(instead, instead))).toEqual([]);
+    });
+
+    it('shows users what its snapshot has', async () => {
+      const texts = [];
+      for (const [name, input] of Object.entries(fires)) {
+        const findings = await run(rule, input);
+        const shown = findings.flatMap((finding) => findingLines(finding, [], new Terminal()));
+        texts.push(`=== ${name}\n${shown.join('\n')}\n`);
+      }
+      await expect(texts.join('\n')).toMatchFileSnapshot(`snapshots/${rule.id}.txt`);
+    });
+
+    it('needs to see whatever its scope rests on', () => {
+      const need = needOf(rule.scope);
+      expect(rule.needs).toEqual(
+        expect.arrayContaining(need === 'image' || need === 'nodes' ? [need] : []),
+      );
     });
 
     if (rule.fix.safety) testFixes(rule, { ...fires, ...fixes });

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
-import { Environment } from '../../src/image/environment.ts';
-import { Files } from '../../src/image/files.ts';
-import { readNginx } from '../../src/image/nginx/config.ts';
-import { textOfFile } from '../../src/image/text.ts';
-import { SourceFile } from '../../src/source/source-file.ts';
+import { SourceFile } from '../../src/base/source-file.ts';
+import { Unseen } from '../../src/base/unseen.ts';
+import { Environment } from '../../src/container/environment.ts';
+import { Files } from '../../src/container/files.ts';
+import { textOfFile } from '../../src/container/text.ts';
+import { readNginxConfig } from '../../src/servers/nginx/config.ts';
+import { SERVER_READERS } from '../../src/servers/registry.ts';
 
 const at = { locate: () => ({ file: new SourceFile('case', '') }) };
 
@@ -25,16 +27,16 @@ export function launchOf(
       new Map(Object.entries(variables).map(([name, value]) => [name, { value, at }])),
     ),
     folder,
+    servers: SERVER_READERS,
     at,
   };
 }
 
 /** The settings in the nginx.conf among some files. */
 export function nginxOf(files: Record<string, string>, folder = '/etc/nginx') {
-  const server = readNginx(launchOf(['nginx', '-c', `${folder}/nginx.conf`], files, folder));
-  if (typeof server === 'string' || server.type !== 'nginx')
-    throw new Error(JSON.stringify(server));
-  return server.config;
+  const config = readNginxConfig(launchOf(['nginx', '-c', `${folder}/nginx.conf`], files, folder));
+  if (config instanceof Unseen) throw new Error(config.reason);
+  return config;
 }
 
 /** A Deployment named web. Each ConfigMap among its volumes is given as its data, by the volume's name. */

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import type { SimulationResult } from '../../src/simulate/result.ts';
 import { simulationResultSchema } from '../../src/simulate/result-schema.ts';
+import type { SimulationResult } from '../../src/simulate/result.ts';
 import { manifests } from './manifests.ts';
 import { poolSettings } from './placed.ts';
 import { project, seatrial } from './project.ts';

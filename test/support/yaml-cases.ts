@@ -104,6 +104,7 @@ export const READ: [name: string, file: File, values: unknown[]][] = [
 ];
 
 export const REFUSED: [name: string, file: File][] = [
+  ['UTF-16 without a byte order mark', utf16(yaml(1))],
   ...[
     '.inf',
     '-.Inf',
@@ -155,5 +156,4 @@ export const READ_BY_US_ALONE: [name: string, file: File, values: unknown[]][] =
   ['a question mark inside brackets', yaml('[/a?b]'), [['/a?b']]],
   ['a point in an anchor', yaml('&a.b 1'), [1]],
   ['a tab on an empty line', `${yaml('[]')}\t\n`, [[]]],
-  ['UTF-16 without a byte order mark', utf16(yaml(1)), [1]],
 ];

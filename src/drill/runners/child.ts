@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { reasonOf } from '../../source/problem.ts';
+import { reasonOf } from '../../base/problem.ts';
 import { within } from '../waiting.ts';
 
 const KEPT_CHARACTERS = 4000;

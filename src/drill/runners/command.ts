@@ -1,6 +1,6 @@
-import { signalName } from '../../image/image.ts';
-import type { Container } from '../../kube/container.ts';
-import { list } from '../../source/words.ts';
+import { list } from '../../base/words.ts';
+import { signalName } from '../../container/image.ts';
+import type { Container } from '../../kube/pods/container.ts';
 import type { Blueprint } from '../blueprint.ts';
 import type { Log } from '../log.ts';
 import { pause } from '../waiting.ts';

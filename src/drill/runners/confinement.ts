@@ -1,4 +1,4 @@
-import { runProgram } from '../../load/program.ts';
+import { runProgram } from '../../base/program.ts';
 import type { Blueprint } from '../blueprint.ts';
 import type { Isolation } from './isolation.ts';
 import { hasReadOnlyRoot, userOf } from './variables.ts';

@@ -1,7 +1,7 @@
-import { complaintIn, runProgram } from '../../load/program.ts';
-import { getOrCreate } from '../../source/collections.ts';
-import { childOf, isMapping } from '../../source/field.ts';
-import { InputError } from '../../source/problem.ts';
+import { getOrCreate } from '../../base/collections.ts';
+import { childOf, isMapping } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
+import { complaintIn, runProgram } from '../../base/program.ts';
 
 export const ENGINES = ['docker', 'podman'] as const;
 export type EngineName = (typeof ENGINES)[number];

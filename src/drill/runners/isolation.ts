@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { runProgram } from '../../load/program.ts';
+import { runProgram } from '../../base/program.ts';
 
 /** How to make a command PID 1 on this machine. */
 export interface Isolation {

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { createServer, type ListenOptions, type Server } from 'node:net';
-import { type Container, probesOf } from '../../kube/container.ts';
-import { unique } from '../../source/collections.ts';
+import { unique } from '../../base/collections.ts';
+import { type Container, probesOf } from '../../kube/pods/container.ts';
 
 /** Below the ports that the system hands to outgoing connections, one of which could take it before the server does. */
 const RANGE = [20_000, 32_000] as const;

@@ -1,4 +1,4 @@
-import type { Container } from '../../kube/container.ts';
+import type { Container } from '../../kube/pods/container.ts';
 
 /** What makes pods: from a command, or from images. */
 export interface Runner {

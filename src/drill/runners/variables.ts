@@ -1,7 +1,7 @@
-import { imageNamed } from '../../image/bases.ts';
-import { overlay } from '../../image/overlay.ts';
-import { isKnown } from '../../image/text.ts';
-import type { Container } from '../../kube/container.ts';
+import { imageNamed } from '../../container/bases.ts';
+import { overlay } from '../../container/overlay.ts';
+import { isKnown } from '../../container/text.ts';
+import type { Container } from '../../kube/pods/container.ts';
 import type { Blueprint } from '../blueprint.ts';
 
 /** By this, libraries tell that they are in Kubernetes. It leads to a port where nothing listens. */
@@ -9,7 +9,7 @@ const IN_KUBERNETES = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE
 
 /** What the manifest gives a container, as far as it can be known without a cluster. */
 export function settingsOf(container: Container, { pod, findConfigMap }: Blueprint) {
-  const empty = imageNamed({ value: 'scratch', at: container.field });
+  const empty = imageNamed({ value: 'scratch', at: container.field }, []);
   const {
     environment,
     entrypoint = [],

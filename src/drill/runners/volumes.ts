@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { mountsOf } from '../../image/overlay.ts';
-import type { Container } from '../../kube/container.ts';
-import type { Field } from '../../source/field.ts';
+import type { Field } from '../../base/field.ts';
+import { mountsOf } from '../../container/overlay.ts';
+import type { Container } from '../../kube/pods/container.ts';
 import type { Blueprint } from '../blueprint.ts';
 import type { Log } from '../log.ts';
 

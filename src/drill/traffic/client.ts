@@ -1,6 +1,6 @@
 import { Agent, type IncomingMessage, request } from 'node:http';
-import { systemCodeOf } from '../../source/problem.ts';
-import type { Line } from './line.ts';
+import { systemCodeOf } from '../../base/problem.ts';
+import type { ProxiedConnection } from './proxied-connection.ts';
 
 /** What each request is. */
 export interface RequestPlan {
@@ -13,7 +13,7 @@ export interface RequestPlan {
 
 /** A connection, and what it leads to. */
 export interface Route<Target> {
-  readonly line: Line;
+  readonly line: ProxiedConnection;
   readonly target: Target;
 }
 

@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import { describe, expect, it } from 'vitest';
 import { judge } from './judge.ts';
-import { Line } from './line.ts';
+import { ProxiedConnection } from './proxied-connection.ts';
 
 const answered = (status: number) => ({
   route: undefined,
@@ -9,10 +9,14 @@ const answered = (status: number) => ({
   status,
   asksToRetry: false,
 });
-const failed = (line: Partial<Line> | undefined, how = {}) => ({
+const failed = (line: Partial<ProxiedConnection> | undefined, how = {}) => ({
   route: line && {
     target: 'pod',
-    line: Object.assign(new Line(new Socket(), 0), { wasAccepted: true, deliveredAt: 100 }, line),
+    line: Object.assign(
+      new ProxiedConnection(new Socket(), 0),
+      { wasAccepted: true, deliveredAt: 100 },
+      line,
+    ),
   },
   milliseconds: 1,
   error: 'ECONNRESET',

@@ -1,4 +1,3 @@
-import type { Demands } from './demands.ts';
 import {
   affinityFilter,
   antiAffinityFilter,
@@ -8,27 +7,28 @@ import {
 import { lastingObstacle, portObstacle, resourceObstacle, volumeObstacle } from './node-filters.ts';
 import type { NodeObstacle, Obstacle } from './obstacle.ts';
 import type { Host, Occupancy, Resident } from './occupancy.ts';
+import type { PodRequirements } from './pod-requirements.ts';
 
 export type HostFilter = (host: Host) => Obstacle | undefined;
 
 /** The scheduler's filters for one pod, in their order. It holds until a pod is added or removed. */
-export function filterFor(demands: Demands, occupancy: Occupancy): HostFilter {
-  const everywhere = claimObstacle(demands, occupancy);
-  const neighbours: NodeFilter[] = demands.spreads.map((spread) =>
-    spreadFilter(spread, demands, occupancy),
+export function filterFor(requirements: PodRequirements, occupancy: Occupancy): HostFilter {
+  const everywhere = claimObstacle(requirements, occupancy);
+  const neighbours: NodeFilter[] = requirements.spreads.map((spread) =>
+    spreadFilter(spread, requirements, occupancy),
   );
-  if (demands.affinity.length > 0) neighbours.push(affinityFilter(demands, occupancy));
-  if (demands.antiAffinity.length + occupancy.repellersOf(demands).length > 0)
-    neighbours.push(antiAffinityFilter(demands, occupancy));
+  if (requirements.affinity.length > 0) neighbours.push(affinityFilter(requirements, occupancy));
+  if (requirements.antiAffinity.length + occupancy.repellersOf(requirements).length > 0)
+    neighbours.push(antiAffinityFilter(requirements, occupancy));
 
   return (host) => {
     const { node } = host;
     let obstacle =
-      lastingObstacle(demands, node) ??
-      portObstacle(demands, host) ??
-      resourceObstacle(demands, host) ??
+      lastingObstacle(requirements, node) ??
+      portObstacle(requirements, host) ??
+      resourceObstacle(requirements, host) ??
       everywhere ??
-      volumeObstacle(demands, node);
+      volumeObstacle(requirements, node);
     for (const filter of neighbours) obstacle ??= filter(node);
     return obstacle;
   };
@@ -37,17 +37,17 @@ export function filterFor(demands: Demands, occupancy: Occupancy): HostFilter {
 /** Why each of some nodes does not take a pod. Those that do are left out. */
 export function obstaclesOn(
   hosts: Iterable<Host>,
-  demands: Demands,
+  requirements: PodRequirements,
   occupancy: Occupancy,
 ): NodeObstacle[] {
-  const obstacleOn = filterFor(demands, occupancy);
+  const obstacleOn = filterFor(requirements, occupancy);
   return [...hosts].flatMap((host) => {
     const obstacle = obstacleOn(host);
     return obstacle ? { node: host.node.name, obstacle } : [];
   });
 }
 
-function claimObstacle({ claims }: Demands, occupancy: Occupancy): Obstacle | undefined {
+function claimObstacle({ claims }: PodRequirements, occupancy: Occupancy): Obstacle | undefined {
   for (const { id, sharing, fault } of claims) {
     if (fault) return { filter: 'volume', reason: `cannot take it while ${fault}` };
     if (sharing === 'one-pod' && occupancy.usersOf(id).size > 0)
@@ -66,17 +66,19 @@ function claimObstacle({ claims }: Demands, occupancy: Occupancy): Obstacle | un
  */
 export function victimsOn<Pod extends Resident>(
   host: Host<Pod>,
-  demands: Demands,
+  requirements: PodRequirements,
   occupancy: Occupancy<Pod>,
   residents: Iterable<Pod> = host.residents,
 ): Pod[] | undefined {
-  const lower = [...residents].filter((other) => other.demands.priority < demands.priority);
-  if (lower.length === 0 || lastingObstacle(demands, host.node)) return undefined;
-  const fits = () => filterFor(demands, occupancy)(host) === undefined;
+  const lower = [...residents].filter(
+    (other) => other.requirements.priority < requirements.priority,
+  );
+  if (lower.length === 0 || lastingObstacle(requirements, host.node)) return undefined;
+  const fits = () => filterFor(requirements, occupancy)(host) === undefined;
   for (const pod of lower) occupancy.remove(pod, host);
   const isCure = fits();
   const victims = lower
-    .toSorted((a, b) => b.demands.priority - a.demands.priority)
+    .toSorted((a, b) => b.requirements.priority - a.requirements.priority)
     .filter((pod) => {
       occupancy.add(pod, host);
       const mustLeave = isCure && !fits();

@@ -1,12 +1,12 @@
 // The filters that depend on the pods of other nodes. Each counts those once, and then answers for any node.
-import { getOrCreate } from '../../source/collections.ts';
-import { mayHaveLabel, type Node } from '../node.ts';
-import { admits } from '../node-selection.ts';
-import { selects } from '../selector.ts';
-import type { Demands, Spread } from './demands.ts';
+import { getOrCreate } from '../../base/collections.ts';
+import { admits } from '../nodes/node-selection.ts';
+import { mayHaveLabel, type Node } from '../nodes/node.ts';
+import { selects } from '../objects/selector.ts';
 import { isKeptOutByCordon, untoleratedTaint } from './node-filters.ts';
 import type { Obstacle } from './obstacle.ts';
 import type { Occupancy } from './occupancy.ts';
+import type { PodRequirements, Spread } from './pod-requirements.ts';
 
 export type NodeFilter = (node: Node) => Obstacle | undefined;
 
@@ -16,22 +16,28 @@ export function domainName(topologyKey: string): string {
 }
 
 /** Cordoned, tainted and full nodes still count as domains, unless the constraint honours taints. */
-export function spreadFilter(spread: Spread, demands: Demands, occupancy: Occupancy): NodeFilter {
+export function spreadFilter(
+  spread: Spread,
+  requirements: PodRequirements,
+  occupancy: Occupancy,
+): NodeFilter {
   const { topologyKey, selector } = spread;
   const domainOf = (node: Node) =>
-    isEligible(node, spread, demands) ? node.labels.get(topologyKey) : undefined;
+    isEligible(node, spread, requirements) ? node.labels.get(topologyKey) : undefined;
   const counts = new Map<string, number>();
   // An empty selector matches the pod itself and counts no other.
-  for (const other of selector?.length ? occupancy.selectedIn(demands.namespace, spread) : []) {
+  for (const other of selector?.length
+    ? occupancy.selectedIn(requirements.namespace, spread)
+    : []) {
     for (const [{ isTerminating }, { node }] of occupancy.podsLike(other)) {
       const domain = isTerminating ? undefined : domainOf(node);
       if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
     }
   }
-  const domains = occupancy.countDomains(signatureOf(spread, demands), domainOf);
+  const domains = occupancy.countDomains(signatureOf(spread, requirements), domainOf);
   const fewest =
     counts.size < domains || domains < spread.minDomains ? 0 : Math.min(...counts.values());
-  const self = Number(selects(selector, demands.labels));
+  const self = Number(selects(selector, requirements.labels));
 
   return (node) => {
     const domain = node.labels.get(topologyKey);
@@ -52,20 +58,21 @@ export function spreadFilter(spread: Spread, demands: Demands, occupancy: Occupa
 function isEligible(
   node: Node,
   { honoursAffinity, honoursTaints }: Spread,
-  demands: Demands,
+  requirements: PodRequirements,
 ): boolean {
   return (
-    demands.spreads.every(
+    requirements.spreads.every(
       ({ topologyKey }) => node.labels.has(topologyKey) || mayHaveLabel(node, topologyKey),
     ) &&
-    (!honoursAffinity || admits(node, demands.nodeTerms)) &&
-    (!honoursTaints || !(isKeptOutByCordon(demands, node) || untoleratedTaint(demands, node)))
+    (!honoursAffinity || admits(node, requirements.nodeTerms)) &&
+    (!honoursTaints ||
+      !(isKeptOutByCordon(requirements, node) || untoleratedTaint(requirements, node)))
   );
 }
 
 const signatures = new WeakMap<Spread, string>();
 
-function signatureOf(spread: Spread, { spreads, nodeTerms, tolerations }: Demands): string {
+function signatureOf(spread: Spread, { spreads, nodeTerms, tolerations }: PodRequirements): string {
   return getOrCreate(signatures, spread, () =>
     JSON.stringify([
       spread.topologyKey,
@@ -76,9 +83,9 @@ function signatureOf(spread: Spread, { spreads, nodeTerms, tolerations }: Demand
   );
 }
 
-export function affinityFilter(demands: Demands, occupancy: Occupancy): NodeFilter {
-  const { affinity } = demands;
-  const matchesAll = (other: Demands) =>
+export function affinityFilter(requirements: PodRequirements, occupancy: Occupancy): NodeFilter {
+  const { affinity } = requirements;
+  const matchesAll = (other: PodRequirements) =>
     affinity.every((term) => occupancy.termSelects(term, other));
   const partners = affinity
     .slice(0, 1)
@@ -88,7 +95,8 @@ export function affinityFilter(demands: Demands, occupancy: Occupancy): NodeFilt
     topologyKey,
     domains: domainsHolding(partners, topologyKey, occupancy),
   }));
-  const isFirstOfItsKind = terms.every(({ domains }) => domains.isEmpty) && matchesAll(demands);
+  const isFirstOfItsKind =
+    terms.every(({ domains }) => domains.isEmpty) && matchesAll(requirements);
 
   return (node) => {
     const unmet = terms.find(({ topologyKey, domains }) => {
@@ -107,12 +115,15 @@ export function affinityFilter(demands: Demands, occupancy: Occupancy): NodeFilt
 }
 
 /** It works both ways: the pod keeps away from those that it selects, and from those that select it. */
-export function antiAffinityFilter(demands: Demands, occupancy: Occupancy): NodeFilter {
+export function antiAffinityFilter(
+  requirements: PodRequirements,
+  occupancy: Occupancy,
+): NodeFilter {
   const barred = [
-    ...demands.antiAffinity.map((term) => ({ term, others: occupancy.selectedByTerm(term) })),
+    ...requirements.antiAffinity.map((term) => ({ term, others: occupancy.selectedByTerm(term) })),
     ...occupancy
-      .repellersOf(demands)
-      .flatMap(({ holder, term }) => (holder === demands ? [] : { term, others: [holder] })),
+      .repellersOf(requirements)
+      .flatMap(({ holder, term }) => (holder === requirements ? [] : { term, others: [holder] })),
   ].map(({ term: { topologyKey }, others }) => ({
     topologyKey,
     domains: domainsHolding(others, topologyKey, occupancy),
@@ -131,9 +142,13 @@ export function antiAffinityFilter(demands: Demands, occupancy: Occupancy): Node
 }
 
 /** The domains in which there is a pod of one of these kinds. */
-function domainsHolding(kinds: readonly Demands[], topologyKey: string, occupancy: Occupancy) {
+function domainsHolding(
+  kinds: readonly PodRequirements[],
+  topologyKey: string,
+  occupancy: Occupancy,
+) {
   const tallies = kinds
-    .map((demands) => occupancy.domainsHolding(demands, topologyKey))
+    .map((requirements) => occupancy.domainsHolding(requirements, topologyKey))
     .filter(({ size }) => size > 0);
   return {
     isEmpty: tallies.length === 0,

@@ -1,12 +1,18 @@
 // The filters that look at one node alone.
-import { allocatableOf, type Node } from '../node.ts';
-import { admits } from '../node-selection.ts';
-import { ANY_ADDRESS, type HostPort } from '../pod.ts';
-import { CORDON, formatTaint, repels, type Taint, tolerates } from '../taint.ts';
-import type { Claim } from '../volume.ts';
-import type { Demands } from './demands.ts';
+import { admits } from '../nodes/node-selection.ts';
+import { allocatableOf, type Node } from '../nodes/node.ts';
+import {
+  blocksScheduling,
+  CORDON,
+  formatTaint,
+  type Taint,
+  toleratesTaint,
+} from '../nodes/taint.ts';
+import type { Claim } from '../objects/volume.ts';
+import { ANY_ADDRESS, type HostPort } from '../pods/pod.ts';
 import type { Obstacle } from './obstacle.ts';
 import type { Host } from './occupancy.ts';
+import type { PodRequirements } from './pod-requirements.ts';
 
 const CORDONED: Obstacle = { filter: 'cordon', reason: 'is cordoned' };
 const WRONG_LABELS: Obstacle = {
@@ -14,25 +20,30 @@ const WRONG_LABELS: Obstacle = {
   reason: "does not match the pod's node selector or affinity",
 };
 
-export function untoleratedTaint({ tolerations }: Demands, node: Node): Taint | undefined {
-  return node.taints.find((taint) => repels(taint) && !tolerates(tolerations, taint));
+export function untoleratedTaint({ tolerations }: PodRequirements, node: Node): Taint | undefined {
+  return node.taints.find(
+    (taint) => blocksScheduling(taint) && !toleratesTaint(tolerations, taint),
+  );
 }
 
-export function isKeptOutByCordon({ tolerations }: Demands, node: Node): boolean {
-  return node.isCordoned && !tolerates(tolerations, CORDON);
+export function isKeptOutByCordon({ tolerations }: PodRequirements, node: Node): boolean {
+  return node.isCordoned && !toleratesTaint(tolerations, CORDON);
 }
 
 /** What no pod's leaving would cure. */
-export function lastingObstacle(demands: Demands, node: Node): Obstacle | undefined {
-  if (isKeptOutByCordon(demands, node)) return CORDONED;
-  const taint = untoleratedTaint(demands, node);
+export function lastingObstacle(requirements: PodRequirements, node: Node): Obstacle | undefined {
+  if (isKeptOutByCordon(requirements, node)) return CORDONED;
+  const taint = untoleratedTaint(requirements, node);
   if (taint) return { filter: 'taint', reason: `has the taint ${formatTaint(taint)}` };
-  return admits(node, demands.nodeTerms) ? undefined : WRONG_LABELS;
+  return admits(node, requirements.nodeTerms) ? undefined : WRONG_LABELS;
 }
 
-export function portObstacle({ hostPorts }: Demands, { residents }: Host): Obstacle | undefined {
+export function portObstacle(
+  { hostPorts }: PodRequirements,
+  { residents }: Host,
+): Obstacle | undefined {
   if (hostPorts.length === 0) return undefined;
-  const taken = [...residents].flatMap(({ demands }) => demands.hostPorts);
+  const taken = [...residents].flatMap(({ requirements }) => requirements.hostPorts);
   const clashing = hostPorts.find((wanted) => taken.some((other) => clash(wanted, other)));
   return clashing && { filter: 'host-port', reason: `has host port ${clashing.port} in use` };
 }
@@ -46,7 +57,7 @@ function clash(a: HostPort, b: HostPort): boolean {
 }
 
 export function lackingResource(
-  { requests }: Demands,
+  { requests }: PodRequirements,
   { node, requested }: Host,
 ): string | undefined {
   return requests.find(
@@ -54,8 +65,8 @@ export function lackingResource(
   )?.[0];
 }
 
-export function resourceObstacle(demands: Demands, host: Host): Obstacle | undefined {
-  const resource = lackingResource(demands, host);
+export function resourceObstacle(requirements: PodRequirements, host: Host): Obstacle | undefined {
+  const resource = lackingResource(requirements, host);
   if (resource === undefined) return undefined;
   return {
     filter: 'resources',
@@ -63,7 +74,7 @@ export function resourceObstacle(demands: Demands, host: Host): Obstacle | undef
   };
 }
 
-export function volumeObstacle({ claims }: Demands, node: Node): Obstacle | undefined {
+export function volumeObstacle({ claims }: PodRequirements, node: Node): Obstacle | undefined {
   const elsewhere = claims.find(
     (claim) => !admits(node, claim.nodeTerms) || !isInZoneOf(claim, node),
   );

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { Field } from '../../source/field.ts';
-import { SourceFile } from '../../source/source-file.ts';
-import type { Node } from '../node.ts';
-import { readPod } from '../pod.ts';
-import { NO_DEFAULTS } from '../resources.ts';
-import { readDemands } from './demands.ts';
+import { Field } from '../../base/field.ts';
+import { SourceFile } from '../../base/source-file.ts';
+import type { Node } from '../nodes/node.ts';
+import { readPod } from '../pods/pod.ts';
+import { NO_DEFAULTS } from '../pods/resources.ts';
 import { Occupancy } from './occupancy.ts';
+import { readRequirements } from './pod-requirements.ts';
 
 const field = new Field({}, { locate: () => ({ file: new SourceFile('test', '') }) });
 
@@ -20,17 +20,17 @@ const nodeIn = (zone: string, name: string): Node => ({
 });
 
 it('keeps its count of the pods in each domain as pods and nodes change', () => {
-  const demands = readDemands(readPod(field, 'default', new Map()), {
+  const requirements = readRequirements(readPod(field, 'default', new Map()), {
     defaults: NO_DEFAULTS,
     claims: [],
     priority: 0,
     preempts: true,
   });
-  const first = { demands, isTerminating: false };
+  const first = { requirements, isTerminating: false };
   const second = { ...first };
   const occupancy = new Occupancy(() => new Map());
   const [one, two] = [occupancy.addNode(nodeIn('a', 'one')), occupancy.addNode(nodeIn('a', 'two'))];
-  const zones = () => Object.fromEntries(occupancy.domainsHolding(demands, 'zone'));
+  const zones = () => Object.fromEntries(occupancy.domainsHolding(requirements, 'zone'));
 
   occupancy.add(first, one);
   expect(zones()).toEqual({ a: 1 });

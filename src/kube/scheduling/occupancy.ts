@@ -1,14 +1,14 @@
-import { append, getOrCreate } from '../../source/collections.ts';
-import { LabelIndex } from '../label-index.ts';
-import type { Labels } from '../labels.ts';
-import type { Node } from '../node.ts';
-import { type AffinityTerm, termSelects } from '../pod-affinity.ts';
-import type { Selector } from '../selector.ts';
-import type { Demands } from './demands.ts';
+import { append, getOrCreate } from '../../base/collections.ts';
+import type { Node } from '../nodes/node.ts';
+import { LabelIndex } from '../objects/label-index.ts';
+import type { Labels } from '../objects/labels.ts';
+import type { Selector } from '../objects/selector.ts';
+import { type AffinityTerm, termSelects } from '../pods/pod-affinity.ts';
+import type { PodRequirements } from './pod-requirements.ts';
 
 /** A pod as the scheduler sees it. Finished pods are not among them. */
 export interface Resident {
-  readonly demands: Demands;
+  readonly requirements: PodRequirements;
   readonly isTerminating: boolean;
 }
 
@@ -31,8 +31,8 @@ export class Host<Pod extends Resident = Resident> {
     return wasHere;
   }
 
-  #charge({ demands }: Pod, sign: 1 | -1): void {
-    for (const [resource, amount] of demands.requests)
+  #charge({ requirements }: Pod, sign: 1 | -1): void {
+    for (const [resource, amount] of requirements.requests)
       this.requested.set(resource, (this.requested.get(resource) ?? 0) + sign * amount);
   }
 }
@@ -55,15 +55,15 @@ const NOWHERE: ReadonlyMap<never, never> = new Map<never, never>();
 /** Which pods are on which nodes, indexed so that no question takes a look at every pod. */
 export class Occupancy<Pod extends Resident = Resident> {
   readonly #hosts = new Map<string, Host<Pod>>();
-  readonly #placed = new Map<Demands, Map<Pod, Host<Pod>>>();
+  readonly #placed = new Map<PodRequirements, Map<Pod, Host<Pod>>>();
   readonly #claimUsers = new Map<string, Map<Pod, Host<Pod>>>();
-  readonly #index = new LabelIndex<Demands>();
-  readonly #known = new Set<Demands>();
+  readonly #index = new LabelIndex<PodRequirements>();
+  readonly #known = new Set<PodRequirements>();
   readonly #domains = new Map<string, Tally>();
-  readonly #podsByDomain = new Map<Demands, Map<string, Tally>>();
+  readonly #podsByDomain = new Map<PodRequirements, Map<string, Tally>>();
   readonly #watchers: NodeWatcher[] = [];
-  #selected = new Map<object, Demands[]>();
-  #repellers: Map<Demands, { holder: Demands; term: AffinityTerm }[]> | undefined;
+  #selected = new Map<object, PodRequirements[]>();
+  #repellers: Map<PodRequirements, { holder: PodRequirements; term: AffinityTerm }[]> | undefined;
 
   constructor(private readonly namespaceLabels: (namespace: string) => Labels) {}
 
@@ -92,10 +92,10 @@ export class Occupancy<Pod extends Resident = Resident> {
   }
 
   /** Every kind of pod must be known before it is asked about. A new one costs the caches. */
-  introduce(demands: Demands): void {
-    if (this.#known.has(demands)) return;
-    this.#known.add(demands);
-    this.#index.add(demands, demands.labels);
+  introduce(requirements: PodRequirements): void {
+    if (this.#known.has(requirements)) return;
+    this.#known.add(requirements);
+    this.#index.add(requirements, requirements.labels);
     if (this.#selected.size > 0) this.#selected = new Map();
     this.#repellers = undefined;
   }
@@ -112,16 +112,16 @@ export class Occupancy<Pod extends Resident = Resident> {
     for (const places of this.#placesOf(pod)) places.delete(pod);
   }
 
-  podsLike(demands: Demands): ReadonlyMap<Pod, Host<Pod>> {
-    return this.#placed.get(demands) ?? NOWHERE;
+  podsLike(requirements: PodRequirements): ReadonlyMap<Pod, Host<Pod>> {
+    return this.#placed.get(requirements) ?? NOWHERE;
   }
 
   /** How many such pods there are for each value of a node label. It follows them as they come and go. */
-  domainsHolding(demands: Demands, topologyKey: string): ReadonlyMap<string, number> {
-    const byKey = getOrCreate(this.#podsByDomain, demands, () => new Map<string, Tally>());
+  domainsHolding(requirements: PodRequirements, topologyKey: string): ReadonlyMap<string, number> {
+    const byKey = getOrCreate(this.#podsByDomain, requirements, () => new Map<string, Tally>());
     return getOrCreate(byKey, topologyKey, () => {
       const tally: Tally = new Map();
-      for (const { node } of this.podsLike(demands).values())
+      for (const { node } of this.podsLike(requirements).values())
         adjust(tally, node.labels.get(topologyKey), 1);
       return tally;
     });
@@ -131,23 +131,25 @@ export class Occupancy<Pod extends Resident = Resident> {
     return this.#claimUsers.get(claim) ?? NOWHERE;
   }
 
-  termSelects(term: AffinityTerm, demands: Demands): boolean {
-    return termSelects(term, demands, this.namespaceLabels(demands.namespace));
+  termSelects(term: AffinityTerm, requirements: PodRequirements): boolean {
+    return termSelects(term, requirements, this.namespaceLabels(requirements.namespace));
   }
 
-  selectedByTerm(term: AffinityTerm): readonly Demands[] {
-    return this.#select(term, (demands) => this.termSelects(term, demands));
+  selectedByTerm(term: AffinityTerm): readonly PodRequirements[] {
+    return this.#select(term, (requirements) => this.termSelects(term, requirements));
   }
 
   selectedIn(
     namespace: string,
     source: { readonly selector: Selector | undefined },
-  ): readonly Demands[] {
-    return this.#select(source, (demands) => demands.namespace === namespace);
+  ): readonly PodRequirements[] {
+    return this.#select(source, (requirements) => requirements.namespace === namespace);
   }
 
   /** The anti-affinity terms of other pods that keep this one away. */
-  repellersOf(demands: Demands): readonly { holder: Demands; term: AffinityTerm }[] {
+  repellersOf(
+    requirements: PodRequirements,
+  ): readonly { holder: PodRequirements; term: AffinityTerm }[] {
     if (!this.#repellers) {
       this.#repellers = new Map();
       for (const holder of this.#known) {
@@ -157,7 +159,7 @@ export class Occupancy<Pod extends Resident = Resident> {
         }
       }
     }
-    return this.#repellers.get(demands) ?? [];
+    return this.#repellers.get(requirements) ?? [];
   }
 
   /**
@@ -176,23 +178,23 @@ export class Occupancy<Pod extends Resident = Resident> {
 
   #select(
     source: { readonly selector: Selector | undefined },
-    isInScope: (demands: Demands) => boolean,
-  ): Demands[] {
+    isInScope: (requirements: PodRequirements) => boolean,
+  ): PodRequirements[] {
     return getOrCreate(this.#selected, source, () =>
       source.selector ? this.#index.select(source.selector).filter(isInScope) : [],
     );
   }
 
-  #count({ demands }: Pod, { labels }: Node, change: 1 | -1): void {
-    for (const [topologyKey, tally] of this.#podsByDomain.get(demands) ?? [])
+  #count({ requirements }: Pod, { labels }: Node, change: 1 | -1): void {
+    for (const [topologyKey, tally] of this.#podsByDomain.get(requirements) ?? [])
       adjust(tally, labels.get(topologyKey), change);
   }
 
-  #placesOf({ demands }: Pod): Map<Pod, Host<Pod>>[] {
+  #placesOf({ requirements }: Pod): Map<Pod, Host<Pod>>[] {
     const newPlaces = () => new Map<Pod, Host<Pod>>();
     return [
-      getOrCreate(this.#placed, demands, newPlaces),
-      ...demands.claims.map(({ id }) => getOrCreate(this.#claimUsers, id, newPlaces)),
+      getOrCreate(this.#placed, requirements, newPlaces),
+      ...requirements.claims.map(({ id }) => getOrCreate(this.#claimUsers, id, newPlaces)),
     ];
   }
 }

@@ -1,9 +1,10 @@
-import type { Labels } from '../../kube/labels.ts';
-import { type KubeObject, titleOf } from '../../kube/object.ts';
-import { match, readSelector, selects } from '../../kube/selector.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
+import { unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import { WORKLOAD_KINDS } from '../../kube/kinds/registry.ts';
+import type { Labels } from '../../kube/objects/labels.ts';
+import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
+import { match, readSelector, selects } from '../../kube/objects/selector.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import { isSame, refOf } from '../objects.ts';
 import { needs } from './goal.ts';
 import { Selection } from './selection.ts';
@@ -84,7 +85,9 @@ function changesOfCover(
 
 /** A Deployment leaves ReplicaSets behind, and the others leave pods and revisions. */
 const ADOPTERS = {
-  ofReplicaSets: ['Deployment', 'Rollout'],
+  ofReplicaSets: WORKLOAD_KINDS.filter((kind) => kind.replicaSetHashLabel).map(
+    ({ resource }) => resource.kind,
+  ),
   ofPods: ['DaemonSet', 'StatefulSet', 'ReplicaSet', 'ReplicationController', 'Job'],
 };
 

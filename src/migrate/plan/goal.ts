@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { showsPort } from '../../kube/container.ts';
-import { type KubeObject, titleOf, typeOf } from '../../kube/object.ts';
-import { readService } from '../../kube/service.ts';
-import { podLabelsField, type Workload } from '../../kube/workload.ts';
+import { InputError } from '../../base/problem.ts';
+import { type KubeObject, titleOf, typeOf } from '../../kube/objects/object.ts';
+import { readService } from '../../kube/objects/service.ts';
+import { showsPort } from '../../kube/pods/container.ts';
+import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { InputError } from '../../source/problem.ts';
 import { identityOf, labelsOf } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
 import type { Identity } from '../step.ts';
@@ -27,9 +27,9 @@ export function goalOf(situation: Situation, options: MigrateOptions): Goal {
   const own = target ? correctedIn(situation) : relabelled(situation, options);
   const old = labelsOf(podLabelsField(workload));
   // What the workload's selector comes to ask for, its Services and budgets do too.
-  const asked = new Set(Selection.of(workload.object).requirements.map(({ key }) => key));
+  const asked = new Set(Selection.of(workload.object).resources.map(({ key }) => key));
   const added = Object.fromEntries(
-    own.selection.requirements.flatMap(({ key }) =>
+    own.selection.resources.flatMap(({ key }) =>
       own.labels[key] !== undefined &&
       (!asked.has(key) || old[key] !== own.labels[key] || options.labels?.[key] !== undefined)
         ? [[key, own.labels[key]]]
@@ -47,7 +47,7 @@ export function goalOf(situation: Situation, options: MigrateOptions): Goal {
       const from = Selection.of(object);
       const corrected = target?.inventory.find(typeOf(object), object.namespace, object.name);
       if (corrected) return { from, to: Selection.of(corrected) };
-      const followed = from.requirements.flatMap(({ key }) =>
+      const followed = from.resources.flatMap(({ key }) =>
         changed.includes(key) ? [[key, own.labels[key] ?? '']] : [],
       );
       const kept = from.with(Object.fromEntries(followed), lost);
@@ -111,7 +111,7 @@ export function needs(
   if (!workload.isLongRunning || !inventory.hasPods(workload)) return false;
   if (selecting.kind !== 'Service')
     return (
-      workload.kind !== 'DaemonSet' &&
+      workload.controller !== 'daemon' &&
       inventory.servicesOf(workload).some(({ object }) => listens(workload, object))
     );
   return listens(workload, selecting);

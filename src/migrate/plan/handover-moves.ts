@@ -1,5 +1,5 @@
-import type { KubeObject } from '../../kube/object.ts';
-import type { Field, Mapping } from '../../source/field.ts';
+import type { Field, Mapping } from '../../base/field.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
 import { mappingOf, mergePatch, refOf, refTo } from '../objects.ts';
 import {
   type Action,

@@ -1,12 +1,12 @@
-import { addressesOf } from '../../kube/route.ts';
+import { unique } from '../../base/collections.ts';
+import { isMapping } from '../../base/field.ts';
+import { list } from '../../base/words.ts';
+import { addressesOf } from '../../kube/objects/route.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { unique } from '../../source/collections.ts';
-import { isMapping } from '../../source/field.ts';
-import { list } from '../../source/words.ts';
 import { manifestOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { type Action, moveOf, type Step, titleOfRef, type Verification } from '../step.ts';
-import type { Handover } from './handover.ts';
 import { absence, creation, helmDeploy, patching, SETTLED, settling } from './handover-moves.ts';
+import type { Handover } from './handover.ts';
 import { repointed } from './repoint.ts';
 import type { Situation } from './situation.ts';
 import type { Successor } from './successor.ts';

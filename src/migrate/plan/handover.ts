@@ -1,9 +1,9 @@
-import { type KubeObject, typeOf } from '../../kube/object.ts';
-import { readRoutes, ROUTE_TYPES } from '../../kube/route.ts';
-import type { Service } from '../../kube/service.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { unique } from '../../source/collections.ts';
-import type { Field } from '../../source/field.ts';
+import { unique } from '../../base/collections.ts';
+import type { Field } from '../../base/field.ts';
+import { type KubeObject, typeOf } from '../../kube/objects/object.ts';
+import { readRoutes, ROUTE_TYPES } from '../../kube/objects/route.ts';
+import type { Service } from '../../kube/objects/service.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Cluster } from '../cluster.ts';
 import { isSame, mappingOf, refOf, refTo } from '../objects.ts';
 import { type ReleaseStatus, statusOfRelease } from '../run/helm.ts';

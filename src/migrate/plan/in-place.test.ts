@@ -2,13 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { manifests } from '../../../test/support/manifests.ts';
 import { objectsInText } from '../../../test/support/rule-case.ts';
+import { fieldOf } from '../../base/field.ts';
 import { Inventory } from '../../inventory/inventory.ts';
-import { fieldOf } from '../../source/field.ts';
 import { planInPlace } from './in-place.ts';
 import { preflight } from './preflight.ts';
 
 const inventoryOf = (fragments) =>
-  new Inventory({ name: 'case', type: 'files', objects: objectsInText(manifests(fragments)) });
+  new Inventory({ name: 'case', objects: objectsInText(manifests(fragments)) });
 
 function situationOf(fragments: string, to?: string) {
   const inventory = inventoryOf(fragments);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { titleOf } from '../../kube/object.ts';
+import { list } from '../../base/words.ts';
+import { titleOf } from '../../kube/objects/object.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { list } from '../../source/words.ts';
 import type { MigrateOptions } from '../options.ts';
 import { titleOfRef } from '../step.ts';
 import { adoptionFaults, coverageFaults, policyFaults } from './coverage.ts';
@@ -68,12 +68,12 @@ function judged(
     ? rolloutPreflight(situation, allowDowntime)
     : { refusals: [], warnings: [] };
   const strangers = inventory
-    .select(goal.selection.requirements, workload.pod.namespace)
+    .select(goal.selection.resources, workload.pod.namespace)
     .filter((each) => each !== workload);
   const emptied = [
     { from: Selection.of(workload.object), to: goal.selection },
     ...goal.selecting,
-  ].filter(({ from, to }) => to.requirements.length === 0 && from.requirements.length > 0);
+  ].filter(({ from, to }) => to.resources.length === 0 && from.resources.length > 0);
   const spreadKeys = ['affinity', 'topologySpreadConstraints']
     .flatMap((key) => [...workload.pod.spec.get(key).descendants()])
     .flatMap(({ key, value }) => [key, value]);

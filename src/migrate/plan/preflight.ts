@@ -1,10 +1,10 @@
-import { judge } from '../../check/judge.ts';
-import { Images } from '../../inventory/images.ts';
-import { annotationOf, controllerOf, titleOf } from '../../kube/object.ts';
-import { fewestAvailable, strategyOf } from '../../kube/rollout.ts';
-import { sizeOf, unreadinessOf } from '../../kube/workload-status.ts';
+import { list } from '../../base/words.ts';
+import { runRules } from '../../check/run-rules.ts';
+import { InspectedContainers } from '../../inventory/containers.ts';
+import { annotationOf, controllerOf, titleOf } from '../../kube/objects/object.ts';
+import { fewestAvailable } from '../../kube/workloads/strategy.ts';
+import { sizeOf, unreadinessOf } from '../../kube/workloads/workload-status.ts';
 import { ruleNamed } from '../../rules/catalogue.ts';
-import { list } from '../../source/words.ts';
 import type { Proposal, Situation } from './situation.ts';
 
 type Verdict = Pick<Proposal, 'refusals' | 'warnings'>;
@@ -18,7 +18,7 @@ export function preflight(situation: Situation): Verdict {
   const owner = controllerOf(workload.object);
   const unreadiness = unreadinessOf(live);
   const unread = [
-    ...inventory.unread.filter((each) => !each.includes('/')),
+    ...inventory.unlistedResources.filter((each) => !each.includes('/')),
     ...(networkPolicies ? [] : ['networkpolicies']),
   ];
   const [needed, wanted] = [
@@ -56,7 +56,7 @@ export function preflight(situation: Situation): Verdict {
 export function rolloutPreflight(situation: Situation, allowsDowntime: boolean): Verdict {
   const { workload, live, inventory } = situation;
   const title = titleOf(workload.object);
-  const strategy = strategyOf(workload);
+  const { strategy } = workload;
   const size = sizeOf(live);
   const isHeldBack =
     workload.spec.get('paused').value === true ||
@@ -89,8 +89,13 @@ export function rolloutPreflight(situation: Situation, allowsDowntime: boolean):
 }
 
 function findingsOn({ inventory, workload, kubeVersion }: Situation, ids: readonly string[]) {
-  const context = { inventory, images: new Images(), kubeVersion, targetVersion: kubeVersion };
-  return judge(ids.map(ruleNamed), context, { byRule: {}, wantsAdvice: true })
+  const context = {
+    inventory,
+    images: new InspectedContainers(),
+    kubeVersion,
+    targetVersion: kubeVersion,
+  };
+  return runRules(ids.map(ruleNamed), context, { byRule: {}, wantsAdvice: true })
     .filter(({ workloads }) => workloads.includes(workload))
     .map(({ rule: { id }, severity, report }) => ({
       id,

@@ -1,7 +1,7 @@
-import { withValue } from '../../fix/yaml/path-edit.ts';
-import { titleOf } from '../../kube/object.ts';
-import type { Service } from '../../kube/service.ts';
-import { childOf, type Field } from '../../source/field.ts';
+import { childOf, type Field } from '../../base/field.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import type { Service } from '../../kube/objects/service.ts';
+import { withValue } from '../../yaml/edit/path-edit.ts';
 import { refOf } from '../objects.ts';
 import { titleOfRef } from '../step.ts';
 import { backendsOf, type Handover } from './handover.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Labels } from '../../kube/labels.ts';
-import { podLabelsField } from '../../kube/workload.ts';
-import { unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
+import { unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import type { Labels } from '../../kube/objects/labels.ts';
+import { podLabelsField } from '../../kube/workloads/workload.ts';
 import { identityOf, labelsOf, mergePatch, refTo } from '../objects.ts';
 import { type Action, type Identity, moveOf, type Ref, type Step, titleOfRef } from '../step.ts';
 import type { Moment } from './coverage.ts';

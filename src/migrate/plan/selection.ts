@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Labels } from '../../kube/labels.ts';
-import type { KubeObject } from '../../kube/object.ts';
+import { unique } from '../../base/collections.ts';
+import { fieldOf, type Mapping } from '../../base/field.ts';
+import type { Labels } from '../../kube/objects/labels.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
 import {
   formatSelector,
   match,
   readLabelSelector,
   readSelector,
   type Selector,
-} from '../../kube/selector.ts';
-import { unique } from '../../source/collections.ts';
-import { fieldOf, type Mapping } from '../../source/field.ts';
+} from '../../kube/objects/selector.ts';
 import { mappingOf, mergePatch, refTo } from '../objects.ts';
 import {
   type Action,
@@ -24,14 +24,14 @@ export type LabelSet = Readonly<Record<string, string>>;
 
 /** The selector of a workload, a Service or a budget, as it is written. */
 export class Selection {
-  readonly requirements: Selector;
+  readonly resources: Selector;
 
   constructor(
     readonly ref: Ref,
     readonly written: Mapping,
   ) {
     const field = fieldOf(written);
-    this.requirements = this.isService ? readLabelSelector(field) : (readSelector(field) ?? []);
+    this.resources = this.isService ? readLabelSelector(field) : (readSelector(field) ?? []);
   }
 
   static of(object: KubeObject): Selection {
@@ -48,11 +48,11 @@ export class Selection {
 
   /** A label that a controller generates is taken to match, as it does now. */
   selects(labels: Labels): boolean {
-    return match(this.requirements, labels) !== 'no';
+    return match(this.resources, labels) !== 'no';
   }
 
   asksFor(key: string): boolean {
-    return this.requirements.some((each) => each.key === key);
+    return this.resources.some((each) => each.key === key);
   }
 
   equals(other: Selection): boolean {
@@ -81,7 +81,7 @@ export class Selection {
   }
 
   toString(): string {
-    return formatSelector(this.requirements) || 'everything';
+    return formatSelector(this.resources) || 'everything';
   }
 }
 
@@ -108,8 +108,8 @@ export function reselect(
 
 /** Selects what either of two selectors does, by the keys that both ask a value of. */
 export function eitherOf(a: Selection, b: Selection): Selection {
-  const matchExpressions = a.requirements.flatMap(({ key, operator, values }) => {
-    const other = b.requirements.find((each) => each.key === key && each.operator === 'In');
+  const matchExpressions = a.resources.flatMap(({ key, operator, values }) => {
+    const other = b.resources.find((each) => each.key === key && each.operator === 'In');
     return other && operator === 'In'
       ? { key, operator, values: unique([...values, ...other.values]) }
       : [];

@@ -1,16 +1,16 @@
+import { unique } from '../../base/collections.ts';
+import { type Field, fieldOf } from '../../base/field.ts';
+import { CommandError } from '../../base/program.ts';
+import { count, list } from '../../base/words.ts';
 import { Inventory } from '../../inventory/inventory.ts';
-import { type KubeObject, titleOf } from '../../kube/object.ts';
-import { claimsOf } from '../../kube/pod.ts';
-import { readClaim } from '../../kube/volume.ts';
-import { sizeOf } from '../../kube/workload-status.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { CommandError } from '../../load/program.ts';
+import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
+import { readClaim } from '../../kube/objects/volume.ts';
+import { claimsOf } from '../../kube/pods/pod.ts';
+import { sizeOf } from '../../kube/workloads/workload-status.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import { explainNoRoom, placementOf } from '../../rules/placement.ts';
-import { lackOfRoom } from '../../simulate/room.ts';
-import { unique } from '../../source/collections.ts';
-import { type Field, fieldOf } from '../../source/field.ts';
-import { count, list } from '../../source/words.ts';
-import { type Cluster } from '../cluster.ts';
+import { lackOfRoom } from '../../world/room.ts';
+import type { Cluster } from '../cluster.ts';
 import { isSame, mappingOf, refOf, refTo } from '../objects.ts';
 import { statusOfRelease } from '../run/helm.ts';
 import { titleOfRef } from '../step.ts';
@@ -143,7 +143,7 @@ function roomFor(
   const volumes = objects.filter(({ kind }) => kind === 'PersistentVolumeClaim');
   const both = new Inventory(
     { ...inventory.unit, objects: [...volumes, ...inventory.objects, ...(sized ? [sized] : [])] },
-    inventory.fleet,
+    inventory.nodeSet,
   );
   const placement = placementOf(both);
   const waiting =
@@ -152,7 +152,7 @@ function roomFor(
       .workloadsOf(sized)
       .flatMap((each) => placement?.podsOf(each) ?? [])
       .filter(({ node }) => node === undefined);
-  const noRoom = placement && waiting?.[0] && lackOfRoom(placement.world, waiting[0].demands);
+  const noRoom = placement && waiting?.[0] && lackOfRoom(placement.world, waiting[0].requirements);
   if (!noRoom) return { refusals: [], warnings: [] };
   const fault = `${needs}, and the nodes have room for ${size - waiting.length}. ${explainNoRoom(noRoom)}`;
   return noRoom.growingPool
@@ -207,7 +207,7 @@ async function admissionFault(
     return undefined;
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;
-    if (/cannot create resource/.test(error.message)) return undefined;
+    if (/cannot create resource/.test(error.stderr)) return undefined;
     return `The cluster would not take the new route beside the old: ${error.message} Without one in --to, the old route is repointed instead.`;
   }
 }

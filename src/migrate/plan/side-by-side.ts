@@ -1,7 +1,7 @@
-import { titleOf } from '../../kube/object.ts';
-import { sizeOf } from '../../kube/workload-status.ts';
+import { list } from '../../base/words.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { sizeOf } from '../../kube/workloads/workload-status.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { list } from '../../source/words.ts';
 import type { Cluster } from '../cluster.ts';
 import { helmsManifestOf, manifestOf, mappingOf, refOf, refTo } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
@@ -13,9 +13,9 @@ import {
   titleOfRef,
   type Verification,
 } from '../step.ts';
-import { type Handover, handoverOf } from './handover.ts';
 import { absence, creation, helmDeploy, patching, readiness, settling } from './handover-moves.ts';
 import { routeSteps } from './handover-routes.ts';
+import { type Handover, handoverOf } from './handover.ts';
 import { eitherOf, reselect, Selection } from './selection.ts';
 import { judgeHandover } from './side-by-side-preflight.ts';
 import type { Proposal, Situation } from './situation.ts';

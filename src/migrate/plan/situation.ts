@@ -1,22 +1,26 @@
 import { resolve } from 'node:path';
-import { gather } from '../../check/gather.ts';
-import { oneCluster } from '../../check/one-cluster.ts';
-import { planOf } from '../../check/options.ts';
-import { fleetOf } from '../../inventory/fleet.ts';
+import type { Field } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
+import { CommandError } from '../../base/program.ts';
+import { didYouMean } from '../../base/words.ts';
 import { Inventory } from '../../inventory/inventory.ts';
+import { nodeSetOf } from '../../inventory/node-set.ts';
 import { clusterVersionIn } from '../../inventory/snapshot.ts';
-import { annotationOf, type KubeObject } from '../../kube/object.ts';
-import { formatKubeVersion, type KubeVersion, NEWEST_KNOWN_VERSION } from '../../kube/version.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { loadCluster } from '../../load/cluster/unit.ts';
-import { isChart } from '../../load/helm/chart.ts';
-import { objectsIn } from '../../load/objects.ts';
-import { CommandError } from '../../load/program.ts';
-import { NO_SETTINGS } from '../../load/settings.ts';
-import type { Field } from '../../source/field.ts';
-import { InputError } from '../../source/problem.ts';
-import { didYouMean } from '../../source/words.ts';
-import { type Cluster } from '../cluster.ts';
+import { annotationOf, type KubeObject } from '../../kube/objects/object.ts';
+import {
+  formatKubeVersion,
+  type KubeVersion,
+  NEWEST_KNOWN_VERSION,
+} from '../../kube/versions/version.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { loadCluster } from '../../sources/cluster/unit.ts';
+import { isChart } from '../../sources/helm/chart.ts';
+import { objectsIn } from '../../sources/objects.ts';
+import { oneCluster } from '../../workspace/one-cluster.ts';
+import { configOf } from '../../workspace/options.ts';
+import { NO_SETTINGS } from '../../workspace/settings/settings.ts';
+import { loadWorkspace } from '../../workspace/workspace.ts';
+import type { Cluster } from '../cluster.ts';
 import type { MigrateOptions } from '../options.ts';
 import { type HelmRelease, type Ref, type Step, titleOfRef } from '../step.ts';
 
@@ -94,7 +98,7 @@ async function readInventory({ site }: Cluster): Promise<Inventory> {
     if (error instanceof InputError) return loadCluster(reading);
     throw error;
   });
-  return new Inventory(unit, fleetOf(unit.objects, [], true));
+  return new Inventory(unit, nodeSetOf(unit.objects, [], true));
 }
 
 async function readTarget(
@@ -102,14 +106,14 @@ async function readTarget(
   options: MigrateOptions & { kubeVersion: string },
 ): Promise<Target> {
   const { cwd = '.', namespace, releaseName, values = [], set = [], kubeVersion } = options;
-  const plan = planOf(
+  const plan = configOf(
     { paths: [to], cwd, namespace, releaseName, values, set, kubeVersion, advice: false },
     NO_SETTINGS,
   );
   const {
     units,
     problems: [problem],
-  } = await gather(plan);
+  } = await loadWorkspace(plan);
   if (problem) throw new InputError(problem.message, problem.location);
   const chart = resolve(cwd, to);
   const release =

@@ -1,10 +1,10 @@
+import { fieldOf, type Mapping } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
 import { Inventory } from '../../inventory/inventory.ts';
-import { hookOf } from '../../kube/hook.ts';
-import { type KubeObject, titleOf } from '../../kube/object.ts';
-import type { Workload } from '../../kube/workload.ts';
+import { hookOf } from '../../kube/objects/hook.ts';
+import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { fieldOf, type Mapping } from '../../source/field.ts';
-import { InputError } from '../../source/problem.ts';
 import { manifestOf, mappingOf, withIdentity, without } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
 import type { HelmRelease } from '../step.ts';
@@ -97,7 +97,7 @@ function renamedCopy(situation: Situation, options: MigrateOptions): Inventory {
   const objects = manifests.flatMap(
     (each) => objectOf(fieldOf(each), workload.object.namespace) ?? [],
   );
-  return new Inventory({ name, type: 'files', objects });
+  return new Inventory({ name, objects });
 }
 
 function withSpec({ field }: KubeObject, change: Mapping): Mapping {

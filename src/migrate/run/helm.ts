@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { sizeOf } from '../../kube/workload-status.ts';
-import { withTemporaryFolder } from '../../load/paths.ts';
-import { CommandError } from '../../load/program.ts';
-import { fieldOf } from '../../source/field.ts';
-import { type Cluster } from '../cluster.ts';
+import { fieldOf } from '../../base/field.ts';
+import { withTemporaryFolder } from '../../base/paths.ts';
+import { CommandError } from '../../base/program.ts';
+import { sizeOf } from '../../kube/workloads/workload-status.ts';
+import type { Cluster } from '../cluster.ts';
 import { helmArguments } from '../commands.ts';
 import type { ActionOf } from '../step.ts';
 import type { Adjustment } from './post-render.ts';
@@ -104,7 +104,7 @@ export async function statusOfRelease(
       revision: latest.get('revision').count() ?? 0,
     };
   } catch (error) {
-    if (error instanceof CommandError && error.message.includes('release: not found'))
+    if (error instanceof CommandError && error.stderr.includes('release: not found'))
       return undefined;
     throw error;
   }

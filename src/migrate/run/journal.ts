@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { CommandError } from '../../load/program.ts';
-import { childOf, type Field, fieldOf } from '../../source/field.ts';
-import { InputError } from '../../source/problem.ts';
-import { type Cluster } from '../cluster.ts';
+import { childOf, type Field, fieldOf } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
+import { CommandError } from '../../base/program.ts';
+import { apiStatusIn } from '../../sources/cluster/kubectl.ts';
+import type { Cluster } from '../cluster.ts';
 import { type Ref, spellRef, type State, STATE_VERSION, stateSchema, titleOfRef } from '../step.ts';
 
 const TYPE = 'seatrial.dev/migration';
@@ -156,7 +157,7 @@ async function unlessOvertaken(write: Promise<string>, workload: Ref): Promise<s
   } catch (error) {
     if (
       !(error instanceof CommandError) ||
-      !/\((Conflict|AlreadyExists|NotFound)\)/.test(error.message)
+      !['Conflict', 'AlreadyExists', 'NotFound'].includes(apiStatusIn(error.stderr) ?? '')
     )
       throw error;
     throw new Overtaken(

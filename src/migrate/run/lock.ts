@@ -1,7 +1,7 @@
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, systemCodeOf } from '../../source/problem.ts';
+import { InputError, systemCodeOf } from '../../base/problem.ts';
 import type { Cluster } from '../cluster.ts';
 import { titleOfRef } from '../step.ts';
 import { Journal } from './journal.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { sizeOf } from '../../kube/workload-status.ts';
-import { type Field, fieldOf, type Mapping } from '../../source/field.ts';
-import { InputError } from '../../source/problem.ts';
-import { type Cluster } from '../cluster.ts';
+import { type Field, fieldOf, type Mapping } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
+import { sizeOf } from '../../kube/workloads/workload-status.ts';
+import type { Cluster } from '../cluster.ts';
 import { revisionsOf } from '../commands.ts';
 import { identityOf, isSame, manifestOf, refOf, withIdentity } from '../objects.ts';
 import { type Action, type ActionOf, type Ref, spellRef, titleOfRef } from '../step.ts';

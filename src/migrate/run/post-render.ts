@@ -1,5 +1,5 @@
-import { SourceFile } from '../../source/source-file.ts';
-import { splitDocuments } from '../../source/split-documents.ts';
+import { SourceFile } from '../../base/source-file.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
 import { isSame, mappingOf, refOf } from '../objects.ts';
 import type { Ref } from '../step.ts';
 

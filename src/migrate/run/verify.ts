@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCondition, readPodStatus } from '../../kube/pod-status.ts';
-import { addressesOf } from '../../kube/route.ts';
-import { formatSelector, readSelector } from '../../kube/selector.ts';
-import { isObserved, isPodOf, unreadinessOf } from '../../kube/workload-status.ts';
-import { CommandError } from '../../load/program.ts';
-import type { Field } from '../../source/field.ts';
-import { InputError, reasonOf } from '../../source/problem.ts';
-import { list } from '../../source/words.ts';
-import { type Cluster } from '../cluster.ts';
+import type { Field } from '../../base/field.ts';
+import { InputError, reasonOf } from '../../base/problem.ts';
+import { CommandError } from '../../base/program.ts';
+import { list } from '../../base/words.ts';
+import { addressesOf } from '../../kube/objects/route.ts';
+import { formatSelector, readSelector } from '../../kube/objects/selector.ts';
+import { hasCondition, readPodStatus } from '../../kube/pods/pod-status.ts';
+import { isObserved, isPodOf, unreadinessOf } from '../../kube/workloads/workload-status.ts';
+import type { Cluster } from '../cluster.ts';
 import { conditionOf } from '../commands.ts';
 import type { Ref, Verification } from '../step.ts';
 

@@ -1,30 +1,18 @@
+import { workloadKindOfType } from '../../kube/kinds/registry.ts';
 import type { Role } from '../guard.ts';
-import type { WorkloadKind } from '../kinds.ts';
+import type { GuardedWorkload } from '../kinds.ts';
 import { annotationOf, hasController, kindOf } from './object.ts';
 import { matches } from './selector.ts';
 import { all, any, type Cel, listOf, naming, not, quoted } from './syntax.ts';
 
 export interface WorkloadRole extends Role {
-  readonly kinds: readonly WorkloadKind[];
+  readonly kinds: readonly GuardedWorkload[];
 }
 
-/** The labels that each controller adds to its pods. A Job's are in its template before admission. */
-export const GENERATED_LABELS: Readonly<Record<WorkloadKind, readonly string[]>> = {
-  Deployment: ['pod-template-hash'],
-  StatefulSet: [
-    'controller-revision-hash',
-    'statefulset.kubernetes.io/pod-name',
-    'apps.kubernetes.io/pod-index',
-  ],
-  DaemonSet: ['controller-revision-hash', 'pod-template-generation'],
-  Job: [],
-  CronJob: [
-    'job-name',
-    'batch.kubernetes.io/job-name',
-    'controller-uid',
-    'batch.kubernetes.io/controller-uid',
-  ],
-};
+/** The labels that a controller adds to its pods. A Job's are already in its template at admission. */
+export function generatedLabelsOf(kind: GuardedWorkload): readonly string[] {
+  return kind === 'Job' ? [] : (workloadKindOfType(kind)?.podLabels ?? []);
+}
 
 /** The spec that holds the pod template. */
 export function specOf({ name, kinds }: WorkloadRole): Cel {
@@ -42,7 +30,7 @@ export function podLabelsOf(role: WorkloadRole): Cel {
 }
 
 export function isSelectedBy(role: WorkloadRole, selector: Cel): Cel {
-  const byKind = role.kinds.map((kind) => `${quoted(kind)}: ${listOf(GENERATED_LABELS[kind])}`);
+  const byKind = role.kinds.map((kind) => `${quoted(kind)}: ${listOf(generatedLabelsOf(kind))}`);
   const generated = `{${byKind.join(', ')}}[${kindOf(role.name)}]`;
   return all(
     `has(${selector})`,

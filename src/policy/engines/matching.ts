@@ -1,4 +1,4 @@
-import { NAMESPACE_NAME_LABEL } from '../../kube/pod-affinity.ts';
+import { NAMESPACE_NAME_LABEL } from '../../kube/pods/pod-affinity.ts';
 import type { Guard } from '../guard.ts';
 import { resourceOf } from '../kinds.ts';
 import type { Enforcement } from './engine.ts';

@@ -1,4 +1,4 @@
-import type { KubeVersion } from '../../kube/version.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
 import { nameOf } from '../guard.ts';
 import { resourceOf } from '../kinds.ts';
 import { type Engine, metadataOf } from './engine.ts';

@@ -1,15 +1,20 @@
-import { SCALABLE_KINDS } from '../../kube/autoscaler.ts';
+import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
+import { type ApiResource, isCustomResource } from '../../kube/objects/api-resource.ts';
 import { hasController, mayReplace, titleOf } from '../cel/object.ts';
 import { all, type Cel, listOf, not, sentence } from '../cel/syntax.ts';
 import { against, type Guard, type Role } from '../guard.ts';
 
-const rule = 'autoscaler-target-missing';
+const rule = 'autoscaler-target-missing' as const;
 const SCALER: Role = { name: 'scaler', kinds: ['HorizontalPodAutoscaler'] };
 const RIVAL: Role = { ...SCALER, name: 'rival' };
 
-/** The controller finds a kind as it is spelt, or all in lower case. OpenShift's scales under plain v1. */
+/** The controller finds a kind as it is spelt, or all in lower case. */
+const spellingsOf = (resources: readonly ApiResource[]) =>
+  resources.flatMap(({ kind }) => [kind, kind.toLowerCase()]);
+const CUSTOM_KINDS = spellingsOf(SCALABLE_RESOURCES.filter(isCustomResource));
+/** OpenShift's DeploymentConfig also scales under plain v1. */
 const RESOLVING_KINDS = [
-  ...SCALABLE_KINDS.flatMap((kind) => [kind, kind.toLowerCase()]),
+  ...spellingsOf(SCALABLE_RESOURCES.filter((each) => !isCustomResource(each))),
   'DeploymentConfig',
 ];
 
@@ -49,7 +54,7 @@ export const autoscalerTargetMissing: readonly Guard[] = [
     fault: all(
       `${customGroupOf(SCALER)} == ''`,
       not(`${target}.kind in ${listOf(RESOLVING_KINDS)}`),
-      not(`${target}.kind in ['Rollout', 'rollout'] && ${apiVersionOf(SCALER)} == ''`),
+      not(`${target}.kind in ${listOf(CUSTOM_KINDS)} && ${apiVersionOf(SCALER)} == ''`),
     ),
     message: sentence`${titleOf('scaler')} will never scale anything: its target, ${targetTitle}, is of no built-in kind that has replicas. Give the apiVersion and kind exactly as a Deployment or StatefulSet has them.`,
   },

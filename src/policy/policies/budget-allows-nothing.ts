@@ -5,7 +5,7 @@ import { all, choose, not, sentence } from '../cel/syntax.ts';
 import { isSelectedBy, makesPods, type WorkloadRole } from '../cel/workload.ts';
 import { between, type Guard } from '../guard.ts';
 
-const rule = 'budget-allows-nothing';
+const rule = 'budget-allows-nothing' as const;
 const WORKLOAD: WorkloadRole = { name: 'workload', kinds: ['Deployment', 'StatefulSet'] };
 
 const isCovered = all(isSelectedBy(WORKLOAD, 'budget.spec.selector'), makesPods(WORKLOAD));

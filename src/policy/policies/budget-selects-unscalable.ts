@@ -10,7 +10,7 @@ import {
 } from '../cel/workload.ts';
 import { against, between, type Guard } from '../guard.ts';
 
-const rule = 'budget-selects-unscalable';
+const rule = 'budget-selects-unscalable' as const;
 const JOB: WorkloadRole = { name: 'job', kinds: ['Job', 'CronJob'] };
 const DAEMON: WorkloadRole = { name: 'daemon', kinds: ['DaemonSet'] };
 

@@ -8,7 +8,7 @@ const RIVAL: Role = { ...BUDGET, name: 'rival' };
 
 const takesAllOfRival = includes('budget.spec.selector', 'rival.spec.selector');
 const overlap = {
-  rule: 'budgets-overlap',
+  rule: 'budgets-overlap' as const,
   fault: all(
     'has(budget.spec.selector) && has(rival.spec.selector)',
     any(takesAllOfRival, includes('rival.spec.selector', 'budget.spec.selector')),

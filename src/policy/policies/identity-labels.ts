@@ -1,4 +1,4 @@
-import { IDENTITY_KEYS } from '../../kube/labels.ts';
+import { IDENTITY_KEYS } from '../../kube/objects/labels.ts';
 import { hasController, titleOf } from '../cel/object.ts';
 import { all, listOf, not, sentence } from '../cel/syntax.ts';
 import {
@@ -10,10 +10,10 @@ import {
   type WorkloadRole,
 } from '../cel/workload.ts';
 import { against, type Guard } from '../guard.ts';
-import { WORKLOAD_KINDS } from '../kinds.ts';
+import { GUARDED_WORKLOADS } from '../kinds.ts';
 
 const IDENTITY = listOf(IDENTITY_KEYS);
-const WORKLOAD: WorkloadRole = { name: 'workload', kinds: WORKLOAD_KINDS };
+const WORKLOAD: WorkloadRole = { name: 'workload', kinds: GUARDED_WORKLOADS };
 const TWIN: WorkloadRole = { ...WORKLOAD, name: 'twin' };
 const LONG_RUNNING = ['Deployment', 'StatefulSet', 'DaemonSet'] as const;
 
@@ -21,7 +21,7 @@ const missing = `${IDENTITY}.filter(key, !(key in ${podLabelsOf(WORKLOAD)}))`;
 
 export const missingIdentityLabels: readonly Guard[] = [
   {
-    rule: 'missing-identity-labels',
+    rule: 'missing-identity-labels' as const,
     subject: WORKLOAD,
     fault: all(`size(${missing}) > 0`, not(isDormant(WORKLOAD)), not(isScheduled(WORKLOAD))),
     message: sentence`The pods of ${titleOf('workload')} lack ${`${missing}.join(', ')`}. Label the pod template with name, instance and component.`,
@@ -29,7 +29,7 @@ export const missingIdentityLabels: readonly Guard[] = [
 ];
 
 const sameIdentity = {
-  rule: 'labels-not-unique',
+  rule: 'labels-not-unique' as const,
   fault: all(
     `${IDENTITY}.all(key,\n  key in ${podLabelsOf(WORKLOAD)} &&\n  ${podLabelsOf(WORKLOAD)}[?key] == ${podLabelsOf(TWIN)}[?key])`,
     makesPods(WORKLOAD),

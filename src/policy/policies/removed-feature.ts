@@ -1,13 +1,13 @@
-import { REMOVED_VOLUME_TYPES } from '../../kube/removed-features.ts';
-import { formatKubeVersion, type KubeVersion } from '../../kube/version.ts';
+import { REMOVED_VOLUME_TYPES } from '../../kube/versions/removed-features.ts';
+import { formatKubeVersion, type KubeVersion } from '../../kube/versions/version.ts';
 import { titleOf } from '../cel/object.ts';
 import { all, type Cel, listOf, not, quoted, sentence } from '../cel/syntax.ts';
 import { isScheduled, podSpecOf, type WorkloadRole } from '../cel/workload.ts';
 import type { Guard } from '../guard.ts';
-import { WORKLOAD_KINDS } from '../kinds.ts';
+import { GUARDED_WORKLOADS } from '../kinds.ts';
 
-const rule = 'removed-feature';
-const WORKLOAD: WorkloadRole = { name: 'workload', kinds: WORKLOAD_KINDS };
+const rule = 'removed-feature' as const;
+const WORKLOAD: WorkloadRole = { name: 'workload', kinds: GUARDED_WORKLOADS };
 const pod = podSpecOf(WORKLOAD);
 
 /** The kubelet passes over a volume that no container uses. */

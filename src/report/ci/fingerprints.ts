@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { compareText, groupBy } from '../../base/collections.ts';
 import type { Finding } from '../../check/result.ts';
-import { compareText, groupBy } from '../../source/collections.ts';
 
 /**
  * Names each finding by what it says and not by where it is, so lines and files can move.

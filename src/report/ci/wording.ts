@@ -1,5 +1,5 @@
+import { count, list } from '../../base/words.ts';
 import type { CheckResult, Finding } from '../../check/result.ts';
-import { count, list } from '../../source/words.ts';
 import type { CheckReport } from '../check-report.ts';
 import { remarksOn, talliesOf } from '../summary.ts';
 import { printable, Terminal } from '../terminal.ts';

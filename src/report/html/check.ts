@@ -1,8 +1,8 @@
+import { compareText, groupBy, sum, unique } from '../../base/collections.ts';
 import type { CheckResult, Finding, ObjectReference, WorkloadResult } from '../../check/result.ts';
 import { RULES } from '../../rules/catalogue.ts';
 import { type Operation, OPERATIONS, SEVERITIES } from '../../rules/rule.ts';
 import { nameOf } from '../../rules/wording.ts';
-import { compareText, groupBy, sum, unique } from '../../source/collections.ts';
 import { standingOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
 import type { CheckReport } from '../check-report.ts';

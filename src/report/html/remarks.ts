@@ -1,7 +1,7 @@
+import { groupBy, unique } from '../../base/collections.ts';
+import type { Problem } from '../../base/problem.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { nameOf } from '../../rules/wording.ts';
-import { groupBy, unique } from '../../source/collections.ts';
-import type { Problem } from '../../source/problem.ts';
 import { formatLocation } from '../terminal.ts';
 import type { CheckPage, Remark } from './check-page.ts';
 

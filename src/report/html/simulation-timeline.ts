@@ -1,5 +1,6 @@
-import type { Lane, SimulationResult, Step } from '../../simulate/result.ts';
-import { compareText, groupBy } from '../../source/collections.ts';
+import { compareText, groupBy } from '../../base/collections.ts';
+import type { SimulationResult } from '../../simulate/result.ts';
+import type { Lane, Step } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
 import type { Mark, Timeline } from './trial-page.ts';
 

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { simulate } from '../../check/simulate.ts';
-import type { Lane, SimulationResult } from '../../simulate/result.ts';
+import type { SimulationResult } from '../../simulate/result.ts';
+import { simulate } from '../../simulate/simulate.ts';
+import type { Lane } from '../../world/timeline.ts';
 import { simulationPageOf } from './simulation.ts';
 
 const lane = (

@@ -1,7 +1,8 @@
-import { describeObstacles } from '../../simulate/aftermath.ts';
-import type { Blocked, SimulationResult, Unschedulable } from '../../simulate/result.ts';
-import { formatDuration, nodesNamed, titleOf } from '../../simulate/wording.ts';
-import { count } from '../../source/words.ts';
+import { count } from '../../base/words.ts';
+import type { SimulationResult } from '../../simulate/result.ts';
+import { formatDuration, nodesNamed } from '../../simulate/wording.ts';
+import { describeObstacles } from '../../world/scheduling-report.ts';
+import { type Blocked, titleOfWorkload, type Unschedulable } from '../../world/troubles.ts';
 import { documentOf } from './document.ts';
 import { problemRemarks } from './remarks.ts';
 import { simulationTimelineOf } from './simulation-timeline.ts';
@@ -64,7 +65,7 @@ function sectionsOf(result: SimulationResult): Section[] {
       title: 'Downtime',
       columns: ['Workload', 'Ready before', 'Fewest ready', 'Ready after'],
       rows: result.downtime.map((each) => [
-        titleOf(each),
+        titleOfWorkload(each),
         each.readyBefore,
         each.fewestReady,
         each.readyAfter,
@@ -73,7 +74,7 @@ function sectionsOf(result: SimulationResult): Section[] {
     {
       title: 'Risks',
       tone: 'doubtful',
-      reasons: result.risks.map((risk) => ({ text: `${titleOf(risk)} ${risk.reason}` })),
+      reasons: result.risks.map((risk) => ({ text: `${titleOfWorkload(risk)} ${risk.reason}` })),
     },
     {
       title: 'With an image that never gets ready',
@@ -106,7 +107,7 @@ function whyBlocked(blocked: Blocked): Reason {
   const { nodes, certain, reason, message, help } = blocked;
   const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
   return {
-    text: `${titleOf(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
+    text: `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
     details: message === undefined ? [] : [`Kubernetes says: ${message}`],
     fix: help,
   };
@@ -115,7 +116,7 @@ function whyBlocked(blocked: Blocked): Reason {
 function whyPending(pending: Unschedulable): Reason {
   const { pods, certain, wasPending, obstacles, help } = pending;
   return {
-    text: `${titleOf(pending)}: ${count(pods, 'pod')}${certain ? '' : ', depending on where others go'}.`,
+    text: `${titleOfWorkload(pending)}: ${count(pods, 'pod')}${certain ? '' : ', depending on where others go'}.`,
     details: [
       ...obstacles.map((each) => describeObstacles([each])),
       ...(wasPending ? ['It had a Pending pod before too.'] : []),

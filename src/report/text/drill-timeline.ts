@@ -1,5 +1,5 @@
 import type { DrillEvent, DrillResult } from '../../drill/result.ts';
-import type { LaneState } from '../../simulate/result.ts';
+import type { LaneState } from '../../world/timeline.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
 
 type Look = readonly [sign: string, style: Style, meaning: string];

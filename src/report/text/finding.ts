@@ -1,7 +1,7 @@
+import { unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
 import type { Excerpt, Finding, RelatedLocation } from '../../check/result.ts';
 import type { ProcessStep, Severity } from '../../rules/rule.ts';
-import { unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
 import { formatLocation, printable, type Style, type Terminal } from '../terminal.ts';
 
 export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {

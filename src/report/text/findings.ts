@@ -1,6 +1,6 @@
+import { concatenated, groupBy } from '../../base/collections.ts';
 import type { Finding } from '../../check/result.ts';
 import { SEVERITIES } from '../../rules/rule.ts';
-import { concatenated, groupBy } from '../../source/collections.ts';
 import { formatLocation, printable, type Terminal } from '../terminal.ts';
 import { findingLines, SEVERITY_STYLES } from './finding.ts';
 

@@ -1,6 +1,6 @@
-import type { ImageMatch } from '../../load/images/dockerfiles.ts';
-import { compareText, groupBy, unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
+import { compareText, groupBy, unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import type { ImageMatch } from '../../sources/images/dockerfiles.ts';
 import type { Terminal } from '../terminal.ts';
 
 const MOST_NAMED = 12;

@@ -1,6 +1,6 @@
+import { count } from '../../base/words.ts';
 import type { BaselineComparison } from '../../check/result.ts';
 import { nameOf } from '../../rules/wording.ts';
-import { count } from '../../source/words.ts';
 import { type Adoption, type Tally, totalOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
 import { printable, type Terminal } from '../terminal.ts';

@@ -1,7 +1,7 @@
+import { getOrCreate, groupBy } from '../../base/collections.ts';
+import { count, list } from '../../base/words.ts';
 import type { Verdict, WorkloadResult } from '../../check/result.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
-import { getOrCreate, groupBy } from '../../source/collections.ts';
-import { count, list } from '../../source/words.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
 
 /** Above this many rows, those with nothing to say are only counted. */

@@ -1,9 +1,9 @@
-import { type Lane, LANE_STATES, type LaneState } from '../../simulate/result.ts';
+import { compareText, unique } from '../../base/collections.ts';
+import { count } from '../../base/words.ts';
 import { formatDuration } from '../../simulate/wording.ts';
-import { compareText, unique } from '../../source/collections.ts';
-import { count } from '../../source/words.ts';
-import { printable, type Style, type Terminal } from '../terminal.ts';
+import { type Lane, LANE_STATES, type LaneState } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
+import { printable, type Style, type Terminal } from '../terminal.ts';
 
 const MOST_LANES = 24;
 

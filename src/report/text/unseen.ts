@@ -1,6 +1,6 @@
+import { groupBy, unique } from '../../base/collections.ts';
+import { count, list } from '../../base/words.ts';
 import type { CheckResult } from '../../check/result.ts';
-import { groupBy, unique } from '../../source/collections.ts';
-import { count, list } from '../../source/words.ts';
 import type { Terminal } from '../terminal.ts';
 
 const MOST_NAMED = 12;

@@ -1,10 +1,12 @@
-import { imageMarks, mayBeStoppedByHook, nodeServersIn, subjectOf } from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
-import { GRACEFUL_STEPS, isLeftToInit, isReached } from './node-shutdown.ts';
+import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
+import { defineRule, mark } from '../rule.ts';
+import { applicationsIn, isLeftToInit, isReached } from './applications.ts';
 
-export const abruptShutdown: Rule = {
+export const abruptShutdown = defineRule({
   id: 'abrupt-shutdown',
   operation: 'deploy',
+  scope: 'node',
+  needs: ['image'],
   severities: ['warning', 'advice'],
   what: "A Node server's signal handler exits at once. It is advice if the handler closes the server without first retiring kept-alive connections, or if there is none and an init lets the signal end the process.",
   why: 'Exiting cuts every request in flight. `server.close()` waits for those, but destroys idle connections just as their clients reuse them, and a preStop sleep does not help: open connections outlive the endpoint. Only `Connection: close` moves clients away without loss.',
@@ -25,11 +27,11 @@ export const abruptShutdown: Rule = {
   },
 
   *check({ images }) {
-    for (const server of nodeServersIn(images)) {
-      const { inside, shutdown } = server;
-      if (!shutdown.listens || !isReached(server) || mayBeStoppedByHook(inside)) continue;
-      const { exitsAt, closesAt, retiresConnections, speaksHttp } = shutdown;
-      const common = { object: inside.object, help: `on the signal, ${GRACEFUL_STEPS}` };
+    for (const application of applicationsIn(images)) {
+      const { inside, handler } = application;
+      if (!handler.listens || !isReached(application) || mayBeStoppedByHook(inside)) continue;
+      const { exitsAt, closesAt, retiresConnections, speaksHttp } = handler;
+      const common = { object: inside.object, help: `on the signal, ${handler.remedy}` };
       const cutsRequests = `When ${subjectOf(inside)} is stopped, it exits in the middle of its requests.`;
       if (exitsAt) {
         yield {
@@ -38,13 +40,13 @@ export const abruptShutdown: Rule = {
           message: cutsRequests,
           marks: [mark(exitsAt, 'runs as soon as the signal arrives'), ...imageMarks(inside)],
         };
-      } else if (isLeftToInit(server)) {
+      } else if (isLeftToInit(application)) {
         yield {
           ...common,
           severity: 'advice',
           message: cutsRequests,
           marks: [
-            mark(shutdown.at, 'has no handler, so the signal ends it at once'),
+            mark(handler.at, 'has no handler, so the signal ends it at once'),
             ...imageMarks(inside),
           ],
         };
@@ -61,4 +63,4 @@ export const abruptShutdown: Rule = {
       }
     }
   },
-};
+});

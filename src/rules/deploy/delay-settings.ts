@@ -1,5 +1,5 @@
-import { type Container, settingsOf } from '../../kube/container.ts';
-import { mayDelay } from '../../kube/termination.ts';
+import { type Container, settingsOf } from '../../kube/pods/container.ts';
+import { mayDelay } from '../../kube/pods/termination.ts';
 
 // Flags and variables with which well-known servers and proxies go on serving after the signal.
 const DELAY_SETTING = new RegExp(

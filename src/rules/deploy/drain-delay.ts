@@ -1,8 +1,10 @@
-import type { Container } from '../../kube/container.ts';
-import { NATIVE_SLEEP_SINCE } from '../../kube/termination.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { set } from '../../source/change.ts';
+import { set } from '../../base/change.ts';
+import type { Container } from '../../kube/pods/container.ts';
+import { NATIVE_SLEEP_SINCE } from '../../kube/pods/termination.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Fix, RuleContext } from '../rule.ts';
+import { prestopBinaryMissing } from './prestop-binary-missing.ts';
+import { prestopExceedsGrace } from './prestop-exceeds-grace.ts';
 
 export const DELAY_SECONDS = 5;
 
@@ -37,6 +39,6 @@ export function drainDelayFix(
     effect: isUnsafe
       ? 'Before Kubernetes 1.30 the hook runs `sleep`, and fails with no delay if the image has none.'
       : undefined,
-    avoids: ['prestop-binary-missing', 'prestop-exceeds-grace'],
+    avoids: [prestopBinaryMissing, prestopExceedsGrace],
   };
 }

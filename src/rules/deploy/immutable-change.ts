@@ -1,15 +1,17 @@
-import { hookOf } from '../../kube/hook.ts';
-import { type FixedChange, fixedChanges } from '../../kube/immutable.ts';
-import { annotationOf, type KubeObject } from '../../kube/object.ts';
-import { holdsCredential, lineWithoutCredentials } from '../../source/credentials.ts';
-import { formatPath } from '../../source/field.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { mark, type Rule } from '../rule.ts';
+import { holdsCredential, lineWithoutCredentials } from '../../base/credentials.ts';
+import { formatPath } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { hookOf } from '../../kube/objects/hook.ts';
+import { annotationOf, type KubeObject } from '../../kube/objects/object.ts';
+import { type FixedChange, fixedChanges } from '../../kube/validation/immutable.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const immutableChange: Rule = {
+export const immutableChange = defineRule({
   id: 'immutable-change',
   operation: 'deploy',
+  scope: 'compared',
+  needs: [],
   severities: ['error', 'warning'],
   what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone. A Job that deletes itself gives a warning, since it may be gone by then. So does a name with a placeholder, which may come out as another object; a Job so named is left alone.",
   why: 'The API server refuses the update, and the release stops half applied. The usual way out, deleting the object and creating it again, is an outage.',
@@ -44,7 +46,7 @@ export const immutableChange: Rule = {
       }
     }
   },
-};
+});
 
 const MIGRATE = 'undo the change, or let `seatrial migrate --to` make it without downtime';
 const HELP: Readonly<Record<string, string>> = {

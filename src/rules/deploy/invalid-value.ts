@@ -1,12 +1,14 @@
-import { controllerOf } from '../../kube/object.ts';
-import { rejectionsOf } from '../../kube/validation.ts';
-import { formatPath } from '../../source/field.ts';
-import { mark, type Rule } from '../rule.ts';
+import { formatPath } from '../../base/field.ts';
+import { controllerOf } from '../../kube/objects/object.ts';
+import { rejectionsOf } from '../../kube/validation/validation.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const invalidValue: Rule = {
+export const invalidValue = defineRule({
   id: 'invalid-value',
   operation: 'deploy',
+  scope: 'all',
+  needs: [],
   severities: ['error'],
   what: 'A field that seatrial reads holds what the API server rejects. That covers quantities, labels, selectors, percentages, probes, values of the wrong type, an `apiVersion` that the kind never had, surge and unavailable both written as 0, and a budget with both of its limits. It is not a schema check: other fields and the spelling of names are not looked at, and a placeholder such as `${CPU}` is unknown, not invalid.',
   why: 'The apply fails part of the way through, after the documents ahead of this one have taken effect.',
@@ -40,4 +42,4 @@ export const invalidValue: Rule = {
       }
     }
   },
-};
+});

@@ -1,18 +1,19 @@
-import type { Container } from '../../kube/container.ts';
-import { titleOf } from '../../kube/object.ts';
-import { strategyOf } from '../../kube/rollout.ts';
-import { containersBehind } from '../../kube/service.ts';
-import { NATIVE_SLEEP_SINCE } from '../../kube/termination.ts';
-import { unique } from '../../source/collections.ts';
-import { mark, type Rule } from '../rule.ts';
+import { unique } from '../../base/collections.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { containersBehind } from '../../kube/objects/service.ts';
+import type { Container } from '../../kube/pods/container.ts';
+import { NATIVE_SLEEP_SINCE } from '../../kube/pods/termination.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { delaysItsExit } from './delay-settings.ts';
 import { drainDelayFix } from './drain-delay.ts';
 import { receivingTraffic } from './traffic.ts';
 
-export const noDrainDelay: Rule = {
+export const noDrainDelay = defineRule({
   id: 'no-drain-delay',
   operation: 'deploy',
+  scope: 'serving',
+  needs: [],
   severities: ['warning', 'advice'],
   what: 'A workload behind a Service has no preStop delay, and no known delay of its own. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.',
   why: 'Kubernetes signals the process and withdraws its endpoint at the same time, and neither waits for the other. For a second or more, proxies still send requests to a server that has stopped listening: the burst of 502s at each rollout.',
@@ -40,9 +41,7 @@ export const noDrainDelay: Rule = {
     const { inventory, images, kubeVersion } = context;
     const delays = (container: Container) =>
       delaysItsExit(container) ||
-      images
-        .of(container)
-        ?.programs.some(({ server }) => server?.type === 'node' && server.shutdown.delays);
+      images.of(container)?.programs.some(({ facts }) => facts?.shutdown.delays);
     for (const { workload, services } of receivingTraffic(inventory)) {
       const containers = containersBehind(services, workload.pod);
       const [container] = containers;
@@ -59,14 +58,14 @@ export const noDrainDelay: Rule = {
           each.role === 'main' &&
           !each.preStop &&
           !delays(each) &&
-          images.of(each)?.programs.some(({ type }) => type),
+          images.of(each)?.programs.some(({ reader }) => reader),
       );
       const hook =
         kubeVersion >= NATIVE_SLEEP_SINCE ? 'sleep: {seconds: 5}' : 'exec: {command: [sleep, "5"]}';
       yield {
         severity: isUrgent ? 'warning' : 'advice',
         object: workload.object,
-        message: `${strategyOf(workload) ? 'Each rollout of' : 'Replacing'} ${nameOf(workload)} can lose requests that are still sent to a stopping pod.`,
+        message: `${workload.strategy ? 'Each rollout of' : 'Replacing'} ${nameOf(workload)} can lose requests that are still sent to a stopping pod.`,
         marks: [
           mark(
             container.preStop?.field ?? container.field,
@@ -82,4 +81,4 @@ export const noDrainDelay: Rule = {
       };
     }
   },
-};
+});

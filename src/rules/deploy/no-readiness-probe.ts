@@ -1,14 +1,16 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import { readLabels } from '../../kube/labels.ts';
-import { readSelector, selects } from '../../kube/selector.ts';
-import { containersBehind, type Service } from '../../kube/service.ts';
-import { mark, type Rule } from '../rule.ts';
+import { readLabels } from '../../kube/objects/labels.ts';
+import { readSelector, selects } from '../../kube/objects/selector.ts';
+import { containersBehind, type Service } from '../../kube/objects/service.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { receivingTraffic } from './traffic.ts';
 
-export const noReadinessProbe: Rule = {
+export const noReadinessProbe = defineRule({
   id: 'no-readiness-probe',
   operation: 'deploy',
+  scope: 'serving',
+  needs: [],
   severities: ['warning'],
   what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate. A headless Service that is there for a ServiceMonitor does not count.',
   why: 'Without one a pod is ready the moment its process starts. It gets requests before it listens, and the rollout stops old pods in exchange for new ones that may never work.',
@@ -49,7 +51,7 @@ export const noReadinessProbe: Rule = {
       };
     }
   },
-};
+});
 
 /** Such a Service only lists pods for Prometheus, which scrapes them whether they are ready or not. */
 function isOnlyScraped(service: Service, inventory: Inventory): boolean {

@@ -1,18 +1,14 @@
-import { standingLinks } from '../../image/chain/delivery.ts';
-import { sharesProcesses } from '../../kube/pod.ts';
-import {
-  imageMarks,
-  mayBeStoppedByHook,
-  type NodeServer,
-  nodeServersIn,
-  subjectOf,
-} from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
-import { GRACEFUL_STEPS, isLeftToInit, isReached } from './node-shutdown.ts';
+import { standingLinks } from '../../container/launchers/delivery.ts';
+import { sharesProcesses } from '../../kube/pods/pod.ts';
+import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
+import { defineRule, mark } from '../rule.ts';
+import { type Application, applicationsIn, isLeftToInit, isReached } from './applications.ts';
 
-export const noSignalHandler: Rule = {
+export const noSignalHandler = defineRule({
   id: 'no-signal-handler',
   operation: 'deploy',
+  scope: 'node',
+  needs: ['image'],
   severities: ['warning'],
   what: 'A Node entry point and the files that it imports handle no SIGTERM, or only log it, and use no known shutdown library. Under an init such as tini, which is there to let the signal end the process, it is `abrupt-shutdown` advice instead.',
   why: 'As PID 1, a process ignores a signal that it has no handler for: each pod runs on for the whole grace period, and is then killed with its connections open. As any other PID, it dies in the middle of its requests.',
@@ -29,13 +25,13 @@ export const noSignalHandler: Rule = {
   },
 
   *check({ images }) {
-    for (const server of nodeServersIn(images)) {
-      const { inside, chain, shutdown } = server;
-      const { isHandled, ignoresAt } = shutdown;
-      if (isHandled || isLeftToInit(server) || mayBeStoppedByHook(inside)) continue;
+    for (const application of applicationsIn(images)) {
+      const { inside, chain, handler } = application;
+      const { isHandled, ignoresAt } = handler;
+      if (isHandled || isLeftToInit(application) || mayBeStoppedByHook(inside)) continue;
       const signal = `SIG${chain.signal?.value ?? 'TERM'}`;
-      const isFirst = isFirstProcess(server);
-      const [ignores, dies] = isReached(server)
+      const isFirst = isFirstProcess(application);
+      const [ignores, dies] = isReached(application)
         ? ['ignores', 'dies']
         : ['would ignore', 'would die'];
       const consequence =
@@ -45,20 +41,20 @@ export const noSignalHandler: Rule = {
       yield {
         severity: 'warning',
         object: inside.object,
-        message: `The Node process in ${subjectOf(inside)} ${consequence}.`,
+        message: `The ${application.runtime} process in ${subjectOf(inside)} ${consequence}.`,
         marks: [
           ignoresAt
             ? mark(ignoresAt, `takes ${signal}, and stops nothing`)
-            : mark(shutdown.at, `neither this file nor its imports handle ${signal}`),
+            : mark(handler.at, `neither this file nor its imports handle ${signal}`),
           mark(chain.end.at, isFirst ? 'starts it as PID 1' : 'starts it'),
           ...imageMarks(inside),
         ],
-        help: `handle ${signal}: ${GRACEFUL_STEPS}`,
+        help: `handle ${signal}: ${handler.remedy}`,
       };
     }
   },
-};
+});
 
-function isFirstProcess({ inside: { workload }, chain }: NodeServer): boolean {
+function isFirstProcess({ inside: { workload }, chain }: Application): boolean {
   return !(workload && sharesProcesses(workload.pod)) && standingLinks(chain).length === 0;
 }

@@ -1,18 +1,20 @@
 import { posix } from 'node:path';
-import { pathsOfProgram } from '../../image/shell/paths.ts';
-import type { Inside } from '../../inventory/images.ts';
-import { NATIVE_SLEEP_SINCE, type PreStop } from '../../kube/termination.ts';
-import { remove, set } from '../../source/change.ts';
-import { subjectOf } from '../insides.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { remove, set } from '../../base/change.ts';
+import { pathsOfProgram } from '../../container/shell/paths.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
+import { NATIVE_SLEEP_SINCE, type PreStop } from '../../kube/pods/termination.ts';
+import { subjectOf } from '../containers.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 
 /** What hooks reach for, and no image without a shell has. */
 const SHELL_TOOL =
   /^(sh|bash|ash|dash|sleep|busybox|env|curl|wget|kill|killall|pkill|touch|rm|echo|cat)$|\.sh$/;
 
-export const prestopBinaryMissing: Rule = {
+export const prestopBinaryMissing = defineRule({
   id: 'prestop-binary-missing',
   operation: 'deploy',
+  scope: 'built',
+  needs: ['image'],
   severities: ['warning'],
   what: 'An exec preStop hook needs a program that the image lacks: a shell or `sleep` in scratch or distroless, or bash in Alpine.',
   why: 'The hook fails at once, which shows only as an event, and the stop signal follows with no delay. The manifest looks as if it were protected against the endpoint race, and is not.',
@@ -58,7 +60,7 @@ export const prestopBinaryMissing: Rule = {
       };
     }
   },
-};
+});
 
 /** Only for a hook that does nothing but wait. */
 function fixOf(
@@ -78,7 +80,7 @@ function fixOf(
     : undefined;
 }
 
-function lacks({ image }: Inside, program: string): boolean {
+function lacks({ image }: InspectedContainer, program: string): boolean {
   const { system, files } = image;
   const name = posix.basename(program);
   // Whatever a COPY from another stage may have brought is given the benefit of the doubt.

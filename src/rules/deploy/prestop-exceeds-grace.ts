@@ -1,13 +1,15 @@
-import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/termination.ts';
-import { set } from '../../source/change.ts';
-import { mark, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const SIGNALS_THEN_SLEEPS = /\b(p?kill|killall|nginx\s+-s\s+(quit|stop))\b.*\bsleep\b/s;
 
-export const prestopExceedsGrace: Rule = {
+export const prestopExceedsGrace = defineRule({
   id: 'prestop-exceeds-grace',
   operation: 'deploy',
+  scope: 'hooked',
+  needs: [],
   severities: ['warning'],
   what: 'A preStop sleep uses up the whole grace period. A native sleep that is longer than the grace period is refused by the API server, and is reported as `invalid-value`. A hook that signals the application and then sleeps is left alone.',
   why: "The hook's time comes out of the grace period. When none is left, the kubelet gives the application 2 seconds between the stop signal and SIGKILL, and whatever is in flight then is cut off.",
@@ -57,4 +59,4 @@ export const prestopExceedsGrace: Rule = {
       }
     }
   },
-};
+});

@@ -1,11 +1,13 @@
-import { titleOf } from '../../kube/object.ts';
-import { remove } from '../../source/change.ts';
-import { mark, type Rule } from '../rule.ts';
+import { remove } from '../../base/change.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const replicasWithAutoscaler: Rule = {
+export const replicasWithAutoscaler = defineRule({
   id: 'replicas-with-autoscaler',
   operation: 'deploy',
+  scope: 'autoscaled',
+  needs: [],
   severities: ['warning'],
   what: 'A manifest sets `replicas` on a workload that an autoscaler manages. Objects read back from a cluster always have the field, and are not reported.',
   why: 'Each `kubectl apply` or Helm 3 upgrade puts the written number back, so a deploy at peak drops most of the pods until the autoscaler catches up. Server-side apply fails with a conflict instead.',
@@ -45,4 +47,4 @@ export const replicasWithAutoscaler: Rule = {
       };
     }
   },
-};
+});

@@ -1,25 +1,24 @@
-import { claimsOf } from '../../kube/pod.ts';
-import { LARGEST_INT32 } from '../../kube/portion.ts';
-import {
-  fewestAvailable,
-  maxUnavailableField,
-  type Strategy,
-  strategyOf,
-} from '../../kube/rollout.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { set } from '../../source/change.ts';
-import { count } from '../../source/words.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import { count } from '../../base/words.ts';
+import { LARGEST_INT32 } from '../../kube/objects/portion.ts';
+import { claimsOf } from '../../kube/pods/pod.ts';
+import { fewestAvailable, type Strategy } from '../../kube/workloads/strategy.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 import { limitsFix } from './limits-fix.ts';
+import { rolloutStalls } from './rollout-stalls.ts';
 import { receivingTraffic } from './traffic.ts';
+import { volumeBlocksRollout } from './volume-blocks-rollout.ts';
 
 // A DaemonSet has as many pods as there are nodes, so only "all of them" says anything.
 const MOST_NODES = 5000;
 
-export const rolloutDowntime: Rule = {
+export const rolloutDowntime = defineRule({
   id: 'rollout-downtime',
   operation: 'deploy',
+  scope: 'serving',
+  needs: [],
   severities: ['warning', 'advice'],
   what: 'A workload behind a Service may have no pod at all during a rollout. With one replica that is often a choice, and is only advice.',
   why: 'Recreate stops every old pod before it starts a new one, and so does a `maxUnavailable` as large as the replica count. Requests fail until the first new pod is ready, and for good if it never is.',
@@ -38,13 +37,13 @@ export const rolloutDowntime: Rule = {
 
   *check({ inventory }) {
     for (const { workload } of receivingTraffic(inventory)) {
-      const strategy = strategyOf(workload);
+      const { strategy } = workload;
       if (!strategy) continue;
       const isRecreate = strategy.type === 'Recreate';
       // On any other kind it is an invalid value.
       if (isRecreate && workload.kind !== 'Deployment') continue;
       const scale = inventory.scaleOf(workload);
-      const floor = workload.kind === 'DaemonSet' ? MOST_NODES : scale.floor;
+      const floor = workload.controller === 'daemon' ? MOST_NODES : scale.floor;
       if (floor === undefined && !isRecreate) continue;
       const replicas = Math.max(1, floor ?? 1);
       if (fewestAvailable(strategy, replicas) > 0) continue;
@@ -54,13 +53,16 @@ export const rolloutDowntime: Rule = {
       const when = isAtAnyScale
         ? 'each rollout'
         : `a rollout that starts at ${count(replicas, 'replica')}`;
-      const cause = isRecreate ? strategy.field.get('type') : maxUnavailableField(strategy);
+      const cause =
+        strategy.type === 'RollingUpdate'
+          ? strategy.limitsField.get('maxUnavailable')
+          : strategy.field.get('type');
       yield {
         severity: replicas > 1 ? 'warning' : 'advice',
         object: workload.object,
         message: `${nameOf(workload)} has no pod to answer requests during ${when}.`,
         marks:
-          cause.isSet && workload.kind !== 'StatefulSet'
+          cause.isSet && workload.controller !== 'stateful'
             ? [mark(cause, 'stops every old pod before a new one is ready')]
             : [scaleMark(scale)],
         help: helpFor(workload, strategy),
@@ -68,16 +70,20 @@ export const rolloutDowntime: Rule = {
       };
     }
   },
-};
+});
 
-function fixOf({ kind, pod }: Workload, strategy: Strategy, replicas: number): Fix | undefined {
+function fixOf(
+  { controller, pod }: Workload,
+  strategy: Strategy,
+  replicas: number,
+): Fix | undefined {
   // Whoever chose Recreate for a pod with a volume had a reason.
   if (
-    kind === 'StatefulSet' ||
+    controller === 'stateful' ||
     (claimsOf(pod).length > 0 && (replicas === 1 || strategy.type === 'Recreate'))
   )
     return undefined;
-  const avoids = ['rollout-stalls', 'volume-blocks-rollout'];
+  const avoids = [rolloutStalls, volumeBlocksRollout];
   if (strategy.type !== 'RollingUpdate')
     return {
       summary: 'use RollingUpdate',
@@ -93,10 +99,10 @@ function fixOf({ kind, pod }: Workload, strategy: Strategy, replicas: number): F
   );
 }
 
-function helpFor({ kind, pod }: Workload, strategy: Strategy): string {
-  if (kind === 'StatefulSet')
+function helpFor({ controller, pod }: Workload, strategy: Strategy): string {
+  if (controller === 'stateful')
     return 'run two or more replicas: a StatefulSet stops each pod before it starts its successor';
-  if (kind === 'DaemonSet') return 'keep maxUnavailable below the number of nodes';
+  if (controller === 'daemon') return 'keep maxUnavailable below the number of nodes';
   const change =
     strategy.type === 'RollingUpdate'
       ? 'set maxUnavailable below the number of pods, and maxSurge above 0'

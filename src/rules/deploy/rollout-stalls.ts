@@ -1,27 +1,28 @@
+import { count } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { hostPortsOf } from '../../kube/pod.ts';
-import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affinity.ts';
+import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pods/pod-affinity.ts';
+import { hostPortsOf } from '../../kube/pods/pod.ts';
+import { type RollingStrategy, rolloutLimits } from '../../kube/workloads/strategy.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import {
-  alwaysSurges,
-  maxUnavailableField,
-  type RollingStrategy,
-  rolloutLimits,
-  startsSecondSet,
-  strategyOf,
-} from '../../kube/rollout.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { count } from '../../source/words.ts';
-import { explainNoRoom, fleetMark, type Placement, placementOf, untilGrown } from '../placement.ts';
-import { type Mark, mark, type Report, type Rule } from '../rule.ts';
+  explainNoRoom,
+  nodeSetMark,
+  type Placement,
+  placementOf,
+  untilGrown,
+} from '../placement.ts';
+import { defineRule, mark, type Mark, type Report } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 import { limitsFix } from './limits-fix.ts';
 import { lackOfSurgeRoom } from './surge-room.ts';
 
-export const rolloutStalls: Rule = {
+export const rolloutStalls = defineRule({
   id: 'rollout-stalls',
   operation: 'deploy',
+  scope: 'long-running',
+  needs: [],
   severities: ['error', 'warning'],
-  what: "A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where the nodes or a quota show it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, where a pool can add a node, for a full quota that only slows the rollout, and for a quota that holds only part of an Argo Rollout's second set of pods.",
+  what: 'A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where the nodes or a quota show it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, where a pool can add a node, for a full quota that only slows the rollout, and for a quota that holds only part of the second set of pods that a blue-green or canary release starts.',
   why: 'The default `maxUnavailable` of 25% rounds down to 0 for up to three replicas. The new pod stays Pending, the old ones keep serving, and after ten minutes the Deployment reports ProgressDeadlineExceeded without rolling back.',
   example: `
   kind: Deployment
@@ -45,17 +46,17 @@ export const rolloutStalls: Rule = {
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
       // A hook is created anew, and a StatefulSet waits for each old pod to go: neither needs room.
-      if (workload.hook || workload.kind === 'StatefulSet') continue;
-      const strategy = strategyOf(workload);
+      if (workload.hook || workload.controller === 'stateful') continue;
+      const { strategy } = workload;
       if (strategy?.type !== 'RollingUpdate' || !inventory.hasPods(workload)) continue;
       const stall =
-        workload.kind === 'DaemonSet'
+        workload.controller === 'daemon'
           ? daemonSetStall(workload, strategy, inventory)
           : replicaStall(workload, strategy, inventory);
       if (stall) yield { object: workload.object, ...stall };
     }
   },
-};
+});
 
 type Stall = Omit<Report, 'object'>;
 
@@ -99,23 +100,28 @@ function replicaStall(
   // A live workload is rolled at the size that it has now.
   const replicas = Math.max(1, (workload.object.isLive ? workload.replicas : undefined) ?? floor);
   const { unavailable } = rolloutLimits(strategy, replicas);
-  const extraPods = startsSecondSet(strategy) ? replicas : 1;
+  const extraPods = strategy.startsSecondSet ? replicas : 1;
   const room = inventory.capacity.roomFor(workload.pod);
   const placement = unavailable === 0 ? placementOf(inventory) : undefined;
   const conflict = conflictOf(workload, inventory);
   if (!room && !placement && !conflict) return undefined;
 
-  const [waits, makeWay] = alwaysSurges(strategy)
+  const [waits, makeWay] = strategy.ignoresLimits
     ? [
         `With this strategy, no old pod stops until ${extraPods > 1 ? `${extraPods} new ones are` : 'a new one is'} ready.`,
-        'use a canary with maxUnavailable: 1 and no traffic routing',
+        strategy.describeChange?.('maxUnavailable: 1') ?? 'set maxUnavailable: 1',
       ]
     : [
         `With ${count(replicas, 'replica')}, maxUnavailable comes to 0, so no old pod stops until a new one is ready.`,
         'set maxUnavailable: 1',
       ];
   const strategyMarks = strategy.field.isSet
-    ? [mark(maxUnavailableField(strategy), `lets ${count(unavailable, 'pod')} be unavailable`)]
+    ? [
+        mark(
+          strategy.limitsField.get('maxUnavailable'),
+          `lets ${count(unavailable, 'pod')} be unavailable`,
+        ),
+      ]
     : [];
 
   const fix = unavailable === 0 ? limitsFix(strategy, { maxUnavailable: 1 }) : undefined;
@@ -154,7 +160,7 @@ function replicaStall(
     return {
       severity: isCertain && !pool ? 'error' : 'warning',
       message: `A rollout of ${nameOf(workload)} ${outcome}.`,
-      marks: [noRoom.mark, ...strategyMarks, ...fleetMark(placement.scene.fleet)],
+      marks: [noRoom.mark, ...strategyMarks, ...nodeSetMark(placement.scene.nodeSet)],
       detail: `${waits} ${explainNoRoom(noRoom)}`,
       help: `${makeWay}, so that an old pod makes way for the new one`,
       fix,
@@ -174,10 +180,10 @@ function replicaStall(
 
 /** Whether the nodes that it runs on have been counted. Karpenter's have not, nor a pool's that gives no size. */
 function showsRoomFor(workload: Workload, placement: Placement): boolean {
-  const { fleet } = placement.scene;
+  const { nodeSet } = placement.scene;
   const used = new Set(placement.podsOf(workload).map(({ node }) => node));
-  const counted = fleet.pools.filter(({ isSizeAssumed }) => !isSizeAssumed);
-  return fleet.isReal || counted.some(({ nodes }) => nodes.some(({ name }) => used.has(name)));
+  const counted = nodeSet.pools.filter(({ isSizeAssumed }) => !isSizeAssumed);
+  return nodeSet.isReal || counted.some(({ nodes }) => nodes.some(({ name }) => used.has(name)));
 }
 
 /** What keeps a new pod away from where an old one is. */

@@ -1,16 +1,18 @@
-import { readLabels } from '../../kube/labels.ts';
-import { formatSelector, meets } from '../../kube/selector.ts';
-import { podLabelsField, type Workload } from '../../kube/workload.ts';
-import { set } from '../../source/change.ts';
-import type { Field } from '../../source/field.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { type Fix, mark, type Report, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { readLabels } from '../../kube/objects/labels.ts';
+import { formatSelector, meets } from '../../kube/objects/selector.ts';
+import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { versionIn } from './versioned-selector.ts';
 
-export const selectorMismatch: Rule = {
+export const selectorMismatch = defineRule({
   id: 'selector-mismatch',
   operation: 'deploy',
+  scope: 'long-running',
+  needs: [],
   severities: ['error'],
   what: "A workload's selector is missing, empty, or does not match its own pod template.",
   why: 'The API server refuses the object, so nothing is deployed. API versions before apps/v1beta2 copied a missing selector from the template; apps/v1 does not.',
@@ -35,7 +37,7 @@ export const selectorMismatch: Rule = {
       if (fault) yield { severity: 'error', object: workload.object, ...fault };
     }
   },
-};
+});
 
 function faultOf(
   workload: Workload,

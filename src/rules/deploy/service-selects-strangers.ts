@@ -1,19 +1,21 @@
-import { type Container, showsPort } from '../../kube/container.ts';
-import { titleOf } from '../../kube/object.ts';
-import type { Pod } from '../../kube/pod.ts';
-import type { Service } from '../../kube/service.ts';
-import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workload.ts';
-import { type Change, push, set } from '../../source/change.ts';
-import { unique } from '../../source/collections.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { type Change, push, set } from '../../base/change.ts';
+import { unique } from '../../base/collections.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import type { Service } from '../../kube/objects/service.ts';
+import { type Container, showsPort } from '../../kube/pods/container.ts';
+import type { Pod } from '../../kube/pods/pod.ts';
+import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
 import { mayDeclarePort } from './traffic.ts';
 
 const LONGEST_PORT_NAME = 15;
 
-export const serviceSelectsStrangers: Rule = {
+export const serviceSelectsStrangers = defineRule({
   id: 'service-selects-strangers',
   operation: 'deploy',
+  scope: 'serving',
+  needs: [],
   severities: ['warning'],
   what: 'A Service also selects the pods of a Job or another workload that lack its numeric target port. Named ports reach only the pods that declare them, and clients of a headless Service choose for themselves, so neither is reported.',
   why: 'A running pod with no readiness probe is a ready endpoint. It gets its share of the connections and refuses them: for a migration Job, exactly during each release.',
@@ -69,7 +71,7 @@ export const serviceSelectsStrangers: Rule = {
       }
     }
   },
-};
+});
 
 /** Names each target port that some of the selected pods lack. */
 function namingFix({ ports }: Service, selected: readonly Workload[]): Fix | undefined {

@@ -1,11 +1,13 @@
-import { terminationTimes } from '../../kube/termination.ts';
-import { deliveryIn, imageMarks, nodeServersIn, subjectOf } from '../insides.ts';
-import { mark, type Report, type Rule, type RuleContext } from '../rule.ts';
-import { isReached } from './node-shutdown.ts';
+import { terminationTimes } from '../../kube/pods/termination.ts';
+import { deliveryIn, imageMarks, subjectOf } from '../containers.ts';
+import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
+import { applicationsIn, isReached } from './applications.ts';
 
-export const shutdownDeadline: Rule = {
+export const shutdownDeadline = defineRule({
   id: 'shutdown-deadline',
   operation: 'deploy',
+  scope: 'built',
+  needs: ['image'],
   severities: ['warning', 'advice'],
   what: "The preStop sleep and the server's own deadline add up to more than the grace period. The deadline is a timer in a Node handler, a shutdown library's option, gunicorn's `graceful_timeout`, php-fpm's `process_control_timeout` or nginx's `worker_shutdown_timeout`. It is advice if a Node handler waits for `close()` with no deadline at all.",
   why: 'SIGKILL comes when the grace period ends, and the hook has already used part of it. Requests that the server meant to wait for are cut, and its clean-up never runs. `close()` alone never returns while one client holds a connection open.',
@@ -29,13 +31,13 @@ export const shutdownDeadline: Rule = {
     yield* pastGrace(context);
     yield* withoutDeadline(context);
   },
-};
+});
 
 function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
-  for (const server of nodeServersIn(images)) {
-    const { inside, shutdown } = server;
-    const { closesAt, exitsAt, hasDeadline } = shutdown;
-    if (!closesAt || exitsAt || hasDeadline || !isReached(server)) continue;
+  for (const application of applicationsIn(images)) {
+    const { inside, handler } = application;
+    const { closesAt, exitsAt, hasDeadline } = handler;
+    if (!closesAt || exitsAt || hasDeadline || !isReached(application)) continue;
     yield {
       severity: 'advice',
       object: inside.object,
@@ -53,7 +55,7 @@ function* pastGrace({ images }: RuleContext): Iterable<Report> {
   for (const { inside, program } of images.programs()) {
     const { pod } = inside.workload ?? {};
     const { preStop } = inside.container ?? {};
-    const deadline = program.server?.deadlineSeconds;
+    const deadline = program.facts?.shutdown.deadlineSeconds;
     const sleep = preStop?.sleepSeconds ?? 0;
     // A hook that takes all of the grace period has a rule of its own.
     if (!deadline || pod?.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))

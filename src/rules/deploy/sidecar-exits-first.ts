@@ -1,9 +1,9 @@
-import type { Container } from '../../kube/container.ts';
-import { parseImageReference } from '../../kube/image-reference.ts';
-import type { Pod } from '../../kube/pod.ts';
-import { NATIVE_SIDECARS_SINCE } from '../../kube/termination.ts';
-import { END, move, set } from '../../source/change.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { END, move, set } from '../../base/change.ts';
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+import type { Container } from '../../kube/pods/container.ts';
+import type { Pod } from '../../kube/pods/pod.ts';
+import { NATIVE_SIDECARS_SINCE } from '../../kube/pods/termination.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { delaysItsExit } from './delay-settings.ts';
 
@@ -12,9 +12,11 @@ const PROXY =
 const HELPER =
   /exporter|metrics|(?<!p)reload|shutdown-manager|rbac-proxy|\bfluent|filebeat|promtail|\botel/;
 
-export const sidecarExitsFirst: Rule = {
+export const sidecarExitsFirst = defineRule({
   id: 'sidecar-exits-first',
   operation: 'deploy',
+  scope: 'long-running',
+  needs: [],
   severities: ['warning'],
   what: "A known proxy runs beside the application as an ordinary container, with nothing to delay its exit. The proxies are Cloud SQL's and AlloyDB's, PgBouncer, ProxySQL, Envoy, Istio's, Linkerd's and oauth2-proxy.",
   why: 'Ordinary containers are all signalled at once. The proxy is gone in a moment, and the requests that the application is still finishing lose their database or their way out.',
@@ -62,7 +64,7 @@ export const sidecarExitsFirst: Rule = {
       }
     }
   },
-};
+});
 
 function sidecarFix({ field, name }: Container, { spec }: Pod): Fix {
   return {

@@ -1,14 +1,14 @@
-import type { Chain } from '../../image/chain/chain.ts';
-import type { Delivery, Failure } from '../../image/chain/delivery.ts';
-import type { Program } from '../../image/contents.ts';
-import { clearSignalPath } from '../../image/edits/launch.ts';
-import { programOf } from '../../image/launch.ts';
-import { isUtility } from '../../image/shell/children.ts';
-import { spell } from '../../image/text.ts';
-import type { Inside } from '../../inventory/images.ts';
+import { programOf } from '../../container/launch.ts';
+import type { Chain } from '../../container/launchers/chain.ts';
+import type { Delivery, Failure } from '../../container/launchers/delivery.ts';
+import { isUtility } from '../../container/shell/children.ts';
+import { spell } from '../../container/text.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { containersBehind } from '../../kube/service.ts';
-import { mayDelay } from '../../kube/termination.ts';
+import { containersBehind } from '../../kube/objects/service.ts';
+import { mayDelay } from '../../kube/pods/termination.ts';
+import type { Program } from '../../servers/program.ts';
+import { clearSignalPath } from '../../servers/signal-path.ts';
 import {
   deliveryIn,
   imageMarks,
@@ -16,14 +16,16 @@ import {
   mayBeStoppedByHook,
   processesOf,
   subjectOf,
-} from '../insides.ts';
-import { type Fix, mark, type Report, type Rule, type RuleContext } from '../rule.ts';
+} from '../containers.ts';
+import { defineRule, type Fix, mark, type Report, type RuleContext } from '../rule.ts';
 import { delaysItsExit } from './delay-settings.ts';
 import { drainDelayFix } from './drain-delay.ts';
 
-export const signalNotDelivered: Rule = {
+export const signalNotDelivered = defineRule({
   id: 'signal-not-delivered',
   operation: 'deploy',
+  scope: 'built',
+  needs: ['image'],
   severities: ['error', 'warning'],
   what: 'Something between PID 1 and the server drops the stop signal, or exits without waiting for the server. It is a warning where that hangs on a shell, an npm version or a branch of a script that is not known, where a preStop hook may stop the server instead, where the server runs in the background beside the main program, or where the program is not known to be a server.',
   why: "The kubelet signals only PID 1, and when PID 1 exits, everything else in the container is killed. Debian's `sh` stays as the parent of a shell-form command and passes nothing on, and npm runs every script through it; Alpine's `sh` and bash hand their place to the last command. No shell does so in a script file.",
@@ -50,21 +52,25 @@ export const signalNotDelivered: Rule = {
       if (worst) yield worst;
     }
   },
-};
+});
 
-function reportOn(inside: Inside, program: Program, context: RuleContext): Report | undefined {
-  const { chain, type } = program;
+function reportOn(
+  inside: InspectedContainer,
+  program: Program,
+  context: RuleContext,
+): Report | undefined {
+  const { chain, reader } = program;
   if (!chain || isUtility(chain.end) || !isService(inside, program)) return undefined;
   const delivery = deliveryIn(inside, chain);
   if (!('failure' in delivery)) return undefined;
   if ((chain.isIncidental || isOnlyThisBranch(inside, chain)) && !isKnownServer(program))
     return undefined;
   const isServing = takesTraffic(inside, context.inventory);
-  if (type === undefined && !inside.hasDockerfile && !isServing) return undefined;
+  if (!reader && !inside.hasDockerfile && !isServing) return undefined;
 
   const { link, behaviour } = delivery.failure;
   const doubt = doubtOf(delivery, chain, inside);
-  const matters = type !== undefined || !inside.workload || isServing;
+  const matters = reader !== undefined || !inside.workload || isServing;
   const needsDelay = isServing && !mayDelay(inside.container?.preStop);
   return {
     severity: doubt || !matters ? 'warning' : 'error',
@@ -82,8 +88,8 @@ function reportOn(inside: Inside, program: Program, context: RuleContext): Repor
 }
 
 function fixOf(
-  { workload, container, programs }: Inside,
-  { chain, server }: Program,
+  { workload, container, programs }: InspectedContainer,
+  { chain, facts }: Program,
   needsDelay: boolean,
   context: RuleContext,
 ): Fix | undefined {
@@ -102,7 +108,7 @@ function fixOf(
   ]
     .filter(Boolean)
     .join(' ');
-  const delaysItself = server?.type === 'node' && server.shutdown.delays;
+  const delaysItself = facts?.shutdown.delays;
   if (!workload || !container || !needsDelay || delaysItself || delaysItsExit(container))
     return { summary, changes, effect };
   const delay = drainDelayFix(workload, [container], context);
@@ -117,9 +123,11 @@ function fixOf(
   );
 }
 
-/** Node also runs migrations and other chores, so its source must show that it listens. */
-function isKnownServer({ type, server }: Program): boolean {
-  return type === 'node' ? server?.type === 'node' && server.shutdown.listens : type !== undefined;
+/** An application may be a migration or another chore, so its source must show that it listens. */
+function isKnownServer({ reader, facts }: Program): boolean {
+  return reader?.role === 'application'
+    ? facts?.shutdown.handler?.listens === true
+    : reader !== undefined;
 }
 
 /** One way through a script, and not one that only idles. */
@@ -127,7 +135,7 @@ function isWorkingBranch({ isAlternative = false, end }: Chain): boolean {
   return isAlternative && !isUtility(end);
 }
 
-function isOnlyThisBranch(inside: Inside, { isAlternative = false }: Chain): boolean {
+function isOnlyThisBranch(inside: InspectedContainer, { isAlternative = false }: Chain): boolean {
   return (
     isAlternative &&
     inside.programs.some(({ chain }) => chain && deliveryIn(inside, chain).outcome !== 'fails')
@@ -138,7 +146,7 @@ function isOnlyThisBranch(inside: Inside, { isAlternative = false }: Chain): boo
 function doubtOf(
   { outcome, failure: { behaviour } }: Extract<Delivery, { failure: Failure }>,
   chain: Chain,
-  inside: Inside,
+  inside: InspectedContainer,
 ): string | undefined {
   if (outcome === 'may-fail') return `if ${behaviour.condition ?? 'its shell stays as a parent'}`;
   if (mayBeStoppedByHook(inside)) return 'unless its preStop hook stops it first';
@@ -152,7 +160,7 @@ function doubtOf(
   return hasSoundBranch ? 'unless its envFrom sends its script another way' : undefined;
 }
 
-function takesTraffic({ workload, container }: Inside, inventory: Inventory): boolean {
+function takesTraffic({ workload, container }: InspectedContainer, inventory: Inventory): boolean {
   const services = workload ? inventory.servicesOf(workload) : [];
   return (
     workload !== undefined &&
@@ -161,7 +169,7 @@ function takesTraffic({ workload, container }: Inside, inventory: Inventory): bo
   );
 }
 
-function consequenceOf({ type }: Failure, chain: Chain, { workload }: Inside): string {
+function consequenceOf({ type }: Failure, chain: Chain, { workload }: InspectedContainer): string {
   const isNamed =
     chain.links.at(-1)?.launch !== chain.end && /\w/.test(chain.end.argv[0]?.value ?? '');
   const program = isNamed ? spell(chain.end.argv.slice(0, 1)) : 'its server';

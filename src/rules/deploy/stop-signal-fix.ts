@@ -1,42 +1,49 @@
-import type { Chain } from '../../image/chain/chain.ts';
-import { addInstruction } from '../../image/edits/dockerfile.ts';
-import { addGlobalSetting } from '../../image/edits/php-fpm.ts';
-import { replaceAt } from '../../image/edits/replace.ts';
-import type { PhpFpm } from '../../image/servers/server.ts';
-import type { Inside } from '../../inventory/images.ts';
-import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/termination.ts';
-import { type Change, firstOf, rewrite, set } from '../../source/change.ts';
-import { Field } from '../../source/field.ts';
-import { endOfLine, indentAt, insertion } from '../../source/text-edit.ts';
+import { type Change, firstOf, rewrite, set } from '../../base/change.ts';
+import { Field } from '../../base/field.ts';
+import { endOfLine, indentAt, insertion } from '../../base/text-edit.ts';
+import { addInstruction } from '../../container/edits/dockerfile.ts';
+import { replaceAt } from '../../container/edits/replace.ts';
+import type { Chain } from '../../container/launchers/chain.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
+import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
 
 const USUAL_TIMEOUT_SECONDS = 20;
 /** What php-fpm needs after its timeout to end the workers that are left. */
 const MARGIN_SECONDS = 2;
 
-/** Has the server at the end of a chain stopped with SIGQUIT. */
-export function sendQuit({ image, programs }: Inside, { links, signal, end }: Chain): Change[] {
+export function isSupervised({ links }: Chain): boolean {
+  return links.some(({ kind }) => kind === 'supervisor');
+}
+
+/** Has the server at the end of a chain stopped with another signal, which is given without SIG. */
+export function changeStopSignal(
+  { image, programs }: InspectedContainer,
+  chain: Chain,
+  wanted: string,
+): Change[] {
+  const { signal, end } = chain;
   if (!signal) return [];
-  if (links.some(({ title }) => title === 'supervisord')) {
+  if (isSupervised(chain)) {
     const afterCommand = rewrite(end.at, (text, { start }) =>
       text.startsWith('command', start)
-        ? insertion(endOfLine(text, start), `\n${indentAt(text, start)}stopsignal=QUIT`)
+        ? insertion(endOfLine(text, start), `\n${indentAt(text, start)}stopsignal=${wanted}`)
         : undefined,
     );
-    return firstOf(replaceAt(signal.at, /(?<=^stopsignal\s*[=:]\s*)\w+/, 'QUIT'), afterCommand);
+    return firstOf(replaceAt(signal.at, /(?<=^stopsignal\s*[=:]\s*)\w+/, wanted), afterCommand);
   }
-  // Any other program takes SIGQUIT as an order to dump core.
-  const isAllThere = programs.every(({ type }) => type === 'nginx' || type === 'php-fpm');
-  if (!isAllThere || signal !== image.stopSignal) return [];
+  // Any other program in the container could take the signal badly: SIGQUIT makes most dump core.
+  const suitsAll = programs.every(({ reader }) => reader?.drainSignal === wanted);
+  if (!suitsAll || signal !== image.stopSignal) return [];
   if (signal.at instanceof Field && signal.at.key === 'stopSignal')
-    return [set(signal.at, 'SIGQUIT')];
+    return [set(signal.at, `SIG${wanted}`)];
   return firstOf(
-    replaceAt(signal.at, /(?<=^STOPSIGNAL\s+)\S+/i, 'SIGQUIT'),
-    addInstruction(image, 'STOPSIGNAL SIGQUIT'),
+    replaceAt(signal.at, /(?<=^STOPSIGNAL\s+)\S+/i, `SIG${wanted}`),
+    addInstruction(image, `STOPSIGNAL SIG${wanted}`),
   );
 }
 
 /** As much of the usual as fits between the stop signal and SIGKILL. */
-export function timeoutSecondsFor({ workload, container }: Inside): number {
+export function timeoutSecondsFor({ workload, container }: InspectedContainer): number {
   const { signalAt, killAt } = terminationTimes(
     workload?.pod.graceSeconds ?? DEFAULT_GRACE_SECONDS,
     container?.preStop?.sleepSeconds ?? 0,
@@ -45,17 +52,4 @@ export function timeoutSecondsFor({ workload, container }: Inside): number {
     1,
     Math.min(USUAL_TIMEOUT_SECONDS, Math.floor(killAt - signalAt) - MARGIN_SECONDS),
   );
-}
-
-export function waitForWorkers(inside: Inside, server: PhpFpm): Change[] {
-  const setting = `process_control_timeout = ${timeoutSecondsFor(inside)}s`;
-  return server.controlTimeout
-    ? [
-        replaceAt(
-          server.controlTimeout.at,
-          /(?<=process_control_timeout\s*=[ \t]*)(?![ \t])(0[smhd]?|"0?"|(?=;|$))/,
-          `${timeoutSecondsFor(inside)}s`,
-        ),
-      ]
-    : addGlobalSetting(server, inside.image, setting);
 }

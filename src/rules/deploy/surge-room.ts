@@ -1,7 +1,7 @@
 import { fitsSomewhere } from '../../inventory/suitability.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { nextTemplateOf } from '../../simulate/rollout.ts';
-import { lackOfRoom, type NoRoom } from '../../simulate/room.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { nextTemplateOf } from '../../world/rollout.ts';
+import { lackOfRoom, type NoRoom } from '../../world/room.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import { bypassesScheduler, type Placement } from '../placement.ts';
 import type { Mark } from '../rule.ts';
@@ -27,10 +27,10 @@ function lackIn(placement: Placement, workload: Workload) {
   const [old] = placed;
   // A pod that is not available can be taken away at once, so its rollout is not this simple.
   if (!old || placed.some(({ isAvailable }) => !isAvailable)) return undefined;
-  if (bypassesScheduler(workload, old.demands)) return undefined;
-  const next = nextTemplateOf(workload, scene, old.demands);
+  if (bypassesScheduler(workload, old.requirements)) return undefined;
+  const next = nextTemplateOf(workload, scene, old.requirements);
   // A pod that no node suits, and a volume that only one pod can use, have rules of their own.
-  if (!fitsSomewhere(next, scene.fleet)) return undefined;
+  if (!fitsSomewhere(next, scene.nodeSet)) return undefined;
   if (next.claims.some(({ sharing }) => sharing === 'one-pod')) return undefined;
   const noRoom = lackOfRoom(world, next);
   return noRoom && { ...noRoom, mark: obstacleMark(workload, noRoom, next) };

@@ -1,9 +1,9 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { Container } from '../../kube/container.ts';
-import type { Service } from '../../kube/service.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { getOrCreate } from '../../source/collections.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
+import type { Service } from '../../kube/objects/service.ts';
+import type { Container } from '../../kube/pods/container.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 
 interface Receiver {
   readonly workload: Workload;

@@ -1,13 +1,15 @@
-import type { Workload } from '../../kube/workload.ts';
-import type { Field } from '../../source/field.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { list } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { list } from '../../base/words.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const versionedSelector: Rule = {
+export const versionedSelector = defineRule({
   id: 'versioned-selector',
   operation: 'deploy',
+  scope: 'long-running',
+  needs: [],
   severities: ['warning'],
   what: 'A selector or claim template holds a label that changes with each release. Those are `helm.sh/chart`, a `chart` with a version in it, and `app.kubernetes.io/version`. A workload that has the version in its name, as in blue-green deploys, is left alone.',
   why: 'Selectors and claim templates cannot be changed. The first install works, and the first upgrade fails with "field is immutable".',
@@ -49,7 +51,7 @@ export const versionedSelector: Rule = {
       };
     }
   },
-};
+});
 
 const VERSION_KEYS = new Set(['app.kubernetes.io/version', 'helm.sh/chart', 'chart']);
 

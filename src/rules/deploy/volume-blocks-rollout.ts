@@ -1,18 +1,20 @@
+import { remove, set } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { namesOneNode } from '../../kube/node-selection.ts';
-import type { KubeObject } from '../../kube/object.ts';
-import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pod-affinity.ts';
-import { claimsOf, type Pod } from '../../kube/pod.ts';
-import { needsRoomToSurge, type Strategy, strategyOf } from '../../kube/rollout.ts';
-import { isNeverAttached } from '../../kube/volume.ts';
-import { remove, set } from '../../source/change.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { namesOneNode } from '../../kube/nodes/node-selection.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import { isNeverAttached } from '../../kube/objects/volume.ts';
+import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pods/pod-affinity.ts';
+import { claimsOf, type Pod } from '../../kube/pods/pod.ts';
+import { needsRoomToSurge, type Strategy } from '../../kube/workloads/strategy.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { limitsFix } from './limits-fix.ts';
 
-export const volumeBlocksRollout: Rule = {
+export const volumeBlocksRollout = defineRule({
   id: 'volume-blocks-rollout',
   operation: 'deploy',
+  scope: 'long-running',
+  needs: [],
   severities: ['error', 'warning'],
   what: 'A Deployment starts a new pod before it stops the old one, and both need a volume that only one can have. It is an error for a ReadWriteOncePod claim, and a warning for ReadWriteOnce unless the pods are held to one node or the volume is local or on NFS.',
   why: 'The old pod keeps the volume until the new one is ready, and the new one cannot start without it. The scheduler does not check ReadWriteOnce, so the rollout works when both happen to land on one node and hangs with a Multi-Attach error when they do not.',
@@ -39,7 +41,7 @@ export const volumeBlocksRollout: Rule = {
       // A hook is deleted and created again, never rolled.
       if (workload.hook || !workload.pod.spec.get('volumes').isSet) continue;
       const { pod, object } = workload;
-      const strategy = strategyOf(workload);
+      const { strategy } = workload;
       const { floor } = inventory.scaleOf(workload);
       if (!workload.isScalable || !inventory.hasPods(workload) || floor === undefined) continue;
       if (!needsRoomToSurge(strategy, Math.max(1, floor))) continue;
@@ -66,19 +68,18 @@ export const volumeBlocksRollout: Rule = {
         ],
         detail:
           'The strategy lets no pod be unavailable, so the old pod keeps the volume until the new one is ready, which cannot start without it.',
-        help: `${workload.kind === 'Rollout' ? 'use a canary with maxSurge: 0, maxUnavailable: 1 and no traffic routing' : 'set the strategy to Recreate'}, or use a StatefulSet`,
-        fix:
-          workload.kind === 'Rollout'
-            ? limitsFix(
-                strategy,
-                { maxSurge: 0, maxUnavailable: 1 },
-                { effect: 'There is then a gap in service at each rollout.' },
-              )
-            : recreateFix(strategy),
+        help: `${strategy.describeChange?.('maxSurge: 0, maxUnavailable: 1') ?? 'set the strategy to Recreate'}, or use a StatefulSet`,
+        fix: strategy.describeChange
+          ? limitsFix(
+              strategy,
+              { maxSurge: 0, maxUnavailable: 1 },
+              { effect: 'There is then a gap in service at each rollout.' },
+            )
+          : recreateFix(strategy),
       };
     }
   },
-};
+});
 
 function recreateFix({ field }: Strategy): Fix {
   return {

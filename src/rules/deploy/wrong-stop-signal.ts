@@ -1,21 +1,27 @@
-import type { Chain } from '../../image/chain/chain.ts';
-import { programOf } from '../../image/launch.ts';
-import type { Server } from '../../image/servers/server.ts';
-import type { Inside } from '../../inventory/images.ts';
-import { identityOf } from '../../kube/object.ts';
+import { signalName } from '../../container/image.ts';
+import { programOf } from '../../container/launch.ts';
+import type { Chain } from '../../container/launchers/chain.ts';
+import type { Word } from '../../container/text.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
+import { identityOf } from '../../kube/objects/object.ts';
+import type { MissingTimeout } from '../../servers/server.ts';
+import type { Remedy } from '../../servers/worker-pool.ts';
 import {
   deliveryIn,
   hookCommandsOf,
   imageMarks,
   mayBeStoppedByHook,
   subjectOf,
-} from '../insides.ts';
-import { mark, type Mark, type Rule } from '../rule.ts';
-import { sendQuit, timeoutSecondsFor, waitForWorkers } from './stop-signal-fix.ts';
+} from '../containers.ts';
+import { defineRule, mark, type Mark } from '../rule.ts';
+import { signalNotDelivered } from './signal-not-delivered.ts';
+import { changeStopSignal, isSupervised, timeoutSecondsFor } from './stop-signal-fix.ts';
 
-export const wrongStopSignal: Rule = {
+export const wrongStopSignal = defineRule({
   id: 'wrong-stop-signal',
   operation: 'deploy',
+  scope: 'nginx-or-php',
+  needs: ['image'],
   severities: ['warning'],
   what: 'nginx or php-fpm is stopped with another signal than SIGQUIT, or php-fpm has no `process_control_timeout`. A preStop hook that stops the server itself settles the signal.',
   why: 'Both take SIGTERM as an order to stop at once, and finish their requests only on SIGQUIT. The official images set that, but packages and supervisord do not. Even then php-fpm waits only as long as `process_control_timeout`, which is 0 by default, also in the official image.',
@@ -32,72 +38,78 @@ export const wrongStopSignal: Rule = {
 
   *check({ images }) {
     for (const { inside, program } of images.programs()) {
-      const { chain, type, server } = program;
-      if (!chain || (type !== 'nginx' && type !== 'php-fpm')) continue;
+      const { chain, reader, facts } = program;
+      if (!chain || !reader?.drainSignal) continue;
       // Which signal it would get is beside the point if it gets none.
       if (deliveryIn(inside, chain).outcome === 'fails') continue;
-      const abrupt = abruptSignalMark(inside, chain);
-      const impatient = timeoutMark(inside, chain, server);
-      const first = abrupt ?? impatient;
+
+      const { name, drainSignal } = reader;
+      const faults = [
+        abruptSignal(inside, chain, name, drainSignal),
+        noTimeToFinish(inside, facts?.shutdown.missingTimeout, drainSignal),
+      ].filter((fault) => fault !== undefined);
+      const [first] = faults;
       if (!first) continue;
-      const timeout = `set process_control_timeout = ${timeoutSecondsFor(inside)}s`;
-      const remedies = [
-        abrupt && signalRemedy(chain),
-        impatient && `${timeout} under [global] in the settings of php-fpm`,
-      ];
-      const parts = [
-        abrupt && sendQuit(inside, chain),
-        impatient && server?.type === 'php-fpm' ? waitForWorkers(inside, server) : undefined,
-      ].filter((part) => part !== undefined);
       yield {
         severity: 'warning',
         object: inside.object,
-        message: `When ${subjectOf(inside)} is stopped, ${type} cuts the requests that it is serving.`,
-        marks: [first, ...imageMarks(inside)],
-        help: remedies.filter(Boolean).join(', and '),
+        message: `When ${subjectOf(inside)} is stopped, ${name} cuts the requests that it is serving.`,
+        marks: [first.mark, ...imageMarks(inside)],
+        help: faults.map(({ help }) => help).join(', and '),
         fix: {
-          summary: [abrupt && `stop ${type} with SIGQUIT`, impatient && timeout]
-            .filter(Boolean)
-            .join(', and '),
-          changes: parts.every(({ length }) => length > 0) ? parts.flat() : [],
-          avoids: ['signal-not-delivered'],
+          summary: faults.map(({ summary }) => summary).join(', and '),
+          changes: faults.every(({ changes }) => changes.length > 0)
+            ? faults.flatMap(({ changes }) => changes)
+            : [],
+          avoids: [signalNotDelivered],
         },
         // A script may start one server in several branches.
-        causes: [`stop of ${type} in ${identityOf(inside.object)} ${inside.container?.name}`],
+        causes: [`stop of ${name} in ${identityOf(inside.object)} ${inside.container?.name}`],
       };
     }
   },
-};
+});
 
-function abruptSignalMark(inside: Inside, { signal, end }: Chain): Mark | undefined {
-  if (!signal || !/^(TERM|INT)$/.test(signal.value) || mayBeStoppedByHook(inside)) return undefined;
-  return mark(end.at, `gets SIG${signal.value}, and finishes requests only on SIGQUIT`);
+interface Fault extends Remedy {
+  readonly mark: Mark;
+  readonly help: string;
 }
 
-function timeoutMark(inside: Inside, chain: Chain, server: Server | undefined): Mark | undefined {
-  // A hook that sends SIGQUIT needs the timeout as much as the kubelet does. Any other may wait by itself.
-  if (server?.type !== 'php-fpm' || (mayBeStoppedByHook(inside) && !hookSendsQuit(inside)))
+function abruptSignal(
+  inside: InspectedContainer,
+  chain: Chain,
+  server: string,
+  drainSignal: string,
+): Fault | undefined {
+  const { signal, end } = chain;
+  if (!signal || signal.value === drainSignal || !/^(TERM|INT)$/.test(signal.value))
     return undefined;
-  const { controlTimeout, deadlineSeconds, isComplete } = server;
-  if (controlTimeout) {
-    const isZero = controlTimeout.value === '' || deadlineSeconds?.value === 0;
-    return isZero ? mark(controlTimeout.at, 'gives workers no time to finish') : undefined;
-  }
-  return isComplete
-    ? mark(chain.end.at, 'runs php-fpm with no process_control_timeout')
-    : undefined;
+  if (mayBeStoppedByHook(inside)) return undefined;
+  return {
+    mark: mark(end.at, `gets SIG${signal.value}, and finishes requests only on SIG${drainSignal}`),
+    help: isSupervised(chain)
+      ? `set stopsignal=${drainSignal} for this program`
+      : `stop it with SIG${drainSignal}, by STOPSIGNAL in the Dockerfile or by a preStop hook`,
+    summary: `stop ${server} with SIG${drainSignal}`,
+    changes: changeStopSignal(inside, chain, drainSignal),
+  };
 }
 
-function hookSendsQuit(inside: Inside): boolean {
+function noTimeToFinish(
+  inside: InspectedContainer,
+  missing: MissingTimeout | undefined,
+  drainSignal: string,
+): Fault | undefined {
+  // A hook that sends the right signal needs the timeout as much as the kubelet does. Any other may wait by itself.
+  if (!missing || (mayBeStoppedByHook(inside) && !hookSends(drainSignal, inside))) return undefined;
+  return { mark: mark(missing.at, missing.label), ...missing.remedy(timeoutSecondsFor(inside)) };
+}
+
+function hookSends(signal: string, inside: InspectedContainer): boolean {
+  // A number with no dash is a process id.
+  const namesSignal = ({ value }: Word) =>
+    !/^\d/.test(value) && signalName(value.replace(/^-/, '')) === signal;
   return hookCommandsOf(inside).some(
-    (command) =>
-      programOf(command).includes('kill') &&
-      command.argv.some(({ value }) => /^(-3|-?(SIG)?QUIT)$/i.test(value)),
+    (command) => programOf(command).includes('kill') && command.argv.some(namesSignal),
   );
-}
-
-function signalRemedy({ links }: Chain): string {
-  return links.some(({ title }) => title === 'supervisord')
-    ? 'set stopsignal=QUIT for this program'
-    : 'stop it with SIGQUIT, by STOPSIGNAL in the Dockerfile or by a preStop hook';
 }

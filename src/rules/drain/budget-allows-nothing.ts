@@ -1,28 +1,28 @@
-import { delegationsIn } from '../../inventory/delegations.ts';
+import { remove, rename, set } from '../../base/change.ts';
+import { sum } from '../../base/collections.ts';
+import { count } from '../../base/words.ts';
 import type { Inventory, Scale } from '../../inventory/inventory.ts';
-import { runsBesideLender } from '../../inventory/workloads.ts';
 import {
   type Budget,
   type BudgetLimit,
-  type BudgetStatus,
   budgetStatus,
+  type BudgetStatus,
   formatLimit,
-} from '../../kube/budget.ts';
-import { controllerOf } from '../../kube/object.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { remove, rename, set } from '../../source/change.ts';
-import { sum } from '../../source/collections.ts';
-import { count } from '../../source/words.ts';
-import { type Fix, type Mark, mark, type Rule } from '../rule.ts';
+} from '../../kube/disruption/budget.ts';
+import { controllerOf } from '../../kube/objects/object.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark, type Mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
 /** Stands for a size that is not known: what blocks even at this size blocks at any. */
 const ANY_SIZE = 1_000_000;
 
-export const budgetAllowsNothing: Rule = {
+export const budgetAllowsNothing = defineRule({
   id: 'budget-allows-nothing',
   operation: 'drain',
+  scope: 'budgeted',
+  needs: [],
   severities: ['error', 'warning'],
   what: 'A PodDisruptionBudget allows no eviction even when every pod that it selects is healthy. It is a warning where that holds only while an autoscaler is near its minimum.',
   why: 'Every eviction is refused, for good, so the node cannot be drained. Percentages round up: `minAvailable: 80%` blocks anything up to four replicas. A budget with neither limit blocks as well.',
@@ -59,7 +59,7 @@ export const budgetAllowsNothing: Rule = {
       const atCeiling = statusAt(({ ceiling }) => ceiling);
       // An autoscaler that a cluster did not let us list may add pods.
       const mayGrow =
-        inventory.unread.includes('horizontalpodautoscalers') &&
+        inventory.unlistedResources.includes('horizontalpodautoscalers') &&
         statusAt(() => undefined).disruptionsAllowed > 0;
       const isAlways = atCeiling.disruptionsAllowed === 0 && !mayGrow;
       const sizeMarks = scales
@@ -79,7 +79,7 @@ export const budgetAllowsNothing: Rule = {
       };
     }
   },
-};
+});
 
 /** Pods that it may or may not select, or whose controller we cannot see, could leave it room. */
 function hasPodsOfUnknownNumber({ selector, object }: Budget, inventory: Inventory): boolean {
@@ -87,8 +87,8 @@ function hasPodsOfUnknownNumber({ selector, object }: Budget, inventory: Invento
   return (
     possible.length > inventory.workloadsOf(object).length ||
     possible.some((each) => each.kind === 'Pod' && controllerOf(each.object) !== undefined) ||
-    possible.some((each) => runsBesideLender(each, (...key) => inventory.find(...key))) ||
-    (selector?.length === 0 && delegationsIn(inventory).length > 0)
+    possible.some((each) => each.lender?.keepsItsPods) ||
+    (selector?.length === 0 && inventory.unseen.length > 0)
   );
 }
 

@@ -1,23 +1,25 @@
+import { set } from '../../base/change.ts';
+import { append, unique } from '../../base/collections.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { type Budget, sparesOneOf, UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
-import { type BudgetState, refusalToEvict } from '../../kube/eviction.ts';
-import type { KubeVersion } from '../../kube/version.ts';
-import { isLeftByDrain } from '../../simulate/drain-node.ts';
-import type { Pod } from '../../simulate/world/pod.ts';
-import { set } from '../../source/change.ts';
-import { append, unique } from '../../source/collections.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { list } from '../../source/words.ts';
+import { type Budget, sparesOneOf, UNHEALTHY_POLICY_SINCE } from '../../kube/disruption/budget.ts';
+import { type BudgetState, refusalToEvict } from '../../kube/disruption/eviction.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
+import { isLeftByDrain } from '../../world/drain-node.ts';
+import type { Pod } from '../../world/pod.ts';
 import { livePlacementOf } from '../placement.ts';
-import { type Fix, mark, type Report, type Rule } from '../rule.ts';
+import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
 const ALLOW = 'set unhealthyPodEvictionPolicy: AlwaysAllow';
 
-export const budgetHoldsUnhealthy: Rule = {
+export const budgetHoldsUnhealthy = defineRule({
   id: 'budget-holds-unhealthy',
   operation: 'drain',
+  scope: 'budgeted',
+  needs: [],
   severities: ['error', 'advice'],
   what: 'A PodDisruptionBudget would refuse to evict pods that are not ready. It is an error when a cluster or snapshot shows such pods. The advice is given from Kubernetes 1.27, where the policy that frees them is on by default.',
   why: 'While a workload is below its budget, even its crash-looping pods cannot be evicted. One broken application then holds up the upgrade of a whole cluster.',
@@ -54,7 +56,7 @@ export const budgetHoldsUnhealthy: Rule = {
       };
     }
   },
-};
+});
 
 function fixOf({ object }: Pick<Budget, 'object'>): Fix {
   const policy = object.field.get('spec', 'unhealthyPodEvictionPolicy');

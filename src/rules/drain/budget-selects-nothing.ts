@@ -1,16 +1,20 @@
 import { distance } from 'fastest-levenshtein';
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { Budget } from '../../kube/budget.ts';
-import { titleOf } from '../../kube/object.ts';
-import { formatSelector, meets } from '../../kube/selector.ts';
-import { podLabelsField, type Workload } from '../../kube/workload.ts';
-import { mark, type Rule } from '../rule.ts';
+import type { Budget } from '../../kube/disruption/budget.ts';
+import { DEPLOYABLE_RESOURCES } from '../../kube/kinds/registry.ts';
+import { typeOfResource } from '../../kube/objects/api-resource.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { formatSelector, meets } from '../../kube/objects/selector.ts';
+import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { isEvicted } from './coverage.ts';
 
-export const budgetSelectsNothing: Rule = {
+export const budgetSelectsNothing = defineRule({
   id: 'budget-selects-nothing',
   operation: 'drain',
+  scope: 'all',
+  needs: ['pods'],
   severities: ['warning', 'advice'],
   what: 'A PodDisruptionBudget selects no pod in its unit. It is a warning when it nearly matches a workload that has no budget: they share a name, or one label is missing or misspelt. Otherwise it is advice, since an operator may make pods that seatrial cannot see.',
   why: 'The workload looks protected and is not: a drain may evict all of its pods at once.',
@@ -27,7 +31,6 @@ export const budgetSelectsNothing: Rule = {
   fix: {
     note: 'Once the budget selects the pods it starts to restrain drains, so check its limit too.',
   },
-  needs: ['pods'],
 
   *check({ inventory }) {
     for (const budget of inventory.budgets) {
@@ -66,7 +69,7 @@ export const budgetSelectsNothing: Rule = {
           };
     }
   },
-};
+});
 
 function labelOf({ selector, selectorField }: Budget): string {
   if (selector) return 'matches no pod here';
@@ -89,7 +92,7 @@ function nearMissOf({ object, selector = [] }: Budget, inventory: Inventory): Wo
     inventory.hasPods(workload) &&
     inventory.budgetsOf(workload).length === 0;
   const name = object.name.replace(/-(pdb|budget)$/, '');
-  const namesake = ['Deployment', 'StatefulSet', 'Rollout.argoproj.io']
+  const namesake = DEPLOYABLE_RESOURCES.map(typeOfResource)
     .flatMap((type) => inventory.find(type, object.namespace, name) ?? [])
     .flatMap((each) => inventory.workloadsOf(each))
     .find(isUnprotected);

@@ -1,21 +1,28 @@
-import { type Budget, type BudgetLimit, formatLimit, needsScale } from '../../kube/budget.ts';
-import { labelValueFault } from '../../kube/labels.ts';
-import { titleOf } from '../../kube/object.ts';
+import { set } from '../../base/change.ts';
+import {
+  type Budget,
+  type BudgetLimit,
+  formatLimit,
+  needsScale,
+} from '../../kube/disruption/budget.ts';
+import { labelValueFault } from '../../kube/objects/labels.ts';
+import { titleOf } from '../../kube/objects/object.ts';
 import {
   isDormant,
   isJob,
   podLabelsField,
   removesFinishedPods,
   type Workload,
-} from '../../kube/workload.ts';
-import { set } from '../../source/change.ts';
-import { type Fix, mark, type Report, type Rule } from '../rule.ts';
+} from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
-export const budgetSelectsUnscalable: Rule = {
+export const budgetSelectsUnscalable = defineRule({
   id: 'budget-selects-unscalable',
   operation: 'drain',
+  scope: 'budgeted',
+  needs: [],
   severities: ['error', 'warning'],
   what: 'A PodDisruptionBudget selects the pods of a Job, CronJob or DaemonSet, hooks included. With `maxUnavailable` or a percentage it is an error, or a warning if finished pods are removed (by `hook-succeeded` or a TTL) or the Job runs only on request. With a whole number for `minAvailable` it is a warning if the budget also covers another workload.',
   why: "`maxUnavailable` and percentages need the replica count of every selected pod's owner. These owners have none, so the whole budget fails and allows no eviction, and one finished pod is enough. A whole number does not fail, but counts a running Job's pod as a healthy replica and lets too many real ones go.",
@@ -44,7 +51,7 @@ export const budgetSelectsUnscalable: Rule = {
     for (const budget of inventory.budgets) {
       const { limit } = budget;
       const covered = coveredBy(budget, inventory);
-      const unscalable = covered.filter((each) => isJob(each) || each.kind === 'DaemonSet');
+      const unscalable = covered.filter((each) => isJob(each) || each.controller === 'daemon');
       const others = covered.filter((each) => !unscalable.includes(each) && each.isLongRunning);
       if (!limit || limit.type === 'neither' || unscalable.length === 0) continue;
       const victims = others.length > 0 ? others : unscalable.filter(isEvicted);
@@ -66,7 +73,7 @@ export const budgetSelectsUnscalable: Rule = {
       };
     }
   },
-};
+});
 
 type Story = Pick<Report, 'severity' | 'message' | 'detail'>;
 

@@ -1,13 +1,15 @@
-import { titleOf } from '../../kube/object.ts';
-import { groupBy } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import { groupBy } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
-export const budgetsOverlap: Rule = {
+export const budgetsOverlap = defineRule({
   id: 'budgets-overlap',
   operation: 'drain',
+  scope: 'budgeted',
+  needs: [],
   severities: ['error'],
   what: 'Two or more PodDisruptionBudgets select the same pods.',
   why: 'The eviction API answers 500 for a pod under several budgets, however generous they are. `kubectl drain` does not retry it, and the node is never emptied.',
@@ -54,4 +56,4 @@ export const budgetsOverlap: Rule = {
       };
     }
   },
-};
+});

@@ -1,6 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { Budget } from '../../kube/budget.ts';
-import { isDormant, type Workload } from '../../kube/workload.ts';
+import type { Budget } from '../../kube/disruption/budget.ts';
+import { isDormant, type Workload } from '../../kube/workloads/workload.ts';
 
 /** The workloads with pods that a budget selects. */
 export function coveredBy(budget: Budget, inventory: Inventory): Workload[] {
@@ -9,7 +9,7 @@ export function coveredBy(budget: Budget, inventory: Inventory): Workload[] {
 
 /** A drain never evicts the pods of a DaemonSet, so no budget can block it over them. */
 export function isEvicted(workload: Workload): boolean {
-  return workload.kind !== 'DaemonSet' && !isDormant(workload);
+  return workload.controller !== 'daemon' && !isDormant(workload);
 }
 
 export const UPGRADE_FAILS =

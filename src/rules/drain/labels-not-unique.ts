@@ -1,15 +1,17 @@
-import { controllerOf, titleOf } from '../../kube/object.ts';
-import { formatSelector } from '../../kube/selector.ts';
-import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workload.ts';
-import { groupBy } from '../../source/collections.ts';
-import { mark, type Rule } from '../rule.ts';
+import { groupBy } from '../../base/collections.ts';
+import { controllerOf, titleOf } from '../../kube/objects/object.ts';
+import { formatSelector } from '../../kube/objects/selector.ts';
+import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
 
 const MOST_NAMED = 10;
 
-export const labelsNotUnique: Rule = {
+export const labelsNotUnique = defineRule({
   id: 'labels-not-unique',
   operation: 'drain',
+  scope: 'long-running',
+  needs: [],
   severities: ['warning'],
   what: "One controller's selector also matches another workload's pods.",
   why: 'No budget or Service that copies this selector can tell the two apart. An autoscaler averages over both, and `kubectl logs` and `exec` may pick the wrong pod. Selectors cannot be changed, so it gets harder to mend once it is live.',
@@ -70,7 +72,7 @@ export const labelsNotUnique: Rule = {
       };
     }
   },
-};
+});
 
 /** The same for controllers that share a selector, which is one fault however many they are. */
 function selectionOf({ object, selector = [] }: Workload): string {

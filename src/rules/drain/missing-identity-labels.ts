@@ -1,9 +1,9 @@
-import { IDENTITY_KEYS, labelValueFault } from '../../kube/labels.ts';
-import { isDormant, podLabelsField, type Workload } from '../../kube/workload.ts';
-import { set } from '../../source/change.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { list } from '../../source/words.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { list } from '../../base/words.ts';
+import { IDENTITY_KEYS, labelValueFault } from '../../kube/objects/labels.ts';
+import { isDormant, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const OLDER_LABELS: Readonly<Record<string, string>> = {
@@ -11,9 +11,11 @@ const OLDER_LABELS: Readonly<Record<string, string>> = {
   'app.kubernetes.io/instance': 'release',
 };
 
-export const missingIdentityLabels: Rule = {
+export const missingIdentityLabels = defineRule({
   id: 'missing-identity-labels',
   operation: 'drain',
+  scope: 'all',
+  needs: [],
   severities: ['advice'],
   what: 'Pods lack one of the labels `app.kubernetes.io/name`, `instance` and `component`.',
   why: 'Together the three say which application, which installation of it and which part. With them a budget or Service can select one workload exactly, whatever Jobs and second releases are added later.',
@@ -48,7 +50,7 @@ export const missingIdentityLabels: Rule = {
       };
     }
   },
-};
+});
 
 /** Each takes the value of the older label that says the same, or else the workload's name. */
 function fixOf(workload: Workload, missing: readonly string[]): Fix | undefined {

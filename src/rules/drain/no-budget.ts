@@ -1,14 +1,17 @@
+import { addObject } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { STABLE_BUDGETS_SINCE, UNHEALTHY_POLICY_SINCE } from '../../kube/budget.ts';
-import type { KubeVersion } from '../../kube/version.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { addObject } from '../../source/change.ts';
-import { type Fix, mark, type Rule } from '../rule.ts';
+import { STABLE_BUDGETS_SINCE, UNHEALTHY_POLICY_SINCE } from '../../kube/disruption/budget.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
+import { budgetSelectsUnscalable } from './budget-selects-unscalable.ts';
 
-export const noBudget: Rule = {
+export const noBudget = defineRule({
   id: 'no-budget',
   operation: 'drain',
+  scope: 'serving',
+  needs: ['poddisruptionbudgets'],
   severities: ['warning'],
   what: 'A workload behind a Service always has two or more replicas, and no PodDisruptionBudget.',
   why: 'A drain evicts all the pods of a node at once, and goes on to the next node without waiting for their replacements. The replicas that were meant to keep the service up can all be down together.',
@@ -24,7 +27,6 @@ export const noBudget: Rule = {
     safety: 'unsafe',
     note: 'Drains then wait for this workload, and hang if its pods cannot become ready elsewhere.',
   },
-  needs: ['poddisruptionbudgets'],
 
   *check({ inventory, kubeVersion }) {
     const protectedWorkloads = new Set(
@@ -47,7 +49,7 @@ export const noBudget: Rule = {
       };
     }
   },
-};
+});
 
 function fixOf(
   { object, selectorField }: Workload,
@@ -72,6 +74,6 @@ function fixOf(
   return {
     summary: 'add a PodDisruptionBudget with maxUnavailable: 1',
     changes: [addObject(object.field, budget)],
-    avoids: ['budget-selects-unscalable'],
+    avoids: [budgetSelectsUnscalable],
   };
 }

@@ -1,16 +1,18 @@
+import { list } from '../../base/words.ts';
 import { Inventory } from '../../inventory/inventory.ts';
-import { hookOf } from '../../kube/hook.ts';
-import { identityOf, type KubeObject, titleOf } from '../../kube/object.ts';
-import { list } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import { hookOf } from '../../kube/objects/hook.ts';
+import { identityOf, type KubeObject, titleOf } from '../../kube/objects/object.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 /** Their names say what they define, so no release can choose another. */
 const FIXED_NAMES = new Set(['APIService', 'CSIDriver', 'CustomResourceDefinition', 'Namespace']);
 
-export const releasesCollide: Rule = {
+export const releasesCollide = defineRule({
   id: 'releases-collide',
   operation: 'drain',
+  scope: 'charted',
+  needs: [],
   severities: ['advice'],
   what: 'Rendered under two release names, a chart gives the same object name twice, or selectors that reach into the other release. Namespaces, and kinds whose names cannot be chosen such as CustomResourceDefinitions, are left out.',
   why: "A second release in the namespace, for a preview or a migration, is refused by Helm or takes the first one's traffic. Their budgets overlap, which blocks drains.",
@@ -35,7 +37,7 @@ export const releasesCollide: Rule = {
   *check({ inventory }) {
     const { secondRelease, name } = inventory.unit;
     if (!secondRelease) return;
-    const second = new Inventory({ name, type: 'chart', objects: secondRelease });
+    const second = new Inventory({ name, objects: secondRelease });
     const taken = new Set(secondRelease.map(identityOf));
     const namesakes = inventory.objects.filter(
       (each) =>
@@ -75,4 +77,4 @@ export const releasesCollide: Rule = {
       };
     }
   },
-};
+});

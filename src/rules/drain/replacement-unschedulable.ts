@@ -1,9 +1,9 @@
 import { fitsSomewhere } from '../../inventory/suitability.ts';
 import type { Host } from '../../kube/scheduling/occupancy.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { remedyFor } from '../../simulate/aftermath.ts';
-import { type NoRoom, strandedByDrain } from '../../simulate/room.ts';
-import type { Pod } from '../../simulate/world/pod.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import type { Pod } from '../../world/pod.ts';
+import { type NoRoom, strandedByDrain } from '../../world/room.ts';
+import { remedyFor } from '../../world/scheduling-report.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import {
   bypassesScheduler,
@@ -12,14 +12,16 @@ import {
   placementOf,
   untilGrown,
 } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const TRIALS = 8;
 
-export const replacementUnschedulable: Rule = {
+export const replacementUnschedulable = defineRule({
   id: 'replacement-unschedulable',
   operation: 'drain',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['error', 'warning'],
   what: 'With the nodes known, a pod that is evicted has nowhere to go. It is a warning where a pool can add a node for it, by autoscaling or in the surge of an upgrade, or where it hangs on how the other pods happen to be placed.',
   why: 'The eviction succeeds and the replacement stays Pending, so the workload runs short for as long as the node is away. Its budget then has nothing to spare, and the next node cannot be drained. A cordoned node still counts as a domain of a spread constraint.',
@@ -46,10 +48,10 @@ export const replacementUnschedulable: Rule = {
     const placement = placementOf(inventory);
     if (!placement) return;
     for (const [workload, found] of strandedIn(placement)) {
-      const { demands } = found.pod;
-      if (!workload.isLongRunning || bypassesScheduler(workload, demands)) continue;
+      const { requirements } = found.pod;
+      if (!workload.isLongRunning || bypassesScheduler(workload, requirements)) continue;
       // A workload that no node suits at all has a rule of its own.
-      if (!fitsSomewhere(demands, placement.scene.fleet)) continue;
+      if (!fitsSomewhere(requirements, placement.scene.nodeSet)) continue;
       const alone = placement.isProof ? undefined : placement.alone(workload);
       const proven = placement.isProof ? found : alone && strandedIn(alone).get(workload);
       const { pod, node, noRoom, isAlways } = proven ?? found;
@@ -62,7 +64,7 @@ export const replacementUnschedulable: Rule = {
         object: workload.object,
         message: `When ${place} is drained, the pod of ${nameOf(workload)} on it ${has} nowhere to go${pool ? ` ${untilGrown(pool)}` : ''}.`,
         marks: [
-          obstacleMark(workload, noRoom, pod.demands),
+          obstacleMark(workload, noRoom, pod.requirements),
           mark(node.field, node.described ? 'describes the nodes' : 'the node that is drained'),
         ],
         detail: explainNoRoom(noRoom),
@@ -70,7 +72,7 @@ export const replacementUnschedulable: Rule = {
       };
     }
   },
-};
+});
 
 interface Stranding {
   readonly pod: Pod;

@@ -1,6 +1,6 @@
-import { annotationOf, controllerOf } from '../../kube/object.ts';
-import { isMirror } from '../../kube/pod-status.ts';
-import { mark, type Rule } from '../rule.ts';
+import { annotationOf, controllerOf } from '../../kube/objects/object.ts';
+import { isMirror } from '../../kube/pods/pod-status.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { isEvicted } from './coverage.ts';
 
@@ -18,9 +18,11 @@ const OPT_OUTS = [
   },
 ];
 
-export const resistsEviction: Rule = {
+export const resistsEviction = defineRule({
   id: 'resists-eviction',
   operation: 'drain',
+  scope: 'long-running',
+  needs: [],
   severities: ['warning'],
   what: "A long-running pod has no controller, or opts out of a node autoscaler's evictions. Jobs may opt out, since they end by themselves.",
   why: '`kubectl drain` stops at a bare pod unless it is forced, and then nothing recreates the pod. An opt-out on a pod that never ends keeps its node from ever being consolidated or upgraded.',
@@ -62,4 +64,4 @@ export const resistsEviction: Rule = {
       };
     }
   },
-};
+});

@@ -1,9 +1,11 @@
-import type { Rule } from '../rule.ts';
+import { defineRule } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 
-export const singleReplica: Rule = {
+export const singleReplica = defineRule({
   id: 'single-replica',
   operation: 'drain',
+  scope: 'serving',
+  needs: [],
   severities: ['advice'],
   what: 'A workload behind a Service runs one replica, or may scale down to one.',
   why: 'An eviction stops the pod first and starts its replacement afterwards, so each drain of its node is an outage. No budget can prevent that without blocking the drain.',
@@ -29,4 +31,4 @@ export const singleReplica: Rule = {
       };
     }
   },
-};
+});

@@ -1,17 +1,19 @@
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { Autoscaler } from '../../kube/autoscaler.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { remedyFor } from '../../simulate/aftermath.ts';
-import { roomForMore } from '../../simulate/room.ts';
-import { MOST_REPLICAS } from '../../simulate/scene/assumed.ts';
+import type { Autoscaler } from '../../kube/workloads/autoscaler.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { roomForMore } from '../../world/room.ts';
+import { MOST_REPLICAS } from '../../world/scene/assumed.ts';
+import { remedyFor } from '../../world/scheduling-report.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import { bypassesScheduler, explainNoRoom, placementOf } from '../placement.ts';
-import { mark, type Report, type Rule } from '../rule.ts';
+import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 
-export const autoscalerCannotGrow: Rule = {
+export const autoscalerCannotGrow = defineRule({
   id: 'autoscaler-cannot-grow',
   operation: 'peak',
+  scope: 'autoscaled',
+  needs: [],
   severities: ['warning'],
   what: "A quota, the nodes or anti-affinity stop a workload short of its autoscaler's maximum, or the cluster has no metrics API. A pool that can add nodes counts with all that it may add.",
   why: 'The autoscaler asks for more pods and none is created, or none finds a node. It shows only as an event, at the busiest moment.',
@@ -52,7 +54,7 @@ export const autoscalerCannotGrow: Rule = {
       if (cap) yield { ...common, ...cap };
     }
   },
-};
+});
 
 type Cap = Omit<Report, 'severity' | 'object'>;
 
@@ -78,12 +80,12 @@ function nodeCap(
   ceiling: number,
   inventory: Inventory,
 ): Cap | undefined {
-  const placement = inventory.fleet?.isWhole ? placementOf(inventory) : undefined;
+  const placement = inventory.nodeSet?.isWhole ? placementOf(inventory) : undefined;
   const placed = placement?.podsOf(workload).filter(({ node }) => node !== undefined) ?? [];
   const [like] = placed;
-  if (!placement || !like || bypassesScheduler(workload, like.demands)) return undefined;
+  if (!placement || !like || bypassesScheduler(workload, like.requirements)) return undefined;
   // Each pod of a StatefulSet has a volume of its own, which says nothing of where the next can go.
-  if (workload.kind === 'StatefulSet' && like.demands.claims.length > 0) return undefined;
+  if (workload.controller === 'stateful' && like.requirements.claims.length > 0) return undefined;
   const { pods, noRoom } = roomForMore(
     placement.world,
     like,
@@ -92,7 +94,10 @@ function nodeCap(
   if (!noRoom || noRoom.growingPool?.mayAutoscale) return undefined;
   return {
     message: `${nameOf(workload)} cannot grow past ${placed.length + pods} of its ${ceiling} pods: no node takes another.`,
-    marks: [mark(ceilingField, 'cannot be reached'), obstacleMark(workload, noRoom, like.demands)],
+    marks: [
+      mark(ceilingField, 'cannot be reached'),
+      obstacleMark(workload, noRoom, like.requirements),
+    ],
     detail: explainNoRoom(noRoom),
     help: `${remedyFor(noRoom.obstacles)}, or lower the maximum`,
   };

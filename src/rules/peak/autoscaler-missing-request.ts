@@ -1,17 +1,19 @@
+import { groupBy, unique } from '../../base/collections.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { list } from '../../base/words.ts';
 import { hasUnknownResources } from '../../inventory/capacity.ts';
-import { containersLackingRequest } from '../../kube/autoscaling.ts';
-import { titleOf } from '../../kube/object.ts';
-import { NO_DEFAULTS } from '../../kube/resources.ts';
-import { groupBy, unique } from '../../source/collections.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { list } from '../../source/words.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { NO_DEFAULTS } from '../../kube/pods/resources.ts';
+import { containersLackingRequest } from '../../kube/workloads/autoscaling.ts';
 import { livePlacementOf } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const autoscalerMissingRequest: Rule = {
+export const autoscalerMissingRequest = defineRule({
   id: 'autoscaler-missing-request',
   operation: 'peak',
+  scope: 'autoscaled',
+  needs: [],
   severities: ['error', 'warning'],
   what: "An autoscaler scales on utilisation, and a container or sidecar has no request for that resource. A limit or a LimitRange's default counts as a request. It is an error where a cluster or snapshot shows it. Otherwise it is a warning, because the namespace may have a LimitRange that was not seen.",
   why: 'Utilisation is use divided by requests. One container without the request fails the whole metric with "missing request for cpu", and the autoscaler never adds a pod.',
@@ -37,12 +39,13 @@ export const autoscalerMissingRequest: Rule = {
       const running = workload.object.isLive
         ? livePlacementOf(inventory)
             ?.podsOf(workload)
-            .find(({ demands }) => demands.pod.field !== workload.pod.field)
+            .find(({ requirements }) => requirements.pod.field !== workload.pod.field)
         : undefined;
-      const pod = running?.demands.pod ?? workload.pod;
+      const pod = running?.requirements.pod ?? workload.pod;
       const isProven =
         running !== undefined ||
-        (workload.object.isLive && inventory.snapshot?.unseen.includes('limitranges') === false);
+        (workload.object.isLive &&
+          inventory.snapshot?.unlistedResources.includes('limitranges') === false);
       if (hasUnknownResources(pod.spec)) continue;
       for (const autoscaler of inventory.autoscalersOf(workload)) {
         const defaults = running ? NO_DEFAULTS : inventory.capacity.defaultsIn(pod.namespace);
@@ -78,4 +81,4 @@ export const autoscalerMissingRequest: Rule = {
       }
     }
   },
-};
+});

@@ -1,23 +1,27 @@
+import { set } from '../../base/change.ts';
+import { groupBy } from '../../base/collections.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { nearest } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
+import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
+import { typeOfResource } from '../../kube/objects/api-resource.ts';
+import { identity, titleOf } from '../../kube/objects/object.ts';
 import {
   type Autoscaler,
+  BUILT_IN_SCALABLE_KINDS,
   cannotScale,
-  SCALABLE_KINDS,
   type ScaleTarget,
-} from '../../kube/autoscaler.ts';
-import { identity, titleOf } from '../../kube/object.ts';
-import { set } from '../../source/change.ts';
-import { groupBy } from '../../source/collections.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { nearest } from '../../source/words.ts';
-import { mark, type Report, type Rule } from '../rule.ts';
+} from '../../kube/workloads/autoscaler.ts';
+import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
 
 const WITHOUT_REPLICAS = /^(DaemonSet|Job|CronJob|Pod|Service)$/i;
 
-export const autoscalerTargetMissing: Rule = {
+export const autoscalerTargetMissing = defineRule({
   id: 'autoscaler-target-missing',
   operation: 'peak',
+  scope: 'autoscaled',
+  needs: ['workloads'],
   severities: ['error', 'warning'],
   what: "An autoscaler's target cannot be scaled by it. It is an error when the kind is misspelt (all lower case does resolve) or has no replicas, or when two autoscalers share a target. It is a warning when the target is not in the unit.",
   why: 'The API server accepts the autoscaler, and only its status says that it does nothing. The workload meets the peak with the pods that it has.',
@@ -35,7 +39,6 @@ export const autoscalerTargetMissing: Rule = {
     safety: 'safe',
     note: 'Correcting the spelling makes the autoscaler do what it was written to do.',
   },
-  needs: ['deployments', 'statefulsets', 'rollouts'],
 
   *check({ inventory }) {
     const known = inventory.autoscalers.filter(({ target }) => target.isKnown);
@@ -49,7 +52,7 @@ export const autoscalerTargetMissing: Rule = {
       if (report) yield report;
     }
   },
-};
+});
 
 function unscalable({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {
   // OpenShift has served its DeploymentConfig, which does scale, under plain v1.
@@ -85,7 +88,7 @@ function faultOf({ kind, group }: ScaleTarget): Fault {
       help: 'point it at a Deployment or a StatefulSet',
     };
   }
-  const meant = nearest(kind, SCALABLE_KINDS);
+  const meant = nearest(kind, BUILT_IN_SCALABLE_KINDS);
   if (meant)
     return { reason: `there is no kind ${kind}`, label: 'misspelt', help: `write ${meant}`, meant };
   return {
@@ -124,9 +127,9 @@ function absent({ object, target }: Autoscaler, inventory: Inventory): Report | 
     candidates.map(({ name }) => name),
   );
   const meant =
-    [...SCALABLE_KINDS, 'Rollout.argoproj.io']
-      .map((type) => inventory.find(type, object.namespace, target.name))
-      .find((each) => each !== undefined) ?? candidates.find(({ name }) => name === similar);
+    SCALABLE_RESOURCES.map((resource) =>
+      inventory.find(typeOfResource(resource), object.namespace, target.name),
+    ).find((each) => each !== undefined) ?? candidates.find(({ name }) => name === similar);
   return {
     severity: 'warning',
     object,

@@ -1,12 +1,14 @@
-import { askTheSame, secondsToTrip } from '../../kube/probe.ts';
-import { containersBehind } from '../../kube/service.ts';
-import { set } from '../../source/change.ts';
-import { mark, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import { containersBehind } from '../../kube/objects/service.ts';
+import { askTheSame, secondsToTrip } from '../../kube/pods/probe.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const livenessAsStrictAsReadiness: Rule = {
+export const livenessAsStrictAsReadiness = defineRule({
   id: 'liveness-as-strict-as-readiness',
   operation: 'peak',
+  scope: 'probed',
+  needs: [],
   severities: ['warning', 'advice'],
   what: 'Liveness and readiness ask the same thing, and liveness gives up no later. It is a warning where traffic comes from outside the cluster, or a bounded pool of workers answers them.',
   why: 'Readiness is how an overloaded pod sheds traffic and recovers. If liveness trips at the same moment the pod is killed instead, and its load moves to the others, which are killed in turn.',
@@ -58,4 +60,4 @@ export const livenessAsStrictAsReadiness: Rule = {
       }
     }
   },
-};
+});

@@ -1,8 +1,8 @@
+import { list } from '../../base/words.ts';
 import { hasUnknownResources } from '../../inventory/capacity.ts';
-import { containerRequirements, podLevelRequirements } from '../../kube/resources.ts';
-import { isDormant } from '../../kube/workload.ts';
-import { list } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import { containerResourceRequirements, podLevelRequirements } from '../../kube/pods/resources.ts';
+import { isDormant } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const EXPECTED = [
@@ -11,9 +11,11 @@ const EXPECTED = [
   { side: 'limits', resource: 'memory', name: 'memory limit' },
 ] as const;
 
-export const missingResources: Rule = {
+export const missingResources = defineRule({
   id: 'missing-resources',
   operation: 'peak',
+  scope: 'all',
+  needs: [],
   severities: ['advice'],
   what: "A container has no CPU or memory request, or no memory limit. A LimitRange's defaults and the pod's own resources count.",
   why: 'The scheduler packs a pod without requests as if it needed nothing, and the kubelet evicts it first. Without a memory limit, one leak takes the rest of the node with it.',
@@ -37,7 +39,10 @@ export const missingResources: Rule = {
       if (isDormant(workload) || hasUnknownResources(pod.spec)) continue;
       const ofPod = podLevelRequirements(pod);
       for (const container of pod.containers) {
-        const own = containerRequirements(container, inventory.capacity.defaultsIn(pod.namespace));
+        const own = containerResourceRequirements(
+          container,
+          inventory.capacity.defaultsIn(pod.namespace),
+        );
         const missing = EXPECTED.filter(
           ({ side, resource }) => !own[side].has(resource) && !ofPod[side].has(resource),
         );
@@ -54,4 +59,4 @@ export const missingResources: Rule = {
       }
     }
   },
-};
+});

@@ -1,16 +1,17 @@
-import type { Program } from '../../image/contents.ts';
-import { programOf } from '../../image/launch.ts';
-import { poolsOf } from '../../image/servers/server.ts';
-import { annotationOf } from '../../kube/object.ts';
-import type { Pod } from '../../kube/pod.ts';
-import { mark, type Rule } from '../rule.ts';
+import { programOf } from '../../container/launch.ts';
+import { annotationOf } from '../../kube/objects/object.ts';
+import type { Pod } from '../../kube/pods/pod.ts';
+import { type Program, workerPoolsOf } from '../../servers/program.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const EXPORTER = /exporter|metrics|statsd|telegraf/i;
 
-export const noWorkerMetrics: Rule = {
+export const noWorkerMetrics = defineRule({
   id: 'no-worker-metrics',
   operation: 'peak',
+  scope: 'pooled',
+  needs: ['image'],
   severities: ['advice'],
   what: 'A pod has a bounded pool of workers, and nothing that reports on it. An exporter beside it, a metrics port, a scrape annotation, a Datadog check, and statsd all count.',
   why: 'Workers that wait on a database use no CPU, so a full pool shows on no ordinary graph and wakes no autoscaler. The number of busy workers is the early warning.',
@@ -32,8 +33,8 @@ export const noWorkerMetrics: Rule = {
   *check({ inventory, images }) {
     for (const workload of inventory.workloads.filter(({ isLongRunning }) => isLongRunning)) {
       const { pod, object } = workload;
-      const programs = pod.containers.flatMap((each) => images.of(each)?.programs ?? []);
-      const pool = poolsOf(programs).find(({ hasMetrics }) => !hasMetrics);
+      const programs = images.programsOf(pod);
+      const pool = workerPoolsOf(programs).find(({ hasMetrics }) => !hasMetrics);
       if (!pool || isScraped(pod) || hasExporter(pod, programs)) continue;
       yield {
         severity: 'advice',
@@ -44,7 +45,7 @@ export const noWorkerMetrics: Rule = {
       };
     }
   },
-};
+});
 
 function isScraped({ field }: Pod): boolean {
   const annotations = field.get('metadata', 'annotations').entries();

@@ -1,7 +1,7 @@
-import { parseImageReference } from '../../kube/image-reference.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { groupBy } from '../../source/collections.ts';
-import { mark, type Rule } from '../rule.ts';
+import { groupBy } from '../../base/collections.ts';
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
 import { poolViewsOf, viewsOpenTo } from './pools.ts';
 
@@ -10,9 +10,11 @@ const INGRESS =
 const MONITORING =
   /^(prometheus|prometheus-server|alertmanager|thanos|victoria-metrics|vmstorage|vmagent|mimir|cortex|loki)$/;
 
-export const noisyNeighbours: Rule = {
+export const noisyNeighbours = defineRule({
   id: 'noisy-neighbours',
   operation: 'peak',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['advice'],
   what: 'With nodes or pools known, an ingress controller or a monitoring server can be put on the same nodes as applications, or as each other.',
   why: 'All three are busiest at the same moment. An application that takes a whole node then slows the way in to every other, and blinds the monitoring that would have shown it.',
@@ -35,14 +37,14 @@ export const noisyNeighbours: Rule = {
   fix: { note: 'A pool for ingress and one for monitoring cost a few small nodes.' },
 
   *check({ inventory }) {
-    const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
+    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
     if (views.length === 0) return;
     // Other DaemonSets are on every node by design.
     const running = inventory.workloads.filter(
       (each) =>
         each.isLongRunning &&
         inventory.hasPods(each) &&
-        (each.kind !== 'DaemonSet' || roleOf(each) === 'ingress'),
+        (each.controller !== 'daemon' || roleOf(each) === 'ingress'),
     );
     const roles = new Map(running.map((each) => [each, roleOf(each)]));
     for (const [role, workloads] of groupBy(running, (each) => roles.get(each))) {
@@ -64,7 +66,7 @@ export const noisyNeighbours: Rule = {
       }
     }
   },
-};
+});
 
 function roleOf({ object, pod }: Workload): 'ingress' | 'monitoring' | 'system' | 'application' {
   const names = [

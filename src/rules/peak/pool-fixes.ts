@@ -1,8 +1,14 @@
+import { type Change, push, set } from '../../base/change.ts';
+import { type Field, isMapping } from '../../base/field.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { formatTaint, readTolerations, type Taint, tolerates } from '../../kube/taint.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { type Change, push, set } from '../../source/change.ts';
-import { type Field, isMapping } from '../../source/field.ts';
+import {
+  formatTaint,
+  readTolerations,
+  type Taint,
+  toleratesTaint,
+} from '../../kube/nodes/taint.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { noNodeFits } from '../restart/no-node-fits.ts';
 import type { Fix } from '../rule.ts';
 import { titlesOf } from '../wording.ts';
 import { belongsIn, type PoolView, roleLabelOf, viewsOpenTo } from './pools.ts';
@@ -16,7 +22,7 @@ export function pinningFix(
   return {
     summary: `hold it to ${home.title}`,
     changes: [set(pin, value, 'containers'), ...tolerating(workload, home.taints)],
-    avoids: ['no-node-fits'],
+    avoids: [noNodeFits],
     exclusive: pin,
   };
 }
@@ -44,7 +50,7 @@ export function taintingFix(
       belongsIn(each, pool) ||
       (!strangers.includes(each) &&
         viewsOpenTo(each, views).includes(view) &&
-        (each.kind === 'DaemonSet' || viewsOpenTo(each, views).length < views.length)),
+        (each.controller === 'daemon' || viewsOpenTo(each, views).length < views.length)),
   );
   const admitted = residents.filter((each) => tolerating(each, [taint]).length > 0);
   return {
@@ -69,7 +75,7 @@ function taintChange(taints: Field, kind: string, taint: Taint): Change {
 function tolerating({ pod }: Workload, taints: readonly Taint[]): Change[] {
   const tolerations = pod.spec.get('tolerations');
   return taints
-    .filter((taint) => !tolerates(readTolerations(tolerations), taint))
+    .filter((taint) => !toleratesTaint(readTolerations(tolerations), taint))
     .map(({ key, value, effect }) =>
       push(
         tolerations,

@@ -1,19 +1,25 @@
-import { requiredTerms } from '../../kube/pod-affinity.ts';
-import { isExtendedResource, NO_DEFAULTS, podRequirements } from '../../kube/resources.ts';
-import { readTolerations, tolerates } from '../../kube/taint.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
-import { resolvePlainScalar } from '../../source/yaml-scalar.ts';
+import { unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import { readTolerations, toleratesTaint } from '../../kube/nodes/taint.ts';
+import { requiredTerms } from '../../kube/pods/pod-affinity.ts';
+import {
+  isExtendedResource,
+  NO_DEFAULTS,
+  podResourceRequirements,
+} from '../../kube/pods/resources.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { resolvePlainScalar } from '../../yaml/scalar.ts';
 import { willMakePods } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { pinningFix } from './pool-fixes.ts';
 import { belongsIn, ownLabelOf, type PoolView, poolViewsOf, viewsOpenTo } from './pools.ts';
 
-export const poolNotPinned: Rule = {
+export const poolNotPinned = defineRule({
   id: 'pool-not-pinned',
   operation: 'peak',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['warning'],
   what: 'A workload belongs in a dedicated pool, and nothing holds it there. It belongs there if the settings say so, or if that is the only pool whose taint it tolerates by name.',
   why: 'A toleration lets a pod into a pool and does not ask for it. The scheduler is as likely to put the pod anywhere else, where it competes with the very applications that the pool was made to keep it from.',
@@ -36,7 +42,7 @@ export const poolNotPinned: Rule = {
   },
 
   *check({ inventory }) {
-    const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
+    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
     for (const workload of views.length > 1 ? inventory.workloads : []) {
       if (!willMakePods(workload, inventory) || isHeldOtherwise(workload)) continue;
       const listed = views.filter(({ pool }) => belongsIn(workload, pool));
@@ -68,7 +74,7 @@ export const poolNotPinned: Rule = {
       };
     }
   },
-};
+});
 
 function asSelector([key, value]: readonly [string, string]): string {
   return `${key}: ${resolvePlainScalar(value) === value ? value : `"${value}"`}`;
@@ -76,7 +82,7 @@ function asSelector([key, value]: readonly [string, string]): string {
 
 /** A node's name, a device such as a GPU, or another pod that it must be near can hold it as a selector does. */
 function isHeldOtherwise({ pod }: Workload): boolean {
-  const resources = [...podRequirements(pod, NO_DEFAULTS).requests.keys()];
+  const resources = [...podResourceRequirements(pod, NO_DEFAULTS).requests.keys()];
   return (
     pod.spec.get('nodeName').isSet ||
     resources.some(isExtendedResource) ||
@@ -93,7 +99,7 @@ function soughtBy({ pod }: Workload, views: readonly PoolView[]): PoolView[] {
     ({ key }) => key !== '' && !MERELY_ALLOWED.test(key),
   );
   const sought = views.filter(
-    ({ taints }) => taints.length > 0 && taints.every((taint) => tolerates(byName, taint)),
+    ({ taints }) => taints.length > 0 && taints.every((taint) => toleratesTaint(byName, taint)),
   );
   return new Set(sought.map(({ taints }) => JSON.stringify(taints))).size === 1 ? sought : [];
 }

@@ -1,12 +1,14 @@
 import { willMakePods } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
 import { taintingFix } from './pool-fixes.ts';
 import { belongsIn, type PoolView, poolViewsOf, roleLabelOf, viewsOpenTo } from './pools.ts';
 
-export const poolNotTainted: Rule = {
+export const poolNotTainted = defineRule({
   id: 'pool-not-tainted',
   operation: 'peak',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['warning'],
   what: 'A pool that is meant for one role has no taint. It is meant for one if the settings give it the role frontend or system or list its workloads, or if a label such as `node-role/ingress` or `dedicated` says so.',
   why: 'A label draws the right pods to a pool and keeps no others out. Any pod without a node selector may land there, and at a peak takes the CPU that was set aside for ingress or monitoring.',
@@ -24,7 +26,7 @@ export const poolNotTainted: Rule = {
   },
 
   *check({ inventory }) {
-    const views = inventory.fleet ? poolViewsOf(inventory.fleet) : [];
+    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
     for (const view of views.length > 1 ? views : []) {
       const role = view.taints.length === 0 ? roleOf(view) : undefined;
       if (role === undefined) continue;
@@ -59,7 +61,7 @@ export const poolNotTainted: Rule = {
       };
     }
   },
-};
+});
 
 function roleOf({ pool: { description }, sample }: PoolView): string | undefined {
   if (description?.role)

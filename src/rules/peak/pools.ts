@@ -1,13 +1,18 @@
-import { matchesGlob } from '../../image/glob.ts';
-import { type Fleet, type NodePool, suits } from '../../inventory/fleet.ts';
-import { isControlPlane, type Node } from '../../kube/node.ts';
-import { POOL_LABELS } from '../../kube/node-pool.ts';
-import { nodeRequirementsOf } from '../../kube/node-selection.ts';
-import { HOSTNAME_LABEL } from '../../kube/pod-affinity.ts';
-import type { Selector } from '../../kube/selector.ts';
-import { isPassing, readTolerations, repels, type Taint } from '../../kube/taint.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { groupBy } from '../../source/collections.ts';
+import { groupBy } from '../../base/collections.ts';
+import { matchesGlob } from '../../base/wildcard.ts';
+import { type NodePool, type NodeSet, suits } from '../../inventory/node-set.ts';
+import { POOL_LABELS } from '../../kube/nodes/node-pool.ts';
+import { nodeRequirementsOf } from '../../kube/nodes/node-selection.ts';
+import { isControlPlane, type Node } from '../../kube/nodes/node.ts';
+import {
+  blocksScheduling,
+  isKnownEphemeralTaint,
+  readTolerations,
+  type Taint,
+} from '../../kube/nodes/taint.ts';
+import type { Selector } from '../../kube/objects/selector.ts';
+import { HOSTNAME_LABEL } from '../../kube/pods/pod-affinity.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 
 /** Nodes that are alike in what is meant to keep pods on or off them. */
 export interface PoolView {
@@ -26,7 +31,7 @@ const SPECIAL_ROLE =
   /(^|[-_./])(front-?end|ingress|edge|gateway|system|infra|monitoring|observability)s?($|[-_.])/;
 
 /** Real nodes of no named pool are told apart by their taints and roles. The control plane is nobody's choice. */
-export function poolViewsOf({ pools }: Fleet): PoolView[] {
+export function poolViewsOf({ pools }: NodeSet): PoolView[] {
   return pools.flatMap((pool) => {
     const nodes = pool.nodes.length === 0 && pool.room > 0 ? pool.templates : pool.nodes;
     const groups = groupBy(
@@ -43,7 +48,7 @@ export function poolViewsOf({ pools }: Fleet): PoolView[] {
 }
 
 function lastingTaintsOf({ taints }: Node): Taint[] {
-  return taints.filter((taint) => repels(taint) && !isPassing(taint));
+  return taints.filter((taint) => blocksScheduling(taint) && !isKnownEphemeralTaint(taint));
 }
 
 function kindOf({ labels }: Node): string {

@@ -1,13 +1,15 @@
-import type { Pool } from '../../image/servers/server.ts';
-import { type ProbeTiming, secondsToTrip } from '../../kube/probe.ts';
-import { count } from '../../source/words.ts';
-import { mark, type Rule } from '../rule.ts';
+import { count } from '../../base/words.ts';
+import { type ProbeTiming, secondsToTrip } from '../../kube/pods/probe.ts';
+import { workerPoolsOf } from '../../servers/program.ts';
+import type { WorkerPool } from '../../servers/worker-pool.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { probePoolFix } from './probe-pool-fix.ts';
 
-export const probeSharesWorkers: Rule = {
+export const probeSharesWorkers = defineRule({
   id: 'probe-shares-workers',
   operation: 'peak',
+  scope: 'pooled',
+  needs: ['image'],
   severities: ['warning'],
   what: "The liveness probe is answered by the bounded pool of workers that serves traffic. That is php-fpm, gunicorn's sync workers or uWSGI, asked directly or through nginx in any container of the pod.",
   why: 'When every worker is busy, the probe waits in the same queue as the users. Once that wait passes its timeout, a pod that is only busy is killed. Its load moves to the others, which are killed in turn.',
@@ -46,22 +48,27 @@ export const probeSharesWorkers: Rule = {
           message: `At a peak, container ${name} of ${nameOf(workload)} is killed for being busy: its liveness probe waits behind users' requests.`,
           marks: [
             mark(liveness.field, `is answered by ${pool.title}`),
-            ...passes.map((at) => mark(at, 'nginx passes the probe on')),
+            ...passes.map(({ at, proxy }) => mark(at, `${proxy} passes the probe on`)),
             mark(pool.at, `takes ${capacity} at a time`),
           ],
           ...(liveness.timing && { detail: onsetOf(pool, liveness.timing) }),
-          help: pool.title.startsWith('php-fpm')
-            ? 'answer liveness and readiness from pm.status_listen or from a small second pool'
-            : 'probe something that needs no worker, such as the TCP port, for liveness and readiness',
-          fix: probePoolFix(workload.pod, liveness, route, images),
+          help:
+            pool.probeRemedy?.help ??
+            'probe something that needs no worker, such as the TCP port, for liveness and readiness',
+          fix: pool.probeRemedy?.fix({
+            pod: workload.pod,
+            liveness,
+            route,
+            pools: workerPoolsOf(images.programsOf(workload.pod)),
+          }),
         };
       }
     }
   },
-};
+});
 
 /** Each round of workers ahead of the probe costs it one request's time. */
-function onsetOf({ workers }: Pool, timing: ProbeTiming): string {
+function onsetOf({ workers }: WorkerPool, timing: ProbeTiming): string {
   const { timeoutSeconds } = timing;
   const restart = `the container is restarted ${secondsToTrip(timing).earliest} s later`;
   if (!workers) return `Once the wait in the queue passes ${timeoutSeconds} s, ${restart}.`;

@@ -1,18 +1,21 @@
-import { type Pool, poolsOf } from '../../image/servers/server.ts';
-import type { Inside } from '../../inventory/images.ts';
+import { sum } from '../../base/collections.ts';
+import { count } from '../../base/words.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { formatQuantity, ONE } from '../../kube/quantity.ts';
-import { containerRequirements } from '../../kube/resources.ts';
-import { sum } from '../../source/collections.ts';
-import { count } from '../../source/words.ts';
-import { subjectOf } from '../insides.ts';
-import { mark, type Report, type Rule } from '../rule.ts';
+import { formatQuantity, ONE } from '../../kube/objects/quantity.ts';
+import { containerResourceRequirements } from '../../kube/pods/resources.ts';
+import { workerPoolsOf } from '../../servers/program.ts';
+import type { WorkerPool } from '../../servers/worker-pool.ts';
+import { subjectOf } from '../containers.ts';
+import { defineRule, mark, type Report } from '../rule.ts';
 
 const HUNDREDS = 200;
 
-export const workersExceedMemory: Rule = {
+export const workersExceedMemory = defineRule({
   id: 'workers-exceed-memory',
   operation: 'peak',
+  scope: 'pooled',
+  needs: ['image'],
   severities: ['warning'],
   what: `php-fpm's workers times their \`memory_limit\` is more than the container's memory limit, or a container has ${HUNDREDS} workers or more.`,
   why: 'Workers grow in number and size at a peak, and the kernel then kills the container with every request in it. More workers than a pod can feed add no capacity: they only move the queue to the database.',
@@ -35,25 +38,25 @@ export const workersExceedMemory: Rule = {
 
   *check({ inventory, images }) {
     for (const inside of images.all) {
-      const pools = poolsOf(inside.programs);
+      const pools = workerPoolsOf(inside.programs);
       const report =
         pools.length > 0 && (overLimit(inside, pools, inventory) ?? tooMany(inside, pools));
       if (report) yield { severity: 'warning', object: inside.object, ...report };
     }
   },
-};
+});
 
 type Story = Pick<Report, 'message' | 'marks' | 'help'>;
 
 function overLimit(
-  inside: Inside,
-  pools: readonly Pool[],
+  inside: InspectedContainer,
+  pools: readonly WorkerPool[],
   inventory: Inventory,
 ): Story | undefined {
   const { container, workload } = inside;
   if (!container || !workload) return undefined;
   const defaults = inventory.capacity.defaultsIn(workload.pod.namespace);
-  const limit = containerRequirements(container, defaults).limits.get('memory');
+  const limit = containerResourceRequirements(container, defaults).limits.get('memory');
   const demands = pools
     .flatMap(({ workers, memoryBytes: each }) =>
       workers && each ? { workers, each, bytes: workers.value * each.value } : [],
@@ -74,11 +77,11 @@ function overLimit(
       mark(each.at, `each may use ${inBytes(each.value)}`),
       mark(limitField, limitField.isSet ? 'holds all of them' : 'gets its limit from a LimitRange'),
     ],
-    help: `${fewer}lower memory_limit, or raise the container's limit`,
+    help: `${fewer}lower ${each.setting}, or raise the container's limit`,
   };
 }
 
-function tooMany(inside: Inside, pools: readonly Pool[]): Story | undefined {
+function tooMany(inside: InspectedContainer, pools: readonly WorkerPool[]): Story | undefined {
   const sizes = pools.flatMap(({ workers }) => workers ?? []).toSorted((a, b) => b.value - a.value);
   const total = sum(sizes.map(({ value }) => value));
   const [largest] = sizes;

@@ -1,20 +1,22 @@
-import { type Fleet, possibleNodes, suits } from '../../inventory/fleet.ts';
-import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/node-selection.ts';
-import type { Pod } from '../../kube/pod.ts';
-import { meets } from '../../kube/selector.ts';
-import { readTolerations } from '../../kube/taint.ts';
-import { set } from '../../source/change.ts';
-import { subjectOf } from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
+import { set } from '../../base/change.ts';
+import { type NodeSet, possibleNodes, suits } from '../../inventory/node-set.ts';
+import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/nodes/node-selection.ts';
+import { readTolerations } from '../../kube/nodes/taint.ts';
+import { meets } from '../../kube/objects/selector.ts';
+import type { Pod } from '../../kube/pods/pod.ts';
+import { subjectOf } from '../containers.ts';
+import { defineRule, mark } from '../rule.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
 /** One node, a kind of machine, or a cloud's node pool has only one architecture. */
 const FIXES_ARCHITECTURE =
   /instance-(type|family)$|\/(hostname|machine-family|gke-nodepool|nodegroup(-name)?)$|(^|\/)agentpool$/;
 
-export const architectureUnpinned: Rule = {
+export const architectureUnpinned = defineRule({
   id: 'architecture-unpinned',
   operation: 'restart',
+  scope: 'built',
+  needs: ['image'],
   severities: ['warning'],
   what: "An image is built for one architecture, and its pod may land on another, as far as the nodes are known. The architecture comes from the last stage's `--platform`, from the platforms in a skaffold, compose or bake file, or from the name or tag of the image or its base.",
   why: 'The scheduler does not look at images. On the day that the cluster gains a node of another architecture, a pod that is moved there fails with "exec format error".',
@@ -30,7 +32,7 @@ export const architectureUnpinned: Rule = {
   fix: { safety: 'safe', note: 'Or build the image for every architecture that the cluster has.' },
 
   *check({ images, inventory }) {
-    const { fleet } = inventory;
+    const { nodeSet } = inventory;
     for (const inside of images.all) {
       const { workload, object } = inside;
       const { architecture } = inside.image;
@@ -38,7 +40,7 @@ export const architectureUnpinned: Rule = {
       const { pod } = workload;
       if (
         !mayLeave(pod, architecture.value) ||
-        (fleet?.isWhole && !hasOtherNode(fleet, pod, architecture.value))
+        (nodeSet?.isWhole && !hasOtherNode(nodeSet, pod, architecture.value))
       )
         continue;
       const help = `add kubernetes.io/arch: ${architecture.value} to nodeSelector`;
@@ -65,7 +67,7 @@ export const architectureUnpinned: Rule = {
       };
     }
   },
-};
+});
 
 function mayLeave(pod: Pod, architecture: string): boolean {
   if (
@@ -86,10 +88,10 @@ function mayLeave(pod: Pod, architecture: string): boolean {
   );
 }
 
-function hasOtherNode(fleet: Fleet, pod: Pod, architecture: string): boolean {
+function hasOtherNode(nodeSet: NodeSet, pod: Pod, architecture: string): boolean {
   const values = ARCHITECTURES.filter((each) => each !== architecture);
   const isOther = { key: 'kubernetes.io/arch', operator: 'In', values };
   const terms = nodeRequirementsOf(pod).map((term) => [...term, isOther]);
   const tolerations = readTolerations(pod.spec.get('tolerations'));
-  return possibleNodes(fleet).some((node) => suits(node, terms, tolerations));
+  return possibleNodes(nodeSet).some((node) => suits(node, terms, tolerations));
 }

@@ -1,11 +1,11 @@
+import { groupBy } from '../../base/collections.ts';
+import type { Field } from '../../base/field.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { type DeprecatedNodeKey, deprecatedKeysIn } from '../../kube/node-labels.ts';
-import { controllerOf, isBuiltInGroup, type KubeObject } from '../../kube/object.ts';
-import { makesPods, templateOf } from '../../kube/workload.ts';
-import { groupBy } from '../../source/collections.ts';
-import type { Field } from '../../source/field.ts';
-import { fleetMark, noSuitableNode, willMakePods } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { makesPods, templateOf } from '../../kube/kinds/registry.ts';
+import { deprecatedKeysIn, type DeprecatedNodeKey } from '../../kube/nodes/node-labels.ts';
+import { controllerOf, isBuiltInGroup, type KubeObject } from '../../kube/objects/object.ts';
+import { nodeSetMark, noSuitableNode, willMakePods } from '../placement.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { nodeLabelFix } from './node-label-fix.ts';
 
@@ -14,9 +14,11 @@ const PROSE = /^(description|message|summary)$/;
 const CHOICES =
   /^(tolerations|nodeSelectors|nodeSelectorTerms|preferredDuringSchedulingIgnoredDuringExecution)$/;
 
-export const deprecatedNodeLabel: Rule = {
+export const deprecatedNodeLabel = defineRule({
   id: 'deprecated-node-label',
   operation: 'restart',
+  scope: 'all',
+  needs: [],
   severities: ['error', 'warning'],
   what: 'A selector, affinity, topology key, toleration, volume or custom resource names a deprecated node label or taint. A list that names the new key beside the old one is ready for both, and is left alone. It is an error when a pod requires the label and none of the Node objects that were given has it.',
   why: 'Nodes lose these labels in an upgrade, or get them only some time after they start. A pod that requires one then stays Pending, or is failed with NodeAffinity by its own kubelet after a reboot.',
@@ -34,7 +36,7 @@ export const deprecatedNodeLabel: Rule = {
   },
 
   *check({ inventory, kubeVersion }) {
-    const { fleet } = inventory;
+    const { nodeSet } = inventory;
     const tops = new Set(inventory.workloads.map(({ object }) => object.field));
     // The ReplicaSets and pods of a workload only repeat what it says.
     for (const object of inventory.objects.filter(
@@ -56,7 +58,11 @@ export const deprecatedNodeLabel: Rule = {
           message: isMissing
             ? `New pods of ${nameOf(object)} cannot start: they require ${key}, which no node has.`
             : `${nameOf(object)} relies on the deprecated node ${isToleration ? 'taint' : 'label'} ${key}.`,
-          marks: [first, ...others.slice(0, 3), ...(isMissing && fleet ? fleetMark(fleet) : [])],
+          marks: [
+            first,
+            ...others.slice(0, 3),
+            ...(isMissing && nodeSet ? nodeSetMark(nodeSet) : []),
+          ],
           detail: status,
           causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNode) : [],
           help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
@@ -69,7 +75,7 @@ export const deprecatedNodeLabel: Rule = {
       }
     }
   },
-};
+});
 
 const PLACEMENT_KEYS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpreadConstraints'];
 
@@ -133,13 +139,13 @@ function isRequired(field: Field): boolean {
 }
 
 function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
-  const { fleet } = inventory;
+  const { nodeSet } = inventory;
   const hasPods = inventory.workloadsOf(object).some((each) => willMakePods(each, inventory));
   return (
     hasPods &&
-    fleet !== undefined &&
-    fleet.isReal &&
-    fleet.isWhole &&
-    fleet.nodes.every(({ labels }) => !labels.has(key))
+    nodeSet !== undefined &&
+    nodeSet.isReal &&
+    nodeSet.isWhole &&
+    nodeSet.nodes.every(({ labels }) => !labels.has(key))
   );
 }

@@ -1,14 +1,14 @@
-import { type Fleet, possibleNodes } from '../../inventory/fleet.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
+import { type NodeSet, possibleNodes } from '../../inventory/node-set.ts';
 import { fitsSomewhere, unsuitability } from '../../inventory/suitability.ts';
-import { CONTROL_PLANE_ROLE, MASTER_ROLE } from '../../kube/node.ts';
-import type { Demands } from '../../kube/scheduling/demands.ts';
-import { readTolerations, TOLERATES_ALL, tolerationsForDevice } from '../../kube/taint.ts';
-import type { KubeVersion } from '../../kube/version.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { decisiveFilter } from '../../simulate/aftermath.ts';
-import { nextTemplateOf } from '../../simulate/rollout.ts';
-import { demandsOfTemplate } from '../../simulate/scene/demands.ts';
+import { CONTROL_PLANE_ROLE, MASTER_ROLE } from '../../kube/nodes/node.ts';
+import { readTolerations, TOLERATES_ALL, tolerationsForDevice } from '../../kube/nodes/taint.ts';
+import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { nextTemplateOf } from '../../world/rollout.ts';
+import { requirementsOfTemplate } from '../../world/scene/pod-requirements.ts';
+import { decisiveFilter } from '../../world/scheduling-report.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import {
   bypassesScheduler,
@@ -17,7 +17,7 @@ import {
   noSuitableNode,
   willMakePods,
 } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const MASTER_RENAMED: KubeVersion = 24;
@@ -27,9 +27,11 @@ const HELP = new Map([
   ['resources', 'lower its requests, or add a pool of larger nodes'],
 ]);
 
-export const noNodeFits: Rule = {
+export const noNodeFits = defineRule({
   id: 'no-node-fits',
   operation: 'restart',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['error', 'warning'],
   what: "With nodes or pools known, none satisfies a pod's selector, affinity, tolerations and size, even when empty. It is a warning where the cluster may have other nodes: if only Karpenter's pools or the control plane were found, if the pools were found in a file that was not named, or if an autoscaler may have a pool that is empty now.",
   why: 'Pods that are running are never checked again, so a label or a pool can go without anything happening. The next pod, after a restart, a drain or a deploy, stays Pending for good.',
@@ -47,27 +49,27 @@ export const noNodeFits: Rule = {
   fix: { note: 'Only you know whether the pod or the pool is wrong.' },
 
   *check({ inventory, kubeVersion }) {
-    const { fleet } = inventory;
-    const nodes = fleet ? possibleNodes(fleet) : [];
+    const { nodeSet } = inventory;
+    const nodes = nodeSet ? possibleNodes(nodeSet) : [];
     const [first] = nodes;
-    if (!fleet || !first) return;
+    if (!nodeSet || !first) return;
     for (const workload of inventory.workloads) {
       if (!willMakePods(workload, inventory)) continue;
-      const demands = newPodOf(workload, inventory);
-      if (!demands || fitsSomewhere(demands, fleet)) continue;
-      if (usesOldMasterRole(demands, fleet, kubeVersion)) continue;
+      const requirements = newPodOf(workload, inventory);
+      if (!requirements || fitsSomewhere(requirements, nodeSet)) continue;
+      if (usesOldMasterRole(requirements, nodeSet, kubeVersion)) continue;
       const obstacles = nodes.flatMap((node) => {
-        const obstacle = unsuitability(demands, node);
+        const obstacle = unsuitability(requirements, node);
         const name = node.described ? `the pool ${node.name}` : node.name;
         return obstacle ? { node: name, obstacle } : [];
       });
-      const doubt = doubtAbout(demands, fleet, inventory);
+      const doubt = doubtAbout(requirements, nodeSet, inventory);
       yield {
         severity: doubt ? 'warning' : 'error',
         object: workload.object,
         message: `A new pod of ${nameOf(workload)} will stay Pending${doubt ? `, unless ${doubt}` : ': no node suits it'}.`,
         marks: [
-          obstacleMark(workload, { obstacles }, demands),
+          obstacleMark(workload, { obstacles }, requirements),
           mark(first.field, `a ${first.described ? 'pool' : 'node'} that does not suit it`),
         ],
         detail: explainNoRoom({ obstacles }).replace(/^the pool /, 'The pool '),
@@ -78,56 +80,68 @@ export const noNodeFits: Rule = {
       };
     }
   },
-};
+});
 
 /** As the scheduler will get it, with what admission adds. Nothing if the scheduler will not. */
-function newPodOf(workload: Workload, inventory: Inventory): Demands | undefined {
+function newPodOf(workload: Workload, inventory: Inventory): PodRequirements | undefined {
   const placement = workload.object.isLive ? livePlacementOf(inventory) : undefined;
-  const running = placement?.podsOf(workload)[0]?.demands;
+  const running = placement?.podsOf(workload)[0]?.requirements;
   if (bypassesScheduler(workload, running)) return undefined;
-  const demands = placement
+  const requirements = placement
     ? nextTemplateOf(workload, placement.scene, running)
-    : demandsOfTemplate(workload, 'next', inventory);
-  const runtimeClass = inventory.find('RuntimeClass', '', runtimeClassOf(demands) ?? '')?.field;
+    : requirementsOfTemplate(workload, 'next', inventory);
+  const runtimeClass = inventory.find(
+    'RuntimeClass',
+    '',
+    runtimeClassOf(requirements) ?? '',
+  )?.field;
   const tolerations = [
-    ...demands.tolerations,
+    ...requirements.tolerations,
     ...(runtimeClass ? readTolerations(runtimeClass.get('scheduling', 'tolerations')) : []),
-    ...demands.requests.flatMap(([resource]) => tolerationsForDevice(resource)),
+    ...requirements.requests.flatMap(([resource]) => tolerationsForDevice(resource)),
   ];
-  return { ...demands, tolerations };
+  return { ...requirements, tolerations };
 }
 
-function runtimeClassOf({ pod }: Demands): string | undefined {
+function runtimeClassOf({ pod }: PodRequirements): string | undefined {
   return pod.spec.get('runtimeClassName').text();
 }
 
 /** A pool's description does not say by which name its version knows the control plane. */
-function usesOldMasterRole(demands: Demands, fleet: Fleet, kubeVersion: KubeVersion): boolean {
+function usesOldMasterRole(
+  requirements: PodRequirements,
+  nodeSet: NodeSet,
+  kubeVersion: KubeVersion,
+): boolean {
   const renamed = <Keyed extends { key: string }>(each: Keyed) =>
     each.key === MASTER_ROLE ? { ...each, key: CONTROL_PLANE_ROLE } : each;
-  const tolerations = demands.tolerations.map(renamed);
-  const nodeTerms = demands.nodeTerms.map((term) => term.map(renamed));
+  const tolerations = requirements.tolerations.map(renamed);
+  const nodeTerms = requirements.nodeTerms.map((term) => term.map(renamed));
   return (
-    !fleet.isReal &&
+    !nodeSet.isReal &&
     kubeVersion < MASTER_RENAMED &&
-    fitsSomewhere({ ...demands, tolerations, nodeTerms }, fleet)
+    fitsSomewhere({ ...requirements, tolerations, nodeTerms }, nodeSet)
   );
 }
 
 /** What could still give the pod a node. */
-function doubtAbout(demands: Demands, fleet: Fleet, inventory: Inventory): string | undefined {
+function doubtAbout(
+  requirements: PodRequirements,
+  nodeSet: NodeSet,
+  inventory: Inventory,
+): string | undefined {
   // Whatever other nodes there are beside Karpenter's, they do not have its labels.
-  const needsKarpenter = demands.nodeTerms.every((term) =>
+  const needsKarpenter = requirements.nodeTerms.every((term) =>
     term.some(({ key, operator }) => key.startsWith('karpenter.sh/') && operator === 'In'),
   );
-  if (!fleet.isWhole && (fleet.isReal || !needsKarpenter))
+  if (!nodeSet.isWhole && (nodeSet.isReal || !needsKarpenter))
     return 'the cluster has other nodes than those found';
-  if (fleet.mayGainKinds) return 'the cluster can add another kind of node';
-  const runtimeClass = runtimeClassOf(demands);
+  if (nodeSet.mayGainKinds) return 'the cluster can add another kind of node';
+  const runtimeClass = runtimeClassOf(requirements);
 
   const hangsOnClass =
     runtimeClass !== undefined &&
     !inventory.find('RuntimeClass', '', runtimeClass) &&
-    fitsSomewhere({ ...demands, tolerations: [TOLERATES_ALL] }, fleet);
+    fitsSomewhere({ ...requirements, tolerations: [TOLERATES_ALL] }, nodeSet);
   return hangsOnClass ? `the RuntimeClass ${runtimeClass} gives it a toleration` : undefined;
 }

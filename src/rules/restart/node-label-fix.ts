@@ -1,7 +1,7 @@
-import type { DeprecatedNodeKey } from '../../kube/node-labels.ts';
-import type { KubeVersion } from '../../kube/version.ts';
-import { type Change, push, remove, rename, set } from '../../source/change.ts';
-import type { Field } from '../../source/field.ts';
+import { type Change, push, remove, rename, set } from '../../base/change.ts';
+import type { Field } from '../../base/field.ts';
+import type { DeprecatedNodeKey } from '../../kube/nodes/node-labels.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
 import type { Fix } from '../rule.ts';
 
 /** Uses the new name of a label, and tolerates the new name of a taint beside the old. */

@@ -1,17 +1,19 @@
-import type { Node } from '../../kube/node.ts';
-import { requiredNodeTerms } from '../../kube/node-selection.ts';
-import { refusedAtRestart } from '../../kube/readmission.ts';
-import type { Workload } from '../../kube/workload.ts';
-import type { PodRecord } from '../../simulate/scene/scene.ts';
-import { compareText, groupBy, unique } from '../../source/collections.ts';
-import { list } from '../../source/words.ts';
+import { compareText, groupBy, unique } from '../../base/collections.ts';
+import { list } from '../../base/words.ts';
+import { requiredNodeTerms } from '../../kube/nodes/node-selection.ts';
+import type { Node } from '../../kube/nodes/node.ts';
+import { refusedAtRestart } from '../../kube/nodes/readmission.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import type { PodRecord } from '../../world/scene/scene.ts';
 import { livePlacementOf, noSuitableNode } from '../placement.ts';
-import { mark, type Rule } from '../rule.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const nodeNoLongerMatches: Rule = {
+export const nodeNoLongerMatches = defineRule({
   id: 'node-no-longer-matches',
   operation: 'restart',
+  scope: 'placed',
+  needs: ['nodes'],
   severities: ['error'],
   what: "A running pod would be refused by its own node's kubelet at the next restart. The node has lost a label that the pod requires, or no longer has the resources for all of its pods.",
   why: 'A kubelet checks its pods again each time it starts. Until then the pod runs as if nothing were wrong; then it is Failed for good, with NodeAffinity or OutOfcpu, along with every other pod that relied on the same label.',
@@ -32,11 +34,11 @@ export const nodeNoLongerMatches: Rule = {
   },
 
   *check({ inventory }) {
-    const placement = inventory.fleet?.isReal ? livePlacementOf(inventory) : undefined;
+    const placement = inventory.nodeSet?.isReal ? livePlacementOf(inventory) : undefined;
     if (!placement) return;
-    const { pods, fleet } = placement.scene;
+    const { pods, nodeSet } = placement.scene;
     const byNode = groupBy(pods.filter(runsAsWritten), ({ node }) => node);
-    const refused = fleet.nodes.flatMap((node) => {
+    const refused = nodeSet.nodes.flatMap((node) => {
       const oldestFirst = byNode.get(node.name)?.toSorted(byAge) ?? [];
       return [...refusedAtRestart(node, oldestFirst)].map(([pod, why]) => ({ node, pod, why }));
     });
@@ -62,7 +64,7 @@ export const nodeNoLongerMatches: Rule = {
       };
     }
   },
-};
+});
 
 /** A pod that waits to be resized is admitted with what it has, not with what it asks for. */
 function runsAsWritten({ phase, isTerminating, field }: PodRecord): boolean {

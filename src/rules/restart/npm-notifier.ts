@@ -1,29 +1,29 @@
-import type { Link } from '../../image/chain/chain.ts';
-import { addInstruction, addInstructionAfter } from '../../image/edits/dockerfile.ts';
-import { resolvePath, restOf } from '../../image/files.ts';
-import { npmSetting } from '../../image/npm-settings.ts';
-import { mountsOf } from '../../image/overlay.ts';
-import { isKnown, UNKNOWN, type Word } from '../../image/text.ts';
-import { accountOf, isRoot } from '../../image/users.ts';
-import type { Images, Inside } from '../../inventory/images.ts';
-import { setVariable } from '../../kube/container.ts';
-import { firstOf } from '../../source/change.ts';
-import { Field } from '../../source/field.ts';
-import { isService } from '../insides.ts';
+import { firstOf } from '../../base/change.ts';
+import { Field } from '../../base/field.ts';
+import { addInstruction, addInstructionAfter } from '../../container/edits/dockerfile.ts';
+import { resolvePath, restOf } from '../../container/files.ts';
+import type { Link } from '../../container/launchers/chain.ts';
+import { npmSetting } from '../../container/npm/npm-settings.ts';
+import { mountsOf } from '../../container/overlay.ts';
+import { isKnown, UNKNOWN, type Word } from '../../container/text.ts';
+import { accountOf, isRoot } from '../../container/users.ts';
+import type { InspectedContainer, InspectedContainers } from '../../inventory/containers.ts';
+import { setVariable } from '../../kube/pods/container.ts';
+import { isService } from '../containers.ts';
 import { type Fix, mark, type Mark } from '../rule.ts';
 
 const VARIABLE = 'NPM_CONFIG_UPDATE_NOTIFIER';
 export const SWITCH_OFF = `set ${VARIABLE}=false, or start node without npm`;
 
 export interface NotifyingNpm {
-  readonly inside: Inside;
+  readonly inside: InspectedContainer;
   readonly link: Link;
   /** NO_UPDATE_NOTIFIER, if it is set. */
   readonly retiredFlag: Word | undefined;
 }
 
 /** The containers that npm starts, and in which nothing that works switches its update check off. */
-export function* notifyingNpms(images: Images): Iterable<NotifyingNpm> {
+export function* notifyingNpms(images: InspectedContainers): Iterable<NotifyingNpm> {
   for (const inside of images.all) {
     const links = inside.programs
       .filter((program) => isService(inside, program))
@@ -57,7 +57,7 @@ export function switchOffFix({ inside: { image, container }, retiredFlag }: Noti
 }
 
 /** The end of a sentence about an image that may hold a setting which we cannot see. */
-export function unlessImageSays({ hasDockerfile, image }: Inside): string {
+export function unlessImageSays({ hasDockerfile, image }: InspectedContainer): string {
   return hasDockerfile || image.system.isKnown ? '' : ', unless its image switches the check off';
 }
 

@@ -1,5 +1,5 @@
-import { subjectOf } from '../insides.ts';
-import { mark, type Rule } from '../rule.ts';
+import { subjectOf } from '../containers.ts';
+import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
   obstacleTo,
@@ -8,9 +8,11 @@ import {
   unlessImageSays,
 } from './npm-notifier.ts';
 
-export const retiredNpmFlag: Rule = {
+export const retiredNpmFlag = defineRule({
   id: 'retired-npm-flag',
   operation: 'restart',
+  scope: 'node',
+  needs: ['image'],
   severities: ['warning'],
   what: '`NO_UPDATE_NOTIFIER` is relied on with npm 7 or later, and nothing that works is set. It is reported instead of `npm-update-notifier`.',
   why: 'npm stopped reading that variable in version 7. Whoever set it had a reason, and a later base image silently switched the update check back on.',
@@ -46,4 +48,4 @@ export const retiredNpmFlag: Rule = {
       };
     }
   },
-};
+});

@@ -1,10 +1,12 @@
-import { secondsAllowedToStart } from '../../kube/probe.ts';
-import { mark, type Rule } from '../rule.ts';
+import { secondsAllowedToStart } from '../../kube/pods/probe.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const slowStartKilled: Rule = {
+export const slowStartKilled = defineRule({
   id: 'slow-start-killed',
   operation: 'restart',
+  scope: 'probed',
+  needs: [],
   severities: ['advice'],
   what: 'A container has a liveness probe and no startup probe. The finding says how many seconds it has to start.',
   why: 'After a reboot every pod on the node starts at once, with cold caches. One that takes longer than usual is killed by its liveness probe, starts again, and may never get there.',
@@ -36,4 +38,4 @@ export const slowStartKilled: Rule = {
       }
     }
   },
-};
+});

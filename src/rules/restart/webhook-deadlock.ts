@@ -1,17 +1,24 @@
+import type { Field } from '../../base/field.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { Labels } from '../../kube/labels.ts';
-import { titleOf } from '../../kube/object.ts';
-import { selects } from '../../kube/selector.ts';
-import { readService } from '../../kube/service.ts';
-import { interceptionOf, readWebhooks, type Webhook, WEBHOOK_TYPES } from '../../kube/webhook.ts';
-import type { Workload } from '../../kube/workload.ts';
-import type { Field } from '../../source/field.ts';
-import { mark, type Rule } from '../rule.ts';
+import type { Labels } from '../../kube/objects/labels.ts';
+import { titleOf } from '../../kube/objects/object.ts';
+import { selects } from '../../kube/objects/selector.ts';
+import { readService } from '../../kube/objects/service.ts';
+import {
+  interceptionOf,
+  readWebhooks,
+  type Webhook,
+  WEBHOOK_TYPES,
+} from '../../kube/objects/webhook.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const webhookDeadlock: Rule = {
+export const webhookDeadlock = defineRule({
   id: 'webhook-deadlock',
   operation: 'restart',
+  scope: 'all',
+  needs: ['namespaces'],
   severities: ['warning'],
   what: 'A webhook that fails closed is asked about its own pods or those of `kube-system`, or about pod bindings in nearly every namespace. Webhooks outside the cluster, and those with `matchConditions`, are left alone.',
   why: 'When all of its pods are down, as after a restart of the cluster, the API server refuses the very pods that would bring it back, or the network and DNS that it needs. Someone has to delete the webhook by hand.',
@@ -31,7 +38,6 @@ export const webhookDeadlock: Rule = {
   fix: {
     note: 'Pods in the namespaces that are left out are no longer checked or changed by the webhook.',
   },
-  needs: ['namespaces'],
 
   *check({ inventory }) {
     for (const webhook of inventory.ofType(...WEBHOOK_TYPES).flatMap(readWebhooks)) {
@@ -57,7 +63,7 @@ export const webhookDeadlock: Rule = {
       };
     }
   },
-};
+});
 
 interface Deadlock {
   readonly resource: Field;

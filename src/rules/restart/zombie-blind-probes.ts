@@ -1,21 +1,20 @@
-import type { NginxConfig } from '../../image/nginx/config.ts';
-import { answerTo } from '../../image/nginx/route.ts';
-import { frontDoorsOf } from '../../image/nginx/virtual-server.ts';
-import { poolsOf } from '../../image/servers/server.ts';
-import type { Inside } from '../../inventory/images.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { type Container, probesOf } from '../../kube/container.ts';
-import type { Service, ServicePort } from '../../kube/service.ts';
-import type { Workload } from '../../kube/workload.ts';
-import { mark, type Rule } from '../rule.ts';
+import type { Service, ServicePort } from '../../kube/objects/service.ts';
+import { type Container, probesOf } from '../../kube/pods/container.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { workerPoolsOf } from '../../servers/program.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 const HTTP_NAME = /^(https?|http2|web)(-|$)|-https?$|^kubernetes\.io\/h2c$/i;
 const GRPC_NAME = /^grpcs?(-|$)|-grpc$/i;
 
-export const zombieBlindProbes: Rule = {
+export const zombieBlindProbes = defineRule({
   id: 'zombie-blind-probes',
   operation: 'restart',
+  scope: 'probed',
+  needs: [],
   severities: ['warning'],
   what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, an Ingress or route that leads to it, or the nginx, Node, gunicorn or uWSGI server behind it.",
   why: 'The kernel completes a TCP handshake for any process that holds the socket, even one that is frozen. A server that listens and never answers stays ready and is never restarted.',
@@ -50,9 +49,7 @@ export const zombieBlindProbes: Rule = {
             : [];
         });
         if (!blind) continue;
-        const hasPool = workload.pod.containers.some(
-          (each) => poolsOf(images.of(each)?.programs ?? []).length > 0,
-        );
+        const hasPool = workerPoolsOf(images.programsOf(workload.pod)).length > 0;
         yield {
           severity: 'warning',
           object: workload.object,
@@ -65,7 +62,7 @@ export const zombieBlindProbes: Rule = {
       }
     }
   },
-};
+});
 
 function speaksHttp(
   port: number,
@@ -85,22 +82,13 @@ function speaksHttp(
     );
 }
 
-function runsHttpServer(inside: Inside | undefined, port: number): boolean {
+function runsHttpServer(inside: InspectedContainer | undefined, port: number): boolean {
   const hasOnePort = (inside?.container?.ports.length ?? 0) <= 1;
-  return (inside?.programs ?? []).some(({ server }) => {
-    if (server?.type === 'node') return server.shutdown.speaksHttp && hasOnePort;
-    if (server?.type === 'nginx') return servesHttp(server.config, port);
-    return server?.pools?.some(
-      ({ speaksHttp: isHttp, addresses }) => isHttp && addresses.includes(`:${port}`),
-    );
-  });
-}
-
-/** A port in a `stream` block is not in `http`, and one that carries gRPC would fail an httpGet probe. */
-function servesHttp(config: NginxConfig, port: number): boolean {
-  if (!frontDoorsOf(config.http).some((door) => door.port === port)) return false;
-  const answer = answerTo({ port, path: '/' }, config);
-  return answer?.by !== 'upstream' || answer.pass.name !== 'grpc_pass';
+  return (inside?.programs ?? []).some(
+    ({ facts }) =>
+      facts?.speaksHttpOn?.(port, hasOnePort) ||
+      facts?.pools.some((pool) => pool.speaksHttp && pool.addresses.includes(`:${port}`)),
+  );
 }
 
 /** The containers of a pod share their ports, so one may probe another's. */

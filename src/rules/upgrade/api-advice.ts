@@ -1,7 +1,7 @@
 import type { ApiUse } from '../../inventory/api-uses.ts';
-import { type ApiLife, successorOf } from '../../kube/api-versions.ts';
-import { formatKubeVersion } from '../../kube/version.ts';
-import { type Mark, mark, type RuleContext } from '../rule.ts';
+import { type ApiLife, successorOf } from '../../kube/versions/api-versions.ts';
+import { formatKubeVersion } from '../../kube/versions/version.ts';
+import { mark, type Mark, type RuleContext } from '../rule.ts';
 
 /** The line that shows which version is in use. */
 export function versionMark({ object, life, lastApplied }: ApiUse, label: string): Mark {

@@ -1,13 +1,15 @@
 import { apiUsesIn, type EndingLife, releasesStoring } from '../../inventory/api-uses.ts';
-import { formatKubeVersion } from '../../kube/version.ts';
-import { mark, type Rule } from '../rule.ts';
+import { formatKubeVersion } from '../../kube/versions/version.ts';
+import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { adviceFor, versionMark } from './api-advice.ts';
 import { conversionFix } from './conversions/convert.ts';
 
-export const deprecatedApi: Rule = {
+export const deprecatedApi = defineRule({
   id: 'deprecated-api',
   operation: 'upgrade',
+  scope: 'all',
+  needs: [],
   severities: ['warning'],
   what: 'An object uses an API version that is deprecated in the target version, and is removed in a later one. On a cluster, so does what kubectl last applied, or what Helm has stored of a release.',
   why: 'Both versions are served for now, so this is the time when it can be changed without tying the change to an upgrade.',
@@ -20,7 +22,7 @@ export const deprecatedApi: Rule = {
     note: 'The fields are converted too, and old defaults are written out, once the cluster in use serves the new version. A CustomResourceDefinition needs a schema that only its author can write.',
   },
 
-  *check(context) {
+  *check(context): Iterable<Report> {
     const { inventory, targetVersion } = context;
     const isOnItsWayOut = ({ deprecated, removed }: EndingLife) =>
       deprecated <= targetVersion && targetVersion < removed;
@@ -42,8 +44,8 @@ export const deprecatedApi: Rule = {
         message: `${nameOf(object)} cannot be applied as ${life.apiVersion} from Kubernetes ${formatKubeVersion(life.removed)} on.`,
         marks: [versionMark(use, `deprecated since ${formatKubeVersion(life.deprecated)}`)],
         help: adviceFor(life, context),
-        fix: conversionFix(use, context),
+        fix: conversionFix(use, context, deprecatedApi),
       };
     }
   },
-};
+});

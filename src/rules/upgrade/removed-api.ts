@@ -1,13 +1,16 @@
 import { apiUsesIn, releasesStoring } from '../../inventory/api-uses.ts';
-import { formatKubeVersion } from '../../kube/version.ts';
-import { mark, type Rule } from '../rule.ts';
+import { formatKubeVersion } from '../../kube/versions/version.ts';
+import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { adviceFor, versionMark } from './api-advice.ts';
 import { conversionFix } from './conversions/convert.ts';
+import { deprecatedApi } from './deprecated-api.ts';
 
-export const removedApi: Rule = {
+export const removedApi = defineRule({
   id: 'removed-api',
   operation: 'upgrade',
+  scope: 'all',
+  needs: [],
   severities: ['error'],
   what: 'An object uses an API version that the target version of Kubernetes no longer serves. On a cluster, so does what kubectl last applied, or what Helm has stored of a release.',
   why: 'What is already in the cluster keeps running, so the upgrade itself looks fine. The next deploy fails with "no matches for kind", often when it is an urgent one.',
@@ -44,8 +47,8 @@ export const removedApi: Rule = {
         message: `${nameOf(object)} cannot be applied to Kubernetes ${target}, which no longer serves it as ${life.apiVersion}.`,
         marks: [versionMark(use, `removed in ${formatKubeVersion(life.removed)}`)],
         help: adviceFor(life, context),
-        fix: conversionFix(use, context),
+        fix: conversionFix(use, context, deprecatedApi),
       };
     }
   },
-};
+});

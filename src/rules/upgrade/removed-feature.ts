@@ -1,17 +1,19 @@
+import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import type { KubeObject } from '../../kube/object.ts';
-import { claimsOf, type Pod } from '../../kube/pod.ts';
-import { IGNORED_ANNOTATIONS, REMOVED_VOLUME_TYPES } from '../../kube/removed-features.ts';
-import { formatKubeVersion, type KubeVersion } from '../../kube/version.ts';
-import type { Workload } from '../../kube/workload.ts';
-import type { Field } from '../../source/field.ts';
-import { isPlaceholder } from '../../source/placeholder.ts';
-import { mark, type Report, type Rule } from '../rule.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import { claimsOf, type Pod } from '../../kube/pods/pod.ts';
+import { IGNORED_ANNOTATIONS, REMOVED_VOLUME_TYPES } from '../../kube/versions/removed-features.ts';
+import { formatKubeVersion, type KubeVersion } from '../../kube/versions/version.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-export const removedFeature: Rule = {
+export const removedFeature = defineRule({
   id: 'removed-feature',
   operation: 'upgrade',
+  scope: 'all',
+  needs: [],
   severities: ['error', 'warning'],
   what: 'A volume type (an error) or a pod annotation (a warning) no longer works in the target version. A volume that no container mounts, and an annotation whose replacement is also set, are left alone.',
   why: 'The API server still accepts both, so nothing fails at deploy time. The volume then cannot be mounted and the pod never starts; the annotation is ignored, and the pod loses its priority or its seccomp profile.',
@@ -42,7 +44,7 @@ export const removedFeature: Rule = {
       yield* ignoredAnnotations(workload, targetVersion);
     }
   },
-};
+});
 
 /** The kubelet passes over a volume that no container uses. */
 function mountedVolumes({ spec, containers, initContainers }: Pod): Field[] {

@@ -1,6 +1,6 @@
-import { annotationOf, type KubeObject } from '../../../kube/object.ts';
-import { type Change, move, rename, set } from '../../../source/change.ts';
-import type { Field } from '../../../source/field.ts';
+import { type Change, move, rename, set } from '../../../base/change.ts';
+import type { Field } from '../../../base/field.ts';
+import { annotationOf, type KubeObject } from '../../../kube/objects/object.ts';
 
 /** Each old field, and the type and field of `target` that take its place. Of two, the later decides the type. */
 const TARGETS = [

@@ -1,10 +1,10 @@
+import { type Change, remove, rename, set, setIfAbsent } from '../../../base/change.ts';
 import type { ApiUse } from '../../../inventory/api-uses.ts';
 import type { Inventory } from '../../../inventory/inventory.ts';
-import { type ApiLife, servedSuccessorOf } from '../../../kube/api-versions.ts';
-import { annotationOf, type KubeObject } from '../../../kube/object.ts';
-import { readSelector } from '../../../kube/selector.ts';
-import { type Change, remove, rename, set, setIfAbsent } from '../../../source/change.ts';
-import type { Fix, RuleContext } from '../../rule.ts';
+import { annotationOf, type KubeObject } from '../../../kube/objects/object.ts';
+import { readSelector } from '../../../kube/objects/selector.ts';
+import { type ApiLife, servedSuccessorOf } from '../../../kube/versions/api-versions.ts';
+import type { Fix, Rule, RuleContext } from '../../rule.ts';
 import { convertAutoscaler } from './autoscaler.ts';
 import { convertIngress } from './ingress.ts';
 import { cautionOnDryRuns, convertWebhooks } from './webhooks.ts';
@@ -45,9 +45,11 @@ const RESHAPED = /^(rbac\.[\w.]+\/v1alpha1 \w*Binding|resource\.k8s\.io\/v1beta1
 const HAS_OPTIONAL_PARTS = /^(Ingress|HorizontalPodAutoscaler|\w+WebhookConfiguration)$/;
 
 /** Moves an object to a version that both the cluster in use and the target serve, and keeps its meaning. */
+/** @param deprecationRule The rule that must not fire on the new version, unless the old one is already gone. */
 export function conversionFix(
   { object, life, lastApplied }: ApiUse,
   context: RuleContext,
+  deprecationRule: Rule,
 ): Fix | undefined {
   const { inventory, kubeVersion, targetVersion } = context;
   const successor = servedSuccessorOf(life, kubeVersion, targetVersion);
@@ -63,7 +65,7 @@ export function conversionFix(
       HAS_OPTIONAL_PARTS.test(life.kind)
         ? fieldChanges({ ...object, field }, life, successor, inventory)
         : [],
-    avoids: life.removed > targetVersion ? ['deprecated-api'] : [],
+    avoids: life.removed > targetVersion ? [deprecationRule] : [],
   };
 }
 

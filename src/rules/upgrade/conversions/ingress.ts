@@ -1,7 +1,7 @@
-import type { KubeObject } from '../../../kube/object.ts';
-import { type Change, move, rename, set, setIfAbsent } from '../../../source/change.ts';
-import type { Field } from '../../../source/field.ts';
-import { isPlaceholder } from '../../../source/placeholder.ts';
+import { type Change, move, rename, set, setIfAbsent } from '../../../base/change.ts';
+import type { Field } from '../../../base/field.ts';
+import { isPlaceholder } from '../../../base/placeholder.ts';
+import type { KubeObject } from '../../../kube/objects/object.ts';
 
 /** To networking.k8s.io/v1. Nothing if a port may turn out to be a number or a name. */
 export function convertIngress({ field }: KubeObject): Change[] | undefined {

@@ -1,7 +1,7 @@
-import type { KubeObject } from '../../../kube/object.ts';
-import { type Change, set, setIfAbsent } from '../../../source/change.ts';
-import { unique } from '../../../source/collections.ts';
-import type { Field } from '../../../source/field.ts';
+import { type Change, set, setIfAbsent } from '../../../base/change.ts';
+import { unique } from '../../../base/collections.ts';
+import type { Field } from '../../../base/field.ts';
+import type { KubeObject } from '../../../kube/objects/object.ts';
 import type { Fix } from '../../rule.ts';
 
 const OLD_DEFAULTS = Object.entries({

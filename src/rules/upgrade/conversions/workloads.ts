@@ -1,8 +1,8 @@
+import { type Change, remove, set, setIfAbsent } from '../../../base/change.ts';
+import type { Field } from '../../../base/field.ts';
 import type { Inventory } from '../../../inventory/inventory.ts';
-import type { KubeObject } from '../../../kube/object.ts';
-import { LARGEST_INT32 } from '../../../kube/portion.ts';
-import { type Change, remove, set, setIfAbsent } from '../../../source/change.ts';
-import type { Field } from '../../../source/field.ts';
+import type { KubeObject } from '../../../kube/objects/object.ts';
+import { LARGEST_INT32 } from '../../../kube/objects/portion.ts';
 
 /** To apps/v1. The defaults are from `pkg/apis/{extensions,apps}/v1beta1/defaults.go`. */
 export function convertWorkload(object: KubeObject, inventory: Inventory): Change[] {

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../source/collections.ts';
+import { groupBy } from '../../../../base/collections.ts';
 import { type RuleEntry, STANDING_CODES, type WorkloadEntry } from '../../check-page.ts';
 import { type Child, disclosure, html } from '../dom.ts';
 import { paged } from '../paged.ts';

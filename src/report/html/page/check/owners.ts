@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../source/collections.ts';
+import { groupBy } from '../../../../base/collections.ts';
 import { type Child, html } from '../dom.ts';
 import { section, table } from '../parts.ts';
 import { tallyOf, verdictBar, worstOf } from './looks.ts';

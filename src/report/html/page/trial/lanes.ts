@@ -1,4 +1,4 @@
-import { groupBy } from '../../../../source/collections.ts';
+import { groupBy } from '../../../../base/collections.ts';
 import type { Mark, Timeline, TimelineEvent, TimelineLane } from '../../trial-page.ts';
 import { type Child, svg } from '../dom.ts';
 import { type Axis, timeGrid, timeLabels, timeOf } from './axis.ts';

@@ -1,0 +1,117 @@
+import { type Place, SourceFile } from './source-file.ts';
+
+export type Key = string | number;
+export type Mapping = Record<string, unknown>;
+
+/** Knows where the values of one document were written, which may be a template or a patch. */
+export interface Origin {
+  /** The place of a path, or of its nearest ancestor that has one. */
+  locate(path: readonly Key[]): Place;
+  /** The file that holds the document just as it was read. It is undefined for what a program rendered. */
+  readonly writtenIn?: SourceFile;
+}
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function childOf(value: unknown, key: Key): unknown {
+  if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
+  if (!isMapping(value)) return undefined;
+  // Cheaper than asking whether the key is its own: all else that a parsed mapping inherits is a function.
+  const child = value[key];
+  return typeof child === 'function' || child === Object.prototype ? undefined : child;
+}
+
+/**
+ * A value in a user's document, which may be absent or of any type, and the way back to its source.
+ * Reading never throws: what is not of the type asked for is `undefined`, meaning unknown.
+ */
+export class Field {
+  constructor(
+    readonly value: unknown,
+    readonly origin: Origin,
+    readonly parent?: Field,
+    readonly key?: Key,
+  ) {}
+
+  /** Kubernetes treats null as absent. */
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  get path(): Key[] {
+    if (!this.parent || this.key === undefined) return [];
+    const { path } = this.parent;
+    path.push(this.key);
+    return path;
+  }
+
+  get(...keys: readonly Key[]): Field {
+    let field: Field | undefined;
+    // By index, which lets V8 do without the array. Nothing is called more often than this.
+    for (let at = 0; at < keys.length; at++) {
+      const key = keys[at] ?? '';
+      const parent: Field = field ?? this;
+      field = new Field(childOf(parent.value, key), this.origin, parent, key);
+    }
+    return field ?? this;
+  }
+
+  /** `get(…).value`, for what is asked of every object and is seldom there. */
+  valueAt(...keys: readonly Key[]): unknown {
+    let { value } = this;
+    for (let at = 0; at < keys.length && value !== undefined; at++)
+      value = childOf(value, keys[at] ?? '');
+    return value;
+  }
+
+  items(): Field[] {
+    if (!Array.isArray(this.value)) return [];
+    return this.value.map((item, index) => new Field(item, this.origin, this, index));
+  }
+
+  entries(): [string, Field][] {
+    if (!isMapping(this.value)) return [];
+    const { value } = this;
+    return Object.keys(value).map((key) => [key, new Field(value[key], this.origin, this, key)]);
+  }
+
+  /** This field and everything below it. */
+  *descendants(): Generator<Field> {
+    yield this;
+    for (const item of this.items()) yield* item.descendants();
+    for (const [, child] of this.entries()) yield* child.descendants();
+  }
+
+  text(): string | undefined {
+    return typeof this.value === 'string' ? this.value : undefined;
+  }
+
+  texts(): string[] {
+    return Array.isArray(this.value) ? this.value.filter((item) => typeof item === 'string') : [];
+  }
+
+  /** A whole number that is not negative, the default when absent, else unknown. */
+  count(byDefault?: number): number | undefined {
+    const { value } = this;
+    if (!this.isSet) return byDefault;
+    return typeof value === 'number' && Number.isInteger(value) && value >= 0 ? value : undefined;
+  }
+
+  locate(): Place {
+    return this.origin.locate(this.path);
+  }
+}
+
+/** For a value that is written in no file, such as what a cluster answered. */
+export function fieldOf(value: unknown, source = '<cluster>'): Field {
+  return new Field(value, { locate: () => ({ file: new SourceFile(source, '') }) });
+}
+
+/** "spec.containers[0].name" */
+export function formatPath(path: readonly Key[]): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key))
+    .join('');
+}

@@ -1,0 +1,100 @@
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { LIMITS } from './limits.ts';
+import { InputError, reasonOf, systemCodeOf } from './problem.ts';
+
+export type ProgramOutcome =
+  | {
+      readonly type: 'done';
+      readonly output: string;
+    } /** `isPastLimit` means that we stopped it, for its time or for the size of its output. */
+  | { readonly type: 'failed'; readonly reason: string; readonly isPastLimit?: boolean }
+  | { readonly type: 'missing' };
+
+/** The environment of programs that only render. */
+export const RENDERING = {
+  // Whatever they are asked, they cannot reach a cluster.
+  KUBECONFIG: devNull,
+  // They live for a moment, and by default Go spends a fifth of it collecting garbage.
+  GOGC: process.env.GOGC ?? '400',
+};
+
+interface ProgramOptions {
+  readonly cwd: string;
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly input?: string | undefined;
+  readonly seconds?: number;
+}
+
+/** Runs one of the user's programs to its end, without a shell and with a time limit. */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { cwd, env, input, seconds = LIMITS.programSeconds }: ProgramOptions,
+): Promise<ProgramOutcome> {
+  if (args.some((argument) => argument.includes('\0'))) {
+    return Promise.resolve({ type: 'failed', reason: 'an argument holds a null character' });
+  }
+  const options = {
+    cwd,
+    env: { ...process.env, ...env },
+    // Bytes lie outside the heap, so output without end meets our limit and not Node's.
+    encoding: 'buffer' as const,
+    maxBuffer: LIMITS.fileBytes,
+    timeout: seconds * 1000,
+    killSignal: 'SIGKILL' as const,
+  };
+  return new Promise<ProgramOutcome>((resolve) => {
+    const child = execFile(program, args, options, (error, output, complaints) => {
+      if (!error) return resolve({ type: 'done', output: output.toString() });
+      const code = systemCodeOf(error);
+      if (code === 'ENOENT') return resolve({ type: 'missing' });
+      const stopped = (reason: string) => resolve({ type: 'failed', reason, isPastLimit: true });
+      if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
+        return stopped(
+          `${program} printed more than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`,
+        );
+      if (error.killed) return stopped(`${program} was stopped at the limit of ${seconds} s`);
+      return resolve({ type: 'failed', reason: complaints.toString().trim() || error.message });
+    });
+    // A program may end without reading it; its exit code tells whether that matters.
+    child.stdin?.on('error', () => undefined).end(input);
+  }).catch((error: unknown) => ({
+    type: 'failed',
+    reason: `${program} could not be started: ${reasonOf(error)}`,
+  }));
+}
+
+/** The part of a program's complaint that is about the input, on one line. */
+export function complaintIn(reason: string): string {
+  const errorAt = reason.search(/^error: /im);
+  const complaint = reason
+    .slice(Math.max(0, errorAt))
+    .replace(/^error: /i, '')
+    .replace(/Use --debug flag.*/, '')
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
+  return complaint.length > 600
+    ? `${complaint.slice(0, 200)} … ${complaint.slice(-400)}`
+    : complaint;
+}
+
+/** A program ran, and reported a failure. */
+export class CommandError extends InputError {
+  /** @param stderr All that the program printed about it, which callers may recognise. */
+  constructor(
+    program: string,
+    readonly stderr: string,
+  ) {
+    super(`${program} failed: ${complaintIn(stderr)}.`);
+  }
+}
+
+/** @throws InputError */
+export function outputOf(program: string, outcome: ProgramOutcome): string {
+  if (outcome.type === 'done') return outcome.output;
+  if (outcome.type === 'missing')
+    throw new InputError(`${program} is needed for this, and is not on PATH.`);
+  throw new CommandError(program, outcome.reason);
+}

@@ -1,0 +1,96 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import { type RuleId, RULES } from '../rules/catalogue.ts';
+import { resourcesAmong } from '../rules/needs.ts';
+import {
+  type FixSafety,
+  type Report,
+  type Rule,
+  type RuleContext,
+  SEVERITIES,
+  type Severity,
+} from '../rules/rule.ts';
+import type { RunConfig } from '../workspace/options.ts';
+
+/** A rule's report, at the level at which it counts. */
+export interface RuleFinding {
+  readonly rule: Rule<RuleId>;
+  readonly report: Report;
+  readonly severity: Severity;
+  readonly workloads: readonly Workload[];
+}
+
+export interface Levels {
+  readonly byRule: Readonly<Partial<Record<RuleId, Severity | 'off'>>>;
+  readonly wantsAdvice: boolean;
+}
+
+/**
+ * Runs rules over one unit, and keeps one finding for each cause. A lesser finding never stands in
+ * for a greater, or asking for advice could hide an error.
+ */
+export function runRules(
+  rules: readonly Rule<RuleId>[],
+  context: RuleContext,
+  levels: Levels,
+): RuleFinding[] {
+  const { inventory } = context;
+  const isWanted = (severity: Severity) => levels.wantsAdvice || severity !== 'advice';
+  const explained = new Map<string, number>();
+  const judgements: RuleFinding[] = [];
+
+  for (const rule of rules) {
+    const level = levels.byRule[rule.id];
+    if (level === 'off' || !isOn(rule, levels)) continue;
+    if (
+      resourcesAmong(rule.needs).some((resource) => inventory.unlistedResources.includes(resource))
+    )
+      continue;
+    const skipsAdvice = !levels.wantsAdvice && level === undefined;
+    for (const report of rule.check({ ...context, skipsAdvice })) {
+      const { causes = [], workloads = inventory.workloadsOf(report.object) } = report;
+      const severity = level ?? provenSeverity(report, inventory);
+      const rank = SEVERITIES.indexOf(severity);
+      const fresh = causes.filter((cause) => rank < (explained.get(cause) ?? Infinity));
+      if (!isWanted(severity) || (causes.length > 0 && fresh.length === 0)) continue;
+      for (const cause of fresh) explained.set(cause, rank);
+      judgements.push({ rule, report, severity, workloads });
+    }
+  }
+  return judgements;
+}
+
+export function isOn({ id, severities }: Rule<RuleId>, { byRule, wantsAdvice }: Levels): boolean {
+  const level = byRule[id];
+  return (
+    level !== 'off' &&
+    (wantsAdvice || (level ? [level] : severities).some((each) => each !== 'advice'))
+  );
+}
+
+/** That of its fix. Nothing if it has none, or if what a cluster showed is all that there is to edit. */
+export function safetyOf(
+  { rule, report }: RuleFinding,
+  inventory: Inventory,
+): FixSafety | undefined {
+  const { fix, object } = report;
+  if (!fix || fix.changes.length === 0 || inventory.isReading(object)) return undefined;
+  return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
+}
+
+/** An error is a proof, and one that needs two files is none if we only guess that they go together. */
+function provenSeverity({ severity, marks }: Report, { unit }: Inventory): Severity {
+  if (severity !== 'error' || !unit.isGuessed) return severity;
+  return new Set(marks.map(({ at }) => at.locate().file.name)).size > 1 ? 'warning' : severity;
+}
+
+/** One that has advice to give, and was not asked for it, would seem to be met where it is not. */
+export function rulesThatRan({ settings, wantsAdvice }: RunConfig): Record<string, string> {
+  const byRule = settings.rules ?? {};
+  const ranWhole = RULES.filter(
+    (rule) =>
+      isOn(rule, { byRule, wantsAdvice }) &&
+      (wantsAdvice || byRule[rule.id] !== undefined || !rule.severities.includes('advice')),
+  );
+  return Object.fromEntries(ranWhole.map(({ id, scope }) => [id, scope]));
+}

@@ -1,0 +1,107 @@
+import { parseImageReference } from '../kube/objects/image-reference.ts';
+import { Environment } from './environment.ts';
+import { Files } from './files.ts';
+import { architectureIn, type Image } from './image.ts';
+import type { BaseImage, KnownServer } from './known-server.ts';
+import { UNKNOWN_NPM } from './npm/npm-versions.ts';
+import { withStock } from './stock-files.ts';
+import { isKnown, UNKNOWN, type Word } from './text.ts';
+
+const OFFICIAL =
+  /^((index\.)?docker\.io\/|public\.ecr\.aws\/docker\/|mirror\.gcr\.io\/)?((library|amd64|arm64v8|ppc64le|s390x)\/)?/;
+/** Official images that are Debian or Ubuntu unless their tag says otherwise, and have no entrypoint. */
+const PLAIN = /^(debian|ubuntu|buildpack-deps|python|ruby|golang|rust|perl|elixir)$/;
+
+/** Their sh is bash. */
+const RED_HAT_KIN =
+  /^(amazonlinux|fedora|centos|rockylinux|almalinux|oraclelinux|public\.ecr\.aws\/amazonlinux\/amazonlinux|(registry\.access\.redhat\.com|redhat)\/ubi\d*(-minimal|\/ubi(-minimal)?)?)$/;
+
+function baseNamed({ value }: Word, servers: readonly KnownServer[]): BaseImage | undefined {
+  const { repository, tag } = partsOf(value);
+  const name = repository.replace(OFFICIAL, '');
+  const shell =
+    shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
+  if (name === 'scratch') return { shell: 'none' };
+  if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
+  if (RED_HAT_KIN.test(name)) return { shell: 'bash' };
+  if (PLAIN.test(name)) return { shell: /debian|ubuntu/.test(name) ? 'dash' : shell };
+
+  if (name.startsWith('gcr.io/distroless/')) return distroless(name, tag);
+  const image = { name, tag, isPinned: value.includes('@'), shell };
+  return servers.map((server) => server.baseImage?.(image)).find(Boolean);
+}
+
+function distroless(name: string, tag: string): BaseImage {
+  const program = /\/(nodejs|python3|java(?!-base))/.exec(name)?.[1] ?? '';
+  const entrypoint = { nodejs: ['node'], python3: ['python3'], java: ['java', '-jar'] }[program];
+  return {
+    shell: tag.includes('debug') ? 'ash' : isKnown(tag) ? 'none' : undefined,
+    entrypoint,
+    user: tag.includes('nonroot') ? '65532' : undefined,
+  };
+}
+
+/** What a reference to an image tells: much for a well-known one, and hints for any other. */
+export function imageNamed(reference: Word, servers: readonly KnownServer[]): Image {
+  const { at } = reference;
+  const { base, shell, architecture } = hintsIn(reference, servers);
+  const word = (text: string) => ({ value: text, at });
+  const words = (texts: readonly string[] = []) => base && texts.map(word);
+  return {
+    servers,
+    system: {
+      shell: shell && { value: shell, at },
+      npm: base?.npm ?? UNKNOWN_NPM,
+      isKnown: base !== undefined,
+      homes: new Map(Object.entries(base?.homes ?? {})),
+      handedOver: [],
+      hasUnseenPackages: false,
+    },
+    files: withStock(new Files(), base?.files ?? {}, at),
+    environment: new Environment(
+      new Map(Object.entries(base?.variables ?? {}).map(([name, text]) => [name, word(text)])),
+      base === undefined,
+    ),
+    folder: base?.folder ?? '/',
+    user: base && word(base.user ?? 'root'),
+    entrypoint: words(base?.entrypoint),
+    command: words(base?.command),
+    stopSignal: base && word(base.stopSignal ?? 'TERM'),
+    architecture,
+    exposedPorts: [],
+  };
+}
+
+export function tellsAnything(reference: Word, servers: readonly KnownServer[]): boolean {
+  const { shell, architecture } = hintsIn(reference, servers);
+  return shell !== undefined || architecture !== undefined;
+}
+
+function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
+  const { repository, tag } = partsOf(value);
+  const base = baseNamed({ value, at }, servers);
+  return {
+    base,
+    shell: base ? base.shell : shellHintedBy(`${repository}:${tag}`),
+    architecture: architectureIn({ value: value.replace(/@.*/, ''), at }),
+  };
+}
+
+/** Either part may hold UNKNOWN. */
+function partsOf(reference: string): { repository: string; tag: string } {
+  const { repository, tag = '' } = parseImageReference(reference.replaceAll(UNKNOWN, '_'));
+  const tagAt = repository.length + 1;
+  return {
+    repository: reference.slice(0, repository.length),
+    tag: reference.slice(tagAt, tagAt + tag.length),
+  };
+}
+
+/** The variants of any publisher's images are named after the system that they are built on. */
+function shellHintedBy(reference: string): BaseImage['shell'] {
+  if (/:.*(chiseled|distroless)/.test(reference))
+    return /debug|shell/.test(reference) ? undefined : 'none';
+  if (/:.*alpine/.test(reference)) return 'ash';
+  const isDebian = /:.*(stretch|buster|bullseye|bookworm|trixie|bionic|focal|jammy|noble)/;
+  return isDebian.test(reference) ? 'dash' : undefined;
+}

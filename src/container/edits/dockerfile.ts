@@ -1,0 +1,71 @@
+import { type Change, rewrite } from '../../base/change.ts';
+import { type Locatable, SourceFile } from '../../base/source-file.ts';
+import { endOfLine, insertion, startOfComments, type TextEdit } from '../../base/text-edit.ts';
+import { parseDockerfile } from '../dockerfile/instructions.ts';
+import type { Image } from '../image.ts';
+import { textOfFile } from '../text.ts';
+
+interface Line {
+  readonly keyword: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Adds an instruction to the stage that is built, ahead of the commands that end it. */
+export function addInstruction(image: Image, instruction: string): Change[] {
+  return editStage(image, (text, lines) => {
+    const body = lines.findLastIndex(({ keyword }) => !/^(CMD|ENTRYPOINT)$/.test(keyword));
+    const command = lines[body + 1];
+    return command
+      ? insertion(startOfComments(text, command.start), `${instruction}\n`)
+      : insertion(endOfLine(text, lines[body]?.end ?? 0), `\n${instruction}`);
+  });
+}
+
+/** Adds one directly after the instruction that holds a place, if that is in the stage that is built. */
+export function addInstructionAfter(image: Image, at: Locatable, instruction: string): Change[] {
+  return editStage(image, (text, lines) => {
+    const { file, range } = at.locate();
+    const line =
+      file.text === text && range ? lines.findLast(({ start }) => start <= range.start) : undefined;
+    return line && range && range.start < line.end
+      ? insertion(endOfLine(text, line.end), `\n${instruction}`)
+      : undefined;
+  });
+}
+
+/** Adds one that needs root: after all else if the stage sets no user, and otherwise before it does. */
+export function addRootInstruction(image: Image, instruction: string): Change[] {
+  return editStage(image, (text, lines) => {
+    const next = lines.find(({ keyword }) => /^(USER|CMD|ENTRYPOINT)$/.test(keyword));
+    if (image.user?.value !== 'root' && next?.keyword !== 'USER') return undefined;
+    return next
+      ? insertion(startOfComments(text, next.start), `${instruction}\n`)
+      : insertion(endOfLine(text, lines.at(-1)?.end ?? 0), `\n${instruction}`);
+  });
+}
+
+function editStage(
+  { stage }: Image,
+  edit: (text: string, lines: readonly Line[]) => TextEdit | undefined,
+): Change[] {
+  return stage ? [rewrite(stage, (text, { start }) => edit(text, stageAt(text, start)))] : [];
+}
+
+/** From its FROM on. */
+function stageAt(text: string, offset: number): Line[] {
+  const { instructions } = parseDockerfile(textOfFile(new SourceFile('', text)));
+  const lines = instructions.map(({ keyword, at, rest, heredocs }) => {
+    const last = heredocs.at(-1)?.written ?? rest;
+    const { length } = last.content.trimEnd();
+    const start = at.locate().range?.start ?? 0;
+    return {
+      keyword,
+      start,
+      end: length > 0 ? (last.at(length - 1, length).locate().range?.end ?? start) : start,
+    };
+  });
+  const own = lines.filter(({ start }) => start >= offset);
+  const next = own.findIndex(({ keyword }, index) => index > 0 && keyword === 'FROM');
+  return next === -1 ? own : own.slice(0, next);
+}

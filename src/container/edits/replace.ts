@@ -1,0 +1,12 @@
+import { type Change, rewrite } from '../../base/change.ts';
+import type { Locatable } from '../../base/source-file.ts';
+
+/** Replaces the first match at a place. Without one, the place is not what it seemed, and nothing is done. */
+export function replaceAt(at: Locatable, pattern: RegExp, replacement: string): Change {
+  return rewrite(at, (text, { start, end }) => {
+    const match = pattern.exec(text.slice(start, end));
+    if (!match) return undefined;
+    const from = start + match.index;
+    return { start: from, end: from + match[0].length, text: replacement };
+  });
+}

@@ -1,0 +1,219 @@
+import { posix } from 'node:path';
+import { compareText, getOrCreate, unique } from '../base/collections.ts';
+import { matchesGlob } from '../base/wildcard.ts';
+import type { Text } from './text.ts';
+
+/** A file's text; a folder; something that is there and cannot be read; or nothing, for certain. */
+export type Entry = Text | 'folder' | 'opaque' | 'absent';
+
+/** One change to a file system. Paths are absolute and normal. */
+export interface Layer {
+  /**
+   * Nothing where it leaves the path to the layers below.
+   * @param whole With the layers above it too, which is what a link leads into.
+   */
+  lookUp(path: string, whole: Files): Entry | undefined;
+  list(folder: string): readonly string[];
+  /** Where a path was copied from. */
+  sourceOf?(path: string): Trace | undefined;
+}
+
+export interface Trace {
+  readonly files: Files;
+  readonly path: string;
+}
+
+/**
+ * What we know of a file system: the user's files where COPY or a mount put them, and the stock
+ * settings of known images. Everything else, such as what a build step makes, is not in it.
+ */
+export class Files {
+  /** @param isRepository It is a build context, so what is not in it is not there. */
+  constructor(
+    private readonly layers: readonly Layer[] = [],
+    readonly isRepository = false,
+  ) {}
+
+  asRepository(): Files {
+    return new Files(this.layers, true);
+  }
+
+  lookUp(path: string): Entry | undefined {
+    for (const layer of this.layers) {
+      const entry = layer.lookUp(path, this);
+      if (entry) return entry;
+    }
+    return undefined;
+  }
+
+  read(path: string): Text | undefined {
+    const entry = this.lookUp(path);
+    return typeof entry === 'object' ? entry : undefined;
+  }
+
+  has(path: string): boolean {
+    return (this.lookUp(path) ?? 'absent') !== 'absent';
+  }
+
+  list(folder: string): string[] {
+    return unique(this.layers.flatMap((layer) => layer.list(folder)))
+      .filter((name) => this.has(posix.join(folder, name)))
+      .toSorted(compareText);
+  }
+
+  /** The paths that a pattern matches, in order. An opaque folder stands for what it may hold. */
+  glob(pattern: string): string[] {
+    if (!/[*?[]/.test(pattern)) return [pattern];
+    const name = posix.basename(pattern);
+    return this.glob(posix.dirname(pattern)).flatMap((folder) =>
+      this.lookUp(folder) === 'opaque'
+        ? folder
+        : this.list(folder)
+            .filter((each) => matchesGlob(each, name))
+            .map((each) => posix.join(folder, each)),
+    );
+  }
+
+  /** A path here, and then wherever it may have been copied from, in earlier stages and the repository. */
+  traces(path: string, seen = new Set<Layer>()): Trace[] {
+    const earlier = this.layers.flatMap((layer) => {
+      const source = seen.has(layer) ? undefined : layer.sourceOf?.(path);
+      if (source) seen.add(layer);
+      return source?.files.traces(source.path, seen) ?? [];
+    });
+    return [{ files: this, path }, ...earlier];
+  }
+
+  /** Whether a path lies in something that was copied from a stage or image, and that we could not look into. */
+  mayHaveBuilt(path: string): boolean {
+    return this.traces(path)
+      .slice(1)
+      .some(({ files }) => !files.isRepository);
+  }
+
+  /** Sets a path, and replaces whatever was at or below it. */
+  put(path: string, entry: Exclude<Entry, 'folder'>): Files {
+    const below = entry === 'opaque' ? entry : 'absent';
+    return this.#with({
+      lookUp(wanted) {
+        if (wanted === path) return entry;
+        if (restOf(wanted, path) !== undefined) return below;
+        return entry !== 'absent' && restOf(path, wanted) ? 'folder' : undefined;
+      },
+      list: (folder) => firstStep(path, folder),
+    });
+  }
+
+  /** Makes a folder, unless something is there. */
+  withFolder(path: string): Files {
+    if (this.has(path)) return this;
+    return this.#with({
+      lookUp: (wanted) => (restOf(path, wanted) === undefined ? undefined : 'folder'),
+      list: (folder) => firstStep(path, folder),
+    });
+  }
+
+  /** A symbolic link to a file or folder, which sees later changes to it. */
+  link(path: string, target: string): Files {
+    // Coming back to it while it is being followed means that links form a loop.
+    let isFollowed = false;
+    let listed: readonly string[] | undefined;
+    return this.#with({
+      lookUp(wanted, whole) {
+        const rest = restOf(wanted, path);
+        if (rest === undefined) return restOf(path, wanted) ? 'folder' : undefined;
+        if (isFollowed) return 'absent';
+        isFollowed = true;
+        const entry = whole.lookUp(posix.join(target, rest));
+        isFollowed = false;
+        return entry ?? 'opaque';
+      },
+      list: (folder) =>
+        folder === path ? (listed ??= this.list(target)) : firstStep(path, folder),
+    });
+  }
+
+  /** Copies a file, or what a folder holds, over what is already there. */
+  graft(target: string, source: Trace): Files {
+    const sourceOf = (path: string) => {
+      const rest = restOf(path, target);
+      return rest === undefined
+        ? undefined
+        : { files: source.files, path: posix.join(source.path, rest) };
+    };
+    // Stages that copy from stages would otherwise be searched once for every way down.
+    const remembered = new Map<string, Entry | undefined>();
+    const listed = new Map<string, readonly string[]>();
+    return this.#with({
+      sourceOf,
+      lookUp(path) {
+        const from = sourceOf(path);
+        if (!from)
+          return restOf(target, path) && source.files.has(source.path) ? 'folder' : undefined;
+        if (!remembered.has(path)) remembered.set(path, from.files.lookUp(from.path));
+        const entry = remembered.get(path);
+        return entry === 'absent' ? undefined : entry;
+      },
+      list(folder) {
+        const from = sourceOf(folder);
+        if (!from) return firstStep(target, folder);
+        return getOrCreate(listed, folder, () => from.files.list(from.path));
+      },
+    });
+  }
+
+  /** What holds whichever of two branches was taken: a file that they leave different is opaque. */
+  merge(other: Files): Files {
+    if (other === this) return this;
+    let shared = 0;
+    const most = Math.min(this.layers.length, other.layers.length);
+    while (shared < most && this.layers.at(-1 - shared) === other.layers.at(-1 - shared)) shared++;
+    const own = [this, other].flatMap(({ layers }) => layers.slice(0, layers.length - shared));
+    return new Files([
+      ...unique(own.map(doubted)),
+      ...this.layers.slice(this.layers.length - shared),
+    ]);
+  }
+
+  #with(layer: Layer): Files {
+    return new Files([layer, ...this.layers]);
+  }
+}
+
+/** One for each layer, so that branches which part and meet many times do not double the layers each time. */
+const DOUBTED = new WeakMap<Layer, Layer>();
+
+/** A change that may or may not have been made. */
+function doubted(layer: Layer): Layer {
+  return getOrCreate(DOUBTED, layer, () => {
+    const doubtful: Layer = {
+      ...layer,
+      lookUp(path, whole) {
+        const entry = layer.lookUp(path, whole);
+        return entry === undefined || entry === 'folder' ? entry : 'opaque';
+      },
+    };
+    DOUBTED.set(doubtful, doubtful);
+    return doubtful;
+  });
+}
+
+/** The part of a path below a folder: empty for the folder itself, nothing if it is elsewhere. */
+export function restOf(path: string, folder: string): string | undefined {
+  if (path === folder) return '';
+  const prefix = folder === '/' ? folder : `${folder}/`;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+}
+
+function firstStep(path: string, folder: string): string[] {
+  return restOf(path, folder)?.split('/', 1).filter(Boolean) ?? [];
+}
+
+export function resolvePath(folder: string, path: string): string {
+  return posix.resolve('/', folder, path);
+}
+
+/** A folder and each one above it. */
+export function foldersUpFrom(folder: string): string[] {
+  return folder === '/' ? [folder] : [folder, ...foldersUpFrom(posix.dirname(folder))];
+}

@@ -1,0 +1,86 @@
+import type { Locatable } from '../base/source-file.ts';
+import type { Environment } from './environment.ts';
+import type { Files } from './files.ts';
+import type { KnownServer } from './known-server.ts';
+import type { Npm } from './npm/npm-versions.ts';
+import type { ShellDialect } from './shell-dialect.ts';
+import type { Text, Word, Written } from './text.ts';
+
+/** An argument that may be a script, and so keeps the positions of its text. */
+export interface Argument extends Word {
+  readonly text?: Text;
+}
+
+/** What an image's system gives to whatever runs in it. */
+export interface System {
+  /** What `/bin/sh` is, if we know. */
+  readonly shell: Written<ShellDialect | 'none'> | undefined;
+  readonly npm: Npm;
+  /** The build has installed a yarn later than 1. */
+  readonly hasModernYarn?: boolean;
+  /** The base image is one that we know, so what we have not seen set is at its default. */
+  readonly isKnown: boolean;
+  /** Home folders that their users can write to, by user name and by number. */
+  readonly homes: ReadonlyMap<string, string>;
+  /** Paths whose owner or mode the build has changed, as it does for a user to write there. */
+  readonly handedOver: readonly string[];
+  /** The build may have installed packages whose names we have not seen. */
+  readonly hasUnseenPackages: boolean;
+}
+
+/** An image, as far as its Dockerfile and our table of bases tell. Undefined is unknown. */
+export interface Image {
+  readonly system: System;
+  /** The servers that we know, by which its programs are recognised. */
+  readonly servers: readonly KnownServer[];
+  readonly files: Files;
+  readonly environment: Environment;
+  /** Those of its variables that a Secret or ConfigMap, which we have not read, may replace. */
+  readonly replaceable?: readonly string[];
+  readonly folder: string;
+  readonly user: Word | undefined;
+  readonly entrypoint: readonly Argument[] | undefined;
+  readonly command: readonly Argument[] | undefined;
+  /** Without SIG: "TERM". */
+  readonly stopSignal: Word | undefined;
+  /** The one architecture that it is built for. */
+  readonly architecture: Word | undefined;
+  readonly exposedPorts: readonly string[];
+  /** The FROM of the stage that builds it, if a Dockerfile does. */
+  readonly stage?: Locatable;
+}
+
+const SIGNAL_NUMBERS = new Map([
+  ['0', 'EXIT'],
+  ['1', 'HUP'],
+  ['2', 'INT'],
+  ['3', 'QUIT'],
+  ['9', 'KILL'],
+  ['10', 'USR1'],
+  ['12', 'USR2'],
+  ['15', 'TERM'],
+  ['28', 'WINCH'],
+]);
+
+/** "SIGTERM", "term" and "15" are all "TERM". */
+export function signalName(written: string): string {
+  return SIGNAL_NUMBERS.get(written) ?? written.toUpperCase().replace(/^SIG/, '');
+}
+
+const ALIASES = new Map([
+  ['x86_64', 'amd64'],
+  ['arm64v8', 'arm64'],
+  ['aarch64', 'arm64'],
+]);
+const PINNABLE = /^(amd64|arm64|ppc64le|s390x)$/;
+const OTHER = /^(arm|armv[5-7]|arm32v[5-7]|i?386|riscv64|mips64le|loong64)$/;
+
+/** The one architecture that a platform, tag or repository names, as Kubernetes spells it. */
+export function architectureIn({ value, at }: Word): Word | undefined {
+  const words = value.toLowerCase().match(/x86_64|[a-z\d]+/g) ?? [];
+  const [first = '', ...others] = words
+    .map((word) => ALIASES.get(word) ?? word)
+    .filter((word) => PINNABLE.test(word) || OTHER.test(word));
+  const isAlone = PINNABLE.test(first) && others.every((other) => other === first);
+  return isAlone ? { value: first, at } : undefined;
+}

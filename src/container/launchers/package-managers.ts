@@ -1,0 +1,144 @@
+import { posix } from 'node:path';
+import { Unseen } from '../../base/unseen.ts';
+import { foldersUpFrom, resolvePath } from '../files.ts';
+import type { Argument, System } from '../image.ts';
+import { type NearestFile, nearestJson } from '../json-file.ts';
+import { type Launch, programOf } from '../launch.ts';
+import { npmSetting } from '../npm/npm-settings.ts';
+import { afterOptions, optionValues, quote } from '../options.ts';
+import { spell, type Word } from '../text.ts';
+import type { Behaviour, Launcher, Link } from './chain.ts';
+
+const START_DIRECTLY = 'start the server directly, as in CMD ["node", "server.js"]';
+const RUNNERS = /^(npm|npx|yarn|pnpm|node --run)$/;
+const TAKES_VALUE =
+  /^(--(prefix|cwd|dir|loglevel|script-shell|cache|userconfig|workspace|filter|package)|-[CwFp])$/;
+const CHOOSES_WORKSPACE = /^(--workspace|--filter|--recursive|-[wFr]$|workspaces?$)/;
+
+/** One start of a package manager. */
+interface Call {
+  /** One of the names that `RUNNERS` matches. */
+  readonly runner: string;
+  readonly launch: Launch;
+  readonly project: NearestFile | undefined;
+}
+
+/** npm, npx, yarn, pnpm and `node --run`, which all hand a script to a shell. */
+export const throughPackageManager: Launcher = ({ end }, system) => {
+  const program = programOf(end);
+  const args = end.argv.slice(1);
+  const scripts = optionValues(args.slice(0, 2), '--run');
+  const runner = scripts.length > 0 && !RUNNERS.test(program) ? `${program} --run` : program;
+  if (!RUNNERS.test(runner)) return undefined;
+
+  const chosen = optionValues(args, '--prefix', '--cwd', '--dir', '-C').at(-1)?.value ?? '.';
+  const project = nearestJson(end.files, resolvePath(end.folder, chosen), 'package.json');
+  const call = { runner, launch: end, project };
+  const link: Link = {
+    title: spell([{ value: program, at: end.at }, ...args]),
+    at: end.at,
+    kind: /^np[mx]$/.test(program) ? 'npm' : 'script-runner',
+    runsStartScript: args.at(-1)?.value === 'start',
+    launch: end,
+    behaviours: behavioursOf(call, system),
+  };
+
+  const operands = runner === 'node --run' ? scripts : afterOptions(args, TAKES_VALUE);
+  if (program === 'npx' || operands[0]?.value === 'exec') {
+    const command = program === 'npx' ? operands : afterOptions(operands.slice(1), TAKES_VALUE);
+    // Only npm puts a shell in between, and only since version 7.
+    const isDirect = link.kind !== 'npm' || system.npm.current.every(isNpm6);
+    const unknown: Link = { ...link, behaviours: [{ relay: 'unknown' }] };
+    if (isDirect) return [{ link: unknown, end: { ...end, argv: command } }];
+    return [{ link, end: inShell({ value: quoted(command), at: end.at }, call) }];
+  }
+  if (project && !project.json.isStrictJson)
+    return [
+      {
+        link,
+        end,
+        unseen: new Unseen(
+          'unreadable',
+          `package.json is not valid JSON, so ${link.title} would fail`,
+        ),
+      },
+    ];
+  const script = scriptOf(operands, call);
+  if (!script)
+    return [
+      {
+        link,
+        end,
+        unseen: new Unseen('unreadable', `the script that ${link.title} runs was not found`),
+      },
+    ];
+  return [{ link, end: { ...inShell(script, call), folder: project?.folder ?? end.folder } }];
+};
+
+function isNpm6({ version }: { readonly version: string }): boolean {
+  return version === '6';
+}
+
+function inShell(script: Word, { runner, launch, project }: Call): Launch {
+  const { at } = script;
+  const inProject = { ...launch, folder: project?.folder ?? launch.folder };
+  const chosen = runner === 'node --run' ? undefined : npmSetting('script-shell', inProject);
+  return { ...launch, argv: [chosen ?? { value: 'sh', at }, { value: '-c', at }, script], at };
+}
+
+function quoted(words: readonly Word[]): string {
+  return words.map(({ value }) => ` ${quote(value)}`).join('');
+}
+
+function scriptOf(
+  operands: readonly Argument[],
+  { runner, launch, project }: Call,
+): Word | undefined {
+  const [name, ...rest] = /^run(-script)?$/.test(operands[0]?.value ?? '')
+    ? afterOptions(operands.slice(1), TAKES_VALUE)
+    : operands;
+  const dashes = rest.findIndex(({ value }) => value === '--');
+  const passed = dashes === -1 && runner === 'npm' ? [] : rest.slice(dashes + 1);
+  const own = launch.argv.filter((word) => !passed.includes(word));
+  if (!name || !project || own.some(({ value }) => CHOOSES_WORKSPACE.test(value))) return undefined;
+
+  const script = project.json.word('scripts', name.value);
+  if (script) return { value: `${script.value}${quoted(passed)}`, at: script.at };
+  const hasDefault =
+    name.value === 'start' && launch.files.has(posix.join(project.folder, 'server.js'));
+  return hasDefault ? { value: 'node server.js', at: launch.at } : undefined;
+}
+
+function behavioursOf(call: Call, { npm, hasModernYarn }: System): Behaviour[] {
+  const remedy = START_DIRECTLY;
+  switch (call.runner) {
+    case 'pnpm':
+      return [{ relay: 'group' }];
+    case 'node --run':
+      return [{ relay: 'none', reason: 'node --run passes no signal on', remedy }];
+    case 'yarn':
+      return hasModernYarn ? [{ relay: 'unknown' }] : behavioursOfYarn(call);
+    default:
+      return npm.current.map(({ relay, version }) => ({
+        relay,
+        reason: `npm ${version} ${relay === 'holds' ? 'passes no signal on' : 'exits without waiting for its script'}`,
+        remedy,
+        condition: npm.current.length > 1 ? `npm is ${version}` : undefined,
+      }));
+  }
+}
+
+/** The project chooses its yarn. Only version 1 has been measured. */
+function behavioursOfYarn({ project, launch }: Call): Behaviour[] {
+  const reason = 'yarn 1 exits without waiting for its script';
+  const classic: Behaviour = { relay: 'leaves', reason, remedy: START_DIRECTLY };
+  if (!project) return [{ ...classic, condition: 'yarn is version 1' }, { relay: 'unknown' }];
+  const isModern = foldersUpFrom(project.folder).some(
+    (folder) =>
+      launch.files.has(posix.join(folder, '.yarnrc.yml')) ||
+      /^yarn@(?!1\.)/.test(
+        nearestJson(launch.files, folder, 'package.json')?.json.word('packageManager')?.value ?? '',
+      ),
+  );
+  return [isModern ? { relay: 'unknown' } : classic];
+}

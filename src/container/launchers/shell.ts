@@ -1,0 +1,229 @@
+import { posix } from 'node:path';
+import { Unseen } from '../../base/unseen.ts';
+import type { System } from '../image.ts';
+import { argumentsOf, programOf } from '../launch.ts';
+import type { ShellDialect } from '../shell-dialect.ts';
+import { isUtility, withPause } from '../shell/children.ts';
+import { interpret } from '../shell/interpret.ts';
+import type { ParsedScript } from '../shell/parse.ts';
+import { type ShellCall, shellCallOf } from '../shell/scripts.ts';
+import type { Child, State } from '../shell/state.ts';
+import {
+  type Behaviour,
+  type Chain,
+  keepsWaiting,
+  type Launcher,
+  type Link,
+  notFollowed,
+  type Step,
+} from './chain.ts';
+import { handsOver } from './last-command.ts';
+import { type Reaction, reactionTo } from './trap.ts';
+
+const DIALECTS: readonly ShellDialect[] = ['dash', 'bash', 'ash'];
+const USUAL_STOP_SIGNALS = ['TERM', 'QUIT', 'INT'];
+const ADD_EXEC = 'start the program with `exec`, so that it takes the place of the shell';
+const STRANDS: Behaviour = {
+  relay: 'strands',
+  reason: 'runs in the background, where nothing signals it',
+  remedy: 'give each server a container of its own, or trap the signal, pass it on and wait',
+};
+
+export const throughShell: Launcher = (chain, system) => {
+  const call = shellCallOf(chain.end);
+  if (!call) return undefined;
+  const name = call.path === undefined ? 'its shell command' : posix.basename(call.path);
+  if (!call.script) return new Unseen('unreadable', `${name} was not found`);
+
+  // After `exec gosu app "$0" "$@"`, a script takes its other branch, which is being followed too.
+  const entry = JSON.stringify([chain.links.length, call.path, argumentsOf(chain.end)]);
+  const entered = chain.entered ?? [];
+  if (chain.isAlternative && entered.includes(entry)) return [];
+
+  const { endings, script, commands, excess } = interpret(call.script, { ...chain.end, ...call });
+  if (excess) return new Unseen('unreadable', `${name} ${excess}`);
+  if (!script || endings.length === 0) return notFollowed(name);
+  const shell = new Shell(call, script, endings, commands, chain, system);
+  const ways = endings.map((ending) => shell.stepsAt(ending)).filter((steps) => steps.length > 0);
+  if (ways.length === 0)
+    return endings.some((each) => each.hasUnreadCode) ? notFollowed(name) : undefined;
+  return ways
+    .flat()
+    .map((step) => ({ ...step, isAlternative: ways.length > 1, entered: [...entered, entry] }));
+};
+
+/** A shell whose script has been followed, as the parent of what it starts. */
+class Shell {
+  constructor(
+    private readonly call: ShellCall,
+    private readonly script: ParsedScript,
+    private readonly endings: readonly State[],
+    private readonly commands: readonly Child[],
+    private readonly chain: Chain,
+    private readonly system: System,
+  ) {}
+
+  stepsAt(ending: State): Step[] {
+    const { foreground, background, flow, actions } = ending;
+    const awaited = () => background.map((child) => this.#toAwaited(child, ending));
+    if (!foreground) return awaited();
+    const main: Step =
+      flow === 'exec'
+        ? { end: this.#asWritten(foreground) }
+        : this.#withLastCommands(this.#toForeground(foreground, ending), foreground, ending);
+    if (flow !== 'exec' && foreground.isInLoop && actions.length > 0) return [main, ...awaited()];
+
+    // The others share the fate of the main program, except that the signal is never theirs.
+    const behaviours = (main.link?.behaviours ?? [STRANDS]).map((each) =>
+      each.relay === 'replaced' ? STRANDS : each,
+    );
+    const others = background.map((child) => ({
+      ...this.#step(child, behaviours),
+      isIncidental: isChore(child) || !isUtility(foreground),
+    }));
+    return [main, ...others];
+  }
+
+  #withLastCommands(step: Step, started: Child, { traps }: State): Step {
+    const isLast = ({ node, isInLoop }: Child) =>
+      handsOver('ash', this.script, node) !== false && !isInLoop;
+    if (!step.link || !isLast(started) || traps.size > 0) return step;
+    // Branches that start the same command have been joined into one ending.
+    const lastCommands = this.commands
+      .filter(
+        (each) =>
+          isLast(each) &&
+          each.node.name?.value !== 'exec' &&
+          programOf(each) === programOf(started),
+      )
+      .map(({ at, node }) => {
+        const upTo = (end = node.pos) => this.script.text.content.slice(node.pos, end);
+        return { at, written: upTo(node.end), assignments: upTo(node.name?.pos) };
+      });
+    return { ...step, link: { ...step.link, lastCommands } };
+  }
+
+  #toAwaited(child: Child, ending: State): Step {
+    // A `wait` is often behind a test that the program still runs, which it does when it is signalled.
+    const reactions = this.endings
+      .filter(({ background }) => background.some(({ node }) => node === child.node))
+      .flatMap((each) => this.#reactionAt(each) ?? []);
+    const own = ending.actions.length === 0 ? reactions[0] : this.#reactionAt(ending);
+    const reaction = own && (reactions.find(({ behaviour }) => keepsWaiting(behaviour)) ?? own);
+    if (reaction) return this.#stepAfter(reaction, child);
+    const signal = this.#signalAmong(ending.traps);
+    if (ending.hasUnreadCode || ending.traps.has(signal))
+      return this.#step(child, [{ relay: 'unknown' }]);
+    const reason = `runs in the background, and no trap passes SIG${signal} on`;
+    return this.#untrapped(child, ending, {
+      relay: 'none',
+      reason,
+      remedy: `${ADD_EXEC}, or add a trap`,
+    });
+  }
+
+  #toForeground(child: Child, ending: State): Step {
+    const { traps, hasUnreadCode } = ending;
+    const mayBeFunction = /_|::/.test(programOf(child)) && !/[/.]/.test(child.argv[0]?.value ?? '');
+    if (hasUnreadCode && (child.mayHaveEnded || mayBeFunction))
+      return this.#step(child, [{ relay: 'unknown' }]);
+
+    if (traps.has(this.#signalAmong(traps))) {
+      const reason = 'runs in the foreground, and a trap only runs once it has ended';
+      const holds: Behaviour = { relay: 'holds', reason, remedy: ADD_EXEC };
+      // After a loop that a trap can end, it may be the clean-up.
+      const condition = 'its script has got as far as this line';
+      const mayBeCleanUp = !child.isInLoop && this.#reactionAt(ending);
+      return this.#step(
+        child,
+        mayBeCleanUp ? [{ ...holds, condition }, { relay: 'unknown' }] : [holds],
+      );
+    }
+    if (this.call.path === undefined && traps.size === 0) return this.#toLastCommand(child);
+    const stays: Behaviour = { relay: 'none', reason: 'is started without exec', remedy: ADD_EXEC };
+    return this.#untrapped(
+      child,
+      withPause({ ...ending, background: [child] }, 'wait', 'exits'),
+      stays,
+    );
+  }
+
+  /** With `-c`, some shells hand their place to the last command. */
+  #toLastCommand(child: Child): Step {
+    const dialects = this.#dialects();
+    const behaviours = dialects.flatMap((dialect): Behaviour[] => {
+      const isHandedOver = handsOver(dialect, this.script, child.node);
+      if (isHandedOver) return [{ relay: 'replaced' }];
+      const reason = `${dialect} stays as its parent, and passes no signal on`;
+      const stays: Behaviour = { relay: 'none', reason, remedy: ADD_EXEC };
+      if (isHandedOver === false) return [{ ...stays, condition: this.#conditionFor(dialect) }];
+      return [
+        { ...stays, condition: `this version of ${dialect} stays as its parent` },
+        { relay: 'replaced' },
+      ];
+    });
+    const { shell } = this.system;
+    const decides = this.call.shell === 'sh' && shell?.value === 'dash';
+    return this.#step(child, behaviours, {
+      evidence: decides ? { value: 'its /bin/sh is dash', at: shell.at } : undefined,
+    });
+  }
+
+  /** With no trap for the signal, bash still runs its EXIT trap. The other shells do not. */
+  #untrapped(child: Child, ending: State, otherwise: Behaviour): Step {
+    const atExit = reactionTo('EXIT', ending);
+    const dialects = this.#dialects();
+    if (!atExit || !dialects.includes('bash')) return this.#step(child, [otherwise]);
+    if (dialects.length === 1) return this.#stepAfter(atExit, child);
+    return this.#step(child, [
+      { ...otherwise, condition: '/bin/sh is not bash' },
+      atExit.behaviour,
+    ]);
+  }
+
+  #reactionAt(ending: State): Reaction | undefined {
+    const trapped = ending.actions.flatMap((each) =>
+      each.type === 'command' ? [] : [...each.traps],
+    );
+    return reactionTo(this.#signalAmong(new Map(trapped)), ending);
+  }
+
+  /** Where the image's stop signal is not known, a script is taken to trap the right one. */
+  #signalAmong(traps: State['traps']): string {
+    return this.chain.signal?.value ?? USUAL_STOP_SIGNALS.find((name) => traps.has(name)) ?? 'TERM';
+  }
+
+  #dialects(): readonly ShellDialect[] {
+    const name = this.call.shell === 'sh' ? this.system.shell?.value : this.call.shell;
+    const known = DIALECTS.filter((dialect) => dialect === name);
+    return known.length > 0 ? known : DIALECTS;
+  }
+
+  #conditionFor(dialect: ShellDialect): string | undefined {
+    return this.#dialects().length > 1 ? `/bin/sh is ${dialect}` : undefined;
+  }
+
+  /** What "$@" starts was written where the script's own arguments were. */
+  #asWritten(child: Child): Child {
+    const [program] = child.argv;
+    return program && this.call.parameters.includes(program) ? { ...child, at: program.at } : child;
+  }
+
+  #stepAfter({ behaviour, trap, signal }: Reaction, child: Child): Step {
+    const step = this.#step(child, [behaviour], { at: trap.at });
+    const sendsItsOwn = keepsWaiting(behaviour) || behaviour.relay === 'leaves';
+    return sendsItsOwn ? { ...step, signal } : step;
+  }
+
+  #step(child: Child, behaviours: readonly Behaviour[], traits: Partial<Link> = {}): Step {
+    const { path, shell } = this.call;
+    const title = path === undefined ? `${shell} -c` : posix.basename(path);
+    const launch = this.chain.end;
+    const link: Link = { title, at: child.at, kind: 'shell', launch, behaviours, ...traits };
+    return { link, end: this.#asWritten(child), isIncidental: isChore(child) };
+  }
+}
+
+function isChore({ isInLoop, mayHaveEnded = false }: Child): boolean {
+  return isInLoop || mayHaveEnded;
+}

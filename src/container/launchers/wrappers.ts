@@ -1,0 +1,77 @@
+import { splitAssignment } from '../environment.ts';
+import type { Argument } from '../image.ts';
+import { type Launch, programOf } from '../launch.ts';
+import { afterOptions } from '../options.ts';
+import { UNKNOWN } from '../text.ts';
+import { type Launcher, type Link, notFollowed, type Relay, type Step } from './chain.ts';
+
+type Command = readonly Argument[];
+
+const afterDashes = (args: Command) =>
+  args.slice(args.findIndex(({ value }) => value === '--') + 1 || args.length);
+const afterVerb = (verb: string) => (args: Command) =>
+  args[0]?.value === verb ? afterOptions(args.slice(1)) : [];
+
+/** Programs that set something up and then become the command that they are given. */
+const BECOMING = new Map<string, (args: Command) => Command>([
+  ['env', (args) => afterOptions(args, /^-[uC]$/)],
+  ['nice', (args) => afterOptions(args, /^-n$/)],
+  ['chpst', (args) => afterOptions(args, /^-[uUebnmdop]$/)],
+  ['setpriv', (args) => afterOptions(args, /^--(re[ug]id|groups|inh-caps)$/)],
+  ['nohup', afterOptions],
+  ['stdbuf', (args) => afterOptions(args, /^-[ioe]$/)],
+  ['busybox', afterOptions],
+  ['ddtrace-run', afterOptions],
+  ['opentelemetry-instrument', (args) => afterOptions(args, /^--\w+$/)],
+  ['gosu', (args) => args.slice(1)],
+  ['su-exec', (args) => args.slice(1)],
+  ['bundle', afterVerb('exec')],
+  ['poetry', afterVerb('run')],
+  ['pipenv', afterVerb('run')],
+  ['newrelic-admin', afterVerb('run-program')],
+  ['wait-for', afterDashes],
+  ['wait-for.sh', afterDashes],
+  ['wait-for-it', afterDashes],
+  ['wait-for-it.sh', afterDashes],
+]);
+
+/** They fetch variables, and then stay as the parent of a command. */
+const SETS_VARIABLES = /^(dotenv|dotenvx|doppler|infisical|chamber|env-cmd)$/;
+
+export const throughWrapper: Launcher = ({ end }) => {
+  const program = programOf(end);
+  const args = end.argv.slice(1);
+  const becoming = BECOMING.get(program)?.(args);
+  if (becoming) return stepTo(becoming, end);
+  if (program === 'cross-env') return stepTo(args, end, { link: linkOf(end, 'other', 'forwards') });
+  if (!SETS_VARIABLES.test(program)) return undefined;
+  const from = { ...end, environment: end.environment.opened() };
+  const link = linkOf(end, 'other', 'unknown');
+  return stepTo(afterDashes(args), from, { link }) ?? notFollowed(program);
+};
+
+export function linkOf(launch: Launch, kind: Link['kind'], relay: Relay): Link {
+  return { title: programOf(launch), at: launch.at, kind, launch, behaviours: [{ relay }] };
+}
+
+/** @param command It may start with assignments, as for `env`. */
+export function stepTo(
+  command: Command,
+  from: Launch,
+  step: Omit<Step, 'end'> = {},
+): Step[] | undefined {
+  const start = command.findIndex(({ value }) => !/^\w+=/.test(value));
+  const argv = start === -1 ? [] : command.slice(start);
+  const [program] = argv;
+  if (!program) return undefined;
+  const assigned = command
+    .slice(0, start)
+    .map(splitAssignment)
+    .map(([name, word]) => [name, word ?? { value: UNKNOWN, at: from.at }] as const);
+  return [
+    {
+      ...step,
+      end: { ...from, argv, at: program.at, environment: from.environment.with(assigned) },
+    },
+  ];
+}

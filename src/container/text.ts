@@ -1,0 +1,108 @@
+import { withoutCredentials } from '../base/credentials.ts';
+import { EmbeddedFile, EmbeddedSpan } from '../base/embedded.ts';
+import type { Field } from '../base/field.ts';
+import type { Locatable, SourceFile } from '../base/source-file.ts';
+
+/** Stands for the part of a string that is only decided when the container runs. */
+export const UNKNOWN = '\ufffc';
+
+export function isKnown(value: string): boolean {
+  return !value.includes(UNKNOWN);
+}
+
+/** A value, and where the user wrote it. */
+export interface Written<Value> {
+  readonly value: Value;
+  readonly at: Locatable;
+}
+
+/** An argument or a variable, which may hold UNKNOWN. */
+export type Word = Written<string>;
+
+/** A command as users are shown it. */
+export function spell(words: readonly Word[]): string {
+  const values = words.map(({ value }) => value);
+  const line = withoutCredentials(values, '')
+    .join(' ')
+    .replaceAll(UNKNOWN, '…')
+    .replaceAll(/\s+/g, ' ')
+    .trim();
+  return line.length > 48 ? `${line.slice(0, 47)}…` : line;
+}
+
+export function wholeNumber(word: Word | undefined): Written<number> | undefined {
+  return word && /^\d+$/.test(word.value) ? { value: Number(word.value), at: word.at } : undefined;
+}
+
+/** What a file in a container holds. Its parts may come from several of the user's files. */
+export interface Text {
+  readonly content: string;
+  at(start: number, end: number): Locatable;
+}
+
+export function textOfFile(file: SourceFile): Text {
+  return { content: file.text, at: (start, end) => ({ locate: () => file.at(start, end) }) };
+}
+
+/** An entry of a ConfigMap, or a script in a container's `args`. */
+export function textOfField(field: Field): Text {
+  const file = new EmbeddedFile('', field);
+  return {
+    content: file.text,
+    at: (start, end) => new EmbeddedSpan(file, { start, end }),
+  };
+}
+
+/** Text of which every part leads to one place. */
+export function textOfWord({ value, at }: Word): Text {
+  return { content: value, at: () => at };
+}
+
+export function sliceText(text: Text, from: number, to = text.content.length): Text {
+  return {
+    content: text.content.slice(from, to),
+    at: (start, end) => text.at(from + start, from + end),
+  };
+}
+
+export function joinTexts(first: Text, ...rest: readonly Text[]): Text {
+  return appendAll(first, rest);
+}
+
+/** For the lines of a file, which may be more than a call can take as arguments. */
+export function appendAll(first: Text, rest: readonly Text[]): Text {
+  const parts = [first, ...rest];
+  return {
+    content: parts.map(({ content }) => content).join(''),
+    at(start, end) {
+      let offset = 0;
+      for (const part of parts) {
+        const { length } = part.content;
+        if (start < offset + length) return part.at(start - offset, Math.min(end - offset, length));
+        offset += length;
+      }
+      return first.at(0, 0);
+    },
+  };
+}
+
+/** Each line with its line end. */
+export function linesOf(text: Text): Text[] {
+  return [...text.content.matchAll(/[^\n]*\n|[^\n]+/g)].map(({ 0: line, index }) =>
+    sliceText(text, index, index + line.length),
+  );
+}
+
+/** Rewrites line by line. Each still leads to the line that it was made from. */
+export function mapLines(text: Text, change: (line: string) => string): Text {
+  const lines = linesOf(text).map((line) => {
+    const value = change(line.content);
+    return value === line.content ? line : textOfWord({ value, at: placeOfLine(line) });
+  });
+  return appendAll(sliceText(text, 0, 0), lines);
+}
+
+export function placeOfLine(line: Text): Locatable {
+  const { content } = line;
+  return line.at(content.length - content.trimStart().length, content.trimEnd().length);
+}

@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type FieldChange, isFieldChange } from '../base/change.ts';
+import { append, groupBy } from '../base/collections.ts';
+import type { Key } from '../base/field.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import { nameOf } from '../rules/wording.ts';
+import { valueAt } from '../yaml/edit/path-edit.ts';
+import { changedValue, objectAround } from './objects.ts';
+import type { Analysed, Found, Regression } from './survey.ts';
+
+/**
+ * Finds an object that fixes with an `exclusive` field have changed in a way that none of them meant:
+ * it shares their lines, or a patch no longer finds it.
+ */
+export function sideEffectOf(
+  tried: readonly Found[],
+  before: Analysed,
+  after: Analysed,
+): Regression | undefined {
+  const watched = new Map(tried.flatMap(exclusivePathOf));
+  if (watched.size === 0) return undefined;
+  const intended = changesByObject(tried);
+  for (const [index, { inventory }] of before.units.entries()) {
+    const { name: unit, rendering } = inventory.unit;
+    if (!rendering) continue;
+    const successors = groupBy(after.units[index]?.inventory.objects ?? [], nameOf);
+    for (const object of inventory.objects) {
+      const path = watched.get(object.kind);
+      const successor = successors.get(nameOf(object))?.shift();
+      if (!path || !successor) continue;
+      const changes = intended.get(object) ?? [];
+      const expected = changedValue(object, changes);
+      // A chart may print something random, so only the field itself is compared.
+      const compared = rendering === 'may-vary' ? path : [];
+      const [wanted, actual] = [expected, successor.field.value].map((each) =>
+        valueAt(each, compared),
+      );
+      if (isDeepStrictEqual(wanted, actual)) continue;
+      const outcome =
+        changes.length > 0
+          ? 'would change in other ways too, as when a patch or a replacement no longer finds it'
+          : 'would change too, as it shares those lines';
+      return { unit, description: `${nameOf(object)} of ${unit} ${outcome}.` };
+    }
+  }
+  return undefined;
+}
+
+function exclusivePathOf({ report: { object, fix } }: Found): [kind: string, path: Key[]][] {
+  return fix?.exclusive ? [[object.kind, fix.exclusive.path.slice(object.field.path.length)]] : [];
+}
+
+function changesByObject(tried: readonly Found[]): Map<KubeObject | undefined, FieldChange[]> {
+  const changes = new Map<KubeObject | undefined, FieldChange[]>();
+  for (const { report, inventory } of tried) {
+    for (const change of report.fix?.changes.filter(isFieldChange) ?? [])
+      append(changes, objectAround(change.field, inventory), change);
+  }
+  return changes;
+}

@@ -1,0 +1,14 @@
+import type { KubeObject } from '../objects/object.ts';
+import { WORKLOAD_KINDS } from './registry.ts';
+
+const SHORT_KINDS = new Map(
+  WORKLOAD_KINDS.map(({ resource }) => [resource.shortName, resource.kind.toLowerCase()]),
+);
+
+/** @param wanted KIND/NAME with the kind spelt in any way that kubectl takes, or NAME alone. */
+export function mayBeWorkload({ kind, name }: KubeObject, wanted: string): boolean {
+  const slash = wanted.indexOf('/');
+  const written = wanted.slice(0, Math.max(0, slash)).toLowerCase().replace(/\..*/, '');
+  const wantedKind = SHORT_KINDS.get(written) ?? written.replace(/s$/, '');
+  return name === wanted.slice(slash + 1) && (slash === -1 || wantedKind === kind.toLowerCase());
+}

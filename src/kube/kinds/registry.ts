@@ -1,0 +1,59 @@
+import type { Field } from '../../base/field.ts';
+import { Unseen } from '../../base/unseen.ts';
+import { typeOfResource } from '../objects/api-resource.ts';
+import { type KubeObject, typeOf } from '../objects/object.ts';
+import type { Workload } from '../workloads/workload.ts';
+import { argoRollout } from './argo-rollout.ts';
+import { cronJob } from './cron-job.ts';
+import { daemonSet } from './daemon-set.ts';
+import { deployment } from './deployment.ts';
+import { job } from './job.ts';
+import { isScalableKind, type WorkloadKind } from './kind.ts';
+import { barePod } from './pod.ts';
+import { replicaSet } from './replica-set.ts';
+import { replicationController } from './replication-controller.ts';
+import { statefulSet } from './stateful-set.ts';
+
+/** Every kind that makes pods. A cluster is read in this order, so owners come before the pods that they own. */
+export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
+  deployment,
+  replicaSet,
+  statefulSet,
+  daemonSet,
+  replicationController,
+  job,
+  cronJob,
+  argoRollout,
+  barePod,
+];
+
+/** The resources whose objects an autoscaler can scale. */
+export const SCALABLE_RESOURCES = WORKLOAD_KINDS.filter(isScalableKind).map(
+  ({ resource }) => resource,
+);
+
+/** The resources that people deploy and scale: unlike a ReplicaSet, they also roll out. */
+export const DEPLOYABLE_RESOURCES = WORKLOAD_KINDS.filter(
+  (kind) => kind.rollsOut && isScalableKind(kind),
+).map(({ resource }) => resource);
+
+const BY_TYPE = new Map(WORKLOAD_KINDS.map((kind) => [typeOfResource(kind.resource), kind]));
+
+/** @param type As `typeOf` gives it. */
+export function workloadKindOfType(type: string): WorkloadKind | undefined {
+  return BY_TYPE.get(type);
+}
+
+export function makesPods(object: KubeObject): boolean {
+  return BY_TYPE.has(typeOf(object));
+}
+
+export function templateOf(object: KubeObject): Field | undefined {
+  return BY_TYPE.get(typeOf(object))?.templateOf(object);
+}
+
+/** Reads an object on its own. Returns undefined if it makes no pods, or needs another object to tell which. */
+export function readWorkload(object: KubeObject): Workload | undefined {
+  const read = BY_TYPE.get(typeOf(object))?.read(object, () => undefined);
+  return read instanceof Unseen ? undefined : read?.[0];
+}

@@ -1,0 +1,8 @@
+import { apiResource } from '../objects/api-resource.ts';
+import { templatedKind } from './templated.ts';
+
+export const replicaSet = templatedKind({
+  resource: apiResource('ReplicaSet', 'replicasets', 'apps/v1'),
+  controller: 'replicas',
+  podLabels: [],
+});

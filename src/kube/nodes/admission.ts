@@ -1,0 +1,49 @@
+import { lackingResource, portObstacle } from '../scheduling/node-filters.ts';
+import type { Host } from '../scheduling/occupancy.ts';
+import type { PodRequirements } from '../scheduling/pod-requirements.ts';
+import { admits } from './node-selection.ts';
+import { formatTaint, isKnownEphemeralTaint, toleratesTaint } from './taint.ts';
+
+export interface Refusal {
+  /** As in the failed pod's status. */
+  readonly reason: string;
+  readonly explanation: string;
+}
+
+/**
+ * Why a kubelet fails a pod that is already bound to its node, which it asks again after each restart
+ * (lifecycle/predicate.go). It looks at neither NoSchedule taints nor other pods' rules.
+ * @param host With the pods that it has admitted so far.
+ */
+export function refusalOf(
+  requirements: PodRequirements,
+  host: Host,
+  isStatic: boolean,
+): Refusal | undefined {
+  const { node } = host;
+  const wanted = requirements.pod.spec.get('os', 'name').text();
+  if (wanted && (node.labels.get('kubernetes.io/os') ?? wanted) !== wanted)
+    return { reason: 'PodOSNotSupported', explanation: `the node does not run ${wanted}` };
+  const resource = lackingResource(requirements, host);
+  if (resource)
+    return {
+      reason: `OutOf${resource}`,
+      explanation: `the node has too little ${resource} for all of its pods`,
+    };
+  if (!admits(node, requirements.nodeTerms))
+    return {
+      reason: 'NodeAffinity',
+      explanation: "the node no longer matches the pod's node selector or affinity",
+    };
+  if (portObstacle(requirements, host))
+    return { reason: 'NodePorts', explanation: 'another pod on the node has its host port' };
+  const taint = node.taints.find(
+    (each) =>
+      each.effect === 'NoExecute' &&
+      !isKnownEphemeralTaint(each) &&
+      !toleratesTaint(requirements.tolerations, each),
+  );
+  return taint && !isStatic
+    ? { reason: 'TaintToleration', explanation: `the node has the taint ${formatTaint(taint)}` }
+    : undefined;
+}

@@ -1,0 +1,93 @@
+import type { Field } from '../../base/field.ts';
+import type { Labels } from '../objects/labels.ts';
+import type { Requirement, Selector } from '../objects/selector.ts';
+import { HOSTNAME_LABEL } from '../pods/pod-affinity.ts';
+import { maxOfResources, type Resources } from '../pods/resources.ts';
+import { type Machine, machineOf } from './instance-type.ts';
+import { type Node, ZONE_LABEL } from './node.ts';
+import type { Taint } from './taint.ts';
+
+export const POOL_ROLES = ['frontend', 'system', 'application'] as const;
+export type PoolRole = (typeof POOL_ROLES)[number];
+
+export const PROVIDERS = ['eks', 'gke', 'aks', 'kops'] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** The labels with which each provider names a node's pool. */
+export const POOL_LABELS: ReadonlyMap<string, Provider | undefined> = new Map([
+  ['eks.amazonaws.com/nodegroup', 'eks'],
+  ['alpha.eksctl.io/nodegroup-name', 'eks'],
+  ['kops.k8s.io/instancegroup', 'kops'],
+  ['cloud.google.com/gke-nodepool', 'gke'],
+  ['kubernetes.azure.com/agentpool', 'aks'],
+  ['karpenter.sh/nodepool', undefined],
+  ['karpenter.sh/provisioner-name', undefined],
+]);
+
+/** A group of like nodes, as some file describes it. */
+export interface PoolDescription {
+  readonly name: string;
+  readonly field: Field;
+  /** Where its taints are, or would be. */
+  readonly taintsField: Field;
+  readonly labels: Labels;
+  /** Karpenter's requirements, from which it chooses the other labels of each node. */
+  readonly choices?: Selector;
+  readonly taints: readonly Taint[];
+  readonly zones: readonly string[];
+  readonly instanceTypes?: readonly string[];
+  readonly allocatable?: Resources;
+  /** How many nodes it has, if that is known. */
+  readonly size: number | undefined;
+  readonly mostNodes: number | undefined;
+  /** An upgrade adds nodes before it drains any. */
+  readonly surges?: boolean;
+  /** It stands for nodes of any kind, which some other file describes. */
+  readonly isOpenEnded?: boolean;
+  readonly role?: PoolRole | undefined;
+  /** Patterns of KIND/NAME or NAMESPACE/KIND/NAME that belong in it. */
+  readonly workloads?: readonly string[];
+}
+
+/** What a new node of the pool would be, in each of its zones. */
+export function templatesOf(pool: PoolDescription): Node[] {
+  const { name, field, taints, zones, choices = [], instanceTypes = [] } = pool;
+  const known = instanceTypes.flatMap((type) => machineOf(type) ?? []);
+  // One type that we cannot read may be of any size and architecture.
+  const machines = known.length === instanceTypes.length ? known : [];
+  const architectures = machines.map(({ architecture }) => architecture);
+  const implied = [
+    ...among('kubernetes.io/arch', architectures),
+    ...among('node.kubernetes.io/instance-type', instanceTypes),
+  ];
+  const template: Node = {
+    name,
+    field,
+    labels: pool.labels,
+    taints,
+    allocatable: new Map([...largestOf(machines), ...(pool.allocatable ?? [])]),
+    isCordoned: false,
+    version: undefined,
+    described: { choices: [...choices, ...implied], isArbitrary: false },
+  };
+  if (zones.length === 0) return [template];
+  return zones.map((zone) => ({ ...template, labels: new Map(pool.labels).set(ZONE_LABEL, zone) }));
+}
+
+function among(key: string, values: readonly string[]): Requirement[] {
+  return values.length > 0 ? [{ key, operator: 'In', values }] : [];
+}
+
+function largestOf(machines: readonly Machine[]): Resources {
+  return machines.map(({ capacity }) => capacity).reduce(maxOfResources, new Map());
+}
+
+/** A new node like another. */
+export function nodeLike(template: Node, name: string): Node {
+  return {
+    ...template,
+    name,
+    labels: new Map(template.labels).set(HOSTNAME_LABEL, name),
+    isCordoned: false,
+  };
+}

@@ -1,0 +1,85 @@
+import { describe, expect, it } from 'vitest';
+import { kubeObject } from '../../../test/support/kube-object.ts';
+import { eksctl, instanceGroup, karpenter, ZONE } from '../../../test/support/placed.ts';
+import { poolsIn } from './pool-objects.ts';
+import { formatTaint } from './taint.ts';
+
+const read = (fragment: string) =>
+  poolsIn(kubeObject(fragment)).map((pool) => ({
+    ...pool,
+    labels: Object.fromEntries(pool.labels),
+    taints: pool.taints.map(formatTaint),
+  }));
+
+describe.each(['kops.k8s.io', 'kops'])('an InstanceGroup of %s', (group) => {
+  it.each([
+    ['', { size: 2, mostNodes: 2, taints: [], surges: false }],
+    ['minSize: 0, maxSize: 9', { size: 0, mostNodes: 9 }],
+    ['minSize: "${MIN}", maxSize: "${MAX}"', { size: undefined, mostNodes: Infinity }],
+    ['manager: Karpenter', { mostNodes: Infinity }],
+    ['nodeLabels: {pool: web}', { labels: { pool: 'web', 'kops.k8s.io/instancegroup': 'main' } }],
+    ['taints: [a=b:NoSchedule, c:NoExecute]', { taints: ['a=b:NoSchedule', 'c:NoExecute'] }],
+    ['subnets: [eu-west-1a, eu-west-1b]', { zones: ['eu-west-1a', 'eu-west-1b'] }],
+    ['subnets: [private-a]', { zones: [] }],
+    ['subnets: [europe-west1], zones: [europe-west1-b]', { zones: ['europe-west1-b'] }],
+    ['machineType: "m5.large,m5a.large"', { instanceTypes: ['m5.large', 'm5a.large'] }],
+    ['machineType: a, mixedInstancesPolicy: {instances: [b, c]}', { instanceTypes: ['b', 'c'] }],
+    ['rollingUpdate: {maxSurge: 25%}', { surges: true }],
+    ['role: Master', { size: 1, taints: [expect.stringContaining('node-role.kubernetes.io/')] }],
+  ])('with "%s"', (spec, expected) => {
+    expect(read(instanceGroup('main', spec, group))).toMatchObject([expected]);
+  });
+
+  it('is no pool if it is a bastion', () => {
+    expect(read(instanceGroup('bastions', 'role: Bastion', group))).toEqual([]);
+  });
+});
+
+describe('a ClusterConfig of eksctl', () => {
+  it.each([
+    ['', { size: 2, mostNodes: 2, zones: ['a', 'b'], surges: false }],
+    ['minSize: 1, maxSize: 4', { size: 1, mostNodes: 4 }],
+    ['minSize: 1, desiredCapacity: 3', { size: 3, mostNodes: 3 }],
+    ['availabilityZones: [b]', { zones: ['b'] }],
+    ['subnets: [subnet-1]', { zones: [] }],
+    ['taints: [{key: a, value: b, effect: NoSchedule}]', { taints: ['a=b:NoSchedule'] }],
+    ['taints: {a: "b:NoSchedule", c: NoExecute}', { taints: ['a=b:NoSchedule', 'c:NoExecute'] }],
+    ['instanceType: m5.large', { instanceTypes: ['m5.large'] }],
+    ['instanceType: mixed, instancesDistribution: {instanceTypes: [a]}', { instanceTypes: ['a'] }],
+  ])('with a group that has "%s"', (fields, expected) => {
+    const config = eksctl(`availabilityZones: [a, b], nodeGroups: [{name: main, ${fields}}]`);
+    expect(read(config)).toMatchObject([expected]);
+  });
+
+  it('gives a managed group its label and its surge', () => {
+    expect(read(eksctl('managedNodeGroups: [{name: main}]'))).toMatchObject([
+      { labels: { 'eks.amazonaws.com/nodegroup': 'main' }, surges: true },
+    ]);
+  });
+
+  it.each(['autoModeConfig: {enabled: true}', 'fargateProfiles: []', 'karpenter: {}'])(
+    'can get any node with %s',
+    (fields) => expect(read(eksctl(fields))).toMatchObject([{ isOpenEnded: true }]),
+  );
+});
+
+describe('Karpenter', () => {
+  const requirements = `requirements: [{key: ${ZONE}, operator: In, values: [a, b]}]`;
+  const spec = `${requirements}, taints: [{key: a, effect: NoSchedule}], startupTaints: [{key: b, effect: NoSchedule}]`;
+  const expected = { size: 0, mostNodes: Infinity, zones: ['a', 'b'], taints: ['a:NoSchedule'] };
+
+  it('has NodePools', () => {
+    expect(read(karpenter(spec, 'team: shop'))).toMatchObject([
+      { ...expected, labels: { team: 'shop', 'karpenter.sh/nodepool': 'default' } },
+    ]);
+  });
+
+  it('had Provisioners', () => {
+    const old = `{apiVersion: karpenter.sh/v1alpha5, kind: Provisioner, spec: {${spec}, labels: {team: shop}}}`;
+    expect(read(old)).toMatchObject([{ ...expected, labels: { team: 'shop' } }]);
+  });
+});
+
+it("does not take another group's NodePool for one", () => {
+  expect(read('{apiVersion: hypershift.openshift.io/v1beta1, kind: NodePool}')).toEqual([]);
+});

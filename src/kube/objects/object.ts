@@ -1,0 +1,134 @@
+import type { Field } from '../../base/field.ts';
+import { locationOf } from '../../base/source-file.ts';
+import type { Unseen } from '../../base/unseen.ts';
+
+export interface KubeObject {
+  readonly field: Field;
+  readonly apiVersion: string;
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly kind: string;
+  readonly name: string;
+  /** Empty for what belongs to the whole cluster. */
+  readonly namespace: string;
+  /** It was read back from an API server, so it shows what is, not what someone will apply. */
+  readonly isLive: boolean;
+  readonly controller?: Owner | undefined;
+}
+
+const CLUSTER_KINDS = new Set([
+  'APIService',
+  'ClusterRole',
+  'ClusterRoleBinding',
+  'CSIDriver',
+  'CSINode',
+  'CustomResourceDefinition',
+  'FlowSchema',
+  'IngressClass',
+  'MutatingWebhookConfiguration',
+  'Namespace',
+  'Node',
+  'PersistentVolume',
+  'PodSecurityPolicy',
+  'PriorityClass',
+  'PriorityLevelConfiguration',
+  'RuntimeClass',
+  'StorageClass',
+  'ValidatingAdmissionPolicy',
+  'ValidatingAdmissionPolicyBinding',
+  'ValidatingWebhookConfiguration',
+]);
+
+export function readObject(
+  field: Field,
+  type: { readonly apiVersion: string; readonly kind: string },
+  defaultNamespace: string,
+): KubeObject {
+  const metadata = field.get('metadata');
+  const group = groupOf(type.apiVersion);
+  const isClusterWide = isBuiltInGroup(group) && CLUSTER_KINDS.has(type.kind);
+  return {
+    field,
+    apiVersion: type.apiVersion,
+    group,
+    kind: type.kind,
+    name: nameText(metadata.get('name')) || nameText(metadata.get('generateName')),
+    namespace: isClusterWide ? '' : nameText(metadata.get('namespace')) || defaultNamespace,
+    controller: readController(metadata),
+    isLive: Boolean(metadata.get('uid').text() ?? metadata.get('resourceVersion').text()),
+  };
+}
+
+/** An unquoted number is not a valid name, but is still what the user calls the object. */
+function nameText({ value }: Field): string {
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+const BUILT_IN_GROUP =
+  /^([a-z]*|(admissionregistration|apiextensions|apiregistration|authentication|(rbac\.)?authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|resource|scheduling|storage)\.k8s\.io)$/;
+
+export function isBuiltInGroup(group: string): boolean {
+  return group === '' || group === 'apps' || group === 'policy' || BUILT_IN_GROUP.test(group);
+}
+
+/**
+ * The kind, with its group if it is a custom resource: "Service" is never Knative's.
+ * Built-in kinds have moved between groups and stayed the same objects.
+ */
+export function typeOf({ group, kind }: Pick<KubeObject, 'group' | 'kind'>): string {
+  return isBuiltInGroup(group) ? kind : `${kind}.${group}`;
+}
+
+export function identity(type: string, namespace: string, name: string): string {
+  return `${type}/${namespace}/${name}`;
+}
+
+/** What makes two manifests the same object. One with a generated name is never another. */
+export function identityOf(object: KubeObject): string | undefined {
+  if ((object.field.valueAt('metadata', 'name') ?? null) === null) return undefined;
+  return identity(typeOf(object), object.namespace, object.name);
+}
+
+export function annotationOf(field: Field, key: string): Field {
+  return field.get('metadata', 'annotations', key);
+}
+
+export interface Owner {
+  readonly type: string;
+  readonly kind: string;
+  readonly name: string;
+}
+
+export function controllerOf({ controller }: KubeObject): Owner | undefined {
+  return controller;
+}
+
+function readController(metadata: Field): Owner | undefined {
+  const references = metadata.get('ownerReferences').items();
+  const reference = references.find((item) => item.get('controller').value === true);
+  if (!reference) return undefined;
+  const kind = reference.get('kind').text() ?? '';
+  const group = groupOf(reference.get('apiVersion').text() ?? '');
+  return { type: typeOf({ group, kind }), kind, name: reference.get('name').text() ?? '' };
+}
+
+/** "Deployment web" */
+export function titleOf({ kind, name }: Pick<KubeObject, 'kind' | 'name'>): string {
+  return `${kind} ${name}`;
+}
+
+/** Looks up another object of the same unit. The type is as `typeOf` gives it. */
+export type ObjectFinder = (
+  type: string,
+  namespace: string,
+  name: string,
+) => KubeObject | undefined;
+
+/** Says that what an object stands for was not seen, and points at the object. */
+export function unseenObject(object: KubeObject, why: Unseen): Unseen {
+  return why.about(titleOf(object), locationOf(object.field.get('kind').locate()));
+}

@@ -1,0 +1,70 @@
+import type { Field } from '../../base/field.ts';
+import { type Container, showsPort } from '../pods/container.ts';
+import type { Pod } from '../pods/pod.ts';
+import type { KubeObject } from './object.ts';
+import { readLabelSelector, type Selector } from './selector.ts';
+
+export interface ServicePort {
+  readonly field: Field;
+  readonly name: string | undefined;
+  readonly port: number | undefined;
+  /** A number is dialled on every selected pod; a name only on those that declare it. */
+  readonly target: number | string | undefined;
+  readonly appProtocol: string | undefined;
+}
+
+export interface Service {
+  readonly object: KubeObject;
+  readonly selector: Selector | undefined;
+  readonly selectorField: Field;
+  readonly type: string;
+  readonly isHeadless: boolean;
+  readonly ports: readonly ServicePort[];
+}
+
+export function readService(object: KubeObject): Service {
+  const spec = object.field.get('spec');
+  const type = spec.get('type').text() ?? 'ClusterIP';
+  const selectorField = spec.get('selector');
+  const selector = readLabelSelector(selectorField);
+  return {
+    object,
+    // Unlike a budget's, an empty selector here selects nothing: the endpoints are set by hand.
+    selector: selector.length === 0 || type === 'ExternalName' ? undefined : selector,
+    selectorField,
+    type,
+    isHeadless: spec.get('clusterIP').value === 'None',
+    ports: spec.get('ports').items().map(readPort),
+  };
+}
+
+function readPort(field: Field): ServicePort {
+  const port = field.get('port').count();
+  const target = field.get('targetPort');
+  return {
+    field,
+    name: field.get('name').text(),
+    port,
+    target: target.text() || target.count() || port,
+    appProtocol: field.get('appProtocol').text(),
+  };
+}
+
+/** The containers that the Services' traffic reaches; all main ones if the manifest does not show. */
+export function containersBehind(services: readonly Service[], pod: Pod): Container[] {
+  const reached = pod.containers.filter((each) =>
+    services.some(({ ports }) =>
+      ports.some(({ target }) => target !== undefined && showsPort(each, target)),
+    ),
+  );
+  return reached.length > 0 ? reached : pod.containers.filter(({ role }) => role === 'main');
+}
+
+/** The numbers of a pod's ports that the Services' traffic reaches. */
+export function portsBehind(services: readonly Service[], pod: Pod): number[] {
+  const numberOf = (name: string) =>
+    pod.containers.flatMap(({ ports }) => ports).find((port) => port.name === name)?.number;
+  return services
+    .flatMap(({ ports }) => ports)
+    .flatMap(({ target }) => (typeof target === 'string' ? numberOf(target) : target) ?? []);
+}

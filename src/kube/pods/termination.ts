@@ -1,0 +1,84 @@
+import type { Field } from '../../base/field.ts';
+import type { KubeVersion } from '../versions/version.ts';
+
+export const DEFAULT_GRACE_SECONDS = 30;
+export const NATIVE_SIDECARS_SINCE: KubeVersion = 29;
+export const NATIVE_SLEEP_SINCE: KubeVersion = 30;
+const SHORTEST_SIGNAL_SECONDS = 2;
+
+export interface PreStop {
+  readonly field: Field;
+  readonly type: 'sleep' | 'exec' | 'request';
+  readonly command: readonly string[];
+  /** The time that it is sure to sleep. */
+  readonly sleepSeconds: number;
+  /** It also does something whose duration we cannot tell, such as running a script. */
+  readonly mayTakeLonger: boolean;
+}
+
+export function readPreStop(field: Field): PreStop | undefined {
+  const sleep = field.get('sleep');
+  if (sleep.isSet) {
+    const seconds = sleep.get('seconds').count(0);
+    const mayTakeLonger = seconds === undefined;
+    return { field, type: 'sleep', command: [], sleepSeconds: seconds ?? 0, mayTakeLonger };
+  }
+  const exec = field.get('exec');
+  if (exec.isSet) {
+    const command = exec.get('command').texts();
+    // No command that we can read is a placeholder, which could take any time.
+    const duration =
+      command.length > 0 ? durationOf(command) : { sleepSeconds: 0, mayTakeLonger: true };
+    return { field, type: 'exec', command, ...duration };
+  }
+  if (!field.get('httpGet').isSet && field.text() === undefined) return undefined;
+  return { field, type: 'request', command: [], sleepSeconds: 0, mayTakeLonger: true };
+}
+
+const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)(\d+|\d*\.\d+)([smh]?)\1$/;
+// Not if it is piped into another program, or runs one for an argument.
+const RETURNS_AT_ONCE =
+  /^(?!.*(?:[|`]|\$\())(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)(\s|$)/;
+const COMMENT = /(?<!\S)#[^\n'"]*$|^[ \t]*#.*/gm;
+const BRANCHES = /\b(?<=(?:^|[;&|\n({])\s*)(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
+const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: 3600 };
+
+function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 'mayTakeLonger'> {
+  const scriptAt = /(^|\/)(ba|da|a|z)?sh$/.test(command[0] ?? '')
+    ? command.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) + 1
+    : 0;
+  const script = scriptAt > 0 ? (command[scriptAt] ?? '').replace(COMMENT, '') : command.join(' ');
+  // A sleep inside a loop or a branch says nothing of the whole, but one ahead of it still counts.
+  const branchAt = script.search(BRANCHES);
+  const steps = script.slice(0, branchAt === -1 ? undefined : branchAt).split(/;|&&|\n/);
+  if (script[branchAt] === '&') steps.pop();
+
+  let sleepSeconds = 0;
+  let mayTakeLonger = branchAt !== -1;
+  for (const step of steps.map((text) => text.trim())) {
+    const [, , amount, unit = ''] = SLEEP.exec(step) ?? [];
+    if (amount !== undefined) sleepSeconds += Number(amount) * (UNIT_SECONDS[unit] ?? 1);
+    else if (step !== '' && !RETURNS_AT_ONCE.test(step)) mayTakeLonger = true;
+  }
+  return { sleepSeconds, mayTakeLonger };
+}
+
+export function mayDelay(preStop: PreStop | undefined): boolean {
+  return preStop !== undefined && (preStop.sleepSeconds > 0 || preStop.mayTakeLonger);
+}
+
+/** When the kubelet sends the stop signal and SIGKILL, in seconds after the pod is deleted. */
+export function terminationTimes(
+  graceSeconds: number,
+  preStopSeconds: number,
+): { signalAt: number; killAt: number } {
+  const grace = Math.max(1, graceSeconds);
+  const signalAt = Math.min(preStopSeconds, grace);
+  const remaining = Math.max(SHORTEST_SIGNAL_SECONDS, grace - Math.floor(signalAt));
+  return { signalAt, killAt: signalAt + remaining };
+}
+
+/** The kubelet restarts a container at once the first time, and then waits 10 s, doubling up to five minutes. */
+export function backOffSeconds(restarts: number): number {
+  return restarts === 0 ? 0 : Math.min(300, 10 * 2 ** (restarts - 1));
+}

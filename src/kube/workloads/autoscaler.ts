@@ -1,0 +1,152 @@
+import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { SCALABLE_RESOURCES } from '../kinds/registry.ts';
+import { groupOfResource, isCustomResource } from '../objects/api-resource.ts';
+import {
+  annotationOf,
+  groupOf,
+  isBuiltInGroup,
+  type KubeObject,
+  typeOf,
+} from '../objects/object.ts';
+
+export const AUTOSCALER_TYPES = ['HorizontalPodAutoscaler', 'ScaledObject.keda.sh'];
+export const BUILT_IN_SCALABLE_KINDS = SCALABLE_RESOURCES.filter(
+  (each) => !isCustomResource(each),
+).map(({ kind }) => kind);
+
+export interface ScaleTarget {
+  readonly field: Field;
+  readonly group: string;
+  /** As written, or as it resolves if that is in lower case. */
+  readonly kind: string;
+  readonly type: string;
+  readonly name: string;
+  readonly isKnown: boolean;
+}
+
+/** A metric that is a share of a request, and so cannot be computed without one. */
+export interface UtilisationMetric {
+  readonly field: Field;
+  readonly resource: string;
+  /** Set if only this container is measured. */
+  readonly container: string | undefined;
+  readonly targetPercent: number | undefined;
+}
+
+/** A HorizontalPodAutoscaler, or a KEDA ScaledObject, which makes one. */
+export interface Autoscaler {
+  readonly object: KubeObject;
+  readonly target: ScaleTarget;
+  readonly floor: number | undefined;
+  readonly floorField: Field;
+  readonly ceiling: number | undefined;
+  readonly ceilingField: Field;
+  readonly utilisationMetrics: readonly UtilisationMetric[];
+}
+
+export function readAutoscaler(object: KubeObject): Autoscaler {
+  const spec = object.field.get('spec');
+  if (object.kind === 'ScaledObject') return readScaledObject(object, spec);
+  const [floorField, ceilingField] = [spec.get('minReplicas'), spec.get('maxReplicas')];
+  return {
+    object,
+    target: readTarget(spec.get('scaleTargetRef'), ''),
+    floor: floorField.count(1),
+    floorField,
+    ceiling: ceilingField.count(),
+    ceilingField,
+    utilisationMetrics: readMetrics(object, spec),
+  };
+}
+
+function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
+  const paused = annotationOf(object.field, 'autoscaling.keda.sh/paused-replicas');
+  const pausedAt = /^\d+$/.test(paused.text() ?? '') ? Number(paused.value) : undefined;
+  const isPaused = pausedAt !== undefined || isPlaceholder(paused.value);
+  const idle = spec.get('idleReplicaCount');
+  const least = idle.isSet ? idle : spec.get('minReplicaCount');
+  const ceilingField = spec.get('maxReplicaCount');
+  const ceiling = ceilingField.count(100);
+  return {
+    object,
+    target: readTarget(spec.get('scaleTargetRef'), 'Deployment'),
+    floor: isPaused ? pausedAt : least.count(0),
+    floorField: isPaused ? paused : least,
+    ceiling: isPaused ? pausedAt : ceiling,
+    ceilingField: isPaused ? paused : ceilingField,
+    utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),
+  };
+}
+
+function readTrigger(field: Field): UtilisationMetric[] {
+  const resource = field.get('type').text();
+  const metadata = field.get('metadata');
+  const metricType = field.get('metricType').text() ?? metadata.get('type').text();
+  if ((resource !== 'cpu' && resource !== 'memory') || metricType !== 'Utilization') return [];
+  const container = metadata.get('containerName').text() || undefined;
+  return [
+    { field, resource, container, targetPercent: Number(metadata.get('value').value) || undefined },
+  ];
+}
+
+function readTarget(field: Field, defaultKind: string): ScaleTarget {
+  const written = field.get('kind').text() ?? defaultKind;
+  const apiVersion = field.get('apiVersion').text() ?? '';
+  const name = field.get('name').text() ?? '';
+  // The controller's REST mapper also registers each kind in lower case, and in no other.
+  const known = SCALABLE_RESOURCES.find(
+    ({ kind }) => kind === written || kind.toLowerCase() === written,
+  );
+  const kind = known?.kind ?? written;
+  const isGroupImplied = known && isCustomResource(known) && apiVersion === '';
+  const group = isGroupImplied ? groupOfResource(known) : groupOf(apiVersion);
+  const isKnown = kind !== '' && name !== '' && ![kind, apiVersion].some(isPlaceholder);
+  return { field, group, kind, type: typeOf({ group, kind }), name, isKnown };
+}
+
+/** A custom resource may well have a scale subresource; a built-in kind is known to, or not. */
+export function cannotScale({ group, kind }: ScaleTarget): boolean {
+  return isBuiltInGroup(group) && !BUILT_IN_SCALABLE_KINDS.includes(kind);
+}
+
+const DEFAULT_CPU_PERCENT = 80;
+
+function readMetrics(object: KubeObject, spec: Field): UtilisationMetric[] {
+  const metrics = spec.get('metrics');
+  if (metrics.items().length > 0 || metrics.text() !== undefined)
+    return metrics.items().flatMap(readMetric);
+  const field = spec.get('targetCPUUtilizationPercentage');
+  // autoscaling/v1 keeps the metrics that it has no field for in an annotation.
+  const hasOthers = annotationOf(object.field, 'autoscaling.alpha.kubernetes.io/metrics').isSet;
+  if (hasOthers && !field.isSet) return [];
+  return [
+    {
+      field,
+      resource: 'cpu',
+      container: undefined,
+      targetPercent: field.count(DEFAULT_CPU_PERCENT),
+    },
+  ];
+}
+
+function readMetric(field: Field): UtilisationMetric[] {
+  const source = field.get(
+    field.get('type').value === 'ContainerResource' ? 'containerResource' : 'resource',
+  );
+  const resource = source.get('name').text();
+  const target = [
+    source.get('target', 'averageUtilization'),
+    source.get('targetAverageUtilization'),
+  ].find(({ isSet }) => isSet);
+  // The controller goes by which value is set, and looks at averageValue first.
+  if (!resource || !target || source.get('target', 'averageValue').isSet) return [];
+  return [
+    {
+      field: source,
+      resource,
+      container: source.get('container').text(),
+      targetPercent: target.count(),
+    },
+  ];
+}

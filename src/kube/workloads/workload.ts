@@ -1,0 +1,62 @@
+import type { Field } from '../../base/field.ts';
+import type { Hook } from '../objects/hook.ts';
+import type { KubeObject } from '../objects/object.ts';
+import type { Selector } from '../objects/selector.ts';
+import type { Pod } from '../pods/pod.ts';
+import type { Strategy } from './strategy.ts';
+
+/**
+ * The built-in controller that a workload behaves like, which is what simulations play: a ReplicaSet,
+ * a StatefulSet, a DaemonSet, a Job, or none for a bare pod.
+ */
+export type ControllerType = 'replicas' | 'stateful' | 'daemon' | 'job' | 'none';
+
+/** An object that makes pods, and the facts about it that hold whatever its kind. */
+export interface Workload {
+  readonly object: KubeObject;
+  /** The kind that it was read as. A group of pods keeps "Pod" when `object` is named after their owner. */
+  readonly kind: string;
+  readonly controller: ControllerType;
+  readonly spec: Field;
+  readonly pod: Pod;
+  /** The selector in force. Old API versions copy it from the pods' labels. */
+  readonly selector: Selector | undefined;
+  readonly selectorField: Field;
+  /** The count as written. It is undefined for a placeholder, and for a DaemonSet, which has one pod a node. */
+  readonly replicas: number | undefined;
+  /** Whether it has a replica count that autoscalers can set and budgets can read. */
+  readonly isScalable: boolean;
+  /** Whether its pods run until they are stopped, and not to completion. */
+  readonly isLongRunning: boolean;
+  /** Whether its kind replaces the pods when the template changes. */
+  readonly rollsOut: boolean;
+  /** How it replaces them. It is undefined if its kind does not, or if the strategy cannot be read. */
+  readonly strategy: Strategy | undefined;
+  readonly hook: Hook | undefined;
+  /** The workload whose pod template this one borrows. That workload is not judged on its own. */
+  readonly lender?: { readonly object: KubeObject; readonly keepsItsPods: boolean };
+}
+
+export function isJob({ controller }: Workload): boolean {
+  return controller === 'job';
+}
+
+/** Whether a Job's pods go away once they finish. Until they do, budgets still count them. */
+export function removesFinishedPods({ kind, spec, hook }: Workload): boolean {
+  const jobSpec = kind === 'CronJob' ? spec.get('jobTemplate', 'spec') : spec;
+  return (
+    hook?.isDeletedOnSuccess === true ||
+    jobSpec.get('ttlSecondsAfterFinished').isSet ||
+    spec.get('successfulJobsHistoryLimit').value === 0
+  );
+}
+
+/** Whether it makes pods only when someone asks: a Job that is held back, a test, a removal hook. */
+export function isDormant({ spec, hook }: Workload): boolean {
+  const isHeld = spec.get('suspend').value === true || spec.get('parallelism').value === 0;
+  return isHeld || hook?.runs === 'on-request';
+}
+
+export function podLabelsField({ pod }: Workload): Field {
+  return pod.field.get('metadata', 'labels');
+}

@@ -1,0 +1,83 @@
+import type { InspectedUnit } from '../inventory/containers.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import type { ServerReader } from '../servers/server.ts';
+import type { Need } from './needs.ts';
+
+interface Scope {
+  holds(workload: Workload, unit: InspectedUnit): boolean;
+  /** If this was not seen, a workload may be in the scope without our knowing. */
+  readonly needs?: Need;
+}
+
+const runs =
+  (isWanted: (reader: ServerReader) => boolean) =>
+  ({ pod }: Workload, { images }: InspectedUnit) =>
+    images.programsOf(pod).some(({ reader, facts }) => reader && facts && isWanted(reader));
+
+const runsWorkers = runs(({ role }) => role === 'workers');
+
+/** The groups of workloads that rules apply to. Saved results and history hold these names, so they never change. */
+const SCOPES = {
+  'long-running': {
+    holds: ({ isLongRunning }) => isLongRunning,
+  },
+  serving: {
+    holds: (workload, { inventory }) =>
+      workload.isLongRunning && inventory.servicesOf(workload).length > 0,
+    needs: 'services',
+  },
+  budgeted: {
+    holds: (workload, { inventory }) =>
+      workload.isLongRunning && inventory.budgetsOf(workload).length > 0,
+    needs: 'poddisruptionbudgets',
+  },
+  autoscaled: {
+    holds: (workload, { inventory }) => inventory.autoscalersOf(workload).length > 0,
+    needs: 'horizontalpodautoscalers',
+  },
+  probed: {
+    holds: ({ pod }) => pod.containers.some(({ liveness, readiness }) => liveness ?? readiness),
+  },
+  hooked: {
+    holds: ({ pod }) => pod.containers.some(({ preStop }) => preStop),
+  },
+  placed: {
+    holds: (_workload, { inventory }) => inventory.nodeSet !== undefined,
+    needs: 'nodes',
+  },
+  built: {
+    holds: (workload, { images }) => images.isSeen(workload),
+    needs: 'image',
+  },
+  node: {
+    holds: runs(({ role }) => role === 'application'),
+    needs: 'image',
+  },
+  'nginx-or-php': { holds: runs(({ drainSignal }) => drainSignal !== undefined), needs: 'image' },
+  pooled: {
+    holds: (workload, unit) => unit.images.isSeen(workload) && runsWorkers(workload, unit),
+    needs: 'image',
+  },
+  charted: {
+    holds: (_workload, { inventory }) => inventory.unit.secondRelease !== undefined,
+  },
+  compared: {
+    holds: ({ object }, { inventory }) => inventory.unit.previous?.has(object) === true,
+  },
+} satisfies Record<string, Scope>;
+
+export const EVERY_WORKLOAD = 'all';
+
+export type ScopeName = keyof typeof SCOPES | typeof EVERY_WORKLOAD;
+
+const BY_NAME = new Map<string, Scope>(Object.entries(SCOPES));
+
+export function scopesOf(workload: Workload, unit: InspectedUnit): string[] {
+  const names: string[] = [];
+  BY_NAME.forEach((scope, name) => scope.holds(workload, unit) && names.push(name));
+  return names;
+}
+
+export function needOf(scope: string): Need | undefined {
+  return BY_NAME.get(scope)?.needs;
+}

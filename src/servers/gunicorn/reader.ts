@@ -1,0 +1,8 @@
+import type { ServerReader } from '../server.ts';
+
+export const gunicorn: ServerReader = {
+  name: 'gunicorn',
+  role: 'workers',
+  programs: /^gunicorn3?$/,
+  read: async (launch) => (await import('./settings.ts')).readGunicorn(launch),
+};

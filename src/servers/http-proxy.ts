@@ -1,0 +1,54 @@
+import type { Change } from '../base/change.ts';
+import type { Locatable } from '../base/source-file.ts';
+
+/** A GET request, as a probe or a user would send it. */
+export interface HttpRequest {
+  readonly port: number;
+  /** With its query. */
+  readonly path: string;
+  /** By their names in lower case. With no `host`, it asks for the pod's address. */
+  readonly headers?: ReadonlyMap<string, string>;
+  /** It comes from inside the pod, to 127.0.0.1. */
+  readonly isLocal?: boolean;
+}
+
+/** A server that answers some requests itself, and passes others on. */
+export interface HttpProxy {
+  /** Returns a request for each site that can be reached from outside the pod. */
+  entrances(): Omit<HttpRequest, 'path'>[];
+  /** Returns undefined if the server does not listen on the request's port. */
+  answerTo(request: HttpRequest): ProxyAnswer | undefined;
+}
+
+export type ProxyAnswer =
+  | { readonly by: 'itself'; readonly status: number }
+  /** The target is a path or a URL, and may hold UNKNOWN. */
+  | { readonly by: 'redirect'; readonly target: string }
+  | UpstreamAnswer
+  | { readonly by: 'unknown' };
+
+export interface UpstreamAnswer {
+  readonly by: 'upstream';
+  readonly pass: ProxyPass;
+  /** The addresses that the request may go to, as they are written. */
+  readonly servers: readonly string[];
+  /** The path that they are asked for. */
+  readonly path: string;
+}
+
+/** The setting by which a proxy passes a request on. */
+export interface ProxyPass {
+  readonly at: Locatable;
+  /** The name of the proxy. */
+  readonly proxy: string;
+  /** `workers` stands for FastCGI and the like, which only pools of workers speak. */
+  readonly protocol: 'http' | 'grpc' | 'workers' | 'other';
+  /** Adds a route beside this one, which has a FastCGI server run one script for one path. */
+  addFastCgiRoute(route: FastCgiRoute): Change;
+}
+
+export interface FastCgiRoute {
+  readonly path: string;
+  readonly address: string;
+  readonly script: string;
+}

@@ -1,0 +1,12 @@
+import type { ServerReader } from '../server.ts';
+import { nodeImage } from './images.ts';
+
+export const node: ServerReader = {
+  name: 'Node',
+  role: 'application',
+  programs: /^(node|nodejs|tsx|ts-node)$/,
+  isAlsoFlagValue: true,
+  baseImage: nodeImage,
+  read: async (launch, _image, stopSignal) =>
+    (await import('./read.ts')).readNode(launch, stopSignal),
+};

@@ -1,0 +1,64 @@
+import type { Locatable } from '../../base/source-file.ts';
+import type { Environment } from '../../container/environment.ts';
+import { wholeNumber, type Written } from '../../container/text.ts';
+import { optionsGivenTo } from './libraries.ts';
+import type { Module } from './modules.ts';
+import { numberOf } from './numbers.ts';
+
+const PACKAGE = 'seatrial-runtime';
+const DEFAULT_DEADLINE_SECONDS = 25;
+
+/** How seatrial-runtime is set up in an application. */
+export interface RuntimeUse {
+  readonly delays: boolean;
+  readonly deadlineSeconds: Written<number> | undefined;
+  /** The application's own handlers hear of the signal only once its requests are done. */
+  readonly holdsHandlers: boolean;
+}
+
+/** A base image names it by the path at which it is installed. */
+export function isRuntime(specifier: string): boolean {
+  return specifier.split('/').includes(PACKAGE);
+}
+
+/** @param preload Where it is loaded with `--import` or `--require`, if it is. */
+export function runtimeIn(
+  modules: readonly Module[],
+  preload: Locatable | undefined,
+  environment: Environment,
+): RuntimeUse | undefined {
+  const importer = modules.find(({ specifiers }) => [...specifiers].some(isRuntime));
+  const importedAt = importer?.nodes.find(
+    (node) => node.type === 'Literal' && typeof node.value === 'string' && isRuntime(node.value),
+  );
+  const at = preload ?? (importedAt && importer?.at(importedAt));
+  if (!at) return undefined;
+
+  const inCode = optionsGivenTo(PACKAGE, modules);
+  const seconds = (
+    option: string,
+    variable: string,
+    byDefault: number,
+  ): Written<number> | undefined => {
+    const given = inCode(option);
+    const set = environment.get(variable);
+    const milliseconds = given
+      ? numberOf(given.value, environment)
+      : set
+        ? wholeNumber(set)?.value
+        : byDefault * 1000;
+    return milliseconds === undefined
+      ? undefined
+      : { value: milliseconds / 1000, at: given?.at ?? set?.at ?? at };
+  };
+  const handlers = inCode('appHandlers')?.value;
+  const isNow =
+    handlers?.type === 'code'
+      ? handlers.code.node.type === 'Literal' && handlers.code.node.value === 'now'
+      : environment.get('SEATRIAL_APP_HANDLERS')?.value === 'now';
+  return {
+    delays: seconds('delayMs', 'SEATRIAL_DELAY_MS', 5)?.value !== 0,
+    deadlineSeconds: seconds('deadlineMs', 'SEATRIAL_DEADLINE_MS', DEFAULT_DEADLINE_SECONDS),
+    holdsHandlers: !isNow,
+  };
+}

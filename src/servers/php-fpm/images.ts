@@ -1,0 +1,98 @@
+import type { Files } from '../../container/files.ts';
+import type {
+  BaseImage,
+  BaseImageName,
+  PackageContents,
+  StockFiles,
+} from '../../container/known-server.ts';
+import { holdsAny, officialEntrypoint } from '../../container/stock-files.ts';
+import { isKnown } from '../../container/text.ts';
+
+const fpm = (pools: string) =>
+  `[global]\n;process_control_timeout = 0\n;daemonize = yes\ninclude=${pools}/*.conf\n`;
+
+const pool = (listen: string) => `[www]
+listen = ${listen}
+pm = dynamic
+pm.max_children = 5
+;pm.status_path = /status
+;pm.status_listen = 127.0.0.1:9001
+;ping.path = /ping
+;php_admin_value[memory_limit] = 32M
+`;
+
+const PHP_INI = 'memory_limit = 128M\n';
+
+const PHP_IMAGE_FILES: StockFiles = {
+  '/usr/local/bin/docker-php-entrypoint': officialEntrypoint('php', '-*'),
+};
+
+const PHP_FPM_IMAGE_FILES: StockFiles = {
+  '/usr/local/bin/docker-php-entrypoint': officialEntrypoint('php-fpm', '-*'),
+  '/usr/local/etc/php-fpm.conf': fpm('/usr/local/etc/php-fpm.d'),
+  '/usr/local/etc/php-fpm.d/docker.conf': '[global]\n\n[www]\n',
+  '/usr/local/etc/php-fpm.d/www.conf': pool('127.0.0.1:9000'),
+  '/usr/local/etc/php-fpm.d/zz-docker.conf': '[global]\ndaemonize = no\n\n[www]\nlisten = 9000\n',
+  '/usr/local/etc/php/php.ini-development': PHP_INI,
+  '/usr/local/etc/php/php.ini-production': PHP_INI,
+};
+
+/** @param folder Such as /etc/php/8.2/fpm on Debian, or /etc/php82 on Alpine. */
+function phpPackageFiles(folder: string): StockFiles {
+  const version = /^\/etc\/php\/([\d.]+)\/fpm$/.exec(folder)?.[1];
+  const pools = `${folder}/${version ? 'pool.d' : 'php-fpm.d'}`;
+  return {
+    [`${folder}/php-fpm.conf`]: fpm(pools),
+    [`${pools}/www.conf`]: pool(version ? `/run/php/php${version}-fpm.sock` : '127.0.0.1:9000'),
+    [`${folder}/php.ini`]: PHP_INI,
+  };
+}
+
+const PHP_IMAGE_PATHS = ['/usr/local/etc/php-fpm.conf', '/usr/local/etc/php-fpm.d/*'];
+
+const PHP_PACKAGE_FOLDERS = ['/etc/php/*/fpm', '/etc/php[0-9]*'];
+
+export function phpImage({ name, tag, shell }: BaseImageName): BaseImage | undefined {
+  if (name !== 'php' || !isKnown(tag)) return undefined;
+  const common = {
+    shell,
+    entrypoint: ['docker-php-entrypoint'],
+    files: PHP_IMAGE_FILES,
+    variables: { PHP_INI_DIR: '/usr/local/etc/php' },
+  };
+  const server = { ...common, folder: '/var/www/html' };
+  if (tag.includes('apache'))
+    return { ...server, command: ['apache2-foreground'], stopSignal: 'WINCH' };
+  if (!tag.includes('fpm')) return { ...common, command: ['php', '-a'] };
+  return { ...server, command: ['php-fpm'], stopSignal: 'QUIT', files: PHP_FPM_IMAGE_FILES };
+}
+
+export function phpPackage(name: string, manager: 'apt' | 'apk'): PackageContents | undefined {
+  const version = /^php([\d.]+)-fpm$/.exec(name)?.[1];
+  if (version === undefined) return undefined;
+  return {
+    files: phpPackageFiles(manager === 'apk' ? `/etc/php${version}` : `/etc/php/${version}/fpm`),
+  };
+}
+
+export function presumedPhpFiles(files: Files): StockFiles | undefined {
+  const stock = phpStockFor(files);
+  return stock && layoutOf(stock);
+}
+
+function phpStockFor(files: Files): StockFiles | undefined {
+  if (holdsAny(files, PHP_IMAGE_PATHS)) return PHP_FPM_IMAGE_FILES;
+  const folder = PHP_PACKAGE_FOLDERS.flatMap((pattern) => files.glob(pattern)).find((each) =>
+    holdsAny(files, [`${each}/php-fpm.conf`, `${each}/*.d/*.conf`]),
+  );
+  return folder === undefined ? undefined : phpPackageFiles(folder);
+}
+
+/** Which files and pools there are. The image is likely to have its own entrypoint and numbers. */
+function layoutOf(stock: StockFiles): StockFiles {
+  return Object.fromEntries(
+    Object.entries(stock)
+      .filter(([path]) => path.endsWith('.conf'))
+      .map(([path, content]) => [path, content.replace(/^pm\.max_children.*\n/m, '')]),
+  );
+}

@@ -1,0 +1,9 @@
+import { gunicorn } from './gunicorn/reader.ts';
+import { nginx } from './nginx/reader.ts';
+import { node } from './node/reader.ts';
+import { phpFpm } from './php-fpm/reader.ts';
+import type { ServerReader } from './server.ts';
+import { uwsgi } from './uwsgi/reader.ts';
+
+/** Every server that we can read. Each loads its heavy parts only when an image runs it. */
+export const SERVER_READERS: readonly ServerReader[] = [node, nginx, phpFpm, gunicorn, uwsgi];

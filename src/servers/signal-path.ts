@@ -1,0 +1,188 @@
+import { type Change, firstOf, push, remove, rewrite, set } from '../base/change.ts';
+import { Field } from '../base/field.ts';
+import type { Range } from '../base/source-file.ts';
+import { endOfLine, insertion, startOfLine, type TextEdit } from '../base/text-edit.ts';
+import { jsonListIn } from '../container/dockerfile/instructions.ts';
+import { nearestJson } from '../container/json-file.ts';
+import { type Launch, programOf } from '../container/launch.ts';
+import type { Chain, LastCommand, Link } from '../container/launchers/chain.ts';
+import { textOfWord } from '../container/text.ts';
+
+/** Words that mean the same with a shell and without one. */
+const PLAIN_COMMAND = /^[\w./][\w./:@-]*( +[\w./:@=,+%-]+)*$/;
+const STARTS_NODE = /^(env( +\w+=\S+)+ +)?node /;
+/** A package manager quotes the arguments that it passes on, and they are not in package.json. */
+const PASSED_ON = /( '[^']*')+$/;
+
+/**
+ * Takes out of the way whatever keeps the stop signal from the end of a chain: a package manager by
+ * starting its script directly, and a shell by the exec form or by `exec`.
+ */
+export function clearSignalPath(chain: Chain): Change[] {
+  const { links } = chain;
+  const script = scriptToStartDirectly(chain);
+  const [manager, parent] = [links.at(-2), links.at(-3)];
+  const isParentInTheWay = parent !== undefined && isInTheWay(parent);
+  const direct = () => {
+    if (script === undefined || !manager) return [];
+    const starting = isParentInTheWay
+      ? withoutShell(parent, script)
+      : startInstead(manager.launch, script);
+    const above = withoutShells(links.slice(0, isParentInTheWay ? -3 : -2));
+    return above && starting.length > 0 ? [...above, ...starting] : [];
+  };
+  const ways = [direct(), withoutShells(links) ?? []];
+  // Variables are best left in package.json, unless the manager is itself in the way.
+  return firstOf(...(script?.startsWith('env ') ? ways.toReversed() : ways));
+}
+
+function isInTheWay({ behaviours }: Link): boolean {
+  return behaviours.some(({ relay }) => /^(none|holds|leaves|strands)$/.test(relay));
+}
+
+/** Nothing if something is in the way that `exec` does not cure. */
+function withoutShells(links: readonly Link[]): Change[] | undefined {
+  const changes = links.filter(isInTheWay).map((link) => withoutShell(link));
+  return changes.some(({ length }) => length === 0) ? undefined : changes.flat();
+}
+
+/** The script of the last package manager, if running it takes nothing that the manager provides. */
+function scriptToStartDirectly({ links, end }: Chain): string | undefined {
+  const [manager, shell] = [links.at(-2), links.at(-1)];
+  const script = withoutNeedOfShell(shell?.launch.argv[2]?.value ?? '');
+  if (
+    !manager ||
+    !(manager.kind === 'script-runner' || programOf(manager.launch) === 'npm') ||
+    shell?.kind !== 'shell'
+  )
+    return undefined;
+  // Other programs are found through the PATH that the manager sets.
+  if (
+    !STARTS_NODE.test(script) ||
+    !PLAIN_COMMAND.test(script) ||
+    end.folder !== manager.launch.folder
+  )
+    return undefined;
+  const scripts = nearestJson(end.files, end.folder, 'package.json')?.json;
+  const hasHooks = manager.launch.argv.some(({ value }) =>
+    ['pre', 'post'].some((when) => scripts?.word('scripts', `${when}${value}`)),
+  );
+  const usesPlugAndPlay =
+    end.files.has(`${end.folder}/.pnp.cjs`) || end.files.has(`${end.folder}/.pnp.js`);
+  return hasHooks || usesPlugAndPlay ? undefined : script;
+}
+
+function withoutNeedOfShell(script: string): string {
+  const command = script.trim().replace(/^exec +/, '');
+  return /^\w+=/.test(command) ? `env ${command}` : command;
+}
+
+/** @param instead Another command to run than the one that is written. */
+function withoutShell({ launch, lastCommands = [] }: Link, instead?: string): Change[] {
+  const isReplaceable = lastCommands.length === 1 && lastCommands[0]?.assignments === '';
+  if (instead !== undefined && !isReplaceable) return [];
+  const isDefaultShell = launch.argv.length === 3 && launch.argv[0]?.value === '/bin/sh';
+  return lastCommands.map((command) =>
+    rewrite(command.at, (text, range) => {
+      const execForm = isDefaultShell
+        ? inExecForm(text, range, command.written, instead ?? command.written)
+        : undefined;
+      return execForm ?? withExec(text, range, command, instead);
+    }),
+  );
+}
+
+/** Not for ENTRYPOINT, which in the exec form would begin to take CMD for its arguments. */
+function inExecForm(
+  text: string,
+  { start }: Range,
+  written: string,
+  wanted: string,
+): TextEdit | undefined {
+  const isWhole =
+    /^\s*CMD\s+$/i.test(text.slice(startOfLine(text, start), start)) &&
+    text.slice(start, endOfLine(text, start)).trimEnd() === written;
+  const words = wordsOf(wanted);
+  return isWhole && words
+    ? { start, end: start + written.length, text: jsonListOf(words) }
+    : undefined;
+}
+
+/** Nothing if the shell would do more than split it and take off its quotes. */
+function wordsOf(command: string): string[] | undefined {
+  const words = command.match(/"[^"$`\\]*"(?=\s|$)|'[^']*'(?=\s|$)|\S+/g) ?? [];
+  const isLiteral = (word: string, index: number) =>
+    /^("[^"$`\\]*"|'[^']*')$/.test(word) ||
+    (/^[\w./:@=,+%-]+$/.test(word) && (index > 0 || !word.includes('=')));
+  return words.every(isLiteral)
+    ? words.map((word) => word.replace(/^(["'])(.*)\1$/, '$2'))
+    : undefined;
+}
+
+function jsonListOf(words: readonly string[]): string {
+  return `[${words.map((word) => JSON.stringify(word)).join(', ')}]`;
+}
+
+/** The place may be wider than the command, as in package.json, or end with the command's first line. */
+function withExec(
+  text: string,
+  { start, end }: Range,
+  command: LastCommand,
+  instead?: string,
+): TextEdit | undefined {
+  const { written, assignments } = command;
+  const span = text.slice(start, end);
+  for (const spell of [
+    (part: string) => part,
+    (part: string) => JSON.stringify(part).slice(1, -1),
+  ]) {
+    const whole = span.lastIndexOf(spell(written));
+    if (instead !== undefined) {
+      if (whole === -1) continue;
+      return {
+        start: start + whole,
+        end: start + whole + spell(written).length,
+        text: `exec ${instead}`,
+      };
+    }
+    const found = written.startsWith(span)
+      ? 0
+      : span.lastIndexOf(spell(written.replace(/\n.*/s, '').replace(PASSED_ON, '')));
+    const at = found + spell(assignments).length;
+    if (found !== -1 && at < span.length) return insertion(start + at, 'exec ');
+  }
+  return undefined;
+}
+
+/** Replaces a command whose parent, if it has one, already passes the signal on. */
+function startInstead({ argv, at }: Launch, command: string): Change[] {
+  const [old, words] = [argv.map(({ value }) => value), command.split(/ +/)];
+  const items = argv.map((word) => word.at).filter((each) => each instanceof Field);
+  const list = items[0]?.parent;
+  if (list) {
+    if (items.length < argv.length || items.some(({ parent }) => parent?.value !== list.value))
+      return [];
+    return [
+      ...words.map((word, index) => (items[index] ? set(items[index], word) : push(list, word))),
+      ...items.slice(words.length).toReversed().flatMap(remove),
+    ];
+  }
+  return [
+    rewrite(at, (text, { start, end }) => {
+      const span = text.slice(start, end);
+      const lead = /^(CMD|ENTRYPOINT)\s+(?=\[)/i.exec(span)?.[0] ?? '';
+      const written = jsonListIn(textOfWord({ value: span.slice(lead.length), at }));
+      if (written?.slice(-old.length).join(' ') === old.join(' '))
+        return {
+          start: start + lead.length,
+          end,
+          text: jsonListOf([...written.slice(0, -old.length), ...words]),
+        };
+      const shell = inExecForm(text, { start, end }, old.join(' '), command);
+      const from = start + span.length - old.join(' ').length;
+      return (
+        shell ?? (span.endsWith(old.join(' ')) ? { start: from, end, text: command } : undefined)
+      );
+    }),
+  ];
+}

@@ -1,0 +1,135 @@
+import { dirname } from 'node:path';
+import {
+  boundaryOf,
+  isInside,
+  isReallyInside,
+  nameFrom,
+  objectionToReading,
+  repositoryOf,
+  statOf,
+  upFrom,
+} from '../base/paths.ts';
+import { InputError, type Problem, problemOf } from '../base/problem.ts';
+import { readSourceFile } from '../base/read-file.ts';
+import { SourceFile } from '../base/source-file.ts';
+import type { Unseen } from '../base/unseen.ts';
+import type { Unit } from '../inventory/unit.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
+import type { ClusterReading } from './cluster/address.ts';
+import type { ImageSetting } from './images/build.ts';
+
+/** How to render one chart. Paths are absolute. */
+export interface Release {
+  readonly values: readonly string[];
+  readonly set: readonly string[];
+  readonly releaseName: string | undefined;
+  readonly namespace: string | undefined;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+  readonly name: string;
+}
+
+/** What one job gave. */
+export interface Render {
+  /** The drafts of its files that it was made with. */
+  readonly drafts: readonly (readonly [path: string, text: string])[];
+  readonly units: readonly Unit[];
+  readonly problems: readonly Problem[];
+  readonly unseen: readonly Unseen[];
+}
+
+export interface LoadOptions {
+  readonly cwd: string;
+  readonly kubeVersion: KubeVersion;
+  /** For objects that name none, and for charts. */
+  readonly namespace: string;
+  /** Applies to every chart, after what `charts` says of it. */
+  readonly release: Release;
+  /** Charts to render in a given way, once for each entry, in place of their defaults. */
+  readonly charts: readonly (Release & { readonly path: string })[];
+  /** What the settings say of images. The first that matches counts. */
+  readonly images: readonly ImageSetting[];
+  readonly isExcluded: (path: string) => boolean;
+  readonly allowRemote: boolean;
+  readonly allowPlugins: boolean;
+  /** Render each chart again under another name, to see what two releases would share. */
+  readonly secondRelease: boolean;
+  /** The paths that the user gave, which may lie behind a symbolic link. */
+  readonly named?: readonly string[];
+  /** This is what `--against` compares with, which may be a saved render of today's chart. */
+  readonly isEarlier?: boolean;
+  /** Texts that stand in for files, by absolute path, so that a fix can be judged before it is written. */
+  readonly drafts?: ReadonlyMap<string, string>;
+  /** Kept from one load to the next, so that only what a draft touches is rendered again. */
+  readonly renders?: Map<string, Render>;
+  /** A live cluster to read. */
+  readonly cluster?: ClusterReading;
+  readonly stdin: (() => Promise<Uint8Array>) | undefined;
+  readonly onProgress: ((progress: Progress) => void) | undefined;
+}
+
+/** One load's options, and what it could not read or did not look at. */
+export class LoadContext {
+  readonly problems: Problem[] = [];
+  readonly unseen: Unseen[] = [];
+
+  constructor(readonly options: LoadOptions) {}
+
+  nameOf(path: string): string {
+    return nameFrom(this.options.cwd, path);
+  }
+
+  /** @throws InputError */
+  read(path: string): SourceFile {
+    const draft = this.options.drafts?.get(path);
+    const name = this.nameOf(path);
+    return draft === undefined ? readSourceFile(path, name) : new SourceFile(name, draft);
+  }
+
+  /**
+   * For a file that the repository leads us to, and that no walk has vouched for.
+   * @throws InputError
+   */
+  readConfined(path: string, from = dirname(path)): SourceFile {
+    const objection = objectionToReading(path, this.boundaryOf(from));
+    if (objection)
+      throw new InputError(`This file was not read: ${objection}.`, { file: this.nameOf(path) });
+    return this.read(path);
+  }
+
+  /** How far the files of a folder may lead us. A link that the user went through is theirs to trust. */
+  boundaryOf(folder: string, usual = this.#topOf(folder)): string {
+    const leadsOut = (path: string) =>
+      isInside(usual, path) && statOf(path) && !isReallyInside(usual, path);
+    const link = leadsOut(folder) && [...upFrom(folder)].findLast(leadsOut);
+    return link && this.options.named?.some((path) => isInside(link, path)) ? link : usual;
+  }
+
+  /** Without git, as in an unpacked archive, what lies beside the folder that was named is not its own. */
+  #topOf(folder: string): string {
+    const { named = [], cwd } = this.options;
+    const holdsNamed = named.some((path) => isInside(folder, path));
+    return (
+      repositoryOf(folder) ??
+      [...upFrom(folder)].findLast((each) => named.includes(each)) ??
+      (holdsNamed ? folder : boundaryOf(folder, cwd))
+    );
+  }
+
+  draftsAmong(isUsed: (path: string) => boolean): [path: string, text: string][] {
+    return [...(this.options.drafts ?? [])].filter(([path]) => isUsed(path));
+  }
+
+  /** Runs one step, and records its bad input as a problem so that the other steps still run. */
+  attempt<Result>(step: () => Result): Result | undefined {
+    try {
+      return step();
+    } catch (error) {
+      this.problems.push(problemOf(error));
+      return undefined;
+    }
+  }
+}

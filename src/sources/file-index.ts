@@ -1,0 +1,59 @@
+import { basename, dirname } from 'node:path';
+import { unique } from '../base/collections.ts';
+import { statOf } from '../base/paths.ts';
+import type { LoadContext } from './context.ts';
+
+export const STDIN_PATH = '-';
+
+export interface FoundFile {
+  readonly path: string;
+  /** The path that the user gave, which is this file or a folder above it. */
+  readonly given: string;
+}
+
+/** The files under the paths that the user gave, before any is read, and which of them a source has claimed. */
+export class FileIndex {
+  readonly #claims: ((path: string) => boolean)[] = [];
+  /** Folders in which an incomplete object is likely to be a patch, because a kustomization lies there. */
+  readonly patchFolders = new Set<string>();
+
+  private constructor(
+    readonly all: readonly FoundFile[],
+    readonly hasStdin: boolean,
+  ) {}
+
+  /** Lists the paths in `context.options.named`. One that does not exist becomes a problem. */
+  static async of(context: LoadContext, hasStdin: boolean): Promise<FileIndex> {
+    const found = new Map<string, FoundFile>();
+    for (const given of unique(context.options.named ?? [])) {
+      const stats = statOf(given);
+      if (!stats) {
+        context.problems.push({
+          message: 'There is no such file or folder.',
+          location: { file: context.nameOf(given) },
+        });
+        continue;
+      }
+      const paths = stats.isDirectory()
+        ? (await import('./walk.ts')).walk(given, context)
+        : [given];
+      for (const path of paths) if (!found.has(path)) found.set(path, { path, given });
+    }
+    return new FileIndex([...found.values()], hasStdin);
+  }
+
+  /** Returns the unclaimed folders that hold a file with one of these names. */
+  foldersWith(...names: readonly string[]): string[] {
+    const paths = this.all.map(({ path }) => path).filter((path) => names.includes(basename(path)));
+    return unique(paths.map((path) => dirname(path))).filter((folder) => !this.isClaimed(folder));
+  }
+
+  /** Takes files for one source, so that no other reads them as plain manifests. */
+  claim(isOwn: (path: string) => boolean): void {
+    this.#claims.push(isOwn);
+  }
+
+  isClaimed(path: string): boolean {
+    return this.#claims.some((isOwn) => isOwn(path));
+  }
+}

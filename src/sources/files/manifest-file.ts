@@ -1,0 +1,137 @@
+import { type Problem, problemOf } from '../../base/problem.ts';
+import type { SourceFile } from '../../base/source-file.ts';
+import { Unseen } from '../../base/unseen.ts';
+import { templateOf } from '../../kube/kinds/registry.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import { type Document, DocumentError } from '../../yaml/document.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { isForAnotherTool, isMeantAsObject, objectsIn, parseManifest } from '../objects.ts';
+
+const TEMPLATES = new Unseen(
+  'not-rendered',
+  'Templates outside any chart; render them and pipe the result to `seatrial check -`',
+);
+const FRAGMENTS = new Unseen('left-out', 'Incomplete objects, taken for patches');
+
+const NO_BYTE_ORDER_MARK =
+  'This file holds null bytes, as UTF-16 does without a byte order mark, and kubectl would refuse it. Save it as UTF-8.';
+
+const MENTIONS_KIND = /\b(kind|apiVersion)["']?\s*:/;
+const TEMPLATE_SYNTAX = /\{\{|\{%|<%|%\{|^\s*\$\{?\w+\}?\s*$|^\s*#@/m;
+const YTT_DIRECTIVE = /^\s*#@ ?(load|overlay|if|for|def)\b|: +#@ /m;
+const QUOTED_VALUE_OR_COMMENT = /(?<=[:-] )(?:"[^"\n]*"|'[^'\n]*')(?= *$)|^ *#(?!@).*/gm;
+const BLOCK_SCALAR_HEAD = /^( *(?:- (?=.*: ))?)\S(?:.* )?[|>][-+\d]*\s*$/;
+
+export interface FileTraits {
+  /** The user named it, so whatever is wrong with it is a problem, even if it is no manifest. */
+  readonly isNamed: boolean;
+  /** Its name or its company suggests a patch. */
+  readonly mayBePatch: boolean;
+}
+
+/** The objects in a file that may turn out to be a template, a patch or no manifest at all. */
+export function readManifestFile(
+  file: SourceFile,
+  traits: FileTraits,
+  context: LoadContext,
+): KubeObject[] {
+  if (!MENTIONS_KIND.test(file.text) && MENTIONS_KIND.test(file.text.replaceAll('\0', ''))) {
+    context.problems.push({ message: NO_BYTE_ORDER_MARK, location: { file: file.name } });
+    return [];
+  }
+  if (!traits.isNamed && !MENTIONS_KIND.test(file.text)) return [];
+  const skip = (why: Unseen) => context.unseen.push(why.about(file.name, { file: file.name }));
+  // ytt's directives are comments, so its templates parse, to the wrong values.
+  if (file.text.includes('#@') && YTT_DIRECTIVE.test(file.text)) {
+    if (splitDocuments(file).some(looksLikeManifest)) skip(TEMPLATES);
+    return [];
+  }
+
+  const objects: KubeObject[] = [];
+  const unreadable: Problem[] = [];
+  const refused: Problem[] = [];
+  let isManifest = false;
+  let isTemplate = false;
+  for (const document of splitDocuments(file)) {
+    try {
+      const root = parseManifest(document);
+      isManifest ||= isMeantAsObject(root);
+      const found = objectsIn(root, context.options.namespace, (error) =>
+        refused.push(problemOf(error)),
+      );
+      for (const object of found) objects.push(object);
+    } catch (error) {
+      if (!(error instanceof DocumentError)) throw error;
+      isManifest ||= looksLikeManifest(document);
+      if (!error.isRefusal && hasTemplateSyntax(document)) isTemplate = true;
+      else unreadable.push(problemOf(error));
+    }
+  }
+
+  if (isManifest || traits.isNamed) context.problems.push(...unreadable);
+  // A values or compose file parses well and is simply not ours, even when it is named.
+  if (isManifest) context.problems.push(...refused);
+  if (isManifest && isTemplate) skip(TEMPLATES);
+  const whole = objects.filter((object) => !isFragment(object, traits));
+  if (whole.length < objects.length) skip(FRAGMENTS);
+  return whole;
+}
+
+/** Braces in a block scalar, a quoted value or a comment cannot be what broke the YAML. */
+function hasTemplateSyntax({ text }: Document): boolean {
+  let scalarAbove = Infinity;
+  const structure = text.split('\n').filter((line) => {
+    const indent = line.search(/\S/);
+    if (indent === -1 || indent > scalarAbove) return false;
+    scalarAbove = BLOCK_SCALAR_HEAD.exec(line)?.[1]?.length ?? Infinity;
+    return true;
+  });
+  return TEMPLATE_SYNTAX.test(structure.join('\n').replaceAll(QUOTED_VALUE_OR_COMMENT, ''));
+}
+
+/** For what cannot be parsed. One key may be out of line, but a values file indents both. */
+function looksLikeManifest({ text }: Document): boolean {
+  const isJson = /^\s*\{\s*"/.test(text);
+  const margin = /^( *)["'\w]/m.exec(text)?.[1] ?? '';
+  const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => {
+    const lead = isJson ? '()"' : `^${margin}([ \\t]{0,2})["']?`;
+    const entries = text.matchAll(new RegExp(`${lead}${key}["']?\\s*:\\s*["']?([\\w./-]*)`, 'gm'));
+    const found = [...entries].map(([, indent, value = '']) => ({ isInLine: !indent, value }));
+    return found.find(({ isInLine }) => isInLine) ?? found[0];
+  });
+  if (!apiVersion || !kind || isForAnotherTool(apiVersion.value, kind.value)) return false;
+  return apiVersion.isInLine || kind.isInLine;
+}
+
+/** Judging a patch as if it were the whole object would give false errors. */
+function isFragment(object: KubeObject, { mayBePatch }: FileTraits): boolean {
+  const { field, kind } = object;
+  if (field.get('$patch').isSet) return true;
+  const spec = field.get('spec');
+  const template = templateOf(object);
+  if (!template) {
+    const needs = { PodDisruptionBudget: 'selector', HorizontalPodAutoscaler: 'scaleTargetRef' }[
+      kind
+    ];
+    return mayBePatch && needs !== undefined && !spec.get(needs).isSet;
+  }
+
+  const containers = template.get('spec', 'containers');
+  // What is of the wrong type is an invalid manifest, not a patch.
+  if (
+    [spec, template, template.get('spec'), containers].some(
+      ({ value, isSet }) => isSet && typeof value !== 'object',
+    )
+  )
+    return false;
+  if (!containers.isSet) return true;
+  const lacksImage = containers.items().some((container) => !container.get('image').isSet);
+  if (kind === 'Pod' || kind === 'Job' || kind === 'CronJob') return lacksImage && mayBePatch;
+  if (spec.get('selector').isSet) return lacksImage && mayBePatch;
+  return (
+    lacksImage ||
+    !template.get('metadata', 'labels').isSet ||
+    (mayBePatch && object.apiVersion === 'apps/v1')
+  );
+}

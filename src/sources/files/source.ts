@@ -1,0 +1,103 @@
+import { dirname, resolve } from 'node:path';
+import { groupBy } from '../../base/collections.ts';
+import { isInside, isStream } from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { decodeText } from '../../base/read-file.ts';
+import { SourceFile } from '../../base/source-file.ts';
+import type { Unit } from '../../inventory/unit.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import type { LoadContext } from '../context.ts';
+import type { FileIndex, FoundFile } from '../file-index.ts';
+import { isDockerfile } from '../images/naming.ts';
+import type { RenderJob, Source } from '../source.ts';
+import { type ManifestFile, unitsOfFiles } from './file-units.ts';
+import { isLargeList, readLargeList } from './large-list.ts';
+import { readManifestFile } from './manifest-file.ts';
+
+const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
+const STDIN_NAME = '<stdin>';
+
+/** Plain manifests: standard input, and the files that no other source has claimed. */
+export const files: Source = {
+  async discover(index, { options }) {
+    if (index.hasStdin && !options.stdin)
+      throw new InputError('The path "-" needs the stdin option.');
+    // Files that are named one by one in a folder are applied together.
+    const byRoot = groupBy(index.all, ({ path, given }) =>
+      path === given ? dirname(path) : given,
+    );
+    const onDisk = [...byRoot].map(([root, found]): RenderJob => ({
+      key: `files ${root}`,
+      uses: (path) => isInside(root, path),
+      render: (context) =>
+        loadFiles(
+          root,
+          found.filter((file) => isPlain(file, index)),
+          index,
+          context,
+        ),
+    }));
+    return index.hasStdin
+      ? [{ key: 'stdin', uses: () => false, render: loadStdin }, ...onDisk]
+      : onDisk;
+  },
+};
+
+function isPlain({ path, given }: FoundFile, index: FileIndex): boolean {
+  const mayBeManifest = MANIFEST_EXTENSION.test(path) || (path === given && !isDockerfile(path));
+  return mayBeManifest && !index.isClaimed(path);
+}
+
+async function loadFiles(
+  root: string,
+  found: readonly FoundFile[],
+  index: FileIndex,
+  context: LoadContext,
+): Promise<Unit[]> {
+  const manifests: ManifestFile[] = [];
+  for (const file of found)
+    manifests.push({ path: file.path, objects: await objectsInFile(file, index, context) });
+  const [first, second] = found;
+  return unitsOfFiles(
+    first && first.path === first.given && !second ? first.path : root,
+    manifests,
+    context,
+  );
+}
+
+async function objectsInFile(
+  { path, given }: FoundFile,
+  index: FileIndex,
+  context: LoadContext,
+): Promise<KubeObject[]> {
+  if (isLargeList(path)) return context.attempt(() => readLargeList(path, context)) ?? [];
+  const isNamed = path === given;
+  // The shell's <(helm template …) is a pipe with a name.
+  const isPipe = isNamed && isStream(path);
+  const file = context.attempt(() => context.read(path));
+  if (!file) return [];
+  if (isPipe) return objectsInPipe(file, context);
+  const mayBePatch =
+    /(?<!dis)patch/i.test(file.name.split('/').slice(-2).join()) ||
+    index.patchFolders.has(dirname(path));
+  return readManifestFile(file, { isNamed, mayBePatch }, context);
+}
+
+async function loadStdin(context: LoadContext): Promise<Unit[]> {
+  const { stdin, cwd } = context.options;
+  const input = new SourceFile(STDIN_NAME, stdin ? decodeText(await stdin()) : '');
+  const path = resolve(cwd, STDIN_NAME);
+  return unitsOfFiles(path, [{ path, objects: await objectsInPipe(input, context) }], context);
+}
+
+async function objectsInPipe(input: SourceFile, context: LoadContext): Promise<KubeObject[]> {
+  if (input.text.trim() === '') {
+    context.problems.push({
+      message: 'Nothing came through this pipe. Did the command before it fail?',
+      location: { file: input.name },
+    });
+  }
+  return /^# Source: /m.test(input.text)
+    ? (await import('../helm/piped.ts')).readPipedRender(input, context)
+    : readManifestFile(input, { isNamed: true, mayBePatch: false }, context);
+}

@@ -1,0 +1,113 @@
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import minVersion from 'semver/ranges/min-version.js';
+import validRange from 'semver/ranges/valid.js';
+import { isInside, isReallyInside, statOf, writeDraft } from '../../base/paths.ts';
+import { InputError, reasonOf } from '../../base/problem.ts';
+import type { LoadContext } from '../context.ts';
+import { type AbsentDependency, archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
+import { CHART_FILE, chartAt, vendoredIn } from './chart.ts';
+import { escapesFrom } from './escapes.ts';
+
+/** What the stand-in for an absent dependency renders, which tells us that the values enable it. */
+export const STAND_IN = { apiVersion: 'seatrial.dev/v1', kind: 'AbsentDependency' };
+
+/** Copies a chart to a folder of ours and completes it there. The user's own is never touched. */
+export function copyChart(tree: ChartTree, target: string, context: LoadContext): void {
+  try {
+    copyTree(tree, target, context);
+  } catch (error) {
+    const location = { file: context.nameOf(tree.chart.folder) };
+    throw new InputError(
+      `Cannot copy this chart in order to render it: ${reasonOf(error)}.`,
+      location,
+    );
+  }
+}
+
+function copyTree(
+  { chart, vendored, borrowed, absent }: ChartTree,
+  target: string,
+  context: LoadContext,
+  top = chart.folder,
+): void {
+  const { paths, schemas, skipped } = escapesFrom(chart.folder, context, top);
+  const leftOut = new Set([
+    ...vendored.map((each) => each.chart.folder),
+    ...paths,
+    ...schemas,
+    ...skipped,
+  ]);
+  cpSync(chart.folder, target, {
+    recursive: true,
+    dereference: true,
+    filter: (path) => !leftOut.has(path) && statOf(path) !== undefined,
+  });
+  const isOwn = (path: string) => isInside(join(chart.folder, 'templates'), path);
+  for (const [path, text] of context.draftsAmong(isOwn))
+    writeDraft(join(target, relative(chart.folder, path)), text);
+  // These keep their names, by which .helmignore may know them.
+  for (const subtree of vendored)
+    copyTree(subtree, join(target, 'charts', basename(subtree.chart.folder)), context, top);
+  for (const [index, subtree] of borrowed.entries())
+    copyTree(subtree, join(target, 'charts', `borrowed-${index}`), context);
+  for (const [index, dependency] of absent.entries()) {
+    writeStandIn(dependency, join(target, 'charts', `stand-in-${index}`));
+  }
+}
+
+/** Gives a chart in a tree of ours an archive that it lacks, if that is a version that it asks for. */
+export function lendArchive(
+  archive: string,
+  folder: string,
+  tree: string,
+  context: LoadContext,
+): void {
+  const chart = chartAt(folder, context);
+  const isWanted = chart?.dependencies.some(
+    ({ name, range }) =>
+      archiveOf([archive], name) &&
+      !archiveOf(vendoredIn(chart), name) &&
+      isInRange(basename(archive, '.tgz').slice(name.length + 1), range),
+  );
+  const charts = join(folder, 'charts');
+  // A symbolic link in the commit could lead the copy out of our tree.
+  if (!isWanted || !isReallyInside(tree, statOf(charts) ? charts : folder)) return;
+  cpSync(archive, join(charts, basename(archive)), { dereference: true });
+}
+
+function writeStandIn({ name, range, namesake }: AbsentDependency, folder: string): void {
+  const version =
+    minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0';
+  mkdirSync(join(folder, 'templates'), { recursive: true });
+  writeFileSync(join(folder, CHART_FILE), JSON.stringify({ apiVersion: 'v2', name, version }));
+  const values = namesake && join(namesake.folder, 'values.yaml');
+  if (values && statOf(values)?.isFile() && isReallyInside(namesake.folder, values))
+    writeFileSync(join(folder, 'values.yaml'), readFileSync(values));
+  writeFileSync(
+    join(folder, 'templates', 'absent.yaml'),
+    `apiVersion: ${STAND_IN.apiVersion}\nkind: ${STAND_IN.kind}\nmetadata:\n  name: {{ .Chart.Name | quote }}\n`,
+  );
+}
+
+/**
+ * `helm template` claims every API version that it was compiled with, and has no flag to take one
+ * away. In a staged copy, this makes each check for one that the cluster lacks come out false.
+ * @returns Whether there was any such check.
+ */
+export function denyApis(staged: string, apis: readonly string[]): boolean {
+  let changed = false;
+  for (const name of readdirSync(staged, { recursive: true, encoding: 'utf8' })) {
+    const path = join(staged, name);
+    if (!/(^|[\\/])templates[\\/]/.test(name) || !statOf(path)?.isFile()) continue;
+    const before = readFileSync(path, 'utf8');
+    const after = before.replaceAll(
+      /(APIVersions\.Has\s+["`])([^"`]+)/g,
+      (check, start: string, api: string) =>
+        apis.includes(api) ? `${start}unserved.${api}` : check,
+    );
+    if (after !== before) writeFileSync(path, after);
+    changed ||= after !== before;
+  }
+  return changed;
+}

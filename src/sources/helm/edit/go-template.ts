@@ -1,0 +1,32 @@
+import type { Dialect } from '../../../yaml/edit/editable-document.ts';
+import { ACTION } from '../template-lines.ts';
+
+const MARK = '\0';
+const LINE_OF_ACTIONS = /^[ \t]*\0[\0 \t]*$/gm;
+/** As in `labels: {{- include "labels" . | nindent 4 }}`, with more labels written out below. */
+const KEY_WITH_FIRST_ENTRIES = /^( *)[\w./-]+: *\0+(?=[ \t\r\n]*\n\1(?:- | +[^\s#]))/gm;
+const ITEM_WITH_FIRST_ENTRIES = /^( *)- +\0+(?=[ \t\r\n]*\n\1 +[\w./-]+:)/gm;
+
+const blanked = (text: string) => text.replaceAll(MARK, ' ');
+
+/** A line of actions reads as a blank line, and an action within a line as a word. */
+export const GO_TEMPLATE: Dialect = {
+  mask: (text) =>
+    text
+      .replaceAll(ACTION, (action) => action.replaceAll(/[^\r\n]/g, MARK))
+      .replaceAll(LINE_OF_ACTIONS, blanked)
+      .replaceAll(KEY_WITH_FIRST_ENTRIES, blanked)
+      .replaceAll(ITEM_WITH_FIRST_ENTRIES, blanked)
+      .replaceAll(MARK, 'x'),
+
+  isUnconditional(text) {
+    let depth = 0;
+    for (const [action] of text.matchAll(ACTION)) {
+      const keyword = /^\{\{-?\s*(if|with|range|define|block|else|end)\b/.exec(action)?.[1];
+      if (keyword === undefined) continue;
+      if (depth === 0 && (keyword === 'else' || keyword === 'end')) return false;
+      if (keyword !== 'else') depth += keyword === 'end' ? -1 : 1;
+    }
+    return depth === 0;
+  },
+};

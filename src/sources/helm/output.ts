@@ -1,0 +1,56 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { statOf } from '../../base/paths.ts';
+import type { Problem } from '../../base/problem.ts';
+import { SourceFile } from '../../base/source-file.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import type { Document } from '../../yaml/document.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { readRendered } from '../rendered.ts';
+import { TemplateOrigin } from './template-origin.ts';
+
+const SOURCE_COMMENT = /^# Source: (\S.*?)\s*$/m;
+
+export interface HelmOutput {
+  readonly objects: KubeObject[];
+  readonly problems: Problem[];
+}
+
+/**
+ * Reads what `helm template` printed, with each object leading back to its template.
+ * @param pathOf The file that a `# Source:` comment stands for, if it is on this machine.
+ */
+export function readHelmOutput(
+  output: SourceFile,
+  pathOf: (source: string) => string | undefined,
+  namespace: string,
+  context: LoadContext,
+): HelmOutput {
+  const templates = new Map<string, SourceFile>();
+  const templateOf = (source: string) =>
+    getOrCreate(templates, source, () => {
+      const path = pathOf(source);
+      const isReadable = path !== undefined && !path.endsWith('.tgz') && statOf(path)?.isFile();
+      const file = isReadable ? context.attempt(() => context.readConfined(path)) : undefined;
+      return file ?? new SourceFile(path === undefined ? source : context.nameOf(path), '');
+    });
+
+  const problems: Problem[] = [];
+  const objects = withSources(splitDocuments(output)).flatMap(([document, source]) => {
+    const originOf = (value: unknown) =>
+      source === undefined ? document : new TemplateOrigin(() => templateOf(source), value);
+    return readRendered(document, originOf, namespace, problems);
+  });
+  return { objects, problems };
+}
+
+/** Only the first document of a file in `crds/` gets a comment; the others are from that file too. */
+function withSources(documents: readonly Document[]): [Document, string | undefined][] {
+  let previous: string | undefined;
+  return documents.map((document) => {
+    previous =
+      SOURCE_COMMENT.exec(document.text)?.[1] ??
+      (previous?.includes('/crds/') ? previous : undefined);
+    return [document, previous];
+  });
+}

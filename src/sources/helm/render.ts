@@ -1,0 +1,182 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unique } from '../../base/collections.ts';
+import type { Field } from '../../base/field.ts';
+import { outside, withTemporaryFolder } from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { complaintIn, RENDERING, runProgram } from '../../base/program.ts';
+import { type Location, SourceFile } from '../../base/source-file.ts';
+import { Unseen } from '../../base/unseen.ts';
+import { list } from '../../base/words.ts';
+import type { Unit } from '../../inventory/unit.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import { isRemoved, lifeOf, servedApis, unservedApis } from '../../kube/versions/api-versions.ts';
+import { formatKubeVersion } from '../../kube/versions/version.ts';
+import type { LoadContext, Release } from '../context.ts';
+import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
+import { absentFrom, type ChartTree, fileOfSource, holds, isComplete } from './chart-tree.ts';
+import { CHART_FILE } from './chart.ts';
+import { copyChart, denyApis, STAND_IN } from './copy.ts';
+import { escapesFrom } from './escapes.ts';
+import { type HelmOutput, readHelmOutput } from './output.ts';
+
+const DEFAULT_RELEASE_NAME = 'release-name';
+const SECOND_RELEASE_NAME = 'second-copy';
+const LEFT_OUT = new Unseen(
+  'not-rendered',
+  'Chart dependencies that are absent and were left out; `helm dependency build` fetches them',
+);
+const ESCAPES = new Unseen(
+  'left-out',
+  'Pipes, and links that loop or leave the repository, which charts were rendered without',
+);
+const SCHEMAS = new Unseen(
+  'left-out',
+  'Schemas of values that refer to other files or do not parse, which charts were rendered without',
+);
+
+export interface NamedRelease extends Omit<Release, 'values'> {
+  readonly unitName: string;
+  /** Each is the path of a file, or a field of an object, such as a HelmRelease's `spec.values`. */
+  readonly values: readonly (string | Field)[];
+}
+
+/** @throws InputError */
+export function renderChart(
+  tree: ChartTree,
+  given: NamedRelease,
+  context: LoadContext,
+): Promise<Unit> {
+  const { kubeVersion, secondRelease } = context.options;
+  return withTemporaryFolder(async (temporary) => {
+    const copy = join(temporary, 'chart');
+    const values = given.values.map((each, index) =>
+      valuesFileOf(each, join(temporary, `values-${index}.json`)),
+    );
+    const release = { ...given, values };
+    let folder = tree.chart.folder;
+    const useCopy = () => {
+      if (folder !== copy) copyChart(tree, copy, context);
+      return (folder = copy);
+    };
+    const render = (releaseName = release.releaseName) =>
+      runHelm(tree, folder, { ...release, releaseName }, context);
+
+    const { paths, schemas, skipped } = escapesFrom(folder, context);
+    context.unseen.push(
+      ...paths.map((path) => ESCAPES.about(context.nameOf(path))),
+      ...schemas.map((path) => SCHEMAS.about(context.nameOf(path))),
+    );
+    const isDrafted = context.draftsAmong((path) => holds(tree, path)).length > 0;
+    if (!isComplete(tree) || isDrafted || paths.length + schemas.length + skipped.length > 0)
+      useCopy();
+    let output = await render();
+    const usesRemovedApi = output.objects
+      .map(lifeOf)
+      .some((life) => life && isRemoved(life, kubeVersion));
+    if (usesRemovedApi && denyApis(useCopy(), unservedApis(kubeVersion))) output = await render();
+
+    context.problems.push(...output.problems);
+    const location = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
+    for (const { name } of output.objects.filter(isStandIn)) {
+      context.unseen.push(LEFT_OUT.about(`${name} of ${given.unitName}`, location));
+    }
+    const second = secondRelease
+      ? await render(SECOND_RELEASE_NAME).catch(unlessRefused)
+      : undefined;
+    return {
+      name: given.unitName,
+      rendering: 'may-vary',
+      objects: output.objects.filter((object) => !isStandIn(object)),
+      secondRelease: second?.objects,
+    };
+  });
+}
+
+/** helm takes values only from files, so those of a field are written to a scratch file. */
+function valuesFileOf(values: string | Field, scratchFile: string): string {
+  if (typeof values === 'string') return values;
+  writeFileSync(scratchFile, JSON.stringify(values.value ?? {}));
+  return scratchFile;
+}
+
+function isStandIn({ apiVersion, kind }: KubeObject): boolean {
+  return apiVersion === STAND_IN.apiVersion && kind === STAND_IN.kind;
+}
+
+/** A chart may insist on its release name, and then has no second release to collide with. */
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof InputError)) throw error;
+}
+
+async function runHelm(
+  tree: ChartTree,
+  folder: string,
+  release: Release,
+  context: LoadContext,
+): Promise<HelmOutput> {
+  const { cwd, kubeVersion } = context.options;
+  const namespace = release.namespace ?? context.options.namespace;
+  const args = [
+    'template',
+    '--include-crds',
+    `--namespace=${namespace}`,
+    `--kube-version=${formatKubeVersion(kubeVersion)}.0`,
+    // Without these, a chart that asks what the cluster serves falls back to its oldest API.
+    `--api-versions=${servedApis(kubeVersion).join()}`,
+    // helm reads this flag as a line of CSV.
+    ...release.values.map((path) => `--values="${path.replaceAll('"', '""')}"`),
+    ...release.set.map((assignment) => `--set=${assignment}`),
+    '--',
+    release.releaseName ?? DEFAULT_RELEASE_NAME,
+    folder,
+  ];
+  const outcome = await runProgram('helm', args, { cwd, env: RENDERING });
+  const chartFile = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
+  if (outcome.type === 'missing') {
+    throw new InputError(
+      'helm is needed to render this chart, and is not on PATH. Install it, or pipe a render to `seatrial check -`.',
+      chartFile,
+    );
+  }
+  if (outcome.type === 'failed') {
+    const name = context.nameOf(tree.chart.folder);
+    const complaint = complaintIn(outcome.reason.replaceAll(folder, name));
+    throw new InputError(
+      `The chart ${name} does not render: ${complaint}. ${outcome.isPastLimit ? CORRECT_OR_EXCLUDE : remedyFor(complaint, tree, context)}`,
+      locationIn(complaint, tree, context) ?? chartFile,
+    );
+  }
+  const output = new SourceFile(chartFile.file, outcome.output);
+  return readHelmOutput(output, (source) => fileOfSource(tree, source), namespace, context);
+}
+
+/** The patterns here are helm's own wording. */
+function remedyFor(complaint: string, tree: ChartTree, context: LoadContext): string {
+  if (complaint.includes('requires kubeVersion'))
+    return 'Give a version that it supports with --kube-version.';
+  const { folder } = tree.chart;
+  const [escape] = escapesFrom(folder, context).paths;
+  if (escape !== undefined)
+    return `It lacks ${context.nameOf(escape)}, which is a pipe, loops, or leads ${outside(context.boundaryOf(folder))}.`;
+  const absent = unique(absentFrom(tree).map(({ name }) => name));
+  if (absent.length > 0 && /no template|not defined|nil pointer|dependenc/.test(complaint)) {
+    return `It lacks ${list(absent)}: run \`helm dependency build\` in it.`;
+  }
+  if (/parse error/.test(complaint))
+    return 'Correct the template; `helm template --debug` shows more.';
+  return 'If it needs values, give them with --values or --set, or under charts in seatrial.yaml.';
+}
+
+/** The line in a YAML parse error counts rendered lines, and is left out. */
+function locationIn(
+  complaint: string,
+  tree: ChartTree,
+  context: LoadContext,
+): Location | undefined {
+  const [, source, line] =
+    /([\w.-]+\/(?:charts\/[\w.-]+\/)*templates\/[\w./-]+\w)(?::(\d+))?/.exec(complaint) ?? [];
+  if (source === undefined) return undefined;
+  const file = context.nameOf(fileOfSource(tree, source));
+  return line === undefined || file.endsWith('.tgz') ? { file } : { file, line: Number(line) };
+}

@@ -1,0 +1,58 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { Field } from '../../base/field.ts';
+import type { SourceFile } from '../../base/source-file.ts';
+import { UNKNOWN } from '../../container/text.ts';
+import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn } from './build.ts';
+import { parseHcl } from './hcl.ts';
+
+/** The targets of a docker-bake file, one for each tag. */
+export function bakeBuilds(path: string, file: SourceFile): DeclaredBuild[] {
+  const root = path.endsWith('.json')
+    ? parseSingleDocument(file)
+    : new Field(parseHcl(file.text), { locate: () => ({ file }) });
+  const filled = (text: string | undefined) =>
+    text?.replaceAll(
+      /\$\{(\w+)\}/g,
+      (_, name: string) => root.get('variable', name, 'default').text() ?? UNKNOWN,
+    );
+  const lineages = new Map<string, Field[]>();
+  const lineageOf = (name: string): Field[] =>
+    getOrCreate(lineages, name, () => {
+      const target = root.get('target', name);
+      // Targets may inherit from each other in a circle.
+      lineages.set(name, []);
+      return [
+        ...new Set([target, ...target.get('inherits').texts().toReversed().flatMap(lineageOf)]),
+      ];
+    });
+
+  return root
+    .get('target')
+    .entries()
+    .flatMap(([name, own]) => {
+      const setting = (key: string) =>
+        lineageOf(name)
+          .map((each) => each.get(key))
+          .find(({ isSet }) => isSet) ?? own.get(key);
+      const given = lineageOf(name)
+        .toReversed()
+        .flatMap((each) => [...argumentsIn(each.get('args'))]);
+      const build = {
+        ...pathsOf(path, {
+          context: filled(setting('context').text()),
+          dockerfile: filled(setting('dockerfile').text()),
+        }),
+        target: filled(setting('target').text()),
+        arguments: new Map(given),
+        platforms: platformsIn(setting('platforms')),
+      };
+      const tags = setting('tags').texts();
+      // Pipelines often add the tags themselves.
+      return (tags.length > 0 ? tags : [undefined]).map((tag) => ({
+        ...build,
+        name,
+        image: filled(tag),
+      }));
+    });
+}

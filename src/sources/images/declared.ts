@@ -1,0 +1,125 @@
+import { basename, dirname } from 'node:path';
+import type { Field } from '../../base/field.ts';
+import { InputError } from '../../base/problem.ts';
+import { Unseen } from '../../base/unseen.ts';
+import { isDevelopmentMode } from '../../container/environment.ts';
+import { isKnown } from '../../container/text.ts';
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { bakeBuilds } from './bake.ts';
+import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn, withDefaults } from './build.ts';
+import { isForDevelopment, isForProduction, isUnfinished } from './naming.ts';
+
+const SKAFFOLD = /^skaffold([.-].*)?\.ya?ml$/;
+const COMPOSE = /^(docker-)?compose([.-].*)?\.ya?ml$/;
+const BAKE = /^docker-bake(\..*)?\.(hcl|json)$/;
+const UNREADABLE = new Unseen(
+  'unreadable',
+  'Skaffold, compose and bake files that could not be read, so that their builds are guessed',
+);
+
+export function declaresBuilds(path: string): boolean {
+  return [SKAFFOLD, COMPOSE, BAKE].some((pattern) => pattern.test(basename(path)));
+}
+
+/** Unless its name says otherwise, a compose file tells how a laptop runs the program. */
+export function isForLaptop(path: string): boolean {
+  return COMPOSE.test(basename(path)) && !isForProduction(basename(path));
+}
+
+/** The builds of a skaffold, compose or bake file. */
+export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBuild[] {
+  const name = basename(path);
+  try {
+    const file = context.read(path);
+    const documents = () => splitDocuments(file).map((document) => document.parse());
+    const builds = BAKE.test(name)
+      ? bakeBuilds(path, file)
+      : documents().flatMap((root) =>
+          SKAFFOLD.test(name) ? skaffoldBuilds(path, root) : composeBuilds(path, root),
+        );
+    return builds.map((build) => ({
+      ...build,
+      image: repositoryNamed(build.image),
+      ...stageNamed(build.target, isForLaptop(path)),
+    }));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const subject = context.nameOf(path);
+    context.unseen.push(UNREADABLE.about(subject, error.location ?? { file: subject }));
+    return [];
+  }
+}
+
+/** Nothing if variables hide the whole of its name. */
+function repositoryNamed(image = ''): string | undefined {
+  const { repository, name } = parseImageReference(withDefaults(image).replace(/:[^/]*$/, ''));
+  return /\w/.test(name) ? repository : undefined;
+}
+
+/** The image is the same program, but a cluster does not run the stage that reloads on each edit. */
+function stageNamed(
+  written: string | undefined,
+  isLaptop: boolean,
+): Pick<DeclaredBuild, 'target' | 'isTargetOpen'> {
+  const target = withDefaults(written ?? '');
+  const tellsNothing = isLaptop && (target === '' || isUnfinished(target));
+  return isKnown(target) && !isForDevelopment(target) && !tellsNothing
+    ? { target: target || undefined }
+    : { target: undefined, isTargetOpen: true };
+}
+
+function skaffoldBuilds(path: string, root: Field): DeclaredBuild[] {
+  const build = root.get('build');
+  return build
+    .get('artifacts')
+    .items()
+    .flatMap((artifact) => {
+      const image = artifact.get('image').text();
+      const hasOtherBuilder = ['jib', 'ko', 'bazel', 'buildpacks', 'custom'].some(
+        (key) => artifact.get(key).value !== undefined,
+      );
+      const docker = artifact.get(artifact.get('kaniko').isSet ? 'kaniko' : 'docker');
+      if (!image || hasOtherBuilder) return [];
+      return {
+        image,
+        ...pathsOf(path, {
+          context: artifact.get('context').text(),
+          dockerfile: docker.get('dockerfile').text(),
+        }),
+        target: docker.get('target').text(),
+        arguments: argumentsIn(docker.get('buildArgs')),
+        platforms: platformsIn(artifact.get('platforms'), build.get('platforms')),
+      };
+    });
+}
+
+function composeBuilds(path: string, root: Field): DeclaredBuild[] {
+  if (isForDevelopment(basename(path))) return [];
+  return root
+    .get('services')
+    .entries()
+    .flatMap(([service, field]) => {
+      const build = field.get('build');
+      const paths = pathsOf(path, {
+        context: build.text() ?? build.get('context').text(),
+        dockerfile: build.get('dockerfile').text(),
+      });
+      const isDevelopment = [paths.dockerfile, dirname(paths.dockerfile)]
+        .filter((each) => each !== dirname(path))
+        .some((each) => isForDevelopment(basename(each)));
+      if (!build.isSet || build.get('dockerfile_inline').isSet || isDevelopment) return [];
+      return {
+        image: field.get('image').text(),
+        name: service,
+        ...paths,
+        target: build.get('target').text(),
+        arguments: new Map(
+          [...argumentsIn(build.get('args'))].filter(([, { value }]) => !isDevelopmentMode(value)),
+        ),
+        // The service's own `platform` is about the laptop that runs it.
+        platforms: platformsIn(build.get('platforms')),
+      };
+    });
+}

@@ -1,0 +1,34 @@
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+
+const words = (text: string) => new Set(text.trim().split(/\s+/));
+
+/** Docker's official images, which have no owner in their name. */
+const OFFICIAL = words(`
+  adminer alpine busybox caddy cassandra consul couchdb debian elasticsearch fluentd ghost golang
+  haproxy httpd influxdb kibana kong logstash mariadb memcached mongo mongo-express mysql nats neo4j
+  nginx node php phpmyadmin postgres python rabbitmq redis registry ruby solr telegraf traefik ubuntu
+  valkey varnish vault wordpress zookeeper`);
+
+/** Those who publish for everybody, on whichever registry. */
+const PUBLISHERS = words(`
+  amazon apache argoproj aws-dynamodb-local bitnami bitnamilegacy clickhouse cloud-sql-connectors
+  cloudflare cloudsql-docker cockroachdb confluentinc coreos curlimages datadog distroless dpage
+  edoburu envoyproxy fluent grafana hashicorp hipages istio jaegertracing jetstack keycloak library
+  linuxserver localstack mailhog minio nginx nginxinc oauth2-proxy oliver006 opensearchproject
+  openzipkin otel percona pgbouncer prom prometheus prometheuscommunity redis temporalio timescale
+  valkey`);
+
+const REGISTRIES = words(`
+  cgr.dev docker.elastic.co k8s.gcr.io mcr.microsoft.com registry.access.redhat.com registry.k8s.io
+  registry.redhat.io`);
+
+/** Where an owner's name means the same to everybody, unlike in a company's own registry. */
+const SHARED_REGISTRY =
+  /^((index\.|registry-1\.)?docker\.io|(mirror\.)?gcr\.io|ghcr\.io|quay\.io|public\.ecr\.aws(\/docker)?)\//;
+
+/** Whether it is somebody else's, whatever our folders are called. */
+export function isPublicImage(image: string): boolean {
+  const { repository } = parseImageReference(image);
+  const [first = '', ...rest] = repository.replace(SHARED_REGISTRY, '').split('/');
+  return rest.length === 0 ? OFFICIAL.has(first) : PUBLISHERS.has(first) || REGISTRIES.has(first);
+}

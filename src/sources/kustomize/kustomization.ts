@@ -1,0 +1,217 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { EmbeddedFile } from '../../base/embedded.ts';
+import type { Field } from '../../base/field.ts';
+import { Inclusions } from '../../base/inclusions.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { statOf } from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { objectionsFrom, refusalOfPath } from './confinement.ts';
+import { createDocumentReader, type DocumentReader } from './document-reader.ts';
+import { KUSTOMIZATION_FILES } from './file-names.ts';
+
+export interface Kustomization {
+  readonly folder: string;
+  readonly root: Field;
+  readonly isComponent: boolean;
+  readonly bases: readonly Kustomization[];
+  readonly components: readonly Kustomization[];
+  /** Every local path that it names (resources, patches, inputs of generators), and where. */
+  readonly paths: ReadonlyMap<string, Field>;
+  /** What kustomize would download. */
+  readonly remotes: readonly Field[];
+  /** How many levels of others lie below it. */
+  readonly height: number;
+  /** Why kustomize must not be run on it, nor on any that includes it. */
+  readonly refusal: InputError | undefined;
+}
+
+const REMOTE =
+  /^([a-z][\w+.-]*::?\/\/|git::|gh:|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)[/:])/i;
+
+/** Reads kustomizations and those that they include, each once. */
+export class Kustomizations {
+  readonly #byFolder = new Map<string, Kustomization | undefined>();
+  readonly #unreadable = new Set<string>();
+  readonly #realFolders = new Set<string>();
+  readonly #readDocuments: DocumentReader;
+
+  constructor(private readonly context: LoadContext) {
+    this.#readDocuments = createDocumentReader(context);
+  }
+
+  all(): Kustomization[] {
+    return [...this.#byFolder.values()].filter((each) => each !== undefined);
+  }
+
+  at(folder: string, depth = 0, inclusions = new Inclusions()): Kustomization | undefined {
+    if (!this.#byFolder.has(folder)) {
+      // Set first, so that a cycle ends here; kustomize will name it.
+      this.#byFolder.set(folder, undefined);
+      this.#byFolder.set(folder, this.#read(folder, depth, inclusions));
+    }
+    return this.#byFolder.get(folder);
+  }
+
+  isUnreadable(folder: string): boolean {
+    return this.#unreadable.has(folder);
+  }
+
+  #read(folder: string, depth: number, inclusions: Inclusions): Kustomization | undefined {
+    const path = KUSTOMIZATION_FILES.map((name) => join(folder, name)).find(existsSync);
+    if (!path) return undefined;
+    const real = realpathSync.native(folder);
+    // Only links can make one folder into many, so only then does it count towards the limit.
+    const counts = this.#realFolders.has(real) || depth > LIMITS.includeDepth;
+    if (counts && !inclusions.admits(depth)) return undefined;
+    this.#realFolders.add(real);
+    const root = this.context.attempt(() => parseSingleDocument(this.context.readConfined(path)));
+    if (!root) {
+      this.#unreadable.add(folder);
+      return undefined;
+    }
+    // Flux has an object of the same kind, which people save under the same file name.
+    if (root.get('apiVersion').text()?.includes('fluxcd.io')) return undefined;
+
+    // Go's decoder takes a key in any case.
+    const listed = (...keys: readonly string[]) =>
+      keys.flatMap((key) =>
+        root
+          .entries()
+          .flatMap(([written, list]) =>
+            written.toLowerCase() === key.toLowerCase() ? list.items() : [],
+          ),
+      );
+    const pathOf = (field: Field) => resolve(folder, withoutKey(field));
+    const objectionTo = objectionsFrom(folder, this.context);
+    const isFolder = (field: Field) => field.text() && statOf(pathOf(field))?.isDirectory();
+    const included = (fields: readonly Field[]) =>
+      fields
+        .filter((field) => isFolder(field) && !objectionTo(field))
+        .flatMap((field) => this.at(pathOf(field), depth + 1, inclusions) ?? []);
+
+    const plugins = listed('transformers', 'generators', 'validators');
+    const pluginSettings = [
+      ...plugins
+        .filter((field) => !objectionTo(field))
+        .map((field) =>
+          field.text()?.includes('\n') ? new EmbeddedFile('plugin', field) : pathOf(field),
+        ),
+      ...included(plugins)
+        .flatMap((each) => [...withIncluded(each)])
+        .flatMap(({ paths }) => [...paths.keys()]),
+    ].flatMap(this.#readDocuments);
+
+    const bases = [...listed('resources', 'bases'), ...plugins];
+    const references = [
+      ...bases,
+      ...listed('components', 'crds', 'configurations', 'patchesStrategicMerge', 'patches'),
+      ...listed('patches', 'patchesJson6902', 'replacements').map((item) => item.get('path')),
+      ...listed('configMapGenerator', 'secretGenerator').flatMap(inputsOf),
+      ...pluginSettings
+        .filter((each) => each.get('apiVersion').value === 'builtin')
+        .flatMap(inputsOf),
+      ...listed('helmCharts').map((item) => item.get('valuesFile')),
+      root.get('openapi', 'path'),
+    ].filter((field) => field.text()?.trim().includes('\n') === false);
+    const local = references.filter((field) => !isRemote(field));
+
+    const below = { bases: included(bases), components: included(listed('components')) };
+    const heights = [...below.bases, ...below.components].map((each) => each.height + 1);
+    const height = heights.reduce((a, b) => Math.max(a, b), 0);
+    if (height > LIMITS.includeDepth) inclusions.admits(height);
+    const stray = [...bases, ...listed('components'), ...local].find(objectionTo);
+    const refusal = stray
+      ? refusalOfPath(stray, objectionTo(stray))
+      : this.#refusalOf(path, local.map(pathOf), inclusions);
+
+    return {
+      folder,
+      root,
+      isComponent: root.get('kind').value === 'Component',
+      ...below,
+      height,
+      refusal,
+      paths: new Map([
+        [path, root],
+        ...local
+          .filter((field) => !objectionTo(field))
+          .map((field) => [pathOf(field), field] as const),
+      ]),
+      remotes: [
+        ...references.filter(isRemote),
+        ...listed('helmCharts')
+          .map((item) => item.get('repo'))
+          .filter(({ isSet }) => isSet),
+      ],
+    };
+  }
+
+  #refusalOf(
+    path: string,
+    named: readonly string[],
+    { excess }: Inclusions,
+  ): InputError | undefined {
+    const location = { file: this.context.nameOf(path) };
+    if (excess) return new InputError(`This kustomization ${excess}.`, location);
+    // What we could not read might name anything.
+    const unread = named.find((each) => this.#unreadable.has(each));
+    if (unread === undefined) return undefined;
+    const message = `This was not rendered, because ${this.context.nameOf(unread)} could not be read.`;
+    return new InputError(message, location);
+  }
+}
+
+/** What a generator, or the settings of a built-in transformer, would have kustomize load. */
+function inputsOf(settings: Field): Field[] {
+  return [
+    ...['files', 'envs', 'paths'].flatMap((key) => settings.get(key).items()),
+    ...['env', 'path', 'targetFilePath'].map((key) => settings.get(key)),
+    ...settings
+      .get('replacements')
+      .items()
+      .map((item) => item.get('path')),
+  ];
+}
+
+/** A generator's file may be written KEY=PATH. */
+function withoutKey(field: Field): string {
+  return field.text()?.replace(/^[\w.-]+=/, '') ?? '';
+}
+
+function isRemote(field: Field): boolean {
+  return REMOTE.test(withoutKey(field));
+}
+
+/** A kustomization and all that it includes, however far down. */
+export function withIncluded(
+  kustomization: Kustomization,
+  found = new Set<Kustomization>(),
+): Set<Kustomization> {
+  if (found.has(kustomization)) return found;
+  found.add(kustomization);
+  for (const each of [...kustomization.bases, ...kustomization.components])
+    withIncluded(each, found);
+  return found;
+}
+
+export function namesPath(overlay: Kustomization, path: string): boolean {
+  return [...withIncluded(overlay)].some(({ paths }) => paths.has(path));
+}
+
+/** The kustomizations that act on the objects of a file, in the order in which they do. */
+export function layersOver(kustomization: Kustomization, path: string): Kustomization[] {
+  const inner = kustomization.paths.has(path)
+    ? kustomization
+    : [...kustomization.bases, ...kustomization.components].find((each) => namesPath(each, path));
+  if (!inner) return [];
+  const below = inner === kustomization ? [] : layersOver(inner, path);
+  const later = kustomization.components.slice(kustomization.components.indexOf(inner) + 1);
+  return [...below, ...later.flatMap(componentLayers), kustomization];
+}
+
+function componentLayers(component: Kustomization): Kustomization[] {
+  return [...component.components.flatMap(componentLayers), component];
+}

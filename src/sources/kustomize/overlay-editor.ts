@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { FieldChange } from '../../base/change.ts';
+import { type Field, formatPath } from '../../base/field.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { locationOf } from '../../base/source-file.ts';
+import { editBetween } from '../../base/text-edit.ts';
+import { groupOf } from '../../kube/objects/object.ts';
+import type { EditableFiles, Editor, FileEdit } from '../../yaml/edit/editor.ts';
+import { mapFields } from '../../yaml/edit/path-edit.ts';
+import { type EditTarget, nearestPresent, targetAt } from '../../yaml/edit/target.ts';
+import { OverlayOrigin } from './overlay-origin.ts';
+
+export const overlayEditor: Editor = {
+  edits: (origin) => origin instanceof OverlayOrigin,
+  waysToMake(change, files) {
+    const generated = editOfGeneratorFile(change, files);
+    return generated ? [[generated]] : overlayWays(change);
+  },
+  asWritten: ({ field, value }) => ({
+    neighbour: writersOf(field)[0] ?? field,
+    value: valueAsWritten(value),
+  }),
+};
+
+/** An entry of a generated ConfigMap is edited in the file that it is a copy of. */
+function editOfGeneratorFile(change: FieldChange, files: EditableFiles): FileEdit | undefined {
+  const { origin, path, key, value } = change.field;
+  if (change.type !== 'set' || typeof change.value !== 'string' || path[0] !== 'data')
+    return undefined;
+  const paths = origin instanceof OverlayOrigin ? origin.generatorFilesFor(String(key)) : [];
+  const [file, rival] = paths.map((each) => files.read(each)).filter(({ text }) => text === value);
+  return file && !rival ? { file, ...editBetween(file.text, change.value) } : undefined;
+}
+
+/**
+ * The ways to make a change to what Kustomize rendered. A field is changed where it was last set,
+ * removed wherever it is set, and added to the base or else to a patch.
+ * @throws Refusal
+ */
+function overlayWays(change: FieldChange): EditTarget[][] {
+  const { field } = change;
+  const { present, rest } = nearestPresent(field);
+  const writers = writersOf(present);
+  if (change.type === 'remove') return [writers.map(removalOf)];
+  if (change.type === 'move') {
+    return [writers.map((writer) => movingOf(writer, change))];
+  }
+  const value = valueAsWritten(change.value);
+  if (formatPath(field.path) === 'apiVersion' && typeof value === 'string')
+    return [versionTargets(field, writers, value)];
+  const places = rest.length > 0 ? openTo(present, writers) : [lastWordOn(field, writers)];
+  return places.map((writer) => {
+    const { path } = writer.get(...rest);
+    return [targetAt(writer, { type: 'set', path, value, before: change.before })];
+  });
+}
+
+/** Before any layer has added its prefix or its labels, which it will add to the copy too. */
+function valueAsWritten(value: unknown): unknown {
+  return mapFields(value, (field) => {
+    const isRendered = field.origin instanceof OverlayOrigin && field.isSet;
+    return (isRendered ? (field.origin.writersOf(field.path)[0] ?? field) : field).value;
+  });
+}
+
+/** @throws Refusal */
+function writersOf(field: Field): Field[] {
+  const writers = field.origin instanceof OverlayOrigin ? field.origin.writersOf(field.path) : [];
+  if (writers.length === 0) throw setByKustomize(field);
+  return writers;
+}
+
+/** A patch replaces most lists whole, and what is added to an earlier one would be lost. */
+function openTo({ value }: Field, writers: readonly Field[]): readonly Field[] {
+  const whole =
+    Array.isArray(value) && writers.findLast((each) => isDeepStrictEqual(each.value, value));
+  return whole ? [whole] : writers;
+}
+
+/** Patches find their object by its version, and one with a `target` says nothing when it finds none. */
+function versionTargets(field: Field, writers: readonly Field[], apiVersion: string): EditTarget[] {
+  const old = field.text() ?? '';
+  if (writers[0]?.value !== old) throw setByKustomize(field);
+  const versionOf = (whole: string) => whole.slice(whole.indexOf('/') + 1);
+  const replaced = (written: Field, from: string, value: string) =>
+    written.value === from ? [targetAt(written, { type: 'set', path: written.path, value })] : [];
+  const aims = field.origin instanceof OverlayOrigin ? field.origin.patchTargets() : [];
+  return [
+    ...writers.flatMap((writer) => replaced(writer, old, apiVersion)),
+    ...aims.flatMap((aim) => [
+      ...replaced(aim.get('group'), groupOf(old), groupOf(apiVersion)),
+      ...replaced(aim.get('version'), versionOf(old), versionOf(apiVersion)),
+    ]),
+  ];
+}
+
+function lastWordOn(field: Field, writers: readonly Field[]): Field {
+  // A patch repeats these in order to find its object.
+  const identifies = field.path.length === 1;
+  const writer = writers.at(identifies ? 0 : -1);
+  const isOverruled = typeof field.value !== 'object' && writer?.value !== field.value;
+  if (!writer || isOverruled) throw setByKustomize(field);
+  if (/^(commonLabels|labels)$/.test(String(writer.path[0]))) {
+    throw new Refusal(
+      'The kustomization gives this label to all of its objects, so it cannot change for one.',
+      locationOf(writer.locate()),
+    );
+  }
+  return writer;
+}
+
+/** An entry of `replicas`, or a step of a JSON patch, is there only for this value. */
+function removalOf(writer: Field): EditTarget {
+  const isWhole = /^(replicas\.\d+\.count|\d+\.value)$/.test(writer.path.join('.'));
+  const { path } = isWhole ? (writer.parent ?? writer) : writer;
+  return targetAt(writer, { type: 'remove', path });
+}
+
+function movingOf(writer: Field, { field, to, before }: Extract<FieldChange, { type: 'move' }>) {
+  const shared = field.path.findIndex((key, depth) => key !== to.path[depth]);
+  const levelsUp = field.path.length - shared;
+  // A JSON patch has the way to the field in a string.
+  if (typeof writer.path[0] === 'number' && writer.path.length - levelsUp < 2)
+    throw setByKustomize(field);
+  const destination = [...writer.path.slice(0, -levelsUp), ...to.path.slice(shared)];
+  return targetAt(writer, { type: 'move', path: writer.path, to: destination, before });
+}
+
+function setByKustomize(field: Field): Refusal {
+  const what = formatPath(field.path) || 'this object';
+  return new Refusal(`Kustomize makes ${what} in a way that cannot be edited safely.`);
+}

@@ -1,0 +1,146 @@
+import { resolve } from 'node:path';
+import { EmbeddedFile } from '../../base/embedded.ts';
+import { childOf, type Field, type Key } from '../../base/field.ts';
+import type { DocumentReader } from './document-reader.ts';
+import type { Kustomization } from './kustomization.ts';
+
+export interface Subject {
+  readonly kind: string;
+  /** Every name that it has had on its way up through the layers. */
+  readonly names: readonly string[];
+  readonly rendered: unknown;
+}
+
+const PATCH_KEYS = ['patchesStrategicMerge', 'patches', 'patchesJson6902'];
+
+/** Where one layer writes a path of an object, in the order in which it applies them. */
+export function writesOf(
+  layer: Kustomization,
+  subject: Subject,
+  path: readonly Key[],
+  read: DocumentReader,
+): Field[] {
+  const patched = PATCH_KEYS.flatMap((key) => layer.root.get(key).items()).flatMap((entry) =>
+    documentsOf(entry, layer, read)
+      .filter((patch) => targets(entry.get('target'), patch, subject))
+      .flatMap((patch) =>
+        Array.isArray(patch.value)
+          ? patch.items().flatMap((operation) => writtenBy(operation, subject.rendered, path) ?? [])
+          : (counterpart(patch, subject.rendered, path) ?? []),
+      ),
+  );
+  return [...patched, ...labelsSetBy(layer, path), ...replicasSetBy(layer, subject, path)];
+}
+
+/** The `target` of each patch of one layer that is aimed at an object. */
+export function targetsIn({ root }: Kustomization, subject: Subject): Field[] {
+  return PATCH_KEYS.flatMap((key) => root.get(key).items())
+    .map((entry) => entry.get('target'))
+    .filter((target) => target.isSet && selects(target, subject));
+}
+
+function documentsOf(
+  entry: Field,
+  { folder }: Kustomization,
+  read: DocumentReader,
+): readonly Field[] {
+  const inline = entry.text()?.includes('\n') ? entry : entry.get('patch');
+  if (inline.isSet) return read(new EmbeddedFile('patch', inline));
+  const path = entry.text() ?? entry.get('path').text();
+  return path === undefined ? [] : read(resolve(folder, path));
+}
+
+function targets(target: Field, patch: Field, subject: Subject): boolean {
+  if (target.isSet) return selects(target, subject);
+  const name = patch.get('metadata', 'name').text() ?? '';
+  return patch.get('kind').value === subject.kind && subject.names.includes(name);
+}
+
+function selects(target: Field, { kind, names, rendered }: Subject): boolean {
+  const labels = childOf(childOf(rendered, 'metadata'), 'labels');
+  const hasLabels = (target.get('labelSelector').text() ?? '').split(',').every((requirement) => {
+    const [, key, value] = /^\s*([\w./-]+)==?([\w.-]*)\s*$/.exec(requirement) ?? [];
+    return key === undefined || childOf(labels, key) === value;
+  });
+  return hasLabels && isAmong(target.get('kind'), [kind]) && isAmong(target.get('name'), names);
+}
+
+/** A target's fields are regular expressions. Of those we read `.*` and `|`, and never run one. */
+function isAmong(pattern: Field, words: readonly string[]): boolean {
+  const choices = pattern
+    .text()
+    ?.replaceAll(/[()^$]/g, '')
+    .split('|') ?? ['.*'];
+  return choices.some((choice) => {
+    const [first = '', ...rest] = choice.split(/\.[*+]/);
+    return words.some((word) =>
+      rest.length === 0
+        ? word === first
+        : word.startsWith(first) && word.endsWith(rest.at(-1) ?? ''),
+    );
+  });
+}
+
+const MERGE_KEYS = ['name', 'containerPort', 'port', 'mountPath', 'topologyKey', 'key'];
+
+/** The field of a base or patch that became a rendered path. Patches reorder lists, so items go by key. */
+export function counterpart(
+  source: Field,
+  rendered: unknown,
+  path: readonly Key[],
+): Field | undefined {
+  const [key, ...rest] = path;
+  if (key === undefined) return source.value === undefined ? undefined : source;
+  const value = childOf(rendered, key);
+  const mergeKey =
+    typeof key === 'number'
+      ? MERGE_KEYS.find((each) => childOf(value, each) !== undefined)
+      : undefined;
+  const twins = mergeKey
+    ? source.items().filter((item) => item.get(mergeKey).value === childOf(value, mergeKey))
+    : [];
+  const next = mergeKey ? (twins.find((item) => item.key === key) ?? twins[0]) : source.get(key);
+  return next && counterpart(next, value, rest);
+}
+
+function writtenBy(operation: Field, rendered: unknown, path: readonly Key[]): Field | undefined {
+  const pointer = (operation.get('path').text() ?? '')
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const leadsThere = pointer.every(
+    (part, at) => part === String(path[at]) || (part === '-' && typeof path[at] === 'number'),
+  );
+  if (!leadsThere || operation.get('op').value === 'test') return undefined;
+  const written = path.slice(0, pointer.length).reduce(childOf, rendered);
+  const value = operation.get('value');
+  const isAnother = pointer.at(-1) === '-' && value.get('name').value !== childOf(written, 'name');
+  return isAnother ? undefined : counterpart(value, written, path.slice(pointer.length));
+}
+
+function labelsSetBy({ root }: Kustomization, path: readonly Key[]): Field[] {
+  const [holder, key] = path.slice(-2);
+  if (key === undefined || !['labels', 'matchLabels', 'selector'].includes(String(holder)))
+    return [];
+  const reaches = (entry: Field) =>
+    path[0] === 'metadata' ||
+    entry.get('includeSelectors').value === true ||
+    (holder === 'labels' && entry.get('includeTemplates').value === true);
+  const pairs = root
+    .get('labels')
+    .items()
+    .filter(reaches)
+    .map((entry) => entry.get('pairs'));
+  return [root.get('commonLabels'), ...pairs]
+    .map((labels) => labels.get(key))
+    .filter(({ isSet }) => isSet);
+}
+
+function replicasSetBy({ root }: Kustomization, { names }: Subject, path: readonly Key[]): Field[] {
+  if (path.join('.') !== 'spec.replicas') return [];
+  return root
+    .get('replicas')
+    .items()
+    .filter((entry) => names.includes(entry.get('name').text() ?? ''))
+    .map((entry) => entry.get('count'));
+}

@@ -1,0 +1,132 @@
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { childOf, isMapping } from '../../base/field.ts';
+import { withTemporaryFolder } from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { type ProgramOutcome, RENDERING, runProgram } from '../../base/program.ts';
+import { locationOf, SourceFile } from '../../base/source-file.ts';
+import type { Unit } from '../../inventory/unit.ts';
+import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
+import type { LoadContext } from '../context.ts';
+import { CORRECT_OR_EXCLUDE, readRendered } from '../rendered.ts';
+import { missingPathIn, rootCauseIn } from './complaint.ts';
+import { copiedIfDrafted } from './copy.ts';
+import type { DocumentReader } from './document-reader.ts';
+import { type Kustomization, withIncluded } from './kustomization.ts';
+import { OverlayOrigin } from './overlay-origin.ts';
+
+const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
+const PLUGIN_FLAGS = ['--enable-alpha-plugins', '--enable-helm'];
+/** It names no overlay, so that a fault in a base is said once for all the overlays that it stops. */
+const DOES_NOT_RENDER = 'This kustomization does not render';
+
+/** @throws InputError */
+export function renderOverlay(
+  overlay: Kustomization,
+  read: DocumentReader,
+  context: LoadContext,
+): Promise<Unit> {
+  const name = context.nameOf(overlay.folder);
+  const [refusal] = [...withIncluded(overlay)].flatMap((each) => each.refusal ?? []);
+  if (refusal) throw refusal;
+  const [remote] = [...withIncluded(overlay)].flatMap(({ remotes }) => remotes);
+  if (remote && !context.options.allowRemote) {
+    throw new InputError(
+      `${name} was not rendered, because it needs ${remote.text()} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
+      locationOf(remote.locate()),
+    );
+  }
+
+  // Only a kustomization can ask for origins, so one of ours wraps the user's.
+  return withTemporaryFolder(async (temporary) => {
+    const wrapper = join(realpathSync(temporary), 'wrapper');
+    mkdirSync(wrapper);
+    const copy = join(realpathSync(temporary), 'staged');
+    const folder = copiedIfDrafted(overlay, copy, context);
+    const way = relative(wrapper, realpathSync(folder));
+    const wrapping = { resources: [way], buildMetadata: ['originAnnotations'] };
+    writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
+    const outcome = await build(wrapper, context);
+    if (outcome.type !== 'done') throw await failureOf(overlay, outcome, copy, context);
+
+    const originOf = (value: unknown) => {
+      const origin = takeOrigin(value);
+      const basePath = origin && resolve(overlay.folder, relative(way, origin));
+      return new OverlayOrigin(overlay, basePath, value, read);
+    };
+    const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
+      readRendered(document, originOf, context.options.namespace, context.problems),
+    );
+    return { name, objects, rendering: 'repeatable', overlayFile: `${name}/kustomization.yaml` };
+  });
+}
+
+async function build(folder: string, { options }: LoadContext): Promise<ProgramOutcome> {
+  const flags = options.allowPlugins ? PLUGIN_FLAGS : [];
+  const execFlags = options.allowPlugins ? ['--enable-exec'] : [];
+  const settings = { cwd: options.cwd, env: RENDERING };
+  const outcome = await runProgram(
+    'kustomize',
+    ['build', ...flags, ...execFlags, folder],
+    settings,
+  );
+  return outcome.type === 'missing'
+    ? runProgram('kubectl', ['kustomize', ...flags, folder], settings)
+    : outcome;
+}
+
+async function failureOf(
+  overlay: Kustomization,
+  outcome: ProgramOutcome,
+  copy: string,
+  context: LoadContext,
+): Promise<InputError> {
+  const location = { file: overlay.root.locate().file.name };
+  if (outcome.type !== 'failed') {
+    return new InputError(
+      'kustomize or kubectl is needed to render this, and neither is on PATH. Install one, or pipe a render to `seatrial check -`.',
+      location,
+    );
+  }
+  // Asked directly, kustomize complains about the user's files and not about our wrapper.
+  const direct = outcome.isPastLimit ? outcome : await build(overlay.folder, context);
+  // The files on disk are sound, so it is their drafts that fail, and there is nothing to correct.
+  if (direct.type === 'done' && outcome.reason.includes(copy)) {
+    const complaint = complaintAbout(outcome.reason.replaceAll(copy, ''), context);
+    return new InputError(`${DOES_NOT_RENDER}: ${complaint}.`, location);
+  }
+  const { reason } = direct.type === 'failed' ? direct : outcome;
+  const missing = missingPathIn(reason);
+  if (missing !== undefined) return missingFrom(overlay, missing, context);
+  const complaint = complaintAbout(reason, context);
+  const remedy = /--enable-|external plugins disabled/.test(complaint)
+    ? 'If you trust it, --allow-plugins lets it run its plugins.'
+    : CORRECT_OR_EXCLUDE;
+  return new InputError(`${DOES_NOT_RENDER}: ${complaint}. ${remedy}`, location);
+}
+
+function complaintAbout(reason: string, { options }: LoadContext): string {
+  return rootCauseIn(reason.replaceAll(`${options.cwd}/`, ''));
+}
+
+function missingFrom(overlay: Kustomization, path: string, context: LoadContext): InputError {
+  const { name: file } = overlay.root.locate().file;
+  const [reference] = [...withIncluded(overlay)].flatMap(({ paths }) => paths.get(path) ?? []);
+  const named = reference ? locationOf(reference.locate()) : { file };
+  const isOwn = named.file === file;
+  const subject = `${context.nameOf(path)}${isOwn ? '' : `, which ${named.file} names,`}`;
+  return new InputError(
+    `${DOES_NOT_RENDER}: ${subject} does not exist. ${CORRECT_OR_EXCLUDE}`,
+    isOwn ? named : { file },
+  );
+}
+
+/** Removes the annotation that our wrapper asked for, and gives the local file that it names. */
+function takeOrigin(value: unknown): string | undefined {
+  const annotations = childOf(childOf(value, 'metadata'), 'annotations');
+  const text = childOf(annotations, ORIGIN_ANNOTATION);
+  if (!isMapping(annotations) || typeof text !== 'string') return undefined;
+  delete annotations[ORIGIN_ANNOTATION];
+  const origin = parseSingleDocument(new SourceFile('', text));
+  return origin.get('repo').isSet ? undefined : origin.get('path').text();
+}

@@ -1,0 +1,53 @@
+import { InputError } from '../base/problem.ts';
+import { list } from '../base/words.ts';
+import type { Unit } from '../inventory/unit.ts';
+import { mayBeWorkload } from '../kube/kinds/naming.ts';
+import { identityOf } from '../kube/objects/object.ts';
+
+/**
+ * Charts and folders that go side by side make one cluster, and manifests overrule what is live.
+ * Overlays of one app do not, unless the workload that is asked for tells which is meant.
+ * @throws InputError
+ */
+export function oneCluster(
+  all: readonly Unit[],
+  workload: string | undefined,
+): { unit: Unit; leftOut: Unit[] } {
+  const isUnwanted = ({ objects }: Unit) =>
+    workload !== undefined && !objects.some((object) => mayBeWorkload(object, workload));
+  const leftOut = clashingAmong(all).filter(isUnwanted);
+  const kept = all.filter((unit) => !leftOut.includes(unit));
+  const clashing = clashingAmong(kept).map(({ name }) => name);
+  if (clashing.length > 0)
+    throw new InputError(
+      `${list(clashing)} hold the same objects, so they cannot be in one cluster. Give the path of one.`,
+    );
+  // Of two objects with one name, the later counts.
+  const ordered = kept.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a)));
+  const name = list(ordered.map((each) => each.name));
+  const objects = ordered.flatMap((each) => each.objects);
+  const notFollowed = ordered.flatMap((each) => each.notFollowed ?? []);
+  return { unit: { name, objects, notFollowed }, leftOut };
+}
+
+function isLive({ objects }: Unit): boolean {
+  return objects.some((object) => object.isLive);
+}
+
+/** Those that share an object with another, where both are live or both are not. */
+function clashingAmong(units: readonly Unit[]): Unit[] {
+  if (units.length < 2) return [];
+  const holders = new Map<string, Unit>();
+  const clashing = new Set<Unit>();
+  for (const unit of units) {
+    const side = isLive(unit) ? 'live' : 'written';
+    for (const object of unit.objects) {
+      const identity = object.kind === 'Namespace' ? undefined : identityOf(object);
+      if (identity === undefined) continue;
+      const other = holders.get(`${side} ${identity}`) ?? unit;
+      if (other !== unit) clashing.add(other).add(unit);
+      holders.set(`${side} ${identity}`, unit);
+    }
+  }
+  return [...clashing];
+}

@@ -1,0 +1,214 @@
+import { resolve } from 'node:path';
+import { isInside, isStream, nameFrom, statOf } from '../base/paths.ts';
+import { InputError, refuseEmpty } from '../base/problem.ts';
+import {
+  formatKubeVersion,
+  givenKubeVersion,
+  type KubeVersion,
+  NEWEST_KNOWN_VERSION,
+} from '../kube/versions/version.ts';
+import { RULE_IDS } from '../rules/catalogue.ts';
+import type { ClusterReading } from '../sources/cluster/address.ts';
+import type { LoadOptions, Progress } from '../sources/context.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
+import { findSettings, NO_SETTINGS, readSettings, type Settings } from './settings/settings.ts';
+
+/** What is given here wins over the settings file. Paths count from `cwd`. */
+export interface InputOptions {
+  /** Files and folders; "-" reads `stdin`. Default: the settings' paths, else the working folder. */
+  readonly paths?: readonly string[];
+  /** Default: the process's working folder. */
+  readonly cwd?: string;
+  /** The text behind the path "-", or a function that fetches it. */
+  readonly stdin?: string | Uint8Array | (() => Promise<Uint8Array>);
+  /** A settings file, or false for none. Default: the nearest `seatrial.yaml`. */
+  readonly config?: string | false;
+  /** The version in use, such as "1.33". Charts are rendered for it. Default: the cluster's, else the newest known. */
+  readonly kubeVersion?: string;
+  /** The version to be ready for. Default: `kubeVersion`. */
+  readonly targetVersion?: string;
+  /** For objects that name none, and for charts. Default: "default". Of a cluster, only this one is read. */
+  readonly namespace?: string;
+  /** Values files for every chart. */
+  readonly values?: readonly string[];
+  /** Assignments for every chart, as for helm's `--set`. */
+  readonly set?: readonly string[];
+  /** Default: "release-name", as in helm. */
+  readonly releaseName?: string;
+  /** Read a live cluster through kubectl. With it, no path is read unless one is given. */
+  readonly cluster?: boolean;
+  /** kubectl's context. Default: the current one. */
+  readonly context?: string;
+  readonly kubeconfig?: string;
+  /** Files with Node objects, or with the node pools of kOps, eksctl or Karpenter. */
+  readonly nodes?: readonly string[];
+  /** Let Kustomize download remote bases. Default: false. */
+  readonly allowRemote?: boolean;
+  /** Let Kustomize run plugins, which are programs of the repository's. Default: false. */
+  readonly allowPlugins?: boolean;
+  /** Called as each chart or overlay starts and ends. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface CheckOptions extends InputOptions {
+  /** An earlier version to compare with: a path or a git ref. */
+  readonly against?: string;
+  /** Whether to look for advice, which renders each chart twice. Default: true. */
+  readonly advice?: boolean;
+  /** The label that names a workload's owner. Default: the settings', else "team" or "owner". */
+  readonly ownerLabel?: string;
+  /** What to call this repository when results are merged. Default: the name of its folder. */
+  readonly repository?: string;
+}
+
+/** The options and the settings, merged. */
+export interface RunConfig {
+  readonly paths: readonly string[];
+  readonly load: LoadOptions;
+  readonly versions: GivenVersions;
+  readonly cluster: ClusterReading | undefined;
+  readonly nodes: readonly string[];
+  readonly against: string | undefined;
+  readonly wantsAdvice: boolean;
+  readonly ownerLabels: readonly string[];
+  readonly repository: string | undefined;
+  readonly settings: Settings;
+}
+
+/** @throws InputError */
+export function settingsFor({
+  config,
+  cwd: given = '.',
+  paths = [],
+}: CheckOptions): Promise<Settings> {
+  if (config === false) return Promise.resolve(NO_SETTINGS);
+  const cwd = resolve(given);
+  const start = resolve(cwd, paths.find((path) => path !== STDIN_PATH) ?? '.');
+  const path =
+    config === undefined
+      ? (findSettings(start, cwd) ?? findSettings(cwd, cwd))
+      : resolve(cwd, config);
+  if (path === undefined) return Promise.resolve(NO_SETTINGS);
+  return readSettings({ path, isNamed: config !== undefined }, cwd, RULE_IDS);
+}
+
+/** @throws InputError */
+export function configOf(options: CheckOptions, settings: Settings): RunConfig {
+  refuseEmptyInputs(options);
+  const cwd = resolve(options.cwd ?? '.');
+  const versions = {
+    inUse: givenKubeVersion(options.kubeVersion ?? settings.kubeVersion),
+    target: givenKubeVersion(options.targetVersion ?? settings.targetVersion),
+  };
+  const { kubeVersion } = versionsOf(versions, undefined);
+  const { cluster, context, kubeconfig, namespace } = options;
+  if (!cluster && (context ?? kubeconfig) !== undefined)
+    throw new InputError('--context and --kubeconfig are for --cluster, which was not given.');
+  const wantsAdvice = options.advice ?? true;
+  const collisions = settings.rules?.['releases-collide'] ?? 'advice';
+  const { stdin } = options;
+
+  return {
+    paths: cluster && !options.paths?.length ? [] : pathsOf(options, cwd, settings),
+    versions,
+    cluster: cluster ? { context, kubeconfig, namespace, cwd, withSettings: true } : undefined,
+    nodes: options.nodes ?? [],
+    against: options.against,
+    wantsAdvice,
+    ownerLabels: [options.ownerLabel ?? settings.owners?.label ?? ['team', 'owner']].flat(),
+    repository: options.repository,
+    settings,
+    load: {
+      cwd,
+      kubeVersion,
+      namespace: options.namespace ?? settings.namespace ?? 'default',
+      release: {
+        values: (options.values ?? []).map((path) => valuesFile(resolve(cwd, path), cwd)),
+        set: options.set ?? [],
+        releaseName: options.releaseName,
+        namespace: options.namespace,
+      },
+      charts: settings.charts,
+      images: settings.images,
+      isExcluded: settings.isExcluded,
+      allowRemote: options.allowRemote ?? false,
+      allowPlugins: options.allowPlugins ?? false,
+      secondRelease: collisions === 'advice' ? wantsAdvice : collisions !== 'off',
+      stdin:
+        typeof stdin === 'function' || stdin === undefined
+          ? stdin
+          : () => Promise.resolve(Buffer.from(stdin)),
+      onProgress: options.onProgress,
+    },
+  };
+}
+
+interface GivenVersions {
+  readonly inUse: KubeVersion | undefined;
+  readonly target: KubeVersion | undefined;
+}
+
+/** @throws InputError */
+export function versionsOf({ inUse, target }: GivenVersions, ofCluster: KubeVersion | undefined) {
+  // A target alone says that the cluster is not past it.
+  const kubeVersion = inUse ?? Math.min(target ?? Infinity, ofCluster ?? NEWEST_KNOWN_VERSION);
+  const targetVersion = target ?? kubeVersion;
+  if (targetVersion >= kubeVersion) return { kubeVersion, targetVersion };
+  throw new InputError(
+    `The target version, ${formatKubeVersion(targetVersion)}, is older than the one in use, ${formatKubeVersion(kubeVersion)}.`,
+  );
+}
+
+function refuseEmptyInputs({
+  paths,
+  values,
+  against,
+  namespace,
+  releaseName,
+  nodes,
+  context,
+  kubeconfig,
+}: CheckOptions): void {
+  const given = {
+    'A path': paths,
+    '--values': values,
+    '--nodes': nodes,
+    '--context': context,
+    '--kubeconfig': kubeconfig,
+    '--against': against,
+    '--namespace': namespace,
+    '--release-name': releaseName,
+  };
+  refuseEmpty(given);
+}
+
+/**
+ * The settings' paths stand in for their own folder, whether it is named or is the working one,
+ * and for the working folder if the settings file was named.
+ */
+function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Settings): string[] {
+  const byDefault = (config && settings.paths.length > 0 && settings.folder) || '.';
+  return (paths.length > 0 ? paths : [byDefault]).flatMap((path) => {
+    if (
+      path === STDIN_PATH ||
+      resolve(cwd, path) !== settings.folder ||
+      settings.paths.length === 0
+    )
+      return path;
+    const charts = settings.charts.map((chart) => chart.path);
+    return [
+      ...settings.paths,
+      ...charts.filter((chart) => !settings.paths.some((each) => isInside(each, chart))),
+    ];
+  });
+}
+
+function valuesFile(path: string, cwd: string): string {
+  if (!statOf(path))
+    throw new InputError('There is no such values file.', { file: nameFrom(cwd, path) });
+  if (isStream(path))
+    throw new InputError('Values are read once for each render, so they must be in a file.', {
+      file: nameFrom(cwd, path),
+    });
+  return path;
+}

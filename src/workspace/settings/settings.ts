@@ -1,0 +1,175 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import type { Field } from '../../base/field.ts';
+import {
+  boundaryOf,
+  folderOf,
+  isInside,
+  isReallyInside,
+  nameFrom,
+  objectionToReading,
+  outside,
+  repositoryOf,
+  statOf,
+  upFrom,
+} from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { readSourceFile } from '../../base/read-file.ts';
+import { matchesGlob } from '../../base/wildcard.ts';
+import type { PoolDescription } from '../../kube/nodes/node-pool.ts';
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+import type { LoadOptions } from '../../sources/context.ts';
+import { argumentsIn } from '../../sources/images/build.ts';
+import { readPoolSettings } from './pool-settings.ts';
+import type { SettingsData } from './settings-schema.ts';
+
+const SETTINGS_FILES = ['seatrial.yaml', 'seatrial.yml'];
+
+export interface Ignore {
+  readonly rule: string | undefined;
+  readonly namespace: string | undefined;
+  /** Takes KIND/NAME. */
+  readonly matchesObject: (name: string) => boolean;
+  /** Takes an absolute path. */
+  readonly matchesPath: ((path: string) => boolean) | undefined;
+  readonly reason: string;
+}
+
+/** A settings file, with its paths made absolute and its patterns compiled. */
+export interface Settings extends Pick<
+  SettingsData,
+  'namespace' | 'kubeVersion' | 'targetVersion' | 'failOn' | 'rules' | 'owners'
+> {
+  readonly folder?: string;
+  readonly paths: readonly string[];
+  readonly charts: LoadOptions['charts'];
+  readonly images: LoadOptions['images'];
+  readonly pools: readonly PoolDescription[];
+  readonly isExcluded: (path: string) => boolean;
+  readonly ignores: readonly Ignore[];
+}
+
+export const NO_SETTINGS: Settings = {
+  paths: [],
+  charts: [],
+  images: [],
+  pools: [],
+  isExcluded: () => false,
+  ignores: [],
+};
+
+/**
+ * The nearest settings file at or above a path, inside its repository, or else inside the working folder.
+ * @throws InputError
+ */
+export function findSettings(start: string, cwd: string): string | undefined {
+  const folder = folderOf(start);
+  const top = boundaryOf(folder, cwd);
+  const path = [...upFrom(folder)]
+    .filter((each) => isInside(top, each))
+    .flatMap((each) => SETTINGS_FILES.map((name) => join(each, name)))
+    .find(existsSync);
+  const objection = path && objectionToReading(path, reachOf(path));
+  if (!objection) return path;
+  throw new InputError(`These settings were not read: ${objection}. Name them with --config.`, {
+    file: nameFrom(cwd, path),
+  });
+}
+
+/** How far settings that were found, and that nobody has vouched for, may lead us. */
+function reachOf(path: string): string {
+  return repositoryOf(dirname(path)) ?? dirname(path);
+}
+
+/** @throws InputError */
+export async function readSettings(
+  { path, isNamed }: { readonly path: string; readonly isNamed: boolean },
+  cwd: string,
+  ruleIds: readonly string[],
+): Promise<Settings> {
+  const [{ parseSettings, faultAt }, { globMatcher }] = await Promise.all([
+    import('./settings-file.ts'),
+    import('../../base/glob.ts'),
+  ]);
+  const file = nameFrom(cwd, path);
+  const { data, root } = parseSettings(readSourceFile(path, file), ruleIds);
+  const folder = dirname(path);
+  const boundary = isNamed ? boundaryOf(folder, cwd) : reachOf(path);
+
+  // The file comes with the repository, so it must not lead us to read anything else.
+  const existing = (field: Field) => {
+    const target = resolve(folder, field.text() ?? '');
+    if (!statOf(target))
+      throw faultAt(field, `There is no file or folder ${field.text()}, counting from this file.`);
+    if (!isReallyInside(boundary, target))
+      throw faultAt(
+        field,
+        `${field.text()} is ${outside(boundary)}. Give it on the command line instead.`,
+      );
+    const objection = objectionToReading(target, boundary);
+    if (objection) throw faultAt(field, `${field.text()} was not read: ${objection}.`);
+    return target;
+  };
+  const pathMatcher = (patterns: readonly string[]) => {
+    const trimmed = patterns
+      .map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ''))
+      .filter(Boolean);
+    const matches = globMatcher(
+      trimmed.flatMap((pattern) => [pattern, `${pattern}/**`]),
+      { dot: true },
+      file,
+    );
+    return (target: string) => matches(relative(folder, target).split(sep).join('/'));
+  };
+
+  return {
+    ...data,
+    folder,
+    paths: root.get('paths').items().map(existing),
+    isExcluded: pathMatcher(data.exclude ?? []),
+    charts: (data.charts ?? []).map(({ set = [], releaseName, namespace }, index) => {
+      const chart = root.get('charts', index);
+      const chartFolder = existing(chart.get('path'));
+      if (!existsSync(join(chartFolder, 'Chart.yaml')))
+        throw faultAt(chart.get('path'), 'This folder has no Chart.yaml.');
+      return {
+        path: chartFolder,
+        values: chart.get('values').items().map(existing),
+        set,
+        releaseName,
+        namespace,
+      };
+    }),
+    images: (data.images ?? []).map(({ image, dockerfile, context, target }, index) => {
+      const entry = root.get('images', index);
+      return {
+        declaredIn: path,
+        matches: (written: string) => {
+          const { repository, name } = parseImageReference(written);
+          return [written, repository, name].some((each) => matchesGlob(each, image));
+        },
+        build:
+          dockerfile === false
+            ? undefined
+            : {
+                dockerfile: existing(entry.get('dockerfile')),
+                context: context === undefined ? undefined : existing(entry.get('context')),
+                target,
+                arguments: argumentsIn(entry.get('args')),
+              },
+      };
+    }),
+    pools: (data.pools ?? []).map(({ role }, index) =>
+      readPoolSettings(root.get('pools', index), role),
+    ),
+    ignores: (data.ignore ?? []).map(({ rule, namespace, object, path: pattern, reason }) => ({
+      rule,
+      namespace,
+      reason,
+      matchesObject: object
+        ? globMatcher([object.includes('/') ? object : `*/${object}`], { nocase: true }, file)
+        : () => true,
+      matchesPath: pattern === undefined ? undefined : pathMatcher([pattern]),
+    })),
+  };
+}

@@ -1,0 +1,146 @@
+// Says why a pod is still on a node that was drained.
+import { groupBy, unique } from '../base/collections.ts';
+import { count, list } from '../base/words.ts';
+import { type BudgetLimit, formatLimit, sparesOneOf } from '../kube/disruption/budget.ts';
+import type { EvictionRefusal } from '../kube/disruption/eviction.ts';
+import type { TrackedBudget } from './budgets.ts';
+import { isActive, type Pod } from './pod.ts';
+import { explainObstacles, referenceTo, remedyFor } from './scheduling-report.ts';
+import { type Blocker, keyOf, titleOfWorkload } from './troubles.ts';
+import type { World } from './world.ts';
+
+type Explanation = Pick<Blocker, 'reason' | 'help'>;
+
+export function refusedEviction(pod: Pod, refusal: EvictionRefusal, world: World): Blocker {
+  const budgets = world.budgets.statesFor(pod);
+  return {
+    ...referenceTo(pod.subject),
+    ...explain(budgets, pod, world),
+    nodes: [pod.node ?? ''],
+    budgets: budgets.map(({ budget }) => budget.object.name),
+    message: refusal.message,
+  };
+}
+
+export function comesBack(pod: Pod): Blocker {
+  return {
+    ...referenceTo(pod.subject),
+    nodes: [pod.node ?? ''],
+    reason:
+      'its replacement lands on the drained node again, since it tolerates the cordon or names the node',
+    help: `${ownerOf(pod)}: tolerate only the taints that it needs, and do not set nodeName`,
+  };
+}
+
+function explain(budgets: readonly TrackedBudget[], pod: Pod, world: World): Explanation {
+  const [only, another] = budgets;
+  if (!only || another) return overlappingBudgets(budgets, pod);
+  return only.failure ? failingBudget(only) : spentBudget(only, pod, world);
+}
+
+function overlappingBudgets(budgets: readonly TrackedBudget[], pod: Pod): Explanation {
+  const names = list(budgets.map(({ budget }) => budget.object.name));
+  return {
+    reason: `the budgets ${names} ${budgets.length === 2 ? 'both' : 'all'} select its pods`,
+    help: `${ownerOf(pod)}: let only one of the budgets ${names} select it`,
+  };
+}
+
+function failingBudget(state: TrackedBudget): Explanation {
+  const { budget, failure, culprit } = state;
+  const { name } = budget.object;
+  if (!culprit)
+    return {
+      reason: `budget ${name} cannot be worked out: ${failure}`,
+      help: `${budgetTitle(state)}: use a whole number as minAvailable`,
+    };
+  const place = culprit.node === undefined ? '' : ` on ${culprit.node}`;
+  const [which, meanwhile] = isActive(culprit)
+    ? ['a pod', '']
+    : ['the finished pod', '; for now, delete its finished pods'];
+  return {
+    reason: `budget ${name} also selects ${which} of ${ownerOf(culprit)}${place}, and ${failure}, so it allows no eviction`,
+    help: `${ownerOf(culprit)}: give its pods labels that budget ${name} does not select${meanwhile}`,
+  };
+}
+
+function spentBudget(state: TrackedBudget, evictee: Pod, world: World): Explanation {
+  const { budget, status, pods } = state;
+  const { limit = { type: 'neither' }, object } = budget;
+  const subject = `budget ${object.name} (${formatLimit(limit)})`;
+  if (status.expectedPods === 0) {
+    const cure =
+      limit.type === 'neither' ? 'set maxUnavailable: 1' : 'use a whole number as minAvailable';
+    return {
+      reason: `${subject} expects no pods, and so allows no eviction`,
+      help: `${budgetTitle(state)}: ${cure}`,
+    };
+  }
+
+  const needs = `${subject} needs ${count(status.desiredHealthy, 'healthy pod')} and has ${status.currentHealthy}`;
+  const active = [...pods].filter(isActive);
+  if (Math.max(active.length, status.expectedPods) <= status.desiredHealthy)
+    return {
+      reason: `${needs}, so it never has one to spare`,
+      help: `${budgetTitle(state)}: change it to maxUnavailable: 1${yieldsToMoreReplicas(limit) ? ', or run more replicas' : ''}`,
+    };
+  const { reason, help } = whyShort(state, active, evictee, world);
+  return { reason: `${needs}, because ${reason}`, help };
+}
+
+/** Not so for `maxUnavailable: 0` or `minAvailable: 100%`. */
+function yieldsToMoreReplicas(limit: BudgetLimit): boolean {
+  return sparesOneOf(limit, 10_000);
+}
+
+/** Why a budget that would do if all were well lacks healthy pods. */
+function whyShort(
+  { budget }: TrackedBudget,
+  active: readonly Pod[],
+  evictee: Pod,
+  world: World,
+): Explanation {
+  const pending = active.find(({ node }) => node === undefined);
+  if (pending) {
+    const obstacles = world.scheduler.obstaclesTo(pending);
+    return {
+      reason: `a pod stays Pending: ${explainObstacles(obstacles)}`,
+      help: `${ownerOf(pending)}: ${remedyFor(obstacles)}`,
+    };
+  }
+  const refusal = active.map(({ owner }) => owner?.refusal).find(Boolean);
+  if (refusal)
+    return { reason: refusal, help: `Namespace ${evictee.subject.namespace}: raise the quota` };
+
+  const unready = active.filter(({ isReady }) => !isReady);
+  if (unready.length === 0)
+    return {
+      reason: 'its missing pods are not being replaced',
+      help: `${ownerOf(evictee)}: find out why it lacks pods`,
+    };
+  const owners = list(unique(unready.map(ownerOf)));
+  const policy = `, or give budget ${budget.object.name} unhealthyPodEvictionPolicy: AlwaysAllow`;
+  return {
+    reason: `${count(unready.length, 'pod')} of ${owners} ${unready.length === 1 ? 'is' : 'are'} not ready`,
+    help: `${owners}: mend the pods that are not ready${evictee.isReady ? '' : policy}`,
+  };
+}
+
+function ownerOf({ subject }: Pod): string {
+  return titleOfWorkload(referenceTo(subject));
+}
+
+function budgetTitle({ budget: { object } }: TrackedBudget): string {
+  return titleOfWorkload({
+    workload: `${object.kind}/${object.name}`,
+    namespace: object.namespace,
+  });
+}
+
+/** One for each workload, with all of its nodes. */
+export function mergeBlockers(blockers: readonly Blocker[]): Blocker[] {
+  return [...groupBy(blockers, keyOf).values()].flatMap((alike) => {
+    const [first] = alike;
+    return first ? { ...first, nodes: unique(alike.flatMap(({ nodes }) => nodes)) } : [];
+  });
+}

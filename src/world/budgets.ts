@@ -1,0 +1,104 @@
+import { getOrCreate, sum } from '../base/collections.ts';
+import {
+  type Budget,
+  budgetStatus,
+  type BudgetStatus,
+  needsScale,
+} from '../kube/disruption/budget.ts';
+import type { BudgetState } from '../kube/disruption/eviction.ts';
+import type { Pod } from './pod.ts';
+import type { Scene } from './scene/scene.ts';
+
+export interface TrackedBudget extends BudgetState {
+  readonly pods: ReadonlySet<Pod>;
+  /** A pod whose owner has no size, if that is why it fails. */
+  readonly culprit: Pod | undefined;
+}
+
+/** The disruption controller. It works a budget out when the eviction API asks. */
+export class Budgets {
+  readonly #pods = new Map<Budget, Set<Pod>>();
+  readonly #lastWritten = new Map<Budget, Pick<BudgetState, 'status' | 'isObserved'>>();
+
+  constructor(private readonly scene: Scene) {}
+
+  add(pod: Pod): void {
+    for (const budget of this.#over(pod)) getOrCreate(this.#pods, budget, () => new Set()).add(pod);
+  }
+
+  remove(pod: Pod): void {
+    for (const budget of this.#over(pod)) this.#pods.get(budget)?.delete(pod);
+  }
+
+  /** One whose limit is a placeholder could be anything, and is left out. */
+  statesFor(pod: Pod): TrackedBudget[] {
+    return this.#over(pod).flatMap((budget) => this.#stateOf(budget) ?? []);
+  }
+
+  #over({ requirements }: Pod): readonly Budget[] {
+    return this.scene.budgetsOf.get(requirements.labels) ?? [];
+  }
+
+  #stateOf(budget: Budget): TrackedBudget | undefined {
+    const { limit } = budget;
+    const pods = this.#pods.get(budget);
+    if (!limit || !pods) return undefined;
+    const sizes = new Map<object, number>();
+    let healthy = 0;
+    let culprit: Pod | undefined;
+    for (const pod of pods) {
+      const scale = pod.owner?.record.scale;
+      if (pod.isReady && !pod.isTerminating) healthy++;
+      if (scale) sizes.set(scale.owner, scale.replicas);
+      else if (pod.owner || pod.isStatic) culprit ??= pod;
+    }
+    const failure = !needsScale(limit)
+      ? undefined
+      : culprit
+        ? `a ${culprit.owner?.record.kind ?? 'static pod'} has no replica count`
+        : reportedFailure(budget, pods);
+    if (failure) {
+      const last = this.#lastWritten.get(budget) ?? writtenIn(budget);
+      return {
+        budget,
+        pods,
+        culprit,
+        failure,
+        isObserved: last.isObserved,
+        status: { ...last.status, disruptionsAllowed: 0 },
+      };
+    }
+    const state = {
+      status: budgetStatus(limit, { total: pods.size, healthy, scale: sum([...sizes.values()]) }),
+      isObserved: true,
+    };
+    this.#lastWritten.set(budget, state);
+    return { budget, pods, culprit: undefined, failure: undefined, ...state };
+  }
+}
+
+/** Only the cluster knows whether a custom resource has a scale, and it says so in the budget's status. */
+function reportedFailure({ object }: Budget, pods: ReadonlySet<Pod>): string | undefined {
+  const condition = object.field
+    .get('status', 'conditions')
+    .items()
+    .find((each) => each.get('reason').value === 'SyncFailed');
+  const hasCustomOwner =
+    condition &&
+    [...pods].some(({ owner }) => owner && !/^(Replica|Stateful)/.test(owner.record.kind));
+  return hasCustomOwner ? (condition.get('message').text() ?? 'its controller fails') : undefined;
+}
+
+function writtenIn({ object: { field } }: Budget): { status: BudgetStatus; isObserved: boolean } {
+  const written = (key: string) => field.get('status', key).count(0) ?? 0;
+  return {
+    status: {
+      expectedPods: written('expectedPods'),
+      desiredHealthy: written('desiredHealthy'),
+      currentHealthy: written('currentHealthy'),
+      disruptionsAllowed: 0,
+    },
+    isObserved:
+      written('observedGeneration') >= (field.get('metadata', 'generation').count(1) ?? 1),
+  };
+}

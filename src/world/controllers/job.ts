@@ -1,0 +1,65 @@
+import type { Field } from '../../base/field.ts';
+import { type Controller, isActive, type Pod } from '../pod.ts';
+import type { ControllerRecord } from '../scene/scene.ts';
+import type { World } from '../world.ts';
+
+const DEFAULT_BACKOFF_LIMIT = 6;
+const BACK_OFF_SECONDS = 10;
+
+/** A Job that is running. It counts an evicted pod as a failure, and gives up after too many. */
+export class Job implements Controller {
+  readonly pods = new Set<Pod>();
+  refusal: string | undefined;
+  #retries: number;
+  #isBackingOff = false;
+  #made = 0;
+  #active: readonly Pod[] = [];
+
+  constructor(
+    private readonly world: World,
+    readonly record: ControllerRecord,
+  ) {
+    const { inventory } = world.scene;
+    this.#retries = retriesOf(inventory.find('Job', record.subject.namespace, record.name)?.field);
+  }
+
+  reconcile(): void {
+    const { name, template, replicas } = this.record;
+    const lost = this.#active.filter((pod) => !isActive(pod)).length;
+    if (lost > 0) this.#backOff(lost);
+    const active = [...this.pods].filter(isActive);
+    if (this.#retries < 0) {
+      for (const pod of active.splice(0))
+        this.world.delete(pod, 'deleted', `${pod.name} is told to stop, since its Job has failed`);
+    }
+    while (active.length < replicas && this.#retries >= 0 && !this.#isBackingOff) {
+      const pod = this.world.create(this, {
+        name: `${name}-${this.#made + 1}`,
+        requirements: template,
+      });
+      if (!pod) break;
+      active.push(pod);
+      this.#made++;
+    }
+    this.#active = active;
+  }
+
+  #backOff(failures: number): void {
+    this.#retries -= failures;
+    if (this.#retries < 0) return;
+    this.#isBackingOff = true;
+    this.world.clock.after(BACK_OFF_SECONDS, () => {
+      this.#isBackingOff = false;
+      this.world.wake(this);
+    });
+  }
+}
+
+/** A failure policy or a limit for each index may excuse an eviction, and is taken to. */
+function retriesOf(job: Field | undefined): number {
+  const spec = job?.get('spec');
+  if (!spec || spec.get('podFailurePolicy').isSet || spec.get('backoffLimitPerIndex').isSet)
+    return Infinity;
+  const limit = spec.get('backoffLimit').count(DEFAULT_BACKOFF_LIMIT) ?? Infinity;
+  return Math.max(0, limit - (job?.get('status', 'failed').count(0) ?? 0));
+}

@@ -1,0 +1,76 @@
+import { annotationOf } from '../../kube/objects/object.ts';
+import { type Controller, isActive, type Pod } from '../pod.ts';
+import type { ControllerRecord } from '../scene/scene.ts';
+import type { World } from '../world.ts';
+
+/** Keeps a number of like pods. It also stands for an operator. */
+export class ReplicaSet implements Controller {
+  readonly pods = new Set<Pod>();
+  refusal: string | undefined;
+  replicas: number;
+  #made = 0;
+
+  /** @param isBroken Its pods never get ready. By default, that is so if the workload's are all failing. */
+  constructor(
+    private readonly world: World,
+    readonly record: ControllerRecord,
+    private readonly isBroken?: boolean,
+  ) {
+    this.replicas = record.replicas;
+  }
+
+  get available(): number {
+    return this.#active().filter(({ isAvailable }) => isAvailable).length;
+  }
+
+  reconcile(): void {
+    const { name, template } = this.record;
+    const active = this.#active();
+    this.refusal = active.length < this.replicas ? this.refusal : undefined;
+    for (let count = active.length; count < this.replicas; count++) {
+      if (
+        !this.world.create(this, {
+          name: `${name}-${this.#made + 1}`,
+          requirements: template,
+          isStuck: this.isBroken,
+        })
+      )
+        break;
+      this.#made++;
+    }
+    if (active.length <= this.replicas) return;
+    for (const pod of this.#firstToGo(active).slice(0, active.length - this.replicas))
+      this.world.stop(pod);
+  }
+
+  #active(): Pod[] {
+    const active: Pod[] = [];
+    for (const pod of this.pods) if (isActive(pod)) active.push(pod);
+    return active;
+  }
+
+  /** ActivePodsWithRanks, as far as it can be predicted. The rest goes by times and UIDs. */
+  #firstToGo(pods: readonly Pod[]): Pod[] {
+    const related = (pod: Pod) =>
+      [...(this.world.hostOf(pod)?.residents ?? [])].filter(
+        (other) => other.subject === pod.subject && isActive(other),
+      ).length;
+    const cost = ({ requirements }: Pod) =>
+      Number(
+        annotationOf(requirements.pod.field, 'controller.kubernetes.io/pod-deletion-cost').value,
+      ) || 0;
+    const ranked = this.world.choices.order(pods).map((pod) => ({
+      pod,
+      ranks: [
+        Number(pod.node !== undefined),
+        Number(pod.phase === 'Running'),
+        Number(pod.isReady),
+        cost(pod),
+        -related(pod),
+      ],
+    }));
+    return ranked
+      .toSorted((a, b) => a.ranks.map((rank, at) => rank - (b.ranks[at] ?? 0)).find(Boolean) ?? 0)
+      .map(({ pod }) => pod);
+  }
+}

@@ -1,0 +1,95 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { isFinished } from '../../kube/pods/pod-status.ts';
+import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
+import type { Controller, Pod } from '../pod.ts';
+import { claimsOfMember } from '../scene/pod-requirements.ts';
+import type { ControllerRecord } from '../scene/scene.ts';
+import type { World } from '../world.ts';
+import type { Update, UpdateProgress } from './update.ts';
+
+/** Follows pkg/controller/statefulset/stateful_set_control.go. A pod is made again only once the old one is gone. */
+export class StatefulSet implements Controller, UpdateProgress {
+  readonly pods = new Set<Pod>();
+  refusal: string | undefined;
+  replicas: number;
+  #update: Update | undefined;
+  readonly #updated = new WeakSet<Pod>();
+  /** Each keeps its own labels and volumes from one life to the next. */
+  readonly #lastLives = new Map<string, PodRequirements>();
+
+  constructor(
+    private readonly world: World,
+    readonly record: ControllerRecord,
+  ) {
+    this.replicas = record.replicas;
+  }
+
+  get partition(): number {
+    return this.#update?.strategy.field.get('rollingUpdate', 'partition').count(0) ?? 0;
+  }
+
+  get progress() {
+    return {
+      wanted: this.replicas,
+      updated: [...this.pods].filter((pod) => this.#updated.has(pod) && isHealthy(pod)).length,
+    };
+  }
+
+  rollOut(update: Update): void {
+    this.#update = update;
+    this.world.wake(this);
+  }
+
+  reconcile(): void {
+    const spec = this.record.subject.workload?.spec;
+    const isOrdered = spec?.get('podManagementPolicy').value !== 'Parallel';
+    const start = spec?.get('ordinals', 'start').count(0) ?? 0;
+    const names = Array.from(
+      { length: this.replicas },
+      (_, index) => `${this.record.name}-${start + index}`,
+    );
+    for (const pod of this.pods) {
+      if (!this.#updated.has(pod)) this.#lastLives.set(pod.name, pod.requirements);
+      if (isFinished(pod)) this.world.remove(pod);
+    }
+    const byName = new Map([...this.pods].map((pod) => [pod.name, pod]));
+    const pods: (Pod | undefined)[] = [];
+    for (const [index, name] of names.entries()) {
+      const pod = byName.get(name) ?? this.#create(name, index);
+      if (isOrdered && !isHealthy(pod)) return;
+      byName.delete(name);
+      pods.push(pod);
+    }
+    // A pod that cannot be created ends the controller's pass, under either policy.
+    if (pods.includes(undefined)) return;
+    for (const extra of byName.values()) this.world.stop(extra);
+
+    for (const pod of this.#update ? pods.slice(this.partition).toReversed() : []) {
+      if (pod && !this.#updated.has(pod)) this.world.stop(pod);
+      if (!isHealthy(pod)) return;
+    }
+  }
+
+  #create(name: string, index: number): Pod | undefined {
+    const last = getOrCreate(this.#lastLives, name, () => this.#firstLife(name));
+    const update = index >= this.partition ? this.#update : undefined;
+    const requirements = update ? { ...update.template, claims: last.claims } : last;
+    const pod = this.world.create(this, { name, requirements, isStuck: update?.isBroken });
+    if (pod && update) this.#updated.add(pod);
+    return pod;
+  }
+
+  /** Its claims outlive a pod, and may be there before it. */
+  #firstLife(name: string): PodRequirements {
+    const { template, subject, isAssumed } = this.record;
+    const { workload } = subject;
+    const claims = workload ? claimsOfMember(workload, name, this.world.scene.inventory) : [];
+    return isAssumed && claims.length === template.claims.length
+      ? template
+      : { ...template, claims };
+  }
+}
+
+function isHealthy(pod: Pod | undefined): boolean {
+  return pod !== undefined && pod.isAvailable && !pod.isTerminating;
+}

@@ -1,0 +1,93 @@
+import { getOrCreate } from '../base/collections.ts';
+import type { NodePool } from '../inventory/node-set.ts';
+import { nodeLike } from '../kube/nodes/node-pool.ts';
+import type { Node } from '../kube/nodes/node.ts';
+import type { Host } from '../kube/scheduling/occupancy.ts';
+import { ASSUMED_SECONDS, type Pod } from './pod.ts';
+import type { Scheduler } from './scheduler.ts';
+import type { WorldState } from './state.ts';
+
+/** The nodes of a running simulation, as they come and go. */
+export class Nodes {
+  /** Finished pods too, which the scheduler does not see. */
+  readonly #pods = new Map<string, Set<Pod>>();
+  readonly #readyAt = new Map<string, number>();
+  readonly #byPool = new Map<NodePool, string[]>();
+  /** Those whose drain is over, with the pods that it could not evict. */
+  readonly drained = new Map<string, ReadonlySet<Pod>>();
+  readonly #watchers: ((node: Node) => void)[] = [];
+
+  constructor(private readonly world: WorldState & { readonly scheduler: Scheduler }) {
+    for (const node of world.scene.nodeSet.nodes) this.#open(node);
+  }
+
+  podsOn(name: string): Set<Pod> {
+    return getOrCreate(this.#pods, name, () => new Set());
+  }
+
+  /** Those that it started with, and those that were added to it. */
+  namesIn(pool: NodePool): string[] {
+    return getOrCreate(this.#byPool, pool, () => pool.nodes.map(({ name }) => name));
+  }
+
+  /** How long until it can start a pod. */
+  secondsUntilReady(name: string): number {
+    return Math.max(0, (this.#readyAt.get(name) ?? 0) - this.world.clock.now);
+  }
+
+  forgetBoots(): void {
+    this.#readyAt.clear();
+  }
+
+  onAdded(watch: (node: Node) => void): void {
+    this.#watchers.push(watch);
+  }
+
+  add(pool: NodePool, template: Node, purpose: string): Node {
+    const { journal, scheduler, occupancy } = this.world;
+    const names = this.namesIn(pool);
+    let number = names.length + 1;
+    while (occupancy.hosts.has(`${pool.name || 'node'}-${number}`)) number++;
+    const node = nodeLike(template, `${pool.name || 'node'}-${number}`);
+    names.push(node.name);
+    this.boot(node.name, ASSUMED_SECONDS.newNode);
+    journal.noteNode('node-added', node.name, `${node.name} is added ${purpose}`, 'starting');
+    scheduler.wake(this.#open(node));
+    for (const watch of this.#watchers) watch(node);
+    return node;
+  }
+
+  boot(name: string, seconds: number): void {
+    const { clock, journal } = this.world;
+    this.#readyAt.set(name, clock.now + seconds);
+    clock.after(seconds, () => journal.noteNode('node-ready', name, `${name} is ready`, 'ready'));
+  }
+
+  cordon(host: Host<Pod>): void {
+    const { occupancy, search, journal, scheduler } = this.world;
+    if (host.node.isCordoned) return;
+    occupancy.changeNode(host, { ...host.node, isCordoned: true });
+    search.closed();
+    scheduler.wake();
+    journal.noteNode('cordon', host.node.name, `${host.node.name} is cordoned`, 'pending');
+  }
+
+  /** Whatever is still on it goes with it. */
+  remove(host: Host<Pod>): void {
+    const { occupancy, search, journal, scheduler } = this.world;
+    const { name } = host.node;
+    occupancy.removeNode(host);
+    for (const pod of this.podsOn(name)) this.world.remove(pod);
+    this.#pods.delete(name);
+    this.drained.delete(name);
+    search.closed();
+    scheduler.wake();
+    journal.noteNode('node-removed', name, `${name} is removed`, 'gone');
+  }
+
+  #open(node: Node): Host<Pod> {
+    const host = this.world.occupancy.addNode(node);
+    if (!node.isCordoned) this.world.search.opened(host);
+    return host;
+  }
+}

@@ -1,0 +1,71 @@
+import { getOrCreate } from '../base/collections.ts';
+import type { Phase } from '../kube/pods/pod-status.ts';
+import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../kube/pods/termination.ts';
+import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import type { ControllerRecord, Subject } from './scene/scene.ts';
+
+/** A pod in a running simulation. Only the World changes it. */
+export interface Pod {
+  readonly name: string;
+  readonly subject: Subject;
+  readonly requirements: PodRequirements;
+  readonly owner: Controller | undefined;
+  /** The only node that it can go to, as for a DaemonSet's. */
+  readonly pinnedTo: string | undefined;
+  readonly isStatic: boolean;
+  readonly isStuck: boolean;
+  node: string | undefined;
+  phase: Phase;
+  isReady: boolean;
+  /** Ready for its workload's minReadySeconds. */
+  isAvailable: boolean;
+  isTerminating: boolean;
+  isGone: boolean;
+}
+
+export interface Controller {
+  readonly record: ControllerRecord;
+  /** Those that still exist. */
+  readonly pods: Set<Pod>;
+  /** Why it could not create the last pod that it wanted. */
+  refusal?: string | undefined;
+  /** Acts on what has changed. It is called whenever a pod of its workload has. */
+  reconcile(): void;
+  /** One of its pods no longer exists. */
+  noteGone?(pod: Pod): void;
+}
+
+export function isActive({ phase, isTerminating }: Pod): boolean {
+  return !isTerminating && (phase === 'Pending' || phase === 'Running');
+}
+
+export type PodState = 'pending' | 'starting' | 'ready' | 'terminating' | 'finished' | 'gone';
+
+export function stateOf(pod: Pod): PodState {
+  if (pod.isGone) return 'gone';
+  if (pod.isTerminating) return 'terminating';
+  if (!isActive(pod)) return 'finished';
+  return pod.isReady ? 'ready' : pod.node === undefined ? 'pending' : 'starting';
+}
+
+/** Manifests do not say how long an image takes to start or to stop, so these stand in. */
+export const ASSUMED_SECONDS = { start: 5, stop: 2, newNode: 90, reboot: 60 } as const;
+
+export function secondsToReady({ pod }: PodRequirements): number {
+  return getOrCreate(startSeconds, pod, () => longestDelayIn(pod));
+}
+
+const startSeconds = new WeakMap<object, number>();
+
+function longestDelayIn(pod: PodRequirements['pod']): number {
+  const delays = pod.containers.flatMap(({ readiness, startup }) =>
+    [readiness, startup].map((probe) => probe?.timing?.initialDelaySeconds ?? 0),
+  );
+  return Math.max(ASSUMED_SECONDS.start, ...delays);
+}
+
+export function secondsToStop({ pod }: PodRequirements, usesWholeGrace: boolean): number {
+  const sleep = Math.max(0, ...pod.containers.map(({ preStop }) => preStop?.sleepSeconds ?? 0));
+  const { signalAt, killAt } = terminationTimes(pod.graceSeconds ?? DEFAULT_GRACE_SECONDS, sleep);
+  return usesWholeGrace ? killAt : Math.min(signalAt + ASSUMED_SECONDS.stop, killAt);
+}

@@ -1,0 +1,126 @@
+// Questions about room that leave the world as they found it, so that one world can answer thousands.
+import { append, unique } from '../base/collections.ts';
+import type { NodePool } from '../inventory/node-set.ts';
+import { nodeLike } from '../kube/nodes/node-pool.ts';
+import { obstaclesOn, victimsOn } from '../kube/scheduling/filters.ts';
+import type { NodeObstacle } from '../kube/scheduling/obstacle.ts';
+import type { Host } from '../kube/scheduling/occupancy.ts';
+import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import { Choices } from './choices.ts';
+import { isLeftByDrain } from './drain-node.ts';
+import { poolThatWouldTake } from './node-autoscaler.ts';
+import { isActive, type Pod } from './pod.ts';
+import type { World } from './world.ts';
+
+/** Why a pod has nowhere to go. */
+export interface NoRoom {
+  readonly obstacles: readonly NodeObstacle[];
+  /** A pool whose next node would take it, and which can or may get one. */
+  readonly growingPool: NodePool | undefined;
+}
+
+/**
+ * Nothing if a node takes it, or would after preemption.
+ * @param isDrain Nodes are mostly drained in an upgrade, when a pool that surges has a node to spare.
+ */
+export function lackOfRoom(
+  world: World,
+  requirements: PodRequirements,
+  isDrain = false,
+): NoRoom | undefined {
+  const { occupancy, search, scheduler, choices, scene } = world;
+  occupancy.introduce(requirements);
+  if (search.find(requirements, choices)) return undefined;
+  const hosts = [...occupancy.hosts.values()];
+  if (
+    scheduler.mayPreempt(requirements) &&
+    hosts.some((host) => victimsOn(host, requirements, occupancy))
+  )
+    return undefined;
+
+  const { pools } = scene.nodeSet;
+  const surestFirst = unique([
+    ...pools.filter(({ room, isSizeAssumed }) => room > 0 && isSizeAssumed),
+    ...pools.filter(({ room }) => room > 0),
+    ...pools.filter(({ mayAutoscale, surges }) => mayAutoscale || (surges && isDrain)),
+  ]);
+  return {
+    obstacles: obstaclesOn(hosts, requirements, occupancy),
+    growingPool: poolThatWouldTake(requirements, surestFirst, occupancy)?.pool,
+  };
+}
+
+/** The pods of a node whose replacements find no other, if it is drained and Kubernetes chooses as in one trial. */
+export function strandedByDrain(world: World, host: Host<Pod>, trial: number): Map<Pod, NoRoom> {
+  const { occupancy } = world;
+  const { node } = host;
+  const evicted = [...host.residents].filter((pod) => !isLeftByDrain(pod));
+  occupancy.changeNode(host, { ...node, isCordoned: true });
+  for (const pod of evicted) occupancy.remove(pod, host);
+
+  const replaced = evicted.filter((pod) => pod.owner && isActive(pod));
+  const placed = placeAll(world, replaced, new Choices(trial));
+  const stranded = new Map<Pod, NoRoom>();
+  for (const pod of replaced) {
+    const noRoom = placed.has(pod) ? undefined : lackOfRoom(world, pod.requirements, true);
+    if (noRoom) stranded.set(pod, noRoom);
+  }
+
+  for (const [pod, other] of placed) occupancy.remove(pod, other);
+  for (const pod of evicted) occupancy.add(pod, host);
+  occupancy.changeNode(host, node);
+  return stranded;
+}
+
+function placeAll({ occupancy, search }: World, pods: readonly Pod[], choices: Choices) {
+  const placed = new Map<Pod, Host<Pod>>();
+  const waiting = new Set(choices.order(pods));
+  // One pod's arrival can let in another that must be near it, or that was ahead in a spread.
+  for (let before = -1; placed.size > before;) {
+    before = placed.size;
+    for (const pod of waiting) {
+      const host = search.find(pod.requirements, choices);
+      if (!host) continue;
+      occupancy.add(pod, host);
+      placed.set(pod, host);
+      waiting.delete(pod);
+    }
+  }
+  return placed;
+}
+
+/** How many more pods like one the nodes take, up to a number, with all the nodes that pools may add. */
+export function roomForMore(
+  world: World,
+  like: Pod,
+  most: number,
+): { pods: number; noRoom: NoRoom | undefined } {
+  const { occupancy, search, choices, scene } = world;
+  const placed = new Map<Pod, Host<Pod>>();
+  const added = new Map<NodePool, Host<Pod>[]>();
+  const addNode = () => {
+    const growing = scene.nodeSet.pools.filter(
+      (pool) => (added.get(pool)?.length ?? 0) < pool.room,
+    );
+    const found = poolThatWouldTake(like.requirements, growing, occupancy);
+    const host =
+      found &&
+      occupancy.addNode(nodeLike(found.template, `${found.pool.name}-added-${placed.size}`));
+    if (host) append(added, found.pool, host);
+    return host;
+  };
+  for (let last: Host<Pod> | undefined; placed.size < most;) {
+    last =
+      (last && search.find(like.requirements, choices, [last])) ??
+      search.find(like.requirements, choices) ??
+      addNode();
+    if (!last) break;
+    const pod = { ...like };
+    occupancy.add(pod, last);
+    placed.set(pod, last);
+  }
+  const noRoom = placed.size < most ? lackOfRoom(world, like.requirements) : undefined;
+  for (const [pod, host] of placed) occupancy.remove(pod, host);
+  for (const host of [...added.values()].flat()) occupancy.removeNode(host);
+  return { pods: placed.size, noRoom };
+}

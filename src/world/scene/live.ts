@@ -1,0 +1,115 @@
+import { getOrCreate, groupBy } from '../../base/collections.ts';
+import type { Field } from '../../base/field.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { SCALABLE_RESOURCES, workloadKindOfType } from '../../kube/kinds/registry.ts';
+import { withoutNodeName } from '../../kube/nodes/node-selection.ts';
+import { typeOfResource } from '../../kube/objects/api-resource.ts';
+import { readLabels } from '../../kube/objects/labels.ts';
+import { controllerOf, identity, type KubeObject, type Owner } from '../../kube/objects/object.ts';
+import { isFinished, readPodStatus } from '../../kube/pods/pod-status.ts';
+import { readPod } from '../../kube/pods/pod.ts';
+import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
+import { MOST_REPLICAS } from './assumed.ts';
+import { asDaemon, requirementsOf, withNodeAffinityOf } from './pod-requirements.ts';
+import type { ControllerRecord, PodRecord, Subject } from './scene.ts';
+import type { Subjects } from './subjects.ts';
+
+/** The pods that the input shows, and the controllers that would replace them. */
+export function readLivePods(
+  objects: readonly KubeObject[],
+  inventory: Inventory,
+  subjects: Subjects,
+) {
+  const byOwner = groupBy(objects, (object) => {
+    const owner = controllerOf(object);
+    return owner && owner.type !== 'Node'
+      ? identity(owner.type, object.namespace, owner.name)
+      : object;
+  });
+  const pods: PodRecord[] = [];
+  const controllers: ControllerRecord[] = [];
+  for (const [first, ...others] of byOwner.values()) {
+    if (!first) continue;
+    const subject = subjects.ofPod(first);
+    const owner = controllerOf(first);
+    const kinds = new Map<string, PodRequirements>();
+    const own = [first, ...others].map((object) => {
+      const requirements = getOrCreate(kinds, kindOf(object.field), () => {
+        const read = requirementsOf(
+          readPod(
+            object.field,
+            object.namespace,
+            readLabels(object.field.get('metadata', 'labels')),
+          ),
+          inventory,
+        );
+        return workloadKindOfType(owner?.type ?? '')?.controller === 'daemon'
+          ? asDaemon({ ...read, nodeTerms: withoutNodeName(read.nodeTerms) })
+          : read;
+      });
+      return {
+        name: object.name,
+        subject,
+        requirements,
+        field: object.field,
+        ...readPodStatus(object.field),
+      };
+    });
+    const controller =
+      owner && owner.type !== 'Node' ? controllerFor(owner, subject, own, inventory) : undefined;
+    if (controller) controllers.push(controller);
+    for (const pod of own) pods.push({ ...pod, controller });
+  }
+  for (const [subject, own] of groupBy(pods, (pod) => pod.subject)) {
+    subject.isFailing = own.some(({ isStuck }) => isStuck) && !own.some(({ isReady }) => isReady);
+  }
+  return { pods, controllers };
+}
+
+/** Replicas differ only where something has edited one, or where each has a name and volumes of its own. */
+function kindOf(pod: Field): string {
+  const spec = pod.get('spec');
+  const resources = spec
+    .get('containers')
+    .items()
+    .map((container) => container.get('resources').value);
+  return JSON.stringify([
+    pod.get('metadata', 'labels').value,
+    resources,
+    spec.get('hostname').value,
+  ]);
+}
+
+function controllerFor(
+  owner: Owner,
+  subject: Subject,
+  pods: readonly Omit<PodRecord, 'controller'>[],
+  inventory: Inventory,
+): ControllerRecord | undefined {
+  const { type, kind, name } = owner;
+  const controller = workloadKindOfType(type)?.controller ?? 'replicas';
+  const own = pods[0]?.requirements;
+  const daemonSet = subject.workload?.controller === 'daemon' ? subject.workload : undefined;
+  const template = own && daemonSet ? withNodeAffinityOf(daemonSet, own) : own;
+  const object = inventory.find(type, subject.namespace, name);
+  const active = pods.filter((pod) => !isFinished(pod) && !pod.isTerminating).length;
+  const hasSize = SCALABLE_RESOURCES.some((resource) => typeOfResource(resource) === type);
+  const wanted = hasSize ? object?.field.get('spec', 'replicas').count(1) : undefined;
+  const replicas = Math.min(wanted ?? active, active + MOST_REPLICAS);
+  const deployment = subject.kind === 'Deployment' ? subject.workload : undefined;
+  const scale = deployment
+    ? { owner: deployment, replicas: deployment.replicas ?? replicas }
+    : { owner, replicas };
+  return (
+    template && {
+      type: controller === 'none' ? 'replicas' : controller,
+      kind,
+      name,
+      subject,
+      template,
+      replicas,
+      scale: controller === 'job' || controller === 'daemon' ? undefined : scale,
+      isAssumed: false,
+    }
+  );
+}

@@ -1,0 +1,100 @@
+import type { Inventory } from '../../inventory/inventory.ts';
+import { readNodeTerms, requiredNodeTerms } from '../../kube/nodes/node-selection.ts';
+import { DAEMON_TOLERATIONS } from '../../kube/nodes/taint.ts';
+import { GENERATED } from '../../kube/objects/labels.ts';
+import { type Claim, readClaim } from '../../kube/objects/volume.ts';
+import type { AffinityTerm } from '../../kube/pods/pod-affinity.ts';
+import { claimsOf, type Pod } from '../../kube/pods/pod.ts';
+import { type PodRequirements, readRequirements } from '../../kube/scheduling/pod-requirements.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+
+const SYSTEM_PRIORITIES = new Map([
+  ['system-node-critical', 2_000_001_000],
+  ['system-cluster-critical', 2_000_000_000],
+]);
+
+export function requirementsOf(pod: Pod, inventory: Inventory): PodRequirements {
+  const className = pod.spec.get('priorityClassName').text() ?? '';
+  const priorityClass = inventory.find('PriorityClass', '', className)?.field;
+  const value = priorityClass?.get('value').value;
+  return readRequirements(pod, {
+    defaults: inventory.capacity.defaultsIn(pod.namespace),
+    claims: claimsOf(pod).flatMap(
+      (name) => claimNamed(name.text() ?? '', pod.namespace, inventory) ?? [],
+    ),
+    priority: typeof value === 'number' ? value : (SYSTEM_PRIORITIES.get(className) ?? 0),
+    preempts: priorityClass?.get('preemptionPolicy').value !== 'Never',
+  });
+}
+
+/** One that is not in the input may be anywhere, and holds nothing back. */
+function claimNamed(name: string, namespace: string, inventory: Inventory): Claim | undefined {
+  const claim = inventory.find('PersistentVolumeClaim', namespace, name);
+  const named = (type: string, key: string) =>
+    inventory.find(type, '', claim?.field.get('spec', key).text() ?? '');
+  return (
+    claim &&
+    readClaim(
+      claim,
+      named('PersistentVolume', 'volumeName'),
+      named('StorageClass', 'storageClassName'),
+    )
+  );
+}
+
+/** What a StatefulSet's pod of this name mounts: the claims of the template, and those that are its own. */
+export function claimsOfMember(workload: Workload, podName: string, inventory: Inventory): Claim[] {
+  const own = workload.spec
+    .get('volumeClaimTemplates')
+    .items()
+    .map((template) => `${template.get('metadata', 'name').text()}-${podName}`);
+  return [...claimsOf(workload.pod).map((name) => name.text() ?? ''), ...own].flatMap(
+    (name) => claimNamed(name, workload.pod.namespace, inventory) ?? [],
+  );
+}
+
+/** @param revision Stands for the hash that the controller gives each version of the template. */
+export function requirementsOfTemplate(
+  workload: Workload,
+  revision: string,
+  inventory: Inventory,
+): PodRequirements {
+  const { pod, kind } = workload;
+  const labels = new Map(
+    [...pod.labels].map(([key, value]) => [
+      key,
+      value === GENERATED && key.endsWith('-hash') ? revision : value,
+    ]),
+  );
+  const written = requirementsOf({ ...pod, labels }, inventory);
+  // The pods that it must be near may come from manifests that we were not given.
+  const hasPartner = ({ selector, namespaces }: AffinityTerm) =>
+    namespaces.some((each) => inventory.select(selector, each).length > 0);
+  const requirements = workload.object.isLive
+    ? written
+    : { ...written, affinity: written.affinity.filter(hasPartner) };
+  return kind === 'DaemonSet' ? asDaemon(requirements) : requirements;
+}
+
+/** A DaemonSet's pod has the name of its node in place of the template's required node affinity. */
+export function withNodeAffinityOf(
+  { pod }: Workload,
+  requirements: PodRequirements,
+): PodRequirements {
+  const required = readNodeTerms(requiredNodeTerms(pod));
+  const nodeTerms = requirements.nodeTerms.flatMap((own) =>
+    required.map((term) => [...own, ...term]),
+  );
+  return { ...requirements, nodeTerms };
+}
+
+export function asDaemon(requirements: PodRequirements): PodRequirements {
+  return {
+    ...requirements,
+    // It may go to one node only, which is then the only domain that counts.
+    spreads: requirements.spreads.map((spread) =>
+      spread.honoursAffinity ? { ...spread, maxSkew: Infinity } : spread,
+    ),
+    tolerations: [...requirements.tolerations, ...DAEMON_TOLERATIONS],
+  };
+}

@@ -1,0 +1,152 @@
+import { obstaclesOn, victimsOn } from '../kube/scheduling/filters.ts';
+import type { NodeObstacle } from '../kube/scheduling/obstacle.ts';
+import type { Host } from '../kube/scheduling/occupancy.ts';
+import { looksAtNeighbours, type PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import { SMALL_CLUSTER } from './node-search.ts';
+import { isActive, type Pod } from './pod.ts';
+import type { WorldState } from './state.ts';
+
+interface Waiting {
+  attempts: number;
+  victims: readonly Pod[];
+  /** When its back-off ends, once it has had one. */
+  turnAt?: number;
+}
+
+/** A pod that has failed before waits longer, at worst until the scheduler goes through all such pods. */
+const PARKED_SLOWNESS = 10;
+
+/** The queue of pods that have no node. */
+export class Scheduler {
+  readonly #queue = new Map<Pod, Waiting>();
+  /** Nodes that have gained room since the last pass. */
+  readonly #freed = new Set<Host<Pod>>();
+  #hasWork = false;
+  #lowestPriority = Infinity;
+
+  constructor(private readonly world: WorldState) {}
+
+  get pending(): Pod[] {
+    return [...this.#queue.keys()].filter(isActive);
+  }
+
+  enqueue(pod: Pod): void {
+    this.#queue.set(pod, { attempts: 0, victims: [] });
+    this.#hasWork = true;
+  }
+
+  /** Something has changed that may let a waiting pod in. */
+  wake(freed?: Host<Pod>): void {
+    if (this.#queue.size === 0) return;
+    if (freed) this.#freed.add(freed);
+    this.#hasWork = true;
+  }
+
+  noteBound({ requirements }: Pod): void {
+    this.#lowestPriority = Math.min(this.#lowestPriority, requirements.priority);
+    this.wake();
+  }
+
+  /**
+   * @param isThorough Try every node for every pod, whatever it costs.
+   * @returns Whether it had anything to do.
+   */
+  pass(isThorough = false): boolean {
+    if (!this.#hasWork && !isThorough) return false;
+    const { choices } = this.world;
+    const freed = [...this.#freed];
+    this.#hasWork = false;
+    this.#freed.clear();
+    // Or the victims' replacements would take the room one by one, and be preempted for ever.
+    const nominated = new Set<string | undefined>();
+    for (const [pod, waiting] of choices
+      .order(this.#queue)
+      .toSorted(([a], [b]) => b.requirements.priority - a.requirements.priority)) {
+      const among =
+        this.#ownHostOf(pod) ??
+        (isThorough || this.#deservesFullSearch(pod, waiting) ? undefined : freed);
+      const host = isActive(pod) ? this.#hostFor(pod, among) : undefined;
+      if (host && (nominated.has(host.node.name) || this.#backsOff(waiting, host))) continue;
+      if (host || !isActive(pod)) this.#queue.delete(pod);
+      else if (among !== freed) this.#preemptFor(pod, waiting, among);
+      if (!host) for (const { node, isGone } of waiting.victims) if (!isGone) nominated.add(node);
+      if (host) this.world.bind(pod, host);
+      else if (waiting.attempts++ === 0 && isActive(pod))
+        this.world.journal.notePod('pending', pod, `${pod.name} fits on no node`);
+    }
+    return true;
+  }
+
+  mayPreempt({ preempts, priority }: PodRequirements): boolean {
+    return preempts && priority > this.#lowestPriority;
+  }
+
+  /** Why each node does not take a pod. */
+  obstaclesTo(pod: Pod): NodeObstacle[] {
+    const { occupancy } = this.world;
+    return obstaclesOn(
+      this.#ownHostOf(pod) ?? occupancy.hosts.values(),
+      pod.requirements,
+      occupancy,
+    );
+  }
+
+  /** A pod's turn need not come the moment that it would fit, and by then another may have the room. */
+  #backsOff(waiting: Waiting, host: Host<Pod>): boolean {
+    const { clock, choices } = this.world;
+    // A preemptor's node is kept for it. And a drain must not pass because a pod was slow to come back.
+    if (waiting.victims.length > 0 || host.node.isCordoned) return false;
+    const slowness = waiting.attempts > 0 ? PARKED_SLOWNESS : 1;
+    waiting.turnAt ??= clock.now + slowness * choices.delay();
+    if (waiting.turnAt <= clock.now) return false;
+    clock.after(waiting.turnAt - clock.now, () => this.wake(host));
+    return true;
+  }
+
+  #ownHostOf({ pinnedTo }: Pod): Host<Pod>[] | undefined {
+    return pinnedTo === undefined
+      ? undefined
+      : [this.world.occupancy.hosts.get(pinnedTo) ?? []].flat();
+  }
+
+  #hostFor(pod: Pod, among: readonly Host<Pod>[] | undefined): Host<Pod> | undefined {
+    const { search, choices, occupancy } = this.world;
+    // A template that names its node never meets the scheduler.
+    const named = pod.owner?.record.subject.workload?.pod.spec.get('nodeName').text();
+    const isOwn = named !== undefined && pod.subject.workload?.kind !== 'Pod';
+    return isOwn
+      ? occupancy.hosts.get(named)
+      : among?.length === 0
+        ? undefined
+        : search.find(pod.requirements, choices, among);
+  }
+
+  /** In a large cluster, a pod that keeps failing backs off, and is meanwhile only tried where room has come free. */
+  #deservesFullSearch({ requirements }: Pod, { attempts }: Waiting): boolean {
+    const { occupancy } = this.world;
+    if (attempts === 0 || occupancy.hosts.size <= SMALL_CLUSTER) return true;
+    const isRelated =
+      looksAtNeighbours(requirements) || occupancy.repellersOf(requirements).length > 0;
+    return isRelated && Number.isInteger(Math.log2(attempts));
+  }
+
+  #preemptFor(pod: Pod, waiting: Waiting, among: Iterable<Host<Pod>> | undefined): void {
+    const { requirements } = pod;
+    const { occupancy, choices } = this.world;
+    if (!this.mayPreempt(requirements) || waiting.victims.some(({ isGone }) => !isGone)) return;
+    const options: Pod[][] = [];
+    for (const host of among ?? occupancy.hosts.values()) {
+      const victims = victimsOn(host, requirements, occupancy, choices.order(host.residents));
+      if (victims && options.push(victims) >= SMALL_CLUSTER) break;
+    }
+    const harmOf = (victims: readonly Pod[]) =>
+      Math.max(...victims.map((each) => each.requirements.priority)) * 1000 + victims.length;
+    waiting.victims = choices.best(options, (victims) => -harmOf(victims)) ?? [];
+    for (const victim of waiting.victims)
+      this.world.delete(
+        victim,
+        'preempted',
+        `${victim.name} is preempted to make room for ${pod.name}`,
+      );
+  }
+}

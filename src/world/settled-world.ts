@@ -1,0 +1,35 @@
+import { Choices } from './choices.ts';
+import { DaemonSet } from './controllers/daemon-set.ts';
+import { Job } from './controllers/job.ts';
+import { ReplicaSet } from './controllers/replica-set.ts';
+import { StatefulSet } from './controllers/stateful-set.ts';
+import type { Controller } from './pod.ts';
+import type { ControllerRecord, Scene } from './scene/scene.ts';
+import { World } from './world.ts';
+
+const CONTROLLERS = { replicas: ReplicaSet, stateful: StatefulSet, daemon: DaemonSet, job: Job };
+
+/**
+ * A world at rest, as the scene has it. Pods that the scene does not place are put where the
+ * scheduler usually would put them, the same in every trial.
+ */
+export function settledWorld(scene: Scene, trial = 0, mayGrow = true): World {
+  const world = new World(scene);
+  for (const { template } of scene.controllers) world.occupancy.introduce(template);
+  const controllers = new Map<ControllerRecord | undefined, Controller>(
+    scene.controllers.map((record) => [record, new CONTROLLERS[record.type](world, record)]),
+  );
+  for (const pod of scene.pods) world.adopt(pod, controllers.get(pod.controller));
+
+  // DaemonSets get their room first, as they do on a real node.
+  const [daemons, others] = [true, false].map((isDaemon) =>
+    [...controllers.values()].filter(({ record }) => (record.type === 'daemon') === isDaemon),
+  );
+  for (const group of [daemons, others]) {
+    for (const controller of group ?? []) world.addController(controller);
+    world.finish(mayGrow && scene.isPlacementAssumed);
+  }
+  world.restartClock();
+  world.choices = new Choices(trial);
+  return world;
+}

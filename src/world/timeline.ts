@@ -1,0 +1,46 @@
+import type { WorkloadReference } from './troubles.ts';
+
+export const STEP_TYPES = [
+  'cordon',
+  'drain',
+  'evicted',
+  'blocked',
+  'deleted',
+  'preempted',
+  'refused',
+  'pending',
+  'scheduled',
+  'ready',
+  'reboot',
+  'node-added',
+  'node-ready',
+  'node-removed',
+  'timeout',
+] as const;
+
+export interface Step extends Partial<WorkloadReference> {
+  readonly atSeconds: number;
+  readonly type: (typeof STEP_TYPES)[number];
+  readonly message: string;
+  readonly pod?: string;
+  readonly node?: string;
+}
+
+export const LANE_STATES = [
+  'pending',
+  'starting',
+  'ready',
+  'blocked',
+  'terminating',
+  'finished',
+  'gone',
+] as const;
+
+export type LaneState = (typeof LANE_STATES)[number];
+
+/** The life of a pod; in an upgrade, of a node, for which "pending" is cordoned and "terminating" is draining. */
+export interface Lane extends Partial<WorkloadReference> {
+  readonly name: string;
+  readonly node?: string;
+  readonly spans: readonly { readonly state: LaneState; readonly fromSeconds: number }[];
+}

@@ -1,0 +1,129 @@
+import type { Key } from '../../base/field.ts';
+import {
+  deletion,
+  endOfLine,
+  insertion,
+  startOfComments,
+  startOfLine,
+  startOfNextLine,
+  startsLine,
+  type TextEdit,
+} from '../../base/text-edit.ts';
+import type { EditableDocument } from './editable-document.ts';
+import { blockLines, indented, valueLines, type Verbatim } from './emit.ts';
+import { columnOf } from './style.ts';
+import type { Entry, Written } from './tree.ts';
+
+export interface NewEntry {
+  readonly key: Key;
+  readonly value: unknown;
+  readonly before: Entry | undefined;
+  /** It takes over from the entry that it goes in front of, and so gets the comments above that. */
+  readonly succeeds: boolean;
+}
+
+/**
+ * The ways to add to a collection in block style, the most natural first.
+ * @param owner The entry whose value it is.
+ */
+export function* blockInsertions(
+  editable: EditableDocument,
+  collection: Written,
+  owner: Entry | undefined,
+  { key, value, before, succeeds }: NewEntry,
+): Generator<TextEdit> {
+  const { text, dialect } = editable;
+  const lines = blockLines(key, value, editable.style);
+  const from = owner?.start ?? collection.start;
+  const certain = collection.entries.filter(({ start }) =>
+    dialect.isUnconditional(text.slice(from, start)),
+  );
+  if (before && (succeeds || certain.includes(before))) yield ahead(text, before, lines, succeeds);
+  const last = collection.entries.at(-1);
+  if (last && editable.logicAround(from, collection.end).length === 0)
+    yield behind(text, last, lines);
+  if (collection.form === 'list') return;
+  // Only after a one-line value is it sure that a template prints nothing more of that entry.
+  const line = certain.findLast(
+    ({ start, value: { form, start: at, end } }) =>
+      form === 'scalar' && !/[|>]/.test(text.charAt(at)) && end <= endOfLine(text, start),
+  );
+  if (line) yield behind(text, line, lines);
+  for (const entry of certain.slice(-1)) yield ahead(text, entry, lines, false);
+}
+
+function ahead(text: string, { start }: Entry, lines: string[], succeeds: boolean): TextEdit {
+  const indent = ' '.repeat(columnOf(text, start));
+  const block = `${indented(lines, indent).join('\n')}\n`;
+  if (!startsLine(text, start)) return insertion(start, `${block.trimStart()}${indent}`);
+  return insertion(succeeds ? startOfLine(text, start) : startOfOwnComments(text, start), block);
+}
+
+function behind(text: string, entry: Entry, lines: string[]): TextEdit {
+  const indent = ' '.repeat(columnOf(text, entry.start));
+  return insertion(endOfEntry(text, entry), `\n${indented(lines, indent).join('\n')}`);
+}
+
+/** Comments above an entry are about it if they are in its column. */
+function startOfOwnComments(text: string, start: number): number {
+  return startOfComments(text, start, new RegExp(`^ {${columnOf(text, start)}}#`));
+}
+
+/** With the comments below it that are indented further, which are about its insides. */
+function endOfEntry(text: string, { start, end }: Entry): number {
+  const lineEnd = endOfLine(text, end);
+  const deeper = new RegExp(`(?:\\r?\\n {${columnOf(text, start) + 1},}#.*)*`, 'y');
+  deeper.lastIndex = lineEnd;
+  return lineEnd + (deeper.exec(text)?.[0].length ?? 0);
+}
+
+/** @param isMoved Its comments have been put somewhere else. */
+export function blockRemoval(
+  { text }: EditableDocument,
+  collection: Written,
+  owner: Entry | undefined,
+  entry: Entry,
+  isMoved: boolean,
+): TextEdit[] {
+  const end = isMoved ? endOfEntry(text, entry) : endOfLine(text, entry.end);
+  if (!startsLine(text, entry.start)) {
+    if (collection.entries.length === 1) return [{ start: entry.start, end, text: '{}' }];
+    return [deletion(entry.start, end + text.slice(end).search(/\S|$/))];
+  }
+  const start = isMoved ? startOfOwnComments(text, entry.start) : startOfLine(text, entry.start);
+  const isLastLine = end === text.length;
+  const lines = isLastLine
+    ? deletion(endOfLine(text, startOfLine(text, start - 1)), end)
+    : deletion(start, startOfNextLine(text, end));
+  if (collection.entries.length > 1 || !owner) return [lines];
+  return [insertion(owner.head, collection.form === 'list' ? ' []' : ' {}'), lines];
+}
+
+/** Gives a key in block style a whole new value. A comment on its line stays there. */
+export function blockReplacement(
+  { text, style }: EditableDocument,
+  entry: Entry,
+  value: unknown,
+): TextEdit[] {
+  // A list may stand in the column of its key, but not in that of a dash.
+  const listStep = typeof entry.key === 'number' ? style.step : style.listStep;
+  const [first = '', ...rest] = valueLines(value, { ...style, listStep });
+  const body = indented(rest, ' '.repeat(columnOf(text, entry.start)));
+  return [
+    { start: entry.head, end: entry.end, text: first },
+    insertion(endOfLine(text, entry.end), body.map((line) => `\n${line}`).join('')),
+  ];
+}
+
+/** An entry's value with its comments, to be written at another depth. */
+export function blockSpelling(text: string, entry: Entry, withAbove: boolean): Verbatim['block'] {
+  const margin = new RegExp(`^ {0,${columnOf(text, entry.start)}}`);
+  const linesIn = (start: number, end: number) => text.slice(start, end).split(/\r?\n/);
+  const [first = '', ...rest] = linesIn(entry.head, endOfEntry(text, entry));
+  const above =
+    withAbove && startsLine(text, entry.start)
+      ? linesIn(startOfOwnComments(text, entry.start), entry.start).slice(0, -1)
+      : [];
+  const outdented = (lines: string[]) => lines.map((line) => line.replace(margin, ''));
+  return { above: outdented(above), lines: [first, ...outdented(rest)] };
+}

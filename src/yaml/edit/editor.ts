@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Addition, BranchChanges, FieldChange } from '../../base/change.ts';
+import type { Field, Origin } from '../../base/field.ts';
+import type { SourceFile } from '../../base/source-file.ts';
+import type { TextEdit } from '../../base/text-edit.ts';
+import type { EditTarget } from './target.ts';
+
+export interface FileEdit extends TextEdit {
+  readonly file: SourceFile;
+}
+
+/** The user's files, as far as making a fix needs them. */
+export interface EditableFiles {
+  /** @throws Refusal If the file must be left alone. */
+  requireEditable(file: SourceFile): void;
+  read(path: string): SourceFile;
+}
+
+/** An edit of a YAML document, or of any other text. */
+export type PlannedEdit = EditTarget | FileEdit;
+
+export function isTarget(piece: PlannedEdit): piece is EditTarget {
+  return 'document' in piece;
+}
+
+/** Knows where a change to an object must be written, for the objects of one source. */
+export interface Editor {
+  /** Whether the values with this origin are its own. */
+  edits(origin: Origin): boolean;
+  /**
+   * Returns the ways to make a change, the best first.
+   * @throws Refusal
+   */
+  waysToMake(change: FieldChange, files: EditableFiles): PlannedEdit[][];
+  /**
+   * Returns a new object, and the object that it goes after, as they are to be written.
+   * @throws Refusal
+   */
+  asWritten(addition: Addition): { readonly neighbour: Field; readonly value: unknown };
+  /**
+   * For a source with conditions: carries a fix on into the branches that were not rendered.
+   * @param made The edits of the fix so far, whichever editor planned them.
+   * @throws Refusal
+   */
+  inOtherBranches?(made: readonly EditTarget[], changesTo: BranchChanges): EditTarget[];
+}
+
+/** Drops repeated edits, as when a loop in a template prints several fields from one line. */
+export function distinct<Item>(items: readonly Item[]): Item[] {
+  return items.filter(
+    (item, at) => items.findIndex((each) => isDeepStrictEqual(each, item)) === at,
+  );
+}

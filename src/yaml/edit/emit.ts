@@ -1,0 +1,115 @@
+import { isMapping, type Key } from '../../base/field.ts';
+import { resolvePlainScalar } from '../scalar.ts';
+import type { Style } from './style.ts';
+
+/** A value that is to be spelt as it already is somewhere else. */
+export class Verbatim {
+  constructor(
+    readonly value: unknown,
+    /** As it can stand in brackets, if it can. */
+    readonly inline: string | undefined,
+    readonly block?: BlockSpelling,
+  ) {}
+}
+
+/** The lines of an entry, less the indentation of its key or dash. */
+interface BlockSpelling {
+  readonly above: readonly string[];
+  /** From just after the colon or dash. */
+  readonly lines: readonly string[];
+}
+
+export function childrenOf(value: unknown): [Key, unknown][] {
+  if (value instanceof Verbatim) return childrenOf(value.value);
+  if (Array.isArray(value)) return [...value.entries()];
+  return isMapping(value) ? Object.entries(value) : [];
+}
+
+/** An entry or item in block style, from the column of its key or dash. */
+export function blockLines(key: Key, value: unknown, style: Style): string[] {
+  const [head, ...body] = (typeof key === 'number' ? itemLines : valueLines)(value, style);
+  const lead = typeof key === 'number' ? '-' : `${scalarText(key, style, false)}:`;
+  const above = value instanceof Verbatim ? (value.block?.above ?? []) : [];
+  return [...above, `${lead}${head}`, ...body];
+}
+
+/** What follows a key in block style. The first line is the rest of the key's own. */
+export function valueLines(value: unknown, style: Style): string[] {
+  const spelt = spellingOf(value, style);
+  if (spelt) return spelt;
+  const step = isList(value) ? style.listStep : style.step;
+  return ['', ...indented(childLines(value, style), step)];
+}
+
+function itemLines(value: unknown, style: Style): string[] {
+  const spelt = spellingOf(value, style);
+  if (spelt) return spelt;
+  const [first, ...rest] = childLines(value, style);
+  return [`${style.dash.slice(1)}${first}`, ...indented(rest, ' '.repeat(style.dash.length))];
+}
+
+export function childLines(value: unknown, style: Style): string[] {
+  return childrenOf(value).flatMap(([key, child]) => blockLines(key, child, style));
+}
+
+function spellingOf(value: unknown, style: Style): string[] | undefined {
+  if (value instanceof Verbatim && value.block) return [...value.block.lines];
+  if (value instanceof Verbatim && value.inline !== undefined) return [` ${value.inline}`];
+  if (childrenOf(value).length > 0) return undefined;
+  const bare = value instanceof Verbatim ? value.value : value;
+  return [` ${isScalarValue(bare) ? scalarText(bare, style, false) : flowText(bare, style)}`];
+}
+
+export function indented(lines: readonly string[], indent: string): string[] {
+  return lines.map((line) => (line === '' ? line : `${indent}${line}`));
+}
+
+/** @param indent That of the line on which it starts, if it is to have a line for each entry. */
+export function flowText(value: unknown, style: Style, indent?: string): string {
+  if (value instanceof Verbatim) return value.inline ?? flowText(value.value, style, indent);
+  if (isScalarValue(value)) return scalarText(value, style, true);
+  const [open, close] = isList(value) ? '[]' : '{}';
+  const inner = indent === undefined ? undefined : `${indent}${style.step}`;
+  const parts = childrenOf(value).map(([key, child]) => flowEntry(key, child, style, inner));
+  if (parts.length === 0) return `${open}${close}`;
+  if (inner !== undefined)
+    return `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${indent}${close}`;
+  const padding = isList(value) ? '' : style.padding;
+  return `${open}${padding}${parts.join(`,${style.gap}`)}${padding}${close}`;
+}
+
+export function flowEntry(key: Key, value: unknown, style: Style, indent?: string): string {
+  const lead = typeof key === 'number' ? '' : `${scalarText(key, style, true)}:${style.gap}`;
+  return `${lead}${flowText(value, style, indent)}`;
+}
+
+/** Narrower than YAML allows, and without dates or base 60, so that every parser reads it as text. */
+const PLAIN = /^(?![\d_.:-]+$)(?:[\w/$]|--?\w)[\w./=@+$%(){}:&;, -]*(?<![ :])$/;
+const UNSAFE_ANYWHERE = /: |\{\{/;
+const UNSAFE_IN_FLOW = /[{},:]/;
+
+/** @param quote The quote that it must have, as the value that it replaces did. */
+export function scalarText(
+  value: unknown,
+  style: Style,
+  isInFlow: boolean,
+  quote?: string,
+): string {
+  if (typeof value !== 'string' || style.isJson) return JSON.stringify(value);
+  const isPlain =
+    PLAIN.test(value) &&
+    !UNSAFE_ANYWHERE.test(value) &&
+    !(isInFlow && UNSAFE_IN_FLOW.test(value)) &&
+    resolvePlainScalar(value) === value;
+  if (isPlain && quote === undefined) return value;
+  const canBeSingle = (quote ?? style.quote) === "'" && !/\p{Cc}/u.test(value);
+  return canBeSingle ? `'${value.replaceAll("'", "''")}'` : JSON.stringify(value);
+}
+
+export function isScalarValue(value: unknown): boolean {
+  return typeof value !== 'object' || value === null;
+}
+
+function isList(value: unknown): boolean {
+  return Array.isArray(value instanceof Verbatim ? value.value : value);
+}

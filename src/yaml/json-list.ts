@@ -1,0 +1,142 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { isMapping } from '../base/field.ts';
+import { LIMITS } from '../base/limits.ts';
+
+const CHUNK_BYTES = 4 * 2 ** 20;
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const [OPEN_LIST, CLOSE_LIST, OPEN_MAPPING, CLOSE_MAPPING] = [0x5b, 0x5d, 0x7b, 0x7d];
+
+/** The depth of brackets around and between the objects of a file, their keys, and their items. */
+const [IN_FILE, IN_OBJECT, IN_ITEMS] = [0, 1, 2];
+const ITEMS_KEY = /[{,]\s*"items"\s*:\s*$/;
+const ITEMS_KEY_REACH = 256;
+
+/**
+ * Reads JSON objects, one or several in a row, whose `items` may be more than a string can hold.
+ * @param keep Is given each item as it is read, and gives what is to be kept of it.
+ * @throws SyntaxError If the file is anything else.
+ */
+export function readJsonList(
+  path: string,
+  keep: (item: unknown) => unknown,
+  chunkBytes = CHUNK_BYTES,
+): unknown[] {
+  const assembly = new Assembly(keep);
+  const scanner = new Scanner(assembly);
+  const descriptor = openSync(path, 'r');
+  let rest: Buffer = Buffer.alloc(0);
+  try {
+    for (;;) {
+      // Doubling keeps an item that is larger than a chunk from being copied over and over.
+      const bytes = Buffer.allocUnsafe(rest.length + Math.max(chunkBytes, rest.length));
+      rest.copy(bytes);
+      const length = readSync(descriptor, bytes, rest.length, bytes.length - rest.length, null);
+      if (length === 0) break;
+      rest = scanner.scan(bytes.subarray(0, rest.length + length), rest.length);
+      if (rest.length > LIMITS.fileBytes)
+        throw new SyntaxError(`an item is past the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  if (scanner.isInObject) throw new SyntaxError('it ends before its brackets are closed');
+  if (rest.toString().trim() !== '') throw new SyntaxError('something else follows the list');
+  return assembly.objects;
+}
+
+/** Parses the pieces of each object, and puts them together again. */
+class Assembly {
+  readonly objects: unknown[] = [];
+  /** The text of the object so far, with an empty list in the place of its items. */
+  #envelope = '';
+  #items: unknown[] | undefined;
+
+  constructor(private readonly keep: (item: unknown) => unknown) {}
+
+  beginItems(textBefore: string): void {
+    this.#envelope += textBefore;
+    this.#items = [];
+  }
+
+  addItems(text: string): void {
+    const items = (this.#items ??= []);
+    // Later pieces begin with a comma. A stand-in before it lets JSON.parse check that too.
+    const isFirst = items.length === 0;
+    const parsed: unknown[] = JSON.parse(isFirst ? `[${text}]` : `[{}${text}]`);
+    for (const item of parsed.slice(isFirst ? 0 : 1)) items.push(this.keep(item));
+  }
+
+  endObject(textAfter: string): void {
+    // Trimming also takes off a byte order mark.
+    const object: unknown = JSON.parse(`${this.#envelope}${textAfter}`.trimStart());
+    if (this.#items && isMapping(object)) object['items'] = this.#items;
+    this.objects.push(object);
+    this.#envelope = '';
+    this.#items = undefined;
+  }
+}
+
+/** Tells the items from what is around them, by counting brackets outside strings. */
+class Scanner {
+  #depth = IN_FILE;
+  #isInString = false;
+  #isEscaped = false;
+  #isInItems = false;
+
+  constructor(private readonly assembly: Assembly) {}
+
+  get isInObject(): boolean {
+    return this.#depth > IN_FILE;
+  }
+
+  /**
+   * @param from Those before it were scanned in the last chunk.
+   * @returns The bytes that are not used up, which the next chunk must start with.
+   */
+  scan(bytes: Buffer, from: number): Buffer {
+    // The loop is much faster on local variables.
+    let [depth, isInString, isEscaped] = [this.#depth, this.#isInString, this.#isEscaped];
+    let used = 0;
+    let lastItemEnd = 0;
+    const take = (upTo: number) => {
+      const text = bytes.toString('utf8', used, upTo);
+      used = upTo;
+      return text;
+    };
+    for (let at = from, end = bytes.length; at < end; at++) {
+      const byte = bytes[at];
+      if (isInString) {
+        // Most bytes are in strings, so this loop is kept as tight as it can be.
+        if (isEscaped) at++;
+        while (at < end && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
+        isInString = at >= end;
+        isEscaped = at > end;
+      } else if (byte === QUOTE) {
+        isInString = true;
+      } else if (byte === OPEN_MAPPING || byte === OPEN_LIST) {
+        if (++depth > LIMITS.nestingDepth)
+          throw new SyntaxError(`it is nested more than ${LIMITS.nestingDepth} deep`);
+        if (depth === IN_ITEMS && byte === OPEN_LIST && followsItemsKey(bytes, at)) {
+          this.assembly.beginItems(take(at + 1));
+          this.#isInItems = true;
+        }
+      } else if (byte === CLOSE_MAPPING || byte === CLOSE_LIST) {
+        if (--depth <= IN_FILE) {
+          this.assembly.endObject(take(at + 1));
+        } else if (depth === IN_ITEMS && this.#isInItems) {
+          lastItemEnd = at + 1;
+        } else if (depth === IN_OBJECT && this.#isInItems) {
+          this.assembly.addItems(take(at));
+          this.#isInItems = false;
+        }
+      }
+    }
+    if (this.#isInItems && lastItemEnd > used) this.assembly.addItems(take(lastItemEnd));
+    [this.#depth, this.#isInString, this.#isEscaped] = [depth, isInString, isEscaped];
+    return bytes.subarray(used);
+  }
+}
+
+function followsItemsKey(bytes: Buffer, at: number): boolean {
+  return ITEMS_KEY.test(bytes.toString('latin1', Math.max(0, at - ITEMS_KEY_REACH), at));
+}

@@ -1,0 +1,95 @@
+import type { Field } from '../base/field.ts';
+import type { SourceFile } from '../base/source-file.ts';
+import { Document } from './document.ts';
+import { YamlError } from './events.ts';
+
+const BLANK_OR_COMMENT = /^\s*(#|$)/;
+
+/** Splits a file as kubectl does: by text, before any parsing, so one bad document spoils no other. */
+export function splitDocuments(file: SourceFile): Document[] {
+  return splitJson(file) ?? splitYaml(file);
+}
+
+/**
+ * The first document with anything in it, for files that hold one, such as settings.
+ * @throws DocumentError
+ */
+export function parseSingleDocument(file: SourceFile): Field {
+  for (const document of splitDocuments(file)) {
+    const root = document.parse();
+    if (root.isSet) return root;
+  }
+  return new Document(file, 0, '').parse();
+}
+
+function splitYaml(file: SourceFile): Document[] {
+  const { text } = file;
+  const documents: Document[] = [];
+  let start = 0;
+  for (const { 0: line, index } of text.matchAll(/(?<![^\n])---[^\n]*/g)) {
+    documents.push(...documentsIn(file, start, text.slice(start, index)));
+    if (!BLANK_OR_COMMENT.test(line.slice(3))) {
+      const fault = new YamlError('only a comment may follow --- on its line', 0);
+      documents.push(new Document(file, index, line, fault));
+    }
+    start = index + line.length + 1;
+  }
+  documents.push(...documentsIn(file, start, text.slice(start)));
+  return documents;
+}
+
+/** Markers that end a document for the YAML parser, and at which kubectl does not split. */
+const FALSE_ENDS = [
+  {
+    sign: '...',
+    marker: /(?<![^\n])\.\.\.(?=\s|$)/,
+    fault: 'kubectl ignores what follows a ... line; use --- instead',
+  },
+  {
+    sign: '\r---',
+    marker: /(?<=\r)---(?=\s|$)/,
+    fault:
+      'its lines end in CR alone, so kubectl ignores what follows the first ---; save it with LF',
+  },
+];
+
+/** kubectl drops what follows a false end without a word; we say so. */
+function documentsIn(file: SourceFile, start: number, text: string): Document[] {
+  for (const { sign, marker, fault } of FALSE_ENDS) {
+    const end = text.includes(sign) ? text.search(marker) : -1;
+    if (end === -1) continue;
+    const document = new Document(file, start, text.slice(0, end));
+    const rest = text.slice(end + 3);
+    if (rest.split(/[\r\n]/).every((line) => BLANK_OR_COMMENT.test(line))) return [document];
+    return [document, new Document(file, start + end, text.slice(end), new YamlError(fault, 0))];
+  }
+  return [new Document(file, start, text)];
+}
+
+/** One or more JSON objects in a row, or nothing if the file is anything else. */
+function splitJson(file: SourceFile): Document[] | undefined {
+  const { text } = file;
+  if (!/^\s*\{\s*"/.test(text)) return undefined;
+  const documents: Document[] = [];
+  let depth = 0;
+  let start = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (depth === 0) {
+      if (character === '{') start = at;
+      else if (character.trim() !== '') return undefined;
+    }
+    if (character === '"') at = closingQuote(text, at);
+    else if (character === '{' || character === '[') depth++;
+    else if ((character === '}' || character === ']') && --depth === 0) {
+      documents.push(new Document(file, start, text.slice(start, at + 1)));
+    }
+  }
+  return depth === 0 ? documents : undefined;
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = opening + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}

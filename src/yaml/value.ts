@@ -1,0 +1,139 @@
+import {
+  type AliasEvent,
+  type Event,
+  EVENT_ID,
+  getScalarValue,
+  SCALAR_STYLE,
+  type ScalarEvent,
+} from 'js-yaml';
+import { isMapping, type Mapping } from '../base/field.ts';
+import { isTooDeep, LIMITS } from '../base/limits.ts';
+import { type EventStream, TOO_DEEP, YamlError } from './events.ts';
+import { resolvePlainScalar } from './scalar.ts';
+
+/** Builds the value that kubectl would send for one document. */
+export function buildValue(stream: EventStream): unknown {
+  return new ValueBuilder(stream).document();
+}
+
+/** A scalar as kubectl reads it: only plain ones, and those tagged so, can be other than text. */
+export function scalarOf(text: string, event: ScalarEvent): string | number | boolean | null {
+  const written = event.valueStart === -1 ? '' : getScalarValue(text, event);
+  if (event.tagStart === -1) {
+    return event.style === SCALAR_STYLE.PLAIN ? resolvePlainScalar(written) : written;
+  }
+  const tag = text.slice(event.tagStart, event.tagEnd);
+  if (tag === '!!binary') return Buffer.from(written, 'base64').toString();
+  return /^!!(int|float|bool|null)$/.test(tag) ? resolvePlainScalar(written) : written;
+}
+
+export function isMergeKey(key: unknown, event: Event | undefined): boolean {
+  return key === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN;
+}
+
+/** A long text counts as many values, since whoever writes a value out repeats it for each alias. */
+const CHARACTERS_PER_VALUE = 256;
+
+class ValueBuilder {
+  readonly #anchors = new Map<string, { value: unknown; size: number }>();
+  #next = 1;
+  #offset = 0;
+  /** Values so far, with aliases counted as if they were written out. */
+  #size = 0;
+  #aliasedSize = 0;
+
+  constructor(private readonly stream: EventStream) {}
+
+  document(): unknown {
+    const value = this.#value();
+    // The parser bounds the nesting as it is written, but aliases stack one value inside another.
+    if (this.#aliasedSize > 0 && isTooDeep(value)) this.#fail(TOO_DEEP, true);
+    return value;
+  }
+
+  #value(): unknown {
+    const event = this.stream.events[this.#next++];
+    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return null;
+    if (event.type === EVENT_ID.ALIAS) return this.#alias(event);
+
+    const sizeBefore = this.#size++;
+    let value: unknown;
+    if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event);
+    else value = event.type === EVENT_ID.MAPPING ? this.#mapping() : this.#sequence();
+
+    if (event.anchorStart !== -1) {
+      const name = this.stream.text.slice(event.anchorStart, event.anchorEnd);
+      this.#anchors.set(name, { value, size: this.#size - sizeBefore });
+    }
+    return value;
+  }
+
+  #scalar(event: ScalarEvent): unknown {
+    if (event.valueStart !== -1) this.#offset = event.valueStart;
+    const value = scalarOf(this.stream.text, event);
+    if (typeof value === 'string') this.#size += Math.floor(value.length / CHARACTERS_PER_VALUE);
+    if (typeof value === 'number' && !Number.isFinite(value)) {
+      this.#fail('JSON has no infinity or NaN; put the value in quotes');
+    }
+    return value;
+  }
+
+  #alias(event: AliasEvent): unknown {
+    this.#offset = event.anchorStart;
+    const name = this.stream.text.slice(event.anchorStart, event.anchorEnd);
+    const anchor = this.#anchors.get(name);
+    if (!anchor) this.#fail(`the alias *${name} has no finished anchor above it in this document`);
+    this.#size += anchor.size;
+    this.#aliasedSize += anchor.size;
+    if (this.#aliasedSize > LIMITS.aliasedValues) {
+      this.#fail(`its aliases expand past the limit of ${LIMITS.aliasedValues} values`, true);
+    }
+    return anchor.value;
+  }
+
+  #sequence(): unknown[] {
+    const items: unknown[] = [];
+    while (!this.#closes()) items.push(this.#value());
+    return items;
+  }
+
+  #mapping(): Mapping {
+    const mapping: Mapping = {};
+    while (!this.#closes()) {
+      const keyEvent = this.stream.events[this.#next];
+      const key = this.#value();
+      if (isMergeKey(key, keyEvent)) this.#merge(mapping, this.#value());
+      else assign(mapping, this.#keyText(key), this.#value());
+    }
+    return mapping;
+  }
+
+  #keyText(key: unknown): string {
+    if (typeof key === 'string') return key;
+    if (typeof key === 'number' || typeof key === 'boolean') return String(key);
+    return this.#fail(key === null ? 'a key is null' : 'a key is a list or a mapping');
+  }
+
+  /** Unlike the YAML specification, a merge overwrites the keys that were written above it. */
+  #merge(mapping: Mapping, merged: unknown): void {
+    for (const source of Array.isArray(merged) ? merged.toReversed() : [merged]) {
+      if (!isMapping(source)) this.#fail('<< takes a mapping or a list of mappings');
+      for (const [key, value] of Object.entries(source)) assign(mapping, key, value);
+    }
+  }
+
+  #closes(): boolean {
+    const closes = this.stream.events[this.#next]?.type === EVENT_ID.POP;
+    if (closes) this.#next++;
+    return closes;
+  }
+
+  #fail(reason: string, isRefusal = false): never {
+    throw new YamlError(reason, this.stream.originalOffset(this.#offset), isRefusal);
+  }
+}
+
+function assign(mapping: Mapping, key: string, value: unknown): void {
+  if (key !== '__proto__') mapping[key] = value;
+  else Object.defineProperty(mapping, key, { value, enumerable: true, configurable: true });
+}
