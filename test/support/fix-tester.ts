@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { structuredPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -13,10 +14,13 @@ import {
   objectsInText,
 } from './rule-case.ts';
 
+export const snapshotOf = ({ id }: Rule, extension: string) =>
+  fileURLToPath(new URL(`../__snapshots__/rules/${id}.${extension}`, import.meta.url));
+
 const LAYOUTS_PER_CASE = Number(process.env.LAYOUTS ?? 3);
 
 /**
- * Shows each case's fix in a snapshot beside the rule, and proves of each: the files still parse, the
+ * Shows each case's fix in a snapshot, and proves of each: the files still parse, the
  * finding is gone, no error is new, a second run changes nothing, and layout makes no difference.
  */
 export function testFixes(rule: Rule, given: Record<string, Input | string>) {
@@ -29,7 +33,7 @@ export function testFixes(rule: Rule, given: Record<string, Input | string>) {
     const stories = [];
     for (const { name, input } of cases) stories.push(`=== ${name}\n${await storyOf(rule, input)}`);
     expect(stories.join('\n')).toMatch(/^(un)?safe: /m);
-    await expect(stories.join('\n')).toMatchFileSnapshot(`fixes/${rule.id}.diff`);
+    await expect(stories.join('\n')).toMatchFileSnapshot(snapshotOf(rule, 'diff'));
   });
 
   it.each(cases)('fixes soundly, or not at all: $name', async ({ name, input }) => {

@@ -4,7 +4,7 @@ import { Terminal } from '../../src/report/terminal.ts';
 import { findingLines } from '../../src/report/text/finding.ts';
 import type { Rule, Severity } from '../../src/rules/rule.ts';
 import { needOf } from '../../src/rules/scopes.ts';
-import { testFixes } from './fix-tester.ts';
+import { snapshotOf, testFixes } from './fix-tester.ts';
 import { type Input, judgeCase } from './rule-case.ts';
 
 interface Firing extends Input {
@@ -85,7 +85,7 @@ export function testRule(
         const shown = findings.flatMap((finding) => findingLines(finding, [], new Terminal()));
         texts.push(`=== ${name}\n${shown.join('\n')}\n`);
       }
-      await expect(texts.join('\n')).toMatchFileSnapshot(`snapshots/${rule.id}.txt`);
+      await expect(texts.join('\n')).toMatchFileSnapshot(snapshotOf(rule, 'txt'));
     });
 
     it('needs to see whatever its scope rests on', () => {
