@@ -124,7 +124,7 @@ export function isRuleId(id: string): id is RuleId {
   return RULES.some((rule) => rule.id === id);
 }
 
-/** @throws InputError */
+/** @throws InputError if there is no such rule. */
 export function ruleNamed(id: string): Rule<RuleId> {
   const rule = RULES.find((each) => each.id === id);
   if (rule) return rule;

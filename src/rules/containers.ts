@@ -8,14 +8,14 @@ import type { Program } from '../servers/program.ts';
 import { mark, type Mark, type ProcessStep } from './rule.ts';
 import { nameOf } from './wording.ts';
 
-/** "Deployment web", "container proxy of Deployment web", or "the image of api/Dockerfile". */
+/** Names a container, as in "Deployment web" or "container proxy of Deployment web". */
 export function subjectOf({ object, workload, container }: InspectedContainer): string {
   if (!workload || !container) return `the image of ${object.name}`;
   const isAlone = workload.pod.containers.length === 1;
   return isAlone ? nameOf(workload) : `container ${container.name} of ${nameOf(workload)}`;
 }
 
-/** Ties a finding in a Dockerfile to the manifest, and so shows which image it was taken for. */
+/** Marks the manifest's `image`, to show which image a finding in a Dockerfile is about. */
 export function imageMarks({ container, hasDockerfile }: InspectedContainer): Mark[] {
   return container && hasDockerfile
     ? [{ ...mark(container.field.get('image'), 'runs that image'), isIncidental: true }]
@@ -26,27 +26,27 @@ export function deliveryIn({ workload }: InspectedContainer, chain: Chain): Deli
   return deliveryOf(chain, !(workload && sharesProcesses(workload.pod)));
 }
 
-/** What its preStop hook runs. */
-export function hookCommandsOf(inside: InspectedContainer): readonly Launch[] {
-  const { preStop } = inside.container ?? {};
+/** Returns the commands that the container's preStop hook runs. */
+export function hookCommandsOf(inspected: InspectedContainer): readonly Launch[] {
+  const { preStop } = inspected.container ?? {};
   return preStop?.type === 'exec'
-    ? inside.commandsIn(preStop.command.map((value) => ({ value, at: preStop.field })))
+    ? inspected.commandsIn(preStop.command.map((value) => ({ value, at: preStop.field })))
     : [];
 }
 
-/** Whether the preStop hook may stop the server by itself, so that the signal finds nothing left to do. */
-export function mayBeStoppedByHook(inside: InspectedContainer): boolean {
-  const { preStop } = inside.container ?? {};
+/** Whether the preStop hook may stop the server before the stop signal is sent. */
+export function mayBeStoppedByHook(inspected: InspectedContainer): boolean {
+  const { preStop } = inspected.container ?? {};
   if (!preStop || preStop.type === 'sleep') return false;
   return (
     preStop.mayTakeLonger ||
-    hookCommandsOf(inside).some(
+    hookCommandsOf(inspected).some(
       (launch) => programOf(launch).includes('kill') || serverOf(launch)?.daemon?.signalSentBy,
     )
   );
 }
 
-/** From PID 1 down. */
+/** Lists the processes from PID 1 down, and flags the launcher at which the signal stops. */
 export function processesOf(chain: Chain, stopsAt?: Chain['links'][number]): ProcessStep[] {
   const launchers = standingLinks(chain).map((link) => ({
     command: link.title,
@@ -56,7 +56,7 @@ export function processesOf(chain: Chain, stopsAt?: Chain['links'][number]): Pro
   return [...launchers, { command: isListed ? '…' : spell(chain.end.argv), stopsSignal: false }];
 }
 
-/** A Dockerfile on its own may as well be a tool or a batch job, which no rollout ever stops. */
+/** Whether a program is a service. A Dockerfile with no workload may be a tool or a batch job. */
 export function isService(
   { workload, image }: InspectedContainer,
   { reader, facts, chain }: Program,

@@ -6,7 +6,7 @@ import type { NoRoom } from '../world/room.ts';
 import { decisiveFilter } from '../world/scheduling-report.ts';
 import { mark, type Mark } from './rule.ts';
 
-/** The line of a workload that keeps its pod off the node which comes closest to taking it. */
+/** Marks the line that keeps a workload's pod off the node that comes closest to taking it. */
 export function obstacleMark(
   { pod, spec }: Workload,
   { obstacles }: Pick<NoRoom, 'obstacles'>,
@@ -22,32 +22,29 @@ export function obstacleMark(
         (each) => each.port === (field.get('hostPort').count() ?? number),
       ),
     );
-  const marks: Readonly<Record<Obstacle['filter'], () => Mark>> = {
-    cordon: () => mark(spec, 'has no other node to go to'),
-    taint: () =>
-      mark(
-        selector.isSet ? selector : pod.spec.get('tolerations'),
-        'the nodes that are left have taints that it does not tolerate',
-      ),
-    'node-affinity': () =>
-      mark(selector.isSet ? selector : requiredNodeTerms(pod), 'rules out the nodes that are left'),
-    'host-port': () => mark(port?.field ?? pod.spec, 'only one pod on a node can take this port'),
-    resources: () =>
-      mark(
-        pod.containers.map(({ field }) => field.get('resources')).find(({ isSet }) => isSet) ??
-          pod.spec,
-        'asks for more than is free',
-      ),
-    volume: () =>
-      mark(
-        pod.spec.get('volumes').isSet ? pod.spec.get('volumes') : spec.get('volumeClaimTemplates'),
-        'ties it to where its volume is',
-      ),
-    spread: () =>
-      mark(pod.spec.get('topologySpreadConstraints'), 'allows it only where it cannot go'),
-    'pod-affinity': () => mark(required('podAffinity'), 'needs another pod near it'),
-    'pod-anti-affinity': () =>
-      mark(required('podAntiAffinity'), 'keeps it off the nodes that are left'),
+  const resources = pod.containers
+    .map(({ field }) => field.get('resources'))
+    .find(({ isSet }) => isSet);
+  const volumes = pod.spec.get('volumes');
+  const marks: Readonly<Record<Obstacle['filter'], Mark>> = {
+    cordon: mark(spec, 'has no other node to go to'),
+    taint: mark(
+      selector.isSet ? selector : pod.spec.get('tolerations'),
+      'the nodes that are left have taints that it does not tolerate',
+    ),
+    'node-affinity': mark(
+      selector.isSet ? selector : requiredNodeTerms(pod),
+      'rules out the nodes that are left',
+    ),
+    'host-port': mark(port?.field ?? pod.spec, 'only one pod on a node can take this port'),
+    resources: mark(resources ?? pod.spec, 'asks for more than is free'),
+    volume: mark(
+      volumes.isSet ? volumes : spec.get('volumeClaimTemplates'),
+      'ties it to where its volume is',
+    ),
+    spread: mark(pod.spec.get('topologySpreadConstraints'), 'allows it only where it cannot go'),
+    'pod-affinity': mark(required('podAffinity'), 'needs another pod near it'),
+    'pod-anti-affinity': mark(required('podAntiAffinity'), 'keeps it off the nodes that are left'),
   };
-  return marks[decisiveFilter(obstacles)]();
+  return marks[decisiveFilter(obstacles)];
 }

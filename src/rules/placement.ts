@@ -17,7 +17,7 @@ import type { World } from '../world/world.ts';
 import { mark, type Mark } from './rule.ts';
 import { nameOf } from './wording.ts';
 
-/** A unit's pods on its nodes: where the input shows them, or else where the scheduler would put them. */
+/** A unit's pods on its nodes, placed as the input shows or else as the scheduler would. */
 export class Placement {
   readonly world: World;
   readonly #subjects = new Map<Workload | undefined, Subject>();
@@ -28,20 +28,21 @@ export class Placement {
       this.#subjects.set(subject.workload, subject);
   }
 
-  /** Those that have a node, or are waiting for one. */
+  /** Returns the workload's pods that have a node or are waiting for one. */
   podsOf(workload: Workload): Pod[] {
     const subject = this.#subjects.get(workload);
     return subject ? podsOf(this.world, subject).filter(isActive) : [];
   }
 
-  /** Whether a lack of room that is found here may be an error. */
-  get isProof(): boolean {
+  /** Whether all nodes and placements are known, so that a lack of room is certain. */
+  get isCertain(): boolean {
     return this.scene.nodeSet.isWhole && !this.scene.isPlacementAssumed;
   }
 
   /**
-   * The workload with only the pods that we did not have to place. What finds no room there finds
-   * none however the others are arranged. Nothing if it needs others near it.
+   * Returns a placement of the workload and only those other pods whose nodes are certain. A pod
+   * that finds no room there finds none however the rest are arranged. Returns undefined if the
+   * nodes are not all known, or if the workload has pod affinity.
    */
   alone(workload: Workload): Placement | undefined {
     const { scene } = this;
@@ -60,14 +61,14 @@ export class Placement {
 const placements = new WeakMap<Inventory, Placement>();
 const livePlacements = new WeakMap<Inventory, Placement | null>();
 
-/** Nothing if no nodes are known, or if the pods run on nodes that are only described. */
+/** Returns undefined if no nodes are known, or if live pods run on merely described nodes. */
 export function placementOf(inventory: Inventory): Placement | undefined {
   const { nodeSet } = inventory;
   if (!nodeSet || (!nodeSet.isReal && showsPlacement(inventory))) return undefined;
   return getOrCreate(placements, inventory, () => new Placement(sceneOf(inventory, nodeSet)));
 }
 
-/** For what needs only the pods that the input shows, whether or not it has their nodes. */
+/** Places the live pods that the input shows, on made-up nodes if it lacks their real ones. */
 export function livePlacementOf(inventory: Inventory): Placement | undefined {
   const place = () =>
     placementOf(inventory) ?? new Placement(sceneOf(inventory, arbitraryNodeSet(inventory)));
@@ -77,18 +78,15 @@ export function livePlacementOf(inventory: Inventory): Placement | undefined {
   );
 }
 
-/** Whether it will ever ask for a node. A DaemonSet that matches none simply has no pods. */
+/** Whether a workload will ever ask for a node. A DaemonSet that matches none just has no pods. */
 export function willMakePods(workload: Workload, inventory: Inventory): boolean {
   const status = workload.object.field.get('status');
   const isOver = (field: Field) => /^(Succeeded|Failed|Complete)$/.test(field.text() ?? '');
+  const conditions = workload.kind === 'Job' ? status.get('conditions').items() : [];
   const hasEnded =
     status.get('completionTime').isSet ||
     isOver(status.get('phase')) ||
-    (workload.kind === 'Job' &&
-      status
-        .get('conditions')
-        .items()
-        .some((condition) => isOver(condition.get('type'))));
+    conditions.some((condition) => isOver(condition.get('type')));
   return (
     workload.controller !== 'daemon' &&
     !hasEnded &&
@@ -97,7 +95,7 @@ export function willMakePods(workload: Workload, inventory: Inventory): boolean 
   );
 }
 
-/** It names its node, or is placed by rules that we do not know. */
+/** Whether the pod names its node, or uses a scheduler whose rules we do not know. */
 export function bypassesScheduler({ pod: { spec } }: Workload, running?: PodRequirements): boolean {
   // A webhook can give the pods a scheduler that their template does not show, as Fargate's does.
   const schedulers = [spec, running?.pod.spec].map((each) => each?.get('schedulerName').text());
@@ -106,7 +104,7 @@ export function bypassesScheduler({ pod: { spec } }: Workload, running?: PodRequ
   );
 }
 
-/** As the end of a sentence that says that a pod has no node. */
+/** Ends a sentence about a pod with no node, as in "until the pool web has added a node". */
 export function untilGrown({ name, room, mayAutoscale }: NodePool): string {
   const pool = name === '' ? 'its pool' : `the pool ${name}`;
   if (room > 0) return `until ${pool} has added a node`;
@@ -115,13 +113,13 @@ export function untilGrown({ name, room, mayAutoscale }: NodePool): string {
     : `unless an upgrade has added a node to ${pool}`;
 }
 
-/** An error that rests on the nodes points at them, so that it is seen which files it needs. */
+/** Marks the first node, so that an error which depends on the nodes shows their file. */
 export function nodeSetMark({ nodes: [first] }: NodeSet): Mark[] {
   return first ? [mark(first.field, first.described ? 'describes the nodes' : 'a node')] : [];
 }
 
-/** The cause of findings that come from a workload's having no node that suits it. */
-export function noSuitableNode(workload: Workload): string {
+/** Returns the `causes` key shared by findings about a workload that no node suits. */
+export function noSuitableNodeCause(workload: Workload): string {
   return `no suitable node: ${nameOf(workload)}`;
 }
 

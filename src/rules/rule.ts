@@ -13,8 +13,8 @@ export const OPERATIONS = ['deploy', 'drain', 'restart', 'upgrade', 'peak'] as c
 export type Operation = (typeof OPERATIONS)[number];
 
 /**
- * Most severe first. An error: the inputs show that the operation fails. A warning: they show a
- * specific way in which it can. Advice: good practice.
+ * Most severe first. An error means that the inputs show that the operation fails, a warning that
+ * they show a specific way in which it can, and advice is good practice.
  */
 export const SEVERITIES = ['error', 'warning', 'advice'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -22,11 +22,11 @@ export type Severity = (typeof SEVERITIES)[number];
 /** Whether the suggested change loses no behaviour, or has side effects to weigh. */
 export type FixSafety = 'safe' | 'unsafe';
 
-/** A line that is part of a finding's story, and what it contributes. */
+/** A line that is part of a finding, with a label that says what it contributes. */
 export interface Mark {
   readonly at: Locatable;
   readonly label: string;
-  /** It only ties a finding to a manifest, so findings that differ in nothing else are one. */
+  /** Whether it only points to the manifest. Findings that differ only in such marks are merged. */
   readonly isIncidental?: boolean;
 }
 
@@ -37,25 +37,25 @@ export function mark(at: Locatable, label: string): Mark {
 /** One process on the way from PID 1 to a server. */
 export interface ProcessStep {
   readonly command: string;
-  /** This is the one that does not pass the stop signal on, or does not wait. */
+  /** Whether this process drops the stop signal, or exits without waiting. */
   readonly stopsSignal: boolean;
 }
 
-/** The edits that mend one finding. */
+/** The changes that fix one finding. */
 export interface Fix {
-  /** What it does, as an order: "set maxUnavailable: 1". */
+  /** What the fix does, in the imperative, such as "set maxUnavailable: 1". */
   readonly summary: string;
-  /** With none, there is no fix. */
+  /** An empty list means that there is no fix. */
   readonly changes: readonly Change[];
-  /** What to know before applying it. Of an unsafe fix, by default the rule's note. */
+  /** What to know before applying the fix. For an unsafe fix it defaults to the rule's note. */
   readonly effect?: string | undefined;
-  /** It has side effects, though the rule's fixes usually have none. */
+  /** Whether this fix has side effects, although the rule's fixes usually have none. */
   readonly isUnsafe?: boolean;
-  /** It is not made if one of these rules would then fire. That goes without saying for errors. */
+  /** The fix is skipped if it would make one of these rules fire, or cause any new error. */
   readonly avoids?: readonly Rule[];
-  /** A field that must not change in other objects that share its lines, unless they get the fix too. */
+  /** A field that must not change in objects that share its lines, unless they get the fix too. */
   readonly exclusive?: Field;
-  /** For a fix in a template, whose other branches must keep up. */
+  /** Keeps the other branches of a template in step with the fix. */
   readonly inOtherBranches?: BranchChanges;
 }
 
@@ -64,23 +64,23 @@ export interface Report {
   readonly severity: Severity;
   /** The object to change. */
   readonly object: KubeObject;
-  /** Whose operation it affects. By default: what the object is, selects, scales or routes to. */
+  /** The affected workloads. By default, those that the object is, selects, scales or routes to. */
   readonly workloads?: readonly Workload[];
   /** What will happen, and when, in one sentence. */
   readonly message: string;
   readonly marks: readonly [Mark, ...Mark[]];
-  /** From PID 1 down. */
+  /** The container's processes, from PID 1 down. */
   readonly processes?: readonly ProcessStep[];
-  /** Why, with the user's own numbers. */
+  /** Why it happens, with the user's own numbers. */
   readonly detail?: string;
   readonly help: string;
   readonly fix?: Fix | undefined;
-  /** Of findings with the same cause, only that of the first rule in the catalogue is kept. */
+  /** Keys for root causes. Among findings that share one, the first rule in the catalogue wins. */
   readonly causes?: readonly string[];
 }
 
 export interface RuleContext {
-  /** Advice would be thrown away, so a rule may save itself the work. */
+  /** Whether advice will be discarded, so that a rule may skip the work. */
   readonly skipsAdvice?: boolean;
   readonly inventory: Inventory;
   readonly images: InspectedContainers;
@@ -95,10 +95,10 @@ export interface Rule<Id extends string = string> {
   readonly operation: Operation;
   /** The workloads that it applies to, among which its adoption is counted. */
   readonly scope: ScopeName;
-  /** What it must see, besides the manifests. It stays silent on a cluster that did not list a resource among these. */
+  /** What the rule reads besides the manifests. It is skipped if a cluster did not list one. */
   readonly needs: readonly Need[];
   readonly severities: readonly Severity[];
-  /** When it fires. The first sentence stands alone in lists. */
+  /** When the rule fires. Lists of rules show only the first sentence. */
   readonly what: string;
   readonly why: string;
   /**

@@ -5,7 +5,7 @@ import type { Need } from './needs.ts';
 
 interface Scope {
   holds(workload: Workload, unit: InspectedUnit): boolean;
-  /** If this was not seen, a workload may be in the scope without our knowing. */
+  /** The input without which we cannot tell whether a workload is in the scope. */
   readonly needs?: Need;
 }
 
@@ -16,7 +16,7 @@ const runs =
 
 const runsWorkers = runs(({ role }) => role === 'workers');
 
-/** The groups of workloads that rules apply to. Saved results and history hold these names, so they never change. */
+/** The groups of workloads that rules apply to. Saved results hold these names, so keep them. */
 const SCOPES = {
   'long-running': {
     holds: ({ isLongRunning }) => isLongRunning,
@@ -73,9 +73,7 @@ export type ScopeName = keyof typeof SCOPES | typeof EVERY_WORKLOAD;
 const BY_NAME = new Map<string, Scope>(Object.entries(SCOPES));
 
 export function scopesOf(workload: Workload, unit: InspectedUnit): string[] {
-  const names: string[] = [];
-  BY_NAME.forEach((scope, name) => scope.holds(workload, unit) && names.push(name));
-  return names;
+  return [...BY_NAME].filter(([, scope]) => scope.holds(workload, unit)).map(([name]) => name);
 }
 
 export function needOf(scope: string): Need | undefined {

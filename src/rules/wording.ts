@@ -3,10 +3,10 @@ import type { Scale } from '../inventory/inventory.ts';
 import { type KubeObject, titleOf } from '../kube/objects/object.ts';
 import { formatQuantity } from '../kube/objects/quantity.ts';
 import type { QuotaRoom } from '../kube/objects/quota.ts';
-import type { Workload } from '../kube/workloads/workload.ts';
+import { podLabelsField, type Workload } from '../kube/workloads/workload.ts';
 import { mark, type Mark } from './rule.ts';
 
-/** "Deployment shop/web". The default namespace goes without saying. */
+/** Formats a name such as "Deployment shop/web", and leaves out the default namespace. */
 export function nameOf(
   subject: Workload | Pick<KubeObject, 'kind' | 'namespace' | 'name'>,
 ): string {
@@ -16,7 +16,7 @@ export function nameOf(
     : `${kind} ${namespace}/${name}`;
 }
 
-/** "Deployment web and Job migrate" */
+/** Formats a list such as "Deployment web and Job migrate". */
 export function titlesOf(subjects: readonly { readonly object: KubeObject }[]): string {
   return list(subjects.map(({ object }) => titleOf(object)));
 }
@@ -31,7 +31,14 @@ export function quotaMark({ limit, used }: QuotaRoom): Mark {
   return mark(limit.field, `the workloads here already take ${formatQuantity(used, limit.name)}`);
 }
 
-/** The cause of findings that come from one workload's pods carrying another's labels. */
-export function sharedLabels(a: Workload, b: Workload): string {
+/** Marks the pod labels of the first three workloads, as "the pods of NAME <ending>". */
+export function podLabelMarks(workloads: readonly Workload[], ending: string): Mark[] {
+  return workloads
+    .slice(0, 3)
+    .map((each) => mark(podLabelsField(each), `the pods of ${titleOf(each.object)} ${ending}`));
+}
+
+/** Returns the `causes` key shared by findings about two workloads with overlapping labels. */
+export function sharedLabelsCause(a: Workload, b: Workload): string {
   return `shared labels: ${[nameOf(a), nameOf(b)].toSorted().join()}`;
 }

@@ -1,6 +1,6 @@
 import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
-import { defineRule, mark } from '../rule.ts';
-import { applicationsIn, isLeftToInit, isReached } from './applications.ts';
+import { defineRule, mark, type Mark, type Report, type Severity } from '../rule.ts';
+import { applicationsIn, isLeftToInit, mayGetSignal } from './applications.ts';
 
 export const abruptShutdown = defineRule({
   id: 'abrupt-shutdown',
@@ -28,38 +28,25 @@ export const abruptShutdown = defineRule({
 
   *check({ images }) {
     for (const application of applicationsIn(images)) {
-      const { inside, handler } = application;
-      if (!handler.listens || !isReached(application) || mayBeStoppedByHook(inside)) continue;
+      const { inspected, handler } = application;
+      if (!handler.listens || !mayGetSignal(application) || mayBeStoppedByHook(inspected)) continue;
       const { exitsAt, closesAt, retiresConnections, speaksHttp } = handler;
-      const common = { object: inside.object, help: `on the signal, ${handler.remedy}` };
-      const cutsRequests = `When ${subjectOf(inside)} is stopped, it exits in the middle of its requests.`;
+      const report = (severity: Severity, outcome: string, cause: Mark): Report => ({
+        severity,
+        object: inspected.object,
+        message: `When ${subjectOf(inspected)} is stopped, ${outcome}.`,
+        marks: [cause, ...imageMarks(inspected)],
+        help: `on the signal, ${handler.remedy}`,
+      });
+      const cutsRequests = 'it exits in the middle of its requests';
       if (exitsAt) {
-        yield {
-          ...common,
-          severity: 'warning',
-          message: cutsRequests,
-          marks: [mark(exitsAt, 'runs as soon as the signal arrives'), ...imageMarks(inside)],
-        };
+        yield report('warning', cutsRequests, mark(exitsAt, 'runs as soon as the signal arrives'));
       } else if (isLeftToInit(application)) {
-        yield {
-          ...common,
-          severity: 'advice',
-          message: cutsRequests,
-          marks: [
-            mark(handler.at, 'has no handler, so the signal ends it at once'),
-            ...imageMarks(inside),
-          ],
-        };
+        const cause = mark(handler.at, 'has no handler, so the signal ends it at once');
+        yield report('advice', cutsRequests, cause);
       } else if (closesAt && speaksHttp && !retiresConnections) {
-        yield {
-          ...common,
-          severity: 'advice',
-          message: `When ${subjectOf(inside)} is stopped, clients that reuse a connection just then are reset.`,
-          marks: [
-            mark(closesAt, 'closes kept-alive connections without notice'),
-            ...imageMarks(inside),
-          ],
-        };
+        const cause = mark(closesAt, 'closes kept-alive connections without notice');
+        yield report('advice', 'clients that reuse a connection just then are reset', cause);
       }
     }
   },

@@ -17,20 +17,15 @@ const DELAY_SETTING = new RegExp(
 );
 const SWITCHED_OFF = /=(0[a-z]*|false)$/;
 
-/** Whether its hook or its own settings may keep a container working for a while once it is told to stop. */
+/** Whether a container's hook or settings may keep it working after it is told to stop. */
 export function delaysItsExit(container: Container): boolean {
+  const settings = settingsOf(container);
+  const preloadsRuntime =
+    settings.some((each) => each.includes('seatrial-runtime/')) &&
+    !settings.includes('SEATRIAL_DELAY_MS=0');
   return (
     mayDelay(container.preStop) ||
-    preloadsRuntime(settingsOf(container)) ||
-    settingsOf(container).some(
-      (setting) => DELAY_SETTING.test(setting) && !SWITCHED_OFF.test(setting),
-    )
-  );
-}
-
-function preloadsRuntime(settings: readonly string[]): boolean {
-  return (
-    settings.some((each) => each.includes('seatrial-runtime/')) &&
-    !settings.includes('SEATRIAL_DELAY_MS=0')
+    preloadsRuntime ||
+    settings.some((each) => DELAY_SETTING.test(each) && !SWITCHED_OFF.test(each))
   );
 }

@@ -6,9 +6,9 @@ import type { Fix, RuleContext } from '../rule.ts';
 import { prestopBinaryMissing } from './prestop-binary-missing.ts';
 import { prestopExceedsGrace } from './prestop-exceeds-grace.ts';
 
-export const DELAY_SECONDS = 5;
+const DELAY_SECONDS = 5;
 
-/** Gives containers a preStop sleep, and their pod as much more grace. Nothing if one has another hook. */
+/** Adds a preStop sleep and as much more grace. Returns undefined if another hook is in the way. */
 export function drainDelayFix(
   { pod }: Workload,
   containers: readonly Container[],

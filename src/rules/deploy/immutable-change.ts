@@ -33,12 +33,12 @@ export const immutableChange = defineRule({
     for (const object of inventory.objects) {
       const before = inventory.unit.previous?.get(object);
       if (!before || isRecreated(object)) continue;
-      const doubt = doubtOf(before);
+      const caveat = caveatOf(before);
       for (const change of fixedChanges(before, object)) {
         yield {
-          severity: doubt ? 'warning' : 'error',
+          severity: caveat ? 'warning' : 'error',
           object,
-          message: `Updating ${nameOf(object)} will be refused${doubt ? ` ${doubt}` : ''}: ${change.what} cannot change.`,
+          message: `Updating ${nameOf(object)} will be refused${caveat ? ` ${caveat}` : ''}: ${change.what} cannot change.`,
           marks: [mark(change.field, 'differs from the earlier version')],
           detail: detailOf(change, object),
           help: HELP[object.kind] ?? 'undo the change, or create the object under a new name',
@@ -78,8 +78,8 @@ function isNamedByRevision({ name, field }: KubeObject): boolean {
   );
 }
 
-/** What must also hold for the update to meet the earlier object. */
-function doubtOf({ field, name }: KubeObject): string | undefined {
+/** Returns the condition under which the update meets the earlier object, if there is one. */
+function caveatOf({ field, name }: KubeObject): string | undefined {
   if (isPlaceholder(name)) return 'if its name comes out the same';
   return field.get('spec', 'ttlSecondsAfterFinished').isSet
     ? 'while the earlier one exists'

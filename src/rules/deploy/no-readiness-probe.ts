@@ -33,7 +33,7 @@ export const noReadinessProbe = defineRule({
       const { pod } = workload;
       if (pod.containers.some(({ readiness }) => readiness)) continue;
       if (pod.spec.get('readinessGates').items().length > 0) continue;
-      // The other Services send traffic to unready pods anyway.
+      // A Service that publishes unready addresses, or is only scraped, ignores readiness.
       const waiting = services.filter(
         (service) =>
           service.object.field.get('spec', 'publishNotReadyAddresses').value !== true &&
@@ -53,7 +53,7 @@ export const noReadinessProbe = defineRule({
   },
 });
 
-/** Such a Service only lists pods for Prometheus, which scrapes them whether they are ready or not. */
+/** Whether a Service only lists pods for Prometheus, which scrapes them ready or not. */
 function isOnlyScraped(service: Service, inventory: Inventory): boolean {
   if (!service.isHeadless || inventory.routesTo(service).length > 0) return false;
   const labels = readLabels(service.object.field.get('metadata', 'labels'));

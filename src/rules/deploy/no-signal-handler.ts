@@ -2,7 +2,7 @@ import { standingLinks } from '../../container/launchers/delivery.ts';
 import { sharesProcesses } from '../../kube/pods/pod.ts';
 import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
-import { type Application, applicationsIn, isLeftToInit, isReached } from './applications.ts';
+import { applicationsIn, isLeftToInit, mayGetSignal } from './applications.ts';
 
 export const noSignalHandler = defineRule({
   id: 'no-signal-handler',
@@ -26,35 +26,33 @@ export const noSignalHandler = defineRule({
 
   *check({ images }) {
     for (const application of applicationsIn(images)) {
-      const { inside, chain, handler } = application;
+      const { inspected, chain, handler } = application;
       const { isHandled, ignoresAt } = handler;
-      if (isHandled || isLeftToInit(application) || mayBeStoppedByHook(inside)) continue;
+      if (isHandled || isLeftToInit(application) || mayBeStoppedByHook(inspected)) continue;
       const signal = `SIG${chain.signal?.value ?? 'TERM'}`;
-      const isFirst = isFirstProcess(application);
-      const [ignores, dies] = isReached(application)
+      const { workload } = inspected;
+      const isPid1 =
+        !(workload && sharesProcesses(workload.pod)) && standingLinks(chain).length === 0;
+      const [ignores, dies] = mayGetSignal(application)
         ? ['ignores', 'dies']
         : ['would ignore', 'would die'];
       const consequence =
-        isFirst || ignoresAt
+        isPid1 || ignoresAt
           ? `${ignores} ${signal}, and is killed with its connections open when the grace period ends`
           : `${dies} of ${signal} in the middle of its work`;
       yield {
         severity: 'warning',
-        object: inside.object,
-        message: `The ${application.runtime} process in ${subjectOf(inside)} ${consequence}.`,
+        object: inspected.object,
+        message: `The ${application.runtime} process in ${subjectOf(inspected)} ${consequence}.`,
         marks: [
           ignoresAt
             ? mark(ignoresAt, `takes ${signal}, and stops nothing`)
             : mark(handler.at, `neither this file nor its imports handle ${signal}`),
-          mark(chain.end.at, isFirst ? 'starts it as PID 1' : 'starts it'),
-          ...imageMarks(inside),
+          mark(chain.end.at, isPid1 ? 'starts it as PID 1' : 'starts it'),
+          ...imageMarks(inspected),
         ],
         help: `handle ${signal}: ${handler.remedy}`,
       };
     }
   },
 });
-
-function isFirstProcess({ inside: { workload }, chain }: Application): boolean {
-  return !(workload && sharesProcesses(workload.pod)) && standingLinks(chain).length === 0;
-}

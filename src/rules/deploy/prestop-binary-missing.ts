@@ -6,7 +6,7 @@ import { NATIVE_SLEEP_SINCE, type PreStop } from '../../kube/pods/termination.ts
 import { subjectOf } from '../containers.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
 
-/** What hooks reach for, and no image without a shell has. */
+/** Programs that hooks often run, and that an image without a shell does not have. */
 const SHELL_TOOL =
   /^(sh|bash|ash|dash|sleep|busybox|env|curl|wget|kill|killall|pkill|touch|rm|echo|cat)$|\.sh$/;
 
@@ -39,16 +39,16 @@ export const prestopBinaryMissing = defineRule({
   },
 
   *check({ images, kubeVersion }) {
-    for (const inside of images.all) {
-      const { preStop } = inside.container ?? {};
-      const { shell } = inside.image.system;
+    for (const inspected of images.all) {
+      const { preStop } = inspected.container ?? {};
+      const { shell } = inspected.image.system;
       const [program] = preStop?.command ?? [];
-      if (!preStop || !shell || program === undefined || !lacks(inside, program)) continue;
+      if (!preStop || !shell || program === undefined || !lacks(inspected, program)) continue;
       const canSleep = kubeVersion >= NATIVE_SLEEP_SINCE && preStop.sleepSeconds > 0;
       yield {
         severity: 'warning',
-        object: inside.object,
-        message: `The preStop hook of ${subjectOf(inside)} will fail, and the stop signal will come with no delay.`,
+        object: inspected.object,
+        message: `The preStop hook of ${subjectOf(inspected)} will fail, and the stop signal will come with no delay.`,
         marks: [
           mark(preStop.field.get('exec', 'command'), `needs ${program}`),
           mark(shell.at, `has no ${posix.basename(program)}`),
@@ -62,7 +62,7 @@ export const prestopBinaryMissing = defineRule({
   },
 });
 
-/** Only for a hook that does nothing but wait. */
+/** Fixes only a hook that does nothing but wait. */
 function fixOf(
   { field, sleepSeconds, mayTakeLonger }: PreStop,
   canSleep: boolean,
@@ -83,7 +83,7 @@ function fixOf(
 function lacks({ image }: InspectedContainer, program: string): boolean {
   const { system, files } = image;
   const name = posix.basename(program);
-  // Whatever a COPY from another stage may have brought is given the benefit of the doubt.
+  // A file that a COPY from another stage may have brought counts as present.
   const isMissing = (wanted: string) =>
     pathsOfProgram(wanted, image).every((path) => !files.has(path) && !files.mayHaveBuilt(path));
   if (system.shell?.value === 'ash') {

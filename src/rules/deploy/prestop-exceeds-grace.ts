@@ -40,7 +40,7 @@ export const prestopExceedsGrace = defineRule({
         if (SIGNALS_THEN_SLEEPS.test(preStop.command.join(' '))) continue;
         const { signalAt, killAt } = terminationTimes(graceSeconds, preStop.sleepSeconds);
         const grace = spec.get('terminationGracePeriodSeconds');
-        const enough = Math.ceil(preStop.sleepSeconds) + DEFAULT_GRACE_SECONDS;
+        const neededGrace = Math.ceil(preStop.sleepSeconds) + DEFAULT_GRACE_SECONDS;
         yield {
           severity: 'warning',
           object: workload.object,
@@ -50,10 +50,10 @@ export const prestopExceedsGrace = defineRule({
             ...(grace.isSet ? [mark(grace, 'includes the sleep')] : []),
           ],
           detail: `The hook takes all of the ${graceSeconds} s of grace${grace.isSet ? '' : ' that a pod has by default'}.`,
-          help: `raise terminationGracePeriodSeconds to ${enough}, or shorten the sleep`,
+          help: `raise terminationGracePeriodSeconds to ${neededGrace}, or shorten the sleep`,
           fix: {
-            summary: `raise the grace period to ${enough} s`,
-            changes: [set(grace, enough, 'containers')],
+            summary: `raise the grace period to ${neededGrace} s`,
+            changes: [set(grace, neededGrace, 'containers')],
           },
         };
       }

@@ -11,7 +11,7 @@ import { rolloutStalls } from './rollout-stalls.ts';
 import { receivingTraffic } from './traffic.ts';
 import { volumeBlocksRollout } from './volume-blocks-rollout.ts';
 
-// A DaemonSet has as many pods as there are nodes, so only "all of them" says anything.
+// A DaemonSet has a pod on every node, so it is checked at the size of the largest cluster.
 const MOST_NODES = 5000;
 
 export const rolloutDowntime = defineRule({
@@ -40,7 +40,7 @@ export const rolloutDowntime = defineRule({
       const { strategy } = workload;
       if (!strategy) continue;
       const isRecreate = strategy.type === 'Recreate';
-      // On any other kind it is an invalid value.
+      // On any other kind, `invalid-value` reports Recreate.
       if (isRecreate && workload.kind !== 'Deployment') continue;
       const scale = inventory.scaleOf(workload);
       const floor = workload.controller === 'daemon' ? MOST_NODES : scale.floor;

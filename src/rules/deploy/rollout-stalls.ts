@@ -115,15 +115,11 @@ function replicaStall(
         `With ${count(replicas, 'replica')}, maxUnavailable comes to 0, so no old pod stops until a new one is ready.`,
         'set maxUnavailable: 1',
       ];
-  const strategyMarks = strategy.field.isSet
-    ? [
-        mark(
-          strategy.limitsField.get('maxUnavailable'),
-          `lets ${count(unavailable, 'pod')} be unavailable`,
-        ),
-      ]
-    : [];
-
+  const limitMark = mark(
+    strategy.limitsField.get('maxUnavailable'),
+    `lets ${count(unavailable, 'pod')} be unavailable`,
+  );
+  const strategyMarks = strategy.field.isSet ? [limitMark] : [];
   const fix = unavailable === 0 ? limitsFix(strategy, { maxUnavailable: 1 }) : undefined;
 
   if (room?.pods === 0) {
@@ -167,7 +163,7 @@ function replicaStall(
     };
   }
 
-  if (!conflict || (placement && showsRoomFor(workload, placement))) return undefined;
+  if (!conflict || (placement && hasCountedNodes(workload, placement))) return undefined;
   return {
     severity: 'warning',
     message: `A rollout of ${nameOf(workload)} will stall unless it can use at least ${replicas + extraPods} ${conflict.domains}.`,
@@ -178,15 +174,15 @@ function replicaStall(
   };
 }
 
-/** Whether the nodes that it runs on have been counted. Karpenter's have not, nor a pool's that gives no size. */
-function showsRoomFor(workload: Workload, placement: Placement): boolean {
+/** Whether the workload's nodes were counted. Karpenter's are not, nor an unsized pool's. */
+function hasCountedNodes(workload: Workload, placement: Placement): boolean {
   const { nodeSet } = placement.scene;
   const used = new Set(placement.podsOf(workload).map(({ node }) => node));
   const counted = nodeSet.pools.filter(({ isSizeAssumed }) => !isSizeAssumed);
   return nodeSet.isReal || counted.some(({ nodes }) => nodes.some(({ name }) => used.has(name)));
 }
 
-/** What keeps a new pod away from where an old one is. */
+/** Finds the anti-affinity term or host port that keeps a new pod away from an old one. */
 function conflictOf(
   { pod }: Workload,
   inventory: Inventory,
@@ -199,10 +195,7 @@ function conflictOf(
     return { mark: mark(term.field, 'its old pods repel its new ones'), domains };
   }
   const [port] = hostPortsOf(pod);
-  return (
-    port && {
-      mark: mark(port.field, `only one pod on a node can take port ${port.port}`),
-      domains: 'nodes',
-    }
-  );
+  if (!port) return undefined;
+  const label = `only one pod on a node can take port ${port.port}`;
+  return { mark: mark(port.field, label), domains: 'nodes' };
 }

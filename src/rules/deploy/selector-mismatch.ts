@@ -39,13 +39,11 @@ export const selectorMismatch = defineRule({
   },
 });
 
-function faultOf(
-  workload: Workload,
-): Pick<Report, 'message' | 'marks' | 'help' | 'fix'> | undefined {
+function faultOf(workload: Workload): Omit<Report, 'severity' | 'object'> | undefined {
   const { selector, selectorField } = workload;
   const refused = () => `The API server will refuse ${nameOf(workload)}`;
   if (!selector || selector.length === 0) {
-    if (isUnread(selectorField)) return undefined;
+    if (isHiddenByText(selectorField)) return undefined;
     const state = selector ? 'empty' : 'missing';
     return {
       message: `${refused()}: its selector is ${state}.`,
@@ -54,45 +52,39 @@ function faultOf(
       fix: fixOf(workload),
     };
   }
-  // The server compares with the template as written, before any controller adds its labels.
+  // The API server compares with the template as written, before a controller adds labels.
   const written = podLabelsField(workload);
   const labels = readLabels(written);
   const unmet = selector.filter((requirement) => meets(requirement, labels) === 'no');
   const [first] = unmet;
-  if (!first || isUnread(written) || [...labels.keys()].some(isPlaceholder)) return undefined;
+  if (!first || isHiddenByText(written) || [...labels.keys()].some(isPlaceholder)) return undefined;
   const asked = selectorField.get('matchLabels', first.key);
   const found = labels.get(first.key);
+  const actual = found === undefined ? `no ${first.key}` : `${first.key}=${found}`;
   return {
     message: `${refused()}: its selector does not match its own pods.`,
     marks: [
       mark(asked.isSet ? asked : selectorField, `asks for ${formatSelector(unmet)}`),
-      mark(
-        written.get(first.key),
-        found === undefined
-          ? `the pods have no ${first.key}`
-          : `the pods have ${first.key}=${found}`,
-      ),
+      mark(written.get(first.key), `the pods have ${actual}`),
     ],
     help: 'give the pod template the labels that the selector asks for',
   };
 }
 
-/** A label that changes with each release would have the next one refused. */
+/** Leaves version labels out of the selector, since they would get the next release refused. */
 function fixOf(workload: Workload): Fix | undefined {
   const labels = podLabelsField(workload);
-  const lasting = labels
-    .entries()
-    .filter(([key, field]) => versionIn({ key, field }) === undefined);
-  if (lasting.length === 0) return undefined;
+  const stable = labels.entries().filter(([key, field]) => versionIn({ key, field }) === undefined);
+  if (stable.length === 0) return undefined;
   const matchLabels =
-    lasting.length === labels.entries().length ? labels : Object.fromEntries(lasting);
+    stable.length === labels.entries().length ? labels : Object.fromEntries(stable);
   return {
     summary: 'select the labels of its pods',
     changes: [set(workload.spec.get('selector', 'matchLabels'), matchLabels, 'template')],
   };
 }
 
-/** Text where a mapping belongs is a placeholder or an invalid value, and hides all below it. */
-function isUnread(field: Field | undefined): boolean {
-  return field !== undefined && (field.text() !== undefined || isUnread(field.parent));
+/** Whether the field or an ancestor is text (a placeholder or an invalid value), not a mapping. */
+function isHiddenByText(field: Field | undefined): boolean {
+  return field !== undefined && (field.text() !== undefined || isHiddenByText(field.parent));
 }

@@ -1,12 +1,11 @@
 import { type Change, push, set } from '../../base/change.ts';
 import { unique } from '../../base/collections.ts';
-import { titleOf } from '../../kube/objects/object.ts';
 import type { Service } from '../../kube/objects/service.ts';
-import { type Container, showsPort } from '../../kube/pods/container.ts';
+import { showsPort } from '../../kube/pods/container.ts';
 import type { Pod } from '../../kube/pods/pod.ts';
-import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { isDormant, isJob, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
-import { nameOf, titlesOf } from '../wording.ts';
+import { nameOf, podLabelMarks, titlesOf } from '../wording.ts';
 import { mayDeclarePort } from './traffic.ts';
 
 const LONGEST_PORT_NAME = 15;
@@ -47,22 +46,18 @@ export const serviceSelectsStrangers = defineRule({
       for (const { target } of service.ports) {
         if (typeof target !== 'number') continue;
         const servers = serversAmong(selected, target);
-        const strangers = selected.filter(
+        const nonListeners = selected.filter(
           (each) => servers.length > 0 && !mayListen(each, target, servers),
         );
-        if (strangers.length === 0) continue;
+        if (nonListeners.length === 0) continue;
         yield {
           severity: 'warning',
           object: service.object,
           workloads: servers,
-          message: `${nameOf(service.object)} sends some of its connections to ${titlesOf(strangers)}, where nothing declares port ${target}.`,
+          message: `${nameOf(service.object)} sends some of its connections to ${titlesOf(nonListeners)}, where nothing declares port ${target}.`,
           marks: [
             mark(service.selectorField, `selects ${titlesOf(servers)}, and more`),
-            ...strangers
-              .slice(0, 3)
-              .map((each) =>
-                mark(podLabelsField(each), `the pods of ${titleOf(each.object)} match too`),
-              ),
+            ...podLabelMarks(nonListeners, 'match too'),
           ],
           help: 'use a named targetPort, or select a label that only the serving pods have',
           fix: namingFix(service, selected),
@@ -112,23 +107,23 @@ function canNamePort(name: string | undefined, selected: readonly Workload[]): n
   return !selected.some(({ pod }) => pod.containers.some((each) => mayDeclarePort(each, name)));
 }
 
-/** Nothing if it is not known which container listens. */
+/** Names a port in the pod. Returns undefined if it is not known which container listens. */
 function portNaming(pod: Pod, target: number, name: string): Change[] | undefined {
   const port = portOf(pod, target);
   if (port) return port.name === undefined ? [set(port.field.get('name'), name)] : [];
-  const [container] = containersShowing(pod, target);
+  const { containers } = pod;
+  const container = containers.find((each) => containers.length === 1 || showsPort(each, target));
   return container && [push(container.field.get('ports'), { name, containerPort: target })];
-}
-
-function containersShowing({ containers }: Pod, port: number): readonly Container[] {
-  return containers.length === 1 ? containers : containers.filter((each) => showsPort(each, port));
 }
 
 function runsBesideService(workload: Workload): boolean {
   return !isDormant(workload) && workload.hook?.runs !== 'before-install';
 }
 
-/** Ports need not be declared, so beside nothing but Jobs a workload is taken to be the server. */
+/**
+ * Returns the workloads that show the port. Ports need not be declared, so if none does, all long-
+ * running ones count.
+ */
 function serversAmong(selected: readonly Workload[], port: number): Workload[] {
   const showing = selected.filter(({ pod }) =>
     pod.containers.some((each) => showsPort(each, port)),
@@ -140,7 +135,7 @@ function mayListen(workload: Workload, port: number, servers: readonly Workload[
   if (servers.includes(workload)) return true;
   const { containers } = workload.pod;
   if (containers.some((each) => mayDeclarePort(each, port))) return true;
-  // A canary that runs the same program and declares no ports is no stranger.
+  // A canary that runs the same program and declares no ports listens on the same ones.
   const declaresNone = containers.every(({ ports }) => ports.length === 0);
   return (
     !isJob(workload) &&

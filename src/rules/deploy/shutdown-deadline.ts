@@ -1,7 +1,7 @@
 import { terminationTimes } from '../../kube/pods/termination.ts';
 import { deliveryIn, imageMarks, subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
-import { applicationsIn, isReached } from './applications.ts';
+import { applicationsIn, mayGetSignal } from './applications.ts';
 
 export const shutdownDeadline = defineRule({
   id: 'shutdown-deadline',
@@ -35,16 +35,16 @@ export const shutdownDeadline = defineRule({
 
 function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
   for (const application of applicationsIn(images)) {
-    const { inside, handler } = application;
+    const { inspected, handler } = application;
     const { closesAt, exitsAt, hasDeadline } = handler;
-    if (!closesAt || exitsAt || hasDeadline || !isReached(application)) continue;
+    if (!closesAt || exitsAt || hasDeadline || !mayGetSignal(application)) continue;
     yield {
       severity: 'advice',
-      object: inside.object,
-      message: `One open connection can keep ${subjectOf(inside)} from stopping until it is killed.`,
+      object: inspected.object,
+      message: `One open connection can keep ${subjectOf(inspected)} from stopping until it is killed.`,
       marks: [
         mark(closesAt, 'waits for every connection, with no deadline'),
-        ...imageMarks(inside),
+        ...imageMarks(inspected),
       ],
       help: 'set a timer, shorter than the grace period, that destroys what is left and exits',
     };
@@ -52,22 +52,22 @@ function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
 }
 
 function* pastGrace({ images }: RuleContext): Iterable<Report> {
-  for (const { inside, program } of images.programs()) {
-    const { pod } = inside.workload ?? {};
-    const { preStop } = inside.container ?? {};
+  for (const { inside: inspected, program } of images.programs()) {
+    const { pod } = inspected.workload ?? {};
+    const { preStop } = inspected.container ?? {};
     const deadline = program.facts?.shutdown.deadlineSeconds;
     const sleep = preStop?.sleepSeconds ?? 0;
-    // A hook that takes all of the grace period has a rule of its own.
+    // `prestop-exceeds-grace` reports a hook that takes all of the grace period.
     if (!deadline || pod?.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))
       continue;
-    if (program.chain && deliveryIn(inside, program.chain).outcome === 'fails') continue;
+    if (program.chain && deliveryIn(inspected, program.chain).outcome === 'fails') continue;
     const { signalAt, killAt } = terminationTimes(pod.graceSeconds, sleep);
     if (signalAt + deadline.value <= killAt) continue;
     const grace = pod.spec.get('terminationGracePeriodSeconds');
     yield {
       severity: 'warning',
-      object: inside.object,
-      message: `When ${subjectOf(inside)} is stopped, it can be killed ${killAt - signalAt} s into a shutdown that it allows ${deadline.value} s.`,
+      object: inspected.object,
+      message: `When ${subjectOf(inspected)} is stopped, it can be killed ${killAt - signalAt} s into a shutdown that it allows ${deadline.value} s.`,
       marks: [
         mark(
           grace,

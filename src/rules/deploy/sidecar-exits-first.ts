@@ -46,10 +46,8 @@ export const sidecarExitsFirst = defineRule({
       if (!application) continue;
       for (const proxy of main.filter((each) => isProxy(each) && !delaysItsExit(each))) {
         // In a workload named after the proxy, the proxy is the application.
-        if (
-          lettersOf(workload.object.name).includes(lettersOf(parseImageReference(proxy.image).name))
-        )
-          continue;
+        const imageName = parseImageReference(proxy.image).name;
+        if (lettersOf(workload.object.name).includes(lettersOf(imageName))) continue;
         yield {
           severity: 'warning',
           object: workload.object,

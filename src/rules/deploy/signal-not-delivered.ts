@@ -42,10 +42,10 @@ export const signalNotDelivered = defineRule({
   },
 
   *check(context) {
-    for (const inside of context.images.all) {
-      if (inside.workload?.isLongRunning === false) continue;
-      const reports = inside.programs.flatMap(
-        (program) => reportOn(inside, program, context) ?? [],
+    for (const inspected of context.images.all) {
+      if (inspected.workload?.isLongRunning === false) continue;
+      const reports = inspected.programs.flatMap(
+        (program) => reportOn(inspected, program, context) ?? [],
       );
       // One launcher that drops the signal is one cause, however many programs lie below it.
       const worst = reports.find(({ severity }) => severity === 'error') ?? reports[0];
@@ -55,35 +55,35 @@ export const signalNotDelivered = defineRule({
 });
 
 function reportOn(
-  inside: InspectedContainer,
+  inspected: InspectedContainer,
   program: Program,
   context: RuleContext,
 ): Report | undefined {
   const { chain, reader } = program;
-  if (!chain || isUtility(chain.end) || !isService(inside, program)) return undefined;
-  const delivery = deliveryIn(inside, chain);
+  if (!chain || isUtility(chain.end) || !isService(inspected, program)) return undefined;
+  const delivery = deliveryIn(inspected, chain);
   if (!('failure' in delivery)) return undefined;
-  if ((chain.isIncidental || isOnlyThisBranch(inside, chain)) && !isKnownServer(program))
+  if ((chain.isIncidental || isOnlyThisBranch(inspected, chain)) && !isKnownServer(program))
     return undefined;
-  const isServing = takesTraffic(inside, context.inventory);
-  if (!reader && !inside.hasDockerfile && !isServing) return undefined;
+  const isServing = takesTraffic(inspected, context.inventory);
+  if (!reader && !inspected.hasDockerfile && !isServing) return undefined;
 
   const { link, behaviour } = delivery.failure;
-  const doubt = doubtOf(delivery, chain, inside);
-  const matters = reader !== undefined || !inside.workload || isServing;
-  const needsDelay = isServing && !mayDelay(inside.container?.preStop);
+  const caveat = caveatOf(delivery, chain, inspected);
+  const matters = reader !== undefined || !inspected.workload || isServing;
+  const needsDelay = isServing && !mayDelay(inspected.container?.preStop);
   return {
-    severity: doubt || !matters ? 'warning' : 'error',
-    object: inside.object,
-    message: `When ${subjectOf(inside)} is stopped, ${consequenceOf(delivery.failure, chain, inside)}${doubt ? `, ${doubt}` : ''}.`,
+    severity: caveat || !matters ? 'warning' : 'error',
+    object: inspected.object,
+    message: `When ${subjectOf(inspected)} is stopped, ${consequenceOf(delivery.failure, chain, inspected)}${caveat ? `, ${caveat}` : ''}.`,
     marks: [
       mark(link.at, behaviour.reason ?? 'passes no signal on'),
       ...(link.evidence ? [mark(link.evidence.at, link.evidence.value)] : []),
-      ...imageMarks(inside),
+      ...imageMarks(inspected),
     ],
     processes: processesOf(chain, link),
     help: `${behaviour.remedy ?? 'start the server directly'}${needsDelay ? '; add a preStop sleep with it, since the server will then stop at once' : ''}`,
-    fix: fixOf(inside, program, needsDelay, context),
+    fix: fixOf(inspected, program, needsDelay, context),
   };
 }
 
@@ -94,7 +94,7 @@ function fixOf(
   context: RuleContext,
 ): Fix | undefined {
   if (!chain || clearSignalPath(chain).length === 0) return undefined;
-  // Mending one branch of a script would leave the others looking like exceptions.
+  // Fixing only one branch of a script would leave the others looking like exceptions.
   const branches = programs.flatMap((each) =>
     each.chain && (each.chain === chain || isWorkingBranch(each.chain)) ? each.chain : [],
   );
@@ -130,43 +130,45 @@ function isKnownServer({ reader, facts }: Program): boolean {
     : reader !== undefined;
 }
 
-/** One way through a script, and not one that only idles. */
+/** Whether a chain is one branch of a script, and does more than idle. */
 function isWorkingBranch({ isAlternative = false, end }: Chain): boolean {
   return isAlternative && !isUtility(end);
 }
 
-function isOnlyThisBranch(inside: InspectedContainer, { isAlternative = false }: Chain): boolean {
+function isOnlyThisBranch(
+  inspected: InspectedContainer,
+  { isAlternative = false }: Chain,
+): boolean {
   return (
     isAlternative &&
-    inside.programs.some(({ chain }) => chain && deliveryIn(inside, chain).outcome !== 'fails')
+    inspected.programs.some(
+      ({ chain }) => chain && deliveryIn(inspected, chain).outcome !== 'fails',
+    )
   );
 }
 
-/** Why the failure is not certain, as the end of a sentence. */
-function doubtOf(
+/** Says why the failure is not certain, as the end of a sentence. */
+function caveatOf(
   { outcome, failure: { behaviour } }: Extract<Delivery, { failure: Failure }>,
   chain: Chain,
-  inside: InspectedContainer,
+  inspected: InspectedContainer,
 ): string | undefined {
   if (outcome === 'may-fail') return `if ${behaviour.condition ?? 'its shell stays as a parent'}`;
-  if (mayBeStoppedByHook(inside)) return 'unless its preStop hook stops it first';
+  if (mayBeStoppedByHook(inspected)) return 'unless its preStop hook stops it first';
   // php-fpm behind an nginx that finishes its requests has none left by then.
   if (behaviour.relay === 'strands' && chain.isIncidental)
     return 'and loses any work that outlasts the main program';
-  if (isOnlyThisBranch(inside, chain)) return 'if its script takes this branch';
-  const hasSoundBranch = inside
+  if (isOnlyThisBranch(inspected, chain)) return 'if its script takes this branch';
+  const hasDeliveringBranch = inspected
     .chainsIfReplaced()
-    .some((each) => isWorkingBranch(each) && deliveryIn(inside, each).outcome !== 'fails');
-  return hasSoundBranch ? 'unless its envFrom sends its script another way' : undefined;
+    .some((each) => isWorkingBranch(each) && deliveryIn(inspected, each).outcome !== 'fails');
+  return hasDeliveringBranch ? 'unless its envFrom sends its script another way' : undefined;
 }
 
 function takesTraffic({ workload, container }: InspectedContainer, inventory: Inventory): boolean {
-  const services = workload ? inventory.servicesOf(workload) : [];
-  return (
-    workload !== undefined &&
-    services.length > 0 &&
-    containersBehind(services, workload.pod).some((each) => each === container)
-  );
+  if (!workload || !container) return false;
+  const services = inventory.servicesOf(workload);
+  return services.length > 0 && containersBehind(services, workload.pod).includes(container);
 }
 
 function consequenceOf({ type }: Failure, chain: Chain, { workload }: InspectedContainer): string {

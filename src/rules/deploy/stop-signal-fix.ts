@@ -8,14 +8,14 @@ import type { InspectedContainer } from '../../inventory/containers.ts';
 import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
 
 const USUAL_TIMEOUT_SECONDS = 20;
-/** What php-fpm needs after its timeout to end the workers that are left. */
+/** The time that php-fpm needs after its timeout to end the remaining workers. */
 const MARGIN_SECONDS = 2;
 
 export function isSupervised({ links }: Chain): boolean {
   return links.some(({ kind }) => kind === 'supervisor');
 }
 
-/** Has the server at the end of a chain stopped with another signal, which is given without SIG. */
+/** Changes the signal that stops the chain's server. `wanted` has no SIG prefix. */
 export function changeStopSignal(
   { image, programs }: InspectedContainer,
   chain: Chain,
@@ -42,7 +42,7 @@ export function changeStopSignal(
   );
 }
 
-/** As much of the usual as fits between the stop signal and SIGKILL. */
+/** Returns the usual timeout, shortened to fit between the stop signal and SIGKILL. */
 export function timeoutSecondsFor({ workload, container }: InspectedContainer): number {
   const { signalAt, killAt } = terminationTimes(
     workload?.pod.graceSeconds ?? DEFAULT_GRACE_SECONDS,

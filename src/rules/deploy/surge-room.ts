@@ -6,18 +6,18 @@ import { obstacleMark } from '../obstacle-mark.ts';
 import { bypassesScheduler, type Placement } from '../placement.ts';
 import type { Mark } from '../rule.ts';
 
-export interface NoSurgeRoom extends NoRoom {
+interface NoSurgeRoom extends NoRoom {
   readonly mark: Mark;
-  /** It is so however the other pods are placed, and there are no other nodes. */
+  /** Whether there is no room however the other pods are placed, and no other nodes exist. */
   readonly isCertain: boolean;
 }
 
-/** Why the first new pod of a rollout has no node while all of the old ones run. */
+/** Says why the first new pod of a rollout has no node while all of the old ones run. */
 export function lackOfSurgeRoom(placement: Placement, workload: Workload): NoSurgeRoom | undefined {
   const found = lackIn(placement, workload);
   if (!found) return undefined;
-  const alone = placement.isProof ? undefined : placement.alone(workload);
-  const proven = placement.isProof ? found : alone && lackIn(alone, workload);
+  const alone = placement.isCertain ? undefined : placement.alone(workload);
+  const proven = placement.isCertain ? found : alone && lackIn(alone, workload);
   return { ...(proven ?? found), isCertain: proven !== undefined };
 }
 
@@ -25,11 +25,11 @@ function lackIn(placement: Placement, workload: Workload) {
   const { scene, world } = placement;
   const placed = placement.podsOf(workload).filter(({ node }) => node !== undefined);
   const [old] = placed;
-  // A pod that is not available can be taken away at once, so its rollout is not this simple.
+  // The controller may remove an unavailable pod at once, which could make room.
   if (!old || placed.some(({ isAvailable }) => !isAvailable)) return undefined;
   if (bypassesScheduler(workload, old.requirements)) return undefined;
   const next = nextTemplateOf(workload, scene, old.requirements);
-  // A pod that no node suits, and a volume that only one pod can use, have rules of their own.
+  // `no-node-fits` and `volume-blocks-rollout` report the next two cases.
   if (!fitsSomewhere(next, scene.nodeSet)) return undefined;
   if (next.claims.some(({ sharing }) => sharing === 'one-pod')) return undefined;
   const noRoom = lackOfRoom(world, next);

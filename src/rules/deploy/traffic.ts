@@ -12,7 +12,7 @@ interface Receiver {
 
 const receivers = new WeakMap<Inventory, readonly Receiver[]>();
 
-/** Serving workloads with the Services that reach them. */
+/** Returns the serving workloads, each with the Services that reach it. */
 export function receivingTraffic(inventory: Inventory): readonly Receiver[] {
   return getOrCreate(receivers, inventory, () =>
     inventory
@@ -25,7 +25,7 @@ export function receivingTraffic(inventory: Inventory): readonly Receiver[] {
   );
 }
 
-/** A named port passes over pods that lack it. */
+/** A Service with a named target port skips the pods that do not declare that name. */
 function mayReach({ ports }: Service, { pod }: Workload): boolean {
   return (
     ports.length === 0 ||
@@ -38,7 +38,7 @@ function mayReach({ ports }: Service, { pod }: Workload): boolean {
   );
 }
 
-/** Whether it declares a port, or may do so once its placeholders are filled in. */
+/** Whether a container declares a port, or may do so once its placeholders are filled in. */
 export function mayDeclarePort({ field, ports }: Container, port: number | string): boolean {
   return (
     isPlaceholder(field.get('ports').value) ||

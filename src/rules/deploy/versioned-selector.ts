@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { list } from '../../base/words.ts';
@@ -31,13 +32,15 @@ export const versionedSelector = defineRule({
     for (const workload of inventory.workloads) {
       if (!workload.isLongRunning || workload.hook || workload.kind === 'ReplicationController')
         continue;
-      if (!mayFixVersion(workload)) continue;
-      const labels = fixedLabelsOf(workload).filter((label) => changesEachRelease(label, workload));
+      if (!mayHaveImmutableVersion(workload)) continue;
+      const labels = immutableLabelsOf(workload).filter((label) =>
+        changesEachRelease(label, workload),
+      );
       const [first, ...others] = labels.map(({ field }) =>
         mark(field, 'changes with each release'),
       );
       if (!first) continue;
-      const keys = list([...new Set(labels.map(({ key }) => key))]);
+      const keys = list(unique(labels.map(({ key }) => key)));
       yield {
         severity: 'warning',
         object: workload.object,
@@ -60,14 +63,14 @@ interface Label {
   readonly field: Field;
 }
 
-function mayFixVersion({ selector, spec }: Workload): boolean {
+function mayHaveImmutableVersion({ selector, spec }: Workload): boolean {
   return (
     spec.valueAt('volumeClaimTemplates') !== undefined ||
     selector?.some(({ key }) => VERSION_KEYS.has(key) || isPlaceholder(key)) === true
   );
 }
 
-function fixedLabelsOf({ selectorField, spec }: Workload): Label[] {
+function immutableLabelsOf({ selectorField, spec }: Workload): Label[] {
   const claims = spec.get('volumeClaimTemplates').items();
   const written = [
     ...selectorField.entries(),
@@ -99,7 +102,7 @@ export function versionIn({ key, field }: Label): string | undefined {
   return /-(v?\d+\.\d+.*)/.exec(value)?.[1] ?? (isFilledIn ? suffix : undefined);
 }
 
-/** "web-v1.2" as "-web-1-2-", so that a version is found in a name only as whole words. */
+/** Turns "web-v1.2" into "-web-1-2-", so that a version matches only whole words of a name. */
 function wordsOf(text: string): string {
   return `-${text}-`.replaceAll(/[._-](v(?=\d))?/g, '-');
 }

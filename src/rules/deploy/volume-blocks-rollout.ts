@@ -40,8 +40,7 @@ export const volumeBlocksRollout = defineRule({
     for (const workload of inventory.workloads) {
       // A hook is deleted and created again, never rolled.
       if (workload.hook || !workload.pod.spec.get('volumes').isSet) continue;
-      const { pod, object } = workload;
-      const { strategy } = workload;
+      const { pod, object, strategy } = workload;
       const { floor } = inventory.scaleOf(workload);
       if (!workload.isScalable || !inventory.hasPods(workload) || floor === undefined) continue;
       if (!needsRoomToSurge(strategy, Math.max(1, floor))) continue;
@@ -94,7 +93,7 @@ function recreateFix({ field }: Strategy): Fix {
 
 const UNATTACHED_CLASS = /local-(path|storage)|hostpath|\bnfs\b/;
 
-/** By its volume or, before it has one, by the name of its class. */
+/** Whether a claim needs no attaching, going by its volume or by its storage class's name. */
 function needsNoAttach({ field }: KubeObject, inventory: Inventory): boolean {
   const spec = field.get('spec');
   const volume = inventory.find('PersistentVolume', '', spec.get('volumeName').text() ?? '');

@@ -37,24 +37,24 @@ export const wrongStopSignal = defineRule({
   },
 
   *check({ images }) {
-    for (const { inside, program } of images.programs()) {
+    for (const { inside: inspected, program } of images.programs()) {
       const { chain, reader, facts } = program;
       if (!chain || !reader?.drainSignal) continue;
-      // Which signal it would get is beside the point if it gets none.
-      if (deliveryIn(inside, chain).outcome === 'fails') continue;
+      // The choice of signal does not matter if the server gets none.
+      if (deliveryIn(inspected, chain).outcome === 'fails') continue;
 
       const { name, drainSignal } = reader;
       const faults = [
-        abruptSignal(inside, chain, name, drainSignal),
-        noTimeToFinish(inside, facts?.shutdown.missingTimeout, drainSignal),
+        abruptSignal(inspected, chain, name, drainSignal),
+        noTimeToFinish(inspected, facts?.shutdown.missingTimeout, drainSignal),
       ].filter((fault) => fault !== undefined);
       const [first] = faults;
       if (!first) continue;
       yield {
         severity: 'warning',
-        object: inside.object,
-        message: `When ${subjectOf(inside)} is stopped, ${name} cuts the requests that it is serving.`,
-        marks: [first.mark, ...imageMarks(inside)],
+        object: inspected.object,
+        message: `When ${subjectOf(inspected)} is stopped, ${name} cuts the requests that it is serving.`,
+        marks: [first.mark, ...imageMarks(inspected)],
         help: faults.map(({ help }) => help).join(', and '),
         fix: {
           summary: faults.map(({ summary }) => summary).join(', and '),
@@ -64,7 +64,7 @@ export const wrongStopSignal = defineRule({
           avoids: [signalNotDelivered],
         },
         // A script may start one server in several branches.
-        causes: [`stop of ${name} in ${identityOf(inside.object)} ${inside.container?.name}`],
+        causes: [`stop of ${name} in ${identityOf(inspected.object)} ${inspected.container?.name}`],
       };
     }
   },
@@ -76,7 +76,7 @@ interface Fault extends Remedy {
 }
 
 function abruptSignal(
-  inside: InspectedContainer,
+  inspected: InspectedContainer,
   chain: Chain,
   server: string,
   drainSignal: string,
@@ -84,32 +84,33 @@ function abruptSignal(
   const { signal, end } = chain;
   if (!signal || signal.value === drainSignal || !/^(TERM|INT)$/.test(signal.value))
     return undefined;
-  if (mayBeStoppedByHook(inside)) return undefined;
+  if (mayBeStoppedByHook(inspected)) return undefined;
   return {
     mark: mark(end.at, `gets SIG${signal.value}, and finishes requests only on SIG${drainSignal}`),
     help: isSupervised(chain)
       ? `set stopsignal=${drainSignal} for this program`
       : `stop it with SIG${drainSignal}, by STOPSIGNAL in the Dockerfile or by a preStop hook`,
     summary: `stop ${server} with SIG${drainSignal}`,
-    changes: changeStopSignal(inside, chain, drainSignal),
+    changes: changeStopSignal(inspected, chain, drainSignal),
   };
 }
 
 function noTimeToFinish(
-  inside: InspectedContainer,
+  inspected: InspectedContainer,
   missing: MissingTimeout | undefined,
   drainSignal: string,
 ): Fault | undefined {
-  // A hook that sends the right signal needs the timeout as much as the kubelet does. Any other may wait by itself.
-  if (!missing || (mayBeStoppedByHook(inside) && !hookSends(drainSignal, inside))) return undefined;
-  return { mark: mark(missing.at, missing.label), ...missing.remedy(timeoutSecondsFor(inside)) };
+  // A hook that sends the drain signal still needs the timeout. Any other may wait by itself.
+  if (!missing || (mayBeStoppedByHook(inspected) && !hookSends(drainSignal, inspected)))
+    return undefined;
+  return { mark: mark(missing.at, missing.label), ...missing.remedy(timeoutSecondsFor(inspected)) };
 }
 
-function hookSends(signal: string, inside: InspectedContainer): boolean {
+function hookSends(signal: string, inspected: InspectedContainer): boolean {
   // A number with no dash is a process id.
   const namesSignal = ({ value }: Word) =>
     !/^\d/.test(value) && signalName(value.replace(/^-/, '')) === signal;
-  return hookCommandsOf(inside).some(
+  return hookCommandsOf(inspected).some(
     (command) => programOf(command).includes('kill') && command.argv.some(namesSignal),
   );
 }

@@ -15,7 +15,7 @@ import { defineRule, type Fix, mark, type Mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
-/** Stands for a size that is not known: what blocks even at this size blocks at any. */
+/** Stands for an unknown replica count. A budget that blocks at this size blocks at any. */
 const ANY_SIZE = 1_000_000;
 
 export const budgetAllowsNothing = defineRule({
@@ -44,8 +44,8 @@ export const budgetAllowsNothing = defineRule({
       const { limit } = budget;
       const covered = coveredBy(budget, inventory).filter(({ isLongRunning }) => isLongRunning);
       const evicted = covered.filter(isEvicted);
-      const [victim] = evicted;
-      if (!limit || !victim) continue;
+      const [affected] = evicted;
+      if (!limit || !affected) continue;
       const scales = covered.map((each) => inventory.scaleOf(each));
       const unseen = hasPodsOfUnknownNumber(budget, inventory) ? ANY_SIZE : 0;
       const statusAt = (sizeOf: (scale: Scale) => number | undefined) => {
@@ -71,7 +71,7 @@ export const budgetAllowsNothing = defineRule({
         severity: isAlways ? 'error' : 'warning',
         object: budget.object,
         workloads: evicted,
-        message: `Draining a node that runs ${nameOf(victim)} will hang${isAlways ? '' : ' while it is scaled down'}: its budget allows no eviction.`,
+        message: `Draining a node that runs ${nameOf(affected)} will hang${isAlways ? '' : ' while it is scaled down'}: its budget allows no eviction.`,
         marks: [mark(budget.limitField, 'leaves no pod to spare'), ...sizeMarks.slice(0, 3)],
         detail: `${arithmeticOf(limit, isAlways ? atCeiling : atFloor, covered, isFixed ? '' : `${bound} `)} ${UPGRADE_FAILS}`,
         help: helpFor(limit, covered),
@@ -81,7 +81,7 @@ export const budgetAllowsNothing = defineRule({
   },
 });
 
-/** Pods that it may or may not select, or whose controller we cannot see, could leave it room. */
+/** Whether the budget may also select pods that we cannot count, which could leave it room. */
 function hasPodsOfUnknownNumber({ selector, object }: Budget, inventory: Inventory): boolean {
   const possible = inventory.selectPossible(selector, object.namespace);
   return (

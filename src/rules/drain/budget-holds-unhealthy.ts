@@ -1,5 +1,6 @@
 import { set } from '../../base/change.ts';
 import { append, unique } from '../../base/collections.ts';
+import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
@@ -41,26 +42,29 @@ export const budgetHoldsUnhealthy = defineRule({
     for (const [budget, pods] of held) yield reportOf(budget, pods, kubeVersion);
     if (skipsAdvice || kubeVersion < UNHEALTHY_POLICY_SINCE) return;
     for (const budget of inventory.budgets.filter((each) => !held.has(each))) {
-      const policy = budget.object.field.get('spec', 'unhealthyPodEvictionPolicy');
+      const policy = policyOf(budget);
       const workloads = coveredBy(budget, inventory).filter(isEvicted);
-      const [victim] = workloads;
-      if (budget.alwaysEvictsUnhealthy || isPlaceholder(policy.value) || !victim) continue;
+      const [affected] = workloads;
+      if (budget.alwaysEvictsUnhealthy || isPlaceholder(policy.value) || !affected) continue;
       yield {
         severity: 'advice',
         object: budget.object,
         workloads,
-        message: `If the pods of ${nameOf(victim)} are failing, its budget blocks drains until they recover.`,
+        message: `If the pods of ${nameOf(affected)} are failing, its budget blocks drains until they recover.`,
         marks: [mark(policy, 'unready pods are protected too')],
         help: ALLOW,
-        fix: fixOf(budget),
+        fix: fixOf(policy),
       };
     }
   },
 });
 
-function fixOf({ object }: Pick<Budget, 'object'>): Fix {
-  const policy = object.field.get('spec', 'unhealthyPodEvictionPolicy');
-  // Whoever wrote the default out has chosen it.
+function policyOf({ object }: Budget): Field {
+  return object.field.get('spec', 'unhealthyPodEvictionPolicy');
+}
+
+function fixOf(policy: Field): Fix {
+  // A policy that is written out was chosen on purpose, so changing it is unsafe.
   return {
     summary: ALLOW,
     changes: [set(policy, 'AlwaysAllow', 'selector')],
@@ -68,13 +72,13 @@ function fixOf({ object }: Pick<Budget, 'object'>): Fix {
   };
 }
 
-/** Unready pods whose eviction is refused now, by a budget that would be in order if all were healthy. */
+/** Finds the unready pods held by a budget that would allow an eviction if all were healthy. */
 function heldPodsIn(inventory: Inventory): Map<Budget, Pod[]> {
   const held = new Map<Budget, Pod[]>();
   const placement = inventory.budgets.length > 0 ? livePlacementOf(inventory) : undefined;
   if (!placement) return held;
   const { scene, world } = placement;
-  // One that is still Pending, as on an image that cannot be pulled, is evicted without a look at its budget.
+  // The eviction API ignores the budget of a Pending pod, such as one that cannot pull its image.
   const unready = scene.pods.filter(({ isStuck, phase }) => isStuck && phase === 'Running');
   for (const { name, subject, node = '' } of unready) {
     const pod = [...world.nodes.podsOn(node)].find(
@@ -83,17 +87,22 @@ function heldPodsIn(inventory: Inventory): Map<Budget, Pod[]> {
     if (!pod || isLeftByDrain(pod)) continue;
     const states = world.budgets.statesFor(pod);
     const [state] = states;
-    if (state && refusalToEvict(pod, states)?.cause === 'none-to-spare' && isSound(state))
+    if (
+      state &&
+      refusalToEvict(pod, states)?.cause === 'none-to-spare' &&
+      allowsEvictionWhenHealthy(state)
+    )
       append(held, state.budget, pod);
   }
   return held;
 }
 
-function isSound({ budget: { limit }, status }: BudgetState): boolean {
+function allowsEvictionWhenHealthy({ budget: { limit }, status }: BudgetState): boolean {
   return limit !== undefined && sparesOneOf(limit, status.expectedPods);
 }
 
-function reportOf({ object }: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {
+function reportOf(budget: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {
+  const { object } = budget;
   const workloads = unique(pods.flatMap(({ subject }) => subject.workload ?? []));
   const nodes = unique(pods.flatMap(({ node }) => node ?? []));
   const names = pods.map(({ name }) => name);
@@ -102,17 +111,12 @@ function reportOf({ object }: Budget, pods: readonly Pod[], kubeVersion: KubeVer
     object,
     workloads,
     message: `Draining ${list(nodes, 3)} will hang: ${list(names, 3)} ${names.length === 1 ? 'is' : 'are'} not ready, and ${nameOf(object)} does not let such pods go.`,
-    marks: [
-      mark(
-        object.field.get('spec', 'unhealthyPodEvictionPolicy'),
-        'unready pods are protected too',
-      ),
-    ],
+    marks: [mark(policyOf(budget), 'unready pods are protected too')],
     detail: UPGRADE_FAILS,
     help:
       kubeVersion >= UNHEALTHY_POLICY_SINCE
         ? `${ALLOW}, or mend the pods`
         : 'mend the pods, or delete them by hand during the drain',
-    fix: kubeVersion >= UNHEALTHY_POLICY_SINCE ? fixOf({ object }) : undefined,
+    fix: kubeVersion >= UNHEALTHY_POLICY_SINCE ? fixOf(policyOf(budget)) : undefined,
   };
 }

@@ -42,31 +42,27 @@ export const budgetSelectsNothing = defineRule({
       );
       const asked = selectorField.get('matchLabels', unmet[0]?.key ?? '');
       const own = mark(asked.isSet ? asked : selectorField, labelOf(budget));
-      yield meant
-        ? {
-            severity: 'warning',
-            object,
-            workloads: [meant],
-            message: `${nameOf(object)} protects nothing, so a drain can take every pod of ${titleOf(meant.object)} at once.`,
-            marks: [
-              own,
-              mark(
-                podLabelsField(meant),
-                unmet.length > 0
-                  ? `its pods lack ${formatSelector(unmet)}`
-                  : 'the labels of its pods',
-              ),
-            ],
-            help: `select the labels that the pods of ${titleOf(meant.object)} have`,
-            causes: [`unprotected: ${nameOf(meant)}`],
-          }
-        : {
-            severity: 'advice',
-            object,
-            message: `${nameOf(object)} selects no pod that was seen.`,
-            marks: [own],
-            help: 'if no operator makes such pods, correct its selector or remove it',
-          };
+      if (!meant) {
+        yield {
+          severity: 'advice',
+          object,
+          message: `${nameOf(object)} selects no pod that was seen.`,
+          marks: [own],
+          help: 'if no operator makes such pods, correct its selector or remove it',
+        };
+        continue;
+      }
+      const label =
+        unmet.length > 0 ? `its pods lack ${formatSelector(unmet)}` : 'the labels of its pods';
+      yield {
+        severity: 'warning',
+        object,
+        workloads: [meant],
+        message: `${nameOf(object)} protects nothing, so a drain can take every pod of ${titleOf(meant.object)} at once.`,
+        marks: [own, mark(podLabelsField(meant), label)],
+        help: `select the labels that the pods of ${titleOf(meant.object)} have`,
+        causes: [`unprotected: ${nameOf(meant)}`],
+      };
     }
   },
 });
@@ -78,7 +74,7 @@ function labelOf({ selector, selectorField }: Budget): string {
     : 'a budget without a selector selects nothing';
 }
 
-/** One wrong letter, or two swapped. Any more, and shop-db would pass for shop-web. */
+/** Allows one wrong letter, or two swapped. With more, shop-db would pass for shop-web. */
 function isMisspelling(written: string, actual: string): boolean {
   const [a, b] = [written.toLowerCase(), actual.toLowerCase()];
   const lettersOf = (word: string) => word.split('').toSorted().join('');

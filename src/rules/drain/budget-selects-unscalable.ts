@@ -15,7 +15,7 @@ import {
   type Workload,
 } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark, type Report } from '../rule.ts';
-import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
+import { nameOf, podLabelMarks, sharedLabelsCause, titlesOf } from '../wording.ts';
 import { coveredBy, isEvicted, UPGRADE_FAILS } from './coverage.ts';
 
 export const budgetSelectsUnscalable = defineRule({
@@ -54,62 +54,62 @@ export const budgetSelectsUnscalable = defineRule({
       const unscalable = covered.filter((each) => isJob(each) || each.controller === 'daemon');
       const others = covered.filter((each) => !unscalable.includes(each) && each.isLongRunning);
       if (!limit || limit.type === 'neither' || unscalable.length === 0) continue;
-      const victims = others.length > 0 ? others : unscalable.filter(isEvicted);
-      const story = needsScale(limit)
-        ? blocks(limit, victims, unscalable)
-        : miscounts(limit.portion.amount, others, unscalable);
-      if (!story) continue;
+      const affected = others.length > 0 ? others : unscalable.filter(isEvicted);
+      const consequence = needsScale(limit)
+        ? blockedDrain(limit, affected, unscalable)
+        : miscountedPods(limit.portion.amount, others, unscalable);
+      if (!consequence) continue;
       yield {
-        ...story,
+        ...consequence,
         object: budget.object,
-        workloads: victims,
+        workloads: affected,
         marks: marksOf(budget, others, unscalable),
         help: helpFor(others, unscalable),
         fix:
           others.length > 0 && unscalable.every(isJob)
             ? relabellingFix(budget, unscalable)
             : undefined,
-        causes: others.flatMap((other) => unscalable.map((each) => sharedLabels(other, each))),
+        causes: others.flatMap((other) => unscalable.map((each) => sharedLabelsCause(other, each))),
       };
     }
   },
 });
 
-type Story = Pick<Report, 'severity' | 'message' | 'detail'>;
+type Consequence = Pick<Report, 'severity' | 'message' | 'detail'>;
 
-function blocks(
+function blockedDrain(
   limit: BudgetLimit,
-  victims: readonly Workload[],
+  affected: readonly Workload[],
   unscalable: readonly Workload[],
-): Story | undefined {
+): Consequence | undefined {
   const lasting = unscalable.find((each) => !removesFinishedPods(each) && !isDormant(each));
-  const [culprit, victim] = [lasting ?? unscalable[0], victims[0]];
-  if (!culprit || !victim) return undefined;
-  const when = victims.includes(culprit)
+  const [culprit, firstAffected] = [lasting ?? unscalable[0], affected[0]];
+  if (!culprit || !firstAffected) return undefined;
+  const when = affected.includes(culprit)
     ? 'until its pod has finished'
     : `while a pod of ${titleOf(culprit.object)} exists`;
   const staying =
-    lasting && isJob(lasting) && !victims.includes(lasting)
+    lasting && isJob(lasting) && !affected.includes(lasting)
       ? ' Its finished pods stay, and still count.'
       : '';
   return {
     severity: lasting ? 'error' : 'warning',
-    message: `Draining a node that runs ${nameOf(victims.includes(culprit) ? culprit : victim)} will hang ${when}.`,
+    message: `Draining a node that runs ${nameOf(affected.includes(culprit) ? culprit : firstAffected)} will hang ${when}.`,
     detail: `${formatLimit(limit)} needs a replica count, and a ${culprit.kind} has none, so Kubernetes allows no evictions.${staying}${lasting ? ` ${UPGRADE_FAILS}` : ''}`,
   };
 }
 
-function miscounts(
+function miscountedPods(
   minAvailable: number,
   others: readonly Workload[],
   unscalable: readonly Workload[],
-): Story | undefined {
-  const [victim] = others;
+): Consequence | undefined {
+  const [firstAffected] = others;
   const counted = unscalable.filter((each) => !isDormant(each));
-  if (!victim || counted.length === 0 || minAvailable === 0) return undefined;
+  if (!firstAffected || counted.length === 0 || minAvailable === 0) return undefined;
   return {
     severity: 'warning',
-    message: `A drain can take more pods of ${nameOf(victim)} than its budget means to allow.`,
+    message: `A drain can take more pods of ${nameOf(firstAffected)} than its budget means to allow.`,
     detail: `The budget counts each running pod of ${titlesOf(counted)} as a healthy replica.`,
   };
 }
@@ -158,10 +158,6 @@ function marksOf(
       : `selects ${titlesOf(unscalable)}`;
   return [
     mark(written.isSet ? written : budget.selectorField, label),
-    ...unscalable
-      .slice(0, 3)
-      .map((each) =>
-        mark(podLabelsField(each), `the pods of ${titleOf(each.object)} have these labels`),
-      ),
+    ...podLabelMarks(unscalable, 'have these labels'),
   ];
 }

@@ -38,17 +38,17 @@ export const budgetsOverlap = defineRule({
         .join(),
     );
     for (const workloads of byBudgets.values()) {
-      const [victim] = workloads;
-      const budgets = victim ? inventory.budgetsOf(victim) : [];
+      const [affected] = workloads;
+      const budgets = affected ? inventory.budgetsOf(affected) : [];
       const [first, ...others] = budgets;
-      if (!victim || !first) continue;
+      if (!affected || !first) continue;
       yield {
         severity: 'error',
         object: first.object,
         workloads,
-        message: `Draining a node that runs ${nameOf(victim)} will fail: the budgets ${list(budgets.map(({ object }) => object.name))} ${budgets.length === 2 ? 'both' : 'all'} select its pods.`,
+        message: `Draining a node that runs ${nameOf(affected)} will fail: the budgets ${list(budgets.map(({ object }) => object.name))} ${budgets.length === 2 ? 'both' : 'all'} select its pods.`,
         marks: [
-          mark(first.selectorField, `selects ${titleOf(victim.object)}`),
+          mark(first.selectorField, `selects ${titleOf(affected.object)}`),
           ...others.slice(0, 3).map(({ selectorField }) => mark(selectorField, 'selects it too')),
         ],
         detail: `Kubernetes refuses to evict a pod that has more than one budget. ${UPGRADE_FAILS}`,

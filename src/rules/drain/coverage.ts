@@ -2,7 +2,7 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/disruption/budget.ts';
 import { isDormant, type Workload } from '../../kube/workloads/workload.ts';
 
-/** The workloads with pods that a budget selects. */
+/** Returns the workloads that have pods and that a budget selects. */
 export function coveredBy(budget: Budget, inventory: Inventory): Workload[] {
   return inventory.workloadsOf(budget.object).filter((workload) => inventory.hasPods(workload));
 }

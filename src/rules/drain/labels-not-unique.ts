@@ -1,9 +1,9 @@
 import { groupBy } from '../../base/collections.ts';
-import { controllerOf, titleOf } from '../../kube/objects/object.ts';
+import { controllerOf } from '../../kube/objects/object.ts';
 import { formatSelector } from '../../kube/objects/selector.ts';
-import { isDormant, isJob, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
+import { isDormant, isJob, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark } from '../rule.ts';
-import { nameOf, sharedLabels, titlesOf } from '../wording.ts';
+import { nameOf, podLabelMarks, sharedLabelsCause, titlesOf } from '../wording.ts';
 
 const MOST_NAMED = 10;
 
@@ -34,7 +34,7 @@ export const labelsNotUnique = defineRule({
   },
 
   *check({ inventory }) {
-    // An empty selector is selector-mismatch's to report, and a Job's is generated.
+    // `selector-mismatch` reports an empty selector, and a Job's selector is generated.
     const selectsOthers = (own: Workload) =>
       inventory.select(own.selector, own.object.namespace).some((each) => each !== own);
     const controllers = inventory.workloads.filter(
@@ -57,24 +57,20 @@ export const labelsNotUnique = defineRule({
         message: `The selector of ${nameOf(workload)} also matches the pods of ${titlesOf(others)}.`,
         marks: [
           mark(selectorField, 'does not single out its own pods'),
-          ...others
-            .slice(0, 3)
-            .map((other) =>
-              mark(podLabelsField(other), `the pods of ${titleOf(other.object)} match too`),
-            ),
+          ...podLabelMarks(others, 'match too'),
         ],
         detail:
           'A budget, Service or autoscaler that goes by this selector takes in those pods as well.',
         help: others.every(isJob)
           ? `give the pods of ${titlesOf(others)} labels that this selector does not match`
           : 'select each workload by a label of its own, such as app.kubernetes.io/component',
-        causes: others.slice(0, MOST_NAMED).map((other) => sharedLabels(workload, other)),
+        causes: others.slice(0, MOST_NAMED).map((other) => sharedLabelsCause(workload, other)),
       };
     }
   },
 });
 
-/** The same for controllers that share a selector, which is one fault however many they are. */
+/** Returns a key that controllers with the same selector share, so that they get one finding. */
 function selectionOf({ object, selector = [] }: Workload): string {
   return [object.namespace, ...selector.map((each) => formatSelector([each])).toSorted()].join();
 }

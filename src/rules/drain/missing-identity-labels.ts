@@ -52,7 +52,7 @@ export const missingIdentityLabels = defineRule({
   },
 });
 
-/** Each takes the value of the older label that says the same, or else the workload's name. */
+/** Gives each missing label the value of its older equivalent, or else the workload's name. */
 function fixOf(workload: Workload, missing: readonly string[]): Fix | undefined {
   const { object, selectorField } = workload;
   const labels = podLabelsField(workload);

@@ -5,7 +5,7 @@ import { identityOf, type KubeObject, titleOf } from '../../kube/objects/object.
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
-/** Their names say what they define, so no release can choose another. */
+/** Kinds whose names say what they define, so that no release can choose another name. */
 const FIXED_NAMES = new Set(['APIService', 'CSIDriver', 'CustomResourceDefinition', 'Namespace']);
 
 export const releasesCollide = defineRule({
@@ -51,7 +51,7 @@ export const releasesCollide = defineRule({
     );
     const titles = (objects: readonly KubeObject[]) => list(objects.map(titleOf));
 
-    // Helm checks who owns an ordinary object, but deletes a hook's namesake without asking.
+    // Helm checks who owns an ordinary object, but just deletes an object with a hook's name.
     const refused = namesakes.find((each) => !hookOf(each));
     const namesake = refused ?? namesakes[0];
     if (namesake) {

@@ -1,5 +1,5 @@
 import { fitsSomewhere } from '../../inventory/suitability.ts';
-import type { Host } from '../../kube/scheduling/occupancy.ts';
+import type { Node } from '../../kube/nodes/node.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Pod } from '../../world/pod.ts';
 import { type NoRoom, strandedByDrain } from '../../world/room.ts';
@@ -50,10 +50,10 @@ export const replacementUnschedulable = defineRule({
     for (const [workload, found] of strandedIn(placement)) {
       const { requirements } = found.pod;
       if (!workload.isLongRunning || bypassesScheduler(workload, requirements)) continue;
-      // A workload that no node suits at all has a rule of its own.
+      // `no-node-fits` reports a workload that no node suits at all.
       if (!fitsSomewhere(requirements, placement.scene.nodeSet)) continue;
-      const alone = placement.isProof ? undefined : placement.alone(workload);
-      const proven = placement.isProof ? found : alone && strandedIn(alone).get(workload);
+      const alone = placement.isCertain ? undefined : placement.alone(workload);
+      const proven = placement.isCertain ? found : alone && strandedIn(alone).get(workload);
       const { pod, node, noRoom, isAlways } = proven ?? found;
       const pool = noRoom.growingPool;
       const isCertain = proven !== undefined && isAlways;
@@ -76,28 +76,28 @@ export const replacementUnschedulable = defineRule({
 
 interface Stranding {
   readonly pod: Pod;
-  readonly node: Host['node'];
+  readonly node: Node;
   readonly noRoom: NoRoom;
-  /** Whichever nodes the scheduler picks for the others. */
+  /** Whether the pod is stranded in every trial, wherever the scheduler puts the others. */
   readonly isAlways: boolean;
 }
 
-const WORST = 4;
+const HIGHEST_WEIGHT = 4;
 
-/** That no pool helps weighs more than that it is so in every trial. */
+/** Ranks a stranding. Having no node pool that can grow is worse than failing in every trial. */
 function weightOf(stranding: Stranding | undefined): number {
   if (!stranding) return 0;
   return 1 + Number(stranding.isAlways) + 2 * Number(!stranding.noRoom.growingPool);
 }
 
-/** The worst that the drain of any one node does to each workload. */
+/** Finds, for each workload, the worst result of draining any one node. */
 function strandedIn({ world }: Placement): Map<Workload, Stranding> {
   const worst = new Map<Workload, Stranding>();
   for (const host of world.occupancy.hosts.values()) {
     let otherTrials: Pod[][] | undefined;
     for (const [pod, noRoom] of strandedByDrain(world, host, 0)) {
       const { workload } = pod.subject;
-      if (!workload || weightOf(worst.get(workload)) === WORST) continue;
+      if (!workload || weightOf(worst.get(workload)) === HIGHEST_WEIGHT) continue;
       // A pool that gives no size may well have the node that is missing.
       if (noRoom.growingPool?.isSizeAssumed) continue;
       otherTrials ??= Array.from({ length: TRIALS - 1 }, (_, at) => [

@@ -37,16 +37,15 @@ export const autoscalerCannotGrow = defineRule({
       const common = { severity: 'warning', object: autoscaler.object } as const;
       const [metric] = autoscaler.utilisationMetrics;
       if (hasMetrics === false && metric) {
-        const message = `${nameOf(workload)} will never scale on ${metric.resource}: the cluster has no metrics API.`;
         yield {
           ...common,
-          message,
+          message: `${nameOf(workload)} will never scale on ${metric.resource}: the cluster has no metrics API.`,
           marks: [mark(metric.field, 'needs metrics.k8s.io')],
           help: 'install metrics-server',
         };
         continue;
       }
-      // KEDA's default maximum of 100 is nobody's plan.
+      // KEDA's default maximum of 100 is not a size that the user means to reach.
       if (!autoscaler.ceilingField.isSet || floor === undefined || ceiling === undefined) continue;
       const cap =
         quotaCap(workload, autoscaler, floor, ceiling, inventory) ??
@@ -82,13 +81,13 @@ function nodeCap(
 ): Cap | undefined {
   const placement = inventory.nodeSet?.isWhole ? placementOf(inventory) : undefined;
   const placed = placement?.podsOf(workload).filter(({ node }) => node !== undefined) ?? [];
-  const [like] = placed;
-  if (!placement || !like || bypassesScheduler(workload, like.requirements)) return undefined;
+  const [sample] = placed;
+  if (!placement || !sample || bypassesScheduler(workload, sample.requirements)) return undefined;
   // Each pod of a StatefulSet has a volume of its own, which says nothing of where the next can go.
-  if (workload.controller === 'stateful' && like.requirements.claims.length > 0) return undefined;
+  if (workload.controller === 'stateful' && sample.requirements.claims.length > 0) return undefined;
   const { pods, noRoom } = roomForMore(
     placement.world,
-    like,
+    sample,
     Math.min(ceiling, MOST_REPLICAS) - placed.length,
   );
   if (!noRoom || noRoom.growingPool?.mayAutoscale) return undefined;
@@ -96,7 +95,7 @@ function nodeCap(
     message: `${nameOf(workload)} cannot grow past ${placed.length + pods} of its ${ceiling} pods: no node takes another.`,
     marks: [
       mark(ceilingField, 'cannot be reached'),
-      obstacleMark(workload, noRoom, like.requirements),
+      obstacleMark(workload, noRoom, sample.requirements),
     ],
     detail: explainNoRoom(noRoom),
     help: `${remedyFor(noRoom.obstacles)}, or lower the maximum`,

@@ -35,7 +35,7 @@ export const autoscalerMissingRequest = defineRule({
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
       if (inventory.autoscalersOf(workload).length === 0) continue;
-      // What runs has had its defaults and its injected sidecars added.
+      // A running pod is preferred, since it has its defaults and injected sidecars.
       const running = workload.object.isLive
         ? livePlacementOf(inventory)
             ?.podsOf(workload)
@@ -49,7 +49,7 @@ export const autoscalerMissingRequest = defineRule({
       if (hasUnknownResources(pod.spec)) continue;
       for (const autoscaler of inventory.autoscalersOf(workload)) {
         const defaults = running ? NO_DEFAULTS : inventory.capacity.defaultsIn(pod.namespace);
-        const gaps = autoscaler.utilisationMetrics
+        const missing = autoscaler.utilisationMetrics
           .filter(({ resource }) => !isPlaceholder(resource))
           .flatMap((metric) =>
             containersLackingRequest(pod, metric, defaults).map((container) => ({
@@ -58,9 +58,9 @@ export const autoscalerMissingRequest = defineRule({
             })),
           )
           .filter(({ container }) => !hasUnknownResources(container.field));
-        const [first] = gaps;
+        const [first] = missing;
         if (!first) continue;
-        const byResource = groupBy(gaps, ({ metric }) => metric.resource);
+        const byResource = groupBy(missing, ({ metric }) => metric.resource);
         const lacking = [...byResource].map(([resource, each]) => {
           const names = unique(each.map(({ container }) => container.name));
           return `${resource} on ${names.length === 1 ? 'container' : 'containers'} ${list(names)}`;

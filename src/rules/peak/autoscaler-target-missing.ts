@@ -48,13 +48,18 @@ export const autoscalerTargetMissing = defineRule({
     for (const [first, ...rivals] of byTarget.values()) {
       const report =
         first &&
-        (unscalable(first, inventory) ?? shared(first, rivals) ?? absent(first, inventory));
+        (unscalableTarget(first, inventory) ??
+          sharedTarget(first, rivals) ??
+          absentTarget(first, inventory));
       if (report) yield report;
     }
   },
 });
 
-function unscalable({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {
+function unscalableTarget(
+  { object, target }: Autoscaler,
+  inventory: Inventory,
+): Report | undefined {
   // OpenShift has served its DeploymentConfig, which does scale, under plain v1.
   if (!cannotScale(target) || target.kind === 'DeploymentConfig') return undefined;
   const { reason, label, help, meant } = faultOf(target);
@@ -98,7 +103,7 @@ function faultOf({ kind, group }: ScaleTarget): Fault {
   };
 }
 
-function shared(first: Autoscaler, rivals: readonly Autoscaler[]): Report | undefined {
+function sharedTarget(first: Autoscaler, rivals: readonly Autoscaler[]): Report | undefined {
   if (rivals.length === 0) return undefined;
   return {
     severity: 'error',
@@ -113,15 +118,15 @@ function shared(first: Autoscaler, rivals: readonly Autoscaler[]): Report | unde
   };
 }
 
-function absent({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {
+function absentTarget({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {
   if (isPlaceholder(target.name) || inventory.find(target.type, object.namespace, target.name))
     return undefined;
   const candidates = inventory
     .ofType(target.type)
     .filter(({ namespace }) => namespace === object.namespace);
-  // A release that was not looked into may well hold the target.
-  const hasDelegate = inventory.objects.some(({ kind }) => kind === 'HelmRelease');
-  if (hasDelegate || candidates.some(({ name }) => isPlaceholder(name))) return undefined;
+  // A HelmRelease that was not rendered may hold the target.
+  const hasHelmRelease = inventory.objects.some(({ kind }) => kind === 'HelmRelease');
+  if (hasHelmRelease || candidates.some(({ name }) => isPlaceholder(name))) return undefined;
   const similar = nearest(
     target.name,
     candidates.map(({ name }) => name),

@@ -34,10 +34,8 @@ export const livenessAsStrictAsReadiness = defineRule({
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         const { liveness, readiness } = container;
         if (!liveness?.timing || !readiness?.timing || !askTheSame(liveness, readiness)) continue;
-        const [killedAt, unreadyAt] = [
-          secondsToTrip(liveness.timing).latest,
-          secondsToTrip(readiness.timing).latest,
-        ];
+        const killedAt = secondsToTrip(liveness.timing).latest;
+        const unreadyAt = secondsToTrip(readiness.timing).latest;
         if (killedAt > unreadyAt) continue;
         const isExposed =
           inventory.entranceOf(workload) !== undefined &&

@@ -38,11 +38,9 @@ export const missingResources = defineRule({
       const { pod } = workload;
       if (isDormant(workload) || hasUnknownResources(pod.spec)) continue;
       const ofPod = podLevelRequirements(pod);
+      const defaults = inventory.capacity.defaultsIn(pod.namespace);
       for (const container of pod.containers) {
-        const own = containerResourceRequirements(
-          container,
-          inventory.capacity.defaultsIn(pod.namespace),
-        );
+        const own = containerResourceRequirements(container, defaults);
         const missing = EXPECTED.filter(
           ({ side, resource }) => !own[side].has(resource) && !ofPod[side].has(resource),
         );

@@ -3,7 +3,7 @@ import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
-import { poolViewsOf, viewsOpenTo } from './pools.ts';
+import { nodePoolViewsOf, viewsOpenTo } from './node-pools.ts';
 
 const INGRESS =
   /ingress-nginx|nginx-ingress|ingress-controller|haproxy-ingress|istio-ingress|ingressgateway|^(traefik|kong|contour|emissary|apisix)$/;
@@ -37,7 +37,7 @@ export const noisyNeighbours = defineRule({
   fix: { note: 'A pool for ingress and one for monitoring cost a few small nodes.' },
 
   *check({ inventory }) {
-    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
+    const views = nodePoolViewsOf(inventory.nodeSet);
     if (views.length === 0) return;
     // Other DaemonSets are on every node by design.
     const running = inventory.workloads.filter(

@@ -12,8 +12,14 @@ import { resolvePlainScalar } from '../../yaml/scalar.ts';
 import { willMakePods } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { pinningFix } from './pool-fixes.ts';
-import { belongsIn, ownLabelOf, type PoolView, poolViewsOf, viewsOpenTo } from './pools.ts';
+import { pinningFix } from './node-pool-fixes.ts';
+import {
+  belongsIn,
+  ownLabelOf,
+  type NodePoolView,
+  nodePoolViewsOf,
+  viewsOpenTo,
+} from './node-pools.ts';
 
 export const poolNotPinned = defineRule({
   id: 'pool-not-pinned',
@@ -42,19 +48,20 @@ export const poolNotPinned = defineRule({
   },
 
   *check({ inventory }) {
-    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
+    const views = nodePoolViewsOf(inventory.nodeSet);
     for (const workload of views.length > 1 ? inventory.workloads : []) {
-      if (!willMakePods(workload, inventory) || isHeldOtherwise(workload)) continue;
+      if (!willMakePods(workload, inventory) || isPinnedOtherwise(workload)) continue;
       const listed = views.filter(({ pool }) => belongsIn(workload, pool));
-      const homes = listed.length > 0 ? listed : soughtBy(workload, views);
+      const homes = listed.length > 0 ? listed : poolsToleratedByName(workload, views);
       const open = viewsOpenTo(workload, views);
-      const strays = open.filter((view) => !homes.includes(view));
+      const otherPools = open.filter((view) => !homes.includes(view));
       const [home] = homes;
-      // One that is held somewhere else on purpose only has a toleration to spare.
-      if (!home || strays.length === 0 || (listed.length === 0 && !open.includes(home))) continue;
-      const label = ownLabelOf(home, strays);
+      // A workload that is pinned elsewhere on purpose merely has an unused toleration.
+      if (!home || otherPools.length === 0 || (listed.length === 0 && !open.includes(home)))
+        continue;
+      const label = ownLabelOf(home, otherPools);
       const needsToleration = !open.includes(home) && home.taints.length > 0;
-      const titles = unique(strays.map(({ title }) => title));
+      const titles = unique(otherPools.map(({ title }) => title));
       const { spec } = workload.pod;
       yield {
         severity: 'warning',
@@ -80,8 +87,8 @@ function asSelector([key, value]: readonly [string, string]): string {
   return `${key}: ${resolvePlainScalar(value) === value ? value : `"${value}"`}`;
 }
 
-/** A node's name, a device such as a GPU, or another pod that it must be near can hold it as a selector does. */
-function isHeldOtherwise({ pod }: Workload): boolean {
+/** Whether a node name, a device such as a GPU, or pod affinity already pins the pod. */
+function isPinnedOtherwise({ pod }: Workload): boolean {
   const resources = [...podResourceRequirements(pod, NO_DEFAULTS).requests.keys()];
   return (
     pod.spec.get('nodeName').isSet ||
@@ -90,13 +97,13 @@ function isHeldOtherwise({ pod }: Workload): boolean {
   );
 }
 
-/** Taints that Kubernetes' own add-ons and cheap capacity carry, which many pods tolerate without wanting those nodes. */
-const MERELY_ALLOWED =
+/** Taints of system and spot nodes, which many pods tolerate without wanting those nodes. */
+const COMMONLY_TOLERATED =
   /^CriticalAddonsOnly$|spot|preemptible|scalesetpriority|^kubernetes\.io\/arch$/i;
 
-function soughtBy({ pod }: Workload, views: readonly PoolView[]): PoolView[] {
+function poolsToleratedByName({ pod }: Workload, views: readonly NodePoolView[]): NodePoolView[] {
   const byName = readTolerations(pod.spec.get('tolerations')).filter(
-    ({ key }) => key !== '' && !MERELY_ALLOWED.test(key),
+    ({ key }) => key !== '' && !COMMONLY_TOLERATED.test(key),
   );
   const sought = views.filter(
     ({ taints }) => taints.length > 0 && taints.every((taint) => toleratesTaint(byName, taint)),

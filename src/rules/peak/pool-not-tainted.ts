@@ -1,8 +1,14 @@
 import { willMakePods } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
-import { taintingFix } from './pool-fixes.ts';
-import { belongsIn, type PoolView, poolViewsOf, roleLabelOf, viewsOpenTo } from './pools.ts';
+import { taintingFix } from './node-pool-fixes.ts';
+import {
+  belongsIn,
+  type NodePoolView,
+  nodePoolViewsOf,
+  roleLabelOf,
+  viewsOpenTo,
+} from './node-pools.ts';
 
 export const poolNotTainted = defineRule({
   id: 'pool-not-tainted',
@@ -26,19 +32,19 @@ export const poolNotTainted = defineRule({
   },
 
   *check({ inventory }) {
-    const views = inventory.nodeSet ? poolViewsOf(inventory.nodeSet) : [];
+    const views = nodePoolViewsOf(inventory.nodeSet);
     for (const view of views.length > 1 ? views : []) {
       const role = view.taints.length === 0 ? roleOf(view) : undefined;
       if (role === undefined) continue;
       const { pool, sample, title } = view;
-      const strangers = inventory.workloads.filter((each) => {
+      const outsiders = inventory.workloads.filter((each) => {
         if (!willMakePods(each, inventory) || belongsIn(each, pool)) return false;
         const open = viewsOpenTo(each, views);
-        // One that can go only to pools of this role, as in each zone, was put there on purpose.
+        // A workload limited to pools of this role, such as one per zone, is there on purpose.
         return open.includes(view) && open.some((other) => roleOf(other) !== role);
       });
       const field = pool.description?.taintsField ?? sample.field.get('spec', 'taints');
-      const [stranger] = strangers;
+      const [outsider] = outsiders;
       yield {
         severity: 'warning',
         object: {
@@ -50,20 +56,20 @@ export const poolNotTainted = defineRule({
           namespace: '',
           isLive: false,
         },
-        workloads: strangers,
+        workloads: outsiders,
         message: `Any pod may be put on ${title}, meant for ${role}.`,
         marks: [mark(field, 'has no taint')],
-        ...(stranger && {
-          detail: `Nothing keeps ${strangers.length > 1 ? titlesOf(strangers) : nameOf(stranger)} off it.`,
+        ...(outsider && {
+          detail: `Nothing keeps ${outsiders.length > 1 ? titlesOf(outsiders) : nameOf(outsider)} off it.`,
         }),
         help: `taint it, as with dedicated=${pool.name || 'NAME'}:NoSchedule, and let what belongs there tolerate that`,
-        fix: taintingFix(view, strangers, views, inventory),
+        fix: taintingFix(view, outsiders, views, inventory),
       };
     }
   },
 });
 
-function roleOf({ pool: { description }, sample }: PoolView): string | undefined {
+function roleOf({ pool: { description }, sample }: NodePoolView): string | undefined {
   if (description?.role)
     return description.role === 'application' ? undefined : `the role ${description.role}`;
   if (description?.workloads?.length) return 'certain workloads';

@@ -9,7 +9,7 @@ import type { WorkerPool } from '../../servers/worker-pool.ts';
 import { subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 
-const HUNDREDS = 200;
+const TOO_MANY_WORKERS = 200;
 
 export const workersExceedMemory = defineRule({
   id: 'workers-exceed-memory',
@@ -17,7 +17,7 @@ export const workersExceedMemory = defineRule({
   scope: 'pooled',
   needs: ['image'],
   severities: ['warning'],
-  what: `php-fpm's workers times their \`memory_limit\` is more than the container's memory limit, or a container has ${HUNDREDS} workers or more.`,
+  what: `php-fpm's workers times their \`memory_limit\` is more than the container's memory limit, or a container has ${TOO_MANY_WORKERS} workers or more.`,
   why: 'Workers grow in number and size at a peak, and the kernel then kills the container with every request in it. More workers than a pod can feed add no capacity: they only move the queue to the database.',
   example: `
   kind: Deployment
@@ -37,23 +37,21 @@ export const workersExceedMemory = defineRule({
   },
 
   *check({ inventory, images }) {
-    for (const inside of images.all) {
-      const pools = workerPoolsOf(inside.programs);
+    for (const inspected of images.all) {
+      const pools = workerPoolsOf(inspected.programs);
       const report =
-        pools.length > 0 && (overLimit(inside, pools, inventory) ?? tooMany(inside, pools));
-      if (report) yield { severity: 'warning', object: inside.object, ...report };
+        pools.length > 0 && (overLimit(inspected, pools, inventory) ?? tooMany(inspected, pools));
+      if (report) yield report;
     }
   },
 });
 
-type Story = Pick<Report, 'message' | 'marks' | 'help'>;
-
 function overLimit(
-  inside: InspectedContainer,
+  inspected: InspectedContainer,
   pools: readonly WorkerPool[],
   inventory: Inventory,
-): Story | undefined {
-  const { container, workload } = inside;
+): Report | undefined {
+  const { container, workload } = inspected;
   if (!container || !workload) return undefined;
   const defaults = inventory.capacity.defaultsIn(workload.pod.namespace);
   const limit = containerResourceRequirements(container, defaults).limits.get('memory');
@@ -71,7 +69,9 @@ function overLimit(
   const fewer = fitting > 0 ? `allow at most ${count(fitting, 'worker')}, ` : '';
   const limitField = container.field.get('resources', 'limits', 'memory');
   return {
-    message: `At a peak, the workers of ${subjectOf(inside)} may take ${inBytes(total)}, and it is killed at ${formatQuantity(limit, 'memory')}.`,
+    severity: 'warning',
+    object: inspected.object,
+    message: `At a peak, the workers of ${subjectOf(inspected)} may take ${inBytes(total)}, and it is killed at ${formatQuantity(limit, 'memory')}.`,
     marks: [
       mark(workers.at, `allows ${count(workers.value, 'worker')}`),
       mark(each.at, `each may use ${inBytes(each.value)}`),
@@ -81,13 +81,15 @@ function overLimit(
   };
 }
 
-function tooMany(inside: InspectedContainer, pools: readonly WorkerPool[]): Story | undefined {
+function tooMany(inspected: InspectedContainer, pools: readonly WorkerPool[]): Report | undefined {
   const sizes = pools.flatMap(({ workers }) => workers ?? []).toSorted((a, b) => b.value - a.value);
   const total = sum(sizes.map(({ value }) => value));
   const [largest] = sizes;
-  if (!largest || total < HUNDREDS) return undefined;
+  if (!largest || total < TOO_MANY_WORKERS) return undefined;
   return {
-    message: `At a peak, ${subjectOf(inside)} runs up to ${total} workers, which is more than one pod can feed.`,
+    severity: 'warning',
+    object: inspected.object,
+    message: `At a peak, ${subjectOf(inspected)} runs up to ${total} workers, which is more than one pod can feed.`,
     marks: [mark(largest.at, `allows ${count(largest.value, 'worker')}`)],
     help: 'allow a few dozen, and add pods instead',
   };

@@ -8,8 +8,8 @@ import { subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
-/** One node, a kind of machine, or a cloud's node pool has only one architecture. */
-const FIXES_ARCHITECTURE =
+/** Labels that select a node, a machine type or a cloud's node pool, and so one architecture. */
+const IMPLIES_ARCHITECTURE =
   /instance-(type|family)$|\/(hostname|machine-family|gke-nodepool|nodegroup(-name)?)$|(^|\/)agentpool$/;
 
 export const architectureUnpinned = defineRule({
@@ -33,27 +33,21 @@ export const architectureUnpinned = defineRule({
 
   *check({ images, inventory }) {
     const { nodeSet } = inventory;
-    for (const inside of images.all) {
-      const { workload, object } = inside;
-      const { architecture } = inside.image;
+    for (const inspected of images.all) {
+      const { workload, object } = inspected;
+      const { architecture } = inspected.image;
       if (!workload || !architecture || !inventory.hasPods(workload)) continue;
       const { pod } = workload;
-      if (
-        !mayLeave(pod, architecture.value) ||
-        (nodeSet?.isWhole && !hasOtherNode(nodeSet, pod, architecture.value))
-      )
-        continue;
+      if (!allowsOtherArchitecture(pod, architecture.value)) continue;
+      if (nodeSet?.isWhole && !hasOtherNode(nodeSet, pod, architecture.value)) continue;
       const help = `add kubernetes.io/arch: ${architecture.value} to nodeSelector`;
       const pin = pod.spec.get('nodeSelector', 'kubernetes.io/arch');
       yield {
         severity: 'warning',
         object,
-        message: `The image of ${subjectOf(inside)} runs only on ${architecture.value}, and its pods may be put on other nodes.`,
+        message: `The image of ${subjectOf(inspected)} runs only on ${architecture.value}, and its pods may be put on other nodes.`,
         marks: [
-          mark(
-            workload.pod.spec.get('nodeSelector'),
-            `does not hold them to ${architecture.value}`,
-          ),
+          mark(pod.spec.get('nodeSelector'), `does not hold them to ${architecture.value}`),
           mark(architecture.at, `is built for ${architecture.value} alone`),
         ],
         help,
@@ -69,16 +63,13 @@ export const architectureUnpinned = defineRule({
   },
 });
 
-function mayLeave(pod: Pod, architecture: string): boolean {
-  if (
-    pod.spec.get('nodeName').isSet ||
-    ['nodeSelector', 'affinity'].some((key) => pod.spec.get(key).text())
-  )
-    return false;
+function allowsOtherArchitecture(pod: Pod, architecture: string): boolean {
+  const hasPlaceholder = ['nodeSelector', 'affinity'].some((key) => pod.spec.get(key).text());
+  if (pod.spec.get('nodeName').isSet || hasPlaceholder) return false;
   return nodeRequirementsOf(pod).some(
     (requirements) =>
       !requirements.some(
-        ({ key, operator }) => FIXES_ARCHITECTURE.test(key) && operator === 'In',
+        ({ key, operator }) => IMPLIES_ARCHITECTURE.test(key) && operator === 'In',
       ) &&
       ARCHITECTURES.filter((other) => other !== architecture).some((other) =>
         requirements

@@ -4,13 +4,13 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import { makesPods, templateOf } from '../../kube/kinds/registry.ts';
 import { deprecatedKeysIn, type DeprecatedNodeKey } from '../../kube/nodes/node-labels.ts';
 import { controllerOf, isBuiltInGroup, type KubeObject } from '../../kube/objects/object.ts';
-import { nodeSetMark, noSuitableNode, willMakePods } from '../placement.ts';
+import { nodeSetMark, noSuitableNodeCause, willMakePods } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { nodeLabelFix } from './node-label-fix.ts';
 
 const PROSE = /^(description|message|summary)$/;
-/** Lists of which one item is enough. */
+/** Lists in which only one item has to match. */
 const CHOICES =
   /^(tolerations|nodeSelectors|nodeSelectorTerms|preferredDuringSchedulingIgnoredDuringExecution)$/;
 
@@ -37,21 +37,21 @@ export const deprecatedNodeLabel = defineRule({
 
   *check({ inventory, kubeVersion }) {
     const { nodeSet } = inventory;
-    const tops = new Set(inventory.workloads.map(({ object }) => object.field));
+    const workloadFields = new Set(inventory.workloads.map(({ object }) => object.field));
     // The ReplicaSets and pods of a workload only repeat what it says.
     for (const object of inventory.objects.filter(
-      (each) => !makesPods(each) || tops.has(each.field) || !controllerOf(each),
+      (each) => !makesPods(each) || workloadFields.has(each.field) || !controllerOf(each),
     )) {
-      const fields = placementFieldsOf(object);
-      if (fields.length === 0) continue;
-      const uses = fields.flatMap(usesIn);
+      const uses = placementFieldsOf(object)
+        .filter(({ isSet }) => isSet)
+        .flatMap(usesIn);
       for (const [deprecated, sameKey] of groupBy(uses, (use) => use.deprecated)) {
         const { key, replacement, status } = deprecated;
-        const [first, ...others] = sameKey.map(({ field }) => mark(field, 'deprecated'));
+        const fields = sameKey.map(({ field }) => field);
+        const [first, ...others] = fields.map((field) => mark(field, 'deprecated'));
         if (!first) continue;
-        const isMissing =
-          sameKey.some(({ field }) => isRequired(field)) && noNodeHas(key, object, inventory);
-        const isToleration = sameKey.every(({ field }) => field.path.includes('tolerations'));
+        const isMissing = fields.some(isRequired) && noNodeHas(key, object, inventory);
+        const isToleration = fields.every(({ path }) => path.includes('tolerations'));
         yield {
           severity: isMissing ? 'error' : 'warning',
           object,
@@ -64,13 +64,9 @@ export const deprecatedNodeLabel = defineRule({
             ...(isMissing && nodeSet ? nodeSetMark(nodeSet) : []),
           ],
           detail: status,
-          causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNode) : [],
+          causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNodeCause) : [],
           help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
-          fix: nodeLabelFix(
-            sameKey.map(({ field }) => field),
-            deprecated,
-            kubeVersion,
-          ),
+          fix: nodeLabelFix(fields, deprecated, kubeVersion),
         };
       }
     }
@@ -82,14 +78,12 @@ const PLACEMENT_KEYS = ['nodeSelector', 'affinity', 'tolerations', 'topologySpre
 function placementFieldsOf(object: KubeObject): Field[] {
   const { field, group, kind } = object;
   const podSpec = templateOf(object)?.get('spec');
-  let fields: Field[] = [];
   if (podSpec)
-    fields = PLACEMENT_KEYS.filter((key) => podSpec.valueAt(key)).map((key) => podSpec.get(key));
-  else if (!isBuiltInGroup(group)) fields = [field.get('spec')];
-  else if (kind === 'PersistentVolume') fields = [field.get('spec', 'nodeAffinity')];
-  else if (kind === 'StorageClass') fields = [field.get('allowedTopologies')];
-  else if (kind === 'RuntimeClass') fields = [field.get('scheduling')];
-  return fields.filter(({ isSet }) => isSet);
+    return PLACEMENT_KEYS.filter((key) => podSpec.valueAt(key)).map((key) => podSpec.get(key));
+  if (!isBuiltInGroup(group)) return [field.get('spec')];
+  if (kind === 'PersistentVolume') return [field.get('spec', 'nodeAffinity')];
+  if (kind === 'StorageClass') return [field.get('allowedTopologies')];
+  return kind === 'RuntimeClass' ? [field.get('scheduling')] : [];
 }
 
 function usesIn(root: Field): { field: Field; deprecated: DeprecatedNodeKey }[] {
@@ -140,12 +134,7 @@ function isRequired(field: Field): boolean {
 
 function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
   const { nodeSet } = inventory;
+  if (!nodeSet?.isReal || !nodeSet.isWhole) return false;
   const hasPods = inventory.workloadsOf(object).some((each) => willMakePods(each, inventory));
-  return (
-    hasPods &&
-    nodeSet !== undefined &&
-    nodeSet.isReal &&
-    nodeSet.isWhole &&
-    nodeSet.nodes.every(({ labels }) => !labels.has(key))
-  );
+  return hasPods && nodeSet.nodes.every(({ labels }) => !labels.has(key));
 }

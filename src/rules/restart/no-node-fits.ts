@@ -14,7 +14,7 @@ import {
   bypassesScheduler,
   explainNoRoom,
   livePlacementOf,
-  noSuitableNode,
+  noSuitableNodeCause,
   willMakePods,
 } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
@@ -63,11 +63,11 @@ export const noNodeFits = defineRule({
         const name = node.described ? `the pool ${node.name}` : node.name;
         return obstacle ? { node: name, obstacle } : [];
       });
-      const doubt = doubtAbout(requirements, nodeSet, inventory);
+      const caveat = caveatOf(requirements, nodeSet, inventory);
       yield {
-        severity: doubt ? 'warning' : 'error',
+        severity: caveat ? 'warning' : 'error',
         object: workload.object,
-        message: `A new pod of ${nameOf(workload)} will stay Pending${doubt ? `, unless ${doubt}` : ': no node suits it'}.`,
+        message: `A new pod of ${nameOf(workload)} will stay Pending${caveat ? `, unless ${caveat}` : ': no node suits it'}.`,
         marks: [
           obstacleMark(workload, { obstacles }, requirements),
           mark(first.field, `a ${first.described ? 'pool' : 'node'} that does not suit it`),
@@ -76,13 +76,13 @@ export const noNodeFits = defineRule({
         help:
           HELP.get(decisiveFilter(obstacles)) ??
           'correct its node selector or affinity, or label the nodes',
-        causes: [noSuitableNode(workload)],
+        causes: [noSuitableNodeCause(workload)],
       };
     }
   },
 });
 
-/** As the scheduler will get it, with what admission adds. Nothing if the scheduler will not. */
+/** Returns a new pod's requirements after admission, or undefined if it bypasses the scheduler. */
 function newPodOf(workload: Workload, inventory: Inventory): PodRequirements | undefined {
   const placement = workload.object.isLive ? livePlacementOf(inventory) : undefined;
   const running = placement?.podsOf(workload)[0]?.requirements;
@@ -90,11 +90,8 @@ function newPodOf(workload: Workload, inventory: Inventory): PodRequirements | u
   const requirements = placement
     ? nextTemplateOf(workload, placement.scene, running)
     : requirementsOfTemplate(workload, 'next', inventory);
-  const runtimeClass = inventory.find(
-    'RuntimeClass',
-    '',
-    runtimeClassOf(requirements) ?? '',
-  )?.field;
+  const className = runtimeClassOf(requirements) ?? '';
+  const runtimeClass = inventory.find('RuntimeClass', '', className)?.field;
   const tolerations = [
     ...requirements.tolerations,
     ...(runtimeClass ? readTolerations(runtimeClass.get('scheduling', 'tolerations')) : []),
@@ -107,7 +104,7 @@ function runtimeClassOf({ pod }: PodRequirements): string | undefined {
   return pod.spec.get('runtimeClassName').text();
 }
 
-/** A pool's description does not say by which name its version knows the control plane. */
+/** Whether the pod fits under the old master role, which a described pool may still have. */
 function usesOldMasterRole(
   requirements: PodRequirements,
   nodeSet: NodeSet,
@@ -124,13 +121,13 @@ function usesOldMasterRole(
   );
 }
 
-/** What could still give the pod a node. */
-function doubtAbout(
+/** Says what could still give the pod a node, as a clause that follows "unless". */
+function caveatOf(
   requirements: PodRequirements,
   nodeSet: NodeSet,
   inventory: Inventory,
 ): string | undefined {
-  // Whatever other nodes there are beside Karpenter's, they do not have its labels.
+  // Nodes that Karpenter did not create do not have its labels.
   const needsKarpenter = requirements.nodeTerms.every((term) =>
     term.some(({ key, operator }) => key.startsWith('karpenter.sh/') && operator === 'In'),
   );
@@ -138,7 +135,6 @@ function doubtAbout(
     return 'the cluster has other nodes than those found';
   if (nodeSet.mayGainKinds) return 'the cluster can add another kind of node';
   const runtimeClass = runtimeClassOf(requirements);
-
   const hangsOnClass =
     runtimeClass !== undefined &&
     !inventory.find('RuntimeClass', '', runtimeClass) &&

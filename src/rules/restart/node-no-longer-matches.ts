@@ -5,7 +5,7 @@ import type { Node } from '../../kube/nodes/node.ts';
 import { refusedAtRestart } from '../../kube/nodes/readmission.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { PodRecord } from '../../world/scene/scene.ts';
-import { livePlacementOf, noSuitableNode } from '../placement.ts';
+import { livePlacementOf, noSuitableNodeCause } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -47,19 +47,19 @@ export const nodeNoLongerMatches = defineRule({
       if (!workload || !first) continue;
       const { node, pod, why } = first;
       const others = unique(all.map((each) => each.node.name)).slice(1);
-      const { requirement, offer, help } = storyOf(why.reason, workload, node);
-      const victim = pod.name === workload.object.name ? '' : `the pod ${pod.name} of `;
+      const { requirement, offer, help } = mismatchOf(why.reason, workload, node);
+      const podPrefix = pod.name === workload.object.name ? '' : `the pod ${pod.name} of `;
       yield {
         severity: 'error',
         object: workload.object,
-        message: `When ${node.name} next restarts, its kubelet will fail ${victim}${nameOf(workload)} with ${why.reason}.`,
+        message: `When ${node.name} next restarts, its kubelet will fail ${podPrefix}${nameOf(workload)} with ${why.reason}.`,
         marks: [mark(requirement, 'was met when the pod started'), mark(offer, why.explanation)],
         ...(others.length > 0 && { detail: `Its pods on ${list(others)} will fail too.` }),
         help,
-        // The first is its own, so that it is told even where a deprecated label explains the second.
+        // The first cause is unique, so `deprecated-node-label` cannot hide this finding.
         causes: [
           `refused at restart: ${nameOf(workload)}`,
-          ...(why.reason === 'NodeAffinity' ? [noSuitableNode(workload)] : []),
+          ...(why.reason === 'NodeAffinity' ? [noSuitableNodeCause(workload)] : []),
         ],
       };
     }
@@ -69,25 +69,23 @@ export const nodeNoLongerMatches = defineRule({
 /** A pod that waits to be resized is admitted with what it has, not with what it asks for. */
 function runsAsWritten({ phase, isTerminating, field }: PodRecord): boolean {
   const status = field.get('status');
+  const conditions = status.get('conditions').items();
   const awaitsResize =
     status.get('resize').isSet ||
-    status
-      .get('conditions')
-      .items()
-      .some((condition) => condition.get('type').value === 'PodResizePending');
+    conditions.some((condition) => condition.get('type').value === 'PodResizePending');
   return phase === 'Running' && !isTerminating && !awaitsResize;
 }
 
 function byAge(a: PodRecord, b: PodRecord): number {
-  return compareText(birthOf(a), birthOf(b));
+  return compareText(creationTimeOf(a), creationTimeOf(b));
 }
 
-function birthOf({ field }: PodRecord): string {
+function creationTimeOf({ field }: PodRecord): string {
   return field.get('metadata', 'creationTimestamp').text() ?? '';
 }
 
-/** The lines of the pod and of the node that no longer agree, and what to do. */
-function storyOf(reason: string, { pod }: Workload, { field }: Node) {
+/** Returns the fields of the pod and of the node that no longer agree, and what to do. */
+function mismatchOf(reason: string, { pod }: Workload, { field }: Node) {
   const selector = pod.spec.get('nodeSelector');
   if (reason === 'NodeAffinity')
     return {

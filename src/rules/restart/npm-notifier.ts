@@ -16,54 +16,54 @@ const VARIABLE = 'NPM_CONFIG_UPDATE_NOTIFIER';
 export const SWITCH_OFF = `set ${VARIABLE}=false, or start node without npm`;
 
 export interface NotifyingNpm {
-  readonly inside: InspectedContainer;
+  readonly inspected: InspectedContainer;
   readonly link: Link;
   /** NO_UPDATE_NOTIFIER, if it is set. */
   readonly retiredFlag: Word | undefined;
 }
 
-/** The containers that npm starts, and in which nothing that works switches its update check off. */
+/** Yields the containers that npm starts with its update check still on. */
 export function* notifyingNpms(images: InspectedContainers): Iterable<NotifyingNpm> {
-  for (const inside of images.all) {
-    const links = inside.programs
-      .filter((program) => isService(inside, program))
+  for (const inspected of images.all) {
+    const links = inspected.programs
+      .filter((program) => isService(inspected, program))
       .flatMap(({ chain }) => chain?.links ?? []);
     const link = links.find(({ kind }) => kind === 'npm');
     if (!link) continue;
     const { environment } = link.launch;
     const setting = npmSetting('update-notifier', link.launch)?.value ?? 'true';
     const retiredFlag = environment.get('NO_UPDATE_NOTIFIER');
-    const obeysFlag = inside.image.system.npm.current.every(
+    const obeysFlag = inspected.image.system.npm.current.every(
       ({ notifier }) => notifier === 'retired-flag',
     );
     // npm makes no check in what it takes for a CI job.
     const isInCi = !/^(false|)$/.test(environment.get('CI')?.value ?? '');
     if (setting === 'true' && !isInCi && !(retiredFlag && obeysFlag))
-      yield { inside, link, retiredFlag };
+      yield { inspected, link, retiredFlag };
   }
 }
 
-/** Beside the retired flag if there is one, else in the image if we build it, else in the manifest. */
-export function switchOffFix({ inside: { image, container }, retiredFlag }: NotifyingNpm): Fix {
+/** Sets the variable beside the retired flag, or else in the image, or else in the manifest. */
+export function switchOffFix({ inspected: { image, container }, retiredFlag }: NotifyingNpm): Fix {
   const inManifest = container ? [setVariable(container, VARIABLE, 'false')] : [];
   const line = `ENV ${VARIABLE}=false`;
   const inImage = firstOf(
     retiredFlag ? addInstructionAfter(image, retiredFlag.at, line) : [],
     addInstruction(image, line),
   );
-  // Other programs still read the retired one, so it stays.
+  // Other programs still read the retired flag, so it stays.
   const ways = retiredFlag?.at instanceof Field ? [inManifest, inImage] : [inImage, inManifest];
   return { summary: `set ${VARIABLE}=false`, changes: firstOf(...ways) };
 }
 
-/** The end of a sentence about an image that may hold a setting which we cannot see. */
-export function unlessImageSays({ hasDockerfile, image }: InspectedContainer): string {
+/** Returns a caveat to end a message with, if the image may hold a setting that we cannot see. */
+export function unseenImageCaveat({ hasDockerfile, image }: InspectedContainer): string {
   return hasDockerfile || image.system.isKnown ? '' : ', unless its image switches the check off';
 }
 
-/** The line that may keep npm from writing its cache, if any does. */
-export function obstacleTo({ inside, link }: NotifyingNpm): Mark | undefined {
-  const { container, workload, image } = inside;
+/** Marks the line that may keep npm from writing its cache, if there is one. */
+export function unwritableCacheMark({ inspected, link }: NotifyingNpm): Mark | undefined {
+  const { container, workload, image } = inspected;
   const { environment, folder } = link.launch;
   const written = npmSetting('cache', link.launch)?.value ?? '~/.npm';
   const cache = resolvePath(

@@ -2,10 +2,10 @@ import { imageMarks, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
-  obstacleTo,
+  unwritableCacheMark,
   SWITCH_OFF,
   switchOffFix,
-  unlessImageSays,
+  unseenImageCaveat,
 } from './npm-notifier.ts';
 
 export const npmUpdateNotifier = defineRule({
@@ -30,19 +30,21 @@ export const npmUpdateNotifier = defineRule({
 
   *check({ images }) {
     for (const npm of notifyingNpms(images)) {
-      const { inside, link, retiredFlag } = npm;
+      const { inspected, link, retiredFlag } = npm;
       if (retiredFlag) continue;
-      const mayCrash = inside.image.system.npm.ever.some(({ notifier }) => notifier === 'crashes');
-      const obstacle = mayCrash ? obstacleTo(npm) : undefined;
+      const mayCrash = inspected.image.system.npm.ever.some(
+        ({ notifier }) => notifier === 'crashes',
+      );
+      const obstacle = mayCrash ? unwritableCacheMark(npm) : undefined;
       yield {
         severity: obstacle ? 'warning' : 'advice',
-        object: inside.object,
+        object: inspected.object,
         message: obstacle
-          ? `Once its image is a week old, a restart of ${subjectOf(inside)} can fail in npm's update check${unlessImageSays(inside)}.`
-          : `npm checks the registry for updates when it starts ${subjectOf(inside)}${unlessImageSays(inside)}.`,
+          ? `Once its image is a week old, a restart of ${subjectOf(inspected)} can fail in npm's update check${unseenImageCaveat(inspected)}.`
+          : `npm checks the registry for updates when it starts ${subjectOf(inspected)}${unseenImageCaveat(inspected)}.`,
         marks: [
           mark(link.at, 'starts npm with its update check on'),
-          ...(obstacle ? [obstacle] : imageMarks(inside)),
+          ...(obstacle ? [obstacle] : imageMarks(inspected)),
         ],
         ...(obstacle && {
           detail: 'npm 8.6 to 10.2.4 exits with EACCES when it cannot note the check in its cache.',

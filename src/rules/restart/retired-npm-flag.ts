@@ -2,10 +2,10 @@ import { subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
-  obstacleTo,
+  unwritableCacheMark,
   SWITCH_OFF,
   switchOffFix,
-  unlessImageSays,
+  unseenImageCaveat,
 } from './npm-notifier.ts';
 
 export const retiredNpmFlag = defineRule({
@@ -26,16 +26,16 @@ export const retiredNpmFlag = defineRule({
 
   *check({ images }) {
     for (const npm of notifyingNpms(images)) {
-      const { inside, link, retiredFlag } = npm;
+      const { inspected, link, retiredFlag } = npm;
       if (!retiredFlag) continue;
-      const obstacle = obstacleTo(npm);
-      const mayBeOld = inside.image.system.npm.current.some(
+      const obstacle = unwritableCacheMark(npm);
+      const mayBeOld = inspected.image.system.npm.current.some(
         ({ notifier }) => notifier === 'retired-flag',
       );
       yield {
         severity: 'warning',
-        object: inside.object,
-        message: `npm ${mayBeOld ? '7 or later ' : ''}still checks for updates when it starts ${subjectOf(inside)}${unlessImageSays(inside)}.`,
+        object: inspected.object,
+        message: `npm ${mayBeOld ? '7 or later ' : ''}still checks for updates when it starts ${subjectOf(inspected)}${unseenImageCaveat(inspected)}.`,
         marks: [
           mark(retiredFlag.at, 'is ignored since npm 7'),
           mark(link.at, 'starts npm'),

@@ -71,7 +71,7 @@ interface Deadlock {
   readonly help: string;
 }
 
-/** A Service with no selector, such as the API server's own, leads somewhere that we cannot tell. */
+/** Whether pods serve the webhook. A Service with no selector, like the API server's, may not. */
 function leadsToPods({ service }: Webhook, inventory: Inventory): boolean {
   if (!service || (service.namespace === 'default' && service.name === 'kubernetes')) return false;
   const object = inventory.find('Service', service.namespace, service.name);
@@ -91,26 +91,16 @@ function deadlockOf(
   const pods = interceptionOf(webhook, 'pods');
   const help = 'leave its own namespace and kube-system out with a namespaceSelector';
 
-  const own = servers.find(({ pod }) => covers(pod.namespace, pod.labels));
-  if (pods && own) {
-    return {
-      resource: pods,
-      help,
-      consequence: `the pods of ${nameOf(own)}, which serve it, cannot be created`,
-    };
-  }
-  if (pods && covers('kube-system', NO_LABELS)) {
-    return { resource: pods, help, consequence: 'pods cannot be created in kube-system' };
-  }
-  // With its pods unseen, only a selector that takes every pod is sure to take them.
-  const takesEveryPod = servers.length === 0 && webhook.objectSelector.length === 0;
-  if (
-    pods &&
-    takesEveryPod &&
-    leadsToPods(webhook, inventory) &&
-    covers(webhook.service?.namespace ?? '', NO_LABELS)
-  ) {
-    return { resource: pods, help, consequence: 'the pods that serve it cannot be created' };
+  if (pods) {
+    const blocks = (consequence: string) => ({ resource: pods, consequence, help });
+    const own = servers.find(({ pod }) => covers(pod.namespace, pod.labels));
+    if (own) return blocks(`the pods of ${nameOf(own)}, which serve it, cannot be created`);
+    if (covers('kube-system', NO_LABELS)) return blocks('pods cannot be created in kube-system');
+    // If its pods were not seen, only an empty objectSelector is sure to match them.
+    const takesEveryPod = servers.length === 0 && webhook.objectSelector.length === 0;
+    const coversOwnNamespace = covers(webhook.service?.namespace ?? '', NO_LABELS);
+    if (takesEveryPod && coversOwnNamespace && leadsToPods(webhook, inventory))
+      return blocks('the pods that serve it cannot be created');
   }
   const bindings = interceptionOf(webhook, 'pods/binding');
   if (!bindings || !covers('any-other-namespace', NO_LABELS)) return undefined;

@@ -82,9 +82,9 @@ function speaksHttp(
     );
 }
 
-function runsHttpServer(inside: InspectedContainer | undefined, port: number): boolean {
-  const hasOnePort = (inside?.container?.ports.length ?? 0) <= 1;
-  return (inside?.programs ?? []).some(
+function runsHttpServer(inspected: InspectedContainer | undefined, port: number): boolean {
+  const hasOnePort = (inspected?.container?.ports.length ?? 0) <= 1;
+  return (inspected?.programs ?? []).some(
     ({ facts }) =>
       facts?.speaksHttpOn?.(port, hasOnePort) ||
       facts?.pools.some((pool) => pool.speaksHttp && pool.addresses.includes(`:${port}`)),

@@ -19,16 +19,13 @@ export const removedApi = defineRule({
 + apiVersion: policy/v1
   kind: PodDisruptionBudget
   spec: {maxUnavailable: 1}`,
-  fix: {
-    safety: 'safe',
-    note: 'The fields are converted too, and old defaults are written out, once the cluster in use serves the new version. A CustomResourceDefinition needs a schema that only its author can write.',
-  },
+  fix: deprecatedApi.fix,
 
   *check(context) {
     const { inventory, targetVersion } = context;
     const target = formatKubeVersion(targetVersion);
     const releases = releasesStoring(inventory, ({ removed }) => removed <= targetVersion);
-    // Helm reads the old manifest to upgrade a release, and fails on it even if the chart has been corrected.
+    // Helm reads the old manifest to upgrade a release, so a corrected chart fails too.
     for (const { object, stored } of releases) {
       yield {
         severity: 'error',

@@ -2,7 +2,7 @@ import { type Change, move, rename, set } from '../../../base/change.ts';
 import type { Field } from '../../../base/field.ts';
 import { annotationOf, type KubeObject } from '../../../kube/objects/object.ts';
 
-/** Each old field, and the type and field of `target` that take its place. Of two, the later decides the type. */
+/** Each old field, with its new `target` type and field. The last match sets the type. */
 const TARGETS = [
   ['targetAverageValue', 'AverageValue', 'averageValue'],
   ['targetAverageUtilization', 'Utilization', 'averageUtilization'],
@@ -10,7 +10,7 @@ const TARGETS = [
   ['averageValue', 'AverageValue', 'averageValue'],
 ] as const;
 
-/** To autoscaling/v2 or v2beta2. Nothing if its behaviour is in the annotation that those ignore. */
+/** Converts to v2 or v2beta2. Returns undefined for a behavior annotation, which they ignore. */
 export function convertAutoscaler({ field, apiVersion }: KubeObject): Change[] | undefined {
   if (apiVersion !== 'autoscaling/v2beta1') return [];
   if (annotationOf(field, 'autoscaling.alpha.kubernetes.io/behavior').isSet) return undefined;

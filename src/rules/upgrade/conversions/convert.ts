@@ -10,7 +10,7 @@ import { convertIngress } from './ingress.ts';
 import { cautionOnDryRuns, convertWebhooks } from './webhooks.ts';
 import { convertCronJob, convertWorkload } from './workloads.ts';
 
-/** What must change besides the version. Nothing if that takes a person. */
+/** Returns the changes besides the version, or undefined if only a person can make them. */
 type Conversion = (object: KubeObject, inventory: Inventory) => Change[] | undefined;
 
 const CONVERSIONS = new Map<string, Conversion>([
@@ -26,26 +26,19 @@ const CONVERSIONS = new Map<string, Conversion>([
   ['PodDisruptionBudget', convertBudget],
   ['PriorityLevelConfiguration', convertPriorityLevel],
   ['FlowSchema', () => []],
-  [
-    'EndpointSlice',
-    ({ field }) =>
-      field
-        .get('endpoints')
-        .items()
-        .some((each) => each.get('topology').isSet)
-        ? undefined
-        : [],
-  ],
+  ['EndpointSlice', convertEndpointSlice],
 ]);
 
-/** Their fields changed too, in ways that the table of versions does not spell out. */
+/** Versions whose fields changed in ways that the table of API versions does not list. */
 const RESHAPED = /^(rbac\.[\w.]+\/v1alpha1 \w*Binding|resource\.k8s\.io\/v1beta1 Resource\w+)$/;
 
-/** Charts switch their paths, metrics and webhooks on and off. Converting one of these twice does no harm. */
+/** Kinds whose paths, metrics or webhooks charts switch on and off. They can convert twice. */
 const HAS_OPTIONAL_PARTS = /^(Ingress|HorizontalPodAutoscaler|\w+WebhookConfiguration)$/;
 
-/** Moves an object to a version that both the cluster in use and the target serve, and keeps its meaning. */
-/** @param deprecationRule The rule that must not fire on the new version, unless the old one is already gone. */
+/**
+ * Moves an object to a version that both the cluster and the target serve, and keeps its meaning.
+ * @param deprecationRule Must not fire on the new version, unless the old one is already removed.
+ */
 export function conversionFix(
   { object, life, lastApplied }: ApiUse,
   context: RuleContext,
@@ -70,13 +63,18 @@ export function conversionFix(
 }
 
 function fieldChanges(object: KubeObject, life: ApiLife, successor: ApiLife, inventory: Inventory) {
-  // A successor that needs the same changes to be left behind has the same fields.
+  // If the successor lists the same field changes, they come only with a later version.
   if (life.changes !== undefined && life.changes === successor.changes) return [];
   const convert = CONVERSIONS.get(life.kind);
   if (convert) return convert(object, inventory);
   return life.changes === undefined && !RESHAPED.test(`${life.apiVersion} ${life.kind}`)
     ? []
     : undefined;
+}
+
+function convertEndpointSlice({ field }: KubeObject): Change[] | undefined {
+  const endpoints = field.get('endpoints').items();
+  return endpoints.some((each) => each.get('topology').isSet) ? undefined : [];
 }
 
 /** An empty selector meant no pods, and in policy/v1 means all. An absent one means none in both. */
@@ -92,10 +90,8 @@ function convertPriorityLevel({ field, apiVersion }: KubeObject): Change[] {
     'flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares',
   );
   const limited = field.get('spec', 'limited');
-  const [assured, nominal] = [
-    limited.get('assuredConcurrencyShares'),
-    limited.get('nominalConcurrencyShares'),
-  ];
+  const assured = limited.get('assuredConcurrencyShares');
+  const nominal = limited.get('nominalConcurrencyShares');
   if (keepsZero.isSet && apiVersion.endsWith('/v1beta3')) {
     const annotations = field.get('metadata', 'annotations');
     return [

@@ -3,7 +3,7 @@ import type { Field } from '../../../base/field.ts';
 import { isPlaceholder } from '../../../base/placeholder.ts';
 import type { KubeObject } from '../../../kube/objects/object.ts';
 
-/** To networking.k8s.io/v1. Nothing if a port may turn out to be a number or a name. */
+/** Converts to v1. Returns undefined if a port is a placeholder, which may be a number or name. */
 export function convertIngress({ field }: KubeObject): Change[] | undefined {
   const spec = field.get('spec');
   const paths = spec

@@ -11,7 +11,7 @@ const OLD_DEFAULTS = Object.entries({
   timeoutSeconds: 30,
 });
 
-/** To admissionregistration.k8s.io/v1. Nothing if two have one name, which only their author can settle. */
+/** Converts to v1. Returns undefined if two webhooks share a name, which the author must fix. */
 export function convertWebhooks({ field }: KubeObject): Change[] | undefined {
   const webhooks = field.get('webhooks').items();
   if (unique(webhooks.map((each) => each.get('name').value)).length < webhooks.length)
@@ -22,7 +22,7 @@ export function convertWebhooks({ field }: KubeObject): Change[] | undefined {
   ]);
 }
 
-/** The one old default that v1 does not let us keep. */
+/** Warns about webhooks that refuse dry runs, the one old default that v1 does not allow. */
 export function cautionOnDryRuns({
   field,
 }: KubeObject): Pick<Fix, 'effect' | 'isUnsafe'> | undefined {

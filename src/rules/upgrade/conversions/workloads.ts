@@ -4,7 +4,7 @@ import type { Inventory } from '../../../inventory/inventory.ts';
 import type { KubeObject } from '../../../kube/objects/object.ts';
 import { LARGEST_INT32 } from '../../../kube/objects/portion.ts';
 
-/** To apps/v1. The defaults are from `pkg/apis/{extensions,apps}/v1beta1/defaults.go`. */
+/** Converts to apps/v1. Defaults are from `pkg/apis/{extensions,apps}/v1beta1/defaults.go`. */
 export function convertWorkload(object: KubeObject, inventory: Inventory): Change[] {
   const { field, apiVersion } = object;
   const spec = field.get('spec');

@@ -11,11 +11,11 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { noNodeFits } from '../restart/no-node-fits.ts';
 import type { Fix } from '../rule.ts';
 import { titlesOf } from '../wording.ts';
-import { belongsIn, type PoolView, roleLabelOf, viewsOpenTo } from './pools.ts';
+import { belongsIn, type NodePoolView, roleLabelOf, viewsOpenTo } from './node-pools.ts';
 
 export function pinningFix(
   workload: Workload,
-  home: PoolView,
+  home: NodePoolView,
   [key, value]: readonly [string, string],
 ): Fix {
   const pin = workload.pod.spec.get('nodeSelector', key);
@@ -27,17 +27,17 @@ export function pinningFix(
   };
 }
 
-/** Taints a pool in the file that makes it, and lets those that are meant to be there stay. */
+/** Taints a node pool in the file that creates it, and adds tolerations to what belongs there. */
 export function taintingFix(
-  view: PoolView,
-  strangers: readonly Workload[],
-  views: readonly PoolView[],
+  view: NodePoolView,
+  outsiders: readonly Workload[],
+  views: readonly NodePoolView[],
   inventory: Inventory,
 ): Fix | undefined {
   const { pool, sample } = view;
   const taints = pool.description?.taintsField;
   const kind = taints && rootOf(taints).get('kind').text();
-  // The settings only describe a pool.
+  // seatrial's settings only describe a pool, so a taint there would change nothing.
   if (!taints || kind === undefined || taints === pool.description?.field) return undefined;
   const label = roleLabelOf(sample)?.replace(/=.*/, '');
   const taint = {
@@ -48,7 +48,7 @@ export function taintingFix(
   const residents = inventory.workloads.filter(
     (each) =>
       belongsIn(each, pool) ||
-      (!strangers.includes(each) &&
+      (!outsiders.includes(each) &&
         viewsOpenTo(each, views).includes(view) &&
         (each.controller === 'daemon' || viewsOpenTo(each, views).length < views.length)),
   );

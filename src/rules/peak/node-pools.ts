@@ -14,14 +14,14 @@ import type { Selector } from '../../kube/objects/selector.ts';
 import { HOSTNAME_LABEL } from '../../kube/pods/pod-affinity.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 
-/** Nodes that are alike in what is meant to keep pods on or off them. */
-export interface PoolView {
-  /** "the pool edge", or "the nodes like node-1" for those of no named pool. */
+/** The nodes of one node pool that have the same taints and role. */
+export interface NodePoolView {
+  /** Reads "the pool edge", or "the nodes like node-1" for nodes in no named pool. */
   readonly title: string;
   readonly pool: NodePool;
   readonly sample: Node;
   /** One node for each set of labels, such as one in each zone. */
-  readonly kinds: readonly Node[];
+  readonly variants: readonly Node[];
   readonly taints: readonly Taint[];
 }
 
@@ -30,9 +30,9 @@ const ROLE_LABEL = /^(node-role(\.kubernetes\.io)?\/|(.*\/)?(dedicated|(node-?)?
 const SPECIAL_ROLE =
   /(^|[-_./])(front-?end|ingress|edge|gateway|system|infra|monitoring|observability)s?($|[-_.])/;
 
-/** Real nodes of no named pool are told apart by their taints and roles. The control plane is nobody's choice. */
-export function poolViewsOf({ pools }: NodeSet): PoolView[] {
-  return pools.flatMap((pool) => {
+/** Groups nodes of no named pool by their taints and roles, and leaves out the control plane. */
+export function nodePoolViewsOf(nodeSet: NodeSet | undefined): NodePoolView[] {
+  return (nodeSet?.pools ?? []).flatMap((pool) => {
     const nodes = pool.nodes.length === 0 && pool.room > 0 ? pool.templates : pool.nodes;
     const groups = groupBy(
       nodes.filter((node) => !isControlPlane(node)),
@@ -41,8 +41,10 @@ export function poolViewsOf({ pools }: NodeSet): PoolView[] {
     return [...groups.values()].flatMap(([sample, ...others]) => {
       if (!sample) return [];
       const title = pool.name ? `the pool ${pool.name}` : `the nodes like ${sample.name}`;
-      const kinds = [...new Map([sample, ...others].map((node) => [kindOf(node), node])).values()];
-      return { title, pool, sample, kinds, taints: lastingTaintsOf(sample) };
+      const variants = [
+        ...new Map([sample, ...others].map((node) => [labelSetOf(node), node])).values(),
+      ];
+      return { title, pool, sample, variants, taints: lastingTaintsOf(sample) };
     });
   });
 }
@@ -51,11 +53,11 @@ function lastingTaintsOf({ taints }: Node): Taint[] {
   return taints.filter((taint) => blocksScheduling(taint) && !isKnownEphemeralTaint(taint));
 }
 
-function kindOf({ labels }: Node): string {
+function labelSetOf({ labels }: Node): string {
   return JSON.stringify([...labels].filter(([key]) => key !== HOSTNAME_LABEL));
 }
 
-/** The label that sets a node aside for something other than applications, as kubectl would show it. */
+/** Returns the label that reserves a node for a special role, as kubectl would show it. */
 export function roleLabelOf({ labels }: Node): string | undefined {
   const setsAside = ([key, value]: [string, string]) =>
     ROLE_LABEL.test(key) &&
@@ -64,21 +66,18 @@ export function roleLabelOf({ labels }: Node): string | undefined {
   return value && value !== 'true' ? `${key}=${value}` : key;
 }
 
-export function viewsOpenTo({ pod }: Workload, views: readonly PoolView[]): PoolView[] {
+export function viewsOpenTo({ pod }: Workload, views: readonly NodePoolView[]): NodePoolView[] {
   const terms = nodeRequirementsOf(pod);
   const tolerations = readTolerations(pod.spec.get('tolerations'));
-  return views.filter(({ kinds, pool }) =>
-    kinds.some((node) =>
-      suits(
-        node,
-        terms.filter((term) => !namesAnotherPool(term, node, pool)),
-        tolerations,
-      ),
-    ),
+  return views.filter(({ variants, pool }) =>
+    variants.some((node) => {
+      const possible = terms.filter((term) => !namesAnotherPool(term, node, pool));
+      return suits(node, possible, tolerations);
+    }),
   );
 }
 
-/** A described node may have any provider's labels, but the one for its pool would hold its own name. */
+/** A described node may have any provider's labels, but its pool label holds its pool's name. */
 function namesAnotherPool(term: Selector, { labels }: Node, { name }: NodePool): boolean {
   return term.some(
     ({ key, operator, values }) =>
@@ -91,27 +90,22 @@ export function belongsIn(
   { object: { namespace, kind, name } }: Workload,
   { description }: NodePool,
 ): boolean {
-  const names = [
-    name,
-    `${kind}/${name}`,
-    `${namespace}/${name}`,
-    `${namespace}/${kind}/${name}`,
-  ].map((each) => each.toLowerCase());
+  const names = [name, `${kind}/${name}`, `${namespace}/${name}`, `${namespace}/${kind}/${name}`];
   return (description?.workloads ?? []).some((pattern) =>
-    names.some((each) => matchesGlob(each, pattern.toLowerCase())),
+    names.some((each) => matchesGlob(each.toLowerCase(), pattern.toLowerCase())),
   );
 }
 
-/** A label that its nodes have and those of the other pools do not, if there is one. */
+/** Finds a label that all of the view's nodes have, and no node of the other views has. */
 export function ownLabelOf(
-  view: PoolView,
-  others: readonly PoolView[],
+  view: NodePoolView,
+  others: readonly NodePoolView[],
 ): [key: string, value: string] | undefined {
   const own = [...view.sample.labels].filter(
     ([key, value]) =>
       !/hostname$|zone$|region$/.test(key) &&
-      view.kinds.every(({ labels }) => labels.get(key) === value) &&
-      others.every(({ kinds }) => kinds.every(({ labels }) => labels.get(key) !== value)),
+      view.variants.every(({ labels }) => labels.get(key) === value) &&
+      others.every(({ variants }) => variants.every(({ labels }) => labels.get(key) !== value)),
   );
   return (
     own.find(([key]) => !key.includes('.')) ?? own.find(([key]) => POOL_LABELS.has(key)) ?? own[0]
