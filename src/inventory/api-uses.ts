@@ -6,7 +6,7 @@ import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Inventory } from './inventory.ts';
 import { appliedVersionOf, STORED_RELEASE_TYPE } from './snapshot.ts';
 
-/** That of an API version whose removal is past or planned. */
+/** The lifecycle of an API version whose removal is past or planned. */
 export interface EndingLife extends ApiLife {
   readonly deprecated: KubeVersion;
   readonly removed: KubeVersion;
@@ -19,19 +19,23 @@ export interface ApiUse {
   readonly lastApplied: Field | undefined;
 }
 
-/** The objects that someone applies in an API version which comes to an end. */
+/** Yields the objects that are applied in an API version whose removal is past or planned. */
 export function* apiUsesIn(inventory: Inventory, kubeVersion: KubeVersion): Iterable<ApiUse> {
   for (const object of inventory.objects) {
     const applied = appliedVersionOf(object);
     const life = endingLifeOf(applied?.apiVersion ?? object.apiVersion, object.kind);
-    if (!life || (!applied && object.isLive && mayOnlyBeReadAs(object, life, kubeVersion)))
+    if (!life || (!applied && object.isLive && mayBeConvertedOnRead(object, life, kubeVersion)))
       continue;
     yield { object, life, lastApplied: applied?.at };
   }
 }
 
-/** A cluster that serves two versions gives every object in either, whichever its manifest has. */
-function mayOnlyBeReadAs(object: KubeObject, life: EndingLife, kubeVersion: KubeVersion): boolean {
+/** A cluster returns objects in any served version, so a live `apiVersion` may prove nothing. */
+function mayBeConvertedOnRead(
+  object: KubeObject,
+  life: EndingLife,
+  kubeVersion: KubeVersion,
+): boolean {
   if (controllerOf(object)) return true;
   const successor = successorOf(life, kubeVersion);
   return kubeVersion < life.removed && successor !== undefined && successor.since <= kubeVersion;
@@ -39,13 +43,13 @@ function mayOnlyBeReadAs(object: KubeObject, life: EndingLife, kubeVersion: Kube
 
 interface ReleaseUse {
   readonly object: KubeObject;
-  /** "Ingress web as extensions/v1beta1" */
+  /** Lists the stored objects, in phrases such as "Ingress web as extensions/v1beta1". */
   readonly stored: string;
-  /** The first release of Kubernetes that lacks one of them. */
+  /** The first release of Kubernetes that no longer serves one of the stored objects. */
   readonly removed: KubeVersion;
 }
 
-/** The Helm releases that have stored objects in the API versions of interest. */
+/** Yields the Helm releases that have stored objects in the API versions of interest. */
 export function* releasesStoring(
   inventory: Inventory,
   isOfInterest: (life: EndingLife) => boolean,

@@ -28,7 +28,7 @@ export function mayTarget({ object, target }: Autoscaler, workload: Workload): b
   );
 }
 
-/** A custom resource that scales something, by settings that we do not read. */
+/** Whether the object is a custom resource that scales something, by settings we do not read. */
 export function isForeignAutoscaler(object: KubeObject): boolean {
   return (
     !isBuiltInGroup(object.group) &&

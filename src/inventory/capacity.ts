@@ -28,29 +28,29 @@ export function hasUnknownResources(holder: Field): boolean {
   );
 }
 
-interface Contents {
+interface InventoryView {
   readonly workloads: readonly Workload[];
   ofType(type: string): KubeObject[];
   scaleOf(workload: Workload): { readonly floor: number | undefined };
 }
 
-/** What each namespace's LimitRanges give and its quotas leave. */
+/** The defaults that each namespace's LimitRanges give, and the room that its quotas leave. */
 export class Capacity {
   readonly #defaults = new Map<string, ResourceRequirements>();
   readonly #limits = new Map<string, QuotaLimit[]>();
   readonly #usage = new Map<string, Resources>();
 
-  constructor(private readonly contents: Contents) {}
+  constructor(private readonly inventory: InventoryView) {}
 
   defaultsIn(namespace: string): ResourceRequirements {
     return getOrCreate(this.#defaults, namespace, () =>
-      readContainerDefaults(this.#in(namespace, 'LimitRange')),
+      readContainerDefaults(this.#objectsIn(namespace, 'LimitRange')),
     );
   }
 
   quotasIn(namespace: string): readonly QuotaLimit[] {
     return getOrCreate(this.#limits, namespace, () =>
-      this.#in(namespace, 'ResourceQuota').flatMap(readQuotaLimits),
+      this.#objectsIn(namespace, 'ResourceQuota').flatMap(readQuotaLimits),
     );
   }
 
@@ -58,7 +58,7 @@ export class Capacity {
     return quotaChargeOf(podResourceRequirements(pod, this.defaultsIn(pod.namespace)));
   }
 
-  /** The most room that quotas can leave for more of a pod: with every workload at its floor. */
+  /** Returns the quota room for more of a pod at best, when every workload is at its minimum. */
   roomFor(pod: Pod): QuotaRoom | undefined {
     const limits = this.quotasIn(pod.namespace);
     if (limits.length === 0) return undefined;
@@ -67,16 +67,16 @@ export class Capacity {
 
   #leastUsageIn(namespace: string): Resources {
     return getOrCreate(this.#usage, namespace, () =>
-      this.contents.workloads
+      this.inventory.workloads
         .filter(({ pod, isLongRunning }) => pod.namespace === namespace && isLongRunning)
         .map((each) =>
-          multiplyResources(this.chargeOf(each.pod), this.contents.scaleOf(each).floor ?? 0),
+          multiplyResources(this.chargeOf(each.pod), this.inventory.scaleOf(each).floor ?? 0),
         )
         .reduce(addResources, new Map()),
     );
   }
 
-  #in(namespace: string, type: string): KubeObject[] {
-    return this.contents.ofType(type).filter((object) => object.namespace === namespace);
+  #objectsIn(namespace: string, type: string): KubeObject[] {
+    return this.inventory.ofType(type).filter((object) => object.namespace === namespace);
   }
 }

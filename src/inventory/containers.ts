@@ -15,16 +15,21 @@ import { SERVER_READERS } from '../servers/registry.ts';
 import type { PoolRoute } from '../servers/worker-pool.ts';
 import type { Inventory } from './inventory.ts';
 
-/** A container whose inside we have seen, or the image of a Dockerfile that no manifest uses. */
+/** A container whose image we inspected, or the image of a Dockerfile that no manifest uses. */
 export interface InspectedContainer extends ContainerContents {
-  /** The workload, or what stands for the Dockerfile. */
+  /** The workload's object, or the stand-in that `dockerfileObject` makes. */
   readonly object: KubeObject;
   readonly workload?: Workload;
   readonly container?: Container;
   readonly hasDockerfile: boolean;
 }
 
-/** The image that a container's Dockerfile builds, if the repository has one for it. */
+interface InspectedProgram {
+  readonly inside: InspectedContainer;
+  readonly program: Program;
+}
+
+/** Returns the image that a container's Dockerfile builds, if the repository has one for it. */
 export type ImageFinder = (container: Container, workload: Workload) => Image | undefined;
 
 const PROBE_NOT_FOLLOWED = new Unseen(
@@ -38,10 +43,10 @@ export class InspectedContainers {
 
   constructor(
     readonly all: readonly InspectedContainer[] = [],
-    /** Of the containers whose liveness probe waits for the same workers as users' requests. */
+    /** The route of each liveness probe that waits for the same workers as users' requests. */
     readonly sharedRoutes: ReadonlyMap<Container, PoolRoute> = new Map(),
   ) {
-    this.#byContainer = new Map(all.map((inside) => [inside.container, inside]));
+    this.#byContainer = new Map(all.map((inspected) => [inspected.container, inspected]));
   }
 
   of(container: Container): InspectedContainer | undefined {
@@ -52,11 +57,11 @@ export class InspectedContainers {
     return containers.flatMap((container) => this.of(container)?.programs ?? []);
   }
 
-  /** The programs of containers that run until they are stopped. */
-  *programs(): Iterable<{ inside: InspectedContainer; program: Program }> {
-    for (const inside of this.all) {
-      if (inside.workload?.isLongRunning === false) continue;
-      for (const program of inside.programs) yield { inside, program };
+  /** Yields the programs of the containers that run until they are stopped. */
+  *programs(): Iterable<InspectedProgram> {
+    for (const inspected of this.all) {
+      if (inspected.workload?.isLongRunning === false) continue;
+      for (const program of inspected.programs) yield { inside: inspected, program };
     }
   }
 
@@ -75,7 +80,7 @@ export async function inspectContainers(
     const { object, pod } = workload;
     const findConfigMap = (name: string) =>
       inventory.find('ConfigMap', pod.namespace, name)?.field.get('data');
-    const insides = new Map<Container, InspectedContainer>();
+    const inspections = new Map<Container, InspectedContainer>();
     for (const container of pod.containers) {
       const at = container.field.get('image');
       const built = findImage?.(container, workload);
@@ -85,34 +90,39 @@ export async function inspectContainers(
       };
       if (!built && !addsToImage(container) && !tellsAnything(reference, SERVER_READERS)) continue;
       const base = built ?? imageNamed(reference, SERVER_READERS);
-      const { inspectImage: contentsOf } = await import('../servers/inspect.ts');
-      const contents = await contentsOf(overlay(base, container, pod, findConfigMap), at);
+      const { inspectImage } = await import('../servers/inspect.ts');
+      const contents = await inspectImage(overlay(base, container, pod, findConfigMap), at);
       const hasDockerfile = built !== undefined;
-      insides.set(container, { ...contents, object, workload, container, hasDockerfile });
+      inspections.set(container, { ...contents, object, workload, container, hasDockerfile });
     }
-    if (insides.size === 0) continue;
-    for (const [container, route] of livenessRoutesOf(workload, insides, inventory)) {
-      const inside = insides.get(container);
+    if (inspections.size === 0) continue;
+    for (const [container, route] of livenessRoutesOf(workload, inspections, inventory)) {
+      const inspected = inspections.get(container);
       if (typeof route === 'object') sharedRoutes.set(container, route);
-      else if (route === 'unknown' && inside)
-        insides.set(container, { ...inside, unseen: [...inside.unseen, PROBE_NOT_FOLLOWED] });
+      else if (route === 'unknown' && inspected)
+        inspections.set(container, {
+          ...inspected,
+          unseen: [...inspected.unseen, PROBE_NOT_FOLLOWED],
+        });
     }
-    all.push(...insides.values());
+    all.push(...inspections.values());
   }
   return new InspectedContainers(all, sharedRoutes);
 }
 
 function livenessRoutesOf(
   workload: Workload,
-  insides: ReadonlyMap<Container, InspectedContainer>,
+  inspections: ReadonlyMap<Container, InspectedContainer>,
   inventory: Inventory,
 ): (readonly [Container, ProbeRoute])[] {
   if (!workload.isLongRunning) return [];
   const { containers } = workload.pod;
   const servicePorts = portsBehind(inventory.servicesOf(workload), workload.pod);
-  const servers = new PodServers([...insides.values()], servicePorts);
+  const servers = new PodServers([...inspections.values()], servicePorts);
   return containers.flatMap((each) =>
-    each.liveness ? [[each, servers.routeOfProbe(each.liveness, insides.get(each))] as const] : [],
+    each.liveness
+      ? [[each, servers.routeOfProbe(each.liveness, inspections.get(each))] as const]
+      : [],
   );
 }
 
@@ -120,7 +130,7 @@ function addsToImage({ field }: Container): boolean {
   return field.get('command').isSet || field.get('volumeMounts').isSet;
 }
 
-/** What a finding is about when no manifest uses the Dockerfile. */
+/** Makes a stand-in object for findings about a Dockerfile that no manifest uses. */
 export function dockerfileObject(name: string): KubeObject {
   return {
     field: fieldOf({}, name),
@@ -133,13 +143,13 @@ export function dockerfileObject(name: string): KubeObject {
   };
 }
 
-/** A manifest elsewhere may give it any variables. */
+/** Inspects an image that no manifest here uses. One elsewhere may give it any variables. */
 export async function inspectLoneImage(
   object: KubeObject,
   image: Image,
 ): Promise<InspectedContainers> {
-  const { inspectImage: contentsOf } = await import('../servers/inspect.ts');
-  const contents = await contentsOf(
+  const { inspectImage } = await import('../servers/inspect.ts');
+  const contents = await inspectImage(
     { ...image, environment: image.environment.opened() },
     object.field,
   );

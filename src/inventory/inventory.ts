@@ -29,7 +29,7 @@ export interface Scale {
   readonly floor: number | undefined;
   readonly ceiling: number | undefined;
   readonly autoscaler: Autoscaler | undefined;
-  /** What sets the floor. */
+  /** The field that sets `floor`. */
   readonly field: Field;
 }
 
@@ -37,12 +37,12 @@ export interface Scale {
 export class Inventory {
   readonly objects: readonly KubeObject[];
   readonly workloads: readonly Workload[];
-  /** The objects that stand for workloads which we cannot see, because a controller or an operator makes them. */
+  /** The objects whose workloads we cannot see, because a controller or an operator makes them. */
   readonly unseen: readonly Unseen[];
   readonly services: readonly Service[];
   readonly budgets: readonly Budget[];
   readonly autoscalers: readonly Autoscaler[];
-  /** Nothing unless the objects were read from a cluster. */
+  /** The header is undefined unless the objects were read from a cluster. */
   readonly snapshot: SnapshotHeader | undefined;
   readonly capacity = new Capacity(this);
 
@@ -94,12 +94,12 @@ export class Inventory {
     return this.snapshot?.unlistedResources ?? [];
   }
 
-  /** Whether an object is part of a reading of a cluster. One that was exported to a file of its own is not. */
+  /** Whether an object came in a snapshot or a list from a cluster, not in a file of its own. */
   isReading({ isLive, field }: KubeObject): boolean {
     return this.snapshot !== undefined || (isLive && field.parent !== undefined);
   }
 
-  /** @param type As `typeOf` gives it. */
+  /** @param type An object's type, as `typeOf` returns it. */
   find(type: string, namespace: string, name: string): KubeObject | undefined {
     return this.#byType.has(type)
       ? this.#byIdentity.get(identity(type, namespace, name))
@@ -110,17 +110,17 @@ export class Inventory {
     return concatenated(types.map((type) => this.#byType.get(type) ?? []));
   }
 
-  /** The workloads whose pods a selector is sure to select. */
+  /** Returns the workloads whose pods a selector is sure to select. */
   select(selector: Selector | undefined, namespace: string): readonly Workload[] {
     return (selector && this.#podsByNamespace.get(namespace)?.select(selector)) ?? [];
   }
 
-  /** The same, and those that hang on a placeholder or a label that a controller generates. */
+  /** Like `select`, but adds matches that depend on a placeholder or a generated label. */
   selectPossible(selector: Selector | undefined, namespace: string): readonly Workload[] {
     return (selector && this.#podsByNamespace.get(namespace)?.selectPossible(selector)) ?? [];
   }
 
-  /** The workload that an object is, or those that it selects, scales or routes to. */
+  /** Returns the workload that an object is, or those that it selects, scales or routes to. */
   workloadsOf(object: KubeObject): readonly Workload[] {
     return this.#workloadsByObject.get(object) ?? [];
   }
@@ -144,11 +144,11 @@ export class Inventory {
   scaleOf(workload: Workload): Scale {
     const autoscaler = this.#autoscalersByWorkload.get(workload)?.[0];
     // An HPA leaves alone a workload that was scaled to zero; KEDA wakes it.
-    const isAsleep =
+    const isScaledToZero =
       workload.replicas === 0 &&
       autoscaler?.floor !== 0 &&
       autoscaler?.object.kind !== 'ScaledObject';
-    if (autoscaler && !isAsleep) {
+    if (autoscaler && !isScaledToZero) {
       const { floor, ceiling, floorField } = autoscaler;
       return { floor, ceiling, autoscaler, field: floorField };
     }
@@ -169,14 +169,14 @@ export class Inventory {
     return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(nodeSet, workload.pod));
   }
 
-  /** Workloads that have pods which run until stopped and are selected by a Service. */
+  /** Returns the long-running workloads that have pods and are selected by a Service. */
   serving(): readonly Workload[] {
     return (this.#serving ??= this.workloads.filter(
       (each) => each.isLongRunning && this.#servicesByWorkload.has(each) && this.hasPods(each),
     ));
   }
 
-  /** What brings a workload traffic from outside the cluster, if anything does. */
+  /** Returns the route or LoadBalancer Service that brings a workload outside traffic, if any. */
   entranceOf(workload: Workload): { object: KubeObject; field: Field } | undefined {
     for (const service of this.servicesOf(workload)) {
       const [route] = this.routesTo(service);
@@ -189,10 +189,8 @@ export class Inventory {
 
   namespaceLabels(name: string): Labels {
     const written = this.find('Namespace', '', name)?.field.get('metadata', 'labels');
-    return (written ? readLabels(written) : new Map<string, string>()).set(
-      NAMESPACE_NAME_LABEL,
-      name,
-    );
+    const labels = written ? readLabels(written) : new Map<string, string>();
+    return labels.set(NAMESPACE_NAME_LABEL, name);
   }
 
   #isMadeByAnother(object: KubeObject): boolean {
@@ -203,10 +201,8 @@ export class Inventory {
   #indexWorkloads(): void {
     for (const workload of this.workloads) {
       const { namespace, labels } = workload.pod;
-      getOrCreate(this.#podsByNamespace, namespace, () => new LabelIndex<Workload>()).add(
-        workload,
-        labels,
-      );
+      const index = getOrCreate(this.#podsByNamespace, namespace, () => new LabelIndex<Workload>());
+      index.add(workload, labels);
       this.#workloadsByObject.set(workload.object, [workload]);
     }
   }
@@ -233,7 +229,7 @@ export class Inventory {
     }
   }
 
-  /** What an autoscaler that we cannot follow may scale does not stay at its `replicas`. */
+  /** A workload's `replicas` means nothing if an autoscaler that we cannot follow may scale it. */
   #findUnknownScales(): void {
     const unfollowed = [
       ...this.autoscalers.filter(({ object }) => !this.#workloadsByObject.has(object)),

@@ -21,19 +21,19 @@ import type { Pod } from '../kube/pods/pod.ts';
 import { headerAmong } from './snapshot.ts';
 
 export interface NodePool {
-  /** Empty for real nodes that belong to no pool that we know of. */
+  /** The name is empty for the group of real nodes that belong to no known pool. */
   readonly name: string;
   readonly description: PoolDescription | undefined;
   readonly nodes: readonly Node[];
-  /** What a new node would be, in each zone. */
+  /** What a new node would look like, one for each zone. */
   readonly templates: readonly Node[];
   /** How many nodes an autoscaler may add. */
   readonly room: number;
-  /** Nothing says how many nodes it has, so `nodes` and `room` are only stand-ins. */
+  /** Whether no input gives its size, so that `nodes` and `room` are only assumptions. */
   readonly isSizeAssumed?: boolean;
-  /** Its provider runs the autoscaler, if there is one, where no input can show it. */
+  /** Whether its provider may run an autoscaler that no input can show. */
   readonly mayAutoscale?: boolean;
-  /** An upgrade adds nodes before it drains any. */
+  /** Whether an upgrade adds nodes before it drains any. */
   readonly surges?: boolean;
 }
 
@@ -41,16 +41,16 @@ export interface NodePool {
 export interface NodeSet {
   readonly nodes: readonly Node[];
   readonly pools: readonly NodePool[];
-  /** They are Node objects, not what some pool's description implies. */
+  /** Whether the nodes come from Node objects, and not from descriptions of pools. */
   readonly isReal: boolean;
-  /** We have reason to think that there are no others. Without it, no error may rest on them. */
+  /** Whether these seem to be all the nodes. If not, no error may be based on them. */
   readonly isWhole: boolean;
-  /** Nodes of another kind may be made on demand, as by a pool that has been scaled to zero. */
+  /** Whether other kinds of node may be made on demand, as by a pool that is scaled to zero. */
   readonly mayGainKinds?: boolean;
 }
 
-/** Past this, more nodes of one kind change no answer. */
-const MOST_DESCRIBED_NODES = 1000;
+/** Beyond this number, more nodes of one kind change no result. */
+const MAX_DESCRIBED_NODES = 1000;
 const ASSUMED_POOL_SIZE = 3;
 
 function isNode(object: KubeObject): boolean {
@@ -62,8 +62,8 @@ export function describesNodes(object: KubeObject): boolean {
 }
 
 /**
- * @param settings The `pools` of the settings, which add to a pool of the same name or describe a new one.
- * @param isGiven The user named these objects as the nodes.
+ * @param settings The `pools` setting. Each entry extends the pool of its name, or adds a new one.
+ * @param isGiven Whether the user named these objects as the nodes.
  */
 export function nodeSetOf(
   objects: readonly KubeObject[],
@@ -80,14 +80,14 @@ export function nodeSetOf(
   if (descriptions.length === 0) return undefined;
 
   const pools = descriptions.map(describedPool);
-  // Karpenter itself runs on nodes that it does not make, and a control plane is not all of a cluster.
-  const isPart = ({ description, templates }: NodePool) =>
+  // Karpenter runs on nodes that it does not make, and a control plane is not a whole cluster.
+  const impliesOtherNodes = ({ description, templates }: NodePool) =>
     templates.some(isControlPlane) || (description?.choices && settings.length === 0 && !isGiven);
   return {
     nodes: pools.flatMap(({ nodes }) => nodes),
     pools,
     isReal: false,
-    isWhole: !pools.every(isPart),
+    isWhole: !pools.every(impliesOtherNodes),
     mayGainKinds: descriptions.some(({ isOpenEnded }) => isOpenEnded),
   };
 }
@@ -120,7 +120,7 @@ function realNodeSet(
   };
 }
 
-/** The pods of other namespaces can satisfy an affinity, and Karpenter's pools can make any node. */
+/** Unread objects matter: other namespaces' pods can meet an affinity, and NodePools add nodes. */
 function isPartlyRead(objects: readonly KubeObject[]): boolean {
   const header = headerAmong(objects);
   return (
@@ -137,21 +137,21 @@ function hasPodsElsewhere(objects: readonly KubeObject[], nodes: readonly Node[]
   });
 }
 
-function withSettings(pool: PoolDescription, set: PoolDescription): PoolDescription {
+function withSettings(pool: PoolDescription, settings: PoolDescription): PoolDescription {
   return {
     ...pool,
-    labels: new Map([...pool.labels, ...set.labels]),
-    taints: set.taints.length > 0 ? set.taints : pool.taints,
-    zones: set.zones.length > 0 ? set.zones : pool.zones,
-    allocatable: set.allocatable ?? pool.allocatable,
-    size: set.size ?? pool.size,
-    mostNodes: set.mostNodes ?? pool.mostNodes,
-    role: set.role,
-    workloads: set.workloads,
+    labels: new Map([...pool.labels, ...settings.labels]),
+    taints: settings.taints.length > 0 ? settings.taints : pool.taints,
+    zones: settings.zones.length > 0 ? settings.zones : pool.zones,
+    allocatable: settings.allocatable ?? pool.allocatable,
+    size: settings.size ?? pool.size,
+    mostNodes: settings.mostNodes ?? pool.mostNodes,
+    role: settings.role,
+    workloads: settings.workloads,
   };
 }
 
-/** The description that its provider's label names, else the one whose labels it has, else that label alone. */
+/** Prefers the description that the pool label names, then one with its labels, then the label. */
 function poolNameOf({ labels }: Node, descriptions: readonly PoolDescription[]): string {
   const named = [...POOL_LABELS.keys()].map((key) => labels.get(key)).find(Boolean);
   const hasLabelsOf = (pool: PoolDescription) =>
@@ -190,7 +190,7 @@ function realPool(
   };
 }
 
-/** Without what has happened to it since it was made. */
+/** Returns the node as it was when new, with no cordon and no temporary taints. */
 export function asNew(node: Node): Node {
   return {
     ...node,
@@ -201,25 +201,25 @@ export function asNew(node: Node): Node {
 
 function describedPool(description: PoolDescription): NodePool {
   const { name, size, zones, surges } = description;
-  const most = description.mostNodes ?? size ?? Infinity;
-  const assumed = Math.min(most, Math.max(ASSUMED_POOL_SIZE, zones.length));
-  const length = Math.min(size ?? assumed, MOST_DESCRIBED_NODES);
+  const maxNodes = description.mostNodes ?? size ?? Infinity;
+  const assumed = Math.min(maxNodes, Math.max(ASSUMED_POOL_SIZE, zones.length));
+  const length = Math.min(size ?? assumed, MAX_DESCRIBED_NODES);
   const templates = templatesOf(description);
   const nodes = Array.from({ length }, (_, at) => templates[at % templates.length])
     .filter((template) => template !== undefined)
     .map((template, at) => nodeLike(template, `${name}-${at + 1}`));
-  const room = Math.max(0, most - length);
+  const room = Math.max(0, maxNodes - length);
   return { name, description, nodes, templates, room, isSizeAssumed: size === undefined, surges };
 }
 
-/** The real nodes are known, and none is of this pool. */
+/** Builds a described pool to which none of the real nodes belongs. */
 function emptyPool(description: PoolDescription): NodePool {
   const { name, size, mostNodes } = description;
   const templates = templatesOf(description);
   return { name, description, nodes: [], templates, room: mostNodes ?? size ?? 0 };
 }
 
-/** Every real node, and one of each kind that a description implies. Those have their pool's name. */
+/** Returns every real node, and one of each described kind, which is named after its pool. */
 export function possibleNodes({ pools, isReal }: NodeSet): Node[] {
   return pools.flatMap(({ nodes, room, templates }) => {
     const described = templates.filter((each) => each.described);
@@ -228,7 +228,7 @@ export function possibleNodes({ pools, isReal }: NodeSet): Node[] {
   });
 }
 
-/** Whether a node is one that a pod may use, whatever is on it or the matter with it just now. */
+/** Whether a pod's selectors and tolerations allow a node, ignoring load and temporary taints. */
 export function suits(
   node: Node,
   nodeTerms: readonly Selector[],
@@ -246,9 +246,7 @@ export function suits(
 }
 
 export function daemonRunsIn(nodeSet: NodeSet, pod: Pod): boolean {
-  const [terms, tolerations] = [
-    nodeRequirementsOf(pod),
-    readTolerations(pod.spec.get('tolerations')),
-  ];
+  const terms = nodeRequirementsOf(pod);
+  const tolerations = readTolerations(pod.spec.get('tolerations'));
   return possibleNodes(nodeSet).some((node) => suits(node, terms, tolerations));
 }

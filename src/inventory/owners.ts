@@ -8,27 +8,30 @@ import {
   type Owner,
 } from '../kube/objects/object.ts';
 
-/** Owners cannot be nested deeper than this unless they own each other. */
-const DEEPEST = 8;
+/** A chain of owners can only be longer than this if it is a cycle. */
+const MAX_OWNER_DEPTH = 8;
 
-/** Who controls an object, who controls that, and so on up, as far as is known. */
+/** Returns an object's controller, that one's controller, and so on, as far as they are known. */
 export function ownersOf(object: KubeObject, find: ObjectFinder): Owner[] {
   const owners: Owner[] = [];
   let current = object;
-  while (owners.length < DEEPEST) {
+  while (owners.length < MAX_OWNER_DEPTH) {
     const owner = controllerOf(current);
     // A static pod's mirror is owned by its node, which makes no pods.
     if (!owner || owner.type === 'Node') break;
     const found = find(owner.type, object.namespace, owner.name);
-    if (!found) return [...owners, owner, ...ownerBehind(owner, current, find)];
+    if (!found) return [...owners, owner, ...inferOwnerOf(owner, current, find)];
     owners.push(owner);
     current = found;
   }
   return owners;
 }
 
-/** `kubectl get deploy,cronjob,pods` leaves out the ReplicaSets and Jobs in between, but their names lead on. */
-function ownerBehind({ type, name }: Owner, pod: KubeObject, find: ObjectFinder): Owner[] {
+/**
+ * Infers a missing ReplicaSet's or Job's owner from its name. `kubectl get deploy,cronjob,pods`
+ * omits both.
+ */
+function inferOwnerOf({ type, name }: Owner, pod: KubeObject, find: ObjectFinder): Owner[] {
   const [, stem, suffix = ''] = /^(.+)-([^-]+)$/.exec(name) ?? [];
   if (stem === undefined) return [];
   const isThere = (ownerType: string) => find(ownerType, pod.namespace, stem) !== undefined;

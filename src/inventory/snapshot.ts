@@ -6,7 +6,7 @@ import { WORKLOAD_KINDS } from '../kube/kinds/registry.ts';
 import { annotationOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
 import { type KubeVersion, parseKubeVersion } from '../kube/versions/version.ts';
 
-/** The version of the snapshot format is that of these objects, which say what Kubernetes' own cannot. */
+/** The API version of the objects that we add to a snapshot, and so the version of its format. */
 export const SNAPSHOT_API_VERSION = 'seatrial.dev/v1';
 export const STORED_RELEASE_TYPE = 'StoredRelease.seatrial.dev';
 /** Takes the place of kubectl's last-applied annotation, which holds the whole manifest. */
@@ -26,7 +26,7 @@ export function versionInLastApplied(manifest: unknown): string | undefined {
   }
 }
 
-/** A live object comes in whichever version it was asked for. This is the one that was applied, if it tells. */
+/** Returns the version that a live object was applied in. Its own is just the one requested. */
 export function appliedVersionOf({
   field,
   isLive,
@@ -39,13 +39,13 @@ export function appliedVersionOf({
   return apiVersion === undefined ? undefined : { apiVersion, at };
 }
 
-/** What the last object of a snapshot says of the reading as a whole. */
+/** A snapshot's last object, which describes the snapshot as a whole. */
 export interface SnapshotHeader {
   readonly object: KubeObject;
   readonly kubeVersion: KubeVersion | undefined;
-  /** Nothing if they could not be listed. */
+  /** The cluster's API groups, or undefined if they could not be listed. */
   readonly apiGroups: readonly string[] | undefined;
-  /** The only one that was read, if they were not all. */
+  /** The only namespace that was read, or undefined if all were. */
   readonly namespace: string | undefined;
   /** Resources that could not be read, such as "nodes". */
   readonly unlistedResources: readonly string[];
@@ -75,7 +75,7 @@ export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | un
   };
 }
 
-/** What goes unjudged without each resource. */
+/** What cannot be checked when each resource is missing from a snapshot. */
 const BLIND_SPOTS: readonly (readonly [RegExp, string])[] = [
   [/^poddisruptionbudgets$/, 'whether a budget blocks a drain or protects a workload'],
   [/^(nodes|nodepools)$/, 'what room there is for pods'],
@@ -108,7 +108,7 @@ function unlistedResourceAt(unseen: Field): Unseen {
   return new Unseen('not-listed', blindSpot ? `${state}, so ${blindSpot}` : state, subject);
 }
 
-/** The version of the control plane, or else of the newest kubelet, which is never ahead of it. */
+/** Returns the control plane's version, or else the newest kubelet's, which is never newer. */
 export function clusterVersionIn(objects: readonly KubeObject[]): KubeVersion | undefined {
   const kubelets = objects
     .filter(({ kind }) => kind === 'Node')

@@ -7,23 +7,18 @@ import { Host } from '../kube/scheduling/occupancy.ts';
 import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
 import { asNew, type NodeSet, possibleNodes } from './node-set.ts';
 
-/** Why a node would not take a pod even if it were empty and well. */
+/** Returns why a node would not take a pod even if the node were empty and healthy. */
 export function unsuitability(requirements: PodRequirements, node: Node): Obstacle | undefined {
   const fresh = asNew(node);
   // Nobody knows what a described node will be called.
   const nodeTerms = node.described
     ? withoutNodeName(requirements.nodeTerms)
     : requirements.nodeTerms;
-  return (
-    lastingObstacle({ ...requirements, nodeTerms }, fresh) ?? sizeObstacle(requirements, fresh)
-  );
-}
-
-function sizeObstacle(requirements: PodRequirements, node: Node): Obstacle | undefined {
-  const resource = lackingResource(requirements, new Host(node));
-  return resource === undefined
-    ? undefined
-    : { filter: 'resources', reason: `has too little ${resource}, even when empty` };
+  const obstacle = lastingObstacle({ ...requirements, nodeTerms }, fresh);
+  if (obstacle) return obstacle;
+  const resource = lackingResource(requirements, new Host(fresh));
+  if (resource === undefined) return undefined;
+  return { filter: 'resources', reason: `has too little ${resource}, even when empty` };
 }
 
 const kindsOfNode = new WeakMap<NodeSet, Node[]>();

@@ -1,11 +1,10 @@
 import type { Unseen } from '../base/unseen.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 
-/** What gets applied together. Rules never compare objects across units. */
+/** The objects that get applied together. Rules never compare objects across units. */
 export interface Unit {
   /** The path of its chart, overlay, folder or file. */
   readonly name: string;
-
   readonly objects: readonly KubeObject[];
   /**
    * It is set if a program rendered the objects, and says whether a second render of the same files
@@ -16,9 +15,9 @@ export interface Unit {
   readonly overlayFile?: string;
   /** The objects that stand for further releases, which were not rendered. */
   readonly notFollowed?: readonly Unseen[];
-  /** Its folder holds alternatives, so which files go together is our guess and proves nothing. */
+  /** Whether its folder holds alternatives, so that the grouping is a guess and proves nothing. */
   readonly isGuessed?: boolean;
-  /** The same chart under another release name. */
+  /** The objects of the same chart, rendered under another release name. */
   readonly secondRelease?: readonly KubeObject[] | undefined;
   /** With `--against`: the earlier version of each object that had one. */
   readonly previous?: ReadonlyMap<KubeObject, KubeObject>;

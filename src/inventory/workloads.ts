@@ -35,8 +35,8 @@ export function findWorkloads(
     else found.push(...read);
   }
   const lenders = new Set(found.map(({ lender }) => lender?.object));
-  const judged = found.filter(({ object }) => !lenders.has(object));
-  return { workloads: rollUp(withoutPodsThatAreGone(judged, objects), find), unseen };
+  const standalone = found.filter(({ object }) => !lenders.has(object));
+  return { workloads: mergeByTopOwner(withoutPodsThatAreGone(standalone, objects), find), unseen };
 }
 
 function hasWorkloadOwner(object: KubeObject, find: ObjectFinder): boolean {
@@ -53,7 +53,7 @@ function withoutPodsThatAreGone(
 ): readonly Workload[] {
   const finished = new Set(workloads.filter(isFinishedJob));
   const pods = finished.size > 0 ? objects.filter((each) => typeOf(each) === 'Pod') : [];
-  // An input with no live pods at all says nothing of a Job's.
+  // An input with no live pods at all does not show whether a Job's pods are gone.
   if (!pods.some(({ isLive }) => isLive)) return workloads;
   const withPods = new Set(
     pods.flatMap((pod) => {
@@ -61,8 +61,10 @@ function withoutPodsThatAreGone(
       return owner?.type === 'Job' ? identity('Job', pod.namespace, owner.name) : [];
     }),
   );
+  const hasPods = ({ object }: Workload) =>
+    withPods.has(identity('Job', object.namespace, object.name));
   return workloads.map((each) =>
-    finished.has(each) && !withPods.has(keyOf(each)) ? { ...each, replicas: 0 } : each,
+    finished.has(each) && !hasPods(each) ? { ...each, replicas: 0 } : each,
   );
 }
 
@@ -70,8 +72,8 @@ function isFinishedJob({ kind, object }: Workload): boolean {
   return kind === 'Job' && object.isLive && hasCondition(object.field, 'Complete', 'Failed');
 }
 
-/** The pods of an operator, or the parts of a controller that is not in the input, count as one workload under its name. */
-function rollUp(workloads: readonly Workload[], find: ObjectFinder): Workload[] {
+/** Merges an operator's pods, or the parts of an absent controller, into one workload per owner. */
+function mergeByTopOwner(workloads: readonly Workload[], find: ObjectFinder): Workload[] {
   if (!workloads.some(({ object }) => controllerOf(object))) return [...workloads];
   const owned = workloads.map((workload) => ({ workload, top: topOwnerOf(workload, find) }));
   const byOwner = groupBy(owned, ({ workload, top }) =>
@@ -80,11 +82,11 @@ function rollUp(workloads: readonly Workload[], find: ObjectFinder): Workload[] 
   return [...byOwner.values()].flatMap((group) => {
     const parts = group.map(({ workload }) => workload);
     const top = group[0]?.top;
-    return top ? asOne(parts, top) : parts;
+    return top ? mergeParts(parts, top) : parts;
   });
 }
 
-/** A Deployment or Job that an operator owns is still what people know its pods by, and keeps its name. */
+/** An operator's Deployment or Job keeps its own name, because people know its pods by that. */
 function topOwnerOf({ kind, object }: Workload, find: ObjectFinder): Owner | undefined {
   const top = ownersOf(object, find).at(-1);
   const isPart =
@@ -92,8 +94,8 @@ function topOwnerOf({ kind, object }: Workload, find: ObjectFinder): Owner | und
   return isPart ? top : undefined;
 }
 
-/** The largest part that still runs stands for all, and not an old revision or a pod that has ended. */
-function asOne(parts: readonly Workload[], { kind, name }: Owner): Workload {
+/** The largest running part represents the rest, rather than an old revision or a finished pod. */
+function mergeParts(parts: readonly Workload[], { kind, name }: Owner): Workload {
   const running = parts.filter(({ object }) => !hasEnded(object));
   const counted = running.length > 0 ? running : parts;
   const sizeOf = ({ replicas }: Workload) => replicas ?? 1;
@@ -108,8 +110,4 @@ function asOne(parts: readonly Workload[], { kind, name }: Owner): Workload {
 function hasEnded({ field }: KubeObject): boolean {
   const status = readPodStatus(field);
   return isFinished(status) || status.isTerminating;
-}
-
-function keyOf({ object }: Workload): string {
-  return identity(typeOf(object), object.namespace, object.name);
 }

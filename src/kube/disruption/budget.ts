@@ -15,7 +15,7 @@ export interface Budget {
   readonly object: KubeObject;
   readonly selector: Selector | undefined;
   readonly selectorField: Field;
-  /** Unknown if it is invalid or a placeholder. */
+  /** The limit is undefined if it is invalid or a placeholder. */
   readonly limit: BudgetLimit | undefined;
   readonly limitField: Field;
   readonly alwaysEvictsUnhealthy: boolean;
@@ -54,7 +54,7 @@ export function needsScale(limit: BudgetLimit): boolean {
 }
 
 export interface CoveredPods {
-  /** Every pod that the budget selects, in any phase. */
+  /** The number of pods that the budget selects, in any phase. */
   readonly total: number;
   readonly healthy: number;
   /** The replica counts of their controllers, added up. A bare pod adds nothing. */
@@ -68,7 +68,7 @@ export interface BudgetStatus {
   readonly disruptionsAllowed: number;
 }
 
-/** The disruption controller's arithmetic (`getExpectedPodCount`). Both percentages round up. */
+/** Mirrors the disruption controller (`getExpectedPodCount`). Both percentages round up. */
 export function budgetStatus(limit: BudgetLimit, covered: CoveredPods): BudgetStatus {
   let expectedPods = 0;
   let desiredHealthy = 0;
@@ -81,7 +81,7 @@ export function budgetStatus(limit: BudgetLimit, covered: CoveredPods): BudgetSt
   return { expectedPods, desiredHealthy, currentHealthy: covered.healthy, disruptionsAllowed };
 }
 
-/** Whether it lets a pod go when a workload has this many, and all are healthy. */
+/** Whether the budget allows an eviction when a workload has this many replicas, all healthy. */
 export function sparesOneOf(limit: BudgetLimit, replicas: number): boolean {
   const allHealthy = { total: replicas, healthy: replicas, scale: replicas };
   return budgetStatus(limit, allHealthy).disruptionsAllowed > 0;

@@ -5,9 +5,9 @@ export interface BudgetState {
   readonly budget: Budget;
   /** While the controller fails, these are the last numbers that it wrote, with nothing allowed. */
   readonly status: BudgetStatus;
-  /** Why the controller cannot work it out. */
+  /** Why the disruption controller cannot compute the status, or undefined if it can. */
   readonly failure: string | undefined;
-  /** False for one that has failed ever since it was created or edited. */
+  /** This is false if the controller has failed ever since the budget was created or edited. */
   readonly isObserved: boolean;
 }
 
@@ -19,15 +19,18 @@ export interface Evictee {
 
 export interface EvictionRefusal {
   readonly cause: 'several-budgets' | 'budget-fails' | 'none-to-spare';
-  /** kubectl tries a 429 again every 5 s, and a 500 never. */
+  /** kubectl retries a 429 every 5 s, and never retries a 500. */
   readonly httpStatus: 429 | 500;
-  /** What the API server answers. */
+  /** The message in the API server's response. */
   readonly message: string;
 }
 
 const VIOLATES = "Cannot evict pod as it would violate the pod's disruption budget.";
 
-/** The eviction API's checks, in its order (pkg/registry/core/pod/storage/eviction.go). Nothing if the pod may go. */
+/**
+ * Runs the eviction API's checks in their order (pkg/registry/core/pod/storage/eviction.go).
+ * Returns undefined if the pod may be evicted.
+ */
 export function refusalToEvict(
   pod: Evictee,
   budgets: readonly BudgetState[],

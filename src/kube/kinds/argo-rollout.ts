@@ -8,7 +8,10 @@ import type { WorkloadKind } from './kind.ts';
 import { readTemplated, templatedKind, type TemplatedKind } from './templated.ts';
 
 const HASH_LABEL = 'rollouts-pod-template-hash';
-const NO_LENDER = new Unseen('made-by-operator', 'Rollouts whose workloadRef is not in their unit');
+const WORKLOAD_REF_NOT_FOUND = new Unseen(
+  'made-by-operator',
+  'Rollouts whose workloadRef is not in their unit',
+);
 
 const DESCRIPTION: TemplatedKind = {
   resource: { ...apiResource('Rollout', 'rollouts', 'argoproj.io/v1alpha1'), shortName: 'ro' },
@@ -25,12 +28,12 @@ const withOwnTemplate = templatedKind(DESCRIPTION);
 export const argoRollout: WorkloadKind = {
   ...withOwnTemplate,
   templateOf: (object) =>
-    referenceIn(object).isSet ? undefined : withOwnTemplate.templateOf(object),
+    workloadRefOf(object).isSet ? undefined : withOwnTemplate.templateOf(object),
   read(object, find) {
-    const reference = referenceIn(object);
+    const reference = workloadRefOf(object);
     if (!reference.isSet) return withOwnTemplate.read(object, find);
     const lender = find('Deployment', object.namespace, reference.get('name').text() ?? '');
-    if (!lender) return NO_LENDER;
+    if (!lender) return WORKLOAD_REF_NOT_FOUND;
     // Argo scales the Deployment down only if it is asked to.
     const keepsItsPods =
       lender.field.get('spec', 'replicas').value !== 0 &&
@@ -41,7 +44,7 @@ export const argoRollout: WorkloadKind = {
   },
 };
 
-function referenceIn({ field }: KubeObject): Field {
+function workloadRefOf({ field }: KubeObject): Field {
   return field.get('spec', 'workloadRef');
 }
 
@@ -51,7 +54,7 @@ function readArgoStrategy(field: Field): Strategy | undefined {
   const isBlueGreen = field.get('blueGreen').isSet;
   const routesTraffic = canary.get('trafficRouting').isSet;
   const limitsField = canary.isSet ? canary : field.get('rollingUpdate');
-  // Blue-green, and a canary with traffic routing, bring up new pods beside all of the old.
+  // Blue-green, and a canary with traffic routing, start new pods while all old ones still run.
   const limits =
     canary.isSet && !routesTraffic
       ? readRollingLimits(canary, DEFAULT_LIMITS)

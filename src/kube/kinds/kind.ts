@@ -4,9 +4,9 @@ import type { ApiResource } from '../objects/api-resource.ts';
 import type { KubeObject, ObjectFinder } from '../objects/object.ts';
 import type { ControllerType, Workload } from '../workloads/workload.ts';
 
-/** One kind of object that makes pods. Code outside this folder asks a `Workload` for facts, and not for its kind. */
+/** A kind of object that makes pods. Other folders ask a `Workload` for facts, not for its kind. */
 export interface WorkloadKind {
-  /** Feeds `--cluster`, snapshots and the role that docs/clusters.md gives for them. */
+  /** The resource that `--cluster` and snapshots read, and that docs/clusters.md's role lists. */
   readonly resource: ApiResource;
   /** The name by which people know the kind, where `resource.kind` alone would not tell them. */
   readonly title?: string;
@@ -15,7 +15,7 @@ export interface WorkloadKind {
   readonly rollsOut: boolean;
   /** The labels that its controller adds to the pods. Selectors can, and do, depend on them. */
   readonly podLabels: readonly string[];
-  /** If it works through ReplicaSets: the pod label whose value ends the name of the pod's ReplicaSet. */
+  /** For a kind that uses ReplicaSets, the pod label whose value ends the ReplicaSet's name. */
   readonly replicaSetHashLabel?: string;
   /** Returns where the object has its pod template, or undefined if it has none of its own. */
   templateOf(object: KubeObject): Field | undefined;

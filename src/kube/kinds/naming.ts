@@ -5,7 +5,7 @@ const SHORT_KINDS = new Map(
   WORKLOAD_KINDS.map(({ resource }) => [resource.shortName, resource.kind.toLowerCase()]),
 );
 
-/** @param wanted KIND/NAME with the kind spelt in any way that kubectl takes, or NAME alone. */
+/** Whether the object matches NAME, or KIND/NAME with the kind in any spelling kubectl takes. */
 export function mayBeWorkload({ kind, name }: KubeObject, wanted: string): boolean {
   const slash = wanted.indexOf('/');
   const written = wanted.slice(0, Math.max(0, slash)).toLowerCase().replace(/\..*/, '');

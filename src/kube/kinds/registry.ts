@@ -14,7 +14,7 @@ import { replicaSet } from './replica-set.ts';
 import { replicationController } from './replication-controller.ts';
 import { statefulSet } from './stateful-set.ts';
 
-/** Every kind that makes pods. A cluster is read in this order, so owners come before the pods that they own. */
+/** Every kind that makes pods. A cluster is read in this order, so owners precede their pods. */
 export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
   deployment,
   replicaSet,
@@ -39,7 +39,7 @@ export const DEPLOYABLE_RESOURCES = WORKLOAD_KINDS.filter(
 
 const BY_TYPE = new Map(WORKLOAD_KINDS.map((kind) => [typeOfResource(kind.resource), kind]));
 
-/** @param type As `typeOf` gives it. */
+/** @param type An object's type, as `typeOf` returns it. */
 export function workloadKindOfType(type: string): WorkloadKind | undefined {
   return BY_TYPE.get(type);
 }
@@ -52,7 +52,7 @@ export function templateOf(object: KubeObject): Field | undefined {
   return BY_TYPE.get(typeOf(object))?.templateOf(object);
 }
 
-/** Reads an object on its own. Returns undefined if it makes no pods, or needs another object to tell which. */
+/** Reads an object on its own. Returns undefined if it makes no pods or needs another object. */
 export function readWorkload(object: KubeObject): Workload | undefined {
   const read = BY_TYPE.get(typeOf(object))?.read(object, () => undefined);
   return read instanceof Unseen ? undefined : read?.[0];

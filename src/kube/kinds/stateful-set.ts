@@ -13,7 +13,7 @@ export const statefulSet = templatedKind({
   readStrategy(spec, apiVersion) {
     const defaultType = apiVersion === 'apps/v1beta1' ? 'OnDelete' : 'RollingUpdate';
     const strategy = readStrategy(spec.get('updateStrategy'), defaultType, ONE_AT_A_TIME);
-    // Its maxUnavailable is behind a feature gate that is off, so the API server silently drops it.
+    // The API server silently drops a StatefulSet's maxUnavailable, whose feature gate is off.
     return strategy?.type === 'RollingUpdate' ? { ...strategy, ...ONE_AT_A_TIME } : strategy;
   },
 });

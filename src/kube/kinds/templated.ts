@@ -15,13 +15,13 @@ export interface TemplatedKind extends Pick<
 > {
   /** By default the template is at `spec.template`. */
   readonly templatePath?: readonly Key[];
-  /** A kind that rolls out has this. It returns undefined for a placeholder or an invalid value. */
+  /** Only kinds that roll out have this. Returns undefined for a placeholder or invalid value. */
   readStrategy?(spec: Field, apiVersion: string): Strategy | undefined;
   /** Corrects what is different about this kind, once the common fields have been read. */
   adjust?(workload: Workload): Workload;
 }
 
-const USUAL_TEMPLATE_PATH = ['spec', 'template'];
+const DEFAULT_TEMPLATE_PATH = ['spec', 'template'];
 
 export function templatedKind(kind: TemplatedKind): WorkloadKind {
   return {
@@ -32,25 +32,24 @@ export function templatedKind(kind: TemplatedKind): WorkloadKind {
   };
 }
 
-/** @param holder The object that has the template, if that is another one. */
-export function readTemplated(object: KubeObject, kind: TemplatedKind, holder = object): Workload {
+/** @param templateOwner The object that holds the pod template, if `object` borrows it. */
+export function readTemplated(
+  object: KubeObject,
+  kind: TemplatedKind,
+  templateOwner = object,
+): Workload {
   const { controller } = kind;
   const spec = object.field.get('spec');
-  const template = templateIn(holder, kind);
+  const template = templateIn(templateOwner, kind);
   const isScalable = isScalableKind(kind);
   const fixedReplicas = controller === 'daemon' ? undefined : 1;
-  const { selector, selectorField } = selectorOf(
-    spec.get('selector').isSet ? object : holder,
-    template,
-  );
   const workload: Workload = {
     object,
     kind: kind.resource.kind,
     controller,
     spec,
     pod: readPod(template, object.namespace, labelsOfPods(template, kind)),
-    selector,
-    selectorField,
+    ...selectorOf(spec.get('selector').isSet ? object : templateOwner, template),
     replicas: isScalable ? spec.get('replicas').count(1) : fixedReplicas,
     isScalable,
     isLongRunning: controller !== 'job',
@@ -63,7 +62,7 @@ export function readTemplated(object: KubeObject, kind: TemplatedKind, holder = 
 
 function templateIn(
   { field }: KubeObject,
-  { templatePath = USUAL_TEMPLATE_PATH }: TemplatedKind,
+  { templatePath = DEFAULT_TEMPLATE_PATH }: TemplatedKind,
 ): Field {
   return field.get(...templatePath);
 }

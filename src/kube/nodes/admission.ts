@@ -5,15 +5,15 @@ import { admits } from './node-selection.ts';
 import { formatTaint, isKnownEphemeralTaint, toleratesTaint } from './taint.ts';
 
 export interface Refusal {
-  /** As in the failed pod's status. */
+  /** The `status.reason` of the failed pod. */
   readonly reason: string;
   readonly explanation: string;
 }
 
 /**
- * Why a kubelet fails a pod that is already bound to its node, which it asks again after each restart
- * (lifecycle/predicate.go). It looks at neither NoSchedule taints nor other pods' rules.
- * @param host With the pods that it has admitted so far.
+ * Returns why a kubelet fails a pod that is bound to its node, which it rechecks on each restart
+ * (lifecycle/predicate.go). The kubelet ignores NoSchedule taints and other pods' rules.
+ * @param host The node, with the pods that the kubelet has admitted so far.
  */
 export function refusalOf(
   requirements: PodRequirements,

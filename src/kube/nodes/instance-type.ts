@@ -2,12 +2,12 @@ import { ONE } from '../objects/quantity.ts';
 import type { Resources } from '../pods/resources.ts';
 
 export interface Machine {
-  /** The whole machine, which is more than pods can have, so that nothing is wrongly said not to fit. */
+  /** The full capacity. It exceeds what pods can have, so no pod is wrongly said not to fit. */
   readonly capacity: Resources;
   readonly architecture: string;
 }
 
-interface Shape {
+interface MachineShape {
   readonly cpus: number;
   readonly gib: number;
   readonly isArm: boolean;
@@ -32,7 +32,7 @@ const GOOGLE_GIB_PER_CPU = new Map([
   ['highcpu', 2],
 ]);
 
-/** What the name of an AWS or Google machine type tells, for the families whose names are regular. */
+/** Infers a machine from an AWS or Google instance type, for families with regular names. */
 export function machineOf(type: string): Machine | undefined {
   const shape = awsShapeOf(type) ?? googleShapeOf(type);
   return (
@@ -46,8 +46,8 @@ export function machineOf(type: string): Machine | undefined {
   );
 }
 
-/** "m7g.2xlarge": the family, a generation, traits, and the size. */
-function awsShapeOf(type: string): Shape | undefined {
+/** Parses a name such as "m7g.2xlarge": the family, the generation, traits and the size. */
+function awsShapeOf(type: string): MachineShape | undefined {
   const [, family = '', traits = '', size = ''] = /^([a-z])[3-9]([a-z-]*)\.(\w+)$/.exec(type) ?? [];
   const cpus = awsCpusOf(size);
   const gibPerCpu = AWS_GIB_PER_CPU.get(family);
@@ -65,8 +65,8 @@ function awsCpusOf(size: string): number | undefined {
   return isExtraLarge ? 4 * Number(multiple || 1) : undefined;
 }
 
-/** "n2-standard-8": the series, the purpose, and the CPUs. */
-function googleShapeOf(type: string): Shape | undefined {
+/** Parses a name such as "n2-standard-8": the series, the purpose and the CPUs. */
+function googleShapeOf(type: string): MachineShape | undefined {
   const [, series = '', purpose = '', digits] = /^(\w+)-(\w+)-(\d{1,4})$/.exec(type) ?? [];
   const cpus = Number(digits);
   const gibPerCpu = GOOGLE_GIB_PER_CPU.get(purpose);

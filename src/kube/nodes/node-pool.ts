@@ -3,7 +3,7 @@ import type { Labels } from '../objects/labels.ts';
 import type { Requirement, Selector } from '../objects/selector.ts';
 import { HOSTNAME_LABEL } from '../pods/pod-affinity.ts';
 import { maxOfResources, type Resources } from '../pods/resources.ts';
-import { type Machine, machineOf } from './instance-type.ts';
+import { machineOf } from './instance-type.ts';
 import { type Node, ZONE_LABEL } from './node.ts';
 import type { Taint } from './taint.ts';
 
@@ -24,11 +24,11 @@ export const POOL_LABELS: ReadonlyMap<string, Provider | undefined> = new Map([
   ['karpenter.sh/provisioner-name', undefined],
 ]);
 
-/** A group of like nodes, as some file describes it. */
+/** A node pool, as a manifest or the settings describe it. */
 export interface PoolDescription {
   readonly name: string;
   readonly field: Field;
-  /** Where its taints are, or would be. */
+  /** The field where its taints are written, or would be. */
   readonly taintsField: Field;
   readonly labels: Labels;
   /** Karpenter's requirements, from which it chooses the other labels of each node. */
@@ -40,32 +40,33 @@ export interface PoolDescription {
   /** How many nodes it has, if that is known. */
   readonly size: number | undefined;
   readonly mostNodes: number | undefined;
-  /** An upgrade adds nodes before it drains any. */
+  /** Whether an upgrade adds nodes before it drains any. */
   readonly surges?: boolean;
-  /** It stands for nodes of any kind, which some other file describes. */
+  /** Whether it stands for nodes of any kind, which some other file describes. */
   readonly isOpenEnded?: boolean;
   readonly role?: PoolRole | undefined;
-  /** Patterns of KIND/NAME or NAMESPACE/KIND/NAME that belong in it. */
+  /** Patterns (KIND/NAME or NAMESPACE/KIND/NAME) of the workloads that belong in the pool. */
   readonly workloads?: readonly string[];
 }
 
-/** What a new node of the pool would be, in each of its zones. */
+/** Returns what a new node of the pool would look like, one for each of its zones. */
 export function templatesOf(pool: PoolDescription): Node[] {
   const { name, field, taints, zones, choices = [], instanceTypes = [] } = pool;
   const known = instanceTypes.flatMap((type) => machineOf(type) ?? []);
-  // One type that we cannot read may be of any size and architecture.
+  // If even one instance type is unknown, a node may have any size and architecture.
   const machines = known.length === instanceTypes.length ? known : [];
   const architectures = machines.map(({ architecture }) => architecture);
+  const largest = machines.map(({ capacity }) => capacity).reduce(maxOfResources, new Map());
   const implied = [
-    ...among('kubernetes.io/arch', architectures),
-    ...among('node.kubernetes.io/instance-type', instanceTypes),
+    ...requireOneOf('kubernetes.io/arch', architectures),
+    ...requireOneOf('node.kubernetes.io/instance-type', instanceTypes),
   ];
   const template: Node = {
     name,
     field,
     labels: pool.labels,
     taints,
-    allocatable: new Map([...largestOf(machines), ...(pool.allocatable ?? [])]),
+    allocatable: new Map([...largest, ...(pool.allocatable ?? [])]),
     isCordoned: false,
     version: undefined,
     described: { choices: [...choices, ...implied], isArbitrary: false },
@@ -74,15 +75,11 @@ export function templatesOf(pool: PoolDescription): Node[] {
   return zones.map((zone) => ({ ...template, labels: new Map(pool.labels).set(ZONE_LABEL, zone) }));
 }
 
-function among(key: string, values: readonly string[]): Requirement[] {
+function requireOneOf(key: string, values: readonly string[]): Requirement[] {
   return values.length > 0 ? [{ key, operator: 'In', values }] : [];
 }
 
-function largestOf(machines: readonly Machine[]): Resources {
-  return machines.map(({ capacity }) => capacity).reduce(maxOfResources, new Map());
-}
-
-/** A new node like another. */
+/** Returns a new, uncordoned node that copies a template under another name. */
 export function nodeLike(template: Node, name: string): Node {
   return {
     ...template,

@@ -13,9 +13,9 @@ import { mayHaveLabel, type Node } from './node.ts';
 
 export const ARCHITECTURE_LABELS = ['kubernetes.io/arch', 'beta.kubernetes.io/arch'];
 
-/** The one field that a term can select by. No label can have this key. */
+/** The key for `metadata.name` in `matchFields`. The leading space keeps it apart from labels. */
 const NAME_FIELD = ' metadata.name';
-const NOTHING: Requirement = { key: NAME_FIELD, operator: 'In', values: [] };
+const MATCHES_NO_NODE: Requirement = { key: NAME_FIELD, operator: 'In', values: [] };
 
 export function requiredNodeTerms({ spec }: Pick<Pod, 'spec'>): Field {
   return spec.get(
@@ -26,13 +26,13 @@ export function requiredNodeTerms({ spec }: Pick<Pod, 'spec'>): Field {
   );
 }
 
-/** What a pod requires of a node: any one of these, each with its nodeSelector and one affinity term. */
+/** Returns selectors of which a node must match one: the nodeSelector plus each affinity term. */
 export function nodeRequirementsOf(pod: Pod): Selector[] {
   const always = readLabelSelector(pod.spec.get('nodeSelector'));
   return readNodeTerms(requiredNodeTerms(pod)).map((term) => [...always, ...term]);
 }
 
-/** No terms at all allow any node, and an empty term none. */
+/** Reads `nodeSelectorTerms`. Having no terms allows any node, and an empty term allows none. */
 export function readNodeTerms(field: Field): Selector[] {
   const terms = field.items().map((term) => {
     const byName = readExpressions(term.get('matchFields')).map((each) => ({
@@ -40,12 +40,12 @@ export function readNodeTerms(field: Field): Selector[] {
       key: NAME_FIELD,
     }));
     const requirements = [...readExpressions(term.get('matchExpressions')), ...byName];
-    return requirements.length > 0 ? requirements : [NOTHING];
+    return requirements.length > 0 ? requirements : [MATCHES_NO_NODE];
   });
   return terms.length > 0 ? terms : [[]];
 }
 
-/** Whether it can go to one node only, by that node's name or its hostname label. */
+/** Whether the pod is pinned to one node, by that node's name or its hostname label. */
 export function namesOneNode(pod: Pod): boolean {
   const { spec } = pod;
   if (spec.get('nodeName').isSet || spec.get('nodeSelector', HOSTNAME_LABEL).isSet) return true;
@@ -57,12 +57,14 @@ export function namesOneNode(pod: Pod): boolean {
   );
 }
 
-/** A DaemonSet's pod names its node, which its controller does not hold against any other. */
+/** Drops node-name requirements, which pin a DaemonSet's pod but do not limit the DaemonSet. */
 export function withoutNodeName(terms: readonly Selector[]): Selector[] {
-  return terms.map((term) => term.filter((each) => each === NOTHING || each.key !== NAME_FIELD));
+  return terms.map((term) =>
+    term.filter((each) => each === MATCHES_NO_NODE || each.key !== NAME_FIELD),
+  );
 }
 
-/** What is unknown, of the pod or of the node, is given the benefit of the doubt. */
+/** Whether the node matches any term. Unknown values in the pod or the node count as matching. */
 export function admits(node: Node, terms: readonly Selector[]): boolean {
   return terms.some((term) => term.every((requirement) => mayMeet(node, requirement)));
 }

@@ -10,7 +10,7 @@ export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const BETA_ZONE_LABEL = 'failure-domain.beta.kubernetes.io/zone';
 /** The label, and the key of the taint, of the control plane's nodes. */
 export const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
-/** What that was until 1.24. */
+/** The name that `CONTROL_PLANE_ROLE` had until 1.24. */
 export const MASTER_ROLE = 'node-role.kubernetes.io/master';
 
 /** A real node, or one that a pool's description says there would be. */
@@ -18,21 +18,21 @@ export interface Node {
   readonly name: string;
   readonly field: Field;
   readonly labels: Labels;
-  /** Without the cordon's. */
+  /** The node's taints, except the one that cordoning adds. */
   readonly taints: readonly Taint[];
   readonly allocatable: Resources;
   readonly isCordoned: boolean;
   readonly version: KubeVersion | undefined;
-  /** Set for one that is only described, which has labels and resources that nobody wrote down. */
-  readonly described?: Description;
+  /** It is set if the node is only described, and so may have unlisted labels and resources. */
+  readonly described?: NodeDescription;
 }
 
-export interface Description {
-  /** Labels whose values are chosen when it is made, as by Karpenter, and what they are chosen from. */
+export interface NodeDescription {
+  /** The allowed values of labels that are chosen when the node is created, as by Karpenter. */
   readonly choices: Selector;
-  /** Labels that it is known not to have. */
+  /** Matches the labels that the node is known not to have. */
   readonly lacks?: RegExp;
-  /** Nothing at all is known of it. */
+  /** Whether nothing at all is known about the node. */
   readonly isArbitrary: boolean;
 }
 
@@ -64,7 +64,7 @@ export function zoneOf({ labels }: Node): string | undefined {
 const SET_BY_PROVIDER =
   /^(?!node-role\.)([\w.-]+\.)?(kubernetes\.io|k8s\.io|k8s\.aws|amazonaws\.com|aws\.com|eksctl\.io|karpenter\.sh|google\.com|gke\.io|azure\.com|nvidia\.com)\//;
 
-/** Whether a label that it is not known to have may be there all the same. */
+/** Whether the node may have a label even though `labels` does not list it. */
 export function mayHaveLabel({ described }: Node, key: string): boolean {
   if (!described || described.lacks?.test(key)) return false;
   return (
@@ -74,7 +74,7 @@ export function mayHaveLabel({ described }: Node, key: string): boolean {
   );
 }
 
-/** How much of a resource it has, in thousandths. What nobody wrote down is taken to be enough. */
+/** Returns the allocatable amount in thousandths. An unknown amount counts as unlimited. */
 export function allocatableOf({ allocatable, described }: Node, resource: string): number {
   const amount = allocatable.get(resource);
   if (amount !== undefined) return Number(amount);

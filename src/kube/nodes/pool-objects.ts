@@ -14,7 +14,7 @@ const READERS = new Map<string, (object: KubeObject) => PoolDescription[]>([
   ['Provisioner.karpenter.sh', readNodePool],
 ]);
 
-/** The node pools that an object of kOps, eksctl or Karpenter describes. */
+/** Returns the node pools that an object of kOps, eksctl or Karpenter describes. */
 export function poolsIn(object: KubeObject): PoolDescription[] {
   if (object.group === '' || object.group === 'apps') return [];
   // kOps's first API group had no domain, like a built-in one.
@@ -51,14 +51,14 @@ function readInstanceGroup({ name, group, field }: KubeObject): PoolDescription[
       instanceTypes: mixed.length > 0 ? mixed : single,
       size,
       mostNodes:
-        spec.get('manager').value === 'Karpenter' ? Infinity : mostOf(spec.get('maxSize'), size),
+        spec.get('manager').value === 'Karpenter' ? Infinity : maxSizeOf(spec.get('maxSize'), size),
       surges: (parsePortion(spec.get('rollingUpdate', 'maxSurge').value)?.amount ?? 0) > 0,
     },
   ];
 }
 
 /** A maximum that is a placeholder could be any number. */
-function mostOf(maxSize: Field, size: number | undefined): number | undefined {
+function maxSizeOf(maxSize: Field, size: number | undefined): number | undefined {
   return maxSize.isSet ? (maxSize.count() ?? Infinity) : size;
 }
 
@@ -104,12 +104,12 @@ function readNodeGroup(group: Field, cluster: Field): PoolDescription {
     zones: (hasOwnZones ? group : cluster).get('availabilityZones').texts(),
     instanceTypes: mixed.length > 0 ? mixed : [group.get('instanceType').text() ?? []].flat(),
     size,
-    mostNodes: mostOf(group.get('maxSize'), size),
+    mostNodes: maxSizeOf(group.get('maxSize'), size),
     surges: isManaged,
   };
 }
 
-/** A list as in a Node, or the older mapping of a key to "value:effect" or "effect". */
+/** Reads a list as in a Node, or the older mapping of a key to "value:effect" or "effect". */
 function eksctlTaints(field: Field): Taint[] {
   const fromMapping = field.entries().map(([key, each]) => {
     const [effect = '', value = ''] = (each.text() ?? '').split(':').toReversed();

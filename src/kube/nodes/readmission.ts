@@ -6,41 +6,32 @@ import type { Node } from './node.ts';
 
 const BETA_LABEL = /^beta\.kubernetes\.io\/(os|arch)$/;
 
-interface Bound {
+interface BoundPod {
   readonly requirements: PodRequirements;
   readonly isStatic: boolean;
   readonly isTerminating: boolean;
 }
 
-/** The pods that a node's kubelet fails when it starts again. It admits them one by one, in the order given. */
-export function refusedAtRestart<Pod extends Bound>(
+/** Returns the pods that a restarted kubelet fails. It admits them singly, in the given order. */
+export function refusedAtRestart<Pod extends BoundPod>(
   node: Node,
   pods: Iterable<Pod>,
 ): Map<Pod, Refusal> {
   const host = new Host<Pod>(node);
   const refused = new Map<Pod, Refusal>();
   for (const pod of pods) {
-    const refusal = refusalOf(withoutMissingDevices(pod.requirements, node), host, pod.isStatic);
+    // The kubelet skips extended resources that the node lacks (`removeMissingExtendedResources`).
+    const requests = pod.requirements.requests.filter(
+      ([resource]) => !isExtendedResource(resource) || node.allocatable.has(resource),
+    );
+    const refusal = refusalOf({ ...pod.requirements, requests }, host, pod.isStatic);
     if (refusal) refused.set(pod, refusal);
     else host.take(pod);
   }
   return refused;
 }
 
-/** The kubelet passes over an extended resource that the node does not list (`removeMissingExtendedResources`). */
-function withoutMissingDevices(
-  requirements: PodRequirements,
-  { allocatable }: Node,
-): PodRequirements {
-  const requests = requirements.requests.filter(
-    ([resource]) => !isExtendedResource(resource) || allocatable.has(resource),
-  );
-  return requests.length === requirements.requests.length
-    ? requirements
-    : { ...requirements, requests };
-}
-
-/** As a node is for a moment under a kubelet that leaves these labels to a controller, as 1.19's did. */
+/** Returns the node as it briefly is if a controller adds the beta labels late, as in 1.19. */
 export function withoutBetaLabels(node: Node): Node {
   const labels = [...node.labels].filter(([key]) => !BETA_LABEL.test(key));
   const described = node.described && { ...node.described, lacks: BETA_LABEL };

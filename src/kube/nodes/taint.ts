@@ -23,7 +23,7 @@ export const TOLERATES_ALL: Toleration = { key: '', value: '', effect: '', match
 
 const textOf = ({ isSet, value }: Field) => (isSet ? labelText(value) : '');
 
-/** As a Node has it, or as kubectl and kOps write it: "key=value:NoSchedule". */
+/** Reads a Node's mapping, or the "key=value:NoSchedule" form of kubectl and kOps. */
 export function readTaint(field: Field): Taint {
   const written = field.text();
   if (written === undefined)
@@ -45,7 +45,7 @@ export function readTolerations(field: Field): Toleration[] {
   }));
 }
 
-/** What the DaemonSet controller adds, so that its pods run on nodes that are cordoned or in trouble. */
+/** The DaemonSet controller adds these, so that its pods run on cordoned or unhealthy nodes. */
 export const DAEMON_TOLERATIONS: readonly Toleration[] = [
   'not-ready',
   'unreachable',
@@ -53,21 +53,16 @@ export const DAEMON_TOLERATIONS: readonly Toleration[] = [
   'memory-pressure',
   'pid-pressure',
   'unschedulable',
-].map((name) => ({
-  key: `node.kubernetes.io/${name}`,
-  value: '',
-  effect: '',
-  matchesAnyValue: true,
-}));
+].map((name) => ({ ...TOLERATES_ALL, key: `node.kubernetes.io/${name}` }));
 
-/** The managed providers run ExtendedResourceToleration, so that asking for a GPU is enough. */
+/** Managed providers run ExtendedResourceToleration, so requesting a GPU tolerates its taint. */
 export function tolerationsForDevice(resource: string): Toleration[] {
   return isExtendedResource(resource)
     ? [{ key: resource, value: '', effect: 'NoSchedule', matchesAnyValue: true }]
     : [];
 }
 
-/** A placeholder is given the benefit of the doubt. */
+/** Whether any of the tolerations matches the taint. A placeholder matches anything. */
 export function toleratesTaint(tolerations: readonly Toleration[], taint: Taint): boolean {
   const same = (a: string, b: string) => a === b || isPlaceholder(a) || isPlaceholder(b);
   return tolerations.some(
@@ -83,7 +78,7 @@ export function blocksScheduling({ effect }: Taint): boolean {
   return effect === 'NoSchedule' || effect === 'NoExecute';
 }
 
-/** Whether Kubernetes or an autoscaler put it there for the moment, and it is not part of what the node is for. */
+/** Whether Kubernetes or an autoscaler adds the taint temporarily, not to reserve the node. */
 export function isKnownEphemeralTaint({ key }: Taint): boolean {
   return /^(node\.(cloudprovider\.)?kubernetes\.io\/|karpenter\.sh\/(disrupt|unregistered))|ClusterAutoscaler$/.test(
     key,

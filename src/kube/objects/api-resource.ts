@@ -28,7 +28,7 @@ export function typeOfResource(resource: ApiResource): string {
   return typeOf({ group: groupOfResource(resource), kind: resource.kind });
 }
 
-/** Whether an add-on defines it, so that a cluster may well not serve it. */
+/** Whether an add-on defines the resource, in which case a cluster may not serve it. */
 export function isCustomResource(resource: ApiResource): boolean {
   return !isBuiltInGroup(groupOfResource(resource));
 }

@@ -2,9 +2,9 @@ import { annotationOf, type KubeObject } from './object.ts';
 
 /** An object that Helm or Argo CD creates anew for an event, instead of keeping it up to date. */
 export interface Hook {
-  /** It runs on an upgrade or sync, on the first install, or only for a test, rollback or removal. */
+  /** When it runs. 'on-request' means only for a test, a rollback or a removal. */
   readonly runs: 'every-release' | 'before-install' | 'after-install' | 'on-request';
-  /** `before-hook-creation`, the default, leaves the finished pod until the next release. */
+  /** This is false by default: `before-hook-creation` keeps the pod until the next release. */
   readonly isDeletedOnSuccess: boolean;
 }
 

@@ -1,7 +1,7 @@
 export interface ImageReference {
-  /** With its registry and path, as written: "gcr.io/shop/web". */
+  /** The repository as written, with its registry and path, such as "gcr.io/shop/web". */
   readonly repository: string;
-  /** The last part of the repository: "web". */
+  /** The last part of the repository, such as "web". */
   readonly name: string;
   readonly tag: string | undefined;
 }

@@ -22,11 +22,11 @@ interface KeyEntries<Item> {
   readonly ofUnknownValue: Entry<Item>[];
 }
 
-/** Finds what a selector selects by starting from its rarest label, never by trying everything. */
+/** Finds the items that a selector selects, starting from its rarest label to avoid a full scan. */
 export class LabelIndex<Item> {
   readonly #all: Entry<Item>[] = [];
   readonly #byKey = new Map<string, KeyEntries<Item>>();
-  /** Several rules ask about each selector. */
+  /** Results are cached because several rules ask about each selector. */
   readonly #selections = new Map<Selector, Selection<Item>>();
 
   add(item: Item, labels: Labels): void {
@@ -45,12 +45,12 @@ export class LabelIndex<Item> {
     }
   }
 
-  /** What is certainly selected, in the order it was added. */
+  /** Returns the items that are certainly selected, in the order in which they were added. */
   select(selector: Selector): readonly Item[] {
     return this.#selection(selector).certain;
   }
 
-  /** What is selected, or would be for some value of a placeholder. */
+  /** Returns the items that are selected, or would be for some value of a placeholder. */
   selectPossible(selector: Selector): readonly Item[] {
     return this.#selection(selector).possible;
   }

@@ -5,7 +5,7 @@ export type Labels = ReadonlyMap<string, string>;
 /** Stands for a value that a controller will choose. It reads as a placeholder, so it is unknown. */
 export const GENERATED = '${generated}';
 
-/** Together they say which application a pod is of, which installation of it and which part. */
+/** The labels that together identify a pod's application, installation and component. */
 export const IDENTITY_KEYS: readonly string[] = ['name', 'instance', 'component'].map(
   (name) => `app.kubernetes.io/${name}`,
 );
@@ -20,7 +20,7 @@ export function readLabels({ value }: Field): Map<string, string> {
   return labels;
 }
 
-/** Null becomes an empty value on create. Other types are invalid, but still say what was meant. */
+/** The API server turns null into "". Other non-strings are invalid, but still show the intent. */
 export function labelText(value: unknown): string {
   if (value === null) return '';
   return typeof value === 'string' ? value : JSON.stringify(value);

@@ -5,13 +5,13 @@ import type { Unseen } from '../../base/unseen.ts';
 export interface KubeObject {
   readonly field: Field;
   readonly apiVersion: string;
-  /** Empty for the core group. */
+  /** The API group, which is empty for the core group. */
   readonly group: string;
   readonly kind: string;
   readonly name: string;
-  /** Empty for what belongs to the whole cluster. */
+  /** The namespace, which is empty for a cluster-scoped object. */
   readonly namespace: string;
-  /** It was read back from an API server, so it shows what is, not what someone will apply. */
+  /** Whether it was read from an API server, and so is current state, not a manifest to apply. */
   readonly isLive: boolean;
   readonly controller?: Owner | undefined;
 }
@@ -76,8 +76,8 @@ export function isBuiltInGroup(group: string): boolean {
 }
 
 /**
- * The kind, with its group if it is a custom resource: "Service" is never Knative's.
- * Built-in kinds have moved between groups and stayed the same objects.
+ * Returns the kind, plus the group for a custom resource, so that "Service" is never Knative's.
+ * Built-in kinds get no group, because they have moved between groups and stayed the same objects.
  */
 export function typeOf({ group, kind }: Pick<KubeObject, 'group' | 'kind'>): string {
   return isBuiltInGroup(group) ? kind : `${kind}.${group}`;
@@ -87,7 +87,7 @@ export function identity(type: string, namespace: string, name: string): string 
   return `${type}/${namespace}/${name}`;
 }
 
-/** What makes two manifests the same object. One with a generated name is never another. */
+/** Returns a key shared by manifests of the same object, or undefined if the name is generated. */
 export function identityOf(object: KubeObject): string | undefined {
   if ((object.field.valueAt('metadata', 'name') ?? null) === null) return undefined;
   return identity(typeOf(object), object.namespace, object.name);
@@ -116,7 +116,7 @@ function readController(metadata: Field): Owner | undefined {
   return { type: typeOf({ group, kind }), kind, name: reference.get('name').text() ?? '' };
 }
 
-/** "Deployment web" */
+/** Formats a name such as "Deployment web". */
 export function titleOf({ kind, name }: Pick<KubeObject, 'kind' | 'name'>): string {
   return `${kind} ${name}`;
 }
@@ -128,7 +128,7 @@ export type ObjectFinder = (
   name: string,
 ) => KubeObject | undefined;
 
-/** Says that what an object stands for was not seen, and points at the object. */
+/** Returns the reason `why` with the object as its subject and location. */
 export function unseenObject(object: KubeObject, why: Unseen): Unseen {
   return why.about(titleOf(object), locationOf(object.field.get('kind').locate()));
 }

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../base/collections.ts';
 
-/** An exact amount in thousandths: of a core, of a byte. A double cannot hold 8 Ei of them. */
+/** An exact amount in thousandths of a core or byte. A double could not hold 8 Ei of them. */
 export type Quantity = bigint;
 
 export const ONE: Quantity = 1000n;
@@ -20,16 +20,16 @@ const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
 };
 const BINARY_PREFIXES = 'KMGTPE';
 
-/** Thousands of containers ask for the same few amounts. */
-const known = new Map<string | number, Quantity | undefined>();
-const MOST_KNOWN = 1000;
+/** Parsing is cached because thousands of containers ask for the same few amounts. */
+const cache = new Map<string | number, Quantity | undefined>();
+const MAX_CACHE_SIZE = 1000;
 
 /** Reads a quantity as the API server does, rounding up to a thousandth. */
 export function parseQuantity(value: unknown): Quantity | undefined {
   if (value === null) return 0n;
   if (typeof value !== 'string' && typeof value !== 'number') return undefined;
-  if (known.size > MOST_KNOWN) known.clear();
-  return getOrCreate(known, value, () => parse(String(value).trim()));
+  if (cache.size > MAX_CACHE_SIZE) cache.clear();
+  return getOrCreate(cache, value, () => parse(String(value).trim()));
 }
 
 function parse(text: string): Quantity | undefined {
@@ -49,7 +49,7 @@ function parse(text: string): Quantity | undefined {
   return sign === '-' ? -magnitude : magnitude;
 }
 
-/** The shortest exact spelling that people use for the resource: "1500m" of CPU, "512Mi" of memory. */
+/** Formats the shortest usual exact spelling, such as "1500m" of CPU or "512Mi" of memory. */
 export function formatQuantity(quantity: Quantity, resource: string): string {
   if (quantity % ONE !== 0n) return `${quantity}m`;
   const whole = quantity / ONE;

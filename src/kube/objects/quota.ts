@@ -3,7 +3,7 @@ import type { ResourceRequirements, Resources } from '../pods/resources.ts';
 import type { KubeObject } from './object.ts';
 import { ONE, parseQuantity, type Quantity } from './quantity.ts';
 
-/** One line of a ResourceQuota's `hard`. */
+/** One entry of a ResourceQuota's `spec.hard`. */
 export interface QuotaLimit {
   readonly quota: KubeObject;
   readonly field: Field;
@@ -24,7 +24,7 @@ export function readQuotaLimits(quota: KubeObject): QuotaLimit[] {
     });
 }
 
-/** What one pod costs, under each name that a quota may use for it. */
+/** Returns what one pod costs, under each name that a quota may use for a resource. */
 export function quotaChargeOf({ requests, limits }: ResourceRequirements): Resources {
   const charge = new Map([
     ['pods', ONE],
@@ -42,7 +42,7 @@ export interface QuotaRoom {
   readonly pods: number;
 }
 
-/** The limit that runs out first as pods of this charge are added, if any applies to them. */
+/** Returns the limit that runs out first as pods of this charge are added, if any applies. */
 export function tightestQuota(
   limits: readonly QuotaLimit[],
   usage: Resources,

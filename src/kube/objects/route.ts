@@ -17,8 +17,8 @@ interface Backend {
   readonly namespace?: Field;
 }
 
-/** Every field below the given keys, going through each item of the lists on the way. */
-function below(field: Field, ...keys: readonly string[]): Field[] {
+/** Returns every field at a path of keys, fanning out over each list on the way. */
+function fieldsAt(field: Field, ...keys: readonly string[]): Field[] {
   return keys.reduce(
     (fields, key) =>
       fields
@@ -28,7 +28,7 @@ function below(field: Field, ...keys: readonly string[]): Field[] {
   );
 }
 
-const reference = (field: Field): Backend[] =>
+const serviceBackend = (field: Field): Backend[] =>
   (field.get('kind').text() ?? 'Service') === 'Service'
     ? [{ name: field.get('name'), port: field.get('port'), namespace: field.get('namespace') }]
     : [];
@@ -37,7 +37,7 @@ function ingressBackends(spec: Field): Backend[] {
   const backends = [
     spec.get('defaultBackend'),
     spec.get('backend'),
-    ...below(spec, 'rules', 'http', 'paths', 'backend'),
+    ...fieldsAt(spec, 'rules', 'http', 'paths', 'backend'),
   ];
   return backends.map((backend) => {
     const service = backend.get('service');
@@ -49,23 +49,19 @@ function ingressBackends(spec: Field): Backend[] {
 }
 
 function istioBackends(spec: Field): Backend[] {
-  if (
-    spec
-      .get('gateways')
-      .texts()
-      .every((gateway) => gateway === 'mesh')
-  )
-    return [];
-  return below(spec, 'http', 'route', 'destination').map((destination) => ({
+  const gateways = spec.get('gateways').texts();
+  if (gateways.every((gateway) => gateway === 'mesh')) return [];
+  return fieldsAt(spec, 'http', 'route', 'destination').map((destination) => ({
     name: destination.get('host'),
     port: destination.get('port', 'number'),
   }));
 }
 
-const gatewayBackends = (spec: Field) => below(spec, 'rules', 'backendRefs').flatMap(reference);
-const proxyBackends = (spec: Field) => below(spec, 'routes', 'services').flatMap(reference);
+const gatewayBackends = (spec: Field) =>
+  fieldsAt(spec, 'rules', 'backendRefs').flatMap(serviceBackend);
+const proxyBackends = (spec: Field) => fieldsAt(spec, 'routes', 'services').flatMap(serviceBackend);
 const openShiftBackends = (spec: Field) =>
-  [spec.get('to'), ...spec.get('alternateBackends').items()].flatMap(reference);
+  [spec.get('to'), ...spec.get('alternateBackends').items()].flatMap(serviceBackend);
 
 const BACKENDS = new Map<string, (spec: Field) => Backend[]>([
   ['Ingress', ingressBackends],
@@ -99,7 +95,7 @@ export function readRoutes(object: KubeObject): Route[] {
   });
 }
 
-/** Where an Ingress says that it can be reached. */
+/** Returns the hostnames or IP addresses in an Ingress's status. */
 export function addressesOf(ingress: Field): string[] {
   const points = ingress.get('status', 'loadBalancer', 'ingress').items();
   return points.flatMap((point) => point.get('hostname').text() ?? point.get('ip').text() ?? []);

@@ -8,10 +8,10 @@ export interface Requirement {
   readonly values: readonly string[];
 }
 
-/** Requirements that must all hold. None at all selects everything. */
+/** Requirements that must all hold. An empty list selects everything. */
 export type Selector = readonly Requirement[];
 
-/** "maybe" where the answer hangs on a placeholder, a generated value or an invalid selector. */
+/** A match is "maybe" if it depends on a placeholder, a generated value or an invalid selector. */
 export type Match = 'yes' | 'no' | 'maybe';
 
 const UNREADABLE: Requirement = { key: GENERATED, operator: 'Unreadable', values: [] };
@@ -24,10 +24,8 @@ export function readSelector(field: Field): Selector | undefined {
     isMapping(field.value) &&
     Object.keys(field.value).every((key) => key === 'matchLabels' || key === 'matchExpressions');
   if (!isWellFormed) return [UNREADABLE];
-  const [labels, expressions] = [
-    readLabelSelector(field.get('matchLabels')),
-    field.get('matchExpressions'),
-  ];
+  const labels = readLabelSelector(field.get('matchLabels'));
+  const expressions = field.get('matchExpressions');
   return expressions.isSet ? labels.concat(readExpressions(expressions)) : labels;
 }
 
@@ -107,7 +105,7 @@ function exceeds(larger: string | undefined, smaller: string | undefined): Match
   return areIntegers && BigInt(larger) > BigInt(smaller) ? 'yes' : 'no';
 }
 
-/** As `kubectl get -l` takes it. */
+/** Formats a selector as `kubectl get -l` takes it. */
 export function formatSelector(selector: Selector): string {
   return selector.map(formatRequirement).join(',');
 }
@@ -126,7 +124,7 @@ const EQUALITY = /^([\w./-]+)\s*(!=|==?)\s*([\w.-]*)$/;
 const MEMBERSHIP = /^([\w./-]+)\s+(in|notin)\s*\(([^()]*)\)$/;
 const COMMA_OUTSIDE_BRACKETS = /,(?![^(]*\))/;
 
-/** Reads what `kubectl get -l` takes. Nothing if the text is no selector. */
+/** Parses the syntax of `kubectl get -l`. Returns undefined if the text is not a selector. */
 export function parseSelector(text: string): Selector | undefined {
   const parts = text.split(COMMA_OUTSIDE_BRACKETS).map((part) => parseRequirement(part.trim()));
   return parts.every((part) => part !== undefined) ? parts : undefined;

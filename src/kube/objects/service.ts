@@ -8,7 +8,7 @@ export interface ServicePort {
   readonly field: Field;
   readonly name: string | undefined;
   readonly port: number | undefined;
-  /** A number is dialled on every selected pod; a name only on those that declare it. */
+  /** The `targetPort`. A number applies to every selected pod, a name only to pods declaring it. */
   readonly target: number | string | undefined;
   readonly appProtocol: string | undefined;
 }
@@ -50,7 +50,7 @@ function readPort(field: Field): ServicePort {
   };
 }
 
-/** The containers that the Services' traffic reaches; all main ones if the manifest does not show. */
+/** Returns the containers that the Services reach, or all main ones if no port shows which. */
 export function containersBehind(services: readonly Service[], pod: Pod): Container[] {
   const reached = pod.containers.filter((each) =>
     services.some(({ ports }) =>
@@ -60,7 +60,7 @@ export function containersBehind(services: readonly Service[], pod: Pod): Contai
   return reached.length > 0 ? reached : pod.containers.filter(({ role }) => role === 'main');
 }
 
-/** The numbers of a pod's ports that the Services' traffic reaches. */
+/** Returns the numbers of the pod's ports that the Services send traffic to. */
 export function portsBehind(services: readonly Service[], pod: Pod): number[] {
   const numberOf = (name: string) =>
     pod.containers.flatMap(({ ports }) => ports).find((port) => port.name === name)?.number;

@@ -3,21 +3,23 @@ import { readLabels } from './labels.ts';
 import type { KubeObject } from './object.ts';
 import type { Selector } from './selector.ts';
 
+const TOPOLOGY_LABEL = /^(?:topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/;
+
 /** What a PersistentVolumeClaim means for where its pod can run. */
 export interface Claim {
-  /** NAMESPACE/NAME */
+  /** The claim's NAMESPACE/NAME. */
   readonly id: string;
   /** The node affinity of its volume. */
   readonly nodeTerms: readonly Selector[];
-  /** The zones or regions in its volume's labels, by the current name of the label. */
+  /** The values of its volume's topology labels, keyed by "zone" or "region". */
   readonly zones: ReadonlyMap<string, readonly string[]>;
-  /** How many can use it at once. The scheduler checks "one-pod"; "one-node" only fails at the attach. */
+  /** Who can use it at once. The scheduler checks "one-pod"; "one-node" only fails on attach. */
   readonly sharing: 'one-pod' | 'one-node' | 'any';
-  /** Why no pod that needs it can be scheduled. */
+  /** Why no pod that mounts the claim can be scheduled, or undefined if one can. */
   readonly fault: string | undefined;
 }
 
-/** A node's own disk draws its pods to that node, and NFS does not enforce the access mode. */
+/** A local disk pins its pods to its node, and NFS ignores access modes, so neither is attached. */
 export function isNeverAttached({ field }: KubeObject): boolean {
   return ['local', 'hostPath', 'nfs'].some((type) => field.get('spec', type).isSet);
 }
@@ -43,9 +45,7 @@ export function readClaim(
       : [[]],
     zones: new Map(
       labels.flatMap(([key, value]) => {
-        const level = /^(?:topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/.exec(
-          key,
-        )?.[1];
+        const level = TOPOLOGY_LABEL.exec(key)?.[1];
         return level ? [[level, value.split('__')] as const] : [];
       }),
     ),

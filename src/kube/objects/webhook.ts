@@ -8,12 +8,12 @@ export interface Webhook {
   readonly object: KubeObject;
   readonly field: Field;
   readonly name: string;
-  /** Requests are refused while it cannot be reached. */
+  /** Whether the API server refuses requests while the webhook cannot be reached. */
   readonly failsClosed: boolean;
   readonly service: { readonly namespace: string; readonly name: string } | undefined;
   readonly namespaceSelector: Selector;
   readonly objectSelector: Selector;
-  /** It narrows its requests further with CEL, which we do not evaluate. */
+  /** Whether it narrows its requests with CEL `matchConditions`, which we do not evaluate. */
   readonly hasConditions: boolean;
 }
 
@@ -38,15 +38,15 @@ export function readWebhooks(object: KubeObject): Webhook[] {
     });
 }
 
-const WRITTEN_AS = {
+const RESOURCE_PATTERNS = {
   pods: ['pods', 'pods/*', '*', '*/*'],
   'pods/binding': ['pods/binding', 'pods/*', '*/binding', '*/*'],
 };
 
-/** The entry of its `resources` through which it is asked when one of these is created. */
+/** Returns the `resources` entry that makes the webhook intercept the creation of a resource. */
 export function interceptionOf(
   webhook: Webhook,
-  resource: keyof typeof WRITTEN_AS,
+  resource: keyof typeof RESOURCE_PATTERNS,
 ): Field | undefined {
   const has = (field: Field, wanted: string) =>
     field.texts().some((text) => text === wanted || text === '*');
@@ -56,5 +56,5 @@ export function interceptionOf(
     .filter((rule) => has(rule.get('apiGroups'), '') && has(rule.get('operations'), 'CREATE'))
     .filter((rule) => rule.get('scope').value !== 'Cluster')
     .flatMap((rule) => rule.get('resources').items())
-    .find((entry) => WRITTEN_AS[resource].includes(entry.text() ?? ''));
+    .find((entry) => RESOURCE_PATTERNS[resource].includes(entry.text() ?? ''));
 }

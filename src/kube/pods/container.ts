@@ -52,7 +52,7 @@ export function probesOf({ liveness, readiness, startup }: Container): Probe[] {
   return [liveness, readiness, startup].filter((probe) => probe !== undefined);
 }
 
-/** Whether the manifest shows that it listens there. Declaring ports is optional, so no is not proof. */
+/** Whether a port or probe shows that it listens there. Both are optional: false is no proof. */
 export function showsPort(container: Container, port: number | string): boolean {
   return (
     container.ports.some(({ name, number }) => name === port || number === port) ||
@@ -60,7 +60,7 @@ export function showsPort(container: Container, port: number | string): boolean 
   );
 }
 
-/** Its command, arguments and literal environment, as `word` and `NAME=value`. */
+/** Returns the words of the command and arguments, then each literal variable as `NAME=value`. */
 export function settingsOf({ field }: Container): string[] {
   const variables = field
     .get('env')
@@ -69,7 +69,7 @@ export function settingsOf({ field }: Container): string[] {
   return [...field.get('command').texts(), ...field.get('args').texts(), ...variables];
 }
 
-/** Gives it a variable, or another value for one that it has. */
+/** Returns the change that adds an environment variable, or replaces its value. */
 export function setVariable({ field }: Container, name: string, value: string): Change {
   const variables = field.get('env');
   const known = variables.items().findLast((item) => item.get('name').value === name);

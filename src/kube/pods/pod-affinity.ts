@@ -30,7 +30,7 @@ export function requiredTerms(pod: Pod, type: 'podAffinity' | 'podAntiAffinity')
   });
 }
 
-/** A `labelSelector`, narrowed by the pod's own values for `matchLabelKeys` and its opposite. */
+/** Reads a `labelSelector`, narrowed by the pod's `matchLabelKeys` and `mismatchLabelKeys`. */
 export function selectorWithOwnValues(term: Field, labels: Labels): Selector | undefined {
   const selector = readSelector(term.get('labelSelector'));
   const narrowed = (keys: Field, operator: string) =>

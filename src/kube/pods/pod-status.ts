@@ -4,15 +4,15 @@ import { annotationOf } from '../objects/object.ts';
 const PHASES = ['Pending', 'Running', 'Succeeded', 'Failed'] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** What a Pod object shows of its life so far. */
+/** The state of a pod, as its Pod object shows it. */
 export interface PodStatus {
   readonly node: string | undefined;
   readonly phase: Phase;
   readonly isReady: boolean;
   readonly isTerminating: boolean;
-  /** It will not get ready by itself: it crashes, or its image cannot be pulled. */
+  /** Whether it will not get ready by itself, because it crashes or its image cannot be pulled. */
   readonly isStuck: boolean;
-  /** The kubelet runs it from a file, and no API call can remove it. */
+  /** Whether the kubelet runs it from a file, so that no API call can remove it. */
   readonly isStatic: boolean;
 }
 
@@ -46,7 +46,7 @@ export function isFinished({ phase }: Pick<PodStatus, 'phase'>): boolean {
   return phase === 'Succeeded' || phase === 'Failed';
 }
 
-/** Whether it is the API server's copy of a static pod. */
+/** Whether the pod is the API server's copy of a static pod. */
 export function isMirror(pod: Field): boolean {
   return annotationOf(pod, 'kubernetes.io/config.mirror').isSet;
 }

@@ -5,13 +5,13 @@ import { DEFAULT_GRACE_SECONDS } from './termination.ts';
 
 /** A pod, or the template of a workload's pods. */
 export interface Pod {
-  /** What holds its `metadata` and `spec`. */
+  /** The mapping that holds its `metadata` and `spec`. */
   readonly field: Field;
   readonly spec: Field;
   readonly namespace: string;
-  /** With those that its controller adds. */
+  /** The pod's labels, including those that its controller adds. */
   readonly labels: Labels;
-  /** Those that run for the pod's whole life: main containers, then sidecars. */
+  /** The containers that run for the pod's whole life: main containers, then sidecars. */
   readonly containers: readonly Container[];
   /** Ordinary init containers and sidecars, in the order in which they start. */
   readonly initContainers: readonly Container[];
@@ -58,19 +58,14 @@ export function hostPortsOf(pod: Pod): HostPort[] {
       const written = declared.get('hostPort');
       const field = sharesHostNetwork && !written.count() ? declared.get('containerPort') : written;
       const port = field.count();
-      if (port)
-        taken.push({
-          field,
-          port,
-          protocol,
-          address: declared.get('hostIP').text() || ANY_ADDRESS,
-        });
+      const address = declared.get('hostIP').text() || ANY_ADDRESS;
+      if (port) taken.push({ field, port, protocol, address });
     }
   }
   return taken;
 }
 
-/** The `claimName` of each PersistentVolumeClaim that it mounts. */
+/** Returns the `claimName` of each PersistentVolumeClaim that the pod mounts. */
 export function claimsOf(pod: Pod): Field[] {
   return pod.spec
     .get('volumes')
@@ -79,7 +74,7 @@ export function claimsOf(pod: Pod): Field[] {
     .filter(({ isSet }) => isSet);
 }
 
-/** Whether PID 1 is some other process than a container's own first. */
+/** Whether the containers share a PID namespace, so that their first process is not PID 1. */
 export function sharesProcesses({ spec }: Pod): boolean {
   return ['shareProcessNamespace', 'hostPID'].some((key) => spec.get(key).value === true);
 }

@@ -69,7 +69,7 @@ function readTiming(probe: Field): ProbeTiming | undefined {
   };
 }
 
-/** How long after a server stops answering the probe trips; it depends on where in the period. */
+/** Returns how long a probe takes to fail once a server hangs, which varies within one period. */
 export function secondsToTrip(timing: ProbeTiming): { earliest: number; latest: number } {
   const { periodSeconds, timeoutSeconds, failureThreshold } = timing;
   // The kubelet runs one probe at a time, so a timeout longer than the period sets the pace.
@@ -78,7 +78,7 @@ export function secondsToTrip(timing: ProbeTiming): { earliest: number; latest: 
   return { earliest, latest: earliest + periodSeconds };
 }
 
-/** How long a container that refuses connections is sure to be left alone after it starts. */
+/** Returns how long a new container can refuse connections with no risk of failing the probe. */
 export function secondsAllowedToStart(timing: ProbeTiming): number {
   return timing.initialDelaySeconds + (timing.failureThreshold - 1) * timing.periodSeconds;
 }
@@ -87,7 +87,7 @@ export function askTheSame(a: Probe, b: Probe): boolean {
   if (!a.handler || !b.handler) return false;
   if (a.handler.type !== 'exec' && a.handler.port === undefined) return false;
   const headersOf = (probe: Probe) => probe.field.get('httpGet', 'httpHeaders').value ?? [];
-  const question = JSON.stringify([a.handler, headersOf(a)]);
-  // Two values that a snapshot left out need not have been equal.
-  return !question.includes(REDACTED) && question === JSON.stringify([b.handler, headersOf(b)]);
+  const request = JSON.stringify([a.handler, headersOf(a)]);
+  // Two values that a snapshot redacted may have been different.
+  return !request.includes(REDACTED) && request === JSON.stringify([b.handler, headersOf(b)]);
 }

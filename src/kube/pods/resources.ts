@@ -16,7 +16,7 @@ export const NO_DEFAULTS: ResourceRequirements = { requests: new Map(), limits: 
 
 const POD_LEVEL_RESOURCE = /^(cpu|memory|hugepages-.*)$/;
 
-/** One that a device plugin or an operator provides, such as a GPU. */
+/** Whether a device plugin or an operator provides the resource, as with a GPU. */
 export function isExtendedResource(name: string): boolean {
   return name.includes('/');
 }
@@ -25,22 +25,22 @@ export function readResources(field: Field): Resources {
   return new Map(field.entries().map(([name, { value }]) => [name, parseQuantity(value) ?? 0n]));
 }
 
-/** What a namespace's LimitRanges give to containers that say nothing. */
+/** Returns the requests and limits that LimitRanges give to containers that set none. */
 export function readContainerDefaults(limitRanges: readonly KubeObject[]): ResourceRequirements {
   return limitRanges
     .flatMap(({ field }) => field.get('spec', 'limits').items())
     .filter((limit) => limit.get('type').value === 'Container')
     .reduce((defaults, limit) => {
       const read = (key: string) => readResources(limit.get(key));
-      const limits = firstOf(read('default'), read('max'));
+      const limits = mergeFirstWins(read('default'), read('max'));
       return {
-        limits: firstOf(defaults.limits, limits),
-        requests: firstOf(defaults.requests, read('defaultRequest'), limits, read('min')),
+        limits: mergeFirstWins(defaults.limits, limits),
+        requests: mergeFirstWins(defaults.requests, read('defaultRequest'), limits, read('min')),
       };
     }, NO_DEFAULTS);
 }
 
-/** A limit stands in for a missing request before a LimitRange is asked. */
+/** A missing request defaults to the container's limit, and then to the LimitRange's value. */
 export function containerResourceRequirements(
   container: Container,
   defaults: ResourceRequirements,
@@ -48,12 +48,12 @@ export function containerResourceRequirements(
   const written = container.field.get('resources');
   const limits = readResources(written.get('limits'));
   return {
-    requests: firstOf(readResources(written.get('requests')), limits, defaults.requests),
-    limits: firstOf(limits, defaults.limits),
+    requests: mergeFirstWins(readResources(written.get('requests')), limits, defaults.requests),
+    limits: mergeFirstWins(limits, defaults.limits),
   };
 }
 
-/** What the pod sets for itself as a whole, which replaces the sum over its containers. */
+/** Returns the pod-level resources, which replace the sum over the pod's containers. */
 export function podLevelRequirements(pod: Pod): ResourceRequirements {
   const written = pod.spec.get('resources');
   if (!written.isSet) return NO_DEFAULTS;
@@ -62,12 +62,12 @@ export function podLevelRequirements(pod: Pod): ResourceRequirements {
     pod,
     (each) => containerResourceRequirements(each, NO_DEFAULTS).requests,
   );
-  const shared = only(ofContainers, (name) => POD_LEVEL_RESOURCE.test(name));
-  const implied = limits.size > 0 ? firstOf(shared, limits) : limits;
-  return { requests: firstOf(readResources(written.get('requests')), implied), limits };
+  const shared = filterResources(ofContainers, (name) => POD_LEVEL_RESOURCE.test(name));
+  const implied = limits.size > 0 ? mergeFirstWins(shared, limits) : limits;
+  return { requests: mergeFirstWins(readResources(written.get('requests')), implied), limits };
 }
 
-/** What the scheduler and quotas charge for one pod. */
+/** Returns what the scheduler and quotas charge for one pod. */
 export function podResourceRequirements(
   pod: Pod,
   defaults: ResourceRequirements,
@@ -76,20 +76,18 @@ export function podResourceRequirements(
   const overhead = readResources(pod.spec.get('overhead'));
   const total = (side: keyof ResourceRequirements) => {
     const ofContainers = peakOf(pod, (each) => containerResourceRequirements(each, defaults)[side]);
-    return firstOf(podLevel[side], ofContainers);
+    return mergeFirstWins(podLevel[side], ofContainers);
   };
   const limits = total('limits');
+  // Overhead raises a limit, but sets none where there was none.
+  const limitOverhead = filterResources(overhead, (name) => Boolean(limits.get(name)));
   return {
     requests: addResources(total('requests'), overhead),
-    // Overhead raises a limit, but sets none where there was none.
-    limits: addResources(
-      limits,
-      only(overhead, (name) => Boolean(limits.get(name))),
-    ),
+    limits: addResources(limits, limitOverhead),
   };
 }
 
-/** The most that its containers hold at once: all running, or one init container and earlier sidecars. */
+/** Returns the peak: all running containers, or one init container and the sidecars before it. */
 function peakOf(pod: Pod, amountOf: (container: Container) => Resources): Resources {
   let peak = pod.containers.map(amountOf).reduce(addResources, new Map());
   let sidecars: Resources = new Map();
@@ -113,11 +111,11 @@ export function multiplyResources(resources: Resources, times: number): Resource
   return new Map([...resources].map(([name, amount]) => [name, amount * BigInt(times)]));
 }
 
-function only(resources: Resources, isWanted: (name: string) => boolean): Resources {
+function filterResources(resources: Resources, isWanted: (name: string) => boolean): Resources {
   return new Map([...resources].filter(([name]) => isWanted(name)));
 }
 
-function firstOf(...choices: readonly Resources[]): Resources {
+function mergeFirstWins(...choices: readonly Resources[]): Resources {
   return choices.reduce((chosen, next) => combine(chosen, next, (first) => first));
 }
 

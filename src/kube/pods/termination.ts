@@ -10,9 +10,9 @@ export interface PreStop {
   readonly field: Field;
   readonly type: 'sleep' | 'exec' | 'request';
   readonly command: readonly string[];
-  /** The time that it is sure to sleep. */
+  /** The time that the hook is sure to sleep. */
   readonly sleepSeconds: number;
-  /** It also does something whose duration we cannot tell, such as running a script. */
+  /** Whether the hook also does something of unknown duration, such as running a script. */
   readonly mayTakeLonger: boolean;
 }
 
@@ -26,7 +26,7 @@ export function readPreStop(field: Field): PreStop | undefined {
   const exec = field.get('exec');
   if (exec.isSet) {
     const command = exec.get('command').texts();
-    // No command that we can read is a placeholder, which could take any time.
+    // A command that we cannot read is a placeholder, which could take any time.
     const duration =
       command.length > 0 ? durationOf(command) : { sleepSeconds: 0, mayTakeLonger: true };
     return { field, type: 'exec', command, ...duration };
@@ -36,7 +36,7 @@ export function readPreStop(field: Field): PreStop | undefined {
 }
 
 const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)(\d+|\d*\.\d+)([smh]?)\1$/;
-// Not if it is piped into another program, or runs one for an argument.
+// These commands return at once, unless they are piped or contain a command substitution.
 const RETURNS_AT_ONCE =
   /^(?!.*(?:[|`]|\$\())(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)(\s|$)/;
 const COMMENT = /(?<!\S)#[^\n'"]*$|^[ \t]*#.*/gm;
@@ -67,7 +67,7 @@ export function mayDelay(preStop: PreStop | undefined): boolean {
   return preStop !== undefined && (preStop.sleepSeconds > 0 || preStop.mayTakeLonger);
 }
 
-/** When the kubelet sends the stop signal and SIGKILL, in seconds after the pod is deleted. */
+/** Returns when the kubelet sends the stop signal and SIGKILL, in seconds after deletion. */
 export function terminationTimes(
   graceSeconds: number,
   preStopSeconds: number,
@@ -78,7 +78,7 @@ export function terminationTimes(
   return { signalAt, killAt: signalAt + remaining };
 }
 
-/** The kubelet restarts a container at once the first time, and then waits 10 s, doubling up to five minutes. */
+/** The kubelet's first restart is immediate. Then it waits 10 s, doubling up to five minutes. */
 export function backOffSeconds(restarts: number): number {
   return restarts === 0 ? 0 : Math.min(300, 10 * 2 ** (restarts - 1));
 }

@@ -11,15 +11,16 @@ import type { PodRequirements } from './pod-requirements.ts';
 
 export type HostFilter = (host: Host) => Obstacle | undefined;
 
-/** The scheduler's filters for one pod, in their order. It holds until a pod is added or removed. */
+/** Chains the scheduler's filters for a pod. The result holds until a pod is added or removed. */
 export function filterFor(requirements: PodRequirements, occupancy: Occupancy): HostFilter {
-  const everywhere = claimObstacle(requirements, occupancy);
-  const neighbours: NodeFilter[] = requirements.spreads.map((spread) =>
+  const obstacleOnEveryNode = claimObstacle(requirements, occupancy);
+  const neighbourFilters: NodeFilter[] = requirements.spreads.map((spread) =>
     spreadFilter(spread, requirements, occupancy),
   );
-  if (requirements.affinity.length > 0) neighbours.push(affinityFilter(requirements, occupancy));
+  if (requirements.affinity.length > 0)
+    neighbourFilters.push(affinityFilter(requirements, occupancy));
   if (requirements.antiAffinity.length + occupancy.repellersOf(requirements).length > 0)
-    neighbours.push(antiAffinityFilter(requirements, occupancy));
+    neighbourFilters.push(antiAffinityFilter(requirements, occupancy));
 
   return (host) => {
     const { node } = host;
@@ -27,14 +28,14 @@ export function filterFor(requirements: PodRequirements, occupancy: Occupancy): 
       lastingObstacle(requirements, node) ??
       portObstacle(requirements, host) ??
       resourceObstacle(requirements, host) ??
-      everywhere ??
+      obstacleOnEveryNode ??
       volumeObstacle(requirements, node);
-    for (const filter of neighbours) obstacle ??= filter(node);
+    for (const filter of neighbourFilters) obstacle ??= filter(node);
     return obstacle;
   };
 }
 
-/** Why each of some nodes does not take a pod. Those that do are left out. */
+/** Returns the obstacle on each node that rejects the pod. Nodes that accept it are left out. */
 export function obstaclesOn(
   hosts: Iterable<Host>,
   requirements: PodRequirements,
@@ -60,9 +61,10 @@ function claimObstacle({ claims }: PodRequirements, occupancy: Occupancy): Obsta
 }
 
 /**
- * The fewest pods of lower priority that must leave a node for this one to fit, as in
- * DefaultPreemption: take them all off, and put back as many as possible. Nothing if that is no cure.
- * @param residents Of equal priority, the first are put back first.
+ * Returns the fewest lower-priority pods that must leave a node for this to fit, or undefined if
+ * preemption cannot help.
+ * Like DefaultPreemption, it removes them all and then puts back as many as possible.
+ * @param residents Among pods of equal priority, earlier ones are put back first.
  */
 export function victimsOn<Pod extends Resident>(
   host: Host<Pod>,
@@ -76,15 +78,15 @@ export function victimsOn<Pod extends Resident>(
   if (lower.length === 0 || lastingObstacle(requirements, host.node)) return undefined;
   const fits = () => filterFor(requirements, occupancy)(host) === undefined;
   for (const pod of lower) occupancy.remove(pod, host);
-  const isCure = fits();
+  const canFit = fits();
   const victims = lower
     .toSorted((a, b) => b.requirements.priority - a.requirements.priority)
     .filter((pod) => {
       occupancy.add(pod, host);
-      const mustLeave = isCure && !fits();
+      const mustLeave = canFit && !fits();
       if (mustLeave) occupancy.remove(pod, host);
       return mustLeave;
     });
   for (const pod of victims) occupancy.add(pod, host);
-  return isCure ? victims : undefined;
+  return canFit ? victims : undefined;
 }

@@ -1,4 +1,4 @@
-// The filters that depend on the pods of other nodes. Each counts those once, and then answers for any node.
+// Filters that depend on other nodes' pods. Each counts those pods once and then tests any node.
 import { getOrCreate } from '../../base/collections.ts';
 import { admits } from '../nodes/node-selection.ts';
 import { mayHaveLabel, type Node } from '../nodes/node.ts';
@@ -10,7 +10,7 @@ import type { PodRequirements, Spread } from './pod-requirements.ts';
 
 export type NodeFilter = (node: Node) => Obstacle | undefined;
 
-/** "zone" of topology.kubernetes.io/zone, and "node" of the hostname. */
+/** Names a topology domain: "zone" for topology.kubernetes.io/zone, and "node" for the hostname. */
 export function domainName(topologyKey: string): string {
   return topologyKey.replace(/.*\//, '').replace(/^hostname$/, 'node');
 }
@@ -26,15 +26,14 @@ export function spreadFilter(
     isEligible(node, spread, requirements) ? node.labels.get(topologyKey) : undefined;
   const counts = new Map<string, number>();
   // An empty selector matches the pod itself and counts no other.
-  for (const other of selector?.length
-    ? occupancy.selectedIn(requirements.namespace, spread)
-    : []) {
+  const selected = selector?.length ? occupancy.selectedIn(requirements.namespace, spread) : [];
+  for (const other of selected) {
     for (const [{ isTerminating }, { node }] of occupancy.podsLike(other)) {
       const domain = isTerminating ? undefined : domainOf(node);
       if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
     }
   }
-  const domains = occupancy.countDomains(signatureOf(spread, requirements), domainOf);
+  const domains = occupancy.countDomains(cacheKeyOf(spread, requirements), domainOf);
   const fewest =
     counts.size < domains || domains < spread.minDomains ? 0 : Math.min(...counts.values());
   const self = Number(selects(selector, requirements.labels));
@@ -46,12 +45,9 @@ export function spreadFilter(
         ? undefined
         : { filter: 'spread', reason: `lacks the label ${topologyKey}` };
     const skew = (counts.get(domain) ?? 0) + self - fewest;
-    return skew > spread.maxSkew
-      ? {
-          filter: 'spread',
-          reason: `would leave the pods too unevenly spread by ${domainName(topologyKey)}`,
-        }
-      : undefined;
+    if (skew <= spread.maxSkew) return undefined;
+    const reason = `would leave the pods too unevenly spread by ${domainName(topologyKey)}`;
+    return { filter: 'spread', reason };
   };
 }
 
@@ -70,10 +66,10 @@ function isEligible(
   );
 }
 
-const signatures = new WeakMap<Spread, string>();
+const cacheKeys = new WeakMap<Spread, string>();
 
-function signatureOf(spread: Spread, { spreads, nodeTerms, tolerations }: PodRequirements): string {
-  return getOrCreate(signatures, spread, () =>
+function cacheKeyOf(spread: Spread, { spreads, nodeTerms, tolerations }: PodRequirements): string {
+  return getOrCreate(cacheKeys, spread, () =>
     JSON.stringify([
       spread.topologyKey,
       spreads.map(({ topologyKey }) => topologyKey),
@@ -105,16 +101,13 @@ export function affinityFilter(requirements: PodRequirements, occupancy: Occupan
         ? !mayHaveLabel(node, topologyKey)
         : !isFirstOfItsKind && !domains.has(domain);
     });
-    return (
-      unmet && {
-        filter: 'pod-affinity',
-        reason: `has no pod in its ${domainName(unmet.topologyKey)} that this one must be near`,
-      }
-    );
+    if (!unmet) return undefined;
+    const reason = `has no pod in its ${domainName(unmet.topologyKey)} that this one must be near`;
+    return { filter: 'pod-affinity', reason };
   };
 }
 
-/** It works both ways: the pod keeps away from those that it selects, and from those that select it. */
+/** Anti-affinity is symmetric: a pod avoids the pods that it selects and those that select it. */
 export function antiAffinityFilter(
   requirements: PodRequirements,
   occupancy: Occupancy,
@@ -131,23 +124,20 @@ export function antiAffinityFilter(
 
   return ({ labels }) => {
     const broken = barred.find(({ topologyKey, domains }) => domains.has(labels.get(topologyKey)));
-    const place = broken && domainName(broken.topologyKey);
-    return place === undefined
-      ? undefined
-      : {
-          filter: 'pod-anti-affinity',
-          reason: `${place === 'node' ? 'has' : `is in a ${place} with`} a pod that this one must not be near`,
-        };
+    if (!broken) return undefined;
+    const place = domainName(broken.topologyKey);
+    const where = place === 'node' ? 'has' : `is in a ${place} with`;
+    return { filter: 'pod-anti-affinity', reason: `${where} a pod that this one must not be near` };
   };
 }
 
-/** The domains in which there is a pod of one of these kinds. */
+/** Returns the topology domains that hold a pod made from any of these templates. */
 function domainsHolding(
-  kinds: readonly PodRequirements[],
+  templates: readonly PodRequirements[],
   topologyKey: string,
   occupancy: Occupancy,
 ) {
-  const tallies = kinds
+  const tallies = templates
     .map((requirements) => occupancy.domainsHolding(requirements, topologyKey))
     .filter(({ size }) => size > 0);
   return {

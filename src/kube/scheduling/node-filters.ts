@@ -30,7 +30,7 @@ export function isKeptOutByCordon({ tolerations }: PodRequirements, node: Node):
   return node.isCordoned && !toleratesTaint(tolerations, CORDON);
 }
 
-/** What no pod's leaving would cure. */
+/** Returns an obstacle that would remain even if every other pod left the node. */
 export function lastingObstacle(requirements: PodRequirements, node: Node): Obstacle | undefined {
   if (isKeptOutByCordon(requirements, node)) return CORDONED;
   const taint = untoleratedTaint(requirements, node);
@@ -81,7 +81,7 @@ export function volumeObstacle({ claims }: PodRequirements, node: Node): Obstacl
   return elsewhere && { filter: 'volume', reason: `cannot reach the volume of ${elsewhere.id}` };
 }
 
-/** A node with no zone or region label at all passes. */
+/** Whether the node is in the volume's zone. A node with no zone or region label passes. */
 function isInZoneOf({ zones }: Claim, { labels }: Node): boolean {
   const at = (level: string) =>
     labels.get(`topology.kubernetes.io/${level}`) ??

@@ -10,7 +10,7 @@ export interface Obstacle {
     | 'spread'
     | 'pod-affinity'
     | 'pod-anti-affinity';
-  /** To follow a node's name: "has too little cpu". */
+  /** A phrase that follows the node's name, such as "has too little cpu". */
   readonly reason: string;
 }
 

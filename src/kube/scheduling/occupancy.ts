@@ -6,13 +6,13 @@ import type { Selector } from '../objects/selector.ts';
 import { type AffinityTerm, termSelects } from '../pods/pod-affinity.ts';
 import type { PodRequirements } from './pod-requirements.ts';
 
-/** A pod as the scheduler sees it. Finished pods are not among them. */
+/** A pod as the scheduler sees it. A finished pod is never a resident. */
 export interface Resident {
   readonly requirements: PodRequirements;
   readonly isTerminating: boolean;
 }
 
-/** A node, and what is on it. */
+/** A node, with the pods on it and the sum of their requests. */
 export class Host<Pod extends Resident = Resident> {
   readonly residents = new Set<Pod>();
   readonly requested = new Map<string, number>();
@@ -24,7 +24,7 @@ export class Host<Pod extends Resident = Resident> {
     this.#charge(pod, 1);
   }
 
-  /** @returns Whether it was here. */
+  /** Removes a pod, and returns whether it was on this node. */
   release(pod: Pod): boolean {
     const wasHere = this.residents.delete(pod);
     if (wasHere) this.#charge(pod, -1);
@@ -37,10 +37,10 @@ export class Host<Pod extends Resident = Resident> {
   }
 }
 
-/** Counts something over the nodes, and is kept up to date as they come, change and go. */
+/** Keeps a count over the nodes up to date as nodes are added, changed and removed. */
 type NodeWatcher = (node: Node, change: 1 | -1) => void;
 
-/** How many of something each topology domain has. One that has none is left out. */
+/** A count for each topology domain. Domains whose count is zero are left out. */
 type Tally = Map<string, number>;
 
 function adjust(tally: Tally, domain: string | undefined, change: 1 | -1): void {
@@ -50,9 +50,9 @@ function adjust(tally: Tally, domain: string | undefined, change: 1 | -1): void 
   else tally.set(domain, total);
 }
 
-const NOWHERE: ReadonlyMap<never, never> = new Map<never, never>();
+const NO_PODS: ReadonlyMap<never, never> = new Map<never, never>();
 
-/** Which pods are on which nodes, indexed so that no question takes a look at every pod. */
+/** Tracks which pods are on which nodes, with indexes so that no query scans every pod. */
 export class Occupancy<Pod extends Resident = Resident> {
   readonly #hosts = new Map<string, Host<Pod>>();
   readonly #placed = new Map<PodRequirements, Map<Pod, Host<Pod>>>();
@@ -62,7 +62,7 @@ export class Occupancy<Pod extends Resident = Resident> {
   readonly #domains = new Map<string, Tally>();
   readonly #podsByDomain = new Map<PodRequirements, Map<string, Tally>>();
   readonly #watchers: NodeWatcher[] = [];
-  #selected = new Map<object, PodRequirements[]>();
+  readonly #selected = new Map<object, PodRequirements[]>();
   #repellers: Map<PodRequirements, { holder: PodRequirements; term: AffinityTerm }[]> | undefined;
 
   constructor(private readonly namespaceLabels: (namespace: string) => Labels) {}
@@ -91,12 +91,12 @@ export class Occupancy<Pod extends Resident = Resident> {
     for (const watch of this.#watchers) watch(node, -1);
   }
 
-  /** Every kind of pod must be known before it is asked about. A new one costs the caches. */
+  /** Registers a pod template, which must precede any query about it. A new one clears caches. */
   introduce(requirements: PodRequirements): void {
     if (this.#known.has(requirements)) return;
     this.#known.add(requirements);
     this.#index.add(requirements, requirements.labels);
-    if (this.#selected.size > 0) this.#selected = new Map();
+    if (this.#selected.size > 0) this.#selected.clear();
     this.#repellers = undefined;
   }
 
@@ -113,10 +113,10 @@ export class Occupancy<Pod extends Resident = Resident> {
   }
 
   podsLike(requirements: PodRequirements): ReadonlyMap<Pod, Host<Pod>> {
-    return this.#placed.get(requirements) ?? NOWHERE;
+    return this.#placed.get(requirements) ?? NO_PODS;
   }
 
-  /** How many such pods there are for each value of a node label. It follows them as they come and go. */
+  /** Counts these pods for each value of a node label. The returned map stays up to date. */
   domainsHolding(requirements: PodRequirements, topologyKey: string): ReadonlyMap<string, number> {
     const byKey = getOrCreate(this.#podsByDomain, requirements, () => new Map<string, Tally>());
     return getOrCreate(byKey, topologyKey, () => {
@@ -128,7 +128,7 @@ export class Occupancy<Pod extends Resident = Resident> {
   }
 
   usersOf(claim: string): ReadonlyMap<Pod, Host<Pod>> {
-    return this.#claimUsers.get(claim) ?? NOWHERE;
+    return this.#claimUsers.get(claim) ?? NO_PODS;
   }
 
   termSelects(term: AffinityTerm, requirements: PodRequirements): boolean {
@@ -146,7 +146,7 @@ export class Occupancy<Pod extends Resident = Resident> {
     return this.#select(source, (requirements) => requirements.namespace === namespace);
   }
 
-  /** The anti-affinity terms of other pods that keep this one away. */
+  /** Returns the anti-affinity terms of other pods that keep this one away. */
   repellersOf(
     requirements: PodRequirements,
   ): readonly { holder: PodRequirements; term: AffinityTerm }[] {
@@ -163,11 +163,11 @@ export class Occupancy<Pod extends Resident = Resident> {
   }
 
   /**
-   * How many different values some nodes have.
-   * @param signature The same for all who would ask the same question.
+   * Counts the distinct domains that `domainOf` returns over all nodes.
+   * @param cacheKey Callers whose `domainOf` functions are equivalent pass the same key.
    */
-  countDomains(signature: string, domainOf: (node: Node) => string | undefined): number {
-    return getOrCreate(this.#domains, signature, () => {
+  countDomains(cacheKey: string, domainOf: (node: Node) => string | undefined): number {
+    return getOrCreate(this.#domains, cacheKey, () => {
       const nodesByDomain: Tally = new Map();
       const watch: NodeWatcher = (node, change) => adjust(nodesByDomain, domainOf(node), change);
       for (const { node } of this.#hosts.values()) watch(node, 1);

@@ -26,7 +26,7 @@ export interface PodRequirements {
   readonly namespace: string;
   readonly labels: Labels;
   readonly resources: ResourceRequirements;
-  /** In thousandths, with one pod slot, and without what is zero. */
+  /** The non-zero requests in thousandths, including one slot of the resource "pods". */
   readonly requests: readonly (readonly [resource: string, amount: number])[];
   readonly tolerations: readonly Toleration[];
   readonly nodeTerms: readonly Selector[];
@@ -39,11 +39,11 @@ export interface PodRequirements {
   readonly preempts: boolean;
 }
 
-/** What the rest of the cluster adds to a pod. */
+/** What other objects, such as LimitRanges and claims, add to a pod's requirements. */
 export interface Admission {
   readonly defaults: ResourceRequirements;
   readonly claims: readonly Claim[];
-  /** Of its PriorityClass. */
+  /** The value of the pod's PriorityClass. */
   readonly priority: number;
   readonly preempts: boolean;
 }
@@ -94,7 +94,7 @@ function readSpread(field: Field, labels: Labels): Spread | undefined {
   };
 }
 
-/** Whether where it can go depends on where other pods are, beyond the node itself. */
+/** Whether the pod's placement depends on pods that run on other nodes. */
 export function looksAtNeighbours({
   affinity,
   antiAffinity,

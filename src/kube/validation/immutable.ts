@@ -8,7 +8,7 @@ import { parseQuantity } from '../objects/quantity.ts';
 import { formatSelector } from '../objects/selector.ts';
 
 export interface FixedChange {
-  /** What cannot change, as people call it: "spec.selector". */
+  /** The usual name of the immutable field, such as "spec.selector". */
   readonly what: string;
   /** The innermost field that differs. */
   readonly field: Field;
@@ -16,33 +16,33 @@ export interface FixedChange {
   readonly after: unknown;
 }
 
-/** Changes between two versions of one object that the API server refuses to make. */
+/** Returns the changes between two versions of an object that the API server would refuse. */
 export function fixedChanges(before: KubeObject, after: KubeObject): FixedChange[] {
-  const fixed = fixedPaths(before, after).flatMap((path) => {
+  const changes = immutablePaths(before, after).flatMap((path) => {
     const what = path.join('.');
     const difference = differenceOf(before.field.get(...path).value, after.field.get(...path));
     return difference ? [{ what, ...difference }] : [];
   });
-  return [...selectorChange(before, after), ...fixed, ...shrunkClaim(before, after)];
+  return [...selectorChange(before, after), ...changes, ...shrunkClaim(before, after)];
 }
 
-/** What keeps a manifest from being applied again after a change, if it has been applied before. */
+/** Names the immutable part that keeps an edit at `path` from applying to an existing object. */
 export function fixedPartOf(
   before: KubeObject,
   after: KubeObject,
   path: readonly Key[],
 ): string | undefined {
   if (hookOf(before) || identityOf(before) === undefined) return undefined;
-  // The API server has never taken one with an empty selector.
+  // The API server rejects an empty selector, so this object cannot have been applied.
   if (before.group === 'apps' && readWorkload(before)?.selector?.length === 0) return undefined;
-  const whole = FIXED_WHOLE.get(typeOf(before));
+  const whole = WHOLLY_IMMUTABLE.get(typeOf(before));
   return whole?.every((key, depth) => path[depth] === key)
     ? whole.join('.')
     : fixedChanges(before, after)[0]?.what;
 }
 
-/** Parts in which so little can change that we take it for nothing. */
-const FIXED_WHOLE = new Map([
+/** Parts in which so little can change that we treat them as wholly immutable. */
+const WHOLLY_IMMUTABLE = new Map([
   ['Pod', ['spec']],
   ['Job', ['spec', 'template']],
   ['PersistentVolume', ['spec', 'nodeAffinity']],
@@ -50,12 +50,12 @@ const FIXED_WHOLE = new Map([
 
 const inSpec = (...keys: readonly string[]) => keys.map((key) => ['spec', key]);
 
-function fixedPaths(before: KubeObject, after: KubeObject): string[][] {
+function immutablePaths(before: KubeObject, after: KubeObject): string[][] {
   // Where the server fills in what is left out, only two written values can be compared.
-  const ifBothWrite = (paths: string[][]) =>
+  const ifSetInBoth = (paths: string[][]) =>
     paths.filter((path) => [before, after].every(({ field }) => field.get(...path).isSet));
-  // An empty one is still waiting for the server's choice.
-  const ifBothName = (paths: string[][]) =>
+  // An empty value is still waiting for the server's choice.
+  const ifNonEmptyInBoth = (paths: string[][]) =>
     paths.filter((path) => [before, after].every(({ field }) => field.get(...path).text()));
   switch (typeOf(after)) {
     case 'StatefulSet':
@@ -67,18 +67,18 @@ function fixedPaths(before: KubeObject, after: KubeObject): string[][] {
         ...inSpec('template', 'completionMode'),
         ...(before.field.get('spec', 'completionMode').value === 'Indexed'
           ? []
-          : ifBothWrite(inSpec('completions'))),
+          : ifSetInBoth(inSpec('completions'))),
       ];
     case 'Service':
       return after.field.get('spec', 'clusterIP').value === 'None' &&
         before.field.get('spec', 'type').value !== 'ExternalName'
         ? inSpec('clusterIP')
-        : ifBothName(inSpec('clusterIP'));
+        : ifNonEmptyInBoth(inSpec('clusterIP'));
     case 'PersistentVolumeClaim':
       return [
         ...inSpec('accessModes', 'volumeMode'),
-        ...ifBothWrite(inSpec('storageClassName')),
-        ...ifBothName(inSpec('volumeName')),
+        ...ifSetInBoth(inSpec('storageClassName')),
+        ...ifNonEmptyInBoth(inSpec('volumeName')),
       ];
     case 'RoleBinding':
     case 'ClusterRoleBinding':
@@ -107,7 +107,7 @@ function selectorChange(before: KubeObject, after: KubeObject): FixedChange[] {
   const difference = differenceOf(old.selectorField.value, current.selectorField);
   if (was !== is)
     return [{ what, field: difference?.field ?? current.selectorField, before: was, after: is }];
-  // The server compares how it is written, not what it selects.
+  // The server compares how the selector is written, not what it selects.
   return difference && old.selectorField.key === 'selector' ? [{ what, ...difference }] : [];
 }
 
@@ -150,7 +150,7 @@ const DEFAULTS = new Map<Key, readonly unknown[]>([
 
 /** Mappings whose keys are the user's own, and so have no defaults. */
 const FREE_FORM = /^(labels|matchLabels|annotations|nodeSelector|parameters|data|binaryData)$/;
-/** Go cannot tell 0, false and "" from nothing, except in and below these, which are pointers. */
+/** Go cannot tell 0, false and "" from absent, except in and below these, which are pointers. */
 const KEEPS_ZERO =
   /^(securityContext|storageClassName|terminationGracePeriodSeconds|automountServiceAccountToken)$/;
 const AMOUNT = /^(requests|limits|sizeLimit|divisor)$/;

@@ -48,10 +48,9 @@ function expressions(...comparisons: readonly string[]): Shape {
   const operator = oneOf('In', 'NotIn', 'Exists', 'DoesNotExist', ...comparisons);
   return listOf(
     record({ key: text(labelKeyFault), operator, values: listOf(text()) }, (expression) => {
-      const { values } = expression;
+      const { values, operator: name } = expression;
       if (typeof values === 'string') return VALID;
       const hasValues = Array.isArray(values) && values.length > 0;
-      const name = expression['operator'];
       if (!name) return fault('it needs an operator');
       if ((name === 'In' || name === 'NotIn') && !hasValues)
         return fault(`${name} needs values`, 'operator');
@@ -76,11 +75,9 @@ export const selector = record(
 
 const resources = record({ requests: quantities, limits: quantities }, ({ requests, limits }) =>
   Object.entries(requests ?? {}).flatMap(([name, request]) => {
-    // `kubectl apply` drops a null, so it is no limit of zero.
-    const [wanted, most] = [
-      parseQuantity(request),
-      parseQuantity(childOf(limits, name) ?? undefined),
-    ];
+    const wanted = parseQuantity(request);
+    // `kubectl apply` drops a null, so a null limit does not mean zero.
+    const most = parseQuantity(childOf(limits, name) ?? undefined);
     const exceeds = wanted !== undefined && most !== undefined && wanted > most;
     return exceeds ? fault('a request must not be above its limit', 'requests', name) : VALID;
   }),

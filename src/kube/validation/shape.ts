@@ -34,10 +34,10 @@ function join(faults: readonly Fault[], key: Key, more: readonly Fault[]): reado
   return [...faults, ...more.map(({ path, reason }) => ({ path: [key, ...path], reason }))];
 }
 
-/** @param together Checks between fields, made only when each is valid by itself. */
+/** @param checkTogether A check across fields, which runs only if each field is valid by itself. */
 export function record(
   fields: Readonly<Record<string, Shape>>,
-  together?: (value: Mapping) => readonly Fault[],
+  checkTogether?: (value: Mapping) => readonly Fault[],
 ): Shape {
   const shapes = new Map(Object.entries(fields));
   return (value) => {
@@ -47,7 +47,7 @@ export function record(
       const shape = shapes.get(key);
       if (shape) faults = join(faults, key, faultsOf(shape, value[key]));
     }
-    return faults.length === 0 && together ? together(value) : faults;
+    return faults.length === 0 && checkTogether ? checkTogether(value) : faults;
   };
 }
 
@@ -89,15 +89,15 @@ export function oneOf(...choices: readonly string[]): Shape {
   );
 }
 
-export function integer(least: number, most: number): Shape {
+export function integer(min: number, max: number): Shape {
   return (value) => {
     if (typeof value !== 'number' || !Number.isInteger(value)) {
       return fault(
         `it must be a whole number${/^\d+$/.test(String(value)) ? ', without quotes' : ''}`,
       );
     }
-    if (value < least) return fault(`it must be at least ${least}`);
-    return value > most ? fault(`it must be at most ${most}`) : VALID;
+    if (value < min) return fault(`it must be at least ${min}`);
+    return value > max ? fault(`it must be at most ${max}`) : VALID;
   };
 }
 

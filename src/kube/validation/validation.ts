@@ -21,27 +21,24 @@ export interface Rejection {
   readonly reason: string;
 }
 
-/** Why the API server would refuse an object, as far as the fields that our model reads show it. */
+/** Returns why the API server would refuse an object, checking only the fields that we read. */
 export function rejectionsOf(object: KubeObject): Rejection[] {
-  // What a server returned, it has accepted. What we mask in a snapshot would only mislead.
+  // The server has accepted a live object, and a snapshot's redacted values would only mislead.
   if (object.isLive) return [];
   const shape = SHAPES.get(typeOf(object));
   const meant = shape && versionMeantBy(object);
   const faults = meant
     ? fault(`no Kubernetes has a ${object.kind} in that version; today's is ${meant}`, 'apiVersion')
     : faultsOf(shape ?? anyObject, object.field.value);
-  return faults.map(({ path, reason }) => ({
-    field: object.field.get(...path),
-    reason,
-  }));
+  return faults.map(({ path, reason }) => ({ field: object.field.get(...path), reason }));
 }
 
-function portion(mostPercent: number): Shape {
+function portion(maxPercent: number): Shape {
   return (value) => {
     const parsed = parsePortion(value);
     if (!parsed)
       return fault('it must be a whole number without quotes, or a whole percentage such as "25%"');
-    return parsed.isPercent && parsed.amount > mostPercent
+    return parsed.isPercent && parsed.amount > maxPercent
       ? fault('it must not be above 100%')
       : VALID;
   };
@@ -85,7 +82,7 @@ const daemonSetRolling = record(
   },
 );
 
-// Beside OnDelete these are decoded, but not validated.
+// With type OnDelete, the API server decodes the rolling limits but does not validate them.
 const unusedPortion: Shape = (value) =>
   typeof value === 'string' ? VALID : integer(-LARGEST_INT32, LARGEST_INT32)(value);
 const daemonSetOnDelete = record({

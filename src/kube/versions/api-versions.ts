@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import type { KubeVersion } from './version.ts';
 
-/** The life of one version of a kind. */
+/** The releases that introduced, deprecated and removed one API version of a kind. */
 export interface ApiLife {
   readonly apiVersion: string;
   readonly kind: string;
@@ -13,6 +13,8 @@ export interface ApiLife {
   /** What must change besides the version string when moving away from it. */
   readonly changes?: string;
 }
+
+type TypeMeta = Pick<ApiLife, 'apiVersion' | 'kind'>;
 
 type Row = [
   apiVersion: string,
@@ -32,6 +34,11 @@ const WEBHOOK =
 const CRD =
   'add scope and a structural schema, and move validation, subresources and printer columns under versions';
 const SHARES = 'rename assuredConcurrencyShares to nominalConcurrencyShares';
+const CSR = 'add signerName and usages';
+const BUDGET = 'note that an empty selector then selects every pod instead of none';
+const METRICS = "move each metric's value under target, and its name under metric";
+const TOPOLOGY = 'replace topology with nodeName and zone';
+const EVENT = 'add action, reason, reportingController, reportingInstance and eventTime';
 
 const WEBHOOKS = 'MutatingWebhookConfiguration ValidatingWebhookConfiguration';
 const RBAC = 'Role RoleBinding ClusterRole ClusterRoleBinding';
@@ -42,7 +49,7 @@ const VALIDATING = 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding';
 const MUTATING = 'MutatingAdmissionPolicy MutatingAdmissionPolicyBinding';
 const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
 
-// Oldest version of each kind first. From the lifecycle markers in kubernetes/api.
+// Each kind's oldest version comes first. The data is from kubernetes/api's lifecycle markers.
 const ROWS: readonly Row[] = [
   [
     'v1',
@@ -71,14 +78,7 @@ const ROWS: readonly Row[] = [
   ['authentication.k8s.io/v1', 'TokenReview', 6],
   ['authorization.k8s.io/v1beta1', REVIEWS, 2, 19, 22, 'rename group to groups'],
   ['authorization.k8s.io/v1', REVIEWS, 6],
-  [
-    'certificates.k8s.io/v1beta1',
-    'CertificateSigningRequest',
-    12,
-    19,
-    22,
-    'add signerName and usages',
-  ],
+  ['certificates.k8s.io/v1beta1', 'CertificateSigningRequest', 12, 19, 22, CSR],
   ['certificates.k8s.io/v1', 'CertificateSigningRequest', 19],
   ['coordination.k8s.io/v1beta1', 'Lease', 12, 19, 22],
   ['coordination.k8s.io/v1', 'Lease', 14],
@@ -99,43 +99,15 @@ const ROWS: readonly Row[] = [
   ['batch/v1', 'CronJob', 21],
   ['node.k8s.io/v1beta1', 'RuntimeClass', 13, 22, 25],
   ['node.k8s.io/v1', 'RuntimeClass', 20],
-  [
-    'policy/v1beta1',
-    'PodDisruptionBudget',
-    5,
-    21,
-    25,
-    'note that an empty selector then selects every pod instead of none',
-  ],
+  ['policy/v1beta1', 'PodDisruptionBudget', 5, 21, 25, BUDGET],
   ['policy/v1', 'PodDisruptionBudget', 21],
   ['autoscaling/v1', 'HorizontalPodAutoscaler', 2],
-  [
-    'autoscaling/v2beta1',
-    'HorizontalPodAutoscaler',
-    8,
-    22,
-    25,
-    "move each metric's value under target, and its name under metric",
-  ],
+  ['autoscaling/v2beta1', 'HorizontalPodAutoscaler', 8, 22, 25, METRICS],
   ['autoscaling/v2beta2', 'HorizontalPodAutoscaler', 12, 23, 26],
   ['autoscaling/v2', 'HorizontalPodAutoscaler', 23],
-  [
-    'discovery.k8s.io/v1beta1',
-    'EndpointSlice',
-    16,
-    21,
-    25,
-    'replace topology with nodeName and zone',
-  ],
+  ['discovery.k8s.io/v1beta1', 'EndpointSlice', 16, 21, 25, TOPOLOGY],
   ['discovery.k8s.io/v1', 'EndpointSlice', 21],
-  [
-    'events.k8s.io/v1beta1',
-    'Event',
-    8,
-    22,
-    25,
-    'add action, reason, reportingController, reportingInstance and eventTime',
-  ],
+  ['events.k8s.io/v1beta1', 'Event', 8, 22, 25, EVENT],
   ['events.k8s.io/v1', 'Event', 19],
   ['storage.k8s.io/v1beta1', 'CSIStorageCapacity', 21, 24, 27],
   ['storage.k8s.io/v1', 'CSIStorageCapacity', 24],
@@ -168,11 +140,11 @@ export function isBuiltInKind(kind: string): boolean {
   return LIVES_BY_KIND.has(kind);
 }
 
-/** No distribution adds to these groups, as OpenShift did to the core one, and we know all but these of their kinds. */
+/** No distribution extends these groups (OpenShift extends core), so unknown kinds are typos. */
 const CLOSED_API = /^(apps|batch|policy|autoscaling)\/v\d+$/;
 const UNLISTED_KINDS = new Set(['ControllerRevision', 'Eviction', 'Scale']);
 
-/** The built-in kind that an unknown one is a slip for. */
+/** Returns the built-in kind of which an unknown kind is probably a misspelling. */
 export function kindMeantBy(apiVersion: string, kind: string): string | undefined {
   if (isBuiltInKind(kind) || UNLISTED_KINDS.has(kind) || isPlaceholder(kind)) return undefined;
   const letters = kind
@@ -180,27 +152,21 @@ export function kindMeantBy(apiVersion: string, kind: string): string | undefine
     .toLowerCase()
     .replaceAll(/[^a-z]/g, '');
   const [nearest] = LIVES.filter((life) => life.apiVersion === apiVersion)
-    .map((life) => ({ meant: life.kind, slips: distance(life.kind.toLowerCase(), letters) }))
-    .toSorted((a, b) => a.slips - b.slips);
+    .map((life) => ({ meant: life.kind, typos: distance(life.kind.toLowerCase(), letters) }))
+    .toSorted((a, b) => a.typos - b.typos);
   if (!nearest || CLOSED_API.test(apiVersion)) return nearest?.meant;
-  // Versions in the making have had kinds as close as ResourceClass and ResourceClaim.
-  const mostSlips = /v\d+$/.test(apiVersion) ? Math.min(2, letters.length / 3) : 0;
-  return nearest.slips <= mostSlips ? nearest.meant : undefined;
+  // Alpha and beta versions have had distinct kinds as close as ResourceClass and ResourceClaim.
+  const maxTypos = /v\d+$/.test(apiVersion) ? Math.min(2, letters.length / 3) : 0;
+  return nearest.typos <= maxTypos ? nearest.meant : undefined;
 }
 
-/** The latest API version of a built-in kind, if it was given one that it never had. */
-export function versionMeantBy(type: {
-  readonly apiVersion: string;
-  readonly kind: string;
-}): string | undefined {
+/** Returns a built-in kind's latest API version, if the given version never existed. */
+export function versionMeantBy(type: TypeMeta): string | undefined {
   const isWrong = /^([a-z\d.]+\/)?v\d+(beta\d+)?$/.test(type.apiVersion) && !lifeOf(type);
   return isWrong ? LIVES_BY_KIND.get(type.kind)?.at(-1)?.apiVersion : undefined;
 }
 
-export function lifeOf(type: {
-  readonly apiVersion: string;
-  readonly kind: string;
-}): ApiLife | undefined {
+export function lifeOf(type: TypeMeta): ApiLife | undefined {
   return LIVES_BY_KIND.get(type.kind)?.find(({ apiVersion }) => apiVersion === type.apiVersion);
 }
 
@@ -208,14 +174,14 @@ export function isRemoved({ removed }: ApiLife, version: KubeVersion): boolean {
   return removed !== undefined && removed <= version;
 }
 
-/** The version of the same kind to move to, if the kind lives on. */
+/** Returns the version of the same kind to move to, or undefined if the kind is gone. */
 export function successorOf(life: ApiLife, target: KubeVersion): ApiLife | undefined {
   const lives = LIVES_BY_KIND.get(life.kind) ?? [];
   const later = lives.slice(lives.indexOf(life) + 1).filter((each) => !isRemoved(each, target));
   return later.findLast(({ since }) => since <= target) ?? later[0];
 }
 
-/** The newest version of the same kind that can be applied both today and at the target. */
+/** Returns the newest version of the same kind that is served both today and at the target. */
 export function servedSuccessorOf(
   life: ApiLife,
   inUse: KubeVersion,
@@ -227,9 +193,9 @@ export function servedSuccessorOf(
     : undefined;
 }
 
-/** What a release serves, as `group/version` and `group/version/Kind`: the forms that charts ask for. */
+/** Lists a release's APIs as the `group/version` and `group/version/Kind` that charts test. */
 export function servedApis(version: KubeVersion): string[] {
-  // Betas that are new since 1.24 are off unless someone turns them on, but for flow control's.
+  // Betas added since 1.24 are off by default, except for those of flow control.
   const isOnByDefault = ({ apiVersion, since }: ApiLife) =>
     !apiVersion.includes('alpha') &&
     (!apiVersion.includes('beta') || since < 24 || apiVersion.startsWith('flowcontrol'));
@@ -239,7 +205,7 @@ export function servedApis(version: KubeVersion): string[] {
   return unique(served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]));
 }
 
-/** Built-in `group/version`s of which a release serves nothing. */
+/** Lists the built-in `group/version`s of which a release serves nothing. */
 export function unservedApis(version: KubeVersion): string[] {
   const served = new Set(servedApis(version));
   return unique(LIVES.map(({ apiVersion }) => apiVersion)).filter((api) => !served.has(api));

@@ -1,7 +1,7 @@
 import type { Pod } from '../pods/pod.ts';
 import type { KubeVersion } from './version.ts';
 
-/** Volume types that still validate, with only a warning, but cannot be mounted from this version. */
+/** The version from which each volume type cannot be mounted. It validates with a warning. */
 export const REMOVED_VOLUME_TYPES: ReadonlyMap<string, KubeVersion> = new Map([
   ['photonPersistentDisk', 16],
   ['scaleIO', 22],

@@ -1,6 +1,6 @@
 import { InputError } from '../../base/problem.ts';
 
-/** A Kubernetes release by its minor number: 31 is 1.31. Patch releases change nothing that we model. */
+/** A Kubernetes release by its minor number: 31 is 1.31. Patch releases change nothing we model. */
 export type KubeVersion = number;
 
 export const NEWEST_KNOWN_VERSION: KubeVersion = 36;
@@ -11,13 +11,12 @@ export function parseKubeVersion(text: string): KubeVersion | undefined {
   return minor === undefined ? undefined : Number(minor);
 }
 
-/** @throws InputError */
+/** Parses a version that the user gave, and throws an `InputError` if it is invalid. */
 export function givenKubeVersion(text: string | undefined): KubeVersion | undefined {
-  const version = text === undefined ? undefined : parseKubeVersion(text);
-  if (text !== undefined && version === undefined) {
-    throw new InputError(`"${text}" is not a Kubernetes version. Write it as in 1.33 or v1.33.2.`);
-  }
-  return version;
+  if (text === undefined) return undefined;
+  const version = parseKubeVersion(text);
+  if (version !== undefined) return version;
+  throw new InputError(`"${text}" is not a Kubernetes version. Write it as in 1.33 or v1.33.2.`);
 }
 
 export function formatKubeVersion(version: KubeVersion): string {

@@ -18,7 +18,7 @@ export const BUILT_IN_SCALABLE_KINDS = SCALABLE_RESOURCES.filter(
 export interface ScaleTarget {
   readonly field: Field;
   readonly group: string;
-  /** As written, or as it resolves if that is in lower case. */
+  /** The kind as written, except that a known kind in lower case gets its proper spelling. */
   readonly kind: string;
   readonly type: string;
   readonly name: string;
@@ -29,7 +29,7 @@ export interface ScaleTarget {
 export interface UtilisationMetric {
   readonly field: Field;
   readonly resource: string;
-  /** Set if only this container is measured. */
+  /** The one container that is measured, or undefined if the whole pod is. */
   readonly container: string | undefined;
   readonly targetPercent: number | undefined;
 }
@@ -65,15 +65,14 @@ function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
   const pausedAt = /^\d+$/.test(paused.text() ?? '') ? Number(paused.value) : undefined;
   const isPaused = pausedAt !== undefined || isPlaceholder(paused.value);
   const idle = spec.get('idleReplicaCount');
-  const least = idle.isSet ? idle : spec.get('minReplicaCount');
+  const minimum = idle.isSet ? idle : spec.get('minReplicaCount');
   const ceilingField = spec.get('maxReplicaCount');
-  const ceiling = ceilingField.count(100);
   return {
     object,
     target: readTarget(spec.get('scaleTargetRef'), 'Deployment'),
-    floor: isPaused ? pausedAt : least.count(0),
-    floorField: isPaused ? paused : least,
-    ceiling: isPaused ? pausedAt : ceiling,
+    floor: isPaused ? pausedAt : minimum.count(0),
+    floorField: isPaused ? paused : minimum,
+    ceiling: isPaused ? pausedAt : ceilingField.count(100),
     ceilingField: isPaused ? paused : ceilingField,
     utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),
   };
@@ -94,7 +93,7 @@ function readTarget(field: Field, defaultKind: string): ScaleTarget {
   const written = field.get('kind').text() ?? defaultKind;
   const apiVersion = field.get('apiVersion').text() ?? '';
   const name = field.get('name').text() ?? '';
-  // The controller's REST mapper also registers each kind in lower case, and in no other.
+  // The controller's REST mapper also accepts a kind in lower case, but no other spelling.
   const known = SCALABLE_RESOURCES.find(
     ({ kind }) => kind === written || kind.toLowerCase() === written,
   );
@@ -105,7 +104,7 @@ function readTarget(field: Field, defaultKind: string): ScaleTarget {
   return { field, group, kind, type: typeOf({ group, kind }), name, isKnown };
 }
 
-/** A custom resource may well have a scale subresource; a built-in kind is known to, or not. */
+/** Whether the target surely has no scale subresource. Any custom resource may have one. */
 export function cannotScale({ group, kind }: ScaleTarget): boolean {
   return isBuiltInGroup(group) && !BUILT_IN_SCALABLE_KINDS.includes(kind);
 }
@@ -120,14 +119,8 @@ function readMetrics(object: KubeObject, spec: Field): UtilisationMetric[] {
   // autoscaling/v1 keeps the metrics that it has no field for in an annotation.
   const hasOthers = annotationOf(object.field, 'autoscaling.alpha.kubernetes.io/metrics').isSet;
   if (hasOthers && !field.isSet) return [];
-  return [
-    {
-      field,
-      resource: 'cpu',
-      container: undefined,
-      targetPercent: field.count(DEFAULT_CPU_PERCENT),
-    },
-  ];
+  const targetPercent = field.count(DEFAULT_CPU_PERCENT);
+  return [{ field, resource: 'cpu', container: undefined, targetPercent }];
 }
 
 function readMetric(field: Field): UtilisationMetric[] {
@@ -141,12 +134,6 @@ function readMetric(field: Field): UtilisationMetric[] {
   ].find(({ isSet }) => isSet);
   // The controller goes by which value is set, and looks at averageValue first.
   if (!resource || !target || source.get('target', 'averageValue').isSet) return [];
-  return [
-    {
-      field: source,
-      resource,
-      container: source.get('container').text(),
-      targetPercent: target.count(),
-    },
-  ];
+  const container = source.get('container').text();
+  return [{ field: source, resource, container, targetPercent: target.count() }];
 }

@@ -12,10 +12,10 @@ import type { Autoscaler, UtilisationMetric } from './autoscaler.ts';
 const DEFAULT_TOLERANCE = 0.1;
 const SYNC_SECONDS = 15;
 const DEFAULT_SCALE_DOWN_WINDOW_SECONDS = 300;
-/** A slow policy and a huge load could otherwise go on for millions. */
-const MOST_STEPS = 1000;
+/** Without a cap, a slow policy and a huge load could take millions of steps. */
+const MAX_STEPS = 1000;
 
-/** What the utilisation calls for, before any bound (replica_calculator.go). All pods are taken to be ready. */
+/** Returns the replica count before bounds apply (replica_calculator.go), with all pods ready. */
 export function replicasWanted(
   current: number,
   utilisationPercent: number,
@@ -27,7 +27,7 @@ export function replicasWanted(
   return isTolerated ? current : Math.ceil(ratio * current);
 }
 
-/** The containers that keep a metric from being computed. One is enough. */
+/** Returns the containers that lack the metric's request. One is enough to break the metric. */
 export function containersLackingRequest(
   pod: Pod,
   { resource, container }: UtilisationMetric,
@@ -42,7 +42,7 @@ export function containersLackingRequest(
 export interface ScalingStep {
   readonly atSeconds: number;
   readonly replicas: number;
-  /** With the same load spread over these replicas. */
+  /** The utilisation once the same load is spread over these replicas. */
   readonly utilisationPercent: number;
 }
 
@@ -51,7 +51,7 @@ interface Move {
   readonly afterSeconds: number;
 }
 
-/** What an autoscaler does under a steady load, until it comes to rest. */
+/** Returns the steps that an autoscaler takes under a steady load, until it settles. */
 export function scalingSteps(
   autoscaler: Autoscaler,
   from: number,
@@ -66,7 +66,7 @@ export function scalingSteps(
   const load = from * utilisationPercent;
 
   function moveFrom(current: number, isFirst: boolean): Move {
-    // It jumps to a bound whatever the metrics and policies say.
+    // The autoscaler jumps to a bound whatever the metrics and policies say.
     if (withinBounds(current) !== current)
       return { replicas: withinBounds(current), afterSeconds: SYNC_SECONDS };
     const isUp = load / current > targetPercent;
@@ -77,7 +77,7 @@ export function scalingSteps(
 
   const steps: ScalingStep[] = [];
   const visited = new Set([from]);
-  while (steps.length < MOST_STEPS) {
+  while (steps.length < MAX_STEPS) {
     const last = steps.at(-1);
     const { replicas, afterSeconds } = moveFrom(last?.replicas ?? from, !last);
     if (visited.has(replicas)) break;
@@ -101,11 +101,11 @@ function toleranceOf(rules: Field): number | undefined {
   return amount === undefined ? undefined : Number(amount) / Number(ONE);
 }
 
-/** How far the scaling policies let it go at once. The first move waits out the stabilisation window. */
+/** Moves as far as the policies allow. The first move waits out the stabilisation window. */
 function moveTowards(wanted: number, current: number, behaviour: Field, isFirst: boolean): Move {
   const isUp = wanted > current;
   const rules = behaviour.get(isUp ? 'scaleUp' : 'scaleDown');
-  // Without `behavior`, it at most doubles or goes to 4; with it, it doubles or adds 4.
+  // By default a step doubles the count, or reaches 4 (without `behavior`) or adds 4 (with it).
   const defaultGrowth = Math.max(current, behaviour.isSet ? 4 : 4 - current);
   const { pods, periodSeconds } = policyOf(rules, current) ?? {
     pods: isUp ? defaultGrowth : current,
@@ -119,7 +119,7 @@ function moveTowards(wanted: number, current: number, behaviour: Field, isFirst:
   };
 }
 
-/** The one that `selectPolicy` picks, as a number of pods. */
+/** Returns the policy that `selectPolicy` picks, with its value as a number of pods. */
 function policyOf(rules: Field, current: number) {
   const choice = rules.get('selectPolicy').value;
   if (choice === 'Disabled') return { pods: 0, periodSeconds: 0 };

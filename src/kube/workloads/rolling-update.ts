@@ -1,8 +1,8 @@
 import { sum } from '../../base/collections.ts';
-import type { RolloutLimits } from './strategy.ts';
+import type { ResolvedLimits } from './strategy.ts';
 
 export interface SetSize {
-  /** Its `spec.replicas`. Terminating pods are outside all of this arithmetic. */
+  /** The ReplicaSet's `spec.replicas`. Terminating pods count nowhere in this arithmetic. */
   readonly replicas: number;
   readonly available: number;
 }
@@ -10,11 +10,11 @@ export interface SetSize {
 /**
  * One pass of the Deployment controller (pkg/controller/deployment/rolling.go): it grows the new
  * ReplicaSet if it can, and otherwise shrinks the old ones.
- * @param old Oldest first.
+ * @param old The old ReplicaSets, oldest first.
  */
 export function nextSizes(
   replicas: number,
-  { surge, unavailable }: RolloutLimits,
+  { surge, unavailable }: ResolvedLimits,
   current: SetSize,
   old: readonly SetSize[],
 ): { current: number; old: number[] } {
@@ -37,10 +37,10 @@ export function nextSizes(
   return { current: current.replicas, old: remaining.map((size, at) => size - (healthy[at] ?? 0)) };
 }
 
-function takeInOrder(wanted: number, stocks: readonly number[]): number[] {
+function takeInOrder(wanted: number, sizes: readonly number[]): number[] {
   let left = Math.max(0, wanted);
-  return stocks.map((stock) => {
-    const taken = Math.min(left, stock);
+  return sizes.map((size) => {
+    const taken = Math.min(left, size);
     left -= taken;
     return taken;
   });

@@ -12,7 +12,7 @@ export interface RollingLimits {
   readonly unavailableRounds: 'up' | 'down';
 }
 
-/** The optional members are for custom kinds, whose strategies differ from those that are built in. */
+/** The optional members are for custom kinds, whose strategies differ from the built-in ones. */
 export interface RollingStrategy extends RollingLimits {
   readonly type: 'RollingUpdate';
   readonly field: Field;
@@ -22,7 +22,7 @@ export interface RollingStrategy extends RollingLimits {
   readonly ignoresLimits?: boolean;
   /** Whether it keeps every old pod until as many new ones are ready. */
   readonly startsSecondSet?: boolean;
-  /** For a kind that has no Recreate: words the advice to change to limits such as "maxUnavailable: 1". */
+  /** For a kind without Recreate, phrases the advice to use limits such as "maxUnavailable: 1". */
   readonly describeChange?: (limits: string) => string;
   /** A sentence about the part of the strategy that a simulation leaves out. */
   readonly notSimulated?: string;
@@ -50,7 +50,7 @@ export function defaultStrategy(field: Field): RollingStrategy {
   };
 }
 
-/** Reads a strategy as the built-in kinds write it. Returns undefined for a placeholder or an invalid value. */
+/** Reads a built-in kind's strategy. Returns undefined for a placeholder or an invalid value. */
 export function readStrategy(
   field: Field,
   defaultType: Strategy['type'],
@@ -75,20 +75,20 @@ export function readRollingLimits(
   return maxSurge && maxUnavailable && { ...defaults, maxSurge, maxUnavailable };
 }
 
-/** The limits as numbers of pods. */
-export interface RolloutLimits {
+/** A rolling update's limits, with percentages resolved to numbers of pods. */
+export interface ResolvedLimits {
   readonly surge: number;
   readonly unavailable: number;
 }
 
-export function rolloutLimits(strategy: RollingStrategy, replicas: number): RolloutLimits {
+export function rolloutLimits(strategy: RollingStrategy, replicas: number): ResolvedLimits {
   const surge = resolvePortion(strategy.maxSurge, replicas, 'up');
   const unavailable = resolvePortion(strategy.maxUnavailable, replicas, strategy.unavailableRounds);
   // When both round to 0 the controller allows one to be unavailable, or it could never move.
   return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
 }
 
-/** The fewest pods that the controller keeps available during a rollout. */
+/** Returns the fewest pods that the controller keeps available during a rollout. */
 export function fewestAvailable(strategy: Strategy, replicas: number): number {
   if (strategy.type !== 'RollingUpdate') return strategy.type === 'Recreate' ? 0 : replicas;
   return Math.max(0, replicas - rolloutLimits(strategy, replicas).unavailable);

@@ -1,7 +1,7 @@
 import type { Field } from '../../base/field.ts';
 import { count } from '../../base/words.ts';
 
-/** The size that a workload is meant to have. */
+/** Returns the number of pods that a workload is meant to have. */
 export function sizeOf(workload: Field): number {
   return (
     workload.get('spec', 'replicas').count() ??
@@ -10,15 +10,15 @@ export function sizeOf(workload: Field): number {
   );
 }
 
-/** Why a workload's status does not show it whole, if it does not. */
+/** Explains why a workload is not fully rolled out and available. Returns undefined if it is. */
 export function unreadinessOf(workload: Field): string | undefined {
   if (!isObserved(workload)) return 'its controller has not seen the change';
-  const figure = (...keys: readonly string[]) =>
+  const statusCount = (...keys: readonly string[]) =>
     keys.map((key) => workload.get('status', key).count()).find((each) => each !== undefined) ?? 0;
   const wanted = sizeOf(workload);
-  const updated = figure('updatedReplicas', 'updatedNumberScheduled');
-  const available = figure('availableReplicas', 'numberAvailable');
-  const all = figure('replicas', 'currentNumberScheduled');
+  const updated = statusCount('updatedReplicas', 'updatedNumberScheduled');
+  const available = statusCount('availableReplicas', 'numberAvailable');
+  const all = statusCount('replicas', 'currentNumberScheduled');
   if (updated === wanted && available === wanted && all === wanted) return undefined;
   return `it wants ${count(wanted, 'pod')} and has ${all}, of which ${updated} up to date and ${available} available`;
 }
@@ -31,7 +31,7 @@ export function isObserved(object: Field): boolean {
   );
 }
 
-/** Whether a pod is that workload's, and not, say, that of a Job with the same labels. */
+/** Whether the workload owns the pod. Labels cannot tell, since a Job may have the same ones. */
 export function isPodOf(workload: Field, pod: Field): boolean {
   const [kind, name] = [workload.get('kind').text(), workload.get('metadata', 'name').text()];
   const hash = pod.get('metadata', 'labels', 'pod-template-hash').text();

@@ -14,7 +14,7 @@ export type ControllerType = 'replicas' | 'stateful' | 'daemon' | 'job' | 'none'
 /** An object that makes pods, and the facts about it that hold whatever its kind. */
 export interface Workload {
   readonly object: KubeObject;
-  /** The kind that it was read as. A group of pods keeps "Pod" when `object` is named after their owner. */
+  /** The kind it was read as. Grouped pods keep "Pod" though `object` takes their owner's name. */
   readonly kind: string;
   readonly controller: ControllerType;
   readonly spec: Field;
@@ -22,7 +22,7 @@ export interface Workload {
   /** The selector in force. Old API versions copy it from the pods' labels. */
   readonly selector: Selector | undefined;
   readonly selectorField: Field;
-  /** The count as written. It is undefined for a placeholder, and for a DaemonSet, which has one pod a node. */
+  /** The count as written. It is undefined for a placeholder and for a DaemonSet. */
   readonly replicas: number | undefined;
   /** Whether it has a replica count that autoscalers can set and budgets can read. */
   readonly isScalable: boolean;
@@ -30,10 +30,10 @@ export interface Workload {
   readonly isLongRunning: boolean;
   /** Whether its kind replaces the pods when the template changes. */
   readonly rollsOut: boolean;
-  /** How it replaces them. It is undefined if its kind does not, or if the strategy cannot be read. */
+  /** How pods are replaced. It is undefined if the kind never does so or it is unreadable. */
   readonly strategy: Strategy | undefined;
   readonly hook: Hook | undefined;
-  /** The workload whose pod template this one borrows. That workload is not judged on its own. */
+  /** The workload whose pod template this one borrows. That workload is not checked on its own. */
   readonly lender?: { readonly object: KubeObject; readonly keepsItsPods: boolean };
 }
 
@@ -51,7 +51,7 @@ export function removesFinishedPods({ kind, spec, hook }: Workload): boolean {
   );
 }
 
-/** Whether it makes pods only when someone asks: a Job that is held back, a test, a removal hook. */
+/** Whether it makes pods only on request, like a suspended Job, a test or a removal hook. */
 export function isDormant({ spec, hook }: Workload): boolean {
   const isHeld = spec.get('suspend').value === true || spec.get('parallelism').value === 0;
   return isHeld || hook?.runs === 'on-request';
