@@ -1,14 +1,14 @@
 import { type Context, createContext, Script } from 'node:vm';
 
-const MOST_MILLISECONDS = 500;
+const TIMEOUT_MS = 500;
 
-// Only code that a script calls can be interrupted. A context takes a millisecond to make, so one is kept.
+// Only code that a script calls can be interrupted. The context is reused, as one costs 1 ms.
 const CALL = new Script('run()');
 let context: Context | undefined;
 
 /**
- * Does something with a pattern from the user's files, which may be one that JavaScript does not
- * take, or one that backtracks for ever. Either gives nothing.
+ * Runs `use` on a pattern from the user's files. Returns `undefined` if JavaScript rejects the
+ * pattern, or if it backtracks past the time limit.
  */
 export function withPattern<Result>(
   source: string,
@@ -18,14 +18,12 @@ export function withPattern<Result>(
   return withinTime(() => use(new RegExp(source, flags)));
 }
 
-/** Nothing if the step throws, or takes too long. */
+/** Runs a step under a time limit. Returns `undefined` if it throws or takes too long. */
 export function withinTime<Result>(step: () => Result): { result: Result } | undefined {
   try {
-    let outcome: { result: Result } | undefined;
     context ??= createContext();
-    context.run = () => (outcome = { result: step() });
-    CALL.runInContext(context, { timeout: MOST_MILLISECONDS });
-    return outcome;
+    context.run = step;
+    return { result: CALL.runInContext(context, { timeout: TIMEOUT_MS }) };
   } catch {
     return undefined;
   }

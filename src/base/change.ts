@@ -2,17 +2,14 @@ import type { Field } from './field.ts';
 import type { Locatable, Range } from './source-file.ts';
 import type { TextEdit } from './text-edit.ts';
 
-/**
- * What a fix does, in terms of what was read. Where that is written, and in which style, is worked
- * out when the fix is made.
- */
+/** One step of a fix, in terms of the fields that were read. An editor turns it into text edits. */
 export type Change = FieldChange | Addition | Rewrite | Choice;
 
 export type FieldChange =
   | {
       readonly type: 'set';
       readonly field: Field;
-      /** A `Field` in it stands for whatever is written there, such as a template's expression. */
+      /** A `Field` within the value is copied as it is written, even a template expression. */
       readonly value: unknown;
       readonly before?: string | undefined;
     }
@@ -26,7 +23,7 @@ export type FieldChange =
 
 export interface Addition {
   readonly type: 'add';
-  /** The object after which the new one goes. */
+  /** The existing object after which the new one is written. */
   readonly field: Field;
   readonly value: unknown;
 }
@@ -34,7 +31,7 @@ export interface Addition {
 export interface Rewrite {
   readonly type: 'rewrite';
   readonly at: Locatable;
-  /** Is given the whole file. Gives nothing if the place does not hold what it expects. */
+  /** Receives the whole file, and returns `undefined` if the range holds something unexpected. */
   readonly edit: (text: string, range: Range) => TextEdit | undefined;
 }
 
@@ -47,18 +44,17 @@ export function isFieldChange(change: Change): change is FieldChange {
   return change.type === 'set' || change.type === 'remove' || change.type === 'move';
 }
 
-/** As a key: the place after the last item of a list. */
+/** The key that stands for the place after the last item of a list. */
 export const END = -1;
 
 /**
- * Makes whatever is missing on the way to the field.
- * @param before The key that a new one goes in front of. By default it goes last.
+ * Sets a field, and creates any missing parents.
+ * @param before The key in front of which a new key is inserted. By default it goes last.
  */
 export function set(field: Field, value: unknown, before?: string): Change {
   return { type: 'set', field, value, before };
 }
 
-/** For writing out a default. */
 export function setIfAbsent(field: Field, value: unknown, before?: string): Change[] {
   return field.isSet ? [] : [set(field, value, before)];
 }
@@ -67,12 +63,11 @@ export function push(list: Field, value: unknown, before?: string): Change {
   return set(list.get(END), value, before);
 }
 
-/** Does nothing if the field is absent. */
 export function remove(field: Field): Change[] {
   return field.value === undefined ? [] : [{ type: 'remove', field }];
 }
 
-/** Takes its comments along. Does nothing if the field is absent. */
+/** Moves a field with its comments. Returns no change if the field is absent. */
 export function move(field: Field, to: Field, before?: string): Change[] {
   return field.value === undefined ? [] : [{ type: 'move', field, to, before }];
 }
@@ -85,15 +80,15 @@ export function addObject(after: Field, value: unknown): Change {
   return { type: 'add', field: after, value };
 }
 
-/** For a file that is not YAML, which may itself be a value in a manifest. */
+/** Edits the text of a file that is not YAML, which may itself be a value in a manifest. */
 export function rewrite(at: Locatable, edit: Rewrite['edit']): Change {
   return { type: 'rewrite', at, edit };
 }
 
-/** The first of these ways that can be taken. Empty ones do not count. */
+/** Offers alternatives, of which the first that is not refused is made. Empty ones are skipped. */
 export function firstOf(...ways: readonly (Change | readonly Change[])[]): Change[] {
-  const open = ways.map((way) => [way].flat()).filter(({ length }) => length > 0);
-  return open.length > 0 ? [{ type: 'choice', ways: open }] : [];
+  const nonEmpty = ways.map((way) => [way].flat()).filter(({ length }) => length > 0);
+  return nonEmpty.length > 0 ? [{ type: 'choice', ways: nonEmpty }] : [];
 }
 
 /**

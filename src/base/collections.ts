@@ -4,7 +4,7 @@ export function append<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item
   else groups.set(key, [item]);
 }
 
-/** `Map.groupBy`, which Node 20 lacks. */
+/** Stands in for `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Key, Item>(
   items: Iterable<Item>,
   keyOf: (item: Item) => Key,
@@ -24,7 +24,7 @@ export function getOrCreate<Key, Value>(
   return value;
 }
 
-/** `lists.flat()`, which Node 20 is several times as slow at. */
+/** Does the same as `lists.flat()`, which is several times slower on Node 20. */
 export function concatenated<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const all: Item[] = [];
   for (const list of lists) for (const item of list) all.push(item);

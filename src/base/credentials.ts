@@ -4,10 +4,10 @@ import { REDACTED } from './placeholder.ts';
 const CREDENTIAL_NAME =
   /pass(word|wd|phrase)|(pass|pwd|pw|auth|authorization|key|dsn|sig|signature|cookie|salt)$|secret|token|credential|(api|access|private|license)[-_.]?key|connection[-_.]?string|webhook[-_.]?url/i;
 
-/** `NAME=`, `"name": `, `Header: Bearer ` or `--flag `, up to where the value begins. */
-const NAME_AND_SIGN =
+/** Matches `NAME=`, `"name": `, `Header: Bearer ` or `--flag `, up to where the value begins. */
+const NAME_BEFORE_VALUE =
   /(?<![\w.-])([\w.-]+)(?![\w.-])(?:\\?["'])?(?: *=|: *(?:(?:bearer|basic|token) +)?|(?<=(?:^|\s)-[\w.-]+) +(?![\s-]))/gi;
-/** One word of a shell, with its quoted and substituted parts. */
+/** Matches one shell word, with its quoted and substituted parts. */
 const SHELL_WORD = String.raw`(?:\\?"[^"]*"|'[^']*'|\$\([^()]*\)|\$\{[^{}]*\}|[^\s"';&|()])+`;
 const VALUE = new RegExp(` *${SHELL_WORD}`, 'y');
 
@@ -20,12 +20,11 @@ const SHORT_FLAGS = [
 ];
 
 /**
- * Commands are kept, since they show how a container starts, but not what looks like a credential in them.
- * @param context Whatever may name the program: its image, and its command if these are its arguments.
+ * Redacts the credentials in a command, and keeps the rest since it shows how a container starts.
+ * @param context Text that may name the program: the image, and the command if `words` are args.
  */
 export function withoutCredentials(words: readonly string[], context: string): string[] {
-  const line = [context, ...words].join(' ');
-  const shortFlags = SHORT_FLAGS.flatMap(({ program, flags }) => (program.test(line) ? flags : []));
+  const shortFlags = passwordFlagsFor([context, ...words].join(' '));
   return words.map((word, at) => {
     const previous = words[at - 1] ?? '';
     const followsFlag =
@@ -38,12 +37,12 @@ export function withoutCredentials(words: readonly string[], context: string): s
   });
 }
 
-/** For a script, a URL or any other text, which keeps its syntax. */
+/** Redacts the credentials in a script, a URL or any other text, and leaves its syntax intact. */
 export function textWithoutCredentials(text: string, harmless?: RegExp): string {
   const rest = withoutUserInfo(text);
   let result = '';
   let copied = 0;
-  for (const { 0: lead, 1: name = '', index } of rest.matchAll(NAME_AND_SIGN)) {
+  for (const { 0: lead, 1: name = '', index } of rest.matchAll(NAME_BEFORE_VALUE)) {
     const start = index + lead.length;
     if (start < copied || !isCredential(name) || harmless?.test(name)) continue;
     VALUE.lastIndex = start;
@@ -59,7 +58,11 @@ function isCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 
-/** Also as Go's MySQL driver has it, with no scheme: `user:password@tcp(host)/name`. */
+function passwordFlagsFor(line: string): string[] {
+  return SHORT_FLAGS.flatMap(({ program, flags }) => (program.test(line) ? flags : []));
+}
+
+/** Redacts `user:password@` in URLs, and in Go's MySQL form `user:password@tcp(host)/name`. */
 function withoutUserInfo(text: string): string {
   return text
     .replaceAll(/(?<=:\/\/)(?:[^\s"'/:@]*:[^\s"']*|[^\s"'/]+)@/g, () => `${REDACTED}@`)
@@ -71,22 +74,27 @@ function withoutValueOf(text: string, flag: string): string {
   return text.replaceAll(pattern, (_, lead: string) => `${lead}${REDACTED}`);
 }
 
-/** `name: DB_PASSWORD` and its `value:` on one line, in either order, as in flow style or JSON. */
+/** Matches a flow or JSON mapping, which may hold `name: DB_PASSWORD` and its `value:`. */
 const NAMED_VALUE = /\{(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^{}])*?(?:\}|$|(?=\{))/g;
 const VALUE_ENTRY =
   /(?<=(?<![\w-])["']?value["']?\s*:\s*)(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}][^,}]*)/;
-/** `ENV TOKEN the value`, and a flag whose value is the next item of a list. */
-const APART =
+/** Matches `ENV TOKEN the value`, and a flag whose value is the next item of a list. */
+const SEPARATED_VALUE =
   /(^\s*(?:ENV|ARG)\s+|["']-+|[[,]\s*-+)([\w.-]+)((?<=^\s*(?:ENV|ARG)\s+[\w.-]+)\s+|["']?\s*,\s*)(?!\s*["']?-)("[^"]*"|'[^']*'|[^,\]]+)/gi;
-const MAY_HOLD_ONE = new RegExp(
+const MAY_HOLD_CREDENTIAL = new RegExp(
   `${CREDENTIAL_NAME.source.replace('$', '\\b')}|@|value| -[paPu]`,
   'i',
 );
 
-/** A line of the user's, or of what their program printed, as a report may show it. */
+/** In a manifest these keys name a label, a taint or a Secret, and hold no secret themselves. */
+const HARMLESS_KEY =
+  /^(key|topologyKey|secretName|secret(Key)?Ref|automountServiceAccountToken|(fastcgi|proxy|uwsgi|scgi|grpc)_pass)$/;
+
+/** Redacts a line of the user's files, or of their program's output, for use in a report. */
 export function lineWithoutCredentials(line: string): string {
   // In an image's name, what follows the colon is its tag.
-  if (!MAY_HOLD_ONE.test(line) || /^[\s-]*(image:|FROM) *\S+( AS \S+)?$/i.test(line)) return line;
+  if (!MAY_HOLD_CREDENTIAL.test(line) || /^[\s-]*(image:|FROM) *\S+( AS \S+)?$/i.test(line))
+    return line;
   const masked = line
     .replaceAll(NAMED_VALUE, (entry) => {
       const name = /(?<![\w-])["']?name["']?\s*:\s*["']?([\w.-]+)/.exec(entry)?.[1];
@@ -95,21 +103,16 @@ export function lineWithoutCredentials(line: string): string {
         ? entry.replace(VALUE_ENTRY, () => REDACTED)
         : entry;
     })
-    .replaceAll(APART, (whole, lead: string, name: string, gap: string) =>
+    .replaceAll(SEPARATED_VALUE, (whole, lead: string, name: string, gap: string) =>
       isCredential(name) ? `${lead}${name}${gap}${REDACTED}` : whole,
     );
-  const flags = SHORT_FLAGS.flatMap(({ program, flags: own }) => (program.test(line) ? own : []));
-  // In a manifest these keys name a label, a taint or a Secret, and hold no secret themselves.
-  return flags.reduce(
+  return passwordFlagsFor(line).reduce(
     withoutValueOf,
-    textWithoutCredentials(
-      masked,
-      /^(key|topologyKey|secretName|secret(Key)?Ref|automountServiceAccountToken|(fastcgi|proxy|uwsgi|scgi|grpc)_pass)$/,
-    ),
+    textWithoutCredentials(masked, HARMLESS_KEY),
   );
 }
 
-/** The data of a Secret, or the value of a variable whose name is that of a credential. */
+/** Whether a field is a Secret's data, or the value of something named like a credential. */
 export function holdsCredential(field: Field): boolean {
   const { parent, key } = field;
   if (key === 'value') return isCredential(parent?.get('name').text() ?? '');

@@ -10,7 +10,7 @@ export class EmbeddedFile extends SourceFile {
     super(name, holder.text() ?? '');
   }
 
-  /** The same text in the holder's file, if it stands there as it is; else the holder's key. */
+  /** Finds the same text in the holder's file, or the holder's key if it is spelt otherwise. */
   outerPlace({ range }: Place): Place {
     const key = this.holder.locate();
     if (!range || !key.range) return key;

@@ -5,9 +5,9 @@ export type Mapping = Record<string, unknown>;
 
 /** Knows where the values of one document were written, which may be a template or a patch. */
 export interface Origin {
-  /** The place of a path, or of its nearest ancestor that has one. */
+  /** Returns the place of a path, or of its nearest ancestor that has one. */
   locate(path: readonly Key[]): Place;
-  /** The file that holds the document just as it was read. It is undefined for what a program rendered. */
+  /** The file that holds the document verbatim, or `undefined` if a program rendered it. */
   readonly writtenIn?: SourceFile;
 }
 
@@ -18,7 +18,7 @@ export function isMapping(value: unknown): value is Mapping {
 export function childOf(value: unknown, key: Key): unknown {
   if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
   if (!isMapping(value)) return undefined;
-  // Cheaper than asking whether the key is its own: all else that a parsed mapping inherits is a function.
+  // This is cheaper than `Object.hasOwn`. A mapping inherits only functions and `__proto__`.
   const child = value[key];
   return typeof child === 'function' || child === Object.prototype ? undefined : child;
 }
@@ -49,7 +49,7 @@ export class Field {
 
   get(...keys: readonly Key[]): Field {
     let field: Field | undefined;
-    // By index, which lets V8 do without the array. Nothing is called more often than this.
+    // An indexed loop lets V8 skip allocating `keys`, and this is our most called function.
     for (let at = 0; at < keys.length; at++) {
       const key = keys[at] ?? '';
       const parent: Field = field ?? this;
@@ -58,7 +58,7 @@ export class Field {
     return field ?? this;
   }
 
-  /** `get(…).value`, for what is asked of every object and is seldom there. */
+  /** Equals `get(…).value` without creating fields, for lookups that run on every object. */
   valueAt(...keys: readonly Key[]): unknown {
     let { value } = this;
     for (let at = 0; at < keys.length && value !== undefined; at++)
@@ -77,7 +77,7 @@ export class Field {
     return Object.keys(value).map((key) => [key, new Field(value[key], this.origin, this, key)]);
   }
 
-  /** This field and everything below it. */
+  /** Yields this field and everything below it. */
   *descendants(): Generator<Field> {
     yield this;
     for (const item of this.items()) yield* item.descendants();
@@ -92,7 +92,7 @@ export class Field {
     return Array.isArray(this.value) ? this.value.filter((item) => typeof item === 'string') : [];
   }
 
-  /** A whole number that is not negative, the default when absent, else unknown. */
+  /** Returns a non-negative integer, the default if the field is absent, or else `undefined`. */
   count(byDefault?: number): number | undefined {
     const { value } = this;
     if (!this.isSet) return byDefault;
@@ -104,12 +104,12 @@ export class Field {
   }
 }
 
-/** For a value that is written in no file, such as what a cluster answered. */
+/** Wraps a value that is written in no file, such as a cluster's response. */
 export function fieldOf(value: unknown, source = '<cluster>'): Field {
   return new Field(value, { locate: () => ({ file: new SourceFile(source, '') }) });
 }
 
-/** "spec.containers[0].name" */
+/** Formats a path such as "spec.containers[0].name". */
 export function formatPath(path: readonly Key[]): string {
   return path
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key))

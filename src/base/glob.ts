@@ -2,13 +2,13 @@ import picomatch from 'picomatch';
 import { withinTime } from './bounded-regex.ts';
 import { InputError } from './problem.ts';
 
-const LONGEST_PATTERN = 1000;
+const MAX_PATTERN_LENGTH = 1000;
 /** With so few wildcards and no groups, a match cannot backtrack for long. */
-const MOST_UNTIMED_WILDCARDS = 3;
+const MAX_UNTIMED_WILDCARDS = 3;
 
 /**
- * Whether a text matches any of the user's globs.
- * @throws InputError For a glob that is too long, and later for one that backtracks without end.
+ * Returns a function that tells whether a text matches any of the user's globs.
+ * @throws InputError If a glob is too long. The returned function throws if one takes too long.
  */
 export function globMatcher(
   patterns: readonly string[],
@@ -16,17 +16,17 @@ export function globMatcher(
   file: string,
 ): (text: string) => boolean {
   const matchers = patterns.map((pattern) => {
-    const refusal = (why: string) =>
+    const patternError = (why: string) =>
       new InputError(`The pattern ${pattern.slice(0, 60)} ${why}.`, { file });
-    if (pattern.length > LONGEST_PATTERN)
-      throw refusal(`is longer than the limit of ${LONGEST_PATTERN} characters`);
+    if (pattern.length > MAX_PATTERN_LENGTH)
+      throw patternError(`is longer than the limit of ${MAX_PATTERN_LENGTH} characters`);
     const matches = picomatch(pattern, options);
     const wildcards = pattern.match(/\*+|[{+]/g)?.length ?? 0;
-    if (wildcards <= MOST_UNTIMED_WILDCARDS && !pattern.includes('('))
+    if (wildcards <= MAX_UNTIMED_WILDCARDS && !pattern.includes('('))
       return (text: string) => matches(text);
     return (text: string) => {
       const outcome = withinTime(() => matches(text));
-      if (!outcome) throw refusal('takes too long to match; use fewer wildcards');
+      if (!outcome) throw patternError('takes too long to match; use fewer wildcards');
       return outcome.result;
     };
   });

@@ -1,10 +1,10 @@
-/** Bounds on input, far above real use, so that a hostile file is refused instead of run out on. */
+/** Bounds far above real use, so that a hostile file is refused before memory or time runs out. */
 export const LIMITS = {
   fileBytes: 256 * 2 ** 20,
   nestingDepth: 256,
-  /** Values that one document may gain by expanding aliases. */
+  /** The number of values that one document may gain by expanding aliases. */
   aliasedValues: 500_000,
-  /** For what one server's settings, script, chart or overlay includes, however far down. */
+  /** These three bound all that one server config, script, chart or overlay includes. */
   includeDepth: 32,
   includedFiles: 1000,
   includedBytes: 2 * 2 ** 20,

@@ -13,21 +13,21 @@ import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return relativePath !== '..' && !relativePath.startsWith(`..${sep}`) && !isAbsolute(relativePath);
 }
 
-/** The same for paths that exist, once symbolic links are followed. */
+/** Like `isInside`, but follows symbolic links. Both paths must exist. */
 export function isReallyInside(folder: string, path: string): boolean {
   return isInside(realpathSync.native(folder), realpathSync.native(path));
 }
 
-/** A path as the user is shown it: from the working folder if it is inside, with forward slashes. */
+/** Formats a path for the user: relative and with forward slashes if it is inside `cwd`. */
 export function nameFrom(cwd: string, path: string): string {
   return isInside(cwd, path) ? relative(cwd, path).split(sep).join('/') || '.' : path;
 }
 
-/** A folder and each one above it. */
+/** Yields a folder and each one above it. */
 export function* upFrom(folder: string): Generator<string> {
   for (let current = folder; ; current = dirname(current)) {
     yield current;
@@ -39,19 +39,19 @@ export function repositoryOf(folder: string): string | undefined {
   return [...upFrom(folder)].find((candidate) => existsSync(join(candidate, '.git')));
 }
 
-/** How far the files of a folder may lead us: its repository, or else the working folder. */
+/** Returns the folder that references must stay in: the repository, or else the working folder. */
 export function boundaryOf(folder: string, cwd: string): string {
   return repositoryOf(folder) ?? (isInside(cwd, folder) ? cwd : folder);
 }
 
-/** Without git a project may reach farther than we can tell, and the user can say so. */
+/** Says "outside the repository", with a hint if there is no git to show where the project ends. */
 export function outside(boundary: string): string {
   return repositoryOf(boundary)
     ? 'outside the repository'
     : 'outside the repository, as far as can be told without git (`git init` marks its top)';
 }
 
-/** Why a file that the user did not name must not be opened. */
+/** Returns why a file that the user did not name must not be opened, or `undefined` if it may. */
 export function objectionToReading(path: string, boundary: string): string | undefined {
   const stats = statOf(path);
   if (!stats) return undefined;
@@ -60,14 +60,14 @@ export function objectionToReading(path: string, boundary: string): string | und
   return stats.isFile() || stats.isDirectory() ? undefined : 'it is a pipe or a device';
 }
 
-/** Whether it can be read only once, or only by this process, as the shell's `<(…)` and /dev/stdin. */
+/** Whether a path can be read only once or only by this process, like `<(…)` and /dev/stdin. */
 export function isStream(path: string): boolean {
   const stats = statOf(path);
   if (!stats || stats.isDirectory()) return false;
   return !stats.isFile() || /^\/(dev|proc\/\w+)\/(fd\/|std(in|out|err)$)/.test(path);
 }
 
-/** Nothing for a path that cannot be reached, for whatever reason. */
+/** Returns `undefined` for a path that cannot be reached, for whatever reason. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
@@ -84,7 +84,7 @@ export function isLink(path: string): boolean {
   }
 }
 
-/** Into a copy of ours, where the file may be as read-only as the user's, or its folder missing. */
+/** Writes into our temporary copy, where the file may be read-only or its folder missing. */
 export function writeDraft(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
   rmSync(path, { force: true });
@@ -102,7 +102,7 @@ export async function withTemporaryFolder<Result>(
   }
 }
 
-/** The path itself if it is a folder, and else the one that holds it. */
+/** Returns the path itself if it is a folder, and else its parent. */
 export function folderOf(path: string): string {
   return statOf(path)?.isDirectory() ? path : dirname(path);
 }

@@ -6,5 +6,5 @@ export function isPlaceholder(value: unknown): boolean {
   return typeof value === 'string' && PLACEHOLDER.test(value);
 }
 
-/** What a snapshot has in place of a secret. It reads as a placeholder, so that nothing is concluded from it. */
+/** Replaces a secret in a snapshot. It reads as a placeholder, so no rule concludes from it. */
 export const REDACTED = '${redacted}';

@@ -4,7 +4,7 @@ import type { Location } from './source-file.ts';
 export interface Problem {
   readonly message: string;
   readonly location?: Location;
-  /** It is set on the problems that do not hold for a run over several repositories, if only some have them. */
+  /** Marks a problem that a run over several repositories drops if only some of them have it. */
   readonly code?: (typeof PROBLEM_CODES)[number];
 }
 
@@ -22,7 +22,7 @@ export class InputError extends Error {
   }
 }
 
-/** Turns a caught InputError into a problem, and lets anything else go on up. */
+/** Turns a caught InputError into a problem, and rethrows anything else. */
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) throw error;
   const { message, location } = error;
@@ -30,8 +30,8 @@ export function problemOf(error: unknown): Problem {
 }
 
 /**
- * An unset shell variable gives an empty argument, which must not come to mean everything, or the default.
- * @param given By the name that users know each by.
+ * Rejects empty arguments, lest an unset shell variable come to mean "everything" or the default.
+ * @param given The values, keyed by the option names that users know.
  * @throws InputError
  */
 export function refuseEmpty(given: Readonly<Record<string, unknown>>): void {
@@ -52,7 +52,7 @@ export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
 
-/** Why a file operation failed, in words. */
+/** Returns why a file operation failed, as a phrase for the user. */
 export function reasonOf(error: unknown): string {
   return (
     SYSTEM_REASONS[systemCodeOf(error) ?? ''] ??

@@ -4,18 +4,16 @@ import { LIMITS } from './limits.ts';
 import { InputError, reasonOf, systemCodeOf } from './problem.ts';
 
 export type ProgramOutcome =
-  | {
-      readonly type: 'done';
-      readonly output: string;
-    } /** `isPastLimit` means that we stopped it, for its time or for the size of its output. */
+  | { readonly type: 'done'; readonly output: string }
+  /** `isPastLimit` means that we killed the program for running too long or printing too much. */
   | { readonly type: 'failed'; readonly reason: string; readonly isPastLimit?: boolean }
   | { readonly type: 'missing' };
 
 /** The environment of programs that only render. */
 export const RENDERING = {
-  // Whatever they are asked, they cannot reach a cluster.
+  // Whatever they are asked to do, they must not reach a cluster.
   KUBECONFIG: devNull,
-  // They live for a moment, and by default Go spends a fifth of it collecting garbage.
+  // They are short-lived, and by default Go spends a fifth of that time collecting garbage.
   GOGC: process.env.GOGC ?? '400',
 };
 
@@ -38,14 +36,14 @@ export function runProgram(
   const options = {
     cwd,
     env: { ...process.env, ...env },
-    // Bytes lie outside the heap, so output without end meets our limit and not Node's.
+    // Buffers lie outside the heap, so endless output hits our limit before Node's.
     encoding: 'buffer' as const,
     maxBuffer: LIMITS.fileBytes,
     timeout: seconds * 1000,
     killSignal: 'SIGKILL' as const,
   };
   return new Promise<ProgramOutcome>((resolve) => {
-    const child = execFile(program, args, options, (error, output, complaints) => {
+    const child = execFile(program, args, options, (error, output, stderr) => {
       if (!error) return resolve({ type: 'done', output: output.toString() });
       const code = systemCodeOf(error);
       if (code === 'ENOENT') return resolve({ type: 'missing' });
@@ -55,9 +53,9 @@ export function runProgram(
           `${program} printed more than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`,
         );
       if (error.killed) return stopped(`${program} was stopped at the limit of ${seconds} s`);
-      return resolve({ type: 'failed', reason: complaints.toString().trim() || error.message });
+      return resolve({ type: 'failed', reason: stderr.toString().trim() || error.message });
     });
-    // A program may end without reading it; its exit code tells whether that matters.
+    // A program may exit without reading its input. Its exit code tells whether that matters.
     child.stdin?.on('error', () => undefined).end(input);
   }).catch((error: unknown) => ({
     type: 'failed',
@@ -65,7 +63,7 @@ export function runProgram(
   }));
 }
 
-/** The part of a program's complaint that is about the input, on one line. */
+/** Returns the part of a program's error output that is about the input, on one line. */
 export function complaintIn(reason: string): string {
   const errorAt = reason.search(/^error: /im);
   const complaint = reason
@@ -80,9 +78,9 @@ export function complaintIn(reason: string): string {
     : complaint;
 }
 
-/** A program ran, and reported a failure. */
+/** Thrown when a program ran and reported a failure. */
 export class CommandError extends InputError {
-  /** @param stderr All that the program printed about it, which callers may recognise. */
+  /** @param stderr The program's whole error output, in which callers may look for known errors. */
   constructor(
     program: string,
     readonly stderr: string,

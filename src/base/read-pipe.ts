@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { LIMITS, TOO_LARGE } from './limits.ts';
 import { InputError, reasonOf } from './problem.ts';
 
-/** A pipe or a device does not say how long it is, and may have no end. */
+/** Reads up to the size limit, since a pipe or a device has no known length and may never end. */
 export function readPipe(path: string): Buffer {
   const descriptor = openSync(path, 'r');
   try {

@@ -11,11 +11,11 @@ export class Refusal extends Error {
   }
 }
 
-/** Gives the result of the first attempt that is not refused, or else throws the first refusal. */
+/** Returns the result of the first attempt that is not refused, or throws the first refusal. */
 export function firstAllowed<Way, Result>(
   ways: readonly Way[],
   attempt: (way: Way) => Result,
-  otherwise: string,
+  messageIfNoWays: string,
 ): Result {
   let first: Refusal | undefined;
   for (const way of ways) {
@@ -26,5 +26,5 @@ export function firstAllowed<Way, Result>(
       first ??= error;
     }
   }
-  throw first ?? new Refusal(otherwise);
+  throw first ?? new Refusal(messageIfNoWays);
 }

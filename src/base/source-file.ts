@@ -1,4 +1,4 @@
-/** A position as users and other tools count it, from 1. No line means only the file is certain. */
+/** A position counted from 1, as editors do. `line` is absent if only the file is known. */
 export interface Location {
   readonly file: string;
   readonly line?: number;
@@ -11,7 +11,7 @@ export interface Range {
   readonly end: number;
 }
 
-/** Somewhere in a file that the user edits. No range means only the file is certain. */
+/** A place in a file that the user edits. `range` is absent if only the file is known. */
 export interface Place {
   readonly file: SourceFile;
   readonly range?: Range | undefined;
@@ -31,7 +31,7 @@ export class SourceFile {
     readonly text: string,
   ) {}
 
-  /** The line that holds an offset, without its line end. */
+  /** Returns the line that holds an offset, without its line end. */
   lineAt(offset: number): Range & { readonly number: number } {
     const starts = (this.#lineStarts ??= findLineStarts(this.text));
     let low = 0;

@@ -1,6 +1,6 @@
 import type { Range } from './source-file.ts';
 
-/** Puts a text in the place of a range. */
+/** An edit that replaces a range with `text`. */
 export interface TextEdit extends Range {
   readonly text: string;
 }
@@ -24,17 +24,25 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   return parts.join('') + text.slice(from);
 }
 
-/** The one smallest edit that turns a text into another. */
+/** Returns the smallest single edit that turns one text into another. */
 export function editBetween(before: string, after: string): TextEdit {
-  const most = Math.min(before.length, after.length);
+  const shorter = Math.min(before.length, after.length);
   let start = 0;
-  while (start < most && before[start] === after[start]) start++;
-  let kept = 0;
-  while (start + kept < most && before.at(-1 - kept) === after.at(-1 - kept)) kept++;
-  return { start, end: before.length - kept, text: after.slice(start, after.length - kept) };
+  while (start < shorter && before[start] === after[start]) start++;
+  let suffixLength = 0;
+  while (
+    start + suffixLength < shorter &&
+    before.at(-1 - suffixLength) === after.at(-1 - suffixLength)
+  )
+    suffixLength++;
+  return {
+    start,
+    end: before.length - suffixLength,
+    text: after.slice(start, after.length - suffixLength),
+  };
 }
 
-/** Gives the new lines of an edit the line end that is in use where it is made. */
+/** Converts an edit's line ends to CRLF if the text uses CRLF at that place. */
 export function withLineEndsOf(text: string, edit: TextEdit): TextEdit {
   const next = text.indexOf('\n', edit.start);
   const isWindows = text[(next === -1 ? text.lastIndexOf('\n') : next) - 1] === '\r';
@@ -45,7 +53,7 @@ export function startOfLine(text: string, offset: number): number {
   return offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
 }
 
-/** Before the CR, if there is one. */
+/** Returns the offset at which a line ends, before any CR. */
 export function endOfLine(text: string, offset: number): number {
   const end = text.indexOf('\n', offset);
   if (end === -1) return text.length;
@@ -56,7 +64,7 @@ export function startOfNextLine(text: string, offset: number): number {
   return text.indexOf('\n', offset) + 1 || text.length;
 }
 
-/** The spaces and tabs that the line of an offset starts with. */
+/** Returns the indentation of the line that holds an offset. */
 export function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(startOfLine(text, offset), endOfLine(text, offset)))?.[0] ?? '';
 }
@@ -65,7 +73,7 @@ export function startsLine(text: string, offset: number): boolean {
   return text.slice(startOfLine(text, offset), offset).trim() === '';
 }
 
-/** Where the comment lines directly above the line of an offset start, or else that line. */
+/** Returns the start of the comment lines directly above an offset's line, or else of that line. */
 export function startOfComments(text: string, offset: number, comment = /^\s*#/): number {
   let start = startOfLine(text, offset);
   while (start > 0) {

@@ -1,4 +1,4 @@
-/** A shell pattern, as in `case` and in file names. It never backtracks further than one star. */
+/** Matches a shell pattern, as `case` does. It never backtracks further than the last star. */
 export function matchesGlob(text: string, pattern: string): boolean {
   const tokens = pattern.match(/\[[!^]?\]?[^\]]*\]|\\.|./gs) ?? [];
   let [at, next, star, resumeAt] = [0, 0, -1, 0];

@@ -1,11 +1,11 @@
 import { distance } from 'fastest-levenshtein';
 
-/** "1 pod", "2 pods". */
+/** Formats an amount such as "1 pod" or "2 pods". */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }
 
-/** "a", "a and b", "a, b and c", "a, b, c and 4 more". */
+/** Joins items, as in "a and b", "a, b and c" or "a, b, c and 4 more". */
 export function list(items: readonly string[], most = 4): string {
   const shown =
     items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
@@ -17,7 +17,7 @@ export function anyOf(items: readonly string[]): string {
   return items.length > 1 ? `${items.slice(0, -1).join(', ')} or ${items.at(-1)}` : items.join('');
 }
 
-/** The known word that was probably meant, if any is close. */
+/** Returns the known word that was probably meant, if any is close. */
 export function nearest(word: string, known: Iterable<string>): string | undefined {
   let best: string | undefined;
   let bestDistance = Math.min(word.length, Math.max(2, Math.floor(word.length / 3)) + 1);
@@ -28,7 +28,7 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   return best;
 }
 
-/** A sentence to append to a message, with its leading space, or nothing. */
+/** Returns " Did you mean …?" to append to a message, or '' if no known word is close. */
 export function didYouMean(word: string, known: Iterable<string>): string {
   const suggestion = nearest(word, known);
   return suggestion === undefined ? '' : ` Did you mean ${suggestion}?`;

@@ -31,16 +31,16 @@ interface PreparedWrite extends FileWrite {
 }
 
 /**
- * Writes each file beside its place, and moves them in only once all are complete. A failure
- * therefore never leaves half a file.
+ * Writes a temporary copy beside each file, and renames the copies only once all are complete.
+ * A failure therefore never leaves half a file.
  * @throws WriteError
  */
 export async function writeAtomically(...writes: readonly FileWrite[]): Promise<void> {
   const prepared: PreparedWrite[] = [];
   try {
-    await inTurn(writes, async (write) => {
+    await forEachWrite(writes, async (write) => {
       const existing = statOf(write.path);
-      // A device or a pipe cannot be replaced, only written to. /dev/stdout may lead to someone's log.
+      // A device or a pipe cannot be replaced. We append, as /dev/stdout may lead to a log.
       if (existing?.isDirectory() || isStream(write.path))
         return writeFile(write.path, write.content, { flag: 'a' });
       // A symbolic link stays a link, and its target is replaced.
@@ -50,17 +50,17 @@ export async function writeAtomically(...writes: readonly FileWrite[]): Promise<
       prepared.push({ ...write, path, partial });
       return writeCopy(write, partial);
     });
-    await inTurn(prepared, async ({ path, expected }) => {
+    await forEachWrite(prepared, async ({ path, expected }) => {
       if (expected && !expected.equals(await readFile(path)))
         throw new Error('it changed after it was read');
     });
-    await inTurn(prepared, ({ partial, path }) => rename(partial, path), true);
+    await forEachWrite(prepared, ({ partial, path }) => rename(partial, path), true);
   } finally {
     for (const { partial } of prepared) await rm(partial, { force: true }).catch(() => undefined);
   }
 }
 
-async function inTurn<Write extends FileWrite>(
+async function forEachWrite<Write extends FileWrite>(
   writes: readonly Write[],
   step: (write: Write) => Promise<void>,
   replacesFiles = false,
@@ -69,7 +69,7 @@ async function inTurn<Write extends FileWrite>(
     try {
       await step(write);
     } catch (error) {
-      // Content that is produced while it is written may have a fault of its own.
+      // Streamed content may throw an InputError of its own, which is not a failure to write.
       if (error instanceof InputError) throw error;
       throw new WriteError(unwritable(write.name, error), replacesFiles && index > 0);
     }
@@ -82,7 +82,7 @@ async function writeCopy({ path, content, mode }: FileWrite, partial: string): P
   const handle = await open(partial, 'wx', wantedMode);
   try {
     await writeFile(handle, content);
-    // Only root can give a file away. For anyone else, the file is theirs from now on.
+    // Only root can restore the owner. Any other user becomes the file's owner.
     if (existing) await handle.chown(existing.uid, existing.gid).catch(() => undefined);
     if (wantedMode !== undefined) await handle.chmod(wantedMode);
     await handle.sync();

@@ -24,7 +24,7 @@ function onInterrupt() {
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
   const controller = new AbortController();
   const release = () => signals.forEach((signal) => process.off(signal, abort));
-  // A second Ctrl-C ends the process at once; what it started is then cleaned up from outside.
+  // A second Ctrl-C ends the process at once. Its children are then cleaned up from outside.
   const abort = () => {
     release();
     controller.abort();
@@ -33,8 +33,8 @@ function onInterrupt() {
   return { signal: controller.signal, release };
 }
 
-// A run is over in seconds and passes through much code once, so compiling it soon beats compiling it
-// best: this saves a tenth on large input. A V8 that had dropped the flag would complain of it.
+// A run lasts seconds and executes much code once, so less inlining saves a tenth on large
+// input. A newer V8 may have dropped the flag, and would then print a complaint.
 if (Number.parseInt(process.versions.v8) <= 14)
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
 

@@ -53,7 +53,7 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
     );
 }
 
-/** What `check` and `report` do with a result. */
+/** Applies the baseline and history to a result and writes it, for `check` and `report`. */
 export class Reporter {
   readonly #outputs: Outputs<CheckReport>;
   readonly #showsAdvice: boolean;
@@ -73,7 +73,7 @@ export class Reporter {
     this.#showsAdvice = flags.advice === true || flags.failOn === 'advice';
   }
 
-  /** A workload complies only if it has no advice either, so whatever counts them needs it. */
+  /** Whether to look for advice. Compliance counts need it even when it is not shown. */
   get needsAdvice(): boolean {
     const { adoption, history, baseline } = this.flags;
     return (
@@ -83,19 +83,16 @@ export class Reporter {
     );
   }
 
-  /**
-   * @param paths What was checked.
-   * @returns The exit code.
-   */
-  async report(found: CheckResult, paths: readonly string[]): Promise<number> {
+  /** Reports the result of checking `paths`, and returns the exit code. */
+  async report(checked: CheckResult, paths: readonly string[]): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     const hasAdvice = this.#showsAdvice;
-    const result =
-      file === undefined
-        ? found
-        : await (
-            await import('../track/baseline.ts')
-          ).withBaseline(found, { file, update, paths, advice: hasAdvice, cwd: this.io.cwd });
+    let result = checked;
+    if (file !== undefined) {
+      const { withBaseline } = await import('../track/baseline.ts');
+      const { cwd } = this.io;
+      result = await withBaseline(checked, { file, update, paths, advice: hasAdvice, cwd });
+    }
     const report = {
       result,
       hasAdvice,

@@ -26,7 +26,7 @@ export function checkCommand(io: Io, exit: (code: number) => void): Command {
 
 async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise<number> {
   const options = { ...flags, ...inputsOf(paths, io) };
-  // Of several repositories, none decides what fails the run.
+  // With several repositories, no single one's settings may decide what fails the run.
   const { failOn } = await (repositoriesIn(options).length > 1
     ? sharedSettingsFor(options)
     : settingsFor(options));

@@ -37,11 +37,10 @@ export function drillCommand(io: Io, exit: (code: number) => void): Command {
   );
   const add = (drill: DrillOptions['drill'], description: string) => {
     const command = withDrillOptions(new Command(drill).description(description), drill === 'peak');
-    parent.addCommand(
-      command.action(async (words: string[], flags: Flags) =>
-        exit(await runDrill({ ...flags, drill, command: words }, io)),
-      ),
+    command.action(async (words: string[], flags: Flags) =>
+      exit(await runDrill({ ...flags, drill, command: words }, io)),
     );
+    parent.addCommand(command);
     return command;
   };
   const deploy = add('deploy', 'roll the replicas, and name each lost request by its cause')
@@ -178,7 +177,7 @@ function readBody(file: string, cwd: string): Uint8Array {
   }
 }
 
-/** One line that rewrites itself, on a terminal only. */
+/** Shows progress in one line that rewrites itself, on a terminal only. */
 function statusLine(stderr: Output) {
   const write = (text: string) =>
     stderr.isTTY && stderr.write(`\r\u001B[K${text.slice(0, (stderr.columns ?? 80) - 1)}`);

@@ -47,10 +47,8 @@ async function runFix(paths: readonly string[], flags: Flags, io: Io): Promise<n
     writeReport(formatJson(result), result.problems, io);
   } else if (flags.diff) {
     io.stdout.write(formatPatch(result, io.stdout.isTTY ? terminalOf(io.stdout, io) : undefined));
-    writeReport(formatFix(result, terminalOf(io.stderr, io)), result.problems, {
-      ...io,
-      stdout: io.stderr,
-    });
+    const stderrOnly = { ...io, stdout: io.stderr };
+    writeReport(formatFix(result, terminalOf(io.stderr, io)), result.problems, stderrOnly);
   } else {
     writeReport(formatFix(result, terminalOf(io.stdout, io)), result.problems, io);
   }

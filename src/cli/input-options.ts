@@ -24,7 +24,7 @@ export function failOnOption(byDefault = "the settings', else error"): Option {
   );
 }
 
-/** The argument and options of every command that reads manifests or a cluster. */
+/** Adds the argument and options of every command that reads manifests or a cluster. */
 export function withInputOptions(command: Command): Command {
   const paths = 'files, folders, charts, kustomizations or a snapshot; - for standard input';
   return withClusterAddress(
@@ -57,7 +57,7 @@ export function withFileOptions(command: Command, paths: string, namespace = NAM
     .option('--allow-plugins', "let Kustomize run plugins, which is running the repository's code");
 }
 
-/** What the process adds to the flags. */
+/** Returns the input options that come from the process rather than from flags. */
 export function inputsOf(paths: readonly string[], io: Io): InputOptions {
   return { paths, cwd: io.cwd, stdin: io.readStdin, onProgress: progressLine(io.stderr) };
 }

@@ -6,7 +6,7 @@ export interface Output {
   write(text: string): unknown;
 }
 
-/** All that a command knows of its process, so that tests can give it another. */
+/** A command's whole view of its process, so that tests can substitute their own. */
 export interface Io {
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -15,22 +15,22 @@ export interface Io {
   readonly readStdin: () => Promise<Uint8Array>;
   /** Puts a question to the person at the terminal, if there is one. */
   readonly ask?: ((question: string) => Promise<string>) | undefined;
-  /** Until it is released, Ctrl-C aborts the signal instead of ending the process. */
+  /** Makes Ctrl-C abort the signal instead of ending the process, until `release` is called. */
   readonly onInterrupt?: () => { readonly signal: AbortSignal; release(): void };
 }
 
-const NARROWEST = 60;
-const WIDEST = 100;
+const MIN_WIDTH = 60;
+const MAX_WIDTH = 100;
 
 export function terminalOf(output: Output, { env }: Io): Terminal {
   const width =
     output.isTTY && output.columns
-      ? Math.max(NARROWEST, Math.min(WIDEST, output.columns))
+      ? Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, output.columns))
       : undefined;
   const forced = env['FORCE_COLOR'];
-  const isWanted =
+  const wantsColour =
     forced === undefined
       ? output.isTTY === true && env['TERM'] !== 'dumb'
       : !/^(0|false)$/.test(forced);
-  return new Terminal(width, isWanted && !env['NO_COLOR']);
+  return new Terminal(width, wantsColour && !env['NO_COLOR']);
 }

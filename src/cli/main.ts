@@ -18,7 +18,7 @@ import { reportCommand } from './report.ts';
 import { simulateCommand } from './simulate.ts';
 import { snapshotCommand } from './snapshot.ts';
 
-/** Runs one command line, and gives its exit code. */
+/** Runs one command line, and returns its exit code. */
 export async function main(args: readonly string[], io: Io): Promise<number> {
   let exitCode: number = EXIT.passed;
   const program = new Command('seatrial')
@@ -56,13 +56,14 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   }
 
   const pipedValues = new PipedValues(io);
-  program.hook('preAction', (_program, command) => pipedValues.saveThoseOf(command));
+  program.hook('preAction', (_program, command) => pipedValues.saveFor(command));
   try {
     await program.parseAsync(args, { from: 'user' });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
-    const problem = error instanceof InputError ? problemOf(error) : bugOf(error);
+    const bug = `seatrial failed, which is a bug: ${String(error)}. SEATRIAL_DEBUG=1 shows where.`;
+    const problem = error instanceof InputError ? problemOf(error) : { message: bug };
     io.stderr.write(formatProblems([problem], terminalOf(io.stderr, io)));
     if (io.env['SEATRIAL_DEBUG'] && error instanceof Error) io.stderr.write(`${error.stack}\n`);
     return EXIT.badInput;
@@ -71,15 +72,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   }
 }
 
-function bugOf(error: unknown): { message: string } {
-  return {
-    message: `seatrial failed, which is a bug: ${String(error)}. SEATRIAL_DEBUG=1 shows where.`,
-  };
-}
-
 function ownVersion(): string {
-  const manifest: unknown = JSON.parse(
-    readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
-  );
-  return String(childOf(manifest, 'version'));
+  const packageJson = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  return String(childOf(JSON.parse(packageJson), 'version'));
 }

@@ -75,7 +75,7 @@ async function runMigrate(workload: string, flags: Flags, io: Io): Promise<numbe
         const output = isText ? io.stdout : io.stderr;
         output.write(`${formatMigrationPlan(plan, terminalOf(output, io))}\n`);
         const isAgreed = await confirm(question, flags.yes === true, io);
-        // Until here Ctrl-C may simply end it.
+        // Nothing has been changed before this point, so Ctrl-C may simply end the process.
         interruption = io.onInterrupt?.();
         interruption?.signal.addEventListener('abort', () => stopping.abort());
         return isAgreed;
@@ -85,9 +85,9 @@ async function runMigrate(workload: string, flags: Flags, io: Io): Promise<numbe
           `${isUndo ? 'Undoing step' : 'Step'} ${number} of ${total}: ${printable(title)}\n`,
         ),
     });
-    const isShown =
+    const wasPlanShown =
       (flags.apply ?? flags.rollback) && /^(stopped|migrated|rolled-back)$/.test(result.outcome);
-    const plan = isShown ? '' : `${formatMigrationPlan(result, terminal)}\n`;
+    const plan = wasPlanShown ? '' : `${formatMigrationPlan(result, terminal)}\n`;
     io.stdout.write(
       isText ? `${plan}${formatMigrationOutcome(result, terminal)}` : formatJson(result),
     );
@@ -101,11 +101,9 @@ async function runMigrate(workload: string, flags: Flags, io: Io): Promise<numbe
   }
 }
 
-/** As for `kubectl label`, KEY- removes one. */
-function labelsIn({
-  label = [],
-  removeLabel = [],
-}: Flags): Pick<MigrateOptions, 'labels' | 'removeLabels'> {
+/** Parses the label flags. As in `kubectl label`, KEY- removes a label. */
+function labelsIn(flags: Flags): Pick<MigrateOptions, 'labels' | 'removeLabels'> {
+  const { label = [], removeLabel = [] } = flags;
   const written = label.flatMap((each) => each.split(','));
   const isRemoval = (each: string) => /^[^=]+-$/.test(each);
   const pairs = written

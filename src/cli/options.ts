@@ -17,22 +17,22 @@ export function repeatable(flags: string, description: string): Option {
   );
 }
 
-/** If it is a <percent>, the sign may be written. */
+/** Defines an integer option within bounds. A <percent> value may end in a % sign. */
 export function wholeNumber(
   flags: string,
   description: string,
-  [least, most]: readonly [number, number],
+  [min, max]: readonly [number, number],
 ): Option {
   return new Option(flags, description).argParser((value) => {
     const form = flags.endsWith('<percent>') ? /^\d+%?$/ : /^\d+$/;
     const number = form.test(value) ? Number.parseInt(value, 10) : Infinity;
-    if (number < least || number > most)
-      throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+    if (number < min || number > max)
+      throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
     return number;
   });
 }
 
-/** "500ms" or "2s", as a number of `unit`, which is also what a bare number means. */
+/** Defines an option that parses "500ms" or "2s" into `unit`, which a bare number is in too. */
 export function duration(flags: string, description: string, unit: 's' | 'ms'): Option {
   return new Option(flags, description).argParser((value) => {
     const [, amount, written = unit] = /^(\d+(?:\.\d+)?)(ms|s)?$/.exec(value) ?? [];
@@ -43,7 +43,7 @@ export function duration(flags: string, description: string, unit: 's' | 'ms'): 
 }
 
 /**
- * An option's line in the help. A default that is only described, as by `.default(undefined, 'text')`,
+ * Formats an option's help. A default that is only described, as by `.default(undefined, 'text')`,
  * is shown like any other, and the command can still tell that the option was not given.
  */
 export function describeOption(option: Option): string {

@@ -10,7 +10,7 @@ import { writeReport } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';
 
-const BY_EXTENSION: readonly (readonly [RegExp, string])[] = [
+const FORMAT_BY_EXTENSION: readonly (readonly [RegExp, string])[] = [
   [/\.sarif(\.json)?$/i, 'sarif'],
   [/\.json$/i, 'json'],
   [/\.xml$/i, 'junit'],
@@ -23,7 +23,7 @@ const BY_EXTENSION: readonly (readonly [RegExp, string])[] = [
 export interface OutputFlags {
   readonly format?: string;
   readonly output?: readonly string[];
-  /** These name what is read, and so must not be written. */
+  /** `values` and `config` name input files, which no report may overwrite. */
   readonly values?: readonly string[];
   readonly config?: string | false;
 }
@@ -44,13 +44,13 @@ export function withOutputOptions(command: Command, formats: Formats<never>): Co
     .addOption(output);
 }
 
-/** Where each format of a result goes. It is settled before the work, so that a slip costs no run. */
+/** Decides where each format goes. It is built before the work, so a mistyped flag fails early. */
 export class Outputs<Subject> {
   readonly #printed: string;
   readonly #files: readonly { readonly format: string; readonly file: string }[];
 
   /**
-   * @param used The files that this run reads or keeps, and no report may replace.
+   * @param used The files that this run reads or keeps, which no report may overwrite.
    * @throws InputError
    */
   constructor(
@@ -78,9 +78,10 @@ export class Outputs<Subject> {
       only &&
       !second &&
       !only.given &&
-      mayHold(only.file, format);
+      extensionAllows(only.file, format);
     this.#printed = takesFormat ? 'text' : (printed?.given ?? format ?? 'text');
     this.#files = named.map(({ given, file }) => {
+      const path = resolve(io.cwd, file);
       const chosen = given ?? (takesFormat ? format : formatOfFile(file));
       refuseEmpty({ '--output': file });
       if (chosen === undefined && Object.hasOwn(formats, file))
@@ -89,13 +90,13 @@ export class Outputs<Subject> {
         throw new InputError(
           `Say which format to write, as in --output json=${file}. There are ${Object.keys(formats).join(', ')}.`,
         );
-      if (taken.has(resolve(io.cwd, file)))
+      if (taken.has(path))
         throw new InputError('This run uses that file already. Give --output another.', { file });
-      if (holdsInput(resolve(io.cwd, file)))
+      if (looksLikeInput(path))
         throw new InputError('This is an input, and no report. Give --output another file.', {
           file,
         });
-      taken.add(resolve(io.cwd, file));
+      taken.add(path);
       return { format: chosen, file };
     });
   }
@@ -106,7 +107,7 @@ export class Outputs<Subject> {
     );
   }
 
-  /** @throws InputError After all that could be written has been. */
+  /** @throws InputError If a file cannot be written, but only after the others have been tried. */
   async write(
     subjectFor: (format: string) => Subject,
     problems: readonly Problem[],
@@ -115,7 +116,7 @@ export class Outputs<Subject> {
     const render = async (format: string, terminal: Terminal) =>
       (await this.formats[format]?.(subjectFor(format), terminal)) ?? '';
     const printed = await render(this.#printed, terminalOf(io.stdout, io));
-    // There they are annotations already, and GitHub reads commands from standard error too.
+    // The github format has the problems as annotations, and GitHub reads standard error too.
     writeReport(printed, this.#printed === 'github' ? [] : problems, io);
     let failure: InputError | undefined;
     for (const { format, file } of this.#files) {
@@ -131,8 +132,8 @@ export class Outputs<Subject> {
   }
 }
 
-/** Which files a run will read is not known before it, but no report looks like one of them. */
-function holdsInput(path: string): boolean {
+/** Whether a file looks like an input. It goes by content, as the inputs are not yet known. */
+function looksLikeInput(path: string): boolean {
   if (!/\.(ya?ml|json)$/i.test(path) || !statOf(path)?.isFile()) return false;
   const { text } = readSourceFile(path, path);
   // A report in JSON quotes its excerpts, and so has a backslash before their quotes.
@@ -142,12 +143,12 @@ function holdsInput(path: string): boolean {
   return isObject || isBaseline || isSettings || basename(path) === 'package.json';
 }
 
-/** Whether its extension does not say that it is for another format. */
-function mayHold(file: string, format: string): boolean {
+/** Whether a file's extension is compatible with a format. */
+function extensionAllows(file: string, format: string): boolean {
   const usual = formatOfFile(file) ?? format;
   return usual === format || usual === 'text' || (usual === 'json' && format === 'sarif');
 }
 
 function formatOfFile(file: string): string | undefined {
-  return BY_EXTENSION.find(([extension]) => extension.test(file))?.[1];
+  return FORMAT_BY_EXTENSION.find(([extension]) => extension.test(file))?.[1];
 }

@@ -10,16 +10,16 @@ import type { Io } from './io.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Keeps what `-f <(sops -d …)` gives in a private file, since a pipe would serve only the first render. */
+/** Saves piped values, as from `-f <(sops -d …)`, in a private file, as a pipe can be read once. */
 export class PipedValues {
   #folder: string | undefined;
 
   constructor(private readonly io: Io) {}
 
   /** @throws InputError */
-  async saveThoseOf(command: Command): Promise<void> {
+  async saveFor(command: Command): Promise<void> {
     const { values } = command.opts<{ values?: readonly string[] }>();
-    // A migration that is resumed reads them again, long after this run.
+    // A resumed migration reads its values files again, long after this run has removed its copies.
     if (!values || command.name() === 'migrate') return;
     const files: string[] = [];
     for (const [index, given] of values.entries()) {
@@ -38,7 +38,7 @@ export class PipedValues {
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
   }
 
-  /** The signal then takes its course: to a drill's own handler, or to the end of the process. */
+  /** Cleans up, then lets the signal reach a drill's own handler or end the process. */
   readonly #onSignal = (signal: NodeJS.Signals) => {
     this.remove();
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);

@@ -11,7 +11,7 @@ interface Flags extends ClusterAddress {
   readonly output?: string;
 }
 
-const MOST_NAMED = 30;
+const MAX_UNSEEN_LISTED = 30;
 
 export function snapshotCommand(io: Io): Command {
   const command = new Command('snapshot')
@@ -32,12 +32,12 @@ export function snapshotCommand(io: Io): Command {
       cwd: io.cwd,
       output: file === '-' ? (text) => print(text, io.stdout) : file,
     });
-    const gaps = unseen.length > 0 ? ` Not seen: ${list(unseen, MOST_NAMED)}.` : '';
-    io.stderr.write(`Saved ${count(objects, 'object')}.${gaps}\n`);
+    const unseenNote = unseen.length > 0 ? ` Not seen: ${list(unseen, MAX_UNSEEN_LISTED)}.` : '';
+    io.stderr.write(`Saved ${count(objects, 'object')}.${unseenNote}\n`);
   });
 }
 
-/** Waits until the text is taken, so that a slow reader fills no memory and a closed one ends the reading. */
+/** Awaits the write, so that a slow reader fills no memory and a closed one stops the snapshot. */
 async function print(text: string, stdout: Output): Promise<void> {
   if (!(stdout instanceof Writable)) return void stdout.write(text);
   const error = await new Promise((resolve) => stdout.write(text, resolve));

@@ -2,59 +2,62 @@ import { groupBy } from '../base/collections.ts';
 import type { RuleId } from '../rules/catalogue.ts';
 import type { Rule } from '../rules/rule.ts';
 import type { FileEdit } from '../yaml/edit/editor.ts';
-import type { Found } from './survey.ts';
+import type { TrackedFinding } from './indexed-analysis.ts';
 
-/** Edits, and the findings that they mend: several where units share a base or a template. */
+/** Edits, and the findings that they fix. There are several if units share a base or template. */
 export interface AppliedFix {
-  readonly found: readonly [Found, ...Found[]];
+  readonly findings: readonly [TrackedFinding, ...TrackedFinding[]];
   readonly edits: readonly FileEdit[];
 }
 
-/** Fixes whose edits do not touch, unless they are the same, as when two workloads share a Dockerfile. */
+/** Fixes that can be tried together, because any edits that share a line are identical. */
 export class FixBatch {
   rule: Rule<RuleId> | undefined;
-  readonly #byEdits = new Map<string, { found: [Found, ...Found[]]; edits: readonly FileEdit[] }>();
+  readonly #byEdits = new Map<
+    string,
+    { findings: [TrackedFinding, ...TrackedFinding[]]; edits: readonly FileEdit[] }
+  >();
   readonly #editsByLine = new Map<string, string>();
 
-  /** Those that share an edit stand or fall together, as when overlays share a base. */
+  /** Groups the fixes that share an edit, and so stand or fall together, as in a shared base. */
   get groups(): AppliedFix[][] {
-    const mends: AppliedFix[] = [...this.#byEdits.values()];
+    const fixes: AppliedFix[] = [...this.#byEdits.values()];
     const byEdit = groupBy(
-      mends.flatMap((mend) => mend.edits.map((edit) => ({ mend, key: spell(edit) }))),
+      fixes.flatMap((fix) => fix.edits.map((edit) => ({ fix, key: editKey(edit) }))),
       ({ key }) => key,
     );
-    const ungrouped = new Set(mends);
+    const ungrouped = new Set(fixes);
     const groups: AppliedFix[][] = [];
     for (const first of ungrouped) {
       const group = new Set([first]);
-      for (const mend of group) {
-        ungrouped.delete(mend);
-        for (const edit of mend.edits)
-          for (const sharing of byEdit.get(spell(edit))?.splice(0) ?? []) group.add(sharing.mend);
+      for (const fix of group) {
+        ungrouped.delete(fix);
+        for (const edit of fix.edits)
+          for (const sharing of byEdit.get(editKey(edit))?.splice(0) ?? []) group.add(sharing.fix);
       }
       groups.push([...group]);
     }
     return groups;
   }
 
-  /** @returns False if it must wait for a later round. */
-  add(found: Found, edits: readonly FileEdit[]): boolean {
-    const key = edits.map(spell).join();
+  /** Adds a fix, or returns false if it collides with another and must wait for a later batch. */
+  add(finding: TrackedFinding, edits: readonly FileEdit[]): boolean {
+    const key = edits.map(editKey).join();
     const same = this.#byEdits.get(key);
-    same?.found.push(found);
+    same?.findings.push(finding);
     if (same) return true;
     const claims = edits.flatMap((edit) =>
-      linesOf(edit).map((line) => [line, spell(edit)] as const),
+      linesOf(edit).map((line) => [line, editKey(edit)] as const),
     );
     if (claims.some(([line, edit]) => (this.#editsByLine.get(line) ?? edit) !== edit)) return false;
     for (const [line, edit] of claims) this.#editsByLine.set(line, edit);
-    this.#byEdits.set(key, { found: [found], edits });
-    this.rule = found.rule;
+    this.#byEdits.set(key, { findings: [finding], edits });
+    this.rule = finding.rule;
     return true;
   }
 }
 
-export function spell({ file, start, end, text }: FileEdit): string {
+export function editKey({ file, start, end, text }: FileEdit): string {
   return JSON.stringify([file.name, start, end, text]);
 }
 

@@ -13,32 +13,31 @@ import { encodeLike } from './encode.ts';
 import type { Drafts } from './fix-loop.ts';
 
 /** A file as it was when it was checked. */
-export interface Original {
-  readonly name: string;
-  /** With symbolic links followed. */
+interface OriginalFile {
+  /** The absolute path, with symbolic links followed. */
   readonly path: string;
   readonly bytes: Buffer;
 }
 
 /** The files on disk that a run may edit. */
 export class FixableFiles {
-  readonly #given: readonly string[];
-  readonly #verdicts = new Map<string, Original | Refusal>();
+  readonly #givenPaths: readonly string[];
+  readonly #originals = new Map<string, OriginalFile | Refusal>();
   readonly #namesByPath = new Map<string, string>();
 
-  constructor(private readonly plan: RunConfig) {
-    this.#given = plan.paths
-      .map((path) => resolve(plan.load.cwd, path))
+  constructor(private readonly config: RunConfig) {
+    this.#givenPaths = config.paths
+      .map((path) => resolve(config.load.cwd, path))
       .filter(existsSync)
       .map((path) => realpathSync(path));
   }
 
-  /** The plan for checking the files as they would be. */
+  /** Returns the config for checking the files as if the drafts were written. */
   configWith(drafts: Drafts): RunConfig {
-    const { load } = this.plan;
+    const { load } = this.config;
     const byPath = [...drafts].map(([name, text]) => [resolve(load.cwd, name), text] as const);
     const onProgress = drafts.size === 0 ? load.onProgress : undefined;
-    return { ...this.plan, load: { ...load, drafts: new Map(byPath), onProgress } };
+    return { ...this.config, load: { ...load, drafts: new Map(byPath), onProgress } };
   }
 
   filesWith(drafts: Drafts): EditableFiles {
@@ -46,34 +45,32 @@ export class FixableFiles {
     return {
       read: (path) => context.read(path),
       requireEditable: (file) => {
-        const verdict = getOrCreate(this.#verdicts, file.name, () => this.#admit(file));
-        if (verdict instanceof Refusal) throw verdict;
+        const original = getOrCreate(this.#originals, file.name, () => this.#readOriginal(file));
+        if (original instanceof Refusal) throw original;
       },
     };
   }
 
-  originalOf(name: string): Original {
-    const verdict = this.#verdicts.get(name);
-    if (!verdict || verdict instanceof Refusal)
+  originalOf(name: string): OriginalFile {
+    const original = this.#originals.get(name);
+    if (!original || original instanceof Refusal)
       throw new Error(`${name} was edited without being admitted`);
-    return verdict;
+    return original;
   }
 
-  /** Is first asked before the file has a draft, so the text is the one that was read from disk. */
-  #admit({ name, text }: SourceFile): Original | Refusal {
-    const named = resolve(this.plan.load.cwd, name);
+  /** This runs before the file has a draft, so `text` is what was read from disk. */
+  #readOriginal({ name, text }: SourceFile): OriginalFile | Refusal {
+    const { load } = this.config;
+    const named = resolve(load.cwd, name);
     if (!statOf(named)?.isFile()) return new Refusal(`${name} is not a file that can be edited.`);
     const path = realpathSync(named);
-    if (isVendored(path, this.#given))
+    if (isVendored(path, this.#givenPaths))
       return new Refusal(
         `${name} is part of a vendored chart. Set its values, or change it where it comes from.`,
       );
-    if (!this.#given.some((given) => isInside(given, path)))
+    if (!this.#givenPaths.some((given) => isInside(given, path)))
       return new Refusal(`${name} is outside the paths that were given.`);
-    if (
-      this.plan.load.isExcluded(named) &&
-      !this.#given.some((given) => this.plan.load.isExcluded(given))
-    )
+    if (load.isExcluded(named) && !this.#givenPaths.some((given) => load.isExcluded(given)))
       return new Refusal(`${name} is excluded in the settings.`);
     if (!isWritable(path)) return new Refusal(`${name} is read-only.`);
     const otherName = getOrCreate(this.#namesByPath, path, () => name);
@@ -88,11 +85,11 @@ export class FixableFiles {
       return new Refusal(
         `${name} holds bytes that are not valid UTF-8, which an edit would destroy. Save it as UTF-8.`,
       );
-    return { name, path, bytes };
+    return { path, bytes };
   }
 }
 
-/** A subchart that is itself named on the command line is taken for the user's own. */
+/** Whether a path is in a subchart. One that is named on the command line counts as the user's. */
 function isVendored(path: string, given: readonly string[]): boolean {
   const subchart = [...upFrom(path)].find(
     (each) => basename(dirname(each)) === 'charts' && isChart(dirname(dirname(each))),

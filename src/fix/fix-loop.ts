@@ -2,62 +2,67 @@ import { groupBy } from '../base/collections.ts';
 import { Refusal } from '../base/refusal.ts';
 import { applyEdits } from '../base/text-edit.ts';
 import { RULES } from '../rules/catalogue.ts';
-import type { EditableFiles, Editor, FileEdit } from '../yaml/edit/editor.ts';
-import { type AppliedFix, FixBatch, spell } from './batch.ts';
+import type { EditableFiles, Editor } from '../yaml/edit/editor.ts';
+import { type AppliedFix, FixBatch, editKey } from './batch.ts';
 import { Planner } from './plan.ts';
 import { sideEffectOf } from './side-effects.ts';
-import { type Analysed, type Found, type Regression, Survey } from './survey.ts';
+import {
+  type Analysed,
+  type TrackedFinding,
+  type Regression,
+  IndexedAnalysis,
+} from './indexed-analysis.ts';
 
 /** The new text of each file that is to change, by its name. */
 export type Drafts = ReadonlyMap<string, string>;
 
 export interface FixHost<State extends Analysed> {
-  /** Checks the files as they would be. */
+  /** Checks the files as if the drafts were written. */
   analyse(drafts: Drafts): Promise<State>;
   filesWith(drafts: Drafts): EditableFiles;
   readonly editors: readonly Editor[];
-  isWanted(found: Found): boolean;
+  isWanted(finding: TrackedFinding): boolean;
 }
 
 export interface FixOutcome<State extends Analysed> {
   readonly drafts: Drafts;
   readonly applied: readonly AppliedFix[];
-  readonly survey: Survey<State>;
-  refusalOf(found: Found): Refusal | undefined;
+  readonly survey: IndexedAnalysis<State>;
+  refusalOf(finding: TrackedFinding): Refusal | undefined;
 }
 
-/** Far more than any object has findings. It only keeps two fixes from undoing each other for ever. */
-const MOST_MENDS_OF_A_KIND = 50;
+/** This only keeps two fixes from undoing each other for ever. No object has so many findings. */
+const MAX_FIXES_PER_IDENTITY = 50;
 
 /**
- * Makes fixes in memory, round by round, until none is left. Each round takes those of one rule
- * that do not touch each other, checks the result, and keeps it only if each has done its job and no harm.
+ * Makes fixes in memory, batch by batch, until none is left. A batch holds non-overlapping fixes
+ * of one rule, and is kept only if each removes its finding and nothing gets worse.
  */
 export async function applyFixes<State extends Analysed>(
   host: FixHost<State>,
 ): Promise<FixOutcome<State>> {
-  const mender = new FixLoop(host, new Survey(await host.analyse(new Map())));
+  const loop = new FixLoop(host, new IndexedAnalysis(await host.analyse(new Map())));
   // One fix can clear the way for another that was refused, and a second run must change nothing.
-  while (await mender.pass());
-  return mender;
+  while (await loop.pass());
+  return loop;
 }
 
 class FixLoop<State extends Analysed> implements FixOutcome<State> {
   drafts: Drafts = new Map();
   readonly applied: AppliedFix[] = [];
   readonly #refusals = new Map<string, Refusal>();
-  readonly #timesMended = new Map<string, number>();
+  readonly #timesFixed = new Map<string, number>();
 
   constructor(
     private readonly host: FixHost<State>,
-    public survey: Survey<State>,
+    public survey: IndexedAnalysis<State>,
   ) {}
 
-  refusalOf(found: Found): Refusal | undefined {
-    return this.#refusals.get(keyOf(found));
+  refusalOf(finding: TrackedFinding): Refusal | undefined {
+    return this.#refusals.get(keyOf(finding));
   }
 
-  /** @returns Whether a fix was made after another had been refused. */
+  /** Tries every fix. Returns whether one was made after another had been refused. */
   async pass(): Promise<boolean> {
     this.#refusals.clear();
     let isStale = false;
@@ -71,84 +76,73 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
     return isStale;
   }
 
-  /** @returns What to try next, if some harm was done and it is not yet known by which fix. */
+  /** Tries a batch. After a regression whose cause is unclear, returns a smaller one to try. */
   async #attempt(groups: readonly AppliedFix[][]): Promise<AppliedFix[][] | undefined> {
     const batch = groups.flat();
-    const tried = batch.flatMap(({ found }) => found);
-    const drafts = withEdits(
-      this.drafts,
-      batch.flatMap(({ edits }) => edits),
-    );
-    const after = new Survey(await this.host.analyse(drafts));
-    const harm =
-      this.survey.regressionIn(after) ?? sideEffectOf(tried, this.survey.state, after.state);
-    if (harm && groups.length > 1) return suspectsAmong(groups, harm);
+    const tried = batch.flatMap(({ findings }) => findings);
+    const drafts = withFixes(this.drafts, batch);
+    const after = new IndexedAnalysis(await this.host.analyse(drafts));
+    const regression =
+      this.survey.regressionIn(after) ?? sideEffectOf(tried, this.survey.analysis, after.analysis);
+    if (regression && groups.length > 1) return suspectsAmong(groups, regression);
     const refused = this.#refusals.size;
-    for (const found of tried) {
-      const fault = harm?.description ?? this.survey.faultOf(found, after);
-      if (fault !== undefined)
-        this.#refusals.set(keyOf(found), new Refusal(`With the fix, ${fault}`));
+    for (const finding of tried) {
+      const failure = regression?.description ?? this.survey.failureOf(finding, after);
+      if (failure !== undefined)
+        this.#refusals.set(keyOf(finding), new Refusal(`With the fix, ${failure}`));
     }
     if (this.#refusals.size > refused) return undefined;
     [this.drafts, this.survey] = [drafts, after];
-    for (const each of batch) {
-      this.applied.push(each);
-      for (const { kind } of each.found)
-        this.#timesMended.set(kind, (this.#timesMended.get(kind) ?? 0) + 1);
-    }
+    for (const fix of batch) this.applied.push(fix);
+    for (const { identity } of tried)
+      this.#timesFixed.set(identity, (this.#timesFixed.get(identity) ?? 0) + 1);
     return undefined;
   }
 
   #nextBatch(): AppliedFix[][] {
     const files = this.host.filesWith(this.drafts);
-    const subjects = new Set<string>();
+    const objectKeys = new Set<string>();
     const batch = new FixBatch();
     const ordered = this.survey.found.toSorted(
       (a, b) => RULES.indexOf(a.rule) - RULES.indexOf(b.rule),
     );
-    for (const found of ordered) {
-      if (batch.rule && batch.rule !== found.rule) break;
-      const isOpen =
-        !this.refusalOf(found) && (this.#timesMended.get(found.kind) ?? 0) < MOST_MENDS_OF_A_KIND;
-      const { fix } = found.report;
-      if (
-        !fix ||
-        !found.safety ||
-        subjects.has(found.subject) ||
-        !isOpen ||
-        !this.host.isWanted(found)
-      )
-        continue;
+    for (const finding of ordered) {
+      if (batch.rule && batch.rule !== finding.rule) break;
+      const { fix } = finding.report;
+      if (!fix || !finding.safety || !this.host.isWanted(finding)) continue;
+      if (objectKeys.has(finding.objectKey) || this.refusalOf(finding)) continue;
+      if ((this.#timesFixed.get(finding.identity) ?? 0) >= MAX_FIXES_PER_IDENTITY) continue;
       try {
-        const edits = new Planner(found.inventory, files, this.host.editors).editsFor(fix);
-        if (batch.add(found, edits)) subjects.add(found.subject);
+        const edits = new Planner(finding.inventory, files, this.host.editors).editsFor(fix);
+        if (batch.add(finding, edits)) objectKeys.add(finding.objectKey);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        this.#refusals.set(keyOf(found), error);
+        this.#refusals.set(keyOf(finding), error);
       }
     }
     return batch.groups;
   }
 }
 
-/** Those in the unit that was harmed, or else half of them. */
+/** Narrows a batch to the groups in the unit that regressed, or else to its first half. */
 function suspectsAmong(groups: readonly AppliedFix[][], { unit }: Regression): AppliedFix[][] {
-  const isNear = ({ found }: AppliedFix) =>
-    found.some(({ inventory }) => inventory.unit.name === unit);
-  const near = groups.filter((group) => group.some(isNear));
-  return near.length > 0 && near.length < groups.length
-    ? near
+  const isInUnit = ({ findings }: AppliedFix) =>
+    findings.some(({ inventory }) => inventory.unit.name === unit);
+  const inUnit = groups.filter((group) => group.some(isInUnit));
+  return inUnit.length > 0 && inUnit.length < groups.length
+    ? inUnit
     : groups.slice(0, groups.length >> 1);
 }
 
-function withEdits(drafts: Drafts, edits: readonly FileEdit[]): Drafts {
-  const distinct = new Map(edits.map((edit) => [spell(edit), edit])).values();
+function withFixes(drafts: Drafts, fixes: readonly AppliedFix[]): Drafts {
+  const edits = fixes.flatMap((fix) => fix.edits);
+  const distinct = new Map(edits.map((edit) => [editKey(edit), edit])).values();
   const edited = [...groupBy(distinct, ({ file }) => file.name)].map(
     ([name, own]) => [name, applyEdits(own[0]?.file.text ?? '', own)] as const,
   );
   return new Map([...drafts, ...edited]);
 }
 
-function keyOf({ kind, report }: Found): string {
-  return `${kind} ${report.message}`;
+function keyOf({ identity, report }: TrackedFinding): string {
+  return `${identity} ${report.message}`;
 }

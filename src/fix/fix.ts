@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { compareText } from '../base/collections.ts';
 import { isInside, nameFrom, repositoryOf, upFrom } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
-import { writeAtomically, WriteError } from '../base/write-atomically.ts';
+import { type FileWrite, writeAtomically, WriteError } from '../base/write-atomically.ts';
 import { resultOf } from '../check/check.ts';
 import { analyse } from '../check/examine.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
@@ -12,12 +12,12 @@ import { SOURCES } from '../sources/registry.ts';
 import { configOf, type InputOptions, type RunConfig, settingsFor } from '../workspace/options.ts';
 import type { Settings } from '../workspace/settings/settings.ts';
 import { encodeLike } from './encode.ts';
-import { FixableFiles, type Original } from './files.ts';
+import { FixableFiles } from './files.ts';
 import { applyFixes } from './fix-loop.ts';
 import { fixedOf, leftOf } from './outcome.ts';
 import { patchOf } from './patch.ts';
 import type { FixResult } from './result.ts';
-import type { Found } from './survey.ts';
+import type { TrackedFinding } from './indexed-analysis.ts';
 
 export interface FixOptions extends Omit<
   InputOptions,
@@ -27,18 +27,14 @@ export interface FixOptions extends Omit<
   readonly unsafe?: boolean;
   /** Write nothing. The result has the patches either way. Default: false. */
   readonly diff?: boolean;
-  /** Only these rules, at any level. Default: all. */
+  /** Fix only these rules, whatever their severity. Default: all. */
   readonly rule?: string | readonly string[];
   /** Also follow advice. Default: false. */
   readonly advice?: boolean;
 }
 
-interface Revision extends Original {
-  readonly revised: Buffer;
-}
-
 /**
- * Mends what `check` finds, with the smallest edits that do it. Each fix is checked in memory before
+ * Fixes what `check` finds, with the smallest possible edits. Each fix is checked in memory before
  * anything is written.
  *
  * @throws InputError
@@ -51,73 +47,67 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
 
 export async function fixWith(options: FixOptions, settings: Settings): Promise<FixResult> {
   const rules = [options.rule ?? []].flat().map(ruleNamed);
-  const plan = planFor(options, settings);
-  const files = new FixableFiles(plan);
-  const isAskedFor = ({ rule, severity }: Found) =>
+  const config = configForFix(options, settings);
+  const files = new FixableFiles(config);
+  const isAskedFor = ({ rule, severity }: TrackedFinding) =>
     rules.length > 0 ? rules.includes(rule) : options.advice === true || severity !== 'advice';
 
-  const mended = await applyFixes({
+  const outcome = await applyFixes({
     async analyse(drafts) {
-      const examination = await analyse(files.configWith(drafts));
-      const problems = [...examination.workspace.problems, ...examination.inspection.problems];
-      return { ...examination, problems };
+      const analysis = await analyse(files.configWith(drafts));
+      const problems = [...analysis.workspace.problems, ...analysis.inspection.problems];
+      return { ...analysis, problems };
     },
     filesWith: (drafts) => files.filesWith(drafts),
     editors: await Promise.all(SOURCES.flatMap((source) => source.loadEditor?.() ?? [])),
-    isWanted: (found) => isAskedFor(found) && (found.safety === 'safe' || options.unsafe === true),
+    isWanted: (finding) =>
+      isAskedFor(finding) && (finding.safety === 'safe' || options.unsafe === true),
   });
 
-  const revisions = [...mended.drafts]
-    .map(([name, text]): Revision => {
-      const original = files.originalOf(name);
-      return { ...original, revised: encodeLike(original.bytes, text) };
+  const writes = [...outcome.drafts]
+    .map(([name, text]) => {
+      const { path, bytes } = files.originalOf(name);
+      return { name, path, expected: bytes, content: encodeLike(bytes, text) };
     })
     .toSorted((a, b) => compareText(a.name, b.name));
-  if (!options.diff) await writeRevisions(revisions);
+  if (!options.diff) await writeTogether(writes);
 
-  const top = patchFolderFor(revisions, realpathSync(plan.load.cwd));
+  const patchFolder = patchFolderFor(writes, realpathSync(config.load.cwd));
   return {
     version: 1,
     written: !options.diff,
-    fixed: mended.applied.map(fixedOf),
-    left: leftOf(mended.survey.found.filter(isAskedFor), mended),
-    files: revisions.map(({ name, path, bytes, revised }) => ({
+    fixed: outcome.applied.map(fixedOf),
+    left: leftOf(outcome.survey.found.filter(isAskedFor), outcome),
+    files: writes.map(({ name, path, expected, content }) => ({
       file: name,
-      patch: patchOf(nameFrom(top, path), bytes, revised),
+      patch: patchOf(nameFrom(patchFolder, path), expected, content),
     })),
-    problems: resultOf(mended.survey.state).problems,
+    problems: resultOf(outcome.survey.analysis).problems,
   };
 }
 
-function planFor(options: FixOptions, settings: Settings): RunConfig {
+function configForFix(options: FixOptions, settings: Settings): RunConfig {
   if (options.paths?.includes(STDIN_PATH))
     throw new InputError('fix edits files, and cannot edit standard input. Give it their paths.');
-  // Advice is always looked for, since a fix must not bring on the advice that would undo it.
-  const plan = configOf({ ...options, advice: true }, settings);
-  return { ...plan, load: { ...plan.load, secondRelease: false, renders: new Map() } };
+  // Advice is always checked, since a fix must not trigger advice that would undo it.
+  const config = configOf({ ...options, advice: true }, settings);
+  return { ...config, load: { ...config.load, secondRelease: false, renders: new Map() } };
 }
 
-/** As for `git diff`, the top of the repository. Outside one it is the working folder, if that holds them. */
-function patchFolderFor(revisions: readonly Revision[], cwd: string): string {
-  const holdsAll = (folder: string) => revisions.every(({ path }) => isInside(folder, path));
-  const first = dirname(revisions[0]?.path ?? cwd);
+/** Patch paths are relative to the repository, as in git, or else to `cwd` if that holds them. */
+function patchFolderFor(writes: readonly FileWrite[], cwd: string): string {
+  const holdsAll = (folder: string) => writes.every(({ path }) => isInside(folder, path));
+  const first = dirname(writes[0]?.path ?? cwd);
   return [repositoryOf(first) ?? cwd, ...upFrom(first)].find(holdsAll) ?? cwd;
 }
 
 /** One fix can span several files, so they are written together. */
-async function writeRevisions(revisions: readonly Revision[]): Promise<void> {
+async function writeTogether(writes: readonly FileWrite[]): Promise<void> {
   try {
-    await writeAtomically(
-      ...revisions.map(({ path, name, bytes, revised }) => ({
-        path,
-        name,
-        content: revised,
-        expected: bytes,
-      })),
-    );
+    await writeAtomically(...writes);
   } catch (error) {
     if (!(error instanceof WriteError)) throw error;
-    const state = error.isPartlyDone ? 'Run this again for what is left.' : 'No file was changed.';
-    throw new InputError(`${error.message} ${state}`, error.location);
+    const advice = error.isPartlyDone ? 'Run this again for what is left.' : 'No file was changed.';
+    throw new InputError(`${error.message} ${advice}`, error.location);
   }
 }

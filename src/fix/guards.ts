@@ -6,8 +6,8 @@ import { titleOf } from '../kube/objects/object.ts';
 import { fixedPartOf } from '../kube/validation/immutable.ts';
 import { changedValue, objectAround } from './objects.ts';
 
-/** @throws Refusal If the change is to what no manifest decides, or to what a cluster will not change. */
-export function refuseIfFixed(change: FieldChange, inventory: Inventory): void {
+/** @throws Refusal If the field comes from no manifest, or is immutable in a cluster. */
+export function requireChangeable(change: FieldChange, inventory: Inventory): void {
   const object = objectAround(change.field, inventory);
   if (!object) throw new Refusal('This is only described here. Change it where it is made.');
   if (inventory.isReading(object))
@@ -21,13 +21,13 @@ export function refuseIfFixed(change: FieldChange, inventory: Inventory): void {
     change.field.path.slice(object.field.path.length),
   );
   if (part === undefined) return;
-  const ways = [
+  const hints = [
     part !== 'spec.selector' &&
       'Make the change by hand, and delete the live one before you apply it.',
     change.field.path.some((key) => key === 'labels' || key === 'selector') &&
       '`seatrial migrate` changes the labels and selector of a running workload without downtime.',
   ];
   throw new Refusal(
-    `${part} of ${titleOf(object)} is immutable, and it may be live. ${ways.filter(Boolean).join(' ')}`,
+    `${part} of ${titleOf(object)} is immutable, and it may be live. ${hints.filter(Boolean).join(' ')}`,
   );
 }

@@ -8,7 +8,7 @@ import { plainEditOf } from '../yaml/edit/plain-editor.ts';
 
 const objectsByField = new WeakMap<Inventory, ReadonlyMap<Field, KubeObject>>();
 
-/** The object of a unit that a field is part of. */
+/** Returns the object that a field is part of. */
 export function objectAround(field: Field, inventory: Inventory): KubeObject | undefined {
   const objects = getOrCreate(
     objectsByField,
@@ -20,9 +20,9 @@ export function objectAround(field: Field, inventory: Inventory): KubeObject | u
   return outer && objects.get(outer);
 }
 
-/** An object's value after some changes to it. */
+/** Returns an object's value after some changes to it. */
 export function changedValue({ field }: KubeObject, changes: readonly FieldChange[]): unknown {
-  // It may be an item of a list.
+  // The object may be an item of a List, and paths start at the root of the document.
   const depth = field.path.length;
   return changes.map(plainEditOf).reduce((value, edit) => {
     const to = edit.type === 'move' && { to: edit.to.slice(depth) };

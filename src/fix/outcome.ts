@@ -5,41 +5,44 @@ import type { AppliedFix } from './batch.ts';
 import type { FixOutcome } from './fix-loop.ts';
 import { previewOf } from './preview.ts';
 import type { Fixed, Left } from './result.ts';
-import type { Analysed, Found } from './survey.ts';
+import type { Analysed, TrackedFinding } from './indexed-analysis.ts';
 
-export function fixedOf({ found, edits }: AppliedFix): Fixed {
-  const [first] = found;
+export function fixedOf({ findings, edits }: AppliedFix): Fixed {
+  const [first] = findings;
   return {
     rule: first.rule.id,
     object: referenceTo(first.report.object),
     safety: first.safety ?? 'unsafe',
     ...descriptionOf(first),
     files: unique(edits.map(({ file }) => file.name)),
-    units: unique(found.map(({ inventory }) => inventory.unit.name)),
+    units: unique(findings.map(({ inventory }) => inventory.unit.name)),
   };
 }
 
-/** In the order of `check`, and like there only once for all the units that share the lines. */
-export function leftOf(remaining: readonly Found[], mended: FixOutcome<Analysed>): Left[] {
-  // Merging copies a finding, and keeps its location.
-  const foundAt = new Map<Finding['location'], Found>();
+/** Lists the remaining findings as `check` does: in order, and merged where units share lines. */
+export function leftOf(
+  remaining: readonly TrackedFinding[],
+  outcome: FixOutcome<Analysed>,
+): Left[] {
+  // Merging copies a finding but keeps its location object, so that serves as the key.
+  const trackedAt = new Map<Finding['location'], TrackedFinding>();
   const byUnit = [...groupBy(remaining, ({ inventory }) => inventory).values()].map((own) =>
-    own.flatMap((found) => {
-      const findings = findingsOf([found], found.inventory);
-      for (const { location } of findings) foundAt.set(location, found);
+    own.flatMap((tracked) => {
+      const findings = findingsOf([tracked], tracked.inventory);
+      for (const { location } of findings) trackedAt.set(location, tracked);
       return findings;
     }),
   );
   return mergeFindings(byUnit).map((finding) => {
-    const found = foundAt.get(finding.location);
-    if (!found?.safety) return { finding, status: 'manual' };
-    const refusal = mended.refusalOf(found);
-    if (!refusal) return { finding, status: 'unsafe', ...descriptionOf(found) };
-    const change = previewOf(found.report.fix?.changes ?? [], found.inventory);
+    const tracked = trackedAt.get(finding.location);
+    if (!tracked?.safety) return { finding, status: 'manual' };
+    const refusal = outcome.refusalOf(tracked);
+    if (!refusal) return { finding, status: 'unsafe', ...descriptionOf(tracked) };
+    const change = previewOf(tracked.report.fix?.changes ?? [], tracked.inventory);
     return {
       finding,
       status: 'refused',
-      ...descriptionOf(found),
+      ...descriptionOf(tracked),
       reason: refusal.message,
       ...(refusal.location && { location: refusal.location }),
       ...(change !== '' && { change }),
@@ -49,9 +52,10 @@ export function leftOf(remaining: readonly Found[], mended: FixOutcome<Analysed>
 
 function descriptionOf({
   rule,
-  report: { fix },
+  report,
   safety,
-}: Found): Pick<Fixed, 'summary' | 'effect'> {
+}: TrackedFinding): Pick<Fixed, 'summary' | 'effect'> {
+  const { fix } = report;
   const effect = fix?.effect ?? (safety === 'unsafe' ? rule.fix.note : undefined);
   return { summary: fix?.summary ?? '', ...(effect !== undefined && { effect }) };
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { structuredPatch } from 'diff';
 
-/** A patch of one file that `git apply` takes. */
+/** Returns a patch of one file, in a form that `git apply` accepts. */
 export function patchOf(path: string, before: Buffer, after: Buffer): string {
   const [old, current] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   const heading = `diff --git ${old} ${current}`;
@@ -35,7 +35,7 @@ const BASE_85 =
   '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
 const BYTES_PER_LINE = 52;
 
-/** For a file in another encoding than UTF-8, whose lines cannot stand in a patch as text. */
+/** Builds git's binary hunk, for a file that is not UTF-8 and so cannot be patched as text. */
 function binaryHunkOf(bytes: Buffer): string {
   const packed = deflateSync(bytes);
   const lines: string[] = [];

@@ -26,9 +26,9 @@ import {
 import { childLines } from '../yaml/edit/emit.ts';
 import { plainEditor } from '../yaml/edit/plain-editor.ts';
 import { targetAt } from '../yaml/edit/target.ts';
-import { refuseIfFixed } from './guards.ts';
+import { requireChangeable } from './guards.ts';
 
-export const NOT_WRITTEN_OUT = 'What would have to change is not written out in a file of yours.';
+const NOT_WRITTEN_OUT = 'What would have to change is not written out in a file of yours.';
 
 /** Turns the changes of a fix into edits of the files that the user writes. */
 export class Planner {
@@ -40,40 +40,38 @@ export class Planner {
 
   /** @throws Refusal */
   editsFor({ changes, inOtherBranches }: Fix): FileEdit[] {
-    const pieces = changes.flatMap((change) => this.#piecesOf(change));
-    const targets = pieces.filter(isTarget);
+    const planned = changes.flatMap((change) => this.#plan(change));
+    const targets = planned.filter(isTarget);
     const further = inOtherBranches
       ? this.editors.flatMap((editor) => editor.inOtherBranches?.(targets, inOtherBranches) ?? [])
       : [];
-    return this.#finish([...pieces, ...further]);
+    return this.#toFileEdits([...planned, ...further]);
   }
 
-  #piecesOf(change: Change): PlannedEdit[] {
+  #plan(change: Change): PlannedEdit[] {
     switch (change.type) {
       case 'choice':
-        return this.#firstPossible(change.ways, (way) =>
-          way.flatMap((each) => this.#piecesOf(each)),
-        );
+        return this.#firstPossible(change.ways, (way) => way.flatMap((each) => this.#plan(each)));
       case 'rewrite':
-        return [rewritten(change)];
+        return [editOfRewrite(change)];
       case 'add':
-        return [this.#added(change)];
+        return [this.#planAddition(change)];
       default:
-        return this.#targetsOf(change);
+        return this.#planFieldChange(change);
     }
   }
 
-  #firstPossible<Way>(ways: readonly Way[], piecesOf: (way: Way) => PlannedEdit[]): PlannedEdit[] {
+  #firstPossible<Way>(ways: readonly Way[], plan: (way: Way) => PlannedEdit[]): PlannedEdit[] {
     const attempt = (way: Way) => {
-      const pieces = piecesOf(way);
-      this.#finish(pieces);
-      return pieces;
+      const planned = plan(way);
+      this.#toFileEdits(planned);
+      return planned;
     };
     return firstAllowed(ways, attempt, NOT_WRITTEN_OUT);
   }
 
-  #targetsOf(change: FieldChange): PlannedEdit[] {
-    refuseIfFixed(change, this.inventory);
+  #planFieldChange(change: FieldChange): PlannedEdit[] {
+    requireChangeable(change, this.inventory);
     const ways = this.#editorOf(change).waysToMake(change, this.files);
     return ways.length === 1 ? ways.flat() : this.#firstPossible(ways, (way) => way);
   }
@@ -82,7 +80,7 @@ export class Planner {
     return this.editors.find((editor) => editor.edits(field.origin)) ?? plainEditor;
   }
 
-  #added(addition: Addition): PlannedEdit {
+  #planAddition(addition: Addition): PlannedEdit {
     const { neighbour, value } = this.#editorOf(addition).asWritten(addition);
     const path = [...neighbour.path.slice(0, -1), END];
     const target = targetAt(neighbour, { type: 'set', path, value });
@@ -95,29 +93,29 @@ export class Planner {
     return { file: document.file, ...withLineEndsOf(document.file.text, edit) };
   }
 
-  /** What is edited in an embedded file becomes a new value of the field that holds it. */
-  #finish(pieces: readonly PlannedEdit[]): FileEdit[] {
-    const fileOf = (piece: PlannedEdit) => ('file' in piece ? piece.file : piece.document.file);
-    const byHolder = groupBy(pieces, (piece) => holderOf(fileOf(piece)));
+  /** An edit inside an embedded file becomes a new value for the field that holds the file. */
+  #toFileEdits(planned: readonly PlannedEdit[]): FileEdit[] {
+    const fileOf = (edit: PlannedEdit) => ('file' in edit ? edit.file : edit.document.file);
+    const byHolder = groupBy(planned, (edit) => holderOf(fileOf(edit)));
     const outer = byHolder.get(undefined) ?? [];
-    if (outer.length === pieces.length) {
-      for (const piece of pieces) this.files.requireEditable(fileOf(piece));
-      return spliced(pieces);
+    if (outer.length === planned.length) {
+      for (const edit of planned) this.files.requireEditable(fileOf(edit));
+      return splice(planned);
     }
     const lifted = [...byHolder.values()].flatMap((inner) => {
       const file = inner[0] && fileOf(inner[0]);
       if (!(file instanceof EmbeddedFile)) return [];
-      const text = applyEdits(file.text, spliced(inner));
+      const text = applyEdits(file.text, splice(inner));
       const isPatch = file.name !== '';
       return isPatch
         ? targetAt(file.holder, { type: 'set', path: file.holder.path, value: text })
-        : this.#piecesOf(set(file.holder, text));
+        : this.#plan(set(file.holder, text));
     });
-    return this.#finish([...outer, ...lifted]);
+    return this.#toFileEdits([...outer, ...lifted]);
   }
 }
 
-/** The same for two readings of one embedded file, and nothing for a real file. */
+/** Returns a key that two readings of one embedded file share, or `undefined` for a real file. */
 function holderOf(file: SourceFile): string | undefined {
   if (!(file instanceof EmbeddedFile)) return undefined;
   const { file: outer, range } = file.holder.locate();
@@ -125,29 +123,26 @@ function holderOf(file: SourceFile): string | undefined {
 }
 
 /** @throws Refusal */
-export function rewritten({ at, edit }: Rewrite): FileEdit {
-  // The place of a field is a line of YAML, and not of the language that is being edited.
+export function editOfRewrite({ at, edit }: Rewrite): FileEdit {
+  // A `Field` is located in YAML, not in the language that the rewrite edits.
   const place = at instanceof EmbeddedSpan ? at : at instanceof Field ? undefined : at.locate();
   const made = place?.range && edit(place.file.text, place.range);
   if (!place || !made) throw new Refusal(NOT_WRITTEN_OUT);
   return { file: place.file, ...withLineEndsOf(place.file.text, made) };
 }
 
-function spliced(pieces: readonly PlannedEdit[]): FileEdit[] {
-  const targets = pieces.filter(isTarget);
+function splice(planned: readonly PlannedEdit[]): FileEdit[] {
+  const targets = planned.filter(isTarget);
   const byDocument = groupBy(targets, ({ document }) => `${document.file.name} ${document.start}`);
   const edited = [...byDocument.values()].flatMap(([first, ...others]) => {
     if (!first) return [];
     const { document, editable } = first;
-    // A loop in a template prints several fields from one line.
     const edits = distinct([first, ...others].map(({ edit }) => edit));
-    const { start, end, text } = editBetween(
-      editable.text,
-      edits.reduce(editDocument, editable).text,
-    );
+    const after = edits.reduce(editDocument, editable);
+    const { start, end, text } = editBetween(editable.text, after.text);
     return { file: document.file, start: document.start + start, end: document.start + end, text };
   });
-  const direct = pieces.filter((piece) => 'file' in piece);
+  const direct = planned.filter((edit) => 'file' in edit);
   return [...edited, ...distinct(direct)].filter(
     ({ start, end, text }) => start < end || text !== '',
   );

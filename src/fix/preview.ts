@@ -9,9 +9,9 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { titleOf } from '../kube/objects/object.ts';
 import { plainValueOf } from '../yaml/edit/path-edit.ts';
 import { changedValue, objectAround } from './objects.ts';
-import { rewritten } from './plan.ts';
+import { editOfRewrite } from './plan.ts';
 
-/** A fix that is not made, as a diff of the objects as they are applied. Empty if it cannot be shown. */
+/** Shows an unmade fix as a diff of the rendered objects. Returns '' if it cannot be shown. */
 export function previewOf(changes: readonly Change[], inventory: Inventory): string {
   try {
     return linesOf(changes, inventory).join('\n');
@@ -22,16 +22,16 @@ export function previewOf(changes: readonly Change[], inventory: Inventory): str
 }
 
 function linesOf(changes: readonly Change[], inventory: Inventory): string[] {
-  const ofFields: FieldChange[] = [];
+  const fieldChanges: FieldChange[] = [];
   const others = changes.flatMap((change) => {
     if (change.type === 'choice')
       return firstAllowed(change.ways, (way) => linesOf(way, inventory), '');
     if (change.type === 'rewrite') return rewriteLines(change);
     if (change.type === 'add') return outlineOfChange('', yamlOf(plainValueOf(change.value)));
-    ofFields.push(change);
+    fieldChanges.push(change);
     return [];
   });
-  const byObject = groupBy(ofFields, ({ field }) => objectAround(field, inventory));
+  const byObject = groupBy(fieldChanges, ({ field }) => objectAround(field, inventory));
   const objects = [...byObject].flatMap(([object, own]) => {
     if (!object) throw new Refusal('');
     const [before, after] = [yamlOf(object.field.value), yamlOf(changedValue(object, own))];
@@ -41,7 +41,7 @@ function linesOf(changes: readonly Change[], inventory: Inventory): string[] {
 }
 
 function rewriteLines(change: Rewrite): string[] {
-  const { file, ...edit } = rewritten(change);
+  const { file, ...edit } = editOfRewrite(change);
   const name = file instanceof EmbeddedFile ? file.holder.key : file.name;
   return [`# ${name}`, ...outlineOfChange(file.text, applyEdits(file.text, [edit]))];
 }
@@ -50,7 +50,7 @@ function yamlOf(value: unknown): string {
   return dump(value, { lineWidth: -1, noRefs: true });
 }
 
-/** The lines that differ, under those that enclose them. Other lines may hold secrets, and are left out. */
+/** Returns only the changed lines and their parents, since other lines may hold secrets. */
 function outlineOfChange(before: string, after: string): string[] {
   const shown: string[] = [];
   let enclosing: string[] = [];

@@ -3,13 +3,13 @@ import type { Location } from '../base/source-file.ts';
 import type { Finding, ObjectReference } from '../check/result.ts';
 import type { FixSafety } from '../rules/rule.ts';
 
-/** What `fix` gives, and `fix --format json` prints. Later releases only add to it. */
+/** What `fix` returns, and `fix --format json` prints. Later releases only add to it. */
 export interface FixResult {
   readonly version: 1;
-  /** False if the files were only shown as they would be. */
+  /** Whether the files were written. It is false with `--diff`. */
   readonly written: boolean;
   readonly fixed: readonly Fixed[];
-  /** The findings that there still are afterwards, with the lines that they then have. */
+  /** The findings that remain, with their line numbers after the fixes. */
   readonly left: readonly Left[];
   readonly files: readonly ChangedFile[];
   readonly problems: readonly Problem[];
@@ -20,7 +20,7 @@ export interface Fixed {
   readonly object: ObjectReference;
   readonly safety: FixSafety;
   readonly summary: string;
-  /** What to know before applying it. */
+  /** The side effect to know about before applying the fixed manifests. */
   readonly effect?: string;
   readonly files: readonly string[];
   readonly units: readonly string[];
@@ -28,19 +28,19 @@ export interface Fixed {
 
 export interface Left {
   readonly finding: Finding;
-  /** "unsafe": it waits for `--unsafe`. "refused": its fix cannot be made here. "manual": it has none. */
+  /** The fix waits for `--unsafe`, was "refused" here, or does not exist ("manual"). */
   readonly status: 'unsafe' | 'refused' | 'manual';
   readonly summary?: string;
   readonly effect?: string;
-  /** Why it was refused, and the line that is in the way. */
+  /** Why the fix was refused. `location` is the line that is in the way. */
   readonly reason?: string;
   readonly location?: Location;
-  /** The change that was refused, as lines that start with +, - or a space, under headings that start with #. */
+  /** The refused change, as lines that start with +, - or a space, under # headings. */
   readonly change?: string;
 }
 
 export interface ChangedFile {
   readonly file: string;
-  /** For `git apply`. */
+  /** The change to the file, for `git apply`. */
   readonly patch: string;
 }

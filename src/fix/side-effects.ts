@@ -6,14 +6,14 @@ import type { KubeObject } from '../kube/objects/object.ts';
 import { nameOf } from '../rules/wording.ts';
 import { valueAt } from '../yaml/edit/path-edit.ts';
 import { changedValue, objectAround } from './objects.ts';
-import type { Analysed, Found, Regression } from './survey.ts';
+import type { Analysed, TrackedFinding, Regression } from './indexed-analysis.ts';
 
 /**
- * Finds an object that fixes with an `exclusive` field have changed in a way that none of them meant:
- * it shares their lines, or a patch no longer finds it.
+ * Finds an object that fixes with an `exclusive` field changed by accident, because it shares
+ * their lines or because a patch no longer matches it.
  */
 export function sideEffectOf(
-  tried: readonly Found[],
+  tried: readonly TrackedFinding[],
   before: Analysed,
   after: Analysed,
 ): Regression | undefined {
@@ -32,10 +32,8 @@ export function sideEffectOf(
       const expected = changedValue(object, changes);
       // A chart may print something random, so only the field itself is compared.
       const compared = rendering === 'may-vary' ? path : [];
-      const [wanted, actual] = [expected, successor.field.value].map((each) =>
-        valueAt(each, compared),
-      );
-      if (isDeepStrictEqual(wanted, actual)) continue;
+      const actual = valueAt(successor.field.value, compared);
+      if (isDeepStrictEqual(valueAt(expected, compared), actual)) continue;
       const outcome =
         changes.length > 0
           ? 'would change in other ways too, as when a patch or a replacement no longer finds it'
@@ -46,11 +44,15 @@ export function sideEffectOf(
   return undefined;
 }
 
-function exclusivePathOf({ report: { object, fix } }: Found): [kind: string, path: Key[]][] {
+function exclusivePathOf({
+  report: { object, fix },
+}: TrackedFinding): [kind: string, path: Key[]][] {
   return fix?.exclusive ? [[object.kind, fix.exclusive.path.slice(object.field.path.length)]] : [];
 }
 
-function changesByObject(tried: readonly Found[]): Map<KubeObject | undefined, FieldChange[]> {
+function changesByObject(
+  tried: readonly TrackedFinding[],
+): Map<KubeObject | undefined, FieldChange[]> {
   const changes = new Map<KubeObject | undefined, FieldChange[]>();
   for (const { report, inventory } of tried) {
     for (const change of report.fix?.changes.filter(isFieldChange) ?? [])

@@ -1,18 +1,18 @@
-import { compareText, groupBy } from '../base/collections.ts';
+import { compareText, groupBy, sum } from '../base/collections.ts';
 import type { CheckResult, WorkloadResult } from '../check/result.ts';
 import { RULES } from '../rules/catalogue.ts';
 import { resourcesAmong } from '../rules/needs.ts';
 import { EVERY_WORKLOAD, needOf } from '../rules/scopes.ts';
 
-/** "unseen": what the rule looks at was not seen, so it is not known to comply. */
+/** "unseen" means that the rule's input was not seen, so compliance is not known. */
 export type Standing = 'complying' | 'failing' | 'unseen';
 
 export type Tally = Readonly<Record<Standing, number>>;
 
-/** How far the workloads that one rule applies to have come. */
+/** How many of the workloads that one rule applies to comply with it. */
 export interface Adoption extends Tally {
   readonly rule: string;
-  /** Those with the most left first. */
+  /** The owners, with those that have the most failing workloads first. */
   readonly owners: readonly OwnerAdoption[];
 }
 
@@ -23,7 +23,7 @@ export interface OwnerAdoption extends Tally {
   })[];
 }
 
-/** Nothing if the rule does not apply to the workload. */
+/** Returns `undefined` if the rule does not apply to the workload. */
 export function standingOf(
   workload: WorkloadResult,
   rule: string,
@@ -32,12 +32,14 @@ export function standingOf(
   if (workload.failing.includes(rule)) return 'failing';
   const isInScope = scope === EVERY_WORKLOAD || workload.scopes.includes(scope);
   if (isInScope)
-    return workload.unchecked?.includes(rule) || isBlind(workload, rule) ? 'unseen' : 'complying';
+    return workload.unchecked?.includes(rule) || lacksNeededResource(workload, rule)
+      ? 'unseen'
+      : 'complying';
   return workload.unseen.includes(needOf(scope) ?? '') ? 'unseen' : undefined;
 }
 
 /**
- * @param rules Default: all that ran.
+ * @param rules The ids of the rules to count. Default: all that ran.
  * @example
  * const [{ complying, failing, unseen }] = adoptionOf(await check(), ['retired-npm-flag']);
  */
@@ -49,12 +51,12 @@ export function adoptionOf(result: CheckResult, rules = Object.keys(result.rules
     const owners = byOwner
       .map(([owner, workloads]) => adoptionBy(owner, workloads, rule, scope))
       .filter((each) => totalOf(each) > 0);
-    const sum = (standing: Standing) => owners.reduce((total, each) => total + each[standing], 0);
+    const total = (standing: Standing) => sum(owners.map((each) => each[standing]));
     return {
       rule,
-      complying: sum('complying'),
-      failing: sum('failing'),
-      unseen: sum('unseen'),
+      complying: total('complying'),
+      failing: total('failing'),
+      unseen: total('unseen'),
       owners: owners.toSorted(
         (a, b) => b.failing - a.failing || b.unseen - a.unseen || compareText(a.owner, b.owner),
       ),
@@ -83,8 +85,8 @@ function adoptionBy(
   return { owner, ...tally, left };
 }
 
-/** A rule that concludes from what is absent is silent where a cluster did not list that. */
-function isBlind({ unseen }: WorkloadResult, rule: string): boolean {
+/** A rule that fires on a missing object stays silent if the cluster did not list that resource. */
+function lacksNeededResource({ unseen }: WorkloadResult, rule: string): boolean {
   return NEEDS.get(rule)?.some((resource) => unseen.includes(resource)) ?? false;
 }
 

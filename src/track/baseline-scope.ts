@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isInside } from '../base/paths.ts';
 import type { BaselineEntry, CheckResult } from '../check/result.ts';
 
-/** Tells whether a run looked where an entry of a baseline points. */
+/** Returns a function that tells whether this run read the files of a baseline entry. */
 export function scopeOf(
   result: CheckResult,
   paths: readonly string[],
@@ -24,13 +24,13 @@ export function scopeOf(
     [file, ...related].every(wasRead) || units?.every(wasRead) === true;
 }
 
-/** What these rules need is given to a run, as `--against` and the nodes are, and may be left out of the next. */
-const GIVEN_SCOPES = new Set(['compared', 'placed']);
+/** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
+const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
 
 export function rulesThatCouldFire({ rules, workloads }: CheckResult): (rule: string) => boolean {
-  const held = new Set(workloads.flatMap(({ scopes }) => scopes));
+  const presentScopes = new Set(workloads.flatMap(({ scopes }) => scopes));
   return (rule) => {
     const scope = Object.hasOwn(rules, rule) ? rules[rule] : undefined;
-    return scope !== undefined && (!GIVEN_SCOPES.has(scope) || held.has(scope));
+    return scope !== undefined && (!OPTIONAL_SCOPES.has(scope) || presentScopes.has(scope));
   };
 }

@@ -9,7 +9,7 @@ import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
-import { match } from './baseline-match.ts';
+import { matchBaseline } from './baseline-match.ts';
 import { rulesThatCouldFire, scopeOf } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
 
@@ -19,19 +19,19 @@ export const baselineSchema = z
 
 export interface BaselineOptions {
   readonly file: string;
-  /** Write it anew, so that nothing which is found now is new. Default: false. */
+  /** Rewrite the baseline to list everything that is found now. Default: false. */
   readonly update?: boolean;
-  /** What was checked. What the baseline lists elsewhere is neither fixed nor dropped. Default: everything. */
+  /** The checked paths. Entries elsewhere are neither fixed nor dropped. Default: everything. */
   readonly paths?: readonly string[];
   /** Whether an update also lists advice. Default: false. */
   readonly advice?: boolean;
-  /** That of the check. Default: the process's working folder. */
+  /** The folder that the check ran in. Default: the process's working folder. */
   readonly cwd?: string;
 }
 
 /**
- * Sets aside the findings that a baseline lists. It goes by rule and object, so lines and files can move.
- * Check with `advice: true`, or what the rules that also give advice have listed never counts as fixed.
+ * Sets aside the findings that a baseline lists. They match by rule and object, so lines can move.
+ * Run the check with `advice: true`, or entries of rules that give advice never count as fixed.
  * @throws InputError
  */
 export async function withBaseline(
@@ -44,30 +44,29 @@ export async function withBaseline(
   };
   const cwd = resolve(options.cwd ?? '.');
   const path = resolve(cwd, options.file);
-  // Its paths count from its own folder, so that it can be used from any other.
-  const read = (file: string) =>
+  const name = nameFrom(cwd, path);
+  // A baseline's paths are relative to its own folder, so that it can be used from any other.
+  const fromStored = (file: string) =>
     file.startsWith('<') ? file : nameFrom(cwd, resolve(dirname(path), file));
-  const stored = (file: string) =>
+  const toStored = (file: string) =>
     file.startsWith('<') ? file : relative(dirname(path), resolve(cwd, file)).split(sep).join('/');
-  const entries = readEntries(path, nameFrom(cwd, path), options.update === true).map(
-    renamed(read),
-  );
+  const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
 
   const { paths = [] } = options;
   const couldFire = rulesThatCouldFire(result);
   const isInScope = scopeOf(result, paths, cwd);
   const wasLookedFor = (entry: BaselineEntry) => couldFire(entry.rule) && isInScope(entry);
-  // What lies outside this run may still be there, and then one like it is a second.
+  // An entry outside this run may still hold, in which case a similar finding is a new one.
   const mayHaveMoved = (entry: BaselineEntry) =>
     isInScope(entry) || !statOf(resolve(cwd, entry.file));
-  // A lone repository's name is that of a checkout, and means something only in a fleet's baseline.
-  const isOfFleet = entries.some(({ repository }) => repository !== undefined);
+  // A repository's name is only that of its checkout, so only a fleet's baseline records it.
+  const isFleetBaseline = entries.some(({ repository }) => repository !== undefined);
   const entryOf = (finding: Finding) =>
-    entryFor(finding, isOfFleet ? result.repository : undefined);
-  const isOfOthers = (entry: BaselineEntry) => paths.length === 0 && !isInScope(entry);
-  const own = entries.filter((each) => !isOfOthers(each));
-  const { known, unmatched } = match(result.findings, own, entryOf, mayHaveMoved);
-  // What could not be read may still have it.
+    entryFor(finding, isFleetBaseline ? result.repository : undefined);
+  const isOfOtherRepository = (entry: BaselineEntry) => paths.length === 0 && !isInScope(entry);
+  const own = entries.filter((each) => !isOfOtherRepository(each));
+  const { known, unmatched } = matchBaseline(result.findings, own, entryOf, mayHaveMoved);
+  // Input that could not be read may still have the findings, so none counts as fixed.
   const fixed = result.problems.length > 0 ? [] : unmatched.filter(wasLookedFor);
   if (!options.update)
     return {
@@ -76,26 +75,19 @@ export async function withBaseline(
       baseline: { known: result.findings.filter((each) => known.has(each)), fixed },
     };
 
-  if (result.problems.length > 0)
-    return {
-      ...result,
-      problems: [
-        ...result.problems,
-        {
-          message: 'The baseline was not updated, since some input could not be read.',
-          location: { file: nameFrom(cwd, path) },
-        },
-      ],
-    };
+  if (result.problems.length > 0) {
+    const message = 'The baseline was not updated, since some input could not be read.';
+    return { ...result, problems: [...result.problems, { message, location: { file: name } }] };
+  }
   const isListed = (finding: Finding) =>
     options.advice === true || finding.severity !== 'advice' || known.has(finding);
   const listed = result.findings.filter(isListed);
   const kept = [
-    ...entries.filter(isOfOthers),
+    ...entries.filter(isOfOtherRepository),
     ...unmatched.filter((each) => !wasLookedFor(each)),
     ...listed.map(entryOf),
   ];
-  await writeEntries(path, nameFrom(cwd, path), kept.map(renamed(stored)));
+  await writeEntries(path, name, kept.map(mapPaths(toStored)));
   return {
     ...result,
     findings: result.findings.filter((each) => !isListed(each)),
@@ -122,7 +114,7 @@ function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntr
   };
 }
 
-function renamed(rename: (name: string) => string) {
+function mapPaths(rename: (name: string) => string) {
   return (entry: BaselineEntry): BaselineEntry => ({
     ...entry,
     file: rename(entry.file),
@@ -133,15 +125,14 @@ function renamed(rename: (name: string) => string) {
 
 function readEntries(path: string, name: string, mayBeNew: boolean): BaselineEntry[] {
   if (mayBeNew && !statOf(path)?.size) return [];
+  const location = { file: name };
   if (!statOf(path))
-    throw new InputError('There is no such baseline. --update-baseline writes one.', {
-      file: name,
-    });
-  return parseStored(readSourceFile(path, name).text, baselineSchema, 'a baseline', { file: name })
-    .baseline;
+    throw new InputError('There is no such baseline. --update-baseline writes one.', location);
+  const { text } = readSourceFile(path, name);
+  return parseStored(text, baselineSchema, 'a baseline', location).baseline;
 }
 
-/** Sorted, and one to a line, so that a change shows as a small diff. */
+/** Writes the entries sorted and one to a line, so that a change shows as a small diff. */
 async function writeEntries(
   path: string,
   name: string,

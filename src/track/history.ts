@@ -18,10 +18,10 @@ export const runSchema = counts
   .extend({
     version: z.literal(1),
     at: z.iso.datetime({ offset: true }),
-    /** A run with problems saw too little, and so counts too few. */
+    /** The number of problems. A run that has any saw too little, so its counts are too low. */
     problems: z.int(),
     rules: z.record(z.string(), tally),
-    /** With the number of their workloads on which each rule fires, where any does. */
+    /** Each owner's counts. `failing` has the number of their workloads that each rule fires on. */
     owners: z.record(z.string(), counts.extend({ failing: z.record(z.string(), z.int()) })),
   })
   .meta({ title: 'seatrial check --history, one line' });
@@ -38,20 +38,11 @@ export function runOf(result: CheckResult, at: Date): Run {
   const workloadsByOwner = groupBy(result.workloads, ({ owner }) => owner);
   const owners = unique([...workloadsByOwner.keys(), ...findingsByOwner.keys()]).map((owner) => {
     const workloads = workloadsByOwner.get(owner) ?? [];
-    const failing = [
-      ...groupBy(
-        workloads.flatMap((each) => each.failing),
-        (rule) => rule,
-      ),
-    ].map(([rule, { length }]) => [rule, length]);
-    return [
-      owner,
-      {
-        workloads: workloads.length,
-        ...countsOf(findingsByOwner.get(owner) ?? []),
-        failing: Object.fromEntries(failing),
-      },
-    ];
+    const failingRules = workloads.flatMap((each) => each.failing);
+    const byRule = [...groupBy(failingRules, (rule) => rule)];
+    const failing = Object.fromEntries(byRule.map(([rule, { length }]) => [rule, length]));
+    const findingCounts = countsOf(findingsByOwner.get(owner) ?? []);
+    return [owner, { workloads: workloads.length, ...findingCounts, failing }];
   });
   const rules = adoptionOf(result)
     .filter((each) => totalOf(each) > 0)
@@ -68,14 +59,12 @@ export function runOf(result: CheckResult, at: Date): Run {
 }
 
 function countsOf(findings: readonly Finding[]) {
-  const [errors = 0, warnings = 0] = ['error', 'warning'].map(
-    (level) => findings.filter(({ severity }) => severity === level).length,
-  );
-  return { errors, warnings };
+  const count = (level: string) => findings.filter(({ severity }) => severity === level).length;
+  return { errors: count('error'), warnings: count('warning') };
 }
 
 /**
- * Adds a run as one line, in one write. Nothing that is there is ever written again, so an
+ * Appends a run as one line, in one write. Existing lines are never rewritten, so an
  * interruption can cost only its own line.
  * @returns Every run so far, oldest first.
  * @throws InputError
@@ -90,11 +79,10 @@ export async function appendRun(path: string, name: string, run: Run): Promise<R
     );
   try {
     await mkdir(dirname(path), { recursive: true });
+    const separator = text === '' || text.endsWith('\n') ? '' : '\n';
     const handle = await open(path, 'a');
     try {
-      await handle.write(
-        `${text === '' || text.endsWith('\n') ? '' : '\n'}${JSON.stringify(run)}\n`,
-      );
+      await handle.write(`${separator}${JSON.stringify(run)}\n`);
       await handle.sync();
     } finally {
       await handle.close();
@@ -116,7 +104,7 @@ function runsIn(text: string, file: string): Run[] {
 }
 
 function isCutShort(line: string): boolean {
-  // A lone brace is how any JSON file begins, and one of those must not be added to.
+  // A lone brace may begin any JSON file, and we must not append to such a file.
   if (!line.startsWith(LINE_START)) return line.length > 1 && LINE_START.startsWith(line);
   try {
     JSON.parse(line);

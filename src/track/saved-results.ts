@@ -12,39 +12,32 @@ import { parseStored } from './stored.ts';
  * @throws InputError
  */
 export function readResults(files: readonly string[], cwd: string): CheckResult {
-  const saved = [...new Map(files.map((file) => [resolve(cwd, file), file])).values()].map(
-    (file) => {
-      const { text } = readSourceFile(resolve(cwd, file), file);
-      return {
-        file,
-        result: withProblemCodes(
-          parseStored(text, checkResultSchema, 'a result of `seatrial check --format json`', {
-            file,
-          }),
-        ),
-      };
-    },
-  );
+  const byPath = new Map(files.map((file) => [resolve(cwd, file), file]));
+  const saved = [...byPath].map(([path, file]) => ({ file, result: readResult(path, file) }));
   const [first, second] = saved;
   if (first && !second) return first.result;
   // CI often checks every repository out into a folder of the same name.
-  const namesakes = groupBy(saved, ({ result }) => result.repository);
+  const byRepository = groupBy(saved, ({ result }) => result.repository);
   const haveOwnNames = unique(saved.map(({ file }) => basename(file))).length === saved.length;
   return mergeResults(
     saved.map(({ file, result }) =>
-      result.repository === undefined || namesakes.get(result.repository)?.length === 1
+      result.repository === undefined || byRepository.get(result.repository)?.length === 1
         ? result
         : { ...result, repository: (haveOwnNames ? basename(file) : file).replace(/\.json$/, '') },
     ),
   );
 }
 
-/** The first release wrote no `code`, and began this problem's message with these words. */
-const FIRST_WORDING = 'No workloads were found, so nothing was checked.';
+/** A saved result may lack a problem's `code`, in which case only these words identify it. */
+const NOTHING_CHECKED_MESSAGE = 'No workloads were found, so nothing was checked.';
 
-function withProblemCodes(result: CheckResult): CheckResult {
+function readResult(path: string, file: string): CheckResult {
+  const what = 'a result of `seatrial check --format json`';
+  const result = parseStored(readSourceFile(path, file).text, checkResultSchema, what, { file });
   const problems = result.problems.map((problem): Problem =>
-    problem.message.startsWith(FIRST_WORDING) ? { ...problem, code: 'nothing-checked' } : problem,
+    problem.message.startsWith(NOTHING_CHECKED_MESSAGE)
+      ? { ...problem, code: 'nothing-checked' }
+      : problem,
   );
   return { ...result, problems };
 }

@@ -5,7 +5,7 @@ import type { Location } from '../base/source-file.ts';
 
 /**
  * Reads JSON that an earlier run wrote.
- * @param what Such as "a baseline".
+ * @param what Names the content in error messages, such as "a baseline".
  * @throws InputError
  */
 export function parseStored<Value>(

@@ -20,7 +20,7 @@ export class DocumentError extends InputError {
 
 // Outlines are many times the size of their text, so only the latest few are kept.
 const recentOutlines = new Map<Document, Outline>();
-const MOST_RECENT_OUTLINES = 16;
+const MAX_CACHED_OUTLINES = 16;
 
 /** One YAML or JSON document of a file. Positions are worked out only when they are asked for. */
 export class Document implements Origin {
@@ -28,7 +28,7 @@ export class Document implements Origin {
     readonly file: SourceFile,
     readonly start: number,
     readonly text: string,
-    private readonly fault?: YamlError,
+    private readonly splitError?: YamlError,
   ) {}
 
   get writtenIn(): SourceFile {
@@ -38,18 +38,18 @@ export class Document implements Origin {
   /** @throws DocumentError */
   parse(): Field {
     try {
-      if (this.fault) throw this.fault;
+      if (this.splitError) throw this.splitError;
       return new Field(parseAsJson(this.text) ?? buildValue(parseYamlEvents(this.text)), this);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       const offset = Math.min(error.offset, this.text.trimEnd().length);
-      throw new DocumentError(error.message, this.file.at(this.start + offset), error.isRefusal);
+      throw new DocumentError(error.message, this.file.at(this.start + offset), error.isPastLimit);
     }
   }
 
-  /** The same document, cut short. */
+  /** Returns the document cut to its first `length` characters. */
   head(length: number): Document {
-    return new Document(this.file, this.start, this.text.slice(0, length), this.fault);
+    return new Document(this.file, this.start, this.text.slice(0, length), this.splitError);
   }
 
   locate(path: readonly Key[]): Place {
@@ -71,7 +71,7 @@ export class Document implements Origin {
     recentOutlines.delete(this);
     recentOutlines.set(this, outline);
     const [oldest] = recentOutlines.keys();
-    if (oldest && recentOutlines.size > MOST_RECENT_OUTLINES) recentOutlines.delete(oldest);
+    if (oldest && recentOutlines.size > MAX_CACHED_OUTLINES) recentOutlines.delete(oldest);
     return outline;
   }
 }

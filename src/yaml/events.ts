@@ -1,6 +1,7 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { LIMITS } from '../base/limits.ts';
-import { lineStartAt, offsetBefore, type Repair, repairOf } from './repair.ts';
+import { startOfLine } from '../base/text-edit.ts';
+import { offsetBefore, type Repair, repairOf } from './repair.ts';
 
 /** A fault in one document, at an offset into that document's text. */
 export class YamlError extends Error {
@@ -8,7 +9,7 @@ export class YamlError extends Error {
     message: string,
     readonly offset: number,
     /** The document may be well formed, but is past one of our limits. */
-    readonly isRefusal = false,
+    readonly isPastLimit = false,
   ) {
     super(message);
   }
@@ -24,7 +25,7 @@ export interface EventStream {
 
 export const TOO_DEEP = `it is nested deeper than the limit of ${LIMITS.nestingDepth} levels`;
 
-const MOST_REPAIRS = 1000;
+const MAX_REPAIRS = 1000;
 
 /** Parses one document. Where js-yaml is stricter than kubectl, the text is repaired and read again. */
 export function parseYamlEvents(original: string): EventStream {
@@ -42,12 +43,12 @@ export function parseYamlEvents(original: string): EventStream {
     if (!repair || repair.at === repairs.at(-1)?.at) {
       const continued = repairs.find(({ isContinuation }) => isContinuation);
       // If indenting did not help, the fault is where the trouble began, not where it was noticed.
-      throw continued && tryToParse(text.slice(0, lineStartAt(text, offset))) instanceof YamlError
+      throw continued && tryToParse(text.slice(0, startOfLine(text, offset))) instanceof YamlError
         ? new YamlError('a bracket or quote is not closed', originalOffset(continued.at - 1))
-        : new YamlError(message + strangerIn(original), originalOffset(offset));
+        : new YamlError(message + pasteHintFor(original), originalOffset(offset));
     }
-    if (repairs.length === MOST_REPAIRS) {
-      const reason = `it strays from standard YAML in more than ${MOST_REPAIRS} places (${message})`;
+    if (repairs.length === MAX_REPAIRS) {
+      const reason = `it strays from standard YAML in more than ${MAX_REPAIRS} places (${message})`;
       throw new YamlError(reason, originalOffset(offset), true);
     }
     text = text.slice(0, repair.at) + repair.inserted + text.slice(repair.at + repair.removed);
@@ -55,16 +56,16 @@ export function parseYamlEvents(original: string): EventStream {
   }
 }
 
-/** What copying from a web page or a chat brings along, and the parser's own message does not show. */
-const STRANGERS: readonly (readonly [RegExp, string])[] = [
+/** Debris from copying out of a web page or a chat, which the parser's messages do not name. */
+const PASTE_ARTEFACTS: readonly (readonly [RegExp, string])[] = [
   [/\0/, 'null bytes, as UTF-16 does without a byte order mark'],
   [/^```/m, 'a Markdown fence'],
   [/^[ -]*(?:[\w./-]+: ?)?\u00a0/m, 'a no-break space where a plain one belongs'],
   [/^ *(\/\/|\/\*)/m, 'a comment of JavaScript'],
 ];
 
-function strangerIn(text: string): string {
-  const [, name] = STRANGERS.find(([pattern]) => pattern.test(text)) ?? [];
+function pasteHintFor(text: string): string {
+  const [, name] = PASTE_ARTEFACTS.find(([pattern]) => pattern.test(text)) ?? [];
   return name === undefined ? '' : ` (it holds ${name})`;
 }
 

@@ -6,14 +6,14 @@ const CHUNK_BYTES = 4 * 2 ** 20;
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAPPING, CLOSE_MAPPING] = [0x5b, 0x5d, 0x7b, 0x7d];
 
-/** The depth of brackets around and between the objects of a file, their keys, and their items. */
+/** The bracket depths between a file's objects, among an object's keys, and among its items. */
 const [IN_FILE, IN_OBJECT, IN_ITEMS] = [0, 1, 2];
 const ITEMS_KEY = /[{,]\s*"items"\s*:\s*$/;
-const ITEMS_KEY_REACH = 256;
+const ITEMS_KEY_LOOKBEHIND = 256;
 
 /**
- * Reads JSON objects, one or several in a row, whose `items` may be more than a string can hold.
- * @param keep Is given each item as it is read, and gives what is to be kept of it.
+ * Reads one or more JSON objects in chunks, since their `items` may be too long for one string.
+ * @param keep Receives each item as it is read, and returns the part to keep.
  * @throws SyntaxError If the file is anything else.
  */
 export function readJsonList(
@@ -21,8 +21,8 @@ export function readJsonList(
   keep: (item: unknown) => unknown,
   chunkBytes = CHUNK_BYTES,
 ): unknown[] {
-  const assembly = new Assembly(keep);
-  const scanner = new Scanner(assembly);
+  const builder = new ObjectBuilder(keep);
+  const scanner = new Scanner(builder);
   const descriptor = openSync(path, 'r');
   let rest: Buffer = Buffer.alloc(0);
   try {
@@ -41,11 +41,11 @@ export function readJsonList(
   }
   if (scanner.isInObject) throw new SyntaxError('it ends before its brackets are closed');
   if (rest.toString().trim() !== '') throw new SyntaxError('something else follows the list');
-  return assembly.objects;
+  return builder.objects;
 }
 
 /** Parses the pieces of each object, and puts them together again. */
-class Assembly {
+class ObjectBuilder {
   readonly objects: unknown[] = [];
   /** The text of the object so far, with an empty list in the place of its items. */
   #envelope = '';
@@ -60,7 +60,7 @@ class Assembly {
 
   addItems(text: string): void {
     const items = (this.#items ??= []);
-    // Later pieces begin with a comma. A stand-in before it lets JSON.parse check that too.
+    // Later pieces begin with a comma. A dummy item before it lets JSON.parse check that too.
     const isFirst = items.length === 0;
     const parsed: unknown[] = JSON.parse(isFirst ? `[${text}]` : `[{}${text}]`);
     for (const item of parsed.slice(isFirst ? 0 : 1)) items.push(this.keep(item));
@@ -83,14 +83,14 @@ class Scanner {
   #isEscaped = false;
   #isInItems = false;
 
-  constructor(private readonly assembly: Assembly) {}
+  constructor(private readonly builder: ObjectBuilder) {}
 
   get isInObject(): boolean {
     return this.#depth > IN_FILE;
   }
 
   /**
-   * @param from Those before it were scanned in the last chunk.
+   * @param from The offset to start at. Earlier bytes were scanned with the previous chunk.
    * @returns The bytes that are not used up, which the next chunk must start with.
    */
   scan(bytes: Buffer, from: number): Buffer {
@@ -117,26 +117,26 @@ class Scanner {
         if (++depth > LIMITS.nestingDepth)
           throw new SyntaxError(`it is nested more than ${LIMITS.nestingDepth} deep`);
         if (depth === IN_ITEMS && byte === OPEN_LIST && followsItemsKey(bytes, at)) {
-          this.assembly.beginItems(take(at + 1));
+          this.builder.beginItems(take(at + 1));
           this.#isInItems = true;
         }
       } else if (byte === CLOSE_MAPPING || byte === CLOSE_LIST) {
         if (--depth <= IN_FILE) {
-          this.assembly.endObject(take(at + 1));
+          this.builder.endObject(take(at + 1));
         } else if (depth === IN_ITEMS && this.#isInItems) {
           lastItemEnd = at + 1;
         } else if (depth === IN_OBJECT && this.#isInItems) {
-          this.assembly.addItems(take(at));
+          this.builder.addItems(take(at));
           this.#isInItems = false;
         }
       }
     }
-    if (this.#isInItems && lastItemEnd > used) this.assembly.addItems(take(lastItemEnd));
+    if (this.#isInItems && lastItemEnd > used) this.builder.addItems(take(lastItemEnd));
     [this.#depth, this.#isInString, this.#isEscaped] = [depth, isInString, isEscaped];
     return bytes.subarray(used);
   }
 }
 
 function followsItemsKey(bytes: Buffer, at: number): boolean {
-  return ITEMS_KEY.test(bytes.toString('latin1', Math.max(0, at - ITEMS_KEY_REACH), at));
+  return ITEMS_KEY.test(bytes.toString('latin1', Math.max(0, at - ITEMS_KEY_LOOKBEHIND), at));
 }

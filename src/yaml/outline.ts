@@ -4,7 +4,7 @@ import type { Range } from '../base/source-file.ts';
 import type { EventStream } from './events.ts';
 import { isMergeKey, scalarOf } from './value.ts';
 
-/** Where each value of a document is written. An entry's range is its key, with a short value. */
+/** The range of each value in a document. An entry's range covers its key and any scalar value. */
 export interface Outline extends Range {
   readonly children?: ReadonlyMap<Key, Outline> | undefined;
 }

@@ -11,7 +11,7 @@ export function splitDocuments(file: SourceFile): Document[] {
 }
 
 /**
- * The first document with anything in it, for files that hold one, such as settings.
+ * Parses the first non-empty document, for files that hold only one, such as settings.
  * @throws DocumentError
  */
 export function parseSingleDocument(file: SourceFile): Field {
@@ -29,8 +29,8 @@ function splitYaml(file: SourceFile): Document[] {
   for (const { 0: line, index } of text.matchAll(/(?<![^\n])---[^\n]*/g)) {
     documents.push(...documentsIn(file, start, text.slice(start, index)));
     if (!BLANK_OR_COMMENT.test(line.slice(3))) {
-      const fault = new YamlError('only a comment may follow --- on its line', 0);
-      documents.push(new Document(file, index, line, fault));
+      const error = new YamlError('only a comment may follow --- on its line', 0);
+      documents.push(new Document(file, index, line, error));
     }
     start = index + line.length + 1;
   }
@@ -43,30 +43,30 @@ const FALSE_ENDS = [
   {
     sign: '...',
     marker: /(?<![^\n])\.\.\.(?=\s|$)/,
-    fault: 'kubectl ignores what follows a ... line; use --- instead',
+    error: 'kubectl ignores what follows a ... line; use --- instead',
   },
   {
     sign: '\r---',
     marker: /(?<=\r)---(?=\s|$)/,
-    fault:
+    error:
       'its lines end in CR alone, so kubectl ignores what follows the first ---; save it with LF',
   },
 ];
 
-/** kubectl drops what follows a false end without a word; we say so. */
+/** Turns any text after a false end into an error, because kubectl drops it silently. */
 function documentsIn(file: SourceFile, start: number, text: string): Document[] {
-  for (const { sign, marker, fault } of FALSE_ENDS) {
+  for (const { sign, marker, error } of FALSE_ENDS) {
     const end = text.includes(sign) ? text.search(marker) : -1;
     if (end === -1) continue;
     const document = new Document(file, start, text.slice(0, end));
     const rest = text.slice(end + 3);
     if (rest.split(/[\r\n]/).every((line) => BLANK_OR_COMMENT.test(line))) return [document];
-    return [document, new Document(file, start + end, text.slice(end), new YamlError(fault, 0))];
+    return [document, new Document(file, start + end, text.slice(end), new YamlError(error, 0))];
   }
   return [new Document(file, start, text)];
 }
 
-/** One or more JSON objects in a row, or nothing if the file is anything else. */
+/** Splits one or more JSON objects in a row. Returns `undefined` if the file is anything else. */
 function splitJson(file: SourceFile): Document[] | undefined {
   const { text } = file;
   if (!/^\s*\{\s*"/.test(text)) return undefined;

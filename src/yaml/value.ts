@@ -16,7 +16,7 @@ export function buildValue(stream: EventStream): unknown {
   return new ValueBuilder(stream).document();
 }
 
-/** A scalar as kubectl reads it: only plain ones, and those tagged so, can be other than text. */
+/** Reads a scalar as kubectl does. Only plain or tagged scalars can be other than strings. */
 export function scalarOf(text: string, event: ScalarEvent): string | number | boolean | null {
   const written = event.valueStart === -1 ? '' : getScalarValue(text, event);
   if (event.tagStart === -1) {
@@ -31,14 +31,14 @@ export function isMergeKey(key: unknown, event: Event | undefined): boolean {
   return key === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN;
 }
 
-/** A long text counts as many values, since whoever writes a value out repeats it for each alias. */
+/** A long string counts as many values, since serialising repeats it for each alias. */
 const CHARACTERS_PER_VALUE = 256;
 
 class ValueBuilder {
   readonly #anchors = new Map<string, { value: unknown; size: number }>();
   #next = 1;
   #offset = 0;
-  /** Values so far, with aliases counted as if they were written out. */
+  /** The number of values so far, with aliases counted as if they were written out. */
   #size = 0;
   #aliasedSize = 0;
 
@@ -93,13 +93,13 @@ class ValueBuilder {
 
   #sequence(): unknown[] {
     const items: unknown[] = [];
-    while (!this.#closes()) items.push(this.#value());
+    while (!this.#consumeEnd()) items.push(this.#value());
     return items;
   }
 
   #mapping(): Mapping {
     const mapping: Mapping = {};
-    while (!this.#closes()) {
+    while (!this.#consumeEnd()) {
       const keyEvent = this.stream.events[this.#next];
       const key = this.#value();
       if (isMergeKey(key, keyEvent)) this.#merge(mapping, this.#value());
@@ -122,14 +122,14 @@ class ValueBuilder {
     }
   }
 
-  #closes(): boolean {
-    const closes = this.stream.events[this.#next]?.type === EVENT_ID.POP;
-    if (closes) this.#next++;
-    return closes;
+  #consumeEnd(): boolean {
+    const isEnd = this.stream.events[this.#next]?.type === EVENT_ID.POP;
+    if (isEnd) this.#next++;
+    return isEnd;
   }
 
-  #fail(reason: string, isRefusal = false): never {
-    throw new YamlError(reason, this.stream.originalOffset(this.#offset), isRefusal);
+  #fail(reason: string, isPastLimit = false): never {
+    throw new YamlError(reason, this.stream.originalOffset(this.#offset), isPastLimit);
   }
 }
 

@@ -1,6 +1,6 @@
 import { type CommandGrammar, quoted, type Values } from './grammar.ts';
 
-/** It needs neither the bash-completion package nor more than the bash 3 of macOS. */
+/** The script works without the bash-completion package, and on the bash 3 of macOS. */
 export function bashScript(commands: readonly CommandGrammar[]): string {
   return `_seatrial() {
   local command=seatrial current=\${COMP_WORDS[COMP_CWORD]} previous=\${COMP_WORDS[COMP_CWORD-1]}

@@ -1,26 +1,26 @@
 import type { Command } from 'commander';
 import { RULE_IDS } from '../../rules/catalogue.ts';
 
-/** What can be offered for a value. With no words, it is free text. */
+/** The completions to offer for a value. An empty list means free text. */
 export type Values = 'files' | readonly string[];
 
 export interface OptionGrammar {
-  /** Such as "-n" and "--namespace". */
+  /** The option's spellings, such as "-n" and "--namespace". */
   readonly flags: readonly string[];
   readonly description: string;
-  /** None for a switch. */
+  /** This is `undefined` for an option that takes no value. */
   readonly values?: Values | undefined;
 }
 
 export interface CommandGrammar {
-  /** The words that lead to it, such as "seatrial simulate drain". */
+  /** The words that lead to the command, such as "seatrial simulate drain". */
   readonly path: string;
   readonly subcommands: readonly { readonly name: string; readonly description: string }[];
   readonly options: readonly OptionGrammar[];
   readonly operands: Values;
 }
 
-/** A command and all those below it. */
+/** Describes a command and all of its subcommands. */
 export function grammarOf(command: Command, path = command.name()): CommandGrammar[] {
   const help = command.createHelp();
   const [operand] = command.registeredArguments;
@@ -47,7 +47,7 @@ function valuesOf(usage: string): Values {
   return /<.*\b(file|path|command)\b/.test(usage) && !usage.startsWith('--path ') ? 'files' : [];
 }
 
-/** For bash, zsh and fish alike, which differ on what a backslash means between single quotes. */
+/** Quotes for bash, zsh and fish alike, which differ on a backslash between single quotes. */
 export function quoted(text: string): string {
   return `'${text.replaceAll(/['\\]/g, "'\\$&'")}'`;
 }

@@ -1,6 +1,6 @@
 import { type CommandGrammar, type OptionGrammar, quoted, type Values } from './grammar.ts';
 
-/** It can be sourced, or saved as _seatrial in a folder of $fpath. */
+/** The script can be sourced, or saved as _seatrial in a folder of $fpath. */
 export function zshScript(commands: readonly CommandGrammar[]): string {
   return `#compdef seatrial
 

@@ -18,58 +18,67 @@ export interface NewEntry {
   readonly key: Key;
   readonly value: unknown;
   readonly before: Entry | undefined;
-  /** It takes over from the entry that it goes in front of, and so gets the comments above that. */
-  readonly succeeds: boolean;
+  /** Whether the new entry takes the place of `before`, and so inherits the comments above it. */
+  readonly replacesBefore: boolean;
 }
 
 /**
- * The ways to add to a collection in block style, the most natural first.
- * @param owner The entry whose value it is.
+ * Yields the ways to add to a block collection, the most natural first.
+ * @param owner The entry whose value is the collection.
  */
 export function* blockInsertions(
   editable: EditableDocument,
   collection: Written,
   owner: Entry | undefined,
-  { key, value, before, succeeds }: NewEntry,
+  { key, value, before, replacesBefore }: NewEntry,
 ): Generator<TextEdit> {
   const { text, dialect } = editable;
   const lines = blockLines(key, value, editable.style);
   const from = owner?.start ?? collection.start;
-  const certain = collection.entries.filter(({ start }) =>
+  const unconditional = collection.entries.filter(({ start }) =>
     dialect.isUnconditional(text.slice(from, start)),
   );
-  if (before && (succeeds || certain.includes(before))) yield ahead(text, before, lines, succeeds);
+  if (before && (replacesBefore || unconditional.includes(before)))
+    yield insertBefore(text, before, lines, replacesBefore);
   const last = collection.entries.at(-1);
   if (last && editable.logicAround(from, collection.end).length === 0)
-    yield behind(text, last, lines);
+    yield insertAfter(text, last, lines);
   if (collection.form === 'list') return;
-  // Only after a one-line value is it sure that a template prints nothing more of that entry.
-  const line = certain.findLast(
+  // A template may print more of an entry, unless its value is a scalar on one line.
+  const line = unconditional.findLast(
     ({ start, value: { form, start: at, end } }) =>
       form === 'scalar' && !/[|>]/.test(text.charAt(at)) && end <= endOfLine(text, start),
   );
-  if (line) yield behind(text, line, lines);
-  for (const entry of certain.slice(-1)) yield ahead(text, entry, lines, false);
+  if (line) yield insertAfter(text, line, lines);
+  for (const entry of unconditional.slice(-1)) yield insertBefore(text, entry, lines, false);
 }
 
-function ahead(text: string, { start }: Entry, lines: string[], succeeds: boolean): TextEdit {
+function insertBefore(
+  text: string,
+  { start }: Entry,
+  lines: string[],
+  replacesBefore: boolean,
+): TextEdit {
   const indent = ' '.repeat(columnOf(text, start));
   const block = `${indented(lines, indent).join('\n')}\n`;
   if (!startsLine(text, start)) return insertion(start, `${block.trimStart()}${indent}`);
-  return insertion(succeeds ? startOfLine(text, start) : startOfOwnComments(text, start), block);
+  return insertion(
+    replacesBefore ? startOfLine(text, start) : startOfOwnComments(text, start),
+    block,
+  );
 }
 
-function behind(text: string, entry: Entry, lines: string[]): TextEdit {
+function insertAfter(text: string, entry: Entry, lines: string[]): TextEdit {
   const indent = ' '.repeat(columnOf(text, entry.start));
   return insertion(endOfEntry(text, entry), `\n${indented(lines, indent).join('\n')}`);
 }
 
-/** Comments above an entry are about it if they are in its column. */
+/** Only comments in an entry's own column count as belonging to it. */
 function startOfOwnComments(text: string, start: number): number {
   return startOfComments(text, start, new RegExp(`^ {${columnOf(text, start)}}#`));
 }
 
-/** With the comments below it that are indented further, which are about its insides. */
+/** Returns an entry's end, including the further-indented comments below it. */
 function endOfEntry(text: string, { start, end }: Entry): number {
   const lineEnd = endOfLine(text, end);
   const deeper = new RegExp(`(?:\\r?\\n {${columnOf(text, start) + 1},}#.*)*`, 'y');
@@ -77,7 +86,7 @@ function endOfEntry(text: string, { start, end }: Entry): number {
   return lineEnd + (deeper.exec(text)?.[0].length ?? 0);
 }
 
-/** @param isMoved Its comments have been put somewhere else. */
+/** @param isMoved Whether the entry was copied elsewhere with its comments, so they go too. */
 export function blockRemoval(
   { text }: EditableDocument,
   collection: Written,
@@ -115,13 +124,17 @@ export function blockReplacement(
   ];
 }
 
-/** An entry's value with its comments, to be written at another depth. */
-export function blockSpelling(text: string, entry: Entry, withAbove: boolean): Verbatim['block'] {
+/** Returns an entry's value and comments, outdented so that they can be written at any depth. */
+export function blockSpelling(
+  text: string,
+  entry: Entry,
+  withCommentsAbove: boolean,
+): Verbatim['block'] {
   const margin = new RegExp(`^ {0,${columnOf(text, entry.start)}}`);
   const linesIn = (start: number, end: number) => text.slice(start, end).split(/\r?\n/);
   const [first = '', ...rest] = linesIn(entry.head, endOfEntry(text, entry));
   const above =
-    withAbove && startsLine(text, entry.start)
+    withCommentsAbove && startsLine(text, entry.start)
       ? linesIn(startOfOwnComments(text, entry.start), entry.start).slice(0, -1)
       : [];
   const outdented = (lines: string[]) => lines.map((line) => line.replace(margin, ''));

@@ -11,41 +11,50 @@ import { scalarReplacements } from './scalar.ts';
 import { allEntries, entriesAlong, type Entry, entryOf, type Written } from './tree.ts';
 
 type Way = readonly TextEdit[];
-type Setting = Extract<PathEdit, { type: 'set' }>;
+type SetEdit = Extract<PathEdit, { type: 'set' }>;
 
 /**
- * Splices one edit into a document. The result is read again, and is only given if it means just
- * what the edit says: so no alias, odd layout or mistake of ours can change anything else.
+ * Splices one edit into a document. The result is parsed again and must have exactly the expected
+ * value, so that no alias, odd layout or mistake of ours can change anything else.
  * @throws Refusal
  */
 export function editDocument(editable: EditableDocument, edit: PathEdit): EditableDocument {
-  if (edit.type === 'set') return verified(editable, edit, settings(editable, edit, false));
-  if (edit.type === 'remove') return verified(editable, edit, removals(editable, edit.path, false));
+  if (edit.type === 'set')
+    return applyFirstCorrect(editable, edit, waysToSet(editable, edit, false));
+  if (edit.type === 'remove')
+    return applyFirstCorrect(editable, edit, waysToRemove(editable, edit.path, false));
 
   const { path, to } = edit;
-  const { entry, collection } = spotOf(editable, path);
+  const { entry, collection } = entryAt(editable, path);
   if (!entry) throw refusalOf(editable, path);
   const isBelowSibling = isDeepStrictEqual(path.slice(0, -1), to.slice(0, path.length - 1));
   if (isBelowSibling && to.length === path.length)
-    return verified(editable, edit, [[renaming(editable, entry, to, collection.isFlow)]]);
+    return applyFirstCorrect(editable, edit, [[keyRename(editable, entry, to, collection.isFlow)]]);
 
-  const succeeds = isBelowSibling && entriesAlong(editable.root, to).length < path.length;
-  const value = spellingOf(editable, path, collection.isFlow ? undefined : !succeeds);
-  const before = succeeds ? String(entry.key) : edit.before;
-  const setting = { type: 'set', path: to, value, before } as const;
-  const copied = verified(editable, setting, settings(editable, setting, succeeds));
-  const moved = verified(copied, { type: 'remove', path }, removals(copied, path, true));
-  if (commentsIn(moved) < commentsIn(editable)) throw refusalOf(editable, path);
+  const replacesBefore = isBelowSibling && entriesAlong(editable.root, to).length < path.length;
+  const value = spellingOf(editable, path, collection.isFlow ? undefined : !replacesBefore);
+  const before = replacesBefore ? String(entry.key) : edit.before;
+  const setEdit = { type: 'set', path: to, value, before } as const;
+  const copied = applyFirstCorrect(editable, setEdit, waysToSet(editable, setEdit, replacesBefore));
+  const moved = applyFirstCorrect(
+    copied,
+    { type: 'remove', path },
+    waysToRemove(copied, path, true),
+  );
+  if (commentCount(moved) < commentCount(editable)) throw refusalOf(editable, path);
   return moved;
 }
 
-/** @param withAbove Whether to take the comments above it. Nothing to take no comments at all. */
+/**
+ * Returns a value as it is written, so that it can be copied elsewhere.
+ * @param withCommentsAbove If `undefined`, no comments are copied, not even those inside it.
+ */
 export function spellingOf(
   editable: EditableDocument,
   path: readonly Key[],
-  withAbove?: boolean,
+  withCommentsAbove?: boolean,
 ): Verbatim {
-  const { entry } = spotOf(editable, path);
+  const { entry } = entryAt(editable, path);
   const written = entry ? editable.text.slice(entry.value.start, entry.end) : '';
   const isInline = entry?.value.form === 'scalar' || entry?.value.isFlow;
   return new Verbatim(
@@ -53,11 +62,13 @@ export function spellingOf(
     isInline && (!written.includes('\n') || (entry.value.isFlow && !editable.style.isJson))
       ? written
       : undefined,
-    entry && withAbove !== undefined ? blockSpelling(editable.text, entry, withAbove) : undefined,
+    entry && withCommentsAbove !== undefined
+      ? blockSpelling(editable.text, entry, withCommentsAbove)
+      : undefined,
   );
 }
 
-function verified(
+function applyFirstCorrect(
   editable: EditableDocument,
   edit: PathEdit,
   ways: Iterable<Way>,
@@ -72,78 +83,78 @@ function verified(
   throw refusalOf(editable, edit.path);
 }
 
-function commentsIn({ masked }: EditableDocument): number {
+function commentCount({ masked }: EditableDocument): number {
   return masked.match(/(?<!\S)#/g)?.length ?? 0;
 }
 
-interface Spot {
+interface EntryContext {
   readonly entry: Entry | undefined;
-  /** What holds the entry, and the entry that holds that. */
+  /** The collection that holds the entry. `owner` is the entry whose value that collection is. */
   readonly collection: Written;
   readonly owner: Entry | undefined;
 }
 
-function spotOf({ root }: EditableDocument, path: readonly Key[]): Spot {
+function entryAt({ root }: EditableDocument, path: readonly Key[]): EntryContext {
   const entries = entriesAlong(root, path);
   const owner = entries[path.length - 2];
   return { entry: entries[path.length - 1], collection: owner?.value ?? root, owner };
 }
 
-function* settings(
+function* waysToSet(
   editable: EditableDocument,
-  setting: Setting,
-  succeeds: boolean,
+  setEdit: SetEdit,
+  replacesBefore: boolean,
 ): Generator<Way> {
-  const { path } = setting;
+  const { path } = setEdit;
   const entries = entriesAlong(editable.root, path);
   const holder = entries.at(-1)?.value ?? editable.root;
   const [key, ...below] = path.slice(entries.length);
-  const value = withValue(undefined, below, setting.value);
+  const value = withValue(undefined, below, setEdit.value);
   const last = holder.entries.at(-1);
   if (key === undefined || !last) {
     const whole = key === undefined ? value : withValue(undefined, [key], value);
-    return yield* replacements(editable, path.slice(0, entries.length), whole);
+    return yield* waysToReplace(editable, path.slice(0, entries.length), whole);
   }
-  const before = setting.before === undefined ? undefined : entryOf(holder, setting.before);
-  const added = { key, value, before, succeeds };
+  const before = setEdit.before === undefined ? undefined : entryOf(holder, setEdit.before);
+  const added = { key, value, before, replacesBefore };
   if (!holder.isFlow) {
     for (const edit of blockInsertions(editable, holder, entries.at(-1), added)) yield [edit];
     return;
   }
   yield flowInsertion(editable, last, added);
-  // A merge key would overwrite it from behind.
+  // A later merge key would overwrite the new entry, so also try it in last place.
   yield flowInsertion(editable, last, { ...added, before: undefined });
 }
 
-function* replacements(
+function* waysToReplace(
   editable: EditableDocument,
   path: readonly Key[],
   wanted: unknown,
 ): Generator<Way> {
-  const { entry, collection } = spotOf(editable, path);
+  const { entry, collection } = entryAt(editable, path);
   if (!entry) return;
   const old = valueAt(editable.value, path);
   if (entry.value.form !== 'scalar' || !isScalarValue(wanted)) {
     yield (collection.isFlow ? flowReplacement : blockReplacement)(editable, entry, wanted);
     return;
   }
-  for (const edit of scalarReplacements(editable, entry.value, collection.isFlow, { old, wanted }))
+  for (const edit of scalarReplacements(editable, entry.value, collection.isFlow, old, wanted))
     yield [edit];
 }
 
-function* removals(
+function* waysToRemove(
   editable: EditableDocument,
   path: readonly Key[],
   isMoved: boolean,
 ): Generator<Way> {
-  const { entry, collection, owner } = spotOf(editable, path);
+  const { entry, collection, owner } = entryAt(editable, path);
   if (!entry) return;
   yield collection.isFlow
     ? flowRemoval(editable, collection, entry, isMoved)
     : blockRemoval(editable, collection, owner, entry, isMoved);
 }
 
-function renaming(
+function keyRename(
   editable: EditableDocument,
   entry: Entry,
   to: readonly Key[],

@@ -5,9 +5,9 @@ import { parseTree, type Written } from './tree.ts';
 
 /** The language that a document is embedded in, if any. */
 export interface Dialect {
-  /** The YAML in a text, with whatever is not YAML blanked out. Offsets stay the same. */
+  /** Blanks out whatever is not YAML, and keeps all offsets the same. */
   mask(text: string): string;
-  /** Whether what is at the end of a text is printed just when what is at its start is. */
+  /** Whether the start and the end of a text are printed under the same conditions. */
   isUnconditional(text: string): boolean;
 }
 
@@ -16,7 +16,7 @@ export const PLAIN_YAML: Dialect = { mask: (text) => text, isUnconditional: () =
 /** One state of a document that is being edited. */
 export class EditableDocument {
   readonly masked: string;
-  /** As kubectl reads it. Undefined if it does not. */
+  /** The value as kubectl reads it, or `undefined` if the text does not parse. */
   readonly value: unknown;
   #root: Written | undefined;
   #style: Style | undefined;
@@ -45,14 +45,14 @@ export class EditableDocument {
     return this.text.slice(start, end) === this.masked.slice(start, end);
   }
 
-  /** The lines in a range that hold nothing but a template's actions. */
+  /** Returns the lines in a range that hold nothing but template actions. */
   logicIn(start: number, end: number): string[] {
     return [...this.masked.slice(start, end).matchAll(/(?<=\n) +(?=\r?$)/gm)]
       .map(({ 0: blank, index }) => this.text.slice(start + index, start + index + blank.length))
       .filter((line) => line.trim() !== '');
   }
 
-  /** The same, with those directly after the range, which may print more of what it holds. */
+  /** Like `logicIn`, plus the actions just after the range, which may print more of its value. */
   logicAround(start: number, end: number): string[] {
     const following = /^.*(?:\r?\n[ \t]*(?:#.*)?(?=\r?\n|$))*/.exec(this.masked.slice(end));
     return this.logicIn(start, end + (following?.[0].length ?? 0));

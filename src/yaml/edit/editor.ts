@@ -19,13 +19,13 @@ export interface EditableFiles {
 /** An edit of a YAML document, or of any other text. */
 export type PlannedEdit = EditTarget | FileEdit;
 
-export function isTarget(piece: PlannedEdit): piece is EditTarget {
-  return 'document' in piece;
+export function isTarget(edit: PlannedEdit): edit is EditTarget {
+  return 'document' in edit;
 }
 
 /** Knows where a change to an object must be written, for the objects of one source. */
 export interface Editor {
-  /** Whether the values with this origin are its own. */
+  /** Whether this editor is responsible for values with this origin. */
   edits(origin: Origin): boolean;
   /**
    * Returns the ways to make a change, the best first.
@@ -38,7 +38,7 @@ export interface Editor {
    */
   asWritten(addition: Addition): { readonly neighbour: Field; readonly value: unknown };
   /**
-   * For a source with conditions: carries a fix on into the branches that were not rendered.
+   * Extends a fix to the branches of a template that were not rendered.
    * @param made The edits of the fix so far, whichever editor planned them.
    * @throws Refusal
    */

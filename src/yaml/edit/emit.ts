@@ -2,11 +2,11 @@ import { isMapping, type Key } from '../../base/field.ts';
 import { resolvePlainScalar } from '../scalar.ts';
 import type { Style } from './style.ts';
 
-/** A value that is to be spelt as it already is somewhere else. */
+/** A value that is to be written exactly as it already is somewhere else. */
 export class Verbatim {
   constructor(
     readonly value: unknown,
-    /** As it can stand in brackets, if it can. */
+    /** The text to use in flow style, or `undefined` if the original cannot stand in brackets. */
     readonly inline: string | undefined,
     readonly block?: BlockSpelling,
   ) {}
@@ -15,7 +15,7 @@ export class Verbatim {
 /** The lines of an entry, less the indentation of its key or dash. */
 interface BlockSpelling {
   readonly above: readonly string[];
-  /** From just after the colon or dash. */
+  /** The lines of the value, starting just after the colon or dash. */
   readonly lines: readonly string[];
 }
 
@@ -25,7 +25,7 @@ export function childrenOf(value: unknown): [Key, unknown][] {
   return isMapping(value) ? Object.entries(value) : [];
 }
 
-/** An entry or item in block style, from the column of its key or dash. */
+/** Returns the lines of an entry or item in block style, from the column of its key or dash. */
 export function blockLines(key: Key, value: unknown, style: Style): string[] {
   const [head, ...body] = (typeof key === 'number' ? itemLines : valueLines)(value, style);
   const lead = typeof key === 'number' ? '-' : `${scalarText(key, style, false)}:`;
@@ -33,17 +33,17 @@ export function blockLines(key: Key, value: unknown, style: Style): string[] {
   return [...above, `${lead}${head}`, ...body];
 }
 
-/** What follows a key in block style. The first line is the rest of the key's own. */
+/** Returns what follows a key in block style. The first line continues the key's own line. */
 export function valueLines(value: unknown, style: Style): string[] {
-  const spelt = spellingOf(value, style);
-  if (spelt) return spelt;
+  const leaf = leafLines(value, style);
+  if (leaf) return leaf;
   const step = isList(value) ? style.listStep : style.step;
   return ['', ...indented(childLines(value, style), step)];
 }
 
 function itemLines(value: unknown, style: Style): string[] {
-  const spelt = spellingOf(value, style);
-  if (spelt) return spelt;
+  const leaf = leafLines(value, style);
+  if (leaf) return leaf;
   const [first, ...rest] = childLines(value, style);
   return [`${style.dash.slice(1)}${first}`, ...indented(rest, ' '.repeat(style.dash.length))];
 }
@@ -52,7 +52,7 @@ export function childLines(value: unknown, style: Style): string[] {
   return childrenOf(value).flatMap(([key, child]) => blockLines(key, child, style));
 }
 
-function spellingOf(value: unknown, style: Style): string[] | undefined {
+function leafLines(value: unknown, style: Style): string[] | undefined {
   if (value instanceof Verbatim && value.block) return [...value.block.lines];
   if (value instanceof Verbatim && value.inline !== undefined) return [` ${value.inline}`];
   if (childrenOf(value).length > 0) return undefined;
@@ -64,7 +64,7 @@ export function indented(lines: readonly string[], indent: string): string[] {
   return lines.map((line) => (line === '' ? line : `${indent}${line}`));
 }
 
-/** @param indent That of the line on which it starts, if it is to have a line for each entry. */
+/** @param indent The first line's indentation. If it is given, each entry gets its own line. */
 export function flowText(value: unknown, style: Style, indent?: string): string {
   if (value instanceof Verbatim) return value.inline ?? flowText(value.value, style, indent);
   if (isScalarValue(value)) return scalarText(value, style, true);
@@ -83,12 +83,12 @@ export function flowEntry(key: Key, value: unknown, style: Style, indent?: strin
   return `${lead}${flowText(value, style, indent)}`;
 }
 
-/** Narrower than YAML allows, and without dates or base 60, so that every parser reads it as text. */
+/** Strings that every parser reads as text without quotes, so no dates or base 60 numbers. */
 const PLAIN = /^(?![\d_.:-]+$)(?:[\w/$]|--?\w)[\w./=@+$%(){}:&;, -]*(?<![ :])$/;
 const UNSAFE_ANYWHERE = /: |\{\{/;
 const UNSAFE_IN_FLOW = /[{},:]/;
 
-/** @param quote The quote that it must have, as the value that it replaces did. */
+/** @param quote The quote character to use, such as that of the value being replaced. */
 export function scalarText(
   value: unknown,
   style: Style,

@@ -35,7 +35,7 @@ export function flowInsertion(
     : [insertion(last.end, ','), insertion(lineEnd, `${gap}${entry}`)];
 }
 
-/** @param isMoved It lives on elsewhere, so a comment beside it stays. */
+/** @param isMoved Whether the entry was copied elsewhere. If so, a comment beside it stays. */
 export function flowRemoval(
   { text }: EditableDocument,
   collection: Written,
@@ -44,11 +44,8 @@ export function flowRemoval(
 ): TextEdit[] {
   const index = collection.entries.indexOf(entry);
   const [previous, next] = [collection.entries[index - 1], collection.entries[index + 1]];
-  const hasComments =
-    `${text.slice(collection.start, entry.start)}${text.slice(entry.end, collection.end)}`.includes(
-      '#',
-    );
-  if (!previous && !next && !hasComments)
+  const around = text.slice(collection.start, entry.start) + text.slice(entry.end, collection.end);
+  if (!previous && !next && !around.includes('#'))
     return [deletion(collection.start + 1, collection.end - 1)];
   const rest = REST_OF_LINE.exec(text.slice(entry.end, endOfLine(text, entry.end)));
   if (!rest || !startsLine(text, entry.start)) {
@@ -72,8 +69,8 @@ export function flowReplacement(
   entry: Entry,
   value: unknown,
 ): TextEdit[] {
-  const isSpread = style.isJson && startsLine(text, entry.start);
-  const written = flowText(value, style, isSpread ? indentAt(text, entry.start) : undefined);
+  const isMultiline = style.isJson && startsLine(text, entry.start);
+  const written = flowText(value, style, isMultiline ? indentAt(text, entry.start) : undefined);
   const { start, end, form } = entry.value;
   return [{ start, end, text: form === 'empty' ? ` ${written}` : written }];
 }

@@ -2,7 +2,7 @@ import { END } from '../../base/change.ts';
 import { childOf, Field, isMapping, type Key } from '../../base/field.ts';
 import { Verbatim } from './emit.ts';
 
-/** A change to one document, by the path that it has there. */
+/** A change to one document, addressed by a path within that document. */
 export type PathEdit = { readonly path: readonly Key[] } & (
   | { readonly type: 'set'; readonly value: unknown; readonly before?: string | undefined }
   | { readonly type: 'remove' }
@@ -13,7 +13,7 @@ export function valueAt(root: unknown, path: readonly Key[]): unknown {
   return path.reduce(childOf, root);
 }
 
-/** What a document must mean after an edit. The value that is given is left as it is. */
+/** Returns the value that a document must have after an edit, without mutating `root`. */
 export function valueAfter(root: unknown, edit: PathEdit): unknown {
   if (edit.type === 'set') return withValue(root, edit.path, plainValueOf(edit.value));
   const moved = edit.type === 'move' ? withValue(root, edit.to, valueAt(root, edit.path)) : root;
@@ -39,7 +39,7 @@ function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown
   return Object.fromEntries(entries.filter(([, child]) => child !== undefined));
 }
 
-/** Undefined removes. What is missing on the way is made. */
+/** Returns a copy with `value` at `path`, creating missing parents. `undefined` removes the key. */
 export function withValue(root: unknown, path: readonly Key[], value: unknown): unknown {
   const [key, ...rest] = path;
   if (key === undefined) return value;

@@ -3,7 +3,7 @@ import type { Editor } from './editor.ts';
 import { type PathEdit, plainValueOf } from './path-edit.ts';
 import { targetAt } from './target.ts';
 
-/** A change to an object that is written just as it was read. */
+/** Turns a change into an edit at the same path, for an object that is not rendered. */
 export function plainEditOf(change: FieldChange): PathEdit {
   const { path } = change.field;
   switch (change.type) {

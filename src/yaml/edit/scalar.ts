@@ -9,17 +9,17 @@ import type { EditableDocument } from './editable-document.ts';
 import { indented, scalarText } from './emit.ts';
 import type { Written } from './tree.ts';
 
-/** Past this, a word is too common to be worth trying each of its places. */
-const MOST_PLACES = 20;
+/** A word that occurs more often than this is too common to try every occurrence. */
+const MAX_OCCURRENCES = 20;
 
-/** The ways to give a scalar another value in the style that it has, the most natural first. */
+/** Yields the ways to give a scalar another value in its own style, the most natural first. */
 export function* scalarReplacements(
   { text, style }: EditableDocument,
   { start, end }: Written,
   isInFlow: boolean,
-  values: { readonly old: unknown; readonly wanted: unknown },
+  old: unknown,
+  wanted: unknown,
 ): Generator<TextEdit> {
-  const { old, wanted } = values;
   const written = text.slice(start, end);
   const isText = typeof old === 'string' && typeof wanted === 'string';
   const quote = isText ? /^["']/.exec(written)?.[0] : undefined;
@@ -35,41 +35,49 @@ export function* scalarReplacements(
     yield { start, end, text: scalarText(wanted, style, isInFlow, quote) };
 }
 
-/** A literal block has the lines of its value one for one, so only those that differ are touched. */
+/** Edits only the lines that differ, since a `|` block has the lines of its value one for one. */
 function literalEdit(text: string, start: number, old: string, wanted: string): TextEdit {
-  const [was = [], is = []] = [old, wanted].map((value) => value.replace(/\n$/, '').split('\n'));
-  let same = 0;
-  while (same < was.length && was[same] === is[same]) same++;
-  let kept = 0;
-  const most = Math.min(was.length, is.length) - same;
-  while (kept < most && was.at(-1 - kept) === is.at(-1 - kept)) kept++;
+  const [oldLines = [], newLines = []] = [old, wanted].map((value) =>
+    value.replace(/\n$/, '').split('\n'),
+  );
+  let prefixLength = 0;
+  while (prefixLength < oldLines.length && oldLines[prefixLength] === newLines[prefixLength])
+    prefixLength++;
+  let suffixLength = 0;
+  const maxSuffix = Math.min(oldLines.length, newLines.length) - prefixLength;
+  while (
+    suffixLength < maxSuffix &&
+    oldLines.at(-1 - suffixLength) === newLines.at(-1 - suffixLength)
+  )
+    suffixLength++;
 
   const offsetOf = (line: number) => {
     let offset = start;
     for (let passed = 0; passed <= line; passed++) offset = startOfNextLine(text, offset);
     return offset;
   };
-  const filled = was.findIndex((line) => line.trim() !== '');
-  const margin = indentAt(text, offsetOf(filled)).slice(indentAt(was[filled] ?? '', 0).length);
-  const [from, to] = [offsetOf(same), offsetOf(was.length - kept)];
-  const lines = indented(is.slice(same, is.length - kept), margin).join('\n');
+  const firstNonBlank = oldLines.findIndex((line) => line.trim() !== '');
+  const margin = indentAt(text, offsetOf(firstNonBlank)).slice(
+    indentAt(oldLines[firstNonBlank] ?? '', 0).length,
+  );
+  const [from, to] = [offsetOf(prefixLength), offsetOf(oldLines.length - suffixLength)];
+  const lines = indented(newLines.slice(prefixLength, newLines.length - suffixLength), margin).join(
+    '\n',
+  );
   const endsLine = to === startOfLine(text, to);
-  if (lines === '' && is.length < was.length) return { start: from, end: to, text: '' };
-  return {
-    start: from,
-    end: to,
-    text: endsLine ? `${lines}\n` : from === to ? `\n${lines}` : lines,
-  };
+  if (lines === '' && newLines.length < oldLines.length) return { start: from, end: to, text: '' };
+  if (endsLine) return { start: from, end: to, text: `${lines}\n` };
+  return { start: from, end: to, text: from === to ? `\n${lines}` : lines };
 }
 
-/** In a scalar that is folded over lines, a change within a line is found by the word that it is in. */
+/** Locates a change in a folded scalar by the word around it, since folding shifts offsets. */
 function* wordEdits(written: string, offset: number, old: string, wanted: string) {
   const edit = editBetween(old, wanted);
   const lead = /\S*$/.exec(old.slice(Math.max(0, edit.start - 80), edit.start))?.[0] ?? '';
   const trail = /^\s?\S*/.exec(old.slice(edit.end))?.[0] ?? '';
   const word = `${lead}${old.slice(edit.start, edit.end)}${trail}`;
   let at = written.indexOf(word);
-  for (let tries = 0; at !== -1 && tries < MOST_PLACES; tries++) {
+  for (let tries = 0; at !== -1 && tries < MAX_OCCURRENCES; tries++) {
     const start = offset + at + lead.length;
     yield { start, end: start + edit.end - edit.start, text: edit.text };
     at = written.indexOf(word, at + 1);

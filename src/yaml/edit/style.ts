@@ -6,14 +6,14 @@ export interface Style {
   readonly isJson: boolean;
   /** One level of indentation. */
   readonly step: string;
-  /** Between the column of a key and that of its list's dashes. */
+  /** The indentation of a list's dashes, relative to its key. */
   readonly listStep: string;
-  /** With the spaces after it. */
+  /** A list item's dash, with the spaces after it. */
   readonly dash: string;
   readonly quote: '"' | "'";
-  /** Inside braces on one line. */
+  /** The space, if any, just inside braces that are on one line. */
   readonly padding: string;
-  /** After a colon or comma on one line. Only minified JSON has none. */
+  /** The space after a colon or comma in flow style. Only minified JSON has none. */
   readonly gap: string;
 }
 

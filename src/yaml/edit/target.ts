@@ -6,27 +6,27 @@ import { EmbeddedOrigin } from '../embedded-origin.ts';
 import { type Dialect, EditableDocument, PLAIN_YAML } from './editable-document.ts';
 import type { PathEdit } from './path-edit.ts';
 
-/** An edit, and the document of the user's in which to make it. */
+/** An edit, and the user's document in which to make it. */
 export interface EditTarget {
   readonly document: Document;
   readonly editable: EditableDocument;
   readonly edit: PathEdit;
 }
 
-const pages = new WeakMap<Document, EditableDocument>();
+const editables = new WeakMap<Document, EditableDocument>();
 
 export function editableOf(document: Document, dialect: Dialect): EditableDocument {
-  return getOrCreate(pages, document, () => new EditableDocument(document.text, dialect));
+  return getOrCreate(editables, document, () => new EditableDocument(document.text, dialect));
 }
 
-/** For a field that is written just as it was read. */
+/** Pairs an edit with the document of a field that was read from a file, not rendered. */
 export function targetAt({ origin }: Field, edit: PathEdit): EditTarget {
   const document = origin instanceof EmbeddedOrigin ? origin.document : origin;
   if (!(document instanceof Document)) throw new Refusal('It is not known where this is written.');
   return { document, editable: editableOf(document, PLAIN_YAML), edit };
 }
 
-/** The nearest field at or above this one that is there, and the way down from it. */
+/** Returns the nearest field at or above this one that exists, and the path down from it. */
 export function nearestPresent(field: Field): { present: Field; rest: Key[] } {
   let present = field;
   while (present.value === undefined && present.parent) present = present.parent;

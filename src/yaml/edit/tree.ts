@@ -5,7 +5,7 @@ import type { Range } from '../../base/source-file.ts';
 /** A value as it is written. Its range leaves out anchors, tags and the comments after it. */
 export interface Written extends Range {
   readonly form: 'mapping' | 'list' | 'scalar' | 'alias' | 'empty';
-  /** It is in brackets. */
+  /** Whether the value is a collection in brackets. */
   readonly isFlow: boolean;
   readonly anchor: string | undefined;
   readonly entries: readonly Entry[];
@@ -15,23 +15,23 @@ export interface Written extends Range {
 export interface Entry extends Range {
   readonly key: Key;
   readonly keyEnd: number;
-  /** Just after the colon or dash. */
+  /** The offset just after the colon or dash. */
   readonly head: number;
   readonly value: Written;
 }
 
-/** Whether the document is valid is left to our own parser, which reads it as kubectl does. */
+/** Ignores syntax errors, because `Document` decides what is valid, as kubectl would. */
 export function parseTree(text: string): Written {
   const options = { keepSourceTokens: true, uniqueKeys: false, schema: 'failsafe' };
   return writtenOf(parseDocument(text, options).contents, 0, text);
 }
 
-/** Of two with one key, the last counts. */
+/** Returns the last entry with this key, since a duplicate key overrides earlier ones. */
 export function entryOf({ entries }: Written, key: Key): Entry | undefined {
   return entries.findLast((entry) => entry.key === key);
 }
 
-/** The entries on a path, as far as it is written. */
+/** Returns the entries along a path, as far as the path exists. */
 export function entriesAlong(root: Written, path: readonly Key[]): Entry[] {
   const entries: Entry[] = [];
   for (const key of path) {

@@ -1,0 +1,122 @@
+import { groupBy } from '../base/collections.ts';
+import type { Problem } from '../base/problem.ts';
+import type { AnalysedUnit } from '../check/examine.ts';
+import { type RuleFinding, safetyOf } from '../check/run-rules.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
+import type { FixSafety } from '../rules/rule.ts';
+import { nameOf } from '../rules/wording.ts';
+
+/** The result of checking the files as if the drafts were written. */
+export interface Analysed {
+  readonly units: readonly Pick<AnalysedUnit, 'inventory' | 'findings'>[];
+  readonly problems: readonly Problem[];
+}
+
+/** A finding, with keys that recognise it after the files have changed. */
+export interface TrackedFinding extends RuleFinding {
+  readonly inventory: Inventory;
+  readonly safety: FixSafety | undefined;
+  /** Identifies the finding's unit and object. */
+  readonly objectKey: string;
+  /** `objectKey` plus the rule and severity. It omits lines and numbers, which fixes change. */
+  readonly identity: string;
+}
+
+/** Something that got worse between two analyses. */
+export interface Regression {
+  readonly unit: string | undefined;
+  /** A sentence to follow "With the fix, ". */
+  readonly description: string;
+}
+
+export class IndexedAnalysis<State extends Analysed = Analysed> {
+  readonly found: readonly TrackedFinding[];
+  readonly #byIdentity: ReadonlyMap<string, readonly TrackedFinding[]>;
+  readonly #byObject: ReadonlyMap<string, readonly TrackedFinding[]>;
+
+  constructor(readonly analysis: State) {
+    this.found = analysis.units.flatMap(({ inventory, findings }, index) =>
+      findings.map((finding) => {
+        const objectKey = objectKeyOf(index, inventory, finding.report.object);
+        const identity = `${objectKey} ${finding.rule.id} ${finding.severity}`;
+        return { ...finding, inventory, safety: safetyOf(finding, inventory), objectKey, identity };
+      }),
+    );
+    this.#byIdentity = groupBy(this.found, ({ identity }) => identity);
+    this.#byObject = groupBy(this.found, ({ objectKey }) => objectKey);
+  }
+
+  /** Returns why the fix of one finding failed, or `undefined` if it worked. */
+  failureOf(finding: TrackedFinding, after: IndexedAnalysis): string | undefined {
+    if (after.#count(finding) >= this.#count(finding)) return 'the finding would still be there.';
+    const unwanted = after.#byObject
+      .get(finding.objectKey)
+      ?.find((each) => finding.report.fix?.avoids?.includes(each.rule) && this.#isNew(each, after));
+    return unwanted && wouldFire(unwanted);
+  }
+
+  /** Finds anything that got worse, for which any fix of the batch may be to blame. */
+  regressionIn(after: IndexedAnalysis): Regression | undefined {
+    const known = new Set(this.analysis.problems.map(({ message }) => message));
+    const problem = after.analysis.problems.find(({ message }) => !known.has(message));
+    if (problem || after.analysis.units.length < this.analysis.units.length)
+      return {
+        unit: undefined,
+        description: `the files could no longer be read. ${problem?.message ?? ''}`.trim(),
+      };
+    const error = after.found.find((each) => each.severity === 'error' && this.#isNew(each, after));
+    if (error) return { unit: error.inventory.unit.name, description: wouldFire(error) };
+    return this.#resizedIn(after);
+  }
+
+  /** A base or template may also serve releases with no autoscaler, which need their `replicas`. */
+  #resizedIn(after: IndexedAnalysis): Regression | undefined {
+    const before = new Map(
+      this.#unscaledWorkloads().map(({ objectKey, replicas }) => [objectKey, replicas]),
+    );
+    const resized = after
+      .#unscaledWorkloads()
+      .find(
+        ({ objectKey, replicas }) => before.has(objectKey) && before.get(objectKey) !== replicas,
+      );
+    if (!resized) return undefined;
+    const { unit, name, objectKey, replicas } = resized;
+    return {
+      unit,
+      description: `${name} of ${unit}, which has no autoscaler, would go from ${before.get(objectKey)} replicas to ${replicas}.`,
+    };
+  }
+
+  #unscaledWorkloads() {
+    return this.analysis.units.flatMap(({ inventory }, index) =>
+      inventory.workloads
+        .filter((workload) => inventory.autoscalersOf(workload).length === 0)
+        .map(({ object, replicas }) => ({
+          objectKey: objectKeyOf(index, inventory, object),
+          unit: inventory.unit.name,
+          name: nameOf(object),
+          replicas,
+        })),
+    );
+  }
+
+  #count({ identity }: TrackedFinding): number {
+    return this.#byIdentity.get(identity)?.length ?? 0;
+  }
+
+  #isNew(finding: TrackedFinding, after: IndexedAnalysis): boolean {
+    return after.#count(finding) > this.#count(finding);
+  }
+}
+
+/** The key includes the unit's index, since two parts of one file can be units of the same name. */
+function objectKeyOf(index: number, { unit }: Inventory, object: KubeObject): string {
+  return `${index} ${unit.name} ${nameOf(object)}`;
+}
+
+function wouldFire({ rule, report, inventory: { unit } }: TrackedFinding): string {
+  // The rule may fire in another overlay than the one that is being fixed.
+  const where = unit.overlayFile === undefined ? '' : ` in ${unit.name}`;
+  return `${rule.id} would fire${where}: ${report.message}`;
+}
