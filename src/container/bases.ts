@@ -9,21 +9,21 @@ import { isKnown, UNKNOWN, type Word } from './text.ts';
 
 const OFFICIAL =
   /^((index\.)?docker\.io\/|public\.ecr\.aws\/docker\/|mirror\.gcr\.io\/)?((library|amd64|arm64v8|ppc64le|s390x)\/)?/;
-/** Official images that are Debian or Ubuntu unless their tag says otherwise, and have no entrypoint. */
+/** Official images with no entrypoint, built on Debian or Ubuntu unless the tag says otherwise. */
 const PLAIN = /^(debian|ubuntu|buildpack-deps|python|ruby|golang|rust|perl|elixir)$/;
 
-/** Their sh is bash. */
-const RED_HAT_KIN =
+/** Images of the Red Hat family, whose /bin/sh is bash. */
+const RED_HAT_FAMILY =
   /^(amazonlinux|fedora|centos|rockylinux|almalinux|oraclelinux|public\.ecr\.aws\/amazonlinux\/amazonlinux|(registry\.access\.redhat\.com|redhat)\/ubi\d*(-minimal|\/ubi(-minimal)?)?)$/;
 
-function baseNamed({ value }: Word, servers: readonly KnownServer[]): BaseImage | undefined {
+function baseNamed(value: string, servers: readonly KnownServer[]): BaseImage | undefined {
   const { repository, tag } = partsOf(value);
   const name = repository.replace(OFFICIAL, '');
   const shell =
     shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
   if (name === 'scratch') return { shell: 'none' };
   if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
-  if (RED_HAT_KIN.test(name)) return { shell: 'bash' };
+  if (RED_HAT_FAMILY.test(name)) return { shell: 'bash' };
   if (PLAIN.test(name)) return { shell: /debian|ubuntu/.test(name) ? 'dash' : shell };
 
   if (name.startsWith('gcr.io/distroless/')) return distroless(name, tag);
@@ -41,7 +41,7 @@ function distroless(name: string, tag: string): BaseImage {
   };
 }
 
-/** What a reference to an image tells: much for a well-known one, and hints for any other. */
+/** Describes an image from its reference: fully if it is well known, and otherwise by hints. */
 export function imageNamed(reference: Word, servers: readonly KnownServer[]): Image {
   const { at } = reference;
   const { base, shell, architecture } = hintsIn(reference, servers);
@@ -79,7 +79,7 @@ export function tellsAnything(reference: Word, servers: readonly KnownServer[]):
 
 function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
   const { repository, tag } = partsOf(value);
-  const base = baseNamed({ value, at }, servers);
+  const base = baseNamed(value, servers);
   return {
     base,
     shell: base ? base.shell : shellHintedBy(`${repository}:${tag}`),
@@ -87,7 +87,7 @@ function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
   };
 }
 
-/** Either part may hold UNKNOWN. */
+/** Splits an image reference into its repository and tag, either of which may hold UNKNOWN. */
 function partsOf(reference: string): { repository: string; tag: string } {
   const { repository, tag = '' } = parseImageReference(reference.replaceAll(UNKNOWN, '_'));
   const tagAt = repository.length + 1;
@@ -97,7 +97,7 @@ function partsOf(reference: string): { repository: string; tag: string } {
   };
 }
 
-/** The variants of any publisher's images are named after the system that they are built on. */
+/** Guesses the shell from the tag, since publishers name variants after their base system. */
 function shellHintedBy(reference: string): BaseImage['shell'] {
   if (/:.*(chiseled|distroless)/.test(reference))
     return /debug|shell/.test(reference) ? undefined : 'none';

@@ -1,23 +1,23 @@
 import { UNKNOWN, type Word } from './text.ts';
 
-/** Variables that the runtime or a base image sets, without any file of the user's saying so. */
+/** Variables that the runtime or a base image may set, though none of the user's files does. */
 const SET_BY_OTHERS =
   /^(PATH|GOPATH|HOME|HOSTNAME|PWD|USER|UID|EUID|PPID|RANDOM|SECONDS|OPTARG|OPTIND|REPLY|FUNCNAME|BASH\w*|KUBERNETES_\w+|\w+_(VERSION|HOME|SERVICE_HOST|SERVICE_PORT))$/;
 
-/** The variables of a build step or a process. Never changed in place, so branches can share it. */
+/** The variables of a build step or a process. It is immutable, so branches can share it. */
 export class Environment {
-  /** @param isOpen Any other variable may be set too, by a Secret or a manifest that we do not have. */
+  /** @param isOpen Whether an unread Secret or manifest may set any other variable too. */
   constructor(
     private readonly variables: ReadonlyMap<string, Word> = new Map(),
     readonly isOpen = false,
   ) {}
 
-  /** Only what we saw being set. */
+  /** Returns a variable only if we saw it being set. */
   get(name: string): Word | undefined {
     return this.variables.get(name);
   }
 
-  /** Its value, UNKNOWN if it may be set, or nothing if it is not. */
+  /** Returns a variable's value, UNKNOWN if it may be set, or undefined if it is not set. */
   read(name: string): string | undefined {
     return this.get(name)?.value ?? (this.isOpen || SET_BY_OTHERS.test(name) ? UNKNOWN : undefined);
   }
@@ -34,20 +34,20 @@ export class Environment {
     return new Environment(this.variables, true);
   }
 
-  /** With some of its variables still set, but to values that we do not know. */
+  /** Returns a copy in which the named variables are still set, but to unknown values. */
   doubting(names: readonly string[]): Environment {
-    const doubted = this.entries().filter(([name]) => names.includes(name));
-    return this.with(doubted.map(([name, { at }]) => [name, { value: UNKNOWN, at }]));
+    const named = this.entries().filter(([name]) => names.includes(name));
+    return this.with(named.map(([name, { at }]) => [name, { value: UNKNOWN, at }]));
   }
 
-  /** With some variables as they are in another, set or not. */
+  /** Returns a copy in which the named variables are set or unset as they are in `earlier`. */
   restoring(names: readonly string[], earlier: Environment): Environment {
     const kept = this.entries().filter(([name]) => !names.includes(name));
     const restored = earlier.entries().filter(([name]) => names.includes(name));
     return new Environment(new Map([...kept, ...restored]), this.isOpen);
   }
 
-  /** What holds whichever of two branches was taken. */
+  /** Joins the environments of two branches. A variable on which they differ becomes unknown. */
   merge(other: Environment): Environment {
     if (other === this) return this;
     const merged = [...this.variables, ...other.variables].map(([name, word]) => {
@@ -62,7 +62,7 @@ export function isDevelopmentMode(value: string): boolean {
   return /^(dev|develop|development|local|test|debug)$/i.test(value);
 }
 
-/** `${NAME:-operand}` and its kin, which Dockerfiles and shells share. */
+/** Evaluates `${NAME:-operand}` and the similar forms that Dockerfiles and shells share. */
 export function withDefault(
   value: string | undefined,
   operator: string,
@@ -78,4 +78,9 @@ export function splitAssignment({ value, at }: Word): [name: string, value: Word
   const equals = value.indexOf('=');
   if (equals === -1) return [value, undefined];
   return [value.slice(0, equals), { value: value.slice(equals + 1), at }];
+}
+
+/** Returns the name and value of each word that has the form NAME=value. */
+export function assignmentsAmong(words: readonly Word[]): [string, Word][] {
+  return words.map(splitAssignment).filter((pair): pair is [string, Word] => pair[1] !== undefined);
 }

@@ -3,18 +3,18 @@ import { compareText, getOrCreate, unique } from '../base/collections.ts';
 import { matchesGlob } from '../base/wildcard.ts';
 import type { Text } from './text.ts';
 
-/** A file's text; a folder; something that is there and cannot be read; or nothing, for certain. */
+/** What is at a path. "opaque" exists but cannot be read, and "absent" surely does not exist. */
 export type Entry = Text | 'folder' | 'opaque' | 'absent';
 
-/** One change to a file system. Paths are absolute and normal. */
+/** One change to a file system. Paths are absolute and normalised. */
 export interface Layer {
   /**
-   * Nothing where it leaves the path to the layers below.
-   * @param whole With the layers above it too, which is what a link leads into.
+   * Returns undefined if this layer leaves the path to the layers below.
+   * @param whole The file system with the layers above this one too, in which links resolve.
    */
   lookUp(path: string, whole: Files): Entry | undefined;
   list(folder: string): readonly string[];
-  /** Where a path was copied from. */
+  /** Returns where a path was copied from. */
   sourceOf?(path: string): Trace | undefined;
 }
 
@@ -28,7 +28,7 @@ export interface Trace {
  * settings of known images. Everything else, such as what a build step makes, is not in it.
  */
 export class Files {
-  /** @param isRepository It is a build context, so what is not in it is not there. */
+  /** @param isRepository Whether this is a build context, where an unknown path does not exist. */
   constructor(
     private readonly layers: readonly Layer[] = [],
     readonly isRepository = false,
@@ -61,7 +61,7 @@ export class Files {
       .toSorted(compareText);
   }
 
-  /** The paths that a pattern matches, in order. An opaque folder stands for what it may hold. */
+  /** Returns the matching paths in order. An opaque folder stands for whatever it may hold. */
   glob(pattern: string): string[] {
     if (!/[*?[]/.test(pattern)) return [pattern];
     const name = posix.basename(pattern);
@@ -74,7 +74,7 @@ export class Files {
     );
   }
 
-  /** A path here, and then wherever it may have been copied from, in earlier stages and the repository. */
+  /** Returns the path, then each place in earlier stages or the repository that it may come from. */
   traces(path: string, seen = new Set<Layer>()): Trace[] {
     const earlier = this.layers.flatMap((layer) => {
       const source = seen.has(layer) ? undefined : layer.sourceOf?.(path);
@@ -84,7 +84,7 @@ export class Files {
     return [{ files: this, path }, ...earlier];
   }
 
-  /** Whether a path lies in something that was copied from a stage or image, and that we could not look into. */
+  /** Whether a path was copied from a stage or an image, where a build step may have made it. */
   mayHaveBuilt(path: string): boolean {
     return this.traces(path)
       .slice(1)
@@ -100,7 +100,7 @@ export class Files {
         if (restOf(wanted, path) !== undefined) return below;
         return entry !== 'absent' && restOf(path, wanted) ? 'folder' : undefined;
       },
-      list: (folder) => firstStep(path, folder),
+      list: (folder) => childToward(path, folder),
     });
   }
 
@@ -109,13 +109,13 @@ export class Files {
     if (this.has(path)) return this;
     return this.#with({
       lookUp: (wanted) => (restOf(path, wanted) === undefined ? undefined : 'folder'),
-      list: (folder) => firstStep(path, folder),
+      list: (folder) => childToward(path, folder),
     });
   }
 
-  /** A symbolic link to a file or folder, which sees later changes to it. */
+  /** Adds a symbolic link to a file or folder. The link sees later changes to its target. */
   link(path: string, target: string): Files {
-    // Coming back to it while it is being followed means that links form a loop.
+    // Reaching this link again while it is being followed means that links form a loop.
     let isFollowed = false;
     let listed: readonly string[] | undefined;
     return this.#with({
@@ -129,20 +129,20 @@ export class Files {
         return entry ?? 'opaque';
       },
       list: (folder) =>
-        folder === path ? (listed ??= this.list(target)) : firstStep(path, folder),
+        folder === path ? (listed ??= this.list(target)) : childToward(path, folder),
     });
   }
 
   /** Copies a file, or what a folder holds, over what is already there. */
-  graft(target: string, source: Trace): Files {
+  withCopy(target: string, source: Trace): Files {
     const sourceOf = (path: string) => {
       const rest = restOf(path, target);
       return rest === undefined
         ? undefined
         : { files: source.files, path: posix.join(source.path, rest) };
     };
-    // Stages that copy from stages would otherwise be searched once for every way down.
-    const remembered = new Map<string, Entry | undefined>();
+    // Without these caches, a stage would be searched once for every chain of copies to it.
+    const lookedUp = new Map<string, Entry | undefined>();
     const listed = new Map<string, readonly string[]>();
     return this.#with({
       sourceOf,
@@ -150,19 +150,19 @@ export class Files {
         const from = sourceOf(path);
         if (!from)
           return restOf(target, path) && source.files.has(source.path) ? 'folder' : undefined;
-        if (!remembered.has(path)) remembered.set(path, from.files.lookUp(from.path));
-        const entry = remembered.get(path);
+        if (!lookedUp.has(path)) lookedUp.set(path, from.files.lookUp(from.path));
+        const entry = lookedUp.get(path);
         return entry === 'absent' ? undefined : entry;
       },
       list(folder) {
         const from = sourceOf(folder);
-        if (!from) return firstStep(target, folder);
+        if (!from) return childToward(target, folder);
         return getOrCreate(listed, folder, () => from.files.list(from.path));
       },
     });
   }
 
-  /** What holds whichever of two branches was taken: a file that they leave different is opaque. */
+  /** Joins the files of two branches. A file on which they differ becomes opaque. */
   merge(other: Files): Files {
     if (other === this) return this;
     let shared = 0;
@@ -170,7 +170,7 @@ export class Files {
     while (shared < most && this.layers.at(-1 - shared) === other.layers.at(-1 - shared)) shared++;
     const own = [this, other].flatMap(({ layers }) => layers.slice(0, layers.length - shared));
     return new Files([
-      ...unique(own.map(doubted)),
+      ...unique(own.map(asUncertain)),
       ...this.layers.slice(this.layers.length - shared),
     ]);
   }
@@ -180,32 +180,32 @@ export class Files {
   }
 }
 
-/** One for each layer, so that branches which part and meet many times do not double the layers each time. */
-const DOUBTED = new WeakMap<Layer, Layer>();
+/** Caches `asUncertain`, so that branches which split and join often do not double the layers. */
+const UNCERTAIN_LAYERS = new WeakMap<Layer, Layer>();
 
-/** A change that may or may not have been made. */
-function doubted(layer: Layer): Layer {
-  return getOrCreate(DOUBTED, layer, () => {
-    const doubtful: Layer = {
+/** Returns a layer for a change that may or may not have been made. */
+function asUncertain(layer: Layer): Layer {
+  return getOrCreate(UNCERTAIN_LAYERS, layer, () => {
+    const uncertain: Layer = {
       ...layer,
       lookUp(path, whole) {
         const entry = layer.lookUp(path, whole);
         return entry === undefined || entry === 'folder' ? entry : 'opaque';
       },
     };
-    DOUBTED.set(doubtful, doubtful);
-    return doubtful;
+    UNCERTAIN_LAYERS.set(uncertain, uncertain);
+    return uncertain;
   });
 }
 
-/** The part of a path below a folder: empty for the folder itself, nothing if it is elsewhere. */
+/** Returns the part of a path below a folder: '' for the folder itself, undefined if outside. */
 export function restOf(path: string, folder: string): string | undefined {
   if (path === folder) return '';
   const prefix = folder === '/' ? folder : `${folder}/`;
   return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
 
-function firstStep(path: string, folder: string): string[] {
+function childToward(path: string, folder: string): string[] {
   return restOf(path, folder)?.split('/', 1).filter(Boolean) ?? [];
 }
 
@@ -213,7 +213,7 @@ export function resolvePath(folder: string, path: string): string {
   return posix.resolve('/', folder, path);
 }
 
-/** A folder and each one above it. */
+/** Returns a folder and each folder above it. */
 export function foldersUpFrom(folder: string): string[] {
   return folder === '/' ? [folder] : [folder, ...foldersUpFrom(posix.dirname(folder))];
 }

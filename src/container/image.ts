@@ -16,34 +16,34 @@ export interface System {
   /** What `/bin/sh` is, if we know. */
   readonly shell: Written<ShellDialect | 'none'> | undefined;
   readonly npm: Npm;
-  /** The build has installed a yarn later than 1. */
+  /** Whether the build has installed a yarn later than version 1. */
   readonly hasModernYarn?: boolean;
-  /** The base image is one that we know, so what we have not seen set is at its default. */
+  /** Whether we know the base image, so that whatever we did not see set has its default. */
   readonly isKnown: boolean;
   /** Home folders that their users can write to, by user name and by number. */
   readonly homes: ReadonlyMap<string, string>;
   /** Paths whose owner or mode the build has changed, as it does for a user to write there. */
   readonly handedOver: readonly string[];
-  /** The build may have installed packages whose names we have not seen. */
+  /** Whether the build may have installed packages whose names we have not seen. */
   readonly hasUnseenPackages: boolean;
 }
 
-/** An image, as far as its Dockerfile and our table of bases tell. Undefined is unknown. */
+/** An image, as far as its Dockerfile and our table of bases tell. `undefined` means unknown. */
 export interface Image {
   readonly system: System;
   /** The servers that we know, by which its programs are recognised. */
   readonly servers: readonly KnownServer[];
   readonly files: Files;
   readonly environment: Environment;
-  /** Those of its variables that a Secret or ConfigMap, which we have not read, may replace. */
+  /** The names of the variables that an unread Secret or ConfigMap may replace. */
   readonly replaceable?: readonly string[];
   readonly folder: string;
   readonly user: Word | undefined;
   readonly entrypoint: readonly Argument[] | undefined;
   readonly command: readonly Argument[] | undefined;
-  /** Without SIG: "TERM". */
+  /** The name of the stop signal without SIG, such as "TERM". */
   readonly stopSignal: Word | undefined;
-  /** The one architecture that it is built for. */
+  /** The architecture, if the image is built for only one. */
   readonly architecture: Word | undefined;
   readonly exposedPorts: readonly string[];
   /** The FROM of the stage that builds it, if a Dockerfile does. */
@@ -62,7 +62,7 @@ const SIGNAL_NUMBERS = new Map([
   ['28', 'WINCH'],
 ]);
 
-/** "SIGTERM", "term" and "15" are all "TERM". */
+/** Normalises the name of a signal: "SIGTERM", "term" and "15" all become "TERM". */
 export function signalName(written: string): string {
   return SIGNAL_NUMBERS.get(written) ?? written.toUpperCase().replace(/^SIG/, '');
 }
@@ -75,7 +75,7 @@ const ALIASES = new Map([
 const PINNABLE = /^(amd64|arm64|ppc64le|s390x)$/;
 const OTHER = /^(arm|armv[5-7]|arm32v[5-7]|i?386|riscv64|mips64le|loong64)$/;
 
-/** The one architecture that a platform, tag or repository names, as Kubernetes spells it. */
+/** Returns the architecture in Kubernetes' spelling, if a platform or reference names just one. */
 export function architectureIn({ value, at }: Word): Word | undefined {
   const words = value.toLowerCase().match(/x86_64|[a-z\d]+/g) ?? [];
   const [first = '', ...others] = words

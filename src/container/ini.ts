@@ -1,14 +1,14 @@
 import { linesOf, placeOfLine, type Text, type Word } from './text.ts';
 
 export interface IniEntry extends Word {
-  /** Empty before the first heading. */
+  /** The heading above the entry, which is empty before the first heading. */
   readonly section: string;
   readonly key: string;
 }
 
 export type IniLine = { readonly heading: string } | Omit<IniEntry, 'section'>;
 
-/** The settings of php, php-fpm, supervisord, uWSGI and npm, in order. */
+/** Parses the settings of php, php-fpm, supervisord, uWSGI or npm, and keeps their order. */
 export function parseIni(text: Text): IniEntry[] {
   let section = '';
   return iniLinesOf(text).flatMap((line) => {
@@ -18,7 +18,7 @@ export function parseIni(text: Text): IniEntry[] {
   });
 }
 
-/** Headings and settings as they come, for a program in which a section runs on into the next file. */
+/** Returns headings and settings in order, for programs whose sections span included files. */
 export function iniLinesOf(text: Text): IniLine[] {
   return linesOf(text).flatMap((line): IniLine | [] => {
     const content = line.content.trim();
@@ -39,7 +39,7 @@ function valueIn(written: string): string {
   return quoted ?? written.replace(/\s;.*/, '').trim();
 }
 
-/** The last entry for a key is the one in force. */
+/** Returns the last entry for any of the keys, which is the one in force. */
 export function lastOf(
   entries: readonly IniEntry[],
   ...keys: readonly string[]

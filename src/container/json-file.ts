@@ -5,7 +5,7 @@ import { isMapping } from '../base/field.ts';
 import { type Files, foldersUpFrom } from './files.ts';
 import type { Text, Word } from './text.ts';
 
-/** package.json or tsconfig.json, which may have comments. */
+/** A JSON file that may have comments, such as package.json or tsconfig.json. */
 export class JsonFile {
   readonly #root: Node | undefined;
 
@@ -13,11 +13,11 @@ export class JsonFile {
     try {
       this.#root = parseTree(text.content, [], { allowTrailingComma: true });
     } catch {
-      // Nesting deep enough to overflow the stack: nothing in it is known.
+      // The nesting overflowed the stack, so every value in the file reads as unknown.
     }
   }
 
-  /** Without comments or trailing commas, as package managers want it. */
+  /** Whether the file has no comments or trailing commas, which package managers refuse. */
   get isStrictJson(): boolean {
     try {
       JSON.parse(this.text.content);
@@ -34,7 +34,7 @@ export class JsonFile {
     return { value: node.value, at: this.text.at(offset, offset + length) };
   }
 
-  /** A string, or those in a list. */
+  /** Returns the string at a path, or the strings of the list that is there. */
   texts(...path: string[]): string[] {
     const node = this.#node(path);
     const items = node?.type === 'array' ? (node.children ?? []) : [node];
@@ -52,7 +52,7 @@ export class JsonFile {
   }
 }
 
-/** Every import of every source file asks for the same few files. */
+/** Caches parsed files, since every import of every source file asks for the same few. */
 const parsed = new WeakMap<Text, JsonFile>();
 
 export function jsonAt(files: Files, path: string): JsonFile | undefined {
@@ -65,7 +65,7 @@ export interface NearestFile {
   readonly json: JsonFile;
 }
 
-/** The package.json, or the like, that governs a folder. */
+/** Finds the nearest file of a name, such as package.json, in or above a folder. */
 export function nearestJson(files: Files, start: string, name: string): NearestFile | undefined {
   for (const folder of foldersUpFrom(start)) {
     const json = jsonAt(files, posix.join(folder, name));

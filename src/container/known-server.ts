@@ -1,7 +1,7 @@
 import type { Npm } from './npm/npm-versions.ts';
 import type { ShellDialect } from './shell-dialect.ts';
 
-/** Contents by path. */
+/** The files that an image or a package comes with, as contents by path. */
 export type StockFiles = Readonly<Record<string, string>>;
 
 /** What a well-known base image provides. */
@@ -21,9 +21,9 @@ export interface BaseImage {
 export interface BaseImageName {
   /** The repository, without the registry or `library/` of an official image. */
   readonly name: string;
-  /** It may hold UNKNOWN. */
+  /** The tag, which may hold UNKNOWN. */
   readonly tag: string;
-  /** Whether a digest pins it, so that it stays what the tag once was. */
+  /** Whether a digest pins the image, so that it stays what the tag once was. */
   readonly isPinned: boolean;
   /** The shell that the tag suggests, if the image is built like Docker's official ones. */
   readonly shell: BaseImage['shell'];
@@ -40,19 +40,19 @@ export interface PackageContents {
  * `servers/` passes its list in with each image.
  */
 export interface KnownServer {
-  /** The name by which findings call it. */
+  /** The name that findings use for the server. */
   readonly name: string;
   /** Matches the names under which its program is installed. */
   readonly programs: RegExp;
   /** Whether its name is also a usual value of a flag, as in `--user nginx`. */
   readonly isAlsoFlagValue?: boolean;
-  /** For a server that goes into the background unless it is told not to. */
+  /** Only set for a server that goes into the background unless it is told not to. */
   readonly daemon?: {
     /** Matches the argument that keeps it in the foreground. */
     readonly staysInForeground: RegExp;
-    /** Matches an argument with which it does a chore and exits, such as checking its settings. */
+    /** Matches an argument that makes it do one task and exit, such as checking its settings. */
     readonly choreFlag: RegExp;
-    /** For a program that can stop its running self: returns the signal that these arguments send. */
+    /** Returns the signal that these arguments make the program send to its running instance. */
     readonly signalSentBy?: (args: string) => string | undefined;
   };
   /** Describes the server's own images, and returns undefined for any other. */

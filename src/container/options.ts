@@ -1,7 +1,7 @@
 import type { Argument } from './image.ts';
 import type { Word } from './text.ts';
 
-/** Each value given for an option, as `--name value`, `--name=value` or `-nvalue`. */
+/** Returns each value given for an option, as `--name value`, `--name=value` or `-nvalue`. */
 export function optionValues(args: readonly Word[], ...names: readonly string[]): Word[] {
   return args.flatMap((arg, index) =>
     names.flatMap((name) => {
@@ -14,7 +14,7 @@ export function optionValues(args: readonly Word[], ...names: readonly string[])
   );
 }
 
-/** What follows a program's own options: for a wrapper, the command that it runs. */
+/** Returns what follows a program's own options. For a wrapper, that is the command to run. */
 export function afterOptions(args: readonly Argument[], takesValue = /^$/): readonly Argument[] {
   for (let index = 0; index < args.length; index++) {
     const value = args[index]?.value ?? '';
@@ -33,7 +33,7 @@ export function splitWords({ value, at }: Word): Word[] {
   }));
 }
 
-/** As one word for a shell. */
+/** Quotes a value so that a shell reads it as one word. */
 export function quote(value: string): string {
   return `'${value.replaceAll("'", "'\\''")}'`;
 }

@@ -8,10 +8,10 @@ import { type Files, resolvePath, restOf } from './files.ts';
 import { type Argument, type Image, signalName } from './image.ts';
 import { isKnown, textOfField, UNKNOWN, type Word } from './text.ts';
 
-/** The `data` of a ConfigMap in the pod's namespace, if the unit has it. */
+/** Returns the `data` of a ConfigMap in the pod's namespace, if the unit has it. */
 export type ConfigMapFinder = (name: string) => Field | undefined;
 
-/** The image as one container runs it: with the command, variables, user and mounts that its pod gives it. */
+/** Returns the image as a container runs it, with the pod's command, variables, user and mounts. */
 export function overlay(
   image: Image,
   container: Container,
@@ -32,7 +32,9 @@ export function overlay(
   return {
     ...image,
     environment: variables.isOpen ? environment.opened() : environment,
-    replaceable: variables.isOpen ? settingsOf(image).filter((name) => !variables.get(name)) : [],
+    replaceable: variables.isOpen
+      ? nonPathVariablesOf(image).filter((name) => !variables.get(name))
+      : [],
     entrypoint: command ?? image.entrypoint,
     command: args ?? (command ? [] : image.command),
     folder: resolvePath('/', field.get('workingDir').text() || image.folder),
@@ -47,14 +49,14 @@ export function overlay(
   };
 }
 
-/** A Secret that we have not read may replace any variable, and one that says `development` is there to be. */
+/** Makes values such as `development` unknown, since an unread Secret is likely to replace them. */
 function withoutDevelopmentModes(environment: Environment): Environment {
   const modes = environment.entries().filter(([, { value }]) => isDevelopmentMode(value));
   return environment.doubting(modes.map(([name]) => name));
 }
 
-/** Its paths say where the image's own files are, so nobody replaces those. */
-function settingsOf({ environment }: Image): string[] {
+/** Returns the variables that are not paths. Nobody replaces a path to the image's own files. */
+function nonPathVariablesOf({ environment }: Image): string[] {
   return environment.entries().flatMap(([name, { value }]) => (value.includes('/') ? [] : name));
 }
 
@@ -69,7 +71,7 @@ function wordOf(field: Field): Word {
   return { value: isLiteral ? String(value) : UNKNOWN, at: field };
 }
 
-/** What the pod itself sets: `envFrom`, and then `env`. */
+/** Returns the variables that the pod itself sets: `envFrom` first, and then `env`. */
 function variablesOf(container: Field, findConfigMap: ConfigMapFinder): Environment {
   const dataOf = (reference: Field) => findConfigMap(reference.get('name').text() ?? '');
   let environment = new Environment();
@@ -101,7 +103,7 @@ function valueOf(field: Field, earlier: Environment): string {
   return isPlaceholder(value) ? UNKNOWN : value;
 }
 
-/** Kubernetes fills in $(NAME) from the pod's variables, not the image's, and leaves one that it lacks. */
+/** Fills in $(NAME) as Kubernetes does: from the pod's variables only, leaving unknown names. */
 function withReferences(written: string, variables: Environment): string {
   const filled = written.replaceAll(/\$\$|\$\(([\w.-]+)\)/g, (whole, name?: string) =>
     name === undefined ? '$' : (variables.get(name)?.value ?? (variables.isOpen ? UNKNOWN : whole)),
@@ -126,7 +128,7 @@ export interface Mount {
   readonly volume: Field | undefined;
 }
 
-/** Outer ones first. */
+/** Returns a container's volume mounts, outer ones first. */
 export function mountsOf({ field }: Container, { spec }: Pod): Mount[] {
   const volumes = spec.get('volumes').items();
   return field

@@ -1,12 +1,10 @@
 import { type KnownServer, serverNamed } from './known-server.ts';
 
-// The names under which the programs that we know are installed.
-
 export function isShell(program: string): boolean {
   return /^(ba|da|a)?sh$/.test(program);
 }
 
-/** A shell, a launcher or a server: the first word of a command, and seldom a mere argument. */
+/** Whether a word names a shell, launcher or server, and so is seldom a mere argument. */
 export function startsACommand(program: string, servers: readonly KnownServer[]): boolean {
   return (
     isShell(program) ||

@@ -1,2 +1,2 @@
-/** The shells differ in whether they hand their place to the last command that they are given. */
+/** The shells differ in whether they exec the last command that they are given. */
 export type ShellDialect = 'dash' | 'bash' | 'ash';

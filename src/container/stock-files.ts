@@ -3,8 +3,8 @@ import type { Files } from './files.ts';
 import type { StockFiles } from './known-server.ts';
 import { textOfWord } from './text.ts';
 
-// The settings that the usual images and packages come with are cut down to those that we read. Some
-// are kept as comments, because Dockerfiles switch them on with sed.
+// Stock files are the settings that images and packages come with, cut down to those that we read.
+// Some settings are kept as comments, because Dockerfiles switch them on with sed.
 
 /** Adds stock files where nothing is yet. Their positions lead to the line that brought them in. */
 export function withStock(files: Files, stock: StockFiles, at: Locatable): Files {
@@ -13,7 +13,7 @@ export function withStock(files: Files, stock: StockFiles, at: Locatable): Files
     .reduce((all, [path, value]) => all.put(path, textOfWord({ value, at })), files);
 }
 
-/** The entrypoints of the official images supply the program if they get only its arguments, and end in `exec`. */
+/** Mimics an official image's entrypoint, which adds the program to bare arguments and execs. */
 export function officialEntrypoint(program: string, argumentPatterns: string): string {
   return `#!/bin/sh\ncase "$1" in ${argumentPatterns}) set -- ${program} "$@" ;; esac\nexec "$@"\n`;
 }

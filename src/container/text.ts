@@ -19,7 +19,7 @@ export interface Written<Value> {
 /** An argument or a variable, which may hold UNKNOWN. */
 export type Word = Written<string>;
 
-/** A command as users are shown it. */
+/** Formats a command for users: shortened, and without credentials. */
 export function spell(words: readonly Word[]): string {
   const values = words.map(({ value }) => value);
   const line = withoutCredentials(values, '')
@@ -44,7 +44,7 @@ export function textOfFile(file: SourceFile): Text {
   return { content: file.text, at: (start, end) => ({ locate: () => file.at(start, end) }) };
 }
 
-/** An entry of a ConfigMap, or a script in a container's `args`. */
+/** Returns the text of a field, such as a ConfigMap's entry or a script in a container's `args`. */
 export function textOfField(field: Field): Text {
   const file = new EmbeddedFile('', field);
   return {
@@ -53,7 +53,7 @@ export function textOfField(field: Field): Text {
   };
 }
 
-/** Text of which every part leads to one place. */
+/** Returns a text whose every position leads to the place of the word. */
 export function textOfWord({ value, at }: Word): Text {
   return { content: value, at: () => at };
 }
@@ -65,12 +65,8 @@ export function sliceText(text: Text, from: number, to = text.content.length): T
   };
 }
 
-export function joinTexts(first: Text, ...rest: readonly Text[]): Text {
-  return appendAll(first, rest);
-}
-
-/** For the lines of a file, which may be more than a call can take as arguments. */
-export function appendAll(first: Text, rest: readonly Text[]): Text {
+/** `rest` is an array, since a file may have more lines than a call can take as arguments. */
+export function joinTexts(first: Text, rest: readonly Text[]): Text {
   const parts = [first, ...rest];
   return {
     content: parts.map(({ content }) => content).join(''),
@@ -86,20 +82,20 @@ export function appendAll(first: Text, rest: readonly Text[]): Text {
   };
 }
 
-/** Each line with its line end. */
+/** Splits a text into lines, each with its line end. */
 export function linesOf(text: Text): Text[] {
   return [...text.content.matchAll(/[^\n]*\n|[^\n]+/g)].map(({ 0: line, index }) =>
     sliceText(text, index, index + line.length),
   );
 }
 
-/** Rewrites line by line. Each still leads to the line that it was made from. */
+/** Rewrites a text line by line. Each new line keeps the position of the line it was made from. */
 export function mapLines(text: Text, change: (line: string) => string): Text {
   const lines = linesOf(text).map((line) => {
     const value = change(line.content);
     return value === line.content ? line : textOfWord({ value, at: placeOfLine(line) });
   });
-  return appendAll(sliceText(text, 0, 0), lines);
+  return joinTexts(sliceText(text, 0, 0), lines);
 }
 
 export function placeOfLine(line: Text): Locatable {

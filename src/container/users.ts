@@ -2,7 +2,7 @@ import type { Environment } from './environment.ts';
 import type { Image } from './image.ts';
 import type { Word } from './text.ts';
 
-/** "node" of "node:staff". */
+/** Returns the user without the group, such as "node" for "node:staff". */
 export function accountOf(user: Word): string {
   return user.value.replace(/:.*/, '');
 }
@@ -11,7 +11,7 @@ export function isRoot(user: Word): boolean {
   return /^(root|0)$/.test(accountOf(user));
 }
 
-/** The runtime sets HOME from the image's accounts, and to / for a user who has none. */
+/** Sets HOME as the container runtime does: from the image's accounts, or else to /. */
 export function withHome({ environment, user, system }: Image): Environment {
   if (!user || environment.get('HOME')) return environment;
   const home = isRoot(user) ? '/root' : (system.homes.get(accountOf(user)) ?? '/');

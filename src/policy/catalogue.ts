@@ -21,5 +21,5 @@ export function errorGuards(version: KubeVersion): Guard[] {
   ];
 }
 
-/** A convention, which `check` does not call an error. */
+/** The guards for the label convention, whose violations `check` does not call errors. */
 export const LABEL_GUARDS: readonly Guard[] = [...missingIdentityLabels, ...labelsNotUnique];

@@ -2,44 +2,44 @@ import type { RuleId } from '../rules/catalogue.ts';
 import type { Cel } from './cel/syntax.ts';
 import type { Kind } from './kinds.ts';
 
-/** One of the objects that a guard looks at. Its name is what the guard's expressions call it. */
+/** One of the objects that a guard looks at. The guard's expressions refer to it by `name`. */
 export interface Role {
   readonly name: string;
   readonly kinds: readonly Kind[];
 }
 
-/** One fault as admission can see it: in the object that comes in, and at most one other. */
+/** One fault as admission can see it: in the object being admitted, and at most one other. */
 export interface Guard {
   readonly rule: RuleId;
   readonly subject: Role;
-  /** Each object of this kind in the subject's namespace, in turn. */
+  /** The subject is compared with each object of this kind in its namespace, in turn. */
   readonly other?: { readonly name: string; readonly kind: Kind };
-  /** Over the roles. It is asked of the subject's old version too, to tell whether an update is to blame. */
+  /** A condition over the roles. It is tested on the old subject too, so that old faults pass. */
   readonly fault: Cel;
-  /** What must hold as well. Unlike the fault, it is asked only of the new version. */
+  /** A further condition. Unlike `fault`, it is only tested on the subject's new version. */
   readonly provided?: Cel;
-  /** An object that admission cannot see may make it harmless, so it is never denied. */
-  readonly isDoubtful?: boolean;
-  /** A string, over the roles. */
+  /** Whether the guard never denies, because an object that admission cannot see may excuse it. */
+  readonly warnsOnly?: boolean;
+  /** An expression over the roles that gives the message. */
   readonly message: Cel;
 }
 
 export type Fault = Omit<Guard, 'subject' | 'other'>;
 
-/** The guards for a subject that comes in after the other object. */
+/** Returns the guards for a subject that is admitted after the other object. */
 export function against(subject: Role, other: Role, fault: Fault): Guard[] {
   return other.kinds.map((kind) => ({ ...fault, subject, other: { name: other.name, kind } }));
 }
 
-/** The guards for a fault between two objects, whichever comes second. */
+/** Returns the guards for a fault between two objects, whichever is admitted second. */
 export function between(first: Role, second: Role, fault: Fault): Guard[] {
   return [...against(first, second, fault), ...against(second, first, fault)];
 }
 
-/** Unique among guards, and short enough to be a label value. */
-export function nameOf({ rule, subject, other, isDoubtful }: Guard): string {
+/** Returns a name that is unique among guards, and short enough to be a label value. */
+export function nameOf({ rule, subject, other, warnsOnly }: Guard): string {
   const otherKind = other && (SHORT_NAMES[other.kind] ?? other.kind.toLowerCase());
-  return ['seatrial', rule, subject.name, otherKind, isDoubtful && 'maybe']
+  return ['seatrial', rule, subject.name, otherKind, warnsOnly && 'maybe']
     .filter(Boolean)
     .join('-');
 }

@@ -9,12 +9,12 @@ export interface PolicyOptions {
   readonly action?: PolicyAction;
   /** Default: "native", which is ValidatingAdmissionPolicy. */
   readonly engine?: PolicyEngine;
-  /** Only these rules. Default: every rule with an error that admission can see. */
+  /** Writes policies for these rules only. Default: every rule with an error that admission sees. */
   readonly rules?: readonly string[];
   /** Also require name, instance and component labels, unique to a workload. Default: false. */
   readonly labels?: boolean;
-  /** Left out, as the system namespaces always are. */
+  /** Namespaces that the policies skip, besides the system namespaces. */
   readonly excludeNamespaces?: readonly string[];
-  /** Such as "1.33". It decides which volume types are gone. Default: the newest known. */
+  /** A version such as "1.33", which decides the volume types that are gone. Default: the newest. */
   readonly kubeVersion?: string;
 }

@@ -18,7 +18,7 @@ import type { Guard } from './guard.ts';
 import { ACTIONS, ENGINES, type PolicyOptions } from './options.ts';
 
 export interface PolicyResult {
-  /** For `kubectl apply -f -`, with the notes as comments. */
+  /** The manifests as input for `kubectl apply -f -`, with the notes as comments. */
   readonly yaml: string;
   readonly manifests: readonly Manifest[];
   /** What the engine needs, what it cannot carry, and how far its output has been tested. */
@@ -57,14 +57,14 @@ export function policy(options: PolicyOptions = {}): PolicyResult {
   }
   const manifests = carried.flatMap((guard) =>
     engine.manifestsOf(guard, {
-      action: guard.isDoubtful && action === 'deny' ? 'warn' : action,
+      action: guard.warnsOnly && action === 'deny' ? 'warn' : action,
       excludedNamespaces,
     }),
   );
   const notes = [
     ...engine.notes,
     ...coverageNotes(wanted, carried, !options.rules?.length),
-    ...(action === 'deny' && carried.some(({ isDoubtful }) => isDoubtful) ? [DOUBT_NOTE] : []),
+    ...(action === 'deny' && carried.some(({ warnsOnly }) => warnsOnly) ? [WARNS_ONLY_NOTE] : []),
     ...(options.kubeVersion === undefined && rulesOf(carried).includes('removed-feature')
       ? [`Volume types are judged for ${formatKubeVersion(version)}; --kube-version gives another.`]
       : []),
@@ -74,7 +74,7 @@ export function policy(options: PolicyOptions = {}): PolicyResult {
   return { yaml: header + documents.join('---\n'), manifests, notes };
 }
 
-const DOUBT_NOTE =
+const WARNS_ONLY_NOTE =
   'Policies named *-maybe only warn: an object that admission cannot see may make what they find harmless.';
 
 function guardsFor({ rules = [], labels = false }: PolicyOptions, version: KubeVersion): Guard[] {

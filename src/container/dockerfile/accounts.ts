@@ -7,7 +7,7 @@ const UID = /^(-[a-zA-Z]*u|--uid)$/;
 const LOGIN = /^(-[a-zA-Z]*l|--login)$/;
 const HOME = /^(-[a-zA-Z]*[dh]|--home|--home-dir)$/;
 
-/** The homes after `useradd`, `adduser` or `usermod`. */
+/** Returns the users' home folders after `useradd`, `adduser` or `usermod`. */
 export function homesAfter(launch: Launch, system: System): System['homes'] {
   const args = argumentsOf(launch).flatMap((arg) => /^(--[\w-]+)=(.*)$/.exec(arg)?.slice(1) ?? arg);
   const program = programOf(launch);

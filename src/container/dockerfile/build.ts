@@ -18,7 +18,7 @@ export interface BuildInput {
   readonly context: Trace;
   readonly target: string | undefined;
   readonly arguments: ReadonlyMap<string, Word>;
-  /** What `--platform` is given, if anything. */
+  /** The value of `--platform`, if it is given. */
   readonly platforms: Word | undefined;
   readonly servers: readonly KnownServer[];
 }
@@ -44,7 +44,7 @@ class Build {
   readonly sources: readonly StageSource[];
   readonly #escape: string;
   readonly #given: ReadonlyMap<string, Word>;
-  /** The ARGs ahead of the first FROM. */
+  /** The ARGs that come before the first FROM. */
   #globals: ReadonlyMap<string, Word>;
   readonly #built = new Map<StageSource, Stage>();
 
@@ -87,11 +87,11 @@ class Build {
     const { rest, flags, at } = source.from;
     const referenceBy = (words: Words) => words.split(rest)[0]?.value ?? '';
     const byDefault = referenceBy(this.#words(this.#globals));
-    // One that is left with a gap, as `node:20-` is, needs an argument that we have not been given.
+    // A reference with a gap, such as `node:20-`, needs a build argument that we were not given.
     const hasGap = /[:-]$|:-/.test(byDefault);
     const reference = hasGap ? referenceBy(this.#words(this.#globals, true)) : byDefault;
 
-    // An architecture is made an ARG in order to build for several, so its default does not count.
+    // An ARG for the architecture means that several are built, so its default is ignored.
     const fixed = this.#words(this.#given, true);
     const platform = architectureIn({ value: fixed.expand(flags.get('platform') ?? ''), at });
     const base = this.#earlier(reference, source) ?? {
@@ -109,7 +109,7 @@ class Build {
     };
   }
 
-  /** The stage of that name or number, among those ahead of another. */
+  /** Returns the stage with this name or number, if it comes before the stage `than`. */
   #earlier(name: string, than: StageSource): Stage | undefined {
     const found = this.sources
       .slice(0, this.sources.indexOf(than))
@@ -122,7 +122,7 @@ class Build {
   }
 }
 
-/** A default such as `development` is for the laptop, and a pipeline gives another value. */
+/** Treats a default such as `development` as unknown, since a pipeline will override it. */
 function unlessOverridden(byDefault: Word | undefined): Word | undefined {
   return byDefault && isDevelopmentMode(byDefault.value)
     ? { ...byDefault, value: UNKNOWN }
@@ -130,16 +130,15 @@ function unlessOverridden(byDefault: Word | undefined): Word | undefined {
 }
 
 function targetAmong(stages: readonly StageSource[], { target, dockerfile }: BuildInput) {
-  if (stages.length > MOST_STAGES) {
-    throw new InputError(`This Dockerfile has more than ${MOST_STAGES} stages, and is not read.`, {
-      file: dockerfile.name,
-    });
-  }
+  const location = { file: dockerfile.name };
+  if (stages.length > MOST_STAGES)
+    throw new InputError(
+      `This Dockerfile has more than ${MOST_STAGES} stages, and is not read.`,
+      location,
+    );
   const found = target ? stages.find(({ name }) => name === target.toLowerCase()) : stages.at(-1);
   if (found) return found;
   const names = stages.flatMap(({ name }) => name ?? []);
   const fault = target ? `no stage ${target}.${didYouMean(target, names)}` : 'no FROM.';
-  throw new InputError(`This Dockerfile does not build: it has ${fault}`, {
-    file: dockerfile.name,
-  });
+  throw new InputError(`This Dockerfile does not build: it has ${fault}`, location);
 }

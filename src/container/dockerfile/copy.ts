@@ -29,35 +29,35 @@ export function copy(
     destination === target.folder ||
     USUAL_FOLDER.test(destination) ||
     target.files.lookUp(destination) === 'folder';
-  const inside = (name: string) => (isFolder ? posix.join(destination, name) : destination);
+  const targetFor = (name: string) => (isFolder ? posix.join(destination, name) : destination);
 
   let { files } = target;
   for (const { name, body, expands } of heredocs) {
     files = files.put(
-      inside(name),
+      targetFor(name),
       expands ? mapLines(body, (line) => words.substitute(line)) : body,
     );
   }
   for (const pattern of heredocs.length > 0 ? [] : paths) {
     if (!isKnown(pattern)) {
       files = isFolder
-        ? withUnseenSettings(files, destination, inside(posix.basename(pattern)))
+        ? withUnseenSettings(files, destination, targetFor(posix.basename(pattern)))
         : files.put(destination, 'opaque');
       continue;
     }
     if (keyword === 'ADD' && REMOTE.test(pattern)) {
-      files = files.put(inside(posix.basename(pattern)), 'opaque');
+      files = files.put(targetFor(posix.basename(pattern)), 'opaque');
       continue;
     }
     if (keyword === 'ADD' && ARCHIVE.test(pattern)) {
-      files = files.graft(destination, { files: new Files(), path: '/' });
+      files = files.withCopy(destination, { files: new Files(), path: '/' });
       continue;
     }
     for (const path of source.files.glob(posix.join(source.path, resolvePath('/', pattern)))) {
       const from = { files: source.files, path };
       files = flags.has('parents')
-        ? files.graft(posix.join(destination, posix.relative(source.path, path)), from)
-        : copyOne(from, destination, inside(posix.basename(path)), files);
+        ? files.withCopy(posix.join(destination, posix.relative(source.path, path)), from)
+        : copyOne(from, destination, targetFor(posix.basename(path)), files);
     }
   }
   return files;
@@ -79,26 +79,26 @@ function pathsIn({ rest }: Instruction, words: Words): string[] {
   );
 }
 
-/** A folder's contents go into the destination, and a file may go below it. */
+/** Copies one path: a folder's contents go to `asFolder`, and a file goes to `asFile`. */
 function copyOne(from: Trace, asFolder: string, asFile: string, files: Files): Files {
   const entry = from.files.lookUp(from.path);
-  if (entry === 'folder') return files.graft(asFolder, from);
-  if (typeof entry === 'object') return files.graft(asFile, from);
+  if (entry === 'folder') return files.withCopy(asFolder, from);
+  if (typeof entry === 'object') return files.withCopy(asFile, from);
   return copyUnseen(from, asFolder, asFile, files);
 }
 
-/** What a build step made may be a file or a folder. Either way it leads back to where it was made. */
+/** Copies a build step's output, which may be a file or a folder, and records its source. */
 function copyUnseen(from: Trace, asFolder: string, asFile: string, files: Files): Files {
   const replaced = files.read(asFile)
     ? files.put(asFile, 'opaque')
     : withUnseenSettings(files, asFolder, asFile);
-  // One that is copied to the top is a program or a whole system, and the name tells which.
+  // A copy to / is either one program or a whole system, and the source's name tells which.
   const mayBeFolder =
     asFile !== asFolder && (asFolder !== '/' || /(^\/|root|rootfs|out|output)\/?$/.test(from.path));
-  return (mayBeFolder ? replaced.graft(asFolder, from) : replaced).graft(asFile, from);
+  return (mayBeFolder ? replaced.withCopy(asFolder, from) : replaced).withCopy(asFile, from);
 }
 
-/** A server includes whatever lands among its settings, so that must not seem absent. */
+/** Marks copied settings as opaque, not absent, since a server includes whatever lands there. */
 function withUnseenSettings(files: Files, asFolder: string, asFile: string): Files {
   if (/\.(conf|ini)$/.test(asFile)) return files.put(asFile.replaceAll(UNKNOWN, '…'), 'opaque');
   const mayBeSeveral =

@@ -1,19 +1,19 @@
 import { InputError } from '../../base/problem.ts';
 import { type Locatable, locationOf } from '../../base/source-file.ts';
 import { didYouMean } from '../../base/words.ts';
-import { appendAll, joinTexts, linesOf, sliceText, type Text } from '../text.ts';
+import { joinTexts, linesOf, sliceText, type Text } from '../text.ts';
 
 export interface Heredoc {
   readonly name: string;
   readonly body: Text;
-  /** Its name is not quoted, so variables in it are replaced. */
+  /** Whether variables in the body are replaced, which they are unless the name is quoted. */
   readonly expands: boolean;
   /** The body and the line that ends it, as a shell would be given them. */
   readonly written: Text;
 }
 
 export interface Instruction {
-  /** In upper case. */
+  /** The keyword in upper case. */
   readonly keyword: string;
   readonly flags: ReadonlyMap<string, string>;
   /** What follows the keyword and flags, with continued lines joined. */
@@ -32,7 +32,7 @@ const KEYWORDS =
     ' ',
   );
 const BLANK_OR_COMMENT = /^\s*(#|$)/;
-/** Quoted text comes first, so that a << inside it is passed over. */
+/** Matches the start of a heredoc. Quoted text is matched first, to skip a << inside it. */
 const HEREDOC = /"(?:[^"\\]|\\.)*"|'[^']*'|(?<=^|\s)\d*<<(-?)\s*(["'\\]?)([A-Za-z_][\w.-]*)["']?/g;
 
 /** @throws InputError */
@@ -53,7 +53,7 @@ export function parseDockerfile(text: Text): Dockerfile {
   return { escape, instructions };
 }
 
-/** @param remaining The lines that follow, last first. Those that are used are taken off. */
+/** @param remaining The lines that follow, in reverse order. Continuation lines are popped off. */
 function joinContinued(first: Text, remaining: Text[], escape: string): Text {
   const parts: Text[] = [];
   for (let line: Text | undefined = first; line; line = remaining.pop()) {
@@ -63,7 +63,7 @@ function joinContinued(first: Text, remaining: Text[], escape: string): Text {
     parts.push(sliceText(line, 0, trimmed.length - Number(continues)));
     if (!continues) break;
   }
-  return appendAll(sliceText(first, 0, 0), parts);
+  return joinTexts(sliceText(first, 0, 0), parts);
 }
 
 function readInstruction(line: Text): Omit<Instruction, 'heredocs'> {
@@ -94,8 +94,8 @@ function takeHeredocs({ rest, at }: Omit<Instruction, 'heredocs'>, remaining: Te
     for (let line = remaining.pop(); line; line = remaining.pop()) {
       const own = dash ? sliceText(line, line.content.search(/[^\t]|$/)) : line;
       if (own.content.trimEnd() === name) {
-        const body = appendAll(empty, lines);
-        return { name, body, expands: !quote, written: joinTexts(body, own) };
+        const body = joinTexts(empty, lines);
+        return { name, body, expands: !quote, written: joinTexts(body, [own]) };
       }
       lines.push(own);
     }
@@ -106,7 +106,7 @@ function takeHeredocs({ rest, at }: Omit<Instruction, 'heredocs'>, remaining: Te
   });
 }
 
-/** The exec form is valid JSON. With single quotes or a trailing comma it is the shell form. */
+/** Parses the exec form, which is strict JSON. Returns undefined for the shell form. */
 export function jsonListIn({ content }: Text): string[] | undefined {
   try {
     const value: unknown = JSON.parse(content);

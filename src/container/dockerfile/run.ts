@@ -14,18 +14,15 @@ import { type Instruction, jsonListIn } from './instructions.ts';
 /** Follows a RUN as far as it changes settings, packages and users. */
 export function run(instruction: Instruction, image: Image): Pick<Image, 'files' | 'system'> {
   const script = scriptOf(instruction);
+  if (!script) return { files: image.files, system: { ...image.system, hasUnseenPackages: true } };
   const start = { ...image, environment: withHome(image), parameters: [] };
-  const {
-    endings = [],
-    commands = [],
-    files = image.files,
-  } = script ? interpret(script, start) : {};
+  const { endings, commands, files } = interpret(script, start);
   const hasUnseenPackages =
     image.system.hasUnseenPackages || endings.length === 0 || commands.some(mayInstallUnseen);
   return { files, system: commands.reduce(afterCommand, { ...image.system, hasUnseenPackages }) };
 }
 
-/** Nothing if it is in another language. */
+/** Returns the shell script of a RUN, or undefined if it is written in another language. */
 function scriptOf({ rest, heredocs, at }: Instruction): Text | undefined {
   const quoted = jsonListIn(rest)?.map(quote);
   if (quoted) return textOfWord({ value: quoted.join(' '), at });
@@ -36,7 +33,7 @@ function scriptOf({ rest, heredocs, at }: Instruction): Text | undefined {
   if (outsideHeredoc === '')
     return interpreterOf(first.body).endsWith('sh') ? first.body : undefined;
   const lineEnd = textOfWord({ value: '\n', at });
-  return joinTexts(rest, lineEnd, ...heredocs.map(({ written }) => written));
+  return joinTexts(rest, [lineEnd, ...heredocs.map(({ written }) => written)]);
 }
 
 function mayInstallUnseen(launch: Launch): boolean {

@@ -1,4 +1,4 @@
-import { splitAssignment } from '../environment.ts';
+import { assignmentsAmong, splitAssignment } from '../environment.ts';
 import { resolvePath, type Trace } from '../files.ts';
 import { type Argument, type Image, signalName } from '../image.ts';
 import { isKnown, UNKNOWN, type Word } from '../text.ts';
@@ -7,22 +7,22 @@ import { type Instruction, jsonListIn } from './instructions.ts';
 import { run } from './run.ts';
 import { Words } from './words.ts';
 
-/** An image in the making, and what only its build knows. */
+/** An image that is being built, with the state that only exists during its build. */
 export interface Stage extends Image {
   readonly arguments: ReadonlyMap<string, Word>;
-  /** Those declared with no default. Whoever builds it may give them a value. */
+  /** The ARGs declared with no default. Whoever builds the image may give them a value. */
   readonly emptyArguments: readonly string[];
-  /** What SHELL has set. */
+  /** The command that the SHELL instruction has set. */
   readonly shell: readonly string[] | undefined;
-  /** ENTRYPOINT clears a CMD that was inherited, but not one of its own stage. */
+  /** Whether this stage has set CMD. ENTRYPOINT only clears a CMD that was inherited. */
   readonly hasOwnCommand: boolean;
 }
 
 export interface StageContext {
   readonly escape: string;
-  /** The value of an ARG, given the default on its line. */
+  /** Returns the value of an ARG, given the default on its line. */
   argument(name: string, byDefault: Word | undefined): Word | undefined;
-  /** The stage or image that `--from` names, or without one the build context. */
+  /** Returns the stage or image that `--from` names, or else the build context. */
   source(from: string | undefined): Trace;
 }
 
@@ -37,6 +37,7 @@ export function afterInstruction(
   );
   const words = new Words(variables, context.escape);
   const whole = () => words.expand(rest.content);
+  const ifKnown = (value: string) => (value !== '' && isKnown(value) ? { value, at } : undefined);
   switch (keyword) {
     case 'ARG': {
       const declared = words.split(rest);
@@ -56,18 +57,13 @@ export function afterInstruction(
       return { ...stage, folder, files: stage.files.withFolder(folder) };
     }
     case 'USER':
-      return {
-        ...stage,
-        user: whole() !== '' && isKnown(whole()) ? { value: whole(), at } : undefined,
-      };
-    case 'STOPSIGNAL':
-      return {
-        ...stage,
-        stopSignal:
-          whole() !== '' && isKnown(whole()) ? { value: signalName(whole()), at } : undefined,
-      };
+      return { ...stage, user: ifKnown(whole()) };
+    case 'STOPSIGNAL': {
+      const signal = ifKnown(whole());
+      return { ...stage, stopSignal: signal && { value: signalName(signal.value), at } };
+    }
     case 'EXPOSE': {
-      // One whose variable is only given to the build still shows that there is a port.
+      // A port whose variable is only set at build time still shows that there is a port.
       const ports = (whole() || UNKNOWN).split(/\s+/).map((port) => port.replace(/\/.*/, ''));
       return { ...stage, exposedPorts: [...stage.exposedPorts, ...ports] };
     }
@@ -112,13 +108,10 @@ export function withArguments(
 }
 
 function assignmentsIn({ rest, at }: Instruction, words: Words): [string, Word][] {
-  // The old form, `ENV NAME the value`.
+  // ENV also has an old form: `ENV NAME the value`.
   const [lead, name] = /^([^\s=]+)\s+/.exec(rest.content) ?? [];
   if (lead && name) return [[name, { value: words.expand(rest.content.slice(lead.length)), at }]];
-  return words
-    .split(rest)
-    .map(splitAssignment)
-    .flatMap(([key, value]) => (value ? [[key, value] as [string, Word]] : []));
+  return assignmentsAmong(words.split(rest));
 }
 
 function commandOf({ rest, at }: Instruction, { shell }: Stage): Argument[] {

@@ -1,14 +1,14 @@
 import { type Environment, withDefault } from '../environment.ts';
 import { type Text, UNKNOWN, type Word } from '../text.ts';
 
-/** How a Dockerfile reads the arguments of one instruction: its quotes, escapes and variables. */
+/** Reads the arguments of one instruction as Docker does, with quotes, escapes and variables. */
 export class Words {
-  /** Patterns for the escape character, for it and what it escapes, and for the inside of double quotes. */
+  /** Patterns for the escape character, an escape sequence, and the inside of double quotes. */
   readonly #escape: string;
   readonly #escaped: string;
   readonly #quoted: string;
 
-  /** @param mayBeGiven Names that are unknown if they are unset and nothing stands in for them. */
+  /** @param mayBeGiven Variables that read as UNKNOWN, not as empty, if unset with no default. */
   constructor(
     private readonly variables: Environment,
     escape: string,

@@ -11,18 +11,15 @@ interface Line {
   readonly end: number;
 }
 
-/** Adds an instruction to the stage that is built, ahead of the commands that end it. */
+/** Adds an instruction to the target stage, before its final CMD and ENTRYPOINT. */
 export function addInstruction(image: Image, instruction: string): Change[] {
   return editStage(image, (text, lines) => {
     const body = lines.findLastIndex(({ keyword }) => !/^(CMD|ENTRYPOINT)$/.test(keyword));
-    const command = lines[body + 1];
-    return command
-      ? insertion(startOfComments(text, command.start), `${instruction}\n`)
-      : insertion(endOfLine(text, lines[body]?.end ?? 0), `\n${instruction}`);
+    return insertBefore(lines[body + 1], instruction, text, lines);
   });
 }
 
-/** Adds one directly after the instruction that holds a place, if that is in the stage that is built. */
+/** Adds an instruction after the one that contains `at`, if that is in the target stage. */
 export function addInstructionAfter(image: Image, at: Locatable, instruction: string): Change[] {
   return editStage(image, (text, lines) => {
     const { file, range } = at.locate();
@@ -34,15 +31,20 @@ export function addInstructionAfter(image: Image, at: Locatable, instruction: st
   });
 }
 
-/** Adds one that needs root: after all else if the stage sets no user, and otherwise before it does. */
+/** Adds an instruction that needs root: before USER, or else last if the stage runs as root. */
 export function addRootInstruction(image: Image, instruction: string): Change[] {
   return editStage(image, (text, lines) => {
     const next = lines.find(({ keyword }) => /^(USER|CMD|ENTRYPOINT)$/.test(keyword));
     if (image.user?.value !== 'root' && next?.keyword !== 'USER') return undefined;
-    return next
-      ? insertion(startOfComments(text, next.start), `${instruction}\n`)
-      : insertion(endOfLine(text, lines.at(-1)?.end ?? 0), `\n${instruction}`);
+    return insertBefore(next, instruction, text, lines);
   });
+}
+
+/** Inserts an instruction before `next`, or at the end of the stage if there is no `next`. */
+function insertBefore(next: Line | undefined, added: string, text: string, lines: readonly Line[]) {
+  return next
+    ? insertion(startOfComments(text, next.start), `${added}\n`)
+    : insertion(endOfLine(text, lines.at(-1)?.end ?? 0), `\n${added}`);
 }
 
 function editStage(
@@ -52,7 +54,7 @@ function editStage(
   return stage ? [rewrite(stage, (text, { start }) => edit(text, stageAt(text, start)))] : [];
 }
 
-/** From its FROM on. */
+/** Returns the instructions of the stage whose FROM is at `offset`. */
 function stageAt(text: string, offset: number): Line[] {
   const { instructions } = parseDockerfile(textOfFile(new SourceFile('', text)));
   const lines = instructions.map(({ keyword, at, rest, heredocs }) => {

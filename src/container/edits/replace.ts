@@ -1,7 +1,7 @@
 import { type Change, rewrite } from '../../base/change.ts';
 import type { Locatable } from '../../base/source-file.ts';
 
-/** Replaces the first match at a place. Without one, the place is not what it seemed, and nothing is done. */
+/** Replaces the first match within `at`. If the text there does not match, it makes no edit. */
 export function replaceAt(at: Locatable, pattern: RegExp, replacement: string): Change {
   return rewrite(at, (text, { start, end }) => {
     const match = pattern.exec(text.slice(start, end));

@@ -4,15 +4,15 @@ import type { System } from '../image.ts';
 import type { Launch } from '../launch.ts';
 import type { Word } from '../text.ts';
 
-/** What a process does with the stop signal, as far as the next one down is concerned. */
+/** What a process does with the stop signal, as it affects the next process in the chain. */
 export type Relay =
-  /** It has become the next process, by exec. */
+  /** The process has become the next one, by exec. */
   | 'replaced'
   /** It passes the signal to its child, and waits. */
   | 'forwards'
   /** It signals all of its descendants, and waits for its own child. */
   | 'group'
-  /** It finds the program at the end by name or in a file, signals it, and waits. */
+  /** It finds the chain's last program by name or in a pid file, signals it, and waits. */
   | 'direct'
   /** It catches the signal, and goes on waiting without having passed it on. */
   | 'holds'
@@ -20,20 +20,20 @@ export type Relay =
   | 'leaves'
   /** It has no handler: as PID 1 it ignores the signal, and otherwise it dies of it. */
   | 'none'
-  /** It has left the next process to itself, and will exit without it. */
+  /** It has left the next process running in the background, and will exit without it. */
   | 'strands'
   | 'unknown';
 
 export interface Behaviour {
   readonly relay: Relay;
-  /** Why, in a few words that can stand under its source line. */
+  /** Why the process behaves so, in a few words that can stand under its source line. */
   readonly reason?: string;
   readonly remedy?: string;
-  /** What it hangs on, where there is more than one: "/bin/sh is dash". */
+  /** When this behaviour applies, if a link has several. An example is "/bin/sh is dash". */
   readonly condition?: string;
 }
 
-/** Whether it passes the signal on, and stays until its child has finished. */
+/** Whether the process passes the signal on, and stays until its child has finished. */
 export function keepsWaiting({ relay }: Behaviour): boolean {
   return relay === 'forwards' || relay === 'group' || relay === 'direct';
 }
@@ -42,7 +42,7 @@ export function keepsWaiting({ relay }: Behaviour): boolean {
 export interface Link {
   readonly title: string;
   readonly at: Locatable;
-  /** Several if it hangs on a shell or a version that we do not know. */
+  /** There are several if the behaviour depends on a shell or a version that we do not know. */
   readonly behaviours: readonly Behaviour[];
   /** The line that decides which shell or version it is. */
   readonly evidence?: Word | undefined;
@@ -51,14 +51,14 @@ export interface Link {
   /** Whether it is a package manager that runs the script `start`, which by convention is a service. */
   readonly runsStartScript?: boolean;
   readonly launch: Launch;
-  /** Of a shell that has nothing left to do once it has started the next process: one for each branch that starts it. */
+  /** For a shell whose last act is to start the next process: that command, in each branch. */
   readonly lastCommands?: readonly LastCommand[];
 }
 
 export interface LastCommand {
   readonly at: Locatable;
   readonly written: string;
-  /** The start of that, up to the name of the program. */
+  /** The part of `written` that comes before the name of the program. */
   readonly assignments: string;
 }
 
@@ -66,19 +66,19 @@ export interface LastCommand {
 export interface Chain {
   readonly links: readonly Link[];
   readonly end: Launch;
-  /** The stop signal as it would reach the end, without SIG. */
+  /** The stop signal as it would reach the last program, without SIG. */
   readonly signal: Word | undefined;
-  /** Why we cannot tell what the end goes on to run. */
+  /** Why we cannot tell what the last program goes on to run. */
   readonly unseen?: Unseen | undefined;
-  /** It is one branch of a script, of several that may be taken. */
+  /** Whether the chain follows one of several branches that a script may take. */
   readonly isAlternative?: boolean;
-  /** It runs in the background beside something else, or in a loop, so it may be a chore. */
+  /** Whether the program may be a side task: it runs in a loop, or in the background of another. */
   readonly isIncidental?: boolean;
-  /** The scripts on the way, by which one that starts itself again is recognised. */
+  /** The scripts entered so far, which lets us recognise one that starts itself again. */
   readonly entered?: readonly string[];
 }
 
-/** One link further. What it leaves out is as before. */
+/** Extends a chain by one launch. Members that it leaves out keep the chain's values. */
 export interface Step extends Partial<Omit<Chain, 'links'>> {
   readonly link?: Link;
   readonly end: Launch;

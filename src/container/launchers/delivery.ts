@@ -3,11 +3,11 @@ import type { Behaviour, Chain, Link } from './chain.ts';
 /** How the stop signal fails to stop a program in good order. */
 export interface Failure {
   readonly type:
-    /** PID 1 or a process below it ignores it, and everything runs on until SIGKILL. */
+    /** PID 1 or a process below it ignores the signal, and everything runs on until SIGKILL. */
     | 'ignored'
-    /** PID 1 exits without the program having been told, which kills it. */
+    /** PID 1 exits before the program gets the signal, which kills the program. */
     | 'untold'
-    /** The program is told, but PID 1 exits without waiting, which kills it. */
+    /** The program gets the signal, but PID 1 exits without waiting, which kills the program. */
     | 'unawaited';
   readonly link: Link;
   readonly behaviour: Behaviour;
@@ -15,21 +15,21 @@ export interface Failure {
 
 export type Delivery =
   | { readonly outcome: 'delivered' | 'unknown' }
-  /** "may-fail" where it hangs on a shell or a version that we do not know. */
+  /** The outcome is "may-fail" if it depends on a shell or a version that we do not know. */
   | { readonly outcome: 'fails' | 'may-fail'; readonly failure: Failure };
 
 type Result = Failure | 'delivered' | 'unknown';
 
 interface Signalling {
-  /** Nothing above has stayed alive, so the process is PID 1 of its namespace. */
+  /** Whether the process is PID 1 of its namespace, because none above it has stayed alive. */
   readonly isFirst: boolean;
-  /** The signal goes to every process below, not from parent to child. */
+  /** Whether the signal goes to every process below, instead of from parent to child. */
   readonly isBroadcast: boolean;
-  /** A process above has passed the signal on, and is not waiting. */
+  /** The failure of a process above that has passed the signal on and is not waiting. */
   readonly left?: Failure;
 }
 
-/** @param ownsFirstPid False where the pod shares a PID namespace, whose first process is not the container's. */
+/** @param ownsFirstPid False if the pod shares a PID namespace, so PID 1 is not the container's. */
 export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boolean): Delivery {
   // Shells ignore some other signals instead of dying, and then wait after all.
   const killsShells = (signal?.value ?? 'TERM') === 'TERM';
@@ -72,13 +72,13 @@ export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boole
 
   const results = resultsFrom(0, { isFirst: ownsFirstPid, isBroadcast: false });
   const failures = results.filter((result) => typeof result === 'object');
-  // Of several, the one that holds whatever we do not know says the most.
+  // Prefer a failure that does not depend on anything unknown, since it says the most.
   const failure = failures.find(({ behaviour }) => !behaviour.condition) ?? failures[0];
   if (!failure) return { outcome: results.includes('unknown') ? 'unknown' : 'delivered' };
   return { outcome: failures.length === results.length ? 'fails' : 'may-fail', failure };
 }
 
-/** The links that are processes of their own when the container runs, or may be. */
+/** Returns the links that are, or may be, processes of their own when the container runs. */
 export function standingLinks({ links }: Chain): Link[] {
   return links.filter(({ behaviours }) => behaviours.some(({ relay }) => relay !== 'replaced'));
 }

@@ -17,7 +17,7 @@ import { throughWrapper } from './wrappers.ts';
 const MOST_STEPS = 200;
 const MOST_LINKS = 12;
 
-/** Launchers with rules of their own, and names that are surely scripts. */
+/** Launchers whose behaviour we do not model, and names that are surely scripts. */
 const NOT_FOLLOWED =
   /\.(ba)?sh$|entrypoint|^(su|sudo|runuser|pm2.*|nodemon|(ts-)?node-dev|tsnd|babel-node|forever|concurrently|run-[ps]|npm-run-all|turbo|nx|lerna|foreman|honcho|runsvdir|s6-svscan|init|my_init|make|service|nest|[zk]sh|fish|mvnw?|gradlew?)$/;
 
@@ -29,7 +29,7 @@ const LAUNCHERS: readonly Launcher[] = [
   throughSupervisord,
 ];
 
-/** Every way from a container's first process to a program that does its work. */
+/** Returns every chain from a container's first process to a program that does its work. */
 export function followChains(start: Launch, signal: Word | undefined, system: System): Chain[] {
   let steps = 0;
   function follow(chain: Chain): Chain[] {
@@ -65,13 +65,13 @@ function stepsFrom(chain: Chain, system: System): ReturnType<Launcher> {
   return isLauncher ? notFollowed(program) : undefined;
 }
 
-/** A file that we do not have is taken for a compiled server, unless its path says otherwise. */
+/** A file that we do not have counts as a compiled server, unless its path suggests a script. */
 function isUnreadScript(launch: Launch): boolean {
   const path = launch.argv[0]?.value ?? '';
   return /(^|\/)scripts\/|\/(start(up)?|run|launch|boot)$/.test(path) && !textOfProgram(launch);
 }
 
-/** As in `dockerize -wait tcp://db:5432 node server.js`, and unlike `server --user nginx`. */
+/** Whether the arguments hold a command, as in `dockerize -wait tcp://db:5432 node server.js`. */
 function isGivenACommand(launch: Launch): boolean {
   const { servers } = launch;
   if (startsACommand(programOf(launch), servers) || isUtility(launch)) return false;
@@ -83,7 +83,10 @@ function isGivenACommand(launch: Launch): boolean {
   );
 }
 
-/** `--user nginx` and `python -m gunicorn` are, but not `xvfb-run -a node server.js` or `run -q sh -c …`. */
+/**
+ * Whether `arg` is a flag's value, as in `--user nginx` and `python -m gunicorn`, rather than a
+ * command, as in `xvfb-run -a node server.js` and `run -q sh -c …`.
+ */
 function isValueOfFlag(
   before: string | undefined,
   arg: string,

@@ -25,7 +25,7 @@ export const throughInit: Launcher = ({ end, signal }) => {
   });
 };
 
-/** `#!/usr/bin/dumb-init /bin/sh` */
+/** Follows a script whose first line names an init, as in `#!/usr/bin/dumb-init /bin/sh`. */
 function throughShebang(launch: Launch): Step[] | undefined {
   const { path, text } = textOfProgram(launch) ?? {};
   if (!path || !text || ![TINI, DUMB_INIT].some((init) => init.test(interpreterOf(text))))
@@ -34,7 +34,7 @@ function throughShebang(launch: Launch): Step[] | undefined {
   return stepTo([...words, ...launch.argv.slice(1)], launch);
 }
 
-/** dumb-init's `--rewrite 15:3`. */
+/** Returns the signal after dumb-init has applied an option such as `--rewrite 15:3`. */
 function rewritten(signal: Word | undefined, options: readonly Argument[]): Word | undefined {
   const rewrite = optionValues(options, '--rewrite', '-r').find(
     ({ value }) => signalName(value.replace(/:.*/, '')) === signal?.value,

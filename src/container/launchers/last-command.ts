@@ -9,7 +9,7 @@ type Node = Syntax.Statement['command'];
  * `exec`. Measured with Debian's dash, bash 5.2 and BusyBox 1.35; where it turns on a blank line at
  * the end, other versions may differ, and the answer is undefined.
  */
-export function handsOver(
+export function execsLastCommand(
   dialect: ShellDialect,
   { syntax: script, text: { content } }: ParsedScript,
   command: Syntax.Command,
@@ -24,7 +24,7 @@ export function handsOver(
   return isLast && (readsOn ? undefined : true);
 }
 
-/** Only a plain command, at most one connector deep in its line. */
+/** Bash only execs a plain command that is at most one connector deep in its line. */
 function endsWithInBash({ commands }: Syntax.Script, content: string, command: object): boolean {
   const [previous, last] = [commands.at(-2), commands.at(-1)];
   const sharesLine = previous && !content.slice(previous.command.end, last?.pos).includes('\n');

@@ -23,7 +23,7 @@ interface Call {
   readonly project: NearestFile | undefined;
 }
 
-/** npm, npx, yarn, pnpm and `node --run`, which all hand a script to a shell. */
+/** Follows npm, npx, yarn, pnpm and `node --run`, which all hand a script to a shell. */
 export const throughPackageManager: Launcher = ({ end }, system) => {
   const program = programOf(end);
   const args = end.argv.slice(1);
@@ -47,37 +47,19 @@ export const throughPackageManager: Launcher = ({ end }, system) => {
   if (program === 'npx' || operands[0]?.value === 'exec') {
     const command = program === 'npx' ? operands : afterOptions(operands.slice(1), TAKES_VALUE);
     // Only npm puts a shell in between, and only since version 7.
-    const isDirect = link.kind !== 'npm' || system.npm.current.every(isNpm6);
+    const isDirect =
+      link.kind !== 'npm' || system.npm.current.every(({ version }) => version === '6');
     const unknown: Link = { ...link, behaviours: [{ relay: 'unknown' }] };
     if (isDirect) return [{ link: unknown, end: { ...end, argv: command } }];
     return [{ link, end: inShell({ value: quoted(command), at: end.at }, call) }];
   }
+  const unseen = (reason: string) => [{ link, end, unseen: new Unseen('unreadable', reason) }];
   if (project && !project.json.isStrictJson)
-    return [
-      {
-        link,
-        end,
-        unseen: new Unseen(
-          'unreadable',
-          `package.json is not valid JSON, so ${link.title} would fail`,
-        ),
-      },
-    ];
+    return unseen(`package.json is not valid JSON, so ${link.title} would fail`);
   const script = scriptOf(operands, call);
-  if (!script)
-    return [
-      {
-        link,
-        end,
-        unseen: new Unseen('unreadable', `the script that ${link.title} runs was not found`),
-      },
-    ];
+  if (!script) return unseen(`the script that ${link.title} runs was not found`);
   return [{ link, end: { ...inShell(script, call), folder: project?.folder ?? end.folder } }];
 };
-
-function isNpm6({ version }: { readonly version: string }): boolean {
-  return version === '6';
-}
 
 function inShell(script: Word, { runner, launch, project }: Call): Launch {
   const { at } = script;
@@ -128,7 +110,7 @@ function behavioursOf(call: Call, { npm, hasModernYarn }: System): Behaviour[] {
   }
 }
 
-/** The project chooses its yarn. Only version 1 has been measured. */
+/** The project chooses its version of yarn. Only version 1 has been measured. */
 function behavioursOfYarn({ project, launch }: Call): Behaviour[] {
   const reason = 'yarn 1 exits without waiting for its script';
   const classic: Behaviour = { relay: 'leaves', reason, remedy: START_DIRECTLY };

@@ -17,7 +17,7 @@ import {
   notFollowed,
   type Step,
 } from './chain.ts';
-import { handsOver } from './last-command.ts';
+import { execsLastCommand } from './last-command.ts';
 import { type Reaction, reactionTo } from './trap.ts';
 
 const DIALECTS: readonly ShellDialect[] = ['dash', 'bash', 'ash'];
@@ -35,7 +35,7 @@ export const throughShell: Launcher = (chain, system) => {
   const name = call.path === undefined ? 'its shell command' : posix.basename(call.path);
   if (!call.script) return new Unseen('unreadable', `${name} was not found`);
 
-  // After `exec gosu app "$0" "$@"`, a script takes its other branch, which is being followed too.
+  // After `exec gosu app "$0" "$@"`, a script takes its other branch, which we already follow.
   const entry = JSON.stringify([chain.links.length, call.path, argumentsOf(chain.end)]);
   const entered = chain.entered ?? [];
   if (chain.isAlternative && entered.includes(entry)) return [];
@@ -73,20 +73,20 @@ class Shell {
         : this.#withLastCommands(this.#toForeground(foreground, ending), foreground, ending);
     if (flow !== 'exec' && foreground.isInLoop && actions.length > 0) return [main, ...awaited()];
 
-    // The others share the fate of the main program, except that the signal is never theirs.
+    // Background programs share the fate of the main one, except that they never get the signal.
     const behaviours = (main.link?.behaviours ?? [STRANDS]).map((each) =>
       each.relay === 'replaced' ? STRANDS : each,
     );
     const others = background.map((child) => ({
       ...this.#step(child, behaviours),
-      isIncidental: isChore(child) || !isUtility(foreground),
+      isIncidental: mayBeSideTask(child) || !isUtility(foreground),
     }));
     return [main, ...others];
   }
 
   #withLastCommands(step: Step, started: Child, { traps }: State): Step {
     const isLast = ({ node, isInLoop }: Child) =>
-      handsOver('ash', this.script, node) !== false && !isInLoop;
+      execsLastCommand('ash', this.script, node) !== false && !isInLoop;
     if (!step.link || !isLast(started) || traps.size > 0) return step;
     // Branches that start the same command have been joined into one ending.
     const lastCommands = this.commands
@@ -104,7 +104,7 @@ class Shell {
   }
 
   #toAwaited(child: Child, ending: State): Step {
-    // A `wait` is often behind a test that the program still runs, which it does when it is signalled.
+    // A `wait` is often guarded by a test that the program runs, which holds when it is signalled.
     const reactions = this.endings
       .filter(({ background }) => background.some(({ node }) => node === child.node))
       .flatMap((each) => this.#reactionAt(each) ?? []);
@@ -131,7 +131,7 @@ class Shell {
     if (traps.has(this.#signalAmong(traps))) {
       const reason = 'runs in the foreground, and a trap only runs once it has ended';
       const holds: Behaviour = { relay: 'holds', reason, remedy: ADD_EXEC };
-      // After a loop that a trap can end, it may be the clean-up.
+      // A program that follows a loop which a trap can end may be the clean-up.
       const condition = 'its script has got as far as this line';
       const mayBeCleanUp = !child.isInLoop && this.#reactionAt(ending);
       return this.#step(
@@ -141,22 +141,18 @@ class Shell {
     }
     if (this.call.path === undefined && traps.size === 0) return this.#toLastCommand(child);
     const stays: Behaviour = { relay: 'none', reason: 'is started without exec', remedy: ADD_EXEC };
-    return this.#untrapped(
-      child,
-      withPause({ ...ending, background: [child] }, 'wait', 'exits'),
-      stays,
-    );
+    const waiting = withPause({ ...ending, background: [child] }, 'wait', 'exits');
+    return this.#untrapped(child, waiting, stays);
   }
 
-  /** With `-c`, some shells hand their place to the last command. */
+  /** With `-c`, some shells exec the last command. */
   #toLastCommand(child: Child): Step {
-    const dialects = this.#dialects();
-    const behaviours = dialects.flatMap((dialect): Behaviour[] => {
-      const isHandedOver = handsOver(dialect, this.script, child.node);
-      if (isHandedOver) return [{ relay: 'replaced' }];
+    const behaviours = this.#dialects().flatMap((dialect): Behaviour[] => {
+      const isExeced = execsLastCommand(dialect, this.script, child.node);
+      if (isExeced) return [{ relay: 'replaced' }];
       const reason = `${dialect} stays as its parent, and passes no signal on`;
       const stays: Behaviour = { relay: 'none', reason, remedy: ADD_EXEC };
-      if (isHandedOver === false) return [{ ...stays, condition: this.#conditionFor(dialect) }];
+      if (isExeced === false) return [{ ...stays, condition: this.#conditionFor(dialect) }];
       return [
         { ...stays, condition: `this version of ${dialect} stays as its parent` },
         { relay: 'replaced' },
@@ -188,7 +184,7 @@ class Shell {
     return reactionTo(this.#signalAmong(new Map(trapped)), ending);
   }
 
-  /** Where the image's stop signal is not known, a script is taken to trap the right one. */
+  /** Returns the stop signal. If that is unknown, the script is assumed to trap the right one. */
   #signalAmong(traps: State['traps']): string {
     return this.chain.signal?.value ?? USUAL_STOP_SIGNALS.find((name) => traps.has(name)) ?? 'TERM';
   }
@@ -203,7 +199,7 @@ class Shell {
     return this.#dialects().length > 1 ? `/bin/sh is ${dialect}` : undefined;
   }
 
-  /** What "$@" starts was written where the script's own arguments were. */
+  /** Places a program that "$@" starts at the line where the script's arguments were written. */
   #asWritten(child: Child): Child {
     const [program] = child.argv;
     return program && this.call.parameters.includes(program) ? { ...child, at: program.at } : child;
@@ -220,10 +216,10 @@ class Shell {
     const title = path === undefined ? `${shell} -c` : posix.basename(path);
     const launch = this.chain.end;
     const link: Link = { title, at: child.at, kind: 'shell', launch, behaviours, ...traits };
-    return { link, end: this.#asWritten(child), isIncidental: isChore(child) };
+    return { link, end: this.#asWritten(child), isIncidental: mayBeSideTask(child) };
   }
 }
 
-function isChore({ isInLoop, mayHaveEnded = false }: Child): boolean {
+function mayBeSideTask({ isInLoop, mayHaveEnded = false }: Child): boolean {
   return isInLoop || mayHaveEnded;
 }

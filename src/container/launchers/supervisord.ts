@@ -24,14 +24,14 @@ export const throughSupervisord: Launcher = ({ end }) => {
     .map((each) => resolvePath(end.folder, each))
     .find((each) => end.files.read(each));
   if (path === undefined) return NOT_FOUND;
-  const { entries, unread } = settingsFrom(path, end);
+  const { entries, unseenFiles } = settingsFrom(path, end);
   const programs = groupBy(
     entries.filter(({ section }) => section.startsWith('program:')),
     ({ section }) => section,
   );
   const steps = [...programs.values()].flatMap((settings) => stepTo(settings, end) ?? []);
   if (steps.length === 0) return NOT_FOUND;
-  return [...steps, ...unread.map((file) => ({ end, unseen: unreadable(file) }))];
+  return [...steps, ...unseenFiles.map((file) => ({ end, unseen: unreadable(file) }))];
 };
 
 function settingsFrom(path: string, { files }: Launch) {
@@ -47,11 +47,11 @@ function settingsFrom(path: string, { files }: Launch) {
     .flatMap(({ value }) => files.glob(resolvePath(posix.dirname(path), value)));
   return {
     entries: [...own, ...included.flatMap(read)],
-    unread: included.filter((each) => files.lookUp(each) === 'opaque'),
+    unseenFiles: included.filter((each) => files.lookUp(each) === 'opaque'),
   };
 }
 
-/** `environment=A="1",B=2` */
+/** Parses a setting such as `environment=A="1",B=2`. */
 function variablesIn(setting: Word | undefined): [string, Word][] {
   if (!setting) return [];
   return [...setting.value.matchAll(/(\w+)=(?:"([^"]*)"|'([^']*)'|([^,\s]*))/g)].map(
@@ -91,7 +91,7 @@ function stepTo(settings: readonly IniEntry[], from: Launch): Step | undefined {
       folder: resolvePath(from.folder, setting('directory')?.value ?? '.'),
     },
     signal: { value: signalName(signal.value), at: signal.at },
-    // What is not started again is a task, which may be long over.
+    // A program that is never restarted is a one-off task, which may be long over.
     isIncidental: setting('autorestart')?.value === 'false' && setting('startsecs')?.value === '0',
   };
 }

@@ -9,13 +9,13 @@ import { type Behaviour, keepsWaiting } from './chain.ts';
 export interface Reaction {
   readonly behaviour: Behaviour;
   readonly trap: Word;
-  /** What it sends on, if that is one signal. */
+  /** The signal that the trap sends on, if it sends only one. */
   readonly signal?: Word | undefined;
 }
 
 /**
- * What a script does when a trap interrupts it while its programs run. Nothing if it has no such trap.
- * @param name A signal, or EXIT for a shell that runs that trap when a signal ends it.
+ * Returns what a script does when a signal interrupts it, or undefined if it has no such trap.
+ * @param name A signal, or EXIT for a shell that runs its EXIT trap when a signal ends it.
  */
 export function reactionTo(name: string, ending: State): Reaction | undefined {
   const index = ending.actions.findIndex((each) => each.type !== 'command' && each.traps.has(name));
@@ -33,8 +33,8 @@ export function reactionTo(name: string, ending: State): Reaction | undefined {
       ? [actions]
       : exitWays.map((exit) => [...actions, ...(returns ? resumed : []), ...exit.actions]),
   );
-  // A handler's conditions ask whether there is anything to stop, so its best way is the one taken.
-  const reactions = ways.map(judge);
+  // A handler's conditions only ask whether there is anything to stop, so assume its best path.
+  const reactions = ways.map(effectOf);
   const best = reactions.toSorted((a, b) => rankOf(b) - rankOf(a))[0];
   return { trap, ...(best ?? { behaviour: { relay: 'unknown' } }) };
 }
@@ -55,14 +55,14 @@ function waysThrough(trap: Word, pause: Pause, ending: State) {
   }));
 }
 
-type Verdict = Omit<Reaction, 'trap'>;
+type TrapEffect = Omit<Reaction, 'trap'>;
 
-function rankOf({ behaviour }: Verdict): number {
+function rankOf({ behaviour }: TrapEffect): number {
   return keepsWaiting(behaviour) ? 3 : ['leaves', 'unknown'].indexOf(behaviour.relay) + 1;
 }
 
 /** @param actions All that the script does from the signal until it exits. */
-function judge(actions: readonly Action[]): Verdict {
+function effectOf(actions: readonly Action[]): TrapEffect {
   const commands = actions.flatMap((action) => (action.type === 'command' ? action.child : []));
   const senders = commands.filter((child) => (signalSentBy(child)?.value ?? 'KILL') !== 'KILL');
   const isSender = (action: Action) => action.type === 'command' && senders.includes(action.child);
@@ -83,7 +83,7 @@ function judge(actions: readonly Action[]): Verdict {
   return { behaviour: { relay: holds ? 'holds' : 'strands', reason, remedy: PASS_ON } };
 }
 
-/** Of the utilities, only those that signal, call or sleep are among a script's actions. */
+/** A recorded utility signals, calls the server or sleeps, and only sleeping takes time. */
 function takesTime(action: Action): boolean {
   if (action.type !== 'command') return true;
   return isUtility(action.child) && !signalSentBy(action.child) && !callsOwnServer(action.child);

@@ -1,8 +1,7 @@
-import { splitAssignment } from '../environment.ts';
+import { assignmentsAmong } from '../environment.ts';
 import type { Argument } from '../image.ts';
 import { type Launch, programOf } from '../launch.ts';
 import { afterOptions } from '../options.ts';
-import { UNKNOWN } from '../text.ts';
 import { type Launcher, type Link, notFollowed, type Relay, type Step } from './chain.ts';
 
 type Command = readonly Argument[];
@@ -12,8 +11,8 @@ const afterDashes = (args: Command) =>
 const afterVerb = (verb: string) => (args: Command) =>
   args[0]?.value === verb ? afterOptions(args.slice(1)) : [];
 
-/** Programs that set something up and then become the command that they are given. */
-const BECOMING = new Map<string, (args: Command) => Command>([
+/** Programs that set something up and then exec the command that they are given. */
+const EXEC_WRAPPERS = new Map<string, (args: Command) => Command>([
   ['env', (args) => afterOptions(args, /^-[uC]$/)],
   ['nice', (args) => afterOptions(args, /^-n$/)],
   ['chpst', (args) => afterOptions(args, /^-[uUebnmdop]$/)],
@@ -35,14 +34,14 @@ const BECOMING = new Map<string, (args: Command) => Command>([
   ['wait-for-it.sh', afterDashes],
 ]);
 
-/** They fetch variables, and then stay as the parent of a command. */
+/** Programs that fetch variables, and then stay as the parent of a command. */
 const SETS_VARIABLES = /^(dotenv|dotenvx|doppler|infisical|chamber|env-cmd)$/;
 
 export const throughWrapper: Launcher = ({ end }) => {
   const program = programOf(end);
   const args = end.argv.slice(1);
-  const becoming = BECOMING.get(program)?.(args);
-  if (becoming) return stepTo(becoming, end);
+  const wrapped = EXEC_WRAPPERS.get(program)?.(args);
+  if (wrapped) return stepTo(wrapped, end);
   if (program === 'cross-env') return stepTo(args, end, { link: linkOf(end, 'other', 'forwards') });
   if (!SETS_VARIABLES.test(program)) return undefined;
   const from = { ...end, environment: end.environment.opened() };
@@ -54,7 +53,7 @@ export function linkOf(launch: Launch, kind: Link['kind'], relay: Relay): Link {
   return { title: programOf(launch), at: launch.at, kind, launch, behaviours: [{ relay }] };
 }
 
-/** @param command It may start with assignments, as for `env`. */
+/** @param command The words of the command, which may start with assignments, as for `env`. */
 export function stepTo(
   command: Command,
   from: Launch,
@@ -64,14 +63,6 @@ export function stepTo(
   const argv = start === -1 ? [] : command.slice(start);
   const [program] = argv;
   if (!program) return undefined;
-  const assigned = command
-    .slice(0, start)
-    .map(splitAssignment)
-    .map(([name, word]) => [name, word ?? { value: UNKNOWN, at: from.at }] as const);
-  return [
-    {
-      ...step,
-      end: { ...from, argv, at: program.at, environment: from.environment.with(assigned) },
-    },
-  ];
+  const environment = from.environment.with(assignmentsAmong(command.slice(0, start)));
+  return [{ ...step, end: { ...from, argv, at: program.at, environment } }];
 }

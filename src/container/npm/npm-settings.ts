@@ -5,10 +5,10 @@ import type { Launch } from '../launch.ts';
 import { optionValues } from '../options.ts';
 import { UNKNOWN, type Word } from '../text.ts';
 
-/** Where Node's own images have it. Distributions keep it in /etc or /usr/etc. */
+/** The global npmrc of Node's own images. Distributions keep theirs in /etc or /usr/etc. */
 export const GLOBAL_NPMRC = '/usr/local/etc/npmrc';
 
-/** One of npm's settings, from where npm looks: its flags, its environment, then each .npmrc. */
+/** Looks up a setting as npm does: in its flags, then its environment, then each .npmrc. */
 export function npmSetting(name: string, launch: Launch): Word | undefined {
   const inFile = (path: string) => {
     const text = launch.files.read(path);

@@ -1,4 +1,4 @@
-/** The npm releases that behave alike in all that we predict, oldest first. */
+/** Ranges of npm releases that behave alike in all that we predict, oldest first. */
 const RELEASES = [
   { version: '6', relay: 'forwards', notifier: 'retired-flag' },
   { version: '7 to 8.5', relay: 'forwards', notifier: 'harmless' },
@@ -14,16 +14,16 @@ export type NpmRelease = (typeof RELEASES)[number];
 
 /** Which npm an image has. */
 export interface Npm {
-  /** What a build made today can get. */
+  /** The releases that a build made today can get. */
   readonly current: readonly NpmRelease[];
-  /** What any build of the same Dockerfile can have got, since tags such as `node:20` move. */
+  /** The releases that any build of the Dockerfile can have got, since tags like `node:20` move. */
   readonly ever: readonly NpmRelease[];
 }
 
 export const UNKNOWN_NPM: Npm = { current: RELEASES, ever: RELEASES };
 
 type Version = readonly [major: number, minor: number, patch: number];
-/** The version from which each of RELEASES is what one gets. */
+/** Pairs of a version and the index into RELEASES that applies from that version on. */
 type Steps = readonly (readonly [from: Version, release: number])[];
 
 const BY_NPM: Steps = [
@@ -37,7 +37,7 @@ const BY_NPM: Steps = [
   [[11, 6, 0], 7],
 ];
 
-// From the npm that each Node release bundles.
+// These steps follow the npm that each Node release bundles.
 const BY_NODE: Steps = [
   [[0, 0, 0], 0],
   [[15, 0, 0], 1],
@@ -68,7 +68,7 @@ const CODE_NAMES = new Map([
 ]);
 const NEWEST: Npm = { current: RELEASES.slice(-1), ever: RELEASES.slice(-1) };
 
-/** @param isFrozen The tag comes with a digest, so it is as old as whenever that was written. */
+/** @param isFrozen Whether the tag comes with a digest, so the image may be of any age. */
 export function npmOfNodeTag(tag: string, isFrozen: boolean): Npm {
   const version = /^\d[\d.]*/.exec(tag)?.[0] ?? CODE_NAMES.get(tag.replace(/-.*/, ''));
   // `lts-buster` and the like stopped moving when their system was retired.
@@ -78,7 +78,7 @@ export function npmOfNodeTag(tag: string, isFrozen: boolean): Npm {
   return isFrozen ? { current: npm.ever, ever: npm.ever } : npm;
 }
 
-/** After `npm install -g npm@SPECIFIER`. */
+/** Returns the npm that an image has after `npm install -g npm@SPECIFIER`. */
 export function npmOfSpecifier(specifier: string): Npm {
   if (specifier === '' || specifier === 'latest') return NEWEST;
   const [, range, version] = /^([~^]?)v?(\d[\d.]*)/.exec(specifier) ?? [];

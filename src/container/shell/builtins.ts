@@ -1,4 +1,4 @@
-import { splitAssignment } from '../environment.ts';
+import { assignmentsAmong, splitAssignment } from '../environment.ts';
 import { resolvePath } from '../files.ts';
 import { type Argument, signalName } from '../image.ts';
 import { isKnown, UNKNOWN } from '../text.ts';
@@ -7,7 +7,7 @@ import { test } from './conditions.ts';
 import type { Scope } from './run.ts';
 import type { State } from './state.ts';
 
-/** The states after a command that the shell carries out itself; nothing if it is no such command. */
+/** Returns the states after a builtin, or undefined if the command is not a builtin. */
 export function afterBuiltin(
   [name, ...args]: readonly Argument[],
   before: State,
@@ -55,7 +55,7 @@ export function afterBuiltin(
     case 'wait':
       return [afterWait(state, scope)];
     case 'exit':
-      // A way that gives up before anything runs is not how the container is meant to run.
+      // Drop a path that fails before anything runs: the container is not meant to take it.
       return /^[1-9]\d*$/.test(first) && state.actions.length === 0
         ? []
         : [{ ...state, flow: 'exit' }];
@@ -85,12 +85,9 @@ function folderAfter(args: readonly string[], { folder, environment }: State): s
 }
 
 function afterDeclaration(args: readonly Argument[], state: State): State {
-  const assignments = args.map(splitAssignment);
-  const environment = state.environment.with(
-    assignments.flatMap(([name, word]) => (word ? [[name, word] as const] : [])),
-  );
-  // As in `export $(xargs <.env)`.
-  const setsAnything = assignments.some(([name]) => !isKnown(name));
+  const environment = state.environment.with(assignmentsAmong(args));
+  // An unknown name, as in `export $(xargs <.env)`, may set any variable.
+  const setsAnything = args.some((arg) => !isKnown(splitAssignment(arg)[0]));
   return { ...state, environment: setsAnything ? environment.opened() : environment };
 }
 

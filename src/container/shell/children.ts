@@ -1,4 +1,4 @@
-// Which of the programs that a script starts are those that the container is there to run.
+// Decides which of the programs that a script starts are the ones that the container exists to run.
 import { argumentsOf, type Launch, programOf, serverOf } from '../launch.ts';
 import { callsOwnServer, signalSentBy, stops } from './kill.ts';
 import type { Action, Child, Pause, State } from './state.ts';
@@ -13,14 +13,14 @@ const UTILITIES = new Set(
 );
 const MOST_CHILDREN = 32;
 
-/** Whether it is a small tool that scripts use on their way, and has nothing to finish when it is stopped. */
+/** Whether a program is a small tool of scripts, which has nothing to finish when it is stopped. */
 export function isUtility(launch: Launch): boolean {
   return (
     UTILITIES.has(programOf(launch)) || hasArgument(launch, serverOf(launch)?.daemon?.choreFlag)
   );
 }
 
-/** Whether it only keeps the container alive, and keeps the shell from running its traps. */
+/** Whether a command only keeps the container alive, which keeps the shell from running traps. */
 function idles(launch: Launch): boolean {
   const line = [programOf(launch), ...argumentsOf(launch)].join(' ');
   return /^tail\b(?!.* --pid).* (-\w*[fF]|--follow)|^sleep (inf|\d{4}|\d+[hd])/.test(line);
@@ -40,17 +40,18 @@ export function withForeground(state: State, child: Child): State {
   const isWork = !isUtility(child);
   if (flow !== 'exec') {
     if (!isWork && !idles(child)) return afterUtility(withStopped(state, child), child);
-    // After a wait comes clean-up if a trap ended it, and otherwise the real work.
+    // A program after a `wait` is clean-up if a trap ended the wait, and otherwise the real work.
     if (mayBeStopping(state)) return withAction(state, { type: 'command', child });
   }
-  // One program after another is setting up and then serving. Idling after one tells us nothing.
+  // Of two programs in a row, the first sets up and the second serves, unless the second only
+  // idles.
   const isKept = foreground && foreground.node !== child.node && (mayDetach(foreground) || !isWork);
   const running = isWork ? stillRunning(state) : background;
   const others = isKept ? [...running, ...leftBehind(foreground)] : running;
   return {
     ...withAction(state, { type: 'command', child }),
     foreground: child,
-    // What it stopped before it gave up its place was only there for setting up.
+    // A program that the script stopped before its `exec` was only there for setting up.
     background: flow === 'exec' ? others.filter(({ at }) => !state.stopped.includes(at)) : others,
   };
 }
@@ -85,7 +86,7 @@ export function withBackground(state: State, child: Child): State {
   };
 }
 
-/** Once a script pauses, what it ran in the foreground is no longer what holds it up. */
+/** Records a pause. From then on, the earlier foreground program no longer holds the script up. */
 export function withPause(
   before: State,
   type: Pause['type'],
@@ -115,17 +116,17 @@ function mayBeStopping({ actions }: State): boolean {
   return actions.some((action) => action.type === 'wait' && action.traps.size > 0);
 }
 
-/** When a script starts new work, what it had gone past was setting up, and what it waited for may have been. */
+/** Once new work starts, drops the programs left behind. Awaited ones may have been set-up too. */
 function stillRunning({ background, actions }: State): Child[] {
   const running = background.filter(({ mayHaveEnded }) => !mayHaveEnded);
-  return actions.some(({ type }) => type === 'wait') ? running.map(gonePast) : running;
+  return actions.some(({ type }) => type === 'wait') ? running.map(asMaybeEnded) : running;
 }
 
 function leftBehind(child: Child): Child[] {
   if (isUtility(child)) return [];
-  return [mayDetach(child) ? child : gonePast(child)];
+  return [mayDetach(child) ? child : asMaybeEnded(child)];
 }
 
-export function gonePast(child: Child): Child {
+export function asMaybeEnded(child: Child): Child {
   return { ...child, mayHaveEnded: true };
 }

@@ -14,9 +14,9 @@ import type { Follower, Scope } from './run.ts';
 import { shellCallOf } from './scripts.ts';
 import { type Child, startingState, type State } from './state.ts';
 
-const MOST_GENERATIONS = 4;
+const MOST_SCRIPT_DEPTH = 4;
 
-/** One simple command: an assignment, a function, a builtin or a program. */
+/** Follows one simple command: an assignment, a function, a builtin or a program. */
 export const followCommand: Follower<Syntax.Command> = (node, given, scope) => {
   const { text } = scope;
   const written = node.name ? [node.name, ...node.args] : [];
@@ -61,11 +61,11 @@ function afterProgram(child: Child, before: State, scope: Scope): State {
   return withForeground({ ...changed, files, succeeded: 'presumed' }, child);
 }
 
-/** All that a script which runs in a shell of its own leaves behind. */
+/** Returns the files after a script that runs in its own shell, which can change nothing else. */
 function filesAfterScript(child: Child, outer: Scope): Files | undefined {
-  const call = outer.generation < MOST_GENERATIONS ? shellCallOf(child) : undefined;
+  const call = outer.scriptDepth < MOST_SCRIPT_DEPTH ? shellCallOf(child) : undefined;
   if (!call?.script) return undefined;
-  const scope = { ...outer, generation: outer.generation + 1 };
+  const scope = { ...outer, scriptDepth: outer.scriptDepth + 1 };
   return followText(call.script, startingState({ ...child, ...call }, child.at), scope)
     .map(({ files }) => files)
     .reduce<Files | undefined>((merged, files) => merged?.merge(files) ?? files, undefined);
@@ -78,14 +78,14 @@ const followText: Follower<Text | undefined> = (text, state, scope) => {
     : [afterUnreadCode(state)];
 };
 
-/** It may have set any variable. And if the script ends with it, it is what starts the server. */
+/** Unread code may set any variable. If the script ends with it, it is what starts the server. */
 function afterUnreadCode(state: State): State {
   const environment = state.environment.opened();
   const foreground = state.foreground && { ...state.foreground, mayHaveEnded: true };
   return { ...state, environment, foreground, hasUnreadCode: true, succeeded: 'presumed' };
 }
 
-/** Functions, `source` and `eval`, which run more script in this same shell. */
+/** Follows functions, `source` and `eval`, which run more script in the same shell. */
 function followCall(
   name: string,
   args: readonly Argument[],
@@ -95,9 +95,9 @@ function followCall(
   const declared = state.functions.get(name);
   if (declared) {
     const { parameters, locals, environment } = state;
-    const inside = { ...state, parameters: args, locals: [] };
+    const inFunction = { ...state, parameters: args, locals: [] };
     return scope.run
-      .follow(declared.node.body, inside, { ...scope, text: declared.text })
+      .follow(declared.node.body, inFunction, { ...scope, text: declared.text })
       .map((each) => ({
         ...afterReturn(each),
         parameters,
@@ -120,10 +120,16 @@ const followSourced: Follower<Word> = (name, before, scope) => {
   const from = (state: State, value = UNKNOWN) =>
     withVariables(state, [['BASH_SOURCE', { value, at: name.at }]]);
   const text = before.files.read(path);
-  const sourced = scope.sourced + 1;
-  if (!scope.run.inclusions.admits(sourced, text?.content.length, isKnown(path) ? path : undefined))
+  const sourceDepth = scope.sourceDepth + 1;
+  if (
+    !scope.run.inclusions.admits(
+      sourceDepth,
+      text?.content.length,
+      isKnown(path) ? path : undefined,
+    )
+  )
     return [];
-  return followText(text, from(before, path), { ...scope, sourced }).map((state) =>
+  return followText(text, from(before, path), { ...scope, sourceDepth }).map((state) =>
     from(afterReturn(state), before.environment.read('BASH_SOURCE')),
   );
 };

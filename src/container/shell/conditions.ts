@@ -7,7 +7,7 @@ import type { State } from './state.ts';
 
 const MOST_OPERANDS = 64;
 
-/** Undefined where it is only decided when the container runs. */
+/** The result of a condition, which is undefined if it is only decided when the container runs. */
 export type Truth = boolean | undefined;
 
 export function not(truth: Truth): Truth {
@@ -33,7 +33,7 @@ export function matchesPattern(value: string, pattern: string): Truth {
   return isKnown(value + pattern) && !isExtended ? matchesGlob(value, pattern) : undefined;
 }
 
-/** `test` and `[`, without the closing bracket. */
+/** Evaluates the arguments of `test`, or of `[` without the closing bracket. */
 export function test(args: readonly string[], state: State): Truth {
   if (args.length > MOST_OPERANDS || args.includes('(')) return undefined;
   const [first = '', second = '', third = ''] = args;
@@ -50,7 +50,7 @@ export function test(args: readonly string[], state: State): Truth {
   return args.length === 3 ? binary(first, second, third) : undefined;
 }
 
-/** `[[ ]]` */
+/** Evaluates the expression inside `[[ ]]`. */
 export function testExpression(node: TestExpression, state: State): Truth {
   switch (node.type) {
     case 'TestUnary':

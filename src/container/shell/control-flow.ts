@@ -1,6 +1,6 @@
 import type * as Syntax from 'unbash';
 import { UNKNOWN } from '../text.ts';
-import { gonePast } from './children.ts';
+import { asMaybeEnded } from './children.ts';
 import { matchesPattern, not, some, truthOf } from './conditions.ts';
 import { expandWord, expandWords } from './expand.ts';
 import type { Follower, Scope } from './run.ts';
@@ -26,21 +26,20 @@ export const followAndOr: Follower<Syntax.AndOr> = ({ commands, operators }, bef
   );
 
 /**
- * What a condition starts is mostly a check. It counts only until the script starts something else,
- * which it may never do, as in `until server; do sleep 1; done`.
+ * A program that a condition starts is usually a check, so it only counts until the script starts
+ * another. The script may never do so, as in `until server; do sleep 1; done`.
  */
-const followCondition: Follower<Syntax.CompoundList> = (clause, before, scope) => {
-  return joinStates(
+const followCondition: Follower<Syntax.CompoundList> = (clause, before, scope) =>
+  joinStates(
     scope.run.follow(clause, before, { ...scope, isTested: true }).map((state) => {
       if (state.flow !== 'running') return state;
       const asked = { ...state, succeeded: truthOf(state) };
       if (!state.foreground || state.foreground === before.foreground) return asked;
       return before.background.length > 0 || (before.foreground && !scope.isInLoop)
         ? { ...asked, foreground: before.foreground, background: before.background }
-        : { ...asked, foreground: gonePast(state.foreground) };
+        : { ...asked, foreground: asMaybeEnded(state.foreground) };
     }),
   );
-};
 
 export const followIf: Follower<Syntax.If> = (node, before, scope) => {
   const { run } = scope;
@@ -69,7 +68,7 @@ export const followCase: Follower<Syntax.Case> = ({ word, items }, state, scope)
   return [...taken, state];
 };
 
-/** The first item of a `case`, and those that it falls through to. */
+/** Follows the first of these `case` items, and those that it falls through to. */
 const followItems: Follower<readonly Syntax.CaseItem[]> = (items, before, scope) => {
   const last = items.findIndex(({ terminator }) => terminator !== ';&');
   return items
@@ -81,7 +80,7 @@ const followItems: Follower<readonly Syntax.CaseItem[]> = (items, before, scope)
     );
 };
 
-/** Goes round while it works through its parameters; any other loop is followed once. */
+/** Repeats a loop while it works through the parameters. Any other loop is followed once. */
 export function followWhile(node: Syntax.While, before: State, scope: Scope, round = 0): State[] {
   return scope.run.advance(followCondition(node.clause, before, scope), (state) => {
     const enters = node.kind === 'while' ? truthOf(state) : not(truthOf(state));
@@ -105,7 +104,7 @@ export const followFor: Follower<Syntax.For | Syntax.ArithmeticFor> = (node, bef
     run
       .follow(node.body, state, scope)
       .map((each) => (each.flow === 'continue' ? afterLoop(each) : each));
-  // We do not count its rounds, so there may be none.
+  // We do not count the rounds of an arithmetic loop, so there may be none.
   if (node.type === 'ArithmeticFor') return [...round(before), before].map(afterLoop);
   const unknown = [{ value: UNKNOWN, at: text.at(node.pos, node.end) }];
   const items = node.wordlist

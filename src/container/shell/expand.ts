@@ -14,7 +14,7 @@ import type { Argument } from '../image.ts';
 import { isKnown, type Text, UNKNOWN, type Word } from '../text.ts';
 import type { State } from './state.ts';
 
-/** `"$@"` and its kin, with the number of the first parameter, or with a default. */
+/** Matches `"$@"` and similar forms, and captures the first parameter's number or a default. */
 const ALL_PARAMETERS = /^"?\$(?:@|\{@(?::([1-9])|(:?-.*))?\})"?$|^\$\*$/;
 /** Marks the spaces at which an unquoted expansion splits. */
 const SPLIT = '\0';
@@ -24,7 +24,7 @@ const ITEM = '\u001F';
 const LONGEST_VALUE = 4096;
 const MOST_WORDS = 1024;
 
-/** The arguments that the words of a command become. */
+/** Expands the words of a command into its arguments. */
 export function expandWords(
   nodes: readonly CommandArgument[],
   state: State,
@@ -57,14 +57,14 @@ export function valueAssignedBy(
   return items && items.length <= LONGEST_VALUE ? items : UNKNOWN;
 }
 
-/** Nothing unless it is an array whose items we have seen. */
+/** Returns the items of an array variable, or undefined if it is not an array that we have seen. */
 function itemsOf(name: string | undefined, { environment }: State): string[] | undefined {
   const value = name && environment.get(name)?.value;
   if (!value?.startsWith(ITEM)) return undefined;
   return value === ITEM ? [] : value.split(ITEM).slice(1);
 }
 
-/** The variables that `${NAME:=default}` sets while a command's words are expanded. */
+/** Returns the variables that `${NAME:=default}` sets while a command's words are expanded. */
 export function defaultsAssignedBy(
   nodes: readonly CommandArgument[],
   state: State,
@@ -126,7 +126,7 @@ export function expandParts(parts: readonly WordPart[], state: State, splits = f
   return expanded.join('');
 }
 
-/** Of command substitutions, only those with which scripts find their own folder are worked out. */
+/** Evaluates only those command substitutions with which scripts find their own folder. */
 function pathPrintedBy({ script }: CommandExpansionPart, state: State): string {
   const [statement, ...others] = script?.commands ?? [];
   if (!statement || others.length > 0) return UNKNOWN;
@@ -172,12 +172,9 @@ function expandParameter(part: ParameterExpansionPart, state: State): string | u
   if (operation.type === 'Remove')
     return withoutMatch(value ?? '', operation.operator, expandWord(operation.operand, state));
   if (operation.type !== 'Slice') return UNKNOWN;
-  const [offset, length] = [operation.offset.value, operation.length?.value ?? LONGEST_VALUE].map(
-    Number,
-  );
-  return offset !== undefined && offset >= 0 && length !== undefined && length >= 0
-    ? value?.slice(offset, offset + length)
-    : UNKNOWN;
+  const offset = Number(operation.offset.value);
+  const length = Number(operation.length?.value ?? LONGEST_VALUE);
+  return offset >= 0 && length >= 0 ? value?.slice(offset, offset + length) : UNKNOWN;
 }
 
 /** `${x#pattern}` and `${x%pattern}` take off the shortest match; doubled, the longest. */

@@ -11,13 +11,13 @@ import { type Child, type Start, startingState, type State } from './state.ts';
 import { followInBackground, followInSubshell, followPipeline } from './subshells.ts';
 
 export interface ScriptOutcome {
-  /** Each way in which the script can end. None if it could not be followed. */
+  /** Each state in which the script can end. It is empty if the script could not be followed. */
   readonly endings: readonly State[];
   readonly files: Files;
-  /** Every program that it starts, on any way through. */
+  /** Every program that the script starts, on any path through it. */
   readonly commands: readonly Child[];
   readonly script: ParsedScript | undefined;
-  /** The limit on `source` that it passed, if that is why it could not be followed. */
+  /** The limit on `source` that the script exceeded, if that is why it could not be followed. */
   readonly excess: string | undefined;
 }
 
@@ -32,7 +32,7 @@ export function interpret(text: Text, start: Start): ScriptOutcome {
 export function interpretFrom(text: Text, state: State): ScriptOutcome {
   const run = new Run(followNode);
   const script = parseScript(text);
-  const scope = { run, generation: 0, sourced: 0, isInLoop: false, isTested: false };
+  const scope = { run, scriptDepth: 0, sourceDepth: 0, isInLoop: false, isTested: false };
   const endings = script ? run.follow(script.syntax, state, { ...scope, text: script.text }) : [];
   const [first = state, ...others] = endings;
   const files = others.reduce((merged, other) => merged.merge(other.files), first.files);

@@ -4,7 +4,7 @@ import { argumentsOf, type Launch, programOf, serverOf } from '../launch.ts';
 import type { Word } from '../text.ts';
 import type { Child } from './state.ts';
 
-/** The signal that a command sends, if it is one that stops another process. */
+/** Returns the signal that a command sends, if it is a command that stops another process. */
 export function signalSentBy(launch: Launch): Word | undefined {
   const args = argumentsOf(launch).join(' ');
   const name =
@@ -22,7 +22,7 @@ function nameOfSignal(program: string, args: string): string | undefined {
   return written === '0' ? undefined : signalName(written);
 }
 
-/** Whether a command surely tells a program to stop: by its process id, or a daemon by its name or its file. */
+/** Whether a command surely stops a program: by its pid, or for a daemon by name or pid file. */
 export function stops(sender: Child, target: Child): boolean {
   if (!/^(TERM|QUIT|INT|KILL)$/.test(signalSentBy(sender)?.value ?? '')) return false;
   if (target.pid !== undefined && argumentsOf(sender).includes(target.pid)) return true;
@@ -33,11 +33,11 @@ export function stops(sender: Child, target: Child): boolean {
 }
 
 const OWN_POD = /localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|--unix-socket|\/(stop|shutdown|drain)\b/;
-/** Where Istio, Linkerd and the Cloud SQL proxy are told to stop. */
+/** Matches the addresses at which Istio, Linkerd and the Cloud SQL proxy are told to stop. */
 const SIDECAR = /:(150[02]0|4191)\b|:9091\/quitquitquit/;
 const WRITTEN_HOST = /https?:\/\/[a-z\d]|(^| )[a-z\d][\w.-]{0,253}(:\d+|\.[a-z]+)\//i;
 
-/** Whether it makes a request that may be for this container's own server, and so may stop it. */
+/** Whether a command makes a request that may reach this container's server, and so may stop it. */
 export function callsOwnServer(child: Child): boolean {
   const program = programOf(child);
   const args = argumentsOf(child).join(' ');
@@ -46,14 +46,14 @@ export function callsOwnServer(child: Child): boolean {
   return OWN_POD.test(args) || (program !== 'nc' && !WRITTEN_HOST.test(args) && !notifies);
 }
 
-/** Whether it finds its target by name or in a file, and so reaches past the script's own children. */
+/** Whether a command finds its target by name or pid file, and so can reach past its children. */
 export function looksUpTarget(sender: Child): boolean {
   const written = sender.node.args.map(({ text }) => text).join(' ');
   if (programOf(sender) === 'kill') return /(\$\(|`)(?!jobs)/.test(written);
   return !/(^| )-P/.test(written);
 }
 
-/** `kill 0`, or a negative number. */
+/** Whether a command signals a process group, as `kill 0` and a negative pid do. */
 export function signalsGroup(sender: Child): boolean {
   return (
     programOf(sender) === 'kill' && /^"?(0"?$|-"?\$)/.test(sender.node.args.at(-1)?.text ?? '')

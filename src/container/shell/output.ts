@@ -1,18 +1,18 @@
 import { resolvePath } from '../files.ts';
-import { type Launch, programOf } from '../launch.ts';
+import { argumentsOf, type Launch, programOf } from '../launch.ts';
 import { joinTexts, mapLines, type Text, textOfWord, UNKNOWN } from '../text.ts';
 import { applySed, readSedCall } from './sed.ts';
 
-/** What a command prints, for the few with which scripts write settings. Nothing if we cannot tell. */
+/** Returns what a command prints, or undefined. Only commands that write settings are modelled. */
 export function outputOf(launch: Launch, input: Text | undefined): Text | undefined {
-  const { argv, at, files, folder, environment } = launch;
-  const args = argv.slice(1).map(({ value }) => value);
+  const { at, files, folder, environment } = launch;
+  const args = argumentsOf(launch);
   const literal = (value: string) => textOfWord({ value, at });
   const concatenated = (paths: readonly string[]) => {
     const texts = (paths.length > 0 ? paths : ['-']).map((path) =>
       path === '-' ? input : files.read(resolvePath(folder, path)),
     );
-    return texts.every((text) => text !== undefined) ? joinTexts(literal(''), ...texts) : undefined;
+    return texts.every((text) => text !== undefined) ? joinTexts(literal(''), texts) : undefined;
   };
 
   switch (programOf(launch)) {
@@ -35,7 +35,8 @@ export function outputOf(launch: Launch, input: Text | undefined): Text | undefi
       return text && applySed(text, call);
     }
     case 'envsubst':
-      // Names in lower case that nothing sets are nginx's own variables, which people keep it from.
+      // An unset name in lower case is one of nginx's own variables, which people keep from
+      // envsubst.
       return (
         input &&
         mapLines(input, (line) =>

@@ -2,12 +2,12 @@ import { parse, type Script } from 'unbash';
 import { mapLines, type Text } from '../text.ts';
 
 export interface ParsedScript {
-  /** What the positions in the tree refer to. */
+  /** The text that the positions in `syntax` refer to. */
   readonly text: Text;
   readonly syntax: Script;
 }
 
-/** Nothing if it is not a script that we can read. */
+/** Parses a shell script, and returns undefined if it has syntax errors. */
 export function parseScript(written: Text): ParsedScript | undefined {
   // No shell runs a script with Windows line ends, so they come from the checkout, not the image.
   const text = written.content.includes('\r\n')

@@ -5,7 +5,7 @@ import { UNKNOWN } from '../text.ts';
 
 const USUAL_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-/** Each path at which a command's name may be found, in order. */
+/** Returns each path at which a shell looks for a program, in order. */
 export function pathsOfProgram(name: string, { folder, environment }: ProcessContext): string[] {
   if (name.includes('/')) return [resolvePath(folder, name)];
   const searched = (environment.read('PATH') ?? UNKNOWN).replaceAll(UNKNOWN, USUAL_PATH);

@@ -5,7 +5,7 @@ import { writeFile } from './effects/write.ts';
 import { expandParts, expandWord } from './expand.ts';
 import type { State } from './state.ts';
 
-/** What a command reads: from its redirections if it has any, else from the pipe. */
+/** Returns what a command reads: from its redirections if it has any, or else from the pipe. */
 export function inputOf(
   redirects: readonly Redirection[],
   piped: Text | undefined,
@@ -14,20 +14,18 @@ export function inputOf(
 ): Text | undefined {
   const redirect = redirects.findLast(({ operator }) => operator.startsWith('<'));
   if (!redirect) return piped;
+  const at = text.at(redirect.pos, redirect.end);
   if (redirect.type === 'HereDoc') {
     const { parts, pos, end } = redirect.body;
-    const written = sliceText(text, pos, end);
-    return parts
-      ? textOfWord({ value: expandParts(parts, state), at: text.at(redirect.pos, redirect.end) })
-      : written;
+    return parts ? textOfWord({ value: expandParts(parts, state), at }) : sliceText(text, pos, end);
   }
   const target = redirect.target ? expandWord(redirect.target, state) : '';
   return redirect.type === 'HereString'
-    ? textOfWord({ value: `${target}\n`, at: text.at(redirect.pos, redirect.end) })
+    ? textOfWord({ value: `${target}\n`, at })
     : state.files.read(resolvePath(state.folder, target));
 }
 
-/** The files once a command's output has gone where it is redirected. */
+/** Returns the files after a command's output has been written to its redirection. */
 export function filesWithOutput(
   redirects: readonly Redirection[],
   output: Text | undefined,
@@ -39,10 +37,6 @@ export function filesWithOutput(
       (each.descriptor?.type !== 'FileDescriptor' || each.descriptor.value === 1),
   );
   if (redirect?.type !== 'Redirect' || !redirect.target) return state.files;
-  return writeFile(
-    state,
-    expandWord(redirect.target, state),
-    output,
-    redirect.operator.endsWith('>>'),
-  );
+  const appends = redirect.operator.endsWith('>>');
+  return writeFile(state, expandWord(redirect.target, state), output, appends);
 }

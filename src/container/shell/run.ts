@@ -9,23 +9,23 @@ export type Node = Syntax.Statement['command'] | Syntax.CompoundList | Syntax.Sc
 export interface Scope {
   readonly run: Run;
   readonly text: Text;
-  /** How many scripts have been started on the way here. */
-  readonly generation: number;
-  /** How many have been sourced on the way here. */
-  readonly sourced: number;
+  /** How many scripts deep this one is, counting those that run in a shell of their own. */
+  readonly scriptDepth: number;
+  /** How many `source` commands deep this script is. */
+  readonly sourceDepth: number;
   readonly isInLoop: boolean;
-  /** The script looks at its status, so `set -e` does not. */
+  /** Whether the script tests the command's status, so that `set -e` does not apply. */
   readonly isTested: boolean;
-  /** What comes through the pipe. */
+  /** The text that the command reads from a pipe. */
   readonly input?: Text | undefined;
 }
 
-/** Gives each state in which a piece of script can leave the shell. */
+/** Follows a piece of script, and returns each state in which it can leave the shell. */
 export type Follower<Piece> = (node: Piece, state: State, scope: Scope) => State[];
 
 const MOST = { steps: 10_000, nesting: 200, states: 32 };
 
-/** One reading of a script: what it has started and printed, and how much more work it may take. */
+/** One reading of a script: what it has started and printed, and how much work it has cost. */
 export class Run {
   readonly commands: Child[] = [];
   readonly inclusions = new Inclusions();
@@ -62,12 +62,12 @@ export class Run {
     this.#printed.push(output);
   }
 
-  /** Takes what a step prints, for a pipe or a redirection. */
+  /** Runs a step and captures what it prints, for a pipe or a redirection. */
   capture({ text }: Scope, step: () => State[]): { states: State[]; output: Text | undefined } {
     const start = this.#printed.length;
     const states = step();
     const printed = this.#printed.splice(start);
     const isCertain = printed.every((each) => each !== undefined);
-    return { states, output: isCertain ? joinTexts(sliceText(text, 0, 0), ...printed) : undefined };
+    return { states, output: isCertain ? joinTexts(sliceText(text, 0, 0), printed) : undefined };
   }
 }

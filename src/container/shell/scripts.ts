@@ -7,7 +7,7 @@ import { isKnown, type Text, textOfWord } from '../text.ts';
 import { exitsOnFailureAfter } from './builtins.ts';
 import { pathsOfProgram } from './paths.ts';
 
-/** The text of the program itself, if it is a script that we have. */
+/** Returns the path and text of the program, if it is a script that we have. */
 export function textOfProgram(launch: Launch): { path: string; text: Text } | undefined {
   for (const path of pathsOfProgram(launch.argv[0]?.value ?? '', launch)) {
     const text = launch.files.read(path);
@@ -20,7 +20,7 @@ function isBinary({ content }: Text): boolean {
   return !content.startsWith('#!') && /[\0\ufffd]/.test(content.slice(0, 1024));
 }
 
-/** The command that a script's first line names. Without one, a shell runs it. */
+/** Returns the command that a script's first line names, or `sh` if it has no such line. */
 export function shebangOf({ content }: Text): string[] {
   const words = /^#!(.*)/.exec(content)?.[1]?.trim().split(/\s+/) ?? ['sh'];
   const start = words.findIndex((word) => !/^-|(^|\/)(env|busybox|with-contenv)$/.test(word));
@@ -32,17 +32,17 @@ export function interpreterOf(text: Text): string {
 }
 
 export interface ShellCall {
-  /** "sh", "bash", "dash" or "ash". */
+  /** The name of the shell: "sh", "bash", "dash" or "ash". */
   readonly shell: string;
-  /** The path of the script, or nothing for one given with -c. */
+  /** The path of the script, or undefined for a script that is given with -c. */
   readonly path: string | undefined;
-  /** Nothing if we do not have it. */
+  /** The text of the script, or undefined if we do not have it. */
   readonly script: Text | undefined;
   readonly parameters: readonly Argument[];
   readonly exitsOnFailure: boolean;
 }
 
-/** How a shell comes to run, if the program is one or is a shell script. */
+/** Describes how the shell is called, if the program is a shell or a shell script. */
 export function shellCallOf(launch: Launch): ShellCall | undefined {
   return isShell(programOf(launch)) ? callByName(launch) : callByShebang(launch);
 }

@@ -27,7 +27,7 @@ export function readSedCall(args: readonly string[]): SedCall {
 const COMMAND =
   /\s*(?:\/((?:[^/\\]|\\.)*)\/)?\s*(?:s([^\w\s\\])((?:(?!\2)[^\\]|\\.)*)\2((?:(?!\2)[^\\]|\\.)*)\2([gI]*)|(d)|([aci])\\?\s*(.*))\s*(?:;|$)/gy;
 
-/** Substitutions, and deleting, adding or changing the lines that match. Anything else gives nothing. */
+/** Applies sed's commands `s`, `d`, `a`, `i` and `c`. Returns undefined for any other. */
 export function applySed(text: Text, call: SedCall): Text | undefined {
   let result: Text | undefined = call.isUnderstood ? text : undefined;
   for (const script of call.scripts) {

@@ -10,15 +10,15 @@ import { type Text, UNKNOWN, type Word } from '../text.ts';
 export interface Child extends Launch {
   readonly node: Syntax.Command;
   readonly isInLoop: boolean;
-  /** The script has gone past it, so it has either ended or detached itself. */
+  /** Whether the script has gone past the program, which has then either ended or detached. */
   readonly mayHaveEnded?: boolean;
-  /** What stands for its process id in `$!`, if it was started in the background. */
+  /** The stand-in for the program's pid in `$!`, if it was started in the background. */
   readonly pid?: string;
 }
 
-/** A point at which a script sits while its programs run, and at which a trap can interrupt it. */
+/** A point at which a script waits while its programs run, and a trap can interrupt it. */
 export interface Pause {
-  /** `wait`, or a loop around a short `sleep`. */
+  /** A "poll" is a loop around a short `sleep`. */
   readonly type: 'wait' | 'poll';
   readonly traps: State['traps'];
   readonly environment: Environment;
@@ -28,50 +28,43 @@ export interface Pause {
 
 export type Action = Pause | { readonly type: 'command'; readonly child: Child };
 
-/** One way through a script, so far. */
+/** The state of the shell at one point on one path through a script. */
 export interface State extends ProcessContext {
-  /** `$1` and onward. */
+  /** The positional parameters, from `$1` on. */
   readonly parameters: readonly Argument[] | undefined;
   readonly functions: ReadonlyMap<string, { readonly node: Syntax.Function; readonly text: Text }>;
-  /** The variables that end with the function that it is in. */
+  /** The variables that are local to the current function. */
   readonly locals: readonly string[];
-  /** By signal, without SIG. */
+  /** The command of each trap, by the name of its signal without SIG. */
   readonly traps: ReadonlyMap<string, Word>;
-  /** `set -e` */
+  /** Whether `set -e` is on. */
   readonly exitsOnFailure: boolean;
-  /** It has sourced or evaluated text that we do not have. */
+  /** Whether the script has sourced or evaluated text that we do not have. */
   readonly hasUnreadCode: boolean;
   readonly flow: 'running' | 'break' | 'continue' | 'return' | 'exit' | 'exec';
-  /** Of the latest command. Programs are presumed to succeed, unless the script asks. */
+  /** Whether the latest command succeeded. A program is presumed to, unless the script tests it. */
   readonly succeeded: boolean | 'presumed' | undefined;
   /** The latest program in the foreground that is more than a utility. */
   readonly foreground: Child | undefined;
   readonly background: readonly Child[];
-  /** The starts of those programs that it has since told to stop, on every way here. */
+  /** Where the programs were started that the script has since stopped, on every path to here. */
   readonly stopped: readonly Locatable[];
-  /** From its first pause on, what it does that bears on how its background programs stop. */
+  /** What the script does from its first pause on that affects how its background programs stop. */
   readonly actions: readonly Action[];
 }
 
 /** How a shell is started. */
 export interface Start extends ProcessContext, Pick<State, 'parameters'> {
-  /** `$0`, if it runs a file. */
+  /** The value of `$0`, if the shell runs a file. */
   readonly path?: string | undefined;
   readonly exitsOnFailure?: boolean;
 }
 
 export function startingState(start: Start, at: Locatable): State {
-  const {
-    environment,
-    folder,
-    files,
-    servers,
-    parameters,
-    path = UNKNOWN,
-    exitsOnFailure = false,
-  } = start;
+  const { environment, folder, files, servers, parameters } = start;
+  const path = { value: start.path ?? UNKNOWN, at };
   return {
-    environment: environment.with(['0', 'BASH_SOURCE'].map((name) => [name, { value: path, at }])),
+    environment: environment.with(['0', 'BASH_SOURCE'].map((name) => [name, path])),
     folder,
     files,
     servers,
@@ -79,7 +72,7 @@ export function startingState(start: Start, at: Locatable): State {
     functions: new Map(),
     locals: [],
     traps: new Map(),
-    exitsOnFailure,
+    exitsOnFailure: start.exitsOnFailure ?? false,
     hasUnreadCode: false,
     flow: 'running',
     succeeded: true,
@@ -90,10 +83,10 @@ export function startingState(start: Start, at: Locatable): State {
   };
 }
 
-/** Makes one state of those that start the same programs, so that branches do not multiply. */
+/** Merges the states that start the same programs, so that branches do not multiply. */
 export function joinStates(states: readonly State[]): State[] {
   if (states.length < 2) return [...states];
-  return [...groupBy(states, essenceOf).values()].map((alike) =>
+  return [...groupBy(states, mergeKeyOf).values()].map((alike) =>
     alike.reduce((a, b) => ({
       ...a,
       environment: a.environment.merge(b.environment),
@@ -108,7 +101,7 @@ export function joinStates(states: readonly State[]): State[] {
   );
 }
 
-function essenceOf(state: State): string {
+function mergeKeyOf(state: State): string {
   const { flow, folder, parameters, traps, foreground, background, actions } = state;
   const values = (words: Iterable<Word> = []) => [...words].map(({ value }) => value);
   return JSON.stringify([

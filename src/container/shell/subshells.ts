@@ -20,7 +20,7 @@ export const followInSubshell: Follower<Node> = (node, parent, scope) =>
 
 export const followInBackground: Follower<Node> = (node, parent, scope) => {
   const alone = { ...parent, foreground: undefined, background: [], actions: [] };
-  // Not a number that we know, but one that can be told from any other job's.
+  // The pid is unknown, but the suffix tells it apart from that of any other job.
   const pid = `${UNKNOWN}${scope.run.commands.length}`;
   const environment = parent.environment.with([
     ['!', { value: pid, at: scope.text.at(node.pos, node.end) }],
@@ -43,7 +43,7 @@ export const followPipeline: Follower<Syntax.Pipeline> = (node, before, outer) =
   for (const command of node.commands) {
     const step = (state: State) =>
       followInSubshell(command, state, scope).map((next) =>
-        // The first program is the one that matters; the rest handle its log.
+        // The first program of a pipe is the one that matters; the rest handle its log.
         state.foreground === before.foreground
           ? next
           : { ...next, foreground: state.foreground, background: state.background },

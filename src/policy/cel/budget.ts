@@ -4,7 +4,7 @@ import { all, any, type Cel } from './syntax.ts';
 
 export const BUDGET: Role = { name: 'budget', kinds: ['PodDisruptionBudget'] };
 
-/** As `needsScale` in kube/budget.ts. */
+/** Mirrors `needsScale` in kube/disruption/budget.ts. */
 export function needsScale({ name }: Role): Cel {
   return any(
     `has(${name}.spec.maxUnavailable)`,
@@ -12,7 +12,7 @@ export function needsScale({ name }: Role): Cel {
   );
 }
 
-/** A budget's status is the one sight that admission has of a third object. */
+/** Whether a budget's status expects pods. It is all that admission sees of a third object. */
 export function coversPods({ name }: Role): Cel {
   return all(
     `${name}.?status.?expectedPods.orValue(0) > 0`,
@@ -20,7 +20,7 @@ export function coversPods({ name }: Role): Cel {
   );
 }
 
-/** If the controller has added up replica counts for it, those pods are not all a DaemonSet's. */
+/** Whether the controller has added up replicas for a budget, so not all pods are a DaemonSet's. */
 export function coversReplicas(role: Role): Cel {
   return all(needsScale(role), coversPods(role));
 }

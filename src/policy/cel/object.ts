@@ -4,12 +4,12 @@ export function kindVariable(role: string): string {
   return `${role}Kind`;
 }
 
-/** The API server hands over parameters without their `kind`, so each role's is a variable. */
+/** Reads a role's kind from a variable, since the API server passes parameters without `kind`. */
 export function kindOf(role: string): Cel {
   return `variables.${kindVariable(role)}`;
 }
 
-/** "Job migrate". */
+/** Formats a title such as "Job migrate". */
 export function titleOf(role: string): Cel {
   return `${kindOf(role)} + ' ' + ${role}.metadata.name`;
 }
@@ -23,7 +23,7 @@ export function hasController(role: string, kind?: string): Cel {
   return `${role}.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)${ofKind})`;
 }
 
-/** As `check` reads the annotation: rule ids, apart by commas or spaces, and then perhaps a reason. */
+/** Whether the ignore annotation lists a rule. Commas or spaces separate ids; a reason may follow. */
 export function ignores(role: string, rule: string): Cel {
   const holders = `[optional.of(${role}), ${role}.spec.?template, ${role}.spec.?jobTemplate.spec.template]`;
   const pattern = String.raw`^([^:#]*[\s,])?${rule}([\s,:#]|$)`;

@@ -1,8 +1,8 @@
 import { all, type Cel, choose, indented } from './syntax.ts';
 
 /**
- * Whether a selector that is present is sure to match. As in kube/selector.ts, a label that a
- * controller will generate is known to exist, and its value is not known.
+ * Whether a selector that is present is sure to match. As in kube/objects/selector.ts, a label that
+ * a controller will generate is known to exist, and its value is not known.
  */
 export function matches(selector: Cel, labels: Cel, generatedKeys: Cel): Cel {
   const isMet = choose(
@@ -16,7 +16,7 @@ export function matches(selector: Cel, labels: Cel, generatedKeys: Cel): Cel {
   );
 }
 
-/** Whether `wide` is sure to select all that `narrow` does: each of its requirements follows from one of the other's. */
+/** Whether `wide` surely selects all that `narrow` does, because `narrow` implies its every term. */
 export function includes(wide: Cel, narrow: Cel): Cel {
   const hasLabel = `${narrow}.?matchLabels[?key] == optional.of(${wide}.matchLabels[key])`;
   const hasLabelAsTerm = `${termsIn(narrow)}.exists(own, own.key == key && own.operator == 'In' && own.values == [${wide}.matchLabels[key]])`;

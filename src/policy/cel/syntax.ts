@@ -1,4 +1,4 @@
-/** The text of an expression. Whatever these helpers give can be an operand without more brackets. */
+/** The text of a CEL expression. What these helpers return is an operand without more brackets. */
 export type Cel = string;
 
 export function quoted(text: string): Cel {
@@ -25,12 +25,12 @@ export function choose(condition: Cel, then: Cel, otherwise: Cel): Cel {
   return `(${condition}\n${indented(`? ${then}\n: ${otherwise}`)})`;
 }
 
-/** A condition in which a value has a name. CEL has no `let`, but a list of one does the same. */
-export function naming(name: string, value: Cel, condition: Cel): Cel {
+/** Binds a name to a value within a condition. CEL has no `let`, but a list of one does the same. */
+export function withBinding(name: string, value: Cel, condition: Cel): Cel {
   return `[${value}].exists(${name},\n${indented(condition)})`;
 }
 
-/** A string whose `${…}` parts are expressions. */
+/** A template tag that builds a CEL string, in which each `${…}` part is an expression. */
 export function sentence(texts: TemplateStringsArray, ...parts: readonly Cel[]): Cel {
   return texts
     .flatMap((text, at) => [text && quoted(text), parts[at]])

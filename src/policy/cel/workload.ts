@@ -3,18 +3,18 @@ import type { Role } from '../guard.ts';
 import type { GuardedWorkload } from '../kinds.ts';
 import { annotationOf, hasController, kindOf } from './object.ts';
 import { matches } from './selector.ts';
-import { all, any, type Cel, listOf, naming, not, quoted } from './syntax.ts';
+import { all, any, type Cel, listOf, not, quoted, withBinding } from './syntax.ts';
 
 export interface WorkloadRole extends Role {
   readonly kinds: readonly GuardedWorkload[];
 }
 
-/** The labels that a controller adds to its pods. A Job's are already in its template at admission. */
+/** Returns the labels that a controller adds to pods. A Job's are in its template at admission. */
 export function generatedLabelsOf(kind: GuardedWorkload): readonly string[] {
   return kind === 'Job' ? [] : (workloadKindOfType(kind)?.podLabels ?? []);
 }
 
-/** The spec that holds the pod template. */
+/** Returns the spec that holds the pod template. */
 export function specOf({ name, kinds }: WorkloadRole): Cel {
   return kinds.includes('CronJob')
     ? `${name}.spec.?jobTemplate.spec.orValue(${name}.spec)`
@@ -34,7 +34,7 @@ export function isSelectedBy(role: WorkloadRole, selector: Cel): Cel {
   const generated = `{${byKind.join(', ')}}[${kindOf(role.name)}]`;
   return all(
     `has(${selector})`,
-    naming('labels', podLabelsOf(role), matches(selector, 'labels', generated)),
+    withBinding('labels', podLabelsOf(role), matches(selector, 'labels', generated)),
   );
 }
 
@@ -50,7 +50,7 @@ export function runsAtEveryRelease(role: Role): Cel {
   return String.raw`${hookEventsOf(role)}.matches('(-upgrade|Sync)\\b')`;
 }
 
-/** As `isDormant` in kube/workload.ts. */
+/** Mirrors `isDormant` in kube/workloads/workload.ts. */
 export function isDormant(role: Role): Cel {
   return any(
     `${role.name}.spec.?suspend.orValue(false)`,
@@ -59,12 +59,12 @@ export function isDormant(role: Role): Cel {
   );
 }
 
-/** A CronJob is judged once, as itself. To refuse its Jobs would stop its schedule with nobody there to read why. */
+/** Whether a CronJob owns the Job. Refusing one would stop the schedule, with nobody to read why. */
 export function isScheduled({ name }: Role): Cel {
   return hasController(name, 'CronJob');
 }
 
-/** Whether it makes pods without being asked, and is not judged as its CronJob. */
+/** Whether a workload makes pods without being asked. A CronJob's Job is checked as the CronJob. */
 export function makesPods(role: WorkloadRole): Cel {
   return all(
     `${role.name}.spec.?replicas.orValue(1) > 0`,
@@ -73,15 +73,15 @@ export function makesPods(role: WorkloadRole): Cel {
   );
 }
 
-/** A finished Job that will not run again, whose pods may have gone with their node. */
-export function isSpent(role: Role): Cel {
+/** Whether a Job has finished and will not run again, so its pods may have gone with their node. */
+export function isFinishedForGood(role: Role): Cel {
   return all(
     `${role.name}.?status.?conditions.orValue([]).exists(condition, condition.type in ['Complete', 'Failed'] && condition.status == 'True')`,
     not(runsAtEveryRelease(role)),
   );
 }
 
-/** As `removesFinishedPods` in kube/workload.ts. */
+/** Mirrors `removesFinishedPods` in kube/workloads/workload.ts. */
 export function removesFinishedPods(role: WorkloadRole): Cel {
   return any(
     `has(${specOf(role)}.ttlSecondsAfterFinished)`,

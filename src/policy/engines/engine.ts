@@ -14,9 +14,9 @@ export interface Manifest {
 }
 
 export interface Engine {
-  /** Whether its CEL can see any object but the one that comes in. */
+  /** Whether the engine's CEL can see other objects than the one that is being admitted. */
   readonly comparesObjects: boolean;
-  /** What it needs, and how far its output has been tested. */
+  /** Notes for the user on what the engine needs, and how far its output has been tested. */
   readonly notes: readonly string[];
   manifestsOf(guard: Guard, enforcement: Enforcement): Manifest[];
 }

@@ -6,7 +6,7 @@ import { CHANGES_SPEC, programOf } from './program.ts';
 const ENFORCEMENT_ACTIONS = { warn: 'warn', audit: 'dryrun', deny: 'deny' } as const;
 
 export const gatekeeper: Engine = {
-  // Only its Rego can read other objects.
+  // Gatekeeper can only read other objects from Rego, not from CEL.
   comparesObjects: false,
   notes: [
     'Needs Gatekeeper 3.18 or later. Apply this twice: the kind of a constraint exists only once Gatekeeper has read its template.',
@@ -20,7 +20,8 @@ export const gatekeeper: Engine = {
     const source = {
       failurePolicy: 'Ignore',
       variables,
-      // Its source spells the key for match conditions in the singular, and Kubernetes in the plural. This needs neither.
+      // The match condition is inlined, because Gatekeeper's source spells that key in the singular
+      // and Kubernetes in the plural.
       validations: validations.map((each) => ({
         ...each,
         expression: `!(${CHANGES_SPEC}) || ${each.expression}`,

@@ -27,7 +27,10 @@ export const kyverno: Engine = {
   },
 };
 
-/** A ValidatingPolicy has no parameters, and asks the API server instead. Its list has a type that only `dyn` lets CEL walk. */
+/**
+ * Lists the other objects from the API server, since a ValidatingPolicy has no parameters. CEL can
+ * only iterate over that list through `dyn`.
+ */
 function everyOther(kind: Kind): Cel {
   const { apiVersion, plural } = resourceOf(kind);
   return `dyn(resource.List(${quoted(apiVersion)}, ${quoted(plural)}, object.metadata.namespace).items)`;

@@ -6,7 +6,7 @@ import { CHANGES_SPEC } from './program.ts';
 
 export const VALIDATION_ACTIONS = { warn: 'Warn', audit: 'Audit', deny: 'Deny' } as const;
 
-/** Which requests a policy sees, as Kubernetes and Kyverno both write it: no deletion, and no subresource such as status or scale. */
+/** Selects requests for Kubernetes and Kyverno: no deletions, and no subresources such as scale. */
 export function matchingOf({ subject }: Guard, { excludedNamespaces }: Enforcement) {
   return {
     // An expression that cannot be evaluated proves nothing, and must not stop a deploy.

@@ -9,7 +9,7 @@ export const NATIVE_POLICIES_SINCE: KubeVersion = 30;
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 
-/** The policy is evaluated once for each object of its `paramKind` in the request's namespace. */
+/** Evaluates the policy once for each object of its `paramKind` in the request's namespace. */
 const EVERY_OTHER = { selector: {}, parameterNotFoundAction: 'Allow' };
 
 export const native: Engine = {

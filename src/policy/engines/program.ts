@@ -2,24 +2,17 @@ import { ignores, kindVariable } from '../cel/object.ts';
 import { all, type Cel, indented, not, quoted } from '../cel/syntax.ts';
 import type { Guard } from '../guard.ts';
 
-/** The CEL of one policy, in the fields that all three engines take from Kubernetes. */
-export interface Program {
-  readonly variables: readonly { readonly name: string; readonly expression: Cel }[];
-  readonly validations: readonly {
-    readonly expression: Cel;
-    readonly message: string;
-    readonly messageExpression: Cel;
-  }[];
-}
-
 /** On a creation, Kyverno's `oldObject` is an empty map where Kubernetes has null. */
 const IS_CREATION: Cel = 'oldObject == null || !has(oldObject.spec)';
 
-/** Changes to labels, finalizers and owners pass unread, as does all that happens to an object on its way out. */
+/** Skips changes to labels, finalizers and owners, and any change to an object being deleted. */
 export const CHANGES_SPEC: Cel = `object != null && !has(object.metadata.deletionTimestamp) && (${IS_CREATION} || object.spec != oldObject.spec)`;
 
-/** @param others A list of the objects to compare with. A guard that compares with none is asked once. */
-export function programOf(guard: Guard, others: Cel = '[dyn(object)]'): Program {
+/**
+ * Returns the CEL of one policy, in the fields that all three engines take from Kubernetes.
+ * @param others The objects to compare with. By default the guard is evaluated just once.
+ */
+export function programOf(guard: Guard, others: Cel = '[dyn(object)]') {
   const { rule, subject, other } = guard;
   const culprit = other?.name ?? 'itself';
   const message = `variables.culprits.map(${culprit}, [dyn(object)].map(${subject.name},\n${indented(guard.message)})[0])[0]`;
@@ -47,7 +40,7 @@ export function programOf(guard: Guard, others: Cel = '[dyn(object)]'): Program 
 }
 
 function isCulprit({ rule, subject, other, fault, provided }: Guard): Cel {
-  // A fault that the old version had as well is not this update's doing.
+  // An update is not to blame for a fault that the old version had as well.
   const isNew = `variables.newAndOld.map(${subject.name},\n${indented(fault)}\n) in [[true], [true, false]]`;
   const stands = all(
     ...(provided ? [provided] : []),

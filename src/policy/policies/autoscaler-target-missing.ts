@@ -8,7 +8,7 @@ const rule = 'autoscaler-target-missing' as const;
 const SCALER: Role = { name: 'scaler', kinds: ['HorizontalPodAutoscaler'] };
 const RIVAL: Role = { ...SCALER, name: 'rival' };
 
-/** The controller finds a kind as it is spelt, or all in lower case. */
+/** The autoscaler's controller accepts a kind in its usual spelling, or all in lower case. */
 const spellingsOf = (resources: readonly ApiResource[]) =>
   resources.flatMap(({ kind }) => [kind, kind.toLowerCase()]);
 const CUSTOM_KINDS = spellingsOf(SCALABLE_RESOURCES.filter(isCustomResource));
@@ -26,7 +26,7 @@ function apiVersionOf(role: Role): Cel {
   return `${targetOf(role)}.?apiVersion.orValue('')`;
 }
 
-/** Empty for a built-in group: a custom resource's always has a dot. */
+/** Returns the target's API group, or '' for a built-in one. A custom group always has a dot. */
 function customGroupOf(role: Role): Cel {
   return `(${apiVersionOf(role)}.contains('.') ? ${apiVersionOf(role)}.split('/')[0] : '')`;
 }
@@ -44,8 +44,8 @@ const sharedTarget = {
 };
 const conflict = sentence`${titleOf('scaler')} and ${titleOf('rival')} both scale ${targetTitle}, and Kubernetes stops both`;
 
-// An operator such as KEDA, like a release, may be about to delete the one that it replaces.
-const isHereToStay = all(not(hasController('scaler')), not(mayReplace('scaler', 'rival')));
+// An operator such as KEDA, or a release, may be about to delete the autoscaler that it replaces.
+const isPermanent = all(not(hasController('scaler')), not(mayReplace('scaler', 'rival')));
 
 export const autoscalerTargetMissing: readonly Guard[] = [
   {
@@ -60,13 +60,13 @@ export const autoscalerTargetMissing: readonly Guard[] = [
   },
   ...against(SCALER, RIVAL, {
     ...sharedTarget,
-    provided: isHereToStay,
+    provided: isPermanent,
     message: sentence`${conflict}. Keep one, with all of the metrics.`,
   }),
   ...against(SCALER, RIVAL, {
     ...sharedTarget,
-    provided: not(isHereToStay),
-    isDoubtful: true,
+    provided: not(isPermanent),
+    warnsOnly: true,
     message: sentence`${conflict} until one is deleted.`,
   }),
 ];

@@ -30,7 +30,7 @@ export const budgetAllowsNothing: readonly Guard[] = [
   ...between(WORKLOAD, BUDGET, {
     rule,
     fault: all(blocksAtThisSize, not(blocksAtAnySize), isCovered),
-    isDoubtful: true,
+    warnsOnly: true,
     message: sentence`${titleOf('budget')} needs every pod of ${titleOf('workload')} (replicas: ${'string(workload.spec.replicas)'}), so drains will hang unless an autoscaler or another workload adds pods. Use maxUnavailable: 1 instead.`,
   }),
 ];

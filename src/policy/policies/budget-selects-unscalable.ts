@@ -3,7 +3,7 @@ import { titleOf } from '../cel/object.ts';
 import { all, not, sentence } from '../cel/syntax.ts';
 import {
   isSelectedBy,
-  isSpent,
+  isFinishedForGood,
   makesPods,
   removesFinishedPods,
   type WorkloadRole,
@@ -18,7 +18,7 @@ function breaksBudget(role: WorkloadRole) {
   return all(needsScale(BUDGET), isSelectedBy(role, 'budget.spec.selector'), makesPods(role));
 }
 
-function story({ name }: WorkloadRole) {
+function explanation({ name }: WorkloadRole) {
   return sentence`${titleOf('budget')} selects the pods of ${titleOf(name)}, which has no replica count, so the budget will allow no eviction and drains will hang`;
 }
 
@@ -28,29 +28,29 @@ const ofDaemon = { rule, fault: breaksBudget(DAEMON) };
 export const budgetSelectsUnscalable: readonly Guard[] = [
   ...between(JOB, BUDGET, {
     ...ofJob,
-    provided: not(isSpent(JOB)),
-    message: sentence`${story(JOB)}. Give those pods labels that the budget does not select.`,
+    provided: not(isFinishedForGood(JOB)),
+    message: sentence`${explanation(JOB)}. Give those pods labels that the budget does not select.`,
   }),
   ...against(
     BUDGET,
     { ...JOB, kinds: ['Job'] },
     {
       ...ofJob,
-      provided: isSpent(JOB),
-      isDoubtful: true,
-      message: sentence`${story(JOB)} if its finished pods are still there. Delete the Job.`,
+      provided: isFinishedForGood(JOB),
+      warnsOnly: true,
+      message: sentence`${explanation(JOB)} if its finished pods are still there. Delete the Job.`,
     },
   ),
   // A DaemonSet's own pods are never evicted, so it does harm only beside another workload.
   ...against(DAEMON, BUDGET, {
     ...ofDaemon,
     provided: coversReplicas(BUDGET),
-    message: sentence`${story(DAEMON)}. Narrow the selector of the budget.`,
+    message: sentence`${explanation(DAEMON)}. Narrow the selector of the budget.`,
   }),
   ...between(DAEMON, BUDGET, {
     ...ofDaemon,
     provided: not(coversReplicas(BUDGET)),
-    isDoubtful: true,
-    message: sentence`${story(DAEMON)} if it selects another workload too.`,
+    warnsOnly: true,
+    message: sentence`${explanation(DAEMON)} if it selects another workload too.`,
   }),
 ];

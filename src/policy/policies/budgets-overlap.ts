@@ -6,17 +6,17 @@ import { against, type Guard, type Role } from '../guard.ts';
 
 const RIVAL: Role = { ...BUDGET, name: 'rival' };
 
-const takesAllOfRival = includes('budget.spec.selector', 'rival.spec.selector');
+const includesRival = includes('budget.spec.selector', 'rival.spec.selector');
 const overlap = {
   rule: 'budgets-overlap' as const,
   fault: all(
     'has(budget.spec.selector) && has(rival.spec.selector)',
-    any(takesAllOfRival, includes('rival.spec.selector', 'budget.spec.selector')),
+    any(includesRival, includes('rival.spec.selector', 'budget.spec.selector')),
   ),
 };
 
 // A budget narrower than its rival may select none of the pods that the rival has counted.
-const isProven = all(coversPods(RIVAL), takesAllOfRival, not(mayReplace('budget', 'rival')));
+const isProven = all(coversPods(RIVAL), includesRival, not(mayReplace('budget', 'rival')));
 
 export const budgetsOverlap: readonly Guard[] = [
   ...against(BUDGET, RIVAL, {
@@ -27,7 +27,7 @@ export const budgetsOverlap: readonly Guard[] = [
   ...against(BUDGET, RIVAL, {
     ...overlap,
     provided: not(isProven),
-    isDoubtful: true,
+    warnsOnly: true,
     message: sentence`The selectors of ${titleOf('budget')} and ${titleOf('rival')} overlap. While both exist, a pod that they share cannot be evicted.`,
   }),
 ];

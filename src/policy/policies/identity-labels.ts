@@ -4,7 +4,7 @@ import { all, listOf, not, sentence } from '../cel/syntax.ts';
 import {
   isDormant,
   isScheduled,
-  isSpent,
+  isFinishedForGood,
   makesPods,
   podLabelsOf,
   type WorkloadRole,
@@ -21,7 +21,7 @@ const missing = `${IDENTITY}.filter(key, !(key in ${podLabelsOf(WORKLOAD)}))`;
 
 export const missingIdentityLabels: readonly Guard[] = [
   {
-    rule: 'missing-identity-labels' as const,
+    rule: 'missing-identity-labels',
     subject: WORKLOAD,
     fault: all(`size(${missing}) > 0`, not(isDormant(WORKLOAD)), not(isScheduled(WORKLOAD))),
     message: sentence`The pods of ${titleOf('workload')} lack ${`${missing}.join(', ')`}. Label the pod template with name, instance and component.`,
@@ -36,7 +36,10 @@ const sameIdentity = {
     makesPods(TWIN),
   ),
   // An operator splits one component into shards or zones, and tells them apart by labels of its own.
-  provided: all(not(isSpent(TWIN)), not(all(hasController('workload'), hasController('twin')))),
+  provided: all(
+    not(isFinishedForGood(TWIN)),
+    not(all(hasController('workload'), hasController('twin'))),
+  ),
   message: sentence`The pods of ${titleOf('workload')} and of ${titleOf('twin')} have the same name, instance and component labels, so no budget or Service can tell them apart by those. Give each its own app.kubernetes.io/component.`,
 };
 

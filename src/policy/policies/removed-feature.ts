@@ -21,20 +21,20 @@ export function removedFeature(version: KubeVersion): Guard[] {
   const mounted = `${removed}.filter(source,
   ${pod}.?volumes.orValue([]).exists(volume, source in volume && ${isMounted}))`;
   const backing = `${removed}.filter(source, source in volume.spec)`;
-  const story = (role: string, types: Cel) =>
+  const explanation = (role: string, types: Cel) =>
     sentence`On Kubernetes ${quoted(formatKubeVersion(version))}, pods that use the ${`${types}[0]`} volume of ${titleOf(role)} will never start. Use a CSI driver, or for gitRepo an init container.`;
   return [
     {
       rule,
       subject: WORKLOAD,
       fault: all(`size(${mounted}) > 0`, not(isScheduled(WORKLOAD))),
-      message: story('workload', mounted),
+      message: explanation('workload', mounted),
     },
     {
       rule,
       subject: { name: 'volume', kinds: ['PersistentVolume'] },
       fault: `size(${backing}) > 0`,
-      message: story('volume', backing),
+      message: explanation('volume', backing),
     },
   ];
 }

@@ -16,7 +16,7 @@ const sidecars = `${pod}.?initContainers.orValue([]).filter(each, each.?restartP
 const takesHostPort = `(${pod}.containers + ${sidecars}).exists(container,
   container.?ports.orValue([]).exists(port, port.?hostPort.orValue(0) > 0 || ${pod}.?hostNetwork.orValue(false)))`;
 
-// A term that is narrowed by label keys or by the labels of namespaces may well spare the old pod.
+// A term that is narrowed by label keys or by namespace labels may well not match the old pod.
 const isAboutItself = all(
   '!has(apart.matchLabelKeys) && !has(apart.mismatchLabelKeys)',
   any(

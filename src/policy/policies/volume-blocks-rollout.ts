@@ -8,7 +8,7 @@ const WORKLOAD: WorkloadRole = { name: 'workload', kinds: ['Deployment'] };
 const CLAIM: Role = { name: 'claim', kinds: ['PersistentVolumeClaim'] };
 const limits = 'workload.spec.strategy.rollingUpdate';
 
-/** As `needsRoomToSurge` in kube/rollout.ts. */
+/** Mirrors `needsRoomToSurge` in kube/workloads/strategy.ts. */
 const needsRoomToSurge = all(
   `workload.spec.replicas > 0 && workload.spec.strategy.type == 'RollingUpdate'`,
   `${amountOf(`${limits}.maxSurge`)} > 0`,

@@ -8,7 +8,7 @@ import { filesAfterNpm } from './npm.ts';
 import { filesAfterPackageManager } from './packages.ts';
 import { writeFile } from './write.ts';
 
-/** The files after a command, for those commands with which images and entrypoints set themselves up. */
+/** Returns the files after a command. Only the usual commands for setting up are modelled. */
 export function filesAfter(launch: Launch, input: Text | undefined): Files {
   const { files, folder } = launch;
   const args = argumentsOf(launch);
@@ -18,11 +18,11 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
     case 'cp':
     case 'ln':
     case 'mv':
-      return paths.length === operands.length ? copy(launch, paths, operands) : files;
+      return copy(launch, operands);
     case 'install':
       return installFiles(launch);
     case 'touch':
-      // A page for a probe. Any other file may have been there already, with anything in it.
+      // Only a page for a probe counts as new. Any other file may already exist, with any content.
       return paths
         .filter((path) => !files.has(path) && /\/(public|html)\/[\w-]+(\.html|\.txt)?$/.test(path))
         .reduce((all, path) => all.put(path, textOfWord({ value: '', at: launch.at })), files);
@@ -63,15 +63,10 @@ function installFiles(launch: Launch): Files {
   const operands = args.filter(
     (arg, index) => !arg.startsWith('-') && !/^-\w*[mog]$/.test(args[index - 1] ?? ''),
   );
-  if (args.some((arg) => /^-\w*[dt]/.test(arg)) || !operands.every(isKnown)) return launch.files;
-  return copy(
-    launch,
-    operands.map((each) => resolvePath(launch.folder, each)),
-    operands,
-  );
+  return args.some((arg) => /^-\w*[dt]/.test(arg)) ? launch.files : copy(launch, operands);
 }
 
-/** By a download or a template engine, as in `gomplate -o FILE` and `dockerize -template FROM:FILE`. */
+/** Returns the settings files written by a download, `gomplate -o` or `dockerize -template`. */
 function settingsWrittenBy({ argv, folder }: Launch): string[] {
   return optionValues(argv, '-o', '-O', '--out', '--output', '-template')
     .map(({ value }) => value.replace(/.*:/, ''))
@@ -79,8 +74,10 @@ function settingsWrittenBy({ argv, folder }: Launch): string[] {
     .map((name) => resolvePath(folder, name));
 }
 
-function copy(launch: Launch, paths: readonly string[], written: readonly string[]): Files {
-  const { files } = launch;
+function copy(launch: Launch, written: readonly string[]): Files {
+  const { files, folder } = launch;
+  if (!written.every(isKnown)) return files;
+  const paths = written.map((operand) => resolvePath(folder, operand));
   const target = paths.at(-1) ?? '';
   const isFolder = /(^|\/)\.?$/.test(written.at(-1) ?? '') || files.lookUp(target) === 'folder';
   return paths.slice(0, -1).reduce((all, path, index) => {
@@ -88,7 +85,7 @@ function copy(launch: Launch, paths: readonly string[], written: readonly string
     const to = isFolder && !isContents ? posix.join(target, posix.basename(path)) : target;
     if (programOf(launch) === 'ln')
       return all.link(to, resolvePath(posix.dirname(to), written[index] ?? ''));
-    const copied = files.has(path) ? all.graft(to, { files, path }) : all.put(to, 'opaque');
+    const copied = files.has(path) ? all.withCopy(to, { files, path }) : all.put(to, 'opaque');
     return programOf(launch) === 'mv' ? copied.put(path, 'absent') : copied;
   }, files);
 }

@@ -5,7 +5,7 @@ import { afterOptions } from '../../options.ts';
 import { isKnown, textOfWord, UNKNOWN } from '../../text.ts';
 import { writeFile } from './write.ts';
 
-/** With what `npm config set` or `npm pkg set` writes. */
+/** Returns the files after `npm config set` or `npm pkg set`. */
 export function filesAfterNpm(launch: Launch): Files {
   const args = argumentsOf(launch);
   return changesStartScript(args)
@@ -34,6 +34,6 @@ function npmrcChosenBy(args: readonly string[], { environment }: Launch): string
   const has = (option: RegExp) => args.some((arg) => option.test(arg));
   if (has(/^(--location=)?project$/)) return '.npmrc';
   const home = environment.read('HOME') ?? UNKNOWN;
-  // Where we do not know the user, we do not know that it changes either.
+  // If we do not know the user, assume that the same user runs the container.
   return has(/^(-g|(--|--location=)?global)$/) || !isKnown(home) ? GLOBAL_NPMRC : `${home}/.npmrc`;
 }

@@ -4,7 +4,7 @@ import { isKnown, joinTexts, type Text } from '../../text.ts';
 
 const LONGEST_FILE = 2 ** 20;
 
-/** @param text Undefined if we cannot tell what is written. */
+/** @param text What is written, or undefined if we cannot tell. */
 export function writeFile(
   { files, folder }: ProcessContext,
   name: string,
@@ -15,6 +15,6 @@ export function writeFile(
   if (!isKnown(path) || path.startsWith('/dev/')) return files;
   const before = appends ? files.lookUp(path) : undefined;
   if (!text || before === 'opaque') return files.put(path, 'opaque');
-  const whole = typeof before === 'object' ? joinTexts(before, text) : text;
+  const whole = typeof before === 'object' ? joinTexts(before, [text]) : text;
   return files.put(path, whole.content.length > LONGEST_FILE ? 'opaque' : whole);
 }
