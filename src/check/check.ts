@@ -40,7 +40,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const repositories = repositoriesIn(options);
   if (repositories.length < 2) return checkWith(configOf(options, await settingsFor(options)));
   const shared = await sharedSettingsFor(options);
-  // Bad options are the caller's, and no repository's.
+  // Validate the options here, so that bad ones throw instead of being blamed on each repository.
   configOf(options, shared);
   const cwd = resolve(options.cwd ?? '.');
   const results: CheckResult[] = [];
@@ -53,17 +53,20 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
         await checkWith(configOf({ ...options, paths }, own === NO_SETTINGS ? shared : own)),
       );
     } catch (error) {
-      // One team's slip must not cost the others their report.
+      // One repository's bad settings must not cost the others their report.
       failures.push({ location: { file: nameFrom(cwd, paths[0]) }, ...problemOf(error) });
     }
   }
   if (results.length + failures.length === 0) throw new InputError(NOTHING_CHECKED);
   const merged = mergeResults(results, { haveOwnPaths: false });
-  const isIdle = ({ code }: Problem) => code === 'no-chart-for-values';
-  const isUsed = results.some(({ problems }) => !problems.some(isIdle));
+  const isValuesUnused = ({ code }: Problem) => code === 'no-chart-for-values';
+  const areValuesUsed = results.some(({ problems }) => !problems.some(isValuesUnused));
   return {
     ...merged,
-    problems: [...failures, ...merged.problems.filter((each) => !(isUsed && isIdle(each)))],
+    problems: [
+      ...failures,
+      ...merged.problems.filter((each) => !(areValuesUsed && isValuesUnused(each))),
+    ],
     unseen: [
       ...linksBesideClones(options)
         .filter((link) => !shared.isExcluded(link))
@@ -73,46 +76,47 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   };
 }
 
-export async function checkWith(plan: RunConfig): Promise<CheckResult> {
-  return resultOf(await analyse(plan));
+export async function checkWith(config: RunConfig): Promise<CheckResult> {
+  return resultOf(await analyse(config));
 }
 
 export function resultOf({
-  config: plan,
-  workspace: loaded,
+  config,
+  workspace,
   inspection,
-  units: judged,
+  units: analysed,
 }: Analysis): CheckResult {
-  const owners = new Owners(plan);
-  const units = judged.map((unit) => outcomeOf(unit, owners));
+  const owners = new Owners(config);
+  const units = analysed.map((unit) => unitResultOf(unit, owners));
   const findings = mergeFindings(units.map((unit) => unit.findings));
   const workloads = units.flatMap((unit) => unit.workloads);
-  const unseen = tidy([loaded, inspection, ...units].flatMap((each) => each.unseen));
-  const problems = tidy([loaded, inspection, ...units].flatMap((each) => each.problems));
+  const unseen = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.unseen));
+  const problems = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.problems));
   const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
-  // Dockerfiles are enough to check, unless the workloads lie in something that we passed over.
-  const areAllThereIs =
-    inspection.matches.length > 0 && [loaded, ...units].every((each) => each.unseen.length === 0);
-  const isEmpty = workloads.length === 0 && !areAllThereIs;
+  // Dockerfiles alone count as a check, unless workloads may lie in something that was unseen.
+  const dockerfilesSuffice =
+    inspection.matches.length > 0 &&
+    [workspace, ...units].every((each) => each.unseen.length === 0);
+  const isEmpty = workloads.length === 0 && !dockerfilesSuffice;
   return {
     version: 1,
-    kubeVersion: formatKubeVersion(loaded.kubeVersion),
-    targetVersion: formatKubeVersion(loaded.targetVersion),
-    repository: repositoryNameOf(plan),
-    rules: rulesThatRan(plan),
+    kubeVersion: formatKubeVersion(workspace.kubeVersion),
+    targetVersion: formatKubeVersion(workspace.targetVersion),
+    repository: repositoryNameOf(config),
+    rules: rulesThatRan(config),
     findings,
     workloads,
     images: inspection.matches,
     problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
     unseen: unseen.map(entryOf),
-    ignored: tidy(units.flatMap((unit) => unit.ignored)),
+    ignored: sortedUnique(units.flatMap((unit) => unit.ignored)),
   };
 }
 
-function outcomeOf(unit: AnalysedUnit, owners: Owners) {
-  const { inventory, findings: standing, accepted, problems } = unit;
+function unitResultOf(unit: AnalysedUnit, owners: Owners) {
+  const { inventory, findings, accepted, problems } = unit;
   return {
-    findings: findingsOf(standing, inventory, owners),
+    findings: findingsOf(findings, inventory, owners),
     workloads: verdictsOf(unit, owners),
     problems,
     unseen: inventory.unseen,
@@ -125,8 +129,10 @@ function outcomeOf(unit: AnalysedUnit, owners: Owners) {
   };
 }
 
-/** Renders finish in any order, and overlays repeat what their base has. */
-function tidy<Item extends { readonly location?: Location }>(items: readonly Item[]): Item[] {
+/** Sorts by file and drops repeats: renders finish in any order, and overlays repeat their base. */
+function sortedUnique<Item extends { readonly location?: Location }>(
+  items: readonly Item[],
+): Item[] {
   const distinct = new Map(items.map((item) => [JSON.stringify(item), item]));
   return [...distinct.values()].toSorted((a, b) =>
     compareText(a.location?.file ?? '', b.location?.file ?? ''),
@@ -138,7 +144,7 @@ function entryOf({ reason, subject, location }: Unseen): UnseenEntry {
 }
 
 function nothingChecked(unseen: readonly Unseen[]): Problem {
-  // In a GitOps repository these are where the workloads are, and all else is beside the point.
+  // Name unfollowed releases first, since in a GitOps repository they hold the workloads.
   const releases = unseen.filter(({ code }) => code === 'release-not-followed');
   const subjects = unique([...releases, ...unseen].map(({ subject }) => subject));
   return {

@@ -9,7 +9,7 @@ import { type RuleFinding, runRules } from './run-rules.ts';
 
 export interface AnalysedUnit extends InspectedUnit {
   readonly findings: readonly RuleFinding[];
-  /** Those that the settings or an annotation accept. */
+  /** The findings that the settings or an annotation accept. */
   readonly accepted: readonly (RuleFinding & { readonly reason: string })[];
   readonly problems: readonly Problem[];
 }
@@ -23,11 +23,11 @@ export interface Analysis {
 }
 
 /** @throws InputError */
-export async function analyse(plan: RunConfig): Promise<Analysis> {
-  const loaded = await loadWorkspace(plan);
-  const inspection = await inspectUnits(loaded, plan);
-  const units = inspection.units.map((unit) => analyseUnit(unit, loaded, plan));
-  return { config: plan, workspace: loaded, inspection, units };
+export async function analyse(config: RunConfig): Promise<Analysis> {
+  const workspace = await loadWorkspace(config);
+  const inspection = await inspectUnits(workspace, config);
+  const units = inspection.units.map((unit) => analyseUnit(unit, workspace, config));
+  return { config, workspace, inspection, units };
 }
 
 function analyseUnit(
@@ -37,16 +37,13 @@ function analyseUnit(
 ): AnalysedUnit {
   const ignores = new Ignores(inventory, settings.ignores, cwd);
   const levels = { byRule: settings.rules ?? {}, wantsAdvice };
-  const standing: RuleFinding[] = [];
+  const findings: RuleFinding[] = [];
   const accepted: AnalysedUnit['accepted'][number][] = [];
-  for (const judgement of runRules(
-    RULES,
-    { inventory, images, kubeVersion, targetVersion },
-    levels,
-  )) {
-    const reason = ignores.reasonFor(judgement);
-    if (reason === undefined) standing.push(judgement);
-    else accepted.push({ ...judgement, reason });
+  const context = { inventory, images, kubeVersion, targetVersion };
+  for (const finding of runRules(RULES, context, levels)) {
+    const reason = ignores.reasonFor(finding);
+    if (reason === undefined) findings.push(finding);
+    else accepted.push({ ...finding, reason });
   }
-  return { inventory, images, findings: standing, accepted, problems: ignores.problems() };
+  return { inventory, images, findings, accepted, problems: ignores.problems() };
 }

@@ -11,23 +11,23 @@ import type { Owners } from './owners.ts';
 import type { Excerpt, Finding, ObjectReference, RelatedLocation } from './result.ts';
 import { type RuleFinding, safetyOf } from './run-rules.ts';
 
-/** Past this a line is generated, such as minified JSON, and what is around the mark is noise. */
+/** A longer line is generated, such as minified JSON, so only its marked part is shown. */
 const LONGEST_EXCERPT = 200;
 
-/** Looks up the source lines of one unit's judgements. */
+/** Turns one unit's rule findings into findings, by looking up their source lines and owners. */
 export function findingsOf(
-  judgements: readonly RuleFinding[],
+  ruleFindings: readonly RuleFinding[],
   inventory: Inventory,
   owners?: Owners,
 ): Finding[] {
-  // By workload, so that each document is outlined once while its findings are looked up.
+  // Group by workload, so that each document is outlined once while its findings are looked up.
   const byWorkload = groupBy(
-    judgements,
+    ruleFindings,
     ({ report, workloads }) => workloads[0]?.object ?? report.object,
   );
-  return concatenated([...byWorkload.values()]).map((judgement) => {
-    const { rule, report, severity, workloads } = judgement;
-    const fix = safetyOf(judgement, inventory);
+  return concatenated([...byWorkload.values()]).map((ruleFinding) => {
+    const { rule, report, severity, workloads } = ruleFinding;
+    const fix = safetyOf(ruleFinding, inventory);
     const { message: label, location, excerpt } = relatedOf(report.marks[0]);
     return {
       rule: rule.id,
@@ -41,7 +41,7 @@ export function findingsOf(
       help: report.help,
       units: [inventory.unit.name],
       workloads: workloads.map(({ object }) => referenceTo(object)),
-      owners: owners?.ofFinding(judgement, location, inventory) ?? [],
+      owners: owners?.ofFinding(ruleFinding, location, inventory) ?? [],
       ...(excerpt && { excerpt }),
       ...(report.processes && {
         processes: report.processes.map((step) => ({
@@ -59,7 +59,7 @@ export function referenceTo({ kind, namespace, name }: KubeObject): ObjectRefere
   return { kind, namespace, name };
 }
 
-/** The lines that only tie a finding to a manifest. The published result has no field for that. */
+/** The related lines that only tie a finding to a manifest. The public result has no such field. */
 const incidental = new WeakSet<RelatedLocation>();
 
 function relatedOf({ at, label, isIncidental }: Mark): RelatedLocation {
@@ -70,7 +70,7 @@ function relatedOf({ at, label, isIncidental }: Mark): RelatedLocation {
   return related;
 }
 
-/** @param isSecret The value on the line is one, whatever the line itself shows. */
+/** @param isSecret Whether the value is a credential, even if the line does not look like one. */
 function excerptOf({ file, range }: Place, isSecret: boolean): Excerpt | undefined {
   if (!range) return undefined;
   const line = file.lineAt(range.start);
@@ -83,20 +83,18 @@ function excerptOf({ file, range }: Place, isSecret: boolean): Excerpt | undefin
   const start = range.start - shown.start;
   if (masked === text) return { text, start, length: Math.max(1, end - range.start) };
   const from = masked.startsWith(text.slice(0, start)) ? start : masked.search(/\S/);
-  return {
-    text: masked,
-    start: from,
-    length: Math.max(1, Math.min(end - range.start, masked.length - from)),
-  };
+  const length = Math.max(1, Math.min(end - range.start, masked.length - from));
+  return { text: masked, start: from, length };
 }
 
 /**
- * Puts all units' findings in order. Those that one edit would mend in several units, because they
+ * Puts all units' findings in order. Those that one edit would fix in several units, because they
  * come from the same lines of a shared base or chart, become one.
  */
 export function mergeFindings(byUnit: readonly (readonly Finding[])[]): Finding[] {
+  if (byUnit.length < 2) return inOrder(byUnit.flat());
   const merged = new Map<string, Finding>();
-  for (const findings of byUnit.length > 1 ? byUnit : []) {
+  for (const findings of byUnit) {
     // One template line can render several objects in a unit, and those stay apart.
     for (const [sources, alike] of groupBy(findings, sourcesOf)) {
       for (const [index, finding] of alike.entries()) {
@@ -105,7 +103,7 @@ export function mergeFindings(byUnit: readonly (readonly Finding[])[]): Finding[
       }
     }
   }
-  return inOrder(byUnit.length > 1 ? [...merged.values()] : byUnit.flat());
+  return inOrder([...merged.values()]);
 }
 
 export function inOrder(findings: readonly Finding[]): Finding[] {

@@ -21,7 +21,7 @@ interface Annotation {
 
 /** Decides which of a unit's findings the user has accepted. */
 export class Ignores {
-  /** By the object's field, since a workload that was rolled up from pods holds a copy of one. */
+  /** Keyed by the object's field, since a workload rolled up from pods holds a copy of the object. */
   readonly #annotations = new Map<Field, Annotation[]>();
 
   constructor(
@@ -32,13 +32,13 @@ export class Ignores {
     for (const object of inventory.objects) {
       const template = templateOf(object);
       const own = annotationOn(object.field);
-      const ofPods = template === object.field ? undefined : annotationOn(template);
+      const onPods = template === object.field ? undefined : annotationOn(template);
       if (own) append(this.#annotations, object.field, own);
-      if (ofPods) append(this.#annotations, object.field, ofPods);
+      if (onPods) append(this.#annotations, object.field, onPods);
     }
   }
 
-  /** Annotations that name no rule of ours, and so do not do what their author thinks. */
+  /** Reports annotations that name an unknown rule, and so do not do what their author thinks. */
   problems(): Problem[] {
     return [...this.#annotations.values()].flat().flatMap(({ field, rules }) =>
       rules
@@ -50,7 +50,7 @@ export class Ignores {
     );
   }
 
-  /** Why a finding is accepted: on the object to change, or on every workload that it affects. */
+  /** Returns why a finding is ignored, if it is on its object or on every workload it affects. */
   reasonFor({ rule, report, workloads }: RuleFinding): string | undefined {
     if (this.#annotations.size === 0 && this.fromSettings.length === 0) return undefined;
     const paths = () =>
@@ -66,14 +66,15 @@ export class Ignores {
           ignore.matchesObject(`${object.kind}/${object.name}`) &&
           (!ignore.matchesPath || paths().some(ignore.matchesPath)),
       )?.reason;
-    const ofWorkloads = workloads.map(({ object }) => reasonOn(object));
+    const workloadReasons = workloads.map(({ object }) => reasonOn(object));
     return (
-      reasonOn(report.object) ?? (ofWorkloads.includes(undefined) ? undefined : ofWorkloads[0])
+      reasonOn(report.object) ??
+      (workloadReasons.includes(undefined) ? undefined : workloadReasons[0])
     );
   }
 }
 
-/** The value is rule ids, apart by commas or spaces, and then perhaps ` -- ` and a reason. */
+/** Parses the annotation: rule ids separated by commas or spaces, then an optional ` -- reason`. */
 function annotationOn(holder: Field | undefined): Annotation | undefined {
   if (!holder?.valueAt('metadata', 'annotations', ANNOTATION)) return undefined;
   const field = annotationOf(holder, ANNOTATION);

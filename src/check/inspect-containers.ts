@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Problem } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
 import {
@@ -10,7 +9,7 @@ import {
 import { Inventory } from '../inventory/inventory.ts';
 import { titleOf } from '../kube/objects/object.ts';
 import { LoadContext } from '../sources/context.ts';
-import { STDIN_PATH } from '../sources/file-index.ts';
+import { pathsOnDisk } from '../sources/file-index.ts';
 import type { Dockerfiles, ImageMatch } from '../sources/images/dockerfiles.ts';
 import { isDockerfile } from '../sources/images/naming.ts';
 import { scopesOf } from '../sources/images/scope.ts';
@@ -18,7 +17,7 @@ import type { RunConfig } from '../workspace/options.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Inspection {
-  /** With one for each Dockerfile that no manifest uses. */
+  /** The workspace's units, and one more for each Dockerfile that no manifest uses. */
   readonly units: readonly InspectedUnit[];
   readonly matches: readonly ImageMatch[];
   readonly problems: readonly Problem[];
@@ -28,16 +27,18 @@ export interface Inspection {
 const NOT_FOLLOWED = 'Containers that could not be followed to their server';
 
 /** Indexes each unit, and looks inside its containers. */
-export async function inspectUnits(gathered: Workspace, plan: RunConfig): Promise<Inspection> {
-  const context = new LoadContext(plan.load);
-  const dockerfiles = await dockerfilesAround(plan, context);
-  const inventories = gathered.units.map((unit) => new Inventory(unit, gathered.nodeSetFor(unit)));
+export async function inspectUnits(workspace: Workspace, config: RunConfig): Promise<Inspection> {
+  const context = new LoadContext(config.load);
+  const dockerfiles = await dockerfilesAround(config, context);
+  const inventories = workspace.units.map(
+    (unit) => new Inventory(unit, workspace.nodeSetFor(unit)),
+  );
   const finders = dockerfiles?.findersFor(inventories);
   const units: InspectedUnit[] = [];
   for (const [index, inventory] of inventories.entries()) {
     units.push({ inventory, images: await inspectContainers(inventory, finders?.[index]) });
   }
-  for (const { object, image } of dockerfiles?.lone() ?? []) {
+  for (const { object, image } of dockerfiles?.unmatched() ?? []) {
     const inventory = new Inventory({ name: object.name, objects: [] });
     units.push({ inventory, images: await inspectLoneImage(object, image) });
   }
@@ -49,10 +50,9 @@ async function dockerfilesAround(
   { paths, load }: RunConfig,
   context: LoadContext,
 ): Promise<Dockerfiles | undefined> {
-  const onDisk = paths.filter((path) => path !== STDIN_PATH).map((path) => resolve(load.cwd, path));
-  // The folder that someone happens to be in says nothing about a cluster's images.
+  // When only a cluster is read, the working folder says nothing about its images.
   if (paths.length === 0 && load.images.length === 0) return undefined;
-  const scopes = await scopesOf(onDisk, load);
+  const scopes = await scopesOf(pathsOnDisk(paths, load.cwd), load);
   if (load.images.length === 0 && !scopes.some(({ files }) => files.some(isDockerfile)))
     return undefined;
   const { Dockerfiles } = await import('../sources/images/dockerfiles.ts');
@@ -65,10 +65,7 @@ function unseenIn({ all }: InspectedContainers): Unseen[] {
     const [first] = unseen;
     if (!hasDockerfile || !first) return [];
     const reasons = unseen.map(({ reason }) => reason).join('; ');
-    return new Unseen(
-      first.code,
-      NOT_FOLLOWED,
-      `${workload ? titleOf(object) : object.name} (${reasons})`,
-    );
+    const name = workload ? titleOf(object) : object.name;
+    return new Unseen(first.code, NOT_FOLLOWED, `${name} (${reasons})`);
   });
 }

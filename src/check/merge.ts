@@ -8,8 +8,9 @@ import type { CheckResult, Finding } from './result.ts';
 export const NOTHING_CHECKED = 'No workloads were found, so nothing was checked.';
 
 /**
- * Makes one result of those of several repositories.
- * @param haveOwnPaths Each counts its paths from its own top, so they get its name in front. Default: true.
+ * Merges the results of several repositories into one.
+ * @param haveOwnPaths Whether paths are relative to each repository, and so get its name in front.
+ * Default: true.
  */
 export function mergeResults(
   results: readonly CheckResult[],
@@ -27,7 +28,7 @@ export function mergeResults(
       repository: item.repository ?? repository,
     });
     const unchecked = Object.keys(rules).filter((rule) => !(rule in result.rules));
-    // Among many, a repository that deploys nothing is no fault.
+    // Among several repositories, one that deploys nothing is reported as unseen, not as a problem.
     const empty = hasAny ? part.problems.filter(isEmpty) : [];
     return {
       ...part,
@@ -50,8 +51,6 @@ export function mergeResults(
       ],
     };
   });
-  const all = <Item>(pick: (part: (typeof parts)[number]) => readonly Item[]) =>
-    parts.flatMap(pick);
   const versions = (pick: (result: CheckResult) => string) =>
     unique(results.map(pick)).toSorted(compareText).join(', ');
   return {
@@ -59,16 +58,16 @@ export function mergeResults(
     kubeVersion: versions(({ kubeVersion }) => kubeVersion),
     targetVersion: versions(({ targetVersion }) => targetVersion),
     rules,
-    findings: inOrder(all(({ findings }) => findings)),
-    workloads: all(({ workloads }) => workloads),
-    images: all(({ images }) => images),
-    problems: all(({ problems }) => problems),
-    unseen: all(({ unseen }) => unseen),
-    ignored: all(({ ignored }) => ignored),
+    findings: inOrder(parts.flatMap(({ findings }) => findings)),
+    workloads: parts.flatMap(({ workloads }) => workloads),
+    images: parts.flatMap(({ images }) => images),
+    problems: parts.flatMap(({ problems }) => problems),
+    unseen: parts.flatMap(({ unseen }) => unseen),
+    ignored: parts.flatMap(({ ignored }) => ignored),
     ...(results.some(({ baseline }) => baseline) && {
       baseline: {
-        known: inOrder(all(({ known }) => known)),
-        fixed: all(({ baseline }) => baseline?.fixed ?? []),
+        known: inOrder(parts.flatMap(({ known }) => known)),
+        fixed: parts.flatMap(({ baseline }) => baseline?.fixed ?? []),
       },
     }),
   };

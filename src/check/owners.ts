@@ -13,15 +13,18 @@ import type { RuleFinding } from './run-rules.ts';
 const NOBODY = '(none)';
 const SOURCES = ['label', 'codeowners', 'namespace'] as const;
 
-/** Tells whose a workload is: by a label on it, its pods or its namespace, by CODEOWNERS, or by its namespace. */
+/**
+ * Finds a workload's owner from a label (its own, its pods' or its namespace's), CODEOWNERS or its
+ * namespace's name.
+ */
 export class Owners {
   readonly #byRoot = new Map<string, ReturnType<typeof readCodeOwners> | null>();
   readonly #byFile = new Map<string, string | null>();
 
-  constructor(private readonly plan: RunConfig) {}
+  constructor(private readonly config: RunConfig) {}
 
   of(object: KubeObject, inventory: Inventory, workload?: Workload, file?: string): string {
-    for (const source of this.plan.settings.owners?.from ?? SOURCES) {
+    for (const source of this.config.settings.owners?.from ?? SOURCES) {
       const owner =
         source === 'label'
           ? (this.#labelOn(object.field) ??
@@ -47,7 +50,7 @@ export class Owners {
   #labelOn(holder: Field | undefined): string | undefined {
     const labels = holder?.valueAt('metadata', 'labels');
     if (!labels) return undefined;
-    for (const key of this.plan.ownerLabels) {
+    for (const key of this.config.ownerLabels) {
       const owner = childOf(labels, key);
       if (typeof owner === 'string' && owner !== '') return owner;
     }
@@ -57,23 +60,23 @@ export class Owners {
   #ofFile(name: string | undefined): string | undefined {
     if (name === undefined || name.startsWith('<')) return undefined;
     const lookUp = () => {
-      const path = resolve(this.plan.load.cwd, name);
+      const path = resolve(this.config.load.cwd, name);
       return this.#codeOwnersAbove(dirname(path))?.(path) ?? null;
     };
     return getOrCreate(this.#byFile, name, lookUp) ?? undefined;
   }
 
-  /** What an overlay deploys is its owner's, whoever wrote the base. */
+  /** What an overlay deploys belongs to the overlay's owner, whoever wrote the base. */
   #fileOf({ field }: KubeObject, { unit }: Inventory): string | undefined {
     const file = field.origin.writtenIn?.name ?? unit.overlayFile;
     if (file !== undefined) return file;
-    // To locate it, its template must be read.
-    const isOfUse = this.#codeOwnersAbove(resolve(this.plan.load.cwd, unit.name)) !== null;
-    return isOfUse ? field.locate().file.name : undefined;
+    // Locating the object reads its template, which is only worthwhile if CODEOWNERS exists.
+    const hasCodeOwners = this.#codeOwnersAbove(resolve(this.config.load.cwd, unit.name)) !== null;
+    return hasCodeOwners ? field.locate().file.name : undefined;
   }
 
   #codeOwnersAbove(folder: string) {
-    const root = boundaryOf(folder, this.plan.load.cwd);
+    const root = boundaryOf(folder, this.config.load.cwd);
     return getOrCreate(this.#byRoot, root, () => readCodeOwners(root) ?? null);
   }
 }

@@ -4,7 +4,7 @@ import type { Unseen } from '../base/unseen.ts';
 import type { FixSafety, Operation, ProcessStep, Severity } from '../rules/rule.ts';
 import type { ImageMatch } from '../sources/images/dockerfiles.ts';
 
-/** What `check` gives, and `--format json` prints. Later releases only add to it. */
+/** What `check` returns, and `--format json` prints. Later releases only add to it. */
 export interface CheckResult {
   readonly version: 1;
   readonly kubeVersion: string;
@@ -32,9 +32,9 @@ export interface CheckResult {
 export type UnseenEntry = Pick<Unseen, 'reason' | 'subject' | 'location'>;
 
 export interface BaselineComparison {
-  /** They still count for the verdicts and for adoption, and not for the exit code. */
+  /** The findings that the baseline lists. They count for verdicts and adoption, not the exit code. */
   readonly known: readonly Finding[];
-  /** What the baseline lists, and is no longer found. */
+  /** The baseline's entries that are no longer found. */
   readonly fixed: readonly BaselineEntry[];
 }
 
@@ -44,11 +44,11 @@ export interface BaselineEntry {
   readonly object: ObjectReference;
   readonly file: string;
   readonly message: string;
-  /** Where several were checked. */
+  /** The entry's repository, if several were checked. */
   readonly repository?: string;
-  /** The other files that it rests on. */
+  /** The other files that the finding rests on. */
   readonly related?: readonly string[];
-  /** What brought those files in, if one lies outside that, as a base does. */
+  /** The units that brought those files in, if a file lies outside its unit, as a base does. */
   readonly units?: readonly string[];
 }
 
@@ -62,7 +62,7 @@ export interface ObjectReference {
 /** A source line, with the part that is meant. */
 export interface Excerpt {
   readonly text: string;
-  /** Counted from 0, in UTF-16 code units of `text`. */
+  /** Where the part starts, counted from 0 in UTF-16 code units of `text`. */
   readonly start: number;
   readonly length: number;
 }
@@ -89,13 +89,13 @@ export interface Finding {
   readonly detail?: string;
   readonly help: string;
   readonly fix?: FixSafety;
-  /** The deployment units that have it. One in a shared base is given once, for all its overlays. */
+  /** The units that have the finding. One in a shared base is given once, for all its overlays. */
   readonly units: readonly string[];
-  /** Whose operation it affects. */
+  /** The workloads whose operation the finding affects. */
   readonly workloads: readonly ObjectReference[];
-  /** Those of its workloads, or else of its file. */
+  /** The owners of the finding's workloads, or else of its file. */
   readonly owners: readonly string[];
-  /** In a result of several. */
+  /** The repository that it comes from, in a result merged from several. */
   readonly repository?: string;
 }
 
@@ -111,17 +111,17 @@ export type Verdict = 'clear' | 'at-risk' | 'fails';
 
 export interface WorkloadResult extends ObjectReference {
   readonly unit: string;
-  /** Such as "nodes", "image", and the resources that a cluster did not list. */
+  /** What was not seen, such as "nodes", "image", and the resources that a cluster did not list. */
   readonly unseen: readonly string[];
   readonly verdicts: Readonly<Record<Operation, Verdict>>;
-  /** From its label, CODEOWNERS or its namespace. */
+  /** The owner, from the workload's label, CODEOWNERS or its namespace. */
   readonly owner: string;
-  /** In a result of several. */
+  /** The repository that it comes from, in a result merged from several. */
   readonly repository?: string;
-  /** Those that it is in, such as "serving". */
+  /** The rule scopes that the workload is in, such as "serving". */
   readonly scopes: readonly string[];
-  /** The rules that fire on it, whether or not that is accepted. */
+  /** The rules that fire on the workload, including those whose findings are ignored. */
   readonly failing: readonly string[];
-  /** In a result of several: the rules that ran elsewhere, and not on it. */
+  /** In a merged result, the rules that ran on other repositories and not on this workload. */
   readonly unchecked?: readonly string[];
 }

@@ -12,7 +12,7 @@ import {
 } from '../rules/rule.ts';
 import type { RunConfig } from '../workspace/options.ts';
 
-/** A rule's report, at the level at which it counts. */
+/** A rule's report, with the severity that it has once the settings are applied. */
 export interface RuleFinding {
   readonly rule: Rule<RuleId>;
   readonly report: Report;
@@ -26,8 +26,8 @@ export interface Levels {
 }
 
 /**
- * Runs rules over one unit, and keeps one finding for each cause. A lesser finding never stands in
- * for a greater, or asking for advice could hide an error.
+ * Runs rules over one unit, and keeps one finding for each cause. A finding never suppresses a more
+ * severe one, or asking for advice could hide an error.
  */
 export function runRules(
   rules: readonly Rule<RuleId>[],
@@ -37,15 +37,13 @@ export function runRules(
   const { inventory } = context;
   const isWanted = (severity: Severity) => levels.wantsAdvice || severity !== 'advice';
   const explained = new Map<string, number>();
-  const judgements: RuleFinding[] = [];
+  const ruleFindings: RuleFinding[] = [];
 
   for (const rule of rules) {
     const level = levels.byRule[rule.id];
     if (level === 'off' || !isOn(rule, levels)) continue;
-    if (
-      resourcesAmong(rule.needs).some((resource) => inventory.unlistedResources.includes(resource))
-    )
-      continue;
+    const resources = resourcesAmong(rule.needs);
+    if (resources.some((resource) => inventory.unlistedResources.includes(resource))) continue;
     const skipsAdvice = !levels.wantsAdvice && level === undefined;
     for (const report of rule.check({ ...context, skipsAdvice })) {
       const { causes = [], workloads = inventory.workloadsOf(report.object) } = report;
@@ -54,13 +52,13 @@ export function runRules(
       const fresh = causes.filter((cause) => rank < (explained.get(cause) ?? Infinity));
       if (!isWanted(severity) || (causes.length > 0 && fresh.length === 0)) continue;
       for (const cause of fresh) explained.set(cause, rank);
-      judgements.push({ rule, report, severity, workloads });
+      ruleFindings.push({ rule, report, severity, workloads });
     }
   }
-  return judgements;
+  return ruleFindings;
 }
 
-export function isOn({ id, severities }: Rule<RuleId>, { byRule, wantsAdvice }: Levels): boolean {
+function isOn({ id, severities }: Rule<RuleId>, { byRule, wantsAdvice }: Levels): boolean {
   const level = byRule[id];
   return (
     level !== 'off' &&
@@ -68,7 +66,7 @@ export function isOn({ id, severities }: Rule<RuleId>, { byRule, wantsAdvice }: 
   );
 }
 
-/** That of its fix. Nothing if it has none, or if what a cluster showed is all that there is to edit. */
+/** Returns the safety of a finding's fix, or `undefined` without a fix or a manifest to edit. */
 export function safetyOf(
   { rule, report }: RuleFinding,
   inventory: Inventory,
@@ -78,19 +76,19 @@ export function safetyOf(
   return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 
-/** An error is a proof, and one that needs two files is none if we only guess that they go together. */
+/** Lowers an error to a warning if it rests on several files that we only guess go together. */
 function provenSeverity({ severity, marks }: Report, { unit }: Inventory): Severity {
   if (severity !== 'error' || !unit.isGuessed) return severity;
   return new Set(marks.map(({ at }) => at.locate().file.name)).size > 1 ? 'warning' : severity;
 }
 
-/** One that has advice to give, and was not asked for it, would seem to be met where it is not. */
+/** Omits rules whose advice was not asked for, which would seem to be met where they are not. */
 export function rulesThatRan({ settings, wantsAdvice }: RunConfig): Record<string, string> {
   const byRule = settings.rules ?? {};
-  const ranWhole = RULES.filter(
+  const ranInFull = RULES.filter(
     (rule) =>
       isOn(rule, { byRule, wantsAdvice }) &&
       (wantsAdvice || byRule[rule.id] !== undefined || !rule.severities.includes('advice')),
   );
-  return Object.fromEntries(ranWhole.map(({ id, scope }) => [id, scope]));
+  return Object.fromEntries(ranInFull.map(({ id, scope }) => [id, scope]));
 }

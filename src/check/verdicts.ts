@@ -17,9 +17,9 @@ const allClear = (): Verdicts => ({
 });
 
 export function verdictsOf(unit: AnalysedUnit, owners: Owners): WorkloadResult[] {
-  const { inventory, images, findings: judgements, accepted } = unit;
+  const { inventory, images, findings, accepted } = unit;
   const byWorkload = new Map<Workload, Verdicts>();
-  for (const { rule, severity, workloads } of judgements) {
+  for (const { rule, severity, workloads } of findings) {
     if (severity === 'advice') continue;
     // Upgrading a cluster drains every node.
     const operations: Operation[] =
@@ -33,17 +33,17 @@ export function verdictsOf(unit: AnalysedUnit, owners: Owners): WorkloadResult[]
     }
   }
   const failing = new Map<Workload, string[]>();
-  for (const { rule, workloads } of [...judgements, ...accepted])
+  for (const { rule, workloads } of [...findings, ...accepted])
     for (const workload of workloads)
       if (!failing.get(workload)?.includes(rule.id)) append(failing, workload, rule.id);
-  const ofAll = unique([...(inventory.nodeSet ? [] : ['nodes']), ...inventory.unlistedResources]);
-  const withImage = [...ofAll, 'image'];
+  const unseen = unique([...(inventory.nodeSet ? [] : ['nodes']), ...inventory.unlistedResources]);
+  const unseenWithImage = [...unseen, 'image'];
   return inventory.workloads.map((workload) => ({
     kind: workload.object.kind,
     namespace: workload.object.namespace,
     name: workload.object.name,
     unit: inventory.unit.name,
-    unseen: images.isSeen(workload) ? ofAll : withImage,
+    unseen: images.isSeen(workload) ? unseen : unseenWithImage,
     verdicts: byWorkload.get(workload) ?? allClear(),
     owner: owners.of(workload.object, inventory, workload),
     scopes: scopesOf(workload, unit),

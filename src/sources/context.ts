@@ -32,9 +32,9 @@ export interface Progress {
   readonly name: string;
 }
 
-/** What one job gave. */
+/** The output of one render job. */
 export interface Render {
-  /** The drafts of its files that it was made with. */
+  /** The drafts that the job was run with. The render is reused while they stay the same. */
   readonly drafts: readonly (readonly [path: string, text: string])[];
   readonly units: readonly Unit[];
   readonly problems: readonly Problem[];
@@ -44,26 +44,26 @@ export interface Render {
 export interface LoadOptions {
   readonly cwd: string;
   readonly kubeVersion: KubeVersion;
-  /** For objects that name none, and for charts. */
+  /** The namespace for charts, and for objects that name none. */
   readonly namespace: string;
-  /** Applies to every chart, after what `charts` says of it. */
+  /** Applies to every chart, on top of the chart's own entry in `charts`. */
   readonly release: Release;
   /** Charts to render in a given way, once for each entry, in place of their defaults. */
   readonly charts: readonly (Release & { readonly path: string })[];
-  /** What the settings say of images. The first that matches counts. */
+  /** The `images` entries of the settings. The first that matches an image counts. */
   readonly images: readonly ImageSetting[];
   readonly isExcluded: (path: string) => boolean;
   readonly allowRemote: boolean;
   readonly allowPlugins: boolean;
-  /** Render each chart again under another name, to see what two releases would share. */
+  /** Whether to render each chart under a second name, to see what two releases would share. */
   readonly secondRelease: boolean;
   /** The paths that the user gave, which may lie behind a symbolic link. */
   readonly named?: readonly string[];
-  /** This is what `--against` compares with, which may be a saved render of today's chart. */
+  /** Whether this loads the `--against` side, which may be a saved render of today's chart. */
   readonly isEarlier?: boolean;
-  /** Texts that stand in for files, by absolute path, so that a fix can be judged before it is written. */
+  /** Texts that replace files, by absolute path, so that a fix is checked before it is written. */
   readonly drafts?: ReadonlyMap<string, string>;
-  /** Kept from one load to the next, so that only what a draft touches is rendered again. */
+  /** A cache shared between loads, so that only what a draft touches is rendered again. */
   readonly renders?: Map<string, Render>;
   /** A live cluster to read. */
   readonly cluster?: ClusterReading;
@@ -90,7 +90,7 @@ export class LoadContext {
   }
 
   /**
-   * For a file that the repository leads us to, and that no walk has vouched for.
+   * Reads a file that the repository points to, after checking that it lies within the boundary.
    * @throws InputError
    */
   readConfined(path: string, from = dirname(path)): SourceFile {
@@ -100,7 +100,7 @@ export class LoadContext {
     return this.read(path);
   }
 
-  /** How far the files of a folder may lead us. A link that the user went through is theirs to trust. */
+  /** Returns the folder that references may not leave. A link in a path the user gave is trusted. */
   boundaryOf(folder: string, usual = this.#topOf(folder)): string {
     const leadsOut = (path: string) =>
       isInside(usual, path) && statOf(path) && !isReallyInside(usual, path);
@@ -108,7 +108,7 @@ export class LoadContext {
     return link && this.options.named?.some((path) => isInside(link, path)) ? link : usual;
   }
 
-  /** Without git, as in an unpacked archive, what lies beside the folder that was named is not its own. */
+  /** Without git, as in an unpacked archive, the siblings of a named folder are out of bounds. */
   #topOf(folder: string): string {
     const { named = [], cwd } = this.options;
     const holdsNamed = named.some((path) => isInside(folder, path));

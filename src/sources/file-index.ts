@@ -1,9 +1,14 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { statOf } from '../base/paths.ts';
 import type { LoadContext } from './context.ts';
 
 export const STDIN_PATH = '-';
+
+/** Makes the user's paths absolute, and leaves out standard input. */
+export function pathsOnDisk(paths: readonly string[], cwd: string): string[] {
+  return paths.filter((path) => path !== STDIN_PATH).map((path) => resolve(cwd, path));
+}
 
 export interface FoundFile {
   readonly path: string;
@@ -11,7 +16,7 @@ export interface FoundFile {
   readonly given: string;
 }
 
-/** The files under the paths that the user gave, before any is read, and which of them a source has claimed. */
+/** Lists the files under the user's paths, and tracks which of them a source has claimed. */
 export class FileIndex {
   readonly #claims: ((path: string) => boolean)[] = [];
   /** Folders in which an incomplete object is likely to be a patch, because a kustomization lies there. */

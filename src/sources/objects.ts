@@ -31,13 +31,11 @@ export function isForAnotherTool(apiVersion: string, kind: string): boolean {
   return TOOL_GROUP.test(groupOf(apiVersion)) || (apiVersion === 'v1' && kind === 'Config');
 }
 
-/** Whether a parsed document means to be an object, as values, CI and compose files do not. */
+/** Whether a document is meant as a Kubernetes object, unlike values, CI and compose files. */
 export function isMeantAsObject(root: Field): boolean {
   const kind = root.get('kind').text();
   if (isForAnotherTool(root.get('apiVersion').text() ?? '', kind ?? '')) return false;
-  if (root.get('apiVersion').isSet) {
-    return kind === undefined ? root.get('metadata').isSet : true;
-  }
+  if (root.get('apiVersion').isSet) return kind !== undefined || root.get('metadata').isSet;
   return kind !== undefined && isBuiltInKind(kind) && root.get('metadata', 'name').isSet;
 }
 
@@ -47,8 +45,8 @@ interface ObjectType {
 }
 
 /**
- * The objects in a document: none, one, or the items of a list.
- * @param reject Hears of each that kubectl would refuse; the others are still returned.
+ * Returns the objects in a document: none, one, or the items of a list.
+ * @param reject Is called for each object that kubectl would refuse. The others are still returned.
  */
 export function objectsIn(
   root: Field,
@@ -87,7 +85,7 @@ export function objectsIn(
   if (release)
     return objectsIn(new Field(release, { locate: () => root.locate() }), namespace, reject);
   if (object.name !== '') return [object];
-  // Without a name, what is not built in is the settings of some tool that we do not know.
+  // A nameless document of a kind that is not built in is the config of some unknown tool.
   return isBuiltInGroup(object.group) && isBuiltInKind(kind)
     ? refuse(`this ${kind} has no name`)
     : [];

@@ -7,7 +7,7 @@ import { objectsIn, parseManifest } from './objects.ts';
 
 /**
  * Reads one document of a program's output. Its lines are in no file of the user's, so every
- * position, a fault's too, comes from the origin.
+ * position, even that of an error, comes from the origin.
  */
 export function readRendered(
   document: Document,

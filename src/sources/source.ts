@@ -10,7 +10,7 @@ export interface Source {
   /** Returns a job for each thing among the files that this source renders, and claims the files that it uses. */
   discover?(files: FileIndex, context: LoadContext): Promise<readonly RenderJob[]>;
   /**
-   * Is shown every custom resource that any job gave. For one that deploys further objects, it returns
+   * Is called with each custom resource that a job renders. For one that deploys further objects, it returns
    * the jobs that render them, or says why they are not seen.
    * @throws InputError
    */
@@ -20,14 +20,14 @@ export interface Source {
 }
 
 export interface RenderJob {
-  /** It is the same whenever the job would give the same objects. Each key runs once, which also stops cycles. */
+  /** Jobs that would give the same objects share a key. Each key runs once, which stops cycles. */
   readonly key: string;
   /** The keys of the jobs that this one replaces, as a release replaces its chart's default render. */
   readonly supersedes?: readonly string[];
-  /** A job that runs a program has this. It is the name that the progress line shows meanwhile. */
+  /** The name to show in the progress line. Only a job that runs a program has one. */
   readonly progressName?: string;
-  /** Whether a file is among its inputs. While `fix` tries edits, a job is run again only if one of them changed. */
+  /** Whether a file is an input of the job. `fix` reruns a job only if an input has changed. */
   uses(path: string, context: LoadContext): boolean;
-  /** @throws InputError It becomes a problem, and stops no other job. */
+  /** @throws InputError The error becomes a problem, and stops no other job. */
   render(context: LoadContext): Promise<readonly Unit[]>;
 }

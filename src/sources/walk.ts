@@ -17,8 +17,8 @@ const OUTSIDE = new Unseen(
   'Symbolic links that lead out of the repository, which were not followed',
 );
 
-/** The files below a folder, in a fixed order, without what git ignores or package managers fetch. */
-export function walk(root: string, context: LoadContext, deepest = Infinity): string[] {
+/** Lists a folder's files in a fixed order, except what git ignores or package managers fetch. */
+export function walk(root: string, context: LoadContext, maxDepth = Infinity): string[] {
   const repository = repositoryOf(root);
   const realRoot = realpathSync(root);
   const boundary = repository ? realpathSync(repository) : realRoot;
@@ -27,7 +27,7 @@ export function walk(root: string, context: LoadContext, deepest = Infinity): st
   const isExcluded = context.options.isExcluded(root) ? () => false : context.options.isExcluded;
 
   function visit(folder: string, inherited: readonly IgnoreFile[], depth = 0): void {
-    if (depth > deepest) return;
+    if (depth > maxDepth) return;
     const ignores = [...inherited, ...readIgnoreFile(folder, '.gitignore', context)];
     for (const entry of entriesOf(folder, context)) {
       const path = join(folder, entry.name);
@@ -36,7 +36,7 @@ export function walk(root: string, context: LoadContext, deepest = Infinity): st
       if (stats && !isFolder && !stats.isFile()) continue;
       if (isIgnored(path, isFolder, ignores) || isExcluded(path)) continue;
       if (entry.isSymbolicLink() && stats && !mayFollow(path, isFolder)) continue;
-      if (isFolder && !holdsOthersCode(path, entry.name)) visit(path, ignores, depth + 1);
+      if (isFolder && !isThirdPartyFolder(path, entry.name)) visit(path, ignores, depth + 1);
       // A broken link is kept, so that it is reported if it looks like something to read.
       else if (!isFolder) files.push(path);
     }
@@ -75,7 +75,7 @@ function entriesOf(folder: string, context: LoadContext): Dirent[] {
   }
 }
 
-function holdsOthersCode(folder: string, name: string): boolean {
+function isThirdPartyFolder(folder: string, name: string): boolean {
   if (name === 'vendor')
     return ['modules.txt', 'autoload.php'].some((file) => existsSync(join(folder, file)));
   return name === '.git' || name === 'node_modules' || name === '.terraform';
@@ -105,12 +105,12 @@ function readIgnoreFile(folder: string, name: string, context: LoadContext): Ign
     : [];
 }
 
-/** The innermost file that has an opinion decides, as in git. */
+/** The innermost ignore file with a matching pattern decides, as in git. */
 function isIgnored(path: string, isFolder: boolean, ignores: readonly IgnoreFile[]): boolean {
   for (const { folder, rules } of ignores.toReversed()) {
-    const inside = path.slice(folder.length).split(sep).filter(Boolean).join('/');
-    if (inside === '') continue;
-    const { ignored, unignored } = rules.test(isFolder ? `${inside}/` : inside);
+    const relativePath = path.slice(folder.length).split(sep).filter(Boolean).join('/');
+    if (relativePath === '') continue;
+    const { ignored, unignored } = rules.test(isFolder ? `${relativePath}/` : relativePath);
     if (ignored || unignored) return ignored;
   }
   return false;

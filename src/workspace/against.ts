@@ -14,8 +14,8 @@ import { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { identityOf, type KubeObject } from '../kube/objects/object.ts';
 import { LoadContext, type LoadOptions } from '../sources/context.ts';
-import { STDIN_PATH } from '../sources/file-index.ts';
-import { lendArchive } from '../sources/helm/copy.ts';
+import { pathsOnDisk } from '../sources/file-index.ts';
+import { copyArchiveIfNeeded } from '../sources/helm/copy.ts';
 import { exportCommit, untrackedArchives } from './git-tree.ts';
 import { type LoadedUnits, loadUnits } from './load.ts';
 
@@ -27,7 +27,7 @@ const NOTHING_IN_COMMON = new Unseen(
 interface Side {
   readonly loaded: LoadedUnits;
   /** Turns the name of a unit or file into one that is the same on both sides. */
-  readonly slotOf: (name: string) => string;
+  readonly comparableName: (name: string) => string;
 }
 
 /** Gives each object its earlier version, from another path or from a git ref. */
@@ -51,13 +51,13 @@ export async function withPrevious(
       throw new InputError(`--against ${against} holds no manifests to compare with.`);
     }
     return paired(
-      { loaded: current, slotOf: under(root) },
-      { loaded: earlier, slotOf: under(against) },
+      { loaded: current, comparableName: under(root) },
+      { loaded: earlier, comparableName: under(against) },
       against,
     );
   }
 
-  const onDisk = paths.filter((path) => path !== STDIN_PATH).map((path) => resolve(cwd, path));
+  const onDisk = pathsOnDisk(paths, cwd);
   const [first] = onDisk;
   const repository = first && repositoryOf(folderOf(first));
   if (!repository) {
@@ -70,14 +70,19 @@ export async function withPrevious(
     for (const archive of await untrackedArchives(repository)) {
       if (objectionToReading(join(repository, archive), repository)) continue;
       const chartFolder = join(tree, dirname(dirname(archive)));
-      lendArchive(join(repository, archive), chartFolder, tree, new LoadContext(earlierOptions));
+      copyArchiveIfNeeded(
+        join(repository, archive),
+        chartFolder,
+        tree,
+        new LoadContext(earlierOptions),
+      );
     }
     const earlier = await loadInTree(onDisk, repository, tree, earlierOptions);
     return paired(
-      { loaded: current, slotOf: under(repository) },
+      { loaded: current, comparableName: under(repository) },
       {
         loaded: { ...earlier, unseen: [...earlier.unseen, ...unseen] },
-        slotOf: (name) => join(name),
+        comparableName: (name) => join(name),
       },
       against,
     );
@@ -92,7 +97,7 @@ function loadInTree(
 ): Promise<LoadedUnits> {
   const moved = (path: string) =>
     isInside(repository, path) ? join(tree, relative(repository, path)) : path;
-  // In the commit, any of these could be a link that leads out.
+  // In the commit, any of these paths could be a link that leads out of the exported tree.
   const isThere = (path: string) =>
     statOf(path) !== undefined && (!isInside(tree, path) || isReallyInside(tree, path));
   // A values file that is new, or is not in git, is taken as it is now.
@@ -113,11 +118,11 @@ function loadInTree(
 }
 
 function paired(current: Side, earlier: Side, against: string): LoadedUnits {
-  const entriesOf = ({ slotOf }: Side, unit: Unit) =>
+  const entriesOf = ({ comparableName }: Side, unit: Unit) =>
     unit.objects.map((object) => {
       const { writtenIn } = object.field.origin;
-      const file = writtenIn && slotOf(writtenIn.name);
-      return { object, file, unit: slotOf(unit.name) || '.' };
+      const file = writtenIn && comparableName(writtenIn.name);
+      return { object, file, unit: comparableName(unit.name) || '.' };
     });
   const byIdentity = groupBy(
     earlier.loaded.units.flatMap((unit) => entriesOf(earlier, unit)),
@@ -130,12 +135,12 @@ function paired(current: Side, earlier: Side, against: string): LoadedUnits {
   const units = current.loaded.units.map((unit) => {
     const previous = new Map<KubeObject, KubeObject>();
     for (const entry of entriesOf(current, unit)) {
-      const namesakes = byIdentity.get(identityOf(entry.object)) ?? [];
-      const inFile = namesakes.filter(({ file }) => file !== undefined && file === entry.file);
+      const sameIdentity = byIdentity.get(identityOf(entry.object)) ?? [];
+      const inFile = sameIdentity.filter(({ file }) => file !== undefined && file === entry.file);
       const candidates =
         inFile.length > 0
           ? inFile
-          : namesakes.filter((each) => isOneToOne || each.unit === entry.unit);
+          : sameIdentity.filter((each) => isOneToOne || each.unit === entry.unit);
       const [before, ...others] = candidates.map(({ object }) => object);
       if (before && others.every((other) => other === before)) previous.set(entry.object, before);
     }

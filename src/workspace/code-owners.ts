@@ -1,26 +1,26 @@
 import { join, relative, sep } from 'node:path';
 import ignore from 'ignore';
 import { isReallyInside, statOf } from '../base/paths.ts';
-import { InputError } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
+import { ignoringBadInput } from '../sources/best-effort.ts';
 
-/** In the order in which GitHub looks, and then GitLab's own. */
+/** Where CODEOWNERS may be: GitHub's places in the order in which it looks, and then GitLab's. */
 const PLACES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
 const SECTION = /^\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)/;
 /** A name that no folder has, so a pattern that ends in it matches only the last part of a path. */
 const ANY_FILE = '\ufffc';
 
-/** Gives the first owner of the last line that matches a path. Nothing if the repository has no such file. */
+/** Returns a lookup of the first owner on a path's last matching line, if the file exists. */
 export function readCodeOwners(root: string): ((path: string) => string | undefined) | undefined {
   const file = PLACES.map((place) => join(root, place)).find(
     (path) => statOf(path)?.isFile() && isReallyInside(root, path),
   );
   if (file === undefined) return undefined;
-  let ofSection: string | undefined;
+  let sectionOwner: string | undefined;
   const rules = linesOf(file).flatMap((line) => {
     const heading = SECTION.exec(line)?.[0];
     const [pattern = '', ...rest] = line.slice(heading?.length).match(/(?:\\.|\S)+/g) ?? [];
-    if (heading !== undefined) ofSection = pattern || undefined;
+    if (heading !== undefined) sectionOwner = pattern || undefined;
     if (heading !== undefined || pattern === '') return [];
     // Unlike git's, a pattern that ends in /* does not reach into subfolders.
     const isShallow = pattern.endsWith('/*');
@@ -29,7 +29,7 @@ export function readCodeOwners(root: string): ((path: string) => string | undefi
         isShallow ? pattern.slice(0, -1) + ANY_FILE : pattern,
       ),
       isShallow,
-      owner: rest[0] ?? ofSection,
+      owner: rest[0] ?? sectionOwner,
     };
   });
   return (path) => {
@@ -42,13 +42,7 @@ export function readCodeOwners(root: string): ((path: string) => string | undefi
 }
 
 function linesOf(file: string): string[] {
-  try {
-    return readSourceFile(file, file)
-      .text.split(/[\r\n]/)
-      .map((line) => line.replace(/(^|\s)#.*/, '').trim());
-  } catch (error) {
-    // The owners then come from elsewhere, and no verdict hangs on them.
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+  // If the file cannot be read, the owners come from elsewhere, and no verdict depends on them.
+  const text = ignoringBadInput(() => readSourceFile(file, file).text) ?? '';
+  return text.split(/[\r\n]/).map((line) => line.replace(/(^|\s)#.*/, '').trim());
 }

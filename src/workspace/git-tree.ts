@@ -16,7 +16,7 @@ const SUBMODULE_ENTRY = /^160000 (\w+) \d\t(.*)$/s;
 /**
  * Writes out a commit of a repository, through an index of its own, so that the user's work tree,
  * index and stash are never touched.
- * @returns The folder that stands for the repository, and what it lacks.
+ * @returns The folder that holds the commit, and what could not be written out.
  */
 export async function exportCommit(
   repository: string,
@@ -33,7 +33,7 @@ async function writeTree(
   tree: string,
   temporary: string,
 ): Promise<Unseen[]> {
-  // The marker makes it a repository to our own loaders, which stay inside one.
+  // An empty .git folder marks the tree as a repository, which our loaders never leave.
   mkdirSync(join(tree, '.git'), { recursive: true });
   const env = {
     ...confinedTo(repository),
@@ -75,7 +75,7 @@ async function writeTree(
   const unseen = [...attributes.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g)]
     .filter(([, , filter]) => filter !== 'unspecified' && filter !== 'unset')
     .map(([, subject = '']) => FILTERED.about(subject));
-  // What the filter would have decrypted is taken as it is now, so that the rest can be compared.
+  // Filtered files, such as encrypted ones, come from the work tree, so the rest can be compared.
   for (const { subject } of unseen) {
     const [from, to] = [join(repository, subject), join(tree, subject)];
     if (isPlainFile(from) && isPlainFile(to)) copyFileSync(from, to);
@@ -106,20 +106,24 @@ function isPlainFile(path: string): boolean {
   return statOf(path)?.isFile() === true && realpathSync(path) === path;
 }
 
-/** Inside a hook git sets these, and they would lead from a submodule to the repository around it. */
-const OF_A_HOOK = { GIT_DIR: undefined, GIT_COMMON_DIR: undefined, GIT_INDEX_FILE: undefined };
+/** Git sets these in a hook, and they would lead from a submodule to the repository around it. */
+const WITHOUT_HOOK_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_INDEX_FILE: undefined,
+};
 
 /** A repository's config can move its work tree, and name the program that fetches what it lacks. */
 function confinedTo(repository: string): Record<string, string | undefined> {
   return {
-    ...OF_A_HOOK,
+    ...WITHOUT_HOOK_VARIABLES,
     GIT_WORK_TREE: repository,
     GIT_NO_LAZY_FETCH: '1',
     GIT_ALLOW_PROTOCOL: 'none',
   };
 }
 
-/** A filter is a command that git runs on each file that it writes out. */
+/** Returns variables that turn off git's filters, which are commands run on each file it writes. */
 async function withoutFilters(repository: string): Promise<Record<string, string>> {
   const outcome = await runProgram('git', ['config', '-z', '--name-only', '--list'], {
     cwd: repository,
@@ -128,7 +132,7 @@ async function withoutFilters(repository: string): Promise<Record<string, string
   const filters = (outcome.type === 'done' ? outcome.output.split('\0') : []).filter((key) =>
     /^filter\..*\.(smudge|clean|process|required)$/s.test(key),
   );
-  // Not with -c, which would split a filter's name at an equals sign.
+  // Variables are used because -c would split a filter's name at an equals sign.
   const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   return Object.fromEntries([
     ['GIT_CONFIG_COUNT', String(first + filters.length)],
@@ -139,7 +143,7 @@ async function withoutFilters(repository: string): Promise<Record<string, string
   ]);
 }
 
-/** Chart dependencies that were fetched into the work tree, and so are in no commit. */
+/** Lists the chart dependencies that were fetched into the work tree, and so are in no commit. */
 export async function untrackedArchives(repository: string): Promise<string[]> {
   const outcome = await runProgram(
     'git',

@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
 import type { Problem } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { isBuiltInGroup } from '../kube/objects/object.ts';
 import { LoadContext, type LoadOptions } from '../sources/context.ts';
-import { FileIndex, STDIN_PATH } from '../sources/file-index.ts';
+import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
 import { JobRunner } from './job-runner.ts';
@@ -24,10 +23,7 @@ export async function loadUnits(
   options: LoadOptions,
   sources: readonly Source[] = SOURCES,
 ): Promise<LoadedUnits> {
-  const named = paths
-    .filter((path) => path !== STDIN_PATH)
-    .map((path) => resolve(options.cwd, path));
-  const context = new LoadContext({ ...options, named });
+  const context = new LoadContext({ ...options, named: pathsOnDisk(paths, options.cwd) });
   const files = await FileIndex.of(context, paths.includes(STDIN_PATH));
   const discovered: RenderJob[] = [];
   for (const source of sources)
@@ -69,7 +65,7 @@ export async function loadUnits(
 }
 
 interface FollowedRender extends LoadedUnits {
-  /** The jobs that its objects lead to. */
+  /** The jobs that the render's objects lead to. */
   readonly jobs: readonly RenderJob[];
 }
 

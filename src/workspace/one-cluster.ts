@@ -5,8 +5,8 @@ import { mayBeWorkload } from '../kube/kinds/naming.ts';
 import { identityOf } from '../kube/objects/object.ts';
 
 /**
- * Charts and folders that go side by side make one cluster, and manifests overrule what is live.
- * Overlays of one app do not, unless the workload that is asked for tells which is meant.
+ * Merges units into one cluster, in which manifests override live objects. Units that hold the same
+ * objects, as overlays of one app do, are refused unless `workload` tells which is meant.
  * @throws InputError
  */
 export function oneCluster(
@@ -22,7 +22,7 @@ export function oneCluster(
     throw new InputError(
       `${list(clashing)} hold the same objects, so they cannot be in one cluster. Give the path of one.`,
     );
-  // Of two objects with one name, the later counts.
+  // Live units go first, because the later of two objects with one name wins.
   const ordered = kept.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a)));
   const name = list(ordered.map((each) => each.name));
   const objects = ordered.flatMap((each) => each.objects);
@@ -34,7 +34,7 @@ function isLive({ objects }: Unit): boolean {
   return objects.some((object) => object.isLive);
 }
 
-/** Those that share an object with another, where both are live or both are not. */
+/** Returns the units that share an object with another, where both are live or neither is. */
 function clashingAmong(units: readonly Unit[]): Unit[] {
   if (units.length < 2) return [];
   const holders = new Map<string, Unit>();

@@ -13,7 +13,7 @@ import type { LoadOptions, Progress } from '../sources/context.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import { findSettings, NO_SETTINGS, readSettings, type Settings } from './settings/settings.ts';
 
-/** What is given here wins over the settings file. Paths count from `cwd`. */
+/** These options override the settings file. Paths are relative to `cwd`. */
 export interface InputOptions {
   /** Files and folders; "-" reads `stdin`. Default: the settings' paths, else the working folder. */
   readonly paths?: readonly string[];
@@ -27,7 +27,10 @@ export interface InputOptions {
   readonly kubeVersion?: string;
   /** The version to be ready for. Default: `kubeVersion`. */
   readonly targetVersion?: string;
-  /** For objects that name none, and for charts. Default: "default". Of a cluster, only this one is read. */
+  /**
+   * The namespace for charts and for objects that name none. Default: "default". In a cluster, only
+   * this namespace is read.
+   */
   readonly namespace?: string;
   /** Values files for every chart. */
   readonly values?: readonly string[];
@@ -94,19 +97,27 @@ export function settingsFor({
 
 /** @throws InputError */
 export function configOf(options: CheckOptions, settings: Settings): RunConfig {
-  refuseEmptyInputs(options);
+  refuseEmpty({
+    'A path': options.paths,
+    '--values': options.values,
+    '--nodes': options.nodes,
+    '--context': options.context,
+    '--kubeconfig': options.kubeconfig,
+    '--against': options.against,
+    '--namespace': options.namespace,
+    '--release-name': options.releaseName,
+  });
   const cwd = resolve(options.cwd ?? '.');
   const versions = {
     inUse: givenKubeVersion(options.kubeVersion ?? settings.kubeVersion),
     target: givenKubeVersion(options.targetVersion ?? settings.targetVersion),
   };
   const { kubeVersion } = versionsOf(versions, undefined);
-  const { cluster, context, kubeconfig, namespace } = options;
+  const { cluster, context, kubeconfig, namespace, stdin } = options;
   if (!cluster && (context ?? kubeconfig) !== undefined)
     throw new InputError('--context and --kubeconfig are for --cluster, which was not given.');
   const wantsAdvice = options.advice ?? true;
   const collisions = settings.rules?.['releases-collide'] ?? 'advice';
-  const { stdin } = options;
 
   return {
     paths: cluster && !options.paths?.length ? [] : pathsOf(options, cwd, settings),
@@ -149,9 +160,12 @@ interface GivenVersions {
 }
 
 /** @throws InputError */
-export function versionsOf({ inUse, target }: GivenVersions, ofCluster: KubeVersion | undefined) {
-  // A target alone says that the cluster is not past it.
-  const kubeVersion = inUse ?? Math.min(target ?? Infinity, ofCluster ?? NEWEST_KNOWN_VERSION);
+export function versionsOf(
+  { inUse, target }: GivenVersions,
+  clusterVersion: KubeVersion | undefined,
+) {
+  // If only a target version is given, the cluster is assumed to be no newer than that.
+  const kubeVersion = inUse ?? Math.min(target ?? Infinity, clusterVersion ?? NEWEST_KNOWN_VERSION);
   const targetVersion = target ?? kubeVersion;
   if (targetVersion >= kubeVersion) return { kubeVersion, targetVersion };
   throw new InputError(
@@ -159,42 +173,15 @@ export function versionsOf({ inUse, target }: GivenVersions, ofCluster: KubeVers
   );
 }
 
-function refuseEmptyInputs({
-  paths,
-  values,
-  against,
-  namespace,
-  releaseName,
-  nodes,
-  context,
-  kubeconfig,
-}: CheckOptions): void {
-  const given = {
-    'A path': paths,
-    '--values': values,
-    '--nodes': nodes,
-    '--context': context,
-    '--kubeconfig': kubeconfig,
-    '--against': against,
-    '--namespace': namespace,
-    '--release-name': releaseName,
-  };
-  refuseEmpty(given);
-}
-
 /**
- * The settings' paths stand in for their own folder, whether it is named or is the working one,
- * and for the working folder if the settings file was named.
+ * Returns the paths to check. The settings' `paths` replace the settings file's own folder, and
+ * replace the working folder if the settings file was named.
  */
 function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Settings): string[] {
   const byDefault = (config && settings.paths.length > 0 && settings.folder) || '.';
   return (paths.length > 0 ? paths : [byDefault]).flatMap((path) => {
-    if (
-      path === STDIN_PATH ||
-      resolve(cwd, path) !== settings.folder ||
-      settings.paths.length === 0
-    )
-      return path;
+    const isSettingsFolder = path !== STDIN_PATH && resolve(cwd, path) === settings.folder;
+    if (!isSettingsFolder || settings.paths.length === 0) return path;
     const charts = settings.charts.map((chart) => chart.path);
     return [
       ...settings.paths,
@@ -204,11 +191,12 @@ function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Se
 }
 
 function valuesFile(path: string, cwd: string): string {
-  if (!statOf(path))
-    throw new InputError('There is no such values file.', { file: nameFrom(cwd, path) });
+  const location = { file: nameFrom(cwd, path) };
+  if (!statOf(path)) throw new InputError('There is no such values file.', location);
   if (isStream(path))
-    throw new InputError('Values are read once for each render, so they must be in a file.', {
-      file: nameFrom(cwd, path),
-    });
+    throw new InputError(
+      'Values are read once for each render, so they must be in a file.',
+      location,
+    );
   return path;
 }

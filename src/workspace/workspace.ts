@@ -11,7 +11,7 @@ import type { LoadOptions } from '../sources/context.ts';
 import { type LoadedUnits, loadUnits } from './load.ts';
 import { type RunConfig, versionsOf } from './options.ts';
 
-/** All that a run has to look at. */
+/** Every unit of a run, with the nodes and the Kubernetes versions. */
 export interface Workspace extends LoadedUnits {
   readonly kubeVersion: KubeVersion;
   readonly targetVersion: KubeVersion;
@@ -19,29 +19,28 @@ export interface Workspace extends LoadedUnits {
 }
 
 /**
- * Reads the cluster, the nodes and the paths, in that order, since charts are rendered for the cluster's version.
+ * Reads the cluster and the nodes before the paths, since charts are rendered for the cluster's
+ * version.
  * @throws InputError
  */
-export async function loadWorkspace(plan: RunConfig): Promise<Workspace> {
-  const cluster = await loadClusterUnits(plan);
-  const nodes = await loadNodes(plan);
+export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
+  const cluster = await loadClusterUnits(config);
+  const nodes = await loadNodes(config);
   const given = [...cluster, ...nodes.units].flatMap(({ objects }) => objects);
   const options = {
-    ...plan.load,
-    kubeVersion: versionsOf(plan.versions, clusterVersionIn(given)).kubeVersion,
+    ...config.load,
+    kubeVersion: versionsOf(config.versions, clusterVersionIn(given)).kubeVersion,
   };
-  const current = await loadUnits(plan.paths, options);
-  const loaded =
-    plan.against === undefined
-      ? current
-      : await (
-          await import('./against.ts')
-        ).withPrevious(current, plan.paths, plan.against, options);
+  let loaded = await loadUnits(config.paths, options);
+  if (config.against !== undefined) {
+    const { withPrevious } = await import('./against.ts');
+    loaded = await withPrevious(loaded, config.paths, config.against, options);
+  }
 
   const units = [...cluster, ...loaded.units];
   const headers = units.flatMap(({ objects }) => headerAmong(objects) ?? []);
   const withNodes = units.filter(({ objects }) => objects.some(describesNodes));
-  const shown =
+  const unitVersions =
     withNodes.length > 0
       ? withNodes.map(({ objects }) => clusterVersionIn(objects))
       : headers.map(({ kubeVersion }) => kubeVersion);
@@ -50,24 +49,22 @@ export async function loadWorkspace(plan: RunConfig): Promise<Workspace> {
     problems: [...nodes.problems, ...loaded.problems],
     unseen: [...loaded.unseen, ...headers.flatMap(unseenInSnapshot)],
     ...versionsOf(
-      plan.versions,
-      clusterVersionIn(given) ?? (new Set(shown).size === 1 ? shown[0] : undefined),
+      config.versions,
+      clusterVersionIn(given) ?? (new Set(unitVersions).size === 1 ? unitVersions[0] : undefined),
     ),
-    nodeSetFor: nodeSetFinder(given, withNodes, cluster, plan),
+    nodeSetFor: nodeSetFinder(given, withNodes, cluster, config),
   };
 }
 
-/** Values and releases are for the paths alone, and not for the cluster or the nodes. */
+/** Drops the Helm options, which apply to the paths and not to the cluster or the nodes. */
 function withoutCharts(options: LoadOptions): LoadOptions {
   const release = { values: [], set: [], releaseName: undefined, namespace: undefined };
   return { ...options, release, charts: [], secondRelease: false, renders: undefined };
 }
 
 async function loadClusterUnits({ cluster, load: options }: RunConfig): Promise<readonly Unit[]> {
-  const {
-    units,
-    problems: [problem],
-  } = await loadUnits([], { ...withoutCharts(options), cluster });
+  const { units, problems } = await loadUnits([], { ...withoutCharts(options), cluster });
+  const [problem] = problems;
   // A report without the cluster that was asked for would mislead.
   if (problem) throw new InputError(problem.message, problem.location);
   return units;
@@ -75,12 +72,8 @@ async function loadClusterUnits({ cluster, load: options }: RunConfig): Promise<
 
 async function loadNodes({ nodes, load: options }: RunConfig): Promise<LoadedUnits> {
   const loaded = await loadUnits(nodes, withoutCharts(options));
-  if (
-    nodes.length === 0 ||
-    loaded.problems.length > 0 ||
-    loaded.units.some(({ objects }) => objects.some(describesNodes))
-  )
-    return loaded;
+  const hasNodes = loaded.units.some(({ objects }) => objects.some(describesNodes));
+  if (nodes.length === 0 || loaded.problems.length > 0 || hasNodes) return loaded;
   throw new InputError(
     '--nodes wants Node objects, kOps InstanceGroups, an eksctl ClusterConfig or Karpenter NodePools, and there are none here.',
     { file: nodes.join(', ') },
@@ -88,8 +81,8 @@ async function loadNodes({ nodes, load: options }: RunConfig): Promise<LoadedUni
 }
 
 /**
- * A unit has its own nodes, and those that were given. With neither, it borrows those of the others,
- * unless they describe the same pool or node twice, and so are different clusters.
+ * A unit runs on its own nodes and on those that were given. With neither, it uses those of the other
+ * units, unless they describe a node pool or node twice, and so are different clusters.
  */
 function nodeSetFinder(
   given: readonly KubeObject[],
@@ -99,23 +92,23 @@ function nodeSetFinder(
 ) {
   const hasGiven = given.some(describesNodes);
   const named = new Set(paths.map((path) => nameFrom(cwd, resolve(cwd, path))));
-  const lenders = hasGiven || !goTogether(withNodes) ? [] : withNodes;
-  const lent = lenders.flatMap(({ objects }) => objects);
+  const nodeUnits = hasGiven || !describeOneCluster(withNodes) ? [] : withNodes;
+  const nodeObjects = nodeUnits.flatMap(({ objects }) => objects);
   let shared: { nodeSet: NodeSet | undefined } | undefined;
 
   function sharedNodeSet(): NodeSet | undefined {
-    const nodeSet = nodeSetOf(lenders.length > 0 ? lent : given, settings.pools, hasGiven);
-    // Found somewhere in the repository, they may be an example, or another cluster's.
-    const isStray = lenders.some(({ name }) => !named.has(name));
-    return nodeSet && isStray ? { ...nodeSet, isWhole: false } : nodeSet;
+    const nodeSet = nodeSetOf(nodeUnits.length > 0 ? nodeObjects : given, settings.pools, hasGiven);
+    // Nodes in a file that the user did not name may be an example, or another cluster's.
+    const isUnnamed = nodeUnits.some(({ name }) => !named.has(name));
+    return nodeSet && isUnnamed ? { ...nodeSet, isWhole: false } : nodeSet;
   }
 
   function ownNodeSet({ objects }: Unit): NodeSet | undefined {
     const nodeSet = nodeSetOf([...objects, ...given], settings.pools, hasGiven);
-    // The pools of one cluster can be spread over several files that were named one by one.
-    const own = new Set(namesDescribedIn(objects));
+    // The node pools of one cluster can be spread over several files that were named one by one.
+    const own = new Set(nodePoolNamesIn(objects));
     const lacksSome =
-      nodeSet?.isReal === false && namesDescribedIn(lent).some((name) => !own.has(name));
+      nodeSet?.isReal === false && nodePoolNamesIn(nodeObjects).some((name) => !own.has(name));
     return lacksSome ? { ...nodeSet, isWhole: false } : nodeSet;
   }
 
@@ -125,15 +118,15 @@ function nodeSetFinder(
       : (shared ??= { nodeSet: sharedNodeSet() }).nodeSet;
 }
 
-function goTogether(units: readonly Unit[]): boolean {
+function describeOneCluster(units: readonly Unit[]): boolean {
   if (units.length < 2) return true;
   const objects = units.flatMap((unit) => unit.objects);
   // Real nodes come all in one file, and each ClusterConfig is a cluster.
   if (objects.some(({ kind }) => kind === 'Node' || kind === 'ClusterConfig')) return false;
-  const names = namesDescribedIn(objects);
+  const names = nodePoolNamesIn(objects);
   return new Set(names).size === names.length;
 }
 
-function namesDescribedIn(objects: readonly KubeObject[]): string[] {
+function nodePoolNamesIn(objects: readonly KubeObject[]): string[] {
   return objects.flatMap(poolsIn).map(({ name }) => name);
 }

@@ -1,7 +1,7 @@
 import { Unseen } from '../../base/unseen.ts';
-import { onlyNaming } from '../not-followed.ts';
+import { unfollowedSource } from '../not-followed.ts';
 
-export const argoCd = onlyNaming(
+export const argoCd = unfollowedSource(
   ['Application.argoproj.io', 'ApplicationSet.argoproj.io'],
   new Unseen('release-not-followed', 'Argo CD Applications, which were not followed'),
 );

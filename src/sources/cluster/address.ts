@@ -1,4 +1,4 @@
-/** Which cluster. With neither, it is the one that kubectl itself would use. */
+/** Selects a cluster. With neither member, it is the one that kubectl itself would use. */
 export interface ClusterAddress {
   readonly context?: string | undefined;
   readonly kubeconfig?: string | undefined;
@@ -7,6 +7,6 @@ export interface ClusterAddress {
 export interface ClusterReading extends ClusterAddress {
   readonly namespace?: string | undefined;
   readonly cwd: string;
-  /** ConfigMaps are needed only to look inside containers. */
+  /** Whether to list ConfigMaps too, which are needed only to inspect containers. */
   readonly withSettings: boolean;
 }

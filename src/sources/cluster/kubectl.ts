@@ -3,17 +3,17 @@ import { complaintIn, runProgram } from '../../base/program.ts';
 import { parseKubeVersion } from '../../kube/versions/version.ts';
 import type { ClusterAddress } from './address.ts';
 
-export type Refusal = 'forbidden' | 'not served' | 'failing';
+export type ApiRefusal = 'forbidden' | 'not served' | 'failing';
 
 export type Reply =
-  { readonly body: unknown } | { readonly refusal: Refusal; readonly complaint: string };
+  { readonly body: unknown } | { readonly refusal: ApiRefusal; readonly complaint: string };
 
 /** Returns the API server's reason in what kubectl printed, as in "Error from server (Forbidden)". */
 export function apiStatusIn(stderr: string): string | undefined {
   return /^Error from server \((\w+)\)/m.exec(stderr)?.[1];
 }
 
-const REFUSALS = new Map<string | undefined, Refusal>([
+const REFUSALS = new Map<string | undefined, ApiRefusal>([
   ['Forbidden', 'forbidden'],
   ['NotFound', 'not served'],
   ['InternalError', 'failing'],
@@ -65,7 +65,7 @@ export class Kubectl {
   }
 }
 
-/** Either program takes an empty value for none, and would go to another cluster than was meant. */
+/** Refuses empty values, which kubectl and helm take as unset, and so reach another cluster. */
 export function addressFlags(
   { kubeconfig, context, namespace }: ClusterAddress & { readonly namespace?: string | undefined },
   program: 'kubectl' | 'helm' = 'kubectl',

@@ -1,21 +1,18 @@
 import { childOf, isMapping, type Mapping } from '../../base/field.ts';
 import { isCustomResource } from '../../kube/objects/api-resource.ts';
-import { type Kubectl, type Refusal, unreadableCluster } from './kubectl.ts';
+import { type Kubectl, type ApiRefusal, unreadableCluster } from './kubectl.ts';
 import { DEFAULT_PAGE_SIZE, type ResourceQuery } from './resources.ts';
 
-/** The pages of a list, or why the cluster gives none. */
-export type Listing = { readonly pages: AsyncIterable<Mapping[]> } | { readonly refusal: Refusal };
-
 /**
- * Lists a resource in the newest version that the cluster serves.
- * @param namespace Without it, all.
+ * Lists a resource in the newest version that the cluster serves, or says why it cannot.
+ * @param namespace `undefined` lists all namespaces.
  * @throws InputError
  */
 export async function listResource(
   kubectl: Kubectl,
   resource: ResourceQuery,
   namespace: string | undefined,
-): Promise<Listing> {
+): Promise<{ pages: AsyncIterable<Mapping[]> } | { refusal: ApiRefusal }> {
   for (const apiVersion of resource.apiVersions) {
     const list = { ...resource, apiVersion, path: pathOf(resource, apiVersion, namespace) };
     const reply = await kubectl.get(list.path);
@@ -30,7 +27,7 @@ export async function listResource(
 
 interface List extends ResourceQuery {
   readonly apiVersion: string;
-  /** Of its first page. */
+  /** The API path of the list's first page. */
   readonly path: string;
 }
 
@@ -47,7 +44,7 @@ function pathOf(
   return `/${root}/${apiVersion}${scope}/${plural}?${query.toString()}`;
 }
 
-/** Half a list would pass for the whole, so a page that cannot be had ends the reading. */
+/** A page that cannot be fetched fails the whole reading, since half a list would look complete. */
 async function* pagesFrom(first: unknown, list: List, kubectl: Kubectl): AsyncGenerator<Mapping[]> {
   const tokens = new Set<string>();
   let page = first;
@@ -69,6 +66,6 @@ function itemsOf(page: unknown, { apiVersion, kind, plural }: List): Mapping[] {
   // Go writes a list that was never filled as null.
   if (items === null) return [];
   if (!Array.isArray(items)) throw unreadableCluster(`what it gives for ${plural} is not a list`);
-  // The items of a list do not say what they are.
+  // The API server omits apiVersion and kind from the items of a list.
   return items.filter(isMapping).map((item) => ({ apiVersion, kind, ...item }));
 }

@@ -7,7 +7,7 @@ import {
   groupOfResource,
   isCustomResource,
 } from '../../kube/objects/api-resource.ts';
-import { type Kubectl, type Refusal, unreadableCluster } from './kubectl.ts';
+import { type Kubectl, type ApiRefusal, unreadableCluster } from './kubectl.ts';
 import { listResource } from './list.ts';
 import { withoutBulk } from './redact.ts';
 import type { ResourceQuery } from './resources.ts';
@@ -15,18 +15,18 @@ import { latestReleases, storedReleaseIn } from './stored-release.ts';
 
 const NAMESPACE_NAME = /^[a-z\d]([a-z\d-]*[a-z\d])?$/;
 
-/** With none of these, there is nothing to judge. */
+/** If none of these resources can be listed, there is nothing to check. */
 const ESSENTIALS = ['pods', 'deployments', 'replicasets', 'statefulsets', 'daemonsets', 'jobs'];
 
 /** An entry of `unseen` in the header of a snapshot, which is a stored format. */
 interface UnlistedResource {
   readonly resource: string;
-  readonly reason: Refusal | 'not readable';
+  readonly reason: ApiRefusal | 'not readable';
 }
 
 /**
- * The objects of a cluster, a page at a time, and last of all one that says what could not be read.
- * @param namespace Without it, all.
+ * Yields a cluster's objects a page at a time, and last a header that says what could not be read.
+ * @param namespace `undefined` reads all namespaces.
  * @throws InputError
  */
 export async function* readCluster(
@@ -42,7 +42,7 @@ export async function* readCluster(
   const unseen: UnlistedResource[] = [];
 
   for (const resource of resources.filter((each) => mayBeServed(each, apiGroups))) {
-    // Karpenter's pools without the nodes would pass for all the room that there is.
+    // Without the nodes, Karpenter's node pools would be mistaken for the whole cluster's capacity.
     if (resource.kind === 'NodePool' && isAmong(unseen, 'nodes')) continue;
     const listing = await listResource(kubectl, resource, namespace);
     if ('pages' in listing) {
@@ -72,7 +72,7 @@ async function groupsOf(kubectl: Kubectl): Promise<unknown[] | undefined> {
   return Array.isArray(groups) ? groups.map((group) => childOf(group, 'name')) : undefined;
 }
 
-/** Asking for an add-on that is not installed would be forbidden to most users, and listed as not seen. */
+/** Skips add-ons that are not installed: most users would get Forbidden, reported as unseen. */
 function mayBeServed(resource: ApiResource, groups: unknown[] | undefined): boolean {
   return !isCustomResource(resource) || !groups || groups.includes(groupOfResource(resource));
 }
@@ -81,7 +81,7 @@ function isAmong(unseen: readonly UnlistedResource[], plural: string): boolean {
   return unseen.some(({ resource }) => resource === plural);
 }
 
-/** The API server lists a namespace that does not exist as an empty one. */
+/** Also checks that the wanted namespace exists, since the API server lists a missing one as empty. */
 async function namespacesIn(
   pages: AsyncIterable<Mapping[]>,
   wanted: string | undefined,
@@ -89,13 +89,13 @@ async function namespacesIn(
   const namespaces: Mapping[] = [];
   for await (const page of pages) namespaces.push(...page.map(withoutBulk));
   const names = namespaces.map((each) => metadataOf(each, 'name'));
-  // No real cluster has none, but a proxy may hide them.
+  // A real cluster always has namespaces, so an empty list means that a proxy hides them.
   if (wanted !== undefined && names.length > 0 && !names.includes(wanted))
     throw new InputError(`The cluster has no namespace ${wanted}.${didYouMean(wanted, names)}`);
   return namespaces;
 }
 
-/** The Secrets themselves go no further than this. */
+/** Reduces Helm's Secrets to summaries of their releases. No Secret leaves this function. */
 async function releasesIn(
   pages: AsyncIterable<Mapping[]>,
   unseen: UnlistedResource[],

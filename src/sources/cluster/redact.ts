@@ -7,7 +7,7 @@ import {
   versionInLastApplied,
 } from '../../inventory/snapshot.ts';
 
-/** Takes out, in place, what makes up most of a live object's size and says nothing to us. */
+/** Removes, in place, the fields that make up most of a live object's size and that we never read. */
 export function withoutBulk(object: Mapping): Mapping {
   const { metadata, status } = object;
   if (isMapping(metadata) && 'managedFields' in metadata) metadata['managedFields'] = undefined;
@@ -32,8 +32,8 @@ const KEPT_ANNOTATIONS = [
 ];
 
 /**
- * Where anything may be written, as the name of a field and of the one that holds it. That is the
- * environment, headers, Argo's analyses, storage drivers' options, and a container's last words.
+ * Fields that may hold any text, each with the names of the fields that it appears under. They cover
+ * the environment, headers, Argo's analyses, storage drivers' options and termination messages.
  */
 const FREE_FORM = new Map([
   ['value', ['env', 'httpHeaders', 'set', 'add', 'args']],
@@ -48,17 +48,17 @@ const FREE_FORM = new Map([
   ['caBundle', ['clientConfig']],
 ]);
 
-/** They decide which server answers a probe, and how. */
+/** These headers keep their values, since they decide which server answers a probe, and how. */
 const PLAIN_HEADER = /^(host|accept|user-agent|x-forwarded-(proto|host))$/i;
 /** The other settings of a KEDA trigger are addresses, queries and connection strings. */
 const TRIGGER_SETTINGS = ['type', 'value', 'containerName'];
 
-/** A copy that is fit to be saved and passed around. */
+/** Returns a copy without credentials, which is safe to save and share. */
 export function redacted(object: Mapping): unknown {
   return redactValue(object, '');
 }
 
-/** @param name That of the field which holds the value, or the list that it is in. */
+/** @param name The key of the field that holds the value, or that holds the list it is in. */
 function redactValue(value: unknown, name: string): unknown {
   if (typeof value === 'string')
     return name === 'path' || value.includes('://') ? textWithoutCredentials(value) : value;
@@ -70,7 +70,7 @@ function redactField(holder: Mapping, holderName: string, key: string): unknown 
   const value = holder[key];
   if (holderName === 'httpHeaders' && PLAIN_HEADER.test(String(holder['name']))) return value;
   if (FREE_FORM.get(key)?.includes(holderName)) return blanked(value);
-  if ((key === 'command' || key === 'args') && isWords(value))
+  if ((key === 'command' || key === 'args') && isStringList(value))
     return withoutCredentials(value, JSON.stringify([holder['image'], holder['command']]));
   if (key === 'annotations' && isMapping(value)) return redactAnnotations(value);
   if (key === 'metadata' && holderName === 'triggers' && isMapping(value))
@@ -85,13 +85,13 @@ function redactAnnotations({ [LAST_APPLIED_ANNOTATION]: manifest, ...others }: M
   return applied ? { ...annotations, [APPLIED_VERSION_ANNOTATION]: applied } : annotations;
 }
 
-/** The same shape, with nothing in it. */
+/** Keeps the shape of a value, and redacts every scalar in it. */
 function blanked(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(blanked);
   return isMapping(value) ? mapValues(value, (key) => blanked(value[key])) : REDACTED;
 }
 
-function isWords(value: unknown): value is string[] {
+function isStringList(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((word) => typeof word === 'string');
 }
 

@@ -11,7 +11,7 @@ export const DEFAULT_PAGE_SIZE = 500;
 /** These objects hold up to 1 MiB each, so a full page of them would be more than kubectl may print. */
 const BULKY_PAGE_SIZE = 100;
 
-/** What a reading of a cluster lists. docs/clusters.md has the role that allows it. */
+/** The resources that are listed from a cluster. docs/clusters.md has the role that allows it. */
 export const RESOURCES: readonly ResourceQuery[] = [
   ...API_RESOURCES,
   // Helm keeps the manifests of its deployed releases in these Secrets. No other Secret is read.

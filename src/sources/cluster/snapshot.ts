@@ -13,7 +13,7 @@ const OWNER_ONLY = 0o600;
 export interface SnapshotOptions extends ClusterAddress {
   /** A file to write, or a function that is given the text piece by piece, and is awaited. */
   readonly output: string | ((text: string) => unknown);
-  /** Default: all. */
+  /** The one namespace to save. Default: all. */
   readonly namespace?: string;
   /** Default: the process's working folder. */
   readonly cwd?: string;
@@ -49,7 +49,7 @@ export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummar
   return list.summary;
 }
 
-/** A JSON list with one object a line, given a page at a time, since the whole can be longer than a string may be. */
+/** Streams a JSON list, one object a line, since the whole can exceed the length limit of a string. */
 class ListText implements AsyncIterable<string> {
   #length = 0;
   #last: Mapping | undefined;
@@ -67,7 +67,7 @@ class ListText implements AsyncIterable<string> {
     yield '\n]}\n';
   }
 
-  /** The last object is not the cluster's, but the header that tells of the reading. */
+  /** The last object is the snapshot's header, which is not one of the cluster's. */
   get summary(): SnapshotSummary {
     const unseen = childOf(this.#last?.['spec'], 'unseen');
     return {

@@ -13,7 +13,7 @@ interface StoredObject {
   readonly name: string | undefined;
 }
 
-/** What a Secret of Helm's says was deployed: the kinds and names of a release's objects, and nothing of their contents. */
+/** Summarises a Helm release Secret: the kinds and names of its objects, without their contents. */
 export function storedReleaseIn(secret: unknown): Mapping | undefined {
   const encoded = childOf(childOf(secret, 'data'), 'release');
   if (childOf(secret, 'type') !== 'helm.sh/release.v1' || typeof encoded !== 'string')
@@ -46,7 +46,7 @@ export function latestReleases(releases: readonly Mapping[]): Mapping[] {
   );
 }
 
-/** Helm zips it and encodes it in base64, and the API encodes it again. Like Helm, this also takes it unzipped. */
+/** Decodes a release, which Helm gzips (optionally) and base64-encodes, and the API encodes again. */
 function decode(encoded: string): unknown {
   const bytes = Buffer.from(Buffer.from(encoded, 'base64').toString(), 'base64');
   const isZipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -63,7 +63,7 @@ function objectsOfDocument(document: Document): StoredObject[] {
     return objectsAt(document.parse());
   } catch (error) {
     if (!(error instanceof DocumentError)) throw error;
-    // Helm has applied it, so it is some YAML that we are stricter about. Its type is still plain to see.
+    // Helm applied this YAML, so our parser is just stricter. The type can still be read from the text.
     const apiVersion = /^apiVersion: *["']?([\w./-]+)/m.exec(document.text)?.[1];
     const kind = /^kind: *["']?(\w+)/m.exec(document.text)?.[1];
     return apiVersion && kind ? [{ apiVersion, kind, name: undefined }] : [];

@@ -24,7 +24,7 @@ export async function loadCluster(reading: ClusterReading): Promise<Unit> {
   return { name: CLUSTER_NAME, objects };
 }
 
-/** An API server gives nothing that kubectl would refuse, so whatever did is not to be trusted. */
+/** An API server returns nothing that kubectl would refuse, so such an answer cannot be trusted. */
 function refuse(error: InputError): never {
   throw error;
 }

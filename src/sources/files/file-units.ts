@@ -25,20 +25,19 @@ export function unitsOfFiles(
 ): Unit[] {
   const unitOf = (path: string, pieces: readonly Piece[]): Unit => ({
     name: context.nameOf(path),
-
     objects: concatenated(pieces.map(({ objects }) => objects)),
   });
 
   function split(folder: string, pieces: readonly Piece[]): Unit[] {
-    if (pieces.length === 1 || fitTogether(pieces).length === pieces.length)
+    if (pieces.length === 1 || compatiblePieces(pieces).length === pieces.length)
       return [unitOf(folder, pieces)];
     const bySubfolder = groupBy(pieces, ({ path }) =>
       path === folder ? '' : (relative(folder, dirname(path)).split(sep)[0] ?? ''),
     );
-    return [...bySubfolder].flatMap(([subfolder, inside]) => {
-      if (subfolder !== '') return split(join(folder, subfolder), inside);
-      const variants = variantsOf(inside);
-      if (variants.length === 1) return [unitOf(folder, inside)];
+    return [...bySubfolder].flatMap(([subfolder, group]) => {
+      if (subfolder !== '') return split(join(folder, subfolder), group);
+      const variants = variantsOf(group);
+      if (variants.length === 1) return [unitOf(folder, group)];
       return variants.map(({ own, members }) => ({
         ...unitOf(own.path, members),
         isGuessed: members.length > 1,
@@ -65,8 +64,8 @@ function piecesOf({ path, objects }: ManifestFile): Piece[] {
   return pieces;
 }
 
-/** Takes each piece in turn, unless it repeats an object of one already taken. */
-function fitTogether(pieces: readonly Piece[]): Piece[] {
+/** Keeps each piece in turn, unless it repeats an object of one that was already kept. */
+function compatiblePieces(pieces: readonly Piece[]): Piece[] {
   const taken = new Set<string>();
   return pieces.filter(({ identities }) => {
     for (const identity of identities) if (taken.has(identity)) return false;
@@ -75,12 +74,12 @@ function fitTogether(pieces: readonly Piece[]): Piece[] {
   });
 }
 
-/** Enough combinations to cover every piece, each with all that can go with it. */
+/** Returns enough combinations to cover every piece, each with all the pieces that fit with it. */
 function variantsOf(pieces: readonly Piece[]): { own: Piece; members: Piece[] }[] {
   const combinations: Piece[][] = [];
   let uncovered = pieces;
   while (uncovered.length > 0) {
-    const members = new Set(fitTogether([...new Set([...uncovered, ...pieces])]));
+    const members = new Set(compatiblePieces([...new Set([...uncovered, ...pieces])]));
     combinations.push(pieces.filter((piece) => members.has(piece)));
     uncovered = uncovered.filter((piece) => !members.has(piece));
   }

@@ -12,7 +12,7 @@ import { objectsIn } from '../objects.ts';
 /** Nobody edits a list larger than this, so its findings need no lines. */
 const LARGEST_WITH_LINES = 8 * 2 ** 20;
 const HEAD_BYTES = 4096;
-/** As `seatrial snapshot`, kubectl and the API server each begin a list. */
+/** Matches the start of a list as `seatrial snapshot`, kubectl or the API server writes it. */
 const LIST_START =
   /^\ufeff?\s*\{\s*("(apiVersion|kind)"\s*:\s*"[^"]*"\s*,\s*|"metadata"\s*:\s*\{[^{}]*\}\s*,\s*)*"items"\s*:\s*\[/;
 
@@ -22,7 +22,7 @@ export function isLargeList(path: string): boolean {
   try {
     return LIST_START.test(headOf(path));
   } catch {
-    // Reading it as any other file reports why it cannot be read.
+    // The ordinary reader then takes the file, and reports why it cannot be read.
     return false;
   }
 }
@@ -34,7 +34,7 @@ export function readLargeList(path: string, context: LoadContext): KubeObject[] 
   const reject = (error: InputError) => context.problems.push(problemOf(error));
   return listsIn(path, place.file.name)
     .map((list) => new Field(list, origin))
-    .filter(isOfKubernetes)
+    .filter(isKubernetesList)
     .flatMap((list) => objectsIn(list, context.options.namespace, reject));
 }
 
@@ -60,7 +60,7 @@ function listsIn(path: string, name: string): unknown[] {
   }
 }
 
-/** Plenty of other data is a list of `items`. */
-function isOfKubernetes(list: Field): boolean {
+/** Whether a list holds Kubernetes objects. Plenty of other JSON has `items` too. */
+function isKubernetesList(list: Field): boolean {
   return list.get('apiVersion').isSet || list.get('items', 0, 'apiVersion').isSet;
 }

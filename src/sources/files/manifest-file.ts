@@ -24,13 +24,13 @@ const QUOTED_VALUE_OR_COMMENT = /(?<=[:-] )(?:"[^"\n]*"|'[^'\n]*')(?= *$)|^ *#(?
 const BLOCK_SCALAR_HEAD = /^( *(?:- (?=.*: ))?)\S(?:.* )?[|>][-+\d]*\s*$/;
 
 export interface FileTraits {
-  /** The user named it, so whatever is wrong with it is a problem, even if it is no manifest. */
+  /** Whether the user named the file. Its errors are then problems even if it is no manifest. */
   readonly isNamed: boolean;
-  /** Its name or its company suggests a patch. */
+  /** Whether the file's name, or a kustomization beside it, suggests a patch. */
   readonly mayBePatch: boolean;
 }
 
-/** The objects in a file that may turn out to be a template, a patch or no manifest at all. */
+/** Returns the objects in a file, which may turn out to be a template, a patch or no manifest. */
 export function readManifestFile(
   file: SourceFile,
   traits: FileTraits,
@@ -90,7 +90,7 @@ function hasTemplateSyntax({ text }: Document): boolean {
   return TEMPLATE_SYNTAX.test(structure.join('\n').replaceAll(QUOTED_VALUE_OR_COMMENT, ''));
 }
 
-/** For what cannot be parsed. One key may be out of line, but a values file indents both. */
+/** Tests unparsed text. One of apiVersion and kind may be misindented; a values file indents both. */
 function looksLikeManifest({ text }: Document): boolean {
   const isJson = /^\s*\{\s*"/.test(text);
   const margin = /^( *)["'\w]/m.exec(text)?.[1] ?? '';
@@ -104,7 +104,7 @@ function looksLikeManifest({ text }: Document): boolean {
   return apiVersion.isInLine || kind.isInLine;
 }
 
-/** Judging a patch as if it were the whole object would give false errors. */
+/** Whether an object looks like a patch. Checking one as a whole object would give false errors. */
 function isFragment(object: KubeObject, { mayBePatch }: FileTraits): boolean {
   const { field, kind } = object;
   if (field.get('$patch').isSet) return true;
@@ -118,7 +118,7 @@ function isFragment(object: KubeObject, { mayBePatch }: FileTraits): boolean {
   }
 
   const containers = template.get('spec', 'containers');
-  // What is of the wrong type is an invalid manifest, not a patch.
+  // A field of the wrong type makes an invalid manifest, not a patch.
   if (
     [spec, template, template.get('spec'), containers].some(
       ({ value, isSet }) => isSet && typeof value !== 'object',
@@ -127,8 +127,8 @@ function isFragment(object: KubeObject, { mayBePatch }: FileTraits): boolean {
     return false;
   if (!containers.isSet) return true;
   const lacksImage = containers.items().some((container) => !container.get('image').isSet);
-  if (kind === 'Pod' || kind === 'Job' || kind === 'CronJob') return lacksImage && mayBePatch;
-  if (spec.get('selector').isSet) return lacksImage && mayBePatch;
+  const needsNoSelector = kind === 'Pod' || kind === 'Job' || kind === 'CronJob';
+  if (needsNoSelector || spec.get('selector').isSet) return lacksImage && mayBePatch;
   return (
     lacksImage ||
     !template.get('metadata', 'labels').isSet ||

@@ -29,13 +29,7 @@ export const files: Source = {
     const onDisk = [...byRoot].map(([root, found]): RenderJob => ({
       key: `files ${root}`,
       uses: (path) => isInside(root, path),
-      render: (context) =>
-        loadFiles(
-          root,
-          found.filter((file) => isPlain(file, index)),
-          index,
-          context,
-        ),
+      render: (context) => loadFiles(root, found, index, context),
     }));
     return index.hasStdin
       ? [{ key: 'stdin', uses: () => false, render: loadStdin }, ...onDisk]
@@ -54,15 +48,13 @@ async function loadFiles(
   index: FileIndex,
   context: LoadContext,
 ): Promise<Unit[]> {
+  const plain = found.filter((file) => isPlain(file, index));
   const manifests: ManifestFile[] = [];
-  for (const file of found)
+  for (const file of plain)
     manifests.push({ path: file.path, objects: await objectsInFile(file, index, context) });
-  const [first, second] = found;
-  return unitsOfFiles(
-    first && first.path === first.given && !second ? first.path : root,
-    manifests,
-    context,
-  );
+  const [first, second] = plain;
+  const unitPath = first && first.path === first.given && !second ? first.path : root;
+  return unitsOfFiles(unitPath, manifests, context);
 }
 
 async function objectsInFile(

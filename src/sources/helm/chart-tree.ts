@@ -9,7 +9,7 @@ import { type Chart, CHART_FILE, chartAt, type Dependency, vendoredIn } from './
 /** A chart, and where each of its dependencies can be had without a download. */
 export interface ChartTree {
   readonly chart: Chart;
-  /** Folders in its own `charts/`. */
+  /** The sub-charts that are unpacked in the chart's own `charts/`. */
   readonly vendored: readonly ChartTree[];
   readonly archives: readonly string[];
   /** Charts elsewhere in the repository that have the right name and version. */
@@ -18,8 +18,8 @@ export interface ChartTree {
 }
 
 export interface AbsentDependency extends Dependency {
-  /** A chart of its name in another version. The parent's templates may need its default values. */
-  readonly namesake: Chart | undefined;
+  /** The same chart in another version. The parent's templates may need its default values. */
+  readonly otherVersion: Chart | undefined;
 }
 
 /** @throws InputError If it has more sub-charts than the limits allow. */
@@ -46,17 +46,17 @@ export function resolveTree(
   const absent: AbsentDependency[] = [];
 
   for (const dependency of chart.dependencies) {
-    const isAtHand =
+    const isAvailable =
       [...vendored, ...borrowed].some((each) => each.chart.name === dependency.name) ||
       archiveOf(archives, dependency.name) !== undefined;
-    if (isAtHand || absent.some(({ name }) => name === dependency.name)) continue;
+    if (isAvailable || absent.some(({ name }) => name === dependency.name)) continue;
     const sibling = findSibling(chart, dependency, known, context);
     if (sibling && !parents.some(({ folder }) => folder === sibling.folder))
       borrowed.push(subtree(sibling));
     else
       absent.push({
         ...dependency,
-        namesake: findSibling(chart, { ...dependency, range: '*' }, known, context),
+        otherVersion: findSibling(chart, { ...dependency, range: '*' }, known, context),
       });
   }
   return { chart, vendored, archives, borrowed, absent };
@@ -97,9 +97,10 @@ export function isComplete({ vendored, borrowed, absent }: ChartTree): boolean {
 }
 
 /** Whether a file is in the chart, or in one that it borrows. */
-export function holds({ chart, vendored, borrowed }: ChartTree, path: string): boolean {
+export function containsFile({ chart, vendored, borrowed }: ChartTree, path: string): boolean {
   return (
-    isInside(chart.folder, path) || [...vendored, ...borrowed].some((each) => holds(each, path))
+    isInside(chart.folder, path) ||
+    [...vendored, ...borrowed].some((each) => containsFile(each, path))
   );
 }
 
@@ -107,7 +108,7 @@ export function absentFrom({ vendored, borrowed, absent }: ChartTree): Dependenc
   return [...absent, ...[...vendored, ...borrowed].flatMap(absentFrom)];
 }
 
-/** The file behind a `# Source:` path: a template, or the archive that holds it. */
+/** Returns the file behind a `# Source:` path: a template, or the archive that holds it. */
 export function fileOfSource(tree: ChartTree, source: string): string {
   const [, first, alias, ...rest] = source.split('/');
   if (first === 'charts' && alias !== undefined) {

@@ -2,15 +2,15 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import { statOf } from '../../base/paths.ts';
-import { InputError } from '../../base/problem.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 
 export const CHART_FILE = 'Chart.yaml';
 
 export interface Dependency {
   readonly name: string;
-  /** What the parent calls it, in its values and in `# Source:` comments. */
+  /** The name that the parent chart uses, in its values and in `# Source:` comments. */
   readonly alias: string;
   readonly range: string;
   readonly repository: string;
@@ -29,7 +29,7 @@ export function isChart(folder: string): boolean {
 }
 
 /**
- * @param from The folder whose repository it must be in.
+ * @param from The folder whose repository the chart must be in.
  * @throws InputError
  */
 export function readChart(folder: string, context: LoadContext, from = folder): Chart {
@@ -47,17 +47,12 @@ export function readChart(folder: string, context: LoadContext, from = folder): 
   };
 }
 
-/** For charts that we only look at in passing: one that is broken is reported when it is rendered. */
+/** Returns `undefined` for a missing or broken chart. A broken one is reported when it is rendered. */
 export function chartAt(folder: string, context: LoadContext, from = folder): Chart | undefined {
-  try {
-    return isChart(folder) ? readChart(folder, context, from) : undefined;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  return isChart(folder) ? ignoringBadInput(() => readChart(folder, context, from)) : undefined;
 }
 
-/** The paths of what is in its `charts/` folder. */
+/** Returns the paths of the entries in a chart's `charts/` folder. */
 export function vendoredIn({ folder }: Chart): string[] {
   const charts = join(folder, 'charts');
   return statOf(charts)?.isDirectory() ? readdirSync(charts).map((name) => join(charts, name)) : [];

@@ -7,12 +7,12 @@ import { InputError, reasonOf } from '../../base/problem.ts';
 import type { LoadContext } from '../context.ts';
 import { type AbsentDependency, archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
 import { CHART_FILE, chartAt, vendoredIn } from './chart.ts';
-import { escapesFrom } from './escapes.ts';
+import { unsafePathsIn } from './unsafe-paths.ts';
 
-/** What the stand-in for an absent dependency renders, which tells us that the values enable it. */
+/** The object that the stand-in for an absent dependency renders, showing that values enable it. */
 export const STAND_IN = { apiVersion: 'seatrial.dev/v1', kind: 'AbsentDependency' };
 
-/** Copies a chart to a folder of ours and completes it there. The user's own is never touched. */
+/** Copies a chart to a temporary folder and adds its dependencies. The original is never touched. */
 export function copyChart(tree: ChartTree, target: string, context: LoadContext): void {
   try {
     copyTree(tree, target, context);
@@ -31,7 +31,7 @@ function copyTree(
   context: LoadContext,
   top = chart.folder,
 ): void {
-  const { paths, schemas, skipped } = escapesFrom(chart.folder, context, top);
+  const { paths, schemas, skipped } = unsafePathsIn(chart.folder, context, top);
   const leftOut = new Set([
     ...vendored.map((each) => each.chart.folder),
     ...paths,
@@ -46,7 +46,7 @@ function copyTree(
   const isOwn = (path: string) => isInside(join(chart.folder, 'templates'), path);
   for (const [path, text] of context.draftsAmong(isOwn))
     writeDraft(join(target, relative(chart.folder, path)), text);
-  // These keep their names, by which .helmignore may know them.
+  // Vendored sub-charts keep their folder names, since .helmignore may refer to them.
   for (const subtree of vendored)
     copyTree(subtree, join(target, 'charts', basename(subtree.chart.folder)), context, top);
   for (const [index, subtree] of borrowed.entries())
@@ -56,8 +56,8 @@ function copyTree(
   }
 }
 
-/** Gives a chart in a tree of ours an archive that it lacks, if that is a version that it asks for. */
-export function lendArchive(
+/** Copies a dependency's archive into an exported commit, if the chart there needs that version. */
+export function copyArchiveIfNeeded(
   archive: string,
   folder: string,
   tree: string,
@@ -76,13 +76,13 @@ export function lendArchive(
   cpSync(archive, join(charts, basename(archive)), { dereference: true });
 }
 
-function writeStandIn({ name, range, namesake }: AbsentDependency, folder: string): void {
+function writeStandIn({ name, range, otherVersion }: AbsentDependency, folder: string): void {
   const version =
     minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0';
   mkdirSync(join(folder, 'templates'), { recursive: true });
   writeFileSync(join(folder, CHART_FILE), JSON.stringify({ apiVersion: 'v2', name, version }));
-  const values = namesake && join(namesake.folder, 'values.yaml');
-  if (values && statOf(values)?.isFile() && isReallyInside(namesake.folder, values))
+  const values = otherVersion && join(otherVersion.folder, 'values.yaml');
+  if (values && statOf(values)?.isFile() && isReallyInside(otherVersion.folder, values))
     writeFileSync(join(folder, 'values.yaml'), readFileSync(values));
   writeFileSync(
     join(folder, 'templates', 'absent.yaml'),
@@ -92,13 +92,13 @@ function writeStandIn({ name, range, namesake }: AbsentDependency, folder: strin
 
 /**
  * `helm template` claims every API version that it was compiled with, and has no flag to take one
- * away. In a staged copy, this makes each check for one that the cluster lacks come out false.
+ * away. In our copy of a chart, this makes each check for one that the cluster lacks come out false.
  * @returns Whether there was any such check.
  */
-export function denyApis(staged: string, apis: readonly string[]): boolean {
+export function denyApis(chartCopy: string, apis: readonly string[]): boolean {
   let changed = false;
-  for (const name of readdirSync(staged, { recursive: true, encoding: 'utf8' })) {
-    const path = join(staged, name);
+  for (const name of readdirSync(chartCopy, { recursive: true, encoding: 'utf8' })) {
+    const path = join(chartCopy, name);
     if (!/(^|[\\/])templates[\\/]/.test(name) || !statOf(path)?.isFile()) continue;
     const before = readFileSync(path, 'utf8');
     const after = before.replaceAll(

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import type { LoadContext, Release } from '../context.ts';
 import type { RenderJob } from '../source.ts';
-import { type ChartTree, holds, resolveTree } from './chart-tree.ts';
+import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
 import { type NamedRelease, renderChart } from './render.ts';
 
@@ -36,16 +36,15 @@ function defaultKeyOf({ chart }: ChartTree): string {
 
 function chartJob(tree: ChartTree, release: NamedRelease, key: string): RenderJob {
   const usesAsValues = (path: string, context: LoadContext) =>
-    release.values.some(
-      (each) =>
-        (typeof each === 'string'
-          ? each
-          : resolve(context.options.cwd, each.locate().file.name)) === path,
-    );
+    release.values
+      .map((each) =>
+        typeof each === 'string' ? each : resolve(context.options.cwd, each.locate().file.name),
+      )
+      .includes(path);
   return {
     key,
     progressName: release.unitName,
-    uses: (path, context) => holds(tree, path) || usesAsValues(path, context),
+    uses: (path, context) => containsFile(tree, path) || usesAsValues(path, context),
     render: async (context) => [await renderChart(tree, release, context)],
   };
 }
@@ -67,7 +66,7 @@ function configuredJobs(tree: ChartTree, context: LoadContext): RenderJob[] {
   });
 }
 
-/** What tells one release of a chart from the others. */
+/** Returns a label that tells one release of a chart from the others. */
 function labelOf(release: Release, all: readonly Release[]): string | undefined {
   const labels = ({ releaseName, values, namespace }: Release) => [
     releaseName,

@@ -18,7 +18,7 @@ export interface HelmOutput {
 
 /**
  * Reads what `helm template` printed, with each object leading back to its template.
- * @param pathOf The file that a `# Source:` comment stands for, if it is on this machine.
+ * @param pathOf Returns the file that a `# Source:` comment stands for, if it is on disk.
  */
 export function readHelmOutput(
   output: SourceFile,

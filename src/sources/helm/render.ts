@@ -14,19 +14,25 @@ import { isRemoved, lifeOf, servedApis, unservedApis } from '../../kube/versions
 import { formatKubeVersion } from '../../kube/versions/version.ts';
 import type { LoadContext, Release } from '../context.ts';
 import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
-import { absentFrom, type ChartTree, fileOfSource, holds, isComplete } from './chart-tree.ts';
+import {
+  absentFrom,
+  type ChartTree,
+  fileOfSource,
+  containsFile,
+  isComplete,
+} from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
 import { copyChart, denyApis, STAND_IN } from './copy.ts';
-import { escapesFrom } from './escapes.ts';
+import { unsafePathsIn } from './unsafe-paths.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
 
 const DEFAULT_RELEASE_NAME = 'release-name';
 const SECOND_RELEASE_NAME = 'second-copy';
-const LEFT_OUT = new Unseen(
+const ABSENT_DEPENDENCIES = new Unseen(
   'not-rendered',
   'Chart dependencies that are absent and were left out; `helm dependency build` fetches them',
 );
-const ESCAPES = new Unseen(
+const UNSAFE_PATHS = new Unseen(
   'left-out',
   'Pipes, and links that loop or leave the repository, which charts were rendered without',
 );
@@ -62,12 +68,12 @@ export function renderChart(
     const render = (releaseName = release.releaseName) =>
       runHelm(tree, folder, { ...release, releaseName }, context);
 
-    const { paths, schemas, skipped } = escapesFrom(folder, context);
+    const { paths, schemas, skipped } = unsafePathsIn(folder, context);
     context.unseen.push(
-      ...paths.map((path) => ESCAPES.about(context.nameOf(path))),
+      ...paths.map((path) => UNSAFE_PATHS.about(context.nameOf(path))),
       ...schemas.map((path) => SCHEMAS.about(context.nameOf(path))),
     );
-    const isDrafted = context.draftsAmong((path) => holds(tree, path)).length > 0;
+    const isDrafted = context.draftsAmong((path) => containsFile(tree, path)).length > 0;
     if (!isComplete(tree) || isDrafted || paths.length + schemas.length + skipped.length > 0)
       useCopy();
     let output = await render();
@@ -79,7 +85,7 @@ export function renderChart(
     context.problems.push(...output.problems);
     const location = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
     for (const { name } of output.objects.filter(isStandIn)) {
-      context.unseen.push(LEFT_OUT.about(`${name} of ${given.unitName}`, location));
+      context.unseen.push(ABSENT_DEPENDENCIES.about(`${name} of ${given.unitName}`, location));
     }
     const second = secondRelease
       ? await render(SECOND_RELEASE_NAME).catch(unlessRefused)
@@ -156,9 +162,9 @@ function remedyFor(complaint: string, tree: ChartTree, context: LoadContext): st
   if (complaint.includes('requires kubeVersion'))
     return 'Give a version that it supports with --kube-version.';
   const { folder } = tree.chart;
-  const [escape] = escapesFrom(folder, context).paths;
-  if (escape !== undefined)
-    return `It lacks ${context.nameOf(escape)}, which is a pipe, loops, or leads ${outside(context.boundaryOf(folder))}.`;
+  const [unsafePath] = unsafePathsIn(folder, context).paths;
+  if (unsafePath !== undefined)
+    return `It lacks ${context.nameOf(unsafePath)}, which is a pipe, loops, or leads ${outside(context.boundaryOf(folder))}.`;
   const absent = unique(absentFrom(tree).map(({ name }) => name));
   if (absent.length > 0 && /no template|not defined|nil pointer|dependenc/.test(complaint)) {
     return `It lacks ${list(absent)}: run \`helm dependency build\` in it.`;
@@ -168,7 +174,7 @@ function remedyFor(complaint: string, tree: ChartTree, context: LoadContext): st
   return 'If it needs values, give them with --values or --set, or under charts in seatrial.yaml.';
 }
 
-/** The line in a YAML parse error counts rendered lines, and is left out. */
+/** Finds the template in helm's error. A YAML error's line counts rendered lines, so it is dropped. */
 function locationIn(
   complaint: string,
   tree: ChartTree,

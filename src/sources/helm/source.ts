@@ -6,7 +6,7 @@ import type { FileIndex } from '../file-index.ts';
 import type { Source } from '../source.ts';
 import { CHART_FILE, isChart } from './chart.ts';
 
-/** In a chart, what helm reads and what tests the chart. */
+/** The top-level entries of a chart that helm reads, or that test the chart. */
 const CHART_PARTS = /^(templates|charts|crds|ci|files|tests?|unittests|values.*|Chart\.yaml)$/;
 
 const NO_CHART_FOR_VALUES: Problem = {

@@ -3,7 +3,7 @@ export const PRINTED = '\0';
 
 /** One arm of an `if`, `with` or `range`. */
 export interface Branch {
-  /** The same for every arm of one block. */
+  /** Identifies the block, and so is the same for all of its arms. */
   readonly block: number;
   readonly arm: number;
 }
@@ -13,7 +13,7 @@ export interface TemplateLine {
   /** The offset of its first character that is not a space. */
   readonly start: number;
   readonly indent: number;
-  /** Literal up to its first action, which with everything after it becomes `PRINTED`. */
+  /** The line's text up to its first action. That action and all after it become `PRINTED`. */
   readonly text: string;
   readonly branches: readonly Branch[];
 }

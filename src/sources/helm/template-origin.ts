@@ -25,7 +25,7 @@ export class TemplateOrigin implements Origin {
     return file.at(node.start, node.start + line.trimEnd().length);
   }
 
-  /** The document, and then the line of each step for as long as there is one. */
+  /** Returns the document's node, followed by the node of each step of the path that can be traced. */
   trace(path: readonly Key[]): { file: SourceFile; nodes: TemplateNode[] } {
     const file = this.readTemplate();
     const documents = getOrCreate(documentsByFile, file, () => templateDocuments(file.text));
@@ -53,13 +53,15 @@ function entryFor(parent: TemplateNode, mapping: unknown, key: string): Template
   const wasPrinted = (entry: TemplateNode) =>
     parent.children.every(
       (sibling) =>
-        sibling.type !== 'entry' || !goTogether(entry, sibling) || entryFits(sibling, mapping),
+        sibling.type !== 'entry' ||
+        !arePrintedTogether(entry, sibling) ||
+        entryFits(sibling, mapping),
     );
   const entry = only(written.filter(wasPrinted));
-  const hasRival =
+  const mayBeFromAction =
     entry &&
     parent.children.some((each) => each.type === 'printed' && areAlternatives(entry, each));
-  return hasRival ? undefined : entry;
+  return mayBeFromAction ? undefined : entry;
 }
 
 function itemFor(parent: TemplateNode, list: unknown, index: number): TemplateNode | undefined {
@@ -114,7 +116,7 @@ function isAlwaysIn(parent: TemplateNode, child: TemplateNode): boolean {
   return child.branches.every((branch, depth) => parent.branches[depth] === branch);
 }
 
-function goTogether(a: TemplateNode, b: TemplateNode): boolean {
+function arePrintedTogether(a: TemplateNode, b: TemplateNode): boolean {
   return a === b || (a.branches.length > 0 && a.branches.at(-1) === b.branches.at(-1));
 }
 

@@ -1,6 +1,6 @@
 import { type Branch, PRINTED, templateLines } from './template-lines.ts';
 
-/** What a template shows of its YAML. A `printed` node is an action, which may print anything. */
+/** A node of the YAML in a template. A `printed` node is an action, which may print anything. */
 export interface TemplateNode {
   readonly type: 'document' | 'entry' | 'item' | 'printed';
   readonly key: string;

@@ -6,12 +6,12 @@ import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn } from './build.ts';
 import { parseHcl } from './hcl.ts';
 
-/** The targets of a docker-bake file, one for each tag. */
+/** Returns a build for each tag of each target in a docker-bake file. */
 export function bakeBuilds(path: string, file: SourceFile): DeclaredBuild[] {
   const root = path.endsWith('.json')
     ? parseSingleDocument(file)
     : new Field(parseHcl(file.text), { locate: () => ({ file }) });
-  const filled = (text: string | undefined) =>
+  const interpolated = (text: string | undefined) =>
     text?.replaceAll(
       /\$\{(\w+)\}/g,
       (_, name: string) => root.get('variable', name, 'default').text() ?? UNKNOWN,
@@ -40,10 +40,10 @@ export function bakeBuilds(path: string, file: SourceFile): DeclaredBuild[] {
         .flatMap((each) => [...argumentsIn(each.get('args'))]);
       const build = {
         ...pathsOf(path, {
-          context: filled(setting('context').text()),
-          dockerfile: filled(setting('dockerfile').text()),
+          context: interpolated(setting('context').text()),
+          dockerfile: interpolated(setting('dockerfile').text()),
         }),
-        target: filled(setting('target').text()),
+        target: interpolated(setting('target').text()),
         arguments: new Map(given),
         platforms: platformsIn(setting('platforms')),
       };
@@ -52,7 +52,7 @@ export function bakeBuilds(path: string, file: SourceFile): DeclaredBuild[] {
       return (tags.length > 0 ? tags : [undefined]).map((tag) => ({
         ...build,
         name,
-        image: filled(tag),
+        image: interpolated(tag),
       }));
     });
 }

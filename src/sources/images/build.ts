@@ -5,32 +5,32 @@ import { UNKNOWN, type Word } from '../../container/text.ts';
 /** One way to build an image from the repository. Paths are absolute. */
 export interface Build {
   readonly dockerfile: string;
-  /** Nothing if no file says, and it is to be worked out. */
+  /** The build context, or `undefined` if no file declares it and it must be guessed. */
   readonly context?: string | undefined;
   readonly target?: string | undefined;
-  /** No file says which stage a cluster runs. It need not be the last, and `target` need not exist. */
-  readonly isTargetOpen?: boolean;
+  /** Whether the stage must be guessed. It need not be the last, and `target` need not exist. */
+  readonly isTargetUnknown?: boolean;
   readonly arguments?: ReadonlyMap<string, Word>;
   readonly platforms?: Word | undefined;
 }
 
 /** A build that a file declares, for the image that it names. */
 export interface DeclaredBuild extends Build {
-  /** Without its tag; may hold UNKNOWN. Nothing if the file does not tell. */
+  /** The image without its tag, which may hold UNKNOWN. `undefined` if the file names none. */
   readonly image: string | undefined;
-  /** Of the compose service or bake target. */
+  /** The name of the compose service or bake target. */
   readonly name?: string;
   readonly declaredIn: string;
 }
 
 export interface ImageSetting {
   readonly matches: (image: string) => boolean;
-  /** Nothing for an image that is not built here. */
+  /** The build is `undefined` for an image that is not built in this repository. */
   readonly build: Build | undefined;
   readonly declaredIn: string;
 }
 
-/** @param written The context and the Dockerfile's path in it, as compose, bake and skaffold all have them. */
+/** Resolves a context and a Dockerfile relative to it, as compose, bake and skaffold write them. */
 export function pathsOf(declaredIn: string, written: { context?: string; dockerfile?: string }) {
   const context = resolve(dirname(declaredIn), withDefaults(written.context ?? '.'));
   const dockerfile = resolve(context, withDefaults(written.dockerfile ?? 'Dockerfile'));
@@ -44,7 +44,7 @@ export function withDefaults(text: string): string {
     .replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN);
 }
 
-/** A mapping of build arguments, or a list of NAME=value. One with no value comes from the builder's environment. */
+/** Reads a mapping or a NAME=value list. A bare name is UNKNOWN: the builder's environment sets it. */
 export function argumentsIn(field: Field): Map<string, Word> {
   const fromMapping = field.entries().map(([name, each]) => ({
     name,

@@ -9,7 +9,7 @@ import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { bakeBuilds } from './bake.ts';
 import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn, withDefaults } from './build.ts';
-import { isForDevelopment, isForProduction, isUnfinished } from './naming.ts';
+import { isForDevelopment, isForProduction, isBuilderStage } from './naming.ts';
 
 const SKAFFOLD = /^skaffold([.-].*)?\.ya?ml$/;
 const COMPOSE = /^(docker-)?compose([.-].*)?\.ya?ml$/;
@@ -23,12 +23,12 @@ export function declaresBuilds(path: string): boolean {
   return [SKAFFOLD, COMPOSE, BAKE].some((pattern) => pattern.test(basename(path)));
 }
 
-/** Unless its name says otherwise, a compose file tells how a laptop runs the program. */
-export function isForLaptop(path: string): boolean {
+/** Whether a file is a compose file for local use, as any is unless its name says production. */
+export function isLocalCompose(path: string): boolean {
   return COMPOSE.test(basename(path)) && !isForProduction(basename(path));
 }
 
-/** The builds of a skaffold, compose or bake file. */
+/** Returns the builds that a skaffold, compose or bake file declares. */
 export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBuild[] {
   const name = basename(path);
   try {
@@ -42,7 +42,7 @@ export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBu
     return builds.map((build) => ({
       ...build,
       image: repositoryNamed(build.image),
-      ...stageNamed(build.target, isForLaptop(path)),
+      ...targetOf(build.target, isLocalCompose(path)),
     }));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -52,22 +52,22 @@ export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBu
   }
 }
 
-/** Nothing if variables hide the whole of its name. */
+/** Returns an image's repository, or `undefined` if variables hide the whole of its name. */
 function repositoryNamed(image = ''): string | undefined {
   const { repository, name } = parseImageReference(withDefaults(image).replace(/:[^/]*$/, ''));
   return /\w/.test(name) ? repository : undefined;
 }
 
-/** The image is the same program, but a cluster does not run the stage that reloads on each edit. */
-function stageNamed(
+/** Drops a declared target that is for development, such as a stage that reloads on each edit. */
+function targetOf(
   written: string | undefined,
-  isLaptop: boolean,
-): Pick<DeclaredBuild, 'target' | 'isTargetOpen'> {
+  isLocal: boolean,
+): Pick<DeclaredBuild, 'target' | 'isTargetUnknown'> {
   const target = withDefaults(written ?? '');
-  const tellsNothing = isLaptop && (target === '' || isUnfinished(target));
+  const tellsNothing = isLocal && (target === '' || isBuilderStage(target));
   return isKnown(target) && !isForDevelopment(target) && !tellsNothing
     ? { target: target || undefined }
-    : { target: undefined, isTargetOpen: true };
+    : { target: undefined, isTargetUnknown: true };
 }
 
 function skaffoldBuilds(path: string, root: Field): DeclaredBuild[] {

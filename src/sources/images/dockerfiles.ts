@@ -14,22 +14,23 @@ import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
+import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import type { Build, DeclaredBuild } from './build.ts';
-import { buildsDeclaredIn, declaresBuilds, isForLaptop } from './declared.ts';
-import { type Built, evaluateBuild } from './evaluate.ts';
-import { type Candidate, type Evidence, Matcher, type Wanted } from './match.ts';
-import { isDockerfile, isForDevelopment, productionTwinOf } from './naming.ts';
+import { buildsDeclaredIn, declaresBuilds, isLocalCompose } from './declared.ts';
+import { type BuiltImage, evaluateBuild } from './evaluate.ts';
+import { type Candidate, type Evidence, Matcher, type ImageQuery } from './match.ts';
+import { isDockerfile, isForDevelopment, productionVariantOf } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
 import type { Scope } from './scope.ts';
 
-/** A Dockerfile that was read, and the image that it was taken for. */
+/** A Dockerfile that was read, and the image that it was matched to. */
 export interface ImageMatch {
   readonly dockerfile: string;
   readonly target?: string;
-  /** Nothing for one that was checked on its own. */
+  /** The image is `undefined` for a Dockerfile that was checked on its own. */
   readonly image?: string;
-  /** The file that declares it; "its name" or "its place" for a guess. */
+  /** The file that declares the match, or "its name" or "its place" for a guess. */
   readonly by?: string;
 }
 
@@ -46,10 +47,10 @@ const UNREADABLE = new Unseen(
   'Dockerfiles that no manifest uses, and that do not build as they stand',
 );
 
-/** The repository's Dockerfiles, and which of them have been taken for a container's image. */
+/** Matches the repository's Dockerfiles to containers, and remembers which were used. */
 export class Dockerfiles {
   readonly #matchers: ReadonlyMap<Scope, Matcher>;
-  readonly #built = new Map<Build, Map<string, Built | null>>();
+  readonly #built = new Map<Build, Map<string, BuiltImage | null>>();
   readonly #matches = new Map<string, ImageMatch>();
   readonly #used = new Set<string>();
 
@@ -64,54 +65,55 @@ export class Dockerfiles {
     return [...this.#matches.values()];
   }
 
-  /** @param all Every unit of the run, since a Dockerfile's place points to an image only if there is no other. */
+  /** Takes all units at once: a match by location holds only if no other image is deployed there. */
   findersFor(all: readonly Inventory[]): ImageFinder[] {
-    const placeOf = ({ object }: Workload, unit: Unit) => {
-      return resolve(this.context.options.cwd, object.field.origin.writtenIn?.name ?? unit.name);
-    };
+    const manifestPathOf = ({ object }: Workload, unit: Unit) =>
+      resolve(this.context.options.cwd, object.field.origin.writtenIn?.name ?? unit.name);
     const counts = new Map<string, number>();
     const ownImagesIn = (folder: string) =>
       getOrCreate(counts, folder, () => {
-        const inside = all.flatMap(({ workloads, unit }) =>
-          workloads.filter((each) => isInside(folder, placeOf(each, unit))),
-        );
-        const images = unique(
-          inside.flatMap(({ pod }) => pod.containers.map(({ image }) => image)),
-        );
-        return unique(images.filter((image) => !isPublicImage(image)).map(withoutTag)).length;
+        const images = all
+          .flatMap(({ workloads, unit }) =>
+            workloads.filter((each) => isInside(folder, manifestPathOf(each, unit))),
+          )
+          .flatMap(({ pod }) => pod.containers.map(({ image }) => image));
+        const ownImages = unique(images).filter((image) => !isPublicImage(image));
+        return unique(ownImages.map(withoutTag)).length;
       });
 
     return all.map(({ unit }) => (container, workload) => {
-      const place = placeOf(workload, unit);
-      const scope = this.scopes.find(({ root }) => isInside(root, place)) ?? this.scopes[0];
-      const wanted = {
+      const manifestPath = manifestPathOf(workload, unit);
+      const scope = this.scopes.find(({ root }) => isInside(root, manifestPath)) ?? this.scopes[0];
+      const query = {
         image: container.image,
         names: [container.name, workload.object.name],
-        place,
-        // What comes through a pipe has no place.
+        manifestPath,
+        // Manifests that came through a pipe have no path on disk.
         isOnlyImageIn: (folder: string) =>
-          isInside(folder, place) && ownImagesIn(folder) === 1 && statOf(place) !== undefined,
+          isInside(folder, manifestPath) &&
+          ownImagesIn(folder) === 1 &&
+          statOf(manifestPath) !== undefined,
       };
-      return scope && container.image !== '' ? this.#imageFor(wanted, container, scope) : undefined;
+      return scope && container.image !== '' ? this.#imageFor(query, container, scope) : undefined;
     });
   }
 
-  /** Those in the paths given that no container has been matched to. Ask once every unit has had its turn. */
-  lone(): { object: KubeObject; image: Image }[] {
+  /** Returns the given paths' Dockerfiles that no container uses. Call it after all units. */
+  unmatched(): { object: KubeObject; image: Image }[] {
     return this.scopes.flatMap((scope) => {
       const all = scope.files.filter(isDockerfile);
       return all
         .filter((path) => !this.#used.has(path) && isAskedFor(path, scope))
-        .filter((path) => scope.given.includes(path) || !productionTwinOf(path, all))
-        .flatMap((path) => this.#alone(path, scope) ?? []);
+        .filter((path) => scope.given.includes(path) || !productionVariantOf(path, all))
+        .flatMap((path) => this.#evaluateAlone(path, scope) ?? []);
     });
   }
 
-  #alone(path: string, { root, given }: Scope) {
+  #evaluateAlone(path: string, { root, given }: Scope) {
     const { context } = this;
     const name = context.nameOf(path);
     try {
-      const build = { dockerfile: path, isTargetOpen: true };
+      const build = { dockerfile: path, isTargetUnknown: true };
       const { image, target } = evaluateBuild(build, root, context);
       this.#matches.set(name, { dockerfile: name, ...(target && { target }) });
       return { image, object: dockerfileObject(name) };
@@ -123,10 +125,10 @@ export class Dockerfiles {
     }
   }
 
-  #imageFor(wanted: Wanted, container: Container, scope: Scope): Image | undefined {
+  #imageFor(query: ImageQuery, container: Container, scope: Scope): Image | undefined {
     const { context } = this;
-    const { repository: image, name } = parseImageReference(wanted.image);
-    const candidates = this.#candidatesFor(wanted, scope);
+    const { repository: image, name } = parseImageReference(query.image);
+    const candidates = this.#candidatesFor(query, scope);
     const [only, ...others] = candidates;
     if (!only) return undefined;
     if (others.length > 0) {
@@ -146,8 +148,8 @@ export class Dockerfiles {
     if (built && contradictsGuess(built, evidence, container)) return undefined;
     this.#used.add(build.dockerfile);
     if (!built) return undefined;
-    if (built.rivals) {
-      const subject = `${image} (${context.nameOf(build.dockerfile)} to ${list(built.rivals)})`;
+    if (built.ambiguousStages) {
+      const subject = `${image} (${context.nameOf(build.dockerfile)} to ${list(built.ambiguousStages)})`;
       context.unseen.push(AMBIGUOUS_STAGE.about(subject));
       return undefined;
     }
@@ -161,10 +163,10 @@ export class Dockerfiles {
     return built.image;
   }
 
-  #candidatesFor(wanted: Wanted, scope: Scope): Candidate[] {
-    const set = this.context.options.images.find(({ matches }) => matches(wanted.image));
-    if (set) return set.build ? [{ build: set.build, evidence: set }] : [];
-    return this.#matchers.get(scope)?.candidatesFor(wanted) ?? [];
+  #candidatesFor(query: ImageQuery, scope: Scope): Candidate[] {
+    const setting = this.context.options.images.find(({ matches }) => matches(query.image));
+    if (setting) return setting.build ? [{ build: setting.build, evidence: setting }] : [];
+    return this.#matchers.get(scope)?.candidatesFor(query) ?? [];
   }
 }
 
@@ -176,30 +178,26 @@ function matcherFor(scope: Scope, context: LoadContext): Matcher {
     .filter(({ dockerfile }) => statOf(dockerfile)?.isFile() && isReallyInside(root, dockerfile));
   const dockerfiles = files.filter(isDockerfile);
   const forCluster = declared.flatMap((build): DeclaredBuild | [] => {
-    const twin = isForLaptop(build.declaredIn) && productionTwinOf(build.dockerfile, dockerfiles);
-    if (!twin) return build;
-    if (declared.some(({ dockerfile }) => dockerfile === twin)) return [];
-    return {
-      ...build,
-      dockerfile: twin,
-      isTargetOpen: true,
-      arguments: new Map(),
-    };
+    const production =
+      isLocalCompose(build.declaredIn) && productionVariantOf(build.dockerfile, dockerfiles);
+    if (!production) return build;
+    if (declared.some(({ dockerfile }) => dockerfile === production)) return [];
+    return { ...build, dockerfile: production, isTargetUnknown: true, arguments: new Map() };
   });
   return new Matcher(
     forCluster,
-    dockerfiles.filter((path) => !productionTwinOf(path, dockerfiles)),
+    dockerfiles.filter((path) => !productionVariantOf(path, dockerfiles)),
     root,
     (folder) => packageNameIn(folder, scope, context),
   );
 }
 
 function contradictsGuess(
-  { image, bases }: Built,
+  { image, bases }: BuiltImage,
   evidence: Evidence,
   container: Container,
 ): boolean {
-  // What a Dockerfile starts from is not what it builds.
+  // A Dockerfile does not build its own base image, whatever its name or location suggests.
   if (typeof evidence === 'string' && bases.includes(withoutTag(container.image))) return true;
   const exposed = image.exposedPorts.filter(isKnown);
   const declared = container.ports.flatMap(({ number }) => number ?? []).map(String);
@@ -223,10 +221,6 @@ function isAskedFor(dockerfile: string, { given }: Scope): boolean {
 function packageNameIn(folder: string, { files }: Scope, context: LoadContext): string | undefined {
   const path = resolve(folder, 'package.json');
   if (!files.includes(path)) return undefined;
-  try {
-    return new JsonFile(textOfFile(context.read(path))).word('name')?.value.replace(/.*\//, '');
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const name = ignoringBadInput(() => new JsonFile(textOfFile(context.read(path))).word('name'));
+  return name?.value.replace(/.*\//, '');
 }

@@ -12,16 +12,16 @@ import { SERVER_READERS } from '../../servers/registry.ts';
 import type { LoadContext } from '../context.ts';
 import type { Build } from './build.ts';
 import { filesOfContext } from './repository.ts';
-import { type Choice, likeliestTarget, outlineOf } from './stages.ts';
+import { type TargetChoice, likeliestTarget, outlineOf } from './stages.ts';
 
-export interface Built extends Choice {
+export interface BuiltImage extends TargetChoice {
   readonly image: Image;
   /** The repositories of the images that its stages start from. */
   readonly bases: readonly string[];
 }
 
 /**
- * @param imageName Without its registry and tag, if a container runs it.
+ * @param imageName The image's name without registry and tag, or empty if no container runs it.
  * @throws InputError
  */
 export function evaluateBuild(
@@ -29,13 +29,13 @@ export function evaluateBuild(
   boundary: string,
   context: LoadContext,
   imageName = '',
-): Built {
+): BuiltImage {
   const dockerfile = context.read(build.dockerfile);
   const { instructions } = parseDockerfile(textOfFile(dockerfile));
   const stages = outlineOf(instructions);
   const hasTarget = stages.some(({ name }) => name === build.target?.toLowerCase());
   const choice =
-    build.isTargetOpen && !hasTarget
+    build.isTargetUnknown && !hasTarget
       ? likeliestTarget(stages, imageName)
       : { target: build.target };
   const folder = build.context ?? likeliestContext(build.dockerfile, instructions, boundary);
@@ -50,7 +50,7 @@ export function evaluateBuild(
   return { ...choice, image, bases: stages.map(({ base }) => base) };
 }
 
-/** The nearest folder, from the Dockerfile's upward, that has the most of what it copies. */
+/** Guesses the build context: the nearest enclosing folder with most of the files it copies. */
 function likeliestContext(
   path: string,
   instructions: readonly Instruction[],
@@ -62,9 +62,9 @@ function likeliestContext(
     .map((source) => source.replaceAll('*', ''));
   const own = dirname(path);
   const folders = [...upFrom(own)].filter((folder) => isInside(boundary, folder));
-  // A folder that is only for Dockerfiles has nothing for `COPY . .` to take.
-  const isOnlyForThem = /^\.?(docker|dockerfiles?|build|deploy(ment)?)$/i.test(basename(own));
-  const ordered = isOnlyForThem ? [...folders.slice(1, 2), ...folders] : folders;
+  // Prefer the parent of a folder that only holds Dockerfiles, where `COPY . .` finds nothing.
+  const isDockerFolder = /^\.?(docker|dockerfiles?|build|deploy(ment)?)$/i.test(basename(own));
+  const ordered = isDockerFolder ? [...folders.slice(1, 2), ...folders] : folders;
   const score = (folder: string) => copied.filter((source) => statOf(join(folder, source))).length;
   return ordered.reduce(
     (best, folder) => (score(folder) > score(best) ? folder : best),

@@ -2,9 +2,9 @@ import { isMapping, type Mapping } from '../../base/field.ts';
 import { UNKNOWN } from '../../container/text.ts';
 
 const TOKEN = /#.*|\/\/.*|\/\*[^]*?\*\/|"(?:[^"\\$\n]|\\.|\$\{[^}\n]*\}|\$)*"|[\w.-]+|\n|\S/g;
-const MOST_NESTING = 32;
+const MAX_NESTING = 32;
 
-/** As much of HCL as bake files need: blocks, strings, lists and mappings. Any other expression is UNKNOWN. */
+/** Parses the HCL of bake files: blocks, strings, lists and mappings. The rest is UNKNOWN. */
 export function parseHcl(text: string): Mapping {
   const tokens = (text.match(TOKEN) ?? [])
     .filter((token) => !/^(#|\/[/*])/.test(token))
@@ -39,7 +39,7 @@ export function parseHcl(text: string): Mapping {
 
   function term(depth: number): unknown {
     const token = tokens.pop() ?? '';
-    if (depth > MOST_NESTING) return UNKNOWN;
+    if (depth > MAX_NESTING) return UNKNOWN;
     if (token === '{') return body(depth + 1);
     if (token === '[') return list(depth + 1);
     return token.startsWith('"') ? unquoted(token) : UNKNOWN;

@@ -8,36 +8,36 @@ import type { Build, DeclaredBuild } from './build.ts';
 import { isForDevelopment, isForProduction, variantOf } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
 
-/** A container that wants its Dockerfile. */
-export interface Wanted {
+/** What is known about a container whose Dockerfile is being looked for. */
+export interface ImageQuery {
   readonly image: string;
-  /** Of the container and of its workload. */
+  /** The names of the container and of its workload. */
   readonly names: readonly string[];
   /** The path of its manifest, or of its chart or overlay. */
-  readonly place: string;
-  /** Whether it is in a folder, and no other image there can be the repository's own. */
+  readonly manifestPath: string;
+  /** Whether the manifest is in a folder that deploys no other image of the repository's own. */
   isOnlyImageIn(folder: string): boolean;
 }
 
-/** Several mean that we cannot tell. */
+/** A build that may produce an image. Several candidates make the image ambiguous. */
 export interface Candidate {
   readonly build: Build;
   readonly evidence: Evidence;
 }
 
-/** Why a Dockerfile is taken for an image: a file declares it, or we guess by its name or its place. */
+/** Why a Dockerfile matches an image: a file declares it, or its name or location suggests it. */
 export type Evidence = { readonly declaredIn: string } | 'name' | 'place';
 
-/** Folders that say nothing of what is built in them. */
+/** Folder names that say nothing about what is built in them. */
 const GENERIC =
   /^\.?(src|source|app|docker|dockerfiles?|build|deploy|deployment|container|images?|package|prod|production|release)$/i;
 
-const normal = (name: string) => name.toLowerCase().replaceAll(/[_.]/g, '-');
+const normalised = (name: string) => name.toLowerCase().replaceAll(/[_.]/g, '-');
 
 /** Finds the Dockerfiles that may build an image, by the best evidence that there is. */
 export class Matcher {
   readonly #byName = new Map<string, Build[]>();
-  /** Those for which no file names an image. */
+  /** The builds for which no skaffold, compose or bake file names an image. */
   readonly #unclaimed: Build[] = [];
 
   constructor(
@@ -47,7 +47,8 @@ export class Matcher {
     private readonly packageNameIn: (folder: string) => string | undefined,
   ) {
     for (const build of declared) {
-      if (build.image === undefined && build.name) append(this.#byName, normal(build.name), build);
+      if (build.image === undefined && build.name)
+        append(this.#byName, normalised(build.name), build);
     }
     for (const dockerfile of dockerfiles) {
       if (relative(root, dockerfile).split(sep).some(isForDevelopment)) continue;
@@ -62,20 +63,23 @@ export class Matcher {
     }
   }
 
-  candidatesFor(wanted: Wanted): Candidate[] {
-    if (isPublicImage(wanted.image)) return [];
-    const { repository, name } = parseImageReference(wanted.image);
+  candidatesFor(query: ImageQuery): Candidate[] {
+    if (isPublicImage(query.image)) return [];
+    const { repository, name } = parseImageReference(query.image);
     const searches = [
       () => this.#declaredAs((image) => image === repository),
-      // Registries differ between a laptop and a cluster.
+      // Ignore the registry, which differs between local builds and a cluster.
       () => this.#declaredAs((image) => mayBeNamed(image, name)),
       () => this.#named([name]),
-      // shop-cart is cart's, if the manifest calls it cart too.
-      () => this.#named(wanted.names.filter((each) => normal(name).endsWith(`-${normal(each)}`))),
-      () => this.#around(wanted),
+      // The image shop-cart matches the build "cart" if the container or workload is named cart.
+      () =>
+        this.#named(
+          query.names.filter((each) => normalised(name).endsWith(`-${normalised(each)}`)),
+        ),
+      () => this.#byLocation(query),
     ];
     for (const search of searches) {
-      const found = nearest(search(), wanted.place);
+      const found = nearest(search(), query.manifestPath);
       if (found.length > 0) return found;
     }
     return [];
@@ -89,23 +93,22 @@ export class Matcher {
 
   #named(names: readonly string[]): Candidate[] {
     return names
-      .flatMap((name) => this.#byName.get(normal(name)) ?? [])
+      .flatMap((name) => this.#byName.get(normalised(name)) ?? [])
       .map((build) => ({ build, evidence: 'name' }));
   }
 
-  #around(wanted: Wanted): Candidate[] {
-    // Vendors publish their product as NAME/NAME, and a place is too little to say otherwise.
-    if (/^(docker\.io\/)?([^/]+)\/\2$/.test(parseImageReference(wanted.image).repository))
-      return [];
+  #byLocation(query: ImageQuery): Candidate[] {
+    // Vendors publish their product as NAME/NAME, and location alone is too weak to overrule that.
+    if (/^(docker\.io\/)?([^/]+)\/\2$/.test(parseImageReference(query.image).repository)) return [];
     return this.#unclaimed
-      .filter(({ dockerfile }) => wanted.isOnlyImageIn(this.#projectOf(dockerfile)))
+      .filter(({ dockerfile }) => query.isOnlyImageIn(this.#projectOf(dockerfile)))
       .map((build) => ({ build, evidence: 'place' }));
   }
 
-  /** The nearest folder whose name says what is in it. */
+  /** Returns the nearest folder above a Dockerfile whose name is not generic. */
   #projectOf(dockerfile: string): string {
-    const isTelling = (folder: string) => folder === this.root || !GENERIC.test(basename(folder));
-    return [...upFrom(dirname(dockerfile))].find(isTelling) ?? this.root;
+    const isSpecific = (folder: string) => folder === this.root || !GENERIC.test(basename(folder));
+    return [...upFrom(dirname(dockerfile))].find(isSpecific) ?? this.root;
   }
 
   #namesOf(dockerfile: string): string[] {
@@ -121,18 +124,18 @@ export class Matcher {
             this.packageNameIn(folder) ?? project,
           ]
         : [variant, `${project}-${variant}`];
-    return unique(names.map(normal));
+    return unique(names.map(normalised));
   }
 }
 
-/** A declared context holds however a Dockerfile is matched, but a stage may be another program's. */
+/** A declared context always applies, but a declared stage may be that of another program. */
 function likeliestBuild(dockerfile: string, declarations: readonly DeclaredBuild[]): Build {
   const [first, ...others] = declarations.filter(
     ({ target }) => !target || isForProduction(target),
   );
   if (!first || others.length > 0)
-    return { dockerfile, context: declarations[0]?.context, isTargetOpen: true };
-  return { ...first, isTargetOpen: first.target === undefined };
+    return { dockerfile, context: declarations[0]?.context, isTargetUnknown: true };
+  return { ...first, isTargetUnknown: first.target === undefined };
 }
 
 function mayBeNamed(image: string, name: string): boolean {
@@ -142,10 +145,10 @@ function mayBeNamed(image: string, name: string): boolean {
   return matchesGlob(name, lastPart.slice(isAfterRegistry ? 1 : 0).replaceAll(UNKNOWN, '*'));
 }
 
-/** Of namesakes, those that share the longest path with the manifests. */
-function nearest(candidates: readonly Candidate[], place: string): Candidate[] {
+/** Keeps the candidates whose Dockerfiles share the longest path with the manifest. */
+function nearest(candidates: readonly Candidate[], manifestPath: string): Candidate[] {
   const closeness = ({ build }: Candidate) =>
-    [...upFrom(build.dockerfile)].find((folder) => isInside(folder, place))?.length ?? 0;
+    [...upFrom(build.dockerfile)].find((folder) => isInside(folder, manifestPath))?.length ?? 0;
   const best = Math.max(...candidates.map(closeness));
   const distinct = groupBy(
     candidates.filter((each) => closeness(each) === best),

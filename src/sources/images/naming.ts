@@ -11,14 +11,14 @@ export function isDockerfile(path: string): boolean {
   );
 }
 
-/** "api" of Dockerfile.api or api.Dockerfile. */
+/** Returns the variant in a file name, such as "api" for Dockerfile.api or api.Dockerfile. */
 export function variantOf(dockerfile: string): string {
   return basename(dockerfile)
     .replace(/^(Docker|Container)file[._-]?|\.dockerfile$/i, '')
     .toLowerCase();
 }
 
-/** What is built for a laptop or a test is not what a cluster runs. */
+/** Whether a name suggests a build for development or tests, which a cluster does not run. */
 export function isForDevelopment(name: string): boolean {
   return /(^|[._-])(dev|devel|develop|development|devcontainer|local|debug|tests?|testing|testdata|e2e|cypress|ci|lint|fixtures?|override)($|[._-])/i.test(
     name,
@@ -29,13 +29,16 @@ export function isForProduction(stage: string): boolean {
   return /(^|[._-])(prod|production|release|final|runtime|runner)($|[._-])/i.test(stage);
 }
 
-/** A stage that a laptop may stop at, since it still has the compiler and the tools. */
-export function isUnfinished(stage: string): boolean {
+/** Whether a stage still has the compiler and tools, so that only a local build stops at it. */
+export function isBuilderStage(stage: string): boolean {
   return /^(base|build|builder|deps|dependencies)$/i.test(stage);
 }
 
-/** Dockerfile.prod beside a plain Dockerfile shows that the plain one is for a laptop. */
-export function productionTwinOf(dockerfile: string, all: readonly string[]): string | undefined {
+/** Finds a Dockerfile.prod beside a plain Dockerfile, which shows the plain one is for local use. */
+export function productionVariantOf(
+  dockerfile: string,
+  all: readonly string[],
+): string | undefined {
   if (variantOf(dockerfile) !== '') return undefined;
   return all.find(
     (each) => dirname(each) === dirname(dockerfile) && /^prod(uction)?$/.test(variantOf(each)),

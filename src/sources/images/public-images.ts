@@ -9,7 +9,7 @@ const OFFICIAL = words(`
   nginx node php phpmyadmin postgres python rabbitmq redis registry ruby solr telegraf traefik ubuntu
   valkey varnish vault wordpress zookeeper`);
 
-/** Those who publish for everybody, on whichever registry. */
+/** The owners that publish well-known images, on whichever registry. */
 const PUBLISHERS = words(`
   amazon apache argoproj aws-dynamodb-local bitnami bitnamilegacy clickhouse cloud-sql-connectors
   cloudflare cloudsql-docker cockroachdb confluentinc coreos curlimages datadog distroless dpage
@@ -22,11 +22,11 @@ const REGISTRIES = words(`
   cgr.dev docker.elastic.co k8s.gcr.io mcr.microsoft.com registry.access.redhat.com registry.k8s.io
   registry.redhat.io`);
 
-/** Where an owner's name means the same to everybody, unlike in a company's own registry. */
+/** The registries in which an owner's name is global, unlike in a company's own registry. */
 const SHARED_REGISTRY =
   /^((index\.|registry-1\.)?docker\.io|(mirror\.)?gcr\.io|ghcr\.io|quay\.io|public\.ecr\.aws(\/docker)?)\//;
 
-/** Whether it is somebody else's, whatever our folders are called. */
+/** Whether an image is a well-known third party's, even if a folder here has the same name. */
 export function isPublicImage(image: string): boolean {
   const { repository } = parseImageReference(image);
   const [first = '', ...rest] = repository.replace(SHARED_REGISTRY, '').split('/');

@@ -3,12 +3,12 @@ import { join, posix } from 'node:path';
 import { globMatcher } from '../../base/glob.ts';
 import { Inclusions } from '../../base/inclusions.ts';
 import { isReallyInside, statOf } from '../../base/paths.ts';
-import { InputError } from '../../base/problem.ts';
 import { type Entry, Files } from '../../container/files.ts';
 import { textOfFile } from '../../container/text.ts';
+import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 
-/** Past this it is a bundle or data, not something that a person edits. */
+/** A larger file is a bundle or data, not something that a person edits. */
 const LARGEST_SOURCE_BYTES = 2 * 2 ** 20;
 
 /** A build context as COPY sees it. Nothing outside the boundary is read, wherever links lead. */
@@ -20,7 +20,7 @@ export function filesOfContext(
 ): Files {
   const realFolders = new Set<string>();
   const repeats = new Inclusions();
-  // A few links back up would give a pattern such as */*/*/* no end of paths.
+  // Limit revisits, or links to parent folders would give a pattern like */*/*/* endless paths.
   const mayEnter = (real: string) => {
     const isRepeat = realFolders.has(real);
     realFolders.add(real);
@@ -32,13 +32,8 @@ export function filesOfContext(
     if (!isReallyInside(boundary, path)) return 'opaque';
     if (stats.isDirectory()) return mayEnter(realpathSync(path)) ? 'folder' : 'opaque';
     if (!stats.isFile() || stats.size > LARGEST_SOURCE_BYTES) return 'opaque';
-    try {
-      const file = context.read(path);
-      return file.text.includes('\0') ? 'opaque' : textOfFile(file);
-    } catch (error) {
-      if (error instanceof InputError) return 'opaque';
-      throw error;
-    }
+    const file = ignoringBadInput(() => context.read(path));
+    return !file || file.text.includes('\0') ? 'opaque' : textOfFile(file);
   };
   const ignoreFile = read(`${dockerfile}.dockerignore`) ?? read(join(folder, '.dockerignore'));
   const isIgnored = ignoredBy(
@@ -49,7 +44,7 @@ export function filesOfContext(
   const entries = new Map<string, Entry | undefined>();
 
   function lookUp(path: string): Entry | undefined {
-    // Whether they are installed on this machine must make no difference.
+    // The result must not depend on whether packages are installed locally.
     if (path.includes('/node_modules')) return undefined;
     if (!entries.has(path)) {
       const entry = read(join(folder, path));
@@ -58,7 +53,7 @@ export function filesOfContext(
     return entries.get(path);
   }
 
-  /** Once a pattern has been refused, nobody knows what is copied. */
+  /** Once an ignore pattern has been refused, we cannot know what is copied, so files are opaque. */
   function unlessIgnored(path: string, entry: Entry | undefined): Entry | undefined {
     const ignored = hasFailed ? undefined : context.attempt(() => isIgnored(path.slice(1)));
     hasFailed = ignored === undefined;
@@ -76,7 +71,7 @@ export function filesOfContext(
   return new Files([{ lookUp, list }]).asRepository();
 }
 
-/** Unlike git's, these patterns all count from the top, and the last that matches decides. */
+/** Compiles a .dockerignore. Unlike git's, its patterns all start at the top. The last match wins. */
 function ignoredBy(text: string, file: string): (path: string) => boolean {
   const rules = text
     .split('\n')

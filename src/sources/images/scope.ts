@@ -6,7 +6,7 @@ import { LoadContext, type LoadOptions } from '../context.ts';
 /** Where to look for the Dockerfiles of some manifests, which usually lie beside them, not below. */
 export interface Scope {
   readonly root: string;
-  /** The paths in it that the user gave. */
+  /** The paths under `root` that the user gave. */
   readonly given: readonly string[];
   readonly files: readonly string[];
 }
@@ -14,11 +14,11 @@ export interface Scope {
 /** Outside a repository the working folder may be anything, such as a home folder. */
 const DEEPEST_OUTSIDE_REPOSITORY = 3;
 
-/** @param paths Absolute. With none, as for standard input or a pipe, it is the working folder's scope. */
+/** @param paths Absolute paths. If none is on disk, as for a pipe, the working folder is used. */
 export async function scopesOf(paths: readonly string[], options: LoadOptions): Promise<Scope[]> {
   const { walk } = await import('../walk.ts');
   const { cwd } = options;
-  // Whatever cannot be read among the paths given has been reported, and the rest was not asked for.
+  // Problems are dropped: those in the given paths were reported, and the rest was not asked for.
   const quiet = new LoadContext(options);
   const rootOf = (path: string) =>
     repositoryOf(folderOf(path)) ?? (isInside(cwd, path) ? cwd : folderOf(path));
@@ -28,9 +28,9 @@ export async function scopesOf(paths: readonly string[], options: LoadOptions): 
   return [...groups].map(([root, given]) => {
     const isWhole = given.includes(root) || repositoryOf(root) === root;
     const around = walk(root, quiet, isWhole ? Infinity : DEEPEST_OUTSIDE_REPOSITORY);
-    const inside = given
+    const inGivenPaths = given
       .filter((path) => path !== root)
       .flatMap((path) => (folderOf(path) === path ? walk(path, quiet) : path));
-    return { root, given, files: unique([...around, ...inside]) };
+    return { root, given, files: unique([...around, ...inGivenPaths]) };
   });
 }

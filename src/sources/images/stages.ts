@@ -1,6 +1,6 @@
 import { type Instruction, stagesIn } from '../../container/dockerfile/instructions.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
-import { isForDevelopment, isForProduction, isUnfinished } from './naming.ts';
+import { isForDevelopment, isForProduction, isBuilderStage } from './naming.ts';
 
 /** A stage as it is written, before any argument is filled in. */
 interface Outline {
@@ -12,12 +12,12 @@ interface Outline {
   readonly sources: readonly string[];
 }
 
-const CHORE = /(^|[._-])(migrat(e|or|ions?)|seed(er)?)($|[._-])|^(storybook|docs)$/;
+const AUXILIARY_STAGE = /(^|[._-])(migrat(e|or|ions?)|seed(er)?)($|[._-])|^(storybook|docs)$/;
 const OTHER_ROLE = /worker|consumer|scheduler|cron|jobs?$/;
-/** As in app-with-migrations. */
-const ALSO = /[._-](with|and)[._-]/;
+/** Marks a stage that does a task as well as serving, such as app-with-migrations. */
+const COMBINED_STAGE = /[._-](with|and)[._-]/;
 /** Names that say that a stage is the image, and not which program it runs. */
-const THE_IMAGE =
+const FINAL_STAGE =
   /^(|app|application|deploy|deployment|dist|distroless|image|main|serve|server|slim)$/;
 
 export function outlineOf(all: readonly Instruction[]): Outline[] {
@@ -29,54 +29,60 @@ export function outlineOf(all: readonly Instruction[]): Outline[] {
   }));
 }
 
-export interface Choice {
-  /** Nothing for the last stage, which is the usual one. */
+export interface TargetChoice {
+  /** The stage to build, or `undefined` for the last one, which is Docker's default. */
   readonly target: string | undefined;
-  /** The two stages that are as likely as each other, if there are such. */
-  readonly rivals?: readonly string[] | undefined;
+  /** The names of two stages that are equally likely, if the choice is ambiguous. */
+  readonly ambiguousStages?: readonly string[] | undefined;
 }
 
-/** The stage that a cluster runs, where no file says. */
-export function likeliestTarget(stages: readonly Outline[], imageName: string): Choice {
+/** Guesses the stage that a cluster runs, for a build whose target no file declares. */
+export function likeliestTarget(stages: readonly Outline[], imageName: string): TargetChoice {
   const last = stages.at(-1);
-  const namesakes = stages.filter((stage) => isNamesake(stage, imageName));
-  const usual = last && isAside(last) ? servingStageOf(stages, last) : last;
+  const namedForImage = stages.filter((stage) => isNamedForImage(stage, imageName));
+  const usual = last && isAuxiliary(last) ? servingStageOf(stages, last) : last;
   const chosen =
-    namesakes.find(({ name }) => !stages.some((later) => finishes(later, name))) ?? usual;
+    namedForImage.find(({ name }) => !stages.some((later) => finishes(later, name))) ?? usual;
   const target = chosen === last ? undefined : chosen?.name || undefined;
-  return { target, rivals: chosen && rivalsOf(chosen, namesakes) };
+  return { target, ambiguousStages: chosen && ambiguousStagesOf(chosen, namedForImage) };
 }
 
-/** After `web`, a stage named `hardened` may finish it, and one named `admin` be another program. */
-function rivalsOf(chosen: Outline, namesakes: readonly Outline[]): string[] | undefined {
-  const [passedOver] = namesakes;
-  if (!passedOver || namesakes.includes(chosen) || !chosen.setsCommand) return undefined;
-  const isTheImage = THE_IMAGE.test(chosen.name) || isForProduction(chosen.name);
-  return isTheImage ? undefined : [passedOver.name, chosen.name];
+/** A stage after `web` is ambiguous: `hardened` may finish it, while `admin` is another program. */
+function ambiguousStagesOf(
+  chosen: Outline,
+  namedForImage: readonly Outline[],
+): string[] | undefined {
+  const [passedOver] = namedForImage;
+  if (!passedOver || namedForImage.includes(chosen) || !chosen.setsCommand) return undefined;
+  const isFinal = FINAL_STAGE.test(chosen.name) || isForProduction(chosen.name);
+  return isFinal ? undefined : [passedOver.name, chosen.name];
 }
 
-function isAside({ name }: Outline): boolean {
-  return isForDevelopment(name) || (CHORE.test(name) && !ALSO.test(name));
+function isAuxiliary({ name }: Outline): boolean {
+  return isForDevelopment(name) || (AUXILIARY_STAGE.test(name) && !COMBINED_STAGE.test(name));
 }
 
-function isNamesake({ name, setsCommand }: Outline, imageName: string): boolean {
-  // shop-dev is named for where it is deployed.
+function isNamedForImage({ name, setsCommand }: Outline, imageName: string): boolean {
+  // The "dev" in an image such as shop-dev names an environment, and not a stage.
   return (
     setsCommand && name !== '' && `-${imageName}`.endsWith(`-${name}`) && !isForDevelopment(name)
   );
 }
 
-/** As `FROM app AS deploy` and `COPY --from=app` do, and unlike `FROM app AS worker`. */
+/**
+ * Whether a stage completes another, as `FROM app AS deploy` or `COPY --from=app` does. `FROM app AS
+ * worker` does not.
+ */
 function finishes(later: Outline, name: string): boolean {
-  const isOtherProgram = isAside(later) || OTHER_ROLE.test(later.name);
+  const isOtherProgram = isAuxiliary(later) || OTHER_ROLE.test(later.name);
   return !isOtherProgram && (later.base === name || later.sources.includes(name));
 }
 
 function servingStageOf(stages: readonly Outline[], last: Outline): Outline | undefined {
-  const others = stages.filter((stage) => !isAside(stage));
-  const maySurvive = ({ name }: Outline) => !isUnfinished(name) || last.base === name;
+  const others = stages.filter((stage) => !isAuxiliary(stage));
+  const mayBeDeployed = ({ name }: Outline) => !isBuilderStage(name) || last.base === name;
   return (
     others.findLast(({ name }) => isForProduction(name)) ??
-    others.findLast((stage) => stage.setsCommand && maySurvive(stage))
+    others.findLast((stage) => stage.setsCommand && mayBeDeployed(stage))
   );
 }

@@ -1,6 +1,6 @@
 import { complaintIn } from '../../base/program.ts';
 
-/** The path that kustomize did not find, if that is why it failed. */
+/** Returns the path that kustomize did not find, if that is why it failed. */
 export function missingPathIn(reason: string): string | undefined {
   return /evalsymlink failure on '(.+?)' : lstat .+?: no such file/.exec(reason)?.[1];
 }

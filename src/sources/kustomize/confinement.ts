@@ -7,7 +7,7 @@ import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import type { LoadContext } from '../context.ts';
 
-/** Tells why a path that the kustomization in a folder names must not be opened. */
+/** Returns a function that says why a path in this folder's kustomization must not be opened. */
 export function objectionsFrom(
   folder: string,
   context: LoadContext,
@@ -19,7 +19,7 @@ export function objectionsFrom(
   const boundaryFor = (path: string) =>
     isInside(own, path) || isInside(realpathSync.native(own), path) ? own : farthest;
   const objectionTo = (value: string) => {
-    // It may or may not be KEY=PATH. kustomize counts from where links lead, and we from where they are.
+    // The value may be KEY=PATH. kustomize resolves it from the real folder, and we from the link.
     const readings = [value, value.slice(value.indexOf('=') + 1)];
     const paths = new Set(readings.flatMap((each) => [resolve(real, each), resolve(folder, each)]));
     return (

@@ -2,12 +2,9 @@ import { copyFileSync, mkdirSync } from 'node:fs';
 import { dirname, join, parse, relative } from 'node:path';
 import { statOf, writeDraft } from '../../base/paths.ts';
 import type { LoadContext } from '../context.ts';
-import { type Kustomization, namesPath, withIncluded } from './kustomization.ts';
+import { type Kustomization, namesPath, pathsNamedBy, withIncluded } from './kustomization.ts';
 
-/**
- * The folder to build: the overlay's own, or if any of its files has a draft, that of a copy of all
- * that it names.
- */
+/** Returns the folder to build: the overlay's own, or a copy if any of its files has a draft. */
 export function copiedIfDrafted(
   overlay: Kustomization,
   root: string,
@@ -15,12 +12,12 @@ export function copiedIfDrafted(
 ): string {
   const drafts = context.draftsAmong((path) => namesPath(overlay, path));
   if (drafts.length === 0) return overlay.folder;
-  const staged = (path: string) => join(root, relative(parse(path).root, path));
-  const named = new Set([...withIncluded(overlay)].flatMap(({ paths }) => [...paths.keys()]));
+  const inCopy = (path: string) => join(root, relative(parse(path).root, path));
+  const named = new Set(pathsNamedBy(withIncluded(overlay)));
   for (const path of [...named].filter((each) => statOf(each)?.isFile())) {
-    mkdirSync(dirname(staged(path)), { recursive: true });
-    copyFileSync(path, staged(path));
+    mkdirSync(dirname(inCopy(path)), { recursive: true });
+    copyFileSync(path, inCopy(path));
   }
-  for (const [path, text] of drafts) writeDraft(staged(path), text);
-  return staged(overlay.folder);
+  for (const [path, text] of drafts) writeDraft(inCopy(path), text);
+  return inCopy(overlay.folder);
 }

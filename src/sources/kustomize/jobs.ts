@@ -4,7 +4,13 @@ import type { LoadContext } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
 import type { RenderJob } from '../source.ts';
 import { createDocumentReader } from './document-reader.ts';
-import { type Kustomization, Kustomizations, namesPath, withIncluded } from './kustomization.ts';
+import {
+  type Kustomization,
+  Kustomizations,
+  namesPath,
+  pathsNamedBy,
+  withIncluded,
+} from './kustomization.ts';
 import { renderOverlay } from './render.ts';
 
 const UNUSED_COMPONENTS = new Unseen(
@@ -24,7 +30,7 @@ export function jobsForOverlays(
     context,
   );
 
-  const named = new Set(kustomizations.all().flatMap(({ paths }) => [...paths.keys()]));
+  const named = new Set(pathsNamedBy(kustomizations.all()));
   // A kustomization that could not be read has been reported, and its files may be patches.
   files.claim((path) => named.has(path) || kustomizations.isUnreadable(dirname(path)));
   for (const { folder } of kustomizations.all()) files.patchFolders.add(folder);
@@ -34,7 +40,7 @@ export function jobsForOverlays(
     key: `kustomize ${overlay.folder}`,
     progressName: context.nameOf(overlay.folder),
     uses: (path) => namesPath(overlay, path),
-    render: async (own) => [await renderOverlay(overlay, read, own)],
+    render: async (jobContext) => [await renderOverlay(overlay, read, jobContext)],
   }));
 }
 
@@ -42,10 +48,10 @@ function overlaysAmong(
   kustomizations: readonly Kustomization[],
   context: LoadContext,
 ): Kustomization[] {
-  const included = new Set(kustomizations.flatMap((each) => [...withIncluded(each)].slice(1)));
-  const tops = kustomizations.filter((each) => !included.has(each));
-  for (const { folder } of tops.filter(({ isComponent }) => isComponent)) {
+  const included = new Set(kustomizations.flatMap((each) => withIncluded(each).slice(1)));
+  const roots = kustomizations.filter((each) => !included.has(each));
+  for (const { folder } of roots.filter(({ isComponent }) => isComponent)) {
     context.unseen.push(UNUSED_COMPONENTS.about(context.nameOf(folder)));
   }
-  return tops.filter(({ isComponent }) => !isComponent);
+  return roots.filter(({ isComponent }) => !isComponent);
 }

@@ -20,9 +20,9 @@ export interface Kustomization {
   readonly components: readonly Kustomization[];
   /** Every local path that it names (resources, patches, inputs of generators), and where. */
   readonly paths: ReadonlyMap<string, Field>;
-  /** What kustomize would download. */
+  /** The references that kustomize would download. */
   readonly remotes: readonly Field[];
-  /** How many levels of others lie below it. */
+  /** How many levels of included kustomizations lie below this one. */
   readonly height: number;
   /** Why kustomize must not be run on it, nor on any that includes it. */
   readonly refusal: InputError | undefined;
@@ -48,7 +48,7 @@ export class Kustomizations {
 
   at(folder: string, depth = 0, inclusions = new Inclusions()): Kustomization | undefined {
     if (!this.#byFolder.has(folder)) {
-      // Set first, so that a cycle ends here; kustomize will name it.
+      // Mark the folder before reading it, so that a cycle ends here. kustomize will report the cycle.
       this.#byFolder.set(folder, undefined);
       this.#byFolder.set(folder, this.#read(folder, depth, inclusions));
     }
@@ -63,7 +63,7 @@ export class Kustomizations {
     const path = KUSTOMIZATION_FILES.map((name) => join(folder, name)).find(existsSync);
     if (!path) return undefined;
     const real = realpathSync.native(folder);
-    // Only links can make one folder into many, so only then does it count towards the limit.
+    // Only links can multiply a folder, so a first visit within the depth limit is not counted.
     const counts = this.#realFolders.has(real) || depth > LIMITS.includeDepth;
     if (counts && !inclusions.admits(depth)) return undefined;
     this.#realFolders.add(real);
@@ -99,9 +99,7 @@ export class Kustomizations {
         .map((field) =>
           field.text()?.includes('\n') ? new EmbeddedFile('plugin', field) : pathOf(field),
         ),
-      ...included(plugins)
-        .flatMap((each) => [...withIncluded(each)])
-        .flatMap(({ paths }) => [...paths.keys()]),
+      ...included(plugins).flatMap((each) => pathsNamedBy(withIncluded(each))),
     ].flatMap(this.#readDocuments);
 
     const bases = [...listed('resources', 'bases'), ...plugins];
@@ -122,9 +120,9 @@ export class Kustomizations {
     const heights = [...below.bases, ...below.components].map((each) => each.height + 1);
     const height = heights.reduce((a, b) => Math.max(a, b), 0);
     if (height > LIMITS.includeDepth) inclusions.admits(height);
-    const stray = [...bases, ...listed('components'), ...local].find(objectionTo);
-    const refusal = stray
-      ? refusalOfPath(stray, objectionTo(stray))
+    const forbidden = [...bases, ...listed('components'), ...local].find(objectionTo);
+    const refusal = forbidden
+      ? refusalOfPath(forbidden, objectionTo(forbidden))
       : this.#refusalOf(path, local.map(pathOf), inclusions);
 
     return {
@@ -156,15 +154,15 @@ export class Kustomizations {
   ): InputError | undefined {
     const location = { file: this.context.nameOf(path) };
     if (excess) return new InputError(`This kustomization ${excess}.`, location);
-    // What we could not read might name anything.
-    const unread = named.find((each) => this.#unreadable.has(each));
-    if (unread === undefined) return undefined;
-    const message = `This was not rendered, because ${this.context.nameOf(unread)} could not be read.`;
+    // An included kustomization that we could not read might name any path.
+    const unreadable = named.find((each) => this.#unreadable.has(each));
+    if (unreadable === undefined) return undefined;
+    const message = `This was not rendered, because ${this.context.nameOf(unreadable)} could not be read.`;
     return new InputError(message, location);
   }
 }
 
-/** What a generator, or the settings of a built-in transformer, would have kustomize load. */
+/** Returns the files that a generator, or the config of a built-in transformer, loads. */
 function inputsOf(settings: Field): Field[] {
   return [
     ...['files', 'envs', 'paths'].flatMap((key) => settings.get(key).items()),
@@ -185,23 +183,27 @@ function isRemote(field: Field): boolean {
   return REMOTE.test(withoutKey(field));
 }
 
-/** A kustomization and all that it includes, however far down. */
-export function withIncluded(
-  kustomization: Kustomization,
-  found = new Set<Kustomization>(),
-): Set<Kustomization> {
-  if (found.has(kustomization)) return found;
-  found.add(kustomization);
-  for (const each of [...kustomization.bases, ...kustomization.components])
-    withIncluded(each, found);
-  return found;
+/** Returns a kustomization and all that it includes, however far down. */
+export function withIncluded(kustomization: Kustomization): Kustomization[] {
+  const found = new Set<Kustomization>();
+  function visit(each: Kustomization): void {
+    if (found.has(each)) return;
+    found.add(each);
+    for (const included of [...each.bases, ...each.components]) visit(included);
+  }
+  visit(kustomization);
+  return [...found];
+}
+
+export function pathsNamedBy(kustomizations: readonly Kustomization[]): string[] {
+  return kustomizations.flatMap(({ paths }) => [...paths.keys()]);
 }
 
 export function namesPath(overlay: Kustomization, path: string): boolean {
-  return [...withIncluded(overlay)].some(({ paths }) => paths.has(path));
+  return withIncluded(overlay).some(({ paths }) => paths.has(path));
 }
 
-/** The kustomizations that act on the objects of a file, in the order in which they do. */
+/** Returns the kustomizations that act on the objects of a file, in the order in which they do. */
 export function layersOver(kustomization: Kustomization, path: string): Kustomization[] {
   const inner = kustomization.paths.has(path)
     ? kustomization

@@ -28,12 +28,14 @@ function editOfGeneratorFile(change: FieldChange, files: EditableFiles): FileEdi
   if (change.type !== 'set' || typeof change.value !== 'string' || path[0] !== 'data')
     return undefined;
   const paths = origin instanceof OverlayOrigin ? origin.generatorFilesFor(String(key)) : [];
-  const [file, rival] = paths.map((each) => files.read(each)).filter(({ text }) => text === value);
-  return file && !rival ? { file, ...editBetween(file.text, change.value) } : undefined;
+  const [file, another] = paths
+    .map((each) => files.read(each))
+    .filter(({ text }) => text === value);
+  return file && !another ? { file, ...editBetween(file.text, change.value) } : undefined;
 }
 
 /**
- * The ways to make a change to what Kustomize rendered. A field is changed where it was last set,
+ * Returns the ways to change what Kustomize rendered. A field is changed where it was last set,
  * removed wherever it is set, and added to the base or else to a patch.
  * @throws Refusal
  */
@@ -42,20 +44,19 @@ function overlayWays(change: FieldChange): EditTarget[][] {
   const { present, rest } = nearestPresent(field);
   const writers = writersOf(present);
   if (change.type === 'remove') return [writers.map(removalOf)];
-  if (change.type === 'move') {
-    return [writers.map((writer) => movingOf(writer, change))];
-  }
+  if (change.type === 'move') return [writers.map((writer) => moveOf(writer, change))];
   const value = valueAsWritten(change.value);
   if (formatPath(field.path) === 'apiVersion' && typeof value === 'string')
     return [versionTargets(field, writers, value)];
-  const places = rest.length > 0 ? openTo(present, writers) : [lastWordOn(field, writers)];
+  const places =
+    rest.length > 0 ? writersToAddTo(present, writers) : [effectiveWriterOf(field, writers)];
   return places.map((writer) => {
     const { path } = writer.get(...rest);
     return [targetAt(writer, { type: 'set', path, value, before: change.before })];
   });
 }
 
-/** Before any layer has added its prefix or its labels, which it will add to the copy too. */
+/** Returns a value as it was before layers added prefixes or labels, which a copy gets too. */
 function valueAsWritten(value: unknown): unknown {
   return mapFields(value, (field) => {
     const isRendered = field.origin instanceof OverlayOrigin && field.isSet;
@@ -70,32 +71,32 @@ function writersOf(field: Field): Field[] {
   return writers;
 }
 
-/** A patch replaces most lists whole, and what is added to an earlier one would be lost. */
-function openTo({ value }: Field, writers: readonly Field[]): readonly Field[] {
+/** Returns the writers that can be added to. A patch replaces most lists, losing earlier items. */
+function writersToAddTo({ value }: Field, writers: readonly Field[]): readonly Field[] {
   const whole =
     Array.isArray(value) && writers.findLast((each) => isDeepStrictEqual(each.value, value));
   return whole ? [whole] : writers;
 }
 
-/** Patches find their object by its version, and one with a `target` says nothing when it finds none. */
+/** Changes patches' versions too: a `target` that no longer matches would be skipped silently. */
 function versionTargets(field: Field, writers: readonly Field[], apiVersion: string): EditTarget[] {
   const old = field.text() ?? '';
   if (writers[0]?.value !== old) throw setByKustomize(field);
   const versionOf = (whole: string) => whole.slice(whole.indexOf('/') + 1);
   const replaced = (written: Field, from: string, value: string) =>
     written.value === from ? [targetAt(written, { type: 'set', path: written.path, value })] : [];
-  const aims = field.origin instanceof OverlayOrigin ? field.origin.patchTargets() : [];
+  const patchTargets = field.origin instanceof OverlayOrigin ? field.origin.patchTargets() : [];
   return [
     ...writers.flatMap((writer) => replaced(writer, old, apiVersion)),
-    ...aims.flatMap((aim) => [
-      ...replaced(aim.get('group'), groupOf(old), groupOf(apiVersion)),
-      ...replaced(aim.get('version'), versionOf(old), versionOf(apiVersion)),
+    ...patchTargets.flatMap((target) => [
+      ...replaced(target.get('group'), groupOf(old), groupOf(apiVersion)),
+      ...replaced(target.get('version'), versionOf(old), versionOf(apiVersion)),
     ]),
   ];
 }
 
-function lastWordOn(field: Field, writers: readonly Field[]): Field {
-  // A patch repeats these in order to find its object.
+function effectiveWriterOf(field: Field, writers: readonly Field[]): Field {
+  // A patch repeats top-level fields only to find its object, so they are changed in the base.
   const identifies = field.path.length === 1;
   const writer = writers.at(identifies ? 0 : -1);
   const isOverruled = typeof field.value !== 'object' && writer?.value !== field.value;
@@ -116,10 +117,10 @@ function removalOf(writer: Field): EditTarget {
   return targetAt(writer, { type: 'remove', path });
 }
 
-function movingOf(writer: Field, { field, to, before }: Extract<FieldChange, { type: 'move' }>) {
+function moveOf(writer: Field, { field, to, before }: Extract<FieldChange, { type: 'move' }>) {
   const shared = field.path.findIndex((key, depth) => key !== to.path[depth]);
   const levelsUp = field.path.length - shared;
-  // A JSON patch has the way to the field in a string.
+  // A JSON patch holds the field's path in a string, so the field cannot move out of `value`.
   if (typeof writer.path[0] === 'number' && writer.path.length - levelsUp < 2)
     throw setByKustomize(field);
   const destination = [...writer.path.slice(0, -levelsUp), ...to.path.slice(shared)];

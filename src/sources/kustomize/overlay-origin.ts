@@ -4,15 +4,15 @@ import { childOf, type Field, type Key, type Origin } from '../../base/field.ts'
 import type { Place } from '../../base/source-file.ts';
 import type { DocumentReader } from './document-reader.ts';
 import { type Kustomization, layersOver, withIncluded } from './kustomization.ts';
-import { counterpart, type Subject, targetsIn, writesOf } from './patches.ts';
+import { counterpart, type PatchSubject, targetsIn, writesOf } from './patches.ts';
 
 interface Lineage {
   readonly base: Field;
   readonly layers: readonly Kustomization[];
-  readonly subject: Subject;
+  readonly subject: PatchSubject;
 }
 
-/** Finds a rendered field in the base, patch or kustomization that had the last word on it. */
+/** Locates a rendered field in the base, patch or kustomization that set it last. */
 export class OverlayOrigin implements Origin {
   #lineage: Lineage | undefined;
 
@@ -30,7 +30,7 @@ export class OverlayOrigin implements Origin {
     return field?.locate() ?? { file: this.overlay.root.locate().file };
   }
 
-  /** The base and then each patch or kustomization that writes a path, in the order in which they apply. */
+  /** Returns the fields that write a path: the base's first, then each layer's in order. */
   writersOf(path: readonly Key[]): Field[] {
     this.#lineage ??= this.#trace();
     if (!this.#lineage) return [];
@@ -39,15 +39,15 @@ export class OverlayOrigin implements Origin {
     return [counterpart(base, this.rendered, path) ?? [], writes].flat();
   }
 
-  /** The `target` of each patch that is aimed at this object. */
+  /** Returns the `target` of each patch that selects this object. */
   patchTargets(): Field[] {
     const lineage = (this.#lineage ??= this.#trace());
     return lineage?.layers.flatMap((layer) => targetsIn(layer, lineage.subject)) ?? [];
   }
 
-  /** The files from which a generator may have made this entry of a ConfigMap. */
+  /** Returns the files from which a generator may have made this entry of a ConfigMap. */
   generatorFilesFor(key: string): string[] {
-    return [...withIncluded(this.overlay)].flatMap(({ paths }) =>
+    return withIncluded(this.overlay).flatMap(({ paths }) =>
       [...paths]
         .filter(([, field]) => field.path[0] === 'configMapGenerator')
         .filter(([path, field]) => basename(path) === key || field.text()?.startsWith(`${key}=`))
@@ -67,13 +67,13 @@ export class OverlayOrigin implements Origin {
     }
     if (typeof value === 'object') {
       // A patch must name a container to change one of its fields, and does not thereby own it.
-      const isBases =
+      const belongsToBase =
         path.length === 0 ||
         typeof path.at(-1) === 'number' ||
         isDeepStrictEqual(inBase?.value, value);
-      return (isBases ? inBase : undefined) ?? writes.at(-1) ?? inBase;
+      return (belongsToBase ? inBase : undefined) ?? writes.at(-1) ?? inBase;
     }
-    // Nor does it own the kind and the names that it repeats in order to find its target.
+    // A patch does not own the kind and the names that it repeats in order to find its target.
     const identifies = ['apiVersion', 'kind', 'name'].includes(String(path.at(-1)));
     const isFromBase = (field: Field | undefined) =>
       field?.value === value ||

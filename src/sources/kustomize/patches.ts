@@ -4,19 +4,19 @@ import { childOf, type Field, type Key } from '../../base/field.ts';
 import type { DocumentReader } from './document-reader.ts';
 import type { Kustomization } from './kustomization.ts';
 
-export interface Subject {
+export interface PatchSubject {
   readonly kind: string;
-  /** Every name that it has had on its way up through the layers. */
+  /** Every name that the object has had on its way up through the layers. */
   readonly names: readonly string[];
   readonly rendered: unknown;
 }
 
 const PATCH_KEYS = ['patchesStrategicMerge', 'patches', 'patchesJson6902'];
 
-/** Where one layer writes a path of an object, in the order in which it applies them. */
+/** Returns the fields in which one layer writes a path of an object, in the order they apply. */
 export function writesOf(
   layer: Kustomization,
-  subject: Subject,
+  subject: PatchSubject,
   path: readonly Key[],
   read: DocumentReader,
 ): Field[] {
@@ -32,8 +32,8 @@ export function writesOf(
   return [...patched, ...labelsSetBy(layer, path), ...replicasSetBy(layer, subject, path)];
 }
 
-/** The `target` of each patch of one layer that is aimed at an object. */
-export function targetsIn({ root }: Kustomization, subject: Subject): Field[] {
+/** Returns the `target` of each patch of one layer that selects an object. */
+export function targetsIn({ root }: Kustomization, subject: PatchSubject): Field[] {
   return PATCH_KEYS.flatMap((key) => root.get(key).items())
     .map((entry) => entry.get('target'))
     .filter((target) => target.isSet && selects(target, subject));
@@ -50,23 +50,25 @@ function documentsOf(
   return path === undefined ? [] : read(resolve(folder, path));
 }
 
-function targets(target: Field, patch: Field, subject: Subject): boolean {
+function targets(target: Field, patch: Field, subject: PatchSubject): boolean {
   if (target.isSet) return selects(target, subject);
   const name = patch.get('metadata', 'name').text() ?? '';
   return patch.get('kind').value === subject.kind && subject.names.includes(name);
 }
 
-function selects(target: Field, { kind, names, rendered }: Subject): boolean {
+function selects(target: Field, { kind, names, rendered }: PatchSubject): boolean {
   const labels = childOf(childOf(rendered, 'metadata'), 'labels');
   const hasLabels = (target.get('labelSelector').text() ?? '').split(',').every((requirement) => {
     const [, key, value] = /^\s*([\w./-]+)==?([\w.-]*)\s*$/.exec(requirement) ?? [];
     return key === undefined || childOf(labels, key) === value;
   });
-  return hasLabels && isAmong(target.get('kind'), [kind]) && isAmong(target.get('name'), names);
+  return (
+    hasLabels && matchesAny(target.get('kind'), [kind]) && matchesAny(target.get('name'), names)
+  );
 }
 
-/** A target's fields are regular expressions. Of those we read `.*` and `|`, and never run one. */
-function isAmong(pattern: Field, words: readonly string[]): boolean {
+/** A target's fields are regular expressions. We interpret only `.*` and `|`, and never run one. */
+function matchesAny(pattern: Field, words: readonly string[]): boolean {
   const choices = pattern
     .text()
     ?.replaceAll(/[()^$]/g, '')
@@ -83,7 +85,7 @@ function isAmong(pattern: Field, words: readonly string[]): boolean {
 
 const MERGE_KEYS = ['name', 'containerPort', 'port', 'mountPath', 'topologyKey', 'key'];
 
-/** The field of a base or patch that became a rendered path. Patches reorder lists, so items go by key. */
+/** Finds the base or patch field behind a rendered path. Patches reorder lists, so items go by key. */
 export function counterpart(
   source: Field,
   rendered: unknown,
@@ -96,10 +98,12 @@ export function counterpart(
     typeof key === 'number'
       ? MERGE_KEYS.find((each) => childOf(value, each) !== undefined)
       : undefined;
-  const twins = mergeKey
+  const sameKey = mergeKey
     ? source.items().filter((item) => item.get(mergeKey).value === childOf(value, mergeKey))
     : [];
-  const next = mergeKey ? (twins.find((item) => item.key === key) ?? twins[0]) : source.get(key);
+  const next = mergeKey
+    ? (sameKey.find((item) => item.key === key) ?? sameKey[0])
+    : source.get(key);
   return next && counterpart(next, value, rest);
 }
 
@@ -136,7 +140,11 @@ function labelsSetBy({ root }: Kustomization, path: readonly Key[]): Field[] {
     .filter(({ isSet }) => isSet);
 }
 
-function replicasSetBy({ root }: Kustomization, { names }: Subject, path: readonly Key[]): Field[] {
+function replicasSetBy(
+  { root }: Kustomization,
+  { names }: PatchSubject,
+  path: readonly Key[],
+): Field[] {
   if (path.join('.') !== 'spec.replicas') return [];
   return root
     .get('replicas')

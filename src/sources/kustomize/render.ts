@@ -17,7 +17,7 @@ import { OverlayOrigin } from './overlay-origin.ts';
 
 const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
 const PLUGIN_FLAGS = ['--enable-alpha-plugins', '--enable-helm'];
-/** It names no overlay, so that a fault in a base is said once for all the overlays that it stops. */
+/** The message names no overlay, so that a broken base is reported once for all its overlays. */
 const DOES_NOT_RENDER = 'This kustomization does not render';
 
 /** @throws InputError */
@@ -27,9 +27,9 @@ export function renderOverlay(
   context: LoadContext,
 ): Promise<Unit> {
   const name = context.nameOf(overlay.folder);
-  const [refusal] = [...withIncluded(overlay)].flatMap((each) => each.refusal ?? []);
+  const [refusal] = withIncluded(overlay).flatMap((each) => each.refusal ?? []);
   if (refusal) throw refusal;
-  const [remote] = [...withIncluded(overlay)].flatMap(({ remotes }) => remotes);
+  const [remote] = withIncluded(overlay).flatMap(({ remotes }) => remotes);
   if (remote && !context.options.allowRemote) {
     throw new InputError(
       `${name} was not rendered, because it needs ${remote.text()} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
@@ -43,15 +43,15 @@ export function renderOverlay(
     mkdirSync(wrapper);
     const copy = join(realpathSync(temporary), 'staged');
     const folder = copiedIfDrafted(overlay, copy, context);
-    const way = relative(wrapper, realpathSync(folder));
-    const wrapping = { resources: [way], buildMetadata: ['originAnnotations'] };
+    const resourcePath = relative(wrapper, realpathSync(folder));
+    const wrapping = { resources: [resourcePath], buildMetadata: ['originAnnotations'] };
     writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
     const outcome = await build(wrapper, context);
     if (outcome.type !== 'done') throw await failureOf(overlay, outcome, copy, context);
 
     const originOf = (value: unknown) => {
       const origin = takeOrigin(value);
-      const basePath = origin && resolve(overlay.folder, relative(way, origin));
+      const basePath = origin && resolve(overlay.folder, relative(resourcePath, origin));
       return new OverlayOrigin(overlay, basePath, value, read);
     };
     const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
@@ -65,11 +65,8 @@ async function build(folder: string, { options }: LoadContext): Promise<ProgramO
   const flags = options.allowPlugins ? PLUGIN_FLAGS : [];
   const execFlags = options.allowPlugins ? ['--enable-exec'] : [];
   const settings = { cwd: options.cwd, env: RENDERING };
-  const outcome = await runProgram(
-    'kustomize',
-    ['build', ...flags, ...execFlags, folder],
-    settings,
-  );
+  const args = ['build', ...flags, ...execFlags, folder];
+  const outcome = await runProgram('kustomize', args, settings);
   return outcome.type === 'missing'
     ? runProgram('kubectl', ['kustomize', ...flags, folder], settings)
     : outcome;
@@ -88,9 +85,9 @@ async function failureOf(
       location,
     );
   }
-  // Asked directly, kustomize complains about the user's files and not about our wrapper.
+  // Build again without our wrapper, so that kustomize's error is about the user's files.
   const direct = outcome.isPastLimit ? outcome : await build(overlay.folder, context);
-  // The files on disk are sound, so it is their drafts that fail, and there is nothing to correct.
+  // The files on disk render, so their drafts are what fails, and the user has nothing to correct.
   if (direct.type === 'done' && outcome.reason.includes(copy)) {
     const complaint = complaintAbout(outcome.reason.replaceAll(copy, ''), context);
     return new InputError(`${DOES_NOT_RENDER}: ${complaint}.`, location);
@@ -111,7 +108,7 @@ function complaintAbout(reason: string, { options }: LoadContext): string {
 
 function missingFrom(overlay: Kustomization, path: string, context: LoadContext): InputError {
   const { name: file } = overlay.root.locate().file;
-  const [reference] = [...withIncluded(overlay)].flatMap(({ paths }) => paths.get(path) ?? []);
+  const [reference] = withIncluded(overlay).flatMap(({ paths }) => paths.get(path) ?? []);
   const named = reference ? locationOf(reference.locate()) : { file };
   const isOwn = named.file === file;
   const subject = `${context.nameOf(path)}${isOwn ? '' : `, which ${named.file} names,`}`;
@@ -121,7 +118,7 @@ function missingFrom(overlay: Kustomization, path: string, context: LoadContext)
   );
 }
 
-/** Removes the annotation that our wrapper asked for, and gives the local file that it names. */
+/** Removes the annotation that our wrapper asked for, and returns the local file that it names. */
 function takeOrigin(value: unknown): string | undefined {
   const annotations = childOf(childOf(value, 'metadata'), 'annotations');
   const text = childOf(annotations, ORIGIN_ANNOTATION);

@@ -1,7 +1,7 @@
 import { Unseen } from '../../base/unseen.ts';
-import { onlyNaming } from '../not-followed.ts';
+import { unfollowedSource } from '../not-followed.ts';
 
-export const openShift = onlyNaming(
+export const openShift = unfollowedSource(
   ['Template.template.openshift.io'],
   new Unseen('not-rendered', 'OpenShift Templates; pipe `oc process` to `seatrial check -`'),
 );

@@ -4,7 +4,7 @@ import { readTaint } from '../../kube/nodes/taint.ts';
 import { readLabels } from '../../kube/objects/labels.ts';
 import { parseQuantity } from '../../kube/objects/quantity.ts';
 
-/** One entry of `pools` in the settings, which the schema has already checked. */
+/** Reads one node pool from `pools` in the settings, which the schema has already checked. */
 export function readPoolSettings(field: Field, role: PoolRole | undefined): PoolDescription {
   const amounts = ['cpu', 'memory', 'pods'].flatMap((resource) => {
     const amount = field.get(resource).isSet ? parseQuantity(field.get(resource).value) : undefined;

@@ -13,10 +13,10 @@ export function parseSettings(
 ): { data: SettingsData; root: Field } {
   const root = parseSingleDocument(file);
   const schema = settingsSchema(ruleIds);
-  const result = schema.safeParse(root.isSet ? asMeant(root) : {});
+  const result = schema.safeParse(root.isSet ? withoutYamlCoercion(root) : {});
   if (result.success) return { data: result.data, root };
 
-  // A misspelt key is also a missing one; the spelling is what helps.
+  // A misspelt key also shows up as a missing one, but the misspelling is the more useful report.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   const field = root.get(...(issue?.path ?? []).filter((key) => typeof key !== 'symbol'));
@@ -24,15 +24,15 @@ export function parseSettings(
     const [key = ''] = issue.keys;
     const isRule = field.key === 'rules';
     const known = isRule ? ruleIds : keysAt(schema, field);
-    throw faultAt(
+    throw errorAt(
       field.get(key),
       `There is no ${isRule ? 'rule' : 'setting'} "${key}".${didYouMean(key, known)}`,
     );
   }
-  throw faultAt(field, issue ? explain(issue, field) : 'The settings are not valid.');
+  throw errorAt(field, issue ? explain(issue, field) : 'The settings are not valid.');
 }
 
-export function faultAt(field: Field, message: string): InputError {
+export function errorAt(field: Field, message: string): InputError {
   return new InputError(message, locationOf(field.locate()));
 }
 
@@ -50,10 +50,8 @@ function explain(issue: z.core.$ZodIssue, field: Field): string {
   }
   if (issue.code !== 'invalid_value' || field.key === 'version')
     return `${name}: ${issue.message}.`;
-  const [written, choices] = [
-    field.text() ?? JSON.stringify(field.value),
-    issue.values.map(String),
-  ];
+  const written = field.text() ?? JSON.stringify(field.value);
+  const choices = issue.values.map(String);
   const complaint =
     field.key === 'rule'
       ? `There is no rule "${written}".`
@@ -71,12 +69,12 @@ function keysAt(schema: ReturnType<typeof settingsSchema>, { parent, key: own }:
 }
 
 /** Undoes what YAML makes of `off` (false), of `1.30` (1.3), and of a key with nothing after it. */
-function asMeant(field: Field): unknown {
+function withoutYamlCoercion(field: Field): unknown {
   const { value, key, parent } = field;
-  if (Array.isArray(value)) return field.items().map(asMeant);
+  if (Array.isArray(value)) return field.items().map(withoutYamlCoercion);
   if (isMapping(value)) {
     const entries = field.entries().filter(([, child]) => child.isSet);
-    return Object.fromEntries(entries.map(([name, child]) => [name, asMeant(child)]));
+    return Object.fromEntries(entries.map(([name, child]) => [name, withoutYamlCoercion(child)]));
   }
   if (value === false && parent?.key === 'rules') return 'off';
   if (typeof value !== 'number' || (key !== 'kubeVersion' && key !== 'targetVersion')) return value;

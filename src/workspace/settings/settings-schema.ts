@@ -90,7 +90,6 @@ const owners = z.strictObject({
     .describe('Where to look, in order. By default, all three.'),
 });
 
-/** The rule ids come from the caller, because rules are further down the import order. */
 export function settingsSchema(ruleIds: readonly string[]) {
   const rule = z.enum(ruleIds);
   const ignore = z

@@ -28,9 +28,9 @@ const SETTINGS_FILES = ['seatrial.yaml', 'seatrial.yml'];
 export interface Ignore {
   readonly rule: string | undefined;
   readonly namespace: string | undefined;
-  /** Takes KIND/NAME. */
+  /** Tests an object's name, given as KIND/NAME. */
   readonly matchesObject: (name: string) => boolean;
-  /** Takes an absolute path. */
+  /** Tests an absolute path. */
   readonly matchesPath: ((path: string) => boolean) | undefined;
   readonly reason: string;
 }
@@ -59,7 +59,7 @@ export const NO_SETTINGS: Settings = {
 };
 
 /**
- * The nearest settings file at or above a path, inside its repository, or else inside the working folder.
+ * Finds the nearest settings file at or above a path, within its repository or the working folder.
  * @throws InputError
  */
 export function findSettings(start: string, cwd: string): string | undefined {
@@ -69,15 +69,15 @@ export function findSettings(start: string, cwd: string): string | undefined {
     .filter((each) => isInside(top, each))
     .flatMap((each) => SETTINGS_FILES.map((name) => join(each, name)))
     .find(existsSync);
-  const objection = path && objectionToReading(path, reachOf(path));
+  const objection = path && objectionToReading(path, boundaryOfSettings(path));
   if (!objection) return path;
   throw new InputError(`These settings were not read: ${objection}. Name them with --config.`, {
     file: nameFrom(cwd, path),
   });
 }
 
-/** How far settings that were found, and that nobody has vouched for, may lead us. */
-function reachOf(path: string): string {
+/** Returns the folder that a settings file may not point out of, unless the user named the file. */
+function boundaryOfSettings(path: string): string {
   return repositoryOf(dirname(path)) ?? dirname(path);
 }
 
@@ -87,27 +87,27 @@ export async function readSettings(
   cwd: string,
   ruleIds: readonly string[],
 ): Promise<Settings> {
-  const [{ parseSettings, faultAt }, { globMatcher }] = await Promise.all([
+  const [{ parseSettings, errorAt }, { globMatcher }] = await Promise.all([
     import('./settings-file.ts'),
     import('../../base/glob.ts'),
   ]);
   const file = nameFrom(cwd, path);
   const { data, root } = parseSettings(readSourceFile(path, file), ruleIds);
   const folder = dirname(path);
-  const boundary = isNamed ? boundaryOf(folder, cwd) : reachOf(path);
+  const boundary = isNamed ? boundaryOf(folder, cwd) : boundaryOfSettings(path);
 
   // The file comes with the repository, so it must not lead us to read anything else.
   const existing = (field: Field) => {
     const target = resolve(folder, field.text() ?? '');
     if (!statOf(target))
-      throw faultAt(field, `There is no file or folder ${field.text()}, counting from this file.`);
+      throw errorAt(field, `There is no file or folder ${field.text()}, counting from this file.`);
     if (!isReallyInside(boundary, target))
-      throw faultAt(
+      throw errorAt(
         field,
         `${field.text()} is ${outside(boundary)}. Give it on the command line instead.`,
       );
     const objection = objectionToReading(target, boundary);
-    if (objection) throw faultAt(field, `${field.text()} was not read: ${objection}.`);
+    if (objection) throw errorAt(field, `${field.text()} was not read: ${objection}.`);
     return target;
   };
   const pathMatcher = (patterns: readonly string[]) => {
@@ -131,14 +131,9 @@ export async function readSettings(
       const chart = root.get('charts', index);
       const chartFolder = existing(chart.get('path'));
       if (!existsSync(join(chartFolder, 'Chart.yaml')))
-        throw faultAt(chart.get('path'), 'This folder has no Chart.yaml.');
-      return {
-        path: chartFolder,
-        values: chart.get('values').items().map(existing),
-        set,
-        releaseName,
-        namespace,
-      };
+        throw errorAt(chart.get('path'), 'This folder has no Chart.yaml.');
+      const values = chart.get('values').items().map(existing);
+      return { path: chartFolder, values, set, releaseName, namespace };
     }),
     images: (data.images ?? []).map(({ image, dockerfile, context, target }, index) => {
       const entry = root.get('images', index);

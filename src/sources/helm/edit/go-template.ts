@@ -3,7 +3,7 @@ import { ACTION } from '../template-lines.ts';
 
 const MARK = '\0';
 const LINE_OF_ACTIONS = /^[ \t]*\0[\0 \t]*$/gm;
-/** As in `labels: {{- include "labels" . | nindent 4 }}`, with more labels written out below. */
+/** Matches `labels: {{- include "labels" . | nindent 4 }}` when more entries follow below it. */
 const KEY_WITH_FIRST_ENTRIES = /^( *)[\w./-]+: *\0+(?=[ \t\r\n]*\n\1(?:- | +[^\s#]))/gm;
 const ITEM_WITH_FIRST_ENTRIES = /^( *)- +\0+(?=[ \t\r\n]*\n\1 +[\w./-]+:)/gm;
 

@@ -13,7 +13,7 @@ const PRINTS_NOTHING = /^\s*\{\{-?\s*(?:(?:if|else|end|range|with)\b|\/\*|\$\w+\
 
 /**
  * Carries a fix on into the branches of a template that were not rendered.
- * @param made What the fix does to the ones that were.
+ * @param made The fix's edits to the branches that were rendered.
  * @throws Refusal
  */
 export function otherBranchTargets(
@@ -45,7 +45,7 @@ function canEdit(editable: EditableDocument, change: FieldChange): boolean {
   if (!nearest) return false;
   if (entries.length < path.length)
     return nearest.value.form === 'mapping' && !mayPrintEntries(editable, nearest);
-  // Nobody has been told what overwriting a value in this branch would do.
+  // The finding says nothing about this branch, so a value in it is never overwritten.
   if (change.type === 'set') return false;
   const isRenamed = change.type === 'move' && change.to.path.length === path.length;
   return isRenamed || !holdsLogic(editable, nearest);
@@ -55,7 +55,7 @@ function mayPrintEntries(editable: EditableDocument, { start, end }: Entry): boo
   return editable.logicAround(start, end).some((line) => !PRINTS_NOTHING.test(line));
 }
 
-/** Puts back the actions that a editable's value has blanked out. */
+/** Restores the template actions that were masked in order to parse the document. */
 function withActions(
   editable: EditableDocument,
   { form, start, end, entries }: Written,

@@ -15,15 +15,15 @@ import { TemplateOrigin } from '../template-origin.ts';
 import type { TemplateNode } from '../template-tree.ts';
 import { GO_TEMPLATE } from './go-template.ts';
 import { otherBranchTargets } from './other-branches.ts';
-import { holdsLogic, notLiteral, type Passage } from './template-logic.ts';
+import { holdsLogic, notLiteral, type TemplateEntry } from './template-logic.ts';
 
 /** Where a rendered field, or the mapping that lacks it, stands in its template. */
-interface Spot extends Passage {
+interface TemplatePosition extends TemplateEntry {
   readonly path: readonly Key[];
   readonly node: TemplateNode | undefined;
 }
 
-/** What prints whole mappings, whose keys we cannot know for other values. */
+/** Matches the functions that print whole mappings, whose keys depend on the chart's values. */
 const PRINTS_VALUES = /\b(toYaml|tpl|tplvalues)\b/;
 
 const documentsByFile = new WeakMap<SourceFile, Document[]>();
@@ -53,39 +53,39 @@ export const templateEditor: Editor = {
 /** @throws Refusal */
 function templateTarget(change: FieldChange): EditTarget {
   const { field } = change;
-  const spot = spotOf(field);
-  const { document, editable, path, entry } = spot;
+  const position = positionOf(field);
+  const { document, editable, path, entry } = position;
   if (change.type === 'move') {
     const to = destinationOf(change.to).path;
     const isRenamed = to.length === path.length && change.to.parent?.value === field.parent?.value;
-    if (!isRenamed && entry && holdsLogic(editable, entry)) throw notLiteral(field.path, spot);
+    if (!isRenamed && entry && holdsLogic(editable, entry)) throw notLiteral(field.path, position);
     return { document, editable, edit: { type: 'move', path, to, before: change.before } };
   }
   if (field.value === undefined) destinationOf(field);
   else if (entry && (!editable.isLiteral(entry.start, entry.end) || holdsLogic(editable, entry)))
-    throw notLiteral(field.path, spot);
+    throw notLiteral(field.path, position);
   if (change.type === 'remove') return { document, editable, edit: { type: 'remove', path } };
   const value = mapFields(change.value, (source) => copyOf(source, document));
   return { document, editable, edit: { type: 'set', path, value, before: change.before } };
 }
 
-/** For a field that is to be added. */
-function destinationOf(field: Field): Spot {
-  const spot = spotOf(field);
+/** Finds where a new field goes, and refuses if the template may print something there itself. */
+function destinationOf(field: Field): TemplatePosition {
+  const position = positionOf(field);
   const { present, rest } = nearestPresent(field);
-  const { document, editable, entry, node } = spot;
+  const { document, editable, entry, node } = position;
   const isPrinted =
     entry?.value.form === 'scalar' || (entry?.value.form === 'empty' && present.isSet);
   if (isPrinted || (node && printsValues(node, document.file)))
-    throw notLiteral(present.path, spot);
-  // Beside another type than that of this render, the API server would refuse it.
+    throw notLiteral(present.path, position);
+  // Other values may give another strategy type, beside which the API server refuses rollingUpdate.
   const strategyType = rest[0] === 'rollingUpdate' && entry && entryOf(entry.value, 'type');
   if (strategyType && !editable.isLiteral(strategyType.start, strategyType.end))
-    throw notLiteral([...present.path, 'type'], { ...spot, entry: strategyType });
-  return spot;
+    throw notLiteral([...present.path, 'type'], { ...position, entry: strategyType });
+  return position;
 }
 
-/** On its own line, or among its entries. */
+/** Whether a node prints a mapping from the values, on its own line or among its entries. */
 function printsValues(node: TemplateNode, { text }: SourceFile): boolean {
   const actions = node.children.filter(({ type }) => type === 'printed');
   return [...(node.value === '' ? [] : [node]), ...actions].some(({ start }) =>
@@ -93,19 +93,19 @@ function printsValues(node: TemplateNode, { text }: SourceFile): boolean {
   );
 }
 
-/** With the template's own expressions, and never what they came to in this render. */
+/** Copies a field with the template's own expressions, never with their rendered values. */
 function copyOf(source: Field, into: Document): unknown {
   if (!source.isSet) return undefined;
-  const spot = spotOf(source);
-  const { document, editable, path, entry } = spot;
+  const position = positionOf(source);
+  const { document, editable, path, entry } = position;
   if (document !== into || !entry || holdsLogic(editable, entry))
-    throw notLiteral(source.path, spot);
+    throw notLiteral(source.path, position);
   if (!isMapping(source.value) || entry.value.isFlow) return spellingOf(editable, path);
-  if (entry.value.form !== 'mapping') throw notLiteral(source.path, spot);
+  if (entry.value.form !== 'mapping') throw notLiteral(source.path, position);
   return Object.fromEntries(source.entries().map(([key, child]) => [key, copyOf(child, into)]));
 }
 
-function spotOf(field: Field): Spot {
+function positionOf(field: Field): TemplatePosition {
   const trace = field.origin instanceof TemplateOrigin ? field.origin.trace(field.path) : undefined;
   const [top, ...nodes] = trace?.nodes ?? [];
   const document = trace && top && documentAround(trace.file, top.start);
@@ -123,23 +123,23 @@ function spotOf(field: Field): Spot {
   const depth = nearestPresent(field).present.path.length;
   // The template's lines are traced down to a collection in brackets, and no further.
   const traced = entries[nodes.length - 1]?.value.isFlow ? entries.length : nodes.length;
-  const rival = entries.findIndex(({ key }, at) =>
-    hasRival(entries[at - 1]?.value ?? editable.root, key),
+  const repeatedAt = entries.findIndex(({ key }, at) =>
+    isRepeated(entries[at - 1]?.value ?? editable.root, key),
   );
-  const spot = {
+  const position = {
     document,
     editable,
     path,
     entry: entries[depth - 1],
     node: [top, ...nodes][depth],
   };
-  if (rival === -1 && entries.length === depth && traced >= depth) return spot;
-  const at = rival === -1 ? Math.min(entries.length, traced + 1) : rival + 1;
-  throw notLiteral(field.path.slice(0, at), { ...spot, entry: entries[at - 1] });
+  if (repeatedAt === -1 && entries.length === depth && traced >= depth) return position;
+  const at = repeatedAt === -1 ? Math.min(entries.length, traced + 1) : repeatedAt + 1;
+  throw notLiteral(field.path.slice(0, at), { ...position, entry: entries[at - 1] });
 }
 
-/** The same key in two branches. */
-function hasRival({ entries }: Entry['value'], key: Key): boolean {
+/** Whether a key is written more than once, as in two branches of an `if`. */
+function isRepeated({ entries }: Entry['value'], key: Key): boolean {
   return entries.filter((entry) => entry.key === key).length > 1;
 }
 

@@ -6,8 +6,8 @@ import type { Document } from '../../../yaml/document.ts';
 import type { EditableDocument } from '../../../yaml/edit/editable-document.ts';
 import type { Entry } from '../../../yaml/edit/tree.ts';
 
-/** An entry of a template. Nothing stands for the whole object. */
-export interface Passage {
+/** An entry of a template. An `entry` of `undefined` stands for the whole object. */
+export interface TemplateEntry {
   readonly document: Document;
   readonly editable: EditableDocument;
   readonly entry: Entry | undefined;
@@ -32,7 +32,10 @@ export function holdsLogic(editable: EditableDocument, { start, end, value }: En
 }
 
 /** Names the value or helper that is in the way of an edit. */
-export function notLiteral(path: readonly Key[], { document, editable, entry }: Passage): Refusal {
+export function notLiteral(
+  path: readonly Key[],
+  { document, editable, entry }: TemplateEntry,
+): Refusal {
   const [source = "the template's logic"] = textsAbout(editable, entry).flatMap(sourceIn);
   return new Refusal(
     `In the template, ${formatPath(path) || 'this object'} depends on ${source}.`,
@@ -40,7 +43,7 @@ export function notLiteral(path: readonly Key[], { document, editable, entry }: 
   );
 }
 
-/** The nearest first. Of a collection with entries of its own, no one action is to blame. */
+/** Returns the texts to search for the cause, nearest first. A filled collection has no one cause. */
 function textsAbout(editable: EditableDocument, entry: Entry | undefined): string[] {
   if (entry && entry.value.entries.length > 0) return [];
   const { start = 0, end = 0 } = entry ?? {};
@@ -52,7 +55,7 @@ function textsAbout(editable: EditableDocument, entry: Entry | undefined): strin
   ];
 }
 
-/** A helper that is handed a value only renders it. */
+/** Prefers the value to the helper, since a helper that is handed a value only renders it. */
 function sourceIn(text: string): string[] {
   const [value, helper] = [VALUE.exec(text)?.[1], HELPER.exec(text)?.[1]];
   if (value !== undefined) return [`the value ${value}`];

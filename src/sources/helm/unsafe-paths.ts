@@ -1,10 +1,11 @@
-import { type Dirent, readdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { isMapping } from '../../base/field.ts';
 import { Inclusions } from '../../base/inclusions.ts';
 import { isTooDeep } from '../../base/limits.ts';
 import { isInside, isReallyInside, statOf } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
+import { entriesOrNone } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { CHART_FILE } from './chart.ts';
 
@@ -12,13 +13,13 @@ const SCHEMA_FILE = 'values.schema.json';
 const SCHEMA_REFERENCES = new Set(['$ref', '$dynamicRef', '$recursiveRef']);
 const STANDARD_SCHEMA = /^https?:\/\/json-schema\.org\/(draft[-/][\d-]+\/)?schema#?$/;
 
-/** What in a chart would lead helm out of the repository, or keep it waiting. */
-export interface Escapes {
-  /** Links that lead out or back up, and what is neither a file nor a folder. */
+/** The parts of a chart that would lead helm out of the repository, or make it hang. */
+interface UnsafePaths {
+  /** Links that leave the repository or loop, and special files such as pipes. */
   readonly paths: string[];
   /** Schemas that would have helm read another file, or download one. */
   readonly schemas: string[];
-  /** Folders that are no part of it, and were not looked into. */
+  /** Folders that are not part of the chart, and were not searched. */
   readonly skipped: string[];
 }
 
@@ -26,30 +27,34 @@ export interface Escapes {
  * @param top The chart that is rendered, whose .helmignore is the only one that helm reads.
  * @throws InputError If its links multiply it past the limit.
  */
-export function escapesFrom(chartFolder: string, context: LoadContext, top = chartFolder): Escapes {
+export function unsafePathsIn(
+  chartFolder: string,
+  context: LoadContext,
+  top = chartFolder,
+): UnsafePaths {
   const boundary = realpathSync(context.boundaryOf(chartFolder));
-  const escapes: Escapes = { paths: [], schemas: [], skipped: [] };
+  const unsafe: UnsafePaths = { paths: [], schemas: [], skipped: [] };
   const isSkipped = skippedFoldersOf(top, context);
   const links = new Inclusions();
 
   function visit(folder: string, real: string, above: readonly string[]): void {
-    for (const entry of entriesOf(folder)) {
+    // helm reports a folder that cannot be listed, unless .helmignore names it.
+    for (const entry of entriesOrNone(folder)) {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && isSkipped(path)) {
-        escapes.skipped.push(path);
+        unsafe.skipped.push(path);
         continue;
       }
       const isLink = entry.isSymbolicLink();
       const stats = isLink ? statOf(path) : entry;
       if (!stats) continue;
       const target = isLink ? realpathSync(path) : join(real, entry.name);
-      const strays =
+      const escapesOrLoops =
         isLink &&
         (!isInside(boundary, target) || [...above, real].some((each) => isInside(target, each)));
-      if (strays || !(stats.isFile() || stats.isDirectory())) escapes.paths.push(path);
+      if (escapesOrLoops || !(stats.isFile() || stats.isDirectory())) unsafe.paths.push(path);
       else if (stats.isFile()) {
-        if (entry.name === SCHEMA_FILE && refersElsewhere(path, context))
-          escapes.schemas.push(path);
+        if (entry.name === SCHEMA_FILE && refersElsewhere(path, context)) unsafe.schemas.push(path);
       } else if (!isLink) visit(path, target, above);
       else if (links.admits(above.length + 1)) visit(path, target, [...above, real]);
     }
@@ -58,10 +63,10 @@ export function escapesFrom(chartFolder: string, context: LoadContext, top = cha
   visit(chartFolder, realpathSync(chartFolder), []);
   const location = { file: context.nameOf(join(chartFolder, CHART_FILE)) };
   if (links.excess) throw new InputError(`Through links, this chart ${links.excess}.`, location);
-  return escapes;
+  return unsafe;
 }
 
-/** Of .helmignore only plain names are understood, which is what the folders of other tools have. */
+/** Only plain names in .helmignore are understood, which is enough for other tools' folders. */
 function skippedFoldersOf(chartFolder: string, context: LoadContext): (path: string) => boolean {
   const file = join(chartFolder, '.helmignore');
   const isReadable = statOf(file)?.isFile() && isReallyInside(chartFolder, file);
@@ -75,21 +80,12 @@ function skippedFoldersOf(chartFolder: string, context: LoadContext): (path: str
   return (path) => names.has(basename(path)) || names.has(`/${relative(chartFolder, path)}`);
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // helm cannot list it either, and says so unless .helmignore names it.
-    return [];
-  }
-}
-
 function refersElsewhere(path: string, context: LoadContext): boolean {
   try {
     const schema: unknown = JSON.parse(context.read(path).text);
     return isTooDeep(schema) || hasOuterReference(schema);
   } catch {
-    // helm's parser may make more of it than ours.
+    // A schema that we cannot parse is unsafe, since helm's parser may accept it.
     return true;
   }
 }
