@@ -6,9 +6,9 @@ import { refOf } from './objects.ts';
 import type { MigrationStep } from './result.ts';
 import {
   type Action,
+  formatRef,
   type HelmRelease,
   type Move,
-  spellRef,
   type Step,
   titleOfRef,
   type Verification,
@@ -51,21 +51,18 @@ function commandsFor(action: Action, cluster: Cluster): string[] {
   switch (action.type) {
     case 'patch':
       return [
-        kubectl('patch', spellRef(action.ref), '--type=merge', '-p', JSON.stringify(action.patch)),
+        kubectl('patch', formatRef(action.ref), '--type=merge', '-p', JSON.stringify(action.patch)),
       ];
-    case 'create':
-      return [
-        `${kubectl('create', '-f', '-')}  # ${list(
-          action.objects.map((each) => titleOfRef(refOf(fieldOf(each)))),
-          10,
-        )}`,
-      ];
+    case 'create': {
+      const titles = action.objects.map((each) => titleOfRef(refOf(fieldOf(each))));
+      return [`${kubectl('create', '-f', '-')}  # ${list(titles, 10)}`];
+    }
     case 'delete':
-      return [kubectl('delete', ...action.refs.map(spellRef))];
+      return [kubectl('delete', ...action.refs.map(formatRef))];
     case 'orphan':
       return [
-        `${kubectl('get', spellRef(action.ref), '-o', 'json')} > ${action.ref.name}.json`,
-        kubectl('delete', spellRef(action.ref), '--cascade=orphan'),
+        `${kubectl('get', formatRef(action.ref), '-o', 'json')} > ${action.ref.name}.json`,
+        kubectl('delete', formatRef(action.ref), '--cascade=orphan'),
       ];
     case 'recreate': {
       const { selector, claimLabels } = action.identity;
@@ -77,17 +74,8 @@ function commandsFor(action: Action, cluster: Cluster): string[] {
           value,
         })),
       ];
-      const edit = kubectl(
-        'patch',
-        '--local',
-        '-f',
-        `${action.ref.name}.json`,
-        '-o',
-        'json',
-        '--type=json',
-        '-p',
-        JSON.stringify(edits),
-      );
+      const local = ['--local', '-f', `${action.ref.name}.json`, '-o', 'json'];
+      const edit = kubectl('patch', ...local, '--type=json', '-p', JSON.stringify(edits));
       return [`${edit} | ${kubectl('create', '-f', '-')}`];
     }
     case 'sweep': {
@@ -97,7 +85,7 @@ function commandsFor(action: Action, cluster: Cluster): string[] {
       ];
     }
     case 'scale':
-      return [kubectl('scale', spellRef(action.ref), `--replicas=${action.replicas}`)];
+      return [kubectl('scale', formatRef(action.ref), `--replicas=${action.replicas}`)];
     case 'helm-deploy': {
       const changes = [
         ...(action.without.length > 0 ? [`without ${list(action.without.map(titleOfRef))}`] : []),

@@ -52,7 +52,7 @@ class Migration {
     private readonly ref: Ref,
     private readonly options: MigrateOptions,
   ) {
-    this.title = titleOfRef({ ...ref, name: `${cluster.site.namespace}/${ref.name}` });
+    this.title = titleOfRef({ ...ref, name: `${cluster.address.namespace}/${ref.name}` });
   }
 
   async start(request: string): Promise<MigrationResult> {
@@ -76,16 +76,14 @@ class Migration {
       return { ...this.#resultOf('nothing-to-do', state), warnings: proposal.warnings };
 
     const general = preflight(situation);
-    const [refusals, warnings] = [
-      [...general.refusals, ...proposal.refusals],
-      [...general.warnings, ...proposal.warnings],
-    ];
+    const refusals = [...general.refusals, ...proposal.refusals];
+    const warnings = [...general.warnings, ...proposal.warnings];
     if (refusals.length > 0)
       return { ...this.#resultOf('refused', { ...state, steps: [] }), refusals };
     const plan = { ...this.#resultOf('planned', state), warnings };
     if (!options.apply) return plan;
     await this.#confirm('Migrate', plan);
-    // Another run may have come and gone while the question stood.
+    // Another run may have migrated the workload while we waited for the confirmation.
     const now = await cluster.get(ref);
     if (
       JSON.stringify(now?.get('spec', 'selector').value) !==
@@ -115,31 +113,18 @@ class Migration {
   }
 
   async #confirm(verb: string, plan: MigrationResult): Promise<void> {
-    const isAgreed =
-      (await this.options.confirm?.(
-        `${verb} ${this.title} in the context ${plan.context}?`,
-        plan,
-      )) ?? true;
+    const question = `${verb} ${this.title} in the context ${plan.context}?`;
+    const isAgreed = (await this.options.confirm?.(question, plan)) ?? true;
     if (!isAgreed) throw new InputError('Nothing was changed.');
   }
 
   async #run(journal: Journal): Promise<MigrationResult> {
-    const {
-      rollback,
-      timeoutSeconds = 600,
-      settleSeconds = 15,
-      url,
-      signal,
-      onStep,
-    } = this.options;
+    const { rollback, timeoutSeconds = 600, settleSeconds = 15, url, signal } = this.options;
     const { state } = journal;
-    const run = {
-      cluster: this.cluster,
-      journal,
-      patience: { timeoutSeconds, settleSeconds, url, signal },
-    };
+    const wait = { timeoutSeconds, settleSeconds, url, signal };
+    const run = { cluster: this.cluster, journal, wait };
     try {
-      await runSteps(run, rollback ? 'back' : 'forward', onStep);
+      await runSteps(run, rollback ? 'back' : 'forward', this.options.onStep);
       return rollback
         ? this.#resultOf('rolled-back', state)
         : this.#resultOf('migrated', state, state.steps.length);
@@ -160,20 +145,16 @@ class Migration {
     { method, steps }: State,
     begun = -1,
   ): MigrationResult {
-    const { context = '', namespace } = this.cluster.site;
+    const { context = '', namespace } = this.cluster.address;
+    const statusOf = (index: number) =>
+      index < begun ? 'done' : index === begun ? 'begun' : 'to-do';
     return {
       version: 1,
       outcome,
       method,
       context,
       workload: { kind: this.ref.kind, namespace, name: this.ref.name },
-      steps: steps.map((step, index) =>
-        describeStep(
-          step,
-          index < begun ? 'done' : index === begun ? 'begun' : 'to-do',
-          this.cluster,
-        ),
-      ),
+      steps: steps.map((step, index) => describeStep(step, statusOf(index), this.cluster)),
       refusals: [],
       warnings: [],
     };

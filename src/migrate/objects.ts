@@ -29,15 +29,20 @@ export function mappingOf({ value }: Field): Mapping {
   return isMapping(value) ? value : {};
 }
 
+/** Wraps objects in a List, so that kubectl can read them all from its input. */
+export function listOf(items: readonly unknown[]): Mapping {
+  return { apiVersion: 'v1', kind: 'List', items };
+}
+
 export function labelsOf(field: Field): Record<string, string> {
   return Object.fromEntries(field.entries().map(([key, label]) => [key, label.text() ?? '']));
 }
 
-export function without(mapping: Mapping, ...keys: readonly string[]): Mapping {
+export function without<Value>(mapping: Record<string, Value>, ...keys: readonly string[]) {
   return Object.fromEntries(Object.entries(mapping).filter(([key]) => !keys.includes(key)));
 }
 
-/** A live object, as it can be created again. Its labels, annotations and field owners stay. */
+/** Returns a manifest that recreates a live object, with its labels, annotations and field owners. */
 export function manifestOf(live: Field): Mapping {
   const metadata = live.get('metadata');
   const finalizers = metadata
@@ -53,8 +58,11 @@ export function manifestOf(live: Field): Mapping {
   };
 }
 
-/** Helm 4 refuses to roll back a field that another owns, as `kubectl scale` does the replicas. */
-export function helmsManifestOf(live: Field): Mapping {
+/**
+ * Like `manifestOf`, with Helm as the only field manager. Helm 4 refuses to roll back a field that
+ * another manager owns, as `kubectl scale` owns the replicas.
+ */
+export function helmOwnedManifestOf(live: Field): Mapping {
   const manifest = manifestOf(live);
   const managedFields = live
     .get('metadata', 'managedFields')
@@ -92,7 +100,7 @@ export function withIdentity(workload: Field, { selector, claimLabels }: Identit
   };
 }
 
-/** The JSON merge patch that turns one mapping into another. */
+/** Returns the JSON merge patch that turns one mapping into another. */
 export function mergePatch(from: Mapping, to: Mapping): Mapping {
   const removed = Object.keys(from)
     .filter((key) => !(key in to))

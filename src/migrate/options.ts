@@ -12,15 +12,15 @@ export interface MigrateOptions extends ClusterAddress {
   readonly namespace?: string;
   /** Labels to give its pods and its selector. */
   readonly labels?: Readonly<Record<string, string>>;
-  /** Labels to take out of both. */
+  /** Labels to remove from its pods and its selector. */
   readonly removeLabels?: readonly string[];
   /** Instead of labels: the corrected manifests, chart or overlay. */
   readonly to?: string;
   readonly values?: readonly string[];
   readonly set?: readonly string[];
-  /** For a chart. Default: the release that the workload is in. Another means side by side. */
+  /** The chart's release. Default: the workload's own. Any other implies `sideBySide`. */
   readonly releaseName?: string;
-  /** The name of the new workload, which means side by side. */
+  /** The name of the new workload. It implies `sideBySide`. */
   readonly name?: string;
   /** Bring up a new workload beside it, and then remove it. Default: change it in place. */
   readonly sideBySide?: boolean;
@@ -30,15 +30,15 @@ export interface MigrateOptions extends ClusterAddress {
   readonly apply?: boolean;
   /** Undo the steps of a migration that has not finished. */
   readonly rollback?: boolean;
-  /** Asked once, before the first change, with the plan. Default: `apply` is answer enough. */
+  /** Called once, before the first change. Without it, `apply` counts as consent. */
   readonly confirm?: (question: string, plan: MigrationResult) => Promise<boolean>;
   /** How long each verification may take. Default: 600. */
   readonly timeoutSeconds?: number;
   /** How long proxies get to follow a change of route. Default: 15. */
   readonly settleSeconds?: number;
-  /** Must answer with a status below 400 after each change of route. */
+  /** A URL that must answer with a status below 400 after each change of route. */
   readonly url?: string;
-  /** Stops it between two commands. It can then be resumed or rolled back. */
+  /** Stops the migration between two commands. It can then be resumed or rolled back. */
   readonly signal?: AbortSignal;
   readonly onStep?: (step: {
     readonly number: number;
@@ -69,7 +69,7 @@ export function workloadRefOf({ workload }: MigrateOptions): Ref {
 }
 
 /**
- * What is asked for, in a form that can be compared. Empty if nothing is.
+ * Validates the options, and returns them as flags that can be compared, or '' if there are none.
  * @throws InputError
  */
 export function requestOf(options: MigrateOptions): string {

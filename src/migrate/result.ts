@@ -1,6 +1,6 @@
 import type { ObjectReference } from '../check/result.ts';
 
-/** What `migrate` gives, and `migrate --format json` prints. Later releases only add to it. */
+/** What `migrate` returns, and `migrate --format json` prints. Later releases only add to it. */
 export interface MigrationResult {
   readonly version: 1;
   /**
@@ -10,7 +10,7 @@ export interface MigrationResult {
   readonly outcome:
     'planned' | 'refused' | 'nothing-to-do' | 'stopped' | 'migrated' | 'rolled-back';
   readonly method: 'in-place' | 'side-by-side';
-  /** kubectl's. */
+  /** The kubectl context. */
   readonly context: string;
   readonly workload: ObjectReference;
   readonly steps: readonly MigrationStep[];
@@ -23,7 +23,7 @@ export interface MigrationResult {
 export interface MigrationStep {
   readonly title: string;
   readonly status: 'to-do' | 'begun' | 'done';
-  /** For a POSIX shell. */
+  /** The commands that carry the step out, quoted for a POSIX shell. */
   readonly commands: readonly string[];
   /** What must hold before the next step. */
   readonly verifies: readonly string[];

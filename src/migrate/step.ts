@@ -10,7 +10,7 @@ const labels = z.record(z.string(), z.string());
 /** The kind is as kubectl takes it: "Deployment", or "HTTPRoute.gateway.networking.k8s.io". */
 const ref = z.object({ kind: name, name });
 
-/** What only deleting a workload can change. */
+/** The immutable fields of a workload, which change only if it is deleted and created again. */
 const identity = z.object({ selector: mapping, claimLabels: z.array(labels) });
 
 const release = z.object({
@@ -27,7 +27,7 @@ const action = z.discriminatedUnion('type', [
   z.object({ type: z.literal('orphan'), ref, identity }),
   z.object({ type: z.literal('recreate'), ref, identity }),
   z.object({ type: z.literal('sweep'), ref, selectors: z.array(z.string()) }),
-  /** To the size that `like` has by then, if that still exists. */
+  /** Scales to the size that `like` has by then, or to `replicas` if that is gone. */
   z.object({ type: z.literal('scale'), ref, like: ref.optional(), replicas: z.int() }),
   z.object({ type: z.literal('helm-deploy'), release, without: z.array(ref), sized: z.array(ref) }),
   z.object({ type: z.literal('helm-uninstall'), name, keepsHistory: z.boolean() }),
@@ -40,11 +40,11 @@ const verification = z.discriminatedUnion('type', [
   z.object({ type: z.literal('endpoints'), ref, workload: ref }),
   z.object({ type: z.literal('budget'), ref }),
   z.object({ type: z.literal('address'), ref, addresses: z.array(z.string()) }),
-  /** Proxies follow a change of route only after a while. */
+  /** Waits, since proxies follow a change of route only after a while. */
   z.object({ type: z.literal('settled') }),
 ]);
 
-/** Actions can be repeated, and each finds out for itself whether it has already been carried out. */
+/** One direction of a step. Its actions can be repeated: each detects what is already done. */
 const move = z.object({ actions: z.array(action), verifications: z.array(verification) });
 
 const step = z.object({ title: z.string(), forward: move, back: z.array(move) });
@@ -74,19 +74,16 @@ export type State = z.infer<typeof stateSchema>;
 
 export type ActionOf<Type extends Action['type']> = Extract<Action, { type: Type }>;
 
-export function moveOf(
-  actions: readonly Action[],
-  ...verifications: readonly Verification[]
-): Move {
-  return { actions: [...actions], verifications: [...verifications] };
+export function moveOf(actions: Action[], ...verifications: Verification[]): Move {
+  return { actions, verifications };
 }
 
-/** "deployment/web" */
-export function spellRef(target: Ref): string {
+/** Formats a reference as kubectl takes it, such as "deployment/web". */
+export function formatRef(target: Ref): string {
   return `${target.kind.toLowerCase()}/${target.name}`;
 }
 
-/** "Deployment web" */
+/** Formats a title such as "Deployment web". */
 export function titleOfRef(target: Ref): string {
   return `${target.kind.replace(/\..*/, '')} ${target.name}`;
 }

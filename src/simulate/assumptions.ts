@@ -4,8 +4,7 @@ import type { Scale } from '../inventory/inventory.ts';
 import type { NodePool } from '../inventory/node-set.ts';
 import { ASSUMED_SECONDS } from '../world/pod.ts';
 import type { ControllerRecord, Scene } from '../world/scene/scene.ts';
-import { referenceTo } from '../world/scheduling-report.ts';
-import type { WorkloadReference } from '../world/troubles.ts';
+import { referenceTo, type WorkloadReference } from '../world/troubles.ts';
 import { titlesOf } from './wording.ts';
 
 export function assumptionsOf(scene: Scene, hasGrown: boolean, trials: number): string[] {
@@ -23,19 +22,16 @@ function aboutPods(scene: Scene): (string | false)[] {
   const { inventory, isPlacementAssumed } = scene;
   const guessed = ofUnknownSize(scene);
   const autoscaled = assumedWhere(scene, ({ autoscaler }) => autoscaler !== undefined);
-  const unread = inventory.budgets
-    .filter(({ limit }) => !limit)
-    .map(({ object }) => ({
-      workload: `${object.kind}/${object.name}`,
-      namespace: object.namespace,
-    }));
+  const unreadable = inventory.budgets.flatMap(({ limit, object }) =>
+    limit ? [] : referenceTo(object),
+  );
   return [
     isPlacementAssumed &&
       'The placement is assumed: pods that the input does not show were spread over the nodes first.',
     autoscaled.length > 0 && `At the autoscaler's minimum: ${titlesOf(autoscaled)}.`,
     guessed.length > 0 && `With one replica, since the number is not known: ${titlesOf(guessed)}.`,
-    unread.length > 0 &&
-      `Left out, since the limit is a placeholder or not valid: ${titlesOf(unread)}.`,
+    unreadable.length > 0 &&
+      `Left out, since the limit is a placeholder or not valid: ${titlesOf(unreadable)}.`,
   ];
 }
 
@@ -43,17 +39,18 @@ function aboutNodes({ nodeSet }: Scene): (string | false)[] {
   if (nodeSet.nodes.some(({ described }) => described?.isArbitrary))
     return ['No nodes were seen, so every pod is taken to find one.'];
   const sizeless = nodeSet.pools.filter(({ isSizeAssumed }) => isSizeAssumed);
-  const roomy = nodeSet.pools.filter(({ templates }) =>
+  const unlimited = nodeSet.pools.filter(({ templates }) =>
     templates.some(({ allocatable }) => !allocatable.has('cpu') && !allocatable.has('memory')),
   );
-  const unsure = nodeSet.pools.filter(({ mayAutoscale }) => mayAutoscale);
+  const mayGrow = nodeSet.pools.filter(({ mayAutoscale }) => mayAutoscale);
   const sizes = sizeless.map(({ name, nodes }) => `${count(nodes.length, 'node')} in ${name}`);
   return [
     !nodeSet.isWhole && 'The cluster is taken to have only the nodes that were found.',
     sizes.length > 0 && `No size is given: ${list(sizes)}, and more as needed.`,
-    roomy.length > 0 && `CPU and memory are not known, and never run out, in ${namesOf(roomy)}.`,
-    unsure.length > 0 &&
-      `No autoscaler adds nodes to ${namesOf(unsure)}. If one does, give the pool maxNodes in seatrial.yaml.`,
+    unlimited.length > 0 &&
+      `CPU and memory are not known, and never run out, in ${namesOf(unlimited)}.`,
+    mayGrow.length > 0 &&
+      `No autoscaler adds nodes to ${namesOf(mayGrow)}. If one does, give the pool maxNodes in seatrial.yaml.`,
   ];
 }
 
@@ -61,7 +58,7 @@ function namesOf(pools: readonly NodePool[]): string {
   return list(pools.map(({ name }) => name || 'the nodes'));
 }
 
-/** The workloads whose replica count is a placeholder, or is set by an autoscaler that we cannot follow. */
+/** Returns the workloads whose size is a placeholder, or is set by an autoscaler we cannot follow. */
 export function ofUnknownSize(scene: Scene): WorkloadReference[] {
   return assumedWhere(scene, ({ floor }) => floor === undefined);
 }
@@ -75,7 +72,10 @@ function assumedWhere(
   return controllers.filter(applies).map(({ subject }) => referenceTo(subject));
 }
 
-/** Nothing is certain that an autoscaler which we cannot see would cure, so one trial has them all. */
+/**
+ * Lets every node pool grow that may have an autoscaler we cannot see. One trial uses this, so that
+ * a failure which such an autoscaler would fix is not reported as certain.
+ */
 export function withHiddenAutoscalers(scene: Scene): Scene {
   const pools = scene.nodeSet.pools.map((pool) =>
     pool.mayAutoscale ? { ...pool, room: Infinity } : pool,

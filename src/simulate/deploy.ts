@@ -6,19 +6,17 @@ import type { Workload } from '../kube/workloads/workload.ts';
 import { isActive } from '../world/pod.ts';
 import { podsOf, resize, rollOut, stallOf } from '../world/rollout.ts';
 import type { Scene } from '../world/scene/scene.ts';
-import { referenceTo } from '../world/scheduling-report.ts';
 import { settledWorld } from '../world/settled-world.ts';
-import { titleOfWorkload } from '../world/troubles.ts';
+import { referenceTo, titleOfWorkload } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import type { Outcome } from './drain.ts';
 import { forecastScaling } from './forecast.ts';
-import type { RolloutFigures } from './result.ts';
+import type { OperationResult, RolloutFigures } from './result.ts';
 import { ROLLING_KINDS } from './select-workload.ts';
-import { butFor, type Findings, rehearse } from './trials.ts';
+import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
 import { formatDuration } from './wording.ts';
 
 export interface DeployChoice {
-  /** Another size to try. */
+  /** A replica count to try instead of the workload's own. */
   readonly replicas?: number | undefined;
   /** A CPU utilisation, in percent of the request, at which to show what the autoscaler does. */
   readonly cpu?: number | undefined;
@@ -28,7 +26,11 @@ export interface DeployChoice {
  * Rolls out a new version of a workload whose pods are as they are now.
  * @throws InputError
  */
-export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployChoice): Outcome {
+export function simulateDeploy(
+  scene: Scene,
+  workload: Workload,
+  choice: DeployChoice,
+): OperationResult {
   const controller = scene.controllers.find(({ subject }) => subject.workload === workload);
   const { strategy } = workload;
   if (!controller || !strategy)
@@ -42,7 +44,7 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
       resize(world, subject, replicas);
   };
 
-  const { details: figures, ...findings } = rehearse(scene, {
+  const { details: figures, ...results } = runTrials(scene, {
     detail: 'pods',
     prepare,
     resized: choice.replicas === undefined ? undefined : subject,
@@ -72,11 +74,11 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
   }
 
   const { available, newPods } = whatIf({ isBroken: true });
-  const { blocked, changes, assumptions } = findings;
+  const { blocked, changes, assumptions } = results;
   const notSimulated = strategy.type === 'RollingUpdate' && strategy.notSimulated;
   return {
-    summary: summaryOf(titleOfWorkload(referenceTo(subject)), findings, figures),
-    ...findings,
+    summary: summaryOf(titleOfWorkload(referenceTo(subject)), results, figures),
+    ...results,
     // The stall's own help covers its Pending pod.
     changes: blocked.length > 0 ? blocked.map(({ help }) => help) : changes,
     assumptions: notSimulated ? [...assumptions, notSimulated] : assumptions,
@@ -93,14 +95,14 @@ export function simulateDeploy(scene: Scene, workload: Workload, choice: DeployC
 
 function summaryOf(
   title: string,
-  findings: Findings,
+  results: TrialResults,
   { replicas, updated }: Pick<RolloutFigures, 'replicas' | 'updated'>,
 ): string {
-  const { outcome, certain, seconds } = findings;
+  const { outcome, certain, seconds } = results;
   if (replicas === 0) return `${title} has no pods, so a rollout has nothing to replace.`;
   return outcome === 'blocked'
     ? `A rollout of ${title} ${certain ? 'will' : 'may'} stall with ${updated} of ${count(replicas, 'pod')} replaced.`
-    : `A rollout of ${title} completes in about ${formatDuration(seconds)}${butFor(findings)}`;
+    : `A rollout of ${title} completes in about ${formatDuration(seconds)}${caveatsOf(results)}`;
 }
 
 function whyNoRollout(workload: Workload): string {

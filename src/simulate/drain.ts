@@ -7,22 +7,19 @@ import { mergeBlockers, refusedEviction } from '../world/blockers.ts';
 import { drainNode, isLeftByDrain } from '../world/drain-node.ts';
 import type { Pod } from '../world/pod.ts';
 import type { Scene } from '../world/scene/scene.ts';
-import { referenceTo } from '../world/scheduling-report.ts';
-import { keyOf, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import { keyOf, referenceTo, titleOfWorkload, type Trouble } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import type { DrainFlag, SimulationResult } from './result.ts';
-import { choosableNodes, namesOnOffer, type NodeChoice, selectNodes } from './select-nodes.ts';
-import { butFor, type Findings, rehearse } from './trials.ts';
+import type { DrainFlag, OperationResult } from './result.ts';
+import { choosableNodes, listNodeNames, type NodeChoice, selectNodes } from './select-nodes.ts';
+import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
 import { formatDuration, nodesNamed, titlesOf } from './wording.ts';
 
-export type Outcome = Omit<SimulationResult, 'version' | 'operation' | 'problems'>;
-
 /**
- * As `kubectl drain`: cordons every chosen node, and then empties them one by one.
+ * Acts as `kubectl drain` does: cordons every chosen node, and then empties them one by one.
  * @throws InputError
  */
-export function simulateDrain(scene: Scene, choice: NodeChoice): Outcome {
-  const { details, ...findings } = rehearse(scene, {
+export function simulateDrain(scene: Scene, choice: NodeChoice): OperationResult {
+  const { details, ...results } = runTrials(scene, {
     detail: 'pods',
     perform(world) {
       const names = namesToDrain(world, choice);
@@ -37,11 +34,11 @@ export function simulateDrain(scene: Scene, choice: NodeChoice): Outcome {
     },
   });
   const { names, flags, wouldBlock, drainedAt } = details;
-  const told = new Set([...findings.blocked, ...findings.risks].map(keyOf));
+  const reported = new Set([...results.blocked, ...results.risks].map(keyOf));
   return {
-    summary: summaryOf(findings, names, drainedAt),
-    ...findings,
-    risks: [...findings.risks, ...wouldBlock.filter((each) => !told.has(keyOf(each)))],
+    summary: summaryOf(results, names, drainedAt),
+    ...results,
+    risks: [...results.risks, ...wouldBlock.filter((each) => !reported.has(keyOf(each)))],
     flags,
   };
 }
@@ -51,16 +48,16 @@ function namesToDrain(world: World, choice: NodeChoice): string[] {
   const { nodes = [], selector, zone } = choice;
   if (nodes.length === 0 && (selector ?? zone) === undefined)
     throw new InputError(
-      `Say which nodes to drain, with --node, --selector or --zone. ${namesOnOffer(all)}`,
+      `Say which nodes to drain, with --node, --selector or --zone. ${listNodeNames(all)}`,
     );
   return selectNodes(all, choice).map(({ name }) => name);
 }
 
-function summaryOf(findings: Findings, names: readonly string[], drainedAt: number): string {
-  const { blocked, certain } = findings;
+function summaryOf(results: TrialResults, names: readonly string[], drainedAt: number): string {
+  const { blocked, certain } = results;
   const lead = `Draining ${nodesNamed(names)}`;
   if (blocked.length === 0)
-    return `${lead} completes ${drainedAt > 0 ? `in about ${formatDuration(drainedAt)}` : 'at once'}${butFor(findings)}`;
+    return `${lead} completes ${drainedAt > 0 ? `in about ${formatDuration(drainedAt)}` : 'at once'}${caveatsOf(results)}`;
   const stuckOn = unique(blocked.flatMap(({ nodes }) => nodes));
   const stay = blocked.length === 1 ? 'stays' : 'stay';
   // kubectl waits only for the pods that it evicts, and does not notice one that comes back.
@@ -68,7 +65,7 @@ function summaryOf(findings: Findings, names: readonly string[], drainedAt: numb
   return `${lead} ${certain ? 'will' : 'may'} ${failure}: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`;
 }
 
-/** A drain must not pass in silence only because we happened to put a pod that cannot be evicted elsewhere. */
+/** Finds pods that we placed and that cannot be evicted, since they may run on the drained node. */
 function blockersWhereverPlaced(world: World): Trouble[] {
   const placedByUs = world.scene.controllers
     .filter(({ isAssumed }) => isAssumed)
@@ -82,7 +79,7 @@ function blockersWhereverPlaced(world: World): Trouble[] {
   });
 }
 
-/** One pod that needs a flag and lacks it keeps kubectl from evicting any. */
+/** Returns the flags that `kubectl drain` needs. If one is missing, it evicts no pod at all. */
 function flagsFor(pods: readonly Pod[]): DrainFlag[] {
   const running = pods.filter((pod) => !isFinished(pod) && !pod.isStatic);
   const evicted = running.filter((pod) => !isLeftByDrain(pod));
@@ -91,8 +88,8 @@ function flagsFor(pods: readonly Pod[]): DrainFlag[] {
     ['--delete-emptydir-data', 'loses the emptyDir data of', evicted.filter(hasEmptyDir)],
     ['--force', 'permanently deletes', evicted.filter(({ owner }) => !owner)],
   ] as const;
-  return needs.flatMap(([flag, effect, needy]) => {
-    const titles = unique(needy.map(({ subject }) => titleOfWorkload(referenceTo(subject))));
+  return needs.flatMap(([flag, effect, affected]) => {
+    const titles = unique(affected.map(({ subject }) => titleOfWorkload(referenceTo(subject))));
     return titles.length > 0 ? { flag, reason: `${effect} ${list(titles)}` } : [];
   });
 }

@@ -1,12 +1,12 @@
 import { EXIT } from '../check/exit-code.ts';
 import type { SimulationResult } from './result.ts';
 
-/** Each takes in those before it. */
+/** The levels of `--fail-on`. Each one but "never" includes those before it. */
 export const SIMULATION_LEVELS = ['blocked', 'pending', 'downtime', 'risk', 'never'] as const;
 
 export type SimulationFailOn = (typeof SIMULATION_LEVELS)[number];
 
-/** The exit code of `seatrial simulate`. What hangs on a free choice of Kubernetes counts only as a risk. */
+/** Returns the exit code of `seatrial simulate`. An uncertain failure counts only as a risk. */
 export function exitCodeOfSimulation(
   result: SimulationResult,
   failOn: SimulationFailOn = 'blocked',

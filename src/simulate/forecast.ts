@@ -14,7 +14,7 @@ import type { AutoscalerForecast } from './result.ts';
 import { formatDuration } from './wording.ts';
 
 /**
- * What a workload's autoscaler does when its pods use a share of their CPU request.
+ * Predicts what a workload's autoscaler does when its pods use a share of their CPU request.
  * @throws InputError
  */
 export function forecastScaling(
@@ -53,10 +53,8 @@ export function forecastScaling(
 
   const move = `goes from ${fromReplicas} to ${replicas}${bound}${isCapped ? ',' : ''} in ${formatDuration(end.atSeconds)}.`;
   const shortfall = shortfallOf(scene, subject, end.replicas);
-  return forecast(
-    `${move} ${shortfall ?? `The same load is then ${end.utilisationPercent}%.`}`,
-    steps,
-  );
+  const ending = shortfall ?? `The same load is then ${end.utilisationPercent}%.`;
+  return forecast(`${move} ${ending}`, steps);
 }
 
 function whyUnmeasured(
@@ -67,7 +65,7 @@ function whyUnmeasured(
 ): string | undefined {
   const apiGroups = inventory.snapshot?.apiGroups;
   if (apiGroups?.includes('metrics.k8s.io') === false) return 'the cluster has no metrics API';
-  // What runs has its injected sidecars, unless a manifest is about to replace it.
+  // A running pod includes injected sidecars, so use it unless a manifest is about to replace it.
   const running = workload.object.isLive
     ? pods.find((each) => each.subject === subject)
     : undefined;
@@ -77,7 +75,7 @@ function whyUnmeasured(
   return lacking && `container ${lacking.name} has no CPU request`;
 }
 
-/** What keeps that many pods from running, if anything does. */
+/** Explains what keeps that many pods from running, if anything does. */
 function shortfallOf(scene: Scene, subject: Subject, replicas: number): string | undefined {
   // The nodes that stand in for unseen ones were counted for a rollout, not for a peak.
   const hasNodes = !scene.nodeSet.nodes.some(({ described }) => described?.isArbitrary);

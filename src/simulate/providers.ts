@@ -1,20 +1,20 @@
 import type { Provider } from '../kube/nodes/node-pool.ts';
 
 /** How a provider rolls a pool, with its default settings. */
-export interface Procedure {
+export interface UpgradeProcedure {
   readonly name: string;
   /** How many new nodes it adds before the first drain. */
   surge(zones: number): number;
-  /** It cordons every old node at the start, so no pod is moved twice. */
+  /** Whether it cordons every old node at the start, so that no pod is moved twice. */
   readonly cordonsAllFirst: boolean;
   readonly drainLimitSeconds: number;
   /** How long it waits between a drain and removing the node. */
   readonly pauseSeconds: number;
-  /** What it calls a drain that passes the limit. Nothing if it deletes the pods and goes on. */
+  /** The provider's error for a drain that times out, or `undefined` if it deletes the pods. */
   readonly failure: string | undefined;
 }
 
-export const PROCEDURES: Readonly<Record<Provider, Procedure>> = {
+export const PROCEDURES: Readonly<Record<Provider, UpgradeProcedure>> = {
   eks: {
     name: 'EKS',
     surge: (zones) => 2 * zones,

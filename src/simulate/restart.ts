@@ -5,18 +5,12 @@ import { mergeBlockers } from '../world/blockers.ts';
 import { DaemonSet } from '../world/controllers/daemon-set.ts';
 import { ASSUMED_SECONDS, isActive, type Pod } from '../world/pod.ts';
 import type { Scene } from '../world/scene/scene.ts';
-import {
-  explainObstacles,
-  pendingSubjects,
-  referenceTo,
-  remedyFor,
-} from '../world/scheduling-report.ts';
-import { type Blocker, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import { explainObstacles, pendingSubjects, remedyFor } from '../world/scheduling-report.ts';
+import { type Blocker, referenceTo, titleOfWorkload, type Trouble } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import type { Outcome } from './drain.ts';
-import type { RefusedPod } from './result.ts';
+import type { OperationResult, RefusedPod } from './result.ts';
 import { choosableNodes, type NodeChoice, selectNodes } from './select-nodes.ts';
-import { butFor, type Findings, rehearse } from './trials.ts';
+import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
 import { nodesNamed, oneForEachWorkload, titlesOf } from './wording.ts';
 
 export interface RestartChoice extends NodeChoice {
@@ -28,8 +22,8 @@ export interface RestartChoice extends NodeChoice {
  * Reboots some nodes, or all, at once and with no drain.
  * @throws InputError
  */
-export function simulateRestart(scene: Scene, choice: RestartChoice): Outcome {
-  const { details, ...findings } = rehearse(scene, {
+export function simulateRestart(scene: Scene, choice: RestartChoice): OperationResult {
+  const { details, ...results } = runTrials(scene, {
     detail: 'pods',
     perform(world) {
       const nodes = selectNodes(choosableNodes(world), choice);
@@ -51,24 +45,24 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): Outcome {
 
   const { names, refused, atRisk } = details;
   return {
-    summary: summaryOf(findings, names, refused.length),
-    ...findings,
-    risks: [...findings.risks, ...atRisk],
+    summary: summaryOf(results, names, refused.length),
+    ...results,
+    risks: [...results.risks, ...atRisk],
     assumptions: [
-      ...findings.assumptions,
+      ...results.assumptions,
       `A node is back in ${ASSUMED_SECONDS.reboot} s, before its pods are moved elsewhere.`,
     ],
     refused,
   };
 }
 
-function summaryOf(findings: Findings, names: readonly string[], refused: number): string {
-  const { blocked, certain } = findings;
+function summaryOf(results: TrialResults, names: readonly string[], refused: number): string {
+  const { blocked, certain } = results;
   const lead = `After a reboot of ${nodesNamed(names)}`;
   if (blocked.length > 0)
     return `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : 'may not'} come back.`;
-  if (refused === 0) return `${lead}, every pod comes back${butFor(findings)}`;
-  return `${lead}, the kubelet refuses ${count(refused, 'pod')}${butFor(findings)}`;
+  if (refused === 0) return `${lead}, every pod comes back${caveatsOf(results)}`;
+  return `${lead}, the kubelet refuses ${count(refused, 'pod')}${caveatsOf(results)}`;
 }
 
 function reboot(
@@ -87,13 +81,8 @@ function reboot(
     const refusals = refusedAtRestart(asItStarts, pods);
     for (const pod of pods) if (!refusals.has(pod)) world.start(pod);
     for (const [pod, { reason: status, explanation: reason }] of refusals) {
-      refused.set(pod, {
-        ...referenceTo(pod.subject),
-        pod: pod.name,
-        node: node.name,
-        status,
-        reason,
-      });
+      const reference = referenceTo(pod.subject);
+      refused.set(pod, { ...reference, pod: pod.name, node: node.name, status, reason });
       journal.notePod('refused', pod, `${pod.name} fails with ${status}`);
       world.fail(pod);
       if (pod.owner instanceof DaemonSet) pod.owner.replaceOn(node);
@@ -133,7 +122,7 @@ function whyNotBack(
   );
 }
 
-/** The workloads that the kubelets would refuse only while the beta labels are missing. */
+/** Returns the workloads that the kubelets would refuse only while the beta labels are missing. */
 function betaLabelRisks(world: World, nodes: readonly Node[]): Trouble[] {
   const reason =
     'may fail with NodeAffinity: it requires a beta.kubernetes.io label, which a node can lack as it starts. --without-beta-labels shows what follows';

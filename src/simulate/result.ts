@@ -3,26 +3,26 @@ import type { ScalingStep } from '../kube/workloads/autoscaling.ts';
 import type { Lane, Step } from '../world/timeline.ts';
 import type { Blocked, Downtime, Trouble, Unschedulable } from '../world/troubles.ts';
 
-/** What `simulate` gives, and `--format json` prints. Later releases only add to it. */
+/** What `simulate` returns, and `--format json` prints. Later releases only add to it. */
 export interface SimulationResult {
   readonly version: 1;
   readonly operation: 'drain' | 'deploy' | 'restart' | 'upgrade';
-  /** As Kubernetes usually chooses. */
+  /** The outcome if Kubernetes makes its usual choices. */
   readonly outcome: 'completes' | 'blocked';
   /** False if other choices that the scheduler or a controller is free to make give the other outcome. */
   readonly certain: boolean;
   readonly summary: string;
   readonly seconds: number;
   readonly steps: readonly Step[];
-  /** Still on the node, not rolled out, or not back, when nothing more can happen. */
+  /** The workloads that in the end are still on the node, not rolled out, or not back. */
   readonly blocked: readonly Blocked[];
-  /** Left with a Pending pod. */
+  /** The workloads that are left with a Pending pod. */
   readonly unschedulable: readonly Unschedulable[];
   /** What went wrong only under other choices, or would under another condition. */
   readonly risks: readonly Trouble[];
   /** The workloads that drop to no ready pod, or end with fewer than they had. */
   readonly downtime: readonly Downtime[];
-  /** The least that must change. */
+  /** The smallest changes that would let the operation succeed. */
   readonly changes: readonly string[];
   readonly timeline: readonly Lane[];
   /** What the input did not show, and what was taken in its place. */
@@ -31,11 +31,14 @@ export interface SimulationResult {
   /** For a drain: the flags without which `kubectl drain` evicts nothing. */
   readonly flags?: readonly DrainFlag[];
   readonly rollout?: RolloutFigures;
-  /** With `--cpu`. */
+  /** For a deploy with `--cpu`: what the autoscaler does. */
   readonly autoscaler?: AutoscalerForecast;
   /** For a restart: the pods that their kubelet fails. */
   readonly refused?: readonly RefusedPod[];
 }
+
+/** The part of the result that each operation works out for itself. */
+export type OperationResult = Omit<SimulationResult, 'version' | 'operation' | 'problems'>;
 
 export interface DrainFlag {
   readonly flag: string;
@@ -46,7 +49,7 @@ export interface RolloutFigures {
   readonly replicas: number;
   readonly updated: number;
   readonly fewestAvailable: number;
-  /** Terminating pods too, if each uses its whole grace period. */
+  /** The most pods at once, counting terminating ones as if each used its whole grace period. */
   readonly mostAlive: number;
   /** Where the same rollout stops if its new pods never get ready. */
   readonly badImage: { readonly available: number; readonly newPods: number };
@@ -64,6 +67,6 @@ export interface AutoscalerForecast {
 export interface RefusedPod extends Trouble {
   readonly pod: string;
   readonly node: string;
-  /** As in the pod's status: "NodeAffinity". */
+  /** The reason in the pod's status, such as "NodeAffinity". */
   readonly status: string;
 }

@@ -8,7 +8,7 @@ import { drainNode } from '../world/drain-node.ts';
 import type { Pod } from '../world/pod.ts';
 import type { Blocker } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import type { Procedure } from './providers.ts';
+import type { UpgradeProcedure } from './providers.ts';
 import { formatDuration } from './wording.ts';
 
 export interface Timeout {
@@ -21,23 +21,25 @@ export interface Roll {
   /** Nodes that do drain, but by our assumed times not within the limit. */
   readonly slow: readonly string[];
   readonly nodes: number;
-  /** Nodes that were taken last, because draining them would have cured a budget. */
+  /** Nodes that were drained last, because draining them would have fixed a failing budget. */
   readonly heldBack: readonly string[];
 }
 
-/** Replaces every node of a pool. Past a drain that times out it goes on by force, to find the other blockers. */
+/** Replaces a node pool's nodes. It forces a drain that times out, to find the other blockers. */
 export function rollPool(
   world: World,
   pool: NodePool,
-  procedure: Procedure,
+  procedure: UpgradeProcedure,
   target: KubeVersion,
 ): Roll {
   const { clock, journal, nodes } = world;
   const hosts = nodes.namesIn(pool).flatMap((name) => world.occupancy.hosts.get(name) ?? []);
-  // The provider takes the nodes in any order. Curing a budget by the way is luck, so those that would come last.
-  const byLuck = groupBy(world.choices.order(hosts), (host) => holdsCulprit(world, host));
-  const [lucky = [], others = []] = [byLuck.get(true), byLuck.get(false)];
-  const old = [...others, ...lucky];
+  // The provider's order is arbitrary, so nodes whose drain would happen to fix a budget go last.
+  const byFailingBudget = groupBy(world.choices.order(hosts), (host) =>
+    hasPodThatFailsBudget(world, host),
+  );
+  const [last = [], others = []] = [byFailingBudget.get(true), byFailingBudget.get(false)];
+  const old = [...others, ...last];
   const first = replacedFirst(old, procedure);
   // After the surge, each removal brings the successor of the next node to go.
   const waiting = old.filter((host) => !first.has(host)).toReversed();
@@ -63,11 +65,8 @@ export function rollPool(
     if (blocked.length > 0) {
       journal.noteNode('blocked', name, `${name} cannot be emptied`, 'blocked');
       world.runUntil(deadline);
-      journal.noteNode(
-        'timeout',
-        name,
-        `${name} still has pods after ${formatDuration(procedure.drainLimitSeconds)}`,
-      );
+      const limit = formatDuration(procedure.drainLimitSeconds);
+      journal.noteNode('timeout', name, `${name} still has pods after ${limit}`);
       timeouts.push({ node: name, blocked });
       for (const pod of remaining) world.delete(pod, 'deleted', `${pod.name} is deleted by force`);
     } else if (clock.now > deadline) slow.push(name);
@@ -75,11 +74,14 @@ export function rollPool(
     nodes.remove(host);
     addSuccessors(waiting.splice(-1));
   }
-  return { timeouts, slow, nodes: old.length, heldBack: lucky.map(({ node }) => node.name) };
+  return { timeouts, slow, nodes: old.length, heldBack: last.map(({ node }) => node.name) };
 }
 
-/** The nodes whose successors are added before any drain. A provider that cordons all spreads them over the zones. */
-function replacedFirst(old: readonly Host<Pod>[], procedure: Procedure): Set<Host<Pod>> {
+/**
+ * Returns the nodes that get a successor before any drain. A provider that cordons every node first
+ * spreads them over the zones.
+ */
+function replacedFirst(old: readonly Host<Pod>[], procedure: UpgradeProcedure): Set<Host<Pod>> {
   const zones = [...groupBy(old, ({ node }) => zoneOf(node)).values()];
   const inTurns = zones
     .flatMap((inZone) => inZone.map((host, turn) => ({ host, turn })))
@@ -90,8 +92,8 @@ function replacedFirst(old: readonly Host<Pod>[], procedure: Procedure): Set<Hos
   );
 }
 
-/** Whether it has a finished pod that keeps a budget from being worked out. */
-function holdsCulprit({ nodes, budgets }: World, { node }: Host<Pod>): boolean {
+/** Whether a node has a finished pod that keeps a budget from being computed. */
+function hasPodThatFailsBudget({ nodes, budgets }: World, { node }: Host<Pod>): boolean {
   return [...nodes.podsOn(node.name)].some(
     (pod) => isFinished(pod) && budgets.statesFor(pod).some(({ failure }) => failure),
   );

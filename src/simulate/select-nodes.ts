@@ -1,7 +1,6 @@
 import { unique } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { didYouMean, list } from '../base/words.ts';
-import type { NodeSet } from '../inventory/node-set.ts';
 import { type Node, zoneOf } from '../kube/nodes/node.ts';
 import { parseSelector, selects } from '../kube/objects/selector.ts';
 import type { World } from '../world/world.ts';
@@ -10,31 +9,29 @@ import { thereAre } from './wording.ts';
 /** Which nodes to act on. Names add up; a selector and a zone each narrow. */
 export interface NodeChoice {
   readonly nodes?: readonly string[];
-  /** As for kubectl: "pool=web,size!=large". */
+  /** A label selector as kubectl takes it, such as "pool=web,size!=large". */
   readonly selector?: string;
   readonly zone?: string;
 }
 
-/** Without the spare ones that stand in for nodes that were not seen. */
+/** Returns every node except the spare ones that stand in for unseen nodes. */
 export function choosableNodes({ occupancy, scene }: World): Node[] {
-  const inPools = namesInPools(scene.nodeSet);
+  const inPools = new Set(
+    scene.nodeSet.pools.flatMap(({ nodes }) => nodes.map(({ name }) => name)),
+  );
   return [...occupancy.hosts.values()]
     .map(({ node }) => node)
     .filter(({ name, described }) => !described?.isArbitrary || inPools.has(name));
 }
 
-function namesInPools({ pools }: NodeSet): Set<string> {
-  return new Set(pools.flatMap(({ nodes }) => nodes.map(({ name }) => name)));
-}
-
-export function namesOnOffer(all: readonly Node[]): string {
+export function listNodeNames(all: readonly Node[]): string {
   return thereAre(all.map(({ name }) => name));
 }
 
 /** @throws InputError */
 export function selectNodes(all: readonly Node[], choice: NodeChoice): Node[] {
   const { nodes: names = [], selector, zone } = choice;
-  const candidates = names.length > 0 ? nodesCalled(names, all) : all;
+  const candidates = names.length > 0 ? nodesByName(names, all) : all;
   const requirements = selector === undefined ? [] : parseSelector(selector);
   if (!requirements)
     throw new InputError(
@@ -43,12 +40,12 @@ export function selectNodes(all: readonly Node[], choice: NodeChoice): Node[] {
   const chosen = candidates.filter(
     (node) => selects(requirements, node.labels) && (zone === undefined || zoneOf(node) === zone),
   );
-  if (chosen.length === 0) throw new InputError(whyNone(all, choice));
+  if (chosen.length === 0) throw new InputError(explainNoMatch(all, choice));
   return chosen;
 }
 
-/** Takes "a,b", and "node/a" as `kubectl get -o name` writes it. */
-function nodesCalled(written: readonly string[], all: readonly Node[]): Node[] {
+/** Looks nodes up by name. Accepts "a,b", and "node/a" as `kubectl get -o name` writes it. */
+function nodesByName(written: readonly string[], all: readonly Node[]): Node[] {
   const byName = new Map(all.map((node) => [node.name, node]));
   const names = written
     .flatMap((each) => each.split(','))
@@ -56,12 +53,12 @@ function nodesCalled(written: readonly string[], all: readonly Node[]): Node[] {
   return unique(names).map((name) => {
     const node = byName.get(name);
     if (node) return node;
-    const hint = didYouMean(name, byName.keys()) || ` ${namesOnOffer(all)}`;
+    const hint = didYouMean(name, byName.keys()) || ` ${listNodeNames(all)}`;
     throw new InputError(`There is no node "${name}".${hint}`);
   });
 }
 
-function whyNone(all: readonly Node[], { nodes = [], selector, zone }: NodeChoice): string {
+function explainNoMatch(all: readonly Node[], { nodes = [], selector, zone }: NodeChoice): string {
   if (all.length === 0) return 'The pools have no nodes.';
   if (all.every(({ described }) => described?.isArbitrary))
     return 'The input has no Node objects, so their labels and zones are not known. Use --node.';

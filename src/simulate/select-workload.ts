@@ -13,7 +13,7 @@ function rolls({ rollsOut }: Workload): boolean {
 }
 
 /**
- * @param wanted Without it, the only workload that rolls.
+ * @param wanted The workload's name. Default: the only workload that rolls out.
  * @throws InputError
  */
 export function findWorkload(

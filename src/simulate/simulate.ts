@@ -12,9 +12,9 @@ import { arbitraryNodeSet } from '../world/scene/arbitrary-nodes.ts';
 import { sceneOf } from '../world/scene/build.ts';
 import { showsPlacement } from '../world/shows-placement.ts';
 import { simulateDeploy } from './deploy.ts';
-import { type Outcome, simulateDrain } from './drain.ts';
+import { simulateDrain } from './drain.ts';
 import { simulateRestart } from './restart.ts';
-import type { SimulationResult } from './result.ts';
+import type { OperationResult, SimulationResult } from './result.ts';
 import { findWorkload } from './select-workload.ts';
 import { simulateUpgrade } from './upgrade.ts';
 
@@ -22,7 +22,7 @@ export interface SimulateOptions extends InputOptions {
   readonly operation: SimulationResult['operation'];
   /** For a drain or restart: nodes by name. A restart with no node, selector or zone is of the whole cluster. */
   readonly node?: string | readonly string[];
-  /** Nodes by label, as for kubectl. */
+  /** Selects nodes by label, as kubectl does. */
   readonly selector?: string;
   readonly zone?: string;
   /** For a deploy: KIND/NAME. It can be left out if there is only one. */
@@ -55,21 +55,18 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
     '--workload': workload,
     '--pool': pool,
   });
-  const plan = configOf({ ...options, advice: false }, await settingsFor(options));
-  const gathered = await loadWorkspace({
-    ...plan,
-    cluster: plan.cluster && { ...plan.cluster, withSettings: false },
+  const config = configOf({ ...options, advice: false }, await settingsFor(options));
+  const workspace = await loadWorkspace({
+    ...config,
+    cluster: config.cluster && { ...config.cluster, withSettings: false },
   });
-  const { units, unseen, problems } = gathered;
+  const { units, unseen, problems } = workspace;
   const { unit, leftOut } = oneCluster(units, options.workload);
-  const inventory = new Inventory(unit, gathered.nodeSetFor(unit));
+  const inventory = new Inventory(unit, workspace.nodeSetFor(unit));
   if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
   try {
-    const { assumptions, ...outcome } = doubted(
-      perform(inventory, gathered, options),
-      inventory,
-      options,
-    );
+    const result = runOperation(inventory, workspace, options);
+    const { assumptions, ...outcome } = withBudgetCaveat(result, inventory, options);
     const others = leftOut.map(
       ({ name }) => new Unseen('left-out', 'Variants of one another that lack the workload', name),
     );
@@ -77,7 +74,7 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
       version: 1,
       operation: options.operation,
       ...outcome,
-      assumptions: [...assumptions, ...notSeen([...unseen, ...others])],
+      assumptions: [...assumptions, ...describeUnseen([...unseen, ...others])],
       problems,
     };
   } catch (error) {
@@ -88,17 +85,17 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   }
 }
 
-/** With the budgets unread, a drain that nothing held up shows nothing. */
-function doubted(outcome: Outcome, inventory: Inventory, { operation }: SimulateOptions): Outcome {
+/** Marks a drain or upgrade that completes as uncertain if the budgets could not be listed. */
+function withBudgetCaveat(
+  result: OperationResult,
+  inventory: Inventory,
+  { operation }: SimulateOptions,
+): OperationResult {
   const evicts = operation === 'drain' || operation === 'upgrade';
-  if (
-    !evicts ||
-    outcome.outcome === 'blocked' ||
-    !inventory.unlistedResources.includes('poddisruptionbudgets')
-  )
-    return outcome;
-  const summary = `${outcome.summary} The budgets could not be read, and one may block it.`;
-  return { ...outcome, certain: false, summary };
+  const lacksBudgets = inventory.unlistedResources.includes('poddisruptionbudgets');
+  if (!evicts || !lacksBudgets || result.outcome === 'blocked') return result;
+  const summary = `${result.summary} The budgets could not be read, and one may block it.`;
+  return { ...result, certain: false, summary };
 }
 
 function nothingToSimulate([problem]: readonly Problem[]): InputError {
@@ -109,11 +106,11 @@ function nothingToSimulate([problem]: readonly Problem[]): InputError {
       );
 }
 
-function perform(
+function runOperation(
   inventory: Inventory,
   { kubeVersion, targetVersion }: Workspace,
   options: SimulateOptions,
-): Outcome {
+): OperationResult {
   const { operation, node = [] } = options;
   if (operation === 'deploy') {
     const workload = findWorkload(inventory.workloads, options.workload, options.namespace);
@@ -128,7 +125,7 @@ function perform(
   return simulateUpgrade(scene, { ...options, kubeVersion, targetVersion });
 }
 
-/** Pods that run on real nodes are on none of those that a description implies. */
+/** Ignores nodes that are only described if the input has pods on real nodes. */
 function knownNodeSet(inventory: Inventory): NodeSet | undefined {
   const { nodeSet } = inventory;
   return nodeSet?.isReal || !showsPlacement(inventory) ? nodeSet : undefined;
@@ -141,7 +138,7 @@ function nodeSetOfPods(inventory: Inventory): NodeSet {
   );
 }
 
-function notSeen(unseen: readonly Unseen[]): string[] {
+function describeUnseen(unseen: readonly Unseen[]): string[] {
   return [...groupBy(unseen, ({ reason }) => reason)].map(
     ([reason, alike]) =>
       `Not seen: ${reason}: ${list(unique(alike.map(({ subject }) => subject)))}.`,

@@ -1,4 +1,4 @@
-import { unique } from '../base/collections.ts';
+import { sum, unique } from '../base/collections.ts';
 import { mergeBlockers } from '../world/blockers.ts';
 import { returnsTo } from '../world/drain-node.ts';
 import type { Scene, Subject } from '../world/scene/scene.ts';
@@ -13,7 +13,7 @@ import {
 } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
 import { assumptionsOf, ofUnknownSize, withHiddenAutoscalers } from './assumptions.ts';
-import type { SimulationResult } from './result.ts';
+import type { OperationResult } from './result.ts';
 import { titlesOf } from './wording.ts';
 
 export interface Operation<Details> {
@@ -25,16 +25,16 @@ export interface Operation<Details> {
   perform(world: World): { readonly blocked: readonly Blocker[]; readonly details: Details };
 }
 
-export type Findings = Omit<SimulationResult, 'version' | 'operation' | 'summary' | 'problems'>;
+export type TrialResults = Omit<OperationResult, 'summary'>;
 
-/** As many trials as about this many pods in all, within these bounds. */
+/** The number of trials is chosen to simulate about `pods` pods in all, and is at most `most`. */
 const TRIALS = { pods: 12_000, most: 24 };
 
-/** Performs an operation as Kubernetes usually would, and again under other choices, to see what holds in all. */
-export function rehearse<Details>(
+/** Runs an operation with Kubernetes' usual choices and then with others, to see what is certain. */
+export function runTrials<Details>(
   scene: Scene,
   operation: Operation<Details>,
-): Findings & { readonly details: Details } {
+): TrialResults & { readonly details: Details } {
   function trial(number: number) {
     const world = settledWorld(number === 1 ? withHiddenAutoscalers(scene) : scene, number);
     operation.prepare?.(world);
@@ -51,10 +51,7 @@ export function rehearse<Details>(
   }
 
   const { world, ...usual } = trial(0);
-  const pods = [...world.journal.headcounts.values()].reduce(
-    (total, { alive }) => total + alive,
-    1,
-  );
+  const pods = 1 + sum([...world.journal.headcounts.values()].map(({ alive }) => alive));
   const hasTrouble = usual.blocked.length + usual.unschedulable.length > 0;
   const trials = Math.max(
     hasTrouble ? 2 : 1,
@@ -115,14 +112,14 @@ export function rehearse<Details>(
   };
 }
 
-/** A replacement may be made, or find room, only after the drain has moved on from the node that it goes to. */
+/** Adds the replacements that landed on a drained node only after the drain had moved on. */
 function withLateReturns(blocked: readonly Blocker[], world: World): readonly Blocker[] {
   const returns = [...world.nodes.drained.keys()].flatMap((name) => returnsTo(world, name));
   return returns.length > 0 ? mergeBlockers([...blocked, ...returns]) : blocked;
 }
 
-/** What an operation that completes leaves behind, as the rest of a sentence. */
-export function butFor({ unschedulable, downtime, certain }: Findings): string {
+/** Ends the summary of an operation that completes, with ", but …" if it leaves trouble behind. */
+export function caveatsOf({ unschedulable, downtime, certain }: TrialResults): string {
   const pending = unschedulable.filter(({ wasPending }) => !wasPending);
   const out = downtime.filter(({ fewestReady }) => fewestReady === 0);
   const clauses = [

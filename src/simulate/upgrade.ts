@@ -8,13 +8,18 @@ import { POOL_LABELS, type Provider } from '../kube/nodes/node-pool.ts';
 import { formatKubeVersion, type KubeVersion } from '../kube/versions/version.ts';
 import { mergeBlockers } from '../world/blockers.ts';
 import type { Scene } from '../world/scene/scene.ts';
-import { referenceTo } from '../world/scheduling-report.ts';
-import { type Blocker, keyOf, titleOfWorkload, type Trouble } from '../world/troubles.ts';
+import {
+  type Blocker,
+  keyOf,
+  referenceTo,
+  titleOfWorkload,
+  type Trouble,
+} from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import type { Outcome } from './drain.ts';
-import { type Procedure, PROCEDURES } from './providers.ts';
+import { PROCEDURES, type UpgradeProcedure } from './providers.ts';
+import type { OperationResult } from './result.ts';
 import { type Roll, rollPool } from './roll-pool.ts';
-import { butFor, type Findings, rehearse } from './trials.ts';
+import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
 import { formatDuration, oneForEachWorkload, thereAre, titlesOf } from './wording.ts';
 
 export interface UpgradeChoice {
@@ -30,11 +35,11 @@ export interface UpgradeChoice {
  * Replaces every node, as a provider does in an upgrade.
  * @throws InputError
  */
-export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
+export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): OperationResult {
   const provider = choice.provider ?? providerOf(scene.nodeSet);
   const procedure = PROCEDURES[provider ?? 'eks'];
   const { targetVersion } = choice;
-  const { details: rolls, ...findings } = rehearse(scene, {
+  const { details: rolls, ...results } = runTrials(scene, {
     detail: 'nodes',
     perform(world) {
       const pools = poolsChosen(world.scene.nodeSet, choice.pool);
@@ -51,18 +56,18 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): Outcome {
     procedure.failure !== undefined && rolls.some(({ timeouts }) => timeouts.length > 0);
   const afterwards = ` ${count(unserved.length, 'object')} cannot be applied to ${version} as ${unserved.length === 1 ? 'it is' : 'they are'} written.`;
   return {
-    summary: `${summaryOf(findings, rolls, procedure)}${unserved.length > 0 ? afterwards : ''}`,
-    ...findings,
-    // What forcing the drains would do is not what happens when the upgrade stops.
-    downtime: stops ? [] : findings.downtime,
-    risks: [...findings.risks, ...unserved, ...needingOldLabels(scene)],
+    summary: `${summaryOf(results, rolls, procedure)}${unserved.length > 0 ? afterwards : ''}`,
+    ...results,
+    // The downtime comes from forcing the drains, which does not happen if the upgrade stops.
+    downtime: stops ? [] : results.downtime,
+    risks: [...results.risks, ...unserved, ...needingOldLabels(scene)],
     changes: [
-      ...findings.changes,
+      ...results.changes,
       ...unserved.map(
         (each) => `${titleOfWorkload(each)}: move it to an API version that ${version} serves`,
       ),
     ],
-    assumptions: [...findings.assumptions, ...assumptionsAbout(rolls, provider, stops)],
+    assumptions: [...results.assumptions, ...assumptionsAbout(rolls, provider, stops)],
   };
 }
 
@@ -135,14 +140,16 @@ function removedApisIn(
       reason: `cannot be upgraded afterwards: it has stored ${stored}, which ${version} does not serve`,
     }),
   );
-  return [...applied, ...releases].map(({ object: { kind, name, namespace }, reason }) => ({
-    workload: `${kind}/${name}`,
-    namespace,
+  return [...applied, ...releases].map(({ object, reason }) => ({
+    ...referenceTo(object),
     reason,
   }));
 }
 
-/** The new nodes are given the labels of the old, but of the deprecated ones only the kubelet's own are sure. */
+/**
+ * Finds workloads that require a deprecated node label. New nodes are given the old ones' labels
+ * here, but really only the kubelet's own are sure to be set.
+ */
 function needingOldLabels({ controllers }: Scene): Trouble[] {
   const mayGo = (key: string) => DEPRECATED_NODE_KEYS.has(key) && !/\/(os|arch)$/.test(key);
   const risks = controllers.flatMap(({ subject, template: { nodeTerms } }) => {
@@ -157,18 +164,18 @@ function needingOldLabels({ controllers }: Scene): Trouble[] {
 }
 
 function summaryOf(
-  findings: Findings,
+  results: TrialResults,
   rolls: readonly Roll[],
-  { name, failure, drainLimitSeconds }: Procedure,
+  { name, failure, drainLimitSeconds }: UpgradeProcedure,
 ): string {
-  const { blocked, certain, downtime, seconds } = findings;
+  const { blocked, certain, downtime, seconds } = results;
   const replaced = sum(rolls.map((roll) => roll.nodes));
   const nodes = count(replaced, 'node');
   const timeouts = rolls.flatMap((roll) => roll.timeouts);
   const [first] = timeouts;
   if (replaced === 0) return 'There is no node to replace.';
   if (blocked.length === 0)
-    return `${name} replaces ${nodes} in about ${formatDuration(seconds)}${butFor(findings)}`;
+    return `${name} replaces ${nodes} in about ${formatDuration(seconds)}${caveatsOf(results)}`;
   if (!first)
     return `${name} replaces ${nodes}, and ${titlesOf(blocked)} cannot start on the new ones.`;
 

@@ -1,7 +1,7 @@
 import { count, list } from '../base/words.ts';
 import { keyOf, titleOfWorkload, type WorkloadReference } from '../world/troubles.ts';
 
-/** Of several about one workload, the last is kept. */
+/** Keeps the last item about each workload. */
 export function oneForEachWorkload<Item extends WorkloadReference>(items: readonly Item[]): Item[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
@@ -10,7 +10,7 @@ export function titlesOf(references: readonly WorkloadReference[]): string {
   return list(references.map(titleOfWorkload), 3);
 }
 
-/** "45 s", "3 min 5 s", "2 h 10 min". */
+/** Formats a duration such as "45 s", "3 min 5 s" or "2 h 10 min". */
 export function formatDuration(seconds: number): string {
   const minutes = Math.floor(seconds / 60);
   const rest = (amount: number, unit: string) => (amount > 0 ? ` ${amount} ${unit}` : '');
@@ -19,7 +19,7 @@ export function formatDuration(seconds: number): string {
   return `${Math.floor(minutes / 60)} h${rest(minutes % 60, 'min')}`;
 }
 
-/** What there is to choose from, as a sentence. */
+/** Returns a sentence that lists the names to choose from. */
 export function thereAre(names: readonly string[]): string {
   if (names.length === 0) return 'There are none.';
   return names.length === 1 ? `There is only ${list(names)}.` : `There are ${list(names, 6)}.`;

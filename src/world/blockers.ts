@@ -5,8 +5,8 @@ import { type BudgetLimit, formatLimit, sparesOneOf } from '../kube/disruption/b
 import type { EvictionRefusal } from '../kube/disruption/eviction.ts';
 import type { TrackedBudget } from './budgets.ts';
 import { isActive, type Pod } from './pod.ts';
-import { explainObstacles, referenceTo, remedyFor } from './scheduling-report.ts';
-import { type Blocker, keyOf, titleOfWorkload } from './troubles.ts';
+import { explainObstacles, remedyFor } from './scheduling-report.ts';
+import { type Blocker, keyOf, referenceTo, titleOfWorkload } from './troubles.ts';
 import type { World } from './world.ts';
 
 type Explanation = Pick<Blocker, 'reason' | 'help'>;
@@ -22,7 +22,7 @@ export function refusedEviction(pod: Pod, refusal: EvictionRefusal, world: World
   };
 }
 
-export function comesBack(pod: Pod): Blocker {
+export function returnedPod(pod: Pod): Blocker {
   return {
     ...referenceTo(pod.subject),
     nodes: [pod.node ?? ''],
@@ -35,7 +35,7 @@ export function comesBack(pod: Pod): Blocker {
 function explain(budgets: readonly TrackedBudget[], pod: Pod, world: World): Explanation {
   const [only, another] = budgets;
   if (!only || another) return overlappingBudgets(budgets, pod);
-  return only.failure ? failingBudget(only) : spentBudget(only, pod, world);
+  return only.failure ? failingBudget(only) : exhaustedBudget(only, pod, world);
 }
 
 function overlappingBudgets(budgets: readonly TrackedBudget[], pod: Pod): Explanation {
@@ -64,16 +64,16 @@ function failingBudget(state: TrackedBudget): Explanation {
   };
 }
 
-function spentBudget(state: TrackedBudget, evictee: Pod, world: World): Explanation {
+function exhaustedBudget(state: TrackedBudget, evictee: Pod, world: World): Explanation {
   const { budget, status, pods } = state;
   const { limit = { type: 'neither' }, object } = budget;
   const subject = `budget ${object.name} (${formatLimit(limit)})`;
   if (status.expectedPods === 0) {
-    const cure =
+    const remedy =
       limit.type === 'neither' ? 'set maxUnavailable: 1' : 'use a whole number as minAvailable';
     return {
       reason: `${subject} expects no pods, and so allows no eviction`,
-      help: `${budgetTitle(state)}: ${cure}`,
+      help: `${budgetTitle(state)}: ${remedy}`,
     };
   }
 
@@ -82,19 +82,19 @@ function spentBudget(state: TrackedBudget, evictee: Pod, world: World): Explanat
   if (Math.max(active.length, status.expectedPods) <= status.desiredHealthy)
     return {
       reason: `${needs}, so it never has one to spare`,
-      help: `${budgetTitle(state)}: change it to maxUnavailable: 1${yieldsToMoreReplicas(limit) ? ', or run more replicas' : ''}`,
+      help: `${budgetTitle(state)}: change it to maxUnavailable: 1${isFixedByMoreReplicas(limit) ? ', or run more replicas' : ''}`,
     };
-  const { reason, help } = whyShort(state, active, evictee, world);
+  const { reason, help } = explainShortage(state, active, evictee, world);
   return { reason: `${needs}, because ${reason}`, help };
 }
 
-/** Not so for `maxUnavailable: 0` or `minAvailable: 100%`. */
-function yieldsToMoreReplicas(limit: BudgetLimit): boolean {
+/** Whether more replicas would help. They do not for `maxUnavailable: 0` or `minAvailable: 100%`. */
+function isFixedByMoreReplicas(limit: BudgetLimit): boolean {
   return sparesOneOf(limit, 10_000);
 }
 
-/** Why a budget that would do if all were well lacks healthy pods. */
-function whyShort(
+/** Explains why a budget that could normally spare a pod has too few healthy ones. */
+function explainShortage(
   { budget }: TrackedBudget,
   active: readonly Pod[],
   evictee: Pod,
@@ -130,14 +130,11 @@ function ownerOf({ subject }: Pod): string {
   return titleOfWorkload(referenceTo(subject));
 }
 
-function budgetTitle({ budget: { object } }: TrackedBudget): string {
-  return titleOfWorkload({
-    workload: `${object.kind}/${object.name}`,
-    namespace: object.namespace,
-  });
+function budgetTitle({ budget }: TrackedBudget): string {
+  return titleOfWorkload(referenceTo(budget.object));
 }
 
-/** One for each workload, with all of its nodes. */
+/** Merges blockers into one for each workload, which lists all of its nodes. */
 export function mergeBlockers(blockers: readonly Blocker[]): Blocker[] {
   return [...groupBy(blockers, keyOf).values()].flatMap((alike) => {
     const [first] = alike;

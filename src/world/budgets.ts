@@ -11,7 +11,7 @@ import type { Scene } from './scene/scene.ts';
 
 export interface TrackedBudget extends BudgetState {
   readonly pods: ReadonlySet<Pod>;
-  /** A pod whose owner has no size, if that is why it fails. */
+  /** The pod that makes the budget fail because its owner has no replica count, if any. */
   readonly culprit: Pod | undefined;
 }
 
@@ -23,19 +23,20 @@ export class Budgets {
   constructor(private readonly scene: Scene) {}
 
   add(pod: Pod): void {
-    for (const budget of this.#over(pod)) getOrCreate(this.#pods, budget, () => new Set()).add(pod);
+    for (const budget of this.#selecting(pod))
+      getOrCreate(this.#pods, budget, () => new Set()).add(pod);
   }
 
   remove(pod: Pod): void {
-    for (const budget of this.#over(pod)) this.#pods.get(budget)?.delete(pod);
+    for (const budget of this.#selecting(pod)) this.#pods.get(budget)?.delete(pod);
   }
 
-  /** One whose limit is a placeholder could be anything, and is left out. */
+  /** Returns the state of each budget that selects a pod, except those whose limit is unknown. */
   statesFor(pod: Pod): TrackedBudget[] {
-    return this.#over(pod).flatMap((budget) => this.#stateOf(budget) ?? []);
+    return this.#selecting(pod).flatMap((budget) => this.#stateOf(budget) ?? []);
   }
 
-  #over({ requirements }: Pod): readonly Budget[] {
+  #selecting({ requirements }: Pod): readonly Budget[] {
     return this.scene.budgetsOf.get(requirements.labels) ?? [];
   }
 
@@ -58,15 +59,9 @@ export class Budgets {
         ? `a ${culprit.owner?.record.kind ?? 'static pod'} has no replica count`
         : reportedFailure(budget, pods);
     if (failure) {
-      const last = this.#lastWritten.get(budget) ?? writtenIn(budget);
-      return {
-        budget,
-        pods,
-        culprit,
-        failure,
-        isObserved: last.isObserved,
-        status: { ...last.status, disruptionsAllowed: 0 },
-      };
+      const { isObserved, status: last } = this.#lastWritten.get(budget) ?? writtenIn(budget);
+      const status = { ...last, disruptionsAllowed: 0 };
+      return { budget, pods, culprit, failure, isObserved, status };
     }
     const state = {
       status: budgetStatus(limit, { total: pods.size, healthy, scale: sum([...sizes.values()]) }),

@@ -1,9 +1,9 @@
-/** Some are long enough for one pod to stop, and for another to start and get ready, meanwhile. */
+/** In seconds. The longest give one pod time to stop, and another time to start and get ready. */
 const DELAYS = [0, 0, 0, 1, 2, 4, 10, 25];
 
 /**
- * What Kubernetes is free to decide: which of the nodes that fit, which of equal pods, who is first.
- * Trial 0 chooses as it usually does, trial 1 the opposite, and the others at random from a seed.
+ * Makes the choices that Kubernetes leaves open, such as which node a pod gets or who acts first.
+ * Trial 0 makes the usual choice, trial 1 the opposite, and later trials a seeded random one.
  */
 export class Choices {
   #state: number;
@@ -28,17 +28,17 @@ export class Choices {
       .map(({ item }) => item);
   }
 
-  /** Pods do not all take equally long, and which finishes first can matter. */
+  /** Adds a delay, since pods do not all take equally long and their order can matter. */
   vary(seconds: number): number {
     return seconds + this.delay();
   }
 
-  /** How much later than usual something happens, in seconds. */
+  /** Returns how many seconds later than usual something happens. */
   delay(): number {
     return this.trial < 2 ? 0 : (DELAYS[Math.floor(this.#random() * DELAYS.length)] ?? 0);
   }
 
-  /** mulberry32 */
+  /** Returns a number in [0, 1) from the mulberry32 generator. */
   #random(): number {
     this.#state = (this.#state + 0x6d_2b_79_f5) | 0;
     let mixed = Math.imul(this.#state ^ (this.#state >>> 15), this.#state | 1);

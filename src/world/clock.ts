@@ -5,7 +5,7 @@ export class Clock {
   now = 0;
   readonly #events = new Map<number, (() => void)[]>();
 
-  /** Nothing if nothing more will happen. Events are never far ahead, so there are few times to compare. */
+  /** The time of the next event, if any. Events are never far ahead, so a scan is cheap. */
   get next(): number | undefined {
     return this.#events.size > 0 ? Math.min(...this.#events.keys()) : undefined;
   }
@@ -14,7 +14,7 @@ export class Clock {
     append(this.#events, this.now + Math.max(0, Math.ceil(seconds)), happen);
   }
 
-  /** Moves to the next time at which something happens, and lets it. */
+  /** Advances to the time of the next event, and runs every event that is due then. */
   tick(): void {
     this.now = this.next ?? this.now;
     const due = this.#events.get(this.now) ?? [];

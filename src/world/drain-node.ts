@@ -1,6 +1,6 @@
 import { type EvictionRefusal, refusalToEvict } from '../kube/disruption/eviction.ts';
 import { isFinished } from '../kube/pods/pod-status.ts';
-import { comesBack, refusedEviction } from './blockers.ts';
+import { refusedEviction, returnedPod } from './blockers.ts';
 import type { Pod } from './pod.ts';
 import type { Blocker } from './troubles.ts';
 import type { World } from './world.ts';
@@ -13,27 +13,27 @@ export interface Drained {
   readonly remaining: readonly Pod[];
 }
 
-/** kubectl's filters pass over these, whatever its flags. */
+/** Whether `kubectl drain` leaves a pod on its node, whatever its flags. */
 export function isLeftByDrain(pod: Pod): boolean {
   return pod.isStatic || (pod.owner?.record.type === 'daemon' && !isFinished(pod));
 }
 
-/** The workloads whose pods have come to a node since its drain began. */
+/** Returns a blocker for each pod that has landed on a node since its drain began. */
 export function returnsTo({ nodes }: World, name: string): Blocker[] {
   const refused = nodes.drained.get(name);
   return [...nodes.podsOn(name)]
     .filter((pod) => !isLeftByDrain(pod) && !pod.isTerminating && !refused?.has(pod))
-    .map(comesBack);
+    .map(returnedPod);
 }
 
-/** Evicts all of a cordoned node's pods at once, and tries again until they are gone or nothing more can happen. */
+/** Evicts all pods of a cordoned node, retrying until they are gone or nothing more can happen. */
 export function drainNode(world: World, name: string): Drained {
   const { clock, journal } = world;
   const start = clock.now;
   const pods = world.choices.order(world.nodes.podsOn(name)).filter((pod) => !isLeftByDrain(pod));
   const refusals = new Map<Pod, EvictionRefusal>();
 
-  // Finished pods go first: one of them may be what holds a budget.
+  // Finished pods go first, since one of them may be what makes a budget fail.
   for (
     let left = pods.toSorted((a, b) => Number(isFinished(b)) - Number(isFinished(a)));
     left.length > 0;
@@ -43,12 +43,9 @@ export function drainNode(world: World, name: string): Drained {
       const refusal = refusalToEvict(pod, world.budgets.statesFor(pod));
       if (!refusal) world.delete(pod, 'evicted', `${pod.name} is evicted from ${name}`);
       else if (!refusals.has(pod)) {
-        journal.notePod(
-          'blocked',
-          pod,
-          `${pod.name} has to wait (${refusal.httpStatus}): ${refusal.message}`,
-        );
-        journal.noteHeld(pod);
+        const message = `${pod.name} has to wait (${refusal.httpStatus}): ${refusal.message}`;
+        journal.notePod('blocked', pod, message);
+        journal.noteBlocked(pod);
       }
       if (refusal) refusals.set(pod, refusal);
     }

@@ -1,8 +1,9 @@
 import { getOrCreate } from '../base/collections.ts';
 import type { Clock } from './clock.ts';
 import { type Pod, type PodState, stateOf } from './pod.ts';
-import { referenceOf, type Subject } from './scene/scene.ts';
+import type { Subject } from './scene/scene.ts';
 import type { Lane, LaneState, Step } from './timeline.ts';
+import { referenceTo } from './troubles.ts';
 
 /** How many pods of a workload there are, and the extremes since the operation began. */
 export interface Headcount {
@@ -24,16 +25,13 @@ export class Journal {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Setting the scene is over, and the operation begins. */
+  /** Starts recording. Call it when the scene is set up and the operation begins. */
   begin(detail: 'nothing' | 'nodes' | 'pods'): void {
     this.#detail = detail;
     for (const count of this.headcounts.values()) {
-      Object.assign(count, {
-        readyBefore: count.ready,
-        fewestReady: count.ready,
-        fewestAvailable: count.available,
-        mostAlive: count.alive,
-      });
+      count.readyBefore = count.fewestReady = count.ready;
+      count.fewestAvailable = count.available;
+      count.mostAlive = count.alive;
     }
   }
 
@@ -49,7 +47,7 @@ export class Journal {
     }));
   }
 
-  /** Makes a change to a pod, and keeps count. */
+  /** Applies a change to a pod, and updates its workload's headcount and its timeline lane. */
   change(pod: Pod, changes: Partial<Pod>, isNew = false): void {
     const count = this.headcountOf(pod.subject);
     const before = stateOf(pod);
@@ -60,8 +58,8 @@ export class Journal {
     count.fewestAvailable = Math.min(count.fewestAvailable, count.available);
     count.mostAlive = Math.max(count.mostAlive, count.alive);
     if (this.#detail !== 'pods') return;
-    if (!isNew) this.#follow(pod, before);
-    this.#enter(pod, stateOf(pod));
+    if (!isNew) this.#ensureLane(pod, before);
+    this.#startSpan(pod, stateOf(pod));
   }
 
   notePod(type: Step['type'], pod: Pod, message: string): void {
@@ -72,34 +70,33 @@ export class Journal {
       type,
       message,
       pod: name,
-      workload: referenceOf(subject),
-      namespace: subject.namespace,
+      ...referenceTo(subject),
       ...(node !== undefined && { node }),
     });
   }
 
   /** Shows that a pod's eviction is being refused, until its state next changes. */
-  noteHeld(pod: Pod): void {
+  noteBlocked(pod: Pod): void {
     if (this.#detail !== 'pods') return;
-    this.#follow(pod, stateOf(pod));
-    this.#enter(pod, 'blocked');
+    this.#ensureLane(pod, stateOf(pod));
+    this.#startSpan(pod, 'blocked');
   }
 
   noteNode(type: Step['type'], node: string, message: string, state?: LaneState): void {
     if (this.#detail === 'nothing') return;
     this.steps.push({ atSeconds: this.clock.now, type, message, node });
     if (this.#detail !== 'nodes' || !state) return;
-    if (type !== 'node-added') this.#follow(node, 'ready');
-    this.#enter(node, state);
+    if (type !== 'node-added') this.#ensureLane(node, 'ready');
+    this.#startSpan(node, state);
   }
 
   note(type: Step['type'], message: string): void {
     if (this.#detail !== 'nothing') this.steps.push({ atSeconds: this.clock.now, type, message });
   }
 
-  /** Draws a pod even if nothing happens to it. */
+  /** Gives a pod a lane in the timeline even if nothing happens to it. */
   show(pod: Pod): void {
-    if (this.#detail === 'pods') this.#follow(pod, stateOf(pod));
+    if (this.#detail === 'pods') this.#ensureLane(pod, stateOf(pod));
   }
 
   get lanes(): Lane[] {
@@ -108,19 +105,18 @@ export class Journal {
         ? { name: who, spans }
         : {
             name: who.name,
-            workload: referenceOf(who.subject),
-            namespace: who.subject.namespace,
+            ...referenceTo(who.subject),
             ...(who.node !== undefined && { node: who.node }),
             spans,
           },
     );
   }
 
-  #follow(who: Pod | string, state: PodState): void {
+  #ensureLane(who: Pod | string, state: PodState): void {
     if (!this.#spans.has(who)) this.#spans.set(who, [{ state, fromSeconds: 0 }]);
   }
 
-  #enter(who: Pod | string, state: LaneState): void {
+  #startSpan(who: Pod | string, state: LaneState): void {
     const spans = getOrCreate(this.#spans, who, () => []);
     if (spans.at(-1)?.state !== state) spans.push({ state, fromSeconds: this.clock.now });
   }

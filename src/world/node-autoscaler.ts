@@ -10,7 +10,7 @@ import type { Pod } from './pod.ts';
 import type { Scheduler } from './scheduler.ts';
 import type { WorldState } from './state.ts';
 
-/** A pool, and the zone in it, whose next node would take a pod. */
+/** Finds a node pool whose next node would take a pod, and the template of that node. */
 export function poolThatWouldTake(
   requirements: PodRequirements,
   pools: readonly NodePool[],
@@ -29,7 +29,10 @@ export function poolThatWouldTake(
 /** Karpenter or the cluster autoscaler, for the pools that have one. */
 export class NodeAutoscaler {
   readonly #added = new Map<NodePool, number>();
-  /** A pod for which a node was made and did not do, as when DaemonSets fill it, gets no second one. */
+  /**
+   * Pods that have had their turn. If the new node does not fit one, as when DaemonSets fill it,
+   * the pod gets no second node.
+   */
   readonly #served = new WeakSet<Pod>();
 
   constructor(
@@ -45,11 +48,9 @@ export class NodeAutoscaler {
     const { scene, scheduler, occupancy } = this.world;
     const pools = scene.nodeSet.pools.filter((pool) => (this.#added.get(pool) ?? 0) < pool.room);
     for (const pod of pools.length > 0 ? scheduler.pending : []) {
-      const found =
-        pod.pinnedTo !== undefined || this.#served.has(pod)
-          ? undefined
-          : poolThatWouldTake(pod.requirements, pools, occupancy);
+      if (pod.pinnedTo !== undefined || this.#served.has(pod)) continue;
       this.#served.add(pod);
+      const found = poolThatWouldTake(pod.requirements, pools, occupancy);
       if (!found) continue;
       this.#added.set(found.pool, (this.#added.get(found.pool) ?? 0) + 1);
       this.world.nodes.add(found.pool, found.template, `for ${pod.name}`);

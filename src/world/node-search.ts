@@ -12,7 +12,7 @@ const NEWEST_FIRST = 3;
 
 /** Finds a node for a pod. */
 export class NodeSearch<Pod extends Resident> {
-  /** Uncordoned nodes, oldest first. Those that have since been cordoned or removed are dropped now and then. */
+  /** Uncordoned nodes, oldest first. Cordoned and removed ones are dropped in batches. */
   #open: Host<Pod>[] = [];
   #stale = 0;
   #cursor = 0;
@@ -30,7 +30,7 @@ export class NodeSearch<Pod extends Resident> {
     this.#stale = 0;
   }
 
-  /** @param among By default, every node. */
+  /** @param among The nodes to consider. Default: all of them. */
   find(
     requirements: PodRequirements,
     choices: Choices,
@@ -38,23 +38,20 @@ export class NodeSearch<Pod extends Resident> {
   ): Host<Pod> | undefined {
     const { hosts } = this.occupancy;
     const obstacleOn = filterFor(requirements, this.occupancy);
-    const enough = hosts.size <= SMALL_CLUSTER ? Infinity : ENOUGH_CANDIDATES;
+    const isSmall = hosts.size <= SMALL_CLUSTER;
     const fitting: Host<Pod>[] = [];
-    const seesAll = hosts.size <= SMALL_CLUSTER || toleratesTaint(requirements.tolerations, CORDON);
+    const seesAll = isSmall || toleratesTaint(requirements.tolerations, CORDON);
     let looks = 0;
-    for (const host of among ?? (seesAll ? hosts.values() : this.#inTurn())) {
+    for (const host of among ?? (seesAll ? hosts.values() : this.#searchOrder())) {
       if (this.#exists(host) && !obstacleOn(host)) fitting.push(host);
-      if (
-        fitting.length >= enough ||
-        (enough < Infinity && fitting.length > 0 && ++looks > NEWEST_FIRST)
-      )
-        break;
+      if (isSmall || fitting.length === 0) continue;
+      if (fitting.length >= ENOUGH_CANDIDATES || ++looks > NEWEST_FIRST) break;
     }
     return choices.best(fitting, (host) => this.#scoreOf(host, requirements, fitting.length));
   }
 
-  /** New nodes are where the room usually is; after them it goes on from where the last search stopped. */
-  *#inTurn(): Generator<Host<Pod>> {
+  /** Yields the newest nodes, which usually have room, and then resumes the previous search. */
+  *#searchOrder(): Generator<Host<Pod>> {
     const open = this.#open;
     yield* open.slice(-NEWEST_FIRST).toReversed();
     for (let left = open.length; left > 0; left--) {
@@ -68,7 +65,7 @@ export class NodeSearch<Pod extends Resident> {
     return this.occupancy.hosts.get(host.node.name) === host;
   }
 
-  /** The gist of the default scoring: away from its own replicas, and then where the most is free. */
+  /** Approximates the default scoring: away from the pod's replicas, then the emptiest node. */
   #scoreOf(host: Host<Pod>, requirements: PodRequirements, candidates: number): number {
     const { node, requested, residents } = host;
     const used = ['cpu', 'memory'].reduce(

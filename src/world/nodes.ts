@@ -9,11 +9,11 @@ import type { WorldState } from './state.ts';
 
 /** The nodes of a running simulation, as they come and go. */
 export class Nodes {
-  /** Finished pods too, which the scheduler does not see. */
+  /** The pods on each node, including finished ones, which the scheduler does not see. */
   readonly #pods = new Map<string, Set<Pod>>();
   readonly #readyAt = new Map<string, number>();
   readonly #byPool = new Map<NodePool, string[]>();
-  /** Those whose drain is over, with the pods that it could not evict. */
+  /** The nodes whose drain is over, each with the pods whose eviction was refused. */
   readonly drained = new Map<string, ReadonlySet<Pod>>();
   readonly #watchers: ((node: Node) => void)[] = [];
 
@@ -25,12 +25,12 @@ export class Nodes {
     return getOrCreate(this.#pods, name, () => new Set());
   }
 
-  /** Those that it started with, and those that were added to it. */
+  /** Returns the names of a node pool's original nodes, and of those added since. */
   namesIn(pool: NodePool): string[] {
     return getOrCreate(this.#byPool, pool, () => pool.nodes.map(({ name }) => name));
   }
 
-  /** How long until it can start a pod. */
+  /** Returns how long it will be until a node can start a pod. */
   secondsUntilReady(name: string): number {
     return Math.max(0, (this.#readyAt.get(name) ?? 0) - this.world.clock.now);
   }
@@ -72,7 +72,7 @@ export class Nodes {
     journal.noteNode('cordon', host.node.name, `${host.node.name} is cordoned`, 'pending');
   }
 
-  /** Whatever is still on it goes with it. */
+  /** Removes a node, along with any pods that are still on it. */
   remove(host: Host<Pod>): void {
     const { occupancy, search, journal, scheduler } = this.world;
     const { name } = host.node;

@@ -10,14 +10,14 @@ export interface Pod {
   readonly subject: Subject;
   readonly requirements: PodRequirements;
   readonly owner: Controller | undefined;
-  /** The only node that it can go to, as for a DaemonSet's. */
+  /** The only node that the pod may run on. DaemonSet pods have one. */
   readonly pinnedTo: string | undefined;
   readonly isStatic: boolean;
   readonly isStuck: boolean;
   node: string | undefined;
   phase: Phase;
   isReady: boolean;
-  /** Ready for its workload's minReadySeconds. */
+  /** Whether the pod has been ready for its workload's minReadySeconds. */
   isAvailable: boolean;
   isTerminating: boolean;
   isGone: boolean;
@@ -25,13 +25,13 @@ export interface Pod {
 
 export interface Controller {
   readonly record: ControllerRecord;
-  /** Those that still exist. */
+  /** The controller's pods that still exist. */
   readonly pods: Set<Pod>;
-  /** Why it could not create the last pod that it wanted. */
+  /** Why the controller's last attempt to create a pod was refused. */
   refusal?: string | undefined;
-  /** Acts on what has changed. It is called whenever a pod of its workload has. */
+  /** Called whenever a pod of the controller's workload has changed. */
   reconcile(): void;
-  /** One of its pods no longer exists. */
+  /** Called when one of the controller's pods no longer exists. */
   noteGone?(pod: Pod): void;
 }
 

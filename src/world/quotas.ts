@@ -14,13 +14,11 @@ export class Quotas {
     return this.capacity.quotasIn(namespace).length > 0;
   }
 
-  /** Why one more such pod is not created. */
+  /** Returns why a quota refuses one more such pod, or `undefined` if none does. */
   refusalOf({ namespace, resources }: PodRequirements): string | undefined {
     const limits = this.capacity.quotasIn(namespace);
-    const room =
-      limits.length > 0
-        ? tightestQuota(limits, this.#usage.get(namespace) ?? new Map(), quotaChargeOf(resources))
-        : undefined;
+    if (limits.length === 0) return undefined;
+    const room = tightestQuota(limits, this.#usageIn(namespace), quotaChargeOf(resources));
     if (room?.pods !== 0) return undefined;
     const { quota, name, hard } = room.limit;
     return `ResourceQuota ${quota.name} has no ${name} left for another pod (${formatQuantity(room.used, name)} of ${formatQuantity(hard, name)} used)`;
@@ -28,12 +26,11 @@ export class Quotas {
 
   charge({ namespace, resources }: PodRequirements, sign: 1 | -1): void {
     if (this.capacity.quotasIn(namespace).length === 0) return;
-    this.#usage.set(
-      namespace,
-      addResources(
-        this.#usage.get(namespace) ?? new Map(),
-        multiplyResources(quotaChargeOf(resources), sign),
-      ),
-    );
+    const charge = multiplyResources(quotaChargeOf(resources), sign);
+    this.#usage.set(namespace, addResources(this.#usageIn(namespace), charge));
+  }
+
+  #usageIn(namespace: string): Resources {
+    return this.#usage.get(namespace) ?? new Map();
   }
 }

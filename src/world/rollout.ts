@@ -10,15 +10,18 @@ import type { UpdateProgress } from './controllers/update.ts';
 import { isActive, type Pod } from './pod.ts';
 import { requirementsOfTemplate } from './scene/pod-requirements.ts';
 import type { Scene, Subject } from './scene/scene.ts';
-import { explainObstacles, referenceTo, remedyFor } from './scheduling-report.ts';
-import { type Blocker, titleOfWorkload } from './troubles.ts';
+import { explainObstacles, remedyFor } from './scheduling-report.ts';
+import { type Blocker, referenceTo, titleOfWorkload } from './troubles.ts';
 import type { World } from './world.ts';
 
 export function podsOf(world: World, subject: Subject): Pod[] {
   return world.controllersOf(subject).flatMap(({ pods }) => [...pods]);
 }
 
-/** The pods of the next version. What admission added to today's, such as an injected sidecar, they get too. */
+/**
+ * Returns what the next version's pods require. That includes what admission added to the current
+ * pods, such as an injected sidecar.
+ */
 export function nextTemplateOf(
   workload: Workload,
   { inventory }: Scene,
@@ -58,7 +61,7 @@ export function resize(world: World, subject: Subject, replicas: number): void {
   world.restartClock();
 }
 
-/** Changes a workload's template, and lets its controller do all that it can. Nothing if it does not roll. */
+/** Plays a rollout as far as it gets. Returns `undefined` if the workload does not roll. */
 export function rollOut(
   world: World,
   subject: Subject,
@@ -93,7 +96,7 @@ export function rollOut(
   return rollout;
 }
 
-/** Why a rollout has stopped short. */
+/** Explains why a rollout has stopped before its end. */
 export function stallOf(
   world: World,
   subject: Subject,

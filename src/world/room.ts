@@ -15,13 +15,13 @@ import type { World } from './world.ts';
 /** Why a pod has nowhere to go. */
 export interface NoRoom {
   readonly obstacles: readonly NodeObstacle[];
-  /** A pool whose next node would take it, and which can or may get one. */
+  /** A node pool whose next node would take the pod, and which can or may get that node. */
   readonly growingPool: NodePool | undefined;
 }
 
 /**
- * Nothing if a node takes it, or would after preemption.
- * @param isDrain Nodes are mostly drained in an upgrade, when a pool that surges has a node to spare.
+ * Returns why a pod fits on no node, or `undefined` if it fits on one, even by preemption.
+ * @param isDrain Whether to count surge nodes too, since most drains are part of an upgrade.
  */
 export function lackOfRoom(
   world: World,
@@ -50,7 +50,7 @@ export function lackOfRoom(
   };
 }
 
-/** The pods of a node whose replacements find no other, if it is drained and Kubernetes chooses as in one trial. */
+/** Returns the pods whose replacements fit nowhere if a node is drained, in the given trial. */
 export function strandedByDrain(world: World, host: Host<Pod>, trial: number): Map<Pod, NoRoom> {
   const { occupancy } = world;
   const { node } = host;
@@ -89,7 +89,7 @@ function placeAll({ occupancy, search }: World, pods: readonly Pod[], choices: C
   return placed;
 }
 
-/** How many more pods like one the nodes take, up to a number, with all the nodes that pools may add. */
+/** Counts how many more copies of a pod fit, up to `most`, if node pools grow as far as they may. */
 export function roomForMore(
   world: World,
   like: Pod,

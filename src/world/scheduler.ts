@@ -9,12 +9,12 @@ import type { WorldState } from './state.ts';
 interface Waiting {
   attempts: number;
   victims: readonly Pod[];
-  /** When its back-off ends, once it has had one. */
+  /** The time at which the pod's back-off ends, once it has had one. */
   turnAt?: number;
 }
 
-/** A pod that has failed before waits longer, at worst until the scheduler goes through all such pods. */
-const PARKED_SLOWNESS = 10;
+/** Multiplies the delay of a pod that has failed before, which may wait for the periodic retry. */
+const RETRY_DELAY_FACTOR = 10;
 
 /** The queue of pods that have no node. */
 export class Scheduler {
@@ -35,7 +35,7 @@ export class Scheduler {
     this.#hasWork = true;
   }
 
-  /** Something has changed that may let a waiting pod in. */
+  /** Asks for another pass, because a change may let a waiting pod in. */
   wake(freed?: Host<Pod>): void {
     if (this.#queue.size === 0) return;
     if (freed) this.#freed.add(freed);
@@ -57,7 +57,8 @@ export class Scheduler {
     const freed = [...this.#freed];
     this.#hasWork = false;
     this.#freed.clear();
-    // Or the victims' replacements would take the room one by one, and be preempted for ever.
+    // Nodes kept for preemptors. Otherwise the victims' replacements would take the room one by one,
+    // and be preempted for ever.
     const nominated = new Set<string | undefined>();
     for (const [pod, waiting] of choices
       .order(this.#queue)
@@ -81,23 +82,20 @@ export class Scheduler {
     return preempts && priority > this.#lowestPriority;
   }
 
-  /** Why each node does not take a pod. */
+  /** Returns the reason why each node rejects a pod. */
   obstaclesTo(pod: Pod): NodeObstacle[] {
     const { occupancy } = this.world;
-    return obstaclesOn(
-      this.#ownHostOf(pod) ?? occupancy.hosts.values(),
-      pod.requirements,
-      occupancy,
-    );
+    const hosts = this.#ownHostOf(pod) ?? occupancy.hosts.values();
+    return obstaclesOn(hosts, pod.requirements, occupancy);
   }
 
   /** A pod's turn need not come the moment that it would fit, and by then another may have the room. */
   #backsOff(waiting: Waiting, host: Host<Pod>): boolean {
     const { clock, choices } = this.world;
-    // A preemptor's node is kept for it. And a drain must not pass because a pod was slow to come back.
+    // A preemptor's node is kept for it, and a drain must not pass because a pod returned late.
     if (waiting.victims.length > 0 || host.node.isCordoned) return false;
-    const slowness = waiting.attempts > 0 ? PARKED_SLOWNESS : 1;
-    waiting.turnAt ??= clock.now + slowness * choices.delay();
+    const factor = waiting.attempts > 0 ? RETRY_DELAY_FACTOR : 1;
+    waiting.turnAt ??= clock.now + factor * choices.delay();
     if (waiting.turnAt <= clock.now) return false;
     clock.after(waiting.turnAt - clock.now, () => this.wake(host));
     return true;
@@ -113,15 +111,12 @@ export class Scheduler {
     const { search, choices, occupancy } = this.world;
     // A template that names its node never meets the scheduler.
     const named = pod.owner?.record.subject.workload?.pod.spec.get('nodeName').text();
-    const isOwn = named !== undefined && pod.subject.workload?.kind !== 'Pod';
-    return isOwn
-      ? occupancy.hosts.get(named)
-      : among?.length === 0
-        ? undefined
-        : search.find(pod.requirements, choices, among);
+    const isFromTemplate = named !== undefined && pod.subject.workload?.kind !== 'Pod';
+    if (isFromTemplate) return occupancy.hosts.get(named);
+    return among?.length === 0 ? undefined : search.find(pod.requirements, choices, among);
   }
 
-  /** In a large cluster, a pod that keeps failing backs off, and is meanwhile only tried where room has come free. */
+  /** In a large cluster, a pod that keeps failing is mostly tried only where room was freed. */
   #deservesFullSearch({ requirements }: Pod, { attempts }: Waiting): boolean {
     const { occupancy } = this.world;
     if (attempts === 0 || occupancy.hosts.size <= SMALL_CLUSTER) return true;
@@ -139,9 +134,9 @@ export class Scheduler {
       const victims = victimsOn(host, requirements, occupancy, choices.order(host.residents));
       if (victims && options.push(victims) >= SMALL_CLUSTER) break;
     }
-    const harmOf = (victims: readonly Pod[]) =>
+    const costOf = (victims: readonly Pod[]) =>
       Math.max(...victims.map((each) => each.requirements.priority)) * 1000 + victims.length;
-    waiting.victims = choices.best(options, (victims) => -harmOf(victims)) ?? [];
+    waiting.victims = choices.best(options, (victims) => -costOf(victims)) ?? [];
     for (const victim of waiting.victims)
       this.world.delete(
         victim,

@@ -1,13 +1,9 @@
 import { groupBy, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
 import type { NodeObstacle, Obstacle } from '../kube/scheduling/obstacle.ts';
-import { referenceOf, type Subject } from './scene/scene.ts';
-import type { Downtime, Unschedulable, WorkloadReference } from './troubles.ts';
+import type { Subject } from './scene/scene.ts';
+import { type Downtime, referenceTo, type Unschedulable } from './troubles.ts';
 import type { World } from './world.ts';
-
-export function referenceTo(subject: Subject): WorkloadReference {
-  return { workload: referenceOf(subject), namespace: subject.namespace };
-}
 
 const REMEDIES: Readonly<Record<Obstacle['filter'], string>> = {
   cordon: 'add a node',
@@ -43,7 +39,7 @@ function groupObstacles(obstacles: Obstacles): Unschedulable['obstacles'] {
   }));
 }
 
-/** "node-1 is cordoned; each of 4 nodes has too little free cpu" */
+/** Formats text such as "node-1 is cordoned; each of 4 nodes has too little free cpu". */
 export function describeObstacles(groups: Unschedulable['obstacles']): string {
   const described = groups.map(
     ({ reason, nodes }) =>
@@ -80,12 +76,12 @@ export function unschedulableIn(
 
 export function downtimeIn({ journal }: World): Downtime[] {
   return [...journal.headcounts].flatMap(([subject, { readyBefore, fewestReady, ready }]) => {
-    const isHurt = readyBefore > 0 && (fewestReady === 0 || ready < readyBefore);
+    const losesPods = readyBefore > 0 && (fewestReady === 0 || ready < readyBefore);
     // A DaemonSet's pods go with their nodes, which is no loss.
     const matters =
       subject.workload?.isLongRunning !== false &&
       (subject.kind !== 'DaemonSet' || fewestReady === 0);
-    return isHurt && matters
+    return losesPods && matters
       ? { ...referenceTo(subject), readyBefore, fewestReady, readyAfter: ready }
       : [];
   });

@@ -10,7 +10,7 @@ import { World } from './world.ts';
 const CONTROLLERS = { replicas: ReplicaSet, stateful: StatefulSet, daemon: DaemonSet, job: Job };
 
 /**
- * A world at rest, as the scene has it. Pods that the scene does not place are put where the
+ * Builds an idle world from a scene. Pods that the scene does not place are put where the
  * scheduler usually would put them, the same in every trial.
  */
 export function settledWorld(scene: Scene, trial = 0, mayGrow = true): World {
@@ -22,11 +22,9 @@ export function settledWorld(scene: Scene, trial = 0, mayGrow = true): World {
   for (const pod of scene.pods) world.adopt(pod, controllers.get(pod.controller));
 
   // DaemonSets get their room first, as they do on a real node.
-  const [daemons, others] = [true, false].map((isDaemon) =>
-    [...controllers.values()].filter(({ record }) => (record.type === 'daemon') === isDaemon),
-  );
-  for (const group of [daemons, others]) {
-    for (const controller of group ?? []) world.addController(controller);
+  for (const isDaemon of [true, false]) {
+    for (const controller of controllers.values())
+      if ((controller.record.type === 'daemon') === isDaemon) world.addController(controller);
     world.finish(mayGrow && scene.isPlacementAssumed);
   }
   world.restartClock();

@@ -7,7 +7,7 @@ import type { Pod } from './pod.ts';
 import type { Scene } from './scene/scene.ts';
 import type { Step } from './timeline.ts';
 
-/** The parts of a running simulation that its scheduler, its nodes and its node autoscaler all work on. */
+/** The parts of the World that its scheduler, nodes and node autoscaler share. */
 export interface WorldState {
   readonly scene: Scene;
   readonly clock: Clock;

@@ -38,7 +38,10 @@ export const LANE_STATES = [
 
 export type LaneState = (typeof LANE_STATES)[number];
 
-/** The life of a pod; in an upgrade, of a node, for which "pending" is cordoned and "terminating" is draining. */
+/**
+ * The states of one pod over time. In an upgrade a lane shows a node instead, for which "pending"
+ * means cordoned and "terminating" means draining.
+ */
 export interface Lane extends Partial<WorkloadReference> {
   readonly name: string;
   readonly node?: string;

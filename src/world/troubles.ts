@@ -4,12 +4,18 @@ export interface WorkloadReference {
   readonly namespace: string;
 }
 
+export function referenceTo(
+  owner: Record<'kind' | 'namespace' | 'name', string>,
+): WorkloadReference {
+  return { workload: `${owner.kind}/${owner.name}`, namespace: owner.namespace };
+}
+
 export interface Trouble extends WorkloadReference {
   readonly reason: string;
 }
 
 export interface Blocked extends Trouble {
-  /** It is so under every choice that was tried. */
+  /** Whether the workload was blocked under every choice that was tried. */
   readonly certain: boolean;
   readonly nodes: readonly string[];
   readonly budgets?: readonly string[];
@@ -21,9 +27,9 @@ export interface Blocked extends Trouble {
 export interface Unschedulable extends Trouble {
   readonly certain: boolean;
   readonly pods: number;
-  /** It had a Pending pod before the operation too. */
+  /** Whether the workload already had a Pending pod before the operation. */
   readonly wasPending: boolean;
-  /** Why on each node, with like nodes together. */
+  /** Why each node rejects the pod. Nodes with the same reason are grouped. */
   readonly obstacles: readonly { readonly reason: string; readonly nodes: readonly string[] }[];
   readonly help: string;
 }
@@ -36,7 +42,7 @@ export interface Downtime extends WorkloadReference {
 
 export type Blocker = Omit<Blocked, 'certain'>;
 
-/** "Deployment shop/web". The default namespace goes without saying. */
+/** Formats a title such as "Deployment shop/web", leaving out the default namespace. */
 export function titleOfWorkload({ workload, namespace }: WorkloadReference): string {
   return workload.replace(
     '/',

@@ -25,7 +25,7 @@ export interface NewPod {
   readonly isStuck?: boolean;
 }
 
-/** A cluster in motion: the lives of its pods, and the loop that lets controllers and the scheduler act. */
+/** A simulated cluster: the pod lifecycle, and the loop that runs controllers and the scheduler. */
 export class World implements WorldState {
   readonly clock = new Clock();
   readonly journal = new Journal(this.clock);
@@ -56,7 +56,7 @@ export class World implements WorldState {
     this.nodes = new Nodes(this);
   }
 
-  /** For when the scene has been set, and all is at rest. */
+  /** Resets the time to 0. Call it once the scene is set up and nothing more is happening. */
   restartClock(): void {
     this.clock.now = 0;
     this.nodes.forgetBoots();
@@ -75,12 +75,12 @@ export class World implements WorldState {
     this.#changed.add(controller);
   }
 
-  /** Puts a pod of the scene where it is. */
+  /** Adds a pod of the scene, on the node and in the state that the scene gives it. */
   adopt(record: PodRecord, owner: Controller | undefined): Pod {
     const { name, subject, requirements, node, phase, isReady, isStatic, isStuck } = record;
     const pinnedTo =
       record.controller?.type === 'daemon' ? (node ?? nodeNamedBy(record)) : undefined;
-    const pod = this.#admit({
+    const pod = this.#register({
       name,
       subject,
       requirements,
@@ -97,14 +97,14 @@ export class World implements WorldState {
     });
     const host = this.hostOf(pod);
     if (node !== undefined) this.nodes.podsOn(node).add(pod);
-    if (host && !isFinished(pod)) this.#settleOn(pod, host);
+    if (host && !isFinished(pod)) this.#occupy(pod, host);
     if (record.isTerminating) this.delete(pod, 'deleted', '');
     else if (node === undefined && phase === 'Pending') this.scheduler.enqueue(pod);
     else if (phase === 'Pending' && !isStuck) this.start(pod);
     return pod;
   }
 
-  /** Nothing if a quota refuses it, which the controller then has as its `refusal`. */
+  /** Creates a pod. If a quota refuses it, sets `owner.refusal` and returns `undefined`. */
   create(owner: Controller, { name, requirements, pinnedTo, isStuck }: NewPod): Pod | undefined {
     const { subject } = owner.record;
     const refusal = this.#quotas.refusalOf(requirements);
@@ -112,7 +112,7 @@ export class World implements WorldState {
       this.journal.note('refused', `${name} is not created: ${refusal}`);
     owner.refusal = refusal;
     if (refusal !== undefined) return void this.#refused.add(owner);
-    const pod = this.#admit({
+    const pod = this.#register({
       name,
       subject,
       requirements,
@@ -134,12 +134,12 @@ export class World implements WorldState {
   bind(pod: Pod, host: Host<Pod>): void {
     this.#change(pod, { node: host.node.name });
     this.nodes.podsOn(host.node.name).add(pod);
-    this.#settleOn(pod, host);
+    this.#occupy(pod, host);
     this.journal.notePod('scheduled', pod, `${pod.name} starts on ${host.node.name}`);
     this.start(pod);
   }
 
-  /** The kubelet's part, from having a pod to its being available. */
+  /** Plays the kubelet, which takes a bound pod through Running and Ready to available. */
   start(pod: Pod): void {
     const isHeldElsewhere = ({ id, sharing }: PodRequirements['claims'][number]) =>
       sharing === 'one-node' &&
@@ -162,7 +162,7 @@ export class World implements WorldState {
     });
   }
 
-  /** The type of a volume of its own that its node's kubelet can no longer mount. */
+  /** Returns the type of an inline volume of the pod that its kubelet can no longer mount. */
   removedVolumeOf(pod: Pod): string | undefined {
     const version = this.hostOf(pod)?.node.version ?? 0;
     return getOrCreate(volumeTypes, pod.requirements, () =>
@@ -173,32 +173,29 @@ export class World implements WorldState {
     ).find((type) => (REMOVED_VOLUME_TYPES.get(type) ?? Infinity) <= version);
   }
 
-  /** Its containers have stopped, as in a reboot, and it is still bound. */
+  /** Stops a pod's containers, as a reboot does. The pod stays bound to its node. */
   interrupt(pod: Pod): void {
     this.#change(pod, { isReady: false, isAvailable: false });
   }
 
-  /** A graceful deletion, whoever asks for it. */
+  /** Deletes a pod gracefully, and records that as a step of the given type. */
   delete(pod: Pod, type: Step['type'], message: string): void {
     if (pod.isTerminating) return;
     const isRunning = pod.node !== undefined && !isFinished(pod);
     this.#change(pod, { isTerminating: true });
     this.journal.notePod(type, pod, message);
     this.scheduler.wake();
-    if (isRunning)
-      this.clock.after(
-        this.choices.vary(secondsToStop(pod.requirements, this.podsUseWholeGrace)),
-        () => this.remove(pod),
-      );
-    else this.remove(pod);
+    if (!isRunning) return this.remove(pod);
+    const seconds = secondsToStop(pod.requirements, this.podsUseWholeGrace);
+    this.clock.after(this.choices.vary(seconds), () => this.remove(pod));
   }
 
-  /** Its own controller no longer wants it. */
+  /** Deletes a pod that its own controller no longer wants. */
   stop(pod: Pod): void {
     this.delete(pod, 'deleted', `${pod.name} is told to stop`);
   }
 
-  /** It stays, as Failed, and holds nothing any more. */
+  /** Marks a pod as Failed. It still exists, but gives up its room, quota and volumes. */
   fail(pod: Pod): void {
     this.#release(pod);
     this.#change(pod, { phase: 'Failed', isReady: false, isAvailable: false });
@@ -228,7 +225,7 @@ export class World implements WorldState {
     } while (this.scheduler.pass() || this.#changed.size > 0);
   }
 
-  /** Lets time pass up to a moment. */
+  /** Advances the clock to the given time, running every event that is due by then. */
   runUntil(seconds: number): void {
     this.settle();
     while ((this.clock.next ?? Infinity) <= seconds) {
@@ -238,7 +235,7 @@ export class World implements WorldState {
     if (Number.isFinite(seconds)) this.clock.now = Math.max(this.clock.now, seconds);
   }
 
-  /** When something will next happen; nothing if nothing will. At rest, pools that can grow do. */
+  /** Returns the time of the next event, if any. When idle, it first lets node pools grow. */
   nextEvent(mayGrow = true): number | undefined {
     this.settle();
     if (mayGrow) while (this.clock.next === undefined && this.nodeAutoscaler.grow()) this.settle();
@@ -254,7 +251,7 @@ export class World implements WorldState {
     } while (this.nextEvent(mayGrow) !== undefined);
   }
 
-  #admit(pod: Pod): Pod {
+  #register(pod: Pod): Pod {
     this.occupancy.introduce(pod.requirements);
     this.journal.change(pod, {}, true);
     pod.owner?.pods.add(pod);
@@ -263,7 +260,7 @@ export class World implements WorldState {
     return pod;
   }
 
-  #settleOn(pod: Pod, host: Host<Pod>): void {
+  #occupy(pod: Pod, host: Host<Pod>): void {
     this.occupancy.add(pod, host);
     this.scheduler.noteBound(pod);
   }

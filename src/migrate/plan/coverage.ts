@@ -6,7 +6,7 @@ import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
 import { match, readSelector, selects } from '../../kube/objects/selector.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { isSame, refOf } from '../objects.ts';
-import { needs } from './goal.ts';
+import { reliesOn } from './goal.ts';
 import { Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
 
@@ -16,7 +16,7 @@ export interface Moment {
   readonly pods: readonly Labels[];
 }
 
-/** What would leave a serving pod without its Service or budget, or put a pod under two budgets or a strange Service. */
+/** Reports pods that would lose their Service or budget, or gain a Service or a second budget. */
 export function coverageFaults(moments: readonly Moment[], situation: Situation): string[] {
   const { inventory, workload: own } = situation;
   const { namespace } = own.object;
@@ -30,18 +30,15 @@ export function coverageFaults(moments: readonly Moment[], situation: Situation)
   const faultsAt = ({ selections, pods }: Moment) => {
     const now = selecting.map(({ object }) => {
       const before = Selection.of(object);
-      return {
-        object,
-        before,
-        after: selections.find(({ ref }) => isSame(ref, before.ref)) ?? before,
-      };
+      const after = selections.find(({ ref }) => isSame(ref, before.ref)) ?? before;
+      return { object, before, after };
     });
     const faultsOf = (workload: Workload, labels: Labels) => {
       const had = now
         .filter(({ before }) => before.selects(workload.pod.labels))
         .map(({ object }) => object);
       const has = now.filter(({ after }) => after.selects(labels)).map(({ object }) => object);
-      return changesOfCover(workload, had, has, situation);
+      return coverageChanges(workload, had, has, situation);
     };
     return [
       ...pods.flatMap((labels) => faultsOf(own, labels)),
@@ -51,7 +48,7 @@ export function coverageFaults(moments: readonly Moment[], situation: Situation)
   return unique(moments.flatMap(faultsAt));
 }
 
-function changesOfCover(
+function coverageChanges(
   workload: Workload,
   had: readonly KubeObject[],
   has: readonly KubeObject[],
@@ -62,7 +59,7 @@ function changesOfCover(
   const budgets = has.filter(isBudget);
   const isOwn = workload === situation.workload;
   const lost = had.filter(
-    (each) => !has.includes(each) && (isOwn || needs(workload, each, situation)),
+    (each) => !has.includes(each) && (isOwn || reliesOn(workload, each, situation)),
   );
   const gained = has.filter((each) => !had.includes(each));
   return [
@@ -91,7 +88,7 @@ const ADOPTERS = {
   ofPods: ['DaemonSet', 'StatefulSet', 'ReplicaSet', 'ReplicationController', 'Job'],
 };
 
-/** Any controller adopts the orphans that it selects, and then stops them as an old revision or as too many. */
+/** Reports other controllers that would adopt the orphans, and stop them as old or surplus. */
 export function adoptionFaults(
   orphaned: readonly Labels[],
   { inventory, workload: own }: Situation,

@@ -5,18 +5,18 @@ import { readService } from '../../kube/objects/service.ts';
 import { showsPort } from '../../kube/pods/container.ts';
 import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { identityOf, labelsOf } from '../objects.ts';
+import { identityOf, labelsOf, without } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
 import type { Identity } from '../step.ts';
 import { type LabelSet, Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
 
-/** How a workload, and what selects it, are to be in the end. */
+/** The labels and selectors that a workload, its Services and its budgets have in the end. */
 export interface Goal {
   readonly labels: LabelSet;
   readonly selection: Selection;
   readonly claimLabels: Identity['claimLabels'];
-  /** Its Services and budgets. */
+  /** The selectors of the workload's Services and budgets, before and after. */
   readonly selecting: readonly { readonly from: Selection; readonly to: Selection }[];
   readonly warnings: readonly string[];
 }
@@ -26,10 +26,10 @@ export function goalOf(situation: Situation, options: MigrateOptions): Goal {
   const { workload, inventory, target } = situation;
   const own = target ? correctedIn(situation) : relabelled(situation, options);
   const old = labelsOf(podLabelsField(workload));
-  // What the workload's selector comes to ask for, its Services and budgets do too.
-  const asked = new Set(Selection.of(workload.object).resources.map(({ key }) => key));
+  // Labels that the workload's selector gains are added to its Services and budgets too.
+  const asked = new Set(Selection.of(workload.object).requirements.map(({ key }) => key));
   const added = Object.fromEntries(
-    own.selection.resources.flatMap(({ key }) =>
+    own.selection.requirements.flatMap(({ key }) =>
       own.labels[key] !== undefined &&
       (!asked.has(key) || old[key] !== own.labels[key] || options.labels?.[key] !== undefined)
         ? [[key, own.labels[key]]]
@@ -47,13 +47,13 @@ export function goalOf(situation: Situation, options: MigrateOptions): Goal {
       const from = Selection.of(object);
       const corrected = target?.inventory.find(typeOf(object), object.namespace, object.name);
       if (corrected) return { from, to: Selection.of(corrected) };
-      const followed = from.resources.flatMap(({ key }) =>
+      const followed = from.requirements.flatMap(({ key }) =>
         changed.includes(key) ? [[key, own.labels[key] ?? '']] : [],
       );
       const kept = from.with(Object.fromEntries(followed), lost);
       const sharers = inventory
         .workloadsOf(object)
-        .filter((other) => other !== workload && needs(other, object, situation));
+        .filter((other) => other !== workload && reliesOn(other, object, situation));
       if (sharers.length === 0) return { from, to: kept.with(added) };
       if (!kept.with(added).equals(kept))
         warnings.push(
@@ -65,22 +65,20 @@ export function goalOf(situation: Situation, options: MigrateOptions): Goal {
   return { ...own, selecting, warnings };
 }
 
-type Own = Pick<Goal, 'labels' | 'selection' | 'claimLabels'>;
+type WorkloadGoal = Pick<Goal, 'labels' | 'selection' | 'claimLabels'>;
 
 function relabelled(
   { workload, live }: Situation,
   { labels = {}, removeLabels = [] }: MigrateOptions,
-): Own {
-  const less = (written: LabelSet) =>
-    Object.fromEntries(Object.entries(written).filter(([key]) => !removeLabels.includes(key)));
+): WorkloadGoal {
   return {
-    labels: { ...less(labelsOf(podLabelsField(workload))), ...labels },
+    labels: { ...without(labelsOf(podLabelsField(workload)), ...removeLabels), ...labels },
     selection: Selection.of(workload.object).with(labels, removeLabels),
-    claimLabels: identityOf(live).claimLabels.map(less),
+    claimLabels: identityOf(live).claimLabels.map((each) => without(each, ...removeLabels)),
   };
 }
 
-function correctedIn({ workload: { object }, target, live }: Situation): Own {
+function correctedIn({ workload: { object }, target, live }: Situation): WorkloadGoal {
   const corrected = target?.inventory.find(object.kind, object.namespace, object.name);
   if (!corrected)
     throw new InputError(
@@ -102,8 +100,8 @@ function correctedIn({ workload: { object }, target, live }: Situation): Own {
   };
 }
 
-/** Whether a workload is served by a Service that selects it, or is a served one that a budget protects. */
-export function needs(
+/** Whether a workload relies on a Service for traffic, or serves traffic under a budget. */
+export function reliesOn(
   workload: Workload,
   selecting: KubeObject,
   { inventory }: Situation,

@@ -4,6 +4,7 @@ import { mappingOf, mergePatch, refOf, refTo } from '../objects.ts';
 import {
   type Action,
   type HelmRelease,
+  type Move,
   moveOf,
   type Ref,
   type Step,
@@ -20,18 +21,16 @@ export function creation(objects: readonly KubeObject[]): Action {
   return { type: 'create', objects: objects.map(({ field }) => mappingOf(field)) };
 }
 
-export function patching(title: string, live: Field, spec: Mapping): Step {
+export function patchStep(title: string, live: Field, spec: Mapping): Step {
   const old = mappingOf(live.get('spec'));
   const change = (from: Mapping, to: Mapping) =>
     moveOf([{ type: 'patch', ref: refOf(live), patch: { spec: mergePatch(from, to) } }]);
   return { title, forward: change(old, spec), back: [change(spec, old)] };
 }
 
-export function settling({ title, forward, back }: Step): Step {
-  const [first = forward, ...others] = [forward, ...back].map(({ actions, verifications }) =>
-    moveOf(actions, ...verifications, SETTLED),
-  );
-  return { title, forward: first, back: others };
+export function withSettleTime({ title, forward, back }: Step): Step {
+  const wait = ({ actions, verifications }: Move) => moveOf(actions, ...verifications, SETTLED);
+  return { title, forward: wait(forward), back: back.map(wait) };
 }
 
 export function helmDeploy(

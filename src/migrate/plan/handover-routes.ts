@@ -1,11 +1,18 @@
 import { unique } from '../../base/collections.ts';
 import { isMapping } from '../../base/field.ts';
 import { list } from '../../base/words.ts';
+import { titleOf } from '../../kube/objects/object.ts';
 import { addressesOf } from '../../kube/objects/route.ts';
-import { titlesOf } from '../../rules/wording.ts';
 import { manifestOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { type Action, moveOf, type Step, titleOfRef, type Verification } from '../step.ts';
-import { absence, creation, helmDeploy, patching, SETTLED, settling } from './handover-moves.ts';
+import {
+  absence,
+  creation,
+  helmDeploy,
+  patchStep,
+  SETTLED,
+  withSettleTime,
+} from './handover-moves.ts';
 import type { Handover } from './handover.ts';
 import { repointed } from './repoint.ts';
 import type { Situation } from './situation.ts';
@@ -24,19 +31,23 @@ export function routeSteps(
     const { spec, refusals } = wanted
       ? { spec: wanted.field.get('spec').value, refusals: [] }
       : repointed(route, situation, successor, handover);
-    const step = patching(`Point ${titleOfRef(refOf(route))} at the new Service`, route, {
+    const step = patchStep(`Point ${titleOfRef(refOf(route))} at the new Service`, route, {
       ...mappingOf(route.get('spec')),
       ...(isMapping(spec) && spec),
     });
-    return { step: settling(step), refusals };
+    return { step: withSettleTime(step), refusals };
   });
   return {
-    steps: [...adding(successor, handover), ...kept.map(({ step }) => step), ...removing(handover)],
+    steps: [
+      ...addRouteSteps(successor, handover),
+      ...kept.map(({ step }) => step),
+      ...removeRouteSteps(handover),
+    ],
     refusals: kept.flatMap(({ refusals }) => refusals),
   };
 }
 
-function adding({ release }: Successor, handover: Handover): Step[] {
+function addRouteSteps({ release }: Successor, handover: Handover): Step[] {
   const { newRoutes, oldRoutes } = handover;
   if (newRoutes.length === 0) return [];
   // A controller that gives each Ingress a load balancer of its own moves the site to another address.
@@ -52,14 +63,14 @@ function adding({ release }: Successor, handover: Handover): Step[] {
     : [creation(newRoutes), { type: 'delete', refs: newRoutes.map(refTo) }];
   return [
     {
-      title: `Add ${titlesOf(newRoutes.map((object) => ({ object })))}`,
+      title: `Add ${list(newRoutes.map(titleOf))}`,
       forward: moveOf([add], ...served, SETTLED),
       back: [moveOf([takeBack], SETTLED)],
     },
   ];
 }
 
-function removing({ oldRoutes }: Handover): Step[] {
+function removeRouteSteps({ oldRoutes }: Handover): Step[] {
   if (oldRoutes.length === 0) return [];
   const refs = oldRoutes.map(refOf);
   return [

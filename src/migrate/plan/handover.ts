@@ -5,7 +5,7 @@ import { readRoutes, ROUTE_TYPES } from '../../kube/objects/route.ts';
 import type { Service } from '../../kube/objects/service.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Cluster } from '../cluster.ts';
-import { isSame, mappingOf, refOf, refTo } from '../objects.ts';
+import { isSame, listOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { type ReleaseStatus, statusOfRelease } from '../run/helm.ts';
 import type { Ref } from '../step.ts';
 import { objectOf, releaseOf, type Situation } from './situation.ts';
@@ -20,11 +20,11 @@ export interface Handover {
   readonly shared: readonly { readonly wanted: KubeObject; readonly live: Field }[];
   /** Live routes to the old Services, which go because new ones take their place. */
   readonly oldRoutes: readonly Field[];
-  /** Those that stay, and are pointed at the new Services. */
+  /** Live routes that stay, and are pointed at the new Services. */
   readonly keptRoutes: readonly Field[];
   /** Everything else that goes, as it is live. */
   readonly leaving: readonly Field[];
-  /** The release that goes with them. */
+  /** The Helm release that is uninstalled with the old workload. */
   readonly oldRelease: (ReleaseStatus & { readonly name: string }) | undefined;
   /** Each workload that goes, with the one that takes its load. */
   readonly pairs: readonly { readonly old: Field; readonly successor: Workload }[];
@@ -41,14 +41,10 @@ export async function handoverOf(
   cluster: Cluster,
 ): Promise<Handover> {
   const { inventory, workload, live } = situation;
-  const liveOf = (objects: readonly KubeObject[]) =>
+  const liveOf = async (objects: readonly KubeObject[]) =>
     objects.length === 0
-      ? Promise.resolve([])
-      : cluster.getAll({
-          apiVersion: 'v1',
-          kind: 'List',
-          items: objects.map(({ field }) => mappingOf(field)),
-        });
+      ? []
+      : cluster.getAll(listOf(objects.map(({ field }) => mappingOf(field))));
   const existing = await liveOf(successor.objects);
   const shared = successor.objects.flatMap((wanted) => {
     const found = existing.find((each) => isSame(refOf(each), refTo(wanted)));
@@ -119,14 +115,14 @@ export async function handoverOf(
   };
 }
 
-/** A route that also leads elsewhere is not the old workload's to take with it. */
+/** Whether a route leads only to these Services. If not, it must outlive the old workload. */
 function servesOnly(route: Field, services: readonly Service[]): boolean {
   return backendsOf(route).every((backend) =>
     services.some(({ object }) => object.name === backend.text()),
   );
 }
 
-/** The fields that name a Service. */
+/** Returns the fields of a route that name a Service. */
 export function backendsOf(route: Field): Field[] {
   const object = objectOf(route, '');
   return object ? readRoutes(object).map(({ field }) => field) : [];

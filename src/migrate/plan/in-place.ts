@@ -7,11 +7,11 @@ import { titleOfRef } from '../step.ts';
 import { adoptionFaults, coverageFaults, policyFaults } from './coverage.ts';
 import { type Goal, goalOf } from './goal.ts';
 import { rolloutPreflight, sentences } from './preflight.ts';
-import { Route } from './route.ts';
 import { Selection } from './selection.ts';
 import { type Proposal, releaseOf, type Situation } from './situation.ts';
+import { StepRecorder } from './step-recorder.ts';
 
-/** Holds on to the pods while a label that is selected changes its value. */
+/** A temporary label that selectors use while a label that they select by changes its value. */
 const BRIDGE = 'seatrial.dev/migrating';
 
 /**
@@ -20,10 +20,10 @@ const BRIDGE = 'seatrial.dev/migrating';
  */
 export function planInPlace(situation: Situation, options: MigrateOptions): Proposal {
   const goal = goalOf(situation, options);
-  const route = new Route(situation, goal);
-  const old = route.labels;
+  const recorder = new StepRecorder(situation, goal);
+  const old = recorder.labels;
   const changed = Object.keys(old).filter((key) => (goal.labels[key] ?? old[key]) !== old[key]);
-  const pairs = [{ from: route.selection, to: goal.selection }, ...goal.selecting];
+  const pairs = [{ from: recorder.selection, to: goal.selection }, ...goal.selecting];
   const isHeld = (key: string) => pairs.some(({ from }) => from.asksFor(key));
   // A value can change in the first rollout if nothing selects by it yet.
   const held = Object.fromEntries(Object.entries(old).filter(([key]) => isHeld(key)));
@@ -31,49 +31,49 @@ export function planInPlace(situation: Situation, options: MigrateOptions): Prop
 
   if (isBridged) {
     const bridge = {
-      [BRIDGE]: createHash('sha256').update(titleOfRef(route.ref)).digest('hex').slice(0, 10),
+      [BRIDGE]: createHash('sha256').update(titleOfRef(recorder.ref)).digest('hex').slice(0, 10),
     };
     const across = (selection: Selection) =>
       changed.some((key) => selection.asksFor(key)) ? selection.with(bridge, changed) : selection;
-    route.roll({ ...goal.labels, ...held, ...bridge });
-    route.select(
+    recorder.roll({ ...goal.labels, ...held, ...bridge });
+    recorder.select(
       across(goal.selection),
       goal.selecting.map(({ to }) => across(to)),
     );
-    route.roll({ ...goal.labels, ...bridge });
-  } else if (pairs.some(({ to }) => !to.selects(route.podLabels(old)))) {
-    route.roll({ ...goal.labels, ...held });
+    recorder.roll({ ...goal.labels, ...bridge });
+  } else if (pairs.some(({ to }) => !to.selects(recorder.podLabels(old)))) {
+    recorder.roll({ ...goal.labels, ...held });
   }
-  route.select(
+  recorder.select(
     goal.selection,
     goal.selecting.map(({ to }) => to),
   );
-  route.roll(goal.labels);
-  route.sweep();
-  return route.steps.length === 0
+  recorder.roll(goal.labels);
+  recorder.sweep();
+  return recorder.steps.length === 0
     ? { steps: [], refusals: [], warnings: goal.warnings }
-    : judged(route, goal, situation, options);
+    : checkedProposal(recorder, goal, situation, options);
 }
 
-function judged(
-  route: Route,
+function checkedProposal(
+  recorder: StepRecorder,
   goal: Goal,
   situation: Situation,
   { allowDowntime = false }: MigrateOptions,
 ): Proposal {
   const { workload, inventory, live, target } = situation;
   const title = titleOf(workload.object);
-  const final = route.podLabels(goal.labels);
-  const rollout = route.hasRollout
+  const final = recorder.podLabels(goal.labels);
+  const rollout = recorder.hasRollout
     ? rolloutPreflight(situation, allowDowntime)
     : { refusals: [], warnings: [] };
-  const strangers = inventory
-    .select(goal.selection.resources, workload.pod.namespace)
+  const alsoSelected = inventory
+    .select(goal.selection.requirements, workload.pod.namespace)
     .filter((each) => each !== workload);
   const emptied = [
     { from: Selection.of(workload.object), to: goal.selection },
     ...goal.selecting,
-  ].filter(({ from, to }) => to.resources.length === 0 && from.resources.length > 0);
+  ].filter(({ from, to }) => to.requirements.length === 0 && from.requirements.length > 0);
   const spreadKeys = ['affinity', 'topologySpreadConstraints']
     .flatMap((key) => [...workload.pod.spec.get(key).descendants()])
     .flatMap(({ key, value }) => [key, value]);
@@ -82,21 +82,22 @@ function judged(
     .map(([key]) => key);
   const deployer = releaseOf(live) === undefined ? 'manifests' : 'chart';
   return {
-    steps: route.steps,
+    steps: recorder.steps,
     refusals: sentences(
       ...emptied.map(
         ({ to }) => `The selector of ${to.title} would be empty. Give it another label.`,
       ),
-      route.losesPods && `The selector of ${title} would not match its own pods.`,
-      ...coverageFaults(route.moments, situation),
-      ...adoptionFaults(route.orphaned, situation),
+      recorder.losesPods && `The selector of ${title} would not match its own pods.`,
+      ...coverageFaults(recorder.moments, situation),
+      ...adoptionFaults(recorder.orphaned, situation),
       ...policyFaults(final, situation),
       ...rollout.refusals,
     ),
     warnings: sentences(
       ...goal.warnings,
       ...rollout.warnings,
-      strangers.length > 0 && `The new selector also matches the pods of ${titlesOf(strangers)}.`,
+      alsoSelected.length > 0 &&
+        `The new selector also matches the pods of ${titlesOf(alsoSelected)}.`,
       stale.length > 0 &&
         `Its affinity or spread selects pods by ${list(stale)}, which changes. Correct that in the next deploy.`,
       `${target ? `Deploy the corrected ${deployer} next` : `Make the same change in its ${deployer}`}: the API server will refuse the old selector.`,

@@ -5,29 +5,30 @@ import { annotationOf, controllerOf, titleOf } from '../../kube/objects/object.t
 import { fewestAvailable } from '../../kube/workloads/strategy.ts';
 import { sizeOf, unreadinessOf } from '../../kube/workloads/workload-status.ts';
 import { ruleNamed } from '../../rules/catalogue.ts';
-import type { Proposal, Situation } from './situation.ts';
+import type { Objections, Situation } from './situation.ts';
 
-type Verdict = Pick<Proposal, 'refusals' | 'warnings'>;
-
+/** A migration is refused if these cannot be listed, and only warns about the `WANTED` ones. */
 const NEEDED = ['services', 'poddisruptionbudgets', 'pods'];
+const WANTED = [
+  'nodes',
+  'resourcequotas',
+  'ingresses',
+  'networkpolicies',
+  'persistentvolumeclaims',
+];
 
-/** What holds for either method. */
-export function preflight(situation: Situation): Verdict {
+/** Runs the checks that apply to both methods of migration. */
+export function preflight(situation: Situation): Objections {
   const { inventory, workload, live, networkPolicies } = situation;
   const title = titleOf(workload.object);
   const owner = controllerOf(workload.object);
   const unreadiness = unreadinessOf(live);
-  const unread = [
+  const unseen = [
     ...inventory.unlistedResources.filter((each) => !each.includes('/')),
     ...(networkPolicies ? [] : ['networkpolicies']),
   ];
-  const [needed, wanted] = [
-    unread.filter((each) => NEEDED.includes(each)),
-    unread.filter((each) =>
-      /^(nodes|resourcequotas|ingresses|networkpolicies|persistentvolumeclaims)$/.test(each),
-    ),
-  ];
-  const hasOtherNamespaces = inventory.snapshot?.namespace === undefined;
+  const needed = unseen.filter((each) => NEEDED.includes(each));
+  const wanted = unseen.filter((each) => WANTED.includes(each));
   const reconciler = reconcilerOf(situation);
   return {
     refusals: sentences(
@@ -41,7 +42,7 @@ export function preflight(situation: Situation): Verdict {
       reconciler &&
         `${reconciler.name} manages ${title}, and would undo this. ${reconciler.pause} until the corrected manifests are merged.`,
       wanted.length > 0 && `Not seen: ${list(wanted)}.`,
-      !hasOtherNamespaces &&
+      inventory.snapshot?.namespace !== undefined &&
         'Not seen: the pods of other namespaces, so the nodes may have less room than was counted.',
       ...findingsOn(situation, [
         'no-readiness-probe',
@@ -52,8 +53,8 @@ export function preflight(situation: Situation): Verdict {
   };
 }
 
-/** For a migration that replaces the pods by the workload's own strategy. */
-export function rolloutPreflight(situation: Situation, allowsDowntime: boolean): Verdict {
+/** Runs the checks for a migration that replaces the pods by the workload's own strategy. */
+export function rolloutPreflight(situation: Situation, allowsDowntime: boolean): Objections {
   const { workload, live, inventory } = situation;
   const title = titleOf(workload.object);
   const { strategy } = workload;
@@ -122,5 +123,5 @@ function reconcilerOf({ live }: Situation): { name: string; pause: string } | un
 }
 
 export function sentences(...candidates: readonly (string | false | undefined)[]): string[] {
-  return candidates.filter((each) => typeof each === 'string' && each !== '').map(String);
+  return candidates.filter((each): each is string => Boolean(each));
 }

@@ -8,7 +8,7 @@ import { backendsOf, type Handover } from './handover.ts';
 import type { Situation } from './situation.ts';
 import type { Successor } from './successor.ts';
 
-/** The spec of a route that stays, with each Service that goes replaced by the one that succeeds it. */
+/** Returns the spec of a route that stays, with each old Service replaced by its successor. */
 export function repointed(
   route: Field,
   { inventory, workload }: Situation,

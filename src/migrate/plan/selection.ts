@@ -10,7 +10,7 @@ import {
   readSelector,
   type Selector,
 } from '../../kube/objects/selector.ts';
-import { mappingOf, mergePatch, refTo } from '../objects.ts';
+import { mappingOf, mergePatch, refTo, without } from '../objects.ts';
 import {
   type Action,
   moveOf,
@@ -24,14 +24,14 @@ export type LabelSet = Readonly<Record<string, string>>;
 
 /** The selector of a workload, a Service or a budget, as it is written. */
 export class Selection {
-  readonly resources: Selector;
+  readonly requirements: Selector;
 
   constructor(
     readonly ref: Ref,
     readonly written: Mapping,
   ) {
     const field = fieldOf(written);
-    this.resources = this.isService ? readLabelSelector(field) : (readSelector(field) ?? []);
+    this.requirements = this.isService ? readLabelSelector(field) : (readSelector(field) ?? []);
   }
 
   static of(object: KubeObject): Selection {
@@ -48,26 +48,23 @@ export class Selection {
 
   /** A label that a controller generates is taken to match, as it does now. */
   selects(labels: Labels): boolean {
-    return match(this.resources, labels) !== 'no';
+    return match(this.requirements, labels) !== 'no';
   }
 
   asksFor(key: string): boolean {
-    return this.resources.some((each) => each.key === key);
+    return this.requirements.some((each) => each.key === key);
   }
 
   equals(other: Selection): boolean {
     return isDeepStrictEqual(this.written, other.written);
   }
 
-  /** Asks for some labels, in place of whatever it asked of those keys and of some others. */
+  /** Returns a copy that requires `labels`, and drops any other term on those keys or `dropped`. */
   with(labels: LabelSet, dropped: readonly string[] = []): Selection {
     const isKept = (key: unknown) => ![...dropped, ...Object.keys(labels)].includes(String(key));
     const field = fieldOf(this.written);
-    const old = Object.entries(mappingOf(this.isService ? field : field.get('matchLabels')));
-    const matchLabels = {
-      ...Object.fromEntries(old.filter(([key]) => !dropped.includes(key))),
-      ...labels,
-    };
+    const old = mappingOf(this.isService ? field : field.get('matchLabels'));
+    const matchLabels = { ...without(old, ...dropped), ...labels };
     if (this.isService) return new Selection(this.ref, matchLabels);
     const matchExpressions = field
       .get('matchExpressions')
@@ -81,7 +78,7 @@ export class Selection {
   }
 
   toString(): string {
-    return formatSelector(this.resources) || 'everything';
+    return formatSelector(this.requirements) || 'everything';
   }
 }
 
@@ -108,8 +105,8 @@ export function reselect(
 
 /** Selects what either of two selectors does, by the keys that both ask a value of. */
 export function eitherOf(a: Selection, b: Selection): Selection {
-  const matchExpressions = a.resources.flatMap(({ key, operator, values }) => {
-    const other = b.resources.find((each) => each.key === key && each.operator === 'In');
+  const matchExpressions = a.requirements.flatMap(({ key, operator, values }) => {
+    const other = b.requirements.find((each) => each.key === key && each.operator === 'In');
     return other && operator === 'In'
       ? { key, operator, values: unique([...values, ...other.values]) }
       : [];

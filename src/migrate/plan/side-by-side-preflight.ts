@@ -11,26 +11,24 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { explainNoRoom, placementOf } from '../../rules/placement.ts';
 import { lackOfRoom } from '../../world/room.ts';
 import type { Cluster } from '../cluster.ts';
-import { isSame, mappingOf, refOf, refTo } from '../objects.ts';
+import { isSame, listOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { statusOfRelease } from '../run/helm.ts';
 import { titleOfRef } from '../step.ts';
 import { coverageFaults, policyFaults } from './coverage.ts';
 import { type Handover, isRoute } from './handover.ts';
 import { sentences } from './preflight.ts';
 import { Selection } from './selection.ts';
-import { objectOf, type Proposal, releaseOf, type Situation } from './situation.ts';
+import { type Objections, objectOf, releaseOf, type Situation } from './situation.ts';
 import type { Successor } from './successor.ts';
 
-type Verdict = Pick<Proposal, 'refusals' | 'warnings'>;
-
 /** @param widened The budgets that stay, as they are while both workloads run. */
-export async function judgeHandover(
+export async function sideBySidePreflight(
   situation: Situation,
   successor: Successor,
   handover: Handover,
   widened: readonly Selection[],
   cluster: Cluster,
-): Promise<Verdict> {
+): Promise<Objections> {
   const { release, workload } = successor;
   const { shared, leaving, oldRoutes, newRoutes, oldRelease } = handover;
   const titles = (objects: readonly Field[]) => list(objects.map(refOf).map(titleOfRef), 10);
@@ -116,12 +114,12 @@ function volumeFaults({ inventory, workload: old }: Situation, successor: Worklo
   );
 }
 
-/** Whether a second set of pods fits beside the first. */
+/** Checks that a second set of pods fits beside the first. */
 function roomFor(
   { inventory }: Situation,
   { workload, objects }: Successor,
   size: number,
-): Verdict {
+): Objections {
   const quota = inventory.capacity.roomFor(workload.pod);
   const needs = `${titleOf(workload.object)} needs ${count(size, 'pod')} beside the old ones`;
   if (quota && quota.pods < size)
@@ -192,18 +190,15 @@ function budgetFaults(
   );
 }
 
-/** ingress-nginx, for one, refuses a second Ingress for a host and path. */
+/** Dry-runs the new routes, since ingress-nginx, for one, refuses a duplicate host and path. */
 async function admissionFault(
   routes: readonly KubeObject[],
   cluster: Cluster,
 ): Promise<string | undefined> {
   if (routes.length === 0) return undefined;
   try {
-    await cluster.kubectl(['create', '--dry-run=server', '--filename=-'], {
-      apiVersion: 'v1',
-      kind: 'List',
-      items: routes.map(({ field }) => field.value),
-    });
+    const manifests = listOf(routes.map(({ field }) => field.value));
+    await cluster.kubectl(['create', '--dry-run=server', '--filename=-'], manifests);
     return undefined;
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;

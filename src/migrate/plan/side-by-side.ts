@@ -1,9 +1,8 @@
 import { list } from '../../base/words.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { sizeOf } from '../../kube/workloads/workload-status.ts';
-import { titlesOf } from '../../rules/wording.ts';
 import type { Cluster } from '../cluster.ts';
-import { helmsManifestOf, manifestOf, mappingOf, refOf, refTo } from '../objects.ts';
+import { helmOwnedManifestOf, manifestOf, mappingOf, refOf, refTo } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
 import {
   type Action,
@@ -13,11 +12,18 @@ import {
   titleOfRef,
   type Verification,
 } from '../step.ts';
-import { absence, creation, helmDeploy, patching, readiness, settling } from './handover-moves.ts';
+import {
+  absence,
+  creation,
+  helmDeploy,
+  patchStep,
+  readiness,
+  withSettleTime,
+} from './handover-moves.ts';
 import { routeSteps } from './handover-routes.ts';
 import { type Handover, handoverOf } from './handover.ts';
 import { eitherOf, reselect, Selection } from './selection.ts';
-import { judgeHandover } from './side-by-side-preflight.ts';
+import { sideBySidePreflight } from './side-by-side-preflight.ts';
 import type { Proposal, Situation } from './situation.ts';
 import { type Successor, successorOf } from './successor.ts';
 
@@ -35,24 +41,21 @@ export async function planSideBySide(
     ...steps.widenBudgets(),
     steps.bringUp(),
     ...steps.scale(),
-    ...steps.turnServices(),
+    ...steps.repointServices(),
     ...routes.steps,
-    ...steps.turnAutoscalers(),
+    ...steps.repointAutoscalers(),
     ...steps.removeRest(),
     ...steps.narrowBudgets(),
   ];
-  const verdict = await judgeHandover(
+  const widened = steps.budgets.map((budget) => budget.widened);
+  const { refusals, warnings } = await sideBySidePreflight(
     situation,
     successor,
     handover,
-    steps.budgetsMeanwhile(),
+    widened,
     cluster,
   );
-  return {
-    steps: planned,
-    refusals: [...verdict.refusals, ...routes.refusals],
-    warnings: verdict.warnings,
-  };
+  return { steps: planned, refusals: [...refusals, ...routes.refusals], warnings };
 }
 
 class Steps {
@@ -70,47 +73,43 @@ class Steps {
   }
 
   /** A budget that stays has to cover both workloads for as long as both serve. */
-  budgetsMeanwhile(): Selection[] {
-    return this.#shared('PodDisruptionBudget').map(({ from, to }) =>
-      from.selects(this.successor.workload.pod.labels) ? from : eitherOf(from, to),
-    );
+  get budgets(): { from: Selection; widened: Selection; to: Selection }[] {
+    const { labels } = this.successor.workload.pod;
+    return this.#shared('PodDisruptionBudget').map(({ from, to }) => ({
+      from,
+      widened: from.selects(labels) ? from : eitherOf(from, to),
+      to,
+    }));
   }
 
   widenBudgets(): Step[] {
-    const meanwhile = this.budgetsMeanwhile();
-    return this.#shared('PodDisruptionBudget').flatMap(({ from }, index) =>
-      this.#reselect(from, meanwhile[index] ?? from),
-    );
+    return this.budgets.flatMap(({ from, widened }) => this.#reselect(from, widened));
   }
 
   narrowBudgets(): Step[] {
-    const meanwhile = this.budgetsMeanwhile();
-    return this.#shared('PodDisruptionBudget').flatMap(({ to }, index) =>
-      this.#reselect(meanwhile[index] ?? to, to),
-    );
+    return this.budgets.flatMap(({ widened, to }) => this.#reselect(widened, to));
   }
 
   bringUp(): Step {
     const { release } = this.successor;
     const { arriving, newRoutes } = this.handover;
-    const lack =
-      newRoutes.length > 0 ? `, without ${titlesOf(newRoutes.map((object) => ({ object })))}` : '';
+    const omitted = newRoutes.length > 0 ? `, without ${list(newRoutes.map(titleOf))}` : '';
     const ready = this.successor.inventory.workloads
-      .filter(({ object }) => arriving.includes(object) && ROLLS.test(object.kind))
+      .filter(({ object }) => arriving.includes(object) && WORKLOAD_KIND.test(object.kind))
       .map(({ object }) => readiness(refTo(object)));
     if (release) {
       return {
-        title: `Install the release ${release.name}${lack}`,
+        title: `Install the release ${release.name}${omitted}`,
         forward: moveOf([helmDeploy(release, this.handover, { withRoutes: false })], ...ready),
         back: [moveOf([{ type: 'helm-uninstall', name: release.name, keepsHistory: false }])],
       };
     }
-    // Its pods come last, so that they start with their settings and under their budget.
+    // Workloads come last, so that their pods start with their settings and under their budget.
     const ordered = arriving.toSorted(
-      (a, b) => Number(ROLLS.test(a.kind)) - Number(ROLLS.test(b.kind)),
+      (a, b) => Number(WORKLOAD_KIND.test(a.kind)) - Number(WORKLOAD_KIND.test(b.kind)),
     );
     return {
-      title: `Create ${titleOf(this.successor.workload.object)}${lack}`,
+      title: `Create ${titleOf(this.successor.workload.object)}${omitted}`,
       forward: moveOf([creation(ordered)], ...ready),
       back: [moveOf([{ type: 'delete', refs: ordered.toReversed().map(refTo) }])],
     };
@@ -140,20 +139,20 @@ class Steps {
       });
   }
 
-  turnServices(): Step[] {
+  repointServices(): Step[] {
     return this.#shared('Service')
       .flatMap(({ from, to }) => this.#reselect(from, to))
-      .map(settling);
+      .map(withSettleTime);
   }
 
-  turnAutoscalers(): Step[] {
+  repointAutoscalers(): Step[] {
     return this.handover.shared
       .filter(
         ({ live }) =>
           live.get('spec', 'scaleTargetRef', 'name').value === this.#workloads.before.name,
       )
       .map(({ wanted, live }) =>
-        patching(`Have ${titleOf(wanted)} scale the new workload`, live, {
+        patchStep(`Have ${titleOf(wanted)} scale the new workload`, live, {
           ...mappingOf(live.get('spec')),
           scaleTargetRef: wanted.field.get('spec', 'scaleTargetRef').value,
         }),
@@ -162,9 +161,9 @@ class Steps {
 
   removeRest(): Step[] {
     const { leaving, oldRelease, pairs } = this.handover;
-    const workloads = leaving.filter((each) => ROLLS.test(refOf(each).kind));
+    const workloads = leaving.filter((each) => WORKLOAD_KIND.test(refOf(each).kind));
     const ordered = [...workloads, ...leaving.filter((each) => !workloads.includes(each))];
-    const objects = ordered.toReversed().map(oldRelease ? helmsManifestOf : manifestOf);
+    const objects = ordered.toReversed().map(oldRelease ? helmOwnedManifestOf : manifestOf);
     const restoring = moveOf([{ type: 'create', objects }], ...workloads.map(refOf).map(readiness));
     const gone = workloads.map(refOf).map(absence);
     if (!oldRelease)
@@ -215,4 +214,4 @@ class Steps {
   }
 }
 
-const ROLLS = /^(Deployment|StatefulSet|DaemonSet)$/;
+const WORKLOAD_KIND = /^(Deployment|StatefulSet|DaemonSet)$/;

@@ -24,17 +24,17 @@ import type { Cluster } from '../cluster.ts';
 import type { MigrateOptions } from '../options.ts';
 import { type HelmRelease, type Ref, type Step, titleOfRef } from '../step.ts';
 
-/** All that planning looks at. */
+/** Everything that planning a migration looks at. */
 export interface Situation {
   /** The cluster, as far as it may be read. */
   readonly inventory: Inventory;
   readonly kubeVersion: KubeVersion;
   readonly workload: Workload;
-  /** The same, with all that the API server has of it. */
+  /** The workload as the API server returns it, with every field. */
   readonly live: Field;
-  /** Nothing if they could not be listed. */
+  /** `undefined` if the network policies could not be listed. */
   readonly networkPolicies: readonly Field[] | undefined;
-  /** What `--to` holds. */
+  /** The corrected manifests that `--to` names. */
   readonly target: Target | undefined;
 }
 
@@ -43,10 +43,13 @@ export interface Target {
   readonly release: HelmRelease | undefined;
 }
 
-export interface Proposal {
-  readonly steps: readonly Step[];
+export interface Objections {
   readonly refusals: readonly string[];
   readonly warnings: readonly string[];
+}
+
+export interface Proposal extends Objections {
+  readonly steps: readonly Step[];
 }
 
 /** @throws InputError */
@@ -55,22 +58,20 @@ export async function readSituation(
   ref: Ref,
   options: MigrateOptions,
 ): Promise<Situation> {
-  const { namespace } = cluster.site;
+  const { namespace } = cluster.address;
   const [live, inventory, networkPolicies] = await Promise.all([
     cluster.get(ref),
     readInventory(cluster),
-    cluster.list('networkpolicies').catch(unlessRefused),
+    cluster.list('networkpolicies').catch(ignoreCommandError),
   ]);
   const workload = inventory.workloads.find(
     ({ object }) => object === inventory.find(ref.kind, namespace, ref.name),
   );
   if (!live || !workload) {
     const others = inventory.ofType(ref.kind).filter((each) => each.namespace === namespace);
+    const names = others.map(({ name }) => name);
     throw new InputError(
-      `There is no ${titleOfRef(ref)} in the namespace ${namespace}.${didYouMean(
-        ref.name,
-        others.map(({ name }) => name),
-      )}`,
+      `There is no ${titleOfRef(ref)} in the namespace ${namespace}.${didYouMean(ref.name, names)}`,
     );
   }
   const kubeVersion = clusterVersionIn(inventory.objects) ?? NEWEST_KNOWN_VERSION;
@@ -92,8 +93,8 @@ export function releaseOf(object: Field): string | undefined {
 }
 
 /** The pods of other namespaces take room too, so all are read if that is allowed. */
-async function readInventory({ site }: Cluster): Promise<Inventory> {
-  const reading = { ...site, withSettings: false };
+async function readInventory({ address }: Cluster): Promise<Inventory> {
+  const reading = { ...address, withSettings: false };
   const unit = await loadCluster({ ...reading, namespace: undefined }).catch((error: unknown) => {
     if (error instanceof InputError) return loadCluster(reading);
     throw error;
@@ -106,14 +107,12 @@ async function readTarget(
   options: MigrateOptions & { kubeVersion: string },
 ): Promise<Target> {
   const { cwd = '.', namespace, releaseName, values = [], set = [], kubeVersion } = options;
-  const plan = configOf(
+  const config = configOf(
     { paths: [to], cwd, namespace, releaseName, values, set, kubeVersion, advice: false },
     NO_SETTINGS,
   );
-  const {
-    units,
-    problems: [problem],
-  } = await loadWorkspace(plan);
+  const { units, problems } = await loadWorkspace(config);
+  const [problem] = problems;
   if (problem) throw new InputError(problem.message, problem.location);
   const chart = resolve(cwd, to);
   const release =
@@ -132,6 +131,6 @@ export function objectOf(field: Field, namespace: string): KubeObject | undefine
   return objectsIn(field, namespace, () => undefined)[0];
 }
 
-function unlessRefused(error: unknown): undefined {
+function ignoreCommandError(error: unknown): undefined {
   if (!(error instanceof CommandError)) throw error;
 }

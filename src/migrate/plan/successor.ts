@@ -11,11 +11,11 @@ import type { HelmRelease } from '../step.ts';
 import { goalOf } from './goal.ts';
 import { objectOf, releaseOf, type Situation } from './situation.ts';
 
-/** What is to take a workload's place. */
+/** The workload that replaces the old one, and the objects that come with it. */
 export interface Successor {
   readonly workload: Workload;
   readonly inventory: Inventory;
-  /** Without hooks, which helm runs by itself. */
+  /** Every object except the hooks, which helm runs by itself. */
   readonly objects: readonly KubeObject[];
   readonly release: HelmRelease | undefined;
 }
@@ -46,7 +46,7 @@ export function successorOf(situation: Situation, options: MigrateOptions): Succ
   };
 }
 
-/** Charts name their objects after the release. */
+/** Returns an object's name in the new release, since charts name objects after the release. */
 export function counterpartName(
   name: string,
   { live }: Situation,
@@ -56,7 +56,7 @@ export function counterpartName(
   return old !== undefined && release ? name.replace(old, release.name) : name;
 }
 
-/** The workload under its new name and labels, with its Services, budgets and autoscalers turned to it. */
+/** Copies the workload under its new name and labels, with its Services, budgets and autoscalers. */
 function renamedCopy(situation: Situation, options: MigrateOptions): Inventory {
   const { live, workload, inventory } = situation;
   const { name } = options;

@@ -12,20 +12,20 @@ import type { ActionOf } from '../step.ts';
 import type { Adjustment } from './post-render.ts';
 
 const PLUGIN = 'seatrial-migrate';
-/** From `dist`, since this module is also bundled into the command. */
+/** The path is resolved from `dist`, since this module is also bundled into the command. */
 const POST_RENDERER = fileURLToPath(
   import.meta.url.replace(/(.*\/dist\/).*/, '$1migrate/run/post-render-bin.js'),
 );
-/** For a helm that has outlived the run which started it. */
+/** How long to wait for a helm process that has outlived the run which started it. */
 const PENDING_SECONDS = 20;
 
-/** The release is installed with the user's own values, so that their next upgrade needs nothing of ours. */
+/** Installs with the user's own values, so that their next upgrade needs nothing of ours. */
 export async function deployRelease(
   { release, without, sized }: ActionOf<'helm-deploy'>,
   cluster: Cluster,
 ): Promise<void> {
   const { status, revision } = (await settledRelease(release.name, cluster)) ?? {};
-  // helm refuses to upgrade from where it was killed.
+  // helm refuses to upgrade a release that a killed helm left half done.
   if (status !== undefined && status !== 'deployed' && status !== 'failed') {
     await cluster.helm(
       revision === 1 || status.startsWith('uninstall')
@@ -90,7 +90,7 @@ export interface ReleaseStatus {
   readonly revision: number;
 }
 
-/** Nothing if there is no such release. */
+/** Returns `undefined` if there is no such release. */
 export async function statusOfRelease(
   name: string,
   cluster: Cluster,

@@ -5,7 +5,14 @@ import { InputError } from '../../base/problem.ts';
 import { CommandError } from '../../base/program.ts';
 import { apiStatusIn } from '../../sources/cluster/kubectl.ts';
 import type { Cluster } from '../cluster.ts';
-import { type Ref, spellRef, type State, STATE_VERSION, stateSchema, titleOfRef } from '../step.ts';
+import {
+  formatRef,
+  type Ref,
+  type State,
+  STATE_VERSION,
+  stateSchema,
+  titleOfRef,
+} from '../step.ts';
 
 const TYPE = 'seatrial.dev/migration';
 const LARGEST_STATE_BYTES = 64 * 2 ** 20;
@@ -15,9 +22,9 @@ export interface Position {
   /** The step that was begun last, counted from 0. Those before it are done. */
   readonly step: number;
   readonly direction: 'forward' | 'back';
-  /** The run that is acting on it, or nothing. */
+  /** The run that is acting on the migration, or '' if there is none. */
   readonly holder: string;
-  /** Goes up for as long as that run lives. */
+  /** A heartbeat counter, which goes up for as long as the holder is alive. */
   readonly beat: number;
 }
 
@@ -55,13 +62,7 @@ export class Journal {
     holder: string,
   ): Promise<Journal> {
     const position = { step: 0, direction: 'forward', holder, beat: 0 } as const;
-    const secret = {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      type: TYPE,
-      metadata: { name: secretOf(workload).name, annotations: annotationsOf(position) },
-      data: dataOf(state),
-    };
+    const secret = secretManifest(workload, state, position);
     const created = await unlessOvertaken(
       cluster.kubectl(['create', '--filename=-', '--output=json'], secret),
       workload,
@@ -80,12 +81,7 @@ export class Journal {
     const position = { ...this.position, beat: this.position.beat + 1, ...change };
     const state = held ? { ...this.state, held } : this.state;
     const args = ['replace', '--filename=-', '--output=jsonpath={.metadata.resourceVersion}'];
-    const metadata = {
-      name: secretOf(this.workload).name,
-      resourceVersion: this.version,
-      annotations: annotationsOf(position),
-    };
-    const secret = { apiVersion: 'v1', kind: 'Secret', type: TYPE, metadata, data: dataOf(state) };
+    const secret = secretManifest(this.workload, state, position, this.version);
     this.version = (
       await unlessOvertaken(this.cluster.kubectl(args, secret), this.workload)
     ).trim();
@@ -94,7 +90,11 @@ export class Journal {
 
   async close(): Promise<void> {
     await this.write({});
-    await this.cluster.kubectl(['delete', spellRef(secretOf(this.workload)), '--ignore-not-found']);
+    await this.cluster.kubectl([
+      'delete',
+      formatRef(secretOf(this.workload)),
+      '--ignore-not-found',
+    ]);
   }
 }
 
@@ -137,14 +137,17 @@ function unpacked(data: string): unknown {
   }
 }
 
-function dataOf(state: State) {
-  return { state: gzipSync(JSON.stringify(state)).toString('base64') };
-}
-
-function annotationsOf(position: Position) {
-  return Object.fromEntries(
+function secretManifest(workload: Ref, state: State, position: Position, resourceVersion?: string) {
+  const annotations = Object.fromEntries(
     Object.entries(position).map(([key, value]) => [`seatrial.dev/${key}`, String(value)]),
   );
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type: TYPE,
+    metadata: { name: secretOf(workload).name, resourceVersion, annotations },
+    data: { state: gzipSync(JSON.stringify(state)).toString('base64') },
+  };
 }
 
 function versionOf(secret: Field): string {

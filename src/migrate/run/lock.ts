@@ -6,7 +6,7 @@ import type { Cluster } from '../cluster.ts';
 import { titleOfRef } from '../step.ts';
 import { Journal } from './journal.ts';
 
-const BEAT_SECONDS = 3;
+const HEARTBEAT_SECONDS = 3;
 /** A run that has been silent for this long is taken for dead. If it is not, its next write fails. */
 const SILENCE_SECONDS = 15;
 
@@ -15,7 +15,7 @@ export function thisRun(): string {
 }
 
 /**
- * Makes a journal this run's, once its holder is seen to be gone. No clocks are compared.
+ * Makes this run the journal's holder, once the last one is gone. No clocks are compared.
  * @throws InputError
  */
 export async function takeOver(
@@ -36,8 +36,8 @@ export async function takeOver(
   await journal.write({ holder: thisRun() });
 }
 
-/** Shows that this run lives, for as long as it works. */
-export async function holding<Result>(
+/** Writes to the journal regularly during `work`, to show other runs that this one is alive. */
+export async function withHeartbeat<Result>(
   journal: Journal,
   work: () => Promise<Result>,
 ): Promise<Result> {
@@ -45,12 +45,12 @@ export async function holding<Result>(
   const timer = setInterval(() => {
     if (isWriting) return;
     isWriting = true;
-    // The write before the next change fails for the same reason, and is the one to tell.
+    // A failure is ignored here, since the write before the next change will report it.
     void journal
       .write({})
       .catch(() => undefined)
       .finally(() => (isWriting = false));
-  }, BEAT_SECONDS * 1000);
+  }, HEARTBEAT_SECONDS * 1000);
   try {
     return await work();
   } finally {
@@ -69,7 +69,7 @@ function hasDiedHere(holder: string): boolean {
   }
 }
 
-/** Containers that share a host name do not share their process ids. */
+/** Names this machine and PID namespace, since containers can share a host name but not PIDs. */
 function machine(): string {
   try {
     return `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`;

@@ -4,21 +4,22 @@ import { InputError } from '../../base/problem.ts';
 import { sizeOf } from '../../kube/workloads/workload-status.ts';
 import type { Cluster } from '../cluster.ts';
 import { revisionsOf } from '../commands.ts';
-import { identityOf, isSame, manifestOf, refOf, withIdentity } from '../objects.ts';
-import { type Action, type ActionOf, type Ref, spellRef, titleOfRef } from '../step.ts';
+import { identityOf, isSame, listOf, manifestOf, refOf, withIdentity } from '../objects.ts';
+import { type Action, type ActionOf, formatRef, type Ref, titleOfRef } from '../step.ts';
 import { deployRelease, restoreRelease, uninstallRelease } from './helm.ts';
 import type { Journal } from './journal.ts';
-import { type Patience, verify } from './verify.ts';
+import { verify, type WaitOptions } from './verify.ts';
 
 const MANAGER = 'seatrial';
+const DELETE_FLAGS = ['--ignore-not-found', '--wait=false'];
 
 export interface Run {
   readonly cluster: Cluster;
   readonly journal: Journal;
-  readonly patience: Patience;
+  readonly wait: WaitOptions;
 }
 
-/** Carries an action out, or what is left of it. */
+/** Carries out an action, or whatever part of it an earlier run did not finish. */
 export async function perform(action: Action, run: Run): Promise<void> {
   const { cluster } = run;
   switch (action.type) {
@@ -27,12 +28,7 @@ export async function perform(action: Action, run: Run): Promise<void> {
     case 'create':
       return create(action.objects, run);
     case 'delete':
-      await cluster.kubectl([
-        'delete',
-        ...action.refs.map(spellRef),
-        '--ignore-not-found',
-        '--wait=false',
-      ]);
+      await cluster.kubectl(['delete', ...action.refs.map(formatRef), ...DELETE_FLAGS]);
       return;
     case 'orphan':
       return orphan(action, run);
@@ -42,11 +38,8 @@ export async function perform(action: Action, run: Run): Promise<void> {
       return sweep(action, cluster);
     case 'scale': {
       const like = action.like && (await cluster.get(action.like));
-      return patch(
-        action.ref,
-        { spec: { replicas: like ? sizeOf(like) : action.replicas } },
-        cluster,
-      );
+      const replicas = like ? sizeOf(like) : action.replicas;
+      return patch(action.ref, { spec: { replicas } }, cluster);
     }
     case 'helm-deploy':
       return deployRelease(action, cluster);
@@ -58,65 +51,53 @@ export async function perform(action: Action, run: Run): Promise<void> {
 }
 
 async function patch(ref: Ref, change: Mapping, cluster: Cluster): Promise<void> {
-  await cluster.kubectl([
-    'patch',
-    spellRef(ref),
-    '--type=merge',
-    `--field-manager=${MANAGER}`,
-    `--patch=${JSON.stringify(change)}`,
-  ]);
+  await sendPatch(ref, change, cluster, `--field-manager=${MANAGER}`);
   const owners = (await cluster.get(ref))?.get('metadata', 'managedFields').items() ?? [];
   const others = owners.filter((owner) => owner.get('manager').value !== MANAGER);
-  if (others.length < owners.length) await setOwners(ref, others, cluster);
+  if (others.length < owners.length) await setFieldOwners(ref, others, cluster);
 }
 
 /**
  * Whoever writes a field comes to own it, and a server-side apply that later changes it, as Helm 4's
  * does, is refused for the conflict. So we own nothing, and the earlier owners keep what they had.
  */
-async function setOwners(ref: Ref, owners: readonly Field[], cluster: Cluster): Promise<void> {
-  // An empty list is taken for no change, and a list of one empty entry for none.
+async function setFieldOwners(ref: Ref, owners: readonly Field[], cluster: Cluster): Promise<void> {
+  // The API server reads an empty list as no change, and one empty entry as no owners.
   const managedFields = owners.length > 0 ? owners.map(({ value }) => value) : [{}];
-  await cluster.kubectl([
-    'patch',
-    spellRef(ref),
-    '--type=merge',
-    `--patch=${JSON.stringify({ metadata: { managedFields } })}`,
-  ]);
+  await sendPatch(ref, { metadata: { managedFields } }, cluster);
 }
 
-async function create(objects: readonly Mapping[], { cluster, patience }: Run): Promise<void> {
-  const live = await cluster.getAll({ apiVersion: 'v1', kind: 'List', items: objects });
+async function sendPatch(ref: Ref, change: Mapping, cluster: Cluster, ...flags: string[]) {
+  const body = `--patch=${JSON.stringify(change)}`;
+  await cluster.kubectl(['patch', formatRef(ref), '--type=merge', ...flags, body]);
+}
+
+async function create(objects: readonly Mapping[], { cluster, wait }: Run): Promise<void> {
+  const live = await cluster.getAll(listOf(objects));
   const leaving = live.filter((each) => each.get('metadata', 'deletionTimestamp').isSet);
-  for (const each of leaving) await verify({ type: 'gone', ref: refOf(each) }, cluster, patience);
+  for (const each of leaving) await verify({ type: 'gone', ref: refOf(each) }, cluster, wait);
   for (const object of objects) {
     const manifest = fieldOf(object);
     const ref = refOf(manifest);
     if (!live.some((each) => isSame(refOf(each), ref) && !leaving.includes(each)))
       await cluster.kubectl(['create', '--filename=-', `--field-manager=${MANAGER}`], object);
-    await setOwners(ref, manifest.get('metadata', 'managedFields').items(), cluster);
+    await setFieldOwners(ref, manifest.get('metadata', 'managedFields').items(), cluster);
   }
 }
 
 async function orphan(
   { ref, identity }: ActionOf<'orphan'>,
-  { cluster, journal, patience }: Run,
+  { cluster, journal, wait }: Run,
 ): Promise<void> {
   const live = await cluster.get(ref);
-  // With another selector it is the one that this step would lead to, or the one that it came from.
+  // With another selector, it is the workload from the other side of this step, and must stay.
   if (!live || !isDeepStrictEqual(identityOf(live), identity)) return;
   await journal.write({}, manifestOf(live));
-  await cluster.kubectl([
-    'delete',
-    spellRef(ref),
-    '--cascade=orphan',
-    '--ignore-not-found',
-    '--wait=false',
-  ]);
-  await verify({ type: 'gone', ref }, cluster, patience);
+  await cluster.kubectl(['delete', formatRef(ref), '--cascade=orphan', ...DELETE_FLAGS]);
+  await verify({ type: 'gone', ref }, cluster, wait);
 }
 
-/** From the object as it was deleted, and so at the size that an autoscaler had given it. */
+/** Recreates the workload as it was when deleted, and so at the size its autoscaler gave it. */
 async function recreate({ ref, identity }: ActionOf<'recreate'>, run: Run): Promise<void> {
   const live = await run.cluster.get(ref);
   const isStaying = live && !live.get('metadata', 'deletionTimestamp').isSet;
@@ -128,7 +109,7 @@ async function recreate({ ref, identity }: ActionOf<'recreate'>, run: Run): Prom
   if (held) await create([withIdentity(fieldOf(held), identity)], run);
 }
 
-/** The revisions that the new selector does not match, which nothing would ever remove. */
+/** Deletes the revisions that the new selector does not match, which nothing else would remove. */
 async function sweep({ ref, selectors }: ActionOf<'sweep'>, cluster: Cluster): Promise<void> {
   const isLeftOver = (revision: Field) => {
     const labels = revision.get('metadata', 'labels');
@@ -144,11 +125,7 @@ async function sweep({ ref, selectors }: ActionOf<'sweep'>, cluster: Cluster): P
   };
   for (const selector of selectors) {
     const leftovers = (await cluster.list(revisionsOf(ref.kind), selector)).filter(isLeftOver);
-    if (leftovers.length > 0)
-      await cluster.kubectl([
-        'delete',
-        ...leftovers.map(refOf).map(spellRef),
-        '--ignore-not-found',
-      ]);
+    const names = leftovers.map(refOf).map(formatRef);
+    if (names.length > 0) await cluster.kubectl(['delete', ...names, '--ignore-not-found']);
   }
 }

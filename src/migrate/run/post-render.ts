@@ -5,11 +5,11 @@ import type { Ref } from '../step.ts';
 
 export interface Adjustment {
   readonly without: readonly Ref[];
-  /** Only where the chart sets a number, which helm would otherwise put back. */
+  /** The live sizes of workloads whose chart sets `replicas`, which helm would otherwise reset. */
   readonly sizes: readonly { readonly ref: Ref; readonly replicas: number }[];
 }
 
-/** What helm rendered, less some objects and with the size that some workloads have now. */
+/** Removes some objects from helm's output, and gives some workloads their live size. */
 export function postRender(rendered: string, { without, sizes }: Adjustment): string {
   const documents = splitDocuments(new SourceFile('', rendered)).flatMap((document) => {
     const object = document.parse();
@@ -18,7 +18,7 @@ export function postRender(rendered: string, { without, sizes }: Adjustment): st
     const size = sizes.find((each) => isSame(each.ref, ref));
     const spec = object.get('spec');
     if (!size || !spec.get('replicas').isSet) return document.text;
-    // With a line ahead of it, so that helm does not take the whole stream for JSON.
+    // The leading comment keeps helm from taking the whole stream for JSON.
     return `# Resized\n${JSON.stringify({ ...mappingOf(object), spec: { ...mappingOf(spec), replicas: size.replicas } })}\n`;
   });
   return documents.map((text) => `---\n${text}\n`).join('');

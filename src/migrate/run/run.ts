@@ -1,12 +1,12 @@
 import type { MigrateOptions } from '../options.ts';
 import type { Move } from '../step.ts';
 import type { Position } from './journal.ts';
-import { holding } from './lock.ts';
+import { withHeartbeat } from './lock.ts';
 import { perform, type Run } from './perform.ts';
 import { verify } from './verify.ts';
 
 /**
- * Goes from the step that was begun last to the end, or back to the start, and then closes the journal.
+ * Runs from the step that was begun last to the end, or back to the start, and closes the journal.
  * @throws InputError With the journal left at the step that failed.
  */
 export async function runSteps(
@@ -17,7 +17,7 @@ export async function runSteps(
   const { journal } = run;
   const { steps } = journal.state;
   const isUndo = direction === 'back';
-  await holding(journal, async () => {
+  await withHeartbeat(journal, async () => {
     for (let index = journal.position.step; ; index += isUndo ? -1 : 1) {
       const step = steps[index];
       if (!step) return;
@@ -35,10 +35,10 @@ async function makeMove(
   run: Run,
 ): Promise<void> {
   for (const action of actions) {
-    run.patience.signal?.throwIfAborted();
+    run.wait.signal?.throwIfAborted();
     // This is also how a run finds out that another has taken over.
     await run.journal.write(position);
     await perform(action, run);
   }
-  for (const verification of verifications) await verify(verification, run.cluster, run.patience);
+  for (const verification of verifications) await verify(verification, run.cluster, run.wait);
 }

@@ -14,20 +14,23 @@ import type { Ref, Verification } from '../step.ts';
 const POLL_MS = 500;
 const REQUEST_SECONDS = 10;
 
-export interface Patience {
+export interface WaitOptions {
   readonly timeoutSeconds: number;
   readonly settleSeconds: number;
   readonly url: string | undefined;
   readonly signal: AbortSignal | undefined;
 }
 
-/** @throws InputError If it does not come to hold in time. */
+/**
+ * Polls until a verification holds.
+ * @throws InputError If it does not hold in time.
+ */
 export async function verify(
   verification: Verification,
   cluster: Cluster,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<void> {
-  const { timeoutSeconds, settleSeconds, url, signal } = patience;
+  const { timeoutSeconds, settleSeconds, url, signal } = wait;
   if (verification.type === 'settled') await sleep(settleSeconds * 1000, undefined, { signal });
   const deadline = performance.now() + timeoutSeconds * 1000;
   for (;;) {
@@ -50,17 +53,17 @@ async function obstacleTo(
   cluster: Cluster,
   url: string | undefined,
 ): Promise<string | undefined> {
-  if (verification.type === 'settled') return url === undefined ? undefined : faultAt(url);
+  if (verification.type === 'settled') return url === undefined ? undefined : probeUrl(url);
   const object = await cluster.get(verification.ref);
   if (verification.type === 'gone') return object && 'it is still there';
   if (!object) return 'it does not exist';
   switch (verification.type) {
     case 'ready':
-      return unreadinessOf(object) ?? strayAmong(await podsOf(object, cluster));
+      return unreadinessOf(object) ?? describeStopping(await podsOf(object, cluster));
     case 'endpoints':
       return missingEndpoints(verification.ref, verification.workload, cluster);
     case 'budget': {
-      // One that cannot be computed never catches up. That was so before, and `check` says why.
+      // A budget that cannot be computed never catches up. That is not our doing; `check` says why.
       const hasFailed = object
         .get('status', 'conditions')
         .items()
@@ -77,8 +80,8 @@ async function obstacleTo(
   }
 }
 
-/** A status leaves out pods that are stopping, and those still finish requests. */
-function strayAmong(pods: readonly Field[]): string | undefined {
+/** A workload's status leaves out terminating pods, although they still finish requests. */
+function describeStopping(pods: readonly Field[]): string | undefined {
   const stopping = pods.filter(isStopping);
   return stopping.length > 0
     ? `${list(stopping.map(nameOf))} still ${stopping.length === 1 ? 'is' : 'are'} stopping`
@@ -119,7 +122,7 @@ function nameOf(object: Field): string {
   return object.get('metadata', 'name').text() ?? '';
 }
 
-async function faultAt(url: string): Promise<string | undefined> {
+async function probeUrl(url: string): Promise<string | undefined> {
   try {
     const response = await fetch(url, {
       redirect: 'manual',

@@ -8,9 +8,10 @@ import type { ControllerRecord } from '../scene/scene.ts';
 import type { World } from '../world.ts';
 import type { Update, UpdateProgress } from './update.ts';
 
+/** One node, with the DaemonSet's old and updated pod on it. */
 interface Slot {
   readonly name: string;
-  /** Not so for a node that was tainted after it got its pod, which it keeps until a rollout. */
+  /** False for a node that was tainted after it got its pod. That pod stays until a rollout. */
   readonly isWanted: boolean;
   readonly old: Pod | undefined;
   readonly current: Pod | undefined;
@@ -22,7 +23,7 @@ export class DaemonSet implements Controller, UpdateProgress {
   refusal: string | undefined;
   #update: Update | undefined;
   readonly #updated = new WeakSet<Pod>();
-  /** Nodes that should have a pod and may not. Only these are looked at, since there can be thousands. */
+  /** Nodes that may be missing their pod. Only these are checked, as there can be thousands. */
   readonly #lacking = new Set<string>();
 
   constructor(
@@ -51,7 +52,7 @@ export class DaemonSet implements Controller, UpdateProgress {
     this.#findLacking();
   }
 
-  /** Its pod there has failed. */
+  /** Arranges for a new pod on a node whose pod has failed or is gone. */
   replaceOn(node: Node): void {
     const hasAnother = () =>
       [...this.pods].some((pod) => pod.pinnedTo === node.name && !isFinished(pod));
@@ -145,7 +146,10 @@ export class DaemonSet implements Controller, UpdateProgress {
   }
 }
 
-/** As when a quota has refused some. Without its own word for it, the input may merely not show them. */
+/**
+ * Whether the status says that pods are missing, as when a quota has refused some. Otherwise the
+ * input may simply not include them.
+ */
 function reportsMissingPods({ subject }: ControllerRecord): boolean {
   const count = (key: string) => subject.workload?.object.field.get('status', key).count(0) ?? 0;
   return count('currentNumberScheduled') < count('desiredNumberScheduled');

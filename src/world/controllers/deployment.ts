@@ -42,7 +42,7 @@ export class Deployment implements Controller, UpdateProgress {
     }
   }
 
-  /** Of the new set, and then of the old. */
+  /** Returns the next size of the new ReplicaSet, followed by those of the old ones. */
   #nextSizes(): number[] {
     const { strategy } = this.update;
     const { replicas } = this.record;

@@ -55,7 +55,7 @@ export class Job implements Controller {
   }
 }
 
-/** A failure policy or a limit for each index may excuse an eviction, and is taken to. */
+/** Returns the retries left. A failure policy or per-index limit is taken to excuse evictions. */
 function retriesOf(job: Field | undefined): number {
   const spec = job?.get('spec');
   if (!spec || spec.get('podFailurePolicy').isSet || spec.get('backoffLimitPerIndex').isSet)

@@ -3,14 +3,14 @@ import { type Controller, isActive, type Pod } from '../pod.ts';
 import type { ControllerRecord } from '../scene/scene.ts';
 import type { World } from '../world.ts';
 
-/** Keeps a number of like pods. It also stands for an operator. */
+/** Keeps a number of identical pods running. It also stands in for an operator. */
 export class ReplicaSet implements Controller {
   readonly pods = new Set<Pod>();
   refusal: string | undefined;
   replicas: number;
   #made = 0;
 
-  /** @param isBroken Its pods never get ready. By default, that is so if the workload's are all failing. */
+  /** @param isBroken Whether new pods never get ready. Default: the subject's `isFailing`. */
   constructor(
     private readonly world: World,
     readonly record: ControllerRecord,
@@ -28,18 +28,12 @@ export class ReplicaSet implements Controller {
     const active = this.#active();
     this.refusal = active.length < this.replicas ? this.refusal : undefined;
     for (let count = active.length; count < this.replicas; count++) {
-      if (
-        !this.world.create(this, {
-          name: `${name}-${this.#made + 1}`,
-          requirements: template,
-          isStuck: this.isBroken,
-        })
-      )
-        break;
+      const pod = { name: `${name}-${this.#made + 1}`, requirements: template };
+      if (!this.world.create(this, { ...pod, isStuck: this.isBroken })) break;
       this.#made++;
     }
     if (active.length <= this.replicas) return;
-    for (const pod of this.#firstToGo(active).slice(0, active.length - this.replicas))
+    for (const pod of this.#inDeletionOrder(active).slice(0, active.length - this.replicas))
       this.world.stop(pod);
   }
 
@@ -49,8 +43,8 @@ export class ReplicaSet implements Controller {
     return active;
   }
 
-  /** ActivePodsWithRanks, as far as it can be predicted. The rest goes by times and UIDs. */
-  #firstToGo(pods: readonly Pod[]): Pod[] {
+  /** Sorts as Kubernetes' ActivePodsWithRanks does, except for its ties by time and UID. */
+  #inDeletionOrder(pods: readonly Pod[]): Pod[] {
     const related = (pod: Pod) =>
       [...(this.world.hostOf(pod)?.residents ?? [])].filter(
         (other) => other.subject === pod.subject && isActive(other),

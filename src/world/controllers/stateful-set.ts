@@ -7,15 +7,15 @@ import type { ControllerRecord } from '../scene/scene.ts';
 import type { World } from '../world.ts';
 import type { Update, UpdateProgress } from './update.ts';
 
-/** Follows pkg/controller/statefulset/stateful_set_control.go. A pod is made again only once the old one is gone. */
+/** Follows Kubernetes' stateful_set_control.go: a pod is recreated only once the old one is gone. */
 export class StatefulSet implements Controller, UpdateProgress {
   readonly pods = new Set<Pod>();
   refusal: string | undefined;
   replicas: number;
   #update: Update | undefined;
   readonly #updated = new WeakSet<Pod>();
-  /** Each keeps its own labels and volumes from one life to the next. */
-  readonly #lastLives = new Map<string, PodRequirements>();
+  /** By pod name, since each pod keeps its own labels and volumes when it is recreated. */
+  readonly #lastRequirements = new Map<string, PodRequirements>();
 
   constructor(
     private readonly world: World,
@@ -49,7 +49,7 @@ export class StatefulSet implements Controller, UpdateProgress {
       (_, index) => `${this.record.name}-${start + index}`,
     );
     for (const pod of this.pods) {
-      if (!this.#updated.has(pod)) this.#lastLives.set(pod.name, pod.requirements);
+      if (!this.#updated.has(pod)) this.#lastRequirements.set(pod.name, pod.requirements);
       if (isFinished(pod)) this.world.remove(pod);
     }
     const byName = new Map([...this.pods].map((pod) => [pod.name, pod]));
@@ -71,7 +71,7 @@ export class StatefulSet implements Controller, UpdateProgress {
   }
 
   #create(name: string, index: number): Pod | undefined {
-    const last = getOrCreate(this.#lastLives, name, () => this.#firstLife(name));
+    const last = getOrCreate(this.#lastRequirements, name, () => this.#initialRequirements(name));
     const update = index >= this.partition ? this.#update : undefined;
     const requirements = update ? { ...update.template, claims: last.claims } : last;
     const pod = this.world.create(this, { name, requirements, isStuck: update?.isBroken });
@@ -79,8 +79,8 @@ export class StatefulSet implements Controller, UpdateProgress {
     return pod;
   }
 
-  /** Its claims outlive a pod, and may be there before it. */
-  #firstLife(name: string): PodRequirements {
+  /** Claims outlive their pod, so a pod that is created for the first time may already have some. */
+  #initialRequirements(name: string): PodRequirements {
     const { template, subject, isAssumed } = this.record;
     const { workload } = subject;
     const claims = workload ? claimsOfMember(workload, name, this.world.scene.inventory) : [];

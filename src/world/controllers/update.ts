@@ -5,7 +5,7 @@ import type { Strategy } from '../../kube/workloads/strategy.ts';
 export interface Update {
   readonly template: PodRequirements;
   readonly strategy: Strategy;
-  /** Its pods never get ready. */
+  /** Whether the pods of the new version never get ready. */
   readonly isBroken: boolean;
 }
 

@@ -45,18 +45,7 @@ export function arbitraryNodeSet(
     : [];
   const names = [...named, ...Array.from({ length: spare }, (_, at) => `any-node-${at + 1}`)];
   const nodes = template.flatMap((each) => names.map((name) => nodeLike(each, name)));
-  return {
-    nodes,
-    pools: [
-      {
-        name: '',
-        description: undefined,
-        nodes: nodes.slice(0, named.length),
-        templates: template,
-        room: 0,
-      },
-    ],
-    isReal: false,
-    isWhole: false,
-  };
+  const inPool = nodes.slice(0, named.length);
+  const pool = { name: '', description: undefined, nodes: inPool, templates: template, room: 0 };
+  return { nodes, pools: [pool], isReal: false, isWhole: false };
 }

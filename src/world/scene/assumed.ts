@@ -11,7 +11,7 @@ import type { ControllerRecord, PodRecord, Subject } from './scene.ts';
 /** More pods than this of one workload change no answer, and a typo must not fill the memory. */
 export const MOST_REPLICAS = 5000;
 
-/** A workload that the input has no pods for, as it would be some time after it was applied. */
+/** Models a workload that has no pods in the input, as it would be some time after being applied. */
 export function assumeRunning(
   workload: Workload,
   subject: Subject,
@@ -47,7 +47,7 @@ export function assumeRunning(
   };
   if (workload.controller === 'none')
     return isLongRunning ? { pod: { ...pod, controller: undefined, phase: 'Pending' } } : {};
-  // A finished pod is on no node of ours, since draining that node would take it out of the story.
+  // The finished pod gets no node, since draining that node would remove it and hide its effect.
   const leavesPod = isJob(workload) && !removesFinishedPods(workload) && !isDormant(workload);
   return leavesPod
     ? { controller, pod: { ...pod, controller, phase: 'Succeeded' } }

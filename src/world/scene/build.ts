@@ -11,7 +11,7 @@ import { readLivePods } from './live.ts';
 import type { ControllerRecord, PodRecord, Scene } from './scene.ts';
 import { Subjects } from './subjects.ts';
 
-/** The pods that the input shows, and those that its other workloads would have. */
+/** Builds a scene from the pods in the input, and those that its other workloads would have. */
 export function sceneOf(inventory: Inventory, nodeSet: NodeSet): Scene {
   const subjects = new Subjects(inventory);
   const { pods, controllers } = readLivePods(
@@ -37,7 +37,7 @@ export function sceneOf(inventory: Inventory, nodeSet: NodeSet): Scene {
     nodeSet,
     pods,
     controllers,
-    budgetsOf: budgetsByKind(inventory, pods, controllers),
+    budgetsOf: budgetsByLabels(inventory, pods, controllers),
     isPlacementAssumed,
   };
 }
@@ -52,27 +52,23 @@ function isInCluster(pod: KubeObject): boolean {
   );
 }
 
-function budgetsByKind(
+function budgetsByLabels(
   { budgets }: Inventory,
   pods: readonly PodRecord[],
   controllers: readonly ControllerRecord[],
 ): Map<Labels, Budget[]> {
   const indexes = new Map<string, LabelIndex<PodRequirements>>();
-  for (const requirements of new Set([
-    ...pods.map((pod) => pod.requirements),
-    ...controllers.map(({ template }) => template),
-  ])) {
-    getOrCreate(indexes, requirements.namespace, () => new LabelIndex<PodRequirements>()).add(
-      requirements,
-      requirements.labels,
-    );
+  const all = [...pods.map((pod) => pod.requirements), ...controllers.map((each) => each.template)];
+  for (const requirements of new Set(all)) {
+    const index = getOrCreate(indexes, requirements.namespace, () => new LabelIndex());
+    index.add(requirements, requirements.labels);
   }
-  const byKind = new Map<Labels, Budget[]>();
+  const byLabels = new Map<Labels, Budget[]>();
   for (const budget of budgets) {
     const selected =
       budget.selector && indexes.get(budget.object.namespace)?.select(budget.selector);
     for (const labels of new Set(selected?.map((each) => each.labels)))
-      append(byKind, labels, budget);
+      append(byLabels, labels, budget);
   }
-  return byKind;
+  return byLabels;
 }

@@ -14,7 +14,7 @@ import { asDaemon, requirementsOf, withNodeAffinityOf } from './pod-requirements
 import type { ControllerRecord, PodRecord, Subject } from './scene.ts';
 import type { Subjects } from './subjects.ts';
 
-/** The pods that the input shows, and the controllers that would replace them. */
+/** Reads the pods in the input, and the controllers that would replace them. */
 export function readLivePods(
   objects: readonly KubeObject[],
   inventory: Inventory,
@@ -32,28 +32,16 @@ export function readLivePods(
     if (!first) continue;
     const subject = subjects.ofPod(first);
     const owner = controllerOf(first);
-    const kinds = new Map<string, PodRequirements>();
-    const own = [first, ...others].map((object) => {
-      const requirements = getOrCreate(kinds, kindOf(object.field), () => {
-        const read = requirementsOf(
-          readPod(
-            object.field,
-            object.namespace,
-            readLabels(object.field.get('metadata', 'labels')),
-          ),
-          inventory,
-        );
+    const variants = new Map<string, PodRequirements>();
+    const own = [first, ...others].map(({ name, namespace, field }) => {
+      const requirements = getOrCreate(variants, variantKeyOf(field), () => {
+        const labels = readLabels(field.get('metadata', 'labels'));
+        const read = requirementsOf(readPod(field, namespace, labels), inventory);
         return workloadKindOfType(owner?.type ?? '')?.controller === 'daemon'
           ? asDaemon({ ...read, nodeTerms: withoutNodeName(read.nodeTerms) })
           : read;
       });
-      return {
-        name: object.name,
-        subject,
-        requirements,
-        field: object.field,
-        ...readPodStatus(object.field),
-      };
+      return { name, subject, requirements, field, ...readPodStatus(field) };
     });
     const controller =
       owner && owner.type !== 'Node' ? controllerFor(owner, subject, own, inventory) : undefined;
@@ -66,8 +54,11 @@ export function readLivePods(
   return { pods, controllers };
 }
 
-/** Replicas differ only where something has edited one, or where each has a name and volumes of its own. */
-function kindOf(pod: Field): string {
+/**
+ * Returns a key that interchangeable replicas share. Replicas differ only if one was edited, or if
+ * each has its own name and volumes.
+ */
+function variantKeyOf(pod: Field): string {
   const spec = pod.get('spec');
   const resources = spec
     .get('containers')

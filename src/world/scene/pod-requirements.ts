@@ -27,22 +27,16 @@ export function requirementsOf(pod: Pod, inventory: Inventory): PodRequirements 
   });
 }
 
-/** One that is not in the input may be anywhere, and holds nothing back. */
+/** Returns `undefined` for a claim that is not in the input, which then restricts nothing. */
 function claimNamed(name: string, namespace: string, inventory: Inventory): Claim | undefined {
   const claim = inventory.find('PersistentVolumeClaim', namespace, name);
   const named = (type: string, key: string) =>
     inventory.find(type, '', claim?.field.get('spec', key).text() ?? '');
-  return (
-    claim &&
-    readClaim(
-      claim,
-      named('PersistentVolume', 'volumeName'),
-      named('StorageClass', 'storageClassName'),
-    )
-  );
+  const volume = named('PersistentVolume', 'volumeName');
+  return claim && readClaim(claim, volume, named('StorageClass', 'storageClassName'));
 }
 
-/** What a StatefulSet's pod of this name mounts: the claims of the template, and those that are its own. */
+/** Returns the claims of a StatefulSet's pod: those in the pod template, and its own. */
 export function claimsOfMember(workload: Workload, podName: string, inventory: Inventory): Claim[] {
   const own = workload.spec
     .get('volumeClaimTemplates')
@@ -67,7 +61,7 @@ export function requirementsOfTemplate(
     ]),
   );
   const written = requirementsOf({ ...pod, labels }, inventory);
-  // The pods that it must be near may come from manifests that we were not given.
+  // The pods that an affinity term selects may come from manifests that we were not given.
   const hasPartner = ({ selector, namespaces }: AffinityTerm) =>
     namespaces.some((each) => inventory.select(selector, each).length > 0);
   const requirements = workload.object.isLive
@@ -76,7 +70,7 @@ export function requirementsOfTemplate(
   return kind === 'DaemonSet' ? asDaemon(requirements) : requirements;
 }
 
-/** A DaemonSet's pod has the name of its node in place of the template's required node affinity. */
+/** Restores the template's required node affinity, which a DaemonSet replaces with a node name. */
 export function withNodeAffinityOf(
   { pod }: Workload,
   requirements: PodRequirements,
@@ -91,7 +85,7 @@ export function withNodeAffinityOf(
 export function asDaemon(requirements: PodRequirements): PodRequirements {
   return {
     ...requirements,
-    // It may go to one node only, which is then the only domain that counts.
+    // A DaemonSet's pod can go to one node only, which is then the only domain that counts.
     spreads: requirements.spreads.map((spread) =>
       spread.honoursAffinity ? { ...spread, maxSkew: Infinity } : spread,
     ),

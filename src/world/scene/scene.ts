@@ -7,23 +7,18 @@ import type { PodStatus } from '../../kube/pods/pod-status.ts';
 import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 
-/** What pods are counted under: their top owner. */
+/** The top owner of some pods, under which they are counted and reported. */
 export interface Subject {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
-  /** Nothing for an owner of a kind that we do not know, or that is not in the input. */
+  /** `undefined` if the owner is of an unknown kind or is not in the input. */
   readonly workload: Workload | undefined;
-  /** Every pod of it that runs is unready, so new ones will be too. */
+  /** Whether all of its running pods are unready, in which case new ones will be too. */
   isFailing: boolean;
 }
 
-/** "Deployment/web" */
-export function referenceOf({ kind, name }: Subject): string {
-  return `${kind}/${name}`;
-}
-
-/** What makes a pod again when it goes. */
+/** A controller, which replaces a pod when it goes. */
 export interface ControllerRecord {
   readonly type: 'replicas' | 'stateful' | 'daemon' | 'job';
   readonly kind: string;
@@ -31,9 +26,9 @@ export interface ControllerRecord {
   readonly subject: Subject;
   readonly template: PodRequirements;
   readonly replicas: number;
-  /** What a budget finds when it asks for the size: a Deployment's, for a ReplicaSet. Nothing if it has none. */
+  /** The scale that a budget sees, if there is one. For a ReplicaSet it is its Deployment's. */
   readonly scale: { readonly owner: object; readonly replicas: number } | undefined;
-  /** It has no pods in the input, so we place them. */
+  /** Whether the input has no pods for the controller, so that we place them. */
   readonly isAssumed: boolean;
 }
 
@@ -45,14 +40,14 @@ export interface PodRecord extends PodStatus {
   readonly field: Field;
 }
 
-/** A cluster just before an operation. It never changes, so every rehearsal can start from it. */
+/** A cluster just before an operation. It never changes, so every trial can start from it. */
 export interface Scene {
   readonly inventory: Inventory;
   readonly nodeSet: NodeSet;
   readonly pods: readonly PodRecord[];
   readonly controllers: readonly ControllerRecord[];
-  /** By the labels of a kind of pod, which stand for its namespace too. */
+  /** The budgets that select a pod, keyed by its `labels` object, which implies its namespace. */
   readonly budgetsOf: ReadonlyMap<Labels, readonly Budget[]>;
-  /** Some pods are where we put them, not where the input shows them. */
+  /** Whether we placed some pods ourselves, because the input does not show where they run. */
   readonly isPlacementAssumed: boolean;
 }

@@ -11,12 +11,12 @@ import { sentences } from './preflight.ts';
 import { type LabelSet, reselect, Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
 
-/** Writes down the steps, and how things stand after each. */
-export class Route {
+/** Records the steps of an in-place migration, and the selectors and labels after each. */
+export class StepRecorder {
   readonly ref: Ref;
   readonly steps: Step[] = [];
   readonly moments: Moment[] = [];
-  /** The labels that its pods have each time that nothing owns them. */
+  /** The labels that the workload's pods have each time that they are orphaned. */
   readonly orphaned: Labels[] = [];
   labels: LabelSet;
   selection: Selection;
@@ -38,7 +38,7 @@ export class Route {
     this.#selecting = goal.selecting.map(({ from }) => from);
   }
 
-  /** With those that the controller adds. */
+  /** Returns the template's labels together with those that the controller adds. */
   podLabels(written: LabelSet): Labels {
     const { workload } = this.situation;
     const added = [...workload.pod.labels].filter(
@@ -69,21 +69,21 @@ export class Route {
     });
     this.hasRollout = true;
     this.labels = labels;
-    this.#note(old, labels);
+    this.#recordMoment(old, labels);
   }
 
   select(own: Selection, selecting: readonly Selection[]): void {
-    this.#swap(own);
+    this.#recreateWith(own);
     for (const [index, to] of selecting.entries()) {
       const from = this.#selecting[index];
       if (!from || from.equals(to)) continue;
       this.steps.push(reselect(from, to, { before: this.ref, after: this.ref }));
       this.#selecting = this.#selecting.with(index, to);
-      this.#note(this.labels);
+      this.#recordMoment(this.labels);
     }
   }
 
-  /** Going back strands revisions too, and clears them away at the first step. */
+  /** Adds a step that deletes old revisions. A rollback strands some too, so it also sweeps. */
   sweep(): void {
     const [first] = this.steps;
     if (!first || this.#retired.length === 0 || !this.hasRollout) return;
@@ -97,12 +97,10 @@ export class Route {
     });
   }
 
-  #swap(selection: Selection): void {
+  #recreateWith(selection: Selection): void {
     const { ref } = this;
-    const [from, to] = [
-      this.#identity,
-      { selector: selection.written, claimLabels: this.goal.claimLabels },
-    ];
+    const from = this.#identity;
+    const to = { selector: selection.written, claimLabels: this.goal.claimLabels };
     if (selection.equals(this.selection) && isDeepStrictEqual(from.claimLabels, to.claimLabels))
       return;
     const orphan = (identity: Identity) => moveOf([{ type: 'orphan', ref, identity }]);
@@ -123,10 +121,10 @@ export class Route {
     this.orphaned.push(this.podLabels(this.labels));
     this.#retired.push(this.selection.toString());
     [this.selection, this.#identity] = [selection, to];
-    this.#note(this.labels);
+    this.#recordMoment(this.labels);
   }
 
-  #note(...written: readonly LabelSet[]): void {
+  #recordMoment(...written: readonly LabelSet[]): void {
     const pods = written.map((each) => this.podLabels(each));
     this.losesPods ||= !pods.every((labels) => this.selection.selects(labels));
     this.moments.push({ selections: this.#selecting, pods });
