@@ -3,17 +3,17 @@ import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { withTemporaryFolder } from '../base/paths.ts';
-import type { Conditions } from './runners/runner.ts';
+import type { ColdStartConditions } from './runners/runner.ts';
 
 const MARKER_AGE_DAYS = 8;
 const NEWEST = '99.0.0';
 
 /**
- * The surroundings of a container whose image is more than a week old and whose user cannot write to its
- * home: npm's weekly update check is then due, and finds a registry that answers.
+ * Imitates a container whose image is over a week old and whose user cannot write to its home
+ * folder. npm's weekly update check is then due, and finds a registry that answers.
  */
 export function withColdHome<Result>(
-  use: (conditions: Conditions) => Promise<Result>,
+  use: (conditions: ColdStartConditions) => Promise<Result>,
 ): Promise<Result> {
   return withTemporaryFolder(async (home) => {
     const cache = join(home, '.npm');

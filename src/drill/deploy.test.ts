@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { verdictOfRollout } from './deploy.ts';
+import { conclusionOfRollout } from './deploy.ts';
 import { Log, type Reply } from './log.ts';
 
 const OK: Reply = { type: 'ok', milliseconds: 1 };
@@ -9,10 +9,10 @@ const LOST: Reply = { type: 'lost', cause: 'cut-in-flight', detail: 'ECONNRESET'
 function verdictOf(replies: Reply[], counts: Partial<Pick<Log, 'silentCloses' | 'restarts'>> = {}) {
   const log = Object.assign(new Log(), counts);
   for (const reply of replies) log.add(reply);
-  return verdictOfRollout('Deployment web', log);
+  return conclusionOfRollout('Deployment web', log);
 }
 
-describe('verdictOfRollout', () => {
+describe('conclusionOfRollout', () => {
   it('survives when every reply was good', () => {
     expect(verdictOf([OK, OK])).toEqual({
       outcome: 'survives',

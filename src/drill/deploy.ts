@@ -5,43 +5,40 @@ import { rolloutLimits } from '../kube/workloads/strategy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
 import type { Log } from './log.ts';
 import type { Load } from './options.ts';
-import { noGoodReply, requestsLost, type Verdict } from './outcome.ts';
-import { enoughFor } from './recommended-timings.ts';
+import { type Conclusion, requestsLost } from './outcome.ts';
+import { recommendedTimings } from './recommended-timings.ts';
 import type { Pod } from './rig/pod.ts';
 import { proxyTo } from './rig/proxy.ts';
 import type { Rig } from './rig/rig.ts';
-import { RolloutTraffic } from './rollout-traffic.ts';
+import { rollUnderTraffic } from './rollout-traffic.ts';
 import { until } from './waiting.ts';
 
 const NOTABLE_STALL_SECONDS = 0.5;
 
 /** Replaces every pod by the workload's own strategy, under traffic. */
-export async function drillDeploy(stage: Rig, load: Load): Promise<Verdict> {
-  const { blueprint, log, signal, lagSeconds } = stage.settings;
-  const old = await stage.set(
-    Array.from({ length: blueprint.replicas }, (_, at) => `old-${at + 1}`),
+export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
+  const { workload, log, signal, lagSeconds } = rig.settings;
+  const old = await rig.startReadyPods(
+    Array.from({ length: workload.replicas }, (_, at) => `old-${at + 1}`),
   );
-  const traffic = new RolloutTraffic(load, proxyTo(stage, false), log, signal);
-  const first = await traffic.tryOnce();
-  log.begin('rolling');
-  if (first.type !== 'ok') return noGoodReply(first, load.request, log);
   const stalls = monitorEventLoopDelay();
-  stalls.enable();
-  try {
-    await traffic.around(async () => {
-      await roll(stage, old);
-      await until(() => old.every((pod) => !stage.endpoints.has(pod)), lagSeconds + 1, signal);
-    });
-  } finally {
-    stalls.disable();
-  }
+  const failure = await rollUnderTraffic(load, proxyTo(rig, false), {
+    log,
+    signal,
+    prepare: () => void stalls.enable(),
+    roll: async () => {
+      await replacePods(rig, old);
+      await until(() => old.every((pod) => !rig.endpoints.has(pod)), lagSeconds + 1, signal);
+    },
+  }).finally(() => stalls.disable());
+  if (failure) return failure;
   const stallSeconds = stalls.max / 1e9;
   if (stallSeconds > NOTABLE_STALL_SECONDS)
     log.notes.add(
       `This machine was so busy that the drill stood still for ${stallSeconds.toFixed(1)} s, which stretches its timings.`,
     );
 
-  const enough = enoughFor(old, lagSeconds);
+  const timings = recommendedTimings(old, lagSeconds);
   const killed = old.filter(({ containers }) =>
     containers.some(({ stop }) => stop?.killedAt !== undefined),
   );
@@ -51,13 +48,16 @@ export async function drillDeploy(stage: Rig, load: Load): Promise<Verdict> {
     wasKilled: killed.length > 0,
     ignoredSignal:
       wasInUseWhenKilled && killed.some(({ containers: [main] }) => main?.stop?.wasListening),
-    preStopSeconds: enough.preStopSeconds,
-    hasReadiness: blueprint.container.readiness !== undefined,
+    preStopSeconds: timings.preStopSeconds,
+    hasReadiness: workload.container.readiness !== undefined,
   });
-  return { ...verdictOfRollout(blueprint.title, log), diagnoses, enough };
+  return { ...conclusionOfRollout(workload.title, log), diagnoses, enough: timings };
 }
 
-export function verdictOfRollout(title: string, log: Log): Pick<Verdict, 'outcome' | 'summary'> {
+export function conclusionOfRollout(
+  title: string,
+  log: Log,
+): Pick<Conclusion, 'outcome' | 'summary'> {
   const { requests, silentCloses, restarts } = log;
   const isClean = requests.lost + silentCloses + restarts === 0 && requests.ok > 0;
   const closes = `${count(silentCloses, 'connection')} without notice`;
@@ -75,10 +75,10 @@ export function verdictOfRollout(title: string, log: Log): Pick<Verdict, 'outcom
   };
 }
 
-/** The Deployment controller's own arithmetic, on real pods. */
-async function roll(stage: Rig, old: readonly Pod[]): Promise<void> {
-  const { blueprint, signal } = stage.settings;
-  const { replicas, strategy, replacesInPlace } = blueprint;
+/** Scales the old and new pods as the Deployment controller would. */
+async function replacePods(rig: Rig, old: readonly Pod[]): Promise<void> {
+  const { workload, signal } = rig.settings;
+  const { replicas, strategy, replacesInPlace } = workload;
   const current: Pod[] = [];
   const sizeOf = (pods: readonly Pod[]) => ({
     replicas: pods.length,
@@ -86,7 +86,7 @@ async function roll(stage: Rig, old: readonly Pod[]): Promise<void> {
   });
   const isDone = () => old.every(({ isGone }) => isGone) && sizeOf(current).available === replicas;
 
-  /** @returns Whether it did anything. */
+  /** Deletes and adds the pods that are due, and returns whether there were any. */
   async function step(): Promise<boolean> {
     const remaining = old.filter(({ deletedAt }) => deletedAt === undefined);
     const gone = old.filter(({ isGone }) => isGone).length;
@@ -102,14 +102,15 @@ async function roll(stage: Rig, old: readonly Pod[]): Promise<void> {
       .slice(0, remaining.length - (rolled ? (rolled.old[0] ?? 0) : 0));
     const isMoving = leaving.length > 0 || wanted > current.length;
     for (const pod of leaving) void pod.delete();
-    while (current.length < wanted) current.push(await stage.addPod(`new-${current.length + 1}`));
+    while (current.length < wanted) current.push(await rig.addPod(`new-${current.length + 1}`));
     return isMoving;
   }
 
-  const patience = stage.patienceSeconds + blueprint.graceSeconds + blueprint.minReadySeconds + 5;
+  const timeoutSeconds =
+    rig.startTimeoutSeconds + workload.graceSeconds + workload.minReadySeconds + 5;
   while (!isDone()) {
-    if (await until(async () => isDone() || step(), patience, signal)) continue;
+    if (await until(async () => isDone() || step(), timeoutSeconds, signal)) continue;
     const stuck = current.find(({ isAvailable }) => !isAvailable) ?? old[0];
-    if (stuck) throw await stage.neverStarted(stuck);
+    if (stuck) throw await rig.neverStarted(stuck);
   }
 }

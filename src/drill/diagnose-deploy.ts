@@ -2,36 +2,23 @@ import { count } from '../base/words.ts';
 import type { Log } from './log.ts';
 import type { Diagnosis, LossCause } from './result.ts';
 
-const RETIRE =
-  'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing. For Node, seatrial-runtime does this';
-
 export interface Observed {
   /** A container was still running when its grace period ended. */
   readonly wasKilled: boolean;
-  /** It went on answering right up to that. */
+  /** That container kept answering until it was killed. */
   readonly ignoredSignal: boolean;
   readonly preStopSeconds: number;
   readonly hasReadiness: boolean;
 }
 
-/** One for each thing that must change. */
+/** Returns one diagnosis for each thing that must change. */
 export function diagnoseDeploy(
   log: Log,
   { wasKilled, ignoredSignal, preStopSeconds, hasReadiness }: Observed,
 ): Diagnosis[] {
   const lost = (cause: LossCause) => log.losses.find((loss) => loss.cause === cause);
-  const [refused, cut, reset, early, empty, status, late] = (
-    [
-      'refused-before-removal',
-      'cut-in-flight',
-      'reset-on-reuse',
-      'sent-before-ready',
-      'no-endpoint',
-      'bad-status',
-      'timed-out',
-    ] as const
-  ).map(lost);
-  const closes = log.silentCloses + (reset?.count ?? 0);
+  const badStatus = lost('bad-status');
+  const closes = log.silentCloses + (lost('reset-on-reuse')?.count ?? 0);
   const diagnoses: (Diagnosis | false | undefined)[] = [
     wasKilled &&
       ignoredSignal && {
@@ -46,12 +33,12 @@ export function diagnoseDeploy(
         rule: 'shutdown-deadline',
         fix: 'give its shutdown a deadline below the grace period, or raise terminationGracePeriodSeconds',
       },
-    refused && {
+    lost('refused-before-removal') && {
       message: 'The server stopped listening while new connections were still being sent to it.',
       rule: 'no-drain-delay',
       fix: `add a preStop sleep of ${preStopSeconds} s, or keep listening that long after the signal`,
     },
-    cut && {
+    lost('cut-in-flight') && {
       message: 'The server went away in the middle of requests.',
       rule: 'abrupt-shutdown',
       fix: 'let requests in flight finish before exiting',
@@ -60,25 +47,25 @@ export function diagnoseDeploy(
       !ignoredSignal && {
         message: `${count(closes, 'kept-alive connection')} ${closes === 1 ? 'was' : 'were'} closed without notice while in use. A request that is sent at that moment is reset, and a preStop sleep does not prevent it.`,
         rule: 'abrupt-shutdown',
-        fix: RETIRE,
+        fix: 'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing. For Node, seatrial-runtime does this',
       },
-    early && {
+    lost('sent-before-ready') && {
       message: 'New pods got requests before they could answer.',
       rule: 'no-readiness-probe',
       fix: hasReadiness
         ? 'make the readiness probe pass only once the server can answer real requests'
         : 'add a readinessProbe',
     },
-    empty && {
+    lost('no-endpoint') && {
       message: 'For a time no pod was ready.',
       rule: 'rollout-downtime',
       fix: 'use RollingUpdate with maxUnavailable: 0, or run more replicas',
     },
-    status && {
-      message: `Requests were answered with ${status.example}.`,
+    badStatus && {
+      message: `Requests were answered with ${badStatus.example}.`,
       fix: 'go on serving after the signal; only the readiness probe should fail',
     },
-    late && {
+    lost('timed-out') && {
       message: 'Requests got no answer in time.',
       fix: 'find what they wait for, or raise --timeout if they are meant to be slow',
     },

@@ -4,7 +4,7 @@ import { requestsLost } from './outcome.ts';
 import { lastLinesOf } from './output.ts';
 import type { Diagnosis, PeakFigures } from './result.ts';
 
-/** @param output Of a container that exited by itself. */
+/** @param output The output of a container that exited by itself. */
 export function diagnosePeak(
   { avalancheAtClients, recoverySeconds }: PeakFigures,
   log: Log,

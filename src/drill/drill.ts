@@ -5,8 +5,8 @@ import { Inventory } from '../inventory/inventory.ts';
 import { findWorkload } from '../simulate/select-workload.ts';
 import { configOf, settingsFor } from '../workspace/options.ts';
 import { loadWorkspace } from '../workspace/workspace.ts';
-import { type Blueprint, blueprintOf, defaultBlueprint } from './blueprint.ts';
 import { drillDeploy } from './deploy.ts';
+import { defaultWorkload, type DrilledWorkload, drilledWorkloadOf } from './drilled-workload.ts';
 import { drillLive } from './live.ts';
 import { Log } from './log.ts';
 import { assertUsable, type DrillOptions, type Load, requestOf } from './options.ts';
@@ -37,84 +37,55 @@ export async function drill(options: DrillOptions): Promise<DrillResult> {
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
   const log = new Log();
-  const progress = setInterval(
-    () => log.activity !== 'asking' && options.onProgress?.(log.progress),
-    PROGRESS_MS,
-  );
+  const timer = setInterval(() => {
+    const { activity, requests, now: seconds } = log;
+    if (activity !== undefined) options.onProgress?.({ ...requests, seconds, activity });
+  }, PROGRESS_MS);
   try {
     if (url === undefined || workload === undefined)
-      return await onStage(options, load, { cwd, signal, log });
-    log.activity = 'asking';
+      return await drillLocally(options, load, { cwd, signal, log });
+    log.activity = undefined;
     const confirm = options.confirm ?? (() => Promise.resolve(false));
-    return resultOf(
-      'deploy',
-      await drillLive(
-        { url: new URL(url), workload, namespace, context, kubeconfig, cwd, confirm, signal },
-        load,
-        log,
-      ),
-      log,
-    );
+    const target = { url: new URL(url), workload, namespace, context, kubeconfig, cwd };
+    return resultOf('deploy', await drillLive({ ...target, confirm, signal }, load, log), log);
   } finally {
-    clearInterval(progress);
+    clearInterval(timer);
   }
 }
 
-async function onStage(
+async function drillLocally(
   options: DrillOptions,
   load: Load,
   { cwd, signal, log }: { cwd: string; signal: AbortSignal; log: Log },
 ): Promise<DrillResult> {
-  const {
-    command = [],
-    image,
-    env = process.env,
-    stopSignal,
-    lagSeconds = 1,
-    latencyMs = 2,
-    startSeconds,
-  } = options;
+  const { command = [], image, env = process.env, stopSignal } = options;
+  const { lagSeconds = 1, latencyMs = 2, startSeconds } = options;
   const engine = image === undefined ? undefined : await Engine.find(options.engine, cwd);
   const exposed = image === undefined ? undefined : (await engine?.inspect(image))?.ports[0];
-  const blueprint =
-    (await readBlueprint(options)) ??
-    defaultBlueprint({ ...options, port: options.port ?? exposed });
-  for (const note of blueprint.notes) log.notes.add(note);
+  const workload =
+    (await readWorkload(options)) ?? defaultWorkload({ ...options, port: options.port ?? exposed });
+  for (const note of workload.notes) log.notes.add(note);
   const runner = await (engine && image !== undefined
-    ? containerRunner(engine, image, blueprint, log)
-    : commandRunner({ command, cwd, env, stopSignal }, blueprint, log));
-  if (
-    runner.containers.some(({ liveness, readiness }) =>
-      [liveness, readiness].some((probe) => probe?.handler?.type === 'grpc'),
-    )
-  )
+    ? containerRunner(engine, image, workload, log)
+    : commandRunner({ command, cwd, env, stopSignal }, workload, log));
+  const probes = runner.containers.flatMap(({ liveness, readiness }) => [liveness, readiness]);
+  if (probes.some((probe) => probe?.handler?.type === 'grpc'))
     log.notes.add('gRPC probes were made as TCP probes.');
-  const stage = new Rig({ blueprint, runner, log, lagSeconds, latencyMs, startSeconds, signal });
+  const rig = new Rig({ workload, runner, log, lagSeconds, latencyMs, startSeconds, signal });
   try {
-    return resultOf(options.drill, await DRILLS[options.drill](stage, load), log);
+    return resultOf(options.drill, await DRILLS[options.drill](rig, load), log);
   } finally {
-    await stage.tearDown();
+    await rig.tearDown();
   }
 }
 
-async function readBlueprint(options: DrillOptions): Promise<Blueprint | undefined> {
+async function readWorkload(options: DrillOptions): Promise<DrilledWorkload | undefined> {
   const { cwd, config, namespace, values, set, releaseName, stdin, manifest = [] } = options;
-  const inputs = {
-    cwd,
-    config,
-    namespace,
-    values,
-    set,
-    releaseName,
-    stdin,
-    paths: [manifest].flat(),
-    advice: false,
-  };
-  if (inputs.paths.length === 0) return undefined;
-  const {
-    units,
-    problems: [problem],
-  } = await loadWorkspace(configOf(inputs, await settingsFor(inputs)));
+  const paths = [manifest].flat();
+  if (paths.length === 0) return undefined;
+  const inputs = { cwd, config, namespace, values, set, releaseName, stdin, paths, advice: false };
+  const { units, problems } = await loadWorkspace(configOf(inputs, await settingsFor(inputs)));
+  const [problem] = problems;
   if (problem) throw new InputError(problem.message, problem.location);
   const inventories = units.map((unit) => new Inventory(unit));
   const workload = findWorkload(
@@ -123,5 +94,5 @@ async function readBlueprint(options: DrillOptions): Promise<Blueprint | undefin
     namespace,
   );
   const inventory = inventories.find(({ workloads }) => workloads.includes(workload));
-  return inventory && blueprintOf(workload, inventory, options);
+  return inventory && drilledWorkloadOf(workload, inventory, options);
 }

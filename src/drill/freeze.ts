@@ -2,32 +2,32 @@ import { type Probe, secondsToTrip } from '../kube/pods/probe.ts';
 import type { Diagnosis, RestartFigures } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import type { Rig } from './rig/rig.ts';
-import type { Supervised } from './rig/supervised-container.ts';
+import type { SupervisedContainer } from './rig/supervised-container.ts';
 import { until } from './waiting.ts';
 
-/** A probe that takes longer than this to trip is seen to fail once, and the rest is arithmetic. */
+/** A probe that takes longer to trip is only seen to fail, and its time is then calculated. */
 const LONGEST_WAIT_SECONDS = 15;
 
 type Noticed = Pick<RestartFigures, 'unreadyAfterSeconds' | 'restartedAfterSeconds'>;
 
 /** Stops a pod's processes where they are. The kernel goes on accepting connections for them. */
 export async function freeze(
-  stage: Rig,
+  rig: Rig,
   pod: Pod,
 ): Promise<{ noticed: Noticed; diagnoses: Diagnosis[] }> {
-  const { log, signal } = stage.settings;
+  const { log, signal } = rig.settings;
   for (const { running } of pod.containers) await running?.freeze();
   log.note('frozen', `${pod.name} is frozen`, pod.name);
   const frozenAt = log.now;
 
   async function secondsUntil(
     key: 'readiness' | 'liveness',
-    hasActed: (each: Supervised) => boolean,
+    hasActed: (each: SupervisedContainer) => boolean,
   ): Promise<number | undefined> {
     const times = await Promise.all(
       pod.containers.map(async (supervised) => {
         const probe: Probe | undefined = supervised.container[key];
-        if (!probe?.timing || (await supervised.ask(probe))) return Infinity;
+        if (!probe?.timing || (await supervised.probeOnce(probe))) return Infinity;
         const { latest } = secondsToTrip(probe.timing);
         if (
           latest <= LONGEST_WAIT_SECONDS &&
@@ -35,7 +35,7 @@ export async function freeze(
         )
           return Math.round((log.now - frozenAt) * 10) / 10;
         // One failure may have been a hiccup of this machine.
-        if (await supervised.ask(probe)) return Infinity;
+        if (await supervised.probeOnce(probe)) return Infinity;
         log.notes.add(
           `The ${key} probe was seen to fail, and its time was worked out from its settings.`,
         );

@@ -1,6 +1,6 @@
-// The command line shows these in its help, and so this file imports nothing.
+// The CLI loads this file for its help text, so it imports nothing.
 
-/** So that a slip cannot turn a drill into an attack, or fill the machine with processes. */
+/** These bounds keep a typo from flooding a service or filling the machine with processes. */
 export const BOUNDS = {
   replicas: [1, 20],
   port: [1, 65_535],
@@ -14,5 +14,5 @@ export const BOUNDS = {
 
 export const DEPLOY_LOAD = { concurrency: 16, rate: 120 };
 
-/** A peak rises to these. */
+/** The highest load that a peak drill rises to. */
 export const PEAK_LOAD = { concurrency: 512, rate: 2000 };

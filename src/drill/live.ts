@@ -6,14 +6,14 @@ import { outputOf, runProgram } from '../base/program.ts';
 import { formatSelector, readSelector } from '../kube/objects/selector.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { addressFlags } from '../sources/cluster/kubectl.ts';
-import { verdictOfRollout } from './deploy.ts';
+import { conclusionOfRollout } from './deploy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
 import type { Log } from './log.ts';
 import type { Load } from './options.ts';
-import { noGoodReply, type Verdict } from './outcome.ts';
+import type { Conclusion } from './outcome.ts';
 import { PodWatch } from './pod-watch.ts';
-import { RolloutTraffic } from './rollout-traffic.ts';
-import { judge } from './traffic/judge.ts';
+import { rollUnderTraffic } from './rollout-traffic.ts';
+import { classify } from './traffic/classify.ts';
 import { ProxiedConnection } from './traffic/proxied-connection.ts';
 import type { Destination } from './traffic/traffic.ts';
 import { pause, until } from './waiting.ts';
@@ -23,7 +23,7 @@ const POLL_SECONDS = 0.5;
 
 export interface LiveTarget extends ClusterAddress {
   readonly url: URL;
-  /** KIND/NAME */
+  /** The workload as KIND/NAME. */
   readonly workload: string;
   readonly namespace: string | undefined;
   readonly cwd: string;
@@ -35,40 +35,31 @@ export interface LiveTarget extends ClusterAddress {
  * Restarts a workload of a real cluster, under traffic to its URL.
  * @throws InputError
  */
-export async function drillLive(target: LiveTarget, load: Load, log: Log): Promise<Verdict> {
+export async function drillLive(target: LiveTarget, load: Load, log: Log): Promise<Conclusion> {
   const { workload, url, signal } = target;
   const context = target.context ?? (await kubectl(target, ['config', 'current-context'])).trim();
-  // Named on each call, so that it cannot change between the question and the deed.
-  const ask = (...args: string[]) => kubectl({ ...target, context }, args);
+  // Every call names the context, so that it cannot change after the user has confirmed.
+  const run = (...args: string[]) => kubectl({ ...target, context }, args);
   const get = async (...args: string[]) =>
-    fieldOf(JSON.parse(await ask('get', '--output=json', ...args)));
+    fieldOf(JSON.parse(await run('get', '--output=json', ...args)));
   const object = await get('--', workload);
   const selector = readSelector(object.get('spec', 'selector'));
   if (!selector || !object.get('spec', 'template').isSet)
     throw new InputError(`${workload} is not a Deployment, StatefulSet or DaemonSet.`);
   const title = `${object.get('kind').text()} ${object.get('metadata', 'namespace').text()}/${object.get('metadata', 'name').text()}`;
-  if (
-    !(await target.confirm(
-      `Restart every pod of ${title} in the context ${context}, while sending traffic to ${url.origin}?`,
-    ))
-  )
-    throw new InputError('Nothing was restarted.');
+  const question = `Restart every pod of ${title} in the context ${context}, while sending traffic to ${url.origin}?`;
+  if (!(await target.confirm(question))) throw new InputError('Nothing was restarted.');
 
   const pods = new PodWatch(() => get('pods', `--selector=${formatSelector(selector)}`), log);
-  const traffic = new RolloutTraffic(load, directlyTo(url, log), log, signal);
-  const first = await traffic.tryOnce();
-  await pods.look();
-  log.begin('rolling');
-  if (first.type !== 'ok') return noGoodReply(first, load.request, log);
-  const old = pods.uids;
-  await traffic.around(async () => {
-    await ask('rollout', 'restart', '--', workload);
+  const roll = async () => {
+    const old = pods.uids;
+    await run('rollout', 'restart', '--', workload);
     const isRolled = async () => {
-      await Promise.all([pods.look(), pause(POLL_SECONDS, signal)]);
+      await Promise.all([pods.refresh(), pause(POLL_SECONDS, signal)]);
       return (
         pods.uids.every((uid) => !old.includes(uid)) &&
         /successfully rolled out|roll ?out complete|update complete/.test(
-          await ask('rollout', 'status', '--watch=false', '--', workload),
+          await run('rollout', 'status', '--watch=false', '--', workload),
         )
       );
     };
@@ -76,7 +67,15 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
       throw new InputError(
         `The rollout of ${title} had not finished after ${LONGEST_ROLLOUT_SECONDS / 60} minutes. It goes on in the cluster.`,
       );
+  };
+  const prepare = () => pods.refresh();
+  const failure = await rollUnderTraffic(load, directlyTo(url, log), {
+    log,
+    signal,
+    prepare,
+    roll,
   });
+  if (failure) return failure;
   log.notes.add(
     'From outside it cannot be told which pod a request went to, so the causes are those that the client saw.',
   );
@@ -86,14 +85,12 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
     preStopSeconds: 5,
     hasReadiness: true,
   });
-  return { ...verdictOfRollout(title, log), diagnoses };
+  return { ...conclusionOfRollout(title, log), diagnoses };
 }
 
 async function kubectl(target: LiveTarget, args: readonly string[]): Promise<string> {
-  const outcome = await runProgram('kubectl', [...addressFlags(target), ...args], {
-    cwd: target.cwd,
-  });
-  return outputOf('kubectl', outcome);
+  const allArgs = [...addressFlags(target), ...args];
+  return outputOf('kubectl', await runProgram('kubectl', allArgs, { cwd: target.cwd }));
 }
 
 function directlyTo(url: URL, log: Log): Destination<undefined> {
@@ -104,14 +101,12 @@ function directlyTo(url: URL, log: Log): Destination<undefined> {
   };
   const servername = /[a-z]$/i.test(url.hostname) ? url.hostname : undefined;
   return {
-    dial: () => ({
-      target: undefined,
-      line: new ProxiedConnection(
-        isSecure ? connectTls({ ...address, servername }) : connect(address),
-        0,
-      ),
-    }),
+    dial() {
+      const socket = isSecure ? connectTls({ ...address, servername }) : connect(address);
+      return { target: undefined, connection: new ProxiedConnection(socket, 0) };
+    },
     onSilentClose: () => log.silentCloses++,
-    judge: (attempt) => judge(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry }),
+    classify: (attempt) =>
+      classify(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry }),
   };
 }

@@ -1,14 +1,6 @@
 import { append, compareText, groupBy } from '../base/collections.ts';
 import type { Lane, LaneState } from '../world/timeline.ts';
-import type {
-  DrillEvent,
-  DrillProgress,
-  Loss,
-  LossCause,
-  Requests,
-  TrafficSeries,
-} from './result.ts';
-import { seriesOf } from './series.ts';
+import type { DrillEvent, Loss, LossCause, Requests } from './result.ts';
 
 export type Reply =
   | { readonly type: 'ok' | 'shed'; readonly milliseconds: number }
@@ -22,12 +14,13 @@ export type Reply =
 /** Losses of one cause and pod that come this close together are one event. */
 const BURST_SECONDS = 0.5;
 
-/** All that happens in a drill, on one clock. */
+/** Records everything that happens in a drill, on one clock. */
 export class Log {
   readonly events: DrillEvent[] = [];
   readonly replies: (Reply & { atSeconds: number })[] = [];
   readonly notes = new Set<string>();
-  activity = 'starting';
+  /** What the progress line says. `undefined` hides the line, so that the user can be asked. */
+  activity: string | undefined = 'starting';
   restarts = 0;
   silentCloses = 0;
   readonly #spans = new Map<string, { state: LaneState; fromSeconds: number }[]>();
@@ -35,22 +28,21 @@ export class Log {
   readonly #counts = { sent: 0, ok: 0, shed: 0, lost: 0 };
   #zero = performance.now();
 
-  /** Seconds since the drill proper began. */
+  /** Seconds since `begin` was called. */
   get now(): number {
     return Math.round(performance.now() - this.#zero) / 1000;
   }
 
-  /** Setting the stage is over. Each pod starts its lane in the state that it has reached. */
+  /** Ends the set-up and restarts the clock. Each pod's lane starts in its current state. */
   begin(activity: string): void {
     this.#zero = performance.now();
     this.activity = activity;
     this.events.length = 0;
     for (const reply of this.replies) reply.atSeconds = 0;
-    for (const [pod, spans] of this.#spans)
-      this.#spans.set(
-        pod,
-        spans.slice(-1).map(({ state }) => ({ state, fromSeconds: 0 })),
-      );
+    for (const spans of this.#spans.values()) {
+      spans.splice(0, spans.length - 1);
+      for (const span of spans) span.fromSeconds = 0;
+    }
   }
 
   note(type: DrillEvent['type'], message: string, pod?: string): void {
@@ -96,14 +88,6 @@ export class Log {
 
   get timeline(): Lane[] {
     return [...this.#spans].map(([name, spans]) => ({ name, spans: [...spans] }));
-  }
-
-  get traffic(): TrafficSeries {
-    return seriesOf(this.replies, this.now);
-  }
-
-  get progress(): DrillProgress {
-    return { ...this.#counts, seconds: this.now, activity: this.activity };
   }
 }
 

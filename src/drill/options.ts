@@ -6,7 +6,7 @@ import type { InputOptions } from '../workspace/options.ts';
 import { BOUNDS } from './limits.ts';
 import type { DrillProgress, DrillResult } from './result.ts';
 import type { EngineName } from './runners/engine.ts';
-import type { RequestPlan } from './traffic/client.ts';
+import type { RequestSpec } from './traffic/client.ts';
 
 export interface DrillOptions extends Pick<
   InputOptions,
@@ -21,7 +21,7 @@ export interface DrillOptions extends Pick<
   | 'kubeconfig'
 > {
   readonly drill: DrillResult['drill'];
-  /** The service, which must listen on the port in PORT. One of `command`, `image` and `cluster` is needed. */
+  /** Starts the service, which must listen on $PORT. Give one of this, `image` and `cluster`. */
   readonly command?: readonly string[];
   readonly image?: string;
   /** Default: Docker if it answers, else Podman. */
@@ -29,24 +29,24 @@ export interface DrillOptions extends Pick<
   /** For a deploy: restart the real workload, with traffic to `url`. */
   readonly cluster?: boolean;
   readonly url?: string;
-  /** Is asked before a cluster is touched. Default: the answer is no. */
+  /** Called before a cluster is touched. Default: the answer is no. */
   readonly confirm?: (question: string) => Promise<boolean>;
 
   /** Files, a chart or an overlay with the workload. Default: Kubernetes' own defaults. */
   readonly manifest?: string | readonly string[];
-  /** KIND/NAME. It can be left out if there is only one. */
+  /** The workload as KIND/NAME. It can be left out if there is only one. */
   readonly workload?: string;
   readonly replicas?: number;
   /** The manifest's port that takes the traffic. Default: its Service's target. */
   readonly port?: number;
-  /** For a command. Default: "SIGTERM". */
+  /** The signal that stops a `command`. Default: "SIGTERM". */
   readonly stopSignal?: string;
-  /** What a command inherits. Default: the process's environment. */
+  /** The variables that a `command` inherits. Default: this process's environment. */
   readonly env?: Readonly<Record<string, string | undefined>>;
 
   /** How long a pod still gets new connections after it is deleted or unready. Default: 1. */
   readonly lagSeconds?: number;
-  /** Each way. Default: 2. */
+  /** The network delay in each direction. Default: 2. */
   readonly latencyMs?: number;
   /** How long a pod may take to start. Default: 30, or what its probes allow. */
   readonly startSeconds?: number;
@@ -57,21 +57,21 @@ export interface DrillOptions extends Pick<
   readonly path?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
-  /** Clients at once. Default: 16; for a peak, the most, 512. */
+  /** The number of concurrent clients. Default: 16. A peak rises to it, by default to 512. */
   readonly concurrency?: number;
   /** Requests a second. Default: about 120; for a peak, at most 2000. */
   readonly rate?: number;
-  /** After this a request is lost. Default: 30. */
+  /** A request that takes longer counts as lost. Default: 30. */
   readonly timeoutSeconds?: number;
 
-  /** Ends the drill, and all that it has started. */
+  /** Aborts the drill, and stops everything that it has started. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: DrillProgress) => void;
 }
 
 /** The traffic that was asked for. Each drill has its own defaults. */
 export interface Load {
-  readonly request: RequestPlan;
+  readonly request: RequestSpec;
   readonly concurrency: number | undefined;
   readonly rate: number | undefined;
 }
@@ -127,9 +127,9 @@ export function requestOf({
   body,
   timeoutSeconds = 30,
   url,
-}: DrillOptions): RequestPlan {
+}: DrillOptions): RequestSpec {
   const address = url === undefined ? undefined : new URL(url);
-  const plan = {
+  const spec = {
     method: (method ?? (body === undefined ? 'GET' : 'POST')).toUpperCase(),
     path: path ?? (address ? `${address.pathname}${address.search}` : '/'),
     headers: {
@@ -141,11 +141,11 @@ export function requestOf({
     body,
     timeoutSeconds,
   };
-  if (!/^[A-Z]+$/.test(plan.method) || plan.method === 'CONNECT')
-    throw new InputError(`"${plan.method}" is not a method that can be drilled.`);
-  if (!/^\/[!-~]*$/.test(plan.path))
+  if (!/^[A-Z]+$/.test(spec.method) || spec.method === 'CONNECT')
+    throw new InputError(`"${spec.method}" is not a method that can be drilled.`);
+  if (!/^\/[!-~]*$/.test(spec.path))
     throw new InputError(
-      `The path "${plan.path}" must start with /, and have spaces and other such characters encoded.`,
+      `The path "${spec.path}" must start with /, and have spaces and other such characters encoded.`,
     );
   for (const [name, value] of Object.entries(headers)) {
     try {
@@ -155,5 +155,5 @@ export function requestOf({
       throw new InputError(`The header "${name}" is not valid.`);
     }
   }
-  return plan;
+  return spec;
 }

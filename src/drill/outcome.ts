@@ -2,17 +2,18 @@ import { lineWithoutCredentials } from '../base/credentials.ts';
 import { count } from '../base/words.ts';
 import type { Log, Reply } from './log.ts';
 import type { Diagnosis, DrillResult } from './result.ts';
-import type { RequestPlan } from './traffic/client.ts';
+import { seriesOf } from './series.ts';
+import type { RequestSpec } from './traffic/client.ts';
 
-/** What a drill has to say, beside what its log has. */
-export type Verdict = Pick<
+/** The part of a result that the drill concludes. The rest comes from its log. */
+export type Conclusion = Pick<
   DrillResult,
   'outcome' | 'summary' | 'diagnoses' | 'enough' | 'peak' | 'restart'
 >;
 
 export function resultOf(
   drill: DrillResult['drill'],
-  { outcome, summary, ...rest }: Verdict,
+  { outcome, summary, ...rest }: Conclusion,
   log: Log,
 ): DrillResult {
   const { now: seconds, requests, restarts, events, losses, silentCloses, timeline, notes } = log;
@@ -29,13 +30,13 @@ export function resultOf(
     silentCloses,
     ...rest,
     timeline,
-    traffic: log.traffic,
+    traffic: seriesOf(log.replies, log.now),
     notes: [...notes],
   };
 }
 
-/** A service that gives no good reply even at rest can show nothing about its rollout or its peak. */
-export function noGoodReply(reply: Reply, { method, path }: RequestPlan, log: Log): Verdict {
+/** Fails the drill early: a service that fails at rest proves nothing about a rollout or peak. */
+export function noGoodReply(reply: Reply, { method, path }: RequestSpec, log: Log): Conclusion {
   log.add(reply);
   const detail = reply.type === 'lost' ? reply.detail : 'status 503 or 429';
   const diagnosis: Diagnosis = {

@@ -3,14 +3,9 @@ import { lineWithoutCredentials } from '../base/credentials.ts';
 
 const SHOWN_LINES = 20;
 
-/** The end of what a service printed, as a result or an error may carry it. */
+/** Returns the end of a service's output, without credentials, for a result or an error. */
 export function lastLinesOf(output: string): string {
-  return (
-    output
-      .split('\n')
-      .slice(-SHOWN_LINES)
-      // A logger's colours come between a name and its value, and would hide the pair.
-      .map((line) => lineWithoutCredentials(stripVTControlCharacters(line)))
-      .join('\n')
-  );
+  const lines = output.split('\n').slice(-SHOWN_LINES);
+  // A logger's colour codes come between a name and its value, and would hide a credential.
+  return lines.map((line) => lineWithoutCredentials(stripVTControlCharacters(line))).join('\n');
 }

@@ -1,56 +1,53 @@
+import { sum } from '../base/collections.ts';
 import { count } from '../base/words.ts';
 import { secondsToTrip } from '../kube/pods/probe.ts';
 import { diagnosePeak, summaryOfPeak } from './diagnose-peak.ts';
 import { PEAK_LOAD } from './limits.ts';
 import type { Log } from './log.ts';
 import type { Load } from './options.ts';
-import { noGoodReply, type Verdict } from './outcome.ts';
+import { type Conclusion, noGoodReply } from './outcome.ts';
 import type { LoadStep } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import { proxyTo } from './rig/proxy.ts';
 import type { Rig } from './rig/rig.ts';
-import { latencyOf } from './series.ts';
+import type { SupervisedContainer } from './rig/supervised-container.ts';
+import { countsOf, latencyOf } from './series.ts';
 import { Traffic } from './traffic/traffic.ts';
 import { pause, unlessAborted, until } from './waiting.ts';
 
 const STEP_SECONDS = 2;
-/** How long the avalanche is watched once the first container has had its signal. */
+/** How long the cascade of restarts is watched once the first container has been signalled. */
 const AVALANCHE_SECONDS = 6;
-/** The drill's own probes come no closer than this, so that they are not a load themselves. */
-const ASKING_SECONDS = 0.5;
+/** The least time between the drill's own probes, so that they add no load themselves. */
+const PROBE_INTERVAL_SECONDS = 0.5;
 /** One pass proves little: if this machine stalls, the queue drains and a probe slips through. */
 const PASSES_IN_A_ROW = 4;
-/** Such a pass also restarts the kubelet's count, so even quick probes get this long. */
-const LEAST_PATIENCE_SECONDS = 25;
-/** Enough for the kubelet's first two waits between restarts. */
+/** A stray pass also resets the kubelet's failure count, so even quick probes get this long. */
+const LEAST_WAIT_SECONDS = 25;
+/** This covers the kubelet's first two back-offs between restarts. */
 const RECOVERY_SECONDS = 45;
 
-/** Doubles the number of clients until the service is far past its capacity, and then takes them away. */
+/** Doubles the clients until the service is far past its capacity, then removes the load. */
 export async function drillPeak(
-  stage: Rig,
+  rig: Rig,
   { request, concurrency = PEAK_LOAD.concurrency, rate }: Load,
-): Promise<Verdict> {
-  const { blueprint, log, signal } = stage.settings;
-  const pods = await stage.set(
-    Array.from({ length: blueprint.replicas }, (_, at) => `${blueprint.name}-${at + 1}`),
+): Promise<Conclusion> {
+  const { workload, log, signal } = rig.settings;
+  const pods = await rig.startReadyPods(
+    Array.from({ length: workload.replicas }, (_, at) => `${workload.name}-${at + 1}`),
   );
-  // A container that is restarted has a new output, which does not say why.
-  const lives = pods
-    .flatMap(({ containers }) => containers)
-    .map((supervised) => ({ supervised, first: supervised.running }));
-  const traffic = new Traffic(
-    request,
-    proxyTo(stage, true),
-    { rate: rate ?? PEAK_LOAD.rate, isUneven: false },
-    log,
-  );
+  // A restarted container has fresh output, so only its first instance shows why it crashed.
+  const containers = pods.flatMap((pod) => pod.containers);
+  const firstInstances = containers.map(({ running }) => running);
+  const pace = { rate: rate ?? PEAK_LOAD.rate, isUneven: false };
+  const traffic = new Traffic(request, proxyTo(rig, true), pace, log);
   const tryOnce = () => unlessAborted(traffic.tryOnce(), signal);
   const first = await tryOnce();
   log.begin('raising the load');
   if (first.type !== 'ok') return noGoodReply(first, request, log);
 
-  const timings = pods.flatMap(probesOf).flatMap(({ probe }) => probe.timing ?? []);
-  // Past this wait any probe that queues has shown it, and more load would only make clients time out.
+  const timings = containers.flatMap(probesOf).flatMap(({ probe }) => probe.timing ?? []);
+  // At this latency a queued probe has already failed, and more load only times clients out.
   const longestWaitMs =
     Math.min(
       request.timeoutSeconds / 4,
@@ -60,20 +57,15 @@ export async function drillPeak(
   const steps: LoadStep[] = [];
   let avalancheAtClients: number | undefined;
   try {
-    for (const clients of doublings(2 * blueprint.replicas, concurrency)) {
-      traffic.setClients(clients);
+    for (const clients of doublings(2 * workload.replicas, concurrency)) {
+      traffic.growTo(clients);
       log.note('load', count(clients, 'client'));
       log.activity = count(clients, 'client');
-      const step = await measure(clients, log, () =>
-        holdStep(
-          stage,
-          pods,
-          Math.max(STEP_SECONDS, (2 * (steps.at(-1)?.medianMs ?? first.milliseconds)) / 1000),
-          tripSeconds,
-        ),
-      );
+      const lastMedianMs = steps.at(-1)?.medianMs ?? first.milliseconds;
+      const seconds = Math.max(STEP_SECONDS, (2 * lastMedianMs) / 1000);
+      const step = await measure(clients, log, () => holdStep(pods, seconds, tripSeconds, signal));
       steps.push(step);
-      if (isKilledByProbe(pods)) avalancheAtClients = clients;
+      if (isKilledByProbe(containers)) avalancheAtClients = clients;
       if (
         avalancheAtClients !== undefined ||
         step.restarts > 0 ||
@@ -88,27 +80,27 @@ export async function drillPeak(
     traffic.abandon();
   }
 
-  const calmAt = log.now;
-  const isWell = async () =>
+  const unloadedAt = log.now;
+  const hasRecovered = async () =>
     pods.every(
-      (pod) => stage.endpoints.has(pod) && pod.isReady && !pod.containers.some(({ stop }) => stop),
+      (pod) => rig.endpoints.has(pod) && pod.isReady && !pod.containers.some(({ stop }) => stop),
     ) && (await tryOnce()).type === 'ok';
-  const recovers = await until(isWell, RECOVERY_SECONDS + blueprint.graceSeconds, signal);
+  const recovers = await until(hasRecovered, RECOVERY_SECONDS + workload.graceSeconds, signal);
   // A probe can trip while the last queue drains.
-  if (isKilledByProbe(pods)) avalancheAtClients ??= steps.at(-1)?.clients;
+  if (isKilledByProbe(containers)) avalancheAtClients ??= steps.at(-1)?.clients;
   const peak = {
-    steps: withAftermath(steps, log),
+    steps: withLateResults(steps, log),
     capacity: Math.max(...steps.map((step) => step.rate)),
     avalancheAtClients,
-    recoverySeconds: recovers ? Math.round((log.now - calmAt) * 10) / 10 : undefined,
+    recoverySeconds: recovers ? Math.round((log.now - unloadedAt) * 10) / 10 : undefined,
   };
-  if (!pods.some(({ containers }) => containers.some(({ container }) => container.liveness)))
+  if (!containers.some(({ container }) => container.liveness))
     log.notes.add('It has no liveness probe, so nothing could restart it for being busy.');
-  const crashed = lives.filter(({ supervised }) => supervised.lastFault === 'exit');
-  const diagnoses = diagnosePeak(peak, log, crashed[0]?.first?.output.trim() ?? '');
+  const crashed = firstInstances.find((_, at) => containers[at]?.lastFault === 'exit');
+  const diagnoses = diagnosePeak(peak, log, crashed?.output.trim() ?? '');
   return {
     outcome: diagnoses.length === 0 && log.requests.ok > 0 ? 'survives' : 'fails',
-    summary: summaryOfPeak(blueprint.title, peak, log),
+    summary: summaryOfPeak(workload.title, peak, log),
     diagnoses,
     peak,
   };
@@ -118,49 +110,43 @@ function doublings(from: number, to: number): number[] {
   return from >= to ? [to] : [from, ...doublings(from * 2, to)];
 }
 
-function probesOf({ containers }: Pod) {
-  return containers.flatMap((supervised) =>
-    [supervised.container.liveness, supervised.container.readiness].flatMap((probe) =>
-      probe ? { supervised, probe } : [],
-    ),
-  );
+function probesOf(supervised: SupervisedContainer) {
+  const { liveness, readiness } = supervised.container;
+  return [liveness, readiness].flatMap((probe) => (probe ? { supervised, probe } : []));
 }
 
-function isKilledByProbe(pods: readonly Pod[]): boolean {
-  return pods.some(({ containers }) =>
-    containers.some(({ lastFault }) => lastFault === 'liveness'),
-  );
+function isKilledByProbe(containers: readonly SupervisedContainer[]): boolean {
+  return containers.some(({ lastFault }) => lastFault === 'liveness');
 }
 
-/** A step is short, unless a probe would fail at its end. Then it lasts until the kubelet has had its say. */
+/** Holds one level of load briefly or, if a probe is failing, until the kubelet has acted. */
 async function holdStep(
-  { settings: { signal } }: Rig,
   pods: readonly Pod[],
   seconds: number,
   tripSeconds: number,
+  signal: AbortSignal,
 ): Promise<void> {
+  const containers = pods.flatMap((pod) => pod.containers);
   await pause(seconds, signal);
   let passes = 0;
   const isSettled = async () => {
-    if (isKilledByProbe(pods)) return true;
-    // A pod that has been taken out passes only because its load has gone to the others.
+    if (isKilledByProbe(containers)) return true;
+    // An unready pod passes only because its load has gone to the others.
     const wereReady = pods.every(({ isReady }) => isReady);
     const [results] = await Promise.all([
-      Promise.all(pods.flatMap(probesOf).map(({ supervised, probe }) => supervised.ask(probe))),
-      pause(ASKING_SECONDS, signal),
+      Promise.all(
+        containers.flatMap(probesOf).map(({ supervised, probe }) => supervised.probeOnce(probe)),
+      ),
+      pause(PROBE_INTERVAL_SECONDS, signal),
     ]);
     passes = wereReady && results.every(Boolean) ? passes + 1 : 0;
     return passes >= PASSES_IN_A_ROW;
   };
-  await until(isSettled, Math.max(2 * tripSeconds, LEAST_PATIENCE_SECONDS), signal);
-  // What follows the first restart is the avalanche itself.
-  const hook = Math.max(
-    0,
-    ...pods.flatMap(({ containers }) =>
-      containers.map(({ container }) => container.preStop?.sleepSeconds ?? 0),
-    ),
-  );
-  if (isKilledByProbe(pods)) await pause(hook + AVALANCHE_SECONDS, signal);
+  await until(isSettled, Math.max(2 * tripSeconds, LEAST_WAIT_SECONDS), signal);
+  // Keep the load on after the first restart, to see the cascade that follows.
+  const hookSeconds = containers.map(({ container }) => container.preStop?.sleepSeconds ?? 0);
+  if (isKilledByProbe(containers))
+    await pause(Math.max(0, ...hookSeconds) + AVALANCHE_SECONDS, signal);
   signal.throwIfAborted();
 }
 
@@ -171,36 +157,24 @@ async function measure(clients: number, log: Log, hold: () => Promise<void>): Pr
   const seconds = log.now - startedAt;
   // With no reply at all, each has waited at least the whole step.
   const { medianMs = seconds * 1000, p99Ms = medianMs } = latencyOf(replies) ?? {};
-  const counted = (type: string) => replies.filter((reply) => reply.type === type).length;
+  const counts = countsOf(replies);
   return {
     clients,
     sent: replies.length,
-    ok: counted('ok'),
-    shed: counted('shed'),
-    lost: counted('lost'),
-    rate: Math.round((counted('ok') / seconds) * 10) / 10,
+    ...counts,
+    rate: Math.round((counts.ok / seconds) * 10) / 10,
     medianMs: Math.round(medianMs),
     p99Ms: Math.round(p99Ms),
     restarts: log.restarts - restarts,
   };
 }
 
-/** What went wrong after the last step was measured is still that step's doing. */
-function withAftermath(steps: readonly LoadStep[], log: Log): LoadStep[] {
+/** Counts the requests and restarts that came after the last measurement towards the last step. */
+function withLateResults(steps: readonly LoadStep[], log: Log): LoadStep[] {
   const [earlier, last] = [steps.slice(0, -1), steps.at(-1)];
-  const totals = { ...log.requests, restarts: log.restarts };
-  const rest = (key: keyof typeof totals) =>
-    earlier.reduce((left, step) => left - step[key], totals[key]);
   if (!last) return [];
-  return [
-    ...earlier,
-    {
-      ...last,
-      sent: rest('sent'),
-      ok: rest('ok'),
-      shed: rest('shed'),
-      lost: rest('lost'),
-      restarts: rest('restarts'),
-    },
-  ];
+  const remainder = { ...log.requests, restarts: log.restarts };
+  for (const key of ['sent', 'ok', 'shed', 'lost', 'restarts'] as const)
+    remainder[key] -= sum(earlier.map((step) => step[key]));
+  return [...earlier, { ...last, ...remainder }];
 }

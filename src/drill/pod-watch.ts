@@ -2,7 +2,7 @@ import type { Field } from '../base/field.ts';
 import { isFinished, readPodStatus } from '../kube/pods/pod-status.ts';
 import type { Log } from './log.ts';
 
-/** Draws the lanes of a workload's real pods. */
+/** Records the state changes of a cluster's pods in the log. */
 export class PodWatch {
   readonly #states = new Map<string, string>();
   readonly #names = new Map<string, string>();
@@ -12,12 +12,12 @@ export class PodWatch {
     private readonly log: Log,
   ) {}
 
-  /** Of those that exist. A StatefulSet's new pod has the name of its old one, so names would not do. */
+  /** The UIDs of the existing pods. Names would not do, since a StatefulSet reuses them. */
   get uids(): string[] {
     return [...this.#states.keys()];
   }
 
-  async look(): Promise<void> {
+  async refresh(): Promise<void> {
     const pods = (await this.list())
       .get('items')
       .items()

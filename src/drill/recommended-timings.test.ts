@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { enoughFor } from './recommended-timings.ts';
+import { recommendedTimings } from './recommended-timings.ts';
 import type { Stop } from './rig/supervised-container.ts';
 
 const pod = (stop: Omit<Stop, 'beganAt'>, refusedAt?: number) => ({
@@ -7,24 +7,30 @@ const pod = (stop: Omit<Stop, 'beganAt'>, refusedAt?: number) => ({
   refusedAt,
 });
 
-describe('enoughFor', () => {
+describe('recommendedTimings', () => {
   it('asks no sleep of a server that outlasts the lag by itself', () => {
-    expect(enoughFor([pod({ signalledAt: 10, exitedAt: 13.1 })], 1)).toEqual({
+    expect(recommendedTimings([pod({ signalledAt: 10, exitedAt: 13.1 })], 1)).toEqual({
       preStopSeconds: 0,
       graceSeconds: 6,
     });
   });
 
   it('covers the part of the lag in which it refused', () => {
-    expect(enoughFor([pod({ signalledAt: 10, exitedAt: 20 }, 13)], 5).preStopSeconds).toBe(3);
+    expect(recommendedTimings([pod({ signalledAt: 10, exitedAt: 20 }, 13)], 5).preStopSeconds).toBe(
+      3,
+    );
   });
 
   it('counts an early exit that no request met', () => {
-    expect(enoughFor([pod({ signalledAt: 10, exitedAt: 10.1 })], 1).preStopSeconds).toBe(2);
+    expect(recommendedTimings([pod({ signalledAt: 10, exitedAt: 10.1 })], 1).preStopSeconds).toBe(
+      2,
+    );
   });
 
   it('shortens a sleep that is longer than the lag needs', () => {
-    expect(enoughFor([pod({ signalledAt: 25, exitedAt: 25.1 })], 1).preStopSeconds).toBe(2);
+    expect(recommendedTimings([pod({ signalledAt: 25, exitedAt: 25.1 })], 1).preStopSeconds).toBe(
+      2,
+    );
   });
 
   it('names no grace period if any pod had to be killed', () => {
@@ -32,6 +38,6 @@ describe('enoughFor', () => {
       pod({ signalledAt: 10, exitedAt: 12 }),
       pod({ signalledAt: 10, killedAt: 18, exitedAt: 18 }),
     ];
-    expect(enoughFor(pods, 1)).toEqual({ preStopSeconds: 0 });
+    expect(recommendedTimings(pods, 1)).toEqual({ preStopSeconds: 0 });
   });
 });

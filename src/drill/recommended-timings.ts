@@ -9,8 +9,8 @@ export interface Stopped {
 
 const SPARE_SECONDS = { preStop: 1, grace: 2 };
 
-/** The preStop sleep and the grace period that would have been enough for every one of these pods. */
-export function enoughFor(
+/** Returns the preStop sleep and grace period that would have sufficed for all these pods. */
+export function recommendedTimings(
   pods: readonly Stopped[],
   lagSeconds: number,
 ): NonNullable<DrillResult['enough']> {
@@ -29,7 +29,10 @@ export function enoughFor(
   };
 }
 
-/** A server that accepted until its endpoint had gone needs no more delay than it had; one that did not needs the rest of the lag. */
+/**
+ * A server that accepted connections until its endpoint was removed needs no more delay than it
+ * had. Any other must also sleep for the rest of the lag.
+ */
 function preStopFor(
   { containers: [main], refusedAt = Infinity }: Stopped,
   lagSeconds: number,

@@ -3,29 +3,29 @@ import { withColdHome } from './cold-home.ts';
 import { type ColdStart, watchColdStart } from './cold-start.ts';
 import { freeze } from './freeze.ts';
 import type { Load } from './options.ts';
-import { noGoodReply, type Verdict } from './outcome.ts';
+import { type Conclusion, noGoodReply } from './outcome.ts';
 import { lastLinesOf } from './output.ts';
 import type { Diagnosis } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import type { Rig } from './rig/rig.ts';
 import { until } from './waiting.ts';
 
-/** npm's own failure, as against that of a script which it ran. */
+/** Matches a failure of npm itself, as opposed to one of a script that it ran. */
 const NPM_CANNOT_WRITE = /npm (ERR!|error) code (EACCES|EROFS)|_update-notifier/;
 
 /** Starts one pod as after a reboot long after its image was built, and then freezes it. */
-export function drillRestart(stage: Rig, { request }: Load): Promise<Verdict> {
-  const { blueprint, log, signal } = stage.settings;
-  const { title } = blueprint;
+export function drillRestart(rig: Rig, { request }: Load): Promise<Conclusion> {
+  const { workload, log, signal } = rig.settings;
+  const { title } = workload;
   return withColdHome(async (conditions) => {
     log.begin('starting cold');
-    const pod = await stage.addPod(`${blueprint.name}-1`, conditions);
+    const pod = await rig.addPod(`${workload.name}-1`, conditions);
     const allowedSeconds = secondsAllowed(pod);
-    const start = await watchColdStart(stage, pod, request);
+    const start = await watchColdStart(rig, pod, request);
     if (start.type !== 'answered') {
       const diagnosis = diagnose(start, allowedSeconds, pod.isReady);
       if (start.type !== 'silent' && !NPM_CANNOT_WRITE.test(start.output))
-        await assertStartsAtAll(stage, pod);
+        await assertStartsAtAll(rig, pod);
       return {
         outcome: 'fails',
         summary: `${title} ${FAILURES[start.type]}.`,
@@ -37,24 +37,24 @@ export function drillRestart(stage: Rig, { request }: Load): Promise<Verdict> {
     const { reply, seconds: startSeconds } = start;
     if (reply.type !== 'ok') return noGoodReply(reply, request, log);
     log.add(reply);
-    if (!(await until(() => pod.isReady, stage.patienceSeconds, signal)))
-      throw await stage.neverStarted(pod);
+    if (!(await until(() => pod.isReady, rig.startTimeoutSeconds, signal)))
+      throw await rig.neverStarted(pod);
     const lead = `${title} starts cold in ${startSeconds} s`;
-    if (!blueprint.pod) {
+    if (!workload.pod) {
       log.notes.add('It was not frozen, since without a manifest there are no probes to notice.');
       return { outcome: 'survives', summary: `${lead}.`, diagnoses: [], restart: { startSeconds } };
     }
     log.activity = 'frozen';
-    const { noticed, diagnoses } = await freeze(stage, pod);
+    const { noticed, diagnoses } = await freeze(rig, pod);
     const { unreadyAfterSeconds = Infinity, restartedAfterSeconds = Infinity } = noticed;
     const after = Math.min(unreadyAfterSeconds, restartedAfterSeconds);
-    const summary =
+    const hang =
       after === Infinity
-        ? `${lead}, but nothing notices when it hangs.`
-        : `${lead}, and a hang is noticed in ${after} s.`;
+        ? 'but nothing notices when it hangs'
+        : `and a hang is noticed in ${after} s`;
     return {
       outcome: diagnoses.length > 0 ? 'fails' : 'survives',
-      summary,
+      summary: `${lead}, ${hang}.`,
       diagnoses,
       restart: { startSeconds, allowedSeconds, ...noticed },
     };
@@ -74,13 +74,13 @@ function secondsAllowed({ containers }: Pod): number | undefined {
   return timings.length > 0 ? Math.min(...timings.map(secondsAllowedToStart)) : undefined;
 }
 
-/** What does not start in kind surroundings either has not failed a drill; it cannot be drilled. */
-async function assertStartsAtAll(stage: Rig, cold: Pod): Promise<void> {
-  const { log, blueprint } = stage.settings;
+/** Throws if the service does not start under normal conditions either: it cannot be drilled. */
+async function assertStartsAtAll(rig: Rig, cold: Pod): Promise<void> {
+  const { log, workload } = rig.settings;
   log.activity = 'starting again, with a home folder and all the time it needs';
   await cold.destroy();
   log.enter(cold.name, 'gone');
-  await stage.set([`${blueprint.name}-warm`]);
+  await rig.startReadyPods([`${workload.name}-warm`]);
 }
 
 function diagnose(

@@ -1,6 +1,6 @@
 import type { Lane } from '../world/timeline.ts';
 
-/** What `drill` gives, and `--format json` prints. Later releases only add to it. */
+/** What `drill` returns and `--format json` prints. Later releases only add to it. */
 export interface DrillResult {
   readonly version: 1;
   readonly drill: 'deploy' | 'peak' | 'restart';
@@ -12,14 +12,14 @@ export interface DrillResult {
   readonly events: readonly DrillEvent[];
   /** The lost requests by cause, most first. */
   readonly losses: readonly Loss[];
-  /** Kept-alive connections that a stopping pod closed without notice. Each could have caught a request. */
+  /** How many kept-alive connections stopping pods closed without notice. Each risked a request. */
   readonly silentCloses: number;
   readonly diagnoses: readonly Diagnosis[];
   readonly timeline: readonly Lane[];
   readonly traffic: TrafficSeries;
-  /** How the stage differs from the manifest or from Kubernetes. */
+  /** How the drill differed from the manifest or from Kubernetes. */
   readonly notes: readonly string[];
-  /** For a deploy: the settings that were measured to be enough. No grace period is for a server that never exits. */
+  /** The settings that proved enough in a deploy. No `graceSeconds` if the server never exits. */
   readonly enough?: { readonly preStopSeconds: number; readonly graceSeconds?: number };
   readonly peak?: PeakFigures;
   readonly restart?: RestartFigures;
@@ -37,14 +37,14 @@ export interface Requests {
 /** The requests over time, each counted when it ended. */
 export interface TrafficSeries {
   readonly intervalSeconds: number;
-  /** Only those in which a request ended. */
+  /** Intervals in which no request ended are left out. */
   readonly intervals: readonly TrafficInterval[];
 }
 
 export interface TrafficInterval extends Omit<Requests, 'sent'> {
-  /** When it begins. */
+  /** When the interval begins. */
   readonly atSeconds: number;
-  /** Of its good replies, if it had any. */
+  /** The latency of the interval's good replies, if it had any. */
   readonly medianMs?: number;
   readonly p99Ms?: number;
 }
@@ -65,7 +65,7 @@ export type LossCause = (typeof LOSS_CAUSES)[number];
 export interface Loss {
   readonly cause: LossCause;
   readonly count: number;
-  /** The first of them: "ECONNRESET", "status 502". */
+  /** The first such failure, such as "ECONNRESET" or "status 502". */
   readonly example: string;
 }
 
@@ -95,7 +95,7 @@ export interface DrillEvent {
 
 export interface Diagnosis {
   readonly message: string;
-  /** The last that the service printed, where that shows the cause. */
+  /** The end of the service's output, where that shows the cause. */
   readonly output?: string;
   /** The rule of `check` that predicts it. */
   readonly rule?: string;
@@ -115,18 +115,18 @@ export interface PeakFigures {
   readonly steps: readonly LoadStep[];
   /** The most good replies a second at any step. */
   readonly capacity: number;
-  /** The first step at which liveness restarted a container. */
+  /** The number of clients at which a liveness probe first restarted a container. */
   readonly avalancheAtClients?: number;
-  /** How soon it was well again once the load had gone. Nothing if it was not. */
+  /** How soon the service recovered once the load had gone, or `undefined` if it did not. */
   readonly recoverySeconds?: number;
 }
 
 export interface RestartFigures {
-  /** Until its first answer. Nothing if it gave none. */
+  /** The time until the first answer, or `undefined` if there was none. */
   readonly startSeconds?: number;
-  /** What its startup or liveness probe is sure to allow. Nothing without one. */
+  /** The start time that the startup or liveness probe is sure to allow, if there is one. */
   readonly allowedSeconds?: number;
-  /** How soon after the freeze each probe acted. Nothing for one that never would. */
+  /** How soon after the freeze each probe acted, or `undefined` if it never would. */
   readonly unreadyAfterSeconds?: number;
   readonly restartedAfterSeconds?: number;
 }

@@ -3,8 +3,8 @@ import { connect, createServer } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
 import { Log } from './log.ts';
 import { requestOf } from './options.ts';
-import { RolloutTraffic } from './rollout-traffic.ts';
-import { judge } from './traffic/judge.ts';
+import { rollUnderTraffic } from './rollout-traffic.ts';
+import { classify } from './traffic/classify.ts';
 import { ProxiedConnection } from './traffic/proxied-connection.ts';
 import type { Destination } from './traffic/traffic.ts';
 
@@ -13,8 +13,10 @@ const load = { request: requestOf({ drill: 'deploy' }), concurrency: undefined, 
 const nowhere: Destination<undefined> = {
   dial: () => undefined,
   onSilentClose: () => undefined,
-  judge: (attempt) => judge(attempt, { mayShed: false }),
+  classify: (attempt) => classify(attempt, { mayShed: false }),
 };
+
+const roll = () => Promise.reject(new Error('rolled'));
 
 it('stops waiting for a server that never answers when it is interrupted', async () => {
   const interruption = new AbortController();
@@ -28,18 +30,20 @@ it('stops waiting for a server that never answers when it is interrupted', async
   });
   const hung = {
     ...nowhere,
-    dial: () => ({ target: undefined, line: new ProxiedConnection(socket, 0) }),
+    dial: () => ({ target: undefined, connection: new ProxiedConnection(socket, 0) }),
   };
-  const traffic = new RolloutTraffic(load, hung, new Log(), interruption.signal);
-  await expect(traffic.tryOnce()).rejects.toThrow('interrupted');
+  const rollout = { log: new Log(), signal: interruption.signal, prepare: () => undefined, roll };
+  await expect(rollUnderTraffic(load, hung, rollout)).rejects.toThrow('interrupted');
   expect(socket.destroyed).toBe(true);
 });
 
 it('keeps the pauses of many clients short, and begins no rollout once interrupted', async () => {
   const log = new Log();
-  const signal = AbortSignal.abort(new Error('interrupted'));
-  const traffic = new RolloutTraffic({ ...load, concurrency: 200 }, nowhere, log, signal);
-  await expect(traffic.around(() => Promise.reject(new Error('rolled')))).rejects.toThrow(
+  const interruption = new AbortController();
+  const prepare = () => interruption.abort(new Error('interrupted'));
+  const healthy = { ...nowhere, classify: () => ({ type: 'ok', milliseconds: 1 }) as const };
+  const rollout = { log, signal: interruption.signal, prepare, roll };
+  await expect(rollUnderTraffic({ ...load, concurrency: 200 }, healthy, rollout)).rejects.toThrow(
     'interrupted',
   );
   expect([...log.notes]).toEqual([]);

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts';
-import type { TrafficInterval, TrafficSeries } from './result.ts';
+import type { Requests, TrafficSeries } from './result.ts';
 
 type TimedReply = { readonly atSeconds: number } & (
   { readonly type: 'ok' | 'shed'; readonly milliseconds: number } | { readonly type: 'lost' }
@@ -8,7 +8,7 @@ type TimedReply = { readonly atSeconds: number } & (
 const MOST_INTERVALS = 150;
 const ROUND_INTERVALS_MS = [100, 200, 500, 1000, 2000, 5000, 10_000];
 
-/** Its size does not grow with the number of requests or with the length of the drill. */
+/** Sums up replies by interval, so that the size is bounded however long or busy the drill is. */
 export function seriesOf(replies: readonly TimedReply[], seconds: number): TrafficSeries {
   const leastMs = (seconds * 1000) / MOST_INTERVALS;
   const intervalMs =
@@ -18,13 +18,15 @@ export function seriesOf(replies: readonly TimedReply[], seconds: number): Traff
   );
   return {
     intervalSeconds: intervalMs / 1000,
-    intervals: [...byInterval].map(([index, ended]) =>
-      intervalOf((index * intervalMs) / 1000, ended),
-    ),
+    intervals: [...byInterval].map(([index, ended]) => ({
+      atSeconds: (index * intervalMs) / 1000,
+      ...countsOf(ended),
+      ...latencyOf(ended),
+    })),
   };
 }
 
-/** Of the good replies, by nearest rank. Nothing if there are none. */
+/** Returns nearest-rank percentiles of the good replies, or `undefined` if there are none. */
 export function latencyOf(
   replies: readonly TimedReply[],
 ): { medianMs: number; p99Ms: number } | undefined {
@@ -36,14 +38,8 @@ export function latencyOf(
   return times.length > 0 ? { medianMs: percentile(0.5), p99Ms: percentile(0.99) } : undefined;
 }
 
-function intervalOf(atSeconds: number, replies: readonly TimedReply[]): TrafficInterval {
-  const ok = replies.filter(({ type }) => type === 'ok').length;
-  const shed = replies.filter(({ type }) => type === 'shed').length;
-  return {
-    atSeconds,
-    ok,
-    shed,
-    lost: replies.length - ok - shed,
-    ...latencyOf(replies),
-  };
+export function countsOf(replies: readonly TimedReply[]): Omit<Requests, 'sent'> {
+  const counts = { ok: 0, shed: 0, lost: 0 };
+  for (const { type } of replies) counts[type]++;
+  return counts;
 }

@@ -10,7 +10,7 @@ export async function pause(seconds: number, signal?: AbortSignal): Promise<void
 }
 
 /**
- * @returns Whether it came true in time.
+ * Polls a condition, and returns whether it came true in time.
  * @throws If the signal is aborted.
  */
 export async function until(
@@ -27,7 +27,7 @@ export async function until(
   return true;
 }
 
-/** @returns Whether it settled in time. */
+/** Returns whether the work finished in time. */
 export async function within(seconds: number, work: Promise<unknown>): Promise<boolean> {
   const timer = new AbortController();
   try {
@@ -41,7 +41,7 @@ export async function within(seconds: number, work: Promise<unknown>): Promise<b
 }
 
 /**
- * For work that cannot be told to end, such as a request that a hung server holds.
+ * Awaits work that cannot be cancelled, such as a request that a hung server holds.
  * @throws If the signal is aborted first.
  */
 export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {

@@ -4,10 +4,10 @@ import type { Run } from '../track/history.ts';
 
 /** What every format of `check` and `report` is made from. */
 export interface CheckReport {
-  /** Without advice, unless that was asked for or the format is JSON or HTML. */
+  /** The result has advice only if that was asked for, or the format is JSON or HTML. */
   readonly result: CheckResult;
   readonly hasAdvice: boolean;
-  /** Of the rules that `--adoption` names. */
+  /** The adoption of the rules that `--adoption` names. */
   readonly adoption: readonly Adoption[];
   /** With `--history`: every run, oldest first, and this one last. */
   readonly history: readonly Run[];

@@ -4,6 +4,8 @@ import type {
   Diagnosis,
   DrillEvent,
   DrillResult,
+  LoadStep,
+  Loss,
   PeakFigures,
   RestartFigures,
 } from '../drill/result.ts';
@@ -12,36 +14,29 @@ import { drillTimelineLines } from './text/drill-timeline.ts';
 
 const MOST_EVENTS = 30;
 
-/** The verdict, the timeline and its events, the figures, and then each diagnosis with its rule and fix. */
+/** Formats the verdict, the timeline and events, the figures, and then each diagnosis. */
 export function formatDrill(result: DrillResult, terminal: Terminal): string {
   const { outcome, drill, summary, losses, peak } = result;
-  const section = (title: string, lines: readonly string[]) =>
-    lines.length > 0 ? [terminal.paint('bold', title), ...lines] : [];
-  const bullets = (texts: readonly string[]) =>
-    texts.flatMap((text) => terminal.wrap(text, '  - ', '    '));
   return paragraphs([
     [
-      `${terminal.paint('bold', terminal.paint(outcome === 'survives' ? 'green' : 'red', outcome))}  ${drill}`,
-      ...terminal.wrap(summary).map((line) => terminal.paint('bold', line)),
+      `${terminal.paintBold(outcome === 'survives' ? 'green' : 'red', outcome)}  ${drill}`,
+      ...terminal.wrapStyled('bold', summary),
     ],
     drillTimelineLines(result, terminal),
-    section('Events', eventLines(result.events, terminal)),
-    section('Load', peak ? loadLines(peak) : []),
-    section(
-      'Lost',
-      losses.map(({ count, cause, example }) =>
-        printable(`${String(count).padStart(7)}  ${CAUSE_WORDS[cause]} (${example})`),
-      ),
-    ),
-    section('Measured', bullets(measurementsOf(result))),
+    terminal.section('Events', eventLines(result.events, terminal)),
+    terminal.section('Load', peak ? loadLines(peak) : []),
+    terminal.section('Lost', losses.map(lossLine)),
+    terminal.section('Measured', terminal.bullets(measurementsOf(result))),
     ...result.diagnoses.map((diagnosis) => diagnosisLines(diagnosis, terminal)),
-    section('Notes', bullets(result.notes)).map((line) => terminal.paint('dim', line)),
+    terminal
+      .section('Notes', terminal.bullets(result.notes))
+      .map((line) => terminal.paint('dim', line)),
   ]);
 }
 
 export function measurementsOf({ enough, restart }: DrillResult): string[] {
   return [
-    ...(enough ? [describeEnough(enough)] : []),
+    ...(enough ? [describeTimings(enough)] : []),
     ...(restart ? describeRestart(restart) : []),
   ];
 }
@@ -57,10 +52,8 @@ export function describeRecovery({ recoverySeconds }: PeakFigures): string {
 }
 
 function eventLines(events: readonly DrillEvent[], terminal: Terminal): string[] {
-  const shown = (events.length > MOST_EVENTS ? withoutRepeatedLosses(events) : events).slice(
-    0,
-    MOST_EVENTS,
-  );
+  const candidates = events.length > MOST_EVENTS ? withoutRepeatedLosses(events) : events;
+  const shown = candidates.slice(0, MOST_EVENTS);
   const lines = shown.map(({ atSeconds, type, message }) => {
     const line = `${atSeconds.toFixed(1).padStart(7)} s  ${printable(message)}`;
     return isTrouble({ type }) ? terminal.paint('red', line) : line;
@@ -70,7 +63,7 @@ function eventLines(events: readonly DrillEvent[], terminal: Terminal): string[]
     : lines;
 }
 
-/** A long outage would crowd out what caused and ended it, so only the first loss of each kind stays. */
+/** Keeps only the first loss of each kind, or a long outage would crowd out its cause and end. */
 function withoutRepeatedLosses(events: readonly DrillEvent[]): DrillEvent[] {
   const seen = new Set<string>();
   return events.filter(({ type, pod, message }) => {
@@ -80,19 +73,25 @@ function withoutRepeatedLosses(events: readonly DrillEvent[]): DrillEvent[] {
   });
 }
 
+function lossLine({ count, cause, example }: Loss): string {
+  return printable(`${String(count).padStart(7)}  ${CAUSE_WORDS[cause]} (${example})`);
+}
+
+export function loadRowOf({ clients, rate, medianMs, p99Ms, shed, lost, restarts }: LoadStep) {
+  return [clients, rate, medianMs, p99Ms, shed, lost, restarts];
+}
+
 function loadLines(peak: PeakFigures): string[] {
   const row = (cells: readonly (string | number)[]) =>
     cells.map((cell) => String(cell).padStart(10)).join('');
   return [
     row(['clients', 'good/s', 'median ms', 'p99 ms', 'shed', 'lost', 'restarts']),
-    ...peak.steps.map(({ clients, rate, medianMs, p99Ms, shed, lost, restarts }) =>
-      row([clients, rate, medianMs, p99Ms, shed, lost, restarts]),
-    ),
+    ...peak.steps.map(loadRowOf).map(row),
     `  ${describeRecovery(peak)}`,
   ];
 }
 
-function describeEnough({
+function describeTimings({
   preStopSeconds,
   graceSeconds,
 }: NonNullable<DrillResult['enough']>): string {
@@ -123,20 +122,18 @@ function describeRestart({
 
 function diagnosisLines({ message, output, rule, fix }: Diagnosis, terminal: Terminal): string[] {
   return [
-    ...terminal.wrap(message).map((line) => terminal.paint('bold', line)),
+    ...terminal.wrapStyled('bold', message),
     ...outputLines(output ?? '', terminal),
     ...(rule === undefined ? [] : [`  rule: ${rule}`]),
     ...terminal.wrap(fix, '  fix: ', '       '),
   ];
 }
 
-/** What a service printed, as text and nothing more. */
+/** Quotes a service's output, without its control characters. */
 export function outputLines(output: string, terminal: Terminal): string[] {
-  return output === ''
-    ? []
-    : output
-        .split('\n')
-        .map((line) =>
-          `${terminal.paint('dim', '  │')} ${printable(stripVTControlCharacters(line))}`.trimEnd(),
-        );
+  if (output === '') return [];
+  const margin = terminal.paint('dim', '  │');
+  return output
+    .split('\n')
+    .map((line) => `${margin} ${printable(stripVTControlCharacters(line))}`.trimEnd());
 }

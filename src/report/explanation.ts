@@ -4,7 +4,7 @@ import type { Terminal } from './terminal.ts';
 const EXAMPLE_NOTE =
   'Examples show only the fields that matter. Lines marked - fire the rule, and lines marked + are what to write instead.';
 
-/** The first sentence of what it finds. */
+/** Returns the first sentence of the rule's description. */
 export function summaryOf({ what }: Rule): string {
   return what.split(/(?<=\.) (?=[A-Z])/)[0] ?? what;
 }
@@ -26,9 +26,9 @@ function byOperation(rules: readonly Rule[]): [string, Rule[]][] {
 }
 
 export function formatRuleList(rules: readonly Rule[], terminal: Terminal): string {
-  const sections = byOperation(rules).flatMap(([operation, inside]) => [
+  const sections = byOperation(rules).flatMap(([operation, group]) => [
     terminal.paint('bold', operation),
-    ...inside.flatMap((rule) => [
+    ...group.flatMap((rule) => [
       `  ${rule.id}  ${terminal.paint('dim', rule.severities.join(', '))}`,
       ...terminal.wrap(summaryOf(rule), '      '),
     ]),
@@ -38,11 +38,7 @@ export function formatRuleList(rules: readonly Rule[], terminal: Terminal): stri
 }
 
 export function formatExplanation(rule: Rule, terminal: Terminal): string {
-  const section = (title: string, lines: readonly string[]) => [
-    '',
-    terminal.paint('bold', title),
-    ...lines,
-  ];
+  const section = (title: string, lines: string[]) => ['', ...terminal.section(title, lines)];
   const diff = exampleLines(rule).map((line) =>
     line.startsWith(' ')
       ? `  ${line}`
@@ -58,15 +54,15 @@ export function formatExplanation(rule: Rule, terminal: Terminal): string {
   ].join('\n');
 }
 
-/** The page docs/rules.md. */
+/** Generates the page docs/rules.md. */
 export function formatRuleReference(rules: readonly Rule[]): string {
   const rows = rules.map(
     (rule) =>
       `| [${rule.id}](#${rule.id}) | ${rule.operation} | ${rule.severities.join(', ')} | ${summaryOf(rule)} |`,
   );
-  const sections = byOperation(rules).flatMap(([operation, inside]) => [
+  const sections = byOperation(rules).flatMap(([operation, group]) => [
     `## ${operation}`,
-    ...inside.flatMap((rule) => [
+    ...group.flatMap((rule) => [
       `### ${rule.id}`,
       `${rule.what} (Levels: ${rule.severities.join(', ')}.)`,
       `**Why.** ${rule.why}`,

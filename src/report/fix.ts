@@ -5,7 +5,7 @@ import { nameOf } from '../rules/wording.ts';
 import { formatLocation, paragraphs, printable, type Style, type Terminal } from './terminal.ts';
 import { SEVERITY_STYLES } from './text/finding.ts';
 
-/** What was fixed and with which effects, then what is left and what to do about it. */
+/** Lists what was fixed and its effects, then what is left and what to do about it. */
 export function formatFix(result: FixResult, terminal: Terminal): string {
   const alike = groupBy(result.fixed, ({ rule, effect }) => `${rule} ${effect}`);
   const sameToDo = groupBy(
@@ -20,7 +20,7 @@ export function formatFix(result: FixResult, terminal: Terminal): string {
   ]);
 }
 
-/** Byte for byte, unless it is for a person to read. */
+/** Returns the exact patch or, given a terminal, a coloured one that is safe to print. */
 export function formatPatch({ files }: FixResult, terminal: Terminal | undefined): string {
   const patch = files.map((file) => file.patch).join('');
   if (!terminal) return patch;
@@ -30,7 +30,7 @@ export function formatPatch({ files }: FixResult, terminal: Terminal | undefined
 function fixedLines(fixes: readonly Fixed[], written: boolean, terminal: Terminal): string[] {
   const [{ rule, effect } = { rule: '', effect: undefined }] = fixes;
   return [
-    `${terminal.paint('bold', terminal.paint('green', written ? 'fixed' : 'would fix'))}  ${terminal.paint('dim', rule)}`,
+    `${terminal.paintBold('green', written ? 'fixed' : 'would fix')}  ${terminal.paint('dim', rule)}`,
     ...fixes.flatMap(({ object, summary, files }) => {
       const subject = object.kind === 'Dockerfile' ? '' : `${nameOf(object)} in `;
       return terminal.wrap(`${subject}${list(files)}: ${summary}`, '  ', '    ');

@@ -12,8 +12,8 @@ const COMMANDS: Readonly<Record<Severity, string>> = {
 };
 
 /**
- * Workflow commands that annotate a pull request. Users' text is only ever inside a command, since
- * the runner looks for another one anywhere in a line that is not.
+ * Formats workflow commands that annotate a pull request. Users' text only appears inside a
+ * command, since the runner searches every other line for commands.
  */
 export function formatGithub(report: CheckReport): string {
   const { problems, findings } = report.result;
@@ -46,7 +46,7 @@ function annotation(
   lines: readonly string[],
   at?: Location,
 ): string {
-  // <stdin> and <cluster> are no files of the repository.
+  // <stdin> and <cluster> are not files in the repository.
   const place =
     at && !/^<\w+>$/.test(at.file) ? { file: at.file, line: at.line, col: at.column } : {};
   const properties = Object.entries({ ...place, title }).flatMap(([name, value]) =>

@@ -1,10 +1,10 @@
 import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Finding, WorkloadResult } from '../check/result.ts';
-import { OPERATIONS } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
 import { plain, unseenIn } from './ci/wording.ts';
+import { isClear } from './summary.ts';
 import { formatLocation, Terminal } from './terminal.ts';
 import { findingLines } from './text/finding.ts';
 
@@ -12,22 +12,22 @@ interface Outcome {
   readonly element: 'failure' | 'error' | 'skipped';
   readonly type?: string;
   readonly message: string;
-  /** GitLab shows these and not the message. */
+  /** The element's body, which GitLab shows instead of the message. */
   readonly lines?: readonly string[];
 }
 
 interface TestCase {
   readonly suite: string;
-  /** Without a line number, since servers follow a case from run to run by its name. */
+  /** The name has no line number, since CI servers track a case across runs by its name. */
   readonly name: string;
   readonly file?: string | undefined;
-  /** None if it passed. */
+  /** This is `undefined` if the case passed. */
   readonly outcome?: Outcome;
 }
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
-/** A case for each problem, finding and clear workload, and for each thing that was not seen. */
+/** Writes a test case for each problem, finding, clear workload and thing that was not seen. */
 export function formatJunit({ result }: CheckReport): string {
   const { problems, findings, baseline, workloads } = result;
   const cases = [
@@ -40,8 +40,8 @@ export function formatJunit({ result }: CheckReport): string {
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: 'seatrial', ...countsOf(cases) })}>`,
-    ...[...groupBy(cases, ({ suite }) => suite)].flatMap(([suite, inside]) =>
-      suiteLines(`seatrial.${suite}`, inside),
+    ...[...groupBy(cases, ({ suite }) => suite)].flatMap(([suite, members]) =>
+      suiteLines(`seatrial.${suite}`, members),
     ),
     '</testsuites>\n',
   ].join('\n');
@@ -60,23 +60,15 @@ function problemCase({ message, location }: Problem): TestCase {
 function findingCase(finding: Finding, isKnown: boolean): TestCase {
   const { operation, rule, severity, object, location, message } = finding;
   const lines = findingLines(finding, [], new Terminal(100));
+  const skipReason = isKnown ? 'In the baseline' : severity === 'advice' && 'Advice';
   return {
     suite: operation,
     name: `${rule}: ${nameOf(object)} in ${location.file}`,
     file: location.file,
-    outcome:
-      isKnown || severity === 'advice'
-        ? {
-            element: 'skipped',
-            message: `${isKnown ? 'In the baseline' : 'Advice'}: ${message}`,
-            lines,
-          }
-        : { element: 'failure', type: severity, message, lines },
+    outcome: skipReason
+      ? { element: 'skipped', message: `${skipReason}: ${message}`, lines }
+      : { element: 'failure', type: severity, message, lines },
   };
-}
-
-function isClear({ verdicts }: WorkloadResult): boolean {
-  return OPERATIONS.every((operation) => verdicts[operation] === 'clear');
 }
 
 function workloadCase(workload: WorkloadResult): TestCase {

@@ -11,9 +11,9 @@ import { OPERATIONS, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
-import { fixCommandOf, summaryOf, unseenIn } from './ci/wording.ts';
+import { summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
-import { fitted, section, type Section } from './markdown/section.ts';
+import { fitSections, section, type Section } from './markdown/section.ts';
 import { formatLocation } from './terminal.ts';
 
 /** GitHub takes 65,536 characters in a comment. The rest is for what a bot puts around this. */
@@ -33,7 +33,7 @@ const SEVERITY_SIGNS: Readonly<Record<Severity, string>> = {
   advice: '💡',
 };
 
-/** A comment on a pull request, or the summary of a job. */
+/** Formats a comment on a pull request, or the summary of a job. */
 export function formatMarkdown(report: CheckReport): string {
   const { problems, workloads, findings, baseline } = report.result;
   const title = `## seatrial\n\n**${prose(summaryOf(report))}**\n\n`;
@@ -51,7 +51,7 @@ export function formatMarkdown(report: CheckReport): string {
     section('### Not seen\n\n', unseenIn(report.result), (what) => `- ${prose(what)}\n`),
     adoptionTable(report.adoption),
   ];
-  return `${`${title}${fitted(sections, MOST_BYTES - Buffer.byteLength(title))}`.trimEnd()}\n`;
+  return `${`${title}${fitSections(sections, MOST_BYTES - Buffer.byteLength(title))}`.trimEnd()}\n`;
 }
 
 function problemItem({ message, location }: Problem): string {
@@ -86,7 +86,8 @@ function findingItem(finding: Finding): string {
   const { severity, operation, rule, message, location, excerpt, label, related, detail } = finding;
   const places = [{ location, excerpt, message: label }, ...related];
   const rest = places.length - MOST_PLACES;
-  const fixCommand = fixCommandOf(finding);
+  const fixCommand =
+    finding.fix && (finding.fix === 'safe' ? 'seatrial fix' : 'seatrial fix --unsafe');
   const blocks = [
     `#### ${SEVERITY_SIGNS[severity]} ${severity} · ${operation} · ${code(rule)}`,
     `**What happens:** ${prose(message)}`,
@@ -103,7 +104,7 @@ function findingItem(finding: Finding): string {
 function placeLines({ location, excerpt, message }: RelatedLocation): string[] {
   const heading = `┌─ ${formatLocation(location)}`;
   if (!excerpt) return [heading, `│  ${message}`];
-  // Of a long line, the part that is meant stays in view.
+  // Cut the start of a long line, so that the marked part stays in view.
   const from = excerpt.start > 60 ? excerpt.start - 20 : 0;
   const pointer = `${' '.repeat(excerpt.start - from)}${'^'.repeat(Math.min(excerpt.length, 40))}`;
   return [heading, `│  ${excerpt.text.slice(from)}`, `│  ${pointer} ${message}`];

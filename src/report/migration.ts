@@ -2,7 +2,7 @@ import { count } from '../base/words.ts';
 import type { MigrationResult, MigrationStep } from '../migrate/result.ts';
 import { paragraphs, printable, type Style, type Terminal } from './terminal.ts';
 
-/** The steps with their commands, and then what to know before taking them. */
+/** Lists the steps with their commands, and then the warnings and refusals. */
 export function formatMigrationPlan(result: MigrationResult, terminal: Terminal): string {
   const { method, context, steps, refusals, warnings } = result;
   const heading = `${titleOf(result)}, ${method.replaceAll('-', ' ')}, in the context ${context}`;
@@ -12,7 +12,7 @@ export function formatMigrationPlan(result: MigrationResult, terminal: Terminal)
       return [first.replace(name, terminal.paint(style, name)), ...rest];
     });
   return paragraphs([
-    terminal.wrap(heading).map((line) => terminal.paint('bold', line)),
+    terminal.wrapStyled('bold', heading),
     ...steps.map((step, index) => stepLines(step, index + 1, terminal)),
     notes('warning', 'yellow', warnings),
     notes('refused', 'red', refusals),
@@ -52,12 +52,11 @@ function stepLines(
   terminal: Terminal,
 ): string[] {
   const lead = `${number}. `;
+  const heading = status === 'to-do' ? title : `${title} (${status})`;
   const label = (name: string) => terminal.paint('dim', `   ${name.padEnd(8)}`);
   const indent = ' '.repeat(11);
   return [
-    ...terminal
-      .wrap(status === 'to-do' ? title : `${title} (${status})`, lead, ' '.repeat(lead.length))
-      .map((line) => terminal.paint('bold', line)),
+    ...terminal.wrapStyled('bold', heading, lead, ' '.repeat(lead.length)),
     ...commands.map((command) => `${label('run')}${printable(command)}`),
     ...verifies.flatMap((text) =>
       terminal

@@ -11,7 +11,7 @@ const STANDINGS = ['complying', 'failing', 'unseen'] as const;
 type Labels = Readonly<Record<string, string>>;
 type Sample = readonly [Labels, number];
 
-/** Gauges in the text format. No label names a workload or a file, so a large fleet makes few series. */
+/** Formats gauges. No label names a workload or file, so that a large fleet makes few series. */
 export function formatPrometheus({ result, hasAdvice }: CheckReport): string {
   const { findings, baseline, workloads, problems, unseen, ignored } = result;
   const all = [...findings, ...(baseline?.known ?? [])];
@@ -56,7 +56,7 @@ export function formatPrometheus({ result, hasAdvice }: CheckReport): string {
   ].join('');
 }
 
-/** Zeros are given, so that a graph comes down to the axis and does not just end. */
+/** Includes zeros, so that a graph comes down to the axis instead of just ending. */
 function verdictSamples({ workloads }: CheckResult): Sample[] {
   return [...groupBy(workloads, ({ owner }) => owner)].flatMap(([owner, owned]) =>
     OPERATIONS.flatMap((operation) =>

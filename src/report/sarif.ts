@@ -19,7 +19,7 @@ const LEVELS: Readonly<Record<Severity, string>> = {
   advice: 'note',
 };
 
-/** SARIF 2.1.0, with all that GitHub code scanning asks for. */
+/** Formats SARIF 2.1.0, with everything that GitHub code scanning requires. */
 export function formatSarif({ result }: CheckReport): string {
   const { baseline, problems } = result;
   const known = new Set(baseline?.known);
@@ -126,7 +126,7 @@ function placeOf({ location, excerpt, message }: RelatedLocation) {
   };
 }
 
-/** GitHub wants a line, so the first stands for a whole file. */
+/** GitHub requires a line, so line 1 stands for a whole file. */
 function physicalLocationOf({ file, line = 1, column }: Location, length?: number) {
   const endColumn = column !== undefined && length ? column + length : undefined;
   return {
@@ -151,7 +151,7 @@ function encodePath(path: string): string {
     .join('/');
 }
 
-/** In a message, brackets make a link and braces a placeholder. */
+/** Escapes brackets and braces, which make links and placeholders in a SARIF message. */
 function literal(text: string): string {
   return plain(text)
     .replaceAll(/[\\[\]]/g, '\\$&')

@@ -22,61 +22,60 @@ import { timelineLines } from './text/timeline.ts';
 const MOST_STEPS = 30;
 const MOST_ITEMS = 15;
 
-/** The verdict, the timeline and its steps, then each kind of trouble, what to change, and what was assumed. */
+/** Formats the verdict, the timeline and steps, each kind of trouble, changes and assumptions. */
 export function formatSimulation(result: SimulationResult, terminal: Terminal): string {
   const { operation, rollout, autoscaler, refused = [], flags = [] } = result;
-  const section = (title: string, lines: readonly string[]) =>
-    lines.length > 0 ? [terminal.paint('bold', title), ...lines] : [];
-  const bullet = (text: string) => terminal.wrap(text, '  - ', '    ');
+  const bullet = (text: string) => terminal.bullets([text]);
+  const assumed = terminal.section('Assumed', terminal.bullets(result.assumptions));
   const [verdict, colour] = verdictOf(result);
   return paragraphs([
     [
-      `${terminal.paint('bold', terminal.paint(colour, verdict))}  ${operation}`,
-      ...terminal.wrap(result.summary).map((line) => terminal.paint('bold', line)),
+      `${terminal.paintBold(colour, verdict)}  ${operation}`,
+      ...terminal.wrapStyled('bold', result.summary),
     ],
     timelineLines(result.timeline, result.seconds, terminal),
-    section('Steps', stepLines(result.steps, terminal)),
-    // Whoever plans an upgrade needs every one of these, and every change.
-    section(
+    terminal.section('Steps', stepLines(result.steps, terminal)),
+    // Neither this list nor the changes are capped, since planning an upgrade needs them all.
+    terminal.section(
       'Blocked',
       result.blocked.flatMap((each) => blockedLines(each, terminal)),
     ),
-    section('Refused by the kubelet', capped(refused.map(describeRefusal), bullet)),
-    section(
+    terminal.section('Refused by the kubelet', capped(refused.map(describeRefusal), bullet)),
+    terminal.section(
       'Left Pending',
-      capped(pendingToTell(result), (each) => pendingLines(each, terminal)),
+      capped(pendingToShow(result), (each) => pendingLines(each, terminal)),
     ),
-    section('Downtime', capped(result.downtime.map(describeDowntime), bullet)),
-    section(
-      'Risks',
-      capped(result.risks, (risk) => bullet(`${titleOfWorkload(risk)} ${risk.reason}`)),
-    ),
-    section('Pods', rollout?.replicas ? describeRollout(rollout).flatMap(bullet) : []),
-    section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
-    section(
-      'kubectl drain needs',
-      flags.flatMap(({ flag, reason }) => bullet(`${flag}, which ${reason}`)),
-    ),
-    section('To change', result.changes.flatMap(bullet)),
-    section('Assumed', result.assumptions.flatMap(bullet)).map((line) =>
-      terminal.paint('dim', line),
-    ),
+    terminal.section('Downtime', capped(result.downtime.map(describeDowntime), bullet)),
+    terminal.section('Risks', capped(result.risks.map(describeRisk), bullet)),
+    terminal.section('Pods', rollout?.replicas ? terminal.bullets(describeRollout(rollout)) : []),
+    terminal.section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
+    terminal.section('kubectl drain needs', terminal.bullets(flags.map(describeFlag))),
+    terminal.section('To change', terminal.bullets(result.changes)),
+    assumed.map((line) => terminal.paint('dim', line)),
   ]);
 }
 
-function verdictOf({ outcome, certain }: SimulationResult): [string, Style] {
+export function verdictOf({ outcome, certain }: SimulationResult): [string, Style] {
   if (outcome === 'blocked') return certain ? ['blocked', 'red'] : ['may be blocked', 'yellow'];
   return certain ? ['completes', 'green'] : ['may complete', 'yellow'];
 }
 
-/** In a rollout or restart, a Pending pod is why its workload is blocked, and has been told as that. */
-function pendingToTell({ operation, blocked, unschedulable }: SimulationResult) {
+/** In a rollout or restart, leaves out Pending pods that are already listed under "Blocked". */
+function pendingToShow({ operation, blocked, unschedulable }: SimulationResult) {
   if (operation === 'drain' || operation === 'upgrade') return unschedulable;
-  const told = new Set(blocked.map(keyOf));
-  return unschedulable.filter((each) => !told.has(keyOf(each)));
+  const listed = new Set(blocked.map(keyOf));
+  return unschedulable.filter((each) => !listed.has(keyOf(each)));
 }
 
-function describeRefusal({ pod, node, status, reason }: RefusedPod): string {
+export function describeRisk(risk: SimulationResult['risks'][number]): string {
+  return `${titleOfWorkload(risk)} ${risk.reason}`;
+}
+
+export function describeFlag({ flag, reason }: { flag: string; reason: string }): string {
+  return `${flag}, which ${reason}`;
+}
+
+export function describeRefusal({ pod, node, status, reason }: RefusedPod): string {
   return `${pod} on ${node}: ${status}, since ${reason}`;
 }
 
@@ -97,7 +96,7 @@ function capped<Item>(items: readonly Item[], linesOf: (item: Item) => string[])
   ];
 }
 
-/** A long run keeps its trouble and its first steps. */
+/** Lists the steps. Of a long run, it keeps those that show trouble and the earliest others. */
 function stepLines(steps: readonly Step[], terminal: Terminal): string[] {
   const isTrouble = ({ type }: Step) => /^(blocked|refused|timeout|preempted)$/.test(type);
   const byWeight = unique([...steps.filter(isTrouble).slice(0, MOST_STEPS / 2), ...steps]);
@@ -108,29 +107,22 @@ function stepLines(steps: readonly Step[], terminal: Terminal): string[] {
     const time = shown[at - 1]?.atSeconds === atSeconds ? '' : formatDuration(atSeconds);
     return terminal.wrap(message, `${time.padStart(width)}  `, ' '.repeat(width + 4));
   });
-  return shown.length < steps.length
-    ? [
-        ...lines,
-        `  and ${count(steps.length - shown.length, 'other step')}; --format json has them all`,
-      ]
-    : lines;
+  const omitted = steps.length - shown.length;
+  if (omitted === 0) return lines;
+  return [...lines, `  and ${count(omitted, 'other step')}; --format json has them all`];
+}
+
+export function describeBlocked(blocked: Blocked): string {
+  const { nodes, certain, reason } = blocked;
+  const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
+  return `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`;
 }
 
 function blockedLines(blocked: Blocked, terminal: Terminal): string[] {
-  const { nodes, certain, reason, message } = blocked;
-  const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
-  return [
-    ...terminal.wrap(
-      `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
-      '  - ',
-      '    ',
-    ),
-    ...(message === undefined
-      ? []
-      : terminal
-          .wrap(`Kubernetes says: ${message}`, '    ')
-          .map((line) => terminal.paint('dim', line))),
-  ];
+  const { message } = blocked;
+  const lines = terminal.bullets([describeBlocked(blocked)]);
+  if (message === undefined) return lines;
+  return [...lines, ...terminal.wrapStyled('dim', `Kubernetes says: ${message}`, '    ')];
 }
 
 function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
@@ -138,10 +130,8 @@ function pendingLines(pending: Unschedulable, terminal: Terminal): string[] {
   const doubt = certain ? '' : ' may stay Pending, depending on where others go';
   const note = wasPending ? '; it had a Pending pod before too' : doubt;
   return [
-    ...terminal.wrap(`${titleOfWorkload(pending)}: ${count(pods, 'pod')}${note}`, '  - ', '    '),
-    ...obstacles.flatMap(({ nodes, reason }) =>
-      terminal.wrap(describeObstacles([{ nodes, reason }]), '      ', '        '),
-    ),
+    ...terminal.bullets([`${titleOfWorkload(pending)}: ${count(pods, 'pod')}${note}`]),
+    ...obstacles.flatMap((each) => terminal.wrap(describeObstacles([each]), '      ', '        ')),
   ];
 }
 

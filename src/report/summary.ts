@@ -1,13 +1,17 @@
 import { count } from '../base/words.ts';
-import type { CheckResult } from '../check/result.ts';
-import { SEVERITIES, type Severity } from '../rules/rule.ts';
+import type { CheckResult, WorkloadResult } from '../check/result.ts';
+import { OPERATIONS, SEVERITIES, type Severity } from '../rules/rule.ts';
 import type { CheckReport } from './check-report.ts';
 
 export interface Tally {
   readonly severity: Severity;
   readonly isZero: boolean;
-  /** "2 errors" */
+  /** The count in words, such as "2 errors". */
   readonly text: string;
+}
+
+export function isClear({ verdicts }: WorkloadResult): boolean {
+  return OPERATIONS.every((operation) => verdicts[operation] === 'clear');
 }
 
 export function talliesOf({ result, hasAdvice }: CheckReport): Tally[] {
@@ -21,8 +25,8 @@ export function talliesOf({ result, hasAdvice }: CheckReport): Tally[] {
   });
 }
 
-/** The sentences that follow the counts in every format, each where it has something to say. */
-export function remarksOn({
+/** Returns the sentences that follow the counts in every format. Unneeded ones are falsy. */
+export function summaryNotesOf({
   problems,
   ignored,
   baseline,

@@ -3,7 +3,7 @@ import type { Location } from '../base/source-file.ts';
 
 export type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'blue' | 'bold' | 'dim';
 
-/** What the text is written for. */
+/** Wraps and colours text for an output of a given width. */
 export class Terminal {
   constructor(
     readonly width = 80,
@@ -14,7 +14,7 @@ export class Terminal {
     return this.hasColour ? styleText(style, text, { validateStream: false }) : text;
   }
 
-  /** Breaks prose at spaces. A longer word, such as a path, stays whole so that it can be copied. */
+  /** Breaks prose at spaces. A longer word, such as a path, stays whole for copying. */
   wrap(text: string, firstIndent = '', indent = firstIndent): string[] {
     const lines: string[] = [];
     let rest = printable(text).replaceAll(/ {2,}/g, ' ').trim();
@@ -29,13 +29,30 @@ export class Terminal {
     return lines;
   }
 
-  /** An indented "name: text", or nothing without a text. */
+  wrapStyled(style: Style, text: string, firstIndent = '', indent = firstIndent): string[] {
+    return this.wrap(text, firstIndent, indent).map((line) => this.paint(style, line));
+  }
+
+  paintBold(colour: Style, text: string): string {
+    return this.paint('bold', this.paint(colour, text));
+  }
+
+  bullets(texts: readonly string[]): string[] {
+    return texts.flatMap((text) => this.wrap(text, '  - ', '    '));
+  }
+
+  /** Puts a title above the lines. An empty section is left out altogether. */
+  section(title: string, lines: readonly string[]): string[] {
+    return lines.length > 0 ? [this.paint('bold', title), ...lines] : [];
+  }
+
+  /** Returns an indented "name: text", or no lines if the text is `undefined`. */
   note(name: string, text: string | undefined): string[] {
     return text === undefined ? [] : this.wrap(text, `  ${name}: `, ' '.repeat(name.length + 4));
   }
 }
 
-/** Users' text must not move the cursor, start a line or reorder one. Its length stays the same. */
+/** Replaces, one for one, characters that could move the cursor, or start or reorder a line. */
 export function printable(text: string): string {
   if (!/[^ -~]/.test(text)) return text;
   return text

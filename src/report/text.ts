@@ -3,18 +3,18 @@ import type { Problem } from '../base/problem.ts';
 import { count, list } from '../base/words.ts';
 import type { CheckResult } from '../check/result.ts';
 import type { CheckReport } from './check-report.ts';
-import { remarksOn, talliesOf } from './summary.ts';
+import { summaryNotesOf, talliesOf } from './summary.ts';
 import { formatLocation, paragraphs, type Terminal } from './terminal.ts';
 import { SEVERITY_STYLES } from './text/finding.ts';
 import { findingBlocks } from './text/findings.ts';
 import { imageLines } from './text/images.ts';
 import { adoptionLines, fixedLines, trendLines } from './text/progress.ts';
 import { tableLines } from './text/table.ts';
-import { unseenLines } from './text/unseen.ts';
+import { describeUnseen } from './text/unseen.ts';
 
 const MOST_RULES_IN_FULL = 5;
 
-/** Findings, then the table of verdicts, then what was not seen, then the counts. */
+/** Formats the findings, the table of verdicts, what was not seen, and then the counts. */
 export function formatText(report: CheckReport, terminal: Terminal): string {
   const { result, adoption, history } = report;
   const isBrief = adoption.length > MOST_RULES_IN_FULL;
@@ -23,7 +23,7 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
     ...findingBlocks(result.findings, terminal),
     tableLines(result.workloads, terminal),
     imageLines(result.images, terminal),
-    unseenLines(result, terminal),
+    terminal.section('Not seen', terminal.bullets(describeUnseen(result))),
     fixedLines(result.baseline, terminal),
     ...(isBrief ? [adopted.flat()] : adopted),
     trendLines(history, terminal),
@@ -31,7 +31,7 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
   ]);
 }
 
-/** For standard error. A cause that many files share, such as a missing helm, is said once. */
+/** Formats problems for stderr. A cause that many files share, such as no helm, is given once. */
 export function formatProblems(problems: readonly Problem[], terminal: Terminal): string {
   return paragraphs(
     [...groupBy(problems, ({ message }) => message)].map(([message, alike]) => {
@@ -68,7 +68,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   const counts = talliesOf(report).map(({ severity, isZero, text }) =>
     isZero ? text : terminal.paint(SEVERITY_STYLES[severity], text),
   );
-  const { versions, baseline, ignored, incomplete } = remarksOn(result);
+  const { versions, baseline, ignored, incomplete } = summaryNotesOf(result);
   const notes = [
     versions,
     baseline,
@@ -80,6 +80,6 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   ];
   return [
     `${list(counts)} in ${list(subjects)}.`,
-    ...terminal.wrap(notes.filter(Boolean).join(' ')).map((line) => terminal.paint('dim', line)),
+    ...terminal.wrapStyled('dim', notes.filter(Boolean).join(' ')),
   ];
 }

@@ -3,13 +3,13 @@ import type { Log } from '../log.ts';
 import { pause } from '../waiting.ts';
 import type { Pod } from './pod.ts';
 
-/** A new endpoint is never later than this, since its being late hides a missing readiness probe. */
+/** Caps the lag of adding an endpoint, since a late one would hide a missing readiness probe. */
 const LONGEST_ADDING_SECONDS = 0.5;
 
-/** Which pods get new connections, as kube-proxy knows it: a little after it is so. */
+/** Tracks which pods get new connections. Like kube-proxy, it learns of each change with a lag. */
 export class Endpoints {
   readonly #ready = new Set<Pod>();
-  /** Deleted and still serving. They are used only when no other is ready. */
+  /** Pods that are deleted but still serving. They are used only when no other is ready. */
   readonly #terminating = new Set<Pod>();
   readonly #closed = new AbortController();
   readonly #turns = new Map<unknown, number>();
@@ -44,7 +44,7 @@ export class Endpoints {
     this.#lastChange.set(pod, change);
   }
 
-  /** In turn for each kind of client, not at random, so that every pod has some of each in every run. */
+  /** Picks round-robin for each kind of client, so that every pod gets both kinds in every run. */
   pick(kind: unknown): Pod | undefined {
     const pods = [...(this.#ready.size > 0 ? this.#ready : this.#terminating)];
     const turn = this.#turns.get(kind) ?? 0;

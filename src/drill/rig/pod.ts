@@ -1,63 +1,65 @@
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Log } from '../log.ts';
 import type { Runner, Sandbox } from '../runners/runner.ts';
 import { accepts } from './probe.ts';
-import { Supervised } from './supervised-container.ts';
+import { SupervisedContainer } from './supervised-container.ts';
 
-export interface PodSetting {
-  readonly blueprint: Blueprint;
+export interface PodSettings {
+  readonly workload: DrilledWorkload;
   readonly runner: Runner;
   readonly log: Log;
-  isHurried(): boolean;
+  isSettingUp(): boolean;
   onChange(pod: Pod): void;
 }
 
 /** The real processes of one replica. */
 export class Pod {
-  readonly containers: readonly Supervised[];
+  readonly containers: readonly SupervisedContainer[];
   isReady = false;
   readySince = 0;
   deletedAt: number | undefined;
   isGone = false;
   /** When it first refused a connection after it had been deleted. */
   refusedAt: number | undefined;
-  /** A reply has come from it. */
+  /** Whether the pod has given a good reply. */
   hasAnswered = false;
 
   constructor(
     readonly name: string,
     readonly sandbox: Sandbox,
-    private readonly setting: PodSetting,
+    private readonly settings: PodSettings,
   ) {
-    const { runner, blueprint, log } = setting;
+    const { runner, workload, log } = settings;
     const kubelet = {
       pod: name,
       sandbox,
       log,
-      graceSeconds: blueprint.graceSeconds,
+      graceSeconds: workload.graceSeconds,
       namesContainers: runner.containers.length > 1,
-      isHurried: () => setting.isHurried(),
+      isSettingUp: () => settings.isSettingUp(),
       isListening: () => this.isListening(),
       onChange: () => this.#onChange(),
     };
-    this.containers = runner.containers.map((container) => new Supervised(container, kubelet));
-  }
-
-  /** On loopback, where its traffic goes. */
-  get port(): number {
-    return this.sandbox.portOf(this.setting.blueprint.port);
-  }
-
-  get isAvailable(): boolean {
-    const { log, blueprint } = this.setting;
-    return (
-      this.isReady &&
-      this.deletedAt === undefined &&
-      (this.readySince === 0 || log.now - this.readySince >= blueprint.minReadySeconds)
+    this.containers = runner.containers.map(
+      (container) => new SupervisedContainer(container, kubelet),
     );
   }
 
-  /** The last that its containers printed, with those that have ended first. */
+  /** The loopback port that the pod's traffic goes to. */
+  get port(): number {
+    return this.sandbox.portOf(this.settings.workload.port);
+  }
+
+  get isAvailable(): boolean {
+    const { log, workload } = this.settings;
+    return (
+      this.isReady &&
+      this.deletedAt === undefined &&
+      (this.readySince === 0 || log.now - this.readySince >= workload.minReadySeconds)
+    );
+  }
+
+  /** The latest output of the containers that have ended, or of all if none has. */
   get output(): string {
     const ended = this.containers.filter(({ ending }) => ending !== undefined);
     return (ended.length > 0 ? ended : this.containers)
@@ -71,7 +73,7 @@ export class Pod {
   }
 
   async start(): Promise<void> {
-    const { log } = this.setting;
+    const { log } = this.settings;
     log.enter(this.name, 'starting');
     log.note('started', `${this.name} starts`, this.name);
     for (const container of this.containers) await container.start();
@@ -79,19 +81,15 @@ export class Pod {
 
   /** All containers stop at once, except that sidecars are signalled after the others have gone. */
   async delete(): Promise<void> {
-    const { log } = this.setting;
+    const { log } = this.settings;
     this.deletedAt = log.now;
     log.note('deleted', `${this.name} is deleted`, this.name);
     log.enter(this.name, 'terminating');
-    this.setting.onChange(this);
-    const [sidecars, main] = [true, false].map((isSidecar) =>
-      this.containers.filter(({ container }) => (container.role === 'sidecar') === isSidecar),
-    );
-    const mainStopped = Promise.all((main ?? []).map((each) => each.terminate()));
-    await Promise.all([
-      mainStopped,
-      ...(sidecars ?? []).map((each) => each.terminate(mainStopped)),
-    ]);
+    this.settings.onChange(this);
+    const sidecars = this.containers.filter(({ container }) => container.role === 'sidecar');
+    const main = this.containers.filter((each) => !sidecars.includes(each));
+    const mainStopped = Promise.all(main.map((each) => each.terminate()));
+    await Promise.all([mainStopped, ...sidecars.map((each) => each.terminate(mainStopped))]);
     this.isGone = true;
     log.enter(this.name, 'gone');
   }
@@ -102,19 +100,16 @@ export class Pod {
   }
 
   #onChange(): void {
-    const { log } = this.setting;
+    const { log } = this.settings;
     const isReady = this.containers.every((each) => each.isReady);
     if (isReady === this.isReady) return;
     this.isReady = isReady;
-    this.readySince = this.setting.isHurried() ? 0 : log.now;
+    this.readySince = this.settings.isSettingUp() ? 0 : log.now;
     if (this.deletedAt === undefined) {
       log.enter(this.name, isReady ? 'ready' : 'starting');
-      log.note(
-        isReady ? 'ready' : 'unready',
-        `${this.name} is ${isReady ? 'ready' : 'not ready'}`,
-        this.name,
-      );
+      const message = `${this.name} is ${isReady ? 'ready' : 'not ready'}`;
+      log.note(isReady ? 'ready' : 'unready', message, this.name);
     }
-    this.setting.onChange(this);
+    this.settings.onChange(this);
   }
 }

@@ -1,15 +1,15 @@
 import { connect } from 'node:net';
 import type { LossCause } from '../result.ts';
-import { judge } from '../traffic/judge.ts';
+import { classify } from '../traffic/classify.ts';
 import { ProxiedConnection } from '../traffic/proxied-connection.ts';
 import type { Destination } from '../traffic/traffic.ts';
 import type { Pod } from './pod.ts';
 import type { Rig } from './rig.ts';
 
 /**
- * Does what kube-proxy does: it chooses a pod for each new connection, and never touches an open one.
- * It lives inside this process and listens on no port.
- * @param isOverloaded The drill is one in which a 503 or 429 is deliberate.
+ * Like kube-proxy, chooses a pod for each new connection and never touches an open one. It runs
+ * inside this process and listens on no port.
+ * @param isOverloaded Whether the drill overloads the service, so that a 503 or 429 is deliberate.
  */
 export function proxyTo(
   { endpoints, settings: { latencyMs, log } }: Rig,
@@ -21,14 +21,17 @@ export function proxyTo(
       return (
         pod && {
           target: pod,
-          line: new ProxiedConnection(connect({ host: '127.0.0.1', port: pod.port }), latencyMs),
+          connection: new ProxiedConnection(
+            connect({ host: '127.0.0.1', port: pod.port }),
+            latencyMs,
+          ),
         }
       );
     },
     onSilentClose({ target }) {
       if (target.deletedAt !== undefined) log.silentCloses++;
     },
-    judge(attempt) {
+    classify(attempt) {
       const pod = attempt.route?.target;
       const isStopping = pod?.deletedAt !== undefined;
       const cause = pod && causeIn(pod);
@@ -36,7 +39,7 @@ export function proxyTo(
       const asksToRetry =
         'status' in attempt && attempt.asksToRetry && cause !== 'sent-before-ready';
       const mayShed = !isStopping && (isOverloaded || asksToRetry);
-      const reply = judge(attempt, { pod: pod?.name, mayShed, cause });
+      const reply = classify(attempt, { pod: pod?.name, mayShed, cause });
       if (pod && reply.type === 'ok') pod.hasAnswered = true;
       if (pod && isStopping && reply.type === 'lost' && reply.cause === 'refused-before-removal')
         pod.refusedAt ??= log.now;

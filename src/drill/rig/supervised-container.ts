@@ -4,9 +4,9 @@ import type { Probe } from '../../kube/pods/probe.ts';
 import { backOffSeconds, terminationTimes } from '../../kube/pods/termination.ts';
 import type { Log } from '../log.ts';
 import type { DrillEvent } from '../result.ts';
-import type { Running, Sandbox } from '../runners/runner.ts';
+import type { RunningContainer, Sandbox } from '../runners/runner.ts';
 import { pause, within } from '../waiting.ts';
-import { answersWell, passes, verdictsOf } from './probe.ts';
+import { httpGetSucceeds, passes, probeResults } from './probe.ts';
 
 export interface Kubelet {
   readonly pod: string;
@@ -15,13 +15,13 @@ export interface Kubelet {
   readonly log: Log;
   /** Whether the pod has several containers, so that events must say which. */
   readonly namesContainers: boolean;
-  /** Probes are not waited for, and nothing is restarted, while the stage is being set. */
-  isHurried(): boolean;
+  /** Whether the rig is being set up, when probes run early and nothing is restarted. */
+  isSettingUp(): boolean;
   isListening(): Promise<boolean>;
   onChange(): void;
 }
 
-/** The moments of one stop, in the log's seconds. */
+/** The times of one container's termination, in seconds on the log's clock. */
 export interface Stop {
   readonly beganAt: number;
   signalledAt?: number;
@@ -31,12 +31,12 @@ export interface Stop {
   wasListening?: boolean;
 }
 
-/** One container under the kubelet's care: started, probed, restarted and stopped. */
-export class Supervised {
+/** Starts, probes, restarts and stops one container, as the kubelet does. */
+export class SupervisedContainer {
   isReady = false;
-  /** The latest life. */
-  running: Running | undefined;
-  /** How the latest life ended, if it has. */
+  /** The latest instance of the container. Each restart makes a new one. */
+  running: RunningContainer | undefined;
+  /** How the latest instance ended, if it has. */
   ending: string | undefined;
   stop: Stop | undefined;
   restarts = 0;
@@ -57,65 +57,65 @@ export class Supervised {
     }));
   }
 
-  /** One probe now, which counts for nothing. */
-  async ask(probe: Probe): Promise<boolean> {
+  /** Runs a probe once, without affecting readiness or restarts. */
+  async probeOnce(probe: Probe): Promise<boolean> {
     return this.running !== undefined && passes(probe, this.kubelet.sandbox, this.running);
   }
 
-  /** @param turn What a sidecar waits for between its hook and its signal. */
-  async terminate(turn?: Promise<unknown>): Promise<void> {
+  /** @param signalAfter What a sidecar waits for between its hook and its signal. */
+  async terminate(signalAfter?: Promise<unknown>): Promise<void> {
     this.#retired.abort();
     await this.#starting.catch(() => undefined);
     if (this.running && this.ending === undefined)
-      await (this.stop ? this.running.exited : this.#stop(this.running, turn));
+      await (this.stop ? this.running.exited : this.#stop(this.running, signalAfter));
   }
 
   async destroy(): Promise<void> {
     this.#retired.abort();
-    // Whoever started it has been told of a failure, and the rest must still be cleared away.
+    // The caller of `start` has seen any failure, and the clean-up must still happen.
     await this.#starting.catch(() => undefined);
     await this.running?.kill();
   }
 
-  async #watch(running: Running): Promise<void> {
+  async #watch(running: RunningContainer): Promise<void> {
     const { liveness, readiness, startup } = this.container;
-    const life = new AbortController();
-    const schedule = { startedAt: performance.now(), signal: life.signal };
-    const hurried = { ...schedule, isHurried: () => this.kubelet.isHurried() };
-    const verdicts = (probe: Probe, pace = schedule) =>
-      verdictsOf(probe, () => passes(probe, this.kubelet.sandbox, running), pace);
+    const instance = new AbortController();
+    const schedule = { startedAt: performance.now(), signal: instance.signal };
+    const eager = { ...schedule, isSettingUp: () => this.kubelet.isSettingUp() };
+    const results = (probe: Probe, pace = schedule) =>
+      probeResults(probe, () => passes(probe, this.kubelet.sandbox, running), pace);
     const restartFor = async (fault: 'liveness' | 'startup') => {
       if (this.#retired.signal.aborted || this.stop) return;
       this.lastFault = fault;
       this.#note('probe-failed', `fails its ${fault} probe`);
       await this.#stop(running);
     };
-    void running.exited.then((ending) => this.#onExit(ending, life));
+    void running.exited.then((ending) => this.#onExit(ending, instance));
 
-    for await (const isUp of startup ? verdicts(startup, hurried) : []) {
+    for await (const isUp of startup ? results(startup, eager) : []) {
       if (isUp) break;
-      if (!this.kubelet.isHurried()) return restartFor('startup');
+      if (!this.kubelet.isSettingUp()) return restartFor('startup');
     }
     void (async () => {
-      for await (const isAlive of liveness ? verdicts(liveness) : [])
-        if (!isAlive && !this.kubelet.isHurried()) return restartFor('liveness');
+      for await (const isAlive of liveness ? results(liveness) : [])
+        if (!isAlive && !this.kubelet.isSettingUp()) return restartFor('liveness');
     })();
-    // Readiness goes on while a pod is stopping.
-    for await (const isReady of readiness ? verdicts(readiness, hurried) : [!life.signal.aborted])
+    // Readiness probes continue while a pod is terminating.
+    for await (const isReady of readiness ? results(readiness, eager) : [!instance.signal.aborted])
       this.#setReady(isReady);
   }
 
-  async #onExit(ending: string, life: AbortController): Promise<void> {
+  async #onExit(ending: string, instance: AbortController): Promise<void> {
     const { log } = this.kubelet;
     const { signal } = this.#retired;
-    life.abort();
+    instance.abort();
     this.ending = ending;
     if (this.stop) this.stop.exitedAt = log.now;
     else this.lastFault = signal.aborted ? this.lastFault : 'exit';
     if (this.stop?.killedAt === undefined && (this.stop || !signal.aborted))
       this.#note('exited', `exits with ${ending}`);
     this.#setReady(false);
-    if (signal.aborted || this.kubelet.isHurried()) return;
+    if (signal.aborted || this.kubelet.isSettingUp()) return;
     log.restarts++;
     await pause(backOffSeconds(this.restarts++), signal);
     if (signal.aborted) return;
@@ -125,13 +125,16 @@ export class Supervised {
     );
   }
 
-  async #stop(running: Running, turn?: Promise<unknown>): Promise<void> {
+  async #stop(running: RunningContainer, signalAfter?: Promise<unknown>): Promise<void> {
     const { log, graceSeconds } = this.kubelet;
     const stop: Stop = (this.stop = { beganAt: log.now });
     const hookTime = new AbortController();
     await within(
       Math.max(1, graceSeconds),
-      Promise.race([Promise.all([this.#preStop(running, hookTime.signal), turn]), running.exited]),
+      Promise.race([
+        Promise.all([this.#preStop(running, hookTime.signal), signalAfter]),
+        running.exited,
+      ]),
     );
     hookTime.abort();
     if (this.ending !== undefined) return;
@@ -147,7 +150,7 @@ export class Supervised {
     await running.kill();
   }
 
-  async #preStop(running: Running, signal: AbortSignal): Promise<void> {
+  async #preStop(running: RunningContainer, signal: AbortSignal): Promise<void> {
     const { preStop, ports } = this.container;
     if (!preStop) return;
     const { type, command, sleepSeconds, mayTakeLonger, field } = preStop;
@@ -161,7 +164,7 @@ export class Supervised {
     const number = port.count() ?? ports.find(({ name }) => name === port.value)?.number ?? 0;
     const isDone = await (type === 'exec'
       ? running.exec(command, signal)
-      : answersWell(field.get('httpGet'), this.kubelet.sandbox.portOf(number), signal));
+      : httpGetSucceeds(field.get('httpGet'), this.kubelet.sandbox.portOf(number), signal));
     if (!isDone && !signal.aborted) this.#note('pre-stop', 'fails its preStop hook');
   }
 

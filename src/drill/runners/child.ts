@@ -28,14 +28,8 @@ export class Child {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     }));
-    for (const stream of [child.stdout, child.stderr]) {
-      stream
-        .setEncoding('utf8')
-        .on(
-          'data',
-          (text: string) => (this.output = `${this.output}${text}`.slice(-KEPT_CHARACTERS)),
-        );
-    }
+    const keep = (text: string) => (this.output = `${this.output}${text}`.slice(-KEPT_CHARACTERS));
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep);
     const guard = child.pid === undefined ? undefined : guardOf(child.pid, cleanUp, env);
     const closed = new Promise((resolve) => child.on('close', resolve));
     this.exited = new Promise<string>((resolve) => {
@@ -58,12 +52,16 @@ export class Child {
     return this.#process.pid;
   }
 
+  get hasSucceeded(): boolean {
+    return this.#process.exitCode === 0;
+  }
+
   signalGroup(signal: NodeJS.Signals): void {
     if (this.pid !== undefined && !this.hasExited) signalProcess(-this.pid, signal);
   }
 }
 
-/** It waits for the pipe from this process to close, which nothing can prevent. */
+/** Starts a shell that kills the group once its pipe from this process closes, even on SIGKILL. */
 function guardOf(
   group: number,
   cleanUp: readonly string[],
@@ -77,7 +75,7 @@ function guardOf(
   }).on('error', () => undefined);
 }
 
-/** One that has already ended needs no signal. */
+/** Sends a signal, unless the process has already ended. */
 export function signalProcess(pid: number, signal: string): void {
   try {
     process.kill(pid, signal);
@@ -86,7 +84,7 @@ export function signalProcess(pid: number, signal: string): void {
   }
 }
 
-/** Runs a command to its end, or until the signal is aborted. Gives whether it succeeded. */
+/** Runs a command until it ends or the signal is aborted, and returns whether it succeeded. */
 export async function succeeds(
   command: readonly string[],
   options: ChildOptions,
@@ -96,7 +94,7 @@ export async function succeeds(
   const child = new Child(command, options);
   const kill = () => child.signalGroup('SIGKILL');
   signal.addEventListener('abort', kill);
-  const ending = await child.exited;
+  await child.exited;
   signal.removeEventListener('abort', kill);
-  return ending === 'code 0';
+  return child.hasSucceeded;
 }

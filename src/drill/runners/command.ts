@@ -1,18 +1,18 @@
 import { list } from '../../base/words.ts';
 import { signalName } from '../../container/image.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Log } from '../log.ts';
 import { pause } from '../waiting.ts';
 import { Child, signalProcess, succeeds } from './child.ts';
 import { confinementOf } from './confinement.ts';
 import { childrenOf, descendantsOf, findIsolation, type Isolation } from './isolation.ts';
 import { mapPorts, portsOf, releasePorts } from './ports.ts';
-import type { Runner, Running } from './runner.ts';
+import type { Runner, RunningContainer } from './runner.ts';
 import { settingsOf } from './variables.ts';
 
 const RUNTIME_PROBE_PORT = 9810;
-/** What npm and CI systems have set for seatrial itself, and would change how the service's own npm behaves. */
+/** Variables that npm and CI systems set for seatrial, and that would affect the service's npm. */
 const NOT_INHERITED =
   /^(npm_\w+|INIT_CWD|CI|CONTINUOUS_INTEGRATION|BUILD_(ID|NUMBER)|RUN_ID|GITHUB_ACTIONS?|GITLAB_CI)$/;
 
@@ -26,13 +26,13 @@ export interface CommandOptions {
 /** Runs a command as each pod, on ports of its own. */
 export async function commandRunner(
   options: CommandOptions,
-  blueprint: Blueprint,
+  workload: DrilledWorkload,
   log: Log,
 ): Promise<Runner> {
   const { command, cwd } = options;
-  const container = standingForPod(blueprint);
+  const container = withPodProbes(workload);
   const isolation = await findIsolation(cwd);
-  const { variables, unknown } = settingsOf(container, blueprint);
+  const { variables, unknown } = settingsOf(container, workload);
   const inherited = Object.entries(options.env).filter(([name]) => !NOT_INHERITED.test(name));
   const unset = unknown.filter((name) => options.env[name] === undefined);
   const stopSignal = `SIG${signalName(options.stopSignal ?? container.field.get('lifecycle', 'stopSignal').text() ?? 'TERM')}`;
@@ -49,19 +49,19 @@ export async function commandRunner(
     containers: [container],
     async open(pod, conditions) {
       const ports = await mapPorts([
-        blueprint.port,
-        ...portsOf(blueprint.pod?.containers ?? []),
+        workload.port,
+        ...portsOf(workload.pod?.containers ?? []),
         RUNTIME_PROBE_PORT,
       ]);
       const env = {
         ...variables,
         ...Object.fromEntries(inherited),
-        ...portVariables(ports, variables, blueprint),
+        ...portVariables(ports, variables, workload),
         HOSTNAME: pod,
         ...conditions?.variables,
       };
       const confinement =
-        conditions && (await confinementOf(blueprint, command[0] ?? '', isolation, cwd));
+        conditions && (await confinementOf(workload, command[0] ?? '', isolation, cwd));
       for (const note of confinement?.notes ?? []) log.notes.add(note);
       const line = [
         ...(isolation?.prefix ?? []),
@@ -79,8 +79,8 @@ export async function commandRunner(
   };
 }
 
-/** The command stands for the whole pod, so it gets the probes that other containers send to its port. */
-function standingForPod({ container, pod, port }: Blueprint): Container {
+/** The command stands for the whole pod, so it gets other containers' probes of its port. */
+function withPodProbes({ container, pod, port }: DrilledWorkload): Container {
   const probeOf = (key: 'liveness' | 'readiness' | 'startup') =>
     container[key] ??
     pod?.containers
@@ -94,11 +94,11 @@ function standingForPod({ container, pod, port }: Blueprint): Container {
   };
 }
 
-/** PORT; PORT_NAME and NAME_PORT for each named one; and every variable of the manifest that holds one of its ports. */
+/** Sets PORT, PORT_NAME and NAME_PORT for named ports, and the manifest's own port variables. */
 function portVariables(
   ports: ReadonlyMap<number, number>,
   written: Readonly<Record<string, string>>,
-  { pod, port }: Blueprint,
+  { pod, port }: DrilledWorkload,
 ): Record<string, string> {
   const named = (pod?.containers ?? [])
     .flatMap((each) => each.ports)
@@ -122,7 +122,7 @@ function portVariables(
   return Object.fromEntries(all.map(([name, number]) => [name, String(ports.get(number))]));
 }
 
-/** For servers that take their port as an argument: `--bind :$PORT`, quoted so that the user's shell leaves it. */
+/** Expands port variables in an argument, such as a `--bind :$PORT` that the user has quoted. */
 function withPorts(word: string, env: Readonly<Record<string, string | undefined>>): string {
   return word.replaceAll(
     /\$(?:(PORT\w*)|[({](PORT\w*)[)}])/g,
@@ -130,7 +130,7 @@ function withPorts(word: string, env: Readonly<Record<string, string | undefined
   );
 }
 
-interface Surroundings {
+interface RunContext {
   readonly isolation: Isolation | undefined;
   readonly ports: ReadonlyMap<number, number>;
   readonly stopSignal: string;
@@ -139,7 +139,10 @@ interface Surroundings {
   readonly log: Log;
 }
 
-function run(child: Child, { isolation, ports, stopSignal, cwd, env, log }: Surroundings): Running {
+function run(
+  child: Child,
+  { isolation, ports, stopSignal, cwd, env, log }: RunContext,
+): RunningContainer {
   async function firstPid(): Promise<number | undefined> {
     if (!isolation) return child.hasExited ? undefined : child.pid;
     while (!child.hasExited && childrenOf(child.pid).length === 0) await pause(0.01);
@@ -166,7 +169,7 @@ function run(child: Child, { isolation, ports, stopSignal, cwd, env, log }: Surr
     },
     async exec(command, signal) {
       const pid = await firstPid();
-      // Outside a namespace of its own, `kill 1` or `pkill node` would hit this machine's processes.
+      // Without its own namespace, `kill 1` or `pkill node` would hit this machine's processes.
       if (!isolation?.ownsMounts && /\b(p?kill|killall)\b/.test(command.join(' '))) {
         log.notes.add(
           `\`${command.join(' ')}\` was not run, since it could signal other processes of this machine.`,

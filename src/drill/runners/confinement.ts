@@ -1,5 +1,5 @@
 import { runProgram } from '../../base/program.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Isolation } from './isolation.ts';
 import { hasReadOnlyRoot, userOf } from './variables.ts';
 
@@ -7,9 +7,9 @@ const READ_ONLY_HERE =
   'mount --bind "$PWD" "$PWD" && mount -o remount,bind,ro "$PWD" && cd "$PWD" && exec "$@"';
 const CAN_START = 'test -r "$PWD" && test -x "$(command -v "$1")"';
 
-/** What to put before a command so that it runs as the manifest's user, and can write no more than that user could. */
+/** Returns a prefix that runs a command with the manifest's user and write access. */
 export async function confinementOf(
-  blueprint: Blueprint,
+  workload: DrilledWorkload,
   program: string,
   isolation: Isolation | undefined,
   cwd: string,
@@ -20,7 +20,7 @@ export async function confinementOf(
   const notes: string[] = [];
 
   const readOnly = ['sh', '-c', READ_ONLY_HERE, 'sh'];
-  const wantsReadOnly = hasReadOnlyRoot(blueprint.container);
+  const wantsReadOnly = hasReadOnlyRoot(workload.container);
   const isReadOnly =
     wantsReadOnly &&
     isolation?.ownsMounts === true &&
@@ -32,7 +32,7 @@ export async function confinementOf(
         : 'The working folder could not be made read-only.',
     );
 
-  const user = userOf(blueprint.container, blueprint);
+  const user = userOf(workload.container, workload);
   const asUser = user &&
     user.uid !== 0 && ['setpriv', `--reuid=${user.uid}`, `--regid=${user.gid}`, '--clear-groups'];
   const canSwitch =
@@ -41,7 +41,7 @@ export async function confinementOf(
     notes.push(
       `It ran as you, not as user ${user.uid}, which ${isRoot ? 'cannot read the command or its folder' : 'needs root'}.`,
     );
-  // Root writes anywhere unless it gives that up.
+  // Root can write anywhere unless it drops CAP_DAC_OVERRIDE.
   const withoutOverride = ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'];
   const identity = canSwitch
     ? asUser

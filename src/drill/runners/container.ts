@@ -7,69 +7,68 @@ import { list } from '../../base/words.ts';
 import { signalName } from '../../container/image.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Log } from '../log.ts';
 import { lastLinesOf } from '../output.ts';
 import { pause } from '../waiting.ts';
 import { Child, succeeds } from './child.ts';
 import type { Engine } from './engine.ts';
 import { mapPorts, portsOf, releasePorts } from './ports.ts';
-import type { Conditions, Runner, Running, Sandbox } from './runner.ts';
+import type { ColdStartConditions, Runner, RunningContainer, Sandbox } from './runner.ts';
 import { hasReadOnlyRoot, settingsOf, userOf } from './variables.ts';
 import { volumeFlags } from './volumes.ts';
 
-interface Plan {
+interface PodConfig {
   readonly engine: Engine;
-  readonly blueprint: Blueprint;
+  readonly workload: DrilledWorkload;
   readonly log: Log;
-  /** The first has the pod's network, and the others join it. */
+  /** The first container owns the pod's network, and the others join it. */
   readonly containers: readonly Container[];
   readonly images: ReadonlyMap<Container, { readonly image: string; readonly stopSignal: string }>;
 }
 
 /**
- * Runs each pod's containers. The image that is given takes the place of the one of its name, or else of the one that takes the traffic.
+ * Runs each pod's containers. The given image replaces the manifest's image of the same name, or
+ * else that of the container that takes the traffic.
  * @throws InputError
  */
 export async function containerRunner(
   engine: Engine,
   given: string,
-  blueprint: Blueprint,
+  workload: DrilledWorkload,
   log: Log,
 ): Promise<Runner> {
-  const { container: first, pod } = blueprint;
+  const { container: first, pod } = workload;
   const containers = [first, ...(pod?.containers.filter((each) => each !== first) ?? [])];
-  const all = [...containers, ...initContainersOf(blueprint)];
-  const replaced = (
-    containers.find(
-      ({ image }) => parseImageReference(image).name === parseImageReference(given).name,
-    ) ?? first
-  ).image;
+  const all = [...containers, ...initContainersOf(workload)];
+  const givenName = parseImageReference(given).name;
+  const namesake = containers.find(({ image }) => parseImageReference(image).name === givenName);
+  const replaced = (namesake ?? first).image;
   const images = new Map<Container, { image: string; stopSignal: string }>();
   for (const container of all) {
     const image = container.image === replaced ? given : container.image;
     images.set(container, { image, ...(await engine.inspect(image)) });
-    const { unknown } = settingsOf(container, blueprint);
+    const { unknown } = settingsOf(container, workload);
     if (unknown.length > 0) log.notes.add(`${list(unknown)} could not be taken from the manifest.`);
   }
   return {
     containers,
     open: (name, conditions) =>
-      openPod(name, conditions, { engine, blueprint, log, containers, images }),
+      openPod(name, conditions, { engine, workload, log, containers, images }),
   };
 }
 
-function initContainersOf({ pod }: Blueprint): Container[] {
+function initContainersOf({ pod }: DrilledWorkload): Container[] {
   return pod?.initContainers.filter(({ role }) => role === 'init') ?? [];
 }
 
 async function openPod(
   pod: string,
-  conditions: Conditions | undefined,
-  plan: Plan,
+  conditions: ColdStartConditions | undefined,
+  config: PodConfig,
 ): Promise<Sandbox> {
-  const { engine, blueprint, log, containers, images } = plan;
-  const ports = await mapPorts([blueprint.port, ...portsOf(containers)]);
+  const { engine, workload, log, containers, images } = config;
+  const ports = await mapPorts([workload.port, ...portsOf(containers)]);
   const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
   const names: string[] = [];
   let networkOwner: string | undefined;
@@ -83,21 +82,18 @@ async function openPod(
     network: readonly string[],
   ): { name: string; child: Child } {
     const name = `seatrial-${randomBytes(6).toString('hex')}`;
-    const {
-      variables,
-      command: [entrypoint, ...leading],
-      args,
-    } = settingsOf(container, blueprint);
-    const user = userOf(container, blueprint);
+    const { variables, command, args } = settingsOf(container, workload);
+    const [entrypoint, ...leading] = command;
+    const user = userOf(container, workload);
     const workingDir = container.field.get('workingDir').text();
     const flags = [
       ...network,
       ...Object.entries({
-        ...(!blueprint.pod && { PORT: blueprint.port }),
+        ...(!workload.pod && { PORT: workload.port }),
         ...variables,
         HOSTNAME: pod,
       }).flatMap(([key, value]) => ['--env', `${key}=${value}`]),
-      ...volumeFlags(container, blueprint, folder, log),
+      ...volumeFlags(container, workload, folder, log),
       ...(user ? [`--user=${user.uid}:${user.gid}`] : []),
       ...(hasReadOnlyRoot(container)
         ? ['--read-only', ...(engine.name === 'podman' ? ['--read-only-tmpfs=false'] : [])]
@@ -117,7 +113,8 @@ async function openPod(
       ...leading,
       ...args,
     ];
-    return { name, child: new Child(line, { cwd: engine.cwd, cleanUp: removal(engine, [name]) }) };
+    const cleanUp = [engine.name, ...removalArgs(engine, name)];
+    return { name, child: new Child(line, { cwd: engine.cwd, cleanUp }) };
   }
 
   const sandbox: Sandbox = {
@@ -132,25 +129,25 @@ async function openPod(
       );
       while (
         !child.hasExited &&
-        (await engine.ask('inspect', '--format={{.State.Running}}', name))?.trim() !== 'true'
+        (await engine.tryRun('inspect', '--format={{.State.Running}}', name))?.trim() !== 'true'
       )
         await pause(0.1);
       if (isOwner) networkOwner = name;
       return run(name, child, images.get(container)?.stopSignal ?? 'SIGTERM', engine);
     },
     async dispose() {
-      // Those that joined its network must go before the first.
+      // Containers that joined the first one's network must be removed before it.
       for (const name of names.splice(0).toReversed())
-        await engine.ask(...removal(engine, [name]).slice(1));
+        await engine.tryRun(...removalArgs(engine, name));
       await rm(folder, { recursive: true, force: true }).catch(() => undefined);
       releasePorts(ports);
     },
   };
 
-  for (const container of initContainersOf(blueprint)) {
+  for (const container of initContainersOf(workload)) {
     const { child } = launch(container, []);
     const ending = await child.exited;
-    if (ending === 'code 0') continue;
+    if (child.hasSucceeded) continue;
     await sandbox.dispose();
     throw new InputError(
       `The init container ${container.name} ended with ${ending}. Its last output:\n${lastLinesOf(child.output)}`,
@@ -159,36 +156,30 @@ async function openPod(
   return sandbox;
 }
 
-function removal({ name }: Engine, containers: readonly string[]): string[] {
-  return [
-    name,
-    'rm',
-    '--force',
-    '--volumes',
-    ...(name === 'podman' ? ['--time=0', '--depend'] : []),
-    ...containers,
-  ];
+function removalArgs(engine: Engine, container: string): string[] {
+  const podmanFlags = engine.name === 'podman' ? ['--time=0', '--depend'] : [];
+  return ['rm', '--force', '--volumes', ...podmanFlags, container];
 }
 
-function run(name: string, child: Child, stopSignal: string, engine: Engine): Running {
+function run(name: string, child: Child, stopSignal: string, engine: Engine): RunningContainer {
   return {
     exited: child.exited,
     get output() {
       return child.output;
     },
     async stop() {
-      await engine.ask('kill', `--signal=${stopSignal}`, name);
+      await engine.tryRun('kill', `--signal=${stopSignal}`, name);
       return `SIG${signalName(stopSignal)}`;
     },
     async kill() {
-      await engine.ask('kill', name);
+      await engine.tryRun('kill', name);
       child.signalGroup('SIGKILL');
       await child.exited;
     },
     async freeze() {
       // Without cgroups there is no freezer, and then at least PID 1 can be stopped.
-      if ((await engine.ask('pause', name)) === undefined)
-        await engine.ask('kill', '--signal=SIGSTOP', name);
+      if ((await engine.tryRun('pause', name)) === undefined)
+        await engine.tryRun('kill', '--signal=SIGSTOP', name);
     },
     exec: (command, signal) =>
       succeeds([engine.name, 'exec', name, ...command], { cwd: engine.cwd }, signal),

@@ -11,7 +11,7 @@ interface ImageConfig {
   readonly ports: readonly number[];
 }
 
-/** Docker or Podman, through its own command. */
+/** Drives Docker or Podman through its CLI. */
 export class Engine {
   readonly #configs = new Map<string, Promise<ImageConfig>>();
 
@@ -37,14 +37,14 @@ export class Engine {
     );
   }
 
-  /** Nothing if it fails. */
-  async ask(...args: string[]): Promise<string | undefined> {
+  /** Returns the command's output, or `undefined` if it fails. */
+  async tryRun(...args: string[]): Promise<string | undefined> {
     const outcome = await runProgram(this.name, args, { cwd: this.cwd });
     return outcome.type === 'done' ? outcome.output : undefined;
   }
 
   /**
-   * Pulls the image if it is not here, so that the time of that is no part of any pod's start.
+   * Pulls the image if it is missing, so that the pull does not count towards a pod's start.
    * @throws InputError
    */
   inspect(image: string): Promise<ImageConfig> {
@@ -55,8 +55,8 @@ export class Engine {
     const inspect = () =>
       image.startsWith('-')
         ? undefined
-        : this.ask('image', 'inspect', '--format={{json .Config}}', image);
-    const text = (await inspect()) ?? (await this.ask('pull', '--', image).then(inspect));
+        : this.tryRun('image', 'inspect', '--format={{json .Config}}', image);
+    const text = (await inspect()) ?? (await this.tryRun('pull', '--', image).then(inspect));
     if (text === undefined)
       throw new InputError(`${this.name} has no image ${image}, and cannot pull it.`);
     const config: unknown = JSON.parse(text);

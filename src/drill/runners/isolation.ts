@@ -4,49 +4,43 @@ import { runProgram } from '../../base/program.ts';
 /** How to make a command PID 1 on this machine. */
 export interface Isolation {
   readonly prefix: readonly string[];
-  /** It has mounts of its own, and so a /proc that shows only itself. */
+  /** Whether the command has a mount namespace, and so a /proc that shows only its processes. */
   readonly ownsMounts: boolean;
-  /** What makes another command join it. */
+  /** Returns the prefix that runs another command in the namespaces of `pid`. */
   join(pid: number, cwd: string): string[];
 }
 
-const AS_FIRST = ['--pid', '--fork', '--kill-child'];
-const WAYS = [
+const AS_PID_1 = ['--pid', '--fork', '--kill-child'];
+const UNSHARE_OPTIONS = [
   ['--mount-proc'],
   ['--user', '--map-current-user', '--mount-proc'],
   [],
   ['--user', '--map-current-user'],
 ];
 
-/** Nothing where there are no PID namespaces, or this user may not make one. */
+/** Returns `undefined` where there are no PID namespaces, or this user may not create one. */
 export async function findIsolation(cwd: string): Promise<Isolation | undefined> {
-  // The signal goes to the child of unshare, which cannot be found on a kernel that lacks this file.
+  // The signal goes to the child of unshare, which cannot be found without this file.
   const showsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
-  for (const way of showsChildren ? WAYS : []) {
-    const flags = [...way, ...AS_FIRST];
+  for (const way of showsChildren ? UNSHARE_OPTIONS : []) {
+    const flags = [...way, ...AS_PID_1];
     if ((await runProgram('unshare', [...flags, 'true'], { cwd })).type !== 'done') continue;
     const ownsMounts = way.includes('--mount-proc');
-    const others = [
+    const namespaces = [
+      '--pid',
       ...(way.includes('--user') ? ['--user', '--preserve-credentials'] : []),
       ...(ownsMounts ? ['--mount'] : []),
     ];
     return {
       prefix: ['unshare', ...flags, '--'],
       ownsMounts,
-      join: (pid, folder) => [
-        'nsenter',
-        `--target=${pid}`,
-        '--pid',
-        ...others,
-        `--wd=${folder}`,
-        '--',
-      ],
+      join: (pid, folder) => ['nsenter', `--target=${pid}`, ...namespaces, `--wd=${folder}`, '--'],
     };
   }
   return undefined;
 }
 
-/** Linux only. */
+/** Finds children only on Linux. */
 export function childrenOf(pid: number | undefined): number[] {
   try {
     return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8')

@@ -3,12 +3,12 @@ import { createServer, type ListenOptions, type Server } from 'node:net';
 import { unique } from '../../base/collections.ts';
 import { type Container, probesOf } from '../../kube/pods/container.ts';
 
-/** Below the ports that the system hands to outgoing connections, one of which could take it before the server does. */
+/** Stays below the ephemeral ports, which an outgoing connection could take before the server. */
 const RANGE = [20_000, 32_000] as const;
-/** Each port that this process has handed out, with what tells other drills so. */
+/** The ports that this process has handed out, each with the socket that claims it. */
 const taken = new Map<number, Server | undefined>();
 
-/** Every port that some containers declare, or are probed or hooked on. */
+/** Returns every port that the containers declare, or that their probes and hooks use. */
 export function portsOf(containers: readonly Container[]): number[] {
   const numbers = containers.flatMap((container) => [
     ...container.ports.map(({ number }) => number),
@@ -20,7 +20,7 @@ export function portsOf(containers: readonly Container[]): number[] {
   return unique(numbers.filter((number) => number !== undefined));
 }
 
-/** A free port on loopback for each. */
+/** Maps each port to a free one on loopback. */
 export async function mapPorts(ports: readonly number[]): Promise<Map<number, number>> {
   const mapped = new Map<number, number>();
   for (const port of unique(ports)) {
@@ -36,8 +36,8 @@ export function releasePorts(mapped: ReadonlyMap<number, number>): void {
 }
 
 /**
- * A port looks free until its server has started, and again once that has stopped, so a drill beside
- * this one could choose it too. On Linux a socket that is named after it, and ends with us, says it is ours.
+ * A port looks free before its server starts and after it stops, so a concurrent drill could choose
+ * it too. On Linux we claim it with an abstract socket, which ends with this process.
  */
 async function take(port: number): Promise<boolean> {
   if (taken.has(port)) return false;

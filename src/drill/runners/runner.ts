@@ -1,38 +1,37 @@
 import type { Container } from '../../kube/pods/container.ts';
 
-/** What makes pods: from a command, or from images. */
+/** Creates pods, from a command or from images. */
 export interface Runner {
-  /** Those that it runs for a pod's whole life. The first takes the traffic. */
+  /** The containers that run for a pod's whole life. The first takes the traffic. */
   readonly containers: readonly Container[];
-  open(pod: string, conditions?: Conditions): Promise<Sandbox>;
+  open(pod: string, conditions?: ColdStartConditions): Promise<Sandbox>;
 }
 
-/** What a cold start is made to cope with. */
-export interface Conditions {
+export interface ColdStartConditions {
   readonly variables: Readonly<Record<string, string>>;
 }
 
-/** The place of one pod. */
+/** The ports and other resources of one pod, in which its containers start. */
 export interface Sandbox {
-  /** Where on loopback a port of the manifest is. */
+  /** Returns the loopback port that stands for a port of the manifest. */
   portOf(port: number): number;
-  /** Something in front of it accepts connections even when it does not, as Docker's proxy does. */
+  /** Whether a proxy, such as Docker's, accepts connections even when the pod does not. */
   readonly isBehindProxy: boolean;
-  start(container: Container): Promise<Running>;
-  /** Leaves nothing behind. */
+  start(container: Container): Promise<RunningContainer>;
+  /** Releases everything that the sandbox holds. */
   dispose(): Promise<void>;
 }
 
-/** One life of one container. */
-export interface Running {
-  /** Gives how it ended: "code 1", "SIGKILL". */
+/** One instance of a container, from its start to its exit. */
+export interface RunningContainer {
+  /** Resolves to how the container ended, such as "code 1" or "SIGKILL". */
   readonly exited: Promise<string>;
-  /** The last of what it printed. */
+  /** The end of the container's output. */
   readonly output: string;
-  /** @returns The name of the signal. */
+  /** Sends the stop signal, and returns its name. */
   stop(): Promise<string>;
   kill(): Promise<void>;
   freeze(): Promise<void>;
-  /** Runs the command of a hook or a probe in it. Gives whether it succeeded. */
+  /** Runs the command of a hook or probe in the container, and returns whether it succeeded. */
   exec(command: readonly string[], signal: AbortSignal): Promise<boolean>;
 }

@@ -2,13 +2,13 @@ import { imageNamed } from '../../container/bases.ts';
 import { overlay } from '../../container/overlay.ts';
 import { isKnown } from '../../container/text.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 
-/** By this, libraries tell that they are in Kubernetes. It leads to a port where nothing listens. */
+/** Libraries detect Kubernetes by these variables. They point at a port where nothing listens. */
 const IN_KUBERNETES = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: '1' };
 
 /** What the manifest gives a container, as far as it can be known without a cluster. */
-export function settingsOf(container: Container, { pod, findConfigMap }: Blueprint) {
+export function settingsOf(container: Container, { pod, findConfigMap }: DrilledWorkload) {
   const empty = imageNamed({ value: 'scratch', at: container.field }, []);
   const {
     environment,
@@ -21,7 +21,7 @@ export function settingsOf(container: Container, { pod, findConfigMap }: Bluepri
       ...IN_KUBERNETES,
       ...Object.fromEntries(entries.filter(([, value]) => isKnown(value))),
     },
-    /** Those that come from a Secret, the pod's own fields, or a ConfigMap that is not in the input. */
+    /** The variables that come from a Secret, the pod's fields or a ConfigMap not in the input. */
     unknown: entries.filter(([, value]) => !isKnown(value)).map(([name]) => name),
     command: entrypoint.map(({ value }) => value),
     args: command.map(({ value }) => value),
@@ -31,7 +31,7 @@ export function settingsOf(container: Container, { pod, findConfigMap }: Bluepri
 /** The user and group that the manifest runs a container as. */
 export function userOf(
   { field }: Container,
-  { pod }: Blueprint,
+  { pod }: DrilledWorkload,
 ): { uid: number; gid: number } | undefined {
   const setting = (key: string) =>
     field.get('securityContext', key).count() ?? pod?.spec.get('securityContext', key).count();

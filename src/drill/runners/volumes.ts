@@ -3,40 +3,39 @@ import { dirname, join, posix } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import { mountsOf } from '../../container/overlay.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { Blueprint } from '../blueprint.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Log } from '../log.ts';
 
-/** Makes a container's volumes in a folder of its pod's, and gives the engine's flags for them. Nothing else of this machine is mounted. */
+/**
+ * Creates a container's volumes in its pod's folder, and returns the engine's flags to mount them.
+ * Nothing else on this machine is mounted.
+ */
 export function volumeFlags(
   container: Container,
-  blueprint: Blueprint,
+  workload: DrilledWorkload,
   folder: string,
   log: Log,
 ): string[] {
-  const volumes = blueprint.pod?.spec.get('volumes').items() ?? [];
-  return (blueprint.pod ? mountsOf(container, blueprint.pod) : []).flatMap(
-    ({ path, field, volume }) => {
-      const root = join(
-        folder,
-        `volume-${volumes.findIndex(({ value }) => value === volume?.value)}`,
-      );
-      const files = volume ? filesOf(volume, blueprint) : undefined;
-      if (!files && volume?.get('emptyDir').value === undefined)
-        log.notes.add(`The volume at ${path} was empty.`);
-      for (const [name, text] of files ?? []) write(inside(root, name), text);
-      const source = inside(root, field.get('subPath').text() ?? '');
-      if (!files?.some(([name]) => inside(root, name) === source)) makeFolder(source);
-      return [
-        '--volume',
-        `${source}:${path}${files || field.get('readOnly').value === true ? ':ro' : ''}`,
-      ];
-    },
-  );
+  const { pod } = workload;
+  if (!pod) return [];
+  const volumes = pod.spec.get('volumes').items();
+  return mountsOf(container, pod).flatMap(({ path, field, volume }) => {
+    const index = volumes.findIndex(({ value }) => value === volume?.value);
+    const root = join(folder, `volume-${index}`);
+    const files = volume ? filesOf(volume, workload) : undefined;
+    if (!files && volume?.get('emptyDir').value === undefined)
+      log.notes.add(`The volume at ${path} was empty.`);
+    for (const [name, text] of files ?? []) write(joinWithin(root, name), text);
+    const source = joinWithin(root, field.get('subPath').text() ?? '');
+    if (!files?.some(([name]) => joinWithin(root, name) === source)) makeFolder(source);
+    const isReadOnly = files !== undefined || field.get('readOnly').value === true;
+    return ['--volume', `${source}:${path}${isReadOnly ? ':ro' : ''}`];
+  });
 }
 
 function filesOf(
   volume: Field,
-  { findConfigMap }: Blueprint,
+  { findConfigMap }: DrilledWorkload,
 ): [name: string, text: string][] | undefined {
   const source = volume.get('configMap');
   const data = findConfigMap(source.get('name').text() ?? '');
@@ -49,12 +48,12 @@ function filesOf(
   ]);
 }
 
-/** Whatever `..` the manifest has in it. */
-function inside(root: string, path: string): string {
+/** Joins a path from the manifest to `root`, so that no `..` can lead out of it. */
+function joinWithin(root: string, path: string): string {
   return join(root, posix.join('/', path));
 }
 
-/** The container may run as any user. */
+/** Makes the folder writable by all, since the container may run as any user. */
 function makeFolder(path: string): void {
   mkdirSync(path, { recursive: true });
   chmodSync(path, 0o777);

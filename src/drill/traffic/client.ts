@@ -2,8 +2,8 @@ import { Agent, type IncomingMessage, request } from 'node:http';
 import { systemCodeOf } from '../../base/problem.ts';
 import type { ProxiedConnection } from './proxied-connection.ts';
 
-/** What each request is. */
-export interface RequestPlan {
+/** The request that every client sends. */
+export interface RequestSpec {
   readonly method: string;
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
@@ -13,7 +13,7 @@ export interface RequestPlan {
 
 /** A connection, and what it leads to. */
 export interface Route<Target> {
-  readonly line: ProxiedConnection;
+  readonly connection: ProxiedConnection;
   readonly target: Target;
 }
 
@@ -31,20 +31,20 @@ export type Attempt<Target> = {
 );
 
 export interface Network<Target> {
-  /** Nothing if there is nowhere to connect to. */
+  /** Opens a connection, or returns `undefined` if there is no endpoint. */
   dial(keepsAlive: boolean): Route<Target> | undefined;
-  /** A kept-alive connection was closed between two requests, and its last reply had not said so. */
+  /** Called when the server closes an idle kept-alive connection without having announced it. */
   onSilentClose(route: Route<Target>): void;
 }
 
-/** A user with one request at a time, who never tries again. */
+/** Simulates a user who sends one request at a time and never retries. */
 export class Client<Target> {
   readonly #agent: Agent;
   #route: Route<Target> | undefined;
   #isIdle = false;
 
   constructor(
-    private readonly plan: RequestPlan,
+    private readonly spec: RequestSpec,
     private readonly network: Network<Target>,
     private readonly keepsAlive: boolean,
   ) {
@@ -52,14 +52,14 @@ export class Client<Target> {
       createConnection: (_options: unknown, done: (error: Error) => void) => {
         const route = (this.#route = network.dial(keepsAlive));
         if (!route) done(new Error('no endpoint'));
-        route?.line.on('close', () => this.#onClose(route));
-        return route?.line;
+        route?.connection.on('close', () => this.#onClose(route));
+        return route?.connection;
       },
     });
   }
 
   send(): Promise<Attempt<Target>> {
-    const { method, path, headers, body, timeoutSeconds } = this.plan;
+    const { method, path, headers, body, timeoutSeconds } = this.spec;
     const startedAt = performance.now();
     const signal = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
     const common = () => ({ route: this.#route, milliseconds: performance.now() - startedAt });
@@ -100,7 +100,7 @@ export class Client<Target> {
   }
 
   #onClose(route: Route<Target>): void {
-    if (this.#isIdle && route === this.#route && route.line.endedAt !== undefined)
+    if (this.#isIdle && route === this.#route && route.connection.endedAt !== undefined)
       this.network.onSilentClose(route);
   }
 }

@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 
 /**
- * One connection through the proxy. All that passes, in either direction, takes a few milliseconds, so
- * that a request and the server's close can cross as they do on a network.
+ * One connection through the proxy. It delays both directions by a few milliseconds, so that a
+ * request and the server's close can cross as they do on a network.
  */
 export class ProxiedConnection extends Duplex {
   /** When the server's side ended or failed, on the clock of `performance.now`. */
@@ -43,13 +43,13 @@ export class ProxiedConnection extends Duplex {
     done(error);
   }
 
-  // What an HTTP agent expects of a socket.
+  // An HTTP agent expects a socket to have these methods.
   setKeepAlive = () => this;
   setTimeout = () => this;
   ref = () => this;
   unref = () => this;
 
-  /** Timers of one length fire in the order in which they were set. */
+  /** Delays a delivery. The order is kept, since timers of equal length fire in order. */
   #later(deliver: () => void): void {
     if (this.latencyMs === 0) deliver();
     else setTimeout(deliver, this.latencyMs);

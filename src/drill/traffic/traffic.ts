@@ -1,77 +1,72 @@
 import type { Log, Reply } from '../log.ts';
 import { pause } from '../waiting.ts';
-import { type Attempt, Client, type Network, type RequestPlan } from './client.ts';
+import { type Attempt, Client, type Network, type RequestSpec } from './client.ts';
 
 export const LONGEST_PAUSE_SECONDS = 1;
 /** A client that was refused does not come straight back. */
 const AFTER_REFUSAL_SECONDS = 0.25;
 
 export interface Destination<Target> extends Network<Target> {
-  judge(attempt: Attempt<Target>): Reply;
+  classify(attempt: Attempt<Target>): Reply;
 }
 
 export interface Pace {
-  /** Requests a second that all clients together stay below. */
+  /** The most requests a second, for all clients together. */
   readonly rate: number;
-  /** Pauses vary as people's do, some up to a second. Otherwise each client is as quick as the rate allows. */
+  /** Whether pauses vary like people's, up to a second. Otherwise only the rate limits clients. */
   readonly isUneven: boolean;
 }
 
-/** Clients, of which every other keeps its connection alive. */
+/** A group of clients, of which every second one keeps its connection alive. */
 export class Traffic<Target> {
   readonly #running: { stop: AbortController; done: Promise<void> }[] = [];
-  readonly #leaving: Promise<void>[] = [];
-  /** Those that are leaving too. */
+  /** Every open client, including those that are finishing their last request. */
   readonly #clients = new Set<Client<Target>>();
 
   constructor(
-    private readonly plan: RequestPlan,
+    private readonly spec: RequestSpec,
     private readonly destination: Destination<Target>,
     private readonly pace: Pace,
     private readonly log: Log,
   ) {}
 
-  /** One request that is not counted. */
+  /** Sends one request without logging it. */
   async tryOnce(): Promise<Reply> {
-    const client = new Client(this.plan, this.destination, false);
+    const client = new Client(this.spec, this.destination, false);
     this.#clients.add(client);
     const attempt = await client.send();
     client.close();
     this.#clients.delete(client);
-    return this.destination.judge(attempt);
+    return this.destination.classify(attempt);
   }
 
-  /** Those that leave first finish their request. */
-  setClients(count: number): void {
+  /** Starts clients until there are this many. */
+  growTo(count: number): void {
     const longestPause = (2 * count) / this.pace.rate;
     if (this.pace.isUneven && longestPause > LONGEST_PAUSE_SECONDS)
       this.log.notes.add(
         `To keep to the rate, clients paused for up to ${longestPause.toFixed(1)} s between requests.`,
       );
     while (this.#running.length < count) {
-      const [stop, client] = [
-        new AbortController(),
-        new Client(this.plan, this.destination, this.#running.length % 2 === 0),
-      ];
+      const stop = new AbortController();
+      const client = new Client(this.spec, this.destination, this.#running.length % 2 === 0);
       this.#clients.add(client);
       this.#running.push({ stop, done: this.#run(client, stop.signal) });
     }
-    for (const { stop, done } of this.#running.splice(count)) {
-      stop.abort();
-      this.#leaving.push(done);
-    }
   }
 
+  /** Stops the clients, each of which first finishes its request. */
   async stop(): Promise<void> {
-    this.setClients(0);
-    await Promise.all(this.#leaving.splice(0));
+    const leaving = this.#running.splice(0);
+    for (const { stop } of leaving) stop.abort();
+    await Promise.all(leaving.map(({ done }) => done));
   }
 
-  /** Drops what is in flight, which is then not counted. */
+  /** Drops the requests in flight, which are then not counted. */
   abandon(): void {
     for (const client of this.#clients) client.close();
     this.#clients.clear();
-    this.setClients(0);
+    for (const { stop } of this.#running.splice(0)) stop.abort();
   }
 
   async #run(client: Client<Target>, signal: AbortSignal): Promise<void> {
@@ -79,7 +74,7 @@ export class Traffic<Target> {
     while (!signal.aborted) {
       const attempt = await client.send();
       if (!this.#clients.has(client)) return;
-      const reply = this.destination.judge(attempt);
+      const reply = this.destination.classify(attempt);
       this.log.add(reply);
       const rest = this.#restSeconds(attempt.milliseconds / 1000);
       await pause(
@@ -98,7 +93,7 @@ export class Traffic<Target> {
   }
 }
 
-/** A long pause now and then leaves a connection idle, which is when closing it is a race. */
+/** Returns a random pause. A rare long one idles a connection, so that closing it is a race. */
 export function unevenPause(meanSeconds: number, random = Math.random): number {
   const longShare = Math.min(0.15, meanSeconds);
   const shortMean = (meanSeconds - (longShare * LONGEST_PAUSE_SECONDS) / 2) / (1 - longShare);

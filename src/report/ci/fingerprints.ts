@@ -5,7 +5,7 @@ import type { Finding } from '../../check/result.ts';
 
 /**
  * Names each finding by what it says and not by where it is, so lines and files can move.
- * Findings that say the same, as in two copies of a manifest, are numbered in the order of their paths.
+ * Findings that say the same, as in two copies of a manifest, are numbered in path order.
  */
 export function fingerprintsOf(findings: readonly Finding[]): Map<Finding, string> {
   return new Map(
@@ -24,7 +24,7 @@ function digestOf(finding: Finding): string {
       .split(' ')
       .filter((word) => !names.includes(word.replace(/(:\d+)?[.,;:]?$/, '')))
       .join(' ');
-  // The message tells two containers of one object apart. Its figures change while the fault stays.
+  // The message tells an object's containers apart. Its numbers may change while the fault stays.
   const gist = withoutFiles(message).replaceAll(/(?<=^|\s)\d+(\.\d+)?/g, '0');
   const identity = [
     rule,

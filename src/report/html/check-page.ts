@@ -3,7 +3,7 @@
 export type Severity = 'error' | 'warning' | 'advice';
 export type Verdict = 'clear' | 'at-risk' | 'fails';
 
-/** One character each, since every workload has one for every rule. */
+/** Each code is one character, since every workload has one for every rule. */
 export const STANDING_CODES = { complying: 'c', failing: 'f', unseen: 'u' } as const;
 
 /** What the page of a check is drawn from. */
@@ -14,7 +14,7 @@ export interface CheckPage {
   readonly hasBaseline: boolean;
   readonly operations: readonly string[];
   readonly rules: readonly RuleEntry[];
-  /** Worst first. */
+  /** The workloads, worst first. */
   readonly workloads: readonly WorkloadEntry[];
   readonly findings: readonly FindingEntry[];
   readonly fixed: readonly Remark[];
@@ -22,7 +22,7 @@ export interface CheckPage {
   readonly problems: readonly Remark[];
   readonly gaps: readonly Remark[];
   readonly dockerfiles: readonly Remark[];
-  /** Oldest first. */
+  /** The runs of the history, oldest first. */
   readonly runs: readonly RunEntry[];
 }
 
@@ -33,12 +33,12 @@ export interface RuleEntry {
   readonly why?: string;
   readonly fixNote?: string;
   readonly isOnlyAdvice: boolean;
-  /** `--adoption` names it. */
+  /** Whether `--adoption` names the rule. */
   readonly isTracked: boolean;
 }
 
 export interface WorkloadEntry {
-  /** Names it in a link, and is the same in a later report. */
+  /** Identifies the workload in links, and stays the same in later reports. */
   readonly id: string;
   readonly kind: string;
   readonly namespace: string;
@@ -47,23 +47,23 @@ export interface WorkloadEntry {
   readonly owner: string;
   readonly repository?: string;
   readonly unseen: readonly string[];
-  /** In the order of `operations`. */
+  /** One verdict for each of the page's `operations`. */
   readonly verdicts: readonly Verdict[];
-  /** In the order of `rules`: one of STANDING_CODES, or "-" where the rule does not apply. */
+  /** One of STANDING_CODES for each of the page's `rules`, or "-" where it does not apply. */
   readonly standings: string;
 }
 
 export interface FindingEntry {
   readonly rule: string;
   readonly severity: Severity;
-  /** Its own, and then any other that it spoils. */
+  /** The finding's own operation, and then any other that it affects. */
   readonly operations: readonly string[];
   readonly message: string;
   readonly object: string;
   readonly namespaces: readonly string[];
   readonly owners: readonly string[];
   readonly repository?: string;
-  /** The line at fault first. */
+  /** The line at fault, and then the related lines. */
   readonly lines: readonly SourceLine[];
   readonly processes?: readonly { readonly command: string; readonly stopsSignal: boolean }[];
   readonly detail?: string;
@@ -72,7 +72,7 @@ export interface FindingEntry {
   readonly units: readonly string[];
   /** Positions in the page's `workloads`. */
   readonly workloads: readonly number[];
-  /** The baseline lists it. */
+  /** Whether the baseline lists the finding. */
   readonly isKnown: boolean;
 }
 
@@ -96,6 +96,6 @@ export interface RunEntry extends RunCounts {
 export interface RunCounts {
   readonly errors: number;
   readonly warnings: number;
-  /** By rule, the workloads on which it fires. */
+  /** The number of workloads on which each rule fires. */
   readonly failing: Readonly<Record<string, number>>;
 }

@@ -33,7 +33,7 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
   const affectedBy = ({ rule, units, workloads: references, repository }: Finding) =>
     unique(units)
       .flatMap((unit) => references.flatMap((each) => positions.get(idOf(each, unit)) ?? []))
-      // A finding that overlays share names the workloads of them all, and not which is whose.
+      // A finding that several overlays share lists all their workloads, without their units.
       .filter(([, each]) => each.repository === repository && each.failing.includes(rule))
       .map(([position]) => position);
   const findings = [
@@ -42,7 +42,7 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
   ];
   const rules = Object.entries(result.rules);
   const tracked = new Set(adoption.map(({ rule }) => rule));
-  // What gave a finding without running whole has no standings, and so comes last.
+  // A rule that gave a finding but did not run in full has no standings, so it comes last.
   const ruleIds = unique([...Object.keys(result.rules), ...findings.map(({ rule }) => rule)]);
   return {
     title: titleOf(result),
@@ -108,7 +108,7 @@ function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean)
   return {
     rule,
     severity,
-    operations: spoiledBy(operation),
+    operations: affectedOperations(operation),
     message,
     object: nameOf(object),
     namespaces: unique([object, ...finding.workloads].map(({ namespace }) => namespace)),
@@ -134,7 +134,7 @@ function ruleEntryOf(id: string, isTracked: boolean): RuleEntry {
   const rule = RULES.find((each) => each.id === id);
   return {
     id,
-    operations: rule ? spoiledBy(rule.operation) : [],
+    operations: rule ? affectedOperations(rule.operation) : [],
     what: rule?.what,
     why: rule?.why,
     fixNote: rule?.fix.note,
@@ -144,7 +144,7 @@ function ruleEntryOf(id: string, isTracked: boolean): RuleEntry {
 }
 
 /** Upgrading a cluster drains every node. */
-function spoiledBy(operation: Operation): Operation[] {
+function affectedOperations(operation: Operation): Operation[] {
   return operation === 'drain' ? ['drain', 'upgrade'] : [operation];
 }
 

@@ -3,15 +3,15 @@ import { existsSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { printable } from '../terminal.ts';
 
-/** The build's `page` folder, as seen from the bundled command, from the library and from the source. */
+/** The build's `page` folder, as seen from the bundled command, the library and the source. */
 const PAGE_FOLDERS = ['../page/', '../../page/', '../../../dist/page/'];
 
-/** Below this the data stays readable in the file; above it, the file stays small enough to mail. */
+/** Data up to this size stays readable. More is compressed, so that the file can be mailed. */
 const MOST_PLAIN_CHARACTERS = 1_000_000;
 
 /**
- * One file with its styles, its script and its data. The title is the only text of the user's in its
- * markup, and the policy lets the browser run these two assets and fetch nothing.
+ * Builds one HTML file with its styles, script and data. The title is the only user text in the
+ * markup, and the policy lets the browser use these two assets and fetch nothing.
  */
 export function documentOf(page: 'check' | 'trial', data: { readonly title: string }): string {
   const [script, styles] = [asset(`${page}.js`), `${asset('base.css')}${asset(`${page}.css`)}`];

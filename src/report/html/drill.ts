@@ -1,10 +1,10 @@
 import { CAUSE_WORDS } from '../../drill/log.ts';
 import type { DrillEvent, DrillResult } from '../../drill/result.ts';
-import { describeRecovery, isTrouble, measurementsOf } from '../drill.ts';
+import { describeRecovery, isTrouble, loadRowOf, measurementsOf } from '../drill.ts';
 import { documentOf } from './document.ts';
-import type { Figure, Mark, Section, Timeline, TrialPage } from './trial-page.ts';
+import type { EventMark, Figure, Section, Timeline, TrialPage } from './trial-page.ts';
 
-const MARKS: Partial<Record<DrillEvent['type'], Mark>> = {
+const MARKS: Partial<Record<DrillEvent['type'], EventMark>> = {
   'pre-stop': { sign: 'H', meaning: 'preStop hook', tone: 'plain' },
   signalled: { sign: 'T', meaning: 'stop signal', tone: 'doubtful' },
   'endpoint-removed': { sign: 'E', meaning: 'endpoint removed', tone: 'plain' },
@@ -83,15 +83,7 @@ function sectionsOf(result: DrillResult): Section[] {
     {
       title: 'Load',
       columns: ['Clients', 'Good a second', 'Median ms', 'p99 ms', 'Shed', 'Lost', 'Restarts'],
-      rows: (peak?.steps ?? []).map(({ clients, rate, medianMs, p99Ms, shed, lost, restarts }) => [
-        clients,
-        rate,
-        medianMs,
-        p99Ms,
-        shed,
-        lost,
-        restarts,
-      ]),
+      rows: peak?.steps.map(loadRowOf) ?? [],
     },
     {
       title: 'Measured',

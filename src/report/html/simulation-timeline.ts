@@ -2,9 +2,9 @@ import { compareText, groupBy } from '../../base/collections.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
 import type { Lane, Step } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
-import type { Mark, Timeline } from './trial-page.ts';
+import type { EventMark, Timeline } from './trial-page.ts';
 
-const MARKS: Partial<Record<Step['type'], Mark>> = {
+const MARKS: Partial<Record<Step['type'], EventMark>> = {
   cordon: { sign: 'C', meaning: 'cordon', tone: 'plain' },
   evicted: { sign: 'E', meaning: 'evicted', tone: 'doubtful' },
   deleted: { sign: 'D', meaning: 'deleted', tone: 'doubtful' },
@@ -41,7 +41,7 @@ export function simulationTimelineOf({ timeline, steps, seconds }: SimulationRes
   };
 }
 
-/** Each workload's pods stay together. */
+/** Puts the workloads in trouble first, and keeps each workload's pods together. */
 function troubleFirst(lanes: readonly Lane[]): Lane[] {
   const isTroubled = ({ spans }: Lane) =>
     spans.some(({ state }) => state === 'blocked') ||

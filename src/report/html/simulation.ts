@@ -1,8 +1,15 @@
 import { count } from '../../base/words.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
-import { formatDuration, nodesNamed } from '../../simulate/wording.ts';
+import { formatDuration } from '../../simulate/wording.ts';
 import { describeObstacles } from '../../world/scheduling-report.ts';
 import { type Blocked, titleOfWorkload, type Unschedulable } from '../../world/troubles.ts';
+import {
+  describeBlocked,
+  describeFlag,
+  describeRefusal,
+  describeRisk,
+  verdictOf,
+} from '../simulation.ts';
 import { documentOf } from './document.ts';
 import { problemRemarks } from './remarks.ts';
 import { simulationTimelineOf } from './simulation-timeline.ts';
@@ -13,12 +20,11 @@ export function formatSimulationHtml(result: SimulationResult): string {
 }
 
 export function simulationPageOf(result: SimulationResult): TrialPage {
-  const isBlocked = result.outcome === 'blocked';
-  const doubt = isBlocked ? 'may be blocked' : 'may complete';
-  const tone = isBlocked ? 'bad' : 'good';
+  const [outcome] = verdictOf(result);
+  const tone = result.outcome === 'blocked' ? 'bad' : 'good';
   return {
     title: `Simulated ${result.operation}`,
-    outcome: result.certain ? result.outcome : doubt,
+    outcome,
     tone: result.certain ? tone : 'doubtful',
     summary: result.summary,
     figures: figuresOf(result),
@@ -56,9 +62,7 @@ function sectionsOf(result: SimulationResult): Section[] {
     {
       title: 'Refused by the kubelet',
       tone: 'bad',
-      reasons: refused.map(({ pod, node, status, reason }) => ({
-        text: `${pod} on ${node}: ${status}, since ${reason}.`,
-      })),
+      reasons: refused.map((pod) => ({ text: `${describeRefusal(pod)}.` })),
     },
     { title: 'Left Pending', tone: 'bad', reasons: result.unschedulable.map(whyPending) },
     {
@@ -74,7 +78,7 @@ function sectionsOf(result: SimulationResult): Section[] {
     {
       title: 'Risks',
       tone: 'doubtful',
-      reasons: result.risks.map((risk) => ({ text: `${titleOfWorkload(risk)} ${risk.reason}` })),
+      reasons: result.risks.map((risk) => ({ text: describeRisk(risk) })),
     },
     {
       title: 'With an image that never gets ready',
@@ -94,20 +98,16 @@ function sectionsOf(result: SimulationResult): Section[] {
         utilisationPercent,
       ]),
     },
-    {
-      title: 'kubectl drain needs',
-      points: flags.map(({ flag, reason }) => `${flag}, which ${reason}`),
-    },
+    { title: 'kubectl drain needs', points: flags.map(describeFlag) },
     { title: 'To change', points: result.changes },
     { title: 'Assumed', points: result.assumptions },
   ];
 }
 
 function whyBlocked(blocked: Blocked): Reason {
-  const { nodes, certain, reason, message, help } = blocked;
-  const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
+  const { message, help } = blocked;
   return {
-    text: `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`,
+    text: describeBlocked(blocked),
     details: message === undefined ? [] : [`Kubernetes says: ${message}`],
     fix: help,
   };

@@ -9,10 +9,10 @@ export interface TrialPage {
   readonly tone: Tone;
   readonly summary: string;
   readonly figures: readonly Figure[];
-  /** Shown before the timeline, since they put it in doubt. */
+  /** Problems are shown before the timeline, since they put it in doubt. */
   readonly problems: readonly { readonly text: string; readonly places: readonly string[] }[];
   readonly timeline: Timeline;
-  /** Those with nothing in them are left out when drawn. */
+  /** Empty sections are not drawn. */
   readonly sections: readonly Section[];
 }
 
@@ -25,7 +25,7 @@ export interface Figure {
 export interface Timeline {
   readonly seconds: number;
   readonly lanes: readonly TimelineLane[];
-  /** What each state of a lane is called. One that has no word is not drawn. */
+  /** The label of each lane state. A state without one is not drawn. */
   readonly states: Readonly<Record<string, string>>;
   readonly events: readonly TimelineEvent[];
   readonly traffic?: {
@@ -43,15 +43,15 @@ export interface TimelineLane {
 export interface TimelineEvent {
   readonly atSeconds: number;
   readonly message: string;
-  /** A position in `lanes`. An event without one is of the whole operation. */
+  /** An index into `lanes`. An event without one belongs to the whole operation. */
   readonly lane?: number;
-  /** Nothing for an event that the lanes or the traffic already show. */
-  readonly mark?: Mark;
+  /** This is `undefined` for an event that the lanes or the traffic already show. */
+  readonly mark?: EventMark;
   readonly isTrouble: boolean;
 }
 
-export interface Mark {
-  /** One character. */
+export interface EventMark {
+  /** The single character that is drawn in the mark. */
   readonly sign: string;
   readonly meaning: string;
   readonly tone: Tone;

@@ -6,12 +6,12 @@ const MOST_IN_PROSE = 1500;
 /** Letters and digits, with the punctuation of a sentence around and between them. */
 const ORDINARY_WORD = /^["(]?[\p{L}\p{N}]+(?:[-/.'][\p{L}\p{N}]+)*%?[")]?[.,;:?]?$/u;
 
-/** What GitHub links although it is ordinary: a host, an issue or a commit. */
+/** Ordinary words that GitHub turns into links: hosts, issues and commits. */
 const LINKED_WORD = /www\.|\bgh-\d|\b(?=[a-f]*\d)[\da-f]{7,40}\b/i;
 
 /**
- * Text for the middle of a line. Backslashes would not do: GitHub finds mentions, addresses and
- * emoji after it has parsed the Markdown, everywhere but in code. So any unusual word becomes code.
+ * Escapes text for the middle of a line by making every unusual word code. Backslashes would not
+ * do: GitHub finds mentions, addresses and emoji after parsing, everywhere but in code.
  */
 export function prose(text: string): string {
   // seatrial's own sentences put commands in backticks.
@@ -33,7 +33,7 @@ export function code(text: string): string {
   return `${ticks}${padding}${shown}${padding}${ticks}`;
 }
 
-/** A bar ends a cell even in code. Parsers disagree on a bar after two backslashes, so none is made. */
+/** A `|` ends a cell even in code. Parsers disagree on one after two backslashes, so avoid that. */
 export function codeInCell(text: string): string {
   return code(text).replaceAll('\\|', '\\ |').replaceAll('|', '\\|');
 }

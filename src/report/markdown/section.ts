@@ -1,9 +1,9 @@
 /** A part of the page that can be cut short between any two of its items. */
 export interface Section {
-  /** With the line breaks that go before the first item. */
+  /** The heading, including the line breaks before the first item. */
   readonly head: string;
   readonly size: number;
-  /** With the line breaks after it. Only those that may fit are asked for. */
+  /** Renders an item with its trailing line breaks. Only items that may fit are rendered. */
   readonly itemAt: (index: number) => string;
   readonly foot?: string;
 }
@@ -26,7 +26,7 @@ export function section<Item>(
  * Writes sections within a number of bytes. Each has an equal share, and the room that the short
  * ones leave goes to the others, so a long one never crowds another out.
  */
-export function fitted(sections: readonly Section[], room: number): string {
+export function fitSections(sections: readonly Section[], room: number): string {
   const filled = sections.filter(({ size }) => size > 0);
   const shortestFirst = filled
     .map((each) => ({ each, need: Buffer.byteLength(within(each, room)) }))

@@ -18,7 +18,7 @@ const MARKS: Partial<Record<DrillEvent['type'], Look>> = {
 const LOST: Look = ['✗', 'red', 'lost'];
 const LONGEST_NAME = 22;
 
-/** Pods as lanes, with their signals marked on them, and the lost requests below on the same axis. */
+/** Draws each pod as a lane with its signals, and the lost requests below on the same axis. */
 export function drillTimelineLines(
   { timeline, events, seconds }: DrillResult,
   terminal: Terminal,
@@ -54,16 +54,7 @@ export function drillTimelineLines(
   );
   const losses =
     lost.size > 0 ? [row('requests', (column) => (lost.has(column) ? LOST : undefined))] : [];
-  return [
-    terminal.paint(
-      'dim',
-      `${' '.repeat(nameWidth + 3)}0${`${seconds.toFixed(0)} s`.padStart(width - 1)}`,
-    ),
-    ...lanes,
-    ...losses,
-    terminal.paint(
-      'dim',
-      `  ${[...used].map(([sign, , meaning]) => `${sign} ${meaning}`).join('  ')}`,
-    ),
-  ];
+  const axis = `${' '.repeat(nameWidth + 3)}0${`${seconds.toFixed(0)} s`.padStart(width - 1)}`;
+  const legend = `  ${[...used].map(([sign, , meaning]) => `${sign} ${meaning}`).join('  ')}`;
+  return [terminal.paint('dim', axis), ...lanes, ...losses, terminal.paint('dim', legend)];
 }

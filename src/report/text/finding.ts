@@ -19,13 +19,14 @@ export function findingLines(
   const { severity, operation, rule, location, excerpt, label, related, detail, help, units } =
     finding;
   const style = SEVERITY_STYLES[severity];
+  const otherPlaces = copies.map((copy) => formatLocation(copy.location));
   const gutter = Math.max(
     2,
     ...[finding, ...related].map((each) => String(each.location.line ?? '').length + 1),
   );
   return [
-    `${terminal.paint('bold', terminal.paint(style, severity))}  ${operation}  ${terminal.paint('dim', rule)}`,
-    ...terminal.wrap(finding.message).map((line) => terminal.paint('bold', line)),
+    `${terminal.paintBold(style, severity)}  ${operation}  ${terminal.paint('dim', rule)}`,
+    ...terminal.wrapStyled('bold', finding.message),
     '',
     ...frame({ location, excerpt, message: label }, { gutter, underline: '^', style }, terminal),
     ...related.flatMap((each) => frame(each, { gutter, underline: '-', style: 'blue' }, terminal)),
@@ -34,15 +35,7 @@ export function findingLines(
     ...(detail === undefined ? [] : terminal.wrap(detail, '  ')),
     ...terminal.note('help', help),
     ...(units.length > 1 ? terminal.note('in', list(unique(units))) : []),
-    ...(copies.length > 0
-      ? terminal.note(
-          'also in',
-          list(
-            copies.map((copy) => formatLocation(copy.location)),
-            10,
-          ),
-        )
-      : []),
+    ...(copies.length > 0 ? terminal.note('also in', list(otherPlaces, 10)) : []),
   ];
 }
 
@@ -55,7 +48,7 @@ function processLines(steps: readonly ProcessStep[], style: Style, terminal: Ter
   return lines.length > 0 ? [...lines, ''] : [];
 }
 
-interface Look {
+interface FrameStyle {
   readonly gutter: number;
   readonly underline: string;
   readonly style: Style;
@@ -63,7 +56,7 @@ interface Look {
 
 function frame(
   { location, excerpt, message }: RelatedLocation,
-  look: Look,
+  look: FrameStyle,
   terminal: Terminal,
 ): string[] {
   const margin = (text: string, bar: string) =>

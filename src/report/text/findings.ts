@@ -1,26 +1,19 @@
-import { concatenated, groupBy } from '../../base/collections.ts';
+import { concatenated, getOrCreate, groupBy } from '../../base/collections.ts';
 import type { Finding } from '../../check/result.ts';
 import { SEVERITIES } from '../../rules/rule.ts';
 import { formatLocation, printable, type Terminal } from '../terminal.ts';
 import { findingLines, SEVERITY_STYLES } from './finding.ts';
 
-/** Past this a fault is one that was copied, and where it is matters more than hearing it again. */
+/** A fault that is found more often was copied, so further findings get only a line each. */
 const MOST_OF_A_RULE_IN_FULL = 50;
 
-/** A block for each finding with its copies in other files, and then a list of those that are left. */
+/** Returns a block for each finding and its copies in other files, then short lists of the rest. */
 export function findingBlocks(findings: readonly Finding[], terminal: Terminal): string[][] {
+  // Messages seldom repeat and are much shorter than details, so grouping by them first is quicker.
+  const byMessage = [...groupBy(findings, ({ message }) => message).values()];
+  const keyOf = ({ rule, severity, detail }: Finding) => `${rule} ${severity} ${detail}`;
   const alike = concatenated(
-    // By the message first, which seldom repeats and is much the shorter.
-    [...groupBy(findings, ({ message }) => message).values()].map((group) =>
-      group.length === 1
-        ? [group]
-        : [
-            ...groupBy(
-              group,
-              ({ rule, severity, detail }) => `${rule} ${severity} ${detail}`,
-            ).values(),
-          ],
-    ),
+    byMessage.map((group) => (group.length === 1 ? [group] : [...groupBy(group, keyOf).values()])),
   );
   const rankOf = ([first]: readonly Finding[]) => SEVERITIES.indexOf(first?.severity ?? 'advice');
   const blocks: string[][] = [];
@@ -28,8 +21,7 @@ export function findingBlocks(findings: readonly Finding[], terminal: Terminal):
   for (const [first, ...copies] of alike.toSorted((a, b) => rankOf(a) - rankOf(b))) {
     if (!first) continue;
     const key = `${first.severity} ${first.rule}`;
-    const tally = tallies.get(key) ?? { inFull: 0, rest: [] };
-    tallies.set(key, tally);
+    const tally = getOrCreate(tallies, key, () => ({ inFull: 0, rest: [] }));
     if (tally.inFull++ < MOST_OF_A_RULE_IN_FULL) blocks.push(findingLines(first, copies, terminal));
     else for (const each of [first, ...copies]) tally.rest.push(each);
   }
@@ -40,7 +32,7 @@ function briefLines(findings: readonly Finding[], terminal: Terminal): string[] 
   const [first] = findings;
   if (!first) return [];
   const { severity, operation, rule } = first;
-  const level = terminal.paint('bold', terminal.paint(SEVERITY_STYLES[severity], severity));
+  const level = terminal.paintBold(SEVERITY_STYLES[severity], severity);
   return [
     `${level}  ${operation}  ${terminal.paint('dim', rule)}, ${findings.length} more`,
     ...findings.map(

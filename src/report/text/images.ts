@@ -5,7 +5,7 @@ import type { Terminal } from '../terminal.ts';
 
 const MOST_NAMED = 12;
 
-/** Which Dockerfile was taken for which image, since a wrong guess would give false findings. */
+/** Shows which Dockerfile was matched to which image, since a wrong guess gives false findings. */
 export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): string[] {
   const sorted = matches.toSorted((a, b) => compareText(a.dockerfile, b.dockerfile));
   const matched = groupBy(
@@ -19,12 +19,7 @@ export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): 
     ...[...matched].map(([dockerfile, alike]) => describeMatch(dockerfile, alike)),
     ...(lone.length > 0 ? [`Checked alone, with no manifest: ${list(lone, MOST_NAMED)}`] : []),
   ];
-  return items.length === 0
-    ? []
-    : [
-        terminal.paint('bold', 'Dockerfiles'),
-        ...items.flatMap((text) => terminal.wrap(text, '  - ', '    ')),
-      ];
+  return terminal.section('Dockerfiles', terminal.bullets(items));
 }
 
 function describeMatch(dockerfile: string, matches: readonly ImageMatch[]): string {

@@ -12,14 +12,14 @@ const MOST_RUNS = 40;
 export function fixedLines(baseline: BaselineComparison | undefined, terminal: Terminal): string[] {
   if (!baseline?.fixed.length) return [];
   return [
-    terminal.paint('bold', terminal.paint('green', 'Fixed since the baseline')),
+    terminal.paintBold('green', 'Fixed since the baseline'),
     ...baseline.fixed.flatMap(({ rule, object, file }) =>
       terminal.wrap(`${rule}: ${nameOf(object)} in ${file}`, '  ', '    '),
     ),
   ];
 }
 
-/** @param isBrief One line, as when every rule is shown. */
+/** @param isBrief Gives the rule a single line, for when many rules are shown. */
 export function adoptionLines(
   adoption: Adoption,
   history: readonly Run[],
@@ -36,19 +36,11 @@ export function adoptionLines(
       `  ${barOf(each, terminal)}  ${printable(each.owner)}: ${figuresOf(each)}`,
       ...(['failing', 'unseen'] as const).flatMap((standing) => {
         const names = each.left.filter((workload) => workload.standing === standing).map(nameOf);
-        return names.length > 0
-          ? terminal.wrap(
-              names.join(', '),
-              standing === 'failing' ? '    left: ' : '    not seen: ',
-              '      ',
-            )
-          : [];
+        const lead = standing === 'failing' ? '    left: ' : '    not seen: ';
+        return names.length > 0 ? terminal.wrap(names.join(', '), lead, '      ') : [];
       }),
     ]),
-    ...trendOf(
-      'left',
-      history.map(({ rules }) => rules[rule]?.failing ?? 0),
-    ),
+    ...trendOf('left', history, ({ rules }) => rules[rule]?.failing ?? 0),
   ];
 }
 
@@ -58,22 +50,16 @@ export function trendLines(history: readonly Run[], terminal: Terminal): string[
   const partial = runs.filter(({ problems }) => problems > 0).length;
   return [
     terminal.paint('bold', `The last ${runs.length} runs, since ${runs[0].at.slice(0, 10)}`),
-    ...trendOf(
-      'errors',
-      runs.map(({ errors }) => errors),
-    ),
-    ...trendOf(
-      'warnings',
-      runs.map(({ warnings }) => warnings),
-    ),
+    ...trendOf('errors', runs, ({ errors }) => errors),
+    ...trendOf('warnings', runs, ({ warnings }) => warnings),
     ...(partial > 0
       ? [`  ${count(partial, 'run')} could not read everything, and may count too few.`]
       : []),
   ];
 }
 
-function trendOf(name: string, all: readonly number[]): string[] {
-  const figures = all.slice(-MOST_RUNS);
+function trendOf(name: string, runs: readonly Run[], valueOf: (run: Run) => number): string[] {
+  const figures = runs.slice(-MOST_RUNS).map(valueOf);
   const most = Math.max(1, ...figures);
   const line = figures
     .map((each) => LEVELS.charAt(Math.ceil((each / most) * (LEVELS.length - 1))))
@@ -87,12 +73,10 @@ function figuresOf(tally: Tally): string {
   return `${tally.complying} of ${totalOf(tally)} comply${tally.unseen > 0 ? `, ${tally.unseen} not seen` : ''}`;
 }
 
-/** It is full only when all comply. */
+/** Draws a progress bar, which rounds down so that it is full only when all workloads comply. */
 function barOf(tally: Tally, terminal: Terminal): string {
   const widthOf = (part: number) => Math.floor((part / totalOf(tally)) * BAR_WIDTH);
-  const [done, unseen] = [
-    widthOf(tally.complying),
-    tally.failing === 0 ? BAR_WIDTH - widthOf(tally.complying) : widthOf(tally.unseen),
-  ];
+  const done = widthOf(tally.complying);
+  const unseen = tally.failing === 0 ? BAR_WIDTH - done : widthOf(tally.unseen);
   return `${terminal.paint('green', '█'.repeat(done))}${terminal.paint('red', '░'.repeat(BAR_WIDTH - done - unseen))}${terminal.paint('dim', '·'.repeat(unseen))}`;
 }

@@ -2,9 +2,10 @@ import { getOrCreate, groupBy } from '../../base/collections.ts';
 import { count, list } from '../../base/words.ts';
 import type { Verdict, WorkloadResult } from '../../check/result.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
+import { isClear } from '../summary.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
 
-/** Above this many rows, those with nothing to say are only counted. */
+/** With more workloads than this, the clear ones are only counted. */
 const MOST_ROWS_IN_FULL = 20;
 
 const SIGNS: Readonly<Record<Verdict, readonly [string, Style]>> = {
@@ -14,10 +15,8 @@ const SIGNS: Readonly<Record<Verdict, readonly [string, Style]>> = {
 };
 const HEADER = OPERATIONS.join('  ');
 
-/** Each workload against each operation. Units whose rows are all the same are shown together. */
+/** Draws each workload against each operation. Units with identical rows are shown together. */
 export function tableLines(workloads: readonly WorkloadResult[], terminal: Terminal): string[] {
-  const isClear = ({ verdicts }: WorkloadResult) =>
-    OPERATIONS.every((operation) => verdicts[operation] === 'clear');
   const shown =
     workloads.length > MOST_ROWS_IN_FULL ? workloads.filter((each) => !isClear(each)) : workloads;
   const hidden = workloads.length - shown.length;
@@ -48,11 +47,7 @@ export function tableLines(workloads: readonly WorkloadResult[], terminal: Termi
   return [
     terminal.paint('dim', `${' '.repeat(titleWidth)}${HEADER}`),
     ...[...groupBy(sections, ({ rows }) => rows)].flatMap(([rows, alike]) => [
-      ...(hasUnits
-        ? terminal
-            .wrap(list(alike.map(({ unit }) => unit)))
-            .map((line) => terminal.paint('bold', line))
-        : []),
+      ...(hasUnits ? terminal.wrapStyled('bold', list(alike.map(({ unit }) => unit))) : []),
       rows,
     ]),
     '',

@@ -7,7 +7,7 @@ import { printable, type Style, type Terminal } from '../terminal.ts';
 
 const MOST_LANES = 24;
 
-/** Each differs in shape as well as in colour. */
+/** Each state differs in shape as well as in colour. */
 const LOOKS: Readonly<Record<LaneState, readonly [sign: string, style: Style]>> = {
   ready: ['█', 'green'],
   starting: ['▒', 'cyan'],
@@ -18,10 +18,10 @@ const LOOKS: Readonly<Record<LaneState, readonly [sign: string, style: Style]>> 
   gone: [' ', 'dim'],
 };
 
-/** One lane a pod or node. The first column is the state before, and the last few are how it stays. */
+/** Draws a lane for each pod or node. The outer columns show the states before and after. */
 export function timelineLines(all: readonly Lane[], seconds: number, terminal: Terminal): string[] {
   if (all.length === 0) return [];
-  const lanes = mostTelling(all);
+  const lanes = lanesToShow(all);
   const nameWidth = Math.min(26, Math.max(...lanes.map(({ name }) => name.length)));
   const nodeWidth = Math.min(16, Math.max(...lanes.map(({ node = '' }) => node.length)));
   const width = terminal.width - nameWidth - nodeWidth - 5;
@@ -62,8 +62,8 @@ function legendLines(items: readonly string[], terminal: Terminal): string[] {
   return lines.map((line) => terminal.paint('dim', line));
 }
 
-/** If not all fit, those in trouble and then the others of their workloads. Each workload's stay together. */
-function mostTelling(lanes: readonly Lane[]): Lane[] {
+/** Prefers lanes in trouble, then the rest of their workloads, and groups them by workload. */
+function lanesToShow(lanes: readonly Lane[]): Lane[] {
   const troubled = lanes.filter(isTroubled);
   const owners = new Set(troubled.map(ownerOf));
   const related = lanes.filter((lane) => lane.workload && owners.has(ownerOf(lane)));
@@ -83,15 +83,15 @@ function ownerOf({ namespace = '', workload = '' }: Lane): string {
   return `${namespace}/${workload}`;
 }
 
-/** Runs of one state. Each state that lasted gets at least one column, however short it was. */
+/** Returns each state with its width. A state that lasted at all gets at least one column. */
 function runsOf(
   { spans, workload }: Lane,
   columnOf: (seconds: number) => number,
   width: number,
 ): [LaneState, number][] {
   const [first] = spans;
-  const stateAtBirth = workload ? 'pending' : 'starting';
-  const existed = first?.fromSeconds === 0 && first.state !== stateAtBirth;
+  const initialState = workload ? 'pending' : 'starting';
+  const existed = first?.fromSeconds === 0 && first.state !== initialState;
   const lasting = spans.filter(
     ({ fromSeconds }, at) => (at === 0 && existed) || spans[at + 1]?.fromSeconds !== fromSeconds,
   );
@@ -106,7 +106,7 @@ function runsOf(
   return runs.filter(([, length]) => length > 0);
 }
 
-/** The end of a name tells its pods apart, so the middle goes. */
+/** Pads a name or cuts out its middle, since its end tells pods apart. */
 function fit(name: string, width: number): string {
   const text = printable(name);
   const tail = Math.floor(width / 2);

@@ -1,7 +1,6 @@
 import { groupBy, unique } from '../../base/collections.ts';
 import { count, list } from '../../base/words.ts';
 import type { CheckResult } from '../../check/result.ts';
-import type { Terminal } from '../terminal.ts';
 
 const MOST_NAMED = 12;
 
@@ -10,21 +9,17 @@ const MEANINGS: Readonly<Record<string, string>> = {
   image: 'What runs inside the containers, so how it takes signals and probes',
 };
 
-export function unseenLines({ workloads, unseen }: CheckResult, terminal: Terminal): string[] {
-  const ofWorkloads = [
-    ...groupBy(
-      // The gaps tell of a cluster's unread resources.
-      workloads.flatMap((each) => each.unseen).filter((what) => what in MEANINGS),
-      (what) => what,
-    ),
-  ].map(
+/** Returns one sentence for each kind of thing that was not seen. */
+export function describeUnseen({ workloads, unseen }: CheckResult): string[] {
+  // Resources that a cluster did not list are left out here, since `unseen` reports them.
+  const kinds = workloads.flatMap((each) => each.unseen).filter((what) => what in MEANINGS);
+  const ofWorkloads = [...groupBy(kinds, (what) => what)].map(
     ([what, { length }]) =>
       `${MEANINGS[what] ?? what}${length < workloads.length ? ` (${count(length, 'workload')})` : ''}`,
   );
-  const gaps = [...groupBy(unseen, ({ reason }) => reason)].map(
+  const ofInputs = [...groupBy(unseen, ({ reason }) => reason)].map(
     ([reason, alike]) =>
       `${reason}: ${list(unique(alike.map(({ subject }) => subject)), MOST_NAMED)}`,
   );
-  const items = [...ofWorkloads, ...gaps].flatMap((text) => terminal.wrap(text, '  - ', '    '));
-  return items.length === 0 ? [] : [terminal.paint('bold', 'Not seen'), ...items];
+  return [...ofWorkloads, ...ofInputs];
 }

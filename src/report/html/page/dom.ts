@@ -7,7 +7,7 @@ export function html<Tag extends keyof HTMLElementTagNameMap>(
   attributes: Attributes = {},
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
-  return dressed(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 export function svg<Tag extends keyof SVGElementTagNameMap>(
@@ -15,7 +15,11 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
   attributes: Attributes = {},
   ...children: Child[]
 ): SVGElementTagNameMap[Tag] {
-  return dressed(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+  return populate(
+    document.createElementNS('http://www.w3.org/2000/svg', tag),
+    attributes,
+    children,
+  );
 }
 
 export function button(attributes: Attributes, onPress: () => void, ...children: Child[]) {
@@ -29,7 +33,7 @@ export function fill(parent: Element, ...children: Child[]): void {
   add(parent, children);
 }
 
-/** Its content is made when it is first opened. */
+/** Makes a <details> element whose content is built when it is first opened. */
 export function disclosure(
   attributes: Attributes,
   summary: Child,
@@ -42,8 +46,8 @@ export function disclosure(
   return element;
 }
 
-/** Drawn anew at each width, since a drawing that is only scaled has text too small for a phone. */
-export function fitted(draw: (width: number) => Child): HTMLElement {
+/** Redraws at each width, since scaling a drawing would make its text too small on a phone. */
+export function responsive(draw: (width: number) => Child): HTMLElement {
   const holder = html('div', { class: 'drawing' });
   let drawnAt = 0;
   new ResizeObserver(() =>
@@ -55,7 +59,7 @@ export function fitted(draw: (width: number) => Child): HTMLElement {
   return holder;
 }
 
-function dressed<Made extends Element>(element: Made, attributes: Attributes, children: Child) {
+function populate<Made extends Element>(element: Made, attributes: Attributes, children: Child) {
   for (const [name, value] of Object.entries(attributes))
     if (value !== undefined && value !== false)
       element.setAttribute(name, value === true ? '' : String(value));

@@ -70,7 +70,7 @@ export function command(text: string): HTMLElement {
   return html('code', { class: 'command' }, words);
 }
 
-/** Columns of numbers are set to the right. */
+/** Makes a paged table, in which columns of numbers are right-aligned. */
 export function table(
   noun: string,
   columns: readonly string[],
@@ -128,24 +128,18 @@ export function placeList(places: readonly string[]): Child {
 
 export function problemsAlert(problems: readonly Remark[]): Child {
   const total = problems.reduce((sum, { places }) => sum + Math.max(1, places.length), 0);
-  return (
-    total > 0 &&
-    html(
-      'section',
-      { class: 'alert bad', 'aria-label': 'Problems' },
-      disclosure(
-        { open: problems.length <= 2 },
-        [
-          sign('bad'),
-          html(
-            'span',
-            {},
-            html('strong', {}, `Incomplete: ${count(total, 'problem')} with the input. `),
-            'What could not be read is not in this report.',
-          ),
-        ],
-        () => remarkList(problems, 'causes', 5),
-      ),
-    )
+  if (total === 0) return undefined;
+  const summary = html(
+    'span',
+    {},
+    html('strong', {}, `Incomplete: ${count(total, 'problem')} with the input. `),
+    'What could not be read is not in this report.',
+  );
+  return html(
+    'section',
+    { class: 'alert bad', 'aria-label': 'Problems' },
+    disclosure({ open: problems.length <= 2 }, [sign('bad'), summary], () =>
+      remarkList(problems, 'causes', 5),
+    ),
   );
 }

@@ -8,13 +8,13 @@ export interface Frame {
   readonly bottom: number;
 }
 
-/** The least of 1, 2, 5, 10, 20 and so on that is no smaller. */
+/** Rounds up to the next of 1, 2, 5, 10, 20 and so on. */
 export function roundUp(value: number): number {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([1, 2, 5].find((each) => each * power >= value) ?? 10);
 }
 
-/** An upright axis from zero, with a line at each round number. */
+/** Makes a vertical axis from zero, with a grid line at each round number. */
 export function valueAxis(
   most: number,
   { left, right, top, bottom }: Frame,
@@ -29,7 +29,7 @@ export function valueAxis(
   return { yOf, grid };
 }
 
-/** The line is broken where a point is missing, and a point that stands alone is a dot. */
+/** Returns an SVG path that breaks at missing points, and draws an isolated point as a dot. */
 export function pathThrough(points: readonly (readonly [number, number] | undefined)[]): string {
   return points
     .map((point, at) => {

@@ -6,11 +6,11 @@ export function figure(amount: number): string {
   return NUMBERS.format(amount);
 }
 
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${figure(amount)} ${amount === 1 ? noun : plural}`;
+export function count(amount: number, noun: string): string {
+  return `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** A sentence of a rule's, in which backticks mark code. */
+/** Renders a rule's sentence, in which backticks mark code. */
 export function prose(text: string): Child {
   const parts = text.split('`');
   if (parts.length % 2 === 0) return text;

@@ -120,7 +120,7 @@ function progressOf(name: Child, standings: Standings): HTMLElement {
 
 function standingsOf(workloads: readonly WorkloadEntry[], position: number): Standings {
   const standings: Standings = { complying: [], failing: [], unseen: [] };
-  // One pass, since it runs for every rule at each letter that is typed.
+  // This makes a single pass, since it runs for every rule on each keystroke.
   for (const workload of workloads) {
     const code = workload.standings[position];
     if (code === STANDING_CODES.complying) standings.complying.push(workload);

@@ -7,7 +7,7 @@ import { findingList } from './finding.ts';
 import { nameOf, VERDICTS, worstOf } from './looks.ts';
 import { change, currentView, severitiesOf, type View } from './view.ts';
 
-/** The findings behind one cell of the matrix, or behind a whole row. */
+/** Makes the dialog that shows the findings of one cell or row of the matrix. */
 export function drawer(page: CheckPage): Control {
   const element = html('dialog', { class: 'drawer', 'aria-labelledby': 'drawer-title' });
   const close = () => element.close();

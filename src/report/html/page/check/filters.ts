@@ -4,7 +4,7 @@ import { change, filtersOf, linkTo, SEVERITIES, severitiesOf, type View } from '
 
 const SEVERITY_LABELS = { error: 'Errors', warning: 'Warnings', advice: 'Advice' };
 
-/** It is made once and then brought up to date, so that it keeps the keyboard's focus. */
+/** A control is created once and then updated, so that it keeps the keyboard focus. */
 export interface Control {
   readonly element: HTMLElement;
   readonly show: (view: View) => void;
@@ -69,7 +69,7 @@ function searchBox(): Control {
   };
 }
 
-/** @param fewest With fewer values than this, it is left out. */
+/** @param fewest The menu is hidden if it has fewer values than this. */
 function menu(key: keyof View, values: readonly string[], fewest = 1): Control {
   const option = (value: string) => html('option', { value }, value);
   const element = html('select', { 'aria-label': `${key.charAt(0).toUpperCase()}${key.slice(1)}` });

@@ -15,7 +15,7 @@ export function findingList(
       disclosure(
         { class: `finding row ${SEVERITY_TONES[finding.severity]}`, open: areOpen },
         summaryOf(finding),
-        () => storyOf(finding, page),
+        () => detailsOf(finding, page),
       ),
     ),
   );
@@ -40,7 +40,7 @@ function summaryOf(finding: FindingEntry): Child {
   ];
 }
 
-function storyOf(finding: FindingEntry, page: CheckPage): Child {
+function detailsOf(finding: FindingEntry, page: CheckPage): Child {
   const { lines, processes, detail, help, units, owners, workloads } = finding;
   const rule = page.rules.find(({ id }) => id === finding.rule);
   const affected = new Set(workloads.flatMap((at) => page.workloads[at] ?? []).map(nameOf));

@@ -50,7 +50,7 @@ function sentenceOf(scope: Selection['scope'], failing: number, atRisk: number):
   const errors = scope.findings.filter(({ severity }) => severity === 'error').length;
   const ofAll = (part: number) => `${figure(part)} of ${count(total, 'workload')}`;
   if (failing > 0) return `${ofAll(failing)} would fail a routine operation`;
-  // As in an Ingress, or a Dockerfile that no manifest runs.
+  // Such errors may be in an Ingress, or in a Dockerfile that no manifest runs.
   if (errors > 0) return `${count(errors, 'error')} outside these workloads`;
   if (total === 0) return 'No workloads here';
   if (atRisk > 0) return `${ofAll(atRisk)} ${atRisk === 1 ? 'is' : 'are'} at risk`;

@@ -1,3 +1,4 @@
+import { sum } from '../../../../base/collections.ts';
 import type { CheckPage, Remark } from '../../check-page.ts';
 import type { Child } from '../dom.ts';
 import { empty, remarkList, section } from '../parts.ts';
@@ -27,15 +28,12 @@ export function findingSections({ page, findings, otherSeverities }: Selection):
   ];
 }
 
-/** A result does not say whose these are, so no filter applies to them. */
+/** A result records no owners for these lists, so no filter applies to them. */
 export function remarkSections({ fixed, ignored, dockerfiles }: CheckPage): Child {
   const listed = (title: string, note: string, remarks: readonly Remark[]) =>
     remarks.length > 0 && section(title, note, remarkList(remarks, 'entries', 5));
   const total = (remarks: readonly Remark[]) =>
-    count(
-      remarks.reduce((sum, { places }) => sum + places.length, 0),
-      'finding',
-    );
+    count(sum(remarks.map(({ places }) => places.length)), 'finding');
   return [
     listed('Fixed since the baseline', `${total(fixed)}, of all owners.`, fixed),
     listed('Ignored', `${total(ignored)}, of all owners. These count for no verdict.`, ignored),

@@ -29,7 +29,7 @@ export function worstOf({ verdicts }: WorkloadEntry): Verdict {
   return verdicts.includes('at-risk') ? 'at-risk' : 'clear';
 }
 
-/** It only repeats the figures that stand beside it. */
+/** Draws a stacked bar. Screen readers skip it, since it repeats the numbers beside it. */
 export function bar(parts: Partial<Record<Tone, number>>): HTMLElement {
   const segments = Object.entries(parts)
     .filter(([, amount]) => amount > 0)

@@ -44,7 +44,7 @@ function show(): void {
   controls.drawer.show(view);
 }
 
-/** Buttons and not links, since the hash holds the filters. */
+/** Lists the sections as buttons rather than links, since the URL's hash holds the filters. */
 function listContents(): void {
   const goTo = (heading: HTMLElement) => {
     heading.scrollIntoView();

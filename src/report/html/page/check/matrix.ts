@@ -14,23 +14,14 @@ export function matrix(selection: Selection): HTMLElement {
   const differs = (key: 'unit' | 'owner') =>
     page.workloads.some((each) => each[key] !== page.workloads[0]?.[key]);
   const noted = (['owner', 'unit'] as const).filter(differs);
+  const row = (workload: WorkloadEntry) => rowOf(workload, noted, selection);
   const draw = (shown: readonly WorkloadEntry[]) =>
     withArrowKeys(
       html(
         'table',
         { class: 'matrix', role: 'grid', 'aria-label': 'Workloads by operation' },
         head,
-        html(
-          'tbody',
-          {},
-          shown.map((each) =>
-            rowOf(
-              each,
-              noted.map((key) => each[key]),
-              selection,
-            ),
-          ),
-        ),
+        html('tbody', {}, shown.map(row)),
       ),
     );
   const part = workloads.length < scope.workloads.length ? `${figure(workloads.length)} of ` : '';
@@ -63,20 +54,17 @@ function headOf({ page, view, workloads }: Selection): HTMLElement {
     );
   });
   const key = Object.values(VERDICTS).map(({ tone, word }) => html('span', {}, sign(tone), word));
-  return html(
-    'thead',
-    {},
-    html(
-      'tr',
-      {},
-      html('th', { scope: 'col' }, 'Workload', html('span', { class: 'key' }, key)),
-      columns,
-    ),
-  );
+  const corner = html('th', { scope: 'col' }, 'Workload', html('span', { class: 'key' }, key));
+  return html('thead', {}, html('tr', {}, corner, columns));
 }
 
-function rowOf(workload: WorkloadEntry, notes: string[], { page, view }: Selection): HTMLElement {
+function rowOf(
+  workload: WorkloadEntry,
+  noted: readonly ('owner' | 'unit')[],
+  { page, view }: Selection,
+): HTMLElement {
   const { id, name, kind, namespace, verdicts, unseen } = workload;
+  const notes = noted.map((key) => workload[key]);
   const cells = page.operations.map((operation, at) => {
     const { tone, word } = VERDICTS[verdicts[at] ?? 'clear'];
     return html(

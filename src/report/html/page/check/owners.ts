@@ -16,12 +16,10 @@ export function owners({ view: { namespace, repository }, scope }: Selection): C
       tally['at-risk'],
       tally.clear,
     ]);
-  return (
-    rows.length > 1 &&
-    section(
-      'Owners',
-      'Each name is a link to that team’s own view.',
-      table('owners', ['Owner', 'Workloads', 'Failing', 'At risk', 'Clear'], rows),
-    )
+  if (rows.length < 2) return undefined;
+  return section(
+    'Owners',
+    'Each name is a link to that team’s own view.',
+    table('owners', ['Owner', 'Workloads', 'Failing', 'At risk', 'Clear'], rows),
   );
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../../../base/collections.ts';
 import type { CheckPage, FindingEntry, Severity, WorkloadEntry } from '../../check-page.ts';
 import { severitiesOf, type View } from './view.ts';
 
@@ -6,12 +7,12 @@ export interface Selection {
   readonly page: CheckPage;
   readonly view: View;
   readonly severities: readonly Severity[];
-  /** Of the owner, namespace and repository. The counts and adoption are of these. */
+  /** What matches the owner, namespace and repository. The counts and adoption use this. */
   readonly scope: Pick<CheckPage, 'workloads' | 'findings'>;
-  /** What the other filters leave of them. */
+  /** The part of `scope` that also passes the other filters. */
   readonly workloads: readonly WorkloadEntry[];
   readonly findings: readonly FindingEntry[];
-  /** How many more findings would match but for their severity. */
+  /** How many findings only the severity filter hides. */
   readonly otherSeverities: number;
 }
 
@@ -52,15 +53,8 @@ export function select(page: CheckPage, view: View): Selection {
   const workloads = scope.workloads.filter(
     (each) => affected.has(each) || (!wantsFindings && isFound(each)),
   );
-  return {
-    page,
-    view,
-    severities,
-    scope,
-    workloads,
-    findings,
-    otherSeverities: matching.length - findings.length,
-  };
+  const otherSeverities = matching.length - findings.length;
+  return { page, view, severities, scope, workloads, findings, otherSeverities };
 }
 
 function allows(wanted: string | undefined, value: string | undefined): boolean {
@@ -70,20 +64,11 @@ function allows(wanted: string | undefined, value: string | undefined): boolean 
 const searchedTexts = new WeakMap<object, string>();
 
 function searchedTextOf(entry: WorkloadEntry | FindingEntry, page: CheckPage): string {
-  let text = searchedTexts.get(entry);
-  if (text === undefined) {
-    const parts =
-      'rule' in entry
-        ? [
-            entry.rule,
-            entry.message,
-            entry.object,
-            ...entry.owners,
-            ...entry.lines.map(({ place }) => place),
-            ...entry.workloads.map((at) => page.workloads[at]?.id),
-          ]
-        : [entry.id, entry.owner];
-    searchedTexts.set(entry, (text = parts.join(' ').toLowerCase()));
-  }
-  return text;
+  return getOrCreate(searchedTexts, entry, () => {
+    if (!('rule' in entry)) return `${entry.id} ${entry.owner}`.toLowerCase();
+    const { rule, message, object, owners, lines, workloads } = entry;
+    const places = lines.map(({ place }) => place);
+    const ids = workloads.map((at) => page.workloads[at]?.id);
+    return [rule, message, object, ...owners, ...places, ...ids].join(' ').toLowerCase();
+  });
 }

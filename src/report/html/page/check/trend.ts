@@ -1,5 +1,5 @@
 import type { RunCounts, RunEntry } from '../../check-page.ts';
-import { type Child, disclosure, fitted, html, svg } from '../dom.ts';
+import { type Child, disclosure, html, responsive, svg } from '../dom.ts';
 import { legend, lineSample } from '../legend.ts';
 import { section, table } from '../parts.ts';
 import { pathThrough, valueAxis } from '../scale.ts';
@@ -9,7 +9,7 @@ import type { Selection } from './selection.ts';
 interface Series {
   readonly name: string;
   readonly look: string;
-  /** One a run. Nothing where that run did not count it. */
+  /** One value for each run, or `undefined` where that run did not count it. */
   readonly values: readonly (number | undefined)[];
 }
 
@@ -47,7 +47,7 @@ export function ruleTrend(rule: string, selection: Selection): Child {
   return chart(runs, [{ name: `Workloads left, of ${subjectOf(selection)}`, look: 'bad', values }]);
 }
 
-/** A history counts by owner, and by nothing else. */
+/** Returns each run's counts. Only the owner filter applies, since a history records no other. */
 function countsOf({ page, view }: Selection): (RunCounts | undefined)[] {
   return page.runs.map((run) =>
     view.owner === undefined ? run : run.owners.find(([owner]) => owner === view.owner)?.[1],
@@ -75,7 +75,7 @@ function chart(runs: readonly RunEntry[], series: readonly Series[]): HTMLElemen
         ? [[partial, 'could not read everything, and may count too few'] as const]
         : []),
     ]),
-    fitted((width) =>
+    responsive((width) =>
       svg(
         'svg',
         {

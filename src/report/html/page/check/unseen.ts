@@ -9,36 +9,32 @@ const CONSEQUENCES = new Map([
   ['image', 'Without the image, it is not known how a container takes signals and probes.'],
 ]);
 
-/** Above the matrix, since "clear" there means no more than this allows. */
+/** Lists what was not seen. It goes above the matrix, since it limits what "clear" means there. */
 export function unseenAlert({ page, scope }: Selection): Child {
   const kinds = [...new Set(scope.workloads.flatMap(({ unseen }) => unseen))].map((what) => ({
     what,
     workloads: scope.workloads.filter(({ unseen }) => unseen.includes(what)),
   }));
-  const gaps = page.gaps.reduce((sum, { places }) => sum + places.length, 0);
+  const otherItems = page.gaps.reduce((sum, { places }) => sum + places.length, 0);
   const brief = [
     ...kinds.map(
       ({ what, workloads }) =>
         `${what} for ${workloads.length === scope.workloads.length ? 'every workload' : count(workloads.length, 'workload')}`,
     ),
-    ...(gaps > 0 ? [count(gaps, 'other item')] : []),
+    ...(otherItems > 0 ? [count(otherItems, 'other item')] : []),
   ];
   if (brief.length === 0) return undefined;
   const summary = html('span', {}, html('strong', {}, 'Not seen: '), `${brief.join('; ')}.`);
+  const remarks = () =>
+    kinds.map(({ what, workloads }) => ({
+      text: CONSEQUENCES.get(what) ?? `The cluster did not list its ${what}.`,
+      places: workloads.map(nameOf),
+    }));
   return html(
     'section',
     { class: 'alert plain', 'aria-label': 'Not seen' },
     disclosure({}, [sign('plain'), summary], () =>
-      remarkList(
-        [
-          ...kinds.map(({ what, workloads }) => ({
-            text: CONSEQUENCES.get(what) ?? `The cluster did not list its ${what}.`,
-            places: workloads.map(nameOf),
-          })),
-          ...page.gaps,
-        ],
-        'gaps',
-      ),
+      remarkList([...remarks(), ...page.gaps], 'gaps'),
     ),
   );
 }

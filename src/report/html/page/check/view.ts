@@ -15,8 +15,8 @@ const KEYS = [
 ] as const;
 
 /**
- * All that the reader has chosen, as the address's hash holds it. `severity` is a list with commas.
- * `workload` and `cell` say what is open in the drawer, and filter nothing.
+ * The reader's choices, as held in the URL's hash. `severity` is a comma-separated list. `workload`
+ * and `cell` say what is open in the drawer, and filter nothing.
  */
 export type View = Readonly<Partial<Record<(typeof KEYS)[number], string>>>;
 
@@ -34,10 +34,10 @@ export function filtersOf(view: View): View {
   return { ...view, workload: undefined, cell: undefined };
 }
 
-/** @param isPassing It gets no step of its own in the browser's history, as with each letter typed. */
-export function change(changes: View, isPassing = false): void {
+/** @param replacesHistory Adds no entry to the browser's history, as suits each keystroke. */
+export function change(changes: View, replacesHistory = false): void {
   const link = linkTo({ ...currentView(), ...changes });
-  if (isPassing) location.replace(link);
+  if (replacesHistory) location.replace(link);
   else location.assign(link);
 }
 

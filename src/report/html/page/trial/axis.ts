@@ -3,12 +3,12 @@ import { type Child, svg } from '../dom.ts';
 const STEPS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const NARROW = 640;
 
-/** The one time axis of a drawing's lanes, requests and latency. */
+/** The time axis that a drawing's lanes, requests and latency share. */
 export interface Axis {
   readonly width: number;
   readonly left: number;
   readonly right: number;
-  /** Names go above what they name, for want of room beside it. */
+  /** Whether labels go above their rows, because there is no room beside them. */
   readonly isNarrow: boolean;
   readonly xOf: (seconds: number) => number;
   readonly ticks: readonly number[];
@@ -17,7 +17,7 @@ export interface Axis {
 export function axisOf(seconds: number, width: number): Axis {
   const isNarrow = width < NARROW;
   const [left, right] = [isNarrow ? 44 : 220, width - 4];
-  // The margins show how things stood before, and how they stay.
+  // The margins show the states before and after the operation.
   const [from, to] = [left + 22, right - 26];
   const span = seconds || 1;
   const least = span / ((to - from) / 70);

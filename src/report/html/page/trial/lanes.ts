@@ -1,14 +1,14 @@
 import { groupBy } from '../../../../base/collections.ts';
-import type { Mark, Timeline, TimelineEvent, TimelineLane } from '../../trial-page.ts';
+import type { EventMark, Timeline, TimelineEvent, TimelineLane } from '../../trial-page.ts';
 import { type Child, svg } from '../dom.ts';
 import { type Axis, timeGrid, timeLabels, timeOf } from './axis.ts';
 
 const TOP = 24;
 const MARK_WIDTH = 15;
-/** A pod or node that is in one of these at first did not exist before the operation. */
-const STATES_AT_BIRTH = new Set(['pending', 'starting']);
+/** A pod or node that begins in one of these states did not exist before the operation. */
+const INITIAL_STATES = new Set(['pending', 'starting']);
 
-/** @param from The position of the first of these lanes among all. */
+/** @param from The index of the first of these lanes in the whole timeline. */
 export function lanesDrawing(
   lanes: readonly TimelineLane[],
   from: number,
@@ -39,7 +39,7 @@ export function lanesDrawing(
     rows.map(({ lane, events }, at) =>
       svg(
         'g',
-        // Each row is drawn about the middle of its bar.
+        // A row's origin is the middle of its bar.
         { class: 'lane', transform: `translate(0 ${TOP + (at + 1) * rowHeight - 12})` },
         axis.isNarrow && svg('line', { class: 'grid', x1: 0, x2: axis.width, y1: 13, y2: 13 }),
         labelOf(lane, axis),
@@ -54,7 +54,7 @@ export function existedBefore(
   { state, fromSeconds }: TimelineLane['spans'][number],
   position: number,
 ): boolean {
-  return position === 0 && fromSeconds === 0 && !STATES_AT_BIRTH.has(state);
+  return position === 0 && fromSeconds === 0 && !INITIAL_STATES.has(state);
 }
 
 export function spanShape(state: string, x: number, width: number, y: number, ...more: Child[]) {
@@ -63,7 +63,7 @@ export function spanShape(state: string, x: number, width: number, y: number, ..
   return svg('rect', { class: `span ${state}`, x, width, y: y - height / 2, height, rx: 2 }, more);
 }
 
-export function markShape({ sign, tone }: Mark, x: number, y: number, ...more: Child[]) {
+export function markShape({ sign, tone }: EventMark, x: number, y: number, ...more: Child[]) {
   return svg(
     'g',
     { class: `mark ${tone}` },
@@ -86,7 +86,7 @@ function labelOf({ name, note }: TimelineLane, { isNarrow, left, width }: Axis):
   ];
 }
 
-/** The end of a name tells its pods apart, so the middle goes. */
+/** Cuts out the middle of a name, since its end tells pods apart. */
 function shortened(name: string, room: number): string {
   const half = Math.floor((room - 1) / 2);
   return name.length <= room ? name : `${name.slice(0, half)}…${name.slice(-half)}`;
@@ -103,12 +103,12 @@ function spansOf({ name, spans }: TimelineLane, states: Timeline['states'], axis
 }
 
 /**
- * Marks that would cover each other are moved along, each tied to its moment by a line. Repeats of
- * one that is still in reach are folded into it, so that a storm of them does not run off the page.
+ * Shifts marks that would overlap, and ties each to its time with a line. Nearby repeats of a mark
+ * are folded into it, so that a burst of them does not run off the page.
  */
 function marksOf(events: readonly TimelineEvent[], hasBar: boolean, { xOf, right }: Axis): Child {
   const y = hasBar ? -17 : -6;
-  const placed: { mark: Mark; moment: number; x: number; events: TimelineEvent[] }[] = [];
+  const placed: { mark: EventMark; moment: number; x: number; events: TimelineEvent[] }[] = [];
   for (const event of events) {
     const { mark, atSeconds } = event;
     if (!mark) continue;
@@ -126,14 +126,18 @@ function marksOf(events: readonly TimelineEvent[], hasBar: boolean, { xOf, right
     !second &&
     x + 1.5 * MARK_WIDTH + only.message.length * 5.8 < next &&
     svg('text', { class: 'tick caption', x: x + 11, y: y + 4 }, only.message);
-  return placed.map(({ mark, moment, x, events: told }, at) => [
-    captionOf(told, x, placed[at + 1]?.x),
+  return placed.map(({ mark, moment, x, events: folded }, at) => [
+    captionOf(folded, x, placed[at + 1]?.x),
     svg('path', { class: 'tie', d: `M${x} ${y + 6}L${moment} ${y + 11}V7` }),
     markShape(
       mark,
       x,
       y,
-      svg('title', {}, told.map((each) => `${timeOf(each.atSeconds)}: ${each.message}`).join('\n')),
+      svg(
+        'title',
+        {},
+        folded.map((each) => `${timeOf(each.atSeconds)}: ${each.message}`).join('\n'),
+      ),
     ),
   ]);
 }

@@ -16,15 +16,13 @@ function bodyOf(content: Section): Child {
     const remarks = content.points.map((text) => ({ text, places: [] }));
     return remarks.length > 0 && remarkList(remarks, 'points', 25);
   }
-  return (
-    content.reasons.length > 0 &&
-    paged(content.reasons, { size: 15, noun: 'reasons' }, (shown) =>
-      html(
-        'ul',
-        { class: 'rows' },
-        shown.map((reason) => reasonOf(reason, content.tone)),
-      ),
-    )
+  if (content.reasons.length === 0) return undefined;
+  return paged(content.reasons, { size: 15, noun: 'reasons' }, (shown) =>
+    html(
+      'ul',
+      { class: 'rows' },
+      shown.map((reason) => reasonOf(reason, content.tone)),
+    ),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Timeline } from '../../trial-page.ts';
-import { type Child, fitted, html } from '../dom.ts';
+import { type Child, html, responsive } from '../dom.ts';
 import { legend, type LegendEntry } from '../legend.ts';
 import { paged } from '../paged.ts';
 import { section, sign, table } from '../parts.ts';
@@ -13,7 +13,7 @@ export function timelineSection(timeline: Timeline): Child {
   const traffic = timeline.traffic?.intervals.length ? timeline.traffic : undefined;
   if (lanes.length === 0 && !traffic) return undefined;
   const drawing = paged(lanes, { size: 24, noun: 'lanes' }, (shown, from) =>
-    fitted((width) => {
+    responsive((width) => {
       const axis = axisOf(seconds, width);
       return [lanesDrawing(shown, from, timeline, axis), traffic && trafficDrawing(traffic, axis)];
     }),
@@ -31,18 +31,13 @@ export function timelineSection(timeline: Timeline): Child {
 }
 
 export function eventsSection({ events }: Timeline): Child {
+  if (events.length === 0) return undefined;
   const rows = events.map(({ atSeconds, message, isTrouble }) => [
     html('span', { class: 'time muted' }, timeOf(atSeconds)),
     html('span', { class: 'event' }, isTrouble && sign('bad'), message),
   ]);
-  return (
-    rows.length > 0 &&
-    section(
-      'Events',
-      count(rows.length, 'event'),
-      table('events', ['At', 'What happened'], rows, 25),
-    )
-  );
+  const content = table('events', ['At', 'What happened'], rows, 25);
+  return section('Events', count(rows.length, 'event'), content);
 }
 
 function laneLegend({ lanes, states, events }: Timeline): LegendEntry[] {

@@ -6,12 +6,12 @@ import { figure } from '../words.ts';
 import { type Axis, timeGrid, timeLabels, timeOf } from './axis.ts';
 
 type Traffic = NonNullable<Timeline['traffic']>;
-type Ending = 'ok' | 'shed' | 'lost';
+type Outcome = 'ok' | 'shed' | 'lost';
 
 const PANEL_HEIGHT = 112;
-/** In intervals. Slow replies come in waves, and only a longer silence breaks the line. */
+/** Slow replies come in waves, so only a silence of more intervals than this breaks the line. */
 const LONGEST_BRIDGE = 4.5;
-const ENDINGS: readonly (readonly [Ending, string])[] = [
+const OUTCOMES: readonly (readonly [Outcome, string])[] = [
   ['lost', 'Lost'],
   ['shed', 'Shed'],
   ['ok', 'Good'],
@@ -21,16 +21,16 @@ const LATENCIES = [
   ['p99Ms', 'plain dashed', '99th percentile'],
 ] as const;
 
-/** Each ending has a panel of its own, or three lost requests would vanish under three hundred good ones. */
+/** Gives each outcome its own panel, or a few lost requests would vanish among the good ones. */
 export function trafficDrawing(traffic: Traffic, axis: Axis): SVGElement {
   const { intervals, intervalSeconds } = traffic;
   const panels = [
-    ...ENDINGS.filter(
-      ([ending]) => ending !== 'shed' || intervals.some(({ shed }) => shed > 0),
-    ).map(([ending, word]) => ({
+    ...OUTCOMES.filter(
+      ([outcome]) => outcome !== 'shed' || intervals.some(({ shed }) => shed > 0),
+    ).map(([outcome, word]) => ({
       name: `${word} requests`,
       unit: `in each ${timeOf(intervalSeconds)}`,
-      draw: (frame: Frame) => bars(traffic, ending, frame, axis),
+      draw: (frame: Frame) => bars(traffic, outcome, frame, axis),
     })),
     {
       name: 'Latency',
@@ -44,10 +44,8 @@ export function trafficDrawing(traffic: Traffic, axis: Axis): SVGElement {
     { width: axis.width, height, role: 'img', 'aria-label': 'Requests and latency over time' },
     timeGrid(axis, 0, height - 24),
     panels.map(({ name, unit, draw }, at) => {
-      const [top, bottom] = [
-        at * PANEL_HEIGHT + (axis.isNarrow ? 36 : 24),
-        (at + 1) * PANEL_HEIGHT,
-      ];
+      const top = at * PANEL_HEIGHT + (axis.isNarrow ? 36 : 24);
+      const bottom = (at + 1) * PANEL_HEIGHT;
       const y = axis.isNarrow ? top - 14 : top + 36;
       const below = axis.isNarrow ? { dx: 8 } : { x: 0, dy: 15 };
       return svg(
@@ -72,22 +70,22 @@ export function trafficLegend(): LegendEntry[] {
 
 function bars(
   { intervals, intervalSeconds }: Traffic,
-  ending: Ending,
+  outcome: Outcome,
   frame: Frame,
   { xOf }: Axis,
 ): Child {
-  const { yOf, grid } = valueAxis(Math.max(0, ...intervals.map((each) => each[ending])), frame);
+  const { yOf, grid } = valueAxis(Math.max(0, ...intervals.map((each) => each[outcome])), frame);
   return [
     grid,
     intervals
-      .filter((each) => each[ending] > 0)
+      .filter((each) => each[outcome] > 0)
       .map((each) => {
         const x = xOf(each.atSeconds);
-        const height = Math.max(2, frame.bottom - yOf(each[ending]));
+        const height = Math.max(2, frame.bottom - yOf(each[outcome]));
         const width = Math.max(1.5, xOf(each.atSeconds + intervalSeconds) - x - 1);
         return svg(
           'rect',
-          { class: `requests ${ending}`, x, y: frame.bottom - height, width, height },
+          { class: `requests ${outcome}`, x, y: frame.bottom - height, width, height },
           svg('title', {}, describe(each)),
         );
       }),

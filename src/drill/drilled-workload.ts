@@ -9,13 +9,13 @@ import { DEFAULT_GRACE_SECONDS } from '../kube/pods/termination.ts';
 import { defaultStrategy, type Strategy } from '../kube/workloads/strategy.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 
-/** More replicas repeat the same steps, and are more than a laptop should be asked to run. */
+/** Further replicas only repeat the same steps, and would overload a laptop. */
 const MOST_REPLICAS = 6;
 const DEFAULT_PORT = 8080;
 
 /** What a drill takes from the manifest, or from Kubernetes' defaults without one. */
-export interface Blueprint {
-  /** "Deployment web" */
+export interface DrilledWorkload {
+  /** The kind and name, such as "Deployment web". */
   readonly title: string;
   readonly name: string;
   readonly replicas: number;
@@ -24,11 +24,11 @@ export interface Blueprint {
   readonly replacesInPlace: boolean;
   readonly minReadySeconds: number;
   readonly graceSeconds: number;
-  /** Nothing without a manifest. */
+  /** The pod template, or `undefined` without a manifest. */
   readonly pod: Pod | undefined;
-  /** The one that takes the traffic. */
+  /** The container that takes the traffic. */
   readonly container: Container;
-  /** As the manifest numbers it. */
+  /** The port that takes the traffic, as the manifest numbers it. */
   readonly port: number;
   readonly findConfigMap: (name: string) => Field | undefined;
   readonly notes: readonly string[];
@@ -39,7 +39,11 @@ export interface Overrides {
   readonly port?: number | undefined;
 }
 
-export function blueprintOf(workload: Workload, inventory: Inventory, given: Overrides): Blueprint {
+export function drilledWorkloadOf(
+  workload: Workload,
+  inventory: Inventory,
+  given: Overrides,
+): DrilledWorkload {
   const { pod, object, kind, spec } = workload;
   const services = inventory.servicesOf(workload);
   const declared = pod.containers.flatMap(({ ports }) => ports);
@@ -58,7 +62,7 @@ export function blueprintOf(workload: Workload, inventory: Inventory, given: Ove
   const written = kind === 'DaemonSet' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
   const replicas = given.replicas ?? Math.min(written, MOST_REPLICAS);
   const { strategy } = workload;
-  const defaults = defaultBlueprint(given);
+  const defaults = defaultWorkload(given);
   return {
     title: titleOf(object),
     name: object.name,
@@ -79,8 +83,8 @@ export function blueprintOf(workload: Workload, inventory: Inventory, given: Ove
   };
 }
 
-/** With no probe a pod would get traffic before it listens, and every drill would fail on that alone. */
-export function defaultBlueprint({ replicas = 1, port = DEFAULT_PORT }: Overrides): Blueprint {
+/** Adds a readiness probe, or every drill would fail on traffic sent before pods listen. */
+export function defaultWorkload({ replicas = 1, port = DEFAULT_PORT }: Overrides): DrilledWorkload {
   const place = { file: new SourceFile('defaults', '') };
   const field = new Field(
     { name: 'main', readinessProbe: { tcpSocket: { port }, periodSeconds: 1 } },

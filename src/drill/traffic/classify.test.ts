@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import { describe, expect, it } from 'vitest';
-import { judge } from './judge.ts';
+import { classify } from './classify.ts';
 import { ProxiedConnection } from './proxied-connection.ts';
 
 const answered = (status: number) => ({
@@ -9,13 +9,13 @@ const answered = (status: number) => ({
   status,
   asksToRetry: false,
 });
-const failed = (line: Partial<ProxiedConnection> | undefined, how = {}) => ({
-  route: line && {
+const failed = (connection: Partial<ProxiedConnection> | undefined, how = {}) => ({
+  route: connection && {
     target: 'pod',
-    line: Object.assign(
+    connection: Object.assign(
       new ProxiedConnection(new Socket(), 0),
       { wasAccepted: true, deliveredAt: 100 },
-      line,
+      connection,
     ),
   },
   milliseconds: 1,
@@ -26,7 +26,7 @@ const failed = (line: Partial<ProxiedConnection> | undefined, how = {}) => ({
   ...how,
 });
 
-describe('judge', () => {
+describe('classify', () => {
   it.each([
     [200, false, 'ok'],
     [302, false, 'ok'],
@@ -35,7 +35,7 @@ describe('judge', () => {
     [503, true, 'shed'],
     [500, true, 'lost'],
   ])('status %i (may shed: %s) is %s', (status, mayShed, type) => {
-    expect(judge(answered(status), { mayShed }).type).toBe(type);
+    expect(classify(answered(status), { mayShed }).type).toBe(type);
   });
 
   it.each([
@@ -46,11 +46,11 @@ describe('judge', () => {
     ['cut-in-flight', failed({ endedAt: 150 }, { isReused: true })],
     ['cut-in-flight', failed({ endedAt: 100 }, { wasAnswering: true })],
   ])('names %s', (cause, attempt) => {
-    expect(judge(attempt, { mayShed: false })).toMatchObject({ type: 'lost', cause });
+    expect(classify(attempt, { mayShed: false })).toMatchObject({ type: 'lost', cause });
   });
 
   it('prefers what is known of the pod', () => {
     const cause = 'killed-at-deadline';
-    expect(judge(failed({}), { mayShed: false, cause })).toMatchObject({ cause });
+    expect(classify(failed({}), { mayShed: false, cause })).toMatchObject({ cause });
   });
 });

@@ -6,15 +6,15 @@ import type { Attempt } from './client.ts';
 const CROSSING_MS = 2;
 
 /** What is known of the pod that a request went to. */
-export interface Circumstances {
+export interface PodContext {
   readonly pod?: string | undefined;
-  /** A cause that explains any failure, such as its having been killed. */
+  /** A cause that explains any failure, such as the pod having been killed. */
   readonly cause?: LossCause | undefined;
-  /** A 503 or 429 is the service's own choice under load, not a sign of its stopping. */
+  /** Whether a 503 or 429 is deliberate load shedding, rather than a sign of stopping. */
   readonly mayShed: boolean;
 }
 
-export function judge(attempt: Attempt<unknown>, { pod, cause, mayShed }: Circumstances): Reply {
+export function classify(attempt: Attempt<unknown>, { pod, cause, mayShed }: PodContext): Reply {
   const { milliseconds } = attempt;
   if ('error' in attempt)
     return {
@@ -42,7 +42,7 @@ function causeOf({
 }: Extract<Attempt<unknown>, { error: string }>): LossCause {
   if (!route) return 'no-endpoint';
   if (timedOut) return 'timed-out';
-  const { wasAccepted, endedAt = Infinity, deliveredAt } = route.line;
+  const { wasAccepted, endedAt = Infinity, deliveredAt } = route.connection;
   const wasNeverRead = !wasAnswering && (!wasAccepted || endedAt < deliveredAt + CROSSING_MS);
   return wasNeverRead ? (isReused ? 'reset-on-reuse' : 'refused-before-removal') : 'cut-in-flight';
 }
