@@ -1,5 +1,5 @@
-// `node --import seatrial-runtime/auto app.js`. Through NODE_OPTIONS it is loaded into every Node process,
-// npm and one-off scripts too, so it does nothing until a server listens or a cluster forks.
+// The preload for `node --import seatrial-runtime/auto app.js`. NODE_OPTIONS also loads it into
+// npm and one-off scripts, so it does nothing until a server listens or a cluster forks.
 import cluster from 'node:cluster';
 import { Server } from 'node:net';
 import { isMainThread } from 'node:worker_threads';
@@ -9,7 +9,7 @@ import { isHttpServer } from './traffic.ts';
 
 let hasMissedSignal = false;
 
-/** PID 1 ignores a signal that has no handler, so a pod that was still starting would have to be killed. */
+/** PID 1 ignores a signal with no handler, so a pod that is still starting would need SIGKILL. */
 function noteMissedSignal(): void {
   hasMissedSignal ||= process.listenerCount('SIGTERM') === 1;
 }
@@ -31,7 +31,8 @@ if (isMainThread) {
   cluster.once('fork', () => start().supervise());
   Server.prototype.listen = new Proxy(Reflect.get(Server.prototype, 'listen'), {
     apply(listen, server: unknown, args: unknown[]) {
-      // A tick later, so that the variables are judged with the options of `graceful(app.listen(), options)`.
+      // Waits a tick, so that the SEATRIAL_ variables are validated together with the options of
+      // `graceful(app.listen(), options)`.
       if (isHttpServer(server)) process.nextTick(() => start().serve(server));
       return Reflect.apply(listen, server, args);
     },

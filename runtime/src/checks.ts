@@ -8,12 +8,12 @@ export class Checks {
 
   constructor(private readonly onResult: () => void) {}
 
-  /** With those that have not yet answered. */
+  /** The number of checks that fail or have not yet answered. */
   get failing(): number {
     return [...this.#passing.values()].filter((passes) => !passes).length;
   }
 
-  /** Starts those that are new. */
+  /** Starts the checks that are not yet running. */
   start(settings: Settings, log: Log, stopping: AbortSignal): void {
     for (const [name, check] of Object.entries(settings.checks)) {
       if (this.#passing.has(name)) continue;

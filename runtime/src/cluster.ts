@@ -5,7 +5,7 @@ import { now, phaseOf, read, VITAL, type Vitals } from './vitals.ts';
 /** Node keeps messages whose `cmd` starts like this away from the application's listeners. */
 const COMMAND = 'NODE_SEATRIAL_VITALS';
 
-/** In a worker of `node:cluster`: a function that tells the primary how it is, however often it is called. */
+/** Returns a throttled function with which a cluster worker sends its vitals to the primary. */
 export function reporterToPrimary(vitals: Vitals): () => void {
   let sentAt = 0;
   return () => {
@@ -15,11 +15,11 @@ export function reporterToPrimary(vitals: Vitals): () => void {
   };
 }
 
-/** In the primary: the workers, whose vitals it answers for as one. */
+/** The cluster's workers as the primary sees them. It combines their vitals into its own. */
 export class Workers {
   readonly #reports = new Map<Worker, readonly number[]>();
-  /** Counters must not fall when a worker goes. */
-  readonly #ofExited = { requests: 0, shed: 0 };
+  /** The totals of workers that have exited, kept so that the counters never fall. */
+  readonly #exitedTotals = { requests: 0, shed: 0 };
   #isStopping = false;
 
   constructor(private readonly vitals: Vitals) {
@@ -27,7 +27,7 @@ export class Workers {
     cluster.on('fork', (worker) => this.#watch(worker));
   }
 
-  /** @returns Whether any is serving. */
+  /** Combines the workers' vitals, and returns whether any worker is serving. */
   summarise(ownFailingChecks: number): boolean {
     const { vitals } = this;
     const reports = [...this.#reports.values()];
@@ -37,7 +37,7 @@ export class Workers {
     for (const name of ['inFlight', 'queued', 'limit'] as const) vitals[VITAL[name]] = sum(name);
     vitals[VITAL.failingChecks] = ownFailingChecks + sum('failingChecks');
     for (const name of ['requests', 'shed'] as const)
-      vitals[VITAL[name]] = this.#ofExited[name] + sum(name);
+      vitals[VITAL[name]] = this.#exitedTotals[name] + sum(name);
     vitals[VITAL.loopDelayMs] = Math.max(0, ...all('loopDelayMs'));
     vitals[VITAL.loopUtilisation] = sum('loopUtilisation') / Math.max(1, reports.length);
     // One stuck worker holds a share of the connections, so it is enough to fail liveness.
@@ -46,10 +46,10 @@ export class Workers {
     return serving.length > 0;
   }
 
-  /** @returns Whether all of them stopped cleanly. */
+  /** Stops the workers, and returns whether all of them stopped cleanly. */
   async stop(killAfterMs: number): Promise<boolean> {
     this.#isStopping = true;
-    // The usual primary takes an exit for a crash: it forks again, or exits under the other workers.
+    // A typical primary treats an exit as a crash: it forks again, or exits before the rest.
     cluster.removeAllListeners('exit');
     const living = workers().filter((worker) => !worker.isDead());
     return (await Promise.all(living.map((each) => stopWorker(each, killAfterMs)))).every(Boolean);
@@ -62,7 +62,7 @@ export class Workers {
     });
     worker.on('exit', () => {
       for (const name of ['requests', 'shed'] as const)
-        this.#ofExited[name] += read(this.#reports.get(worker) ?? [], name);
+        this.#exitedTotals[name] += read(this.#reports.get(worker) ?? [], name);
       this.#reports.delete(worker);
     });
   }
@@ -71,7 +71,7 @@ export class Workers {
 function stopWorker({ process: child }: Worker, killAfterMs: number): Promise<boolean> {
   child.kill('SIGTERM');
   setTimeout(() => child.kill('SIGKILL'), killAfterMs).unref();
-  // One that has no server yet has no handler, and nothing to lose.
+  // Dying of the signal is clean: a worker with no server yet has no handler and no requests.
   return new Promise((resolve) =>
     child.on('exit', (code, signal) =>
       resolve(code === 0 || signal === 'SIGTERM' || signal === 'SIGINT'),

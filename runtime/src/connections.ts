@@ -12,7 +12,7 @@ interface Upgrade {
   readonly bytesBefore: number;
 }
 
-/** Every socket of the servers, with those that have sent nothing or have stopped being HTTP/1. */
+/** Tracks every socket of the servers, including unused and upgraded ones. */
 export class Connections {
   readonly #sockets = new Set<Socket>();
   readonly #sessions = new Set<ServerHttp2Session>();
@@ -55,7 +55,7 @@ export class Connections {
     return !isBusy && now() - this.#lastActivity.at >= milliseconds;
   }
 
-  /** Says goodbye on each upgraded socket whose handshake has been answered. */
+  /** Ends each upgraded socket whose handshake has been answered, WebSockets with a close frame. */
   endUpgraded(): void {
     for (const [socket, { isWebSocket, bytesBefore }] of this.#upgrades) {
       if (socket.bytesWritten === bytesBefore || !this.#upgrades.delete(socket) || !socket.writable)

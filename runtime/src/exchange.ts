@@ -7,18 +7,18 @@ import type { Answer } from './probes.ts';
 /** One request and its response, in either version of HTTP. */
 export interface Exchange {
   readonly url: string;
-  /** The same for the exchanges of one HTTP/1 connection, which are answered in order. */
+  /** The HTTP/1 socket or HTTP/2 stream. Exchanges that share one are answered in order. */
   readonly line: object;
-  /** The response has been handed to the kernel whole, or can no longer be. */
+  /** Whether the whole response has been handed to the kernel, or no longer can be. */
   readonly isOver: boolean;
-  /** Whether it is an event stream that would never end by itself. One that answers a POST does end. */
+  /** Whether it is an event stream that never ends by itself. One that answers a POST does end. */
   readonly isEndless: boolean;
   /** Calls back at least once when it is over. */
   onClose(listener: () => void): void;
   answer(answer: Answer): void;
   /** Tells the client to bring its next request on a new connection. */
   retire(): void;
-  /** For one that arrives during the shutdown: retires it, and has it handled if it can be answered. */
+  /** Retires an exchange that arrives during the shutdown, and handles it if it can be answered. */
   arriveLate(handle: () => void): void;
   end(): void;
 }
@@ -28,7 +28,7 @@ const ignore = () => undefined;
 /** The connections on which a response says, or will say, `Connection: close`. */
 const closing = new WeakSet<Socket>();
 
-/** For a stream that we have ended. The application may well write again before it notices. */
+/** Discards writes to a stream that we have ended, since the application may not notice at once. */
 export function mute(stream: Writable): void {
   stream.on('error', ignore).write = (...args: unknown[]) => {
     const callback = args.at(-1);
@@ -38,7 +38,7 @@ export function mute(stream: Writable): void {
 }
 
 export class Http1Exchange implements Exchange {
-  /** A request that is destroyed lets go of its own. */
+  /** Kept here, since a destroyed request drops its reference to the socket. */
   private readonly socket: Socket;
 
   constructor(
@@ -85,12 +85,12 @@ export class Http1Exchange implements Exchange {
 
   retire(): void {
     const { socket, response } = this;
-    // Node would close outright. What the kernel has not yet sent then goes down with the pod's network.
+    // Node would close outright, and unsent data would be lost along with the pod's network.
     socket.destroySoon = () => socket.end();
     if (response.headersSent) return;
     closing.add(socket);
     response.shouldKeepAlive = false;
-    // A Connection header of the application's would win, and a proxy copies its upstream's.
+    // The application's own Connection header would win, and a proxy copies its upstream's.
     const writeHead = response.writeHead.bind(response);
     response.writeHead = (...args: unknown[]) => {
       if (response.hasHeader('connection')) response.setHeader('Connection', 'close');
@@ -99,7 +99,7 @@ export class Http1Exchange implements Exchange {
   }
 
   arriveLate(handle: () => void): void {
-    // Pipelined behind the last response. Its client may send it again, so it must have had no effect.
+    // It is pipelined behind the last response. The client may resend it, so it must not run.
     if (closing.has(this.socket)) return void this.request.resume();
     this.retire();
     handle();
@@ -108,7 +108,7 @@ export class Http1Exchange implements Exchange {
   end(): void {
     const { socket, response } = this;
     if (response.writableEnded) return;
-    // Middleware that wraps `end`, as compression does, may neither call back nor give the response.
+    // Middleware that wraps `end`, such as compression, may not call back or return the response.
     response.once('finish', () => socket.end()).end();
     mute(response);
   }
@@ -164,7 +164,7 @@ export class Http2Exchange implements Exchange {
     this.stream.end(body).resume();
   }
 
-  /** GOAWAY. The streams that are open go on. */
+  /** Sends GOAWAY, which lets the open streams finish. */
   retire(): void {
     this.stream.session?.close();
   }

@@ -2,10 +2,10 @@ import { performance } from 'node:perf_hooks';
 import { now, VITAL, type Vitals } from './vitals.ts';
 
 export const BEAT_MS = 100;
-/** The delay that is reported is the worst of this many beats, so that a scrape does not miss it. */
+/** The reported delay is the worst of this many beats, so that a scrape does not miss it. */
 const BEATS_REMEMBERED = 100;
 
-/** Shows that the event loop turns, and how late. It never keeps the process alive. */
+/** Records that the event loop is running, and its delay. It never keeps the process alive. */
 export function startHeartbeat(vitals: Vitals, onBeat: () => void): void {
   const delays: number[] = [];
   let last = now();

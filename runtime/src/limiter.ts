@@ -5,9 +5,9 @@ import { read, VITAL, type Vitals } from './vitals.ts';
 
 const OVERLOADED = { status: 503, headers: { 'Retry-After': '1' }, body: 'overloaded\n' };
 
-/** Lets a number of requests in at once, a number more wait, and refuses the rest. */
+/** Handles a limited number of requests at once, queues a limited number, and refuses the rest. */
 export class Limiter {
-  readonly #holders = new Set<Exchange>();
+  readonly #active = new Set<Exchange>();
   readonly #waiting = new Map<
     Exchange,
     { readonly handle: () => void; readonly timer: NodeJS.Timeout }
@@ -18,35 +18,35 @@ export class Limiter {
   admit(exchange: Exchange, handle: () => void, settings: Settings): void {
     const { concurrency, queue, queueWaitMs } = settings;
     exchange.onClose(() => this.#release(exchange));
-    if (this.#holders.size >= concurrency) this.releaseStreams();
-    if (this.#holders.size < concurrency && this.#waiting.size === 0)
+    if (this.#active.size >= concurrency) this.releaseStreams();
+    if (this.#active.size < concurrency && this.#waiting.size === 0)
       return this.#start(exchange, handle);
     if (this.#waiting.size >= queue) return this.#shed(exchange);
     const timer = setTimeout(() => this.#leaveQueue(exchange) && this.#shed(exchange), queueWaitMs);
-    // Or it would run with the AsyncLocalStorage of the request whose slot it gets.
+    // Unbound, it would run with the AsyncLocalStorage of the request whose slot it gets.
     this.#waiting.set(exchange, { handle: AsyncResource.bind(handle), timer });
     this.vitals[VITAL.queued] = this.#waiting.size;
   }
 
-  /** An event stream is idle for most of its life, and would hold its slot for all of it. */
+  /** Frees the slots of event streams, which are mostly idle and would hold them indefinitely. */
   releaseStreams(): void {
-    for (const holder of this.#holders) if (holder.isEndless) this.#release(holder);
+    for (const exchange of this.#active) if (exchange.isEndless) this.#release(exchange);
   }
 
-  /** Its response is over, or its client has gone. */
+  /** Frees the slot of an exchange whose response is over, or whose client has gone. */
   #release(exchange: Exchange): void {
     this.#leaveQueue(exchange);
-    if (!this.#holders.delete(exchange)) return;
-    this.vitals[VITAL.inFlight] = this.#holders.size;
+    if (!this.#active.delete(exchange)) return;
+    this.vitals[VITAL.inFlight] = this.#active.size;
     for (const [next, { handle }] of this.#waiting) {
       this.#leaveQueue(next);
-      // It may have been on the same connection, and not yet have heard that this is gone.
+      // The next one may share the lost connection, and not have had its `close` event yet.
       if (!next.isOver) return this.#start(next, handle);
     }
   }
 
   #start(exchange: Exchange, handle: () => void): void {
-    this.vitals[VITAL.inFlight] = this.#holders.add(exchange).size;
+    this.vitals[VITAL.inFlight] = this.#active.add(exchange).size;
     handle();
   }
 

@@ -8,7 +8,7 @@ export interface LogEntry {
 
 export type Log = (entry: LogEntry) => void;
 
-/** Written at once, since the process may be about to exit. */
+/** Writes synchronously, since the process may be about to exit. */
 export function logJson(entry: LogEntry): void {
   writeSync(
     2,

@@ -1,17 +1,20 @@
 import { type Log, logJson } from './log.ts';
 
-/** It passes unless it throws, rejects, gives false or takes too long. */
+/** A readiness check. It passes unless it throws, rejects, returns false or takes too long. */
 export type Check = (signal: AbortSignal) => unknown;
 
-/** Each that is not a function can also be set by a variable: `delayMs` by SEATRIAL_DELAY_MS. Code wins. */
+/**
+ * Every option that is not a function can also be set by an environment variable, such as
+ * SEATRIAL_DELAY_MS for `delayMs`. A value in code wins.
+ */
 export interface Options {
-  /** How long it goes on accepting after SIGTERM. Default: 5000 in Kubernetes, else 0. */
+  /** How long the server keeps accepting after SIGTERM. Default: 5000 in Kubernetes, else 0. */
   readonly delayMs?: number;
   /** How long idle connections are given to bring one more request. Default: 2000. */
   readonly idleMs?: number;
-  /** When the process exits whatever is left. Keep it below the grace period. Default: 25000. */
+  /** When the process exits, finished or not. Keep it below the grace period. Default: 25000. */
   readonly deadlineMs?: number;
-  /** The end of that time, which is kept for the hooks. Default: a fifth of it. */
+  /** The last part of `deadlineMs`, which is reserved for the hooks. Default: a fifth of it. */
   readonly cleanupMs?: number;
   /** When the application's own signal handlers are called: after the drain and the hooks, or at once. Default: "after". */
   readonly appHandlers?: 'after' | 'now';
@@ -20,23 +23,23 @@ export interface Options {
   readonly probePort?: number | false;
   /** Also answer the three probes on the application's own port. Default: false. */
   readonly probesOnAppPort?: boolean;
-  /** How long without progress fails liveness. Default: 10000. */
+  /** How long the event loop may stall before liveness fails. Default: 10000. */
   readonly stallMs?: number;
   /** What readiness depends on, by name. Liveness never looks at them. */
   readonly checks?: Readonly<Record<string, Check>>;
-  /** Default: 2000. */
+  /** The pause between runs of each check. Default: 2000. */
   readonly checkEveryMs?: number;
-  /** Default: 1000. */
+  /** How long a check may take before it fails. Default: 1000. */
   readonly checkTimeoutMs?: number;
 
   /** How many requests are handled at once. Default: any number. */
   readonly concurrency?: number;
-  /** How many more may wait. Default: as many as `concurrency`. */
+  /** How many more requests may wait for a slot. Default: as many as `concurrency`. */
   readonly queue?: number;
-  /** How long each may wait. Default: 5000. */
+  /** How long a request may wait for a slot. Default: 5000. */
   readonly queueWaitMs?: number;
 
-  /** Default: JSON lines on standard error. */
+  /** Receives each log entry, or false for no logs. Default: JSON lines on standard error. */
   readonly log?: Log | false;
 }
 
@@ -49,16 +52,16 @@ type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
 
 /** A timer that is set to much more than this fires at once. */
 const LONGEST_MS = 2e9;
-const within = (value: unknown, least: number, most: number) =>
+const isIntegerIn = (value: unknown, least: number, most: number) =>
   Number.isInteger(value) && Number(value) >= least && Number(value) <= most;
 const isObject = (value: unknown) => typeof value === 'object' && value !== null;
 const milliseconds = (least: number): Rule => [
   `a whole number of milliseconds from ${least} to ${LONGEST_MS}`,
-  (value) => within(value, least, LONGEST_MS),
+  (value) => isIntegerIn(value, least, LONGEST_MS),
 ];
 const amount = (least: number): Rule => [
   `a whole number, at least ${least}`,
-  (value) => value === Infinity || within(value, least, Infinity),
+  (value) => value === Infinity || isIntegerIn(value, least, Infinity),
 ];
 
 const RULES: Readonly<Record<keyof Options, Rule>> = {
@@ -67,7 +70,7 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   deadlineMs: milliseconds(1),
   cleanupMs: milliseconds(0),
   appHandlers: ['"after" or "now"', (value) => value === 'after' || value === 'now'],
-  probePort: ['a port, or false', (value) => value === false || within(value, 0, 65_535)],
+  probePort: ['a port, or false', (value) => value === false || isIntegerIn(value, 0, 65_535)],
   probesOnAppPort: ['true or false', (value) => typeof value === 'boolean'],
   stallMs: milliseconds(500),
   checks: [

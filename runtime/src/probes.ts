@@ -6,7 +6,7 @@ export interface Answer {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** Nothing for a path that is not a probe's. */
+/** Returns undefined for a path that is not a probe's. */
 export function answerProbe(url: string, vitals: Vitals): Answer | undefined {
   const faultOf = FAULTS.get(url.split('?', 1)[0] ?? '');
   if (!faultOf) return undefined;

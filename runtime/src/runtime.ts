@@ -18,27 +18,27 @@ import { interceptSignals, type PassOn, type StopSignal } from './signals.ts';
 import { Traffic } from './traffic.ts';
 import { createVitals, now, type Phase, phaseOf, PHASES, VITAL } from './vitals.ts';
 
-/** The life of this process. There is one, however many servers it has. */
+/** The lifecycle of this process. There is only one, however many servers it has. */
 export interface Runtime {
   readonly phase: Phase;
   /** Aborted when the shutdown begins. It is for background work; requests are simply left to finish. */
   readonly signal: AbortSignal;
-  /** Makes the shutdown wait for some work. Gives the same promise back, and logs it if it fails. */
+  /** Makes the shutdown wait for some work. Returns the same promise, and logs it if it fails. */
   track<Work extends Promise<unknown>>(work: Work): Work;
   /** Adds a clean-up hook. They run after the last request, one at a time, the last added first. */
   onShutdown(hook: Hook): void;
   /** Begins the shutdown, as SIGTERM does. */
   stop(): void;
-  /** In Prometheus' text format. */
+  /** Returns the metrics in Prometheus' text format. */
   metrics(): string;
   /** Adds the metrics to a registry of prom-client, by default its global one. */
   registerMetrics<Registry>(client: PromClient<Registry>, registry?: Registry): void;
 }
 
-/** What a blocked event loop is given past the deadline, before the other thread steps in. */
+/** How long past the deadline a blocked event loop gets before the sentinel ends the process. */
 const WATCHDOG_MS = 500;
 /** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
-const ECHO_MS = 250;
+const DUPLICATE_SIGINT_MS = 250;
 
 export class Lifecycle implements Runtime {
   readonly #vitals = createVitals();
@@ -47,7 +47,7 @@ export class Lifecycle implements Runtime {
   readonly #hooks: Hook[] = [];
   readonly #checks = new Checks(() => this.#onBeat());
   readonly #sentinel = new Sentinel(this.#vitals, (report) => this.#onReport(report));
-  readonly #report = cluster.isWorker ? reporterToPrimary(this.#vitals) : () => undefined;
+  readonly #reportToPrimary = cluster.isWorker ? reporterToPrimary(this.#vitals) : () => undefined;
   readonly #traffic: Traffic;
   readonly #passOn: PassOn;
   readonly #log: Log = (entry) => safely(this.#settings.log)(entry);
@@ -58,7 +58,7 @@ export class Lifecycle implements Runtime {
 
   constructor(options: Options) {
     const settings = settingsOf([options], process.env);
-    this.#traffic = new Traffic(this.#vitals, settings, this.#report);
+    this.#traffic = new Traffic(this.#vitals, settings, this.#reportToPrimary);
     this.#passOn = interceptSignals((signal) => this.#onSignal(signal));
     startHeartbeat(this.#vitals, () => this.#onBeat());
   }
@@ -101,7 +101,7 @@ export class Lifecycle implements Runtime {
     registerMetrics(() => this.#measure(), client, registry);
   }
 
-  /** Adds to the options that it has. */
+  /** Merges more options into those given so far. */
   configure(added: Options): this {
     const options = [...this.#options, added];
     const settings = settingsOf(options, process.env);
@@ -146,11 +146,12 @@ export class Lifecycle implements Runtime {
     if (!this.#workers) this.#vitals[VITAL.failingChecks] = this.#checks.failing;
     const isServing = this.#workers?.summarise(this.#checks.failing) || isListening;
     if (isServing && this.phase === 'starting') this.#enter('serving');
-    // Only now, so that it never takes a port that the application was about to. The primary answers for its workers.
+    // The probe port opens only once the application listens, so that it never takes the
+    // application's port. In a cluster, the primary answers for its workers.
     const { probePort } = this.#settings;
     if (isServing && !cluster.isWorker && probePort !== this.#probePort)
       this.#sentinel.send({ listenOn: (this.#probePort = probePort) });
-    this.#report();
+    this.#reportToPrimary();
   }
 
   #onReport(report: Report): void {
@@ -169,10 +170,10 @@ export class Lifecycle implements Runtime {
   #onSignal(signal: StopSignal): void {
     if (signal === 'SIGINT') {
       if (this.#isInterrupted) process.exit(1);
-      setTimeout(() => (this.#isInterrupted = true), ECHO_MS).unref();
+      setTimeout(() => (this.#isInterrupted = true), DUPLICATE_SIGINT_MS).unref();
     }
     if (this.signal.aborted) return;
-    // A person has no proxy to wait for. In a pod, SIGINT is the image's STOPSIGNAL.
+    // Ctrl-C at a terminal has no proxy to wait for. In a pod, SIGINT is the image's STOPSIGNAL.
     const isCtrlC = signal === 'SIGINT' && !this.#settings.isInKubernetes;
     const settings = isCtrlC ? { ...this.#settings, delayMs: 0, idleMs: 0 } : this.#settings;
     const { delayMs, deadlineMs, appHandlers } = settings;

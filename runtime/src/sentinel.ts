@@ -28,7 +28,7 @@ export class Sentinel {
   }
 
   #start(): Worker {
-    // Without the application's preloads, which would start its tracing and loaders again.
+    // The thread gets none of the application's preloads, which would start its tracing again.
     const thread = new Worker(join(__dirname, 'sentinel-thread.js'), {
       workerData: this.vitals,
       execArgv: [],

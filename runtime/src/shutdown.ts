@@ -9,23 +9,23 @@ import { now, type Phase } from './vitals.ts';
 export type Hook = (outOfTime: AbortSignal) => unknown;
 
 /** How long before the deadline a hook is told to give up. */
-const NOTICE_MS = 50;
+const HOOK_NOTICE_MS = 50;
 
-/** What there is to stop. */
+/** Everything that a shutdown has to stop. */
 export interface Stopping {
   readonly settings: Settings;
   readonly log: Log;
   readonly traffic: Traffic;
   readonly workers: Workers | undefined;
   readonly tasks: ReadonlySet<Promise<unknown>>;
-  /** In the order in which they were added. */
+  /** The clean-up hooks, in the order in which they were added. */
   readonly hooks: Hook[];
   enter(phase: Phase): void;
   /** Lets the application's own signal handlers run, and resolves if they leave the exit to us. */
   handOver(): Promise<void>;
 }
 
-/** The steps that lose no request, in their order. It ends the process. */
+/** Shuts down in the order that loses no request, and then ends the process. */
 export async function shutDown(stopping: Stopping): Promise<void> {
   const { settings, log, traffic, workers, tasks, hooks } = stopping;
   const { delayMs, idleMs, deadlineMs, cleanupMs } = settings;
@@ -52,7 +52,7 @@ export async function shutDown(stopping: Stopping): Promise<void> {
     process.exit();
   }, deadlineMs);
   const drainTime = AbortSignal.timeout(deadlineMs - cleanupMs);
-  const hookMs = Math.max(0, deadlineMs - NOTICE_MS);
+  const hookMs = Math.max(0, deadlineMs - HOOK_NOTICE_MS);
   const hookTime = AbortSignal.timeout(hookMs);
 
   stopping.enter('draining');
@@ -80,7 +80,7 @@ export async function shutDown(stopping: Stopping): Promise<void> {
     }
   }
 
-  // Its own handlers end the process in their own way: by exiting, or by leaving it nothing to do.
+  // The application's handlers may end the process by exiting, or by emptying the event loop.
   deadline.unref();
   process.channel?.unref();
   await stopping.handOver();

@@ -3,10 +3,13 @@ import { constants } from 'node:os';
 const SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 export type StopSignal = (typeof SIGNALS)[number];
 
-/** Lets the application's listeners have a signal. Resolves if, without us, that signal would now end the process. */
+/**
+ * Delivers a signal to the application's listeners. Resolves if, without this package, the signal
+ * would now end the process.
+ */
 export type PassOn = (signal: StopSignal) => Promise<void>;
 
-/** A wrapper names what it wraps, as those of `once` do, so that `off` and `listeners` see through it. */
+/** A wrapper keeps the original in `listener`, as with `once`, so `off` and `listeners` find it. */
 type Listener = ((...args: unknown[]) => void) & { readonly listener?: unknown };
 
 /** Without a listener the signal would end the process, or as PID 1 be ignored. */
@@ -42,7 +45,7 @@ export function interceptSignals(onSignal: (signal: StopSignal) => void): PassOn
   }
   for (const signal of SIGNALS) {
     const earlier = process.rawListeners(signal).filter(isListener);
-    // Ours first: when its last listener goes, Node drops a signal that came during a long start.
+    // Ours is added first: with no listener left, Node drops a signal that is still pending.
     emitter.on(signal, keepListening);
     for (const listener of earlier) emitter.off(signal, listener);
     for (const listener of earlier) emitter.on(signal, listener);

@@ -22,8 +22,8 @@ export function isHttpServer(server: unknown): server is Server {
 export class Traffic {
   readonly #servers = new Set<Server>();
   readonly #connections = new Connections();
-  /** Of each line. A line answers in order, so when its latest is over, all are. */
-  readonly #latest = new Map<object, Exchange>();
+  /** The latest exchange of each `line`. Responses are in order, so when it is over, all are. */
+  readonly #latestByLine = new Map<object, Exchange>();
   /** Requests with an Expect header. A listener for those may emit them again as plain requests. */
   readonly #expecting = new WeakSet<IncomingMessage>();
   readonly #limiter: Limiter;
@@ -43,10 +43,10 @@ export class Traffic {
 
   get unfinished(): number {
     this.sweep();
-    return this.#latest.size;
+    return this.#latestByLine.size;
   }
 
-  /** It wraps `emit`, since libraries such as Socket.IO take every listener off and put their own first. */
+  /** Wraps `emit`, since libraries such as Socket.IO remove every listener to put theirs first. */
   watch(server: Server): void {
     if (this.#servers.has(server)) return;
     this.#servers.add(server);
@@ -61,13 +61,14 @@ export class Traffic {
     };
   }
 
-  /** Forgets the exchanges that are over. Listening for the end of each would cost every request some percent. */
+  /** Forgets finished exchanges. A listener on each would slow every request by a few percent. */
   sweep(): void {
-    if (this.#isRetiring && this.#latest.size > 0) this.#connections.noteActivity();
-    for (const [line, exchange] of this.#latest) if (exchange.isOver) this.#latest.delete(line);
+    if (this.#isRetiring && this.#latestByLine.size > 0) this.#connections.noteActivity();
+    for (const [line, exchange] of this.#latestByLine)
+      if (exchange.isOver) this.#latestByLine.delete(line);
     this.#limiter.releaseStreams();
     if (this.settings.concurrency === Infinity && this.#servers.size > 0)
-      this.vitals[VITAL.inFlight] = this.#latest.size;
+      this.vitals[VITAL.inFlight] = this.#latestByLine.size;
   }
 
   /** From now on every response moves its client to another connection. */
@@ -75,7 +76,7 @@ export class Traffic {
     this.sweep();
     this.#isRetiring = true;
     this.#connections.noteActivity();
-    for (const exchange of this.#latest.values()) exchange.retire();
+    for (const exchange of this.#latestByLine.values()) exchange.retire();
   }
 
   /** Stops listening, and waits until no request is left and the idle connections have had their chance. */
@@ -85,7 +86,7 @@ export class Traffic {
     for (const server of this.#servers) if (server.listening) Server.prototype.close.call(server);
     while (!outOfTime.aborted) {
       connections.endUpgraded();
-      for (const exchange of this.#latest.values()) if (exchange.isEndless) exchange.end();
+      for (const exchange of this.#latestByLine.values()) if (exchange.isEndless) exchange.end();
       const isQuiet = connections.isQuietFor(idleMs);
       if (isQuiet) connections.closeSessions();
       await sleep(POLL_MS);
@@ -97,7 +98,7 @@ export class Traffic {
     }
   }
 
-  /** Cuts what is left. The application's own `close` then succeeds at once, as it would have. */
+  /** Destroys the remaining connections, and lets the application's own `close` succeed at once. */
   finish(): void {
     this.#connections.destroyAll();
     for (const server of this.#servers) {
@@ -127,7 +128,7 @@ export class Traffic {
     const { vitals, settings } = this;
     // A loop that is too busy for its timers must not look as if it had lost its listener.
     vitals[VITAL.progressAt] = vitals[VITAL.listeningAt] = now();
-    this.#latest.set(exchange.line, exchange);
+    this.#latestByLine.set(exchange.line, exchange);
     this.onRequest();
     const probe = settings.probesOnAppPort && answerProbe(exchange.url, vitals);
     if (probe) return exchange.answer(probe);

@@ -1,7 +1,7 @@
 export const PHASES = ['starting', 'serving', 'draining', 'cleaning-up'] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** Where each number is in the vitals. */
+/** The index of each number in `Vitals`. */
 export const VITAL = {
   phase: 0,
   /** When the event loop last ran a timer or took a request. */
@@ -21,7 +21,7 @@ export const VITAL = {
   stallMs: 11,
 } as const;
 
-/** What the main thread writes as it works, and another thread can read while it is busy. */
+/** Shared memory that the main thread writes, and the sentinel can read even when that is busy. */
 export type Vitals = Float64Array;
 
 export function createVitals(): Vitals {

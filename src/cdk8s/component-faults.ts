@@ -10,7 +10,7 @@ import {
 import { faultsOf, knownKeys } from './faults.ts';
 import { IDENTITY_LABELS, nameOf } from './identity.ts';
 
-/** Of a Service, and of a Job, whose name becomes a label of its pods. */
+/** The limit on the name of a Service, and of a Job, whose name becomes a label of its pods. */
 const LONGEST_NAME = 63;
 
 const name = z
@@ -92,7 +92,7 @@ const JOB = knownKeys({
   drainDelaySeconds: notForJobs,
 });
 
-/** What is wrong with the options. Their types are checked too, since many apps are JavaScript. */
+/** Lists what is wrong with the options, including their types, since many apps are JavaScript. */
 export function faultsOfComponent(props: ComponentProps): string[] {
   const malformed = faultsOf(props.kind === 'Job' ? JOB : DEPLOYMENT, props);
   if (malformed.length > 0) return malformed;
@@ -126,7 +126,7 @@ function* scalingFaults({ autoscaler, replicas, container }: DeploymentComponent
     yield 'replicas: Each apply would undo the autoscaler. Use autoscaler.minReplicas.';
   if (maxReplicas < minReplicas)
     yield `autoscaler: maxReplicas, ${maxReplicas}, is below minReplicas, ${minReplicas}.`;
-  // A limit without a request is the request too.
+  // Kubernetes defaults a missing request to the limit.
   if ((container.resources?.requests?.cpu ?? container.resources?.limits?.cpu) === undefined)
     yield 'autoscaler: It measures against container.resources.requests.cpu, which is not set.';
 }

@@ -32,7 +32,7 @@ export interface ContainerProps {
 export interface ServiceProps {
   /** The port that the container listens on. */
   readonly containerPort: number;
-  /** The name of both ports, by which the Service and the probes find the container's. Default: "http". */
+  /** Names both ports. The Service and probes use it to find the container's. Default: "http". */
   readonly portName?: string;
   /** The port that clients connect to. Default: 80. */
   readonly port?: number;
@@ -56,13 +56,13 @@ export interface BudgetProps {
 export interface CommonProps {
   /** The application, such as "shop": the label `app.kubernetes.io/name`. */
   readonly app: string;
-  /** This part of it, such as "web" or "migrate": the label `app.kubernetes.io/component`. */
+  /** The part of the application, such as "web": the label `app.kubernetes.io/component`. */
   readonly component: string;
-  /** This copy of it, such as "staging": the label `app.kubernetes.io/instance`. Default: `app`. */
+  /** The instance, such as "staging": the label `app.kubernetes.io/instance`. Default: `app`. */
   readonly instance?: string;
   /** Default: the chart's. */
   readonly namespace?: string;
-  /** For every object and the pods, and never for a selector, so they may change. Default: none. */
+  /** For every object and the pods. No selector uses them, so they may change. Default: none. */
   readonly labels?: Readonly<Record<string, string>>;
   readonly container: ContainerProps;
   /** Other fields of the pod's spec, such as `volumes` or `serviceAccountName`. Default: none. */
@@ -74,13 +74,13 @@ export interface CommonProps {
 export interface DeploymentComponentProps extends CommonProps {
   /** Default: "Deployment". */
   readonly kind?: 'Deployment';
-  /** Not with an `autoscaler`. Default: 2. */
+  /** Cannot be combined with `autoscaler`. Default: 2. */
   readonly replicas?: number;
   /** Needs a CPU request on the container. Default: none. */
   readonly autoscaler?: AutoscalerProps;
   /** Default: none, as for a queue worker. */
   readonly service?: ServiceProps;
-  /** False for none. Default: one pod at a time. */
+  /** The PodDisruptionBudget, or false for none. Default: one pod at a time. */
   readonly budget?: BudgetProps | false;
   /**
    * How long a pod that is being deleted goes on serving while proxies stop sending to it. This is
@@ -91,7 +91,7 @@ export interface DeploymentComponentProps extends CommonProps {
 
 export interface JobComponentProps extends CommonProps {
   readonly kind: 'Job';
-  /** How often to try again. Default: Kubernetes' own, 6. */
+  /** How many times a failed pod is retried. Default: Kubernetes' own, 6. */
   readonly backoffLimit?: number;
   /** Default: no deadline. */
   readonly activeDeadlineSeconds?: number;

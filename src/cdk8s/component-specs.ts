@@ -25,7 +25,7 @@ export function deploymentSpec(props: DeploymentComponentProps) {
   };
 }
 
-/** It has no selector: the API server gives a Job one that matches its own pods alone. */
+/** Sets no selector, since the API server gives a Job one that matches only its own pods. */
 export function jobSpec(props: JobComponentProps) {
   const { backoffLimit, activeDeadlineSeconds, ttlSecondsAfterFinished } = props;
   return {
@@ -79,7 +79,7 @@ export function autoscalerSpec(props: CommonProps, autoscaler: AutoscalerProps) 
 }
 
 function podTemplate(props: CommonProps, container: ContainerProps, defaults: object) {
-  // A key that is there and undefined must not wipe out a default.
+  // A key that is set to undefined must not override a default.
   const given = Object.entries(props.pod ?? {}).filter(([, value]) => value !== undefined);
   return {
     metadata: { labels: labelsOf(props) },

@@ -73,7 +73,7 @@ export class Component extends Construct {
     this.node.defaultChild = this.workload;
   }
 
-  /** Only within the chart: two charts may be alternatives, such as one for each cluster. */
+  /** Looks only within the chart, since two charts may be alternatives for different clusters. */
   private clashes(): string[] {
     const chart = Chart.of(this);
     return chart.node

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { didYouMean } from '../base/words.ts';
 
-/** An object that refuses keys it does not know, since a misspelt option would silently do nothing. */
+/** An object schema that refuses unknown keys, since a misspelt option would do nothing. */
 export function knownKeys<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
@@ -13,7 +13,7 @@ export function knownKeys<Shape extends z.ZodRawShape>(shape: Shape) {
   });
 }
 
-/** One line for each way in which the value does not fit. */
+/** Returns one line for each way in which the value does not fit the schema. */
 export function faultsOf(schema: z.ZodType, value: unknown): string[] {
   const issues = schema.safeParse(value).error?.issues ?? [];
   return issues.map(({ path, message }) =>

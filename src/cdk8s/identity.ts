@@ -6,7 +6,7 @@ export const IDENTITY_LABELS = {
   component: 'app.kubernetes.io/component',
 } as const;
 
-/** It owes nothing to the construct's path, so moving code about replaces no object. */
+/** The name does not depend on the construct's path, so moving code replaces no object. */
 export function nameOf({ app, instance = app, component }: CommonProps): string {
   return instance === app ? `${app}-${component}` : `${instance}-${app}-${component}`;
 }

@@ -55,7 +55,7 @@ export class SeatrialValidation {
     const faults = faultsOfProperties(this.props);
     if (faults.length > 0)
       throw new InputError(`The properties in cdk8s.yaml are not valid. ${faults.join(' ')}`);
-    // With no path, `check` would read the working folder in the app's place.
+    // With no paths, `check` would read the working folder instead of the app's output.
     if (manifests.length === 0)
       throw new InputError('The app wrote no .yaml file, so nothing was checked.');
 
@@ -69,9 +69,9 @@ export class SeatrialValidation {
 }
 
 /**
- * An app's charts are applied together, and a budget in one can select a Job in another. Files in
- * one folder are a unit as they are; a folder for each chart is one only under their common folder.
- * The files are named even then, so that no .gitignore can hide one.
+ * Returns paths that `check` reads as one unit, since an app's charts are applied together and a
+ * budget in one can select a Job in another. Files in different folders need their common folder
+ * added for that. They are still listed, so that no .gitignore can hide one.
  */
 function asOneUnit(manifests: readonly string[]): readonly string[] {
   const [first, ...others] = unique(manifests.map((path) => dirname(resolve(path))));

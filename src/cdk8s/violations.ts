@@ -3,7 +3,7 @@ import type { Finding } from '../check/result.ts';
 import { formatLocation } from '../report/terminal.ts';
 import type { Violation } from './validation-context.ts';
 
-/** Lines up with the text that cdk8s prints a recommendation under. */
+/** Indents a further line to match how cdk8s prints a recommendation. */
 const NEW_LINE = '\n    ';
 
 export function violationOfFinding(finding: Finding): Violation {

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { isKnown } from '../container/text.ts';
 
 /**
- * Makes the ways of writing one address in a pod alike: ":9000" for a port, and the path for a socket.
- * Nothing for another host, or for what we cannot tell.
+ * Normalises an address in a pod to ":9000" for a port, or "/name" for a socket. Returns undefined
+ * for another host or an unknown address.
  */
 export function addressOf(written: string): string | undefined {
   const bare = written.replace(/^(?!unix)[a-z]+:\/\//, '');

@@ -4,11 +4,11 @@ import type { Locatable } from '../base/source-file.ts';
 /** A GET request, as a probe or a user would send it. */
 export interface HttpRequest {
   readonly port: number;
-  /** With its query. */
+  /** The path, including the query string. */
   readonly path: string;
-  /** By their names in lower case. With no `host`, it asks for the pod's address. */
+  /** Keyed by lower-case name. Without `host`, the Host is the pod's address. */
   readonly headers?: ReadonlyMap<string, string>;
-  /** It comes from inside the pod, to 127.0.0.1. */
+  /** Whether it is sent to 127.0.0.1 from inside the pod. */
   readonly isLocal?: boolean;
 }
 
@@ -32,7 +32,7 @@ export interface UpstreamAnswer {
   readonly pass: ProxyPass;
   /** The addresses that the request may go to, as they are written. */
   readonly servers: readonly string[];
-  /** The path that they are asked for. */
+  /** The path that the upstream servers are asked for. */
   readonly path: string;
 }
 
@@ -41,9 +41,9 @@ export interface ProxyPass {
   readonly at: Locatable;
   /** The name of the proxy. */
   readonly proxy: string;
-  /** `workers` stands for FastCGI and the like, which only pools of workers speak. */
+  /** `workers` stands for FastCGI and the like, which only worker pools speak. */
   readonly protocol: 'http' | 'grpc' | 'workers' | 'other';
-  /** Adds a route beside this one, which has a FastCGI server run one script for one path. */
+  /** Adds a route next to this one, which sends one path to one script on a FastCGI server. */
   addFastCgiRoute(route: FastCgiRoute): Change;
 }
 

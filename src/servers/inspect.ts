@@ -68,7 +68,7 @@ function presumedServersIn(files: Files): { reader: ServerReader; stock: StockFi
   });
 }
 
-/** A launcher that we can see through, but of which we cannot tell whether the signal passes. */
+/** Reports each launcher that we could follow, but that may or may not pass the signal on. */
 function unknownRelaysIn({ links }: Chain): Unseen[] {
   return links
     .filter(({ behaviours }) => behaviours.some(({ relay }) => relay === 'unknown'))
@@ -80,7 +80,10 @@ function unknownRelaysIn({ links }: Chain): Unseen[] {
 
 const INIT_OR_RUNTIME = /^(tini|dumb-init|java|python[\d.]*|dotnet|bundle)$/;
 
-/** An entrypoint that we do not know is taken to run the command, but only one that is clearly more than its arguments. */
+/**
+ * An unknown entrypoint is assumed to run the command, but only if that is clearly a whole command
+ * and not just arguments.
+ */
 function commandLineOf(image: Image): readonly Argument[] {
   const { entrypoint, command = [] } = image;
   // `ENTRYPOINT [""]` is a way of writing that there is none.

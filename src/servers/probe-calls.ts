@@ -25,46 +25,42 @@ const LOCAL_URL =
   /^(?:(https?):\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::(\d+))?(\/\S*)?$/;
 const SUBSTITUTION = /\$\((?!\()([^)]*)\)|`([^`]*)`/g;
 const TEST_BUILTIN = /^(test|\[\[?|exit|true|echo)(\s|$)|^$/;
+const KUBELET_HEADERS = Object.entries({ 'user-agent': 'kube-probe/1', accept: '*/*' });
 const DEEPEST_SCRIPT = 1;
+const NO_CALL: Call = { type: 'none' };
 const UNKNOWN_CALL: Call = { type: 'unknown' };
 
-/** @param own What runs in the probe's container. */
-export function callsOf({ handler, field }: Probe, own: ContainerContents | undefined): Call[] {
+/** Returns the requests that a probe makes, given what runs in its container. */
+export function callsOf(
+  { handler, field }: Probe,
+  contents: ContainerContents | undefined,
+): Call[] {
   if (handler?.type === 'tcp' || handler?.type === 'grpc') return [];
-  if (handler?.type === 'exec' && own) {
-    return callsOfCommand(
-      handler.command.map((value) => ({ value, at: field })),
-      own,
-    );
+  if (handler?.type === 'exec' && contents) {
+    const words = handler.command.map((value) => ({ value, at: field }));
+    return callsOfCommand(words, contents);
   }
   const host = field.get('httpGet', 'host').text();
   const isLocal = host === 'localhost' || host === '127.0.0.1';
   if (handler?.type !== 'http' || handler.port === undefined || (host && !isLocal))
     return [UNKNOWN_CALL];
   if (isPlaceholder(handler.path)) return [UNKNOWN_CALL];
-  const given = field
-    .get('httpGet', 'httpHeaders')
-    .items()
-    .map(
-      (header) =>
-        [
-          header.get('name').text()?.toLowerCase() ?? '',
-          header.get('value').text() ?? UNKNOWN,
-        ] as const,
-    );
-  const headers = new Map([['user-agent', 'kube-probe/1'], ['accept', '*/*'], ...given]);
-  return [
-    {
-      type: 'http',
-      request: { port: handler.port, path: handler.path, headers, isLocal },
-      followsRedirects: true,
-    },
-  ];
+  const headers = new Map(KUBELET_HEADERS);
+  for (const header of field.get('httpGet', 'httpHeaders').items()) {
+    const name = header.get('name').text()?.toLowerCase() ?? '';
+    headers.set(name, header.get('value').text() ?? UNKNOWN);
+  }
+  const request = { port: handler.port, path: handler.path, headers, isLocal };
+  return [{ type: 'http', request, followsRedirects: true }];
 }
 
-/** A shell or a script stands for the commands in it, if we can read them. */
-function callsOfCommand(words: readonly Argument[], own: ContainerContents, depth = 0): Call[] {
-  const [command, ...started] = own.commandsIn(words);
+/** For a shell or a readable script, returns the calls of the commands in it. */
+function callsOfCommand(
+  words: readonly Argument[],
+  contents: ContainerContents,
+  depth = 0,
+): Call[] {
+  const [command, ...started] = contents.commandsIn(words);
   if (!command) return [UNKNOWN_CALL];
   const call = callOf(command);
   const script = shellCallOf(command)?.script?.content;
@@ -72,14 +68,14 @@ function callsOfCommand(words: readonly Argument[], own: ContainerContents, dept
 
   const direct = started.flatMap((each) => {
     const inner = callOf(each);
-    return inner.type === 'unknown' ? callsOfCommand(each.argv, own, depth + 1) : inner;
+    return inner.type === 'unknown' ? callsOfCommand(each.argv, contents, depth + 1) : inner;
   });
   const substituted = [...script.matchAll(SUBSTITUTION)].flatMap(([, modern, old = '']) => {
     const shell = ['sh', '-c', modern ?? old].map((value) => ({ value, at: command.at }));
-    return callsOfCommand(shell, own, depth + 1);
+    return callsOfCommand(shell, contents, depth + 1);
   });
   const calls = [...direct, ...substituted];
-  // A script that could not be followed starts nothing either.
+  // An empty list may also mean that the script could not be followed.
   const onlyTests = script.split(/[;&|\n]/).every((part) => TEST_BUILTIN.test(part.trim()));
   return calls.length > 0 || onlyTests ? calls : [UNKNOWN_CALL];
 }
@@ -97,19 +93,15 @@ function callOf(launch: Launch): Call {
     case 'php-fpm-healthcheck':
       return { type: 'fastcgi', address: environment.read('FCGI_CONNECT') ?? 'localhost:9000' };
     case 'curl':
+      return httpCallOf(launch, hasFlag(/^(-[a-zA-Z]*L[a-zA-Z]*|--location)$/));
     case 'wget':
-      return httpCallOf(
-        launch,
-        program === 'wget' || hasFlag(/^(-[a-zA-Z]*L[a-zA-Z]*|--location)$/),
-      );
+      return httpCallOf(launch, true);
     case 'nc':
-      return { type: hasFlag(/^-[a-z]*z/) ? 'none' : 'unknown' };
+      return hasFlag(/^-[a-z]*z/) ? NO_CALL : UNKNOWN_CALL;
     case 'php':
-      return { type: hasFlag(/^(-v|--version)$/) ? 'none' : 'unknown' };
+      return hasFlag(/^(-v|--version)$/) ? NO_CALL : UNKNOWN_CALL;
     default:
-      return {
-        type: ASKS_NO_WORKER.test(program) || serverOf(launch)?.daemon ? 'none' : 'unknown',
-      };
+      return ASKS_NO_WORKER.test(program) || serverOf(launch)?.daemon ? NO_CALL : UNKNOWN_CALL;
   }
 }
 

@@ -8,13 +8,13 @@ import { type Call, callsOf } from './probe-calls.ts';
 import { type ContainerContents, workerPoolsOf } from './program.ts';
 import type { PoolRoute, WorkerPool } from './worker-pool.ts';
 
-/** "clear": it needs none of the workers. "unknown": we cannot tell where it goes. */
+/** "clear" means that the probe needs no shared worker, and "unknown" that we cannot tell. */
 export type ProbeRoute = PoolRoute | 'clear' | 'unknown';
 
 const MOST_HOPS = 4;
 const MOST_UPSTREAMS = 4;
 const USERS_PATHS = ['/', '/index.php'];
-/** Beside a larger pool, one of this size is there for probes and status pages. */
+/** Next to a larger worker pool, one this small is assumed to serve probes and status pages. */
 const SPARE_POOL_WORKERS = 2;
 
 /** The servers of one pod, which share its network. */
@@ -22,7 +22,7 @@ export class PodServers {
   readonly #pools: readonly WorkerPool[];
   readonly #proxies: readonly HttpProxy[];
 
-  /** @param servicePorts Where Services send traffic, if any do. */
+  /** @param servicePorts The pod's ports that Services send traffic to, if any. */
   constructor(
     containers: readonly ContainerContents[],
     private readonly servicePorts: readonly number[] = [],
@@ -34,19 +34,21 @@ export class PodServers {
   }
 
   /**
-   * Whether a probe waits for the same workers as users' requests do.
-   * @param own What runs in the probe's container.
+   * Returns the route to the workers that a probe shares with users' requests, if there is one.
+   * @param contents What runs in the probe's container.
    */
-  routeOfProbe(probe: Probe, own: ContainerContents | undefined): ProbeRoute {
+  routeOfProbe(probe: Probe, contents: ContainerContents | undefined): ProbeRoute {
     if (this.#pools.length === 0)
-      return this.#needsWorkersElsewhere(probe, own) ? 'unknown' : 'clear';
-    return worstOf(callsOf(probe, own).map((call) => this.#ifShared(this.#routeOfCall(call, own))));
+      return this.#needsWorkersElsewhere(probe, contents) ? 'unknown' : 'clear';
+    return worstOf(
+      callsOf(probe, contents).map((call) => this.#ifShared(this.#routeOfCall(call, contents))),
+    );
   }
 
   /** A proxy may pass the probe to a pool that we do not see, such as php-fpm in another pod. */
-  #needsWorkersElsewhere(probe: Probe, own: ContainerContents | undefined): boolean {
+  #needsWorkersElsewhere(probe: Probe, contents: ContainerContents | undefined): boolean {
     if (this.#proxies.length === 0) return false;
-    return callsOf(probe, own).some((call) => {
+    return callsOf(probe, contents).some((call) => {
       const answer = call.type === 'http' ? this.#answerTo(call.request) : undefined;
       return answer?.by === 'upstream' && answer.pass.protocol === 'workers';
     });
@@ -54,19 +56,19 @@ export class PodServers {
 
   #ifShared(route: ProbeRoute): ProbeRoute {
     if (typeof route === 'string' || this.#pools.length === 1) return route;
-    const busy = this.#poolsOfUsers();
-    if (busy.length === 0) return 'unknown';
-    return busy.includes(route.pool) ? route : 'clear';
+    const userPools = this.#userPools();
+    if (userPools.length === 0) return 'unknown';
+    return userPools.includes(route.pool) ? route : 'clear';
   }
 
-  #poolsOfUsers(): WorkerPool[] {
+  #userPools(): WorkerPool[] {
     const { servicePorts } = this;
-    const doors = this.#proxies
+    const entrances = this.#proxies
       .flatMap((proxy) => proxy.entrances())
       .filter(({ port }) => servicePorts.length === 0 || servicePorts.includes(port));
     const routes = [
-      ...doors.flatMap((door) =>
-        USERS_PATHS.map((path) => this.#routeOfHttp({ ...door, path }, true)),
+      ...entrances.flatMap((entrance) =>
+        USERS_PATHS.map((path) => this.#routeOfHttp({ ...entrance, path }, true)),
       ),
       ...servicePorts.map((port) => this.#routeTo(`:${port}`)),
     ];
@@ -78,15 +80,15 @@ export class PodServers {
     return large.length > 0 ? large : [...candidates];
   }
 
-  #routeOfCall(call: Call, own: ContainerContents | undefined): ProbeRoute {
+  #routeOfCall(call: Call, contents: ContainerContents | undefined): ProbeRoute {
     if (call.type === 'fastcgi') return this.#routeOfFastCgi(call.address);
     if (call.type !== 'http') return call.type === 'none' ? 'clear' : 'unknown';
     const { request, followsRedirects } = call;
     const isTaken = this.#answerTo(request) ?? this.#poolAt(`:${request.port}`);
-    return isTaken ? this.#routeOfHttp(request, followsRedirects) : routeToUnlistedPort(own);
+    return isTaken ? this.#routeOfHttp(request, followsRedirects) : routeToUnlistedPort(contents);
   }
 
-  /** Where one end hangs on a variable and there is only one listener, that is where it goes. */
+  /** If either address depends on a variable and there is one listener, the request goes there. */
   #routeOfFastCgi(written: string): ProbeRoute {
     const address = addressOf(written);
     const [pool, ...others] = this.#pools;
@@ -100,7 +102,7 @@ export class PodServers {
   #routeOfHttp(request: HttpRequest, followsRedirects: boolean, hops = 0): ProbeRoute {
     if (hops > MOST_HOPS) return 'unknown';
     const answer = this.#answerTo(request);
-    const onward = (next: HttpRequest) => this.#routeOfHttp(next, followsRedirects, hops + 1);
+    const follow = (next: HttpRequest) => this.#routeOfHttp(next, followsRedirects, hops + 1);
     switch (answer?.by) {
       case undefined: {
         const pool = this.#poolAt(`:${request.port}`);
@@ -111,10 +113,10 @@ export class PodServers {
         return answer.status < 400 ? 'clear' : 'unknown';
       case 'redirect': {
         const next = followsRedirects ? redirected(request, answer.target) : 'clear';
-        return typeof next === 'string' ? next : onward(next);
+        return typeof next === 'string' ? next : follow(next);
       }
       case 'upstream':
-        return this.#routeOfPass(answer, onward);
+        return this.#routeOfPass(answer, follow);
       default:
         return 'unknown';
     }
@@ -122,7 +124,7 @@ export class PodServers {
 
   #routeOfPass(
     { pass, servers, path }: UpstreamAnswer,
-    onward: (next: HttpRequest) => ProbeRoute,
+    follow: (next: HttpRequest) => ProbeRoute,
   ): ProbeRoute {
     const routes = unique(servers)
       .slice(0, MOST_UPSTREAMS)
@@ -130,7 +132,7 @@ export class PodServers {
         if (pass.protocol !== 'http') return this.#routeOfFastCgi(server);
         const address = addressOf(server);
         if (!address?.startsWith(':')) return this.#routeTo(address);
-        return onward({ port: Number(address.slice(1)), path, isLocal: true });
+        return follow({ port: Number(address.slice(1)), path, isLocal: true });
       });
     const route = routes.length > 0 ? worstOf(routes) : 'unknown';
     return typeof route === 'string' ? route : { ...route, passes: [pass, ...route.passes] };
@@ -162,9 +164,9 @@ function worstOf(routes: readonly ProbeRoute[]): ProbeRoute {
   return shared ?? (routes.includes('unknown') ? 'unknown' : 'clear');
 }
 
-/** A container's only server answers its probe, though we do not know on which port it listens. */
-function routeToUnlistedPort(own: ContainerContents | undefined): ProbeRoute {
-  const programs = own?.programs ?? [];
+/** Assumes that a container's only server answers its probe, even if its port is unknown. */
+function routeToUnlistedPort(contents: ContainerContents | undefined): ProbeRoute {
+  const programs = contents?.programs ?? [];
   if (programs.length > 0 && programs.every(({ reader }) => reader?.role === 'application'))
     return 'clear';
   const [pool, ...others] = workerPoolsOf(programs);
@@ -174,7 +176,7 @@ function routeToUnlistedPort(own: ContainerContents | undefined): ProbeRoute {
     : 'unknown';
 }
 
-/** The kubelet follows a redirect to the same host, and takes any other for success. */
+/** The kubelet follows a redirect to the same host, and counts any other as a success. */
 function redirected(request: HttpRequest, target: string): HttpRequest | 'clear' | 'unknown' {
   if (target.startsWith('/')) return isKnown(target) ? { ...request, path: target } : 'unknown';
   const [, scheme, host, port, path] = /^([^:/]*):\/\/([^:/]*)(?::(\d+))?(.*)$/s.exec(target) ?? [];

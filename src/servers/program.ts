@@ -8,11 +8,11 @@ import type { WorkerPool } from './worker-pool.ts';
 
 /** A program that a container runs. */
 export interface Program {
-  /** How it is started. It is undefined if we only know of the program from settings that are mounted for it. */
+  /** How it is started, or undefined if only its mounted settings show that it runs. */
   readonly chain: Chain | undefined;
-  /** It is set if the program is a server that we know. */
+  /** The server's reader, if the program is a server that we know. */
   readonly reader: ServerReader | undefined;
-  /** It is set if that server's settings or source could be read. */
+  /** What the reader found, if the server's settings or source could be read. */
   readonly facts: ServerFacts | undefined;
 }
 
@@ -22,13 +22,13 @@ export interface ContainerContents {
   readonly programs: readonly Program[];
   /** The parts that could not be followed. */
   readonly unseen: readonly Unseen[];
-  /** Works out how it may start if a Secret or ConfigMap that we have not read replaces the image's variables. */
+  /** Returns how it may start if an unread Secret or ConfigMap replaces the image's variables. */
   chainsIfReplaced(): readonly Chain[];
-  /** Returns what the command of a hook or a probe runs here: the command itself, and what its script starts. */
+  /** Returns the command of a hook or a probe, followed by whatever its script starts. */
   commandsIn(words: readonly Argument[]): readonly Launch[];
 }
 
-/** A script may start one server in several branches, and its pools are returned only once. */
+/** Returns each worker pool once, although a script may start a server in several branches. */
 export function workerPoolsOf(programs: readonly Program[]): WorkerPool[] {
   const pools = programs.flatMap(({ facts }) => facts?.pools ?? []);
   const alike = groupBy(pools, ({ title, addresses }) => `${title} ${addresses[0]}`);

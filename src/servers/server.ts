@@ -9,21 +9,21 @@ import type { HttpProxy } from './http-proxy.ts';
 import type { SignalHandler } from './signal-handler.ts';
 import type { Remedy, WorkerPool } from './worker-pool.ts';
 
-/** Recognises one server, and reads its settings or source. Rules ask for these facts, and never for its name. */
+/** Recognises one server and reads its settings or source. Rules never compare its name. */
 export interface ServerReader extends KnownServer {
   /**
    * An `application` is the user's own code on a runtime, so its source decides how it stops, and it
    * may be no server at all. `workers` may serve from a bounded pool, and a `proxy` passes requests on.
    */
   readonly role: 'application' | 'workers' | 'proxy';
-  /** The only signal on which it finishes its requests, without SIG, if SIGTERM makes it stop at once. */
+  /** If SIGTERM stops it at once, the signal that lets it finish its requests, such as "QUIT". */
   readonly drainSignal?: string;
   /**
-   * For an image that we do not know: returns the server's stock files if settings for it have been
-   * put in their usual place, which shows that it runs there.
+   * Returns the server's stock files if an unknown image has settings for it in their usual place,
+   * which shows that the server runs there.
    */
   presumedFiles?(files: Files): StockFiles | undefined;
-  /** @param stopSignal The signal that reaches the server, without SIG. */
+  /** @param stopSignal The signal that reaches the server, such as "TERM". */
   read(launch: Launch, image: Image, stopSignal: string): Promise<ServerFacts | Unseen>;
 }
 
@@ -32,7 +32,7 @@ export interface ServerFacts {
   readonly pools: readonly WorkerPool[];
   readonly proxy?: HttpProxy;
   /**
-   * Whether it is sure to answer HTTP on a port. Its pools need not be counted.
+   * Whether it is sure to answer HTTP on a port. Ports of its worker pools may be left out.
    * @param isOnlyPort Whether the container declares no other port.
    */
   speaksHttpOn?(port: number, isOnlyPort: boolean): boolean;
@@ -44,16 +44,16 @@ export interface Shutdown {
   readonly delays?: boolean;
   /** How long it gives its requests to finish. */
   readonly deadlineSeconds?: Written<number> | undefined;
-  /** An `application` has this. */
+  /** What its signal handler does. Only an `application` has one. */
   readonly handler?: SignalHandler;
-  /** It is set if the server waits for no request, even on the right signal. */
+  /** Present if the server waits for no request, even on the right signal. */
   readonly missingTimeout?: MissingTimeout | undefined;
 }
 
 export interface MissingTimeout {
-  /** The line to blame, and what it does. */
+  /** The line to report. `label` says what that line does. */
   readonly at: Locatable;
   readonly label: string;
-  /** Gives the server that many seconds to wait. `help` says so in full, and `summary` in short. */
+  /** Makes the server wait that many seconds. `help` is the long form of `summary`. */
   remedy(seconds: number): Remedy & { readonly help: string };
 }

@@ -7,16 +7,16 @@ export interface SignalHandler {
   readonly listens: boolean;
   readonly speaksHttp: boolean;
   readonly isHandled: boolean;
-  /** A handler that at most logs, where there is no other: the process then runs on. */
+  /** The only handler, if it does no more than log, so that the process keeps running. */
   readonly ignoresAt: Locatable | undefined;
   /** The `process.exit()` that a handler runs before anything can finish. */
   readonly exitsAt: Locatable | undefined;
-  /** A handler's `server.close()`, where no library or unread file may be doing the rest. */
+  /** A handler's `server.close()`, unless a library or an unread file may be doing the rest. */
   readonly closesAt: Locatable | undefined;
-  /** It tells kept-alive clients to go elsewhere, with `Connection: close` or GOAWAY. */
+  /** Whether it sends keep-alive clients elsewhere, with `Connection: close` or GOAWAY. */
   readonly retiresConnections: boolean;
-  /** Something ends the shutdown if requests do not, though we may not know when. */
+  /** Whether something ends the shutdown if requests hang, even if we do not know when. */
   readonly hasDeadline: boolean;
-  /** The steps of a shutdown that loses nothing, in the terms of its language. */
+  /** Advice on how to shut down without losing requests, in the application's language. */
   readonly remedy: string;
 }

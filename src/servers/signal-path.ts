@@ -12,41 +12,41 @@ import { textOfWord } from '../container/text.ts';
 const PLAIN_COMMAND = /^[\w./][\w./:@-]*( +[\w./:@=,+%-]+)*$/;
 const STARTS_NODE = /^(env( +\w+=\S+)+ +)?node /;
 /** A package manager quotes the arguments that it passes on, and they are not in package.json. */
-const PASSED_ON = /( '[^']*')+$/;
+const FORWARDED_ARGUMENTS = /( '[^']*')+$/;
 
 /**
- * Takes out of the way whatever keeps the stop signal from the end of a chain: a package manager by
- * starting its script directly, and a shell by the exec form or by `exec`.
+ * Returns changes that let the stop signal reach the end of a chain. A package manager is replaced
+ * by its script, and a shell is removed with the exec form or `exec`.
  */
 export function clearSignalPath(chain: Chain): Change[] {
   const { links } = chain;
   const script = scriptToStartDirectly(chain);
   const [manager, parent] = [links.at(-2), links.at(-3)];
-  const isParentInTheWay = parent !== undefined && isInTheWay(parent);
+  const parentBlocks = parent !== undefined && blocksSignal(parent);
   const direct = () => {
     if (script === undefined || !manager) return [];
-    const starting = isParentInTheWay
+    const starting = parentBlocks
       ? withoutShell(parent, script)
       : startInstead(manager.launch, script);
-    const above = withoutShells(links.slice(0, isParentInTheWay ? -3 : -2));
+    const above = withoutShells(links.slice(0, parentBlocks ? -3 : -2));
     return above && starting.length > 0 ? [...above, ...starting] : [];
   };
-  const ways = [direct(), withoutShells(links) ?? []];
+  const alternatives = [direct(), withoutShells(links) ?? []];
   // Variables are best left in package.json, unless the manager is itself in the way.
-  return firstOf(...(script?.startsWith('env ') ? ways.toReversed() : ways));
+  return firstOf(...(script?.startsWith('env ') ? alternatives.toReversed() : alternatives));
 }
 
-function isInTheWay({ behaviours }: Link): boolean {
+function blocksSignal({ behaviours }: Link): boolean {
   return behaviours.some(({ relay }) => /^(none|holds|leaves|strands)$/.test(relay));
 }
 
-/** Nothing if something is in the way that `exec` does not cure. */
+/** Returns undefined if the signal is blocked by something that `exec` does not fix. */
 function withoutShells(links: readonly Link[]): Change[] | undefined {
-  const changes = links.filter(isInTheWay).map((link) => withoutShell(link));
+  const changes = links.filter(blocksSignal).map((link) => withoutShell(link));
   return changes.some(({ length }) => length === 0) ? undefined : changes.flat();
 }
 
-/** The script of the last package manager, if running it takes nothing that the manager provides. */
+/** Returns the last package manager's script, if it needs nothing that the manager provides. */
 function scriptToStartDirectly({ links, end }: Chain): string | undefined {
   const [manager, shell] = [links.at(-2), links.at(-1)];
   const script = withoutNeedOfShell(shell?.launch.argv[2]?.value ?? '');
@@ -77,7 +77,7 @@ function withoutNeedOfShell(script: string): string {
   return /^\w+=/.test(command) ? `env ${command}` : command;
 }
 
-/** @param instead Another command to run than the one that is written. */
+/** @param instead A command to run in place of the one that is written. */
 function withoutShell({ launch, lastCommands = [] }: Link, instead?: string): Change[] {
   const isReplaceable = lastCommands.length === 1 && lastCommands[0]?.assignments === '';
   if (instead !== undefined && !isReplaceable) return [];
@@ -92,7 +92,7 @@ function withoutShell({ launch, lastCommands = [] }: Link, instead?: string): Ch
   );
 }
 
-/** Not for ENTRYPOINT, which in the exec form would begin to take CMD for its arguments. */
+/** Rewrites only CMD, since an ENTRYPOINT in exec form would start taking CMD as arguments. */
 function inExecForm(
   text: string,
   { start }: Range,
@@ -108,7 +108,7 @@ function inExecForm(
     : undefined;
 }
 
-/** Nothing if the shell would do more than split it and take off its quotes. */
+/** Splits a command, or returns undefined if a shell would do more than split and unquote it. */
 function wordsOf(command: string): string[] | undefined {
   const words = command.match(/"[^"$`\\]*"(?=\s|$)|'[^']*'(?=\s|$)|\S+/g) ?? [];
   const isLiteral = (word: string, index: number) =>
@@ -123,7 +123,7 @@ function jsonListOf(words: readonly string[]): string {
   return `[${words.map((word) => JSON.stringify(word)).join(', ')}]`;
 }
 
-/** The place may be wider than the command, as in package.json, or end with the command's first line. */
+/** The range may be wider than the command, as in package.json, or end with its first line. */
 function withExec(
   text: string,
   { start, end }: Range,
@@ -132,22 +132,17 @@ function withExec(
 ): TextEdit | undefined {
   const { written, assignments } = command;
   const span = text.slice(start, end);
-  for (const spell of [
-    (part: string) => part,
-    (part: string) => JSON.stringify(part).slice(1, -1),
-  ]) {
+  const jsonEscaped = (part: string) => JSON.stringify(part).slice(1, -1);
+  for (const spell of [(part: string) => part, jsonEscaped]) {
     const whole = span.lastIndexOf(spell(written));
     if (instead !== undefined) {
       if (whole === -1) continue;
-      return {
-        start: start + whole,
-        end: start + whole + spell(written).length,
-        text: `exec ${instead}`,
-      };
+      const from = start + whole;
+      return { start: from, end: from + spell(written).length, text: `exec ${instead}` };
     }
     const found = written.startsWith(span)
       ? 0
-      : span.lastIndexOf(spell(written.replace(/\n.*/s, '').replace(PASSED_ON, '')));
+      : span.lastIndexOf(spell(written.replace(/\n.*/s, '').replace(FORWARDED_ARGUMENTS, '')));
     const at = found + spell(assignments).length;
     if (found !== -1 && at < span.length) return insertion(start + at, 'exec ');
   }
@@ -178,11 +173,10 @@ function startInstead({ argv, at }: Launch, command: string): Change[] {
           end,
           text: jsonListOf([...written.slice(0, -old.length), ...words]),
         };
-      const shell = inExecForm(text, { start, end }, old.join(' '), command);
-      const from = start + span.length - old.join(' ').length;
-      return (
-        shell ?? (span.endsWith(old.join(' ')) ? { start: from, end, text: command } : undefined)
-      );
+      const oldLine = old.join(' ');
+      const from = start + span.length - oldLine.length;
+      const inPlace = span.endsWith(oldLine) ? { start: from, end, text: command } : undefined;
+      return inExecForm(text, { start, end }, oldLine, command) ?? inPlace;
     }),
   ];
 }

@@ -12,16 +12,16 @@ export interface WorkerPool {
   /** Its name in the server's settings, if the server can have several pools. */
   readonly name?: string;
   readonly at: Locatable;
-  /** As `addressOf` gives them, the likeliest first. One that we cannot tell is undefined. */
+  /** Where it listens, normalised by `addressOf`, likeliest first. An unknown one is undefined. */
   readonly addresses: readonly (string | undefined)[];
   /** Where the server answers status requests without using these workers. */
   readonly statusAddresses?: readonly (string | undefined)[];
-  /** Whether it takes HTTP itself, and not FastCGI or the like from a proxy in front. */
+  /** Whether it accepts HTTP itself, rather than FastCGI or the like from a proxy. */
   readonly speaksHttp: boolean;
   readonly workers: Written<number> | undefined;
   /** The most memory that one worker may use, and the name of the setting for that. */
   readonly memoryBytes?: (Written<number> & { readonly setting: string }) | undefined;
-  /** Whether it reports its own figures, with no exporter. */
+  /** Whether it exposes metrics without an exporter. */
   readonly hasMetrics?: boolean;
   /** The server's own way to answer probes without these workers, if it has one. */
   readonly probeRemedy?: {
@@ -30,7 +30,7 @@ export interface WorkerPool {
   };
 }
 
-/** The way of a request to the workers that answer it. */
+/** The route that a request takes to the workers that answer it. */
 export interface PoolRoute {
   readonly pool: WorkerPool;
   /** The proxies that pass it on, the outermost first. */
@@ -42,12 +42,12 @@ export interface SharedProbe {
   readonly pod: Pod;
   readonly liveness: Probe;
   readonly route: PoolRoute;
-  /** Every pool in the pod. */
+  /** Every worker pool in the pod. */
   readonly pools: readonly WorkerPool[];
 }
 
 export interface Remedy {
-  /** What it does, as an order: "set maxUnavailable: 1". */
+  /** What it does, in the imperative, such as "set maxUnavailable: 1". */
   readonly summary: string;
   readonly changes: readonly Change[];
   /** What to know before applying it. */

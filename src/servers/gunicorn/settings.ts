@@ -21,7 +21,7 @@ const DEFAULT_GRACEFUL_TIMEOUT = '30';
 const TAKES_VALUE =
   /^-(?!-(preload|reload|reuse-port|capture-output|log-syslog|no-sendfile)$)[^=]*$/;
 
-/** Every value in force for a setting: from flags, or else from the file. */
+/** Returns every value in force for a setting, from flags or else from the file. */
 type Settings = (name: string, ...shortFlags: string[]) => Word[];
 
 export function readGunicorn(launch: Launch): ServerFacts | Unseen {
@@ -102,7 +102,7 @@ function addressesOf(binds: readonly Word[], { environment }: Launch): WorkerPoo
   return environment.isOpen ? [DEFAULT_ADDRESS, undefined] : [DEFAULT_ADDRESS];
 }
 
-/** A setting in gunicorn's Python file: a literal, a variable of the environment, or unknown. */
+/** Reads a setting from the Python file. Only literals and environment variables are known. */
 function assignedIn(file: Text, name: string, { environment }: Launch): Word[] {
   const assignment = new RegExp(`^(\\s*)${name}\\s*(?::[^=]*)?=([^#]*)`);
   const line = linesOf(file).findLast(({ content }) => assignment.test(content));

@@ -28,7 +28,7 @@ export function addLocation(
   });
 }
 
-/** From the outermost block down to the directive at an offset. Nothing if none starts there. */
+/** Returns the directive that starts at an offset, after its enclosing blocks, or an empty list. */
 function directivesAround(block: readonly Directive[], offset: number): Directive[] {
   const directive = block.findLast((each) => startOf(each) <= offset);
   if (!directive) return [];

@@ -8,10 +8,10 @@ import { isKnown, textOfWord, type Written } from '../../container/text.ts';
 import { secondsIn } from '../duration.ts';
 import { type Directive, named, parseNginx } from './parse.ts';
 
-/** nginx's settings, with every include in its place. One that could not be read is still an `include`. */
+/** nginx's settings with includes expanded. An unreadable one remains an `include` directive. */
 export interface NginxConfig {
   readonly http: readonly Directive[];
-  /** What it serves from. */
+  /** The files that nginx can serve. */
   readonly files: Files;
   /** The value of `worker_shutdown_timeout`. */
   readonly deadlineSeconds: Written<number> | undefined;

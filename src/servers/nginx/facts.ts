@@ -6,7 +6,7 @@ import { addLocation } from './add-location.ts';
 import { readNginxConfig } from './config.ts';
 import type { Directive } from './parse.ts';
 import { answerTo } from './route.ts';
-import { frontDoorsOf } from './virtual-server.ts';
+import { entrancesOf } from './virtual-server.ts';
 
 const PROTOCOLS = new Map<string, ProxyPass['protocol']>([
   ['proxy_pass', 'http'],
@@ -19,7 +19,7 @@ export function readNginx(launch: Launch): ServerFacts | Unseen {
   const config = readNginxConfig(launch);
   if (config instanceof Unseen) return config;
   const proxy: HttpProxy = {
-    entrances: () => frontDoorsOf(config.http),
+    entrances: () => entrancesOf(config.http),
     answerTo(request) {
       const answer = answerTo(request, config);
       return answer?.by === 'upstream' ? { ...answer, pass: proxyPassOf(answer.pass) } : answer;
@@ -29,7 +29,7 @@ export function readNginx(launch: Launch): ServerFacts | Unseen {
     shutdown: { deadlineSeconds: config.deadlineSeconds },
     pools: [],
     proxy,
-    // A port in a `stream` block is no entrance, and one that carries gRPC would fail an httpGet probe.
+    // A `stream` port is not an entrance, and a gRPC port would fail an httpGet probe.
     speaksHttpOn(port) {
       if (!proxy.entrances().some((entrance) => entrance.port === port)) return false;
       const answer = proxy.answerTo({ port, path: '/' });

@@ -19,7 +19,7 @@ exec "$@"
 const mainFile = (...includes: string[]) =>
   `events {}\nhttp {\n${includes.map((path) => `  include /etc/nginx/${path};\n`).join('')}}\n`;
 
-const welcome = (port: number) =>
+const defaultSite = (port: number) =>
   `server {\n  listen ${port};\n  server_name localhost;\n  location / {\n    root /usr/share/nginx/html;\n  }\n}\n`;
 
 const NGINX_PARTS = Object.fromEntries(
@@ -33,12 +33,12 @@ function nginxImageFiles(port: number): StockFiles {
   return {
     ...NGINX_PARTS,
     '/etc/nginx/nginx.conf': mainFile('conf.d/*.conf'),
-    '/etc/nginx/conf.d/default.conf': welcome(port),
+    '/etc/nginx/conf.d/default.conf': defaultSite(port),
     '/docker-entrypoint.sh': NGINX_ENTRYPOINT,
   };
 }
 
-/** For an image that may be of any kind. */
+/** The files assumed for an unknown image, which may follow any distribution's layout. */
 const NGINX_BARE_FILES: StockFiles = {
   ...NGINX_PARTS,
   '/etc/nginx/nginx.conf': mainFile('conf.d/*.conf', 'http.d/*.conf', 'sites-enabled/*'),
@@ -47,7 +47,7 @@ const NGINX_BARE_FILES: StockFiles = {
 const NGINX_DEBIAN_FILES: StockFiles = {
   ...NGINX_PARTS,
   '/etc/nginx/nginx.conf': mainFile('conf.d/*.conf', 'sites-enabled/*'),
-  '/etc/nginx/sites-available/default': welcome(80).replace('80', '80 default_server'),
+  '/etc/nginx/sites-available/default': defaultSite(80).replace('80', '80 default_server'),
   '/etc/nginx/snippets/fastcgi-php.conf':
     'fastcgi_split_path_info ^(.+?\\.php)(/.*)$;\ntry_files $fastcgi_script_name =404;\nfastcgi_index index.php;\n',
 };

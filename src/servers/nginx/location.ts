@@ -1,5 +1,5 @@
 import { type Directive, named, passIn } from './parse.ts';
-import { decided, Undecided, type Visit } from './request.ts';
+import { requireKnown, Undecided, type RequestState } from './request.ts';
 
 interface Location {
   readonly directive: Directive;
@@ -8,9 +8,9 @@ interface Location {
 }
 
 export interface Match {
-  /** From the outermost location to the one that takes the request. */
+  /** Nested locations, from the outermost to the one that takes the request. */
   readonly locations: readonly Directive[];
-  /** No pattern further out may take the request from it. */
+  /** Whether the match stands, even if a regular expression further out also matches. */
   readonly isFinal: boolean;
   /** nginx redirects /app to a `location /app/` that passes its requests on. */
   readonly lacksSlash?: boolean;
@@ -18,9 +18,12 @@ export interface Match {
 
 const NO_MATCH: Match = { locations: [], isFinal: false };
 
-/** Follows ngx_http_core_find_location: exact, the longest prefix and what is nested in it, then patterns in order. */
-export function locationFor(block: readonly Directive[], visit: Visit): Match {
-  const { uri } = visit;
+/**
+ * Follows ngx_http_core_find_location: an exact match, then the longest prefix and what is nested
+ * in it, then regular expressions in order.
+ */
+export function locationFor(block: readonly Directive[], state: RequestState): Match {
+  const { uri } = state;
   const locations = named(block, 'location').map(readLocation);
   const literals = locations.filter(({ modifier }) => !modifier.startsWith('~'));
 
@@ -29,7 +32,7 @@ export function locationFor(block: readonly Directive[], visit: Visit): Match {
   if (hidesDirectives(block)) throw new Undecided();
 
   const [longest] = literals
-    .filter(({ modifier, pattern }) => modifier !== '=' && uri.startsWith(decided(pattern)))
+    .filter(({ modifier, pattern }) => modifier !== '=' && uri.startsWith(requireKnown(pattern)))
     .toSorted((a, b) => b.pattern.length - a.pattern.length);
   const withSlash = literals.filter(({ pattern }) => pattern === `${uri}/`);
   if (longest?.pattern !== uri && withSlash.some(({ directive }) => passIn(directive.block))) {
@@ -37,16 +40,19 @@ export function locationFor(block: readonly Directive[], visit: Visit): Match {
     return { locations: chosen ? [chosen.directive] : [], isFinal: true, lacksSlash: true };
   }
 
-  const byPrefix = longest ? matchInside(longest, visit) : NO_MATCH;
+  const byPrefix = longest ? matchInside(longest, state) : NO_MATCH;
   if (byPrefix.isFinal || longest?.modifier === '^~') return byPrefix;
   const byPattern = locations.find(
     ({ modifier, pattern }) =>
-      modifier.startsWith('~') && visit.matches(pattern, uri, modifier === '~*'),
+      modifier.startsWith('~') && state.matches(pattern, uri, modifier === '~*'),
   );
-  return byPattern ? { ...matchInside(byPattern, visit), isFinal: true } : byPrefix;
+  return byPattern ? { ...matchInside(byPattern, state), isFinal: true } : byPrefix;
 }
 
-/** Beside a pass or a `return`, an include that we could not read is taken to hold only parameters. */
+/**
+ * Whether an unreadable include may change the routing. Next to a `*_pass` or a `return`, it is
+ * assumed to hold only parameters.
+ */
 export function hidesDirectives(block: readonly Directive[]): boolean {
   return (
     named(block, 'include').length > 0 && !passIn(block) && named(block, 'return').length === 0
@@ -59,7 +65,7 @@ export function readLocation(directive: Directive): Location {
   return { directive, modifier, pattern };
 }
 
-function matchInside({ directive }: Location, visit: Visit): Match {
-  const nested = locationFor(directive.block, visit);
+function matchInside({ directive }: Location, state: RequestState): Match {
+  const nested = locationFor(directive.block, state);
   return { ...nested, locations: [directive, ...nested.locations] };
 }

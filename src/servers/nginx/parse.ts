@@ -5,14 +5,14 @@ import type { Text } from '../../container/text.ts';
 export interface Directive {
   readonly name: string;
   readonly args: readonly string[];
-  /** Empty for a directive that has none. */
+  /** The nested directives, if there are any. */
   readonly block: readonly Directive[];
   readonly at: Locatable;
 }
 
 const TOKEN = /#.*|[;{}]|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|(?:\$\{\w*\}|\\[^]|[^\s;{])+/g;
 
-/** Nothing if nginx would not read it either. */
+/** Returns undefined for a syntax error that nginx would reject too. */
 export function parseNginx(text: Text): Directive[] | undefined {
   const top: Directive[] = [];
   const open = [top];
@@ -35,7 +35,7 @@ export function parseNginx(text: Text): Directive[] | undefined {
   return words.length === 0 && open.length === 1 ? top : undefined;
 }
 
-/** A backslash before any other character stays, which is what lets patterns be written plainly. */
+/** Only quotes and backslashes are unescaped, so regular expressions keep their backslashes. */
 function unquoted(word: string): string {
   return word.replace(/^(["'])([^]*)\1$/, '$2').replaceAll(/\\(["'\\])/g, '$1');
 }

@@ -4,19 +4,19 @@ import { withPattern } from '../../base/bounded-regex.ts';
 import { isKnown, UNKNOWN } from '../../container/text.ts';
 import type { HttpRequest } from '../http-proxy.ts';
 
-/** The answer hangs on something that we could not read or cannot work out. */
+/** Thrown when the answer depends on something that we could not read or work out. */
 export class Undecided extends Error {}
 
-export function decided(value: string): string {
+export function requireKnown(value: string): string {
   if (!isKnown(value)) throw new Undecided();
   return value;
 }
 
-/** Stands for the pod's own, which only a pattern among the server names can match. */
+/** Stands in for the pod's IP, which only a `server_name` pattern can match. */
 const POD_ADDRESS = '10.0.0.1';
 /** A rewrite or `set` can double a value on every line. */
 const LONGEST_VALUE = 8192;
-/** PCRE that JavaScript would take without complaint, and to mean something else. */
+/** PCRE syntax that JavaScript accepts, but with another meaning. */
 const NOT_PORTABLE = /\[:\w+:\]|\\[GhHKNpPQRX]/;
 
 export function hostOf({ headers }: HttpRequest): string {
@@ -24,17 +24,17 @@ export function hostOf({ headers }: HttpRequest): string {
 }
 
 /** A request on its way through nginx, and the variables that it gathers. */
-export class Visit {
+export class RequestState {
   /** The path that was asked for, decoded and normalised. */
-  readonly askedUri: string;
+  readonly originalUri: string;
   uri: string;
-  /** It has been rewritten or redirected, and so may enter an `internal` location. */
+  /** Whether it has been rewritten or redirected, and so may enter an `internal` location. */
   isInternal = false;
   readonly #variables: Map<string, string>;
 
-  constructor(readonly request: HttpRequest) {
+  constructor(private readonly request: HttpRequest) {
     const [path = '', query = ''] = request.path.split('?');
-    this.askedUri = this.uri = posix.normalize(unescape(path));
+    this.originalUri = this.uri = posix.normalize(unescape(path));
     this.#variables = new Map([
       ['request_method', 'GET'],
       ['request_uri', request.path],
@@ -61,7 +61,7 @@ export class Visit {
 
   /** Goes on to the path that a rewrite or an internal redirect names. */
   moveTo(written: string): void {
-    this.uri = decided(this.expand(written).replace(/\?.*/s, ''));
+    this.uri = requireKnown(this.expand(written).replace(/\?.*/s, ''));
     this.isInternal = true;
   }
 
@@ -86,7 +86,7 @@ export function matchPattern(
   text: string,
   ignoresCase = false,
 ): RegExpExecArray | null {
-  const source = decided(pcre)
+  const source = requireKnown(pcre)
     .replace(/^\(\?i\)/, '')
     .replaceAll('(?P<', '(?<')
     .replaceAll(/\\./g, (escape) => ({ '\\A': '^', '\\z': '$', '\\Z': '$' })[escape] ?? escape);

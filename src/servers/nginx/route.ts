@@ -2,7 +2,7 @@ import type { HttpRequest } from '../http-proxy.ts';
 import type { NginxConfig } from './config.ts';
 import { hidesDirectives, locationFor, readLocation } from './location.ts';
 import { type Directive, inherited, named, passIn } from './parse.ts';
-import { decided, matchPattern, Undecided, Visit } from './request.ts';
+import { requireKnown, matchPattern, Undecided, RequestState } from './request.ts';
 import { type Outcome, runRewrites } from './rewrite.ts';
 import { Site } from './site.ts';
 import { serverFor } from './virtual-server.ts';
@@ -16,31 +16,34 @@ export type Answer =
       readonly by: 'upstream';
       readonly location: Directive | undefined;
       readonly pass: Directive;
-      /** One for each server of an `upstream`, as it is written. */
+      /** The address of each server of an `upstream`, as it is written. */
       readonly servers: readonly string[];
-      /** What they are asked for. */
+      /** The path that the upstream servers are asked for. */
       readonly path: string;
     }
   | { readonly by: 'unknown' };
 
-/** From the outermost location to the one that has the request. */
+/** Nested locations, from the outermost to the one that has the request. */
 type Locations = readonly Directive[];
 
-/** As in nginx, which then answers 500. */
+/** This is nginx's own limit, beyond which it answers 500. */
 const MOST_URI_CHANGES = 10;
 
-/** Nothing if nginx does not listen on the port. */
+/** Returns undefined if nginx does not listen on the port. */
 export function answerTo(request: HttpRequest, config: NginxConfig): Answer | undefined {
   try {
     const server = serverFor(config.http, request);
-    return server && new Routing(config, server, new Visit(request)).start();
+    return server && new Routing(config, server, new RequestState(request)).start();
   } catch (error) {
     if (error instanceof Undecided) return { by: 'unknown' };
     throw error;
   }
 }
 
-/** nginx's phases, in order: the server's rewrites, the search, the location's rewrites, access, `try_files` and content. */
+/**
+ * Takes a request through nginx's phases: the server's rewrites, the location search, the
+ * location's rewrites, access, `try_files` and content.
+ */
 class Routing {
   #uriChanges = 0;
   #hasFailed = false;
@@ -48,7 +51,7 @@ class Routing {
   constructor(
     private readonly config: NginxConfig,
     private readonly server: Directive,
-    private readonly visit: Visit,
+    private readonly state: RequestState,
   ) {}
 
   start(): Answer {
@@ -59,8 +62,8 @@ class Routing {
   }
 
   #search(): Answer {
-    const { locations, lacksSlash } = locationFor(this.server.block, this.visit);
-    const isForbidden = !this.visit.isInternal && this.#inForce('internal', locations).length > 0;
+    const { locations, lacksSlash } = locationFor(this.server.block, this.state);
+    const isForbidden = !this.state.isInternal && this.#inForce('internal', locations).length > 0;
     if (isForbidden) return this.#fail(404, locations);
     if (lacksSlash) return this.#addSlash(locations);
     return locations.length > 0 ? this.#enter(locations) : this.#serve(locations);
@@ -75,17 +78,21 @@ class Routing {
 
   #rewrite(locations: Locations): Outcome {
     this.#splitScriptName(locations);
-    return runRewrites(this.#blockOf(locations), this.visit, this.#siteOf(locations));
+    const { block } = locations.at(-1) ?? this.server;
+    return runRewrites(block, this.state, this.#siteOf(locations));
   }
 
   #serve(locations: Locations, branch?: Directive): Answer {
-    const block = this.#blockOf(locations);
+    const { block } = locations.at(-1) ?? this.server;
     if (hidesDirectives(block)) throw new Undecided();
     if (this.#deniesAll(locations)) return this.#fail(403, locations);
-    // An `if` that holds keeps the location's pass, and loses its try_files.
+    // A true `if` keeps the location's `*_pass`, but drops its `try_files`.
     const [tryFiles] = branch ? [] : named(block, 'try_files');
-    if (tryFiles && !this.#tryFiles(tryFiles.args.slice(0, -1), locations))
-      return this.#fallBack(tryFiles.args.at(-1) ?? '', locations);
+    if (tryFiles && !this.#tryFiles(tryFiles.args.slice(0, -1), locations)) {
+      const fallback = tryFiles.args.at(-1) ?? '';
+      if (fallback.startsWith('=')) return this.#fail(Number(fallback.slice(1)), locations);
+      return this.#redirectInternally(fallback, locations);
+    }
 
     const pass = passIn(branch?.block ?? []) ?? passIn(block);
     if (pass) return this.#passOn(pass, locations);
@@ -93,32 +100,32 @@ class Routing {
       return this.#reply(200, locations);
     if (block.some(({ name }) => /^(content_by_lua|js_content|perl$|passenger_)/.test(name)))
       throw new Undecided();
-    return this.visit.uri.endsWith('/') ? this.#serveIndex(locations) : this.#serveFile(locations);
+    return this.state.uri.endsWith('/') ? this.#serveIndex(locations) : this.#serveFile(locations);
   }
 
-  /** Whether one of them is there. It then becomes the URI. */
+  /** Whether one of the candidates exists. The first that does becomes the URI. */
   #tryFiles(candidates: readonly string[], locations: Locations): boolean {
     this.#splitScriptName(locations);
     const site = this.#siteOf(locations);
     for (const written of candidates) {
-      const uri = decided(this.visit.expand(written.replace(/\/$/, '')));
+      const uri = requireKnown(this.state.expand(written.replace(/\/$/, '')));
       const kind = site.kindOf(uri);
       if (kind === undefined) throw new Undecided();
       if (kind !== (written.endsWith('/') ? 'folder' : 'file')) continue;
-      this.visit.uri = uri;
+      this.state.uri = uri;
       return true;
     }
     return false;
   }
 
   #serveIndex(locations: Locations): Answer {
-    const { uri } = this.visit;
+    const { uri } = this.state;
     const site = this.#siteOf(locations);
     const names = this.#inForce('index', locations).flatMap(({ args }) => args);
     for (const name of names.length > 0 ? names : ['index.html']) {
-      if (name.startsWith('/')) return this.#redirectInside(name, locations);
+      if (name.startsWith('/')) return this.#redirectInternally(name, locations);
       if (site.kindOf(`${uri}${name}`) === 'file')
-        return this.#redirectInside(`${uri}${name}`, locations);
+        return this.#redirectInternally(`${uri}${name}`, locations);
       // nginx looks for the folder after the first name that it misses.
       if (site.kindOf(uri) !== 'folder') return this.#fail(404, locations);
     }
@@ -128,18 +135,18 @@ class Routing {
 
   #serveFile(locations: Locations): Answer {
     const site = this.#siteOf(locations);
-    const kind = site.kindOf(this.visit.uri);
+    const kind = site.kindOf(this.state.uri);
     if (kind === 'folder') return this.#addSlash(locations);
     const isHandled = this.#errorPageFor(404, locations) !== undefined;
     if (kind === undefined && isHandled) throw new Undecided();
-    // With nothing else to answer it, a probe that works implies a file among those that we do not have.
+    // The probe is assumed to work, so with no error page the file must be one we cannot see.
     const isMissing = kind === 'nothing' && (isHandled || site.isSeen);
     return isMissing ? this.#fail(404, locations) : this.#reply(200, locations);
   }
 
   #passOn(pass: Directive, locations: Locations): Answer {
     const location = locations.at(-1);
-    const target = this.visit.expand(pass.args[0] ?? '');
+    const target = this.state.expand(pass.args[0] ?? '');
     const [, name, base] = /^(?:[a-z]+:\/\/)?(unix:[^:]*:?|[^/]*)(.*)$/s.exec(target) ?? [];
     const upstream = named(this.config.http, 'upstream').find(({ args }) => args[0] === name);
     const servers = upstream
@@ -148,27 +155,21 @@ class Routing {
           .map(({ args }) => args[0] ?? '')
       : [target];
     // A path in proxy_pass replaces the location's prefix, or with variables the whole URI.
-    const { uri, askedUri, isInternal } = this.visit;
+    const { uri, originalUri, isInternal } = this.state;
     const prefix = location && target === pass.args[0] ? readLocation(location).pattern : uri;
-    const path = base ? base + uri.slice(prefix.length) : isInternal ? uri : askedUri;
+    const path = base ? base + uri.slice(prefix.length) : isInternal ? uri : originalUri;
     return { by: 'upstream', location, pass, servers, path };
   }
 
-  #fallBack(target: string, locations: Locations): Answer {
-    return target.startsWith('=')
-      ? this.#fail(Number(target.slice(1)), locations)
-      : this.#redirectInside(target, locations);
-  }
-
-  #redirectInside(target: string, from: Locations): Answer {
+  #redirectInternally(target: string, from: Locations): Answer {
     return this.#changeUri(from, () => {
       if (!target.startsWith('@')) {
-        this.visit.moveTo(target);
+        this.state.moveTo(target);
         return this.start();
       }
       const location = named(this.server.block, 'location').find(({ args }) => args[0] === target);
       if (!location) throw new Undecided();
-      this.visit.isInternal = true;
+      this.state.isInternal = true;
       return this.#enter([location]);
     });
   }
@@ -189,11 +190,11 @@ class Routing {
     if (page === undefined) return this.#reply(status, locations);
     this.#hasFailed = true;
     return /^[/@]/.test(page)
-      ? this.#redirectInside(page, locations)
-      : this.#redirect(this.visit.expand(page), locations);
+      ? this.#redirectInternally(page, locations)
+      : this.#redirect(this.state.expand(page), locations);
   }
 
-  /** A request gets only one. */
+  /** nginx sends a request to at most one error page. */
   #errorPageFor(status: number, locations: Locations): string | undefined {
     const pages = this.#hasFailed ? [] : this.#inForce('error_page', locations);
     return pages.find(({ args }) => args.includes(String(status)))?.args.at(-1);
@@ -208,10 +209,10 @@ class Routing {
   }
 
   #addSlash(locations: Locations): Answer {
-    return this.#redirect(`${this.visit.uri}/`, locations);
+    return this.#redirect(`${this.state.uri}/`, locations);
   }
 
-  /** A list that allows anyone is taken to allow the probe. */
+  /** An access list that allows anyone at all is assumed to allow the probe. */
   #deniesAll(locations: Locations): boolean {
     const first = this.#blocksAround(locations)
       .map((block) => block.find(({ name }) => name === 'allow' || name === 'deny'))
@@ -220,17 +221,17 @@ class Routing {
   }
 
   #splitScriptName(locations: Locations): void {
-    const { uri } = this.visit;
+    const { uri } = this.state;
     const pattern = this.#inForce('fastcgi_split_path_info', locations)[0]?.args[0];
     const script = pattern === undefined ? undefined : matchPattern(pattern, uri)?.[1];
     const index = uri.endsWith('/')
       ? this.#inForce('fastcgi_index', locations)[0]?.args[0]
       : undefined;
-    this.visit.set('fastcgi_script_name', script ?? `${uri}${index ?? ''}`);
+    this.state.set('fastcgi_script_name', script ?? `${uri}${index ?? ''}`);
   }
 
   #siteOf(locations: Locations): Site {
-    return new Site(this.config.files, this.#blocksAround([]), locations, this.visit);
+    return new Site(this.config.files, this.#blocksAround([]), locations, this.state);
   }
 
   #inForce(name: string, locations: Locations): Directive[] {
@@ -239,9 +240,5 @@ class Routing {
 
   #blocksAround(locations: Locations): (readonly Directive[])[] {
     return [this.config.http, this.server.block, ...locations.map(({ block }) => block)];
-  }
-
-  #blockOf(locations: Locations): readonly Directive[] {
-    return (locations.at(-1) ?? this.server).block;
   }
 }

@@ -3,7 +3,7 @@ import { type Files, resolvePath } from '../../container/files.ts';
 import { isKnown } from '../../container/text.ts';
 import { readLocation } from './location.ts';
 import { type Directive, inherited, named } from './parse.ts';
-import type { Visit } from './request.ts';
+import type { RequestState } from './request.ts';
 
 type Kind = 'file' | 'folder' | 'nothing';
 
@@ -11,7 +11,7 @@ const PREFIX = '/etc/nginx';
 
 /** The files that one location serves. */
 export class Site {
-  /** As it is written: nginx adds the URI to it with no slash between. */
+  /** The root is kept as written, since nginx appends the URI without adding a slash. */
   readonly #root: string;
   /** The start of the URI that an `alias` stands for. */
   readonly #prefix: string;
@@ -21,14 +21,14 @@ export class Site {
     private readonly files: Files,
     outer: readonly (readonly Directive[])[],
     locations: readonly Directive[],
-    private readonly visit: Visit,
+    private readonly state: RequestState,
   ) {
     const owner = locations.findLast(({ block }) =>
       block.some(({ name }) => /^(root|alias)$/.test(name)),
     );
     const [alias] = named(owner?.block ?? [], 'alias');
     const [folder] = alias ? [alias] : inherited([...outer, owner?.block ?? []], 'root');
-    this.#root = visit.expand(folder?.args[0] ?? 'html');
+    this.#root = state.expand(folder?.args[0] ?? 'html');
     this.#prefix = alias && owner ? readLocation(owner).pattern : '';
   }
 
@@ -40,7 +40,7 @@ export class Site {
     );
   }
 
-  /** What a URI leads to. Undefined if we cannot tell. */
+  /** Returns what a URI leads to, or undefined if we cannot tell. */
   kindOf(uri: string): Kind | undefined {
     const below = uri.startsWith(this.#prefix) ? uri.slice(this.#prefix.length) : uri;
     const entry = this.files.lookUp(resolvePath(PREFIX, `${this.#root}${below}`));
@@ -49,11 +49,11 @@ export class Site {
     return entry !== 'opaque' && this.isSeen ? 'nothing' : this.#presumedKindOf(uri);
   }
 
-  /** A path such as /healthz is taken for a route and a .php file for one that is there, as a probe that works implies. */
+  /** Assumes that the probe works: a path such as /healthz is a route, and a .php file exists. */
   #presumedKindOf(uri: string): Kind | undefined {
     if (/^\/*$/.test(uri)) return 'folder';
     if (uri.endsWith('.php')) return 'file';
-    const isAskedByName = uri === this.visit.askedUri && /\.\w+$/.test(uri);
+    const isAskedByName = uri === this.state.originalUri && /\.\w+$/.test(uri);
     return isAskedByName ? undefined : 'nothing';
   }
 }

@@ -12,10 +12,10 @@ interface Listener {
 
 const DEFAULT_PORT = 80;
 
-/** The `server` that takes a request: by its address and port, then its Host, then the default. */
+/** Picks the `server` for a request by address and port, then by Host, then the default. */
 export function serverFor(http: readonly Directive[], request: HttpRequest): Directive | undefined {
   const onPort = listenersIn(http).filter(({ port }) => port === request.port);
-  // Servers on a particular address hide those on all addresses. A pod is taken to have IPv4 if it can.
+  // Servers on a specific address hide those on all addresses. IPv4 is preferred to IPv6.
   const listeners =
     [...(request.isLocal ? ['loopback'] : []), 'ipv4', 'ipv6']
       .map((wanted) => onPort.filter(({ reach }) => reach === wanted))
@@ -28,8 +28,8 @@ export function serverFor(http: readonly Directive[], request: HttpRequest): Dir
   return byName ?? byDefault ?? servers[0];
 }
 
-/** A request for each site that can be reached from outside the pod. */
-export function frontDoorsOf(http: readonly Directive[]): Omit<HttpRequest, 'path'>[] {
+/** Returns a request for each site that can be reached from outside the pod. */
+export function entrancesOf(http: readonly Directive[]): Omit<HttpRequest, 'path'>[] {
   return listenersIn(http)
     .filter(({ reach }) => reach !== 'loopback')
     .map(({ server, port }) => {
@@ -66,7 +66,7 @@ function namesOf({ block }: Directive): string[] {
   return named(block, 'server_name').flatMap(({ args }) => args);
 }
 
-/** The exact name, the longest that starts with a star, the longest that ends in one, then patterns in order. */
+/** Tries the exact name, the longest `*.name`, the longest `name.*`, then patterns in order. */
 function serverNamed(host: string, servers: readonly Directive[]): Directive | undefined {
   const names = servers.flatMap((server) => namesOf(server).map((name) => ({ name, server })));
   const longest = (fits: (name: string) => boolean) =>

@@ -6,16 +6,16 @@ import { type JsonFile, nearestJson } from '../../container/json-file.ts';
 import { optionValues, splitWords } from '../../container/options.ts';
 import type { Word } from '../../container/text.ts';
 
-/** Both paths count from the folder of package.json. */
+/** Both paths are relative to the folder of package.json. */
 interface Bundle {
   readonly entry: string;
   readonly output: string;
 }
 
-/** Every import of every source file asks. */
+/** Cached, since it is needed for every import of every source file. */
 const bundlesByManifest = new WeakMap<JsonFile, Bundle[]>();
 
-/** The entry from which the project's `build` script bundles a file, if it does. */
+/** Returns the entry file from which the project's `build` script bundles a file, if it does. */
 export function entryOfBundle({ files, path }: Trace): Trace | undefined {
   const manifest = nearestJson(files, posix.dirname(path), 'package.json');
   if (!manifest) return undefined;
@@ -26,18 +26,19 @@ export function entryOfBundle({ files, path }: Trace): Trace | undefined {
   return bundle && { files, path: resolvePath(folder, bundle.entry) };
 }
 
-/** Other scripts may bundle to the same place, for a laptop or another platform. They count only if `build` names them. */
+/**
+ * Reads only `build` and the scripts that it names. Others may bundle to the same place for a
+ * laptop or another platform.
+ */
 function bundlesOf(manifest: JsonFile): Bundle[] {
-  const bundlesIn = (script: Word | undefined) =>
-    commandsOf(script).flatMap((words) => bundleMadeBy(words) ?? []);
   const build = manifest.word('scripts', 'build');
   const named = commandsOf(build)
     .filter(([program]) => /^(npm|yarn|pnpm|run-[sp]|npm-run-all)$/.test(program?.value ?? ''))
     .flatMap((words) => words.map(({ value }) => manifest.word('scripts', value)));
-  return [build, ...named].flatMap(bundlesIn);
+  return [build, ...named].flatMap(commandsOf).flatMap((words) => bundleMadeBy(words) ?? []);
 }
 
-/** Up to the first `cd`, after which paths count from elsewhere. */
+/** Returns the commands before the first `cd`, after which paths are relative to another folder. */
 function commandsOf(script: Word | undefined): Word[][] {
   if (!script) return [];
   const [here = ''] = script.value.split(/\bcd\s/);
@@ -54,7 +55,7 @@ function bundleMadeBy(words: readonly Word[]): Bundle | undefined {
 
 function outputOf(words: readonly Word[]): string | undefined {
   const runs = (program: string) => words.some(({ value }) => value === program);
-  // That brings in code which the entry does not import.
+  // `--inject` brings in code that the entry does not import.
   if (words.some(({ value }) => value.startsWith('--inject'))) return undefined;
   const option = (...names: string[]) => optionValues(words, ...names).at(-1)?.value;
   if (runs('ncc')) return `${option('-o', '--out') ?? 'dist'}/index.js`;

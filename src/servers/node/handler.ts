@@ -3,7 +3,7 @@ import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import { numberOf } from './numbers.ts';
 import {
-  bare,
+  unwrap,
   childrenOf,
   descendantsOf,
   dottedName,
@@ -15,20 +15,20 @@ import {
 } from './syntax.ts';
 import { argumentsOf, calledWith, type Code, definitionOf, nameOf, valueOf } from './values.ts';
 
-/** A point in the course of a handler. */
-interface Moment {
-  /** How long timers hold it back after the signal. Undefined if we cannot tell. */
+/** When, and how certainly, a point in a signal handler is reached. */
+interface Timing {
+  /** How long after the signal timers let it run, or undefined if we cannot tell. */
   readonly afterSeconds: number | undefined;
   /** The timer that leads to it. */
   readonly timer: Locatable | undefined;
-  /** No condition, callback or wait stands between it and its timer, or the signal if it has none. */
+  /** Whether it follows its timer, or else the signal, with no condition, callback or wait. */
   readonly isDirect: boolean;
-  /** It only comes once the server has closed. */
+  /** Whether it runs only after the server has closed. */
   readonly followsClose: boolean;
 }
 
 /** Something that a signal handler does. */
-export interface Action extends Moment {
+export interface Action extends Timing {
   readonly type:
     | 'exit'
     /** It stops one of Node's own servers listening, and the server waits for its connections. */
@@ -52,18 +52,18 @@ const HARMLESS =
   /^(JSON|Date|Math|String|Number|Promise|Error)\b|^clearTimeout$|\.(unref|then|catch|finally)$/;
 const MOST_FUNCTIONS = 500;
 
-/** What a handler does, in order, with the application's own functions written out. Logging is left out. */
+/** Lists what a handler and the application's functions that it calls do, apart from logging. */
 export function actionsOf(handler: Code, environment: Environment, isCertain = true): Action[] {
-  const course = new Course(environment);
+  const walker = new HandlerWalker(environment);
   const signal = { afterSeconds: 0, timer: undefined, isDirect: isCertain, followsClose: false };
-  course.run(handler, signal);
-  return course.actions;
+  walker.run(handler, signal);
+  return walker.actions;
 }
 
-/** Whether whatever stops the server comes only after a second or more, or may. */
-export function holdsBack(actions: readonly Action[]): boolean {
+/** Whether the server is, or may be, stopped only after a second or more. */
+export function delaysStop(actions: readonly Action[]): boolean {
   const ofType = (...types: Action['type'][]) => actions.filter(({ type }) => types.includes(type));
-  // With no server in sight, the last call out is the likeliest to stop it.
+  // If no server is recognised, the last call of outside code is the likeliest to stop it.
   const decisive = [ofType('close', 'stop'), ofType('other').slice(-1), ofType('exit', 'destroy')];
   const stops = decisive.find(({ length }) => length > 0);
   return stops?.every(({ afterSeconds = Infinity }) => afterSeconds >= 1) ?? false;
@@ -73,8 +73,8 @@ export function isSleep(node: Node): boolean {
   return isCall(node) && SLEEPS.test(dottedName(node.callee));
 }
 
-/** Each method takes the moment before some code, and gives the moment after it. */
-class Course {
+/** Collects a handler's actions. Methods take the timing before some code, and return it after. */
+class HandlerWalker {
   readonly actions: Action[] = [];
   readonly #running = new Set<Node>();
   #functionsEntered = 0;
@@ -82,103 +82,103 @@ class Course {
   constructor(private readonly environment: Environment) {}
 
   /** Runs what an expression names. Without `args`, it is called by code that we do not have. */
-  run(callee: Code, moment: Moment, args?: readonly Code[], call = callee): Moment {
+  run(callee: Code, timing: Timing, args?: readonly Code[], call = callee): Timing {
     const own = definitionOf(callee);
-    const after = own && this.#enter(args ? calledWith(own, args) : own, moment);
+    const after = own && this.#enter(args ? calledWith(own, args) : own, timing);
     if (after) return after;
     const type = typeOfCall(callee);
-    if (type) this.actions.push({ ...moment, type, at: call.module.at(call.node) });
-    return moment;
+    if (type) this.actions.push({ ...timing, type, at: call.module.at(call.node) });
+    return timing;
   }
 
-  #enter(code: Code, moment: Moment): Moment | undefined {
+  #enter(code: Code, timing: Timing): Timing | undefined {
     const { node } = code;
     if (!isFunction(node) || !node.body || this.#running.has(node)) return undefined;
     if (++this.#functionsEntered > MOST_FUNCTIONS) return undefined;
     this.#running.add(node);
-    const after = this.#visit({ ...code, node: node.body }, moment);
+    const after = this.#visit({ ...code, node: node.body }, timing);
     this.#running.delete(node);
     return after;
   }
 
-  #visit(code: Code, moment: Moment): Moment {
+  #visit(code: Code, timing: Timing): Timing {
     const { node } = code;
-    if (isFunction(node)) return moment;
-    if (isBranch(node) || isLoop(node)) return this.#visitUncertain(code, moment);
+    if (isFunction(node)) return timing;
+    if (isBranch(node) || isLoop(node)) return this.#visitUncertain(code, timing);
     switch (node.type) {
       case 'CallExpression':
       case 'NewExpression':
-        // Whatever a function waits for, its caller goes on unless it waits too.
-        this.#visitCall({ ...code, node }, moment);
-        return moment;
+        // Without `await`, the caller goes on regardless of what the function waits for.
+        this.#visitCall({ ...code, node }, timing);
+        return timing;
       case 'AwaitExpression':
-        return { ...this.#visitAwaited({ ...code, node: node.argument }, moment), isDirect: false };
+        return { ...this.#visitAwaited({ ...code, node: node.argument }, timing), isDirect: false };
       case 'AssignmentExpression':
       case 'UpdateExpression':
       case 'ThrowStatement':
-        this.actions.push({ ...moment, type: 'notify', at: code.module.at(node) });
-        return this.#visitChildren(code, moment);
+        this.actions.push({ ...timing, type: 'notify', at: code.module.at(node) });
+        return this.#visitChildren(code, timing);
       default:
-        return this.#visitChildren(code, moment);
+        return this.#visitChildren(code, timing);
     }
   }
 
-  #visitChildren(code: Code, moment: Moment): Moment {
-    return childrenOf(code.node).reduce((now, node) => this.#visit({ ...code, node }, now), moment);
+  #visitChildren(code: Code, timing: Timing): Timing {
+    return childrenOf(code.node).reduce((now, node) => this.#visit({ ...code, node }, now), timing);
   }
 
-  #visitUncertain(code: Code, moment: Moment): Moment {
-    const after = this.#visitChildren(code, { ...moment, isDirect: false });
+  #visitUncertain(code: Code, timing: Timing): Timing {
+    const after = this.#visitChildren(code, { ...timing, isDirect: false });
     return {
-      ...moment,
-      afterSeconds: after.afterSeconds === moment.afterSeconds ? moment.afterSeconds : undefined,
-      isDirect: moment.isDirect && !mayHoldUp(code),
+      ...timing,
+      afterSeconds: after.afterSeconds === timing.afterSeconds ? timing.afterSeconds : undefined,
+      isDirect: timing.isDirect && !mayHoldUp(code),
     };
   }
 
-  #visitAwaited(code: Code, moment: Moment): Moment {
+  #visitAwaited(code: Code, timing: Timing): Timing {
     const duration = sleepOf(code);
-    if (duration) return this.#later(moment, duration);
-    const node = bare(code.node);
-    return isCall(node) ? this.#visitCall({ ...code, node }, moment) : this.#visit(code, moment);
+    if (duration) return this.#later(timing, duration);
+    const node = unwrap(code.node);
+    return isCall(node) ? this.#visitCall({ ...code, node }, timing) : this.#visit(code, timing);
   }
 
-  #visitCall(call: Call, moment: Moment): Moment {
+  #visitCall(call: Call, timing: Timing): Timing {
     const callee = { ...call, node: call.node.callee };
     const args = argumentsOf(call);
-    for (const part of [callee, ...args]) this.#visit(part, moment);
+    for (const part of [callee, ...args]) this.#visit(part, timing);
 
     const [callback, duration] = args;
     const at = call.module.at(call.node);
     if (callback && /^(timers\.)?set(Timeout|Interval)$/.test(nameOf(callee))) {
-      this.run(callback, { ...this.#later(moment, duration), timer: at, isDirect: true });
-      return moment;
+      this.run(callback, { ...this.#later(timing, duration), timer: at, isDirect: true });
+      return timing;
     }
-    const after = this.run(callee, moment, args, call);
-    // The application's own functions have shown what they do with their callbacks.
+    const after = this.run(callee, timing, args, call);
+    // The application's own functions were walked above, along with the callbacks they call.
     if (isOwnFunction(callee)) return after;
-    const followsClose = moment.followsClose || typeOfCall(callee) === 'close';
+    const followsClose = timing.followsClose || typeOfCall(callee) === 'close';
     for (const each of args.filter(isCallback))
-      this.run(each, { ...this.#whenCalledBack(callee, moment), followsClose });
+      this.run(each, { ...this.#whenCalledBack(callee, timing), followsClose });
     return after;
   }
 
   /** `sleep(n).then(…)` is a timer too. */
-  #whenCalledBack(callee: Code, moment: Moment): Moment {
+  #whenCalledBack(callee: Code, timing: Timing): Timing {
     const { node } = callee;
     const duration = node.type === 'MemberExpression' && sleepOf({ ...callee, node: node.object });
-    return { ...(duration ? this.#later(moment, duration) : moment), isDirect: false };
+    return { ...(duration ? this.#later(timing, duration) : timing), isDirect: false };
   }
 
-  #later(moment: Moment, duration: Code | undefined): Moment {
-    const { afterSeconds } = moment;
+  #later(timing: Timing, duration: Code | undefined): Timing {
+    const { afterSeconds } = timing;
     const milliseconds = duration ? numberOf(valueOf(duration), this.environment) : 0;
     const isKnown = milliseconds !== undefined && afterSeconds !== undefined;
-    return { ...moment, afterSeconds: isKnown ? afterSeconds + milliseconds / 1000 : undefined };
+    return { ...timing, afterSeconds: isKnown ? afterSeconds + milliseconds / 1000 : undefined };
   }
 }
 
-/** Whether it calls a method, which a subclass or a later assignment may have replaced. */
+/** Whether a handler calls a method, which a subclass or an assignment may have replaced. */
 export function callsMethod(handler: Code): boolean {
   const { node } = definitionOf(handler) ?? handler;
   const callees = descendantsOf(node)
@@ -206,7 +206,7 @@ function mayHoldUp(code: Code): boolean {
   return waitsOrLeaves && !stopsSecondSignal(code);
 }
 
-/** `if (stopping) return; stopping = true;` lets the first signal through. */
+/** Recognises `if (stopping) return; stopping = true;`, which lets the first signal through. */
 function stopsSecondSignal({ node, module }: Code): boolean {
   const block = module.names.parentOf(node);
   if (node.type !== 'IfStatement' || node.alternate || !block) return false;
@@ -216,9 +216,9 @@ function stopsSecondSignal({ node, module }: Code): boolean {
   return flag !== '' && stepsOf(block).some(setsFlag);
 }
 
-/** The duration of `sleep(n)` or `new Promise((resolve) => setTimeout(resolve, n))`. */
+/** Returns the `n` of `sleep(n)` or `new Promise((resolve) => setTimeout(resolve, n))`. */
 function sleepOf(code: Code): Code | undefined {
-  const node = bare(code.node);
+  const node = unwrap(code.node);
   const isByName =
     isCall(node) &&
     node.arguments.length === 1 &&
@@ -245,9 +245,9 @@ function typeOfCall(callee: Code): Action['type'] | undefined {
   return /(app|fastify|server)\.(close|stop|tryShutdown)$/i.test(name) ? 'stop' : 'other';
 }
 
-/** By what made the server, or by its name where that is out of sight. */
+/** Recognises a server by the call that made it, or by its name if that call is not found. */
 function isMethodOfServer(method: Code): boolean {
-  const node = bare(method.node);
+  const node = unwrap(method.node);
   if (node.type !== 'MemberExpression') return false;
   const made = definitionOf({ ...method, node: node.object });
   if (!made || !(isCall(made.node) || made.node.type === 'NewExpression'))

@@ -3,7 +3,7 @@ import { npmOfNodeTag, UNKNOWN_NPM } from '../../container/npm/npm-versions.ts';
 import { officialEntrypoint } from '../../container/stock-files.ts';
 import { isKnown } from '../../container/text.ts';
 
-/** It hands node whatever is no program. We do not know files' modes, so we go by their names. */
+/** The entrypoint runs node on any non-executable file. We lack file modes, so we go by name. */
 const NODE_IMAGE_FILES: StockFiles = {
   '/usr/local/bin/docker-entrypoint.sh': officialEntrypoint(
     'node',

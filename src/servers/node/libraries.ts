@@ -2,7 +2,7 @@ import type { Node } from 'oxc-parser';
 import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import type { Written } from '../../container/text.ts';
-import { actionsOf, holdsBack, isOwnFunction, isSleep } from './handler.ts';
+import { actionsOf, delaysStop, isOwnFunction, isSleep } from './handler.ts';
 import type { Module } from './modules.ts';
 import { numberOf } from './numbers.ts';
 import { packageOf } from './resolve.ts';
@@ -12,7 +12,7 @@ import { argumentsOf, type Code, nameOf, propertyOf, type Value } from './values
 interface Library {
   /** The option that limits the whole shutdown, in milliseconds. */
   readonly deadline?: string;
-  /** The option with which it goes on serving for a while: milliseconds, or a function to wait for. */
+  /** The option that keeps it serving for a while: milliseconds, or a function to wait for. */
   readonly delay?: string;
   readonly delaysByDefault?: boolean;
 }
@@ -55,12 +55,12 @@ export interface LibraryUse {
   readonly deadlineSeconds?: Written<number> | undefined;
 }
 
-/** Whether its name suggests a shutdown library, although it is none that we know. */
+/** Whether a package's name suggests a shutdown library, even one that we do not know. */
 export function mayHandleSignals(specifier: string): boolean {
   return /graceful(?!-fs)|shutdown|sigterm|signal-exit|cleanup/.test(packageOf(specifier));
 }
 
-/** One that is loaded with `--import` or `--require`. */
+/** Describes a known library that is loaded with `--import` or `--require`. */
 export function preloadedLibrary(specifier: string): LibraryUse | undefined {
   const library = LIBRARIES.get(packageOf(specifier));
   return library && { delays: library.delaysByDefault === true };
@@ -85,7 +85,7 @@ function argumentsFor(specifier: string, module: Module): Code[] {
   });
 }
 
-export type OptionReader = (key: string | undefined) => { value: Value; at: Locatable } | undefined;
+type OptionReader = (key: string | undefined) => { value: Value; at: Locatable } | undefined;
 
 export function optionsGivenTo(specifier: string, modules: readonly Module[]): OptionReader {
   return optionsIn(modules.flatMap((module) => argumentsFor(specifier, module)));
@@ -93,8 +93,9 @@ export function optionsGivenTo(specifier: string, modules: readonly Module[]): O
 
 function optionsIn(args: readonly Code[]): OptionReader {
   return (key) => {
+    if (key === undefined) return undefined;
     const found = args
-      .flatMap((options) => (key === undefined ? [] : { options, value: propertyOf(options, key) }))
+      .map((options) => ({ options, value: propertyOf(options, key) }))
       .find(({ value }) => isWritten(value));
     const written = found?.value.type === 'code' ? found.value.code : found?.options;
     return found && written && { value: found.value, at: written.module.at(written.node) };
@@ -113,7 +114,7 @@ function useOf(library: Library, args: readonly Code[], environment: Environment
   };
 }
 
-/** Any property can be asked of a package's object, but only the application's own are its options. */
+/** A package's object appears to have every property, so only the application's values count. */
 function isWritten(value: Value): boolean {
   return (
     value.type === 'code' || (value.type === 'external' && value.name.startsWith('process.env.'))
@@ -137,7 +138,7 @@ function useOfNest(modules: readonly Module[]): LibraryUse {
   return { delays: modules.some(({ nodes }) => nodes.some(isDelay)) };
 }
 
-/** Whether it is a callback that sleeps before it stops anything. */
+/** Whether an argument is a callback that sleeps before it stops anything. */
 function waits(argument: Code, environment: Environment): boolean {
-  return isOwnFunction(argument) && holdsBack(actionsOf(argument, environment));
+  return isOwnFunction(argument) && delaysStop(actionsOf(argument, environment));
 }

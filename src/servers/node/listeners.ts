@@ -18,7 +18,7 @@ export interface Listener {
   readonly handler: Code;
   /** False if we cannot tell which events it is for. */
   readonly isForSignal: boolean;
-  /** It may not be there when the first signal comes, as if it is only added outside production. */
+  /** Whether it may be absent at the first signal, as when it is only added outside production. */
   readonly isConditional: boolean;
 }
 
@@ -26,7 +26,7 @@ const ADDS_LISTENER = /\.(on|once|addListener|prepend(Once)?Listener)$/;
 const SENDS_OR_LOGS = /(^|\.)(kill|emit|log|trace|debug|info|warn|error|fatal)$/;
 const LONGEST_CHAIN = 20;
 
-/** @param signal Such as SIGTERM. */
+/** Finds a module's listeners for a signal such as "SIGTERM". */
 export function listenersIn(module: Module, signal: string, isEntry: boolean): Listener[] {
   return module.calls.flatMap((node) => {
     if (!ADDS_LISTENER.test(dottedName(node.callee))) return [];
@@ -37,7 +37,7 @@ export function listenersIn(module: Module, signal: string, isEntry: boolean): L
     const ancestors = module.names.ancestorsOf(node);
     if (ancestors.some((each) => isNeverCalled(each, module))) return [];
     const isConditional =
-      ancestors.some((each) => isBranch(each) && !(isEntry && asksIfMain(each))) ||
+      ancestors.some((each) => isBranch(each) && !(isEntry && testsIfMainModule(each))) ||
       ancestors.some((each) => isListenerOfProcess(each, module)) ||
       followsReturn(node, ancestors.find(isFunction), module) ||
       isRemoved(handler, signal);
@@ -45,14 +45,14 @@ export function listenersIn(module: Module, signal: string, isEntry: boolean): L
   });
 }
 
-/** A function that is not exported, and whose name stands nowhere else in its file. */
+/** Whether a node is a function that is neither exported nor mentioned elsewhere in its file. */
 function isNeverCalled(node: Node, module: Module): boolean {
   const name = privateNameOf(node, module);
   const isMention = (each: Node) => each !== name && 'name' in each && each.name === name?.name;
   return name !== undefined && !module.nodes.some(isMention);
 }
 
-/** Of `function add() {}` or `const add = () => {}`, with no `export` before it. */
+/** Returns the `add` of an unexported `function add() {}` or `const add = () => {}`. */
 function privateNameOf(node: Node, { names }: Module): BindingIdentifier | undefined {
   const isExported = (statement: Node | undefined) =>
     statement && names.parentOf(statement)?.type.startsWith('Export');
@@ -64,14 +64,17 @@ function privateNameOf(node: Node, { names }: Module): BindingIdentifier | undef
   return isExported(names.parentOf(variable)) ? undefined : variable.id;
 }
 
-/** What one handler adds is for the second signal. */
+/** Whether a node is a `process` listener. Any listener that it adds is for the second signal. */
 function isListenerOfProcess(node: Node, module: Module): boolean {
   const call = isFunction(node) ? module.names.parentOf(node) : undefined;
   if (!call || !isCall(call) || !ADDS_LISTENER.test(dottedName(call.callee))) return false;
   return isOnProcess({ node: call, module });
 }
 
-/** A return that comes before `listen` leaves no server without its handler, unless its branch starts another. */
+/**
+ * Whether an earlier `return` may leave a server without its handler. One before `listen` cannot,
+ * unless its branch starts another server.
+ */
 function followsReturn({ start }: Node, within: FunctionNode | undefined, module: Module): boolean {
   const steps = within?.body ? stepsOf(within.body) : [];
   const listening = steps.find(
@@ -94,7 +97,7 @@ function logsOrExits(node: Node): boolean {
   return SENDS_OR_LOGS.test(name) || name === 'process.exit';
 }
 
-/** As one that only stands in until the server has started, and unlike one that removes itself. */
+/** Whether other code removes the handler, as with one used only until the server has started. */
 function isRemoved(handler: Code, signal: string): boolean {
   const { node, module } = handler;
   const own = definitionOf(handler)?.node;
@@ -120,12 +123,12 @@ function isOnProcess(call: Code<CallExpression>, length = 0): boolean {
     : nameOf({ ...call, node: object }) === 'process';
 }
 
-function asksIfMain(branch: Node): boolean {
+function testsIfMainModule(branch: Node): boolean {
   const test = branch.type === 'IfStatement' ? descendantsOf(branch.test) : [];
   return test.some((node) => node.type === 'MetaProperty' || dottedName(node) === 'require.main');
 }
 
-/** Nothing if we cannot tell. */
+/** Returns the event names that an expression stands for, or undefined if we cannot tell. */
 function eventsOf(event: Code): string[] | undefined {
   const value = valueOf(event);
   const names = value.type === 'item' ? itemsOf(value.list) : [textOf(event)];
@@ -147,9 +150,9 @@ function textOf(code: Code): string | undefined {
   return stringOf(definitionOf(code)?.node);
 }
 
-/** Whether the signal is named where something that we do not follow may make a handler for it. */
-export function handsOn(module: Module, signal: string): boolean {
-  const onlyTalksOfIt = (user: Node) =>
+/** Whether the signal's name is passed to code that we do not follow, which may handle it. */
+export function passesSignalName(module: Module, signal: string): boolean {
+  const onlyMentions = (user: Node) =>
     /^(BinaryExpression|SwitchCase|TSLiteralType)$/.test(user.type) ||
     keyOf(user) === 'killSignal' ||
     (isCall(user) && SENDS_OR_LOGS.test(dottedName(user.callee)));
@@ -160,5 +163,5 @@ export function handsOn(module: Module, signal: string): boolean {
   };
   return module.nodes
     .filter((node) => (node.type === 'Identifier' ? node.name : stringOf(node)) === signal)
-    .some((node) => !usersOf(node).some(onlyTalksOfIt));
+    .some((node) => !usersOf(node).some(onlyMentions));
 }

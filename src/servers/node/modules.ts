@@ -13,9 +13,9 @@ export class Module {
   readonly calls: readonly CallExpression[];
   /** What it imports, as written. */
   readonly specifiers: ReadonlySet<string>;
-  /** Those of them that are the application's own. */
+  /** The imports that are the application's own, by specifier. */
   readonly imported = new Map<string, Module>();
-  /** What its calls of `require` and `import` are given. */
+  /** The arguments of its `require()` and `import()` calls. */
   readonly #loaded: readonly Node[];
   #names: Names | undefined;
 
@@ -39,7 +39,7 @@ export class Module {
     return this.text.at(start, end);
   }
 
-  /** Whether it loads code by a name that is only worked out when it runs, itself or through a package. */
+  /** Whether it loads code by a name computed at run time, directly or through a package. */
   get hasComputedImport(): boolean {
     const isData = ({ start, end }: Node) => /\.json\W*$/.test(this.text.content.slice(start, end));
     return (
@@ -52,7 +52,7 @@ export class Module {
 const LOADS_A_FOLDER =
   /^(@fastify\/autoload|fastify-autoload|require-(all|dir|directory)|consign)$/;
 
-/** "load" of `const load = createRequire(…)`. */
+/** Returns "load" for `const load = createRequire(…)`. */
 function requireMadeBy(node: Node): string | undefined {
   if (node.type !== 'VariableDeclarator' || !node.init || !isCall(node.init)) return undefined;
   return dottedName(node.init.callee).endsWith('createRequire') ? dottedName(node.id) : undefined;
@@ -73,7 +73,7 @@ function specifierOf(node: Node, loaders: readonly string[]): string | undefined
 }
 
 export interface Application {
-  /** The entry points first. */
+  /** Its modules, starting with the entry points. */
   readonly modules: readonly Module[];
   /** Parts of it that could not be read. */
   readonly missing: readonly string[];
@@ -83,7 +83,7 @@ const MOST_MODULES = 2000;
 const MOST_NESTING = 500;
 const LONGEST_CHAIN = 2000;
 
-/** The entry points and all of the project's own code that they import. */
+/** Reads the entry points and all of the project's own code that they import. */
 export function readApplication(entries: readonly Trace[]): Application {
   const modules = new Map<string, Module | undefined>();
   const missing: string[] = [];
@@ -105,7 +105,7 @@ export function readApplication(entries: readonly Trace[]): Application {
       missing.push(`what ${posix.basename(source.path)} loads by a computed name`);
     for (const specifier of module.specifiers) {
       const target = resolveImport(specifier, source);
-      if (target.type === 'lost') missing.push(specifier);
+      if (target.type === 'missing') missing.push(specifier);
       const imported = target.type === 'local' && moduleOf(target.source);
       if (imported) module.imported.set(specifier, imported);
     }
@@ -125,7 +125,7 @@ function parseModule(path: string, text: Text): Module | undefined {
   return undefined;
 }
 
-/** The parser is native code and recurses, so very deep brackets or very long chains would end the process. */
+/** The native parser recurses, so deep brackets or long chains would crash the process. */
 function nestsTooDeep(source: string): boolean {
   let [depth, operators, branches] = [0, 0, 0];
   for (const [token] of source.matchAll(/[()[\]{};,?!~=]|\belse\b/g)) {

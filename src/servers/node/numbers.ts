@@ -16,7 +16,7 @@ const OPERATIONS = new Map<string, (left: number, right: number) => number>([
   ['-', (left, right) => left - right],
 ]);
 
-/** The number that a value comes to, with the container's environment. */
+/** Evaluates a value as a number, using the container's environment. */
 export function numberOf(value: Value, environment: Environment): number | undefined {
   const number = toNumber(evaluate(value, environment, 0));
   return Number.isFinite(number) ? number : undefined;

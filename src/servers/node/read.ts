@@ -14,12 +14,9 @@ const TAKES_VALUE =
   /^(-[rCP]|--(require|import|(experimental-)?loader|conditions|env-file(-if-exists)?|title|project|tsconfig|max[-_]old[-_]space[-_]size))$/;
 const EVALUATES = /^(-[ep]|--eval|--print)$/;
 
-/**
- * Reads what a Node application does when it is stopped.
- * @param signal Without SIG.
- */
+/** Reads what a Node application does when it gets a stop signal, such as "TERM". */
 export function readNode(launch: Launch, signal: string): ServerFacts | Unseen {
-  // A program whose first line names node is its own entry point.
+  // A script with a node shebang is its own entry point.
   const { written, options } = commandLineOf(launch, textOfProgram(launch)?.path);
   if (
     written === undefined ||
@@ -68,10 +65,10 @@ function readProgram(
     ...(entry ? [entry] : []),
     ...own.flatMap((name) => sourceOf(name) ?? []),
   ]);
-  const lost = own.filter((name) => !sourceOf(name));
+  const notFound = own.filter((name) => !sourceOf(name));
   const readsEnvFile = options.some(({ value }) => value.startsWith('--env-file'));
   const shutdown = shutdownOf(
-    { modules, missing: [...missing, ...lost] },
+    { modules, missing: [...missing, ...notFound] },
     {
       signal,
       environment: readsEnvFile ? environment.opened() : environment,

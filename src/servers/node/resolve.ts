@@ -20,22 +20,22 @@ const DEPENDENCY_GROUPS = [
   'optionalDependencies',
   'peerDependencies',
 ];
-/** Only the last such folder in a path, since a stage's working folder is often /build. */
+/** Matches the last output folder in a path, since a stage's working folder is often /build. */
 const IN_OUTPUT = /^(.*)\/(?:dist|build|lib|out|\.build)\/(.*)$/;
 
-/** The source of a program in the image: itself, or the TypeScript that a build step made it from. */
+/** Finds a program's source: the file itself, or the TypeScript that a build step made it from. */
 export function sourceOfProgram(files: Files, path: string): Trace | undefined {
   const main = jsonAt(files, posix.join(path, 'package.json'))?.word('main')?.value;
   const traces = files.traces(main === undefined ? path : resolvePath(path, main));
   const entry = sourceAmong(traces.flatMap((trace) => entryOfBundle(trace) ?? []));
-  const namesake = sourceAmong(traces);
-  if (!entry || !namesake) return entry ?? namesake;
-  // Between two sources, it hangs on which script the image runs.
-  return namesake.path === entry.path || IN_OUTPUT.test(namesake.path) ? entry : undefined;
+  const sameNamed = sourceAmong(traces);
+  if (!entry || !sameNamed) return entry ?? sameNamed;
+  // With two different sources, the answer depends on which build script the image runs.
+  return sameNamed.path === entry.path || IN_OUTPUT.test(sameNamed.path) ? entry : undefined;
 }
 
 function sourceAmong(traces: readonly Trace[]): Trace | undefined {
-  // What tsconfig.json shows comes first, since output that lies around may be stale.
+  // tsconfig.json is tried first, since compiled output in the repository may be stale.
   return (
     firstFound(traces, compiledFrom) ??
     firstFound(traces, (trace) => [trace.path]) ??
@@ -59,30 +59,30 @@ function firstFound(
 function compiledFrom({ files, path }: Trace): string[] {
   const config = new TsConfig(files, posix.dirname(path));
   const [folder, outDir] = [config.folder, config.path('outDir')];
-  const inside = outDir === undefined ? undefined : restOf(path, outDir);
-  if (folder === undefined || inside === undefined) return [];
+  const relative = outDir === undefined ? undefined : restOf(path, outDir);
+  if (folder === undefined || relative === undefined) return [];
   const roots = [config.path('rootDir') ?? posix.join(folder, 'src'), folder];
-  return roots.map((root) => posix.join(root, inside));
+  return roots.map((root) => posix.join(root, relative));
 }
 
 function usuallyBuiltFrom({ path }: Trace): string[] {
-  const [, project, inside] = IN_OUTPUT.exec(path) ?? [];
-  if (inside === undefined) return [];
-  const { dir, base } = posix.parse(inside);
+  const [, project, relative] = IN_OUTPUT.exec(path) ?? [];
+  if (relative === undefined) return [];
+  const { dir, base } = posix.parse(relative);
   // The last is how Nest and Nx lay out the applications of a monorepo.
-  return [`src/${inside}`, inside, `${dir}/src/${base}`].map((each) =>
+  return [`src/${relative}`, relative, `${dir}/src/${base}`].map((each) =>
     posix.join('/', project ?? '', each),
   );
 }
 
-/** As Node and TypeScript find a file: with or without its extension, by its compiled name, or as a folder. */
+/** Lists the files that a path may mean: itself, with another extension, or a folder's index. */
 function spellingsOf(path: string): string[] {
   const stems = [path.replace(/\.[mc]?jsx?$/, ''), posix.join(path, 'index')];
   const completed = stems.flatMap((stem) => EXTENSIONS.map((extension) => `${stem}${extension}`));
   return DATA.test(path) ? completed : [path, ...completed];
 }
 
-/** "@scope/name" of "@scope/name/part". */
+/** Returns "@scope/name" for "@scope/name/part". */
 export function packageOf(specifier: string): string {
   return specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/');
 }
@@ -91,7 +91,7 @@ export type Import =
   | { readonly type: 'local'; readonly source: Trace }
   | { readonly type: 'package' | 'data' }
   /** It is the project's own code, and we do not have it. */
-  | { readonly type: 'lost' };
+  | { readonly type: 'missing' };
 
 export function resolveImport(specifier: string, { files, path }: Trace): Import {
   if (isBuiltin(specifier)) return { type: 'package' };
@@ -105,10 +105,13 @@ export function resolveImport(specifier: string, { files, path }: Trace): Import
   const holdsNoCode = (each: string) =>
     ['.json', '.d.ts', '/index.d.ts'].some((ending) => files.has(`${each}${ending}`));
   if (DATA.test(specifier) || paths.some(holdsNoCode)) return { type: 'data' };
-  return { type: isRelative || isOwnPackage(specifier, files, folder) ? 'lost' : 'package' };
+  return { type: isRelative || isOwnPackage(specifier, files, folder) ? 'missing' : 'package' };
 }
 
-/** Where tsconfig's `paths` and `baseUrl`, package.json's `imports`, or the usual NODE_PATH may send a name. */
+/**
+ * Lists where a specifier may lead through tsconfig's `paths` and `baseUrl`, package.json's
+ * `imports`, or the usual NODE_PATH.
+ */
 function aliasesOf(specifier: string, files: Files, folder: string): string[] {
   const config = new TsConfig(files, folder);
   const { aliases } = config;
@@ -145,7 +148,7 @@ function substitute(specifier: string, patterns: readonly [string, unknown][]): 
   });
 }
 
-/** Whether a name is an alias that we could not follow, or another package of the same makers. */
+/** Whether a specifier is an alias that we could not follow, or a package by the same team. */
 function isOwnPackage(specifier: string, files: Files, folder: string): boolean {
   const dependencies = dependenciesOf(files, folder);
   const version = dependencies.get(packageOf(specifier));
@@ -158,15 +161,15 @@ function isOwnPackage(specifier: string, files: Files, folder: string): boolean 
   const scope = /^@[^/]*/.exec(specifier)?.[0];
   if (!scope || !manifest) return false;
   const isInScope = (name = '') => name.startsWith(`${scope}/`);
-  // A package that is not asked for may still come with another of its scope.
+  // A package that is not a dependency may still be installed with another of its scope.
   const isFetched = version !== '*' && [...dependencies.keys()].some(isInScope);
   return !isFetched || isInScope(manifest.word('name')?.value);
 }
 
-/** Every import of every source file asks. */
+/** Cached, since it is needed for every import of every source file. */
 const workspacesByRoot = new WeakMap<JsonFile, Set<string>>();
 
-/** The names of the packages of an npm or yarn monorepo, which are asked for like any other. */
+/** Returns the package names of an npm or yarn monorepo, which look like any other dependency. */
 function workspacesAround(files: Files, folder: string): ReadonlySet<string> {
   for (const root of foldersUpFrom(folder)) {
     const json = jsonAt(files, posix.join(root, 'package.json'));
@@ -184,7 +187,7 @@ function workspacesAround(files: Files, folder: string): ReadonlySet<string> {
   return new Set();
 }
 
-/** The versions that the package.json files from a folder upward ask for. The nearest counts. */
+/** Collects dependency versions from each package.json from a folder upward. The nearest wins. */
 function dependenciesOf(files: Files, folder: string): Map<string, string> {
   const entries = foldersUpFrom(folder)
     .toReversed()

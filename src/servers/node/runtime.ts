@@ -1,7 +1,7 @@
 import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
-import { wholeNumber, type Written } from '../../container/text.ts';
-import { optionsGivenTo } from './libraries.ts';
+import { wholeNumber } from '../../container/text.ts';
+import { type LibraryUse, optionsGivenTo } from './libraries.ts';
 import type { Module } from './modules.ts';
 import { numberOf } from './numbers.ts';
 
@@ -9,14 +9,12 @@ const PACKAGE = 'seatrial-runtime';
 const DEFAULT_DEADLINE_SECONDS = 25;
 
 /** How seatrial-runtime is set up in an application. */
-export interface RuntimeUse {
-  readonly delays: boolean;
-  readonly deadlineSeconds: Written<number> | undefined;
-  /** The application's own handlers hear of the signal only once its requests are done. */
+export interface RuntimeUse extends LibraryUse {
+  /** Whether the application's own handlers get the signal only once its requests are done. */
   readonly holdsHandlers: boolean;
 }
 
-/** A base image names it by the path at which it is installed. */
+/** Also matches a path, since a base image loads the package from where it is installed. */
 export function isRuntime(specifier: string): boolean {
   return specifier.split('/').includes(PACKAGE);
 }
@@ -35,11 +33,7 @@ export function runtimeIn(
   if (!at) return undefined;
 
   const inCode = optionsGivenTo(PACKAGE, modules);
-  const seconds = (
-    option: string,
-    variable: string,
-    byDefault: number,
-  ): Written<number> | undefined => {
+  const seconds = (option: string, variable: string, byDefault: number) => {
     const given = inCode(option);
     const set = environment.get(variable);
     const milliseconds = given

@@ -14,7 +14,7 @@ const STARTED_BY = new Map([
   ['@apollo/server', /^startStandaloneServer$/],
 ]);
 
-/** Where the application starts to take connections. */
+/** Finds the call with which the application starts to accept connections. */
 export function listeningIn(modules: readonly Module[]): Locatable | undefined {
   const starters = [
     /\.(listen|bindAsync)$/,
@@ -39,7 +39,7 @@ export function packagesOf(modules: readonly Module[]): string[] {
   );
 }
 
-/** Whether it tells a kept-alive client to go elsewhere, with `Connection: close` or GOAWAY. */
+/** Whether the code sends a keep-alive client elsewhere, with `Connection: close` or GOAWAY. */
 export function retiresConnection(node: Node): boolean {
   const isHeader = (name = '') => name.toLowerCase() === 'connection';
   switch (node.type) {

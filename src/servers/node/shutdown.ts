@@ -5,9 +5,9 @@ import type { Environment } from '../../container/environment.ts';
 import type { Written } from '../../container/text.ts';
 import type { Shutdown } from '../server.ts';
 import type { SignalHandler } from '../signal-handler.ts';
-import { type Action, actionsOf, callsMethod, holdsBack } from './handler.ts';
+import { type Action, actionsOf, callsMethod, delaysStop } from './handler.ts';
 import { librariesIn, mayHandleSignals, preloadedLibrary } from './libraries.ts';
-import { handsOn, type Listener, listenersIn } from './listeners.ts';
+import { type Listener, listenersIn, passesSignalName } from './listeners.ts';
 import type { Application } from './modules.ts';
 import { runtimeIn } from './runtime.ts';
 import { listeningIn, packagesOf, retiresConnection, usesHttp } from './serving.ts';
@@ -15,47 +15,49 @@ import { listeningIn, packagesOf, retiresConnection, usesHttp } from './serving.
 const GRACEFUL_STEPS =
   'answer with `Connection: close`, keep listening for a few seconds, then close the server, and exit at a deadline; `node --import seatrial-runtime/auto` does all of that';
 
-export interface Surroundings {
-  /** Such as SIGTERM. */
+export interface ShutdownContext {
+  /** The stop signal, such as "SIGTERM". */
   readonly signal: string;
   readonly environment: Environment;
   /** Packages that are loaded with `--import` or `--require`. */
   readonly preloads: readonly string[];
-  /** Where seatrial-runtime is among them. */
+  /** Where seatrial-runtime is preloaded, if it is. */
   readonly runtimeAt: Locatable | undefined;
   /** The entry point's first line. */
   readonly start: Locatable;
 }
 
-/** Returns an `Unseen` if no handler was found and one may lie out of sight. */
+/** Returns an `Unseen` if no handler was found but one may be in code that we could not follow. */
 export function shutdownOf(
   application: Application,
-  surroundings: Surroundings,
+  context: ShutdownContext,
 ): (Shutdown & { readonly handler: SignalHandler }) | Unseen {
   const { modules, missing } = application;
-  const { signal, preloads, start } = surroundings;
+  const { signal, preloads, start } = context;
   const packages = [...preloads, ...packagesOf(modules)];
-  // These set variables from files of their own, so one that we have not seen may be set after all.
+  // dotenv packages set variables from files, so a variable that we have not seen may be set.
   const environment = packages.some((name) => name.includes('dotenv'))
-    ? surroundings.environment.opened()
-    : surroundings.environment;
+    ? context.environment.opened()
+    : context.environment;
 
-  const runtime = runtimeIn(modules, surroundings.runtimeAt, environment);
-  // Whatever the application's own handlers do, there is no request left by then.
-  const heard = runtime?.holdsHandlers ? [] : modules;
-  const listeners = heard.flatMap((module, index) => listenersIn(module, signal, index === 0));
+  const runtime = runtimeIn(modules, context.runtimeAt, environment);
+  // Handlers that the runtime holds back do not matter, since no request is left when they run.
+  const modulesGettingSignal = runtime?.holdsHandlers ? [] : modules;
+  const listeners = modulesGettingSignal.flatMap((module, index) =>
+    listenersIn(module, signal, index === 0),
+  );
   const handlers = listeners.filter(({ isForSignal }) => isForSignal);
-  const actions = handlers.flatMap(({ handler, isConditional }) =>
-    actionsOf(handler, environment, !isConditional),
+  const actions = handlers.flatMap((each) =>
+    actionsOf(each.handler, environment, !each.isConditional),
   );
   const libraries = [
     ...(runtime ? [runtime] : []),
     ...preloads.flatMap((name) => preloadedLibrary(name) ?? []),
-    ...librariesIn(heard, environment),
+    ...librariesIn(modulesGettingSignal, environment),
   ];
   const isHandled = actions.length > 0 || libraries.length > 0;
-  const doubt = !isHandled && doubtAbout(application, listeners, packages, signal);
-  if (doubt) return doubt;
+  const unseen = !isHandled && whyHandlerIsUnseen(application, listeners, packages, signal);
+  if (unseen) return unseen;
 
   const listening = listeningIn(modules);
   const idle = isHandled ? undefined : handlers[0]?.handler;
@@ -66,8 +68,8 @@ export function shutdownOf(
     ({ type, timer, followsClose }) =>
       !followsClose && (type === 'destroy' || (timer !== undefined && timer !== closing?.timer)),
   );
-  const onlyTakesNote = actions.length > 0 && actions.every(({ type }) => type === 'notify');
-  const signalHandler = {
+  const onlyNotifies = actions.length > 0 && actions.every(({ type }) => type === 'notify');
+  const handler = {
     at: listening ?? start,
     listens: listening !== undefined,
     speaksHttp: listening !== undefined && usesHttp(modules),
@@ -80,19 +82,19 @@ export function shutdownOf(
     remedy: GRACEFUL_STEPS,
   };
   return {
-    handler: signalHandler,
+    handler,
     delays:
       !exit &&
       (libraries.some(({ delays }) => delays) ||
-        holdsBack(actions) ||
-        (onlyTakesNote && libraries.length === 0)),
+        delaysStop(actions) ||
+        (onlyNotifies && libraries.length === 0)),
     deadlineSeconds: exit
       ? undefined
       : (deadlineAmong(limits) ?? libraries.find((each) => each.deadlineSeconds)?.deadlineSeconds),
   };
 }
 
-function doubtAbout(
+function whyHandlerIsUnseen(
   { modules, missing }: Application,
   listeners: readonly Listener[],
   packages: readonly string[],
@@ -105,17 +107,17 @@ function doubtAbout(
   const isUnclear =
     listeners.length > 0
       ? listeners.some(({ isForSignal, handler }) => !isForSignal || callsMethod(handler))
-      : modules.some((module) => handsOn(module, signal));
+      : modules.some((module) => passesSignalName(module, signal));
   return isUnclear
     ? new Unseen('not-understood', `what it does on ${signal} could not be told`)
     : undefined;
 }
 
-/** The first timer to end the process, or failing that, the first to cut its connections. */
+/** Returns the first timer to end the process, or else the first to cut its connections. */
 function deadlineAmong(limits: readonly Action[]): Written<number> | undefined {
   const exits = limits.filter(({ type, isDirect }) => type === 'exit' && isDirect);
   const cuts = limits.filter(({ type, timer }) => type === 'destroy' && timer);
-  // One whose time we cannot tell may be the first, and then the deadline is not known.
+  // A timer of unknown length may be the first, so it sorts first and makes the deadline unknown.
   const [first] = (exits.length > 0 ? exits : cuts).toSorted(
     (a, b) => (a.afterSeconds ?? 0) - (b.afterSeconds ?? 0),
   );

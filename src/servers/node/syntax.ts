@@ -8,8 +8,8 @@ export function childrenOf(node: Node): Node[] {
 }
 
 /**
- * A node and all below it, in source order.
- * @param enters Whether to look inside a node.
+ * Returns a node and its descendants in source order, looking only inside those that `enters`
+ * accepts.
  */
 export function descendantsOf(root: Node, enters: (node: Node) => boolean = () => true): Node[] {
   const found: Node[] = [];
@@ -21,7 +21,7 @@ export function descendantsOf(root: Node, enters: (node: Node) => boolean = () =
   return found;
 }
 
-/** The same, without the insides of functions, which run at another time. */
+/** Like `descendantsOf`, but skips the insides of functions, which run at another time. */
 export function stepsOf(root: Node): Node[] {
   return descendantsOf(root, (node) => !isFunction(node));
 }
@@ -51,8 +51,8 @@ export function isBranch({ type }: Node): boolean {
   return /^(If|Switch)Statement$|^(Conditional|Logical)Expression$|^CatchClause$/.test(type);
 }
 
-/** Without the casts and brackets around it. */
-export function bare(node: Node): Node {
+/** Strips the casts and parentheses around an expression. */
+export function unwrap(node: Node): Node {
   switch (node.type) {
     case 'TSAsExpression':
     case 'TSSatisfiesExpression':
@@ -60,15 +60,15 @@ export function bare(node: Node): Node {
     case 'TSTypeAssertion':
     case 'ParenthesizedExpression':
     case 'ChainExpression':
-      return bare(node.expression);
+      return unwrap(node.expression);
     default:
       return node;
   }
 }
 
-/** "process.on" for what is called; a part that is no name is left empty. */
+/** Spells an expression as a name such as "process.on". A part that is not a name is left empty. */
 export function dottedName(written: Node): string {
-  const node = bare(written);
+  const node = unwrap(written);
   if (node.type === 'Identifier' || node.type === 'PrivateIdentifier') return node.name;
   if (node.type === 'ThisExpression') return 'this';
   if (node.type !== 'MemberExpression') return '';
@@ -83,16 +83,13 @@ export function keyOf(node: Node): string | undefined {
 }
 
 export function stringOf(written: Node | null | undefined): string | undefined {
-  const node = written && bare(written);
+  const node = written && unwrap(written);
   if (node?.type === 'Literal') return typeof node.value === 'string' ? node.value : undefined;
   const isPlain = node?.type === 'TemplateLiteral' && node.expressions.length === 0;
   return isPlain ? (node.quasis[0]?.value.cooked ?? undefined) : undefined;
 }
 
-/**
- * What a `require()` or `import()` is given.
- * @param loaders Other names that `require` has.
- */
+/** Returns the argument of a `require()` or `import()`. `loaders` are aliases of `require`. */
 export function loadedBy(node: Node, loaders: readonly string[] = []): Node | undefined {
   if (node.type === 'ImportExpression') return node.source;
   if (!isCall(node)) return undefined;

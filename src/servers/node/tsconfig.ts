@@ -6,13 +6,13 @@ const MOST_EXTENDED = 8;
 
 /** The tsconfig.json that governs a folder, with those that it extends. */
 export class TsConfig {
-  /** The nearest first. */
+  /** The file and those that it extends, in order of precedence. */
   readonly #files: NearestFile[] = [];
 
   constructor(files: Files, start: string) {
     const add = (config: NearestFile | undefined) => {
       if (!config || this.#files.push(config) >= MOST_EXTENDED) return;
-      // Of several that it extends, the last wins.
+      // If it extends several files, the last one wins.
       for (const name of config.json.texts('extends').slice(-MOST_EXTENDED).toReversed())
         add(configNamed(name, config.folder, files));
     };
@@ -23,7 +23,7 @@ export class TsConfig {
     return this.#files[0]?.folder;
   }
 
-  /** Each counts from the file that sets it. */
+  /** Resolves a path option against the folder of the file that sets it. */
   path(option: 'outDir' | 'rootDir' | 'baseUrl'): string | undefined {
     for (const { folder, json } of this.#files) {
       const word = json.word('compilerOptions', option);
@@ -32,7 +32,7 @@ export class TsConfig {
     return undefined;
   }
 
-  /** Its `paths`, and the folder that they count from. */
+  /** The `paths` option, and the folder that its targets are relative to. */
   get aliases(): { patterns: [string, unknown][]; folder: string } {
     for (const { folder, json } of this.#files) {
       const patterns = json.entries('compilerOptions', 'paths');

@@ -1,8 +1,8 @@
 import type { CallExpression, Node, ObjectExpression } from 'oxc-parser';
 import type { Module } from './modules.ts';
-import type { Origin } from './names.ts';
+import type { Binding } from './names.ts';
 import {
-  bare,
+  unwrap,
   dottedName,
   type FunctionNode,
   isCall,
@@ -18,7 +18,7 @@ import {
 export interface Code<Syntax extends Node = Node> {
   readonly node: Syntax;
   readonly module: Module;
-  /** The arguments of the functions around it, where we came by way of a call. */
+  /** The arguments of the enclosing functions, if we reached the code through a call. */
   readonly given?: ReadonlyMap<Node, readonly Code[]> | undefined;
 }
 
@@ -28,7 +28,7 @@ export type Value =
   | { readonly type: 'module'; readonly module: Module }
   /** A global or a part of a package, such as "process.env.PORT", with its default if it has one. */
   | { readonly type: 'external'; readonly name: string; readonly fallback?: Code }
-  /** Each in turn of what a list holds. */
+  /** A loop variable or callback parameter that takes each item of a list in turn. */
   | { readonly type: 'item'; readonly list: Code }
   | { readonly type: 'absent' | 'unknown' };
 
@@ -36,28 +36,28 @@ const UNKNOWN: Value = { type: 'unknown' };
 const ABSENT: Value = { type: 'absent' };
 const MOST_STEPS = 200;
 
-/** Follows variables that are given one value, imports, members, arguments, `bind` and factories. */
+/** Follows variables that are assigned once, imports, members, arguments, `bind` and factories. */
 export function valueOf(code: Code): Value {
-  return new Search().valueOf(code);
+  return new Resolver().valueOf(code);
 }
 
-/** The syntax that an expression leads to, if that is the application's own. */
+/** Returns the syntax that an expression leads to, if it is the application's own code. */
 export function definitionOf(code: Code): Code | undefined {
-  return new Search().definitionOf(code);
+  return new Resolver().definitionOf(code);
 }
 
 export function propertyOf(object: Code, key: string): Value {
-  const search = new Search();
-  return search.memberOf(search.valueOf(object), key);
+  const resolver = new Resolver();
+  return resolver.memberOf(resolver.valueOf(object), key);
 }
 
-/** "process.exit" however it was imported or renamed; for anything else, the name as it is written. */
+/** Returns a name such as "process.exit" however it was imported, or else the name as written. */
 export function nameOf(code: Code): string {
   const value = valueOf(code);
   return value.type === 'external' ? value.name : dottedName(code.node);
 }
 
-/** A function as one call sees it. */
+/** Binds a function's parameters to the arguments of one call. */
 export function calledWith(callee: Code, args: readonly Code[]): Code {
   return { ...callee, given: new Map([...(callee.given ?? []), [callee.node, args]]) };
 }
@@ -66,8 +66,8 @@ export function argumentsOf(call: Code<Node & Pick<CallExpression, 'arguments'>>
   return call.node.arguments.map((node) => ({ ...call, node }));
 }
 
-/** One question's worth of steps, since definitions can go round in circles. */
-class Search {
+/** Resolves one value within a limit on steps, since definitions can be circular. */
+class Resolver {
   #steps = 0;
 
   definitionOf(code: Code): Code | undefined {
@@ -78,14 +78,14 @@ class Search {
 
   valueOf(code: Code): Value {
     if (++this.#steps > MOST_STEPS) return UNKNOWN;
-    const node = bare(code.node);
+    const node = unwrap(code.node);
     const { names } = code.module;
     const loaded = stringOf(loadedBy(node));
     if (loaded !== undefined) return importedBy(code.module, loaded);
     switch (node.type) {
       case 'Identifier': {
-        const origin = names.variable(node.name, node);
-        return origin ? this.#from(origin, code) : { type: 'external', name: node.name };
+        const binding = names.variable(node.name, node);
+        return binding ? this.#from(binding, code) : { type: 'external', name: node.name };
       }
       case 'ThisExpression': {
         const owner = names
@@ -123,21 +123,21 @@ class Search {
     return made ? this.memberOf({ type: 'code', code: made }, key) : UNKNOWN;
   }
 
-  #from(origin: Origin, code: Code): Value {
-    switch (origin.type) {
+  #from(binding: Binding, code: Code): Value {
+    switch (binding.type) {
       case 'expression':
-        return this.valueOf({ ...code, node: origin.node });
+        return this.valueOf({ ...code, node: binding.node });
       case 'import':
-        return importedBy(code.module, origin.specifier);
+        return importedBy(code.module, binding.specifier);
       case 'property':
-        return this.memberOf(this.#from(origin.of, code), origin.key);
+        return this.memberOf(this.#from(binding.of, code), binding.key);
       case 'item':
-        return { type: 'item', list: { ...code, node: origin.list } };
+        return { type: 'item', list: { ...code, node: binding.list } };
       case 'parameter':
-        return this.#argumentFor({ ...code, node: origin.of }, origin.index);
+        return this.#argumentFor({ ...code, node: binding.of }, binding.index);
       case 'default': {
-        const value = this.#from(origin.of, code);
-        const fallback = { ...code, node: origin.fallback };
+        const value = this.#from(binding.of, code);
+        const fallback = { ...code, node: binding.fallback };
         if (value.type === 'absent') return this.valueOf(fallback);
         return value.type === 'external' ? { ...value, fallback } : value;
       }
@@ -151,7 +151,7 @@ class Search {
     if (args?.some(({ node }) => node.type === 'SpreadElement')) return UNKNOWN;
     if (args) return args[index] ? this.valueOf(args[index]) : ABSENT;
     const call = callee.module.names.parentOf(callee.node);
-    const method = call && isCall(call) ? bare(call.callee) : undefined;
+    const method = call && isCall(call) ? unwrap(call.callee) : undefined;
     const isForEach =
       method?.type === 'MemberExpression' && /^(forEach|map)$/.test(keyOf(method) ?? '');
     return isForEach && index === 0
@@ -162,12 +162,12 @@ class Search {
   #exportOf(module: Module, key: string): Value {
     const { names, nodes, imported } = module;
     const exported = (name: string) => {
-      const [origin, node] = [names.exported(name), nodes[0]];
-      return origin && node && this.#from(origin, { node, module });
+      const [binding, node] = [names.exported(name), nodes[0]];
+      return binding && node && this.#from(binding, { node, module });
     };
     const named = exported(key);
     if (named) return named;
-    for (const specifier of names.passedOn) {
+    for (const specifier of names.reexported) {
       const other = imported.get(specifier);
       const value = other ? this.memberOf({ type: 'module', module: other }, key) : UNKNOWN;
       if (value.type !== 'unknown') return value;
@@ -185,7 +185,7 @@ class Search {
   }
 
   #resultOf(call: Code<CallExpression>): Value {
-    const callee = bare(call.node.callee);
+    const callee = unwrap(call.node.callee);
     const args = argumentsOf(call);
     if (callee.type === 'MemberExpression' && keyOf(callee) === 'bind')
       return this.valueOf({ ...call, node: callee.object });

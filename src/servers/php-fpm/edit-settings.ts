@@ -8,7 +8,7 @@ import type { Text } from '../../container/text.ts';
 /** Where the settings of one php-fpm are. */
 export interface PhpFpmFiles {
   readonly image: Image;
-  /** In the order in which php-fpm reads them. */
+  /** The settings files, in the order in which php-fpm reads them. */
   readonly files: readonly { readonly path: string; readonly text: Text }[];
 }
 
@@ -19,7 +19,7 @@ export function addGlobalSetting(server: PhpFpmFiles, setting: string): Change[]
     const heading = /^[ \t]*\[global\]/im.exec(text);
     return heading ? insertion(endOfLine(text, heading.index), `\n${setting}`) : undefined;
   };
-  // Ahead of a heading, so that the section does not run on into what follows.
+  // The section goes just before a heading, so that it does not take in the lines after it.
   const asSection = (text: string) => {
     const heading = /^[ \t]*\[/m.exec(text);
     return heading
@@ -42,19 +42,24 @@ export function addPool(server: PhpFpmFiles, name: string, settings: readonly st
   return firstOf(...inEachFile(server, atEnd), inNewFile(server, name, lines));
 }
 
-/** The last that is read comes first. A stock file, or one that a build step changes, is nobody's to edit. */
+/**
+ * Offers the edit in each file, last read first. It does not apply to a stock file, or to one that
+ * a build step changes.
+ */
 function inEachFile(
   { files }: PhpFpmFiles,
   edit: (text: string) => TextEdit | undefined,
 ): Change[] {
   return files
     .toReversed()
-    .map(({ text: { content }, text: whole }) =>
-      rewrite(whole.at(0, content.length), (text) => (text === content ? edit(text) : undefined)),
+    .map(({ text }) =>
+      rewrite(text.at(0, text.content.length), (current) =>
+        current === text.content ? edit(current) : undefined,
+      ),
     );
 }
 
-/** Beside the files that the main one includes, and read after them. */
+/** Adds a file next to those that the main file includes, named so that it is read last. */
 function inNewFile(
   { files, image }: PhpFpmFiles,
   name: string,

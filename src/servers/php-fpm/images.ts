@@ -8,10 +8,10 @@ import type {
 import { holdsAny, officialEntrypoint } from '../../container/stock-files.ts';
 import { isKnown } from '../../container/text.ts';
 
-const fpm = (pools: string) =>
+const mainFile = (pools: string) =>
   `[global]\n;process_control_timeout = 0\n;daemonize = yes\ninclude=${pools}/*.conf\n`;
 
-const pool = (listen: string) => `[www]
+const poolFile = (listen: string) => `[www]
 listen = ${listen}
 pm = dynamic
 pm.max_children = 5
@@ -29,9 +29,9 @@ const PHP_IMAGE_FILES: StockFiles = {
 
 const PHP_FPM_IMAGE_FILES: StockFiles = {
   '/usr/local/bin/docker-php-entrypoint': officialEntrypoint('php-fpm', '-*'),
-  '/usr/local/etc/php-fpm.conf': fpm('/usr/local/etc/php-fpm.d'),
+  '/usr/local/etc/php-fpm.conf': mainFile('/usr/local/etc/php-fpm.d'),
   '/usr/local/etc/php-fpm.d/docker.conf': '[global]\n\n[www]\n',
-  '/usr/local/etc/php-fpm.d/www.conf': pool('127.0.0.1:9000'),
+  '/usr/local/etc/php-fpm.d/www.conf': poolFile('127.0.0.1:9000'),
   '/usr/local/etc/php-fpm.d/zz-docker.conf': '[global]\ndaemonize = no\n\n[www]\nlisten = 9000\n',
   '/usr/local/etc/php/php.ini-development': PHP_INI,
   '/usr/local/etc/php/php.ini-production': PHP_INI,
@@ -42,8 +42,8 @@ function phpPackageFiles(folder: string): StockFiles {
   const version = /^\/etc\/php\/([\d.]+)\/fpm$/.exec(folder)?.[1];
   const pools = `${folder}/${version ? 'pool.d' : 'php-fpm.d'}`;
   return {
-    [`${folder}/php-fpm.conf`]: fpm(pools),
-    [`${pools}/www.conf`]: pool(version ? `/run/php/php${version}-fpm.sock` : '127.0.0.1:9000'),
+    [`${folder}/php-fpm.conf`]: mainFile(pools),
+    [`${pools}/www.conf`]: poolFile(version ? `/run/php/php${version}-fpm.sock` : '127.0.0.1:9000'),
     [`${folder}/php.ini`]: PHP_INI,
   };
 }
@@ -76,19 +76,14 @@ export function phpPackage(name: string, manager: 'apt' | 'apk'): PackageContent
 }
 
 export function presumedPhpFiles(files: Files): StockFiles | undefined {
-  const stock = phpStockFor(files);
-  return stock && layoutOf(stock);
-}
-
-function phpStockFor(files: Files): StockFiles | undefined {
-  if (holdsAny(files, PHP_IMAGE_PATHS)) return PHP_FPM_IMAGE_FILES;
+  if (holdsAny(files, PHP_IMAGE_PATHS)) return layoutOf(PHP_FPM_IMAGE_FILES);
   const folder = PHP_PACKAGE_FOLDERS.flatMap((pattern) => files.glob(pattern)).find((each) =>
     holdsAny(files, [`${each}/php-fpm.conf`, `${each}/*.d/*.conf`]),
   );
-  return folder === undefined ? undefined : phpPackageFiles(folder);
+  return folder === undefined ? undefined : layoutOf(phpPackageFiles(folder));
 }
 
-/** Which files and pools there are. The image is likely to have its own entrypoint and numbers. */
+/** Keeps only which files and pools exist. The image likely has its own entrypoint and sizes. */
 function layoutOf(stock: StockFiles): StockFiles {
   return Object.fromEntries(
     Object.entries(stock)

@@ -33,10 +33,10 @@ export function addProbePool(
   while (taken.has(`:${port}`)) port++;
   const address = `127.0.0.1:${port}`;
 
-  const alike = pod.containers.flatMap((container) =>
+  const probeChanges = pod.containers.flatMap((container) =>
     [container.liveness, container.readiness].flatMap((probe) =>
       probe && askTheSame(probe, liveness)
-        ? redirect(container, probe, address, [ping, status])
+        ? retarget(container, probe, address, [ping, status])
         : [],
     ),
   );
@@ -52,19 +52,19 @@ export function addProbePool(
     ...(status === undefined || isHttp ? [] : [`pm.status_path = ${status}`]),
   ]);
   // A second proxy in front would need a route of its own.
-  if (alike.length === 0 || pool.length === 0 || route.passes.length !== Number(isHttp))
+  if (probeChanges.length === 0 || pool.length === 0 || route.passes.length !== Number(isHttp))
     return undefined;
   const routes = pass ? [pass.addFastCgiRoute({ path: PROXY_PATH, address, script: ping })] : [];
   return {
     summary: `answer the probes from a second pool of one worker, on ${address}`,
-    changes: [...pool, ...routes, ...alike],
+    changes: [...pool, ...routes, ...probeChanges],
     effect:
       'The probes then say nothing about the application, or about a main pool that is stuck. Only those that asked the same as the liveness probe were moved: a readiness probe that stays on the main pool fails in every pod at once at a peak. Roll out the settings and the manifest together.',
   };
 }
 
-/** @param served What the new pool answers by itself, which is all that a probe may ask of it. */
-function redirect(
+/** @param served The paths that the new pool answers by itself. A probe may ask for no other. */
+function retarget(
   container: Container,
   { field, handler }: Probe,
   address: string,

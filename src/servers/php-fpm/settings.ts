@@ -34,8 +34,8 @@ export function readPhpFpm(launch: Launch, image: Image): ServerFacts | Unseen {
   const server = { image, files: read.files };
   const sections = groupBy(read.entries, ({ section }) => section.toLowerCase());
   const controlTimeout = lastOf(sections.get(GLOBAL) ?? [], 'process_control_timeout');
-  const memoryLimit = memoryLimitOf(launch, usualMainFileOf(launch), image.system.isKnown);
-  // php-fpm refuses a pool with no process manager, so that is a stock heading which the image has dropped.
+  const memoryLimit = memoryLimitOf(launch, image.system.isKnown);
+  // php-fpm refuses a pool without `pm`, so such a section is a stock one that the image dropped.
   const pools = [...sections]
     .filter(([name, settings]) => name !== GLOBAL && lastOf(settings, 'pm', 'pm.max_children'))
     .map(([, settings]) => poolOf(settings, memoryLimit, launch, server));
@@ -53,7 +53,7 @@ export function readSettingsFiles(launch: Launch) {
     : settingsFrom(path, launch);
 }
 
-/** Where the official image, Debian and Alpine keep it. */
+/** Finds php-fpm.conf where the official image, Debian or Alpine keeps it. */
 function usualMainFileOf(launch: Launch): string | undefined {
   const version = programOf(launch).slice('php-fpm'.length);
   const folders = version
@@ -64,22 +64,21 @@ function usualMainFileOf(launch: Launch): string | undefined {
     .find((path) => launch.files.has(path));
 }
 
-/** A section runs on into the next file and out of an included one, so a file needs no heading. */
+/** A section continues into and out of an included file, so a file needs no heading. */
 function settingsFrom(mainFile: string, launch: Launch) {
   const prefix = optionValues(launch.argv, '-p', '--prefix').at(-1)?.value ?? IMAGE_PREFIX;
   const entries: IniEntry[] = [];
-  const unread: string[] = [];
+  const unreadableFiles: string[] = [];
   let section = GLOBAL;
   const files: { path: string; text: Text }[] = [];
-
   const inclusions = new Inclusions();
 
   function read(path: string, depth: number): void {
     const text = launch.files.read(path);
     if (!inclusions.admits(depth, text?.content.length)) return;
-    // Lines that end in CR alone are one line to us, and its settings would seem absent.
+    // We would read a file with CR-only line ends as one line, and miss its settings.
     if (text && !/\r(?!\n)/.test(text.content)) files.push({ path, text });
-    else unread.push(path);
+    else unreadableFiles.push(path);
     for (const line of text ? iniLinesOf(text) : []) {
       if ('heading' in line) section = line.heading;
       else if (line.key !== 'include')
@@ -90,13 +89,14 @@ function settingsFrom(mainFile: string, launch: Launch) {
 
   function include(pattern: string, depth: number): void {
     if (inclusions.excess) return;
-    if (!isKnown(pattern)) unread.push('a file that php-fpm includes');
-    for (const path of unread.length === 0 ? launch.files.glob(pattern) : []) read(path, depth);
+    if (!isKnown(pattern)) unreadableFiles.push('a file that php-fpm includes');
+    for (const path of unreadableFiles.length === 0 ? launch.files.glob(pattern) : [])
+      read(path, depth);
   }
 
   read(mainFile, 0);
   if (inclusions.excess) return new Unseen('unreadable', `${mainFile} ${inclusions.excess}`);
-  return unread[0] === undefined ? { entries, files } : unreadable(unread[0]);
+  return unreadableFiles[0] === undefined ? { entries, files } : unreadable(unreadableFiles[0]);
 }
 
 /** PHP starts a comment at any semicolon, and fills in `${NAME}` and `${NAME:-default}`. */
@@ -110,16 +110,13 @@ function evaluated({ value, at }: Word, { environment }: Launch): Word {
   return { value: filled.trim(), at };
 }
 
-function memoryLimitOf(
-  launch: Launch,
-  usualMainFile: string | undefined,
-  isComplete: boolean,
-): Word | undefined {
+function memoryLimitOf(launch: Launch, isComplete: boolean): Word | undefined {
   const { files, argv, at } = launch;
   const defined = optionValues(argv, '-d', '--define').findLast(({ value }) =>
     value.startsWith('memory_limit='),
   );
   if (defined) return { value: defined.value.replace(/.*=/, ''), at: defined.at };
+  const usualMainFile = usualMainFileOf(launch);
   if (usualMainFile === undefined) return undefined;
   const entries = phpIniFilesOf(launch, posix.dirname(usualMainFile)).flatMap((path) => {
     const text = files.read(path);
@@ -130,7 +127,7 @@ function memoryLimitOf(
   return isComplete ? { value: DEFAULT_MEMORY_LIMIT, at } : undefined;
 }
 
-/** In the order in which PHP reads them. */
+/** Lists the ini files in the order in which PHP reads them. */
 function phpIniFilesOf(
   { argv, environment, files, folder }: Launch,
   settingsFolder: string,
@@ -187,7 +184,7 @@ function poolOf(
   };
 }
 
-/** Nothing for -1, which is no limit. */
+/** Parses a size such as "128M". Returns undefined for -1, which means no limit. */
 function bytesIn(word: Word | undefined): Written<number> | undefined {
   const [, amount, unit = ''] = /^(\d+)([KMG]?)$/i.exec(word?.value ?? '') ?? [];
   const scale = 1024 ** ['', 'K', 'M', 'G'].indexOf(unit.toUpperCase());

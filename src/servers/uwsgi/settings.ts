@@ -9,15 +9,15 @@ import type { WorkerPool } from '../worker-pool.ts';
 
 const HTTP_SOCKETS = ['http', 'https', 'http-socket', 'https-socket', 'http11-socket'];
 const SOCKETS = [...HTTP_SOCKETS, 'socket', 's', 'uwsgi-socket'];
-const UNREAD_FORMATS = ['yaml', 'yml', 'y', 'xml', 'x', 'json', 'j', 'emperor'];
+const UNSUPPORTED_FORMATS = ['yaml', 'yml', 'y', 'xml', 'x', 'json', 'j', 'emperor'];
 const EVENT_LOOPS = ['gevent', 'async', 'asyncio'];
 const MOST_FILES = 20;
 
 export function readUwsgi(launch: Launch): ServerFacts | Unseen {
   const settings = settingsOf(launch);
   if (settings instanceof Unseen) return settings;
-  const unread = lastOf(settings, ...UNREAD_FORMATS);
-  if (unread) return new Unseen('not-understood', `uWSGI's --${unread.key} is not read`);
+  const unsupported = lastOf(settings, ...UNSUPPORTED_FORMATS);
+  if (unsupported) return new Unseen('not-understood', `uWSGI's --${unsupported.key} is not read`);
   return {
     shutdown: {},
     pools: lastOf(settings, ...EVENT_LOOPS) ? [] : [poolOf(settings, launch)],
@@ -41,7 +41,7 @@ function poolOf(settings: readonly IniEntry[], { environment, at }: Launch): Wor
   };
 }
 
-/** Every option of uWSGI can be a variable, a flag or a line of a file, and one of them names a file. */
+/** Any uWSGI option can be a variable, a flag or a line of a file that the `ini` option names. */
 function settingsOf(launch: Launch): IniEntry[] | Unseen {
   const { environment, files, folder } = launch;
   const settings = [...variablesOf(launch), ...flagsOf(launch)];
@@ -75,7 +75,7 @@ function flagsOf({ argv }: Launch): IniEntry[] {
   return argv.flatMap(({ value, at }, index) => {
     const [, key, inline] = /^--?([\w-]+)(?:=(.*))?$/.exec(value) ?? [];
     if (key) return option(key, { value: inline ?? argv[index + 1]?.value ?? '', at });
-    // A file may also be given with no flag, and its ending then says what it is.
+    // A file may also be given without a flag, and its extension then gives the format.
     const format = /\.(ini|ya?ml|xml|json)(:\w+)?$/.exec(value)?.[1];
     return format && argv[index - 1]?.value !== `--${format}` ? option(format, { value, at }) : [];
   });
