@@ -45,7 +45,7 @@ export function boundaryOf(folder: string, cwd: string): string {
 }
 
 /** Says "outside the repository", with a hint if there is no git to show where the project ends. */
-export function outside(boundary: string): string {
+export function describeOutside(boundary: string): string {
   return repositoryOf(boundary)
     ? 'outside the repository'
     : 'outside the repository, as far as can be told without git (`git init` marks its top)';
@@ -55,7 +55,7 @@ export function outside(boundary: string): string {
 export function objectionToReading(path: string, boundary: string): string | undefined {
   const stats = statOf(path);
   if (!stats) return undefined;
-  if (!isReallyInside(boundary, path)) return `it is ${outside(boundary)}`;
+  if (!isReallyInside(boundary, path)) return `it is ${describeOutside(boundary)}`;
   // Opening a pipe waits for a writer, for ever.
   return stats.isFile() || stats.isDirectory() ? undefined : 'it is a pipe or a device';
 }

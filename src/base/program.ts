@@ -10,7 +10,7 @@ export type ProgramOutcome =
   | { readonly type: 'missing' };
 
 /** The environment of programs that only render. */
-export const RENDERING = {
+export const RENDER_ENV = {
   // Whatever they are asked to do, they must not reach a cluster.
   KUBECONFIG: devNull,
   // They are short-lived, and by default Go spends a fifth of that time collecting garbage.
@@ -64,7 +64,7 @@ export function runProgram(
 }
 
 /** Returns the part of a program's error output that is about the input, on one line. */
-export function complaintIn(reason: string): string {
+export function errorSummaryOf(reason: string): string {
   const errorAt = reason.search(/^error: /im);
   const complaint = reason
     .slice(Math.max(0, errorAt))
@@ -85,7 +85,7 @@ export class CommandError extends InputError {
     program: string,
     readonly stderr: string,
   ) {
-    super(`${program} failed: ${complaintIn(stderr)}.`);
+    super(`${program} failed: ${errorSummaryOf(stderr)}.`);
   }
 }
 

@@ -1,5 +1,5 @@
 /** Matches a shell pattern, as `case` does. It never backtracks further than the last star. */
-export function matchesGlob(text: string, pattern: string): boolean {
+export function matchesShellPattern(text: string, pattern: string): boolean {
   const tokens = pattern.match(/\[[!^]?\]?[^\]]*\]|\\.|./gs) ?? [];
   let [at, next, star, resumeAt] = [0, 0, -1, 0];
   while (at < text.length) {

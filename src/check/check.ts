@@ -14,7 +14,7 @@ import {
   sharedSettingsFor,
 } from '../workspace/repositories.ts';
 import { NO_SETTINGS } from '../workspace/settings/settings.ts';
-import { analyse, type AnalysedUnit, type Analysis } from './examine.ts';
+import { analyse, type AnalysedUnit, type Analysis } from './analyse.ts';
 import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
 import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';

@@ -72,7 +72,7 @@ export function safetyOf(
   inventory: Inventory,
 ): FixSafety | undefined {
   const { fix, object } = report;
-  if (!fix || fix.changes.length === 0 || inventory.isReading(object)) return undefined;
+  if (!fix || fix.changes.length === 0 || inventory.isReadFromCluster(object)) return undefined;
   return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 

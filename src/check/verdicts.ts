@@ -2,7 +2,7 @@ import { append, getOrCreate, unique } from '../base/collections.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import type { Operation } from '../rules/rule.ts';
 import { scopesOf } from '../rules/scopes.ts';
-import type { AnalysedUnit } from './examine.ts';
+import type { AnalysedUnit } from './analyse.ts';
 import type { Owners } from './owners.ts';
 import type { Verdict, WorkloadResult } from './result.ts';
 

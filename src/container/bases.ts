@@ -54,7 +54,7 @@ export function imageNamed(reference: Word, servers: readonly KnownServer[]): Im
       npm: base?.npm ?? UNKNOWN_NPM,
       isKnown: base !== undefined,
       homes: new Map(Object.entries(base?.homes ?? {})),
-      handedOver: [],
+      pathsWithChangedAccess: [],
       hasUnseenPackages: false,
     },
     files: withStock(new Files(), base?.files ?? {}, at),
@@ -72,7 +72,10 @@ export function imageNamed(reference: Word, servers: readonly KnownServer[]): Im
   };
 }
 
-export function tellsAnything(reference: Word, servers: readonly KnownServer[]): boolean {
+export function hintsAtShellOrArchitecture(
+  reference: Word,
+  servers: readonly KnownServer[],
+): boolean {
   const { shell, architecture } = hintsIn(reference, servers);
   return shell !== undefined || architecture !== undefined;
 }

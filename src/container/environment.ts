@@ -35,7 +35,7 @@ export class Environment {
   }
 
   /** Returns a copy in which the named variables are still set, but to unknown values. */
-  doubting(names: readonly string[]): Environment {
+  withUnknown(names: readonly string[]): Environment {
     const named = this.entries().filter(([name]) => names.includes(name));
     return this.with(named.map(([name, { at }]) => [name, { value: UNKNOWN, at }]));
   }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { compareText, getOrCreate, unique } from '../base/collections.ts';
-import { matchesGlob } from '../base/wildcard.ts';
+import { matchesShellPattern } from '../base/wildcard.ts';
 import type { Text } from './text.ts';
 
 /** What is at a path. "opaque" exists but cannot be read, and "absent" surely does not exist. */
@@ -69,7 +69,7 @@ export class Files {
       this.lookUp(folder) === 'opaque'
         ? folder
         : this.list(folder)
-            .filter((each) => matchesGlob(each, name))
+            .filter((each) => matchesShellPattern(each, name))
             .map((each) => posix.join(folder, each)),
     );
   }
@@ -97,8 +97,8 @@ export class Files {
     return this.#with({
       lookUp(wanted) {
         if (wanted === path) return entry;
-        if (restOf(wanted, path) !== undefined) return below;
-        return entry !== 'absent' && restOf(path, wanted) ? 'folder' : undefined;
+        if (pathBelow(wanted, path) !== undefined) return below;
+        return entry !== 'absent' && pathBelow(path, wanted) ? 'folder' : undefined;
       },
       list: (folder) => childToward(path, folder),
     });
@@ -108,7 +108,7 @@ export class Files {
   withFolder(path: string): Files {
     if (this.has(path)) return this;
     return this.#with({
-      lookUp: (wanted) => (restOf(path, wanted) === undefined ? undefined : 'folder'),
+      lookUp: (wanted) => (pathBelow(path, wanted) === undefined ? undefined : 'folder'),
       list: (folder) => childToward(path, folder),
     });
   }
@@ -120,8 +120,8 @@ export class Files {
     let listed: readonly string[] | undefined;
     return this.#with({
       lookUp(wanted, whole) {
-        const rest = restOf(wanted, path);
-        if (rest === undefined) return restOf(path, wanted) ? 'folder' : undefined;
+        const rest = pathBelow(wanted, path);
+        if (rest === undefined) return pathBelow(path, wanted) ? 'folder' : undefined;
         if (isFollowed) return 'absent';
         isFollowed = true;
         const entry = whole.lookUp(posix.join(target, rest));
@@ -136,7 +136,7 @@ export class Files {
   /** Copies a file, or what a folder holds, over what is already there. */
   withCopy(target: string, source: Trace): Files {
     const sourceOf = (path: string) => {
-      const rest = restOf(path, target);
+      const rest = pathBelow(path, target);
       return rest === undefined
         ? undefined
         : { files: source.files, path: posix.join(source.path, rest) };
@@ -149,7 +149,7 @@ export class Files {
       lookUp(path) {
         const from = sourceOf(path);
         if (!from)
-          return restOf(target, path) && source.files.has(source.path) ? 'folder' : undefined;
+          return pathBelow(target, path) && source.files.has(source.path) ? 'folder' : undefined;
         if (!lookedUp.has(path)) lookedUp.set(path, from.files.lookUp(from.path));
         const entry = lookedUp.get(path);
         return entry === 'absent' ? undefined : entry;
@@ -199,14 +199,14 @@ function asUncertain(layer: Layer): Layer {
 }
 
 /** Returns the part of a path below a folder: '' for the folder itself, undefined if outside. */
-export function restOf(path: string, folder: string): string | undefined {
+export function pathBelow(path: string, folder: string): string | undefined {
   if (path === folder) return '';
   const prefix = folder === '/' ? folder : `${folder}/`;
   return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
 
 function childToward(path: string, folder: string): string[] {
-  return restOf(path, folder)?.split('/', 1).filter(Boolean) ?? [];
+  return pathBelow(path, folder)?.split('/', 1).filter(Boolean) ?? [];
 }
 
 export function resolvePath(folder: string, path: string): string {

@@ -23,7 +23,7 @@ export interface System {
   /** Home folders that their users can write to, by user name and by number. */
   readonly homes: ReadonlyMap<string, string>;
   /** Paths whose owner or mode the build has changed, as it does for a user to write there. */
-  readonly handedOver: readonly string[];
+  readonly pathsWithChangedAccess: readonly string[];
   /** Whether the build may have installed packages whose names we have not seen. */
   readonly hasUnseenPackages: boolean;
 }

@@ -4,7 +4,7 @@ import { isPlaceholder } from '../base/placeholder.ts';
 import type { Container } from '../kube/pods/container.ts';
 import type { Pod } from '../kube/pods/pod.ts';
 import { Environment, isDevelopmentMode } from './environment.ts';
-import { type Files, resolvePath, restOf } from './files.ts';
+import { type Files, pathBelow, resolvePath } from './files.ts';
 import { type Argument, type Image, signalName } from './image.ts';
 import { isKnown, textOfField, UNKNOWN, type Word } from './text.ts';
 
@@ -52,7 +52,7 @@ export function overlay(
 /** Makes values such as `development` unknown, since an unread Secret is likely to replace them. */
 function withoutDevelopmentModes(environment: Environment): Environment {
   const modes = environment.entries().filter(([, { value }]) => isDevelopmentMode(value));
-  return environment.doubting(modes.map(([name]) => name));
+  return environment.withUnknown(modes.map(([name]) => name));
 }
 
 /** Returns the variables that are not paths. Nobody replaces a path to the image's own files. */
@@ -157,7 +157,7 @@ function withMount(
   const entries = contents
     .flatMap((each) => each ?? [])
     .flatMap(([name, entry]) => {
-      const rest = restOf(posix.join('/', name), subPath);
+      const rest = pathBelow(posix.join('/', name), subPath);
       return rest === undefined ? [] : [[posix.join(path, rest), entry] as const];
     });
   const isWhole = entries.length > 0 && !contents.includes(undefined);

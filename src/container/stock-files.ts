@@ -18,6 +18,6 @@ export function officialEntrypoint(program: string, argumentPatterns: string): s
   return `#!/bin/sh\ncase "$1" in ${argumentPatterns}) set -- ${program} "$@" ;; esac\nexec "$@"\n`;
 }
 
-export function holdsAny(files: Files, patterns: readonly string[]): boolean {
+export function hasReadableFile(files: Files, patterns: readonly string[]): boolean {
   return patterns.some((pattern) => files.glob(pattern).some((path) => files.read(path)));
 }

@@ -20,7 +20,7 @@ export interface Written<Value> {
 export type Word = Written<string>;
 
 /** Formats a command for users: shortened, and without credentials. */
-export function spell(words: readonly Word[]): string {
+export function formatCommand(words: readonly Word[]): string {
   const values = words.map(({ value }) => value);
   const line = withoutCredentials(values, '')
     .join(' ')

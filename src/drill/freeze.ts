@@ -1,4 +1,4 @@
-import { type Probe, secondsToTrip } from '../kube/pods/probe.ts';
+import { type Probe, secondsToFail } from '../kube/pods/probe.ts';
 import type { Diagnosis, RestartFigures } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import type { Rig } from './rig/rig.ts';
@@ -28,7 +28,7 @@ export async function freeze(
       pod.containers.map(async (supervised) => {
         const probe: Probe | undefined = supervised.container[key];
         if (!probe?.timing || (await supervised.probeOnce(probe))) return Infinity;
-        const { latest } = secondsToTrip(probe.timing);
+        const { latest } = secondsToFail(probe.timing);
         if (
           latest <= LONGEST_WAIT_SECONDS &&
           (await until(() => hasActed(supervised), latest + 2, signal))

@@ -1,6 +1,6 @@
 import { sum } from '../base/collections.ts';
 import { count } from '../base/words.ts';
-import { secondsToTrip } from '../kube/pods/probe.ts';
+import { secondsToFail } from '../kube/pods/probe.ts';
 import { diagnosePeak, summaryOfPeak } from './diagnose-peak.ts';
 import { PEAK_LOAD } from './limits.ts';
 import type { Log } from './log.ts';
@@ -53,7 +53,7 @@ export async function drillPeak(
       request.timeoutSeconds / 4,
       2 * Math.max(1, ...timings.map(({ timeoutSeconds }) => timeoutSeconds)),
     ) * 1000;
-  const tripSeconds = Math.max(0, ...timings.map((timing) => secondsToTrip(timing).latest));
+  const tripSeconds = Math.max(0, ...timings.map((timing) => secondsToFail(timing).latest));
   const steps: LoadStep[] = [];
   let avalancheAtClients: number | undefined;
   try {

@@ -3,15 +3,15 @@ import { Refusal } from '../base/refusal.ts';
 import { applyEdits } from '../base/text-edit.ts';
 import { RULES } from '../rules/catalogue.ts';
 import type { EditableFiles, Editor } from '../yaml/edit/editor.ts';
-import { type AppliedFix, FixBatch, editKey } from './batch.ts';
-import { Planner } from './plan.ts';
-import { sideEffectOf } from './side-effects.ts';
+import { type AppliedFix, editKey, FixBatch } from './batch.ts';
 import {
   type Analysed,
-  type TrackedFinding,
-  type Regression,
   IndexedAnalysis,
+  type Regression,
+  type TrackedFinding,
 } from './indexed-analysis.ts';
+import { Planner } from './plan.ts';
+import { sideEffectOf } from './side-effects.ts';
 
 /** The new text of each file that is to change, by its name. */
 export type Drafts = ReadonlyMap<string, string>;
@@ -27,7 +27,7 @@ export interface FixHost<State extends Analysed> {
 export interface FixOutcome<State extends Analysed> {
   readonly drafts: Drafts;
   readonly applied: readonly AppliedFix[];
-  readonly survey: IndexedAnalysis<State>;
+  readonly latest: IndexedAnalysis<State>;
   refusalOf(finding: TrackedFinding): Refusal | undefined;
 }
 
@@ -55,7 +55,7 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
 
   constructor(
     private readonly host: FixHost<State>,
-    public survey: IndexedAnalysis<State>,
+    public latest: IndexedAnalysis<State>,
   ) {}
 
   refusalOf(finding: TrackedFinding): Refusal | undefined {
@@ -83,16 +83,16 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
     const drafts = withFixes(this.drafts, batch);
     const after = new IndexedAnalysis(await this.host.analyse(drafts));
     const regression =
-      this.survey.regressionIn(after) ?? sideEffectOf(tried, this.survey.analysis, after.analysis);
+      this.latest.regressionIn(after) ?? sideEffectOf(tried, this.latest.analysis, after.analysis);
     if (regression && groups.length > 1) return suspectsAmong(groups, regression);
     const refused = this.#refusals.size;
     for (const finding of tried) {
-      const failure = regression?.description ?? this.survey.failureOf(finding, after);
+      const failure = regression?.description ?? this.latest.failureOf(finding, after);
       if (failure !== undefined)
         this.#refusals.set(keyOf(finding), new Refusal(`With the fix, ${failure}`));
     }
     if (this.#refusals.size > refused) return undefined;
-    [this.drafts, this.survey] = [drafts, after];
+    [this.drafts, this.latest] = [drafts, after];
     for (const fix of batch) this.applied.push(fix);
     for (const { identity } of tried)
       this.#timesFixed.set(identity, (this.#timesFixed.get(identity) ?? 0) + 1);
@@ -103,7 +103,7 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
     const files = this.host.filesWith(this.drafts);
     const objectKeys = new Set<string>();
     const batch = new FixBatch();
-    const ordered = this.survey.found.toSorted(
+    const ordered = this.latest.findings.toSorted(
       (a, b) => RULES.indexOf(a.rule) - RULES.indexOf(b.rule),
     );
     for (const finding of ordered) {

@@ -4,8 +4,8 @@ import { compareText } from '../base/collections.ts';
 import { isInside, nameFrom, repositoryOf, upFrom } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { type FileWrite, writeAtomically, WriteError } from '../base/write-atomically.ts';
+import { analyse } from '../check/analyse.ts';
 import { resultOf } from '../check/check.ts';
-import { analyse } from '../check/examine.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
@@ -14,10 +14,10 @@ import type { Settings } from '../workspace/settings/settings.ts';
 import { encodeLike } from './encode.ts';
 import { FixableFiles } from './files.ts';
 import { applyFixes } from './fix-loop.ts';
+import type { TrackedFinding } from './indexed-analysis.ts';
 import { fixedOf, leftOf } from './outcome.ts';
 import { patchOf } from './patch.ts';
 import type { FixResult } from './result.ts';
-import type { TrackedFinding } from './indexed-analysis.ts';
 
 export interface FixOptions extends Omit<
   InputOptions,
@@ -77,12 +77,12 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
     version: 1,
     written: !options.diff,
     fixed: outcome.applied.map(fixedOf),
-    left: leftOf(outcome.survey.found.filter(isAskedFor), outcome),
+    left: leftOf(outcome.latest.findings.filter(isAskedFor), outcome),
     files: writes.map(({ name, path, expected, content }) => ({
       file: name,
       patch: patchOf(nameFrom(patchFolder, path), expected, content),
     })),
-    problems: resultOf(outcome.survey.analysis).problems,
+    problems: resultOf(outcome.latest.analysis).problems,
   };
 }
 

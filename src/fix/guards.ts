@@ -3,19 +3,19 @@ import { Field } from '../base/field.ts';
 import { Refusal } from '../base/refusal.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { titleOf } from '../kube/objects/object.ts';
-import { fixedPartOf } from '../kube/validation/immutable.ts';
+import { immutablePartOf } from '../kube/validation/immutable.ts';
 import { changedValue, objectAround } from './objects.ts';
 
 /** @throws Refusal If the field comes from no manifest, or is immutable in a cluster. */
 export function requireChangeable(change: FieldChange, inventory: Inventory): void {
   const object = objectAround(change.field, inventory);
   if (!object) throw new Refusal('This is only described here. Change it where it is made.');
-  if (inventory.isReading(object))
+  if (inventory.isReadFromCluster(object))
     throw new Refusal(
       `${titleOf(object)} was read from a cluster. Change the manifest that it comes from.`,
     );
   const field = new Field(changedValue(object, [change]), object.field.origin);
-  const part = fixedPartOf(
+  const part = immutablePartOf(
     object,
     { ...object, field },
     change.field.path.slice(object.field.path.length),

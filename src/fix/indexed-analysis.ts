@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
-import type { AnalysedUnit } from '../check/examine.ts';
+import type { AnalysedUnit } from '../check/analyse.ts';
 import { type RuleFinding, safetyOf } from '../check/run-rules.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
@@ -31,20 +31,20 @@ export interface Regression {
 }
 
 export class IndexedAnalysis<State extends Analysed = Analysed> {
-  readonly found: readonly TrackedFinding[];
+  readonly findings: readonly TrackedFinding[];
   readonly #byIdentity: ReadonlyMap<string, readonly TrackedFinding[]>;
   readonly #byObject: ReadonlyMap<string, readonly TrackedFinding[]>;
 
   constructor(readonly analysis: State) {
-    this.found = analysis.units.flatMap(({ inventory, findings }, index) =>
+    this.findings = analysis.units.flatMap(({ inventory, findings }, index) =>
       findings.map((finding) => {
         const objectKey = objectKeyOf(index, inventory, finding.report.object);
         const identity = `${objectKey} ${finding.rule.id} ${finding.severity}`;
         return { ...finding, inventory, safety: safetyOf(finding, inventory), objectKey, identity };
       }),
     );
-    this.#byIdentity = groupBy(this.found, ({ identity }) => identity);
-    this.#byObject = groupBy(this.found, ({ objectKey }) => objectKey);
+    this.#byIdentity = groupBy(this.findings, ({ identity }) => identity);
+    this.#byObject = groupBy(this.findings, ({ objectKey }) => objectKey);
   }
 
   /** Returns why the fix of one finding failed, or `undefined` if it worked. */
@@ -65,7 +65,9 @@ export class IndexedAnalysis<State extends Analysed = Analysed> {
         unit: undefined,
         description: `the files could no longer be read. ${problem?.message ?? ''}`.trim(),
       };
-    const error = after.found.find((each) => each.severity === 'error' && this.#isNew(each, after));
+    const error = after.findings.find(
+      (each) => each.severity === 'error' && this.#isNew(each, after),
+    );
     if (error) return { unit: error.inventory.unit.name, description: wouldFire(error) };
     return this.#resizedIn(after);
   }

@@ -3,9 +3,9 @@ import { findingsOf, mergeFindings, referenceTo } from '../check/findings.ts';
 import type { Finding } from '../check/result.ts';
 import type { AppliedFix } from './batch.ts';
 import type { FixOutcome } from './fix-loop.ts';
+import type { Analysed, TrackedFinding } from './indexed-analysis.ts';
 import { previewOf } from './preview.ts';
 import type { Fixed, Left } from './result.ts';
-import type { Analysed, TrackedFinding } from './indexed-analysis.ts';
 
 export function fixedOf({ findings, edits }: AppliedFix): Fixed {
   const [first] = findings;

@@ -16,12 +16,12 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { Fix } from '../rules/rule.ts';
 import { editDocument } from '../yaml/edit/edit.ts';
 import {
-  distinct,
   type EditableFiles,
   type Editor,
   type FileEdit,
   isTarget,
   type PlannedEdit,
+  withoutRepeats,
 } from '../yaml/edit/editor.ts';
 import { childLines } from '../yaml/edit/emit.ts';
 import { plainEditor } from '../yaml/edit/plain-editor.ts';
@@ -137,13 +137,13 @@ function splice(planned: readonly PlannedEdit[]): FileEdit[] {
   const edited = [...byDocument.values()].flatMap(([first, ...others]) => {
     if (!first) return [];
     const { document, editable } = first;
-    const edits = distinct([first, ...others].map(({ edit }) => edit));
+    const edits = withoutRepeats([first, ...others].map(({ edit }) => edit));
     const after = edits.reduce(editDocument, editable);
     const { start, end, text } = editBetween(editable.text, after.text);
     return { file: document.file, start: document.start + start, end: document.start + end, text };
   });
   const direct = planned.filter((edit) => 'file' in edit);
-  return [...edited, ...distinct(direct)].filter(
+  return [...edited, ...withoutRepeats(direct)].filter(
     ({ start, end, text }) => start < end || text !== '',
   );
 }

@@ -5,8 +5,8 @@ import type { Key } from '../base/field.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { nameOf } from '../rules/wording.ts';
 import { valueAt } from '../yaml/edit/path-edit.ts';
+import type { Analysed, Regression, TrackedFinding } from './indexed-analysis.ts';
 import { changedValue, objectAround } from './objects.ts';
-import type { Analysed, TrackedFinding, Regression } from './indexed-analysis.ts';
 
 /**
  * Finds an object that fixes with an `exclusive` field changed by accident, because it shares

@@ -1,6 +1,6 @@
 import { fieldOf } from '../base/field.ts';
 import { Unseen } from '../base/unseen.ts';
-import { imageNamed, tellsAnything } from '../container/bases.ts';
+import { hintsAtShellOrArchitecture, imageNamed } from '../container/bases.ts';
 import type { Image } from '../container/image.ts';
 import { overlay } from '../container/overlay.ts';
 import { UNKNOWN } from '../container/text.ts';
@@ -25,7 +25,7 @@ export interface InspectedContainer extends ContainerContents {
 }
 
 interface InspectedProgram {
-  readonly inside: InspectedContainer;
+  readonly inspected: InspectedContainer;
   readonly program: Program;
 }
 
@@ -61,7 +61,7 @@ export class InspectedContainers {
   *programs(): Iterable<InspectedProgram> {
     for (const inspected of this.all) {
       if (inspected.workload?.isLongRunning === false) continue;
-      for (const program of inspected.programs) yield { inside: inspected, program };
+      for (const program of inspected.programs) yield { inspected: inspected, program };
     }
   }
 
@@ -88,7 +88,12 @@ export async function inspectContainers(
         value: container.image.replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN),
         at,
       };
-      if (!built && !addsToImage(container) && !tellsAnything(reference, SERVER_READERS)) continue;
+      if (
+        !built &&
+        !addsToImage(container) &&
+        !hintsAtShellOrArchitecture(reference, SERVER_READERS)
+      )
+        continue;
       const base = built ?? imageNamed(reference, SERVER_READERS);
       const { inspectImage } = await import('../servers/inspect.ts');
       const contents = await inspectImage(overlay(base, container, pod, findConfigMap), at);

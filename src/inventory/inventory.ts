@@ -20,7 +20,7 @@ import type { Workload } from '../kube/workloads/workload.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type NodeSet } from './node-set.ts';
-import { headerAmong, type SnapshotHeader } from './snapshot.ts';
+import { findSnapshotHeader, type SnapshotHeader } from './snapshot.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -68,7 +68,7 @@ export class Inventory {
     this.objects = [...this.#byIdentity.values()];
     this.#byType = groupBy(this.objects, typeOf);
 
-    this.snapshot = headerAmong(this.ofType('Snapshot.seatrial.dev'));
+    this.snapshot = findSnapshotHeader(this.ofType('Snapshot.seatrial.dev'));
     const { workloads, unseen } = findWorkloads(this.objects, (...key) => this.find(...key));
     this.workloads = workloads;
     this.unseen = [...(unit.notFollowed ?? []), ...unseen].toSorted(
@@ -95,7 +95,7 @@ export class Inventory {
   }
 
   /** Whether an object came in a snapshot or a list from a cluster, not in a file of its own. */
-  isReading({ isLive, field }: KubeObject): boolean {
+  isReadFromCluster({ isLive, field }: KubeObject): boolean {
     return this.snapshot !== undefined || (isLive && field.parent !== undefined);
   }
 
@@ -163,7 +163,7 @@ export class Inventory {
 
   hasPods(workload: Workload): boolean {
     if (workload.replicas && this.autoscalers.length === 0) return true;
-    if (workload.controller !== 'daemon' || !this.nodeSet?.isWhole)
+    if (workload.controller !== 'daemon' || !this.nodeSet?.isComplete)
       return this.scaleOf(workload).ceiling !== 0;
     const { nodeSet } = this;
     return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(nodeSet, workload.pod));
@@ -177,7 +177,7 @@ export class Inventory {
   }
 
   /** Returns the route or LoadBalancer Service that brings a workload outside traffic, if any. */
-  entranceOf(workload: Workload): { object: KubeObject; field: Field } | undefined {
+  externalEntryOf(workload: Workload): { object: KubeObject; field: Field } | undefined {
     for (const service of this.servicesOf(workload)) {
       const [route] = this.routesTo(service);
       if (route) return route;

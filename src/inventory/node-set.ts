@@ -5,7 +5,7 @@ import {
   type PoolDescription,
   templatesOf,
 } from '../kube/nodes/node-pool.ts';
-import { admits, nodeRequirementsOf } from '../kube/nodes/node-selection.ts';
+import { matchesNodeTerms, nodeRequirementsOf } from '../kube/nodes/node-selection.ts';
 import { isControlPlane, type Node, readNode, zoneOf } from '../kube/nodes/node.ts';
 import { poolsIn } from '../kube/nodes/pool-objects.ts';
 import {
@@ -18,7 +18,7 @@ import {
 import { type KubeObject, typeOf } from '../kube/objects/object.ts';
 import type { Selector } from '../kube/objects/selector.ts';
 import type { Pod } from '../kube/pods/pod.ts';
-import { headerAmong } from './snapshot.ts';
+import { findSnapshotHeader } from './snapshot.ts';
 
 export interface NodePool {
   /** The name is empty for the group of real nodes that belong to no known pool. */
@@ -44,7 +44,7 @@ export interface NodeSet {
   /** Whether the nodes come from Node objects, and not from descriptions of pools. */
   readonly isReal: boolean;
   /** Whether these seem to be all the nodes. If not, no error may be based on them. */
-  readonly isWhole: boolean;
+  readonly isComplete: boolean;
   /** Whether other kinds of node may be made on demand, as by a pool that is scaled to zero. */
   readonly mayGainKinds?: boolean;
 }
@@ -87,7 +87,7 @@ export function nodeSetOf(
     nodes: pools.flatMap(({ nodes }) => nodes),
     pools,
     isReal: false,
-    isWhole: !pools.every(impliesOtherNodes),
+    isComplete: !pools.every(impliesOtherNodes),
     mayGainKinds: descriptions.some(({ isOpenEnded }) => isOpenEnded),
   };
 }
@@ -112,7 +112,7 @@ function realNodeSet(
     nodes,
     pools: [...running, ...empty],
     isReal: true,
-    isWhole: !hasPodsElsewhere(objects, nodes) && !isPartlyRead(objects),
+    isComplete: !hasPodsElsewhere(objects, nodes) && !isPartlyRead(objects),
     mayGainKinds:
       running.some(growsUndescribed) ||
       descriptions.some(({ isOpenEnded }) => isOpenEnded) ||
@@ -122,7 +122,7 @@ function realNodeSet(
 
 /** Unread objects matter: other namespaces' pods can meet an affinity, and NodePools add nodes. */
 function isPartlyRead(objects: readonly KubeObject[]): boolean {
-  const header = headerAmong(objects);
+  const header = findSnapshotHeader(objects);
   return (
     header !== undefined &&
     (header.namespace !== undefined || header.unlistedResources.includes('nodepools'))
@@ -176,7 +176,9 @@ function realPool(
   );
   const isSized = (description?.mostNodes ?? description?.size) !== undefined;
   const grows = isKarpenters || (hasAutoscaler && !nodes.every(isControlPlane));
-  const kinds = groupBy(nodes.map(asNew), (node) => JSON.stringify([zoneOf(node), node.taints]));
+  const kinds = groupBy(nodes.map(withoutTransientState), (node) =>
+    JSON.stringify([zoneOf(node), node.taints]),
+  );
   return {
     name,
     description,
@@ -191,7 +193,7 @@ function realPool(
 }
 
 /** Returns the node as it was when new, with no cordon and no temporary taints. */
-export function asNew(node: Node): Node {
+export function withoutTransientState(node: Node): Node {
   return {
     ...node,
     isCordoned: false,
@@ -229,13 +231,13 @@ export function possibleNodes({ pools, isReal }: NodeSet): Node[] {
 }
 
 /** Whether a pod's selectors and tolerations allow a node, ignoring load and temporary taints. */
-export function suits(
+export function isEligibleNode(
   node: Node,
   nodeTerms: readonly Selector[],
   tolerations: readonly Toleration[],
 ): boolean {
   return (
-    admits(node, nodeTerms) &&
+    matchesNodeTerms(node, nodeTerms) &&
     node.taints.every(
       (taint) =>
         !blocksScheduling(taint) ||
@@ -248,5 +250,5 @@ export function suits(
 export function daemonRunsIn(nodeSet: NodeSet, pod: Pod): boolean {
   const terms = nodeRequirementsOf(pod);
   const tolerations = readTolerations(pod.spec.get('tolerations'));
-  return possibleNodes(nodeSet).some((node) => suits(node, terms, tolerations));
+  return possibleNodes(nodeSet).some((node) => isEligibleNode(node, terms, tolerations));
 }

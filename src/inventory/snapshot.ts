@@ -51,7 +51,7 @@ export interface SnapshotHeader {
   readonly unlistedResources: readonly string[];
 }
 
-export function headerAmong(objects: readonly KubeObject[]): SnapshotHeader | undefined {
+export function findSnapshotHeader(objects: readonly KubeObject[]): SnapshotHeader | undefined {
   const object = objects.find(
     (each) => each.kind === 'Snapshot' && typeOf(each) === 'Snapshot.seatrial.dev',
   );
@@ -114,5 +114,5 @@ export function clusterVersionIn(objects: readonly KubeObject[]): KubeVersion | 
     .filter(({ kind }) => kind === 'Node')
     .map(({ field }) => field.get('status', 'nodeInfo', 'kubeletVersion').text() ?? '')
     .flatMap((version) => parseKubeVersion(version) ?? []);
-  return headerAmong(objects)?.kubeVersion ?? kubelets.toSorted((a, b) => a - b).at(-1);
+  return findSnapshotHeader(objects)?.kubeVersion ?? kubelets.toSorted((a, b) => a - b).at(-1);
 }

@@ -5,11 +5,11 @@ import { lackingResource, lastingObstacle } from '../kube/scheduling/node-filter
 import type { Obstacle } from '../kube/scheduling/obstacle.ts';
 import { Host } from '../kube/scheduling/occupancy.ts';
 import type { PodRequirements } from '../kube/scheduling/pod-requirements.ts';
-import { asNew, type NodeSet, possibleNodes } from './node-set.ts';
+import { type NodeSet, possibleNodes, withoutTransientState } from './node-set.ts';
 
 /** Returns why a node would not take a pod even if the node were empty and healthy. */
-export function unsuitability(requirements: PodRequirements, node: Node): Obstacle | undefined {
-  const fresh = asNew(node);
+export function obstacleWhenEmpty(requirements: PodRequirements, node: Node): Obstacle | undefined {
+  const fresh = withoutTransientState(node);
   // Nobody knows what a described node will be called.
   const nodeTerms = node.described
     ? withoutNodeName(requirements.nodeTerms)
@@ -25,6 +25,6 @@ const kindsOfNode = new WeakMap<NodeSet, Node[]>();
 
 export function fitsSomewhere(requirements: PodRequirements, nodeSet: NodeSet): boolean {
   return getOrCreate(kindsOfNode, nodeSet, () => possibleNodes(nodeSet)).some(
-    (node) => unsuitability(requirements, node) === undefined,
+    (node) => obstacleWhenEmpty(requirements, node) === undefined,
   );
 }

@@ -6,7 +6,7 @@ import type {
   RolloutFigures,
   SimulationResult,
 } from '../simulate/result.ts';
-import { formatDuration, nodesNamed } from '../simulate/wording.ts';
+import { formatDuration, formatNodeNames } from '../simulate/wording.ts';
 import { describeObstacles } from '../world/scheduling-report.ts';
 import type { Step } from '../world/timeline.ts';
 import {
@@ -114,7 +114,7 @@ function stepLines(steps: readonly Step[], terminal: Terminal): string[] {
 
 export function describeBlocked(blocked: Blocked): string {
   const { nodes, certain, reason } = blocked;
-  const place = nodes.length > 0 ? ` on ${nodesNamed(nodes)}` : '';
+  const place = nodes.length > 0 ? ` on ${formatNodeNames(nodes)}` : '';
   return `${titleOfWorkload(blocked)}${place}${certain ? '' : ' may be blocked'}: ${reason}.`;
 }
 

@@ -1,7 +1,7 @@
 import { type Launch, programOf, serverOf } from '../container/launch.ts';
 import type { Chain } from '../container/launchers/chain.ts';
-import { type Delivery, deliveryOf, standingLinks } from '../container/launchers/delivery.ts';
-import { spell } from '../container/text.ts';
+import { type Delivery, deliveryOf, liveProcessLinks } from '../container/launchers/delivery.ts';
+import { formatCommand } from '../container/text.ts';
 import type { InspectedContainer } from '../inventory/containers.ts';
 import { sharesProcesses } from '../kube/pods/pod.ts';
 import type { Program } from '../servers/program.ts';
@@ -48,12 +48,15 @@ export function mayBeStoppedByHook(inspected: InspectedContainer): boolean {
 
 /** Lists the processes from PID 1 down, and flags the launcher at which the signal stops. */
 export function processesOf(chain: Chain, stopsAt?: Chain['links'][number]): ProcessStep[] {
-  const launchers = standingLinks(chain).map((link) => ({
+  const launchers = liveProcessLinks(chain).map((link) => ({
     command: link.title,
     stopsSignal: link === stopsAt,
   }));
   const isListed = chain.links.at(-1)?.launch === chain.end;
-  return [...launchers, { command: isListed ? '…' : spell(chain.end.argv), stopsSignal: false }];
+  return [
+    ...launchers,
+    { command: isListed ? '…' : formatCommand(chain.end.argv), stopsSignal: false },
+  ];
 }
 
 /** Whether a program is a service. A Dockerfile with no workload may be a tool or a batch job. */

@@ -36,7 +36,7 @@ export class Placement {
 
   /** Whether all nodes and placements are known, so that a lack of room is certain. */
   get isCertain(): boolean {
-    return this.scene.nodeSet.isWhole && !this.scene.isPlacementAssumed;
+    return this.scene.nodeSet.isComplete && !this.scene.isPlacementAssumed;
   }
 
   /**
@@ -49,7 +49,7 @@ export class Placement {
     const isKept = ({ subject, type, isAssumed }: Scene['controllers'][number]) =>
       subject.workload === workload || type === 'daemon' || !isAssumed;
     if (
-      !scene.nodeSet.isWhole ||
+      !scene.nodeSet.isComplete ||
       this.podsOf(workload).some(({ requirements }) => requirements.affinity.length > 0)
     )
       return undefined;

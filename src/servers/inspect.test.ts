@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { contentsOfFiles, filesOf } from '../../test/support/images.ts';
 import { InputError } from '../base/problem.ts';
 import { deliveryOf } from '../container/launchers/delivery.ts';
-import { spell } from '../container/text.ts';
+import { formatCommand } from '../container/text.ts';
 
 const started = (command: string, files = {}) =>
   contentsOfFiles({ ...files, Dockerfile: `FROM debian\nWORKDIR /app\nCOPY . .\n${command}\n` });
@@ -64,7 +64,7 @@ it('follows a script that starts itself again as another user', async () => {
     'if [ "$(id -u)" = 0 ]; then exec gosu app "$0" "$@"; fi\nexec server',
   );
   expect(unseen).toEqual([]);
-  expect(programs.map(({ chain }) => spell(chain?.end.argv ?? []))).toEqual(['server']);
+  expect(programs.map(({ chain }) => formatCommand(chain?.end.argv ?? []))).toEqual(['server']);
 });
 
 describe('damaged input', () => {

@@ -51,7 +51,7 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
     programs,
     unseen: [...new Map(unseen.map((each) => [each.reason, each])).values()],
     chainsIfReplaced: () =>
-      replaceable.length > 0 ? chainsWith(context.environment.doubting(replaceable)) : [],
+      replaceable.length > 0 ? chainsWith(context.environment.withUnknown(replaceable)) : [],
     commandsIn(words) {
       const launch = { ...context, argv: words, at: words[0]?.at ?? at };
       const call = shellCallOf(launch);

@@ -18,5 +18,5 @@ export interface SignalHandler {
   /** Whether something ends the shutdown if requests hang, even if we do not know when. */
   readonly hasDeadline: boolean;
   /** Advice on how to shut down without losing requests, in the application's language. */
-  readonly remedy: string;
+  readonly help: string;
 }

@@ -18,7 +18,7 @@ const FORWARDED_ARGUMENTS = /( '[^']*')+$/;
  * Returns changes that let the stop signal reach the end of a chain. A package manager is replaced
  * by its script, and a shell is removed with the exec form or `exec`.
  */
-export function clearSignalPath(chain: Chain): Change[] {
+export function unblockStopSignal(chain: Chain): Change[] {
   const { links } = chain;
   const script = scriptToStartDirectly(chain);
   const [manager, parent] = [links.at(-2), links.at(-3)];

@@ -45,7 +45,7 @@ function aboutNodes({ nodeSet }: Scene): (string | false)[] {
   const mayGrow = nodeSet.pools.filter(({ mayAutoscale }) => mayAutoscale);
   const sizes = sizeless.map(({ name, nodes }) => `${count(nodes.length, 'node')} in ${name}`);
   return [
-    !nodeSet.isWhole && 'The cluster is taken to have only the nodes that were found.',
+    !nodeSet.isComplete && 'The cluster is taken to have only the nodes that were found.',
     sizes.length > 0 && `No size is given: ${list(sizes)}, and more as needed.`,
     unlimited.length > 0 &&
       `CPU and memory are not known, and never run out, in ${namesOf(unlimited)}.`,

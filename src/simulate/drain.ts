@@ -12,7 +12,7 @@ import type { World } from '../world/world.ts';
 import type { DrainFlag, OperationResult } from './result.ts';
 import { choosableNodes, listNodeNames, type NodeChoice, selectNodes } from './select-nodes.ts';
 import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
-import { formatDuration, nodesNamed, titlesOf } from './wording.ts';
+import { formatDuration, formatNodeNames, titlesOf } from './wording.ts';
 
 /**
  * Acts as `kubectl drain` does: cordons every chosen node, and then empties them one by one.
@@ -55,14 +55,14 @@ function namesToDrain(world: World, choice: NodeChoice): string[] {
 
 function summaryOf(results: TrialResults, names: readonly string[], drainedAt: number): string {
   const { blocked, certain } = results;
-  const lead = `Draining ${nodesNamed(names)}`;
+  const lead = `Draining ${formatNodeNames(names)}`;
   if (blocked.length === 0)
     return `${lead} completes ${drainedAt > 0 ? `in about ${formatDuration(drainedAt)}` : 'at once'}${caveatsOf(results)}`;
   const stuckOn = unique(blocked.flatMap(({ nodes }) => nodes));
   const stay = blocked.length === 1 ? 'stays' : 'stay';
   // kubectl waits only for the pods that it evicts, and does not notice one that comes back.
   const failure = blocked.some(({ budgets }) => budgets) ? 'not finish' : 'leave pods behind';
-  return `${lead} ${certain ? 'will' : 'may'} ${failure}: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : nodesNamed(stuckOn)}.`;
+  return `${lead} ${certain ? 'will' : 'may'} ${failure}: ${titlesOf(blocked)} ${stay} on ${names.length === 1 ? 'it' : formatNodeNames(stuckOn)}.`;
 }
 
 /** Finds pods that we placed and that cannot be evicted, since they may run on the drained node. */

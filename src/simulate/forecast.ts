@@ -6,7 +6,7 @@ import { containersLackingRequest, scalingSteps } from '../kube/workloads/autosc
 import type { Workload } from '../kube/workloads/workload.ts';
 import { isActive } from '../world/pod.ts';
 import { podsOf, resize } from '../world/rollout.ts';
-import { MOST_REPLICAS } from '../world/scene/assumed.ts';
+import { MAX_SIMULATED_REPLICAS } from '../world/scene/assumed.ts';
 import type { Scene, Subject } from '../world/scene/scene.ts';
 import { explainObstacles } from '../world/scheduling-report.ts';
 import { settledWorld } from '../world/settled-world.ts';
@@ -80,7 +80,7 @@ function shortfallOf(scene: Scene, subject: Subject, replicas: number): string |
   // The nodes that stand in for unseen ones were counted for a rollout, not for a peak.
   const hasNodes = !scene.nodeSet.nodes.some(({ described }) => described?.isArbitrary);
   const world = settledWorld(scene);
-  resize(world, subject, Math.min(replicas, MOST_REPLICAS));
+  resize(world, subject, Math.min(replicas, MAX_SIMULATED_REPLICAS));
   const pods = podsOf(world, subject).filter(isActive);
   const pending = hasNodes ? pods.filter(({ node }) => node === undefined) : [];
   const [first] = pending;

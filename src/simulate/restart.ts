@@ -11,7 +11,7 @@ import type { World } from '../world/world.ts';
 import type { OperationResult, RefusedPod } from './result.ts';
 import { choosableNodes, type NodeChoice, selectNodes } from './select-nodes.ts';
 import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
-import { nodesNamed, oneForEachWorkload, titlesOf } from './wording.ts';
+import { formatNodeNames, oneForEachWorkload, titlesOf } from './wording.ts';
 
 export interface RestartChoice extends NodeChoice {
   /** The kubelets admit their pods before `beta.kubernetes.io/os` and `/arch` are back. */
@@ -58,7 +58,7 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): OperationR
 
 function summaryOf(results: TrialResults, names: readonly string[], refused: number): string {
   const { blocked, certain } = results;
-  const lead = `After a reboot of ${nodesNamed(names)}`;
+  const lead = `After a reboot of ${formatNodeNames(names)}`;
   if (blocked.length > 0)
     return `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : 'may not'} come back.`;
   if (refused === 0) return `${lead}, every pod comes back${caveatsOf(results)}`;

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts';
-import { asNew, type NodePool } from '../inventory/node-set.ts';
+import { type NodePool, withoutTransientState } from '../inventory/node-set.ts';
 import { zoneOf } from '../kube/nodes/node.ts';
 import { isFinished } from '../kube/pods/pod-status.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
@@ -45,7 +45,11 @@ export function rollPool(
   const waiting = old.filter((host) => !first.has(host)).toReversed();
   const addSuccessors = (predecessors: Iterable<Host<Pod>>) => {
     const added = [...predecessors].map(({ node }) =>
-      nodes.add(pool, { ...asNew(node), version: target }, `in place of ${node.name}`),
+      nodes.add(
+        pool,
+        { ...withoutTransientState(node), version: target },
+        `in place of ${node.name}`,
+      ),
     );
     world.runUntil(
       clock.now + Math.max(0, ...added.map(({ name }) => nodes.secondsUntilReady(name))),

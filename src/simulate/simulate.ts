@@ -5,7 +5,7 @@ import { list } from '../base/words.ts';
 import { Inventory } from '../inventory/inventory.ts';
 import type { NodeSet } from '../inventory/node-set.ts';
 import type { Provider } from '../kube/nodes/node-pool.ts';
-import { oneCluster } from '../workspace/one-cluster.ts';
+import { mergeIntoCluster } from '../workspace/one-cluster.ts';
 import { configOf, type InputOptions, settingsFor } from '../workspace/options.ts';
 import { loadWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { arbitraryNodeSet } from '../world/scene/arbitrary-nodes.ts';
@@ -58,10 +58,10 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   const config = configOf({ ...options, advice: false }, await settingsFor(options));
   const workspace = await loadWorkspace({
     ...config,
-    cluster: config.cluster && { ...config.cluster, withSettings: false },
+    cluster: config.cluster && { ...config.cluster, withConfigMaps: false },
   });
   const { units, unseen, problems } = workspace;
-  const { unit, leftOut } = oneCluster(units, options.workload);
+  const { unit, leftOut } = mergeIntoCluster(units, options.workload);
   const inventory = new Inventory(unit, workspace.nodeSetFor(unit));
   if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
   try {

@@ -25,6 +25,6 @@ export function thereAre(names: readonly string[]): string {
   return names.length === 1 ? `There is only ${list(names)}.` : `There are ${list(names, 6)}.`;
 }
 
-export function nodesNamed(names: readonly string[]): string {
+export function formatNodeNames(names: readonly string[]): string {
   return names.length > 3 ? count(names.length, 'node') : list(names);
 }

@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
-import { complaintIn, runProgram } from '../base/program.ts';
+import { errorSummaryOf, runProgram } from '../base/program.ts';
 import { Unseen } from '../base/unseen.ts';
 
 const FILTERED = new Unseen(
@@ -55,7 +55,7 @@ async function writeTree(
     if (outcome.type === 'missing')
       throw new InputError(`git is needed for --against ${ref}, and is not on PATH.`);
     throw new InputError(
-      `--against ${ref} is neither a path nor a commit of this repository (${complaintIn(outcome.reason)}). In a shallow clone, fetch it first.`,
+      `--against ${ref} is neither a path nor a commit of this repository (${errorSummaryOf(outcome.reason)}). In a shallow clone, fetch it first.`,
     );
   };
   await git([

@@ -9,7 +9,7 @@ import { identityOf } from '../kube/objects/object.ts';
  * objects, as overlays of one app do, are refused unless `workload` tells which is meant.
  * @throws InputError
  */
-export function oneCluster(
+export function mergeIntoCluster(
   all: readonly Unit[],
   workload: string | undefined,
 ): { unit: Unit; leftOut: Unit[] } {

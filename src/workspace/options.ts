@@ -122,7 +122,7 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
   return {
     paths: cluster && !options.paths?.length ? [] : pathsOf(options, cwd, settings),
     versions,
-    cluster: cluster ? { context, kubeconfig, namespace, cwd, withSettings: true } : undefined,
+    cluster: cluster ? { context, kubeconfig, namespace, cwd, withConfigMaps: true } : undefined,
     nodes: options.nodes ?? [],
     against: options.against,
     wantsAdvice,

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { nameFrom } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { describesNodes, type NodeSet, nodeSetOf } from '../inventory/node-set.ts';
-import { clusterVersionIn, headerAmong, unseenInSnapshot } from '../inventory/snapshot.ts';
+import { clusterVersionIn, findSnapshotHeader, unseenInSnapshot } from '../inventory/snapshot.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { poolsIn } from '../kube/nodes/pool-objects.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
@@ -38,7 +38,7 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   }
 
   const units = [...cluster, ...loaded.units];
-  const headers = units.flatMap(({ objects }) => headerAmong(objects) ?? []);
+  const headers = units.flatMap(({ objects }) => findSnapshotHeader(objects) ?? []);
   const withNodes = units.filter(({ objects }) => objects.some(describesNodes));
   const unitVersions =
     withNodes.length > 0
@@ -100,7 +100,7 @@ function nodeSetFinder(
     const nodeSet = nodeSetOf(nodeUnits.length > 0 ? nodeObjects : given, settings.pools, hasGiven);
     // Nodes in a file that the user did not name may be an example, or another cluster's.
     const isUnnamed = nodeUnits.some(({ name }) => !named.has(name));
-    return nodeSet && isUnnamed ? { ...nodeSet, isWhole: false } : nodeSet;
+    return nodeSet && isUnnamed ? { ...nodeSet, isComplete: false } : nodeSet;
   }
 
   function ownNodeSet({ objects }: Unit): NodeSet | undefined {
@@ -109,7 +109,7 @@ function nodeSetFinder(
     const own = new Set(nodePoolNamesIn(objects));
     const lacksSome =
       nodeSet?.isReal === false && nodePoolNamesIn(nodeObjects).some((name) => !own.has(name));
-    return lacksSome ? { ...nodeSet, isWhole: false } : nodeSet;
+    return lacksSome ? { ...nodeSet, isComplete: false } : nodeSet;
   }
 
   return (unit: Unit) =>

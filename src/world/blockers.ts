@@ -1,7 +1,7 @@
 // Says why a pod is still on a node that was drained.
 import { groupBy, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
-import { type BudgetLimit, formatLimit, sparesOneOf } from '../kube/disruption/budget.ts';
+import { allowsEvictionAt, type BudgetLimit, formatLimit } from '../kube/disruption/budget.ts';
 import type { EvictionRefusal } from '../kube/disruption/eviction.ts';
 import type { TrackedBudget } from './budgets.ts';
 import { isActive, type Pod } from './pod.ts';
@@ -90,7 +90,7 @@ function exhaustedBudget(state: TrackedBudget, evictee: Pod, world: World): Expl
 
 /** Whether more replicas would help. They do not for `maxUnavailable: 0` or `minAvailable: 100%`. */
 function isFixedByMoreReplicas(limit: BudgetLimit): boolean {
-  return sparesOneOf(limit, 10_000);
+  return allowsEvictionAt(limit, 10_000);
 }
 
 /** Explains why a budget that could normally spare a pod has too few healthy ones. */

@@ -23,13 +23,13 @@ export interface NoRoom {
  * Returns why a pod fits on no node, or `undefined` if it fits on one, even by preemption.
  * @param isDrain Whether to count surge nodes too, since most drains are part of an upgrade.
  */
-export function lackOfRoom(
+export function whyNoRoom(
   world: World,
   requirements: PodRequirements,
   isDrain = false,
 ): NoRoom | undefined {
   const { occupancy, search, scheduler, choices, scene } = world;
-  occupancy.introduce(requirements);
+  occupancy.registerTemplate(requirements);
   if (search.find(requirements, choices)) return undefined;
   const hosts = [...occupancy.hosts.values()];
   if (
@@ -62,7 +62,7 @@ export function strandedByDrain(world: World, host: Host<Pod>, trial: number): M
   const placed = placeAll(world, replaced, new Choices(trial));
   const stranded = new Map<Pod, NoRoom>();
   for (const pod of replaced) {
-    const noRoom = placed.has(pod) ? undefined : lackOfRoom(world, pod.requirements, true);
+    const noRoom = placed.has(pod) ? undefined : whyNoRoom(world, pod.requirements, true);
     if (noRoom) stranded.set(pod, noRoom);
   }
 
@@ -119,7 +119,7 @@ export function roomForMore(
     occupancy.add(pod, last);
     placed.set(pod, last);
   }
-  const noRoom = placed.size < most ? lackOfRoom(world, like.requirements) : undefined;
+  const noRoom = placed.size < most ? whyNoRoom(world, like.requirements) : undefined;
   for (const [pod, host] of placed) occupancy.remove(pod, host);
   for (const host of [...added.values()].flat()) occupancy.removeNode(host);
   return { pods: placed.size, noRoom };

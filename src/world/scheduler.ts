@@ -1,7 +1,7 @@
 import { obstaclesOn, victimsOn } from '../kube/scheduling/filters.ts';
 import type { NodeObstacle } from '../kube/scheduling/obstacle.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
-import { looksAtNeighbours, type PodRequirements } from '../kube/scheduling/pod-requirements.ts';
+import { dependsOnOtherPods, type PodRequirements } from '../kube/scheduling/pod-requirements.ts';
 import { SMALL_CLUSTER } from './node-search.ts';
 import { isActive, type Pod } from './pod.ts';
 import type { WorldState } from './state.ts';
@@ -121,7 +121,7 @@ export class Scheduler {
     const { occupancy } = this.world;
     if (attempts === 0 || occupancy.hosts.size <= SMALL_CLUSTER) return true;
     const isRelated =
-      looksAtNeighbours(requirements) || occupancy.repellersOf(requirements).length > 0;
+      dependsOnOtherPods(requirements) || occupancy.repellersOf(requirements).length > 0;
     return isRelated && Number.isInteger(Math.log2(attempts));
   }
 

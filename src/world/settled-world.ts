@@ -15,7 +15,7 @@ const CONTROLLERS = { replicas: ReplicaSet, stateful: StatefulSet, daemon: Daemo
  */
 export function settledWorld(scene: Scene, trial = 0, mayGrow = true): World {
   const world = new World(scene);
-  for (const { template } of scene.controllers) world.occupancy.introduce(template);
+  for (const { template } of scene.controllers) world.occupancy.registerTemplate(template);
   const controllers = new Map<ControllerRecord | undefined, Controller>(
     scene.controllers.map((record) => [record, new CONTROLLERS[record.type](world, record)]),
   );

@@ -252,7 +252,7 @@ export class World implements WorldState {
   }
 
   #register(pod: Pod): Pod {
-    this.occupancy.introduce(pod.requirements);
+    this.occupancy.registerTemplate(pod.requirements);
     this.journal.change(pod, {}, true);
     pod.owner?.pods.add(pod);
     this.budgets.add(pod);

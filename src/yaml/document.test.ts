@@ -108,7 +108,7 @@ describe('faults', () => {
     expect(faultIn(text)).toMatchObject({
       location: { file: 'a.yaml', line },
       message: expect.stringContaining(reason),
-      isRefusal: false,
+      isPastLimit: false,
     });
   });
 });
@@ -144,7 +144,7 @@ describe('limits', () => {
     ['endless repairs', `a: [\n${'x,\n'.repeat(1100)}]`, 'more than 1000 places'],
   ])('refuses %s', (_name, text, reason) => {
     expect(faultIn(text)).toMatchObject({
-      isRefusal: true,
+      isPastLimit: true,
       reason: expect.stringContaining(reason),
     });
   });

@@ -11,9 +11,9 @@ export class DocumentError extends InputError {
   constructor(
     readonly reason: string,
     place: Place,
-    readonly isRefusal: boolean,
+    readonly isPastLimit: boolean,
   ) {
-    const message = isRefusal ? 'This document was refused' : 'This is not valid YAML or JSON';
+    const message = isPastLimit ? 'This document was refused' : 'This is not valid YAML or JSON';
     super(`${message}: ${reason}.`, locationOf(place));
   }
 }

@@ -1,4 +1,4 @@
-import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { type Event, parseEvents, YAMLException } from 'js-yaml/browser';
 import { LIMITS } from '../base/limits.ts';
 import { startOfLine } from '../base/text-edit.ts';
 import { offsetBefore, type Repair, repairOf } from './repair.ts';

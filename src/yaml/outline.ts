@@ -1,4 +1,4 @@
-import { EVENT_ID, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
+import { EVENT_ID, SCALAR_STYLE, type ScalarEvent } from 'js-yaml/browser';
 import type { Key } from '../base/field.ts';
 import type { Range } from '../base/source-file.ts';
 import type { EventStream } from './events.ts';

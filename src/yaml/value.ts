@@ -5,7 +5,7 @@ import {
   getScalarValue,
   SCALAR_STYLE,
   type ScalarEvent,
-} from 'js-yaml';
+} from 'js-yaml/browser';
 import { isMapping, type Mapping } from '../base/field.ts';
 import { isTooDeep, LIMITS } from '../base/limits.ts';
 import { type EventStream, TOO_DEEP, YamlError } from './events.ts';

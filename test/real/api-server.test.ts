@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { parseQuantity } from '../../src/kube/objects/quantity.ts';
-import { fixedChanges } from '../../src/kube/validation/immutable.ts';
+import { immutableChanges } from '../../src/kube/validation/immutable.ts';
 import {
   kindMeantBy,
   servedApis,
@@ -116,7 +116,7 @@ describe('updating', () => {
   it('takes none of the defaults in a live object for a change', () => {
     const falseAlarms = cases.filter(
       ({ id, after }) =>
-        taken.has(id) && fixedChanges(kubeObject(live.get(id)), kubeObject(after)).length > 0,
+        taken.has(id) && immutableChanges(kubeObject(live.get(id)), kubeObject(after)).length > 0,
     );
     expect(falseAlarms.map(({ name }) => name)).toEqual([]);
   });

@@ -81,8 +81,9 @@ async function serversIn(input: Input, files: Files) {
   const images = await inspectContainers(inventory, ({ name }) =>
     name === 'web' ? image : undefined,
   );
-  return [...images.programs()].flatMap(({ inside, program: { reader, facts, chain } }) =>
-    facts ? [{ name: reader.name, launch: chain?.end ?? { ...inside.image, argv: [] } }] : [],
+  return [...images.programs()].flatMap(
+    ({ inspected: inside, program: { reader, facts, chain } }) =>
+      facts ? [{ name: reader.name, launch: chain?.end ?? { ...inspected.image, argv: [] } }] : [],
   );
 }
 

@@ -90,7 +90,7 @@ async function tally(rule: Rule, input: Input, files: Files) {
 async function storyOf(rule: Rule, input: Input) {
   const { before, after, mended } = await fixCase(rule, input);
   const left = leftOf(
-    mended.survey.found.filter((found) => found.rule === rule),
+    mended.latest.findings.filter((found) => found.rule === rule),
     mended,
   );
   const lines = [

@@ -74,7 +74,7 @@ function afterCommand(system: System, launch: Launch): System {
     case 'chmod': {
       const paths = args.filter((arg) => !arg.startsWith('-')).slice(1);
       const resolved = paths.map((path) => resolvePath(launch.folder, path));
-      return { ...system, handedOver: [...system.handedOver, ...resolved] };
+      return { ...system, pathsWithChangedAccess: [...system.pathsWithChangedAccess, ...resolved] };
     }
     default:
       return system;

@@ -83,7 +83,10 @@ export function afterInstruction(
       return {
         ...stage,
         files: copy(instruction, source, stage, words),
-        system: { ...stage.system, handedOver: stage.system.handedOver.concat(handedOver) },
+        system: {
+          ...stage.system,
+          pathsWithChangedAccess: stage.system.pathsWithChangedAccess.concat(handedOver),
+        },
       };
     }
     case 'RUN':

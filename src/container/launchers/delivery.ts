@@ -79,6 +79,6 @@ export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boole
 }
 
 /** Returns the links that are, or may be, processes of their own when the container runs. */
-export function standingLinks({ links }: Chain): Link[] {
+export function liveProcessLinks({ links }: Chain): Link[] {
   return links.filter(({ behaviours }) => behaviours.some(({ relay }) => relay !== 'replaced'));
 }

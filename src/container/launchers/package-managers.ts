@@ -6,7 +6,7 @@ import { type NearestFile, nearestJson } from '../json-file.ts';
 import { type Launch, programOf } from '../launch.ts';
 import { npmSetting } from '../npm/npm-settings.ts';
 import { afterOptions, optionValues, quote } from '../options.ts';
-import { spell, type Word } from '../text.ts';
+import { formatCommand, type Word } from '../text.ts';
 import type { Behaviour, Launcher, Link } from './chain.ts';
 
 const START_DIRECTLY = 'start the server directly, as in CMD ["node", "server.js"]';
@@ -35,7 +35,7 @@ export const throughPackageManager: Launcher = ({ end }, system) => {
   const project = nearestJson(end.files, resolvePath(end.folder, chosen), 'package.json');
   const call = { runner, launch: end, project };
   const link: Link = {
-    title: spell([{ value: program, at: end.at }, ...args]),
+    title: formatCommand([{ value: program, at: end.at }, ...args]),
     at: end.at,
     kind: /^np[mx]$/.test(program) ? 'npm' : 'script-runner',
     runsStartScript: args.at(-1)?.value === 'start',

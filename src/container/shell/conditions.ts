@@ -1,5 +1,5 @@
 import type { TestExpression } from 'unbash';
-import { matchesGlob } from '../../base/wildcard.ts';
+import { matchesShellPattern } from '../../base/wildcard.ts';
 import { resolvePath } from '../files.ts';
 import { isKnown, UNKNOWN } from '../text.ts';
 import { expandWord } from './expand.ts';
@@ -30,7 +30,7 @@ function every(truths: readonly Truth[]): Truth {
 export function matchesPattern(value: string, pattern: string): Truth {
   if (pattern === '*') return true;
   const isExtended = /[?*+@!]\(/.test(pattern);
-  return isKnown(value + pattern) && !isExtended ? matchesGlob(value, pattern) : undefined;
+  return isKnown(value + pattern) && !isExtended ? matchesShellPattern(value, pattern) : undefined;
 }
 
 /** Evaluates the arguments of `test`, or of `[` without the closing bracket. */

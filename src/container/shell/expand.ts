@@ -7,7 +7,7 @@ import type {
   Word as WordNode,
   WordPart,
 } from 'unbash';
-import { matchesGlob } from '../../base/wildcard.ts';
+import { matchesShellPattern } from '../../base/wildcard.ts';
 import { withDefault } from '../environment.ts';
 import { resolvePath } from '../files.ts';
 import type { Argument } from '../image.ts';
@@ -183,7 +183,10 @@ function withoutMatch(value: string, operator: string, pattern: string): string 
   const lengths = Array.from({ length: value.length + 1 }, (_, length) => length);
   const fromStart = operator.startsWith('#');
   const cut = (operator.length === 2 ? lengths.toReversed() : lengths).find((length) =>
-    matchesGlob(fromStart ? value.slice(0, length) : value.slice(value.length - length), pattern),
+    matchesShellPattern(
+      fromStart ? value.slice(0, length) : value.slice(value.length - length),
+      pattern,
+    ),
   );
   return fromStart ? value.slice(cut) : value.slice(0, value.length - (cut ?? 0));
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { imageOf } from '../../../test/support/images.ts';
 import { dedent } from '../../../test/support/manifests.ts';
 import { SourceFile } from '../../base/source-file.ts';
-import { spell, textOfFile } from '../text.ts';
+import { formatCommand, textOfFile } from '../text.ts';
 import { interpret } from './interpret.ts';
 
 const IMAGE = imageOf({
@@ -24,7 +24,8 @@ function follow(script: string, args = '') {
 /** What holds the foreground at each ending. */
 function programsOf(script: string, args = '') {
   return follow(script, args).endings.map(
-    ({ flow, foreground }) => `${flow === 'exec' ? 'exec ' : ''}${spell(foreground?.argv ?? [])}`,
+    ({ flow, foreground }) =>
+      `${flow === 'exec' ? 'exec ' : ''}${formatCommand(foreground?.argv ?? [])}`,
   );
 }
 
@@ -105,7 +106,7 @@ it.each([
   const { endings } = follow(script);
   expect(endings.length).toBeGreaterThan(0);
   for (const { background } of endings)
-    expect(background.map(({ argv }) => spell(argv))).toEqual(programs);
+    expect(background.map(({ argv }) => formatCommand(argv))).toEqual(programs);
 });
 
 it.each([

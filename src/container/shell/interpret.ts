@@ -36,7 +36,7 @@ export function interpretFrom(text: Text, state: State): ScriptOutcome {
   const endings = script ? run.follow(script.syntax, state, { ...scope, text: script.text }) : [];
   const [first = state, ...others] = endings;
   const files = others.reduce((merged, other) => merged.merge(other.files), first.files);
-  return { endings, files, commands: run.commands, script, excess: run.inclusions.excess };
+  return { endings, files, commands: run.commands, script, excess: run.inclusions.exceededLimit };
 }
 
 const followNode: Follower<Node> = (node, state, scope) => {

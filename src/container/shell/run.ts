@@ -37,7 +37,7 @@ export class Run {
   constructor(private readonly follower: Follower<Node>) {}
 
   get isExhausted(): boolean {
-    return this.#steps > MOST.steps || this.inclusions.excess !== undefined;
+    return this.#steps > MOST.steps || this.inclusions.exceededLimit !== undefined;
   }
 
   follow(node: Node, state: State, scope: Scope): State[] {

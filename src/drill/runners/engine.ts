@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../base/collections.ts';
 import { childOf, isMapping } from '../../base/field.ts';
 import { InputError } from '../../base/problem.ts';
-import { complaintIn, runProgram } from '../../base/program.ts';
+import { errorSummaryOf, runProgram } from '../../base/program.ts';
 
 export const ENGINES = ['docker', 'podman'] as const;
 export type EngineName = (typeof ENGINES)[number];
@@ -29,7 +29,7 @@ export class Engine {
       faults.push(
         outcome.type === 'missing'
           ? `${name} is not on PATH`
-          : `${name} says: ${complaintIn(outcome.reason)}`,
+          : `${name} says: ${errorSummaryOf(outcome.reason)}`,
       );
     }
     throw new InputError(

@@ -82,7 +82,7 @@ export function budgetStatus(limit: BudgetLimit, covered: CoveredPods): BudgetSt
 }
 
 /** Whether the budget allows an eviction when a workload has this many replicas, all healthy. */
-export function sparesOneOf(limit: BudgetLimit, replicas: number): boolean {
+export function allowsEvictionAt(limit: BudgetLimit, replicas: number): boolean {
   const allHealthy = { total: replicas, healthy: replicas, scale: replicas };
   return budgetStatus(limit, allHealthy).disruptionsAllowed > 0;
 }

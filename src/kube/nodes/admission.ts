@@ -1,10 +1,10 @@
 import { lackingResource, portObstacle } from '../scheduling/node-filters.ts';
 import type { Host } from '../scheduling/occupancy.ts';
 import type { PodRequirements } from '../scheduling/pod-requirements.ts';
-import { admits } from './node-selection.ts';
+import { matchesNodeTerms } from './node-selection.ts';
 import { formatTaint, isKnownEphemeralTaint, toleratesTaint } from './taint.ts';
 
-export interface Refusal {
+export interface KubeletRefusal {
   /** The `status.reason` of the failed pod. */
   readonly reason: string;
   readonly explanation: string;
@@ -15,11 +15,11 @@ export interface Refusal {
  * (lifecycle/predicate.go). The kubelet ignores NoSchedule taints and other pods' rules.
  * @param host The node, with the pods that the kubelet has admitted so far.
  */
-export function refusalOf(
+export function kubeletRefusalOf(
   requirements: PodRequirements,
   host: Host,
   isStatic: boolean,
-): Refusal | undefined {
+): KubeletRefusal | undefined {
   const { node } = host;
   const wanted = requirements.pod.spec.get('os', 'name').text();
   if (wanted && (node.labels.get('kubernetes.io/os') ?? wanted) !== wanted)
@@ -30,7 +30,7 @@ export function refusalOf(
       reason: `OutOf${resource}`,
       explanation: `the node has too little ${resource} for all of its pods`,
     };
-  if (!admits(node, requirements.nodeTerms))
+  if (!matchesNodeTerms(node, requirements.nodeTerms))
     return {
       reason: 'NodeAffinity',
       explanation: "the node no longer matches the pod's node selector or affinity",

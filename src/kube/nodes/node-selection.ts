@@ -65,7 +65,7 @@ export function withoutNodeName(terms: readonly Selector[]): Selector[] {
 }
 
 /** Whether the node matches any term. Unknown values in the pod or the node count as matching. */
-export function admits(node: Node, terms: readonly Selector[]): boolean {
+export function matchesNodeTerms(node: Node, terms: readonly Selector[]): boolean {
   return terms.some((term) => term.every((requirement) => mayMeet(node, requirement)));
 }
 

@@ -1,7 +1,7 @@
 import { isExtendedResource } from '../pods/resources.ts';
 import { Host } from '../scheduling/occupancy.ts';
 import type { PodRequirements } from '../scheduling/pod-requirements.ts';
-import { type Refusal, refusalOf } from './admission.ts';
+import { type KubeletRefusal, kubeletRefusalOf } from './admission.ts';
 import type { Node } from './node.ts';
 
 const BETA_LABEL = /^beta\.kubernetes\.io\/(os|arch)$/;
@@ -16,15 +16,15 @@ interface BoundPod {
 export function refusedAtRestart<Pod extends BoundPod>(
   node: Node,
   pods: Iterable<Pod>,
-): Map<Pod, Refusal> {
+): Map<Pod, KubeletRefusal> {
   const host = new Host<Pod>(node);
-  const refused = new Map<Pod, Refusal>();
+  const refused = new Map<Pod, KubeletRefusal>();
   for (const pod of pods) {
     // The kubelet skips extended resources that the node lacks (`removeMissingExtendedResources`).
     const requests = pod.requirements.requests.filter(
       ([resource]) => !isExtendedResource(resource) || node.allocatable.has(resource),
     );
-    const refusal = refusalOf({ ...pod.requirements, requests }, host, pod.isStatic);
+    const refusal = kubeletRefusalOf({ ...pod.requirements, requests }, host, pod.isStatic);
     if (refusal) refused.set(pod, refusal);
     else host.take(pod);
   }

@@ -44,7 +44,7 @@ const RESOURCE_PATTERNS = {
 };
 
 /** Returns the `resources` entry that makes the webhook intercept the creation of a resource. */
-export function interceptionOf(
+export function interceptingEntryOf(
   webhook: Webhook,
   resource: keyof typeof RESOURCE_PATTERNS,
 ): Field | undefined {

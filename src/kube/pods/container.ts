@@ -61,7 +61,7 @@ export function showsPort(container: Container, port: number | string): boolean 
 }
 
 /** Returns the words of the command and arguments, then each literal variable as `NAME=value`. */
-export function settingsOf({ field }: Container): string[] {
+export function commandAndEnvOf({ field }: Container): string[] {
   const variables = field
     .get('env')
     .items()

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { podOf } from '../../../test/support/kube-object.ts';
-import { askTheSame, secondsAllowedToStart, secondsToTrip } from './probe.ts';
+import { areSameCheck, secondsAllowedToStart, secondsToFail } from './probe.ts';
 
 const probe = (fields: string) =>
   podOf(
@@ -34,7 +34,7 @@ it.each([
 ])(
   '{%s} trips on a hang after %i to %i s, and allows %i s to start',
   (fields, earliest, latest, allowed) => {
-    expect(secondsToTrip(probe(fields).timing)).toEqual({ earliest, latest });
+    expect(secondsToFail(probe(fields).timing)).toEqual({ earliest, latest });
     expect(secondsAllowedToStart(probe(fields).timing)).toBe(allowed);
   },
 );
@@ -48,5 +48,5 @@ it.each([
   ['httpGet: {port: one}', 'httpGet: {port: other}', false],
   ['grpc: {port: 80}', 'grpc: {port: 80, service: ready}', false],
 ])('{%s} and {%s} ask the same: %s', (a, b, answer) => {
-  expect(askTheSame(probe(a), probe(b))).toBe(answer);
+  expect(areSameCheck(probe(a), probe(b))).toBe(answer);
 });

@@ -70,7 +70,7 @@ function readTiming(probe: Field): ProbeTiming | undefined {
 }
 
 /** Returns how long a probe takes to fail once a server hangs, which varies within one period. */
-export function secondsToTrip(timing: ProbeTiming): { earliest: number; latest: number } {
+export function secondsToFail(timing: ProbeTiming): { earliest: number; latest: number } {
   const { periodSeconds, timeoutSeconds, failureThreshold } = timing;
   // The kubelet runs one probe at a time, so a timeout longer than the period sets the pace.
   const earliest =
@@ -83,7 +83,7 @@ export function secondsAllowedToStart(timing: ProbeTiming): number {
   return timing.initialDelaySeconds + (timing.failureThreshold - 1) * timing.periodSeconds;
 }
 
-export function askTheSame(a: Probe, b: Probe): boolean {
+export function areSameCheck(a: Probe, b: Probe): boolean {
   if (!a.handler || !b.handler) return false;
   if (a.handler.type !== 'exec' && a.handler.port === undefined) return false;
   const headersOf = (probe: Probe) => probe.field.get('httpGet', 'httpHeaders').value ?? [];

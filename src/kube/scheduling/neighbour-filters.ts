@@ -1,6 +1,6 @@
 // Filters that depend on other nodes' pods. Each counts those pods once and then tests any node.
 import { getOrCreate } from '../../base/collections.ts';
-import { admits } from '../nodes/node-selection.ts';
+import { matchesNodeTerms } from '../nodes/node-selection.ts';
 import { mayHaveLabel, type Node } from '../nodes/node.ts';
 import { selects } from '../objects/selector.ts';
 import { isKeptOutByCordon, untoleratedTaint } from './node-filters.ts';
@@ -60,7 +60,7 @@ function isEligible(
     requirements.spreads.every(
       ({ topologyKey }) => node.labels.has(topologyKey) || mayHaveLabel(node, topologyKey),
     ) &&
-    (!honoursAffinity || admits(node, requirements.nodeTerms)) &&
+    (!honoursAffinity || matchesNodeTerms(node, requirements.nodeTerms)) &&
     (!honoursTaints ||
       !(isKeptOutByCordon(requirements, node) || untoleratedTaint(requirements, node)))
   );

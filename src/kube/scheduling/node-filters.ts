@@ -1,5 +1,5 @@
 // The filters that look at one node alone.
-import { admits } from '../nodes/node-selection.ts';
+import { matchesNodeTerms } from '../nodes/node-selection.ts';
 import { allocatableOf, type Node } from '../nodes/node.ts';
 import {
   blocksScheduling,
@@ -35,7 +35,7 @@ export function lastingObstacle(requirements: PodRequirements, node: Node): Obst
   if (isKeptOutByCordon(requirements, node)) return CORDONED;
   const taint = untoleratedTaint(requirements, node);
   if (taint) return { filter: 'taint', reason: `has the taint ${formatTaint(taint)}` };
-  return admits(node, requirements.nodeTerms) ? undefined : WRONG_LABELS;
+  return matchesNodeTerms(node, requirements.nodeTerms) ? undefined : WRONG_LABELS;
 }
 
 export function portObstacle(
@@ -76,7 +76,7 @@ export function resourceObstacle(requirements: PodRequirements, host: Host): Obs
 
 export function volumeObstacle({ claims }: PodRequirements, node: Node): Obstacle | undefined {
   const elsewhere = claims.find(
-    (claim) => !admits(node, claim.nodeTerms) || !isInZoneOf(claim, node),
+    (claim) => !matchesNodeTerms(node, claim.nodeTerms) || !isInZoneOf(claim, node),
   );
   return elsewhere && { filter: 'volume', reason: `cannot reach the volume of ${elsewhere.id}` };
 }

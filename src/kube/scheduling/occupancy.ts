@@ -92,7 +92,7 @@ export class Occupancy<Pod extends Resident = Resident> {
   }
 
   /** Registers a pod template, which must precede any query about it. A new one clears caches. */
-  introduce(requirements: PodRequirements): void {
+  registerTemplate(requirements: PodRequirements): void {
     if (this.#known.has(requirements)) return;
     this.#known.add(requirements);
     this.#index.add(requirements, requirements.labels);

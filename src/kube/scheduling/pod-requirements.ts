@@ -95,7 +95,7 @@ function readSpread(field: Field, labels: Labels): Spread | undefined {
 }
 
 /** Whether the pod's placement depends on pods that run on other nodes. */
-export function looksAtNeighbours({
+export function dependsOnOtherPods({
   affinity,
   antiAffinity,
   spreads,

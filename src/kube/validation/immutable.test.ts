@@ -2,10 +2,10 @@ import { expect, it } from 'vitest';
 import { UPDATES } from '../../../test/support/api-cases.ts';
 import { kubeObject } from '../../../test/support/kube-object.ts';
 import { formatPath } from '../../base/field.ts';
-import { fixedChanges } from './immutable.ts';
+import { immutableChanges } from './immutable.ts';
 
 const changes = (before: string, after: string) =>
-  fixedChanges(kubeObject(before), kubeObject(after));
+  immutableChanges(kubeObject(before), kubeObject(after));
 
 it.each(UPDATES)('$name: rejected is $isRejected', ({ before, after, isRejected }) => {
   expect(changes(before, after)).toHaveLength(Number(isRejected));

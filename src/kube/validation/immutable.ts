@@ -7,7 +7,7 @@ import { identityOf, type KubeObject, typeOf } from '../objects/object.ts';
 import { parseQuantity } from '../objects/quantity.ts';
 import { formatSelector } from '../objects/selector.ts';
 
-export interface FixedChange {
+export interface ImmutableChange {
   /** The usual name of the immutable field, such as "spec.selector". */
   readonly what: string;
   /** The innermost field that differs. */
@@ -17,7 +17,7 @@ export interface FixedChange {
 }
 
 /** Returns the changes between two versions of an object that the API server would refuse. */
-export function fixedChanges(before: KubeObject, after: KubeObject): FixedChange[] {
+export function immutableChanges(before: KubeObject, after: KubeObject): ImmutableChange[] {
   const changes = immutablePaths(before, after).flatMap((path) => {
     const what = path.join('.');
     const difference = differenceOf(before.field.get(...path).value, after.field.get(...path));
@@ -27,7 +27,7 @@ export function fixedChanges(before: KubeObject, after: KubeObject): FixedChange
 }
 
 /** Names the immutable part that keeps an edit at `path` from applying to an existing object. */
-export function fixedPartOf(
+export function immutablePartOf(
   before: KubeObject,
   after: KubeObject,
   path: readonly Key[],
@@ -38,7 +38,7 @@ export function fixedPartOf(
   const whole = WHOLLY_IMMUTABLE.get(typeOf(before));
   return whole?.every((key, depth) => path[depth] === key)
     ? whole.join('.')
-    : fixedChanges(before, after)[0]?.what;
+    : immutableChanges(before, after)[0]?.what;
 }
 
 /** Parts in which so little can change that we treat them as wholly immutable. */
@@ -95,7 +95,7 @@ function immutablePaths(before: KubeObject, after: KubeObject): string[][] {
   }
 }
 
-function selectorChange(before: KubeObject, after: KubeObject): FixedChange[] {
+function selectorChange(before: KubeObject, after: KubeObject): ImmutableChange[] {
   if (after.apiVersion !== 'apps/v1') return [];
   const [old, current] = [readWorkload(before), readWorkload(after)];
   if (!old?.selector || !current?.selector) return [];
@@ -111,7 +111,7 @@ function selectorChange(before: KubeObject, after: KubeObject): FixedChange[] {
   return difference && old.selectorField.key === 'selector' ? [{ what, ...difference }] : [];
 }
 
-function shrunkClaim(before: KubeObject, after: KubeObject): FixedChange[] {
+function shrunkClaim(before: KubeObject, after: KubeObject): ImmutableChange[] {
   if (typeOf(after) !== 'PersistentVolumeClaim') return [];
   const path = ['spec', 'resources', 'requests', 'storage'];
   const [old, field] = [before.field.get(...path), after.field.get(...path)];
@@ -155,7 +155,7 @@ const KEEPS_ZERO =
   /^(securityContext|storageClassName|terminationGracePeriodSeconds|automountServiceAccountToken)$/;
 const AMOUNT = /^(requests|limits|sizeLimit|divisor)$/;
 
-function differenceOf(before: unknown, field: Field): Omit<FixedChange, 'what'> | undefined {
+function differenceOf(before: unknown, field: Field): Omit<ImmutableChange, 'what'> | undefined {
   const after = field.value;
   if (before === after || isPlaceholder(before) || isPlaceholder(after)) return undefined;
   const keys = keysOf(before, after);

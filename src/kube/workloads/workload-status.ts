@@ -11,7 +11,7 @@ export function sizeOf(workload: Field): number {
 }
 
 /** Explains why a workload is not fully rolled out and available. Returns undefined if it is. */
-export function unreadinessOf(workload: Field): string | undefined {
+export function whyNotReady(workload: Field): string | undefined {
   if (!isObserved(workload)) return 'its controller has not seen the change';
   const statusCount = (...keys: readonly string[]) =>
     keys.map((key) => workload.get('status', key).count()).find((each) => each !== undefined) ?? 0;

@@ -3,7 +3,7 @@ import { runRules } from '../../check/run-rules.ts';
 import { InspectedContainers } from '../../inventory/containers.ts';
 import { annotationOf, controllerOf, titleOf } from '../../kube/objects/object.ts';
 import { fewestAvailable } from '../../kube/workloads/strategy.ts';
-import { sizeOf, unreadinessOf } from '../../kube/workloads/workload-status.ts';
+import { sizeOf, whyNotReady } from '../../kube/workloads/workload-status.ts';
 import { ruleNamed } from '../../rules/catalogue.ts';
 import type { Objections, Situation } from './situation.ts';
 
@@ -22,7 +22,7 @@ export function preflight(situation: Situation): Objections {
   const { inventory, workload, live, networkPolicies } = situation;
   const title = titleOf(workload.object);
   const owner = controllerOf(workload.object);
-  const unreadiness = unreadinessOf(live);
+  const unreadiness = whyNotReady(live);
   const unseen = [
     ...inventory.unlistedResources.filter((each) => !each.includes('/')),
     ...(networkPolicies ? [] : ['networkpolicies']),

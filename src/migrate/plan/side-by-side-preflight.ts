@@ -9,7 +9,7 @@ import { claimsOf } from '../../kube/pods/pod.ts';
 import { sizeOf } from '../../kube/workloads/workload-status.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { explainNoRoom, placementOf } from '../../rules/placement.ts';
-import { lackOfRoom } from '../../world/room.ts';
+import { whyNoRoom } from '../../world/room.ts';
 import type { Cluster } from '../cluster.ts';
 import { isSame, listOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { statusOfRelease } from '../run/helm.ts';
@@ -150,7 +150,7 @@ function roomFor(
       .workloadsOf(sized)
       .flatMap((each) => placement?.podsOf(each) ?? [])
       .filter(({ node }) => node === undefined);
-  const noRoom = placement && waiting?.[0] && lackOfRoom(placement.world, waiting[0].requirements);
+  const noRoom = placement && waiting?.[0] && whyNoRoom(placement.world, waiting[0].requirements);
   if (!noRoom) return { refusals: [], warnings: [] };
   const fault = `${needs}, and the nodes have room for ${size - waiting.length}. ${explainNoRoom(noRoom)}`;
   return noRoom.growingPool

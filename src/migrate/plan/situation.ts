@@ -16,7 +16,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { loadCluster } from '../../sources/cluster/unit.ts';
 import { isChart } from '../../sources/helm/chart.ts';
 import { objectsIn } from '../../sources/objects.ts';
-import { oneCluster } from '../../workspace/one-cluster.ts';
+import { mergeIntoCluster } from '../../workspace/one-cluster.ts';
 import { configOf } from '../../workspace/options.ts';
 import { NO_SETTINGS } from '../../workspace/settings/settings.ts';
 import { loadWorkspace } from '../../workspace/workspace.ts';
@@ -124,7 +124,7 @@ async function readTarget(
           set: [...set],
         }
       : undefined;
-  return { inventory: new Inventory(oneCluster(units, undefined).unit), release };
+  return { inventory: new Inventory(mergeIntoCluster(units, undefined).unit), release };
 }
 
 export function objectOf(field: Field, namespace: string): KubeObject | undefined {

@@ -6,7 +6,7 @@ import { list } from '../../base/words.ts';
 import { addressesOf } from '../../kube/objects/route.ts';
 import { formatSelector, readSelector } from '../../kube/objects/selector.ts';
 import { hasCondition, readPodStatus } from '../../kube/pods/pod-status.ts';
-import { isObserved, isPodOf, unreadinessOf } from '../../kube/workloads/workload-status.ts';
+import { isObserved, isPodOf, whyNotReady } from '../../kube/workloads/workload-status.ts';
 import type { Cluster } from '../cluster.ts';
 import { conditionOf } from '../commands.ts';
 import type { Ref, Verification } from '../step.ts';
@@ -59,7 +59,7 @@ async function obstacleTo(
   if (!object) return 'it does not exist';
   switch (verification.type) {
     case 'ready':
-      return unreadinessOf(object) ?? describeStopping(await podsOf(object, cluster));
+      return whyNotReady(object) ?? describeStopping(await podsOf(object, cluster));
     case 'endpoints':
       return missingEndpoints(verification.ref, verification.workload, cluster);
     case 'budget': {

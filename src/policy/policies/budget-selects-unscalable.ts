@@ -2,8 +2,8 @@ import { BUDGET, coversReplicas, needsScale } from '../cel/budget.ts';
 import { titleOf } from '../cel/object.ts';
 import { all, not, sentence } from '../cel/syntax.ts';
 import {
-  isSelectedBy,
   isFinishedForGood,
+  isSelectedBy,
   makesPods,
   removesFinishedPods,
   type WorkloadRole,

@@ -3,8 +3,8 @@ import { hasController, titleOf } from '../cel/object.ts';
 import { all, listOf, not, sentence } from '../cel/syntax.ts';
 import {
   isDormant,
-  isScheduled,
   isFinishedForGood,
+  isScheduled,
   makesPods,
   podLabelsOf,
   type WorkloadRole,

@@ -36,7 +36,7 @@ export const abruptShutdown = defineRule({
         object: inspected.object,
         message: `When ${subjectOf(inspected)} is stopped, ${outcome}.`,
         marks: [cause, ...imageMarks(inspected)],
-        help: `on the signal, ${handler.remedy}`,
+        help: `on the signal, ${handler.help}`,
       });
       const cutsRequests = 'it exits in the middle of its requests';
       if (exitsAt) {

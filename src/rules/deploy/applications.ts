@@ -1,5 +1,5 @@
 import type { Chain } from '../../container/launchers/chain.ts';
-import { standingLinks } from '../../container/launchers/delivery.ts';
+import { liveProcessLinks } from '../../container/launchers/delivery.ts';
 import type { InspectedContainer, InspectedContainers } from '../../inventory/containers.ts';
 import type { SignalHandler } from '../../servers/signal-handler.ts';
 import { deliveryIn, isService } from '../containers.ts';
@@ -14,7 +14,7 @@ export interface Application {
 }
 
 export function* applicationsIn(images: InspectedContainers): Iterable<Application> {
-  for (const { inside: inspected, program } of images.programs()) {
+  for (const { inspected, program } of images.programs()) {
     const { chain, reader, facts } = program;
     const handler = facts?.shutdown.handler;
     if (reader && handler && chain && !chain.isIncidental && isService(inspected, program))
@@ -25,7 +25,7 @@ export function* applicationsIn(images: InspectedContainers): Iterable<Applicati
 /** Whether a program with no handler runs right under an init, so the signal is meant to end it. */
 export function isLeftToInit({ chain, handler }: Application): boolean {
   const hasListener = handler.isHandled || handler.ignoresAt !== undefined;
-  return !hasListener && standingLinks(chain).at(-1)?.kind === 'init';
+  return !hasListener && liveProcessLinks(chain).at(-1)?.kind === 'init';
 }
 
 /** Whether the stop signal may arrive. If it never does, only `signal-not-delivered` reports. */

@@ -1,4 +1,4 @@
-import { type Container, settingsOf } from '../../kube/pods/container.ts';
+import { commandAndEnvOf, type Container } from '../../kube/pods/container.ts';
 import { mayDelay } from '../../kube/pods/termination.ts';
 
 // Flags and variables with which well-known servers and proxies go on serving after the signal.
@@ -19,7 +19,7 @@ const SWITCHED_OFF = /=(0[a-z]*|false)$/;
 
 /** Whether a container's hook or settings may keep it working after it is told to stop. */
 export function delaysItsExit(container: Container): boolean {
-  const settings = settingsOf(container);
+  const settings = commandAndEnvOf(container);
   const preloadsRuntime =
     settings.some((each) => each.includes('seatrial-runtime/')) &&
     !settings.includes('SEATRIAL_DELAY_MS=0');

@@ -3,7 +3,7 @@ import { formatPath } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { hookOf } from '../../kube/objects/hook.ts';
 import { annotationOf, type KubeObject } from '../../kube/objects/object.ts';
-import { type FixedChange, fixedChanges } from '../../kube/validation/immutable.ts';
+import { type ImmutableChange, immutableChanges } from '../../kube/validation/immutable.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -34,7 +34,7 @@ export const immutableChange = defineRule({
       const before = inventory.unit.previous?.get(object);
       if (!before || isRecreated(object)) continue;
       const caveat = caveatOf(before);
-      for (const change of fixedChanges(before, object)) {
+      for (const change of immutableChanges(before, object)) {
         yield {
           severity: caveat ? 'warning' : 'error',
           object,
@@ -86,7 +86,7 @@ function caveatOf({ field, name }: KubeObject): string | undefined {
     : undefined;
 }
 
-function detailOf({ what, field, before, after }: FixedChange, object: KubeObject): string {
+function detailOf({ what, field, before, after }: ImmutableChange, object: KubeObject): string {
   const path = formatPath(field.path.slice(object.field.path.length));
   // An environment variable's value may be a password.
   if (field.path.includes('env') || holdsCredential(field)) return `${path} differs.`;

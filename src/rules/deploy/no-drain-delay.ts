@@ -49,7 +49,7 @@ export const noDrainDelay = defineRule({
       const waitsForMain = containers.every(({ role }) => role === 'sidecar');
       if (!container || (waitsForMain ? workload.pod.containers : containers).some(delays))
         continue;
-      const entrance = inventory.entranceOf(workload);
+      const entrance = inventory.externalEntryOf(workload);
       const isUrgent = entrance !== undefined && (inventory.scaleOf(workload).floor ?? 0) >= 2;
       if (context.skipsAdvice && !isUrgent) continue;
       // Delaying nginx alone would only have it answer 502 for a php-fpm that has gone.

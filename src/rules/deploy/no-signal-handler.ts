@@ -1,4 +1,4 @@
-import { standingLinks } from '../../container/launchers/delivery.ts';
+import { liveProcessLinks } from '../../container/launchers/delivery.ts';
 import { sharesProcesses } from '../../kube/pods/pod.ts';
 import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
@@ -32,7 +32,7 @@ export const noSignalHandler = defineRule({
       const signal = `SIG${chain.signal?.value ?? 'TERM'}`;
       const { workload } = inspected;
       const isPid1 =
-        !(workload && sharesProcesses(workload.pod)) && standingLinks(chain).length === 0;
+        !(workload && sharesProcesses(workload.pod)) && liveProcessLinks(chain).length === 0;
       const [ignores, dies] = mayGetSignal(application)
         ? ['ignores', 'dies']
         : ['would ignore', 'would die'];
@@ -51,7 +51,7 @@ export const noSignalHandler = defineRule({
           mark(chain.end.at, isPid1 ? 'starts it as PID 1' : 'starts it'),
           ...imageMarks(inspected),
         ],
-        help: `handle ${signal}: ${handler.remedy}`,
+        help: `handle ${signal}: ${handler.help}`,
       };
     }
   },

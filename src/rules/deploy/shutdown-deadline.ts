@@ -52,7 +52,7 @@ function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
 }
 
 function* pastGrace({ images }: RuleContext): Iterable<Report> {
-  for (const { inside: inspected, program } of images.programs()) {
+  for (const { inspected, program } of images.programs()) {
     const { pod } = inspected.workload ?? {};
     const { preStop } = inspected.container ?? {};
     const deadline = program.facts?.shutdown.deadlineSeconds;

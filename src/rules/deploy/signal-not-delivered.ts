@@ -2,13 +2,13 @@ import { programOf } from '../../container/launch.ts';
 import type { Chain } from '../../container/launchers/chain.ts';
 import type { Delivery, Failure } from '../../container/launchers/delivery.ts';
 import { isUtility } from '../../container/shell/children.ts';
-import { spell } from '../../container/text.ts';
+import { formatCommand } from '../../container/text.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
 import { mayDelay } from '../../kube/pods/termination.ts';
 import type { Program } from '../../servers/program.ts';
-import { clearSignalPath } from '../../servers/signal-path.ts';
+import { unblockStopSignal } from '../../servers/signal-path.ts';
 import {
   deliveryIn,
   imageMarks,
@@ -93,12 +93,12 @@ function fixOf(
   needsDelay: boolean,
   context: RuleContext,
 ): Fix | undefined {
-  if (!chain || clearSignalPath(chain).length === 0) return undefined;
+  if (!chain || unblockStopSignal(chain).length === 0) return undefined;
   // Fixing only one branch of a script would leave the others looking like exceptions.
   const branches = programs.flatMap((each) =>
     each.chain && (each.chain === chain || isWorkingBranch(each.chain)) ? each.chain : [],
   );
-  const changes = branches.flatMap(clearSignalPath);
+  const changes = branches.flatMap(unblockStopSignal);
   const summary = 'let the stop signal reach the server';
   const effect = [
     'It then stops when it is told, and no longer works on through the grace period.',
@@ -174,7 +174,7 @@ function takesTraffic({ workload, container }: InspectedContainer, inventory: In
 function consequenceOf({ type }: Failure, chain: Chain, { workload }: InspectedContainer): string {
   const isNamed =
     chain.links.at(-1)?.launch !== chain.end && /\w/.test(chain.end.argv[0]?.value ?? '');
-  const program = isNamed ? spell(chain.end.argv.slice(0, 1)) : 'its server';
+  const program = isNamed ? formatCommand(chain.end.argv.slice(0, 1)) : 'its server';
   const signal = chain.signal ? `SIG${chain.signal.value}` : 'the stop signal';
   const grace = workload?.pod.graceSeconds;
   if (type === 'ignored')

@@ -1,7 +1,7 @@
 import { fitsSomewhere } from '../../inventory/suitability.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { nextTemplateOf } from '../../world/rollout.ts';
-import { lackOfRoom, type NoRoom } from '../../world/room.ts';
+import { type NoRoom, whyNoRoom } from '../../world/room.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import { bypassesScheduler, type Placement } from '../placement.ts';
 import type { Mark } from '../rule.ts';
@@ -32,6 +32,6 @@ function lackIn(placement: Placement, workload: Workload) {
   // `no-node-fits` and `volume-blocks-rollout` report the next two cases.
   if (!fitsSomewhere(next, scene.nodeSet)) return undefined;
   if (next.claims.some(({ sharing }) => sharing === 'one-pod')) return undefined;
-  const noRoom = lackOfRoom(world, next);
+  const noRoom = whyNoRoom(world, next);
   return noRoom && { ...noRoom, mark: obstacleMark(workload, noRoom, next) };
 }

@@ -37,7 +37,7 @@ export const wrongStopSignal = defineRule({
   },
 
   *check({ images }) {
-    for (const { inside: inspected, program } of images.programs()) {
+    for (const { inspected, program } of images.programs()) {
       const { chain, reader, facts } = program;
       if (!chain || !reader?.drainSignal) continue;
       // The choice of signal does not matter if the server gets none.

@@ -4,7 +4,11 @@ import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { type Budget, sparesOneOf, UNHEALTHY_POLICY_SINCE } from '../../kube/disruption/budget.ts';
+import {
+  allowsEvictionAt,
+  type Budget,
+  UNHEALTHY_POLICY_SINCE,
+} from '../../kube/disruption/budget.ts';
 import { type BudgetState, refusalToEvict } from '../../kube/disruption/eviction.ts';
 import type { KubeVersion } from '../../kube/versions/version.ts';
 import { isLeftByDrain } from '../../world/drain-node.ts';
@@ -98,7 +102,7 @@ function heldPodsIn(inventory: Inventory): Map<Budget, Pod[]> {
 }
 
 function allowsEvictionWhenHealthy({ budget: { limit }, status }: BudgetState): boolean {
-  return limit !== undefined && sparesOneOf(limit, status.expectedPods);
+  return limit !== undefined && allowsEvictionAt(limit, status.expectedPods);
 }
 
 function reportOf(budget: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {

@@ -2,7 +2,7 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import type { Autoscaler } from '../../kube/workloads/autoscaler.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { roomForMore } from '../../world/room.ts';
-import { MOST_REPLICAS } from '../../world/scene/assumed.ts';
+import { MAX_SIMULATED_REPLICAS } from '../../world/scene/assumed.ts';
 import { remedyFor } from '../../world/scheduling-report.ts';
 import { obstacleMark } from '../obstacle-mark.ts';
 import { bypassesScheduler, explainNoRoom, placementOf } from '../placement.ts';
@@ -79,7 +79,7 @@ function nodeCap(
   ceiling: number,
   inventory: Inventory,
 ): Cap | undefined {
-  const placement = inventory.nodeSet?.isWhole ? placementOf(inventory) : undefined;
+  const placement = inventory.nodeSet?.isComplete ? placementOf(inventory) : undefined;
   const placed = placement?.podsOf(workload).filter(({ node }) => node !== undefined) ?? [];
   const [sample] = placed;
   if (!placement || !sample || bypassesScheduler(workload, sample.requirements)) return undefined;
@@ -88,7 +88,7 @@ function nodeCap(
   const { pods, noRoom } = roomForMore(
     placement.world,
     sample,
-    Math.min(ceiling, MOST_REPLICAS) - placed.length,
+    Math.min(ceiling, MAX_SIMULATED_REPLICAS) - placed.length,
   );
   if (!noRoom || noRoom.growingPool?.mayAutoscale) return undefined;
   return {

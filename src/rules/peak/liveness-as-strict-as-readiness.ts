@@ -1,6 +1,6 @@
 import { set } from '../../base/change.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
-import { askTheSame, secondsToTrip } from '../../kube/pods/probe.ts';
+import { areSameCheck, secondsToFail } from '../../kube/pods/probe.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -33,12 +33,12 @@ export const livenessAsStrictAsReadiness = defineRule({
     for (const workload of inventory.workloads) {
       for (const container of workload.isLongRunning ? workload.pod.containers : []) {
         const { liveness, readiness } = container;
-        if (!liveness?.timing || !readiness?.timing || !askTheSame(liveness, readiness)) continue;
-        const killedAt = secondsToTrip(liveness.timing).latest;
-        const unreadyAt = secondsToTrip(readiness.timing).latest;
+        if (!liveness?.timing || !readiness?.timing || !areSameCheck(liveness, readiness)) continue;
+        const killedAt = secondsToFail(liveness.timing).latest;
+        const unreadyAt = secondsToFail(readiness.timing).latest;
         if (killedAt > unreadyAt) continue;
         const isExposed =
-          inventory.entranceOf(workload) !== undefined &&
+          inventory.externalEntryOf(workload) !== undefined &&
           containersBehind(inventory.servicesOf(workload), workload.pod).includes(container);
         const isBounded = images.sharedRoutes.has(container);
         const trouble = liveness.handler?.type === 'tcp' ? 'failed connections' : 'slow answers';

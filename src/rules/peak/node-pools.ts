@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
-import { matchesGlob } from '../../base/wildcard.ts';
-import { type NodePool, type NodeSet, suits } from '../../inventory/node-set.ts';
+import { matchesShellPattern } from '../../base/wildcard.ts';
+import { isEligibleNode, type NodePool, type NodeSet } from '../../inventory/node-set.ts';
 import { POOL_LABELS } from '../../kube/nodes/node-pool.ts';
 import { nodeRequirementsOf } from '../../kube/nodes/node-selection.ts';
 import { isControlPlane, type Node } from '../../kube/nodes/node.ts';
@@ -72,7 +72,7 @@ export function viewsOpenTo({ pod }: Workload, views: readonly NodePoolView[]): 
   return views.filter(({ variants, pool }) =>
     variants.some((node) => {
       const possible = terms.filter((term) => !namesAnotherPool(term, node, pool));
-      return suits(node, possible, tolerations);
+      return isEligibleNode(node, possible, tolerations);
     }),
   );
 }
@@ -92,7 +92,7 @@ export function belongsIn(
 ): boolean {
   const names = [name, `${kind}/${name}`, `${namespace}/${name}`, `${namespace}/${kind}/${name}`];
   return (description?.workloads ?? []).some((pattern) =>
-    names.some((each) => matchesGlob(each.toLowerCase(), pattern.toLowerCase())),
+    names.some((each) => matchesShellPattern(each.toLowerCase(), pattern.toLowerCase())),
   );
 }
 

@@ -15,9 +15,9 @@ import { nameOf } from '../wording.ts';
 import { pinningFix } from './node-pool-fixes.ts';
 import {
   belongsIn,
-  ownLabelOf,
   type NodePoolView,
   nodePoolViewsOf,
+  ownLabelOf,
   viewsOpenTo,
 } from './node-pools.ts';
 

@@ -1,5 +1,5 @@
 import { count } from '../../base/words.ts';
-import { type ProbeTiming, secondsToTrip } from '../../kube/pods/probe.ts';
+import { type ProbeTiming, secondsToFail } from '../../kube/pods/probe.ts';
 import { workerPoolsOf } from '../../servers/program.ts';
 import type { WorkerPool } from '../../servers/worker-pool.ts';
 import { defineRule, mark } from '../rule.ts';
@@ -70,7 +70,7 @@ export const probeSharesWorkers = defineRule({
 /** Each round of workers ahead of the probe costs it one request's time. */
 function onsetOf({ workers }: WorkerPool, timing: ProbeTiming): string {
   const { timeoutSeconds } = timing;
-  const restart = `the container is restarted ${secondsToTrip(timing).earliest} s later`;
+  const restart = `the container is restarted ${secondsToFail(timing).earliest} s later`;
   if (!workers) return `Once the wait in the queue passes ${timeoutSeconds} s, ${restart}.`;
   const onset = workers.value * (1 + timeoutSeconds);
   return `From ${count(workers.value, 'concurrent request')} in a pod, the probe queues. If a request takes 1 s, it passes its ${timeoutSeconds} s timeout at about ${onset}, and ${restart}.`;

@@ -1,5 +1,5 @@
 import { set } from '../../base/change.ts';
-import { type NodeSet, possibleNodes, suits } from '../../inventory/node-set.ts';
+import { isEligibleNode, type NodeSet, possibleNodes } from '../../inventory/node-set.ts';
 import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/nodes/node-selection.ts';
 import { readTolerations } from '../../kube/nodes/taint.ts';
 import { meets } from '../../kube/objects/selector.ts';
@@ -39,7 +39,7 @@ export const architectureUnpinned = defineRule({
       if (!workload || !architecture || !inventory.hasPods(workload)) continue;
       const { pod } = workload;
       if (!allowsOtherArchitecture(pod, architecture.value)) continue;
-      if (nodeSet?.isWhole && !hasOtherNode(nodeSet, pod, architecture.value)) continue;
+      if (nodeSet?.isComplete && !hasOtherNode(nodeSet, pod, architecture.value)) continue;
       const help = `add kubernetes.io/arch: ${architecture.value} to nodeSelector`;
       const pin = pod.spec.get('nodeSelector', 'kubernetes.io/arch');
       yield {
@@ -84,5 +84,5 @@ function hasOtherNode(nodeSet: NodeSet, pod: Pod, architecture: string): boolean
   const isOther = { key: 'kubernetes.io/arch', operator: 'In', values };
   const terms = nodeRequirementsOf(pod).map((term) => [...term, isOther]);
   const tolerations = readTolerations(pod.spec.get('tolerations'));
-  return possibleNodes(nodeSet).some((node) => suits(node, terms, tolerations));
+  return possibleNodes(nodeSet).some((node) => isEligibleNode(node, terms, tolerations));
 }

@@ -134,7 +134,7 @@ function isRequired(field: Field): boolean {
 
 function noNodeHas(key: string, object: KubeObject, inventory: Inventory): boolean {
   const { nodeSet } = inventory;
-  if (!nodeSet?.isReal || !nodeSet.isWhole) return false;
+  if (!nodeSet?.isReal || !nodeSet.isComplete) return false;
   const hasPods = inventory.workloadsOf(object).some((each) => willMakePods(each, inventory));
   return hasPods && nodeSet.nodes.every(({ labels }) => !labels.has(key));
 }

@@ -1,6 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type NodeSet, possibleNodes } from '../../inventory/node-set.ts';
-import { fitsSomewhere, unsuitability } from '../../inventory/suitability.ts';
+import { fitsSomewhere, obstacleWhenEmpty } from '../../inventory/suitability.ts';
 import { CONTROL_PLANE_ROLE, MASTER_ROLE } from '../../kube/nodes/node.ts';
 import { readTolerations, TOLERATES_ALL, tolerationsForDevice } from '../../kube/nodes/taint.ts';
 import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
@@ -59,7 +59,7 @@ export const noNodeFits = defineRule({
       if (!requirements || fitsSomewhere(requirements, nodeSet)) continue;
       if (usesOldMasterRole(requirements, nodeSet, kubeVersion)) continue;
       const obstacles = nodes.flatMap((node) => {
-        const obstacle = unsuitability(requirements, node);
+        const obstacle = obstacleWhenEmpty(requirements, node);
         const name = node.described ? `the pool ${node.name}` : node.name;
         return obstacle ? { node: name, obstacle } : [];
       });
@@ -131,7 +131,7 @@ function caveatOf(
   const needsKarpenter = requirements.nodeTerms.every((term) =>
     term.some(({ key, operator }) => key.startsWith('karpenter.sh/') && operator === 'In'),
   );
-  if (!nodeSet.isWhole && (nodeSet.isReal || !needsKarpenter))
+  if (!nodeSet.isComplete && (nodeSet.isReal || !needsKarpenter))
     return 'the cluster has other nodes than those found';
   if (nodeSet.mayGainKinds) return 'the cluster can add another kind of node';
   const runtimeClass = runtimeClassOf(requirements);

@@ -1,7 +1,7 @@
 import { firstOf } from '../../base/change.ts';
 import { Field } from '../../base/field.ts';
 import { addInstruction, addInstructionAfter } from '../../container/edits/dockerfile.ts';
-import { resolvePath, restOf } from '../../container/files.ts';
+import { pathBelow, resolvePath } from '../../container/files.ts';
 import type { Link } from '../../container/launchers/chain.ts';
 import { npmSetting } from '../../container/npm/npm-settings.ts';
 import { mountsOf } from '../../container/overlay.ts';
@@ -73,7 +73,7 @@ export function unwritableCacheMark({ inspected, link }: NotifyingNpm): Mark | u
   const mount =
     container &&
     workload &&
-    mountsOf(container, workload.pod).findLast(({ path }) => restOf(cache, path) !== undefined);
+    mountsOf(container, workload.pod).findLast(({ path }) => pathBelow(cache, path) !== undefined);
   if (mount)
     return mount.field.get('readOnly').value === true
       ? mark(mount.field, `makes ${cache} read-only`)
@@ -83,9 +83,9 @@ export function unwritableCacheMark({ inspected, link }: NotifyingNpm): Mark | u
   const readOnly = container?.field.get('securityContext', 'readOnlyRootFilesystem');
   if (readOnly?.value === true) return mark(readOnly, `makes ${place} read-only`);
   const { user, system } = image;
-  if (!user || isRoot(user) || restOf(cache, '/tmp') !== undefined) return undefined;
-  const writable = [system.homes.get(accountOf(user)) ?? [], system.handedOver].flat();
-  return writable.some((path) => restOf(cache, path) !== undefined)
+  if (!user || isRoot(user) || pathBelow(cache, '/tmp') !== undefined) return undefined;
+  const writable = [system.homes.get(accountOf(user)) ?? [], system.pathsWithChangedAccess].flat();
+  return writable.some((path) => pathBelow(cache, path) !== undefined)
     ? undefined
     : mark(user.at, `this user may not be able to write ${place}`);
 }

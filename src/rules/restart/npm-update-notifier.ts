@@ -2,10 +2,10 @@ import { imageMarks, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
-  unwritableCacheMark,
   SWITCH_OFF,
   switchOffFix,
   unseenImageCaveat,
+  unwritableCacheMark,
 } from './npm-notifier.ts';
 
 export const npmUpdateNotifier = defineRule({

@@ -5,7 +5,7 @@ import { titleOf } from '../../kube/objects/object.ts';
 import { selects } from '../../kube/objects/selector.ts';
 import { readService } from '../../kube/objects/service.ts';
 import {
-  interceptionOf,
+  interceptingEntryOf,
   readWebhooks,
   type Webhook,
   WEBHOOK_TYPES,
@@ -88,7 +88,7 @@ function deadlockOf(
   const covers = (namespace: string, labels: Labels) =>
     selects(webhook.namespaceSelector, inventory.namespaceLabels(namespace)) &&
     selects(webhook.objectSelector, labels);
-  const pods = interceptionOf(webhook, 'pods');
+  const pods = interceptingEntryOf(webhook, 'pods');
   const help = 'leave its own namespace and kube-system out with a namespaceSelector';
 
   if (pods) {
@@ -102,7 +102,7 @@ function deadlockOf(
     if (takesEveryPod && coversOwnNamespace && leadsToPods(webhook, inventory))
       return blocks('the pods that serve it cannot be created');
   }
-  const bindings = interceptionOf(webhook, 'pods/binding');
+  const bindings = interceptingEntryOf(webhook, 'pods/binding');
   if (!bindings || !covers('any-other-namespace', NO_LABELS)) return undefined;
   return {
     resource: bindings,

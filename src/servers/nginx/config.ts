@@ -37,7 +37,7 @@ export function readNginxConfig({ argv, files }: Launch): NginxConfig | Unseen {
       if (directive.name !== 'include')
         return { ...directive, block: withIncludes(directive.block, parents) };
       const pattern = resolvePath(posix.dirname(path), directive.args[0] ?? '');
-      if (!isKnown(pattern) || inclusions.excess) return directive;
+      if (!isKnown(pattern) || inclusions.exceededLimit) return directive;
       return files
         .glob(pattern)
         .flatMap((file) => read(file, parents) ?? (HARMLESS.test(file) ? [] : directive));
@@ -45,7 +45,8 @@ export function readNginxConfig({ argv, files }: Launch): NginxConfig | Unseen {
   }
 
   const main = read(path, []);
-  if (inclusions.excess) return new Unseen('unreadable', `${path} ${inclusions.excess}`);
+  if (inclusions.exceededLimit)
+    return new Unseen('unreadable', `${path} ${inclusions.exceededLimit}`);
   if (!main)
     return files.read(path) ? new Unseen('unreadable', `${path} does not parse`) : unreadable(path);
   const given = optionValues(argv, '-g').flatMap((word) => parseNginx(textOfWord(word)) ?? []);

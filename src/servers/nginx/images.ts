@@ -5,7 +5,7 @@ import type {
   PackageContents,
   StockFiles,
 } from '../../container/known-server.ts';
-import { holdsAny } from '../../container/stock-files.ts';
+import { hasReadableFile } from '../../container/stock-files.ts';
 
 const NGINX_ENTRYPOINT = `#!/bin/sh
 for template in /etc/nginx/templates/*.template; do
@@ -83,5 +83,5 @@ export function nginxPackage(name: string, manager: 'apt' | 'apk'): PackageConte
 
 export function presumedNginxFiles(files: Files): StockFiles | undefined {
   const usualPaths = ['/etc/nginx/nginx.conf', '/etc/nginx/*.d/*', '/etc/nginx/sites-enabled/*'];
-  return holdsAny(files, usualPaths) ? NGINX_BARE_FILES : undefined;
+  return hasReadableFile(files, usualPaths) ? NGINX_BARE_FILES : undefined;
 }

@@ -1,5 +1,5 @@
 import { type Directive, named, passIn } from './parse.ts';
-import { requireKnown, Undecided, type RequestState } from './request.ts';
+import { type RequestState, requireKnown, Undecided } from './request.ts';
 
 interface Location {
   readonly directive: Directive;

@@ -1,6 +1,6 @@
 import { isKnown, UNKNOWN } from '../../container/text.ts';
 import { type Directive, named, passIn } from './parse.ts';
-import { Undecided, type RequestState } from './request.ts';
+import { type RequestState, Undecided } from './request.ts';
 import type { Site } from './site.ts';
 
 /** What the directives of ngx_http_rewrite_module in one block make of a request. */

@@ -2,7 +2,7 @@ import type { HttpRequest } from '../http-proxy.ts';
 import type { NginxConfig } from './config.ts';
 import { hidesDirectives, locationFor, readLocation } from './location.ts';
 import { type Directive, inherited, named, passIn } from './parse.ts';
-import { requireKnown, matchPattern, Undecided, RequestState } from './request.ts';
+import { matchPattern, RequestState, requireKnown, Undecided } from './request.ts';
 import { type Outcome, runRewrites } from './rewrite.ts';
 import { Site } from './site.ts';
 import { serverFor } from './virtual-server.ts';

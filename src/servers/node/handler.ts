@@ -3,7 +3,6 @@ import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import { numberOf } from './numbers.ts';
 import {
-  unwrap,
   childrenOf,
   descendantsOf,
   dottedName,
@@ -12,6 +11,7 @@ import {
   isFunction,
   isLoop,
   stepsOf,
+  unwrap,
 } from './syntax.ts';
 import { argumentsOf, calledWith, type Code, definitionOf, nameOf, valueOf } from './values.ts';
 

@@ -4,8 +4,8 @@ import { getOrCreate } from '../../base/collections.ts';
 import {
   type Files,
   foldersUpFrom,
+  pathBelow,
   resolvePath,
-  restOf,
   type Trace,
 } from '../../container/files.ts';
 import { jsonAt, type JsonFile, nearestJson } from '../../container/json-file.ts';
@@ -59,7 +59,7 @@ function firstFound(
 function compiledFrom({ files, path }: Trace): string[] {
   const config = new TsConfig(files, posix.dirname(path));
   const [folder, outDir] = [config.folder, config.path('outDir')];
-  const relative = outDir === undefined ? undefined : restOf(path, outDir);
+  const relative = outDir === undefined ? undefined : pathBelow(path, outDir);
   if (folder === undefined || relative === undefined) return [];
   const roots = [config.path('rootDir') ?? posix.join(folder, 'src'), folder];
   return roots.map((root) => posix.join(root, relative));

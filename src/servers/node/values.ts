@@ -2,7 +2,6 @@ import type { CallExpression, Node, ObjectExpression } from 'oxc-parser';
 import type { Module } from './modules.ts';
 import type { Binding } from './names.ts';
 import {
-  unwrap,
   dottedName,
   type FunctionNode,
   isCall,
@@ -12,6 +11,7 @@ import {
   loadedBy,
   stepsOf,
   stringOf,
+  unwrap,
 } from './syntax.ts';
 
 /** A piece of syntax, and what is needed to tell what its names mean. */

@@ -5,7 +5,7 @@ import type {
   PackageContents,
   StockFiles,
 } from '../../container/known-server.ts';
-import { holdsAny, officialEntrypoint } from '../../container/stock-files.ts';
+import { hasReadableFile, officialEntrypoint } from '../../container/stock-files.ts';
 import { isKnown } from '../../container/text.ts';
 
 const mainFile = (pools: string) =>
@@ -76,9 +76,9 @@ export function phpPackage(name: string, manager: 'apt' | 'apk'): PackageContent
 }
 
 export function presumedPhpFiles(files: Files): StockFiles | undefined {
-  if (holdsAny(files, PHP_IMAGE_PATHS)) return layoutOf(PHP_FPM_IMAGE_FILES);
+  if (hasReadableFile(files, PHP_IMAGE_PATHS)) return layoutOf(PHP_FPM_IMAGE_FILES);
   const folder = PHP_PACKAGE_FOLDERS.flatMap((pattern) => files.glob(pattern)).find((each) =>
-    holdsAny(files, [`${each}/php-fpm.conf`, `${each}/*.d/*.conf`]),
+    hasReadableFile(files, [`${each}/php-fpm.conf`, `${each}/*.d/*.conf`]),
   );
   return folder === undefined ? undefined : layoutOf(phpPackageFiles(folder));
 }

@@ -1,6 +1,6 @@
 import { type Change, set } from '../../base/change.ts';
 import { type Container, setVariable } from '../../kube/pods/container.ts';
-import { askTheSame, type Probe } from '../../kube/pods/probe.ts';
+import { areSameCheck, type Probe } from '../../kube/pods/probe.ts';
 import type { Remedy, SharedProbe } from '../worker-pool.ts';
 import { addPool, type PhpFpmFiles } from './edit-settings.ts';
 
@@ -35,7 +35,7 @@ export function addProbePool(
 
   const probeChanges = pod.containers.flatMap((container) =>
     [container.liveness, container.readiness].flatMap((probe) =>
-      probe && askTheSame(probe, liveness)
+      probe && areSameCheck(probe, liveness)
         ? retarget(container, probe, address, [ping, status])
         : [],
     ),

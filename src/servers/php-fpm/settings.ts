@@ -88,14 +88,15 @@ function settingsFrom(mainFile: string, launch: Launch) {
   }
 
   function include(pattern: string, depth: number): void {
-    if (inclusions.excess) return;
+    if (inclusions.exceededLimit) return;
     if (!isKnown(pattern)) unreadableFiles.push('a file that php-fpm includes');
     for (const path of unreadableFiles.length === 0 ? launch.files.glob(pattern) : [])
       read(path, depth);
   }
 
   read(mainFile, 0);
-  if (inclusions.excess) return new Unseen('unreadable', `${mainFile} ${inclusions.excess}`);
+  if (inclusions.exceededLimit)
+    return new Unseen('unreadable', `${mainFile} ${inclusions.exceededLimit}`);
   return unreadableFiles[0] === undefined ? { entries, files } : unreadable(unreadableFiles[0]);
 }
 

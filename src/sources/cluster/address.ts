@@ -8,5 +8,5 @@ export interface ClusterReading extends ClusterAddress {
   readonly namespace?: string | undefined;
   readonly cwd: string;
   /** Whether to list ConfigMaps too, which are needed only to inspect containers. */
-  readonly withSettings: boolean;
+  readonly withConfigMaps: boolean;
 }

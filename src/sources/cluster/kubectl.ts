@@ -1,5 +1,5 @@
 import { InputError, refuseEmpty } from '../../base/problem.ts';
-import { complaintIn, runProgram } from '../../base/program.ts';
+import { errorSummaryOf, runProgram } from '../../base/program.ts';
 import { parseKubeVersion } from '../../kube/versions/version.ts';
 import type { ClusterAddress } from './address.ts';
 
@@ -49,7 +49,7 @@ export class Kubectl {
     // Inside a pod there is no context, and kubectl still finds the cluster.
     if (flags.length === 0 && process.env['KUBERNETES_SERVICE_HOST'])
       return new Kubectl(flags, cwd, '');
-    throw new InputError(`kubectl has no cluster to read: ${complaintIn(server.reason)}.`);
+    throw new InputError(`kubectl has no cluster to read: ${errorSummaryOf(server.reason)}.`);
   }
 
   /** @throws InputError If the cluster cannot be reached, or does not let the user sign in. */
@@ -58,7 +58,7 @@ export class Kubectl {
     const outcome = await runProgram('kubectl', args, { cwd: this.cwd });
     if (outcome.type === 'done') return { body: parseAnswer(outcome.output, path) };
     if (outcome.type === 'missing') throw unreadableCluster('kubectl is no longer on PATH');
-    const complaint = complaintIn(outcome.reason);
+    const complaint = errorSummaryOf(outcome.reason);
     const refusal = REFUSALS.get(apiStatusIn(outcome.reason));
     if (refusal) return { refusal, complaint };
     throw unreadableCluster(complaint);

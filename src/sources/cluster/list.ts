@@ -1,6 +1,6 @@
 import { childOf, isMapping, type Mapping } from '../../base/field.ts';
 import { isCustomResource } from '../../kube/objects/api-resource.ts';
-import { type Kubectl, type ApiRefusal, unreadableCluster } from './kubectl.ts';
+import { type ApiRefusal, type Kubectl, unreadableCluster } from './kubectl.ts';
 import { DEFAULT_PAGE_SIZE, type ResourceQuery } from './resources.ts';
 
 /**

@@ -7,7 +7,7 @@ import {
   groupOfResource,
   isCustomResource,
 } from '../../kube/objects/api-resource.ts';
-import { type Kubectl, type ApiRefusal, unreadableCluster } from './kubectl.ts';
+import { type ApiRefusal, type Kubectl, unreadableCluster } from './kubectl.ts';
 import { listResource } from './list.ts';
 import { withoutBulk } from './redact.ts';
 import type { ResourceQuery } from './resources.ts';

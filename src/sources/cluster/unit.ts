@@ -16,7 +16,7 @@ export async function loadCluster(reading: ClusterReading): Promise<Unit> {
   const kubectl = await Kubectl.connect(reading, reading.cwd);
   const place = { file: new SourceFile(CLUSTER_NAME, '') };
   const origin = { locate: () => place };
-  const resources = reading.withSettings ? [...RESOURCES, CONFIG_MAPS] : RESOURCES;
+  const resources = reading.withConfigMaps ? [...RESOURCES, CONFIG_MAPS] : RESOURCES;
   const objects: KubeObject[] = [];
   for await (const page of readCluster(kubectl, resources, reading.namespace)) {
     for (const item of page) objects.push(...objectsIn(new Field(item, origin), 'default', refuse));

@@ -64,7 +64,7 @@ export function readManifestFile(
     } catch (error) {
       if (!(error instanceof DocumentError)) throw error;
       isManifest ||= looksLikeManifest(document);
-      if (!error.isRefusal && hasTemplateSyntax(document)) isTemplate = true;
+      if (!error.isPastLimit && hasTemplateSyntax(document)) isTemplate = true;
       else unreadable.push(problemOf(error));
     }
   }

@@ -33,7 +33,7 @@ export function resolveTree(
   const [top = chart] = parents;
   if (!inclusions.admits(parents.length)) {
     const file = context.nameOf(join(top.folder, CHART_FILE));
-    throw new InputError(`This chart ${inclusions.excess}.`, { file });
+    throw new InputError(`This chart ${inclusions.exceededLimit}.`, { file });
   }
   const subtree = (each: Chart) =>
     resolveTree(each, known, context, [...parents, chart], inclusions);

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
-import { outside, withTemporaryFolder } from '../../base/paths.ts';
+import { describeOutside, withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
-import { complaintIn, RENDERING, runProgram } from '../../base/program.ts';
+import { errorSummaryOf, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { type Location, SourceFile } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
@@ -17,14 +17,14 @@ import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
 import {
   absentFrom,
   type ChartTree,
-  fileOfSource,
   containsFile,
+  fileOfSource,
   isComplete,
 } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
 import { copyChart, denyApis, STAND_IN } from './copy.ts';
-import { unsafePathsIn } from './unsafe-paths.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
+import { unsafePathsIn } from './unsafe-paths.ts';
 
 const DEFAULT_RELEASE_NAME = 'release-name';
 const SECOND_RELEASE_NAME = 'second-copy';
@@ -137,7 +137,7 @@ async function runHelm(
     release.releaseName ?? DEFAULT_RELEASE_NAME,
     folder,
   ];
-  const outcome = await runProgram('helm', args, { cwd, env: RENDERING });
+  const outcome = await runProgram('helm', args, { cwd, env: RENDER_ENV });
   const chartFile = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
   if (outcome.type === 'missing') {
     throw new InputError(
@@ -147,7 +147,7 @@ async function runHelm(
   }
   if (outcome.type === 'failed') {
     const name = context.nameOf(tree.chart.folder);
-    const complaint = complaintIn(outcome.reason.replaceAll(folder, name));
+    const complaint = errorSummaryOf(outcome.reason.replaceAll(folder, name));
     throw new InputError(
       `The chart ${name} does not render: ${complaint}. ${outcome.isPastLimit ? CORRECT_OR_EXCLUDE : remedyFor(complaint, tree, context)}`,
       locationIn(complaint, tree, context) ?? chartFile,
@@ -164,7 +164,7 @@ function remedyFor(complaint: string, tree: ChartTree, context: LoadContext): st
   const { folder } = tree.chart;
   const [unsafePath] = unsafePathsIn(folder, context).paths;
   if (unsafePath !== undefined)
-    return `It lacks ${context.nameOf(unsafePath)}, which is a pipe, loops, or leads ${outside(context.boundaryOf(folder))}.`;
+    return `It lacks ${context.nameOf(unsafePath)}, which is a pipe, loops, or leads ${describeOutside(context.boundaryOf(folder))}.`;
   const absent = unique(absentFrom(tree).map(({ name }) => name));
   if (absent.length > 0 && /no template|not defined|nil pointer|dependenc/.test(complaint)) {
     return `It lacks ${list(absent)}: run \`helm dependency build\` in it.`;

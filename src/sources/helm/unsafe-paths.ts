@@ -62,7 +62,8 @@ export function unsafePathsIn(
 
   visit(chartFolder, realpathSync(chartFolder), []);
   const location = { file: context.nameOf(join(chartFolder, CHART_FILE)) };
-  if (links.excess) throw new InputError(`Through links, this chart ${links.excess}.`, location);
+  if (links.exceededLimit)
+    throw new InputError(`Through links, this chart ${links.exceededLimit}.`, location);
   return unsafe;
 }
 

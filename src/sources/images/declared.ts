@@ -9,7 +9,7 @@ import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { bakeBuilds } from './bake.ts';
 import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn, withDefaults } from './build.ts';
-import { isForDevelopment, isForProduction, isBuilderStage } from './naming.ts';
+import { isBuilderStage, isForDevelopment, isForProduction } from './naming.ts';
 
 const SKAFFOLD = /^skaffold([.-].*)?\.ya?ml$/;
 const COMPOSE = /^(docker-)?compose([.-].*)?\.ya?ml$/;

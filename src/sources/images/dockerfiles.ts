@@ -19,7 +19,7 @@ import type { LoadContext } from '../context.ts';
 import type { Build, DeclaredBuild } from './build.ts';
 import { buildsDeclaredIn, declaresBuilds, isLocalCompose } from './declared.ts';
 import { type BuiltImage, evaluateBuild } from './evaluate.ts';
-import { type Candidate, type Evidence, Matcher, type ImageQuery } from './match.ts';
+import { type Candidate, type Evidence, type ImageQuery, Matcher } from './match.ts';
 import { isDockerfile, isForDevelopment, productionVariantOf } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
 import type { Scope } from './scope.ts';

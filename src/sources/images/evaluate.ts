@@ -12,7 +12,7 @@ import { SERVER_READERS } from '../../servers/registry.ts';
 import type { LoadContext } from '../context.ts';
 import type { Build } from './build.ts';
 import { filesOfContext } from './repository.ts';
-import { type TargetChoice, likeliestTarget, outlineOf } from './stages.ts';
+import { likeliestTarget, outlineOf, type TargetChoice } from './stages.ts';
 
 export interface BuiltImage extends TargetChoice {
   readonly image: Image;

@@ -1,7 +1,7 @@
 import { basename, dirname, relative, sep } from 'node:path';
 import { append, groupBy, unique } from '../../base/collections.ts';
 import { isInside, upFrom } from '../../base/paths.ts';
-import { matchesGlob } from '../../base/wildcard.ts';
+import { matchesShellPattern } from '../../base/wildcard.ts';
 import { UNKNOWN } from '../../container/text.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Build, DeclaredBuild } from './build.ts';
@@ -142,7 +142,10 @@ function mayBeNamed(image: string, name: string): boolean {
   const lastPart = image.slice(image.lastIndexOf('/') + 1);
   // In `${REGISTRY}web` the variable ends with a slash, and so is no part of the name.
   const isAfterRegistry = lastPart.startsWith(UNKNOWN) && /^.[a-z\d]/i.test(lastPart);
-  return matchesGlob(name, lastPart.slice(isAfterRegistry ? 1 : 0).replaceAll(UNKNOWN, '*'));
+  return matchesShellPattern(
+    name,
+    lastPart.slice(isAfterRegistry ? 1 : 0).replaceAll(UNKNOWN, '*'),
+  );
 }
 
 /** Keeps the candidates whose Dockerfiles share the longest path with the manifest. */

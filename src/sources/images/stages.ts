@@ -1,6 +1,6 @@
 import { type Instruction, stagesIn } from '../../container/dockerfile/instructions.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
-import { isForDevelopment, isForProduction, isBuilderStage } from './naming.ts';
+import { isBuilderStage, isForDevelopment, isForProduction } from './naming.ts';
 
 /** A stage as it is written, before any argument is filled in. */
 interface Outline {

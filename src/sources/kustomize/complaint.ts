@@ -1,4 +1,4 @@
-import { complaintIn } from '../../base/program.ts';
+import { errorSummaryOf } from '../../base/program.ts';
 
 /** Returns the path that kustomize did not find, if that is why it failed. */
 export function missingPathIn(reason: string): string | undefined {
@@ -19,7 +19,7 @@ export function rootCauseIn(reason: string): string {
   const attempt = asFolder?.includes('file is not directory')
     ? asFile
     : innermost.split("must resolve to a file': ").at(-1);
-  const cause = complaintIn(
+  const cause = errorSummaryOf(
     (attempt ?? innermost)
       .replace(/trouble configuring builtin (\w+) with config: `.*`/s, '$1')
       .replaceAll(/(accumulating|merging) (resources|components)( from '.+?')?: /g, '')

@@ -150,7 +150,7 @@ export class Kustomizations {
   #refusalOf(
     path: string,
     named: readonly string[],
-    { excess }: Inclusions,
+    { exceededLimit: excess }: Inclusions,
   ): InputError | undefined {
     const location = { file: this.context.nameOf(path) };
     if (excess) return new InputError(`This kustomization ${excess}.`, location);

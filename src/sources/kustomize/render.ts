@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { childOf, isMapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
-import { type ProgramOutcome, RENDERING, runProgram } from '../../base/program.ts';
+import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
@@ -64,7 +64,7 @@ export function renderOverlay(
 async function build(folder: string, { options }: LoadContext): Promise<ProgramOutcome> {
   const flags = options.allowPlugins ? PLUGIN_FLAGS : [];
   const execFlags = options.allowPlugins ? ['--enable-exec'] : [];
-  const settings = { cwd: options.cwd, env: RENDERING };
+  const settings = { cwd: options.cwd, env: RENDER_ENV };
   const args = ['build', ...flags, ...execFlags, folder];
   const outcome = await runProgram('kustomize', args, settings);
   return outcome.type === 'missing'

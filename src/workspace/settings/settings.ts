@@ -3,19 +3,19 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import {
   boundaryOf,
+  describeOutside,
   folderOf,
   isInside,
   isReallyInside,
   nameFrom,
   objectionToReading,
-  outside,
   repositoryOf,
   statOf,
   upFrom,
 } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { readSourceFile } from '../../base/read-file.ts';
-import { matchesGlob } from '../../base/wildcard.ts';
+import { matchesShellPattern } from '../../base/wildcard.ts';
 import type { PoolDescription } from '../../kube/nodes/node-pool.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { LoadOptions } from '../../sources/context.ts';
@@ -104,7 +104,7 @@ export async function readSettings(
     if (!isReallyInside(boundary, target))
       throw errorAt(
         field,
-        `${field.text()} is ${outside(boundary)}. Give it on the command line instead.`,
+        `${field.text()} is ${describeOutside(boundary)}. Give it on the command line instead.`,
       );
     const objection = objectionToReading(target, boundary);
     if (objection) throw errorAt(field, `${field.text()} was not read: ${objection}.`);
@@ -141,7 +141,7 @@ export async function readSettings(
         declaredIn: path,
         matches: (written: string) => {
           const { repository, name } = parseImageReference(written);
-          return [written, repository, name].some((each) => matchesGlob(each, image));
+          return [written, repository, name].some((each) => matchesShellPattern(each, image));
         },
         build:
           dockerfile === false

@@ -4,7 +4,7 @@ import type { NodeSet } from '../../inventory/node-set.ts';
 import { nodeLike } from '../../kube/nodes/node-pool.ts';
 import type { Node } from '../../kube/nodes/node.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
-import { MOST_REPLICAS } from './assumed.ts';
+import { MAX_SIMULATED_REPLICAS } from './assumed.ts';
 
 const SPARE_NODES = 3;
 
@@ -22,7 +22,7 @@ export function arbitraryNodeSet(
   );
   const size = rolled?.isScalable
     ? Math.min(
-        MOST_REPLICAS,
+        MAX_SIMULATED_REPLICAS,
         replicas ?? Math.max(rolled.replicas ?? 1, inventory.scaleOf(rolled).floor ?? 1),
       )
     : 0;
@@ -47,5 +47,5 @@ export function arbitraryNodeSet(
   const nodes = template.flatMap((each) => names.map((name) => nodeLike(each, name)));
   const inPool = nodes.slice(0, named.length);
   const pool = { name: '', description: undefined, nodes: inPool, templates: template, room: 0 };
-  return { nodes, pools: [pool], isReal: false, isWhole: false };
+  return { nodes, pools: [pool], isReal: false, isComplete: false };
 }

@@ -9,7 +9,7 @@ import { requirementsOfTemplate } from './pod-requirements.ts';
 import type { ControllerRecord, PodRecord, Subject } from './scene.ts';
 
 /** More pods than this of one workload change no answer, and a typo must not fill the memory. */
-export const MOST_REPLICAS = 5000;
+export const MAX_SIMULATED_REPLICAS = 5000;
 
 /** Models a workload that has no pods in the input, as it would be some time after being applied. */
 export function assumeRunning(
@@ -20,7 +20,7 @@ export function assumeRunning(
   const { kind, object, isLongRunning } = workload;
   const template = requirementsOfTemplate(workload, 'current', inventory);
   const { floor, ceiling } = inventory.scaleOf(workload);
-  const replicas = ceiling === 0 ? 0 : Math.min(MOST_REPLICAS, Math.max(1, floor ?? 1));
+  const replicas = ceiling === 0 ? 0 : Math.min(MAX_SIMULATED_REPLICAS, Math.max(1, floor ?? 1));
   const controller: ControllerRecord = {
     type:
       workload.controller === 'stateful' || workload.controller === 'daemon'

@@ -9,7 +9,7 @@ import { controllerOf, identity, type KubeObject, type Owner } from '../../kube/
 import { isFinished, readPodStatus } from '../../kube/pods/pod-status.ts';
 import { readPod } from '../../kube/pods/pod.ts';
 import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
-import { MOST_REPLICAS } from './assumed.ts';
+import { MAX_SIMULATED_REPLICAS } from './assumed.ts';
 import { asDaemon, requirementsOf, withNodeAffinityOf } from './pod-requirements.ts';
 import type { ControllerRecord, PodRecord, Subject } from './scene.ts';
 import type { Subjects } from './subjects.ts';
@@ -86,7 +86,7 @@ function controllerFor(
   const active = pods.filter((pod) => !isFinished(pod) && !pod.isTerminating).length;
   const hasSize = SCALABLE_RESOURCES.some((resource) => typeOfResource(resource) === type);
   const wanted = hasSize ? object?.field.get('spec', 'replicas').count(1) : undefined;
-  const replicas = Math.min(wanted ?? active, active + MOST_REPLICAS);
+  const replicas = Math.min(wanted ?? active, active + MAX_SIMULATED_REPLICAS);
   const deployment = subject.kind === 'Deployment' ? subject.workload : undefined;
   const scale = deployment
     ? { owner: deployment, replicas: deployment.replicas ?? replicas }

@@ -12,7 +12,7 @@ import {
 import type { EditableDocument } from './editable-document.ts';
 import { blockLines, indented, valueLines, type Verbatim } from './emit.ts';
 import { columnOf } from './style.ts';
-import type { Entry, Written } from './tree.ts';
+import type { Entry, WrittenNode } from './tree.ts';
 
 export interface NewEntry {
   readonly key: Key;
@@ -28,7 +28,7 @@ export interface NewEntry {
  */
 export function* blockInsertions(
   editable: EditableDocument,
-  collection: Written,
+  collection: WrittenNode,
   owner: Entry | undefined,
   { key, value, before, replacesBefore }: NewEntry,
 ): Generator<TextEdit> {
@@ -89,7 +89,7 @@ function endOfEntry(text: string, { start, end }: Entry): number {
 /** @param isMoved Whether the entry was copied elsewhere with its comments, so they go too. */
 export function blockRemoval(
   { text }: EditableDocument,
-  collection: Written,
+  collection: WrittenNode,
   owner: Entry | undefined,
   entry: Entry,
   isMoved: boolean,

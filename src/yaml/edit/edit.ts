@@ -8,7 +8,7 @@ import { isScalarValue, scalarText, Verbatim } from './emit.ts';
 import { flowInsertion, flowRemoval, flowReplacement } from './flow.ts';
 import { type PathEdit, valueAfter, valueAt, withValue } from './path-edit.ts';
 import { scalarReplacements } from './scalar.ts';
-import { allEntries, entriesAlong, type Entry, entryOf, type Written } from './tree.ts';
+import { allEntries, entriesAlong, type Entry, entryOf, type WrittenNode } from './tree.ts';
 
 type Way = readonly TextEdit[];
 type SetEdit = Extract<PathEdit, { type: 'set' }>;
@@ -90,7 +90,7 @@ function commentCount({ masked }: EditableDocument): number {
 interface EntryContext {
   readonly entry: Entry | undefined;
   /** The collection that holds the entry. `owner` is the entry whose value that collection is. */
-  readonly collection: Written;
+  readonly collection: WrittenNode;
   readonly owner: Entry | undefined;
 }
 

@@ -1,7 +1,7 @@
 import { SourceFile } from '../../base/source-file.ts';
 import { Document, DocumentError } from '../document.ts';
 import { type Style, styleOf } from './style.ts';
-import { parseTree, type Written } from './tree.ts';
+import { parseTree, type WrittenNode } from './tree.ts';
 
 /** The language that a document is embedded in, if any. */
 export interface Dialect {
@@ -18,7 +18,7 @@ export class EditableDocument {
   readonly masked: string;
   /** The value as kubectl reads it, or `undefined` if the text does not parse. */
   readonly value: unknown;
-  #root: Written | undefined;
+  #root: WrittenNode | undefined;
   #style: Style | undefined;
 
   constructor(
@@ -33,7 +33,7 @@ export class EditableDocument {
     }
   }
 
-  get root(): Written {
+  get root(): WrittenNode {
     return (this.#root ??= parseTree(this.masked));
   }
 

@@ -46,7 +46,7 @@ export interface Editor {
 }
 
 /** Drops repeated edits, as when a loop in a template prints several fields from one line. */
-export function distinct<Item>(items: readonly Item[]): Item[] {
+export function withoutRepeats<Item>(items: readonly Item[]): Item[] {
   return items.filter(
     (item, at) => items.findIndex((each) => isDeepStrictEqual(each, item)) === at,
   );

@@ -11,7 +11,7 @@ import {
 import type { NewEntry } from './block.ts';
 import type { EditableDocument } from './editable-document.ts';
 import { flowEntry, flowText } from './emit.ts';
-import type { Entry, Written } from './tree.ts';
+import type { Entry, WrittenNode } from './tree.ts';
 
 /** What may follow an entry that has its line to itself. */
 const REST_OF_LINE = /^(\s*,)?\s*(#.*)?$/;
@@ -38,7 +38,7 @@ export function flowInsertion(
 /** @param isMoved Whether the entry was copied elsewhere. If so, a comment beside it stays. */
 export function flowRemoval(
   { text }: EditableDocument,
-  collection: Written,
+  collection: WrittenNode,
   entry: Entry,
   isMoved: boolean,
 ): TextEdit[] {

@@ -7,7 +7,7 @@ import {
 } from '../../base/text-edit.ts';
 import type { EditableDocument } from './editable-document.ts';
 import { indented, scalarText } from './emit.ts';
-import type { Written } from './tree.ts';
+import type { WrittenNode } from './tree.ts';
 
 /** A word that occurs more often than this is too common to try every occurrence. */
 const MAX_OCCURRENCES = 20;
@@ -15,7 +15,7 @@ const MAX_OCCURRENCES = 20;
 /** Yields the ways to give a scalar another value in its own style, the most natural first. */
 export function* scalarReplacements(
   { text, style }: EditableDocument,
-  { start, end }: Written,
+  { start, end }: WrittenNode,
   isInFlow: boolean,
   old: unknown,
   wanted: unknown,

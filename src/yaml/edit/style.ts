@@ -1,5 +1,5 @@
 import { indentAt, startOfLine, startsLine } from '../../base/text-edit.ts';
-import { allEntries, type Entry, type Written } from './tree.ts';
+import { allEntries, type Entry, type WrittenNode } from './tree.ts';
 
 /** How a document is written, so that what is added looks like the rest. */
 export interface Style {
@@ -21,10 +21,10 @@ export function columnOf(text: string, offset: number): number {
   return offset - startOfLine(text, offset);
 }
 
-export function styleOf(root: Written, text: string): Style {
+export function styleOf(root: WrittenNode, text: string): Style {
   const entries = [...allEntries(root)];
   const isJson = /^\s*\{\s*"/.test(text);
-  const blockUnder = (form: Written['form']) =>
+  const blockUnder = (form: WrittenNode['form']) =>
     entries.find(({ key, value }) => typeof key === 'string' && isBlock(value, form));
   const stepOf = (entry: Entry | undefined) =>
     entry && ' '.repeat(columnOf(text, entry.value.start) - columnOf(text, entry.start));
@@ -48,10 +48,10 @@ export function styleOf(root: Written, text: string): Style {
   };
 }
 
-function isBlock(written: Written, form: Written['form']): boolean {
+function isBlock(written: WrittenNode, form: WrittenNode['form']): boolean {
   return written.form === form && !written.isFlow;
 }
 
-function isOnOneLine({ start, end, entries }: Written, text: string): boolean {
+function isOnOneLine({ start, end, entries }: WrittenNode, text: string): boolean {
   return entries.length > 0 && !text.slice(start, end).includes('\n');
 }

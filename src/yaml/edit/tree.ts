@@ -3,7 +3,7 @@ import type { Key } from '../../base/field.ts';
 import type { Range } from '../../base/source-file.ts';
 
 /** A value as it is written. Its range leaves out anchors, tags and the comments after it. */
-export interface Written extends Range {
+export interface WrittenNode extends Range {
   readonly form: 'mapping' | 'list' | 'scalar' | 'alias' | 'empty';
   /** Whether the value is a collection in brackets. */
   readonly isFlow: boolean;
@@ -17,22 +17,22 @@ export interface Entry extends Range {
   readonly keyEnd: number;
   /** The offset just after the colon or dash. */
   readonly head: number;
-  readonly value: Written;
+  readonly value: WrittenNode;
 }
 
 /** Ignores syntax errors, because `Document` decides what is valid, as kubectl would. */
-export function parseTree(text: string): Written {
+export function parseTree(text: string): WrittenNode {
   const options = { keepSourceTokens: true, uniqueKeys: false, schema: 'failsafe' };
   return writtenOf(parseDocument(text, options).contents, 0, text);
 }
 
 /** Returns the last entry with this key, since a duplicate key overrides earlier ones. */
-export function entryOf({ entries }: Written, key: Key): Entry | undefined {
+export function entryOf({ entries }: WrittenNode, key: Key): Entry | undefined {
   return entries.findLast((entry) => entry.key === key);
 }
 
 /** Returns the entries along a path, as far as the path exists. */
-export function entriesAlong(root: Written, path: readonly Key[]): Entry[] {
+export function entriesAlong(root: WrittenNode, path: readonly Key[]): Entry[] {
   const entries: Entry[] = [];
   for (const key of path) {
     const entry = entryOf(entries.at(-1)?.value ?? root, key);
@@ -42,14 +42,14 @@ export function entriesAlong(root: Written, path: readonly Key[]): Entry[] {
   return entries;
 }
 
-export function* allEntries({ entries }: Written): Generator<Entry> {
+export function* allEntries({ entries }: WrittenNode): Generator<Entry> {
   for (const entry of entries) {
     yield entry;
     yield* allEntries(entry.value);
   }
 }
 
-function writtenOf(node: unknown, head: number, text: string): Written {
+function writtenOf(node: unknown, head: number, text: string): WrittenNode {
   const [start = head, stop = head] = (isNode(node) && node.range) || [];
   const anchor = isNode(node) && !isAlias(node) ? node.anchor : undefined;
   if (isMap(node) || isSeq(node)) {

@@ -6,7 +6,7 @@ import type { EditableDocument } from '../../../yaml/edit/editable-document.ts';
 import type { PathEdit } from '../../../yaml/edit/path-edit.ts';
 import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import type { EditTarget } from '../../../yaml/edit/target.ts';
-import { entriesAlong, type Entry, type Written } from '../../../yaml/edit/tree.ts';
+import { entriesAlong, type Entry, type WrittenNode } from '../../../yaml/edit/tree.ts';
 import { holdsLogic, notLiteral } from './template-logic.ts';
 
 const PRINTS_NOTHING = /^\s*\{\{-?\s*(?:(?:if|else|end|range|with)\b|\/\*|\$\w+\s*:?=)/;
@@ -58,7 +58,7 @@ function mayPrintEntries(editable: EditableDocument, { start, end }: Entry): boo
 /** Restores the template actions that were masked in order to parse the document. */
 function withActions(
   editable: EditableDocument,
-  { form, start, end, entries }: Written,
+  { form, start, end, entries }: WrittenNode,
   value: unknown,
 ): unknown {
   const children = entries.map(

@@ -6,7 +6,7 @@ import type { SourceFile } from '../../../base/source-file.ts';
 import { endOfLine } from '../../../base/text-edit.ts';
 import type { Document } from '../../../yaml/document.ts';
 import { spellingOf } from '../../../yaml/edit/edit.ts';
-import { distinct, type Editor } from '../../../yaml/edit/editor.ts';
+import { type Editor, withoutRepeats } from '../../../yaml/edit/editor.ts';
 import { mapFields } from '../../../yaml/edit/path-edit.ts';
 import { editableOf, type EditTarget, nearestPresent } from '../../../yaml/edit/target.ts';
 import { entriesAlong, type Entry, entryOf } from '../../../yaml/edit/tree.ts';
@@ -46,7 +46,7 @@ export const templateEditor: Editor = {
     const edits = made
       .filter(({ editable }) => editable === first.editable)
       .map(({ edit }) => edit);
-    return otherBranchTargets(first, distinct(edits), changesTo);
+    return otherBranchTargets(first, withoutRepeats(edits), changesTo);
   },
 };
 
