@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { parseSync, Visitor } from 'oxc-parser';
 import { build } from 'rolldown';
 
 const out = process.argv[2] ?? 'dist';
@@ -30,14 +32,45 @@ for (const name of ['check', 'trial'])
 for (const name of ['base', 'check', 'trial'])
   copyFileSync(`${page}/${name}.css`, `${out}/page/${name}.css`);
 
+/**
+ * The V8 of Node 20 gives each `{ ...a, b }` a hidden class of its own, so all code that reads such
+ * objects is several times as slow. A literal that starts with an empty spread does not have that fault.
+ */
+const sharedHiddenClasses = {
+  name: 'shared-hidden-classes',
+  generateBundle(_options, chunks) {
+    for (const chunk of Object.values(chunks)) chunk.code = withEmptySpreads(chunk.code);
+  },
+};
+
+function withEmptySpreads(code) {
+  const starts = [];
+  const ObjectExpression = ({ properties: [first, second] }) => {
+    if (first?.type === 'SpreadElement' && second) starts.push(first.start);
+  };
+  new Visitor({ ObjectExpression }).visit(parseSync('chunk.js', code).program);
+  const cuts = [0, ...starts.toSorted((a, b) => a - b)];
+  return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join('...null, ');
+}
+
+/** Every run needs these packages. The others are loaded from node_modules when their work comes up. */
+const BUNDLED = ['@exodus/bytes', 'commander', 'fastest-levenshtein', 'js-yaml', 'jsonc-parser'];
+
 // Node takes longer to load two hundred modules than the command takes to check a small file.
 await build({
   input: './src/cli/bin.ts',
   platform: 'node',
-  external: /^[^./]/,
+  external: (name) => !/^[./]/.test(name) && !BUNDLED.some((each) => name.startsWith(each)),
+  // The plugin does for js-yaml what its browser build does, and at less cost.
+  resolve: {
+    mainFields: ['module', 'main'],
+    alias: { 'js-yaml/browser': fileURLToPath(import.meta.resolve('js-yaml')) },
+  },
+  plugins: [sharedHiddenClasses],
   output: {
     dir: `${out}/cli`,
     chunkFileNames: 'chunk-[hash].js',
+    comments: { jsdoc: false },
     // The entry stays out: it awaits the command, and what that loads would wait for it in turn.
     codeSplitting: {
       groups: [{ name: 'start', tags: ['$initial'], test: (id) => !id.endsWith('cli/bin.ts') }],
@@ -45,3 +78,8 @@ await build({
   },
 });
 chmodSync(`${out}/cli/bin.js`, 0o755);
+const notices = BUNDLED.map((name) => {
+  const file = readdirSync(`node_modules/${name}`).find((each) => each.startsWith('LICENSE'));
+  return `# ${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`;
+});
+writeFileSync(`${out}/cli/LICENSES.md`, notices.join('\n'));

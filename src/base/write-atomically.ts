@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { open, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isStream, statOf } from './paths.ts';
@@ -45,7 +44,7 @@ export async function writeAtomically(...writes: readonly FileWrite[]): Promise<
         return writeFile(write.path, write.content, { flag: 'a' });
       // A symbolic link stays a link, and its target is replaced.
       const path = existing ? await realpath(write.path) : write.path;
-      const hiddenName = `.${basename(path).slice(0, 100)}.${randomBytes(4).toString('hex')}.partial`;
+      const hiddenName = `.${basename(path).slice(0, 100)}.${crypto.randomUUID().slice(0, 8)}.partial`;
       const partial = join(dirname(path), hiddenName);
       prepared.push({ ...write, path, partial });
       return writeCopy(write, partial);

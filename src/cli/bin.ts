@@ -33,10 +33,14 @@ function onInterrupt() {
   return { signal: controller.signal, release };
 }
 
-// A run lasts seconds and executes much code once, so less inlining saves a tenth on large
-// input. A newer V8 may have dropped the flag, and would then print a complaint.
-if (Number.parseInt(process.versions.v8) <= 14)
+// A run lasts seconds and executes much code once, so optimising it sooner and with less
+// inlining saves a tenth on large input. A newer V8 may have dropped the flag, and would then print a complaint.
+if (Number.parseInt(process.versions.v8) <= 14) {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
+  setFlagsFromString('--interrupt-budget=30000');
+  // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+}
 
 process.exitCode = await main(process.argv.slice(2), {
   cwd: process.cwd(),

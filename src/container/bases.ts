@@ -16,8 +16,12 @@ const PLAIN = /^(debian|ubuntu|buildpack-deps|python|ruby|golang|rust|perl|elixi
 const RED_HAT_FAMILY =
   /^(amazonlinux|fedora|centos|rockylinux|almalinux|oraclelinux|public\.ecr\.aws\/amazonlinux\/amazonlinux|(registry\.access\.redhat\.com|redhat)\/ubi\d*(-minimal|\/ubi(-minimal)?)?)$/;
 
-function baseNamed(value: string, servers: readonly KnownServer[]): BaseImage | undefined {
-  const { repository, tag } = partsOf(value);
+function baseNamed(
+  repository: string,
+  tag: string,
+  isPinned: boolean,
+  servers: readonly KnownServer[],
+): BaseImage | undefined {
   const name = repository.replace(OFFICIAL, '');
   const shell =
     shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
@@ -27,7 +31,7 @@ function baseNamed(value: string, servers: readonly KnownServer[]): BaseImage | 
   if (PLAIN.test(name)) return { shell: /debian|ubuntu/.test(name) ? 'dash' : shell };
 
   if (name.startsWith('gcr.io/distroless/')) return distroless(name, tag);
-  const image = { name, tag, isPinned: value.includes('@'), shell };
+  const image = { name, tag, isPinned, shell };
   return servers.map((server) => server.baseImage?.(image)).find(Boolean);
 }
 
@@ -82,7 +86,7 @@ export function hintsAtShellOrArchitecture(
 
 function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
   const { repository, tag } = partsOf(value);
-  const base = baseNamed(value, servers);
+  const base = baseNamed(repository, tag, value.includes('@'), servers);
   return {
     base,
     shell: base ? base.shell : shellHintedBy(`${repository}:${tag}`),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, getOrCreate, unique } from '../base/collections.ts';
+import { compareText, concatenated, getOrCreate, unique } from '../base/collections.ts';
 import { matchesShellPattern } from '../base/wildcard.ts';
 import type { Text } from './text.ts';
 
@@ -56,7 +56,9 @@ export class Files {
   }
 
   list(folder: string): string[] {
-    return unique(this.layers.flatMap((layer) => layer.list(folder)))
+    const names = concatenated(this.layers.map((layer) => layer.list(folder)));
+    if (names.length === 0) return names;
+    return unique(names)
       .filter((name) => this.has(posix.join(folder, name)))
       .toSorted(compareText);
   }
@@ -64,14 +66,17 @@ export class Files {
   /** Returns the matching paths in order. An opaque folder stands for whatever it may hold. */
   glob(pattern: string): string[] {
     if (!/[*?[]/.test(pattern)) return [pattern];
-    const name = posix.basename(pattern);
-    return this.glob(posix.dirname(pattern)).flatMap((folder) =>
+    const slash = pattern.lastIndexOf('/');
+    const name = pattern.slice(slash + 1);
+    const folders = this.glob(pattern.slice(0, slash) || '/').filter((folder) => this.has(folder));
+    const matches = folders.map((folder) =>
       this.lookUp(folder) === 'opaque'
-        ? folder
+        ? [folder]
         : this.list(folder)
             .filter((each) => matchesShellPattern(each, name))
             .map((each) => posix.join(folder, each)),
     );
+    return concatenated(matches);
   }
 
   /** Returns the path, then each place in earlier stages or the repository that it may come from. */
@@ -201,16 +206,19 @@ function asUncertain(layer: Layer): Layer {
 /** Returns the part of a path below a folder: '' for the folder itself, undefined if outside. */
 export function pathBelow(path: string, folder: string): string | undefined {
   if (path === folder) return '';
-  const prefix = folder === '/' ? folder : `${folder}/`;
-  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+  const start = folder === '/' ? 1 : folder.length + 1;
+  return path[start - 1] === '/' && path.startsWith(folder) ? path.slice(start) : undefined;
 }
 
 function childToward(path: string, folder: string): string[] {
   return pathBelow(path, folder)?.split('/', 1).filter(Boolean) ?? [];
 }
 
+/** An absolute path with no empty, `.` or `..` part. Most paths are such, and resolving is slow. */
+const NORMAL_PATH = /^(\/[^/.][^/]*)+$/;
+
 export function resolvePath(folder: string, path: string): string {
-  return posix.resolve('/', folder, path);
+  return NORMAL_PATH.test(path) ? path : posix.resolve('/', folder, path);
 }
 
 /** Returns a folder and each folder above it. */

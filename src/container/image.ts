@@ -77,6 +77,7 @@ const OTHER = /^(arm|armv[5-7]|arm32v[5-7]|i?386|riscv64|mips64le|loong64)$/;
 
 /** Returns the architecture in Kubernetes' spelling, if a platform or reference names just one. */
 export function architectureIn({ value, at }: Word): Word | undefined {
+  if (!/64|s390x/i.test(value)) return undefined;
   const words = value.toLowerCase().match(/x86_64|[a-z\d]+/g) ?? [];
   const [first = '', ...others] = words
     .map((word) => ALIASES.get(word) ?? word)

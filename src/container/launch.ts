@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Locatable } from '../base/source-file.ts';
 import type { Environment } from './environment.ts';
 import type { Files } from './files.ts';
@@ -21,7 +20,8 @@ export interface Launch extends ProcessContext {
 }
 
 export function programOf({ argv }: Pick<Launch, 'argv'>): string {
-  return posix.basename(argv[0]?.value ?? '');
+  const path = argv[0]?.value ?? '';
+  return path.slice(path.lastIndexOf('/') + 1);
 }
 
 export function argumentsOf({ argv }: Pick<Launch, 'argv'>): string[] {

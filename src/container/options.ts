@@ -3,15 +3,16 @@ import type { Word } from './text.ts';
 
 /** Returns each value given for an option, as `--name value`, `--name=value` or `-nvalue`. */
 export function optionValues(args: readonly Word[], ...names: readonly string[]): Word[] {
-  return args.flatMap((arg, index) =>
-    names.flatMap((name) => {
-      if (arg.value === name) return args[index + 1] ?? [];
+  const values: Word[] = [];
+  args.forEach(({ value, at }, index) => {
+    const next = args[index + 1];
+    for (const name of value.startsWith('-') ? names : []) {
       const prefix = name.startsWith('--') ? `${name}=` : name;
-      return arg.value.startsWith(prefix)
-        ? { value: arg.value.slice(prefix.length), at: arg.at }
-        : [];
-    }),
-  );
+      if (value === name) values.push(...(next ? [next] : []));
+      else if (value.startsWith(prefix)) values.push({ value: value.slice(prefix.length), at });
+    }
+  });
+  return values;
 }
 
 /** Returns what follows a program's own options. For a wrapper, that is the command to run. */

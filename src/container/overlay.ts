@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { concatenated } from '../base/collections.ts';
 import type { Field } from '../base/field.ts';
 import { isPlaceholder } from '../base/placeholder.ts';
 import type { Container } from '../kube/pods/container.ts';
@@ -154,12 +155,10 @@ function withMount(
   );
   const contents = sources.map((source) => source && contentsOf(source, findConfigMap));
   const subPath = posix.join('/', field.get('subPath').text() ?? '');
-  const entries = contents
-    .flatMap((each) => each ?? [])
-    .flatMap(([name, entry]) => {
-      const rest = pathBelow(posix.join('/', name), subPath);
-      return rest === undefined ? [] : [[posix.join(path, rest), entry] as const];
-    });
+  const entries = concatenated(contents.map((each) => each ?? [])).flatMap(([name, entry]) => {
+    const rest = pathBelow(resolvePath('/', `/${name}`), subPath);
+    return rest === undefined ? [] : [[resolvePath('/', `${path}/${rest}`), entry] as const];
+  });
   const isWhole = entries.length > 0 && !contents.includes(undefined);
   return entries.reduce(
     (all, [file, entry]) =>

@@ -1,3 +1,4 @@
+import { concatenated } from '../base/collections.ts';
 import { fieldOf } from '../base/field.ts';
 import { Unseen } from '../base/unseen.ts';
 import { hintsAtShellOrArchitecture, imageNamed } from '../container/bases.ts';
@@ -54,7 +55,7 @@ export class InspectedContainers {
   }
 
   programsOf({ containers }: Pod): Program[] {
-    return containers.flatMap((container) => this.of(container)?.programs ?? []);
+    return concatenated(containers.map((container) => this.of(container)?.programs ?? []));
   }
 
   /** Yields the programs of the containers that run until they are stopped. */
@@ -75,6 +76,7 @@ export async function inspectContainers(
   findImage?: ImageFinder,
 ): Promise<InspectedContainers> {
   const all: InspectedContainer[] = [];
+  let inspector: typeof import('../servers/inspect.ts') | undefined;
   const sharedRoutes = new Map<Container, PoolRoute>();
   for (const workload of inventory.workloads.filter((each) => inventory.hasPods(each))) {
     const { object, pod } = workload;
@@ -95,7 +97,7 @@ export async function inspectContainers(
       )
         continue;
       const base = built ?? imageNamed(reference, SERVER_READERS);
-      const { inspectImage } = await import('../servers/inspect.ts');
+      const { inspectImage } = (inspector ??= await import('../servers/inspect.ts'));
       const contents = await inspectImage(overlay(base, container, pod, findConfigMap), at);
       const hasDockerfile = built !== undefined;
       inspections.set(container, { ...contents, object, workload, container, hasDockerfile });
@@ -120,8 +122,8 @@ function livenessRoutesOf(
   inspections: ReadonlyMap<Container, InspectedContainer>,
   inventory: Inventory,
 ): (readonly [Container, ProbeRoute])[] {
-  if (!workload.isLongRunning) return [];
   const { containers } = workload.pod;
+  if (!workload.isLongRunning || !containers.some(({ liveness }) => liveness)) return [];
   const servicePorts = portsBehind(inventory.servicesOf(workload), workload.pod);
   const servers = new PodServers([...inspections.values()], servicePorts);
   return containers.flatMap((each) =>

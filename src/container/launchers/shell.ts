@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { concatenated } from '../../base/collections.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { System } from '../image.ts';
-import { argumentsOf, programOf } from '../launch.ts';
+import { argumentsOf, type Launch, programOf } from '../launch.ts';
 import type { ShellDialect } from '../shell-dialect.ts';
 import { isUtility, withPause } from '../shell/children.ts';
 import { interpret } from '../shell/interpret.ts';
@@ -36,7 +37,7 @@ export const throughShell: Launcher = (chain, system) => {
   if (!call.script) return new Unseen('unreadable', `${name} was not found`);
 
   // After `exec gosu app "$0" "$@"`, a script takes its other branch, which we already follow.
-  const entry = JSON.stringify([chain.links.length, call.path, argumentsOf(chain.end)]);
+  const entry = [chain.links.length, call.path, ...argumentsOf(chain.end)].join('\0');
   const entered = chain.entered ?? [];
   if (chain.isAlternative && entered.includes(entry)) return [];
 
@@ -47,9 +48,11 @@ export const throughShell: Launcher = (chain, system) => {
   const ways = endings.map((ending) => shell.stepsAt(ending)).filter((steps) => steps.length > 0);
   if (ways.length === 0)
     return endings.some((each) => each.hasUnreadCode) ? notFollowed(name) : undefined;
-  return ways
-    .flat()
-    .map((step) => ({ ...step, isAlternative: ways.length > 1, entered: [...entered, entry] }));
+  return concatenated(ways).map((step) => ({
+    ...step,
+    isAlternative: ways.length > 1,
+    entered: [...entered, entry],
+  }));
 };
 
 /** A shell whose script has been followed, as the parent of what it starts. */
@@ -200,9 +203,11 @@ class Shell {
   }
 
   /** Places a program that "$@" starts at the line where the script's arguments were written. */
-  #asWritten(child: Child): Child {
-    const [program] = child.argv;
-    return program && this.call.parameters.includes(program) ? { ...child, at: program.at } : child;
+  #asWritten({ argv, at, environment, folder, files, servers }: Child): Launch {
+    const [program] = argv;
+    const writtenAt = program && this.call.parameters.includes(program) ? program.at : at;
+    // The syntax tree is left behind, or the script of every container would stay in memory.
+    return { argv, at: writtenAt, environment, folder, files, servers };
   }
 
   #stepAfter({ behaviour, trap, signal }: Reaction, child: Child): Step {

@@ -13,7 +13,7 @@ export function afterBuiltin(
   before: State,
   scope: Scope,
 ): State[] | undefined {
-  const state: State = { ...before, succeeded: true };
+  const state: State = before.succeeded === true ? before : { ...before, succeeded: true };
   const values = args.map(({ value }) => value);
   const [first = ''] = values;
   switch (name?.value) {

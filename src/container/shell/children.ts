@@ -57,6 +57,7 @@ export function withForeground(state: State, child: Child): State {
 }
 
 function withStopped(state: State, sender: Child): State {
+  if (!signalSentBy(sender)) return state;
   const { foreground, background, stopped } = state;
   const targets = [...background, foreground ?? []].flat().filter((each) => stops(sender, each));
   return { ...state, stopped: [...stopped, ...targets.map(({ at }) => at)] };

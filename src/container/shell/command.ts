@@ -35,7 +35,7 @@ export const followCommand: Follower<Syntax.Command> = (node, given, scope) => {
   const { environment, folder, files, servers } = assigned;
   const at = text.at(node.pos, node.end);
   const child = { argv, at, environment, folder, files, servers, node, isInLoop: scope.isInLoop };
-  return [afterProgram(child, { ...before, flow: replaces ? 'exec' : 'running' }, scope)];
+  return [afterProgram(child, replaces ? { ...before, flow: 'exec' } : before, scope)];
 };
 
 function withVariables(state: State, variables: readonly (readonly [string, Word])[]): State {
@@ -56,9 +56,14 @@ function afterProgram(child: Child, before: State, scope: Scope): State {
   const output = outputOf(child, input);
   scope.run.commands.push(child);
   scope.run.print(output);
-  const changed = { ...before, files: filesAfterScript(child, scope) ?? filesAfter(child, input) };
-  const files = filesWithOutput(redirects, output, changed);
-  return withForeground({ ...changed, files, succeeded: 'presumed' }, child);
+  // A command whose output we know is a builtin or a standard tool, and so no script of the user's.
+  const scriptFiles = output ? undefined : filesAfterScript(child, scope);
+  const changed = scriptFiles ?? filesAfter(child, input);
+  const files =
+    redirects.length > 0
+      ? filesWithOutput(redirects, output, { ...before, files: changed })
+      : changed;
+  return withForeground({ ...before, files, succeeded: 'presumed' }, child);
 }
 
 /** Returns the files after a script that runs in its own shell, which can change nothing else. */

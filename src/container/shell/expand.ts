@@ -7,6 +7,7 @@ import type {
   Word as WordNode,
   WordPart,
 } from 'unbash';
+import { concatenated } from '../../base/collections.ts';
 import { matchesShellPattern } from '../../base/wildcard.ts';
 import { withDefault } from '../environment.ts';
 import { resolvePath } from '../files.ts';
@@ -30,10 +31,12 @@ export function expandWords(
   state: State,
   text: Text,
 ): Argument[] {
-  const words = nodes.flatMap((node): readonly Argument[] => {
+  const words = nodes.map((node): readonly Argument[] => {
     const at = text.at(node.pos, node.end);
     if (node.type === 'Assignment')
       return [{ value: `${node.name}=${valueAssignedBy(node, state, text)}`, at }];
+    // Most words have nothing to expand.
+    if (!node.parts && !node.text.startsWith('~')) return [{ value: node.value, at }];
     const items = itemsOf(ALL_ITEMS.exec(node.text)?.[1], state);
     if (items) return items.map((value) => ({ value, at }));
     const [all, first = '1', byDefault] = ALL_PARAMETERS.exec(node.text) ?? [];
@@ -42,7 +45,7 @@ export function expandWords(
     return fieldsOf(node, state).map((value) => ({ value, at }));
   });
   // Parameters that double themselves on each line would otherwise fill the memory.
-  return words.slice(0, MOST_WORDS);
+  return concatenated(words).slice(0, MOST_WORDS);
 }
 
 export function valueAssignedBy(
@@ -70,6 +73,7 @@ export function defaultsAssignedBy(
   state: State,
   text: Text,
 ): [string, Word][] {
+  if (!nodes.some((node) => node.text.includes('${'))) return [];
   return nodes
     .flatMap((node) => (node.type === 'Word' ? (node.parts ?? []) : []))
     .flatMap((part): readonly WordPart[] => (part.type === 'DoubleQuoted' ? part.parts : [part]))
@@ -84,15 +88,11 @@ export function defaultsAssignedBy(
 function fieldsOf(node: WordNode, state: State): string[] {
   const isQuoted = node.parts?.some(({ type }) => type.endsWith('Quoted')) ?? true;
   const fields = expandWord(node, state, true).split(SPLIT);
-  return fields
-    .filter((field) => field !== '' || (isQuoted && fields.length === 1))
-    .flatMap((field) =>
-      hasGlob(node, field) ? state.files.glob(resolvePath(state.folder, field)) : field,
-    );
-}
-
-function hasGlob({ parts = [] }: WordNode, field: string): boolean {
-  return isKnown(field) && parts.some(({ type }) => type === 'Glob');
+  const kept = fields.filter((field) => field !== '' || (isQuoted && fields.length === 1));
+  if (!node.parts?.some(({ type }) => type === 'Glob')) return kept;
+  return kept.flatMap((field) =>
+    isKnown(field) ? state.files.glob(resolvePath(state.folder, field)) : field,
+  );
 }
 
 export function expandWord(node: WordNode, state: State, splits = false): string {

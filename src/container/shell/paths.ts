@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { resolvePath } from '../files.ts';
 import type { ProcessContext } from '../launch.ts';
 import { UNKNOWN } from '../text.ts';
@@ -9,5 +8,5 @@ const USUAL_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 export function pathsOfProgram(name: string, { folder, environment }: ProcessContext): string[] {
   if (name.includes('/')) return [resolvePath(folder, name)];
   const searched = (environment.read('PATH') ?? UNKNOWN).replaceAll(UNKNOWN, USUAL_PATH);
-  return searched.split(':').map((each) => posix.join(resolvePath(folder, each), name));
+  return searched.split(':').map((each) => resolvePath(folder, `${each || '.'}/${name}`));
 }

@@ -7,7 +7,7 @@ export interface ImageReference {
 }
 
 export function parseImageReference(image: string): ImageReference {
-  const [tagged = ''] = image.split('@');
+  const tagged = image.replace(/@.*/s, '');
   const [, repository = tagged, tag] =
     /^(.*):([\w.-]+|\$\{[^}]*\}[\w.-]*|\$\w+)$/.exec(tagged) ?? [];
   return { repository, name: repository.slice(repository.lastIndexOf('/') + 1), tag };

@@ -94,7 +94,7 @@ export function releaseOf(object: Field): string | undefined {
 
 /** The pods of other namespaces take room too, so all are read if that is allowed. */
 async function readInventory({ address }: Cluster): Promise<Inventory> {
-  const reading = { ...address, withSettings: false };
+  const reading = { ...address, withConfigMaps: false };
   const unit = await loadCluster({ ...reading, namespace: undefined }).catch((error: unknown) => {
     if (error instanceof InputError) return loadCluster(reading);
     throw error;

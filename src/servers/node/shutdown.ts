@@ -79,7 +79,7 @@ export function shutdownOf(
     closesAt: libraries.length === 0 && missing.length === 0 ? closing?.at : undefined,
     retiresConnections: modules.some(({ nodes }) => nodes.some(retiresConnection)),
     hasDeadline: limits.length > 0,
-    remedy: GRACEFUL_STEPS,
+    help: GRACEFUL_STEPS,
   };
   return {
     handler,

@@ -13,7 +13,7 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
   const { files, folder } = launch;
   const args = argumentsOf(launch);
   const operands = args.filter((arg) => !arg.startsWith('-'));
-  const paths = operands.filter(isKnown).map((operand) => resolvePath(folder, operand));
+  const paths = () => operands.filter(isKnown).map((operand) => resolvePath(folder, operand));
   switch (programOf(launch)) {
     case 'cp':
     case 'ln':
@@ -23,14 +23,14 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
       return installFiles(launch);
     case 'touch':
       // Only a page for a probe counts as new. Any other file may already exist, with any content.
-      return paths
+      return paths()
         .filter((path) => !files.has(path) && /\/(public|html)\/[\w-]+(\.html|\.txt)?$/.test(path))
         .reduce((all, path) => all.put(path, textOfWord({ value: '', at: launch.at })), files);
     case 'rm':
     case 'unlink':
-      return paths.reduce((all, path) => all.put(path, 'absent'), files);
+      return paths().reduce((all, path) => all.put(path, 'absent'), files);
     case 'mkdir':
-      return paths.reduce((all, path) => all.withFolder(path), files);
+      return paths().reduce((all, path) => all.withFolder(path), files);
     case 'tee': {
       const appends = args.includes('-a') || args.includes('--append');
       return operands.reduce(
@@ -44,7 +44,7 @@ export function filesAfter(launch: Launch, input: Text | undefined): Files {
     case 'crudini':
     case 'patch':
     case 'sponge':
-      return paths
+      return paths()
         .filter((path) => files.read(path))
         .reduce((all, path) => all.put(path, 'opaque'), files);
     case 'apt':
