@@ -1,4 +1,5 @@
 import type { Locatable } from '../base/source-file.ts';
+import type { Unseen } from '../base/unseen.ts';
 import type { Environment } from './environment.ts';
 import type { Files } from './files.ts';
 import type { KnownServer } from './known-server.ts';
@@ -48,6 +49,8 @@ export interface Image {
   readonly exposedPorts: readonly string[];
   /** The FROM of the stage that builds it, if a Dockerfile does. */
   readonly stage?: Locatable;
+  /** Set if that Dockerfile or stage is only a guess, which proves neither a fault nor its absence. */
+  readonly guess?: Unseen;
 }
 
 const SIGNAL_NUMBERS = new Map([
