@@ -16,6 +16,7 @@ CMD ["node", "worker.js"]
 FROM production AS development
 CMD npm run dev
 `;
+const ONE_PROGRAM = STAGES.replace(/FROM production AS worker\n.*\n/, '');
 const NO_HANDLER = 'warning no-signal-handler';
 
 const repository = (files: Files) => project({ '.git/HEAD': '', ...files });
@@ -32,8 +33,9 @@ const running = (image: string, name = 'web', folder = 'k8s') => ({
 
 async function inspected(files: Files, args = ['k8s']) {
   const run = await checked(repository(files), args);
-  const matches = run.result.images.map(({ dockerfile, target, by = 'alone' }) =>
-    target ? `${dockerfile} (${target}): ${by}` : `${dockerfile}: ${by}`,
+  const matches = run.result.images.map(
+    ({ dockerfile, target, by = 'alone', guess }) =>
+      `${dockerfile}${target ? ` (${target})` : ''}: ${by}${guess ? ', a guess' : ''}`,
   );
   return { ...run, matches };
 }
@@ -102,7 +104,10 @@ describe('declared builds', () => {
       '(worker): skaffold.yaml',
     ],
     'skaffold, with a template for the stage': [
-      skaffold('image: store, context: front, docker: {target: "{{.STAGE}}"}'),
+      {
+        ...skaffold('image: store, context: front, docker: {target: "{{.STAGE}}"}'),
+        ...service('front', ONE_PROGRAM),
+      },
       '(production): skaffold.yaml',
     ],
     'compose, with variables': [
@@ -112,7 +117,10 @@ describe('declared builds', () => {
       '(worker): compose.yaml',
     ],
     'compose, which builds the stage for development': [
-      compose('a: {image: "${REGISTRY}store", build: {context: front, target: development}}'),
+      {
+        ...compose('a: {image: "${REGISTRY}store", build: {context: front, target: development}}'),
+        ...service('front', ONE_PROGRAM),
+      },
       '(production): compose.yaml',
     ],
     "a compose service's name": [
@@ -140,8 +148,54 @@ describe('declared builds', () => {
       '(worker): docker-bake.hcl',
     ],
     'bake, with no tags and a computed stage': [
-      { 'docker-bake.hcl': 'target "store" {\n context = "front"\n target = lower(STAGE)\n}' },
+      {
+        'docker-bake.hcl': 'target "store" {\n context = "front"\n target = lower(STAGE)\n}',
+        ...service('front', ONE_PROGRAM),
+      },
       '(production): its name',
+    ],
+    'a Makefile with variables': [
+      {
+        Makefile:
+          'DOCKER ?= docker buildx\nIMAGE := $(REGISTRY)/store\nall:\n\tcd k8s\n\t@$(DOCKER) build --push \\\n\t  --target=worker -t $(IMAGE):$(shell git describe) front\n',
+      },
+      '(worker): Makefile',
+    ],
+    'a script that changes its folder': [
+      {
+        'bin/ship.sh':
+          'cd "$(dirname "$0")/.."\n(cd k8s && ls)\nNAME=${NAME:-store}\npushd front\nsudo podman build . --target worker --tag "a/$NAME:$1" >log\n',
+      },
+      '(worker): bin/ship.sh',
+    ],
+    'a script that also builds for tests': [
+      {
+        'ship.sh':
+          'docker build -t store --target development front\ndocker build -t store -f front/Dockerfile --target worker front',
+      },
+      '(worker): ship.sh',
+    ],
+    "a workflow's command": [
+      {
+        '.github/workflows/ci.yml':
+          'env: {NAME: store}\njobs: {a: {steps: [{working-directory: front, run: "docker build -t ${{ env.NAME }}:${{ github.sha }} --target worker ."}]}}',
+      },
+      '(worker): .github/workflows/ci.yml',
+    ],
+    'build-push-action': [
+      {
+        '.github/workflows/ci.yml': `jobs: {a: {steps: [
+          {id: meta, uses: docker/metadata-action@v5, with: {images: ghcr.io/a/store}},
+          {uses: docker/build-push-action@v6, with: {context: front, file: front/Dockerfile, target: worker, tags: "\${{ steps.meta.outputs.tags }}"}}]}}`,
+      },
+      '(worker): .github/workflows/ci.yml',
+    ],
+    GitLab: [
+      {
+        '.gitlab-ci.yml':
+          'a: {before_script: [cd front], script: [docker build -t $CI_REGISTRY_IMAGE/store --target worker .]}',
+      },
+      '(worker): .gitlab-ci.yml',
     ],
     'bake in JSON': [
       {
@@ -160,6 +214,14 @@ describe('declared builds', () => {
     'an inline Dockerfile': compose('store: {build: {context: front, dockerfile_inline: FROM a}}'),
     'a name that only ends alike': compose('a: {image: "${REGISTRY}ore", build: front}'),
     'a compose file for tests': { 'compose.test.yaml': 'services: {store: {build: front}}' },
+    'a comment or a message': {
+      'a.sh': '# docker build -t store front\necho docker build -t store front',
+    },
+    'a command in an unknown folder': { 'front/a.sh': 'cd "$1"\ndocker build -t store .' },
+    'a command for a stage that is gone': { 'a.sh': 'docker build --target old -t store front' },
+    'a tag for development': { 'a.sh': 'docker build -t store:dev front' },
+    'a command with unknown options': { 'a.sh': 'docker build $FLAGS -t store front' },
+    'variables that refer to each other': { 'a.sh': 'A=$B$B\nB=$A$A\ndocker build -t $A front' },
     'a remote context': compose('store: {build: "https://example.com/store.git"}'),
     'a broken file': { 'compose.yaml': 'services: [', 'docker-bake.hcl': 'target "store" { = [[' },
   })('match nothing through %s', async (_name, files) => {
@@ -168,12 +230,13 @@ describe('declared builds', () => {
   });
 
   it("do not lend one service's stage to the folder's image", async () => {
-    const { matches } = await inspected({
+    const { matches, unseen } = await inspected({
       ...running('shop/front'),
       ...service('front', STAGES),
       ...compose('jobs: {build: {context: front, target: worker}}'),
     });
-    expect(matches).toEqual(['front/Dockerfile (production): its name']);
+    expect(matches).toEqual([]);
+    expect(unseen).toContain('shop/front (front/Dockerfile to production and worker)');
   });
 
   it('tell apart the services of one Dockerfile', async () => {
@@ -248,9 +311,41 @@ describe('guesses', () => {
     expect(matches).toEqual([]);
   });
 
+  cases<[Files, string]>({
+    "a laptop's service, beside a Dockerfile that nothing builds": [
+      {
+        ...service('editor'),
+        ...service('ship'),
+        'compose.yaml': 'services: {cart: {build: editor}}',
+      },
+      'editor/Dockerfile: its name',
+    ],
+    "a laptop's image, beside such a Dockerfile": [
+      {
+        ...service('editor'),
+        ...service('ship'),
+        'compose.yaml': 'services: {a: {image: cart, build: editor}}',
+      },
+      'editor/Dockerfile: compose.yaml',
+    ],
+    'a name, with other ports': [
+      service('cart', DOCKERFILE.replace('8080', '3000')),
+      'cart/Dockerfile: its name',
+    ],
+    'a place, with another Dockerfile below it': [
+      { ...service('.'), ...service('ops/ship') },
+      'Dockerfile: its place',
+    ],
+  })('are no proof from %s', async (_name, [files, match]) => {
+    const { matches, code } = await inspected({ ...running('shop/cart'), ...files });
+    expect([matches, code]).toEqual([[`${match}, a guess`], 0]);
+  });
+
   it('take the namesake nearest to the manifests', async () => {
     const files = { ...running('api', 'web', 'b/k8s'), ...service('a/api'), ...service('b/api') };
-    expect((await inspected(files, ['b/k8s'])).matches).toEqual(['b/api/Dockerfile: its name']);
+    expect((await inspected(files, ['b/k8s'])).matches).toEqual([
+      'b/api/Dockerfile: its name, a guess',
+    ]);
   });
 
   it('leave an image unseen if two are as near, and say how to settle it', async () => {
@@ -349,7 +444,7 @@ describe('a Dockerfile with no manifest', () => {
   });
 
   it('is not judged by a last stage that is for development', async () => {
-    const { matches } = await inspected(service('web', STAGES), []);
+    const { matches } = await inspected(service('web', ONE_PROGRAM), []);
     expect(matches).toEqual(['web/Dockerfile (production): alone']);
   });
 

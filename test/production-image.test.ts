@@ -62,41 +62,33 @@ const LAYOUTS: Record<string, (real: string, other: string) => Record<string, st
     Dockerfile: stage('app', real) + stage('dev', other),
     ...compose('.'),
   }),
-  'a last stage for migrations': (real, other) => ({
-    Dockerfile: stage('app', real) + stage('migrate', other),
-  }),
-  'a last stage for the migrations of a named tool': (real, other) => ({
-    Dockerfile: `${stage('production', real)}FROM production AS prisma-migrate\n${other}`,
-  }),
-  "a last stage for the image's own migrations": (real, other) => ({
-    Dockerfile: stage('app', real) + stage('web-migrate', other),
-  }),
-  'a last stage that runs migrations': (real, other) => ({
-    Dockerfile: stage('app', real) + stage('migration-runner', other),
-  }),
-  'a last stage that serves documentation': (real, other) => ({
-    Dockerfile: `${stage('base', other)}FROM base AS docs-runner\n${real}`,
-  }),
-  'a stage with the name of the image': (real, other) => ({
-    Dockerfile: stage('web', real) + stage('worker', other),
-  }),
-  'a namesake that another stage finishes': (real, other) => ({
-    Dockerfile: `${stage('web', other)}FROM web AS deploy\n${real}`,
-  }),
   'a stage that compose names in both Dockerfiles': (real, other) => ({
     Dockerfile: stage('api', other),
     'Dockerfile.prod': stage('api', real) + stage('admin', other),
     ...compose('{context: ., target: api}'),
   }),
-  'a last stage for Storybook': (real, other) => ({
-    Dockerfile: `${stage('base', real)}FROM base AS storybook\n${other}`,
-    ...compose('{context: ., target: base}'),
-  }),
-  'a last stage that also migrates': (real, other) => ({
-    Dockerfile: stage('build', other) + stage('app-with-migrations', real),
+  'a last stage with the name of the image': (real, other) => ({
+    Dockerfile: stage('worker', other) + stage('web', real),
   }),
   'a namesake that is only copied from': (real, other) => ({
     Dockerfile: stage('web', other) + stage('app', `COPY --from=web /a /a\n${real}`),
+  }),
+  'a stage that is only mounted': (real, other) => ({
+    Dockerfile: stage('web', other) + stage('app', `RUN --mount=from=web,target=/a ls\n${real}`),
+  }),
+  'a base that leaves the command to its heir': (real) => ({
+    Dockerfile: `${stage('web', 'EXPOSE 8080')}FROM web AS app\n${real}`,
+  }),
+  'a stage for each architecture': (real) => ({
+    Dockerfile: `${stage('on-amd64', '')}${stage('on-arm64', '')}FROM on-$TARGETARCH AS a\n${stage('b', `COPY --from=a /a /a\n${real}`)}`,
+  }),
+  'a Makefile that names the stage': (real, other) => ({
+    Dockerfile: stage('one', real) + stage('two', other),
+    Makefile: 'image:\n\tdocker build --target one -t web .',
+  }),
+  'a script that builds the last stage under a tag that it is given': (real, other) => ({
+    Dockerfile: stage('one', other) + stage('two', real),
+    'build.sh': 'docker build -t "$1" .',
   }),
 };
 
@@ -107,7 +99,7 @@ describe.each(Object.entries(LAYOUTS))('with %s', (_name, layout) => {
   });
 });
 
-it.each(['admin', 'hardened'])(
+it.each(['admin', 'deploy', 'migrate', 'worker'])(
   'does not choose between a namesake and its stage %s',
   async (name) => {
     const { found, unseen } = await run({
@@ -117,6 +109,22 @@ it.each(['admin', 'hardened'])(
     expect(unseen).toContain(`example.com/shop/web (Dockerfile to web and ${name})`);
   },
 );
+
+it.each(['migrate', 'storybook'])(
+  'takes a last stage %s beside another for a guess',
+  async (name) => {
+    const { result } = await run({ Dockerfile: stage('app', SOUND) + stage(name, BROKEN) });
+    expect(result.images).toMatchObject([{ dockerfile: 'Dockerfile', guess: true }]);
+  },
+);
+
+it("does not take the last stage if only another exposes the container's port", async () => {
+  const Dockerfile = stage('one', 'EXPOSE 8080') + stage('two', BROKEN);
+  const container = 'image: shop/web, ports: [{containerPort: 8080}]';
+  const { found, unseen } = await run({ Dockerfile }, container);
+  expect(found).not.toContain(ERROR);
+  expect(unseen).toContain('shop/web (Dockerfile to one and two)');
+});
 
 describe('there is no error', () => {
   const withMode = (argument: string) => single(argument, 'ENV NODE_ENV=$NODE_ENV', BY_MODE);
@@ -216,6 +224,9 @@ describe('there is no error', () => {
 
 describe('there is still an error', () => {
   cases({
+    'a command after a line that ends in an escaped backslash': {
+      Dockerfile: single('ENV SEPARATOR=a\\\\', BROKEN),
+    },
     'a command in an array': scripted('run=(node server.js)\n"${run[@]}"'),
     'a script among built files': {
       Dockerfile: single('CMD ["./dist/bin/start-server"]'),

@@ -85,6 +85,7 @@ export const checkResultSchema = z
         target: z.string().optional(),
         image: z.string().optional(),
         by: z.string().optional(),
+        guess: z.literal(true).optional(),
       }),
     ),
     problems: z.array(problem),

@@ -27,7 +27,7 @@ export interface BuildInput {
 const PLATFORM_ARGUMENTS = ['BUILD', 'TARGET'].flatMap((side) =>
   ['PLATFORM', 'OS', 'ARCH', 'VARIANT'].map((part) => `${side}${part}`),
 );
-const MOST_STAGES = 500;
+export const MOST_STAGES = 500;
 
 /**
  * Works out the image that a Dockerfile builds, without running any of it.
@@ -37,7 +37,11 @@ export function evaluateDockerfile(input: BuildInput): Image {
   const build = new Build(input, parseDockerfile(textOfFile(input.dockerfile)));
   const image = build.stage(targetAmong(build.sources, input));
   const { platforms } = input;
-  return { ...image, architecture: image.architecture ?? (platforms && architectureIn(platforms)) };
+  return {
+    ...image,
+    system: { ...image.system, hasDockerfile: true },
+    architecture: image.architecture ?? (platforms && architectureIn(platforms)),
+  };
 }
 
 class Build {

@@ -59,7 +59,8 @@ function joinContinued(first: Text, remaining: Text[], escape: string): Text {
   for (let line: Text | undefined = first; line; line = remaining.pop()) {
     if (BLANK_OR_COMMENT.test(line.content)) continue;
     const trimmed = line.content.trimEnd();
-    const continues = trimmed.endsWith(escape);
+    // BuildKit ends the line at any two escape characters, even if a third comes before them.
+    const continues = trimmed.endsWith(escape) && !trimmed.endsWith(escape + escape);
     parts.push(sliceText(line, 0, trimmed.length - Number(continues)));
     if (!continues) break;
   }

@@ -163,7 +163,7 @@ class Shell {
     });
     const { shell } = this.system;
     const decides = this.call.shell === 'sh' && shell?.value === 'dash';
-    return this.#step(child, behaviours, {
+    return this.#step(child, this.#unlessGuessed(behaviours), {
       evidence: decides ? { value: 'its /bin/sh is dash', at: shell.at } : undefined,
     });
   }
@@ -174,10 +174,15 @@ class Shell {
     const dialects = this.#dialects();
     if (!atExit || !dialects.includes('bash')) return this.#step(child, [otherwise]);
     if (dialects.length === 1) return this.#stepAfter(atExit, child);
-    return this.#step(child, [
-      { ...otherwise, condition: '/bin/sh is not bash' },
-      atExit.behaviour,
-    ]);
+    const behaviours = [{ ...otherwise, condition: '/bin/sh is not bash' }, atExit.behaviour];
+    return this.#step(child, this.#unlessGuessed(behaviours));
+  }
+
+  /** In somebody else's image, what turns on an unknown /bin/sh is not seen, and is no finding. */
+  #unlessGuessed(behaviours: readonly Behaviour[]): readonly Behaviour[] {
+    const isGuess = !this.system.hasDockerfile && this.#dialects().length > 1;
+    const differ = behaviours.some(({ relay }) => relay !== behaviours[0]?.relay);
+    return isGuess && differ ? [{ relay: 'unknown' }] : behaviours;
   }
 
   #reactionAt(ending: State): Reaction | undefined {

@@ -14,9 +14,13 @@ export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): 
   );
   const lone = sorted
     .filter(({ image }) => image === undefined)
-    .map(({ dockerfile }) => dockerfile);
+    .map(({ dockerfile, guess }) => (guess ? `${dockerfile} (its stage is a guess)` : dockerfile));
   const items = [
-    ...[...matched].map(([dockerfile, alike]) => describeMatch(dockerfile, alike)),
+    ...[...matched].flatMap(([dockerfile, all]) =>
+      [...groupBy(all, ({ guess }) => guess).values()].map((alike) =>
+        describeMatch(dockerfile, alike),
+      ),
+    ),
     ...(lone.length > 0 ? [`Checked alone, with no manifest: ${list(lone, MOST_NAMED)}`] : []),
   ];
   return terminal.section('Dockerfiles', terminal.bullets(items));
@@ -25,5 +29,6 @@ export function imageLines(matches: readonly ImageMatch[], terminal: Terminal): 
 function describeMatch(dockerfile: string, matches: readonly ImageMatch[]): string {
   const images = unique(matches.flatMap(({ image }) => image ?? []));
   const reasons = unique(matches.flatMap(({ by }) => by ?? []));
-  return `${dockerfile} is ${list(images, MOST_NAMED)}, by ${list(reasons)}`;
+  const verb = matches.some(({ guess }) => guess) ? 'is guessed to be' : 'is';
+  return `${dockerfile} ${verb} ${list(images, MOST_NAMED)}, by ${list(reasons)}`;
 }

@@ -208,6 +208,7 @@ testRule(signalNotDelivered, {
     'a command that the manifest gives to bash': foreign(
       'command: [bash, -c], args: ["ls && server"]',
     ),
+    "a vendor's image whose shell is not known": foreign('command: [/bin/sh, -c, /opt/start run]'),
     'a Job': served('node:22', SHELL_FORM).replace('Deployment', 'Job'),
     'a Dockerfile of a tool': '# Dockerfile\nFROM python:3\nCMD python report.py',
     'a container that only idles': foreign(

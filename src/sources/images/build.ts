@@ -21,6 +21,33 @@ export interface DeclaredBuild extends Build {
   /** The name of the compose service or bake target. */
   readonly name?: string;
   readonly declaredIn: string;
+  /** Whether it comes from a compose file for a laptop, which a cluster need not agree with. */
+  readonly isLocal?: boolean;
+  /** Whether it comes from a Makefile, a script or a CI workflow. */
+  readonly isCommand?: boolean;
+}
+
+/** Returns what several builds of one Dockerfile agree on. The rest is unknown. */
+export function commonBuildOf(first: Build, others: readonly Build[]): Build {
+  const all = [first, ...others];
+  const agree = (read: (build: Build) => string | undefined) =>
+    others.every((other) => read(other) === read(first));
+  const [staged, ...alsoStaged] = all.filter(({ isTargetUnknown }) => !isTargetUnknown);
+  const hasTarget = staged && alsoStaged.every(({ target }) => target === staged.target);
+  const given = all.flatMap((build) => [...(build.arguments ?? [])]);
+  return {
+    dockerfile: first.dockerfile,
+    context: agree(({ context }) => context) ? first.context : undefined,
+    target: hasTarget ? staged.target : undefined,
+    isTargetUnknown: !hasTarget,
+    arguments: new Map(
+      [...new Map(given)].map(([name, word]) => [
+        name,
+        agree((build) => build.arguments?.get(name)?.value) ? word : { ...word, value: UNKNOWN },
+      ]),
+    ),
+    platforms: agree(({ platforms }) => platforms?.value) ? first.platforms : undefined,
+  };
 }
 
 export interface ImageSetting {

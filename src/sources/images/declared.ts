@@ -1,15 +1,18 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import { InputError } from '../../base/problem.ts';
 import { Unseen } from '../../base/unseen.ts';
+import { parseDockerfile, stagesIn } from '../../container/dockerfile/instructions.ts';
 import { isDevelopmentMode } from '../../container/environment.ts';
-import { isKnown } from '../../container/text.ts';
+import { isKnown, textOfFile, UNKNOWN, type Word } from '../../container/text.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
+import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { bakeBuilds } from './bake.ts';
 import { argumentsIn, type DeclaredBuild, pathsOf, platformsIn, withDefaults } from './build.ts';
 import { isBuilderStage, isForDevelopment, isForProduction } from './naming.ts';
+import { isPipeline, pipelineBuilds } from './pipelines.ts';
 
 const SKAFFOLD = /^skaffold([.-].*)?\.ya?ml$/;
 const COMPOSE = /^(docker-)?compose([.-].*)?\.ya?ml$/;
@@ -19,17 +22,63 @@ const UNREADABLE = new Unseen(
   'Skaffold, compose and bake files that could not be read, so that their builds are guessed',
 );
 
-export function declaresBuilds(path: string): boolean {
-  return [SKAFFOLD, COMPOSE, BAKE].some((pattern) => pattern.test(basename(path)));
+/** Returns the builds that a repository's files declare. */
+export function buildsDeclaredAmong(
+  files: readonly string[],
+  root: string,
+  context: LoadContext,
+): DeclaredBuild[] {
+  return files.flatMap((path) => {
+    if ([SKAFFOLD, COMPOSE, BAKE].some((pattern) => pattern.test(basename(path))))
+      return buildsDeclaredIn(path, context);
+    return isPipeline(path) ? commandsIn(path, root, context) : [];
+  });
+}
+
+/** Returns the builds of a Makefile, a script or a workflow, without those for development. */
+function commandsIn(path: string, root: string, context: LoadContext): DeclaredBuild[] {
+  const builds = ignoringBadInput(() => pipelineBuilds(path, context.read(path), root)) ?? [];
+  return builds
+    .filter(
+      ({ dockerfile, target = '', image = '' }) =>
+        ![
+          ...relative(root, dockerfile).split(sep),
+          target,
+          /:([^/]*)$/.exec(image)?.[1] ?? '',
+        ].some(isForDevelopment),
+    )
+    .filter((build) => hasItsTarget(build, context))
+    .map((build) => ({
+      ...build,
+      isCommand: true,
+      image: repositoryNamed(build.image),
+      arguments: withoutDevelopmentModes(build.arguments ?? new Map()),
+      // A pipeline may stop at a builder to fill its cache.
+      ...targetOf(isBuilderStage(build.target ?? '') ? UNKNOWN : build.target, false),
+    }));
+}
+
+/** A script that names a stage which is gone is out of date, and no reason to refuse the input. */
+function hasItsTarget({ dockerfile, target, declaredIn }: DeclaredBuild, context: LoadContext) {
+  if (!target || !isKnown(target)) return true;
+  return ignoringBadInput(() => {
+    const file = context.readConfined(dockerfile, dirname(declaredIn));
+    const stages = stagesIn(parseDockerfile(textOfFile(file)).instructions);
+    return stages.some(({ name }) => name === target.toLowerCase());
+  });
+}
+
+function withoutDevelopmentModes(given: ReadonlyMap<string, Word>): Map<string, Word> {
+  return new Map([...given].filter(([, { value }]) => !isDevelopmentMode(value)));
 }
 
 /** Whether a file is a compose file for local use, as any is unless its name says production. */
-export function isLocalCompose(path: string): boolean {
+function isLocalCompose(path: string): boolean {
   return COMPOSE.test(basename(path)) && !isForProduction(basename(path));
 }
 
 /** Returns the builds that a skaffold, compose or bake file declares. */
-export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBuild[] {
+function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBuild[] {
   const name = basename(path);
   try {
     const file = context.read(path);
@@ -42,6 +91,7 @@ export function buildsDeclaredIn(path: string, context: LoadContext): DeclaredBu
     return builds.map((build) => ({
       ...build,
       image: repositoryNamed(build.image),
+      isLocal: isLocalCompose(path),
       ...targetOf(build.target, isLocalCompose(path)),
     }));
   } catch (error) {
@@ -115,9 +165,7 @@ function composeBuilds(path: string, root: Field): DeclaredBuild[] {
         name: service,
         ...paths,
         target: build.get('target').text(),
-        arguments: new Map(
-          [...argumentsIn(build.get('args'))].filter(([, { value }]) => !isDevelopmentMode(value)),
-        ),
+        arguments: withoutDevelopmentModes(argumentsIn(build.get('args'))),
         // The service's own `platform` is about the laptop that runs it.
         platforms: platformsIn(build.get('platforms')),
       };

@@ -1,6 +1,6 @@
 import { dirname, relative, resolve, sep } from 'node:path';
-import { getOrCreate, unique } from '../../base/collections.ts';
-import { isInside, isReallyInside, statOf } from '../../base/paths.ts';
+import { getOrCreate } from '../../base/collections.ts';
+import { isInside, isReallyInside, statOf, upFrom } from '../../base/paths.ts';
 import { InputError, problemOf } from '../../base/problem.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
@@ -17,10 +17,10 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import type { Build, DeclaredBuild } from './build.ts';
-import { buildsDeclaredIn, declaresBuilds, isLocalCompose } from './declared.ts';
+import { buildsDeclaredAmong } from './declared.ts';
 import { type BuiltImage, evaluateBuild } from './evaluate.ts';
-import { type Candidate, type Evidence, type ImageQuery, Matcher } from './match.ts';
-import { isDockerfile, isForDevelopment, productionVariantOf } from './naming.ts';
+import { type Candidate, type ImageQuery, Matcher } from './match.ts';
+import { isDockerfile, isForDevelopment, productionVariantsAmong } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
 import type { Scope } from './scope.ts';
 
@@ -30,8 +30,10 @@ export interface ImageMatch {
   readonly target?: string;
   /** The image is `undefined` for a Dockerfile that was checked on its own. */
   readonly image?: string;
-  /** The file that declares the match, or "its name" or "its place" for a guess. */
+  /** The file that declares the match, or else "its name" or "its place". */
   readonly by?: string;
+  /** Set if the Dockerfile or its stage is a guess, which carries neither an error nor a tick. */
+  readonly guess?: true;
 }
 
 const AMBIGUOUS = new Unseen(
@@ -40,7 +42,15 @@ const AMBIGUOUS = new Unseen(
 );
 const AMBIGUOUS_STAGE = new Unseen(
   'ambiguous',
-  'Images that either of two stages may build; name the target under images in seatrial.yaml',
+  'Images that several stages may build; name the target under images in seatrial.yaml',
+);
+const GUESSED_DOCKERFILE = new Unseen(
+  'ambiguous',
+  'its Dockerfile was only matched by name or place; name it under images in seatrial.yaml',
+);
+const GUESSED_STAGE = new Unseen(
+  'ambiguous',
+  'its stage was only matched by its place in the Dockerfile; name the target under images in seatrial.yaml',
 );
 const UNREADABLE = new Unseen(
   'unreadable',
@@ -69,17 +79,9 @@ export class Dockerfiles {
   findersFor(all: readonly Inventory[]): ImageFinder[] {
     const manifestPathOf = ({ object }: Workload, unit: Unit) =>
       resolve(this.context.options.cwd, object.field.origin.writtenIn?.name ?? unit.name);
-    const counts = new Map<string, number>();
+    let imagesByFolder: Map<string, Set<string>> | undefined;
     const ownImagesIn = (folder: string) =>
-      getOrCreate(counts, folder, () => {
-        const images = all
-          .flatMap(({ workloads, unit }) =>
-            workloads.filter((each) => isInside(folder, manifestPathOf(each, unit))),
-          )
-          .flatMap(({ pod }) => pod.containers.map(({ image }) => image));
-        const ownImages = unique(images).filter((image) => !isPublicImage(image));
-        return unique(ownImages.map(withoutTag)).length;
-      });
+      (imagesByFolder ??= ownImagesByFolder(all, manifestPathOf)).get(folder)?.size;
 
     return all.map(({ unit }) => (container, workload) => {
       const manifestPath = manifestPathOf(workload, unit);
@@ -90,9 +92,7 @@ export class Dockerfiles {
         manifestPath,
         // Manifests that came through a pipe have no path on disk.
         isOnlyImageIn: (folder: string) =>
-          isInside(folder, manifestPath) &&
-          ownImagesIn(folder) === 1 &&
-          statOf(manifestPath) !== undefined,
+          ownImagesIn(folder) === 1 && statOf(manifestPath) !== undefined,
       };
       return scope && container.image !== '' ? this.#imageFor(query, container, scope) : undefined;
     });
@@ -102,9 +102,10 @@ export class Dockerfiles {
   unmatched(): { object: KubeObject; image: Image }[] {
     return this.scopes.flatMap((scope) => {
       const all = scope.files.filter(isDockerfile);
+      const variants = productionVariantsAmong(all);
       return all
         .filter((path) => !this.#used.has(path) && isAskedFor(path, scope))
-        .filter((path) => scope.given.includes(path) || !productionVariantOf(path, all))
+        .filter((path) => scope.given.includes(path) || !variants.has(path))
         .flatMap((path) => this.#evaluateAlone(path, scope) ?? []);
     });
   }
@@ -114,9 +115,16 @@ export class Dockerfiles {
     const name = context.nameOf(path);
     try {
       const build = { dockerfile: path, isTargetUnknown: true };
-      const { image, target } = evaluateBuild(build, root, context);
-      this.#matches.set(name, { dockerfile: name, ...(target && { target }) });
-      return { image, object: dockerfileObject(name) };
+      const { image, target, isGuess } = evaluateBuild(build, root, context);
+      this.#matches.set(name, {
+        dockerfile: name,
+        ...(target && { target }),
+        ...(isGuess && { guess: true }),
+      });
+      return {
+        image: isGuess ? { ...image, guess: GUESSED_STAGE } : image,
+        object: dockerfileObject(name),
+      };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (given.includes(path)) context.problems.push(problemOf(error));
@@ -140,12 +148,18 @@ export class Dockerfiles {
     }
 
     const { build, evidence } = only;
+    const ports = container.ports.flatMap(({ number }) => number ?? []).map(String);
     const built = getOrCreate(
       getOrCreate(this.#built, build, () => new Map()),
-      name,
-      () => context.attempt(() => evaluateBuild(build, scope.root, context, name)) ?? null,
+      [name, ...ports].join(' '),
+      () =>
+        context.attempt(() => evaluateBuild(build, scope.root, context, { name, ports })) ?? null,
     );
-    if (built && contradictsGuess(built, evidence, container)) return undefined;
+    // A Dockerfile does not build its own base image, whatever its name or location suggests.
+    if (typeof evidence === 'string' && built?.bases.includes(image)) return undefined;
+    const agreement =
+      built && !built.ambiguousStages ? comparePorts(built.image, ports) : 'unknown';
+    if (evidence === 'place' && agreement === 'differ') return undefined;
     this.#used.add(build.dockerfile);
     if (!built) return undefined;
     if (built.ambiguousStages) {
@@ -153,57 +167,79 @@ export class Dockerfiles {
       context.unseen.push(AMBIGUOUS_STAGE.about(subject));
       return undefined;
     }
-    const match = {
+    const stageGuess = built.isGuess ? GUESSED_STAGE : undefined;
+    const guess = isProof(only, agreement) ? stageGuess : GUESSED_DOCKERFILE;
+    const match: ImageMatch = {
       image,
       dockerfile: context.nameOf(build.dockerfile),
       ...(built.target && { target: built.target }),
       by: typeof evidence === 'string' ? `its ${evidence}` : context.nameOf(evidence.declaredIn),
+      ...(guess && { guess: true }),
     };
     this.#matches.set(JSON.stringify(match), match);
-    return built.image;
+    return guess ? { ...built.image, guess } : built.image;
   }
 
   #candidatesFor(query: ImageQuery, scope: Scope): Candidate[] {
     const setting = this.context.options.images.find(({ matches }) => matches(query.image));
-    if (setting) return setting.build ? [{ build: setting.build, evidence: setting }] : [];
+    if (setting)
+      return setting.build
+        ? [{ build: setting.build, evidence: setting, strength: 'certain' }]
+        : [];
     return this.#matchers.get(scope)?.candidatesFor(query) ?? [];
   }
 }
 
 function matcherFor(scope: Scope, context: LoadContext): Matcher {
   const { root, files } = scope;
-  const declared = files
-    .filter(declaresBuilds)
-    .flatMap((path) => buildsDeclaredIn(path, context))
-    .filter(({ dockerfile }) => statOf(dockerfile)?.isFile() && isReallyInside(root, dockerfile));
+  const declared = buildsDeclaredAmong(files, root, context).filter(
+    ({ dockerfile }) => statOf(dockerfile)?.isFile() && isReallyInside(root, dockerfile),
+  );
   const dockerfiles = files.filter(isDockerfile);
+  const variants = productionVariantsAmong(dockerfiles);
+  const built = new Set(declared.flatMap((each) => (each.isCommand ? [] : each.dockerfile)));
   const forCluster = declared.flatMap((build): DeclaredBuild | [] => {
-    const production =
-      isLocalCompose(build.declaredIn) && productionVariantOf(build.dockerfile, dockerfiles);
-    if (!production) return build;
-    if (declared.some(({ dockerfile }) => dockerfile === production)) return [];
+    const production = variants.get(build.dockerfile);
+    if (!production || !(build.isLocal || build.isCommand)) return build;
+    if (build.isCommand || built.has(production)) return [];
     return { ...build, dockerfile: production, isTargetUnknown: true, arguments: new Map() };
   });
+  const packages = new Set(files.filter((path) => path.endsWith('package.json')));
   return new Matcher(
     forCluster,
-    dockerfiles.filter((path) => !productionVariantOf(path, dockerfiles)),
+    dockerfiles.filter((path) => !variants.has(path)),
     root,
-    (folder) => packageNameIn(folder, scope, context),
+    (folder) => packageNameIn(folder, packages, context),
   );
 }
 
-function contradictsGuess(
-  { image, bases }: BuiltImage,
-  evidence: Evidence,
-  container: Container,
-): boolean {
-  // A Dockerfile does not build its own base image, whatever its name or location suggests.
-  if (typeof evidence === 'string' && bases.includes(withoutTag(container.image))) return true;
-  const exposed = image.exposedPorts.filter(isKnown);
-  const declared = container.ports.flatMap(({ number }) => number ?? []).map(String);
-  const servesOtherPorts =
-    exposed.length > 0 && declared.length > 0 && !declared.some((port) => exposed.includes(port));
-  return evidence === 'place' && servesOtherPorts;
+/** Lists, for each folder, the repository's own images that the manifests below it deploy. */
+function ownImagesByFolder(
+  all: readonly Inventory[],
+  manifestPathOf: (workload: Workload, unit: Unit) => string,
+): Map<string, Set<string>> {
+  const byFolder = new Map<string, Set<string>>();
+  for (const { workloads, unit } of all) {
+    for (const workload of workloads) {
+      const images = workload.pod.containers.filter(({ image }) => !isPublicImage(image));
+      const own = images.map(({ image }) => withoutTag(image));
+      for (const folder of upFrom(manifestPathOf(workload, unit)))
+        for (const image of own) getOrCreate(byFolder, folder, () => new Set()).add(image);
+    }
+  }
+  return byFolder;
+}
+
+type PortAgreement = 'agree' | 'differ' | 'unknown';
+
+function comparePorts({ exposedPorts }: Image, declared: readonly string[]): PortAgreement {
+  if (declared.some((port) => exposedPorts.includes(port))) return 'agree';
+  return declared.length > 0 && exposedPorts.some(isKnown) ? 'differ' : 'unknown';
+}
+
+function isProof({ strength }: Candidate, ports: PortAgreement): boolean {
+  if (strength === 'unless-ports-differ') return ports !== 'differ';
+  return strength === 'if-ports-agree' ? ports === 'agree' : strength === 'certain';
 }
 
 function withoutTag(image: string): string {
@@ -218,9 +254,13 @@ function isAskedFor(dockerfile: string, { given }: Scope): boolean {
   );
 }
 
-function packageNameIn(folder: string, { files }: Scope, context: LoadContext): string | undefined {
+function packageNameIn(
+  folder: string,
+  packages: ReadonlySet<string>,
+  context: LoadContext,
+): string | undefined {
   const path = resolve(folder, 'package.json');
-  if (!files.includes(path)) return undefined;
+  if (!packages.has(path)) return undefined;
   const name = ignoringBadInput(() => new JsonFile(textOfFile(context.read(path))).word('name'));
   return name?.value.replace(/.*\//, '');
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { isInside, statOf, upFrom } from '../../base/paths.ts';
-import { evaluateDockerfile } from '../../container/dockerfile/build.ts';
+import { evaluateDockerfile, MOST_STAGES } from '../../container/dockerfile/build.ts';
 import {
   type Instruction,
   jsonListIn,
@@ -12,7 +12,7 @@ import { SERVER_READERS } from '../../servers/registry.ts';
 import type { LoadContext } from '../context.ts';
 import type { Build } from './build.ts';
 import { filesOfContext } from './repository.ts';
-import { likeliestTarget, outlineOf, type TargetChoice } from './stages.ts';
+import { chooseStage, outlineOf, type TargetChoice, type WantedImage } from './stages.ts';
 
 export interface BuiltImage extends TargetChoice {
   readonly image: Image;
@@ -21,22 +21,23 @@ export interface BuiltImage extends TargetChoice {
 }
 
 /**
- * @param imageName The image's name without registry and tag, or empty if no container runs it.
+ * @param wanted What the container tells about the image, if one runs it.
  * @throws InputError
  */
 export function evaluateBuild(
   build: Build,
   boundary: string,
   context: LoadContext,
-  imageName = '',
+  wanted?: WantedImage,
 ): BuiltImage {
   const dockerfile = context.read(build.dockerfile);
   const { instructions } = parseDockerfile(textOfFile(dockerfile));
   const stages = outlineOf(instructions);
   const hasTarget = stages.some(({ name }) => name === build.target?.toLowerCase());
+  // The evaluation refuses a Dockerfile with too many stages, so none needs to be chosen.
   const choice =
-    build.isTargetUnknown && !hasTarget
-      ? likeliestTarget(stages, imageName)
+    build.isTargetUnknown && !hasTarget && stages.length <= MOST_STAGES
+      ? chooseStage(stages, wanted)
       : { target: build.target };
   const folder = build.context ?? likeliestContext(build.dockerfile, instructions, boundary);
   const image = evaluateDockerfile({

@@ -1,10 +1,10 @@
 import { basename, dirname, relative, sep } from 'node:path';
-import { append, groupBy, unique } from '../../base/collections.ts';
+import { append, getOrCreate, groupBy, unique } from '../../base/collections.ts';
 import { isInside, upFrom } from '../../base/paths.ts';
 import { matchesShellPattern } from '../../base/wildcard.ts';
-import { UNKNOWN } from '../../container/text.ts';
+import { isKnown, UNKNOWN } from '../../container/text.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
-import type { Build, DeclaredBuild } from './build.ts';
+import { type Build, commonBuildOf, type DeclaredBuild } from './build.ts';
 import { isForDevelopment, isForProduction, variantOf } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
 
@@ -15,7 +15,7 @@ export interface ImageQuery {
   readonly names: readonly string[];
   /** The path of its manifest, or of its chart or overlay. */
   readonly manifestPath: string;
-  /** Whether the manifest is in a folder that deploys no other image of the repository's own. */
+  /** Whether a folder above the manifest deploys no other image of the repository's own. */
   isOnlyImageIn(folder: string): boolean;
 }
 
@@ -23,10 +23,14 @@ export interface ImageQuery {
 export interface Candidate {
   readonly build: Build;
   readonly evidence: Evidence;
+  readonly strength: Strength;
 }
 
 /** Why a Dockerfile matches an image: a file declares it, or its name or location suggests it. */
 export type Evidence = { readonly declaredIn: string } | 'name' | 'place';
+
+/** What it takes for a match to count as proof. A weak one is always a guess. */
+export type Strength = 'certain' | 'unless-ports-differ' | 'if-ports-agree' | 'weak';
 
 /** Folder names that say nothing about what is built in them. */
 const GENERIC =
@@ -36,73 +40,157 @@ const normalised = (name: string) => name.toLowerCase().replaceAll(/[_.]/g, '-')
 
 /** Finds the Dockerfiles that may build an image, by the best evidence that there is. */
 export class Matcher {
+  /** The declared builds by their image's name, or under UNKNOWN if a variable hides a part of it. */
+  readonly #byImage: ReadonlyMap<string, DeclaredBuild[]>;
+  /** The builds by the name of their folder, file, package, compose service or bake target. */
   readonly #byName = new Map<string, Build[]>();
-  /** The builds for which no skaffold, compose or bake file names an image. */
-  readonly #unclaimed: Build[] = [];
+  /** The builds that no skaffold, compose or bake file claims for an image, by their project. */
+  readonly #unclaimedIn = new Map<string, Build[]>();
+  /** The Dockerfiles that nothing gives a name, by each folder above them. */
+  readonly #namelessIn = new Map<string, string[]>();
+  readonly #ownNames = new Map<string, readonly string[]>();
+  readonly #claimed = new Set<string>();
+  readonly #common = new Map<string, Build>();
 
   constructor(
-    private readonly declared: readonly DeclaredBuild[],
+    declared: readonly DeclaredBuild[],
     dockerfiles: readonly string[],
     private readonly root: string,
     private readonly packageNameIn: (folder: string) => string | undefined,
   ) {
+    this.#byImage = groupBy(declared, ({ image = '' }) =>
+      isKnown(nameIn(image)) ? nameIn(image) : UNKNOWN,
+    );
     for (const build of declared) {
       if (build.image === undefined && build.name)
         append(this.#byName, normalised(build.name), build);
+      // A command may tag an image for the moment, and push it under another name.
+      if (build.image !== undefined && !build.isCommand) this.#claimed.add(build.dockerfile);
     }
+    const byDockerfile = groupBy(declared, ({ dockerfile }) => dockerfile);
     for (const dockerfile of dockerfiles) {
-      if (relative(root, dockerfile).split(sep).some(isForDevelopment)) continue;
-      const declarations = declared.filter((each) => each.dockerfile === dockerfile);
-      const build = likeliestBuild(dockerfile, declarations);
-      if (declarations.every(({ image }) => image === undefined)) this.#unclaimed.push(build);
-      for (const name of this.#namesOf(dockerfile)) {
-        // A compose service of the same name knows better how it is built.
-        const isTaken = this.#byName.get(name)?.some((each) => each.dockerfile === dockerfile);
-        if (!isTaken) append(this.#byName, name, build);
-      }
+      if (!relative(root, dockerfile).split(sep).some(isForDevelopment))
+        this.#add(dockerfile, byDockerfile.get(dockerfile) ?? []);
+    }
+  }
+
+  #add(dockerfile: string, declarations: readonly DeclaredBuild[]): void {
+    const build = likeliestBuild(dockerfile, declarations);
+    if (!this.#claimed.has(dockerfile))
+      append(this.#unclaimedIn, this.#projectOf(dockerfile), build);
+    if (declarations.every(({ isCommand }) => isCommand))
+      for (const folder of upFrom(dirname(dockerfile)))
+        append(this.#namelessIn, folder, dockerfile);
+    const names = this.#namesOf(dockerfile);
+    this.#ownNames.set(dockerfile, names);
+    for (const name of names) {
+      // A compose service of the same name knows better how it is built.
+      const isTaken = declarations.some(
+        (each) => each.image === undefined && normalised(each.name ?? '') === name,
+      );
+      if (!isTaken) append(this.#byName, name, build);
     }
   }
 
   candidatesFor(query: ImageQuery): Candidate[] {
     if (isPublicImage(query.image)) return [];
     const { repository, name } = parseImageReference(query.image);
+    // The image shop-cart may be the build "cart" if the container or workload is named cart.
+    const endings = unique(query.names.map(normalised)).filter((each) =>
+      normalised(name).endsWith(`-${each}`),
+    );
+    const names = [normalised(name), ...endings];
+    // The registry is ignored in the end, since it differs between local builds and a cluster.
+    const namesakes = this.#byImage.get(name) ?? [];
+    const forCluster = namesakes.filter(({ isLocal }) => !isLocal);
+    const isExact = ({ image }: DeclaredBuild) => image === repository;
+    const certain = (builds: readonly DeclaredBuild[]) =>
+      builds.map((build): Candidate => ({ build, evidence: build, strength: 'certain' }));
+    const likely = (builds: readonly DeclaredBuild[]) =>
+      builds.map((build) => ({ build, evidence: build, strength: this.#backing(build, names) }));
     const searches = [
-      () => this.#declaredAs((image) => image === repository),
-      // Ignore the registry, which differs between local builds and a cluster.
-      () => this.#declaredAs((image) => mayBeNamed(image, name)),
-      () => this.#named([name]),
-      // The image shop-cart matches the build "cart" if the container or workload is named cart.
-      () =>
-        this.#named(
-          query.names.filter((each) => normalised(name).endsWith(`-${normalised(each)}`)),
-        ),
+      () => certain(forCluster.filter(isExact)),
+      () => certain(forCluster),
+      // With an owner or a registry, a compose file names what is pushed, and not a laptop's copy.
+      () => (repository === name ? [] : certain(namesakes.filter(isExact))),
+      () => likely(namesakes),
+      () => likely(this.#byImage.get(UNKNOWN)?.filter((each) => mayBeNamed(each, name)) ?? []),
+      () => this.#named([normalised(name)], 'unless-ports-differ'),
+      () => this.#named(endings, 'if-ports-agree'),
       () => this.#byLocation(query),
     ];
     for (const search of searches) {
-      const found = nearest(search(), query.manifestPath);
-      if (found.length > 0) return found;
+      const all = search();
+      if (all.length === 0) continue;
+      const found = this.#onePerDockerfile(nearest(all, query.manifestPath));
+      const hasNamesake = unique(all.map(({ build }) => build.dockerfile)).length > found.length;
+      return found.map((each) =>
+        hasNamesake && each.evidence === 'name' ? { ...each, strength: 'weak' } : each,
+      );
     }
     return [];
   }
 
-  #declaredAs(matches: (image: string) => boolean): Candidate[] {
-    return this.declared
-      .filter(({ image }) => image !== undefined && matches(image))
-      .map((build) => ({ build, evidence: build }));
+  /** A laptop's name for a build counts if its folder agrees, or if no other could be the image. */
+  #backing({ dockerfile }: Build, names: readonly string[]): Strength {
+    const hasName = this.#ownNames.get(dockerfile)?.some((name) => names.includes(name));
+    return hasName || this.#isAloneIn(this.root, dockerfile) ? 'unless-ports-differ' : 'weak';
   }
 
-  #named(names: readonly string[]): Candidate[] {
-    return names
-      .flatMap((name) => this.#byName.get(normalised(name)) ?? [])
-      .map((build) => ({ build, evidence: 'name' }));
+  #isAloneIn(folder: string, dockerfile: string): boolean {
+    return this.#namelessIn.get(folder)?.every((each) => each === dockerfile) ?? true;
+  }
+
+  #named(names: readonly string[], usual: Strength): Candidate[] {
+    const strengthOf = (build: Build, name: string): Strength => {
+      const { dockerfile } = build;
+      const isOwnName = this.#ownNames.get(dockerfile)?.includes(name);
+      // A file says that this Dockerfile builds an image of another name.
+      if (isOwnName && this.#claimed.has(dockerfile)) return 'if-ports-agree';
+      if (this.#isAloneIn(this.root, dockerfile)) return 'unless-ports-differ';
+      return isOwnName ? usual : 'weak';
+    };
+    return names.flatMap((name) =>
+      (this.#byName.get(name) ?? []).map((build): Candidate => ({
+        build,
+        evidence: 'name',
+        strength: strengthOf(build, name),
+      })),
+    );
   }
 
   #byLocation(query: ImageQuery): Candidate[] {
     // Vendors publish their product as NAME/NAME, and location alone is too weak to overrule that.
     if (/^(docker\.io\/)?([^/]+)\/\2$/.test(parseImageReference(query.image).repository)) return [];
-    return this.#unclaimed
-      .filter(({ dockerfile }) => query.isOnlyImageIn(this.#projectOf(dockerfile)))
-      .map((build) => ({ build, evidence: 'place' }));
+    return [...upFrom(query.manifestPath)].flatMap((folder) => {
+      const builds = this.#unclaimedIn.get(folder);
+      if (!builds || !query.isOnlyImageIn(folder)) return [];
+      return builds.map((build): Candidate => ({
+        build,
+        evidence: 'place',
+        strength: this.#isAloneIn(folder, build.dockerfile) ? 'unless-ports-differ' : 'weak',
+      }));
+    });
+  }
+
+  /** Several declarations of one Dockerfile settle only what they agree on. */
+  #onePerDockerfile(candidates: readonly Candidate[]): Candidate[] {
+    const groups = groupBy(candidates, ({ build }) => build.dockerfile);
+    return [...groups.values()].flatMap(([first, ...others]) => {
+      if (!first || others.length === 0) return first ?? [];
+      const build = commonBuildOf(
+        first.build,
+        others.map((each) => each.build),
+      );
+      // Equal builds share one object, by which their image is cached.
+      const values = [...(build.arguments ?? [])].map(([name, { value }]) => [name, value]);
+      const key = JSON.stringify({
+        ...build,
+        arguments: values,
+        platforms: build.platforms?.value,
+      });
+      return { ...first, build: getOrCreate(this.#common, key, () => build) };
+    });
   }
 
   /** Returns the nearest folder above a Dockerfile whose name is not generic. */
@@ -130,32 +218,37 @@ export class Matcher {
 
 /** A declared context always applies, but a declared stage may be that of another program. */
 function likeliestBuild(dockerfile: string, declarations: readonly DeclaredBuild[]): Build {
+  const forCluster = declarations.filter(({ isLocal }) => !isLocal);
+  const [command, ...commands] = forCluster;
+  // Commands whose tag is a variable build whatever image this Dockerfile is for.
+  if (command && forCluster.every(({ isCommand, image }) => isCommand && image === undefined))
+    return commonBuildOf(command, commands);
   const [first, ...others] = declarations.filter(
     ({ target }) => !target || isForProduction(target),
   );
-  if (!first || others.length > 0)
-    return { dockerfile, context: declarations[0]?.context, isTargetUnknown: true };
-  return { ...first, isTargetUnknown: first.target === undefined };
+  if (!first) return { dockerfile, context: declarations[0]?.context, isTargetUnknown: true };
+  const common = commonBuildOf(first, others);
+  return { ...common, isTargetUnknown: common.target === undefined };
 }
 
-function mayBeNamed(image: string, name: string): boolean {
-  const lastPart = image.slice(image.lastIndexOf('/') + 1);
+function nameIn(repository: string): string {
+  const lastPart = repository.slice(repository.lastIndexOf('/') + 1);
   // In `${REGISTRY}web` the variable ends with a slash, and so is no part of the name.
   const isAfterRegistry = lastPart.startsWith(UNKNOWN) && /^.[a-z\d]/i.test(lastPart);
-  return matchesShellPattern(
-    name,
-    lastPart.slice(isAfterRegistry ? 1 : 0).replaceAll(UNKNOWN, '*'),
-  );
+  return lastPart.slice(isAfterRegistry ? 1 : 0);
+}
+
+function mayBeNamed({ image = '' }: DeclaredBuild, name: string): boolean {
+  return matchesShellPattern(name, nameIn(image).replaceAll(UNKNOWN, '*'));
 }
 
 /** Keeps the candidates whose Dockerfiles share the longest path with the manifest. */
-function nearest(candidates: readonly Candidate[], manifestPath: string): Candidate[] {
-  const closeness = ({ build }: Candidate) =>
-    [...upFrom(build.dockerfile)].find((folder) => isInside(folder, manifestPath))?.length ?? 0;
-  const best = Math.max(...candidates.map(closeness));
-  const distinct = groupBy(
-    candidates.filter((each) => closeness(each) === best),
-    ({ build }) => `${build.dockerfile} ${build.target ?? ''}`,
+function nearest(candidates: readonly Candidate[], manifestPath: string): readonly Candidate[] {
+  if (candidates.length === 1) return candidates;
+  const byCloseness = groupBy(
+    candidates,
+    ({ build }) =>
+      [...upFrom(build.dockerfile)].find((folder) => isInside(folder, manifestPath))?.length ?? 0,
   );
-  return [...distinct.values()].flatMap(([first]) => first ?? []);
+  return byCloseness.get(Math.max(...byCloseness.keys())) ?? [];
 }

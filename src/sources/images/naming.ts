@@ -34,13 +34,17 @@ export function isBuilderStage(stage: string): boolean {
   return /^(base|build|builder|deps|dependencies)$/i.test(stage);
 }
 
-/** Finds a Dockerfile.prod beside a plain Dockerfile, which shows the plain one is for local use. */
-export function productionVariantOf(
-  dockerfile: string,
-  all: readonly string[],
-): string | undefined {
-  if (variantOf(dockerfile) !== '') return undefined;
-  return all.find(
-    (each) => dirname(each) === dirname(dockerfile) && /^prod(uction)?$/.test(variantOf(each)),
+/** Maps each plain Dockerfile to a Dockerfile.prod beside it, which shows that it is for local use. */
+export function productionVariantsAmong(all: readonly string[]): Map<string, string> {
+  const byFolder = new Map(
+    all
+      .filter((each) => /^prod(uction)?$/.test(variantOf(each)))
+      .map((each) => [dirname(each), each]),
+  );
+  return new Map(
+    all.flatMap((each) => {
+      const production = variantOf(each) === '' && byFolder.get(dirname(each));
+      return production ? [[each, production]] : [];
+    }),
   );
 }
