@@ -348,6 +348,15 @@ describe('guesses', () => {
     ]);
   });
 
+  it('trust a namesake whose folder holds the manifests', async () => {
+    const files = {
+      ...running('api', 'web', 'b/api/k8s'),
+      ...service('a/api'),
+      ...service('b/api'),
+    };
+    expect((await inspected(files, ['b'])).matches).toEqual(['b/api/Dockerfile: its name']);
+  });
+
   it('leave an image unseen if two are as near, and say how to settle it', async () => {
     const { result, found } = await inspected({
       ...running('shop/api'),

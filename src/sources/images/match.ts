@@ -124,8 +124,10 @@ export class Matcher {
       if (all.length === 0) continue;
       const found = this.#onePerDockerfile(nearest(all, query.manifestPath));
       const hasNamesake = unique(all.map(({ build }) => build.dockerfile)).length > found.length;
+      const isBacked = ({ build, evidence }: Candidate) =>
+        evidence !== 'name' || isInside(this.#projectOf(build.dockerfile), query.manifestPath);
       return found.map((each) =>
-        hasNamesake && each.evidence === 'name' ? { ...each, strength: 'weak' } : each,
+        hasNamesake && !isBacked(each) ? { ...each, strength: 'weak' } : each,
       );
     }
     return [];
