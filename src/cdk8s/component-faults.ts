@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { labelKeyFault, labelValueFault } from '../kube/objects/labels.ts';
 import { parsePortion } from '../kube/objects/portion.ts';
+import { parseKubeVersion } from '../kube/versions/version.ts';
 import {
   type CommonProps,
   type ComponentProps,
@@ -47,6 +48,10 @@ const COMMON = {
   labels: z.record(z.string(), z.string()).optional(),
   container: z.looseObject({ image: z.string().min(1), name: name.optional() }),
   shutdownSeconds: atLeast(1),
+  kubeVersion: z
+    .string()
+    .refine((text) => parseKubeVersion(text) !== undefined, 'Write it as in "1.33".')
+    .optional(),
 };
 
 const DEPLOYMENT = knownKeys({

@@ -69,6 +69,8 @@ export interface CommonProps {
   readonly pod?: object;
   /** How long the process has between the stop signal and SIGKILL. Default: 30. */
   readonly shutdownSeconds?: number;
+  /** The Kubernetes version in use, such as "1.29". Default: the newest that seatrial knows. */
+  readonly kubeVersion?: string;
 }
 
 export interface DeploymentComponentProps extends CommonProps {
@@ -84,7 +86,7 @@ export interface DeploymentComponentProps extends CommonProps {
   readonly budget?: BudgetProps | false;
   /**
    * How long a pod that is being deleted goes on serving while proxies stop sending to it. This is
-   * a native `preStop` sleep, which needs Kubernetes 1.30. Default: 5 with a `service`, else 0.
+   * a `preStop` sleep, native where `kubeVersion` has it. Default: 5 with a `service`, else 0.
    */
   readonly drainDelaySeconds?: number;
 }

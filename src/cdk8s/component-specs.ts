@@ -1,3 +1,9 @@
+import { isGateOn } from '../kube/versions/feature-gates.ts';
+import {
+  givenKubeVersion,
+  type KubeVersion,
+  NEWEST_KNOWN_VERSION,
+} from '../kube/versions/version.ts';
 import {
   type AutoscalerProps,
   type BudgetProps,
@@ -10,6 +16,10 @@ import {
 } from './component-props.ts';
 import { labelsOf, nameOf, selectorOf } from './identity.ts';
 
+export function kubeVersionOf({ kubeVersion }: CommonProps): KubeVersion {
+  return givenKubeVersion(kubeVersion) ?? NEWEST_KNOWN_VERSION;
+}
+
 export function deploymentSpec(props: DeploymentComponentProps) {
   const { container, service, autoscaler, replicas = DEFAULTS.replicas } = props;
   const wantsDelay = service && !container.lifecycle?.preStop;
@@ -18,10 +28,14 @@ export function deploymentSpec(props: DeploymentComponentProps) {
     replicas: autoscaler ? undefined : replicas,
     selector: { matchLabels: selectorOf(props) },
     strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: '25%', maxUnavailable: 0 } },
-    template: podTemplate(props, withDelay(withPort(container, service), delaySeconds), {
-      // The grace period starts before the preStop hook does.
-      terminationGracePeriodSeconds: delaySeconds + shutdownSecondsOf(props),
-    }),
+    template: podTemplate(
+      props,
+      withDelay(withPort(container, service), delaySeconds, kubeVersionOf(props)),
+      {
+        // The grace period starts before the preStop hook does.
+        terminationGracePeriodSeconds: delaySeconds + shutdownSecondsOf(props),
+      },
+    ),
   };
 }
 
@@ -58,7 +72,9 @@ export function budgetSpec(
   return {
     selector: { matchLabels: selectorOf(props) },
     maxUnavailable,
-    unhealthyPodEvictionPolicy: 'AlwaysAllow',
+    unhealthyPodEvictionPolicy: isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersionOf(props))
+      ? 'AlwaysAllow'
+      : undefined,
   };
 }
 
@@ -101,7 +117,14 @@ function withPort(container: ContainerProps, service: ServiceProps | undefined):
   return { ...container, ports: [{ name, containerPort }, ...(container.ports ?? [])] };
 }
 
-function withDelay(container: ContainerProps, seconds: number): ContainerProps {
+function withDelay(
+  container: ContainerProps,
+  seconds: number,
+  version: KubeVersion,
+): ContainerProps {
   if (seconds === 0) return container;
-  return { ...container, lifecycle: { ...container.lifecycle, preStop: { sleep: { seconds } } } };
+  const preStop = isGateOn('PodLifecycleSleepAction', version)
+    ? { sleep: { seconds } }
+    : { exec: { command: ['sleep', String(seconds)] } };
+  return { ...container, lifecycle: { ...container.lifecycle, preStop } };
 }

@@ -54,6 +54,14 @@ describe('under check', () => {
     }
   });
 
+  test.each(['1.20', '1.26', '1.29'])(
+    'it writes only what Kubernetes %s has',
+    async (kubeVersion) => {
+      const component = { ...web, kubeVersion, autoscaler: { maxReplicas: 10 } };
+      expect(await findingsOf([component], { kubeVersion })).toEqual([]);
+    },
+  );
+
   test('the defaults draw no advice either', async () => {
     expect(await findingsOf([web])).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { apiVersionIn } from '../kube/versions/api-versions.ts';
 import { faultsOfComponent } from './component-faults.ts';
 import type { ComponentProps } from './component-props.ts';
 import {
@@ -7,6 +8,7 @@ import {
   budgetSpec,
   deploymentSpec,
   jobSpec,
+  kubeVersionOf,
   serviceSpec,
 } from './component-specs.ts';
 import { labelsOf, nameOf, selectorOf } from './identity.ts';
@@ -53,22 +55,24 @@ export class Component extends Construct {
     this.refuse(this.clashes());
 
     const metadata = { name: this.name, namespace: this.namespace, labels: labelsOf(props) };
-    const add = (apiVersion: string, kind: string, spec: object) =>
-      new ApiObject(this, kind, { apiVersion, kind, metadata, spec: unwrapUnions(spec) });
+    const add = (kind: string, spec: object) =>
+      new ApiObject(this, kind, {
+        apiVersion: apiVersionIn(kubeVersionOf(props), kind),
+        kind,
+        metadata,
+        spec: unwrapUnions(spec),
+      });
 
     if (props.kind === 'Job') {
-      this.workload = add('batch/v1', 'Job', jobSpec(props));
+      this.workload = add('Job', jobSpec(props));
     } else {
       const { service, budget, autoscaler } = props;
-      this.workload = add('apps/v1', 'Deployment', deploymentSpec(props));
-      this.service = service && add('v1', 'Service', serviceSpec(props, service));
+      this.workload = add('Deployment', deploymentSpec(props));
+      this.service = service && add('Service', serviceSpec(props, service));
       this.budget =
-        budget === false
-          ? undefined
-          : add('policy/v1', 'PodDisruptionBudget', budgetSpec(props, budget));
+        budget === false ? undefined : add('PodDisruptionBudget', budgetSpec(props, budget));
       this.autoscaler =
-        autoscaler &&
-        add('autoscaling/v2', 'HorizontalPodAutoscaler', autoscalerSpec(props, autoscaler));
+        autoscaler && add('HorizontalPodAutoscaler', autoscalerSpec(props, autoscaler));
     }
     this.node.defaultChild = this.workload;
   }

@@ -31,7 +31,7 @@ export async function inspectUnits(workspace: Workspace, config: RunConfig): Pro
   const context = new LoadContext(config.load);
   const dockerfiles = await dockerfilesAround(config, context);
   const inventories = workspace.units.map(
-    (unit) => new Inventory(unit, workspace.nodeSetFor(unit)),
+    (unit) => new Inventory(unit, workspace.nodeSetFor(unit), workspace.kubeVersion),
   );
   const finders = dockerfiles?.findersFor(inventories);
   const units: InspectedUnit[] = [];

@@ -80,6 +80,10 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
     .addOption(repeatable('-f, --values <file>', 'a values file for the chart'))
     .addOption(repeatable('--set <key=value>', 'a value for the chart'))
     .option('--release-name <name>', 'the release to render (default: release-name)')
+    .option(
+      '--kube-version <version>',
+      'the Kubernetes version, which decides the fields that count',
+    )
     .addOption(wholeNumber('--replicas <count>', "in place of the manifest's", BOUNDS.replicas))
     .addOption(
       wholeNumber('--port <number>', "the manifest's port that takes the traffic", BOUNDS.port),

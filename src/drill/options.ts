@@ -16,6 +16,7 @@ export interface DrillOptions extends Pick<
   | 'values'
   | 'set'
   | 'releaseName'
+  | 'kubeVersion'
   | 'stdin'
   | 'context'
   | 'kubeconfig'

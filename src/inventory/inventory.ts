@@ -15,12 +15,19 @@ import { readRoutes, type Route, ROUTE_TYPES } from '../kube/objects/route.ts';
 import type { Selector } from '../kube/objects/selector.ts';
 import { readService, type Service } from '../kube/objects/service.ts';
 import { NAMESPACE_NAME_LABEL } from '../kube/pods/pod-affinity.ts';
-import { type Autoscaler, AUTOSCALER_TYPES, readAutoscaler } from '../kube/workloads/autoscaler.ts';
+import { type KubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
+import {
+  type Autoscaler,
+  AUTOSCALER_TYPES,
+  hasWrongGroup,
+  readAutoscaler,
+} from '../kube/workloads/autoscaler.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type NodeSet } from './node-set.ts';
 import { findSnapshotHeader, type SnapshotHeader } from './snapshot.ts';
+import { storedUnit } from './stored-unit.ts';
 import type { Unit } from './unit.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -35,6 +42,7 @@ export interface Scale {
 
 /** The objects of one unit and the links between them, each worked out once. */
 export class Inventory {
+  readonly unit: Unit;
   readonly objects: readonly KubeObject[];
   readonly workloads: readonly Workload[];
   /** The objects whose workloads we cannot see, because a controller or an operator makes them. */
@@ -53,16 +61,24 @@ export class Inventory {
   readonly #servicesByWorkload = new Map<Workload, Service[]>();
   readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
   readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
+  readonly #misdirectedByWorkload = new Map<Workload, Autoscaler[]>();
   readonly #ofUnknownScale = new Set<Workload>();
   readonly #daemonsWithPods = new Map<Workload, boolean>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
   #serving: readonly Workload[] | undefined;
 
-  /** @param nodeSet The nodes that its pods can run on, if they are known. */
+  /**
+   * @param nodeSet The nodes that its pods can run on, if they are known.
+   * @param kubeVersion The release whose API server stores the objects, and drops their gated
+   * fields. Whoever applies the objects gives none, so that they stay as they are written.
+   */
   constructor(
-    readonly unit: Unit,
+    written: Unit,
     readonly nodeSet?: NodeSet,
+    kubeVersion?: KubeVersion,
   ) {
+    const unit = kubeVersion === undefined ? written : storedUnit(written, kubeVersion);
+    this.unit = unit;
     // Of two manifests of one object, the later is what stays applied.
     for (const object of unit.objects) this.#byIdentity.set(identityOf(object) ?? object, object);
     this.objects = [...this.#byIdentity.values()];
@@ -84,7 +100,7 @@ export class Inventory {
     this.#indexWorkloads();
     this.#linkSelectors(this.services, this.#servicesByWorkload);
     this.#linkSelectors(this.budgets, this.#budgetsByWorkload);
-    this.#linkAutoscalers();
+    this.#linkAutoscalers(kubeVersion ?? NEWEST_KNOWN_VERSION);
     this.#findUnknownScales();
     this.#linkRoutes();
   }
@@ -137,6 +153,11 @@ export class Inventory {
     return this.#autoscalersByWorkload.get(workload) ?? [];
   }
 
+  /** Like `autoscalersOf`, but adds those that name the workload under a wrong API group. */
+  autoscalersMeantFor(workload: Workload): readonly Autoscaler[] {
+    return [...this.autoscalersOf(workload), ...(this.#misdirectedByWorkload.get(workload) ?? [])];
+  }
+
   routesTo(service: Service): readonly Route[] {
     return this.#routesByService.get(service.object) ?? [];
   }
@@ -148,11 +169,15 @@ export class Inventory {
       workload.replicas === 0 &&
       autoscaler?.floor !== 0 &&
       autoscaler?.object.kind !== 'ScaledObject';
-    if (autoscaler && !isScaledToZero) {
+    const isPaused = autoscaler?.pause?.type === 'in-place';
+    if (autoscaler && !isScaledToZero && !isPaused) {
       const { floor, ceiling, floorField } = autoscaler;
       return { floor, ceiling, autoscaler, field: floorField };
     }
-    const replicas = this.#ofUnknownScale.has(workload) ? undefined : workload.replicas;
+    // A pause leaves the workload at the size that it had then, unless its manifest sets one.
+    const isUnknown =
+      this.#ofUnknownScale.has(workload) || (isPaused && !workload.spec.get('replicas').isSet);
+    const replicas = isUnknown ? undefined : workload.replicas;
     return {
       floor: replicas,
       ceiling: replicas,
@@ -218,14 +243,16 @@ export class Inventory {
     }
   }
 
-  #linkAutoscalers(): void {
+  #linkAutoscalers(kubeVersion: KubeVersion): void {
     for (const autoscaler of this.autoscalers) {
       const { object, target } = autoscaler;
       const found = this.find(target.type, object.namespace, target.name);
       const workload = found && this.workloadsOf(found).find((each) => each.object === found);
       if (!workload) continue;
       this.#workloadsByObject.set(object, [workload]);
-      if (workload.isScalable) append(this.#autoscalersByWorkload, workload, autoscaler);
+      if (hasWrongGroup(target, kubeVersion))
+        append(this.#misdirectedByWorkload, workload, autoscaler);
+      else if (workload.isScalable) append(this.#autoscalersByWorkload, workload, autoscaler);
     }
   }
 

@@ -2,6 +2,7 @@ import { dump } from 'js-yaml';
 import { unique } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
+import { lifeOf } from '../kube/versions/api-versions.ts';
 import {
   formatKubeVersion,
   givenKubeVersion,
@@ -13,7 +14,7 @@ import { errorGuards, LABEL_GUARDS } from './catalogue.ts';
 import type { Manifest } from './engines/engine.ts';
 import { gatekeeper } from './engines/gatekeeper.ts';
 import { kyverno } from './engines/kyverno.ts';
-import { native, NATIVE_POLICIES_SINCE } from './engines/native.ts';
+import { native } from './engines/native.ts';
 import type { Guard } from './guard.ts';
 import { ACTIONS, ENGINES, type PolicyOptions } from './options.ts';
 
@@ -37,9 +38,12 @@ export function policy(options: PolicyOptions = {}): PolicyResult {
   const engineName = oneOf(ENGINES, options.engine ?? 'native', 'engine');
   const engine = { native, kyverno, gatekeeper }[engineName];
   const version = givenKubeVersion(options.kubeVersion) ?? NEWEST_KNOWN_VERSION;
-  if (engine === native && version < NATIVE_POLICIES_SINCE) {
+  const stableSince =
+    lifeOf({ apiVersion: 'admissionregistration.k8s.io/v1', kind: 'ValidatingAdmissionPolicy' })
+      ?.since ?? 0;
+  if (engine === native && version < stableSince) {
     throw new InputError(
-      `Kubernetes ${formatKubeVersion(version)} has no stable ValidatingAdmissionPolicy, which came in ${formatKubeVersion(NATIVE_POLICIES_SINCE)}. Use --engine kyverno or --engine gatekeeper.`,
+      `Kubernetes ${formatKubeVersion(version)} has no stable ValidatingAdmissionPolicy, which came in ${formatKubeVersion(stableSince)}. Use --engine kyverno or --engine gatekeeper.`,
     );
   }
   const excludedNamespaces = unique([

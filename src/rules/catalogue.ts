@@ -1,6 +1,7 @@
 import { InputError } from '../base/problem.ts';
 import { didYouMean } from '../base/words.ts';
 import { abruptShutdown } from './deploy/abrupt-shutdown.ts';
+import { droppedField } from './deploy/dropped-field.ts';
 import { immutableChange } from './deploy/immutable-change.ts';
 import { invalidValue } from './deploy/invalid-value.ts';
 import { noDrainDelay } from './deploy/no-drain-delay.ts';
@@ -60,6 +61,7 @@ import { removedFeature } from './upgrade/removed-feature.ts';
 const CATALOGUE = [
   selectorMismatch,
   invalidValue,
+  droppedField,
   versionedSelector,
   immutableChange,
   rolloutStalls,

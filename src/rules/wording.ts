@@ -1,8 +1,12 @@
+import type { Field } from '../base/field.ts';
 import { count, list } from '../base/words.ts';
 import type { Scale } from '../inventory/inventory.ts';
 import { type KubeObject, titleOf } from '../kube/objects/object.ts';
 import { formatQuantity } from '../kube/objects/quantity.ts';
 import type { QuotaRoom } from '../kube/objects/quota.ts';
+import { droppedBy } from '../kube/versions/dropped-fields.ts';
+import { FEATURE_GATES, type FeatureGate } from '../kube/versions/feature-gates.ts';
+import { formatKubeVersion } from '../kube/versions/version.ts';
 import { podLabelsField, type Workload } from '../kube/workloads/workload.ts';
 import { mark, type Mark } from './rule.ts';
 
@@ -25,6 +29,17 @@ export function scaleMark({ field, floor, autoscaler }: Scale): Mark {
   const replicas = floor === undefined ? 'an unknown number of replicas' : count(floor, 'replica');
   const label = autoscaler ? `may scale down to ${replicas}` : `runs ${replicas}`;
   return mark(field, field.isSet ? label : `${label}, by default`);
+}
+
+export function droppedMark(gate: FeatureGate, field: Field): Mark {
+  const { since } = FEATURE_GATES[gate];
+  const until = since ? ` before Kubernetes ${formatKubeVersion(since)}` : '';
+  return mark(field, `is dropped: the feature gate ${gate} is off by default${until}`);
+}
+
+/** Marks the fields that would have prevented a finding, had the API server kept them. */
+export function droppedMarks(gate: FeatureGate, object: KubeObject, holder?: Field): Mark[] {
+  return droppedBy(gate, object, holder).map((field) => droppedMark(gate, field));
 }
 
 export function quotaMark({ limit, used }: QuotaRoom): Mark {

@@ -41,6 +41,9 @@ export function forecastScaling(
     summary: `At ${utilisationPercent}% CPU against a target of ${targetPercent}%, ${name} ${what}`,
   });
 
+  const { pause } = autoscaler;
+  if (pause && (pause.type !== 'scale-out' || utilisationPercent > targetPercent))
+    return forecast('does nothing: it is paused.');
   const fault = whyUnmeasured(scene, subject, workload, metric);
   if (fault) return forecast(`does nothing: ${fault}.`);
 

@@ -62,7 +62,7 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   });
   const { units, unseen, problems } = workspace;
   const { unit, leftOut } = mergeIntoCluster(units, options.workload);
-  const inventory = new Inventory(unit, workspace.nodeSetFor(unit));
+  const inventory = new Inventory(unit, workspace.nodeSetFor(unit), workspace.kubeVersion);
   if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
   try {
     const result = runOperation(inventory, workspace, options);

@@ -119,8 +119,8 @@ describe("the fixes of every rule's cases", () => {
     const untried = RULES.filter(
       (rule) => rule.fix.safety && !taken.some((change) => change.rule === rule),
     );
-    // It edits only the files of kOps, eksctl and the like.
-    expect(untried.map(({ id }) => id)).toEqual(['pool-not-tainted']);
+    // These edit only KEDA's objects, and the files of kOps, eksctl and the like.
+    expect(untried.map(({ id }) => id)).toEqual(['autoscaler-cannot-grow', 'pool-not-tainted']);
   });
 });
 

@@ -80,6 +80,7 @@ export async function judgeCase(input: Input, files = filesOfCase(input)) {
   const inventory = new Inventory(
     { name: 'case', objects, previous, secondRelease, notFollowed },
     nodeSetOf(objects, poolsOf(files['seatrial.yaml']), false),
+    inUse,
   );
   const image = 'Dockerfile' in files ? imageOf(files) : undefined;
   const context = {

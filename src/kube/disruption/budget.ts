@@ -2,10 +2,6 @@ import type { Field } from '../../base/field.ts';
 import type { KubeObject } from '../objects/object.ts';
 import { formatPortion, parsePortion, type Portion, resolvePortion } from '../objects/portion.ts';
 import { readSelector, type Selector } from '../objects/selector.ts';
-import type { KubeVersion } from '../versions/version.ts';
-
-export const STABLE_BUDGETS_SINCE: KubeVersion = 21;
-export const UNHEALTHY_POLICY_SINCE: KubeVersion = 27;
 
 export type BudgetLimit =
   | { readonly type: 'minAvailable' | 'maxUnavailable'; readonly portion: Portion }

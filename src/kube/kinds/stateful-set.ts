@@ -13,7 +13,8 @@ export const statefulSet = templatedKind({
   readStrategy(spec, apiVersion) {
     const defaultType = apiVersion === 'apps/v1beta1' ? 'OnDelete' : 'RollingUpdate';
     const strategy = readStrategy(spec.get('updateStrategy'), defaultType, ONE_AT_A_TIME);
-    // The API server silently drops a StatefulSet's maxUnavailable, whose feature gate is off.
-    return strategy?.type === 'RollingUpdate' ? { ...strategy, ...ONE_AT_A_TIME } : strategy;
+    // A StatefulSet never surges. Its controller rounds a percentage down, though its docs say up.
+    const { maxSurge } = ONE_AT_A_TIME;
+    return strategy?.type === 'RollingUpdate' ? { ...strategy, maxSurge } : strategy;
   },
 });

@@ -1,6 +1,7 @@
 import type { Field } from '../../base/field.ts';
 import { locationOf } from '../../base/source-file.ts';
 import type { Unseen } from '../../base/unseen.ts';
+import type { FeatureGate } from '../versions/feature-gates.ts';
 
 export interface KubeObject {
   readonly field: Field;
@@ -14,6 +15,14 @@ export interface KubeObject {
   /** Whether it was read from an API server, and so is current state, not a manifest to apply. */
   readonly isLive: boolean;
   readonly controller?: Owner | undefined;
+  /** What the manifest sets and `field` lacks, because the API server does not store it. */
+  readonly dropped?: readonly DroppedField[];
+}
+
+export interface DroppedField {
+  readonly gate: FeatureGate;
+  /** The field as it is written. */
+  readonly field: Field;
 }
 
 const CLUSTER_KINDS = new Set([

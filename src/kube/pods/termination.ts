@@ -1,9 +1,6 @@
 import type { Field } from '../../base/field.ts';
-import type { KubeVersion } from '../versions/version.ts';
 
 export const DEFAULT_GRACE_SECONDS = 30;
-export const NATIVE_SIDECARS_SINCE: KubeVersion = 29;
-export const NATIVE_SLEEP_SINCE: KubeVersion = 30;
 const SHORTEST_SIGNAL_SECONDS = 2;
 
 export interface PreStop {

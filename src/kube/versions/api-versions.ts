@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { groupBy, unique } from '../../base/collections.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import { groupOf } from '../objects/object.ts';
 import type { KubeVersion } from './version.ts';
 
 /** The releases that introduced, deprecated and removed one API version of a kind. */
@@ -39,6 +40,7 @@ const BUDGET = 'note that an empty selector then selects every pod instead of no
 const METRICS = "move each metric's value under target, and its name under metric";
 const TOPOLOGY = 'replace topology with nodeName and zone';
 const EVENT = 'add action, reason, reportingController, reportingInstance and eventTime';
+const ALPHA = 'compare the fields and defaults, which an alpha version does not keep';
 
 const WEBHOOKS = 'MutatingWebhookConfiguration ValidatingWebhookConfiguration';
 const RBAC = 'Role RoleBinding ClusterRole ClusterRoleBinding';
@@ -49,7 +51,8 @@ const VALIDATING = 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding';
 const MUTATING = 'MutatingAdmissionPolicy MutatingAdmissionPolicyBinding';
 const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
 
-// Each kind's oldest version comes first. The data is from kubernetes/api's lifecycle markers.
+// Each kind's oldest version comes first. The data is from kubernetes/api's lifecycle markers,
+// except where an alpha version was deleted before its marker said.
 const ROWS: readonly Row[] = [
   [
     'v1',
@@ -87,6 +90,7 @@ const ROWS: readonly Row[] = [
   ['rbac.authorization.k8s.io/v1', RBAC, 8],
   ['scheduling.k8s.io/v1beta1', 'PriorityClass', 11, 14, 22],
   ['scheduling.k8s.io/v1', 'PriorityClass', 14],
+  ['storage.k8s.io/v1alpha1', 'VolumeAttachment', 9, 21, 24, ALPHA],
   ['storage.k8s.io/v1beta1', 'CSIDriver StorageClass VolumeAttachment', 4, 19, 22],
   ['storage.k8s.io/v1beta1', 'CSINode', 14, 17, 22],
   ['storage.k8s.io/v1', 'StorageClass', 6],
@@ -109,25 +113,43 @@ const ROWS: readonly Row[] = [
   ['discovery.k8s.io/v1', 'EndpointSlice', 21],
   ['events.k8s.io/v1beta1', 'Event', 8, 22, 25, EVENT],
   ['events.k8s.io/v1', 'Event', 19],
+  ['storage.k8s.io/v1alpha1', 'CSIStorageCapacity', 19, 21, 24, ALPHA],
   ['storage.k8s.io/v1beta1', 'CSIStorageCapacity', 21, 24, 27],
   ['storage.k8s.io/v1', 'CSIStorageCapacity', 24],
   ['flowcontrol.apiserver.k8s.io/v1beta1', FLOW, 20, 23, 26, SHARES],
   ['flowcontrol.apiserver.k8s.io/v1beta2', FLOW, 23, 26, 29, SHARES],
   ['flowcontrol.apiserver.k8s.io/v1beta3', FLOW, 26, 29, 32],
   ['flowcontrol.apiserver.k8s.io/v1', FLOW, 29],
+  ['authentication.k8s.io/v1alpha1', 'SelfSubjectReview', 26, 29, 32, ALPHA],
   ['authentication.k8s.io/v1beta1', 'SelfSubjectReview', 27, 30, 33],
   ['authentication.k8s.io/v1', 'SelfSubjectReview', 28],
+  ['admissionregistration.k8s.io/v1alpha1', VALIDATING, 26, 29, 32, ALPHA],
   ['admissionregistration.k8s.io/v1beta1', VALIDATING, 28, 31, 34],
   ['admissionregistration.k8s.io/v1', VALIDATING, 30],
+  ['networking.k8s.io/v1alpha1', 'IPAddress ServiceCIDR', 27, 30, 33, ALPHA],
   ['networking.k8s.io/v1beta1', 'IPAddress ServiceCIDR', 31, 34, 37],
   ['networking.k8s.io/v1', 'IPAddress ServiceCIDR', 33],
+  ['storage.k8s.io/v1alpha1', 'VolumeAttributesClass', 29, 32, 35, ALPHA],
   ['storage.k8s.io/v1beta1', 'VolumeAttributesClass', 31, 34, 37],
   ['storage.k8s.io/v1', 'VolumeAttributesClass', 34],
+  ['resource.k8s.io/v1alpha3', DEVICES, 31, 34, 34, ALPHA],
   ['resource.k8s.io/v1beta1', DEVICES, 32, 35, 38],
   ['resource.k8s.io/v1beta2', DEVICES, 33, 36, 39],
   ['resource.k8s.io/v1', DEVICES, 34],
+  ['admissionregistration.k8s.io/v1alpha1', MUTATING, 32, 35, 38, ALPHA],
   ['admissionregistration.k8s.io/v1beta1', MUTATING, 34, 37, 40],
   ['admissionregistration.k8s.io/v1', MUTATING, 36],
+  ['certificates.k8s.io/v1alpha1', 'ClusterTrustBundle', 26, 34, 37, ALPHA],
+  ['certificates.k8s.io/v1beta1', 'ClusterTrustBundle', 33, 37, 40],
+  ['certificates.k8s.io/v1alpha1', 'PodCertificateRequest', 34, 35, 35, ALPHA],
+  ['certificates.k8s.io/v1beta1', 'PodCertificateRequest', 35, 37, 40],
+  ['certificates.k8s.io/v1', 'ClusterTrustBundle PodCertificateRequest', 37],
+  ['resource.k8s.io/v1alpha3', 'DeviceTaintRule', 33, 36, 39, ALPHA],
+  ['resource.k8s.io/v1beta2', 'DeviceTaintRule', 36, 39, 42],
+  ['resource.k8s.io/v1', 'DeviceTaintRule', 37],
+  ['storagemigration.k8s.io/v1alpha1', 'StorageVersionMigration', 30, 33, 35, ALPHA],
+  ['storagemigration.k8s.io/v1beta1', 'StorageVersionMigration', 35, 37, 40],
+  ['storagemigration.k8s.io/v1', 'StorageVersionMigration', 37],
 ];
 
 const LIVES: readonly ApiLife[] = ROWS.flatMap(
@@ -172,6 +194,19 @@ export function lifeOf(type: TypeMeta): ApiLife | undefined {
 
 export function isRemoved({ removed }: ApiLife, version: KubeVersion): boolean {
   return removed !== undefined && removed <= version;
+}
+
+/** Returns the newest API version of a kind that a release has, or else the first that it got. */
+export function apiVersionIn(version: KubeVersion, kind: string): string {
+  const lives = LIVES_BY_KIND.get(kind) ?? [];
+  return (lives.findLast(({ since }) => since <= version) ?? lives[0])?.apiVersion ?? '';
+}
+
+/** Whether a release has a built-in kind in an API group, in any version. */
+export function isKindInGroup(kind: string, group: string, version: KubeVersion): boolean {
+  return (LIVES_BY_KIND.get(kind) ?? []).some(
+    (life) => groupOf(life.apiVersion) === group && !isRemoved(life, version),
+  );
 }
 
 /** Returns the version of the same kind to move to, or undefined if the kind is gone. */

@@ -3,7 +3,7 @@ import { InputError } from '../../base/problem.ts';
 /** A Kubernetes release by its minor number: 31 is 1.31. Patch releases change nothing we model. */
 export type KubeVersion = number;
 
-export const NEWEST_KNOWN_VERSION: KubeVersion = 36;
+export const NEWEST_KNOWN_VERSION: KubeVersion = 37;
 
 /** Reads "1.31", "v1.31.2" and vendors' forms such as "v1.31.2-eks-7f9249a". */
 export function parseKubeVersion(text: string): KubeVersion | undefined {

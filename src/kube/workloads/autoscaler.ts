@@ -1,7 +1,7 @@
 import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { SCALABLE_RESOURCES } from '../kinds/registry.ts';
-import { groupOfResource, isCustomResource } from '../objects/api-resource.ts';
+import { isCustomResource } from '../objects/api-resource.ts';
 import {
   annotationOf,
   groupOf,
@@ -9,6 +9,9 @@ import {
   type KubeObject,
   typeOf,
 } from '../objects/object.ts';
+import { isKindInGroup } from '../versions/api-versions.ts';
+import type { KubeVersion } from '../versions/version.ts';
+import { type Pause, pauseOf } from './keda.ts';
 
 export const AUTOSCALER_TYPES = ['HorizontalPodAutoscaler', 'ScaledObject.keda.sh'];
 export const BUILT_IN_SCALABLE_KINDS = SCALABLE_RESOURCES.filter(
@@ -43,6 +46,7 @@ export interface Autoscaler {
   readonly ceiling: number | undefined;
   readonly ceilingField: Field;
   readonly utilisationMetrics: readonly UtilisationMetric[];
+  readonly pause?: Pause | undefined;
 }
 
 export function readAutoscaler(object: KubeObject): Autoscaler {
@@ -51,7 +55,7 @@ export function readAutoscaler(object: KubeObject): Autoscaler {
   const [floorField, ceilingField] = [spec.get('minReplicas'), spec.get('maxReplicas')];
   return {
     object,
-    target: readTarget(spec.get('scaleTargetRef'), ''),
+    target: readTarget(spec.get('scaleTargetRef'), '', ''),
     floor: floorField.count(1),
     floorField,
     ceiling: ceilingField.count(),
@@ -69,12 +73,13 @@ function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
   const ceilingField = spec.get('maxReplicaCount');
   return {
     object,
-    target: readTarget(spec.get('scaleTargetRef'), 'Deployment'),
+    target: readTarget(spec.get('scaleTargetRef'), 'Deployment', 'apps/v1'),
     floor: isPaused ? pausedAt : minimum.count(0),
     floorField: isPaused ? paused : minimum,
     ceiling: isPaused ? pausedAt : ceilingField.count(100),
     ceilingField: isPaused ? paused : ceilingField,
     utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),
+    pause: pauseOf(object),
   };
 }
 
@@ -89,17 +94,16 @@ function readTrigger(field: Field): UtilisationMetric[] {
   ];
 }
 
-function readTarget(field: Field, defaultKind: string): ScaleTarget {
+function readTarget(field: Field, defaultKind: string, defaultVersion: string): ScaleTarget {
   const written = field.get('kind').text() ?? defaultKind;
-  const apiVersion = field.get('apiVersion').text() ?? '';
+  const apiVersion = field.get('apiVersion').text() || defaultVersion;
   const name = field.get('name').text() ?? '';
   // The controller's REST mapper also accepts a kind in lower case, but no other spelling.
   const known = SCALABLE_RESOURCES.find(
     ({ kind }) => kind === written || kind.toLowerCase() === written,
   );
   const kind = known?.kind ?? written;
-  const isGroupImplied = known && isCustomResource(known) && apiVersion === '';
-  const group = isGroupImplied ? groupOfResource(known) : groupOf(apiVersion);
+  const group = groupOf(apiVersion);
   const isKnown = kind !== '' && name !== '' && ![kind, apiVersion].some(isPlaceholder);
   return { field, group, kind, type: typeOf({ group, kind }), name, isKnown };
 }
@@ -107,6 +111,22 @@ function readTarget(field: Field, defaultKind: string): ScaleTarget {
 /** Whether the target surely has no scale subresource. Any custom resource may have one. */
 export function cannotScale({ group, kind }: ScaleTarget): boolean {
   return isBuiltInGroup(group) && !BUILT_IN_SCALABLE_KINDS.includes(kind);
+}
+
+/**
+ * Whether a built-in kind with replicas is named under a group that does not have it. The controller
+ * looks a target up by group and kind, and pays no attention to the version.
+ */
+export function hasWrongGroup(
+  { isKnown, group, kind }: ScaleTarget,
+  version: KubeVersion,
+): boolean {
+  return (
+    isKnown &&
+    isBuiltInGroup(group) &&
+    BUILT_IN_SCALABLE_KINDS.includes(kind) &&
+    !isKindInGroup(kind, group, version)
+  );
 }
 
 const DEFAULT_CPU_PERCENT = 80;

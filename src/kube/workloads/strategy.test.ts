@@ -28,7 +28,7 @@ it.each([
   ['DaemonSet', 'updateStrategy: {rollingUpdate: {maxUnavailable: 34%}}', 3, 0, 2],
   ['DaemonSet', 'updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}', 3, 1, 0],
   ['StatefulSet', '', 10, 0, 1],
-  ['StatefulSet', 'updateStrategy: {rollingUpdate: {maxUnavailable: 5}}', 10, 0, 1],
+  ['StatefulSet', 'updateStrategy: {rollingUpdate: {maxUnavailable: 5}}', 10, 0, 5],
   ['Rollout', 'strategy: {canary: {}}', 4, 1, 1],
   ['Rollout', 'strategy: {blueGreen: {}}', 4, 4, 0],
 ])(

@@ -1,11 +1,8 @@
-import type { KubeVersion } from '../../kube/versions/version.ts';
 import { nameOf } from '../guard.ts';
 import { resourceOf } from '../kinds.ts';
 import { type Engine, metadataOf } from './engine.ts';
 import { matchingOf, VALIDATION_ACTIONS } from './matching.ts';
 import { programOf } from './program.ts';
-
-export const NATIVE_POLICIES_SINCE: KubeVersion = 30;
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 

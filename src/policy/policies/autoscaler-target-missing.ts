@@ -1,5 +1,5 @@
 import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
-import { type ApiResource, isCustomResource } from '../../kube/objects/api-resource.ts';
+import { groupOfResource, isCustomResource } from '../../kube/objects/api-resource.ts';
 import { hasController, mayReplace, titleOf } from '../cel/object.ts';
 import { all, type Cel, listOf, not, sentence } from '../cel/syntax.ts';
 import { against, type Guard, type Role } from '../guard.ts';
@@ -8,15 +8,10 @@ const rule = 'autoscaler-target-missing' as const;
 const SCALER: Role = { name: 'scaler', kinds: ['HorizontalPodAutoscaler'] };
 const RIVAL: Role = { ...SCALER, name: 'rival' };
 
-/** The autoscaler's controller accepts a kind in its usual spelling, or all in lower case. */
-const spellingsOf = (resources: readonly ApiResource[]) =>
-  resources.flatMap(({ kind }) => [kind, kind.toLowerCase()]);
-const CUSTOM_KINDS = spellingsOf(SCALABLE_RESOURCES.filter(isCustomResource));
-/** OpenShift's DeploymentConfig also scales under plain v1. */
-const RESOLVING_KINDS = [
-  ...spellingsOf(SCALABLE_RESOURCES.filter((each) => !isCustomResource(each))),
-  'DeploymentConfig',
-];
+/** The controller finds a target by its group and its kind, in the usual spelling or lower case. */
+const RESOLVING_TARGETS = SCALABLE_RESOURCES.filter((each) => !isCustomResource(each)).flatMap(
+  (each) => [each.kind, each.kind.toLowerCase()].map((kind) => `${groupOfResource(each)}/${kind}`),
+);
 
 function targetOf({ name }: Role): Cel {
   return `${name}.spec.scaleTargetRef`;
@@ -26,9 +21,8 @@ function apiVersionOf(role: Role): Cel {
   return `${targetOf(role)}.?apiVersion.orValue('')`;
 }
 
-/** Returns the target's API group, or '' for a built-in one. A custom group always has a dot. */
-function customGroupOf(role: Role): Cel {
-  return `(${apiVersionOf(role)}.contains('.') ? ${apiVersionOf(role)}.split('/')[0] : '')`;
+function groupOf(role: Role): Cel {
+  return `(${apiVersionOf(role)}.contains('/') ? ${apiVersionOf(role)}.split('/')[0] : '')`;
 }
 
 const target = targetOf(SCALER);
@@ -39,7 +33,7 @@ const sharedTarget = {
   fault: all(
     `${target}.name == ${targetOf(RIVAL)}.name`,
     `${target}.kind.lowerAscii() == ${targetOf(RIVAL)}.kind.lowerAscii()`,
-    `${customGroupOf(SCALER)} == ${customGroupOf(RIVAL)}`,
+    `${groupOf(SCALER)} == ${groupOf(RIVAL)}`,
   ),
 };
 const conflict = sentence`${titleOf('scaler')} and ${titleOf('rival')} both scale ${targetTitle}, and Kubernetes stops both`;
@@ -52,11 +46,13 @@ export const autoscalerTargetMissing: readonly Guard[] = [
     rule,
     subject: SCALER,
     fault: all(
-      `${customGroupOf(SCALER)} == ''`,
-      not(`${target}.kind in ${listOf(RESOLVING_KINDS)}`),
-      not(`${target}.kind in ${listOf(CUSTOM_KINDS)} && ${apiVersionOf(SCALER)} == ''`),
+      // A custom group always has a dot, and any of its kinds may scale.
+      not(`${groupOf(SCALER)}.contains('.')`),
+      not(`(${groupOf(SCALER)} + '/' + ${target}.kind) in ${listOf(RESOLVING_TARGETS)}`),
+      // OpenShift's DeploymentConfig also scales under plain v1.
+      `${target}.kind != 'DeploymentConfig'`,
     ),
-    message: sentence`${titleOf('scaler')} will never scale anything: its target, ${targetTitle}, is of no built-in kind that has replicas. Give the apiVersion and kind exactly as a Deployment or StatefulSet has them.`,
+    message: sentence`${titleOf('scaler')} will never scale anything: its target, ${targetTitle}, is of no kind that has replicas in the group of its apiVersion. Give the apiVersion and kind exactly as a Deployment or StatefulSet has them.`,
   },
   ...against(SCALER, RIVAL, {
     ...sharedTarget,

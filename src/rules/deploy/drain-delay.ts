@@ -1,6 +1,7 @@
 import { set } from '../../base/change.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import { NATIVE_SLEEP_SINCE } from '../../kube/pods/termination.ts';
+import { droppedBy } from '../../kube/versions/dropped-fields.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Fix, RuleContext } from '../rule.ts';
 import { prestopBinaryMissing } from './prestop-binary-missing.ts';
@@ -10,7 +11,7 @@ const DELAY_SECONDS = 5;
 
 /** Adds a preStop sleep and as much more grace. Returns undefined if another hook is in the way. */
 export function drainDelayFix(
-  { pod }: Workload,
+  { object, pod }: Workload,
   containers: readonly Container[],
   { kubeVersion, images }: RuleContext,
 ): Fix | undefined {
@@ -20,7 +21,15 @@ export function drainDelayFix(
     containers.some(({ preStop }) => preStop && preStop.type !== 'sleep')
   )
     return undefined;
-  const isNative = kubeVersion >= NATIVE_SLEEP_SINCE;
+  // A sleep that is dropped has its seconds and its grace period already, which the user chose.
+  if (
+    containers.some(
+      ({ field }) =>
+        droppedBy('PodLifecycleSleepAction', object, field.get('lifecycle', 'preStop')).length > 0,
+    )
+  )
+    return undefined;
+  const isNative = isGateOn('PodLifecycleSleepAction', kubeVersion);
   const hasShell = (container: Container) =>
     (images.of(container)?.image.system.shell?.value ?? 'none') !== 'none';
   const isUnsafe = !isNative && !containers.every(hasShell);

@@ -2,9 +2,9 @@ import { unique } from '../../base/collections.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import { NATIVE_SLEEP_SINCE } from '../../kube/pods/termination.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import { defineRule, mark } from '../rule.ts';
-import { nameOf } from '../wording.ts';
+import { droppedMarks, nameOf } from '../wording.ts';
 import { delaysItsExit } from './delay-settings.ts';
 import { drainDelayFix } from './drain-delay.ts';
 import { receivingTraffic } from './traffic.ts';
@@ -60,8 +60,14 @@ export const noDrainDelay = defineRule({
           !delays(each) &&
           images.of(each)?.programs.some(({ reader }) => reader),
       );
-      const hook =
-        kubeVersion >= NATIVE_SLEEP_SINCE ? 'sleep: {seconds: 5}' : 'exec: {command: [sleep, "5"]}';
+      const hook = isGateOn('PodLifecycleSleepAction', kubeVersion)
+        ? 'sleep: {seconds: 5}'
+        : 'exec: {command: [sleep, "5"]}';
+      const dropped = droppedMarks(
+        'PodLifecycleSleepAction',
+        workload.object,
+        container.field.get('lifecycle', 'preStop'),
+      );
       yield {
         severity: isUrgent ? 'warning' : 'advice',
         object: workload.object,
@@ -71,12 +77,16 @@ export const noDrainDelay = defineRule({
             container.preStop?.field ?? container.field,
             'is signalled at once, with no preStop delay',
           ),
+          ...dropped,
           ...(entrance
             ? [mark(entrance.field, `${titleOf(entrance.object)} brings traffic from outside`)]
             : []),
         ],
         detail: 'Proxies learn that a pod is stopping a second or more after its process is told.',
-        help: `add lifecycle.preStop with ${hook}, and 5 s more of terminationGracePeriodSeconds`,
+        help:
+          dropped.length > 0
+            ? `replace the sleep with ${hook}`
+            : `add lifecycle.preStop with ${hook}, and 5 s more of terminationGracePeriodSeconds`,
         fix: drainDelayFix(workload, unique([...containers, ...backends]), context),
       };
     }

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { remove, set } from '../../base/change.ts';
 import { pathsOfProgram } from '../../container/shell/paths.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
-import { NATIVE_SLEEP_SINCE, type PreStop } from '../../kube/pods/termination.ts';
+import type { PreStop } from '../../kube/pods/termination.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import { subjectOf } from '../containers.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
 
@@ -44,7 +45,7 @@ export const prestopBinaryMissing = defineRule({
       const { shell } = inspected.image.system;
       const [program] = preStop?.command ?? [];
       if (!preStop || !shell || program === undefined || !lacks(inspected, program)) continue;
-      const canSleep = kubeVersion >= NATIVE_SLEEP_SINCE && preStop.sleepSeconds > 0;
+      const canSleep = isGateOn('PodLifecycleSleepAction', kubeVersion) && preStop.sleepSeconds > 0;
       yield {
         severity: 'warning',
         object: inspected.object,

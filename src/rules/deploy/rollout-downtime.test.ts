@@ -15,6 +15,8 @@ const RECREATE = 'strategy: {type: Recreate}';
 const TWO_AT_ONCE = 'strategy: {rollingUpdate: {maxUnavailable: 2}}';
 const daemonSet = (most: string) =>
   serving(`updateStrategy: {rollingUpdate: {maxUnavailable: ${most}}}`, 'DaemonSet');
+const statefulSet = (limits: string) =>
+  serving(`replicas: 3, updateStrategy: {rollingUpdate: {${limits}}}`, 'StatefulSet');
 
 testRule(rolloutDowntime, {
   fires: {
@@ -56,6 +58,11 @@ testRule(rolloutDowntime, {
       says: 'two or more replicas',
       at: 'replicas: 1',
     },
+    'every pod of a StatefulSet at once': {
+      yaml: statefulSet('maxUnavailable: 100%'),
+      severity: 'warning',
+      at: 'maxUnavailable: 100%',
+    },
     'every pod of a DaemonSet at once': { yaml: daemonSet('100%'), severity: 'warning' },
     'every pod of a canary Rollout at once': {
       yaml: serving('replicas: 2, strategy: {canary: {maxUnavailable: 100%}}', 'Rollout'),
@@ -71,10 +78,12 @@ testRule(rolloutDowntime, {
       'replicas: 2, strategy: {rollingUpdate: {maxUnavailable: 99%}}',
     ),
     'a placeholder for the replicas': serving(`replicas: "\${REPLICAS}", ${TWO_AT_ONCE}`),
-    'a StatefulSet of two, whose maxUnavailable is dropped': serving(
-      'replicas: 2, updateStrategy: {rollingUpdate: {maxUnavailable: 2}}',
-      'StatefulSet',
-    ),
+    'a StatefulSet before 1.37, whose maxUnavailable is dropped': {
+      yaml: statefulSet('maxUnavailable: 100%'),
+      kubeVersion: 36,
+    },
+    'a StatefulSet whose percentage rounds down': statefulSet('maxUnavailable: 99%'),
+    'a StatefulSet whose partition keeps a pod': statefulSet('maxUnavailable: 100%, partition: 1'),
     OnDelete: serving('updateStrategy: {type: OnDelete}', 'StatefulSet'),
     'Recreate on a StatefulSet, which is an invalid value': serving(
       'replicas: 2, updateStrategy: {type: Recreate}',

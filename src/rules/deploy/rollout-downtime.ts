@@ -47,6 +47,9 @@ export const rolloutDowntime = defineRule({
       if (floor === undefined && !isRecreate) continue;
       const replicas = Math.max(1, floor ?? 1);
       if (fewestAvailable(strategy, replicas) > 0) continue;
+      // The pods below a StatefulSet's partition are not replaced, and go on serving.
+      if (replicas > 1 && strategy.field.get('rollingUpdate', 'partition').count(0) !== 0) continue;
+      const isSingleMember = workload.controller === 'stateful' && replicas === 1;
 
       const isAtAnyScale =
         !scale.autoscaler || fewestAvailable(strategy, scale.ceiling ?? LARGEST_INT32) === 0;
@@ -62,26 +65,21 @@ export const rolloutDowntime = defineRule({
         object: workload.object,
         message: `${nameOf(workload)} has no pod to answer requests during ${when}.`,
         marks:
-          cause.isSet && workload.controller !== 'stateful'
+          cause.isSet && !isSingleMember
             ? [mark(cause, 'stops every old pod before a new one is ready')]
             : [scaleMark(scale)],
-        help: helpFor(workload, strategy),
-        fix: fixOf(workload, strategy, replicas),
+        help: isSingleMember
+          ? 'run two or more replicas: a StatefulSet stops each pod before it starts its successor'
+          : helpFor(workload, strategy),
+        fix: isSingleMember ? undefined : fixOf(workload, strategy, replicas),
       };
     }
   },
 });
 
-function fixOf(
-  { controller, pod }: Workload,
-  strategy: Strategy,
-  replicas: number,
-): Fix | undefined {
+function fixOf({ pod }: Workload, strategy: Strategy, replicas: number): Fix | undefined {
   // Whoever chose Recreate for a pod with a volume had a reason.
-  if (
-    controller === 'stateful' ||
-    (claimsOf(pod).length > 0 && (replicas === 1 || strategy.type === 'Recreate'))
-  )
+  if (claimsOf(pod).length > 0 && (replicas === 1 || strategy.type === 'Recreate'))
     return undefined;
   const avoids = [rolloutStalls, volumeBlocksRollout];
   if (strategy.type !== 'RollingUpdate')
@@ -100,8 +98,7 @@ function fixOf(
 }
 
 function helpFor({ controller, pod }: Workload, strategy: Strategy): string {
-  if (controller === 'stateful')
-    return 'run two or more replicas: a StatefulSet stops each pod before it starts its successor';
+  if (controller === 'stateful') return 'keep maxUnavailable below the number of pods';
   if (controller === 'daemon') return 'keep maxUnavailable below the number of nodes';
   const change =
     strategy.type === 'RollingUpdate'

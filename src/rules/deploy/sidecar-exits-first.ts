@@ -2,7 +2,7 @@ import { END, move, set } from '../../base/change.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { Pod } from '../../kube/pods/pod.ts';
-import { NATIVE_SIDECARS_SINCE } from '../../kube/pods/termination.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { delaysItsExit } from './delay-settings.ts';
@@ -53,11 +53,12 @@ export const sidecarExitsFirst = defineRule({
           object: workload.object,
           message: `When a pod of ${nameOf(workload)} stops, the proxy ${proxy.name} can exit while ${application.name} still needs it.`,
           marks: [mark(proxy.field, 'is signalled at the same moment as the application')],
-          help:
-            kubeVersion >= NATIVE_SIDECARS_SINCE
-              ? 'move it to initContainers with restartPolicy: Always, so that it stops last'
-              : 'give it a preStop sleep that outlasts the shutdown of the application',
-          fix: kubeVersion >= NATIVE_SIDECARS_SINCE ? sidecarFix(proxy, workload.pod) : undefined,
+          help: isGateOn('SidecarContainers', kubeVersion)
+            ? 'move it to initContainers with restartPolicy: Always, so that it stops last'
+            : 'give it a preStop sleep that outlasts the shutdown of the application',
+          fix: isGateOn('SidecarContainers', kubeVersion)
+            ? sidecarFix(proxy, workload.pod)
+            : undefined,
         };
       }
     }

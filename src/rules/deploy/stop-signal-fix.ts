@@ -1,4 +1,4 @@
-import { type Change, firstOf, rewrite, set } from '../../base/change.ts';
+import { type Change, firstOf, rewrite } from '../../base/change.ts';
 import { Field } from '../../base/field.ts';
 import { endOfLine, indentAt, insertion } from '../../base/text-edit.ts';
 import { addInstruction } from '../../container/edits/dockerfile.ts';
@@ -34,8 +34,8 @@ export function changeStopSignal(
   // Any other program in the container could take the signal badly: SIGQUIT makes most dump core.
   const suitsAll = programs.every(({ reader }) => reader?.drainSignal === wanted);
   if (!suitsAll || signal !== image.stopSignal) return [];
-  if (signal.at instanceof Field && signal.at.key === 'stopSignal')
-    return [set(signal.at, `SIG${wanted}`)];
+  // Where a cluster has kept the container's own stopSignal, the image's has no effect.
+  if (signal.at instanceof Field && signal.at.key === 'stopSignal') return [];
   return firstOf(
     replaceAt(signal.at, /(?<=^STOPSIGNAL\s+)\S+/i, `SIG${wanted}`),
     addInstruction(image, `STOPSIGNAL SIG${wanted}`),

@@ -19,6 +19,10 @@ ${program}`);
 
 testRule(wrongStopSignal, {
   fires: {
+    'a stop signal in the manifest, which is dropped': {
+      yaml: built(NGINX, { lifecycle: { stopSignal: 'SIGQUIT' } }),
+      severity: 'warning',
+    },
     'the official php-fpm image as it comes': {
       yaml: running('php:8.3-fpm'),
       severity: 'warning',
@@ -68,7 +72,6 @@ testRule(wrongStopSignal, {
       php: { envFrom: [{ secretRef: { name: 'app' } }] },
     }),
     'an unknown image, which may set both': phpPod({ php: { image: 'example.com/app:1' } }),
-    'a stop signal in the manifest': built(NGINX, { lifecycle: { stopSignal: 'SIGQUIT' } }),
     'a hook that stops nginx': built(NGINX, hook('sleep 5; nginx -s quit')),
     'stopsignal under supervisord': supervised('command=nginx -g "daemon off;"\nstopsignal=QUIT'),
     'a signal that never arrives, which another rule reports': built(

@@ -14,6 +14,7 @@ import {
   subjectOf,
 } from '../containers.ts';
 import { defineRule, mark, type Mark } from '../rule.ts';
+import { droppedMarks } from '../wording.ts';
 import { signalNotDelivered } from './signal-not-delivered.ts';
 import { changeStopSignal, isSupervised, timeoutSecondsFor } from './stop-signal-fix.ts';
 
@@ -54,7 +55,11 @@ export const wrongStopSignal = defineRule({
         severity: 'warning',
         object: inspected.object,
         message: `When ${subjectOf(inspected)} is stopped, ${name} cuts the requests that it is serving.`,
-        marks: [first.mark, ...imageMarks(inspected)],
+        marks: [
+          first.mark,
+          ...droppedMarks('ContainerStopSignals', inspected.object, inspected.container?.field),
+          ...imageMarks(inspected),
+        ],
         help: faults.map(({ help }) => help).join(', and '),
         fix: {
           summary: faults.map(({ summary }) => summary).join(', and '),

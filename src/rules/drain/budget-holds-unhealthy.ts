@@ -4,12 +4,9 @@ import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import {
-  allowsEvictionAt,
-  type Budget,
-  UNHEALTHY_POLICY_SINCE,
-} from '../../kube/disruption/budget.ts';
+import { allowsEvictionAt, type Budget } from '../../kube/disruption/budget.ts';
 import { type BudgetState, refusalToEvict } from '../../kube/disruption/eviction.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { KubeVersion } from '../../kube/versions/version.ts';
 import { isLeftByDrain } from '../../world/drain-node.ts';
 import type { Pod } from '../../world/pod.ts';
@@ -44,7 +41,7 @@ export const budgetHoldsUnhealthy = defineRule({
   *check({ inventory, kubeVersion, skipsAdvice }) {
     const held = heldPodsIn(inventory);
     for (const [budget, pods] of held) yield reportOf(budget, pods, kubeVersion);
-    if (skipsAdvice || kubeVersion < UNHEALTHY_POLICY_SINCE) return;
+    if (skipsAdvice || !isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersion)) return;
     for (const budget of inventory.budgets.filter((each) => !held.has(each))) {
       const policy = policyOf(budget);
       const workloads = coveredBy(budget, inventory).filter(isEvicted);
@@ -117,10 +114,11 @@ function reportOf(budget: Budget, pods: readonly Pod[], kubeVersion: KubeVersion
     message: `Draining ${list(nodes, 3)} will hang: ${list(names, 3)} ${names.length === 1 ? 'is' : 'are'} not ready, and ${nameOf(object)} does not let such pods go.`,
     marks: [mark(policyOf(budget), 'unready pods are protected too')],
     detail: UPGRADE_FAILS,
-    help:
-      kubeVersion >= UNHEALTHY_POLICY_SINCE
-        ? `${ALLOW}, or mend the pods`
-        : 'mend the pods, or delete them by hand during the drain',
-    fix: kubeVersion >= UNHEALTHY_POLICY_SINCE ? fixOf(policyOf(budget)) : undefined,
+    help: isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersion)
+      ? `${ALLOW}, or mend the pods`
+      : 'mend the pods, or delete them by hand during the drain',
+    fix: isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersion)
+      ? fixOf(policyOf(budget))
+      : undefined,
   };
 }

@@ -1,6 +1,7 @@
 import { addObject } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { STABLE_BUDGETS_SINCE, UNHEALTHY_POLICY_SINCE } from '../../kube/disruption/budget.ts';
+import { apiVersionIn } from '../../kube/versions/api-versions.ts';
+import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { KubeVersion } from '../../kube/versions/version.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
@@ -62,12 +63,14 @@ function fixOf(
   const isLabelSelector =
     selectorField.key === 'selector' && object.kind !== 'ReplicationController';
   const budget = {
-    apiVersion: kubeVersion >= STABLE_BUDGETS_SINCE ? 'policy/v1' : 'policy/v1beta1',
+    apiVersion: apiVersionIn(kubeVersion, 'PodDisruptionBudget'),
     kind: 'PodDisruptionBudget',
     metadata: { name: metadata.get('name'), namespace: metadata.get('namespace') },
     spec: {
       maxUnavailable: 1,
-      unhealthyPodEvictionPolicy: kubeVersion >= UNHEALTHY_POLICY_SINCE ? 'AlwaysAllow' : undefined,
+      unhealthyPodEvictionPolicy: isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersion)
+        ? 'AlwaysAllow'
+        : undefined,
       selector: isLabelSelector ? selectorField : { matchLabels: selectorField },
     },
   };

@@ -6,6 +6,12 @@ const unit = (...objects: string[]) => objects.join('\n---\n');
 const container = (fields: string, kind = 'Deployment') =>
   `{kind: ${kind}, spec: {template: {spec: {containers: [{name: web, ${fields}}]}}}}`;
 const keda = (spec: string) => `{kind: ScaledObject, spec: {${spec}}}`;
+const annotated = (annotation: string) =>
+  unit(
+    'kind: Deployment',
+    `{kind: ScaledObject, metadata: {annotations: {autoscaling.keda.sh/${annotation}}}}`,
+  );
+const triggered = (trigger: string) => unit('kind: Deployment', keda(`triggers: [{${trigger}}]`));
 
 const UP_TO_TEN = '{kind: HorizontalPodAutoscaler, spec: {minReplicas: 2, maxReplicas: 10}}';
 const WEB = unit(container('resources: {requests: {cpu: 500m}}'), UP_TO_TEN);
@@ -61,6 +67,18 @@ testRule(autoscalerCannotGrow, {
       severity: 'warning',
       says: 'past 4 of',
     },
+    'KEDA, paused': { yaml: annotated('paused: "true"'), severity: 'warning', says: 'is paused' },
+    'KEDA, paused at a count': { yaml: annotated('paused-replicas: "2"'), severity: 'warning' },
+    'KEDA, which may only scale in': {
+      yaml: annotated('paused-scale-out: "true"'),
+      severity: 'warning',
+    },
+    'the type that KEDA removed': {
+      yaml: triggered('type: cpu, metadata: {type: Utilization, value: "60"}'),
+      severity: 'warning',
+      says: 'KEDA 2.18',
+      at: 'type: Utilization',
+    },
     'KEDA, from zero': {
       yaml: unit('kind: Deployment', keda('maxReplicaCount: 20'), quota('pods: 5')),
       severity: 'warning',
@@ -68,6 +86,11 @@ testRule(autoscalerCannotGrow, {
     },
   },
   passes: {
+    'KEDA, not paused': annotated('paused: "false"'),
+    'KEDA, with a placeholder for the pause': annotated('paused: "${PAUSED}"'),
+    'KEDA, switched off': annotated('paused-replicas: "0"'),
+    'a metricType': triggered('type: cpu, metricType: Utilization, metadata: {value: "60"}'),
+    'the type of another trigger': triggered('type: example, metadata: {type: queue}'),
     'a pool that can grow enough': WEB + pools('name: general, nodes: 2, maxNodes: 3, cpu: 2'),
     'a pool that gives no size': WEB + pools('name: general, cpu: 1'),
     Karpenter: unit(app(2, apart()), UP_TO_TEN, ...nodes(2), karpenter()),

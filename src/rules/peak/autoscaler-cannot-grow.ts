@@ -1,5 +1,7 @@
+import { remove, setIfAbsent } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Autoscaler } from '../../kube/workloads/autoscaler.ts';
+import { triggersWithRemovedType } from '../../kube/workloads/keda.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { roomForMore } from '../../world/room.ts';
 import { MAX_SIMULATED_REPLICAS } from '../../world/scene/assumed.ts';
@@ -15,7 +17,7 @@ export const autoscalerCannotGrow = defineRule({
   scope: 'autoscaled',
   needs: [],
   severities: ['warning'],
-  what: "A quota, the nodes or anti-affinity stop a workload short of its autoscaler's maximum, or the cluster has no metrics API. A pool that can add nodes counts with all that it may add.",
+  what: "A quota, the nodes or anti-affinity stop a workload short of its autoscaler's maximum, or the cluster has no metrics API. A KEDA ScaledObject also cannot grow while it is paused, or from KEDA 2.18 with `metadata.type` on a CPU or memory trigger. A pool that can add nodes counts with all that it may add.",
   why: 'The autoscaler asks for more pods and none is created, or none finds a node. It shows only as an event, at the busiest moment.',
   example: `
   kind: Deployment
@@ -27,13 +29,21 @@ export const autoscalerCannotGrow = defineRule({
   spec:
 -   hard: {pods: 10}
 +   hard: {pods: 25}`,
-  fix: { note: 'Make room, or lower the maximum to what can really run.' },
+  fix: {
+    safety: 'safe',
+    note: "Make room, or lower the maximum to what can really run. Only a trigger's `metadata.type` is fixed for you, with `metricType`, which needs KEDA 2.7.",
+  },
 
   *check({ inventory }) {
     const hasMetrics = inventory.snapshot?.apiGroups?.includes('metrics.k8s.io');
     for (const workload of inventory.workloads) {
+      for (const each of inventory.autoscalersOf(workload)) {
+        if (each.object.kind !== 'ScaledObject') continue;
+        for (const fault of [pausedCap(workload, each), removedTypeCap(workload, each)])
+          if (fault) yield { severity: 'warning', object: each.object, ...fault };
+      }
       const { autoscaler, floor, ceiling } = inventory.scaleOf(workload);
-      if (!autoscaler) continue;
+      if (!autoscaler || autoscaler.pause) continue;
       const common = { severity: 'warning', object: autoscaler.object } as const;
       const [metric] = autoscaler.utilisationMetrics;
       if (hasMetrics === false && metric) {
@@ -56,6 +66,35 @@ export const autoscalerCannotGrow = defineRule({
 });
 
 type Cap = Omit<Report, 'severity' | 'object'>;
+
+function pausedCap(workload: Workload, { object, pause, ceiling }: Autoscaler): Cap | undefined {
+  // A workload that is held at zero has been switched off, and meets no peak.
+  if (!pause || (pause.type === 'in-place' ? workload.replicas : ceiling) === 0) return undefined;
+  return {
+    message: `${nameOf(workload)} will not grow at a peak: ${nameOf(object)} is paused.`,
+    marks: [mark(pause.field, 'keeps KEDA from adding pods')],
+    help: 'remove the annotation',
+  };
+}
+
+function removedTypeCap(workload: Workload, { object }: Autoscaler): Cap | undefined {
+  const triggers = triggersWithRemovedType(object);
+  const [first, ...others] = triggers.map((trigger) =>
+    mark(trigger.get('metadata', 'type'), 'was removed in KEDA 2.18'),
+  );
+  if (!first) return undefined;
+  const help = "move metadata.type to the trigger's metricType";
+  const changes = triggers.flatMap((trigger) => {
+    const type = trigger.get('metadata', 'type');
+    return [...setIfAbsent(trigger.get('metricType'), type, 'metadata'), ...remove(type)];
+  });
+  return {
+    message: `From KEDA 2.18 on, ${nameOf(workload)} will not scale: KEDA refuses a trigger of ${nameOf(object)}.`,
+    marks: [first, ...others],
+    help,
+    fix: { summary: help, changes },
+  };
+}
 
 function quotaCap(
   workload: Workload,

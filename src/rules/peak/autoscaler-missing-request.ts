@@ -7,7 +7,7 @@ import { NO_DEFAULTS } from '../../kube/pods/resources.ts';
 import { containersLackingRequest } from '../../kube/workloads/autoscaling.ts';
 import { livePlacementOf } from '../placement.ts';
 import { defineRule, mark } from '../rule.ts';
-import { nameOf } from '../wording.ts';
+import { droppedMarks, nameOf } from '../wording.ts';
 
 export const autoscalerMissingRequest = defineRule({
   id: 'autoscaler-missing-request',
@@ -75,6 +75,7 @@ export const autoscalerMissingRequest = defineRule({
               first.metric.field,
               `${titleOf(autoscaler.object)} measures use as a share of the request`,
             ),
+            ...droppedMarks('PodLevelResources', workload.object),
           ],
           help: `set resources.requests for ${lacking.join(', and ')}`,
         };

@@ -33,6 +33,27 @@ testRule(autoscalerTargetMissing, {
       severity: 'error',
       says: 'the API group apps has no Rollout',
     },
+    'a group that has lost the kind': {
+      yaml: unit(WEB, hpa('apiVersion: extensions/v1beta1')),
+      severity: 'error',
+      says: 'the API group extensions has no Deployment',
+      affects: ['Deployment/web'],
+    },
+    'the core group': {
+      yaml: unit(WEB, hpa('apiVersion: v1')),
+      severity: 'error',
+      says: 'apiVersion to apps/v1',
+    },
+    'no group': {
+      yaml: unit(WEB, hpa('apiVersion: null')),
+      severity: 'error',
+      says: 'the API group core has no Deployment',
+    },
+    'a Rollout with no group': {
+      yaml: unit('kind: Rollout', hpa('apiVersion: null, kind: Rollout')),
+      severity: 'error',
+      says: 'the API group core has no Rollout',
+    },
     'two autoscalers': {
       yaml: unit(WEB, hpa(), hpa('name: web, kind: deployment', 'name: memory')),
       severity: 'error',
@@ -70,6 +91,12 @@ testRule(autoscalerTargetMissing, {
   },
   passes: {
     'a Deployment': unit(WEB, hpa()),
+    'a version that is gone, of the right group': unit(WEB, hpa('apiVersion: apps/v1beta2')),
+    'a ReplicationController, which is in the core group': unit(
+      '{kind: ReplicationController, apiVersion: v1}',
+      hpa('apiVersion: v1, kind: ReplicationController'),
+    ),
+    'a placeholder for the group': unit(WEB, hpa('apiVersion: "${API}"')),
     'a kind all in lower case': unit(WEB, hpa('kind: deployment')),
     'the default kind of KEDA': unit(WEB, 'kind: ScaledObject'),
     'a Rollout': unit('kind: Rollout', hpa('apiVersion: argoproj.io/v1alpha1, kind: Rollout')),

@@ -6,10 +6,13 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
 import { typeOfResource } from '../../kube/objects/api-resource.ts';
 import { identity, titleOf } from '../../kube/objects/object.ts';
+import { apiVersionIn } from '../../kube/versions/api-versions.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
 import {
   type Autoscaler,
   BUILT_IN_SCALABLE_KINDS,
   cannotScale,
+  hasWrongGroup,
   type ScaleTarget,
 } from '../../kube/workloads/autoscaler.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
@@ -23,7 +26,7 @@ export const autoscalerTargetMissing = defineRule({
   scope: 'autoscaled',
   needs: ['workloads'],
   severities: ['error', 'warning'],
-  what: "An autoscaler's target cannot be scaled by it. It is an error when the kind is misspelt (all lower case does resolve) or has no replicas, or when two autoscalers share a target. It is a warning when the target is not in the unit.",
+  what: "An autoscaler's target cannot be scaled by it. It is an error when the kind is misspelt (all lower case does resolve) or has no replicas, when the group of its `apiVersion` is wrong or missing (the version does not matter), or when two autoscalers share a target. It is a warning when the target is not in the unit.",
   why: 'The API server accepts the autoscaler, and only its status says that it does nothing. The workload meets the peak with the pods that it has.',
   example: `
   kind: StatefulSet
@@ -37,20 +40,23 @@ export const autoscalerTargetMissing = defineRule({
       name: web`,
   fix: {
     safety: 'safe',
-    note: 'Correcting the spelling makes the autoscaler do what it was written to do.',
+    note: 'Correcting the spelling or the group makes the autoscaler do what it was written to do.',
   },
 
-  *check({ inventory }) {
-    const known = inventory.autoscalers.filter(({ target }) => target.isKnown);
-    const byTarget = groupBy(known, ({ object, target }) =>
+  *check({ inventory, targetVersion }) {
+    const resolving: Autoscaler[] = [];
+    for (const autoscaler of inventory.autoscalers) {
+      if (!autoscaler.target.isKnown) continue;
+      const report =
+        unscalableTarget(autoscaler, inventory) ?? targetInWrongGroup(autoscaler, targetVersion);
+      if (report) yield report;
+      else resolving.push(autoscaler);
+    }
+    const byTarget = groupBy(resolving, ({ object, target }) =>
       identity(target.type, object.namespace, target.name),
     );
     for (const [first, ...rivals] of byTarget.values()) {
-      const report =
-        first &&
-        (unscalableTarget(first, inventory) ??
-          sharedTarget(first, rivals) ??
-          absentTarget(first, inventory));
+      const report = first && (sharedTarget(first, rivals) ?? absentTarget(first, inventory));
       if (report) yield report;
     }
   },
@@ -75,6 +81,31 @@ function unscalableTarget(
       meant?.toLowerCase() === target.kind.toLowerCase()
         ? { summary: help, changes: [set(target.field.get('kind'), meant)] }
         : undefined,
+  };
+}
+
+function targetInWrongGroup(
+  { object, target }: Autoscaler,
+  version: KubeVersion,
+): Report | undefined {
+  if (!hasWrongGroup(target, version)) return undefined;
+  const written = target.field.get('apiVersion');
+  const wanted = apiVersionIn(version, target.kind);
+  const help = `set the target's apiVersion to ${wanted}`;
+  return {
+    severity: 'error',
+    object,
+    message: `${nameOf(object)} will never scale anything: the API group ${target.group || 'core'} has no ${target.kind}.`,
+    marks: [
+      mark(
+        written,
+        written.isSet
+          ? 'the target is looked up in this group'
+          : 'has no apiVersion, which means the core group',
+      ),
+    ],
+    help,
+    fix: { summary: help, changes: [set(written, wanted, 'kind')] },
   };
 }
 

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections.ts';
 import { isFinished } from '../../kube/pods/pod-status.ts';
 import type { PodRequirements } from '../../kube/scheduling/pod-requirements.ts';
+import { rolloutLimits } from '../../kube/workloads/strategy.ts';
 import type { Controller, Pod } from '../pod.ts';
 import { claimsOfMember } from '../scene/pod-requirements.ts';
 import type { ControllerRecord } from '../scene/scene.ts';
@@ -64,9 +65,25 @@ export class StatefulSet implements Controller, UpdateProgress {
     if (pods.includes(undefined)) return;
     for (const extra of byName.values()) this.world.stop(extra);
 
-    for (const pod of this.#update ? pods.slice(this.partition).toReversed() : []) {
+    const strategy = this.#update?.strategy;
+    if (strategy?.type === 'RollingUpdate' && strategy.limitsField.get('maxUnavailable').isSet)
+      this.#stopUpTo(rolloutLimits(strategy, this.replicas).unavailable, pods);
+    else if (strategy) this.#stopNext(pods);
+  }
+
+  #stopNext(pods: readonly (Pod | undefined)[]): void {
+    for (const pod of pods.slice(this.partition).toReversed()) {
       if (pod && !this.#updated.has(pod)) this.world.stop(pod);
       if (!isHealthy(pod)) return;
+    }
+  }
+
+  /** An old pod that is unavailable already goes at no cost, and the others from the last down. */
+  #stopUpTo(maxUnavailable: number, pods: readonly (Pod | undefined)[]): void {
+    let allowance = maxUnavailable - pods.filter((pod) => !isHealthy(pod)).length;
+    for (const pod of pods.slice(this.partition).toReversed()) {
+      if (!pod || pod.isTerminating || this.#updated.has(pod)) continue;
+      if (!pod.isAvailable || allowance-- > 0) this.world.stop(pod);
     }
   }
 

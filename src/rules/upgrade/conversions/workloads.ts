@@ -10,7 +10,7 @@ export function convertWorkload(object: KubeObject, inventory: Inventory): Chang
   const spec = field.get('spec');
   const retargeted = inventory
     .workloadsOf(object)
-    .flatMap((workload) => inventory.autoscalersOf(workload))
+    .flatMap((workload) => inventory.autoscalersMeantFor(workload))
     .map(({ target }) => target.field.get('apiVersion'))
     .filter(({ value }) => /^(extensions|apps)\/v1beta/.test(String(value)))
     .map((written) => set(written, 'apps/v1'));
