@@ -212,16 +212,40 @@ describe('simulate drain', () => {
   });
 
   it.each([
-    ['blocked', unit(running(THREE), budgetOf('maxUnavailable: 0')), [1, 1, 1, 1, 0]],
-    ['pending', unit(running(THREE, apart())), [0, 1, 1, 1, 0]],
-    ['downtime', unit(running(['node-1'])), [0, 0, 1, 1, 0]],
-    ['nothing', unit(running(THREE)), [0, 0, 0, 0, 0]],
+    ['blocked', unit(running(THREE), budgetOf('maxUnavailable: 0')), [1, 1, 1, 1, 1, 0]],
+    [
+      'outage',
+      running(['node-1'], 'nodeSelector: {kubernetes.io/hostname: node-1}'),
+      [0, 1, 1, 1, 1, 0],
+    ],
+    ['pending', unit(running(THREE, apart())), [0, 0, 1, 1, 1, 0]],
+    ['downtime', unit(running(['node-1'])), [0, 0, 0, 1, 1, 0]],
+    ['nothing', unit(running(THREE)), [0, 0, 0, 0, 0, 0]],
   ])('has an exit code for %s at each --fail-on', async (_name, fragments, codes) => {
     const cwd = cluster(unit(nodes(3), fragments));
-    const runs = ['blocked', 'pending', 'downtime', 'risk', 'never'].map((level) =>
+    const runs = ['blocked', 'outage', 'pending', 'downtime', 'risk', 'never'].map((level) =>
       seatrial(cwd, ['simulate', 'drain', '--node', 'node-1', '--fail-on', level]),
     );
     expect((await Promise.all(runs)).map(({ code }) => code)).toEqual(codes);
+  });
+
+  it('fails by default on an outage, and not on a dip that recovers', async () => {
+    const outage = await drain(unit(nodes(1), running(['node-1'])));
+    expect([outage.code, outage.text.split('\n')[0]]).toEqual([1, 'outage  drain']);
+    expect((await drain(unit(nodes(2), running(['node-1'])))).code).toBe(0);
+  });
+
+  it('lists what it left out in every format', async () => {
+    const cwd = project({
+      'app.yaml': manifests(unit(nodes(2), running(['node-1']))),
+      'db.yaml': 'apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: { name: db }',
+      'main.tf': 'resource "helm_release" "ingress" {}',
+    });
+    const { unseen, text } = await simulated(cwd, 'drain --node node-1');
+    expect(unseen.map(({ subject }) => subject)).toEqual(['Cluster db', 'main.tf']);
+    const html = await seatrial(cwd, ['simulate', 'drain', '--node=node-1', '--format=html']);
+    for (const report of [text, html.stdout])
+      expect(report).toMatch(/Not seen[^]*Cluster db[^]*main\.tf/);
   });
 
   it('keeps the pod that is in trouble in a timeline of too many', async () => {
@@ -659,7 +683,7 @@ describe('a mistake', () => {
     [['drain', '-l', 'size=huge'], 'No node matches size=huge.'],
     [['drain', '-l', 'a=b,,c'], 'is not a label selector'],
     [['drain', '--node', 'node-1', '--zone', 'b'], 'No node is called node-1 and is in b.'],
-    [['drain', '--fail-on', 'error'], 'It must be one of blocked, pending'],
+    [['drain', '--fail-on', 'error'], 'It must be one of blocked, outage'],
     [
       ['deploy'],
       'Say which to roll out with --workload. There are Deployment/web and DaemonSet/web.',

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { PROVIDERS } from '../kube/nodes/node-pool.ts';
 import { formatJson } from '../report/json.ts';
 import {
+  DEFAULT_SIMULATION_LEVEL,
   exitCodeOfSimulation,
   SIMULATION_LEVELS,
   type SimulationFailOn,
@@ -40,7 +41,7 @@ export function simulateCommand(io: Io, exit: (code: number) => void): Command {
       FORMATS,
     ).addOption(
       choice('--fail-on <result>', 'the least that gives exit code 1', SIMULATION_LEVELS).default(
-        'blocked',
+        DEFAULT_SIMULATION_LEVEL,
       ),
     );
     withInputOptions(command)

@@ -1,5 +1,6 @@
-import { unique } from '../base/collections.ts';
-import { count } from '../base/words.ts';
+import { groupBy, unique } from '../base/collections.ts';
+import { count, list } from '../base/words.ts';
+import { hasOutage } from '../simulate/exit-code.ts';
 import type {
   AutoscalerForecast,
   RefusedPod,
@@ -51,13 +52,23 @@ export function formatSimulation(result: SimulationResult, terminal: Terminal): 
     terminal.section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
     terminal.section('kubectl drain needs', terminal.bullets(flags.map(describeFlag))),
     terminal.section('To change', terminal.bullets(result.changes)),
+    terminal.section('Not seen', terminal.bullets(describeLeftOut(result, MOST_ITEMS))),
     assumed.map((line) => terminal.paint('dim', line)),
   ]);
 }
 
-export function verdictOf({ outcome, certain }: SimulationResult): [string, Style] {
+export function verdictOf(result: SimulationResult): [string, Style] {
+  const { outcome, certain } = result;
   if (outcome === 'blocked') return certain ? ['blocked', 'red'] : ['may be blocked', 'yellow'];
+  if (hasOutage(result)) return ['outage', 'red'];
   return certain ? ['completes', 'green'] : ['may complete', 'yellow'];
+}
+
+/** Returns one sentence for each kind of thing that was not seen, which names at most `most` of them. */
+export function describeLeftOut({ unseen }: SimulationResult, most: number): string[] {
+  return [...groupBy(unseen, ({ reason }) => reason)].map(
+    ([reason, alike]) => `${reason}: ${list(unique(alike.map(({ subject }) => subject)), most)}`,
+  );
 }
 
 /** In a rollout or restart, leaves out Pending pods that are already listed under "Blocked". */

@@ -1,21 +1,39 @@
 import { EXIT } from '../check/exit-code.ts';
+import { keyOf } from '../world/troubles.ts';
 import type { SimulationResult } from './result.ts';
 
 /** The levels of `--fail-on`. Each one but "never" includes those before it. */
-export const SIMULATION_LEVELS = ['blocked', 'pending', 'downtime', 'risk', 'never'] as const;
+export const SIMULATION_LEVELS = [
+  'blocked',
+  'outage',
+  'pending',
+  'downtime',
+  'risk',
+  'never',
+] as const;
 
 export type SimulationFailOn = (typeof SIMULATION_LEVELS)[number];
+
+export const DEFAULT_SIMULATION_LEVEL: SimulationFailOn = 'outage';
+
+/** Whether a workload ends with no ready pod, whatever Kubernetes chooses. A dip that recovers is none. */
+export function hasOutage({ downtime, unschedulable, blocked }: SimulationResult): boolean {
+  const troubles = [...unschedulable, ...blocked];
+  const uncertain = new Set(troubles.filter(({ certain }) => !certain).map(keyOf));
+  return downtime.some((each) => each.readyAfter === 0 && !uncertain.has(keyOf(each)));
+}
 
 /** Returns the exit code of `seatrial simulate`. An uncertain failure counts only as a risk. */
 export function exitCodeOfSimulation(
   result: SimulationResult,
-  failOn: SimulationFailOn = 'blocked',
+  failOn: SimulationFailOn = DEFAULT_SIMULATION_LEVEL,
 ): 0 | 1 | 2 {
   const { outcome, certain, unschedulable, downtime, risks, problems } = result;
   if (problems.length > 0) return EXIT.badInput;
   const stranded = unschedulable.filter(({ wasPending }) => !wasPending);
   const reached = [
     outcome === 'blocked' && certain,
+    hasOutage(result),
     stranded.some((each) => each.certain),
     downtime.length > 0,
     !certain || risks.length + stranded.length > 0,

@@ -63,6 +63,9 @@ export const simulationResultSchema = z
       }),
     ),
     assumptions: texts,
+    unseen: z.array(
+      z.object({ reason: z.string(), subject: z.string(), location: location.optional() }),
+    ),
     problems: z.array(z.object({ message: z.string(), location: location.optional() })),
     flags: z.array(z.object({ flag: z.string(), reason: z.string() })).optional(),
     rollout: z

@@ -1,4 +1,5 @@
 import type { Problem } from '../base/problem.ts';
+import type { Unseen } from '../base/unseen.ts';
 import type { ScalingStep } from '../kube/workloads/autoscaling.ts';
 import type { Lane, Step } from '../world/timeline.ts';
 import type { Blocked, Downtime, Trouble, Unschedulable } from '../world/troubles.ts';
@@ -27,6 +28,8 @@ export interface SimulationResult {
   readonly timeline: readonly Lane[];
   /** What the input did not show, and what was taken in its place. */
   readonly assumptions: readonly string[];
+  /** What may hold workloads and was left out of the simulation. */
+  readonly unseen: readonly Pick<Unseen, 'reason' | 'subject' | 'location'>[];
   readonly problems: readonly Problem[];
   /** For a drain: the flags without which `kubectl drain` evicts nothing. */
   readonly flags?: readonly DrainFlag[];
@@ -38,7 +41,10 @@ export interface SimulationResult {
 }
 
 /** The part of the result that each operation works out for itself. */
-export type OperationResult = Omit<SimulationResult, 'version' | 'operation' | 'problems'>;
+export type OperationResult = Omit<
+  SimulationResult,
+  'version' | 'operation' | 'unseen' | 'problems'
+>;
 
 export interface DrainFlag {
   readonly flag: string;

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../base/collections.ts';
+import { compareText, unique } from '../base/collections.ts';
 import { InputError, type Problem, refuseEmpty } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
 import { list } from '../base/words.ts';
@@ -63,18 +63,18 @@ export async function simulate(options: SimulateOptions): Promise<SimulationResu
   const { units, unseen, problems } = workspace;
   const { unit, leftOut } = mergeIntoCluster(units, options.workload);
   const inventory = new Inventory(unit, workspace.nodeSetFor(unit), workspace.kubeVersion);
-  if (inventory.workloads.length === 0) throw nothingToSimulate(problems);
+  if (inventory.workloads.length === 0)
+    throw nothingToSimulate(problems, [...unseen, ...inventory.unseen]);
   try {
     const result = runOperation(inventory, workspace, options);
-    const { assumptions, ...outcome } = withBudgetCaveat(result, inventory, options);
     const others = leftOut.map(
       ({ name }) => new Unseen('left-out', 'Variants of one another that lack the workload', name),
     );
     return {
       version: 1,
       operation: options.operation,
-      ...outcome,
-      assumptions: [...assumptions, ...describeUnseen([...unseen, ...others])],
+      ...withBudgetCaveat(result, inventory, options),
+      unseen: entriesOf([...unseen, ...inventory.unseen, ...others]),
       problems,
     };
   } catch (error) {
@@ -98,12 +98,13 @@ function withBudgetCaveat(
   return { ...result, certain: false, summary };
 }
 
-function nothingToSimulate([problem]: readonly Problem[]): InputError {
-  return problem
-    ? new InputError(problem.message, problem.location)
-    : new InputError(
-        'No workloads were found, so there is nothing to simulate. Give manifests, a snapshot or --cluster.',
-      );
+function nothingToSimulate([problem]: readonly Problem[], unseen: readonly Unseen[]): InputError {
+  if (problem) return new InputError(problem.message, problem.location);
+  const subjects = unique(unseen.map(({ subject }) => subject));
+  const leftOut = subjects.length > 0 ? ` Not looked into: ${list(subjects)}.` : '';
+  return new InputError(
+    `No workloads were found, so there is nothing to simulate.${leftOut} Give manifests, a snapshot or --cluster.`,
+  );
 }
 
 function runOperation(
@@ -138,9 +139,14 @@ function nodeSetOfPods(inventory: Inventory): NodeSet {
   );
 }
 
-function describeUnseen(unseen: readonly Unseen[]): string[] {
-  return [...groupBy(unseen, ({ reason }) => reason)].map(
-    ([reason, alike]) =>
-      `Not seen: ${reason}: ${list(unique(alike.map(({ subject }) => subject)))}.`,
+/** Sorts by file and drops repeats, since renders finish in any order and may share a part. */
+function entriesOf(unseen: readonly Unseen[]): SimulationResult['unseen'] {
+  const entries = unseen.map(({ reason, subject, location }) => ({
+    reason,
+    subject,
+    ...(location && { location }),
+  }));
+  return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()].toSorted(
+    (a, b) => compareText(a.location?.file ?? '', b.location?.file ?? ''),
   );
 }

@@ -1,4 +1,5 @@
 import { count } from '../../base/words.ts';
+import { hasOutage } from '../../simulate/exit-code.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
 import { formatDuration } from '../../simulate/wording.ts';
 import { describeObstacles } from '../../world/scheduling-report.ts';
@@ -6,6 +7,7 @@ import { type Blocked, titleOfWorkload, type Unschedulable } from '../../world/t
 import {
   describeBlocked,
   describeFlag,
+  describeLeftOut,
   describeRefusal,
   describeRisk,
   verdictOf,
@@ -21,7 +23,7 @@ export function formatSimulationHtml(result: SimulationResult): string {
 
 export function simulationPageOf(result: SimulationResult): TrialPage {
   const [outcome] = verdictOf(result);
-  const tone = result.outcome === 'blocked' ? 'bad' : 'good';
+  const tone = result.outcome === 'blocked' || hasOutage(result) ? 'bad' : 'good';
   return {
     title: `Simulated ${result.operation}`,
     outcome,
@@ -100,6 +102,7 @@ function sectionsOf(result: SimulationResult): Section[] {
     },
     { title: 'kubectl drain needs', points: flags.map(describeFlag) },
     { title: 'To change', points: result.changes },
+    { title: 'Not seen', points: describeLeftOut(result, Infinity) },
     { title: 'Assumed', points: result.assumptions },
   ];
 }
