@@ -96,16 +96,23 @@ function writeStandIn({ name, range, otherVersion }: AbsentDependency, folder: s
  * @returns Whether there was any such check.
  */
 export function denyApis(chartCopy: string, apis: readonly string[]): boolean {
+  return rewriteTemplates(chartCopy, (template) =>
+    template.replaceAll(
+      /(APIVersions\.Has\s+["`])([^"`]+)/g,
+      (check, start: string, api: string) =>
+        apis.includes(api) ? `${start}unserved.${api}` : check,
+    ),
+  );
+}
+
+/** @returns Whether any template of our copy of a chart has changed. */
+export function rewriteTemplates(chartCopy: string, rewrite: (text: string) => string): boolean {
   let changed = false;
   for (const name of readdirSync(chartCopy, { recursive: true, encoding: 'utf8' })) {
     const path = join(chartCopy, name);
     if (!/(^|[\\/])templates[\\/]/.test(name) || !statOf(path)?.isFile()) continue;
     const before = readFileSync(path, 'utf8');
-    const after = before.replaceAll(
-      /(APIVersions\.Has\s+["`])([^"`]+)/g,
-      (check, start: string, api: string) =>
-        apis.includes(api) ? `${start}unserved.${api}` : check,
-    );
+    const after = rewrite(before);
     if (after !== before) writeFileSync(path, after);
     changed ||= after !== before;
   }

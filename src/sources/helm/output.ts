@@ -2,6 +2,8 @@ import { getOrCreate } from '../../base/collections.ts';
 import { statOf } from '../../base/paths.ts';
 import type { Problem } from '../../base/problem.ts';
 import { SourceFile } from '../../base/source-file.ts';
+import { isOperated } from '../../kube/kinds/operated.ts';
+import { makesPods } from '../../kube/kinds/registry.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import type { Document } from '../../yaml/document.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
@@ -14,6 +16,8 @@ const SOURCE_COMMENT = /^# Source: (\S.*?)\s*$/m;
 export interface HelmOutput {
   readonly objects: KubeObject[];
   readonly problems: Problem[];
+  /** The paths of the templates and archives that gave an object with pods. */
+  readonly workloadFiles: string[];
 }
 
 /**
@@ -36,12 +40,16 @@ export function readHelmOutput(
     });
 
   const problems: Problem[] = [];
+  const workloadFiles: string[] = [];
   const objects = withSources(splitDocuments(output)).flatMap(([document, source]) => {
     const originOf = (value: unknown) =>
       source === undefined ? document : new TemplateOrigin(() => templateOf(source), value);
-    return readRendered(document, originOf, namespace, problems);
+    const found = readRendered(document, originOf, namespace, problems);
+    const hasPods = found.some((object) => makesPods(object) || isOperated(object));
+    if (hasPods && source !== undefined) workloadFiles.push(pathOf(source) ?? source);
+    return found;
   });
-  return { objects, problems };
+  return { objects, problems, workloadFiles };
 }
 
 /** Only the first document of a file in `crds/` gets a comment; the others are from that file too. */

@@ -14,6 +14,7 @@ import { isRemoved, lifeOf, servedApis, unservedApis } from '../../kube/versions
 import { formatKubeVersion } from '../../kube/versions/version.ts';
 import type { LoadContext, Release } from '../context.ts';
 import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
+import { ChartTemplates } from './chart-templates.ts';
 import {
   absentFrom,
   type ChartTree,
@@ -22,9 +23,16 @@ import {
   isComplete,
 } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
-import { copyChart, denyApis, STAND_IN } from './copy.ts';
+import { copyChart, denyApis, rewriteTemplates, STAND_IN } from './copy.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
+import { switchedOffIn } from './switched-off.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
+import {
+  asksAboutRevision,
+  asksAboutUpgrade,
+  objectsOverLifetime,
+  withSecondRevision,
+} from './upgrade.ts';
 
 const DEFAULT_RELEASE_NAME = 'release-name';
 const SECOND_RELEASE_NAME = 'second-copy';
@@ -40,11 +48,19 @@ const SCHEMAS = new Unseen(
   'left-out',
   'Schemas of values that refer to other files or do not parse, which charts were rendered without',
 );
+const NO_UPGRADE = new Unseen(
+  'not-rendered',
+  'Upgrades of charts that render only as an install without a cluster',
+);
 
 export interface NamedRelease extends Omit<Release, 'values'> {
   readonly unitName: string;
   /** Each is the path of a file, or a field of an object, such as a HelmRelease's `spec.values`. */
   readonly values: readonly (string | Field)[];
+}
+
+interface HelmRun extends Release {
+  readonly isUpgrade?: boolean;
 }
 
 /** @throws InputError */
@@ -65,8 +81,8 @@ export function renderChart(
       if (folder !== copy) copyChart(tree, copy, context);
       return (folder = copy);
     };
-    const render = (releaseName = release.releaseName) =>
-      runHelm(tree, folder, { ...release, releaseName }, context);
+    const render = (variation: Partial<HelmRun> = {}) =>
+      runHelm(tree, folder, { ...release, ...variation }, context);
 
     const { paths, schemas, skipped } = unsafePathsIn(folder, context);
     context.unseen.push(
@@ -88,12 +104,24 @@ export function renderChart(
       context.unseen.push(ABSENT_DEPENDENCIES.about(`${name} of ${given.unitName}`, location));
     }
     const second = secondRelease
-      ? await render(SECOND_RELEASE_NAME).catch(unlessRefused)
+      ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
       : undefined;
+
+    const templates = new ChartTemplates(tree, context);
+    let upgrade: HelmOutput | undefined;
+    if (asksAboutUpgrade(templates)) {
+      if (asksAboutRevision(templates)) rewriteTemplates(useCopy(), withSecondRevision);
+      upgrade = await render({ isUpgrade: true }).catch(unlessRefused);
+      if (upgrade) context.problems.push(...upgrade.problems);
+      else context.unseen.push(NO_UPGRADE.about(given.unitName, location));
+    }
+    const workloadFiles = [...output.workloadFiles, ...(upgrade?.workloadFiles ?? [])];
+    context.unseen.push(...switchedOffIn(tree, templates, workloadFiles, context));
+    const objects = upgrade ? objectsOverLifetime(output.objects, upgrade.objects) : output.objects;
     return {
       name: given.unitName,
       rendering: 'may-vary',
-      objects: output.objects.filter((object) => !isStandIn(object)),
+      objects: objects.filter((object) => !isStandIn(object)),
       secondRelease: second?.objects,
     };
   });
@@ -110,7 +138,7 @@ function isStandIn({ apiVersion, kind }: KubeObject): boolean {
   return apiVersion === STAND_IN.apiVersion && kind === STAND_IN.kind;
 }
 
-/** A chart may insist on its release name, and then has no second release to collide with. */
+/** A chart may insist on its release name, or on finding its Secret in the cluster when it is upgraded. */
 function unlessRefused(error: unknown): undefined {
   if (!(error instanceof InputError)) throw error;
 }
@@ -118,7 +146,7 @@ function unlessRefused(error: unknown): undefined {
 async function runHelm(
   tree: ChartTree,
   folder: string,
-  release: Release,
+  release: HelmRun,
   context: LoadContext,
 ): Promise<HelmOutput> {
   const { cwd, kubeVersion } = context.options;
@@ -126,6 +154,7 @@ async function runHelm(
   const args = [
     'template',
     '--include-crds',
+    ...(release.isUpgrade ? ['--is-upgrade'] : []),
     `--namespace=${namespace}`,
     `--kube-version=${formatKubeVersion(kubeVersion)}.0`,
     // Without these, a chart that asks what the cluster serves falls back to its oldest API.

@@ -12,10 +12,15 @@ import {
   withIncluded,
 } from './kustomization.ts';
 import { renderOverlay } from './render.ts';
+import { awaitsTestScript } from './test-overlays.ts';
 
 const UNUSED_COMPONENTS = new Unseen(
   'not-rendered',
   'Kustomize Components that no overlay here uses',
+);
+const INCOMPLETE_TESTS = new Unseen(
+  'not-rendered',
+  'Overlays of tests that lack a file, which a script may write',
 );
 
 /** Returns a job for each kustomization that no other includes. */
@@ -48,8 +53,14 @@ function overlaysAmong(
   kustomizations: readonly Kustomization[],
   context: LoadContext,
 ): Kustomization[] {
-  const included = new Set(kustomizations.flatMap((each) => withIncluded(each).slice(1)));
-  const roots = kustomizations.filter((each) => !included.has(each));
+  // These go first, so that a base which only they include is rendered by itself.
+  const complete = kustomizations.filter((each) => {
+    if (!awaitsTestScript(each, context)) return true;
+    context.unseen.push(INCOMPLETE_TESTS.about(context.nameOf(each.folder)));
+    return false;
+  });
+  const included = new Set(complete.flatMap((each) => withIncluded(each).slice(1)));
+  const roots = complete.filter((each) => !included.has(each));
   for (const { folder } of roots.filter(({ isComponent }) => isComponent)) {
     context.unseen.push(UNUSED_COMPONENTS.about(context.nameOf(folder)));
   }
