@@ -87,7 +87,10 @@ export class Inventory {
     this.snapshot = findSnapshotHeader(this.ofType('Snapshot.seatrial.dev'));
     const { workloads, unseen } = findWorkloads(this.objects, (...key) => this.find(...key));
     this.workloads = workloads;
-    this.unseen = [...(unit.notFollowed ?? []), ...unseen].toSorted(
+    // A release whose values hold containers is named once, as a release.
+    const releases = new Set(unit.notFollowed?.map(({ subject }) => subject));
+    const others = unseen.filter(({ subject }) => !releases.has(subject));
+    this.unseen = [...(unit.notFollowed ?? []), ...others].toSorted(
       (a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0),
     );
     this.services = this.ofType('Service').map(readService);

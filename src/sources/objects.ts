@@ -36,7 +36,13 @@ export function isMeantAsObject(root: Field): boolean {
   const kind = root.get('kind').text();
   if (isForAnotherTool(root.get('apiVersion').text() ?? '', kind ?? '')) return false;
   if (root.get('apiVersion').isSet) return kind !== undefined || root.get('metadata').isSet;
-  return kind !== undefined && isBuiltInKind(kind) && root.get('metadata', 'name').isSet;
+  const meant = inAnyCase(root, 'kind')?.text();
+  const isNamed = inAnyCase(root, 'metadata')?.get('name').isSet === true;
+  return meant !== undefined && isNamed && isBuiltInKind(meant);
+}
+
+function inAnyCase(root: Field, key: string): Field | undefined {
+  return root.entries().find(([written]) => written.toLowerCase() === key)?.[1];
 }
 
 interface ObjectType {
@@ -64,7 +70,10 @@ export function objectsIn(
   if (!isMapping(root.value)) return refuse('it is not a mapping');
   const apiVersion = root.get('apiVersion').text() || inherited?.apiVersion;
   const kind = root.get('kind').text() || inherited?.kind;
-  if (!kind) return refuse('it has no kind');
+  if (!kind) {
+    const written = inAnyCase(root, 'kind')?.key ?? 'kind';
+    return refuse(`it has no kind${written === 'kind' ? '' : `, only ${written}`}`);
+  }
 
   const items = root.get('items');
   if (kind === 'List' || (kind.endsWith('List') && items.isSet)) {

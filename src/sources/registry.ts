@@ -6,6 +6,7 @@ import { helm } from './helm/source.ts';
 import { k3s } from './k3s/source.ts';
 import { kustomize } from './kustomize/source.ts';
 import { openShift } from './openshift/source.ts';
+import { otherTools } from './other-tools/source.ts';
 import type { Source } from './source.ts';
 
 /**
@@ -21,4 +22,5 @@ export const SOURCES: readonly Source[] = [
   flux,
   k3s,
   openShift,
+  otherTools,
 ];

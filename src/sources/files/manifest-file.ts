@@ -1,23 +1,32 @@
+import { dirname, resolve } from 'node:path';
+import { upFrom } from '../../base/paths.ts';
 import { type Problem, problemOf } from '../../base/problem.ts';
-import type { SourceFile } from '../../base/source-file.ts';
+import { locationOf, type SourceFile } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { templateOf } from '../../kube/kinds/registry.ts';
-import type { KubeObject } from '../../kube/objects/object.ts';
+import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
 import { type Document, DocumentError } from '../../yaml/document.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
+import { entriesOrNone } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { isForAnotherTool, isMeantAsObject, objectsIn, parseManifest } from '../objects.ts';
+import { embedsWorkload } from '../workload-text.ts';
 
-const TEMPLATES = new Unseen(
+export const TEMPLATES = new Unseen(
   'not-rendered',
   'Templates outside any chart; render them and pipe the result to `seatrial check -`',
+);
+const EMBEDDED = new Unseen(
+  'not-rendered',
+  'Workloads inside other files, such as playbooks and values',
 );
 const FRAGMENTS = new Unseen('left-out', 'Incomplete objects, taken for patches');
 
 const NO_BYTE_ORDER_MARK =
   'This file holds null bytes, as UTF-16 does without a byte order mark, and kubectl would refuse it. Save it as UTF-8.';
 
-const MENTIONS_KIND = /\b(kind|apiVersion)["']?\s*:/;
+const MENTIONS_KIND = /\b(kind|apiVersion)["']?\s*:/i;
+const KUSTOMIZATION_DISTANCE = 3;
 const TEMPLATE_SYNTAX = /\{\{|\{%|<%|%\{|^\s*\$\{?\w+\}?\s*$|^\s*#@/m;
 const YTT_DIRECTIVE = /^\s*#@ ?(load|overlay|if|for|def)\b|: +#@ /m;
 const QUOTED_VALUE_OR_COMMENT = /(?<=[:-] )(?:"[^"\n]*"|'[^'\n]*')(?= *$)|^ *#(?!@).*/gm;
@@ -44,7 +53,7 @@ export function readManifestFile(
   const skip = (why: Unseen) => context.unseen.push(why.about(file.name, { file: file.name }));
   // ytt's directives are comments, so its templates parse, to the wrong values.
   if (file.text.includes('#@') && YTT_DIRECTIVE.test(file.text)) {
-    if (splitDocuments(file).some(looksLikeManifest)) skip(TEMPLATES);
+    if (splitDocuments(file).some(looksLikeManifest) || embedsWorkload(file.text)) skip(TEMPLATES);
     return [];
   }
 
@@ -73,9 +82,43 @@ export function readManifestFile(
   // A values or compose file parses well and is simply not ours, even when it is named.
   if (isManifest) context.problems.push(...refused);
   if (isManifest && isTemplate) skip(TEMPLATES);
-  const whole = objects.filter((object) => !isFragment(object, traits));
-  if (whole.length < objects.length) skip(FRAGMENTS);
-  return whole;
+  if (!isManifest && objects.length === 0 && embedsWorkload(file.text)) skip(EMBEDDED);
+  const fragments = new Set(objects.filter((object) => isFragment(object, traits)));
+  if (fragments.size === 0) return objects;
+  const mayHoldPatches = traits.mayBePatch || hasKustomizationNear(file, context);
+  const broken = mayHoldPatches ? [] : [...fragments].flatMap(misplacedContainersOf);
+  context.problems.push(...broken);
+  if (broken.length < fragments.size) skip(FRAGMENTS);
+  return objects.filter((object) => !fragments.has(object));
+}
+
+/** The kustomization may lie outside the paths that were given, or be a template itself. */
+function hasKustomizationNear({ name }: SourceFile, { options }: LoadContext): boolean {
+  return [...upFrom(dirname(resolve(options.cwd, name)))]
+    .slice(0, KUSTOMIZATION_DISTANCE)
+    .some((folder) => entriesOrNone(folder).some((each) => /^kustomization\b/i.test(each.name)));
+}
+
+/**
+ * A patch for `kubectl patch` leaves containers out, but has no reason to give a selector, which cannot
+ * change, or an image outside them. Such a workload is meant to be whole, and a key of it is misspelt.
+ */
+function misplacedContainersOf(object: KubeObject): Problem[] {
+  const containers = templateOf(object)?.get('spec', 'containers');
+  if (!containers || containers.isSet || object.field.get('$patch').isSet) return [];
+  const isMeantWhole =
+    object.field.get('spec', 'selector').isSet ||
+    [...object.field.descendants()].some(
+      ({ key, path }) => key === 'image' && !path.includes('initContainers'),
+    );
+  if (!isMeantWhole) return [];
+  const path = containers.path.slice(object.field.path.length).join('.');
+  return [
+    {
+      message: `The API server would refuse ${titleOf(object)}: it has no ${path}. Is a key misspelt or misindented?`,
+      location: locationOf(containers.locate()),
+    },
+  ];
 }
 
 /** Braces in a block scalar, a quoted value or a comment cannot be what broke the YAML. */

@@ -13,6 +13,7 @@ import type { RenderJob, Source } from '../source.ts';
 import { type ManifestFile, unitsOfFiles } from './file-units.ts';
 import { isLargeList, readLargeList } from './large-list.ts';
 import { readManifestFile } from './manifest-file.ts';
+import { mayBeTemplate, readTemplateFile } from './template-file.ts';
 
 const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
 const STDIN_NAME = '<stdin>';
@@ -38,7 +39,8 @@ export const files: Source = {
 };
 
 function isPlain({ path, given }: FoundFile, index: FileIndex): boolean {
-  const mayBeManifest = MANIFEST_EXTENSION.test(path) || (path === given && !isDockerfile(path));
+  const mayBeManifest =
+    MANIFEST_EXTENSION.test(path) || (path === given ? !isDockerfile(path) : mayBeTemplate(path));
   return mayBeManifest && !index.isClaimed(path);
 }
 
@@ -62,16 +64,18 @@ async function objectsInFile(
   index: FileIndex,
   context: LoadContext,
 ): Promise<KubeObject[]> {
-  if (isLargeList(path)) return context.attempt(() => readLargeList(path, context)) ?? [];
   const isNamed = path === given;
+  const mayBePatch =
+    /(?<!dis)patch/i.test(context.nameOf(path).split('/').slice(-2).join()) ||
+    index.patchFolders.has(dirname(path));
+  if (!isNamed && !MANIFEST_EXTENSION.test(path))
+    return readTemplateFile(path, mayBePatch, context);
+  if (isLargeList(path)) return context.attempt(() => readLargeList(path, context)) ?? [];
   // The shell's <(helm template …) is a pipe with a name.
   const isPipe = isNamed && isStream(path);
   const file = context.attempt(() => context.read(path));
   if (!file) return [];
   if (isPipe) return objectsInPipe(file, context);
-  const mayBePatch =
-    /(?<!dis)patch/i.test(file.name.split('/').slice(-2).join()) ||
-    index.patchFolders.has(dirname(path));
   return readManifestFile(file, { isNamed, mayBePatch }, context);
 }
 
