@@ -1,4 +1,4 @@
-import { sum } from '../base/collections.ts';
+import { groupBy, sum } from '../base/collections.ts';
 import type { NodePool } from '../inventory/node-set.ts';
 import { nodeLike } from '../kube/nodes/node-pool.ts';
 import type { Node } from '../kube/nodes/node.ts';
@@ -29,11 +29,8 @@ export function poolThatWouldTake(
 /** Karpenter or the cluster autoscaler, for the pools that have one. */
 export class NodeAutoscaler {
   readonly #added = new Map<NodePool, number>();
-  /**
-   * Pods that have had their turn. If the new node does not fit one, as when DaemonSets fill it,
-   * the pod gets no second node.
-   */
-  readonly #served = new WeakSet<Pod>();
+  /** The node that was last added for each pod. */
+  readonly #promised = new WeakMap<Pod, Host<Pod>>();
 
   constructor(
     private readonly world: WorldState & { readonly scheduler: Scheduler; readonly nodes: Nodes },
@@ -43,19 +40,55 @@ export class NodeAutoscaler {
     return sum([...this.#added.values()]);
   }
 
-  /** @returns Whether it added a node. */
+  /**
+   * Adds the nodes that the waiting replicas of one template need, all at once as autoscalers do.
+   * @returns Whether it added a node.
+   */
   grow(): boolean {
-    const { scene, scheduler, occupancy } = this.world;
-    const pools = scene.nodeSet.pools.filter((pool) => (this.#added.get(pool) ?? 0) < pool.room);
-    for (const pod of pools.length > 0 ? scheduler.pending : []) {
-      if (pod.pinnedTo !== undefined || this.#served.has(pod)) continue;
-      this.#served.add(pod);
-      const found = poolThatWouldTake(pod.requirements, pools, occupancy);
-      if (!found) continue;
-      this.#added.set(found.pool, (this.#added.get(found.pool) ?? 0) + 1);
-      this.world.nodes.add(found.pool, found.template, `for ${pod.name}`);
-      return true;
+    if (this.#poolsWithRoom().length === 0) return false;
+    const waiting = this.world.scheduler.pending.filter((pod) => this.#deservesNode(pod));
+    const byTemplate = groupBy(waiting, ({ requirements }) => requirements);
+    return [...byTemplate.values()].some((replicas) => this.#addNodesFor(replicas));
+  }
+
+  /**
+   * A pod whose new node went to another pod gets a further one. If that node took no pod at all,
+   * as when DaemonSets fill it, then more of its kind would not help.
+   */
+  #deservesNode(pod: Pod): boolean {
+    const isMovable = ({ pinnedTo }: Pod) => pinnedTo === undefined;
+    const promised = this.#promised.get(pod);
+    return isMovable(pod) && (!promised || [...promised.residents].some(isMovable));
+  }
+
+  /** Packs the pods on new nodes to see how many they need, and leaves the binding to the scheduler. */
+  #addNodesFor(replicas: readonly Pod[]): boolean {
+    const { occupancy } = this.world;
+    const packed = new Map<Pod, Host<Pod>>();
+    let host: Host<Pod> | undefined;
+    for (const pod of replicas) {
+      if (!host || filterFor(pod.requirements, occupancy)(host)) host = this.#addNodeFor(pod);
+      if (!host) break;
+      occupancy.add(pod, host);
+      packed.set(pod, host);
     }
-    return false;
+    for (const [pod, promised] of packed) {
+      occupancy.remove(pod, promised);
+      this.#promised.set(pod, promised);
+    }
+    return packed.size > 0;
+  }
+
+  #addNodeFor({ name, requirements }: Pod): Host<Pod> | undefined {
+    const { occupancy, nodes } = this.world;
+    const found = poolThatWouldTake(requirements, this.#poolsWithRoom(), occupancy);
+    if (!found) return undefined;
+    this.#added.set(found.pool, (this.#added.get(found.pool) ?? 0) + 1);
+    return occupancy.hosts.get(nodes.add(found.pool, found.template, `for ${name}`).name);
+  }
+
+  #poolsWithRoom(): NodePool[] {
+    const { pools } = this.world.scene.nodeSet;
+    return pools.filter((pool) => (this.#added.get(pool) ?? 0) < pool.room);
   }
 }

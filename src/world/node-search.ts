@@ -36,6 +36,11 @@ export class NodeSearch<Pod extends Resident> {
     choices: Choices,
     among?: Iterable<Host<Pod>>,
   ): Host<Pod> | undefined {
+    return this.choose(this.candidates(requirements, among), requirements, choices);
+  }
+
+  /** Returns nodes that take the pod: all of them in a small cluster, and else a few. */
+  candidates(requirements: PodRequirements, among?: Iterable<Host<Pod>>): Host<Pod>[] {
     const { hosts } = this.occupancy;
     const obstacleOn = filterFor(requirements, this.occupancy);
     const isSmall = hosts.size <= SMALL_CLUSTER;
@@ -47,7 +52,21 @@ export class NodeSearch<Pod extends Resident> {
       if (isSmall || fitting.length === 0) continue;
       if (fitting.length >= ENOUGH_CANDIDATES || ++looks > NEWEST_FIRST) break;
     }
-    return choices.best(fitting, (host) => this.#scoreOf(host, requirements, fitting.length));
+    return fitting;
+  }
+
+  /** Approximates the default scoring: away from the pod's replicas, then the emptiest node. */
+  choose(
+    candidates: readonly Host<Pod>[],
+    requirements: PodRequirements,
+    choices: Choices,
+  ): Host<Pod> | undefined {
+    const avoidsReplicas = this.occupancy.hosts.size <= SMALL_CLUSTER;
+    let crowdingOf: ((host: Host<Pod>) => number) | undefined;
+    return choices.best(candidates, (host) => {
+      const crowding = avoidsReplicas ? (crowdingOf ??= this.#crowdingBy(requirements))(host) : 0;
+      return -crowding - usedShareOf(host) / 2 - host.residents.size / 100;
+    });
   }
 
   /** Yields the newest nodes, which usually have room, and then resumes the previous search. */
@@ -65,19 +84,20 @@ export class NodeSearch<Pod extends Resident> {
     return this.occupancy.hosts.get(host.node.name) === host;
   }
 
-  /** Approximates the default scoring: away from the pod's replicas, then the emptiest node. */
-  #scoreOf(host: Host<Pod>, requirements: PodRequirements, candidates: number): number {
-    const { node, requested, residents } = host;
-    const used = ['cpu', 'memory'].reduce(
-      (total, resource) =>
-        total + (requested.get(resource) ?? 0) / (allocatableOf(node, resource) || 1),
-      0,
-    );
-    let crowding = 0;
-    if (candidates > ENOUGH_CANDIDATES || this.occupancy.hosts.size <= SMALL_CLUSTER) {
-      for (const other of this.occupancy.podsLike(requirements).values())
-        crowding += other === host ? 2 : zoneOf(other.node) === zoneOf(node) ? 0.2 : 0;
-    }
-    return -crowding - used / 2 - residents.size / 100;
+  /** A replica on the same node weighs ten times as much as one elsewhere in its zone. */
+  #crowdingBy(requirements: PodRequirements): (host: Host<Pod>) => number {
+    const onHost = new Map<Host<Pod>, number>();
+    const inZone = new Map<string | undefined, number>();
+    for (const host of this.occupancy.podsLike(requirements).values())
+      onHost.set(host, (onHost.get(host) ?? 0) + 1);
+    for (const [{ node }, replicas] of onHost)
+      inZone.set(zoneOf(node), (inZone.get(zoneOf(node)) ?? 0) + replicas);
+    return (host) => (9 * (onHost.get(host) ?? 0) + (inZone.get(zoneOf(host.node)) ?? 0)) / 5;
   }
+}
+
+function usedShareOf({ node, requested }: Host): number {
+  const shareOf = (resource: string) =>
+    (requested.get(resource) ?? 0) / (allocatableOf(node, resource) || 1);
+  return shareOf('cpu') + shareOf('memory');
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../base/collections.ts';
 import { obstaclesOn, victimsOn } from '../kube/scheduling/filters.ts';
 import type { NodeObstacle } from '../kube/scheduling/obstacle.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
@@ -13,6 +14,9 @@ interface Waiting {
   turnAt?: number;
 }
 
+/** The nodes to try for a pod, or `undefined` for all. */
+type Among = Iterable<Host<Pod>> | undefined;
+
 /** Multiplies the delay of a pod that has failed before, which may wait for the periodic retry. */
 const RETRY_DELAY_FACTOR = 10;
 
@@ -21,6 +25,8 @@ export class Scheduler {
   readonly #queue = new Map<Pod, Waiting>();
   /** Nodes that have gained room since the last pass. */
   readonly #freed = new Set<Host<Pod>>();
+  /** The nodes found for each template among some nodes, which hold until a pod comes or goes. */
+  readonly #searches = new Map<Among, Map<PodRequirements, readonly Host<Pod>[]>>();
   #hasWork = false;
   #lowestPriority = Infinity;
 
@@ -37,6 +43,7 @@ export class Scheduler {
 
   /** Asks for another pass, because a change may let a waiting pod in. */
   wake(freed?: Host<Pod>): void {
+    if (this.#searches.size > 0) this.#searches.clear();
     if (this.#queue.size === 0) return;
     if (freed) this.#freed.add(freed);
     this.#hasWork = true;
@@ -54,7 +61,8 @@ export class Scheduler {
   pass(isThorough = false): boolean {
     if (!this.#hasWork && !isThorough) return false;
     const { choices } = this.world;
-    const freed = [...this.#freed];
+    const freed = new Set(this.#freed);
+    this.#searches.clear();
     this.#hasWork = false;
     this.#freed.clear();
     // Nodes kept for preemptors. Otherwise the victims' replacements would take the room one by one,
@@ -71,6 +79,8 @@ export class Scheduler {
       if (host || !isActive(pod)) this.#queue.delete(pod);
       else if (among !== freed) this.#preemptFor(pod, waiting, among);
       if (!host) for (const { node, isGone } of waiting.victims) if (!isGone) nominated.add(node);
+      // A node that has just been taken is tried last, or each pod would pass all the full ones.
+      if (host && freed.delete(host)) freed.add(host);
       if (host) this.world.bind(pod, host);
       else if (waiting.attempts++ === 0 && isActive(pod))
         this.world.journal.notePod('pending', pod, `${pod.name} fits on no node`);
@@ -107,13 +117,19 @@ export class Scheduler {
       : [this.world.occupancy.hosts.get(pinnedTo) ?? []].flat();
   }
 
-  #hostFor(pod: Pod, among: readonly Host<Pod>[] | undefined): Host<Pod> | undefined {
+  #hostFor(pod: Pod, among: Among): Host<Pod> | undefined {
     const { search, choices, occupancy } = this.world;
     // A template that names its node never meets the scheduler.
     const named = pod.owner?.record.subject.workload?.pod.spec.get('nodeName').text();
     const isFromTemplate = named !== undefined && pod.subject.workload?.kind !== 'Pod';
     if (isFromTemplate) return occupancy.hosts.get(named);
-    return among?.length === 0 ? undefined : search.find(pod.requirements, choices, among);
+    const { requirements } = pod;
+    if (among instanceof Set && among.size === 0) return undefined;
+    const searched = getOrCreate(this.#searches, among, () => new Map());
+    const candidates = getOrCreate(searched, requirements, () =>
+      search.candidates(requirements, among),
+    );
+    return search.choose(candidates, requirements, choices);
   }
 
   /** In a large cluster, a pod that keeps failing is mostly tried only where room was freed. */
@@ -125,7 +141,7 @@ export class Scheduler {
     return isRelated && Number.isInteger(Math.log2(attempts));
   }
 
-  #preemptFor(pod: Pod, waiting: Waiting, among: Iterable<Host<Pod>> | undefined): void {
+  #preemptFor(pod: Pod, waiting: Waiting, among: Among): void {
     const { requirements } = pod;
     const { occupancy, choices } = this.world;
     if (!this.mayPreempt(requirements) || waiting.victims.some(({ isGone }) => !isGone)) return;

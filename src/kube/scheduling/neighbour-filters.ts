@@ -124,11 +124,19 @@ export function antiAffinityFilter(
 
   return ({ labels }) => {
     const broken = barred.find(({ topologyKey, domains }) => domains.has(labels.get(topologyKey)));
-    if (!broken) return undefined;
-    const place = domainName(broken.topologyKey);
+    return broken && repulsionIn(broken.topologyKey);
+  };
+}
+
+/** A search may meet the same obstacle on every node, so each is worded only once. */
+const repulsions = new Map<string, Obstacle>();
+
+function repulsionIn(topologyKey: string): Obstacle {
+  return getOrCreate(repulsions, topologyKey, () => {
+    const place = domainName(topologyKey);
     const where = place === 'node' ? 'has' : `is in a ${place} with`;
     return { filter: 'pod-anti-affinity', reason: `${where} a pod that this one must not be near` };
-  };
+  });
 }
 
 /** Returns the topology domains that hold a pod made from any of these templates. */
