@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { parseQuantity } from '../../src/kube/objects/quantity.ts';
 import { immutableChanges } from '../../src/kube/validation/immutable.ts';
+import { rejectionsOf } from '../../src/kube/validation/validation.ts';
 import {
   kindMeantBy,
   servedApis,
@@ -10,6 +11,7 @@ import {
 import { parseKubeVersion } from '../../src/kube/versions/version.ts';
 import { BOUND_CLASS, CREATIONS, QUANTITIES, UPDATES } from '../support/api-cases.ts';
 import { type Cluster, startCluster } from '../support/cluster.ts';
+import { generatedObjects } from '../support/generated-objects.ts';
 import { kubeObject } from '../support/kube-object.ts';
 import { objectsOf } from '../support/manifests.ts';
 
@@ -53,6 +55,26 @@ describe('creating', () => {
   it.each(cases)('$name: rejected is $isRejected', ({ id, isRejected }) => {
     expect(!taken.has(id)).toBe(isRejected);
   });
+});
+
+// SEEDS=20 runs the first 20 seeds, and SEEDS=31-40 those ten.
+const [lastSeed, firstSeed = 1] = (process.env.SEEDS ?? '1').split('-').map(Number).toReversed();
+const seeds = Array.from({ length: lastSeed - firstSeed + 1 }, (_, at) => firstSeed + at);
+
+it.each(seeds)('refuses just the generated objects that we refuse, with seed %i', async (seed) => {
+  const objects = generatedObjects(seed, 400);
+  const taken = await accepted(objects);
+  const wrongly = (isTaken: boolean) =>
+    objects
+      .filter((object) => taken.has(object.metadata.name) === isTaken)
+      .filter((object) => rejectionsOf(kubeObject(object)).length > 0 === isTaken)
+      .map(({ kind, spec }) => `${kind} ${JSON.stringify(spec)}`);
+  expect({ falseErrors: wrongly(true), misses: wrongly(false) }).toEqual({
+    falseErrors: [],
+    misses: [],
+  });
+  // Agreement would prove little if nearly all objects fell on one side.
+  expect(Math.abs(taken.size / objects.length - 0.5)).toBeLessThan(0.25);
 });
 
 it('refuses the kinds and versions that we take for slips', async () => {

@@ -275,6 +275,48 @@ export const CREATIONS = [
     ['{app: web}', '{matchLabels: {app: 1}}'],
     ['{}', '{matchLabels: {app: web}}'],
   ),
+  creations(
+    'toleration',
+    (fields) => pod(`tolerations: [{${fields}}]`),
+    ['value: b', 'key: a, operator: Exists, value: b', 'key: a, operator: Gt, value: "5"'],
+    ['operator: Exists', 'key: a, value: b'],
+  ),
+  creations(
+    'parts of a container',
+    container,
+    [
+      'lifecycle: {preStop: {}}',
+      'resources: {requests: {nvidia.com/gpu: 1}}',
+      'livenessProbe: {tcpSocket: {port: http-metrics-port}}',
+    ],
+    ['lifecycle: {}', 'resources: {limits: {nvidia.com/gpu: 1}}'],
+  ),
+  creations(
+    'probed init container',
+    (fields) =>
+      pod(`initContainers: [{name: a, image: a, readinessProbe: {grpc: {port: 80}}, ${fields}}]`),
+    [''],
+    ['restartPolicy: Always'],
+  ),
+  creations(
+    'spread',
+    (fields) => pod(`topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, ${fields}}]`),
+    [''],
+    ['whenUnsatisfiable: ScheduleAnyway'],
+  ),
+  creations(
+    'deadline',
+    deployment,
+    ['minReadySeconds: 600'],
+    ['minReadySeconds: 700, progressDeadlineSeconds: 701'],
+  ),
+  creations(
+    'StatefulSet partition',
+    (type) => statefulSet(`updateStrategy: {type: ${type}, rollingUpdate: {partition: 0}}`),
+    ['OnDelete'],
+    ['RollingUpdate'],
+  ),
+  creations('least replicas', autoscaler, ['minReplicas: 0'], ['minReplicas: 1']),
   creations('skew', spread, ['0'], ['1']),
   creations(
     'expression',

@@ -1,7 +1,7 @@
 // A small vocabulary for saying what the API server accepts. It works on plain values, and
 // allocates nothing for a valid one, because it runs over every object.
 
-import { isMapping, type Key, type Mapping } from '../../base/field.ts';
+import { childOf, isMapping, type Key, type Mapping } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 
 export interface Fault {
@@ -25,8 +25,61 @@ export function faultsOf(shape: Shape, value: unknown): readonly Fault[] {
 }
 
 /** A word in capitals, where a number or a list belongs, is a placeholder for `sed`. */
-function isUnknown(value: unknown): boolean {
+export function isUnknown(value: unknown): boolean {
   return isPlaceholder(value) || (typeof value === 'string' && /^[A-Z]+(_[A-Z\d]+)+$/.test(value));
+}
+
+/** A fault that follows from other fields, which is no fault while one of them is unknown. */
+export function faultGiven(
+  given: readonly unknown[],
+  reason: string,
+  ...path: Key[]
+): readonly Fault[] {
+  return given.some(isUnknown) ? VALID : fault(reason, ...path);
+}
+
+export const isWritten = (value: unknown) => value !== undefined && value !== null;
+
+const NO_ITEMS: readonly unknown[] = [];
+export const itemsOf = (value: unknown): readonly unknown[] =>
+  Array.isArray(value) ? value : NO_ITEMS;
+
+/** A check across fields that asks for each of these. Go cannot tell "" from absent. */
+export function needs(...keys: readonly string[]): (value: Mapping) => readonly Fault[] {
+  return (value) => {
+    for (const key of keys) if ((value[key] ?? '') === '') return fault(`it needs ${key}`);
+    return VALID;
+  };
+}
+
+/** Gives the faults of the first shape that finds any. */
+export function allOf(...shapes: readonly Shape[]): Shape {
+  return (value) => {
+    for (const shape of shapes) {
+      const faults = shape(value);
+      if (faults.length > 0) return faults;
+    }
+    return VALID;
+  };
+}
+
+/** No two items of a list may agree in all of these keys. Items that lack the first are free. */
+export function uniqueBy(first: string, ...others: readonly string[]): Shape {
+  const keys = [first, ...others];
+  return (value) => {
+    const items = itemsOf(value);
+    if (items.length < 2) return VALID;
+    const seen = new Set<string>();
+    for (const [at, item] of items.entries()) {
+      const values = keys.map((key) => childOf(item, key));
+      if (!values[0] || values.some(isUnknown)) continue;
+      const id = JSON.stringify(values);
+      if (seen.has(id))
+        return fault(`an earlier item has the same ${keys.join(' and ')}`, at, first);
+      seen.add(id);
+    }
+    return VALID;
+  };
 }
 
 function join(faults: readonly Fault[], key: Key, more: readonly Fault[]): readonly Fault[] {

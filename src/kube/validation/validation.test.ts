@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { CREATIONS } from '../../../test/support/api-cases.ts';
+import { generatedObjects } from '../../../test/support/generated-objects.ts';
 import { kubeObject } from '../../../test/support/kube-object.ts';
 import { objectsOf } from '../../../test/support/manifests.ts';
 import { formatPath } from '../../base/field.ts';
@@ -32,6 +33,20 @@ it.each([
   'apiVersion: serving.knative.dev/v1\nkind: Service\nspec: {ports: 1}',
 ])('does not judge a placeholder, a live object or a custom resource: %j', (fragment) => {
   expect(pathsIn(fragment)).toEqual([]);
+});
+
+it('finds no fault in a valid object when any one value turns into a placeholder', () => {
+  const faulted = generatedObjects(1, 300).flatMap((drawn) => {
+    const object = kubeObject(drawn);
+    if (rejectionsOf(object).length > 0) return [];
+    return [...object.field.get('spec').descendants()].flatMap(({ parent, key, value, path }) => {
+      parent.value[key] = '${VALUE}';
+      const reasons = rejectionsOf(object).map(({ reason }) => `${formatPath(path)}: ${reason}`);
+      parent.value[key] = value;
+      return reasons;
+    });
+  });
+  expect(faulted).toEqual([]);
 });
 
 it('points at or near a value of any type, wherever in an object it is put', () => {

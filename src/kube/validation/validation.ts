@@ -2,19 +2,32 @@ import { childOf, type Field } from '../../base/field.ts';
 import { type KubeObject, typeOf } from '../objects/object.ts';
 import { LARGEST_INT32, parsePortion } from '../objects/portion.ts';
 import { versionMeantBy } from '../versions/api-versions.ts';
+import { autoscaler } from './autoscaler-shape.ts';
+import { jobTemplate, podSpec, replicaTemplate } from './pod-shape.ts';
+import { serviceSpec } from './service-shape.ts';
+import {
+  fault,
+  faultsOf,
+  faultGiven,
+  flag,
+  integer,
+  isWritten,
+  itemsOf,
+  listOf,
+  oneOf,
+  record,
+  type Shape,
+  VALID,
+} from './shape.ts';
 import {
   count,
   labels,
   metadata,
-  podSpec,
-  podTemplate,
-  portNumber,
-  portOrName,
+  portion,
   quantities,
   selector,
   signedQuantities,
-} from './pod-shape.ts';
-import { fault, faultsOf, integer, listOf, oneOf, record, type Shape, VALID } from './shape.ts';
+} from './value-shapes.ts';
 
 export interface Rejection {
   readonly field: Field;
@@ -33,18 +46,6 @@ export function rejectionsOf(object: KubeObject): Rejection[] {
   return faults.map(({ path, reason }) => ({ field: object.field.get(...path), reason }));
 }
 
-function portion(maxPercent: number): Shape {
-  return (value) => {
-    const parsed = parsePortion(value);
-    if (!parsed)
-      return fault('it must be a whole number without quotes, or a whole percentage such as "25%"');
-    return parsed.isPercent && parsed.amount > maxPercent
-      ? fault('it must not be above 100%')
-      : VALID;
-  };
-}
-
-const isWritten = (value: unknown) => value !== undefined && value !== null;
 const isZero = (value: unknown) => parsePortion(value)?.amount === 0;
 const BOTH_ZERO = 'maxSurge and maxUnavailable must not both be 0';
 
@@ -91,17 +92,68 @@ const daemonSetOnDelete = record({
 const daemonSetStrategy: Shape = (value) =>
   (childOf(value, 'type') === 'OnDelete' ? daemonSetOnDelete : daemonSetRolling)(value);
 
-const controller = { selector, template: podTemplate, minReadySeconds: count };
+const controller = { selector, template: replicaTemplate, minReadySeconds: count };
 const replicated = { ...controller, replicas: count };
+
+const DEFAULT_PROGRESS_SECONDS = 600;
+
+const deploymentSpec = record(
+  { ...replicated, strategy: deploymentStrategy, paused: flag, progressDeadlineSeconds: count },
+  ({ minReadySeconds, progressDeadlineSeconds }) => {
+    const wait = minReadySeconds ?? 0;
+    const deadline = progressDeadlineSeconds ?? DEFAULT_PROGRESS_SECONDS;
+    if (typeof wait !== 'number' || typeof deadline !== 'number' || deadline > wait) return VALID;
+    return isWritten(progressDeadlineSeconds)
+      ? fault(`it must be above minReadySeconds, which is ${wait}`, 'progressDeadlineSeconds')
+      : fault(
+          `it must be below progressDeadlineSeconds, which is ${deadline} by default`,
+          'minReadySeconds',
+        );
+  },
+);
+
+const statefulSetStrategy = record(
+  { type: updateType, rollingUpdate: record({ partition: count }) },
+  ({ type, rollingUpdate }) =>
+    type === 'OnDelete' && isWritten(rollingUpdate)
+      ? faultGiven([rollingUpdate], 'it must not be set beside type OnDelete', 'rollingUpdate')
+      : VALID,
+);
+
 const jobSpec = record({
-  template: podTemplate,
+  template: jobTemplate,
   parallelism: count,
+  completions: count,
+  backoffLimit: count,
+  activeDeadlineSeconds: integer(0, Infinity),
   ttlSecondsAfterFinished: count,
+  suspend: flag,
 });
-const claimSpec = record({
-  accessModes: listOf(oneOf('ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod')),
-  resources: record({ requests: quantities }),
+
+const cronJobSpec = record({
+  jobTemplate: record({ spec: jobSpec }),
+  concurrencyPolicy: oneOf('Allow', 'Forbid', 'Replace'),
+  successfulJobsHistoryLimit: count,
+  failedJobsHistoryLimit: count,
+  suspend: flag,
 });
+
+const claimSpec = record(
+  {
+    accessModes: listOf(
+      oneOf('ReadWriteOnce', 'ReadOnlyMany', 'ReadWriteMany', 'ReadWriteOncePod'),
+    ),
+    volumeMode: oneOf('Filesystem', 'Block'),
+    selector,
+    resources: record({ requests: quantities }),
+  },
+  ({ accessModes }) => {
+    const modes = itemsOf(accessModes);
+    return modes.includes('ReadWriteOncePod') && new Set(modes).size > 1
+      ? faultGiven(modes, 'ReadWriteOncePod must be the only mode', 'accessModes')
+      : VALID;
+  },
+);
 
 const budgetSpec = record(
   {
@@ -116,19 +168,6 @@ const budgetSpec = record(
       : VALID,
 );
 
-const autoscalerSpec = record(
-  {
-    minReplicas: count,
-    maxReplicas: integer(1, LARGEST_INT32),
-    scaleTargetRef: record({}),
-    metrics: listOf(record({})),
-  },
-  ({ minReplicas, maxReplicas }) =>
-    typeof minReplicas === 'number' && typeof maxReplicas === 'number' && maxReplicas < minReplicas
-      ? fault('it must not be below minReplicas', 'maxReplicas')
-      : VALID,
-);
-
 const limitRangeItem = record({
   default: signedQuantities,
   defaultRequest: signedQuantities,
@@ -136,28 +175,22 @@ const limitRangeItem = record({
   max: signedQuantities,
 });
 
-/** Zero stands for the Service's own port. */
-const targetPort: Shape = (value) => (value === 0 ? VALID : portOrName(value));
-
 const SPECS: Readonly<Record<string, Shape>> = {
   Pod: podSpec,
-  Deployment: record({ ...replicated, strategy: deploymentStrategy }),
+  Deployment: deploymentSpec,
   ReplicaSet: record(replicated),
   ReplicationController: record({ ...replicated, selector: labels }),
   StatefulSet: record({
     ...replicated,
-    updateStrategy: record({ type: updateType }),
+    podManagementPolicy: oneOf('OrderedReady', 'Parallel'),
+    updateStrategy: statefulSetStrategy,
     volumeClaimTemplates: listOf(record({ spec: claimSpec })),
   }),
   DaemonSet: record({ ...controller, updateStrategy: daemonSetStrategy }),
   Job: jobSpec,
-  CronJob: record({ jobTemplate: record({ spec: jobSpec }) }),
-  Service: record({
-    selector: labels,
-    ports: listOf(record({ port: portNumber, targetPort })),
-  }),
+  CronJob: cronJobSpec,
+  Service: serviceSpec,
   PodDisruptionBudget: budgetSpec,
-  HorizontalPodAutoscaler: autoscalerSpec,
   PersistentVolumeClaim: claimSpec,
   ResourceQuota: record({ hard: quantities }),
   LimitRange: record({ limits: listOf(limitRangeItem) }),
@@ -166,4 +199,4 @@ const SPECS: Readonly<Record<string, Shape>> = {
 const anyObject = record({ metadata: record({ labels }) });
 const SHAPES = new Map(
   Object.entries(SPECS).map(([type, spec]) => [type, record({ metadata, spec })]),
-);
+).set('HorizontalPodAutoscaler', autoscaler);
