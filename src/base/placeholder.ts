@@ -6,5 +6,10 @@ export function isPlaceholder(value: unknown): boolean {
   return typeof value === 'string' && PLACEHOLDER.test(value);
 }
 
+/** Whether two names are the same, or may be once their placeholders are filled in. */
+export function mayEqual(a: string, b: string): boolean {
+  return a === b || isPlaceholder(a) || isPlaceholder(b);
+}
+
 /** Replaces a secret in a snapshot. It reads as a placeholder, so no rule concludes from it. */
 export const REDACTED = '${redacted}';

@@ -1,4 +1,4 @@
-import { isPlaceholder } from '../base/placeholder.ts';
+import { mayEqual } from '../base/placeholder.ts';
 import { annotationOf, isBuiltInGroup, type KubeObject, typeOf } from '../kube/objects/object.ts';
 import type { Autoscaler } from '../kube/workloads/autoscaler.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -20,7 +20,6 @@ export function isAdopted(autoscaler: KubeObject, scaledObjects: readonly KubeOb
 
 /** Whether filling in a placeholder could make a workload the target of an autoscaler. */
 export function mayTarget({ object, target }: Autoscaler, workload: Workload): boolean {
-  const mayEqual = (a: string, b: string) => a === b || isPlaceholder(a) || isPlaceholder(b);
   return (
     mayEqual(object.namespace, workload.object.namespace) &&
     mayEqual(target.name, workload.object.name) &&

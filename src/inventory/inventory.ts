@@ -1,5 +1,6 @@
 import { append, concatenated, getOrCreate, groupBy, unique } from '../base/collections.ts';
 import type { Field } from '../base/field.ts';
+import { isPlaceholder } from '../base/placeholder.ts';
 import type { Unseen } from '../base/unseen.ts';
 import { type Budget, readBudget } from '../kube/disruption/budget.ts';
 import { LabelIndex } from '../kube/objects/label-index.ts';
@@ -13,7 +14,8 @@ import {
 } from '../kube/objects/object.ts';
 import { readRoutes, type Route, ROUTE_TYPES } from '../kube/objects/route.ts';
 import type { Selector } from '../kube/objects/selector.ts';
-import { readService, type Service } from '../kube/objects/service.ts';
+import { onlyNamesPods, readService, type Service } from '../kube/objects/service.ts';
+import type { Binding } from '../kube/objects/volume.ts';
 import { NAMESPACE_NAME_LABEL } from '../kube/pods/pod-affinity.ts';
 import { type KubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
 import {
@@ -22,6 +24,7 @@ import {
   hasWrongGroup,
   readAutoscaler,
 } from '../kube/workloads/autoscaler.ts';
+import { adopts } from '../kube/workloads/adoption.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
@@ -29,6 +32,7 @@ import { daemonRunsIn, type NodeSet } from './node-set.ts';
 import { findSnapshotHeader, type SnapshotHeader } from './snapshot.ts';
 import { storedUnit } from './stored-unit.ts';
 import type { Unit } from './unit.ts';
+import { bindClaims } from './volume-bindings.ts';
 import { findWorkloads } from './workloads.ts';
 
 /** The fewest and most replicas that a workload can have, where that is known. */
@@ -66,6 +70,9 @@ export class Inventory {
   readonly #daemonsWithPods = new Map<Workload, boolean>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
   #serving: readonly Workload[] | undefined;
+  #adopters: ReadonlyMap<Workload, Workload> | undefined;
+  #bindingOf: ((claim: KubeObject) => Binding) | undefined;
+  #unknownNamespaces: readonly string[] | undefined;
 
   /**
    * @param nodeSet The nodes that its pods can run on, if they are known.
@@ -136,7 +143,14 @@ export class Inventory {
 
   /** Like `select`, but adds matches that depend on a placeholder or a generated label. */
   selectPossible(selector: Selector | undefined, namespace: string): readonly Workload[] {
-    return (selector && this.#podsByNamespace.get(namespace)?.selectPossible(selector)) ?? [];
+    if (!selector) return [];
+    const selectIn = (name: string) =>
+      this.#podsByNamespace.get(name)?.selectPossible(selector) ?? [];
+    const unknown = (this.#unknownNamespaces ??= [...this.#podsByNamespace.keys()].filter(
+      isPlaceholder,
+    ));
+    if (isPlaceholder(namespace)) return [...this.#podsByNamespace.keys()].flatMap(selectIn);
+    return unknown.length === 0 ? selectIn(namespace) : [namespace, ...unknown].flatMap(selectIn);
   }
 
   /** Returns the workload that an object is, or those that it selects, scales or routes to. */
@@ -146,6 +160,33 @@ export class Inventory {
 
   servicesOf(workload: Workload): readonly Service[] {
     return this.#servicesByWorkload.get(workload) ?? [];
+  }
+
+  /** Returns the Services of a workload that may bring it requests. */
+  trafficServicesOf(workload: Workload): readonly Service[] {
+    return this.servicesOf(workload).filter(
+      (service) => !onlyNamesPods(service, workload.pod) || this.routesTo(service).length > 0,
+    );
+  }
+
+  /** Returns the controller that takes over a bare pod once both are applied, if there is one. */
+  adopterOf(workload: Workload): Workload | undefined {
+    if (workload.controller !== 'none') return undefined;
+    this.#adopters ??= new Map(
+      this.workloads.flatMap((controller) =>
+        (controller.selector?.length
+          ? this.select(controller.selector, controller.object.namespace)
+          : []
+        )
+          .filter((pod) => adopts(controller, pod))
+          .map((pod) => [pod, controller] as const),
+      ),
+    );
+    return this.#adopters.get(workload);
+  }
+
+  bindingOf(claim: KubeObject): Binding {
+    return (this.#bindingOf ??= bindClaims(this))(claim);
   }
 
   budgetsOf(workload: Workload): readonly Budget[] {
@@ -197,10 +238,10 @@ export class Inventory {
     return getOrCreate(this.#daemonsWithPods, workload, () => daemonRunsIn(nodeSet, workload.pod));
   }
 
-  /** Returns the long-running workloads that have pods and are selected by a Service. */
+  /** Returns the long-running workloads that have pods and get requests from a Service. */
   serving(): readonly Workload[] {
     return (this.#serving ??= this.workloads.filter(
-      (each) => each.isLongRunning && this.#servicesByWorkload.has(each) && this.hasPods(each),
+      (each) => each.isLongRunning && this.trafficServicesOf(each).length > 0 && this.hasPods(each),
     ));
   }
 

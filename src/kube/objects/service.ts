@@ -1,4 +1,5 @@
 import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
 import { type Container, showsPort } from '../pods/container.ts';
 import type { Pod } from '../pods/pod.ts';
 import type { KubeObject } from './object.ts';
@@ -48,6 +49,22 @@ function readPort(field: Field): ServicePort {
     target: target.text() || target.count() || port,
     appProtocol: field.get('appProtocol').text(),
   };
+}
+
+/**
+ * Whether a Service is only there to give pods names in DNS. A headless Service forwards nothing and
+ * often lists a dummy port, so it takes a port of the pod's own to show that anything calls it.
+ */
+export function onlyNamesPods({ isHeadless, ports }: Service, { containers }: Pod): boolean {
+  return (
+    isHeadless &&
+    containers.every(
+      (container) =>
+        container.ports.length === 0 &&
+        !isPlaceholder(container.field.valueAt('ports')) &&
+        !ports.some(({ target }) => target !== undefined && showsPort(container, target)),
+    )
+  );
 }
 
 /** Returns the containers that the Services reach, or all main ones if no port shows which. */

@@ -1,6 +1,8 @@
+import { isPlaceholder } from '../../base/placeholder.ts';
 import { readNodeTerms } from '../nodes/node-selection.ts';
 import { readLabels } from './labels.ts';
-import type { KubeObject } from './object.ts';
+import { annotationOf, type KubeObject } from './object.ts';
+import { parseQuantity } from './quantity.ts';
 import type { Selector } from './selector.ts';
 
 const TOPOLOGY_LABEL = /^(?:topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/;
@@ -24,14 +26,45 @@ export function isNeverAttached({ field }: KubeObject): boolean {
   return ['local', 'hostPath', 'nfs'].some((type) => field.get('spec', type).isSet);
 }
 
+/** What is known of the volume that a claim has or will get. */
+export interface Binding {
+  /** The volume, if it can only be one. */
+  readonly volume: KubeObject | undefined;
+  /** Whether every volume that it may get is one that is never attached. */
+  readonly needsNoAttach: boolean;
+}
+
+/** Returns the class that a claim or a volume names. The old annotation wins over the field. */
+export function classNameOf({ field }: KubeObject): string | undefined {
+  return (
+    annotationOf(field, 'volume.beta.kubernetes.io/storage-class').text() ??
+    field.get('spec', 'storageClassName').text()
+  );
+}
+
+/** Whether a volume may have the size and the modes that a claim asks for. */
+export function satisfiesClaim(volume: KubeObject, claim: KubeObject): boolean {
+  const [offered, wanted] = [volume.field.get('spec'), claim.field.get('spec')];
+  const size = parseQuantity(offered.valueAt('capacity', 'storage'));
+  const request = parseQuantity(wanted.valueAt('resources', 'requests', 'storage'));
+  const modes = offered.get('accessModes').texts();
+  return (
+    (size === undefined || request === undefined || size >= request) &&
+    (offered.valueAt('volumeMode') === 'Block') === (wanted.valueAt('volumeMode') === 'Block') &&
+    wanted
+      .get('accessModes')
+      .texts()
+      .every((mode) => modes.includes(mode) || [mode, ...modes].some(isPlaceholder))
+  );
+}
+
 export function readClaim(
   claim: KubeObject,
-  volume: KubeObject | undefined,
+  { volume, needsNoAttach }: Binding,
   storageClass: KubeObject | undefined,
 ): Claim {
   const { field } = claim;
   const modes = field.get('spec', 'accessModes').texts();
-  const isAttached = !volume || !isNeverAttached(volume);
   const labels = volume ? [...readLabels(volume.field.get('metadata', 'labels'))] : [];
   const waitsForPod = storageClass?.field.get('volumeBindingMode').value === 'WaitForFirstConsumer';
   const isUnbound =
@@ -51,7 +84,7 @@ export function readClaim(
     ),
     sharing: modes.includes('ReadWriteOncePod')
       ? 'one-pod'
-      : isAttached && modes.join() === 'ReadWriteOnce'
+      : !needsNoAttach && modes.join() === 'ReadWriteOnce'
         ? 'one-node'
         : 'any',
     fault: field.get('metadata', 'deletionTimestamp').isSet

@@ -104,7 +104,10 @@ function volumeFaults({ inventory, workload: old }: Situation, successor: Worklo
     const claim =
       names.has(mount.text()) &&
       inventory.find('PersistentVolumeClaim', old.pod.namespace, mount.text() ?? '');
-    return claim && readClaim(claim, undefined, undefined).sharing !== 'any' ? claim.name : [];
+    return claim &&
+      readClaim(claim, { volume: undefined, needsNoAttach: false }, undefined).sharing !== 'any'
+      ? claim.name
+      : [];
   });
   return sentences(
     hasOwnVolumes &&

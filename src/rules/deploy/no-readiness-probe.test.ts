@@ -49,6 +49,10 @@ testRule(noReadinessProbe, {
       apiVersion: monitoring.coreos.com/v1
       kind: ServiceMonitor
       spec: {selector: {matchLabels: {scrape: web}}}`,
+    'a headless Service for pods that show no port': serving(
+      'containers: [{name: web, ports: null}]',
+      'spec: {clusterIP: None}',
+    ),
     'a probe on another container': serving(
       `containers: [{name: web}, {name: proxy, readinessProbe: ${PROBE}}]`,
     ),

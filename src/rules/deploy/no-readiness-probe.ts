@@ -12,7 +12,7 @@ export const noReadinessProbe = defineRule({
   scope: 'serving',
   needs: [],
   severities: ['warning'],
-  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate. A headless Service that is there for a ServiceMonitor does not count.',
+  what: 'A workload behind a Service has no readiness probe on any container. A startup probe on the serving container also holds traffic back until it listens, and is accepted, as is a readiness gate. A headless Service does not count if it is there for a ServiceMonitor, or if the pods show no port.',
   why: 'Without one a pod is ready the moment its process starts. It gets requests before it listens, and the rollout stops old pods in exchange for new ones that may never work.',
   example: `
   kind: Deployment

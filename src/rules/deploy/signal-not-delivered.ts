@@ -167,7 +167,7 @@ function caveatOf(
 
 function takesTraffic({ workload, container }: InspectedContainer, inventory: Inventory): boolean {
   if (!workload || !container) return false;
-  const services = inventory.servicesOf(workload);
+  const services = inventory.trafficServicesOf(workload);
   return services.length > 0 && containersBehind(services, workload.pod).includes(container);
 }
 

@@ -19,7 +19,7 @@ export function receivingTraffic(inventory: Inventory): readonly Receiver[] {
       .serving()
       .map((workload) => ({
         workload,
-        services: inventory.servicesOf(workload).filter((each) => mayReach(each, workload)),
+        services: inventory.trafficServicesOf(workload).filter((each) => mayReach(each, workload)),
       }))
       .filter(({ services }) => services.length > 0),
   );

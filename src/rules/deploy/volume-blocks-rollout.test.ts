@@ -55,6 +55,11 @@ testRule(volumeBlocksRollout, {
     'one pod unavailable': mounting('strategy: {rollingUpdate: {maxUnavailable: 1}}') + ONE_POD,
     'no surge, which makes one pod unavailable':
       mounting('strategy: {rollingUpdate: {maxSurge: 0}}') + ONE_POD,
+    'a claim that selects a volume on NFS': `${mounting()}${claim('ReadWriteOnce', 'selector: {matchLabels: {a: b}}')}
+  ---
+  kind: PersistentVolume
+  metadata: {labels: {a: b}}
+  spec: {accessModes: [ReadWriteOnce], nfs: {path: /}}`,
     'a StatefulSet': mounting('', '', 'StatefulSet') + ONE_POD,
     'a claim that many nodes can have': mounting() + claim('ReadWriteOnce, ReadWriteMany'),
     'a claim in another namespace': mounting() + claim('ReadWriteOncePod', '', 'shop'),

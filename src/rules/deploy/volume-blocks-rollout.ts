@@ -2,7 +2,7 @@ import { remove, set } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { namesOneNode } from '../../kube/nodes/node-selection.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
-import { isNeverAttached } from '../../kube/objects/volume.ts';
+import { classNameOf } from '../../kube/objects/volume.ts';
 import { HOSTNAME_LABEL, requiredTerms, termSelects } from '../../kube/pods/pod-affinity.ts';
 import { claimsOf, type Pod } from '../../kube/pods/pod.ts';
 import { needsRoomToSurge, type Strategy } from '../../kube/workloads/strategy.ts';
@@ -94,12 +94,9 @@ function recreateFix({ field }: Strategy): Fix {
 const UNATTACHED_CLASS = /local-(path|storage)|hostpath|\bnfs\b/;
 
 /** Whether a claim needs no attaching, going by its volume or by its storage class's name. */
-function needsNoAttach({ field }: KubeObject, inventory: Inventory): boolean {
-  const spec = field.get('spec');
-  const volume = inventory.find('PersistentVolume', '', spec.get('volumeName').text() ?? '');
+function needsNoAttach(claim: KubeObject, inventory: Inventory): boolean {
   return (
-    (volume !== undefined && isNeverAttached(volume)) ||
-    UNATTACHED_CLASS.test(spec.get('storageClassName').text() ?? '')
+    inventory.bindingOf(claim).needsNoAttach || UNATTACHED_CLASS.test(classNameOf(claim) ?? '')
   );
 }
 

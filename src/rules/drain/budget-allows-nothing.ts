@@ -87,6 +87,9 @@ function hasPodsOfUnknownNumber({ selector, object }: Budget, inventory: Invento
   return (
     possible.length > inventory.workloadsOf(object).length ||
     possible.some((each) => each.kind === 'Pod' && controllerOf(each.object) !== undefined) ||
+    possible
+      .map((each) => inventory.adopterOf(each))
+      .some((adopter) => adopter && !possible.includes(adopter)) ||
     possible.some((each) => each.lender?.keepsItsPods) ||
     (selector?.length === 0 && inventory.unseen.length > 0)
   );

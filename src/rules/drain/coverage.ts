@@ -4,7 +4,12 @@ import { isDormant, type Workload } from '../../kube/workloads/workload.ts';
 
 /** Returns the workloads that have pods and that a budget selects. */
 export function coveredBy(budget: Budget, inventory: Inventory): Workload[] {
-  return inventory.workloadsOf(budget.object).filter((workload) => inventory.hasPods(workload));
+  const selected = inventory.workloadsOf(budget.object);
+  return selected.filter((workload) => {
+    // An adopted pod is one of its controller's replicas, and must not count twice.
+    const adopter = inventory.adopterOf(workload);
+    return inventory.hasPods(workload) && !(adopter && selected.includes(adopter));
+  });
 }
 
 /** A drain never evicts the pods of a DaemonSet, so no budget can block it over them. */

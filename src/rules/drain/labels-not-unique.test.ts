@@ -32,6 +32,10 @@ testRule(labelsNotUnique, {
     'a bare pod': { yaml: unit(WEB, 'kind: Pod'), severity: 'warning' },
   },
   passes: {
+    'a pod that the controller adopts': unit(
+      'kind: ReplicaSet',
+      '{kind: Pod, metadata: {labels: {app: web}}}',
+    ),
     'labels of its own': unit(WEB, other('Job', 'app: migrate')),
     'another namespace': unit(WEB, other('Job', 'app: web', 'namespace: shop')),
     'a placeholder': unit(WEB, other('Job', 'app: "${APP}"')),

@@ -48,6 +48,7 @@ export const labelsNotUnique = defineRule({
       const others = inventory
         .select(selector, object.namespace)
         .filter((other) => other !== workload && !controllerOf(other.object))
+        .filter((other) => !alike.some((own) => own === inventory.adopterOf(other)))
         .filter((other) => !isDormant(other) && inventory.hasPods(other));
       if (others.length === 0) continue;
       yield {

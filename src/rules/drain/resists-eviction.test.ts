@@ -37,6 +37,8 @@ testRule(resistsEviction, {
     },
   },
   passes: {
+    'a pod that a ReplicaSet adopts': `${pod('labels: {app: web}')}\n---\nkind: ReplicaSet`,
+    'a pod that a StatefulSet adopts': `${pod('name: web-0, labels: {app: web}')}\n---\nkind: StatefulSet`,
     'a pod that runs to completion': '{kind: Pod, spec: {restartPolicy: Never}}',
     'a test pod': pod('annotations: {helm.sh/hook: test}'),
     'a pod with a controller': pod(

@@ -24,7 +24,7 @@ export const resistsEviction = defineRule({
   scope: 'long-running',
   needs: [],
   severities: ['warning'],
-  what: "A long-running pod has no controller, or opts out of a node autoscaler's evictions. Jobs may opt out, since they end by themselves.",
+  what: "A long-running pod has no controller and none that will adopt it, or opts out of a node autoscaler's evictions. Jobs may opt out, since they end by themselves.",
   why: '`kubectl drain` stops at a bare pod unless it is forced, and then nothing recreates the pod. An opt-out on a pod that never ends keeps its node from ever being consolidated or upgraded.',
   example: `
   kind: Deployment
@@ -41,7 +41,7 @@ export const resistsEviction = defineRule({
       if (!workload.isLongRunning || !isEvicted(workload) || !inventory.hasPods(workload)) continue;
       // The mirror of a static pod belongs to its kubelet, and drains skip it.
       if (isMirror(object.field)) continue;
-      if (workload.kind === 'Pod' && !controllerOf(object)) {
+      if (workload.kind === 'Pod' && !controllerOf(object) && !inventory.adopterOf(workload)) {
         yield {
           severity: 'warning',
           object,

@@ -108,6 +108,11 @@ testRule(autoscalerTargetMissing, {
       'kind: DeploymentConfig',
       hpa('apiVersion: v1, kind: DeploymentConfig'),
     ),
+    'placeholders for the name and namespace of a workload': unit(
+      '{kind: Deployment, metadata: {name: "${APP}", namespace: "${APP}"}}',
+      hpa(),
+    ),
+    'a placeholder for its own namespace': unit(WEB, hpa('', 'namespace: "${TEAM}"')),
     'a placeholder for the kind': unit(WEB, hpa('kind: "${KIND}"')),
     'a placeholder for the name': unit(WEB, hpa('name: "${APP}"')),
     'one name in two namespaces': unit(

@@ -1,6 +1,6 @@
 import { set } from '../../base/change.ts';
 import { groupBy } from '../../base/collections.ts';
-import { isPlaceholder } from '../../base/placeholder.ts';
+import { isPlaceholder, mayEqual } from '../../base/placeholder.ts';
 import { nearest } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
@@ -154,10 +154,11 @@ function absentTarget({ object, target }: Autoscaler, inventory: Inventory): Rep
     return undefined;
   const candidates = inventory
     .ofType(target.type)
-    .filter(({ namespace }) => namespace === object.namespace);
+    .filter(({ namespace }) => mayEqual(namespace, object.namespace));
   // A HelmRelease that was not rendered may hold the target.
   const hasHelmRelease = inventory.objects.some(({ kind }) => kind === 'HelmRelease');
-  if (hasHelmRelease || candidates.some(({ name }) => isPlaceholder(name))) return undefined;
+  if (hasHelmRelease || candidates.some(({ name }) => mayEqual(name, target.name)))
+    return undefined;
   const similar = nearest(
     target.name,
     candidates.map(({ name }) => name),

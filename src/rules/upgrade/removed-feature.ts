@@ -61,10 +61,12 @@ function mountedVolumes({ spec, containers, initContainers }: Pod): Field[] {
 /** A PersistentVolume and its claim are bound from either side. */
 function usersOf(volume: KubeObject, inventory: Inventory): Workload[] {
   const claimRef = volume.field.get('spec', 'claimRef');
-  const isBound = (namespace: string, name: string) =>
-    (claimRef.get('namespace').value === namespace && claimRef.get('name').value === name) ||
-    inventory.find('PersistentVolumeClaim', namespace, name)?.field.get('spec', 'volumeName')
-      .value === volume.name;
+  const isBound = (namespace: string, name: string) => {
+    const claim = inventory.find('PersistentVolumeClaim', namespace, name);
+    return claim
+      ? inventory.bindingOf(claim).volume === volume
+      : claimRef.get('namespace').value === namespace && claimRef.get('name').value === name;
+  };
   return inventory.workloads.filter(({ pod }) =>
     claimsOf(pod).some((claim) => isBound(pod.namespace, claim.text() ?? '')),
   );

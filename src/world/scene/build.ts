@@ -23,6 +23,8 @@ export function sceneOf(inventory: Inventory, nodeSet: NodeSet): Scene {
   let isPlacementAssumed = false;
 
   for (const workload of inventory.workloads) {
+    // An adopted pod is one of its controller's replicas.
+    if (inventory.adopterOf(workload)) continue;
     const subject = subjects.ofWorkload(workload);
     if (shown.has(subject)) continue;
     const { controller, pod } = assumeRunning(workload, subject, inventory);

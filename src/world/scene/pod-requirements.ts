@@ -2,7 +2,7 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import { readNodeTerms, requiredNodeTerms } from '../../kube/nodes/node-selection.ts';
 import { DAEMON_TOLERATIONS } from '../../kube/nodes/taint.ts';
 import { GENERATED } from '../../kube/objects/labels.ts';
-import { type Claim, readClaim } from '../../kube/objects/volume.ts';
+import { type Claim, classNameOf, readClaim } from '../../kube/objects/volume.ts';
 import type { AffinityTerm } from '../../kube/pods/pod-affinity.ts';
 import { claimsOf, type Pod } from '../../kube/pods/pod.ts';
 import { type PodRequirements, readRequirements } from '../../kube/scheduling/pod-requirements.ts';
@@ -30,10 +30,9 @@ export function requirementsOf(pod: Pod, inventory: Inventory): PodRequirements 
 /** Returns `undefined` for a claim that is not in the input, which then restricts nothing. */
 function claimNamed(name: string, namespace: string, inventory: Inventory): Claim | undefined {
   const claim = inventory.find('PersistentVolumeClaim', namespace, name);
-  const named = (type: string, key: string) =>
-    inventory.find(type, '', claim?.field.get('spec', key).text() ?? '');
-  const volume = named('PersistentVolume', 'volumeName');
-  return claim && readClaim(claim, volume, named('StorageClass', 'storageClassName'));
+  if (!claim) return undefined;
+  const storageClass = inventory.find('StorageClass', '', classNameOf(claim) ?? '');
+  return readClaim(claim, inventory.bindingOf(claim), storageClass);
 }
 
 /** Returns the claims of a StatefulSet's pod: those in the pod template, and its own. */
