@@ -323,7 +323,7 @@ describe.concurrent('an account that may read only part', () => {
 
   it('says that a drain was rehearsed without the budgets', async () => {
     const result = await onCluster('simulate', 'drain', '--node', NODES[0], ...as('no-budgets'));
-    expect(result.assumptions).toContainEqual(
+    expect(result.unseen.map(({ reason, subject }) => `${reason}: ${subject}`)).toContainEqual(
       expect.stringMatching(/forbidden, so whether a budget blocks a drain.*poddisruptionbudgets/),
     );
   });
