@@ -9,8 +9,12 @@ export type ProgramOutcome =
   | { readonly type: 'failed'; readonly reason: string; readonly isPastLimit?: boolean }
   | { readonly type: 'missing' };
 
+/** Makes kubectl ignore the user's kuberc. Each variable is the switch of some of its versions. */
+export const WITHOUT_KUBERC = { KUBERC: 'off', KUBECTL_KUBERC: 'false' };
+
 /** The environment of programs that only render. */
 export const RENDER_ENV = {
+  ...WITHOUT_KUBERC,
   // Whatever they are asked to do, they must not reach a cluster.
   KUBECONFIG: devNull,
   // They are short-lived, and by default Go spends a fifth of that time collecting garbage.

@@ -2,10 +2,11 @@ import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { fieldOf } from '../base/field.ts';
 import { InputError } from '../base/problem.ts';
-import { outputOf, runProgram } from '../base/program.ts';
+import { outputOf } from '../base/program.ts';
 import { formatSelector, readSelector } from '../kube/objects/selector.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { addressFlags } from '../sources/cluster/kubectl.ts';
+import { runKubectl } from '../sources/cluster/run-kubectl.ts';
 import { conclusionOfRollout } from './deploy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
 import type { Log } from './log.ts';
@@ -90,7 +91,7 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
 
 async function kubectl(target: LiveTarget, args: readonly string[]): Promise<string> {
   const allArgs = [...addressFlags(target), ...args];
-  return outputOf('kubectl', await runProgram('kubectl', allArgs, { cwd: target.cwd }));
+  return outputOf('kubectl', await runKubectl(allArgs, { cwd: target.cwd }));
 }
 
 function directlyTo(url: URL, log: Log): Destination<undefined> {

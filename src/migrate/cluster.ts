@@ -2,6 +2,7 @@ import { type Field, fieldOf } from '../base/field.ts';
 import { outputOf, runProgram } from '../base/program.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { addressFlags } from '../sources/cluster/kubectl.ts';
+import { runKubectl } from '../sources/cluster/run-kubectl.ts';
 import { formatRef, type Ref } from './step.ts';
 
 /** A chart's hooks may run migrations of their own. */
@@ -20,9 +21,7 @@ export class Cluster {
   /** Pins the context, so that it cannot change between the confirmation and the commands. */
   static async connect(given: Address): Promise<Cluster> {
     const args = [...addressFlags(given), 'config', 'view', '--minify', '--output=json'];
-    const settings = fieldOf(
-      JSON.parse(outputOf('kubectl', await runProgram('kubectl', args, given))),
-    );
+    const settings = fieldOf(JSON.parse(outputOf('kubectl', await runKubectl(args, given))));
     const context = settings.get('contexts', 0);
     return new Cluster({
       ...given,
@@ -37,15 +36,19 @@ export class Cluster {
   }
 
   /** @throws CommandError */
-  kubectl(args: readonly string[], input?: string | object): Promise<string> {
-    return this.#run('kubectl', args, {
-      input: typeof input === 'object' ? JSON.stringify(input) : input,
-    });
+  async kubectl(args: readonly string[], given?: string | object): Promise<string> {
+    const input = typeof given === 'object' ? JSON.stringify(given) : given;
+    const all = [...this.flagsFor('kubectl'), ...args];
+    return outputOf('kubectl', await runKubectl(all, { cwd: this.address.cwd, input }));
   }
 
   /** @throws CommandError */
-  helm(args: readonly string[], env?: Readonly<Record<string, string>>): Promise<string> {
-    return this.#run('helm', args, { env, seconds: LONGEST_HELM_SECONDS });
+  async helm(args: readonly string[], env?: Readonly<Record<string, string>>): Promise<string> {
+    const settings = { cwd: this.address.cwd, env, seconds: LONGEST_HELM_SECONDS };
+    return outputOf(
+      'helm',
+      await runProgram('helm', [...this.flagsFor('helm'), ...args], settings),
+    );
   }
 
   async get(ref: Ref): Promise<Field | undefined> {
@@ -63,17 +66,5 @@ export class Cluster {
     const json = await this.kubectl(['get', '--filename=-', ...GET_FLAGS], manifests);
     const found = fieldOf(json.trim() === '' ? { items: [] } : JSON.parse(json));
     return found.get('items').isSet ? found.get('items').items() : [found];
-  }
-
-  async #run(
-    program: 'kubectl' | 'helm',
-    args: readonly string[],
-    settings: Omit<Parameters<typeof runProgram>[2], 'cwd'>,
-  ): Promise<string> {
-    const all = [...this.flagsFor(program), ...args];
-    return outputOf(
-      program,
-      await runProgram(program, all, { ...settings, cwd: this.address.cwd }),
-    );
   }
 }

@@ -1,7 +1,8 @@
 import { InputError, refuseEmpty } from '../../base/problem.ts';
-import { errorSummaryOf, runProgram } from '../../base/program.ts';
+import { errorSummaryOf } from '../../base/program.ts';
 import { parseKubeVersion } from '../../kube/versions/version.ts';
 import type { ClusterAddress } from './address.ts';
+import { runKubectl } from './run-kubectl.ts';
 
 export type ApiRefusal = 'forbidden' | 'not served' | 'failing';
 
@@ -37,8 +38,7 @@ export class Kubectl {
   /** @throws InputError */
   static async connect({ context, kubeconfig }: ClusterAddress, cwd: string): Promise<Kubectl> {
     const flags = addressFlags({ context, kubeconfig });
-    const server = await runProgram(
-      'kubectl',
+    const server = await runKubectl(
       [...flags, 'config', 'view', '--minify', '--output=jsonpath={.clusters[0].cluster.server}'],
       { cwd },
     );
@@ -55,7 +55,7 @@ export class Kubectl {
   /** @throws InputError If the cluster cannot be reached, or does not let the user sign in. */
   async get(path: string): Promise<Reply> {
     const args = [...this.flags, 'get', `--raw=${this.prefix}${path}`];
-    const outcome = await runProgram('kubectl', args, { cwd: this.cwd });
+    const outcome = await runKubectl(args, { cwd: this.cwd });
     if (outcome.type === 'done') return { body: parseAnswer(outcome.output, path) };
     if (outcome.type === 'missing') throw unreadableCluster('kubectl is no longer on PATH');
     const complaint = errorSummaryOf(outcome.reason);
@@ -86,7 +86,7 @@ export function addressFlags(
 async function prefixFor(server: string, cwd: string): Promise<string> {
   const path = server.replace(/^(\w+:\/\/)?[^/]*/, '').replace(/\/$/, '');
   if (path === '') return '';
-  const client = await runProgram('kubectl', ['version', '--client', '--output=json'], { cwd });
+  const client = await runKubectl(['version', '--client', '--output=json'], { cwd });
   const written = client.type === 'done' ? /"gitVersion": *"([^"]*)"/.exec(client.output) : null;
   const version = parseKubeVersion(written?.[1] ?? '') ?? 0;
   return version >= KEEPS_SERVER_PATH_SINCE ? '' : path;

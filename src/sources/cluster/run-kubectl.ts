@@ -1,0 +1,47 @@
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { isMapping, type Mapping } from '../../base/field.ts';
+import { statOf, withTemporaryFolder } from '../../base/paths.ts';
+import { type ProgramOutcome, runProgram, WITHOUT_KUBERC } from '../../base/program.ts';
+import { readSourceFile } from '../../base/read-file.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
+
+/** How the keys `credentialPluginPolicy` and `credentialPluginAllowlist` of a kuberc begin. */
+const POLICY_PREFIX = 'credentialPlugin';
+
+/**
+ * Runs the user's kubectl without the defaults and aliases of their kuberc, which can make a delete
+ * wait for an answer or turn a change into a dry run. The same file can limit the credential
+ * plugins that a kubeconfig may start, and that protection stays in force.
+ * @throws InputError
+ */
+export async function runKubectl(
+  args: readonly string[],
+  { cwd, input }: { readonly cwd: string; readonly input?: string | undefined },
+): Promise<ProgramOutcome> {
+  const policies = pluginPoliciesOfKuberc(cwd);
+  if (policies.length === 0)
+    return runProgram('kubectl', args, { cwd, input, env: WITHOUT_KUBERC });
+  return withTemporaryFolder((folder) => {
+    const kuberc = join(folder, 'kuberc');
+    writeFileSync(kuberc, policies.map((each) => `---\n${JSON.stringify(each)}\n`).join(''));
+    return runProgram('kubectl', args, { cwd, input, env: { KUBERC: kuberc } });
+  });
+}
+
+/** Finds the kuberc as `LoadKuberc` in kubectl's pkg/kuberc does, and keeps only its policy. */
+function pluginPoliciesOfKuberc(cwd: string): Mapping[] {
+  const named = process.env['KUBERC'];
+  if (named === 'off') return [];
+  const path = named ? resolve(cwd, named) : join(homedir(), '.kube', 'kuberc');
+  if (!statOf(path)?.isFile()) return [];
+  const file = readSourceFile(path, path);
+  if (!file.text.includes(POLICY_PREFIX)) return [];
+  const isKept = ([key]: [string, unknown]) =>
+    key === 'apiVersion' || key === 'kind' || key.startsWith(POLICY_PREFIX);
+  return splitDocuments(file)
+    .map((document) => document.parse().value)
+    .filter(isMapping)
+    .map((preference) => Object.fromEntries(Object.entries(preference).filter(isKept)));
+}
