@@ -11,6 +11,7 @@ import {
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { InputError, isOutOfSpace, reasonOf } from './problem.ts';
 
 export function isInside(folder: string, path: string): boolean {
   const relativePath = relative(folder, path);
@@ -91,12 +92,22 @@ export function writeDraft(path: string, text: string): void {
   writeFileSync(path, text);
 }
 
+/** The error names no input, so that it is reported once however many renders it stops. */
+export function unwritableTemporaryFolder(error: unknown): InputError {
+  return new InputError(`Cannot write to the temporary folder ${tmpdir()}: ${reasonOf(error)}.`);
+}
+
+/** @throws InputError If the folder cannot be made, or fills up. */
 export async function withTemporaryFolder<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
+  const folder = await mkdtemp(join(tmpdir(), 'seatrial-')).catch((error: unknown) => {
+    throw unwritableTemporaryFolder(error);
+  });
   try {
     return await use(folder);
+  } catch (error) {
+    throw isOutOfSpace(error) ? unwritableTemporaryFolder(error) : error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

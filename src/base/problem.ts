@@ -46,10 +46,17 @@ const SYSTEM_REASONS: Readonly<Record<string, string>> = {
   EPERM: 'permission denied',
   EISDIR: 'it is a folder',
   ELOOP: 'its symbolic links form a loop',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the limit on the size of files is reached',
 };
 
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function isOutOfSpace(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCodeOf(error) ?? '');
 }
 
 /** Returns why a file operation failed, as a phrase for the user. */
@@ -62,6 +69,8 @@ export function reasonOf(error: unknown): string {
 
 export function unwritable(file: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
+  // The file is not at fault, so the problem has no location and takes a single line.
+  if (isOutOfSpace(error)) return new InputError(`Cannot write ${file}: ${reasonOf(error)}.`);
   const reason = systemCodeOf(error) === 'ENOENT' ? 'its folder does not exist' : reasonOf(error);
   return new InputError(`Cannot write this file: ${reason}.`, { file });
 }

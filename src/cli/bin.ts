@@ -1,15 +1,8 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
-import { systemCodeOf } from '../base/problem.ts';
 import { readStream } from '../base/read-pipe.ts';
 import { main } from './main.ts';
-
-// `seatrial check | head` closes the pipe early. The exit code still tells the result.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error) => {
-    if (systemCodeOf(error) !== 'EPIPE') throw error;
-  });
-}
+import { guardedStreams } from './standard-streams.ts';
 
 async function ask(question: string): Promise<string> {
   const { createInterface } = await import('node:readline/promises');
@@ -45,8 +38,7 @@ if (Number.parseInt(process.versions.v8) <= 14) {
 process.exitCode = await main(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,
-  stdout: process.stdout,
-  stderr: process.stderr,
+  ...guardedStreams(),
   ask: process.stdin.isTTY ? ask : undefined,
   onInterrupt,
   readStdin: () => readStream(process.stdin, '<stdin>'),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { childOf } from '../base/field.ts';
-import { InputError, problemOf } from '../base/problem.ts';
+import { InputError, isOutOfSpace, problemOf, reasonOf } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
 import { formatProblems } from '../report/text.ts';
 import { checkCommand } from './check.ts';
@@ -63,7 +63,8 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.passed : EXIT.badInput;
     const bug = `seatrial failed, which is a bug: ${String(error)}. SEATRIAL_DEBUG=1 shows where.`;
-    const problem = error instanceof InputError ? problemOf(error) : { message: bug };
+    const message = isOutOfSpace(error) ? `Cannot write a file: ${reasonOf(error)}.` : bug;
+    const problem = error instanceof InputError ? problemOf(error) : { message };
     io.stderr.write(formatProblems([problem], terminalOf(io.stderr, io)));
     if (io.env['SEATRIAL_DEBUG'] && error instanceof Error) io.stderr.write(`${error.stack}\n`);
     return EXIT.badInput;

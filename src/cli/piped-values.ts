@@ -2,13 +2,18 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { isStream } from '../base/paths.ts';
+import { isStream, unwritableTemporaryFolder } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import type { Io } from './io.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Whether a values file is our copy of a pipe, whose path differs in each run. */
+export function isPipedValues(file: string): boolean {
+  return /piped-values-\d+\.yaml$/.test(file);
+}
 
 /** Saves piped values, as from `-f <(sops -d …)`, in a private file, as a pipe can be read once. */
 export class PipedValues {
@@ -52,9 +57,13 @@ export class PipedValues {
 
   #save(content: string | Uint8Array, index: number): string {
     if (!this.#folder) for (const signal of SIGNALS) process.on(signal, this.#onSignal);
-    this.#folder ??= mkdtempSync(join(tmpdir(), 'seatrial-'));
-    const file = join(this.#folder, `piped-values-${index}.yaml`);
-    writeFileSync(file, content, { mode: 0o600 });
-    return file;
+    try {
+      this.#folder ??= mkdtempSync(join(tmpdir(), 'seatrial-'));
+      const file = join(this.#folder, `piped-values-${index}.yaml`);
+      writeFileSync(file, content, { mode: 0o600 });
+      return file;
+    } catch (error) {
+      throw unwritableTemporaryFolder(error);
+    }
   }
 }

@@ -5,6 +5,7 @@ import { count, list } from '../base/words.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { withClusterAddress } from './input-options.ts';
 import type { Io, Output } from './io.ts';
+import { markExplained } from './standard-streams.ts';
 
 interface Flags extends ClusterAddress {
   readonly namespace?: string;
@@ -40,8 +41,11 @@ export function snapshotCommand(io: Io): Command {
 /** Awaits the write, so that a slow reader fills no memory and a closed one stops the snapshot. */
 async function print(text: string, stdout: Output): Promise<void> {
   if (!(stdout instanceof Writable)) return void stdout.write(text);
-  const error = await new Promise((resolve) => stdout.write(text, resolve));
+  const error = await new Promise<Error | null | undefined>((resolve) =>
+    stdout.write(text, resolve),
+  );
   if (!error) return;
+  markExplained(error);
   const reason = systemCodeOf(error) === 'EPIPE' ? 'it was closed' : reasonOf(error);
-  throw new InputError(`The snapshot is cut short. Cannot write to standard output: ${reason}.`);
+  throw new InputError(`The snapshot on standard output is cut short: ${reason}.`);
 }

@@ -3,7 +3,7 @@ import { basename, join, relative } from 'node:path';
 import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
 import { isInside, isReallyInside, statOf, writeDraft } from '../../base/paths.ts';
-import { InputError, reasonOf } from '../../base/problem.ts';
+import { InputError, isOutOfSpace, reasonOf } from '../../base/problem.ts';
 import type { LoadContext } from '../context.ts';
 import { type AbsentDependency, archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
 import { CHART_FILE, chartAt, vendoredIn } from './chart.ts';
@@ -17,6 +17,7 @@ export function copyChart(tree: ChartTree, target: string, context: LoadContext)
   try {
     copyTree(tree, target, context);
   } catch (error) {
+    if (isOutOfSpace(error)) throw error;
     const location = { file: context.nameOf(tree.chart.folder) };
     throw new InputError(
       `Cannot copy this chart in order to render it: ${reasonOf(error)}.`,
