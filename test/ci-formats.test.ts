@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
 import { formatMarkdown } from '../src/report/markdown.ts';
+import { formatSarif } from '../src/report/sarif.ts';
 import { codeInCell, prose } from '../src/report/markdown/inert.ts';
 import { adoptionOf } from '../src/track/adoption.ts';
 import { manifests } from './support/manifests.ts';
@@ -99,11 +100,26 @@ describe('SARIF', () => {
     });
   });
 
-  it('suppresses what the baseline lists', async () => {
-    expect((await run(await projectWithBaseline(), BASELINE)).results).toMatchObject([
-      { baselineState: 'new', suppressions: [] },
-      { baselineState: 'unchanged', suppressions: [{ kind: 'external' }] },
-    ]);
+  it('leaves out what the baseline lists, and says so', async () => {
+    const sarif = await run(await projectWithBaseline(), BASELINE);
+    expect(sarif.results).toMatchObject([{ baselineState: 'new' }]);
+    expect(JSON.stringify(sarif)).toContain('Left out: 1 finding that the baseline lists.');
+  });
+
+  it('keeps the worst 25,000 results, and says what it cut', async () => {
+    const { result, findings } = await checked(project({ 'a.yaml': blocked() }));
+    const many = Array.from({ length: 25_002 }, (_, index) => ({
+      ...findings[0],
+      related: [],
+      severity: index < 3 ? ('warning' as const) : ('error' as const),
+    }));
+    const report = { hasAdvice: false, adoption: [], history: [] };
+    const [{ results, invocations }] = JSON.parse(
+      formatSarif({ ...report, result: { ...result, findings: many } }),
+    ).runs;
+    expect(results).toHaveLength(25_000);
+    expect(results.findIndex(({ level }) => level !== 'error')).toBe(24_999);
+    expect(JSON.stringify(invocations)).toContain('2 findings (warning: 2)');
   });
 
   it('keeps fingerprints when lines move and files are renamed, split or reordered', async () => {

@@ -1,8 +1,10 @@
+import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
+import { count } from '../base/words.ts';
 import type { Finding, RelatedLocation } from '../check/result.ts';
 import { RULES } from '../rules/catalogue.ts';
-import type { Rule, Severity } from '../rules/rule.ts';
+import { type Rule, SEVERITIES, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
 import { fingerprintsOf } from './ci/fingerprints.ts';
@@ -19,21 +21,32 @@ const LEVELS: Readonly<Record<Severity, string>> = {
   advice: 'note',
 };
 
-/** Formats SARIF 2.1.0, with everything that GitHub code scanning requires. */
+/** GitHub refuses a whole file that has more results in a run, or more locations in a result. */
+const MOST_RESULTS = 25_000;
+const MOST_LOCATIONS = 1000;
+
+/**
+ * Formats SARIF 2.1.0, with everything that GitHub code scanning requires. What the baseline lists
+ * is left out, since GitHub ignores `suppressions` and would open an alert for each.
+ */
 export function formatSarif({ result }: CheckReport): string {
   const { baseline, problems } = result;
-  const known = new Set(baseline?.known);
-  const findings = [...result.findings, ...known];
+  const known = baseline?.known ?? [];
+  const worstFirst = SEVERITIES.flatMap((level) =>
+    result.findings.filter(({ severity }) => severity === level),
+  );
+  const findings = worstFirst.slice(0, MOST_RESULTS);
   const fired = new Set(findings.map(({ rule }) => rule));
   const rules = RULES.filter(({ id }) => id in result.rules || fired.has(id));
-  const fingerprints = fingerprintsOf(findings);
+  // Copies of a finding are numbered, and an alert keeps its number whether or not they are shown.
+  const fingerprints = fingerprintsOf([...result.findings, ...known]);
   const results = findings.map((finding) => ({
     ruleId: plain(finding.rule),
     ruleIndex: rules.findIndex(({ id }) => id === finding.rule),
     ...resultOf(finding),
     // GitHub matches alerts by this key alone.
     partialFingerprints: { primaryLocationLineHash: fingerprints.get(finding) },
-    ...(baseline && baselineStateOf(known.has(finding))),
+    ...(baseline && { baselineState: 'new' }),
   }));
   const run = {
     tool: { driver: { name: 'seatrial', rules: rules.map(descriptorOf) } },
@@ -42,6 +55,7 @@ export function formatSarif({ result }: CheckReport): string {
         executionSuccessful: problems.length === 0,
         toolExecutionNotifications: [
           ...problems.map(notificationOf),
+          ...omissionsOf(worstFirst.slice(MOST_RESULTS), known),
           ...unseenIn(result).map((what) => ({
             level: 'note',
             message: { text: literal(`Not seen: ${what}`) },
@@ -78,7 +92,8 @@ function descriptorOf(rule: Rule) {
 }
 
 function resultOf(finding: Finding) {
-  const { severity, message, detail, help, location, excerpt, label, related, object } = finding;
+  const { severity, message, detail, help, location, excerpt, label, object } = finding;
+  const related = finding.related.slice(0, MOST_LOCATIONS - 1);
   const lines = [
     literal(detail === undefined ? message : `${message} ${detail}`),
     // GitHub shows a related location only where the message links to it.
@@ -104,11 +119,16 @@ function resultOf(finding: Finding) {
   };
 }
 
-function baselineStateOf(isKnown: boolean) {
-  const suppression = { kind: 'external', justification: 'The baseline lists it.' };
-  return isKnown
-    ? { baselineState: 'unchanged', suppressions: [suppression] }
-    : { baselineState: 'new', suppressions: [] };
+function omissionsOf(cut: readonly Finding[], known: readonly Finding[]) {
+  const bySeverity = [...groupBy(cut, ({ severity }) => severity)].map(
+    ([severity, { length }]) => `${severity}: ${length}`,
+  );
+  const overLimit = `Left out, since GitHub takes at most ${MOST_RESULTS} results: ${count(cut.length, 'finding')} (${bySeverity.join(', ')}). --format json has them all.`;
+  const listed = `Left out: ${count(known.length, 'finding')} that the baseline lists.`;
+  return [
+    ...(cut.length > 0 ? [{ level: 'warning', message: { text: overLimit } }] : []),
+    ...(known.length > 0 ? [{ level: 'note', message: { text: listed } }] : []),
+  ];
 }
 
 function notificationOf({ message, location }: Problem) {
