@@ -7,6 +7,7 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { type Mark, SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
+import { faultOf } from './fault.ts';
 import type { Owners } from './owners.ts';
 import type { Excerpt, Finding, ObjectReference, RelatedLocation } from './result.ts';
 import { type RuleFinding, safetyOf } from './run-rules.ts';
@@ -35,6 +36,7 @@ export function findingsOf(
       operation: rule.operation,
       message: report.message,
       object: referenceTo(report.object),
+      fault: faultOf(report),
       location,
       label,
       related: report.marks.slice(1).map(relatedOf),

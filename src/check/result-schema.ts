@@ -26,6 +26,7 @@ export const finding = z.object({
   operation,
   message: z.string(),
   object,
+  fault: z.string().optional(),
   location,
   label: z.string(),
   excerpt: excerpt.optional(),
@@ -49,6 +50,11 @@ export const baselineEntry = z.object({
   repository: z.string().optional(),
   related: z.array(z.string()).optional(),
   units: z.array(z.string()).optional(),
+  fault: z.string().optional(),
+  workloads: z.array(object).optional(),
+  unseen: z.array(z.string()).optional(),
+  environment: z.array(z.string()).optional(),
+  targetVersion: z.string().optional(),
 });
 
 export const tally = z.object({ complying: z.int(), failing: z.int(), unseen: z.int() });

@@ -48,8 +48,18 @@ export interface BaselineEntry {
   readonly repository?: string;
   /** The other files that the finding rests on. */
   readonly related?: readonly string[];
-  /** The units that brought those files in, if a file lies outside its unit, as a base does. */
+  /** The units that have the finding, unless that is a single one which holds all those files. */
   readonly units?: readonly string[];
+  /** The finding's `fault`. Older entries lack it, and the fields below. */
+  readonly fault?: string;
+  /** The affected workloads, unless that is just the object. */
+  readonly workloads?: readonly ObjectReference[];
+  /** What the rule reads and did without, such as "image". */
+  readonly unseen?: readonly string[];
+  /** The values files of `--values`, or the `--context`, without which the entry does not apply. */
+  readonly environment?: readonly string[];
+  /** For a finding about an upgrade, the version that it was to. */
+  readonly targetVersion?: string;
 }
 
 export interface ObjectReference {
@@ -79,6 +89,8 @@ export interface Finding {
   readonly operation: Operation;
   readonly message: string;
   readonly object: ObjectReference;
+  /** Tells apart the faults that the rule can find in the object. Compare it, but do not parse it. */
+  readonly fault?: string;
   readonly location: Location;
   /** What the line at `location` contributes. */
   readonly label: string;

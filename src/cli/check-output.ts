@@ -8,6 +8,7 @@ import { formatJson } from '../report/json.ts';
 import { formatText } from '../report/text.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
 import { adoptionOf, totalOf } from '../track/adoption.ts';
+import type { BaselineOptions } from '../track/baseline.ts';
 import { failOnOption } from './input-options.ts';
 import type { Io } from './io.ts';
 import { repeatable } from './options.ts';
@@ -53,6 +54,12 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
     );
 }
 
+/** What limited a check besides its paths. */
+interface Limits extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'> {
+  /** The options and settings that decide what is found, for the history to compare. */
+  readonly options?: unknown;
+}
+
 /** Applies the baseline and history to a result and writes it, for `check` and `report`. */
 export class Reporter {
   readonly #outputs: Outputs<CheckReport>;
@@ -84,20 +91,31 @@ export class Reporter {
   }
 
   /** Reports the result of checking `paths`, and returns the exit code. */
-  async report(checked: CheckResult, paths: readonly string[]): Promise<number> {
+  async report(
+    checked: CheckResult,
+    paths: readonly string[],
+    { options, ...limits }: Limits = {},
+  ): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     const hasAdvice = this.#showsAdvice;
     let result = checked;
     if (file !== undefined) {
       const { withBaseline } = await import('../track/baseline.ts');
       const { cwd } = this.io;
-      result = await withBaseline(checked, { file, update, paths, advice: hasAdvice, cwd });
+      result = await withBaseline(checked, {
+        file,
+        update,
+        paths,
+        ...limits,
+        advice: hasAdvice,
+        cwd,
+      });
     }
     const report = {
       result,
       hasAdvice,
       adoption: this.#adoptionIn(result),
-      history: await this.#historyWith(result),
+      history: await this.#historyWith(result, paths, options),
     };
     await this.#outputs.write(
       (format) =>
@@ -118,11 +136,17 @@ export class Reporter {
     return adoptionOf(result, [...rules]);
   }
 
-  async #historyWith(result: CheckResult): Promise<CheckReport['history']> {
+  async #historyWith(
+    result: CheckResult,
+    checkedPaths: readonly string[],
+    options: unknown,
+  ): Promise<CheckReport['history']> {
     const { history: file } = this.flags;
     if (file === undefined) return [];
-    const { appendRun, runOf } = await import('../track/history.ts');
-    return appendRun(resolve(this.io.cwd, file), file, runOf(result, new Date()));
+    const { appendRun, lastingNameOf, runOf } = await import('../track/history.ts');
+    const { cwd } = this.io;
+    const paths = checkedPaths.map((path) => lastingNameOf(path, cwd, file));
+    return appendRun(resolve(cwd, file), file, runOf(result, new Date(), { paths, options }));
   }
 }
 

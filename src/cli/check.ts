@@ -1,10 +1,13 @@
+import { basename } from 'node:path';
 import { Command } from 'commander';
 import { check } from '../check/check.ts';
 import { type CheckOptions, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
+import type { Settings } from '../workspace/settings/settings.ts';
 import { Reporter, type ReportFlags, withReportOptions } from './check-output.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
+import { isPipedValues } from './piped-values.ts';
 
 type Flags = CheckOptions & ReportFlags;
 
@@ -27,10 +30,28 @@ export function checkCommand(io: Io, exit: (code: number) => void): Command {
 async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise<number> {
   const options = { ...flags, ...inputsOf(paths, io) };
   // With several repositories, no single one's settings may decide what fails the run.
-  const { failOn } = await (repositoriesIn(options).length > 1
+  const settings = await (repositoriesIn(options).length > 1
     ? sharedSettingsFor(options)
     : settingsFor(options));
-  const reporter = new Reporter({ failOn, ...flags }, io, paths);
+  const reporter = new Reporter({ failOn: settings.failOn, ...flags }, io, paths);
   const result = await check({ ...options, advice: reporter.needsAdvice });
-  return reporter.report(result, paths.length > 0 || flags.cluster ? paths : ['.']);
+  const byDefault = settings.paths.length > 0 ? settings.paths : ['.'];
+  return reporter.report(result, paths.length > 0 || flags.cluster ? paths : byDefault, {
+    isExcluded: settings.isExcluded,
+    values: flags.values?.filter((file) => !isPipedValues(file)),
+    context: flags.context,
+    options: decidingOptions(flags, settings),
+  });
+}
+
+/** What decides which findings a run can have. It holds no value of `--set`, which may be a secret. */
+function decidingOptions(flags: Flags, settings: Settings): unknown {
+  const { cluster, context, namespace, against, values, set, nodes } = flags;
+  const namesOf = (files: readonly string[] = []) => files.map((file) => basename(file));
+  return [
+    [cluster, context, namespace, against !== undefined, namesOf(values), namesOf(nodes)],
+    set?.map((assignment) => assignment.split('=')[0]),
+    [settings.exclude, settings.rules, settings.pools.length],
+    settings.charts.map((chart) => namesOf([chart.path, ...chart.values])),
+  ];
 }

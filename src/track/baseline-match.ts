@@ -1,51 +1,117 @@
-import { groupBy } from '../base/collections.ts';
+import { getOrCreate, groupBy, unique } from '../base/collections.ts';
 import type { BaselineEntry, Finding } from '../check/result.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
+import { isSameFault, isSameFaultRenamed } from './baseline-fault.ts';
+import { isSameUnit, type Listing } from './baseline-place.ts';
 
-type MatchKey = (entry: BaselineEntry) => string;
+/** A finding as it occurs in one of its units. */
+interface Occurrence {
+  readonly finding: Finding;
+  readonly found: BaselineEntry;
+  readonly unit: string;
+}
 
-const placeOf: MatchKey = ({ rule, object, file }) => `${rule} ${nameOf(object)} ${file}`;
+interface MatchContext {
+  entryOf(finding: Finding): BaselineEntry;
+  /** Whether an entry's object can have left its file for that of the finding. */
+  mayHaveMoved(entry: BaselineEntry, finding: Finding): boolean;
+  readonly isGone: (path: string) => boolean;
+}
 
-/** The keys by which entries are paired with findings. Each list has the strictest first. */
-const IN_PLACE: readonly MatchKey[] = [(entry) => `${placeOf(entry)} ${entry.message}`, placeOf];
-const MOVED: readonly MatchKey[] = [
-  ({ rule, object, repository, message }) => `${rule} ${nameOf(object)} ${repository} ${message}`,
-  ({ rule, object, repository }) => `${rule} ${nameOf(object)} ${repository}`,
-];
+/** One way to pair. Only a listing and an occurrence with the same key are compared. */
+interface Pairing {
+  keyOf(entry: BaselineEntry, unit: string | undefined): string;
+  fits(entry: BaselineEntry, occurrence: Occurrence): boolean;
+}
 
-/** Pairs each entry with at most one finding, and never with one whose severity has risen. */
+const placeOf = ({ rule, object, file }: BaselineEntry) => `${rule} ${nameOf(object)} ${file}`;
+const objectOf = ({ rule, object, repository }: BaselineEntry) =>
+  `${rule} ${nameOf(object)} ${repository}`;
+
+/** The strictest come first, so that a loose likeness never takes an entry from its own finding. */
+function pairingsFor(context: MatchContext): Pairing[] {
+  const isAlike: Pairing['fits'] = (entry, { found }) => isSameFault(entry, found);
+  const hasMoved: Pairing['fits'] = (entry, { found, finding }) =>
+    isSameFault(entry, found) && context.mayHaveMoved(entry, finding);
+  return [
+    { keyOf: (entry, unit) => `${placeOf(entry)} ${entry.message} ${unit}`, fits: isAlike },
+    { keyOf: (entry) => `${placeOf(entry)} ${entry.message}`, fits: isAlike },
+    { keyOf: placeOf, fits: isAlike },
+    { keyOf: (entry) => `${objectOf(entry)} ${entry.message}`, fits: hasMoved },
+    { keyOf: objectOf, fits: hasMoved },
+    // A finding in a base goes by the name that the first of its overlays gives the object.
+    {
+      keyOf: ({ rule, object, file }) => `${rule} ${object.kind} ${file}`,
+      fits: (entry, { found, finding }) =>
+        (finding.units.length > 1 || (entry.units?.length ?? 0) > 1) &&
+        nameOf(entry.object) !== nameOf(found.object) &&
+        sharesWorkload(entry, found) &&
+        isSameFaultRenamed(entry, found),
+    },
+  ];
+}
+
+/**
+ * Pairs listings with findings of the same fault in the same unit. A finding is known if it has a
+ * listing in each of its units, and its severity has not risen.
+ * @returns Also the listings whose fault was not found at all.
+ */
 export function matchBaseline(
   findings: readonly Finding[],
-  entries: readonly BaselineEntry[],
-  entryOf: (finding: Finding) => BaselineEntry,
-  mayHaveMoved: (entry: BaselineEntry) => boolean,
-) {
-  const known = new Set<Finding>();
-  const unmatched = new Set(entries);
-  const pair = (candidates: readonly Finding[], keyOf: MatchKey, among = entries) => {
-    const alike = groupBy(among, keyOf);
-    for (const finding of candidates.filter((each) => !known.has(each))) {
-      const entry = alike
-        .get(keyOf(entryOf(finding)))
+  listings: readonly Listing[],
+  context: MatchContext,
+): { known: Set<Finding>; unmatched: Listing[] } {
+  const open = new Set(
+    findings.flatMap((finding): Occurrence[] => {
+      const found = context.entryOf(finding);
+      return unique(finding.units).map((unit) => ({ finding, found, unit }));
+    }),
+  );
+  const taken = new Map<Listing, Set<string>>();
+  const isFree = (listing: Listing, { finding, unit }: Occurrence) => {
+    const units = taken.get(listing);
+    // An older entry that names no units may stand for several.
+    const isForSeveral = listing.unit === undefined && listing.entry.fault === undefined;
+    return (
+      !units || (isForSeveral && listing.entry.file === finding.location.file && !units.has(unit))
+    );
+  };
+  const pair = (pairing: Pairing, isWanted: (entry: BaselineEntry, found: Finding) => boolean) => {
+    const alike = groupBy(listings, ({ entry, unit }) => pairing.keyOf(entry, unit));
+    for (const occurrence of open) {
+      const { finding, found, unit } = occurrence;
+      const listing = alike
+        .get(pairing.keyOf(found, unit))
         ?.find(
           (each) =>
-            unmatched.has(each) &&
-            SEVERITIES.indexOf(each.severity) <= SEVERITIES.indexOf(finding.severity),
+            isFree(each, occurrence) &&
+            isWanted(each.entry, finding) &&
+            pairing.fits(each.entry, occurrence) &&
+            isSameUnit(each, found, unit, context.isGone),
         );
-      if (entry && unmatched.delete(entry)) known.add(finding);
+      if (!listing) continue;
+      getOrCreate(taken, listing, () => new Set<string>()).add(unit);
+      open.delete(occurrence);
     }
   };
-  for (const keyOf of IN_PLACE) pair(findings, keyOf);
-  const moved = [...unmatched].filter(mayHaveMoved);
-  for (const keyOf of MOVED) pair(findings, keyOf, moved);
-  // A finding in a base goes by the name that the first of its overlays gives the object.
-  pair(
-    findings.filter(({ units }) => units.length > 1),
-    ({ rule, object, file }) => `${rule} ${object.kind} ${file}`,
-  );
-  const worse = new Set(
-    findings.filter((each) => !known.has(each)).map((each) => placeOf(entryOf(each))),
-  );
-  return { known, unmatched: [...unmatched].filter((each) => !worse.has(placeOf(each))) };
+  const pairings = pairingsFor(context);
+  for (const pairing of pairings) if (open.size > 0) pair(pairing, isNoWorse);
+  const fresh = new Set([...open].map(({ finding }) => finding));
+  // A fault that has become more severe is new, but its entry has not been fixed.
+  for (const pairing of pairings) if (open.size > 0) pair(pairing, () => true);
+  return {
+    known: new Set(findings.filter((each) => !fresh.has(each))),
+    unmatched: listings.filter((each) => !taken.has(each)),
+  };
+}
+
+function isNoWorse(entry: BaselineEntry, { severity }: Finding): boolean {
+  return SEVERITIES.indexOf(entry.severity) <= SEVERITIES.indexOf(severity);
+}
+
+/** An entry that names no workloads contradicts none. */
+function sharesWorkload({ workloads: listed }: BaselineEntry, found: BaselineEntry): boolean {
+  const names = new Set((found.workloads ?? [found.object]).map(nameOf));
+  return !listed?.length || listed.some((each) => names.has(nameOf(each)));
 }

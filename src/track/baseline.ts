@@ -1,16 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, relative, resolve, sep } from 'node:path';
 import { z } from 'zod';
-import { compareText, unique } from '../base/collections.ts';
-import { isInside, nameFrom, statOf } from '../base/paths.ts';
+import { compareText, groupBy, unique } from '../base/collections.ts';
+import { nameFrom, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
+import { nameOf } from '../rules/wording.ts';
+import { Environment } from './baseline-environment.ts';
 import { matchBaseline } from './baseline-match.ts';
-import { rulesThatCouldFire, scopeOf } from './baseline-scope.ts';
+import { holds, type Listing, listingsOf } from './baseline-place.ts';
+import { RunScope } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
 
 export const baselineSchema = z
@@ -23,6 +26,11 @@ export interface BaselineOptions {
   readonly update?: boolean;
   /** The checked paths. Entries elsewhere are neither fixed nor dropped. Default: everything. */
   readonly paths?: readonly string[];
+  /** Whether the check left out an absolute path, whose entries then stay. Default: it left out none. */
+  readonly isExcluded?: ((path: string) => boolean) | undefined;
+  /** The check's values files and kubectl context. Entries made with others do not apply, and stay. */
+  readonly values?: readonly string[] | undefined;
+  readonly context?: string | undefined;
   /** Whether an update also lists advice. Default: false. */
   readonly advice?: boolean;
   /** The folder that the check ran in. Default: the process's working folder. */
@@ -30,7 +38,8 @@ export interface BaselineOptions {
 }
 
 /**
- * Sets aside the findings that a baseline lists. They match by rule and object, so lines can move.
+ * Sets aside the findings that a baseline lists. They match by rule, object, fault and unit, so
+ * lines can move and numbers can change.
  * Run the check with `advice: true`, or entries of rules that give advice never count as fixed.
  * @throws InputError
  */
@@ -52,22 +61,28 @@ export async function withBaseline(
     file.startsWith('<') ? file : relative(dirname(path), resolve(cwd, file)).split(sep).join('/');
   const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
 
-  const { paths = [] } = options;
-  const couldFire = rulesThatCouldFire(result);
-  const isInScope = scopeOf(result, paths, cwd);
-  const wasLookedFor = (entry: BaselineEntry) => couldFire(entry.rule) && isInScope(entry);
-  // An entry outside this run may still hold, in which case a similar finding is a new one.
-  const mayHaveMoved = (entry: BaselineEntry) =>
-    isInScope(entry) || !statOf(resolve(cwd, entry.file));
+  const { paths = [], isExcluded = () => false } = options;
+  const scope = new RunScope(result, paths, cwd, isExcluded);
   // A repository's name is only that of its checkout, so only a fleet's baseline records it.
   const isFleetBaseline = entries.some(({ repository }) => repository !== undefined);
   const entryOf = (finding: Finding) =>
     entryFor(finding, isFleetBaseline ? result.repository : undefined);
-  const isOfOtherRepository = (entry: BaselineEntry) => paths.length === 0 && !isInScope(entry);
-  const own = entries.filter((each) => !isOfOtherRepository(each));
-  const { known, unmatched } = matchBaseline(result.findings, own, entryOf, mayHaveMoved);
+  const environment = new Environment(options, cwd);
+  const isOwn = (entry: BaselineEntry) =>
+    !scope.isOfOtherRepository(entry) && environment.includes(entry);
+  const own = entries.filter(isOwn);
+  const { known, unmatched } = matchBaseline(result.findings, own.flatMap(listingsOf), {
+    entryOf,
+    mayHaveMoved: (entry, finding) => scope.mayHaveMoved(entry, finding),
+    isGone: scope.isGone,
+  });
   // Input that could not be read may still have the findings, so none counts as fixed.
-  const fixed = result.problems.length > 0 ? [] : unmatched.filter(wasLookedFor);
+  const cleared = new Set(
+    result.problems.length > 0 ? [] : unmatched.filter((each) => scope.wasLookedFor(each)),
+  );
+  const fixed = [...groupBy(cleared, ({ entry }) => entry)]
+    .filter(([entry, { length }]) => length === listingsOf(entry).length)
+    .map(([entry]) => entry);
   if (!options.update)
     return {
       ...result,
@@ -83,9 +98,20 @@ export async function withBaseline(
     options.advice === true || finding.severity !== 'advice' || known.has(finding);
   const listed = result.findings.filter(isListed);
   const kept = [
-    ...entries.filter(isOfOtherRepository),
-    ...unmatched.filter((each) => !wasLookedFor(each)),
-    ...listed.map(entryOf),
+    ...entries.filter((each) => !isOwn(each)),
+    ...entriesOf(unmatched.filter((each) => !cleared.has(each))),
+    ...listed.map((finding) => {
+      const unseen = scope.unseenBy(finding);
+      const given = environment.of(finding);
+      const { kubeVersion, targetVersion } = result;
+      const isForTarget = finding.operation === 'upgrade' && targetVersion !== kubeVersion;
+      return {
+        ...entryOf(finding),
+        ...(unseen.length > 0 && { unseen }),
+        ...(given.length > 0 && { environment: given }),
+        ...(isForTarget && { targetVersion }),
+      };
+    }),
   ];
   await writeEntries(path, name, kept.map(mapPaths(toStored)));
   return {
@@ -97,11 +123,15 @@ export async function withBaseline(
 
 function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntry {
   const { rule, severity, object, location, message, units, repository = byDefault } = finding;
+  const { fault, workloads } = finding;
   const { file } = location;
   const related = unique(finding.related.map((each) => each.location.file)).filter(
     (each) => each !== file,
   );
-  const isInUnit = (path: string) => units.some((unit) => isInside(unit, path));
+  const isInOneUnit =
+    units.length === 1 &&
+    [file, ...related].every((path) => units.some((unit) => holds(unit, path)));
+  const isOwnWorkload = workloads.map(nameOf).join() === nameOf(object);
   return {
     rule,
     severity,
@@ -110,8 +140,17 @@ function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntr
     message,
     ...(repository !== undefined && { repository }),
     ...(related.length > 0 && { related }),
-    ...(![file, ...related].every(isInUnit) && { units }),
+    ...(!isInOneUnit && { units: unique(units) }),
+    ...(fault !== undefined && { fault }),
+    ...(!isOwnWorkload && { workloads }),
   };
+}
+
+/** Returns the entries of some listings, each with only the units that are among them. */
+function entriesOf(listings: readonly Listing[]): BaselineEntry[] {
+  return [...groupBy(listings, ({ entry }) => entry)].map(([entry, own]) =>
+    entry.units ? { ...entry, units: own.flatMap(({ unit }) => unit ?? []) } : entry,
+  );
 }
 
 function mapPaths(rename: (name: string) => string) {
@@ -120,6 +159,7 @@ function mapPaths(rename: (name: string) => string) {
     file: rename(entry.file),
     ...(entry.related && { related: entry.related.map(rename) }),
     ...(entry.units && { units: entry.units.map(rename) }),
+    ...(entry.environment && { environment: entry.environment.map(rename) }),
   });
 }
 

@@ -1,14 +1,15 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { append, groupBy, unique } from '../base/collections.ts';
-import { statOf } from '../base/paths.ts';
+import { isStream, repositoryOf, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
 import { adoptionOf, totalOf } from './adoption.ts';
+import { type Request, sightOf, sightSchema } from './sight.ts';
 import { parseStored } from './stored.ts';
 
 const counts = z.object({ workloads: z.int(), errors: z.int(), warnings: z.int() });
@@ -23,6 +24,8 @@ export const runSchema = counts
     rules: z.record(z.string(), tally),
     /** Each owner's counts. `failing` has the number of their workloads that each rule fires on. */
     owners: z.record(z.string(), counts.extend({ failing: z.record(z.string(), z.int()) })),
+    /** Older lines lack it. */
+    sight: sightSchema.optional(),
   })
   .meta({ title: 'seatrial check --history, one line' });
 
@@ -30,7 +33,15 @@ export type Run = z.infer<typeof runSchema>;
 
 const LINE_START = '{"version":';
 
-export function runOf(result: CheckResult, at: Date): Run {
+/** Names a checked path so that it is the same from any working folder and in any checkout. */
+export function lastingNameOf(path: string, cwd: string, historyFile: string): string {
+  if (path === '-') return path;
+  const absolute = resolve(cwd, path);
+  const top = repositoryOf(cwd) ?? dirname(resolve(cwd, historyFile));
+  return relative(top, absolute).split(sep).join('/') || '.';
+}
+
+export function runOf(result: CheckResult, at: Date, request: Request = { paths: ['.'] }): Run {
   const findings = [...result.findings, ...(result.baseline?.known ?? [])];
   const findingsByOwner = new Map<string, Finding[]>();
   for (const finding of findings)
@@ -55,6 +66,7 @@ export function runOf(result: CheckResult, at: Date): Run {
     problems: result.problems.length,
     rules: Object.fromEntries(rules),
     owners: Object.fromEntries(owners),
+    sight: sightOf(result, request),
   };
 }
 
@@ -70,7 +82,7 @@ function countsOf(findings: readonly Finding[]) {
  * @throws InputError
  */
 export async function appendRun(path: string, name: string, run: Run): Promise<Run[]> {
-  const text = statOf(path) ? readSourceFile(path, name).text : '';
+  const text = statOf(path) && !isStream(path) ? readSourceFile(path, name).text : '';
   const earlier = runsIn(text, name);
   if (text !== '' && (getBOMEncoding(await readFile(path)) ?? 'utf-8') !== 'utf-8')
     throw new InputError(
@@ -82,7 +94,8 @@ export async function appendRun(path: string, name: string, run: Run): Promise<R
     const separator = text === '' || text.endsWith('\n') ? '' : '\n';
     const handle = await open(path, 'a');
     try {
-      await handle.write(`${separator}${JSON.stringify(run)}\n`);
+      // Unlike `write`, this does not take a short write to a full disk for a whole one.
+      await handle.appendFile(`${separator}${JSON.stringify(run)}\n`);
       await handle.sync();
     } finally {
       await handle.close();

@@ -90,6 +90,8 @@ export interface Remark {
 export interface RunEntry extends RunCounts {
   readonly at: string;
   readonly isPartial: boolean;
+  /** Whether it can be compared with the last run, because neither hides what the other saw. */
+  readonly isComparable: boolean;
   readonly owners: readonly (readonly [owner: string, counts: RunCounts])[];
 }
 

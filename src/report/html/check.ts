@@ -5,6 +5,7 @@ import { type Operation, OPERATIONS, SEVERITIES } from '../../rules/rule.ts';
 import { nameOf } from '../../rules/wording.ts';
 import { standingOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
+import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
 import { formatLocation } from '../terminal.ts';
 import {
@@ -41,6 +42,7 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
     ...(baseline?.known ?? []).map((each) => findingEntryOf(each, affectedBy(each), true)),
   ];
   const rules = Object.entries(result.rules);
+  const comparable = comparableRuns(history);
   const tracked = new Set(adoption.map(({ rule }) => rule));
   // A rule that gave a finding but did not run in full has no standings, so it comes last.
   const ruleIds = unique([...Object.keys(result.rules), ...findings.map(({ rule }) => rule)]);
@@ -59,7 +61,7 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
         SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
     ),
     ...remarksOf(result),
-    runs: history.slice(-MOST_RUNS).map(runEntryOf),
+    runs: history.slice(-MOST_RUNS).map((run) => runEntryOf(run, comparable.has(run))),
   };
 }
 
@@ -148,12 +150,16 @@ function affectedOperations(operation: Operation): Operation[] {
   return operation === 'drain' ? ['drain', 'upgrade'] : [operation];
 }
 
-function runEntryOf({ at, errors, warnings, problems, rules, owners }: Run): RunEntry {
+function runEntryOf(
+  { at, errors, warnings, problems, rules, owners }: Run,
+  isComparable: boolean,
+): RunEntry {
   return {
     at,
     errors,
     warnings,
     isPartial: problems > 0,
+    isComparable,
     failing: Object.fromEntries(Object.entries(rules).map(([id, { failing }]) => [id, failing])),
     owners: Object.entries(owners),
   };

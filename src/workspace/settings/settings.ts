@@ -38,7 +38,7 @@ export interface Ignore {
 /** A settings file, with its paths made absolute and its patterns compiled. */
 export interface Settings extends Pick<
   SettingsData,
-  'namespace' | 'kubeVersion' | 'targetVersion' | 'failOn' | 'rules' | 'owners'
+  'namespace' | 'kubeVersion' | 'targetVersion' | 'failOn' | 'rules' | 'owners' | 'exclude'
 > {
   readonly folder?: string;
   readonly paths: readonly string[];

@@ -25,7 +25,7 @@ export function trend(selection: Selection): Child {
     { name: 'Warnings', look: 'doubtful dashed', values: counts.map((each) => each?.warnings) },
   ];
   const rows = runs.map((run, at) => [
-    `${timeOf(run)}${run.isPartial ? ' (incomplete)' : ''}`,
+    `${timeOf(run)}${run.isPartial ? ' (incomplete)' : ''}${run.isComparable ? '' : ' (not comparable)'}`,
     ...series.map(({ values }) => values[at] ?? '–'),
   ]);
   return section(
@@ -61,18 +61,23 @@ function subjectOf({ view: { owner, namespace, repository } }: Selection): strin
 
 function chart(runs: readonly RunEntry[], series: readonly Series[]): HTMLElement {
   const captions = series.map(({ name, look, values }) => {
-    const known = values.filter((value) => value !== undefined).map(figure);
-    const change = known.length > 0 ? `${known[0]} → ${known.at(-1)}` : 'not counted';
+    const known = values.flatMap((value, at) =>
+      value !== undefined && runs[at]?.isComparable ? figure(value) : [],
+    );
+    const change = known.length > 1 ? `${known[0]} → ${known.at(-1)}` : (known[0] ?? 'not counted');
     return [lineSample(look), `${name}: ${change}`] as const;
   });
-  const partial = svg('circle', { class: 'dot plain partial', cx: 11, cy: 8, r: 4 });
+  const hollowDot = () => svg('circle', { class: 'dot plain partial', cx: 11, cy: 8, r: 4 });
   return html(
     'div',
     { class: 'chart' },
     legend([
       ...captions,
       ...(runs.some(({ isPartial }) => isPartial)
-        ? [[partial, 'could not read everything, and may count too few'] as const]
+        ? [[hollowDot(), 'could not read everything, and may count too few'] as const]
+        : []),
+      ...(runs.some(({ isComparable }) => !isComparable)
+        ? [[hollowDot(), 'off the line: saw more or less than the last run'] as const]
         : []),
     ]),
     responsive((width) =>
@@ -102,21 +107,24 @@ function plot(runs: readonly RunEntry[], series: readonly Series[], width: numbe
     svg('path', {
       class: `line ${look}`,
       d: pathThrough(
-        values.map((value, at) => (value === undefined ? value : [xOf(at), yOf(value)])),
+        values
+          .map((value, at) => (value === undefined ? value : ([xOf(at), yOf(value)] as const)))
+          .filter((_point, at) => runs[at]?.isComparable),
       ),
     }),
     runs.map((run, at) => {
       const value = values[at];
+      const isHollow = run.isPartial || !run.isComparable;
       return (
         value !== undefined &&
-        (runs.length <= MOST_DOTS || run.isPartial) &&
+        (runs.length <= MOST_DOTS || isHollow || at === runs.length - 1) &&
         svg(
           'circle',
           {
-            class: `dot ${look}${run.isPartial ? ' partial' : ''}`,
+            class: `dot ${look}${isHollow ? ' partial' : ''}`,
             cx: xOf(at),
             cy: yOf(value),
-            r: run.isPartial ? 4 : 2.5,
+            r: isHollow ? 4 : 2.5,
           },
           svg('title', {}, `${timeOf(run)} · ${name}: ${figure(value)}`),
         )

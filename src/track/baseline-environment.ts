@@ -1,0 +1,33 @@
+import { resolve } from 'node:path';
+import { nameFrom, statOf } from '../base/paths.ts';
+import type { BaselineEntry, Finding } from '../check/result.ts';
+
+interface Given {
+  readonly values?: readonly string[] | undefined;
+  readonly context?: string | undefined;
+}
+
+/** The options that choose an environment, although its unit keeps the same name under each. */
+export class Environment {
+  readonly #values: readonly string[];
+  readonly #context: readonly string[];
+
+  constructor(
+    { values = [], context }: Given,
+    private readonly cwd: string,
+  ) {
+    this.#values = values.map((file) => nameFrom(cwd, resolve(cwd, file)));
+    this.#context = context === undefined ? [] : [`<context ${context}>`];
+  }
+
+  /** Returns the options that bear on a finding. */
+  of({ location, units }: Finding): readonly string[] {
+    if (location.file === '<cluster>') return this.#context;
+    const isChart = (unit: string) => statOf(resolve(this.cwd, unit, 'Chart.yaml'));
+    return this.#values.length > 0 && units.some(isChart) ? this.#values : [];
+  }
+
+  includes({ environment = [] }: BaselineEntry): boolean {
+    return environment.every((each) => this.#values.includes(each) || this.#context.includes(each));
+  }
+}
