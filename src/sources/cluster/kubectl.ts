@@ -1,8 +1,7 @@
 import { InputError, refuseEmpty } from '../../base/problem.ts';
 import { errorSummaryOf } from '../../base/program.ts';
-import { parseKubeVersion } from '../../kube/versions/version.ts';
 import type { ClusterAddress } from './address.ts';
-import { runKubectl } from './run-kubectl.ts';
+import { kubectlVersion, runKubectl } from './run-kubectl.ts';
 
 export type ApiRefusal = 'forbidden' | 'not served' | 'failing';
 
@@ -86,9 +85,7 @@ export function addressFlags(
 async function prefixFor(server: string, cwd: string): Promise<string> {
   const path = server.replace(/^(\w+:\/\/)?[^/]*/, '').replace(/\/$/, '');
   if (path === '') return '';
-  const client = await runKubectl(['version', '--client', '--output=json'], { cwd });
-  const written = client.type === 'done' ? /"gitVersion": *"([^"]*)"/.exec(client.output) : null;
-  const version = parseKubeVersion(written?.[1] ?? '') ?? 0;
+  const version = (await kubectlVersion(cwd)) ?? 0;
   return version >= KEEPS_SERVER_PATH_SINCE ? '' : path;
 }
 

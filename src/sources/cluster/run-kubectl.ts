@@ -5,10 +5,13 @@ import { isMapping, type Mapping } from '../../base/field.ts';
 import { statOf, withTemporaryFolder } from '../../base/paths.ts';
 import { type ProgramOutcome, runProgram, WITHOUT_KUBERC } from '../../base/program.ts';
 import { readSourceFile } from '../../base/read-file.ts';
+import { type KubeVersion, parseKubeVersion } from '../../kube/versions/version.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
 
 /** How the keys `credentialPluginPolicy` and `credentialPluginAllowlist` of a kuberc begin. */
 const POLICY_PREFIX = 'credentialPlugin';
+/** kubectl 1.34 has no such policy, and reads the usual kuberc whatever file KUBERC names. */
+const HAS_POLICY_SINCE = 35;
 
 /**
  * Runs the user's kubectl without the defaults and aliases of their kuberc, which can make a delete
@@ -21,13 +24,20 @@ export async function runKubectl(
   { cwd, input }: { readonly cwd: string; readonly input?: string | undefined },
 ): Promise<ProgramOutcome> {
   const policies = pluginPoliciesOfKuberc(cwd);
-  if (policies.length === 0)
+  if (policies.length === 0 || ((await kubectlVersion(cwd)) ?? Infinity) < HAS_POLICY_SINCE)
     return runProgram('kubectl', args, { cwd, input, env: WITHOUT_KUBERC });
   return withTemporaryFolder((folder) => {
     const kuberc = join(folder, 'kuberc');
     writeFileSync(kuberc, policies.map((each) => `---\n${JSON.stringify(each)}\n`).join(''));
     return runProgram('kubectl', args, { cwd, input, env: { KUBERC: kuberc } });
   });
+}
+
+export async function kubectlVersion(cwd: string): Promise<KubeVersion | undefined> {
+  const args = ['version', '--client', '--output=json'];
+  const client = await runProgram('kubectl', args, { cwd, env: WITHOUT_KUBERC });
+  const written = client.type === 'done' ? /"gitVersion": *"([^"]*)"/.exec(client.output) : null;
+  return parseKubeVersion(written?.[1] ?? '');
 }
 
 /** Finds the kuberc as `LoadKuberc` in kubectl's pkg/kuberc does, and keeps only its policy. */
