@@ -11,10 +11,9 @@ import { EmbeddedFile, EmbeddedSpan } from '../base/embedded.ts';
 import { Field } from '../base/field.ts';
 import { firstAllowed, Refusal } from '../base/refusal.ts';
 import type { SourceFile } from '../base/source-file.ts';
-import { applyEdits, editBetween, insertion, withLineEndsOf } from '../base/text-edit.ts';
+import { applyEdits, insertion, withLineEndsOf } from '../base/text-edit.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Fix } from '../rules/rule.ts';
-import { editDocument } from '../yaml/edit/edit.ts';
 import {
   type EditableFiles,
   type Editor,
@@ -24,6 +23,7 @@ import {
   withoutRepeats,
 } from '../yaml/edit/editor.ts';
 import { childLines } from '../yaml/edit/emit.ts';
+import { textEditOf } from '../yaml/edit/list-item.ts';
 import { plainEditor } from '../yaml/edit/plain-editor.ts';
 import { targetAt } from '../yaml/edit/target.ts';
 import { requireChangeable } from './guards.ts';
@@ -138,8 +138,7 @@ function splice(planned: readonly PlannedEdit[]): FileEdit[] {
     if (!first) return [];
     const { document, editable } = first;
     const edits = withoutRepeats([first, ...others].map(({ edit }) => edit));
-    const after = edits.reduce(editDocument, editable);
-    const { start, end, text } = editBetween(editable.text, after.text);
+    const { start, end, text } = textEditOf(editable, edits);
     return { file: document.file, start: document.start + start, end: document.start + end, text };
   });
   const direct = planned.filter((edit) => 'file' in edit);

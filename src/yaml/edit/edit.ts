@@ -3,7 +3,7 @@ import { formatPath, type Key } from '../../base/field.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { applyEdits, type TextEdit, withLineEndsOf } from '../../base/text-edit.ts';
 import { blockInsertions, blockRemoval, blockReplacement, blockSpelling } from './block.ts';
-import { EditableDocument } from './editable-document.ts';
+import type { EditableDocument } from './editable-document.ts';
 import { isScalarValue, scalarText, Verbatim } from './emit.ts';
 import { flowInsertion, flowRemoval, flowReplacement } from './flow.ts';
 import { type PathEdit, valueAfter, valueAt, withValue } from './path-edit.ts';
@@ -77,7 +77,7 @@ function applyFirstCorrect(
   if (isDeepStrictEqual(editable.value, expected)) return editable;
   for (const way of ways) {
     const edits = way.map((each) => withLineEndsOf(editable.text, each));
-    const next = new EditableDocument(applyEdits(editable.text, edits), editable.dialect);
+    const next = editable.withText(applyEdits(editable.text, edits));
     if (isDeepStrictEqual(next.value, expected)) return next;
   }
   throw refusalOf(editable, edit.path);

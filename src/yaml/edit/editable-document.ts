@@ -20,11 +20,15 @@ export class EditableDocument {
   readonly value: unknown;
   #root: WrittenNode | undefined;
   #style: Style | undefined;
+  readonly #givenStyle: Style | undefined;
 
+  /** @param style The style of the document that this one was cut from. */
   constructor(
     readonly text: string,
     readonly dialect: Dialect,
+    style?: Style,
   ) {
+    this.#givenStyle = style;
     this.masked = dialect.mask(text);
     try {
       this.value = new Document(new SourceFile('', this.masked), 0, this.masked).parse().value;
@@ -38,7 +42,12 @@ export class EditableDocument {
   }
 
   get style(): Style {
-    return (this.#style ??= styleOf(this.root, this.masked));
+    return (this.#style ??= this.#givenStyle ?? styleOf(this.root, this.masked));
+  }
+
+  /** Returns the next state of this document. */
+  withText(text: string): EditableDocument {
+    return new EditableDocument(text, this.dialect, this.#givenStyle);
   }
 
   isLiteral(start: number, end: number): boolean {

@@ -86,7 +86,7 @@ export function flowEntry(key: Key, value: unknown, style: Style, indent?: strin
 /** Strings that every parser reads as text without quotes, so no dates or base 60 numbers. */
 const PLAIN = /^(?![\d_.:-]+$)(?:[\w/$]|--?\w)[\w./=@+$%(){}:&;, -]*(?<![ :])$/;
 const UNSAFE_ANYWHERE = /: |\{\{/;
-const UNSAFE_IN_FLOW = /[{},:]/;
+const UNSAFE_IN_FLOW = /[{},:?]/;
 
 /** @param quote The quote character to use, such as that of the value being replaced. */
 export function scalarText(
