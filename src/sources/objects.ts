@@ -18,9 +18,9 @@ export function parseManifest(document: Document): Field {
       /^kind: *["']?CustomResourceDefinition\b/m.test(head) &&
       /^apiVersion:/m.test(head) &&
       /^metadata:/m.test(head);
-    if (isDefinition) return document.head(head.length).parse();
+    if (isDefinition) return document.head(head.length).parse({ isManifest: true });
   }
-  return document.parse();
+  return document.parse({ isManifest: true });
 }
 
 const TOOL_GROUP =

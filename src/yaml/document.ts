@@ -35,11 +35,17 @@ export class Document implements Origin {
     return this.file;
   }
 
-  /** @throws DocumentError */
-  parse(): Field {
+  /**
+   * @param isManifest Whether kubectl is what reads it. Other tools accept more in brackets.
+   * @throws DocumentError
+   */
+  parse({ isManifest = false } = {}): Field {
     try {
       if (this.splitError) throw this.splitError;
-      return new Field(parseAsJson(this.text) ?? buildValue(parseYamlEvents(this.text)), this);
+      return new Field(
+        parseAsJson(this.text) ?? buildValue(parseYamlEvents(this.text), isManifest),
+        this,
+      );
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       const offset = Math.min(error.offset, this.text.trimEnd().length);

@@ -16,7 +16,7 @@ const split = (file: File) =>
   splitDocuments(new SourceFile('a.yaml', decodeText(Buffer.from(file))));
 const valuesIn = (file: File) =>
   split(file)
-    .map((document) => document.parse())
+    .map((document) => document.parse({ isManifest: true }))
     .filter(({ isSet }) => isSet)
     .map((root) => root.get('v').value);
 
@@ -76,6 +76,7 @@ describe('parseSingleDocument', () => {
   it.each([
     ['# settings\n---\na: 1\n---\na: 2\n', { a: 1 }],
     ['# nothing\n', null],
+    ['a: [b?.yaml, :80]', { a: ['b?.yaml', ':80'] }],
   ])('reads %j as %j', (text, value) => {
     expect(parseSingleDocument(new SourceFile('a.yaml', text)).value).toEqual(value);
   });

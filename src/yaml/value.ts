@@ -1,5 +1,6 @@
 import {
   type AliasEvent,
+  COLLECTION_STYLE,
   type Event,
   EVENT_ID,
   getScalarValue,
@@ -11,9 +12,12 @@ import { isTooDeep, LIMITS } from '../base/limits.ts';
 import { type EventStream, TOO_DEEP, YamlError } from './events.ts';
 import { resolvePlainScalar } from './scalar.ts';
 
-/** Builds the value that kubectl would send for one document. */
-export function buildValue(stream: EventStream): unknown {
-  return new ValueBuilder(stream).document();
+/**
+ * Builds the value that kubectl would send for one document.
+ * @param isManifest Whether to refuse the standard YAML in brackets that kubectl refuses.
+ */
+export function buildValue(stream: EventStream, isManifest = false): unknown {
+  return new ValueBuilder(stream, isManifest).document();
 }
 
 /** Reads a scalar as kubectl does. Only plain or tagged scalars can be other than strings. */
@@ -41,8 +45,12 @@ class ValueBuilder {
   /** The number of values so far, with aliases counted as if they were written out. */
   #size = 0;
   #aliasedSize = 0;
+  #isInBrackets = false;
 
-  constructor(private readonly stream: EventStream) {}
+  constructor(
+    private readonly stream: EventStream,
+    private readonly isManifest: boolean,
+  ) {}
 
   document(): unknown {
     const value = this.#value();
@@ -59,7 +67,12 @@ class ValueBuilder {
     const sizeBefore = this.#size++;
     let value: unknown;
     if (event.type === EVENT_ID.SCALAR) value = this.#scalar(event);
-    else value = event.type === EVENT_ID.MAPPING ? this.#mapping() : this.#sequence();
+    else {
+      const wasInBrackets = this.#isInBrackets;
+      this.#isInBrackets ||= event.style === COLLECTION_STYLE.FLOW;
+      value = event.type === EVENT_ID.MAPPING ? this.#mapping() : this.#sequence();
+      this.#isInBrackets = wasInBrackets;
+    }
 
     if (event.anchorStart !== -1) {
       const name = this.stream.text.slice(event.anchorStart, event.anchorEnd);
@@ -72,6 +85,13 @@ class ValueBuilder {
     if (event.valueStart !== -1) this.#offset = event.valueStart;
     const value = scalarOf(this.stream.text, event);
     if (typeof value === 'string') this.#size += Math.floor(value.length / CHARACTERS_PER_VALUE);
+    if (this.#isInBrackets && this.isManifest && event.style === SCALAR_STYLE.PLAIN) {
+      // In brackets, go-yaml ends a plain value at any question mark, and starts none with a colon.
+      if (typeof value === 'string' && (value.startsWith(':') || value.includes('?', 1)))
+        this.#fail(
+          'inside brackets, kubectl needs quotes around a value that starts with : or holds ?',
+        );
+    }
     if (typeof value === 'number' && !Number.isFinite(value)) {
       this.#fail('JSON has no infinity or NaN; put the value in quotes');
     }

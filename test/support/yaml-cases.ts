@@ -55,6 +55,8 @@ const VALUES: [written: string, read: unknown][] = [
   ['{on: 1, 010: 2, 1.10: 3, "no": 4}', { true: 1, 8: 2, 1.1: 3, no: 4 }],
   ['{a: {b: 1}, a: {c: 1}}', { a: { c: 1 } }],
   ['{__proto__: 1, __proto__: 2}', JSON.parse('{"__proto__":2}')],
+  ['[":80", "a?b", a::b, a :b, http://a:80/b]', [':80', 'a?b', 'a::b', 'a :b', 'http://a:80/b']],
+  ['\n- [a]\n- :80\n- a?b', [['a'], ':80', 'a?b']],
   ['{a:1}', { 'a:1': null }],
   ['{<<: {a: 1}, a: 2}', { a: 2 }],
   ['{a: 2, <<: {a: 1}}', { a: 1 }],
@@ -134,6 +136,16 @@ export const REFUSED: [name: string, file: File][] = [
     'a\n|\n  b',
     '\n  a:\n|\n    b',
     '[${X}]',
+    '[:8080]',
+    '[a, ::1]',
+    '{a: :b}',
+    '{:a: b}',
+    '[/a?b]',
+    '[a?]',
+    '[a ? b]',
+    '{a: [x?y]}',
+    '{a?b: c}',
+    '[a\n  ?b]',
   ].map((written) => [JSON.stringify(written), yaml(written)] as const),
   ['a value after a separator', `${yaml(1)}--- {}\n`],
   ['four dashes', `${yaml(1)}----\n${yaml(2)}`],
@@ -153,7 +165,6 @@ export const PARTLY_LOST: [name: string, file: File][] = [
 /** Standard YAML that kubectl refuses. Its meaning is plain, and other tools read it, so we do. */
 export const READ_BY_US_ALONE: [name: string, file: File, values: unknown[]][] = [
   ['an escaped slash', yaml('"\\/"'), ['/']],
-  ['a question mark inside brackets', yaml('[/a?b]'), [['/a?b']]],
   ['a point in an anchor', yaml('&a.b 1'), [1]],
   ['a tab on an empty line', `${yaml('[]')}\t\n`, [[]]],
 ];
