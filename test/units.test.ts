@@ -22,10 +22,10 @@ describe('deployment units', () => {
     });
   });
 
-  it('keeps apart the paths that are given', async () => {
+  it('holds together the paths that are given', async () => {
     const root = project({ 'a/web.yaml': sound(), 'b/budget.yaml': secondBudget });
     expect((await checked(root)).found).toContain('error budgets-overlap');
-    expect((await checked(root, ['a', 'b'])).found).not.toContain('error budgets-overlap');
+    expect((await checked(root, ['a', 'b'])).found).toContain('error budgets-overlap');
   });
 
   it('holds together the files of one folder, as a shell expands *.yaml', async () => {
@@ -86,8 +86,11 @@ describe('deployment units', () => {
 
 describe('the same finding in many units', () => {
   it('is one finding when it comes from the same lines', async () => {
-    const settings = manifests('kind: ConfigMap');
-    const root = project({ 'web.yaml': blocked(), 'dev.yaml': settings, 'prod.yaml': settings });
+    const root = project({
+      'web.yaml': blocked(),
+      'dev.yaml': manifests('{ kind: Service, spec: { type: ClusterIP } }'),
+      'prod.yaml': manifests('{ kind: Service, spec: { type: NodePort } }'),
+    });
     const { findings } = await checked(root);
     expect(findings.map(({ units }) => units)).toEqual([['dev.yaml', 'prod.yaml']]);
   });
@@ -95,8 +98,8 @@ describe('the same finding in many units', () => {
   it('is told once when it is in copies, each of which JSON lists', async () => {
     const root = project({
       'a/web.yaml': blocked(),
-      'b/web.yaml': blocked(),
-      'c/web.yaml': blocked(),
+      'b/web.yaml': blocked().replace('web:1', 'web:2'),
+      'c/web.yaml': blocked().replace('web:1', 'web:3'),
     });
     const { stdout } = await seatrial(root, ['check']);
     expect(stdout.match(/budget-allows-nothing/g)).toHaveLength(1);

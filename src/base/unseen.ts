@@ -10,6 +10,8 @@ export type UnseenCode =
   | 'made-by-operator'
   /** A file or a folder was passed over on purpose, such as a link that leaves the repository. */
   | 'left-out'
+  /** Files were taken as alternatives, and so were not checked together. */
+  | 'guessed'
   /** A reading of a cluster does not include these objects. */
   | 'not-listed'
   /** Several Dockerfiles or stages may build the image. */

@@ -93,8 +93,11 @@ test.each([
   expect(rules).toEqual(['budget-allows-nothing']);
 });
 
-test('keeps apart charts that hold the same objects', async () => {
-  const files = { 'dist/eu.k8s.yaml': sound(), 'dist/us.k8s.yaml': sound() };
+test('keeps apart charts that define one object differently', async () => {
+  const files = {
+    'dist/eu.k8s.yaml': sound(),
+    'dist/us.k8s.yaml': sound().replace('web:1', 'web:2'),
+  };
   expect(await validate(files)).toMatchObject({ status: 'success', summary: { Workloads: '2' } });
 });
 

@@ -15,7 +15,7 @@ export interface Unit {
   readonly overlayFile?: string;
   /** The objects that stand for further releases, which were not rendered. */
   readonly notFollowed?: readonly Unseen[];
-  /** Whether its folder holds alternatives, so that the grouping is a guess and proves nothing. */
+  /** Whether some of its files may be meant for an alternative, so that their pairing proves nothing. */
   readonly isGuessed?: boolean;
   /** The objects of the same chart, rendered under another release name. */
   readonly secondRelease?: readonly KubeObject[] | undefined;

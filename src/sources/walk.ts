@@ -6,6 +6,7 @@ import { isInside, isReallyInside, repositoryOf, statOf, upFrom } from '../base/
 import { reasonOf } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
 import type { LoadContext } from './context.ts';
+import { TrackedFiles } from './tracked-files.ts';
 
 interface IgnoreFile {
   readonly folder: string;
@@ -24,9 +25,15 @@ export function walk(root: string, context: LoadContext, maxDepth = Infinity): s
   const boundary = repository ? realpathSync(repository) : realRoot;
   const followed = new Set<string>();
   const files: string[] = [];
+  const tracked = new TrackedFiles(context);
   const isExcluded = context.options.isExcluded(root) ? () => false : context.options.isExcluded;
 
-  function visit(folder: string, inherited: readonly IgnoreFile[], depth = 0): void {
+  function visit(
+    folder: string,
+    inherited: readonly IgnoreFile[],
+    depth = 0,
+    isInIgnored = false,
+  ): void {
     if (depth > maxDepth) return;
     const ignores = [...inherited, ...readIgnoreFile(folder, '.gitignore', context)];
     for (const entry of entriesOf(folder, context)) {
@@ -34,11 +41,13 @@ export function walk(root: string, context: LoadContext, maxDepth = Infinity): s
       const stats = entry.isSymbolicLink() ? statOf(path) : entry;
       const isFolder = stats?.isDirectory() === true;
       if (stats && !isFolder && !stats.isFile()) continue;
-      if (isIgnored(path, isFolder, ignores) || isExcluded(path)) continue;
+      const isMatched = isInIgnored || isIgnored(path, isFolder, ignores);
+      if (isExcluded(path) || (isFolder && isThirdPartyFolder(path, entry.name))) continue;
+      if (isMatched && !tracked.has(path)) continue;
       if (entry.isSymbolicLink() && stats && !mayFollow(path, isFolder)) continue;
-      if (isFolder && !isThirdPartyFolder(path, entry.name)) visit(path, ignores, depth + 1);
+      if (isFolder) visit(path, ignores, depth + 1, isMatched && !entry.isSymbolicLink());
       // A broken link is kept, so that it is reported if it looks like something to read.
-      else if (!isFolder) files.push(path);
+      else files.push(path);
     }
   }
 

@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { confinedTo } from '../base/git.ts';
 import { statOf } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { errorSummaryOf, runProgram } from '../base/program.ts';
@@ -104,23 +105,6 @@ async function writeTree(
 
 function isPlainFile(path: string): boolean {
   return statOf(path)?.isFile() === true && realpathSync(path) === path;
-}
-
-/** Git sets these in a hook, and they would lead from a submodule to the repository around it. */
-const WITHOUT_HOOK_VARIABLES = {
-  GIT_DIR: undefined,
-  GIT_COMMON_DIR: undefined,
-  GIT_INDEX_FILE: undefined,
-};
-
-/** A repository's config can move its work tree, and name the program that fetches what it lacks. */
-function confinedTo(repository: string): Record<string, string | undefined> {
-  return {
-    ...WITHOUT_HOOK_VARIABLES,
-    GIT_WORK_TREE: repository,
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_ALLOW_PROTOCOL: 'none',
-  };
 }
 
 /** Returns variables that turn off git's filters, which are commands run on each file it writes. */

@@ -1,8 +1,9 @@
+import { groupBy } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { mayBeWorkload } from '../kube/kinds/naming.ts';
-import { identityOf } from '../kube/objects/object.ts';
+import { rivalsAmong } from '../sources/files/rivals.ts';
 
 /**
  * Merges units into one cluster, in which manifests override live objects. Units that hold the same
@@ -34,20 +35,10 @@ function isLive({ objects }: Unit): boolean {
   return objects.some((object) => object.isLive);
 }
 
-/** Returns the units that share an object with another, where both are live or neither is. */
+/** Returns the units that differ from another over one object, where both are live or neither is. */
 function clashingAmong(units: readonly Unit[]): Unit[] {
   if (units.length < 2) return [];
-  const holders = new Map<string, Unit>();
-  const clashing = new Set<Unit>();
-  for (const unit of units) {
-    const side = isLive(unit) ? 'live' : 'written';
-    for (const object of unit.objects) {
-      const identity = object.kind === 'Namespace' ? undefined : identityOf(object);
-      if (identity === undefined) continue;
-      const other = holders.get(`${side} ${identity}`) ?? unit;
-      if (other !== unit) clashing.add(other).add(unit);
-      holders.set(`${side} ${identity}`, unit);
-    }
-  }
-  return [...clashing];
+  const sides = [...groupBy(units, isLive).values()];
+  const clashing = new Set(sides.flatMap((side) => [...rivalsAmong(side).keys()]));
+  return units.filter((unit) => clashing.has(unit));
 }

@@ -1,91 +1,105 @@
-import { dirname, join, relative, sep } from 'node:path';
 import { concatenated, groupBy } from '../../base/collections.ts';
+import { Unseen } from '../../base/unseen.ts';
 import type { Unit } from '../../inventory/unit.ts';
-import { identityOf, type KubeObject } from '../../kube/objects/object.ts';
+import { identityOf, type KubeObject, unseenObject } from '../../kube/objects/object.ts';
 import type { LoadContext } from '../context.ts';
+import { gatherAround } from './gather.ts';
+import { type LinkedObject, linkObjects } from './links.ts';
+import { differ, type Rivalry } from './rivals.ts';
+import { type ManifestFile, type SetUp, setUpsOf } from './set-ups.ts';
 
-export interface ManifestFile {
-  readonly path: string;
-  readonly objects: readonly KubeObject[];
-}
-
-/** A file, or a stretch of one, in which no object appears twice. */
-interface Piece extends ManifestFile {
-  readonly identities: ReadonlySet<string>;
-}
+const ALTERNATIVES = new Unseen(
+  'guessed',
+  'Taken as alternatives and not compared, since they define the same thing differently; name the files that go together',
+);
+const REPLACED = new Unseen('left-out', 'Objects that a later one in the same file replaces');
 
 /**
- * Groups plain files into what gets applied together. They are one unit until an object appears
- * twice, which shows that they are alternatives: then they split by folder, and then by file.
+ * Groups plain files into what gets applied together. They are one unit unless two of them define the
+ * same thing differently. Each such set-up is then a unit, with what it is linked to in other files.
  */
 export function unitsOfFiles(
   root: string,
-  files: readonly ManifestFile[],
+  found: readonly ManifestFile[],
   context: LoadContext,
 ): Unit[] {
-  const unitOf = (path: string, pieces: readonly Piece[]): Unit => ({
-    name: context.nameOf(path),
-    objects: concatenated(pieces.map(({ objects }) => objects)),
-  });
+  const files = found
+    .filter(({ objects }) => objects.length > 0)
+    .map((file) => asApplied(file, context));
+  if (files.length === 0) return [];
+  const setUps = setUpsOf(root, files, context.options.drafts ? mayComeToDiffer : differ);
+  if (setUps.length === 1)
+    return [
+      { name: context.nameOf(root), objects: concatenated(files.map(({ objects }) => objects)) },
+    ];
 
-  function split(folder: string, pieces: readonly Piece[]): Unit[] {
-    if (pieces.length === 1 || compatiblePieces(pieces).length === pieces.length)
-      return [unitOf(folder, pieces)];
-    const bySubfolder = groupBy(pieces, ({ path }) =>
-      path === folder ? '' : (relative(folder, dirname(path)).split(sep)[0] ?? ''),
-    );
-    return [...bySubfolder].flatMap(([subfolder, group]) => {
-      if (subfolder !== '') return split(join(folder, subfolder), group);
-      const variants = variantsOf(group);
-      if (variants.length === 1) return [unitOf(folder, group)];
-      return variants.map(({ own, members }) => ({
-        ...unitOf(own.path, members),
-        isGuessed: members.length > 1,
-      }));
-    });
+  const units = unitsOfSetUps(setUps, files, context);
+  for (const setUp of setUps.slice(1)) {
+    const isEnvironment = !setUp.isFile && setUp.hasRivalWorkload && !units.get(setUp)?.isGuessed;
+    const name = context.nameOf(setUp.path);
+    if (!isEnvironment) context.unseen.push(ALTERNATIVES.about(name, { file: name }));
   }
-
-  const pieces = files.flatMap(piecesOf);
-  return pieces.length === 0 ? [] : split(root, pieces);
+  return setUps.flatMap((setUp) => units.get(setUp) ?? []);
 }
 
-function piecesOf({ path, objects }: ManifestFile): Piece[] {
-  const pieces: { path: string; objects: KubeObject[]; identities: Set<string> }[] = [];
+/** `fix` must edit every copy of an object, and needs the same units before and after each edit. */
+const mayComeToDiffer: Rivalry = (a, b) =>
+  a.field.get('spec').isSet || a.field.get('data').isSet || differ(a, b);
+
+/** A file or stream is applied from top to bottom, so the last manifest of an object stays. */
+function asApplied({ path, objects }: ManifestFile, context: LoadContext): ManifestFile {
+  const latest = new Map<unknown, KubeObject>();
   for (const object of objects) {
-    // Every app of a namespace may declare it, and still be applied beside the others.
-    const identity = object.kind === 'Namespace' ? undefined : identityOf(object);
-    let piece = pieces.at(-1);
-    if (!piece || (identity !== undefined && piece.identities.has(identity))) {
-      pieces.push((piece = { path, objects: [], identities: new Set() }));
-    }
-    piece.objects.push(object);
-    if (identity !== undefined) piece.identities.add(identity);
+    const key = identityOf(object) ?? object;
+    const earlier = latest.get(key);
+    if (earlier && object.kind !== 'Namespace' && differ(earlier, object))
+      context.unseen.push(unseenObject(earlier, REPLACED));
+    latest.set(key, object);
   }
-  return pieces;
+  return { path, objects: latest.size === objects.length ? objects : [...latest.values()] };
 }
 
-/** Keeps each piece in turn, unless it repeats an object of one that was already kept. */
-function compatiblePieces(pieces: readonly Piece[]): Piece[] {
-  const taken = new Set<string>();
-  return pieces.filter(({ identities }) => {
-    for (const identity of identities) if (taken.has(identity)) return false;
-    for (const identity of identities) taken.add(identity);
-    return true;
-  });
+function unitsOfSetUps(
+  setUps: readonly SetUp[],
+  files: readonly ManifestFile[],
+  context: LoadContext,
+): Map<SetUp, Unit> {
+  const bySetUp = groupBy(linkObjects(setUps), ({ setUp }) => setUp);
+  const position = new Map(files.flatMap(({ objects }) => objects).map((each, at) => [each, at]));
+  const outer = new Set(setUps.flatMap(({ above }) => above));
+  const isWhole = (setUp: SetUp) =>
+    !outer.has(setUp) && bySetUp.get(setUp)?.some(({ isWorkload }) => isWorkload) === true;
+  const covered = new Set<LinkedObject>();
+  const units = new Map<SetUp, Unit>();
+
+  // The set-ups that stand alone go first. The others, innermost first, check what is then left over.
+  const rest = setUps.filter((setUp) => !isWhole(setUp));
+  for (const setUp of [
+    ...setUps.filter(isWhole),
+    ...rest.toSorted((a, b) => b.above.length - a.above.length),
+  ]) {
+    const seeds = (bySetUp.get(setUp) ?? []).filter((each) => isWhole(setUp) || !covered.has(each));
+    if (seeds.length === 0) continue;
+    const members = [...gatherAround(seeds, setUp)];
+    const isGuessed = members.some((member) => isPairedByGuess(member, setUp));
+    // A guessed unit proves no error across files, so a workload that it borrows is checked again.
+    for (const member of members) if (!isGuessed || !member.isWorkload) covered.add(member);
+    const objects = members
+      .map(({ object }) => object)
+      .toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0));
+    units.set(setUp, { name: context.nameOf(setUp.path), objects, isGuessed });
+  }
+  return units;
 }
 
-/** Returns enough combinations to cover every piece, each with all the pieces that fit with it. */
-function variantsOf(pieces: readonly Piece[]): { own: Piece; members: Piece[] }[] {
-  const combinations: Piece[][] = [];
-  let uncovered = pieces;
-  while (uncovered.length > 0) {
-    const members = new Set(compatiblePieces([...new Set([...uncovered, ...pieces])]));
-    combinations.push(pieces.filter((piece) => members.has(piece)));
-    uncovered = uncovered.filter((piece) => !members.has(piece));
-  }
-  const appearances = groupBy(combinations.flat(), (piece) => piece);
-  return combinations.flatMap((members) => {
-    const own = members.find((piece) => appearances.get(piece)?.length === 1) ?? members[0];
-    return own ? [{ own, members }] : [];
-  });
+/** Whether an object that a set-up has borrowed may be meant for one of its rivals only. */
+function isPairedByGuess(member: LinkedObject, setUp: SetUp): boolean {
+  if (member.setUp === setUp) return false;
+  // What lies outside rival folders is common to them, but a file beside rival files may suit just one.
+  if (setUp.above.includes(member.setUp)) return setUp.isFile && setUp.hasRivalWorkload;
+  const partners = [
+    ...member.outgoing.map(({ to }) => to.setUp),
+    ...member.incoming.map(({ from }) => from.setUp),
+  ];
+  return member.setUp.isFile || partners.some((each) => each !== setUp && each !== member.setUp);
 }

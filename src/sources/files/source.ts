@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { groupBy } from '../../base/collections.ts';
-import { isInside, isStream } from '../../base/paths.ts';
+import { groupBy, unique } from '../../base/collections.ts';
+import { folderOf, isInside, isStream, repositoryOf, upFrom } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { decodeText } from '../../base/read-file.ts';
 import { SourceFile } from '../../base/source-file.ts';
@@ -10,10 +10,11 @@ import type { LoadContext } from '../context.ts';
 import type { FileIndex, FoundFile } from '../file-index.ts';
 import { isDockerfile } from '../images/naming.ts';
 import type { RenderJob, Source } from '../source.ts';
-import { type ManifestFile, unitsOfFiles } from './file-units.ts';
+import { unitsOfFiles } from './file-units.ts';
 import { isLargeList, readLargeList } from './large-list.ts';
 import { readManifestFile } from './manifest-file.ts';
 import { mayBeTemplate, readTemplateFile } from './template-file.ts';
+import type { ManifestFile } from './set-ups.ts';
 
 const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
 const STDIN_NAME = '<stdin>';
@@ -23,20 +24,37 @@ export const files: Source = {
   async discover(index, { options }) {
     if (index.hasStdin && !options.stdin)
       throw new InputError('The path "-" needs the stdin option.');
-    // Files that are named one by one in a folder are applied together.
-    const byRoot = groupBy(index.all, ({ path, given }) =>
-      path === given ? dirname(path) : given,
-    );
-    const onDisk = [...byRoot].map(([root, found]): RenderJob => ({
-      key: `files ${root}`,
-      uses: (path) => isInside(root, path),
-      render: (context) => loadFiles(root, found, index, context),
-    }));
+    const onDisk = byRepository(index.all).map((found): RenderJob => {
+      const root = commonFolderOf(found);
+      return {
+        key: `files ${root}`,
+        uses: (path) => isInside(root, path),
+        render: (context) => loadFiles(found, index, context),
+      };
+    });
     return index.hasStdin
       ? [{ key: 'stdin', uses: () => false, render: loadStdin }, ...onDisk]
       : onDisk;
   },
 };
+
+/** The paths of one repository are read together, as the folder above them would be. */
+function byRepository(all: readonly FoundFile[]): FoundFile[][] {
+  const byPath = groupBy(all, ({ given }) => given);
+  const groups = groupBy(byPath, ([given]) =>
+    isStream(given) ? dirname(given) : repositoryOf(folderOf(given)),
+  );
+  return [...groups.values()].map((group) => group.flatMap(([, found]) => found));
+}
+
+/** Returns the innermost folder that holds every path through which the files were found. */
+function commonFolderOf(found: readonly FoundFile[]): string {
+  const folders = unique(found.map(({ path, given }) => (path === given ? dirname(path) : given)));
+  const [first = ''] = folders;
+  return (
+    [...upFrom(first)].find((outer) => folders.every((each) => isInside(outer, each))) ?? first
+  );
+}
 
 function isPlain({ path, given }: FoundFile, index: FileIndex): boolean {
   const mayBeManifest =
@@ -45,7 +63,6 @@ function isPlain({ path, given }: FoundFile, index: FileIndex): boolean {
 }
 
 async function loadFiles(
-  root: string,
   found: readonly FoundFile[],
   index: FileIndex,
   context: LoadContext,
@@ -55,7 +72,8 @@ async function loadFiles(
   for (const file of plain)
     manifests.push({ path: file.path, objects: await objectsInFile(file, index, context) });
   const [first, second] = plain;
-  const unitPath = first && first.path === first.given && !second ? first.path : root;
+  const unitPath =
+    first && first.path === first.given && !second ? first.path : commonFolderOf(plain);
   return unitsOfFiles(unitPath, manifests, context);
 }
 
