@@ -45,11 +45,11 @@ describe('standard input', () => {
     expect((await checked(root, ['-', '.'], { stdin: budget(2) })).found).not.toContain(BLOCKED);
   });
 
-  it('keeps apart two renders of one app', async () => {
+  it('applies two renders of one app as one', async () => {
     const stdin = `${sound()}---\n${sound()}`;
     const { found, workloads } = await checked(project({}), ['-'], { stdin });
     expect(found).toEqual([]);
-    expect(workloads).toHaveLength(2);
+    expect(workloads).toHaveLength(1);
   });
 
   it('is a problem when it is empty, even if other paths pass', async () => {

@@ -50,7 +50,8 @@ export function setUpsOf(
     const parts = [...groupBy(members, ({ path }) => subfolderOf(folder, path))].map(
       ([name, own]) => ({ name, own, objects: concatenated(own.map(({ objects }) => objects)) }),
     );
-    const rivals = rivalsAmong(parts, areRivals);
+    // A workload that two folders hold runs in two places, even while staging is the same as prod.
+    const rivals = rivalsAmong(parts, (a, b) => makesPods(a) || areRivals(a, b));
     for (const part of parts) {
       const path = join(folder, part.name);
       const setUp = within(outer, path, false, rivals.get(part));
