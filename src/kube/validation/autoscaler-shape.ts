@@ -15,7 +15,7 @@ import {
 import { count, metadata, positive } from './value-shapes.ts';
 
 /** The key that holds the source of each type of metric. */
-const SOURCES = new Map([
+const SOURCES = new Map<unknown, string>([
   ['Resource', 'resource'],
   ['ContainerResource', 'containerResource'],
   ['Pods', 'pods'],
@@ -35,10 +35,10 @@ const resourceTarget = record(
 const resource = record({ target: resourceTarget }, needs('name'));
 
 const metric = record(
-  { type: oneOf(...SOURCES.keys()), resource, containerResource: resource },
+  { type: oneOf(...[...SOURCES.keys()].map(String)), resource, containerResource: resource },
   (value) => {
     if (!value['type']) return fault('it needs a type');
-    const source = SOURCES.get(String(value['type']));
+    const source = SOURCES.get(value['type']);
     return source === undefined ? VALID : needs(source)(value);
   },
 );

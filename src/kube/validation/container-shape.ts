@@ -19,7 +19,7 @@ import {
   uniqueBy,
   VALID,
 } from './shape.ts';
-import { count, portName, portNumber, portOrName, protocol, quantities } from './value-shapes.ts';
+import { amount, count, portName, portNumber, portOrName, protocol } from './value-shapes.ts';
 
 const isHugePages = (name: string) => name.startsWith('hugepages-');
 /** An extended resource, such as a GPU, has a domain that is not Kubernetes' own. */
@@ -33,15 +33,14 @@ function resourceNameFault(name: string): string | undefined {
 }
 
 const amounts = allOf(
-  quantities,
-  mapOf(() => VALID, resourceNameFault),
-  (value) => {
-    for (const [name, amount] of Object.entries(value ?? {})) {
-      if (isExtended(name) && (parseQuantity(amount) ?? 0n) % ONE !== 0n)
+  mapOf(amount, resourceNameFault),
+  record({}, (value) => {
+    for (const name in value) {
+      if (isExtended(name) && (parseQuantity(value[name]) ?? 0n) % ONE !== 0n)
         return fault('it must be a whole number', name);
     }
     return VALID;
-  },
+  }),
 );
 
 export const resources = record({ requests: amounts, limits: amounts }, ({ requests, limits }) =>

@@ -28,12 +28,13 @@ export const metadata = record({
 
 function quantity(mayBeNegative: boolean): Shape {
   return (value) => {
-    const amount = parseQuantity(value);
-    if (amount === undefined) return fault('it is not a quantity such as 500m, 2, 512Mi or 1G');
-    return amount < 0n && !mayBeNegative ? fault('it must not be negative') : VALID;
+    const parsed = parseQuantity(value);
+    if (parsed === undefined) return fault('it is not a quantity such as 500m, 2, 512Mi or 1G');
+    return parsed < 0n && !mayBeNegative ? fault('it must not be negative') : VALID;
   };
 }
-export const quantities = mapOf(quantity(false));
+export const amount = quantity(false);
+export const quantities = mapOf(amount);
 export const signedQuantities = mapOf(quantity(true));
 
 export function portion(maxPercent: number): Shape {
