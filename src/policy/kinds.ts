@@ -12,12 +12,14 @@ export const GUARDED_WORKLOADS = [
 export type GuardedWorkload = (typeof GUARDED_WORKLOADS)[number];
 
 /** The kinds that policies look at. */
-export type Kind =
-  | GuardedWorkload
-  | 'PodDisruptionBudget'
-  | 'HorizontalPodAutoscaler'
-  | 'PersistentVolumeClaim'
-  | 'PersistentVolume';
+export const WATCHED_KINDS = [
+  ...GUARDED_WORKLOADS,
+  'PodDisruptionBudget',
+  'HorizontalPodAutoscaler',
+  'PersistentVolumeClaim',
+  'PersistentVolume',
+] as const;
+export type Kind = (typeof WATCHED_KINDS)[number];
 
 /** Returns the newest API version of a kind, and its parts. */
 export function resourceOf(kind: Kind) {

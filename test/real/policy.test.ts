@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { policy, type PolicyOptions } from '../../src/index.ts';
-import { resourceOf } from '../../src/policy/kinds.ts';
+import { resourceOf, WATCHED_KINDS } from '../../src/policy/kinds.ts';
 import type { Rule } from '../../src/rules/rule.ts';
 import { type Admission, connectToAdmission, type Verdict } from '../support/admission.ts';
 import { type Cluster, startCluster } from '../support/cluster.ts';
@@ -134,13 +134,8 @@ async function findingsIn(yaml: string) {
 
 /** Not one with a placeholder, nodes, a quota, a bare pod, a custom resource or another version. */
 function fitsThisCluster({ yaml, kubeVersion, targetVersion }: Input) {
-  const isWatched = ({ kind, apiVersion }) => {
-    try {
-      return resourceOf(kind).apiVersion === apiVersion;
-    } catch {
-      return false;
-    }
-  };
+  const isWatched = ({ kind, apiVersion }) =>
+    WATCHED_KINDS.includes(kind) && resourceOf(kind).apiVersion === apiVersion;
   return (
     !(kubeVersion ?? targetVersion) &&
     !/\$\{|^\s*# /m.test(yaml) &&

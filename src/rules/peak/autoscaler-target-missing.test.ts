@@ -39,12 +39,15 @@ testRule(autoscalerTargetMissing, {
       says: 'the API group extensions has no Deployment',
       affects: ['Deployment/web'],
     },
+    // From 1.34 the API server refuses these two, so no admission policy sees them.
     'the core group': {
+      kubeVersion: 33,
       yaml: unit(WEB, hpa('apiVersion: v1')),
       severity: 'error',
       says: 'apiVersion to apps/v1',
     },
     'no group': {
+      kubeVersion: 33,
       yaml: unit(WEB, hpa('apiVersion: null')),
       severity: 'error',
       says: 'the API group core has no Deployment',

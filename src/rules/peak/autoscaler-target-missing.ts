@@ -104,6 +104,11 @@ function targetInWrongGroup(
           : 'has no apiVersion, which means the core group',
       ),
     ],
+    ...(target.group === '' &&
+      object.kind !== 'ScaledObject' && {
+        detail:
+          'From Kubernetes 1.34 on, the API server also refuses to create such an autoscaler.',
+      }),
     help,
     fix: { summary: help, changes: [set(written, wanted, 'kind')] },
   };
