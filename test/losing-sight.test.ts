@@ -11,6 +11,15 @@ const BASELINE = ['--baseline', 'baseline.json'];
 const UPDATE = [...BASELINE, '--update-baseline'];
 const ADOPTION = '--adoption=budget-allows-nothing';
 const FILES = {
+  'nodes.yaml': JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: { name: 'only' },
+    status: { allocatable: { cpu: '4', memory: '8Gi', pods: '110' } },
+  }),
+  'gpu.yaml': manifests(
+    '{ kind: Deployment, metadata: { name: gpu }, spec: { template: { spec: { nodeSelector: { gpu: any } } } } }',
+  ),
   'a/a.yaml': blocked('a'),
   'b/b.yaml': blocked('b'),
   'cart/k8s.yaml': manifests('{ kind: Deployment, metadata: { name: cart } }'),
@@ -27,6 +36,7 @@ const LOSSES: [string, (root: string) => void, string[]][] = [
   ['a folder is excluded', writing({ 'seatrial.yaml': 'exclude: [b]' }), []],
   ['the settings name fewer paths', writing({ 'seatrial.yaml': 'paths: [a]' }), []],
   ['a rule is off', writing({ 'seatrial.yaml': 'rules: { budget-allows-nothing: off }' }), []],
+  ['the nodes are gone', (root) => rmSync(join(root, 'nodes.yaml')), []],
   ['a Dockerfile is gone', (root) => rmSync(join(root, 'cart/Dockerfile')), []],
 ];
 

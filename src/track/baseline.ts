@@ -102,13 +102,13 @@ export async function withBaseline(
     ...entriesOf(unmatched.filter((each) => !cleared.has(each))),
     ...listed.map((finding) => {
       const unseen = scope.unseenBy(finding);
-      const given = environment.of(finding);
+      const chosenBy = environment.of(finding);
       const { kubeVersion, targetVersion } = result;
       const isForTarget = finding.operation === 'upgrade' && targetVersion !== kubeVersion;
       return {
         ...entryOf(finding),
         ...(unseen.length > 0 && { unseen }),
-        ...(given.length > 0 && { environment: given }),
+        ...(chosenBy.length > 0 && { environment: chosenBy }),
         ...(isForTarget && { targetVersion }),
       };
     }),
