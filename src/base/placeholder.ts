@@ -13,3 +13,14 @@ export function mayEqual(a: string, b: string): boolean {
 
 /** Replaces a secret in a snapshot. It reads as a placeholder, so no rule concludes from it. */
 export const REDACTED = '${redacted}';
+
+/**
+ * Replaces a word of a command in a snapshot. Equal words get equal numbers, so that rules can
+ * still tell whether two probes or two commands are the same.
+ */
+export function numberedRedaction(number: number): string {
+  return `\${redacted_${number}}`;
+}
+
+/** Matches each replaced value, with or without a number. */
+export const REDACTIONS = /\$\{redacted(?:_\d+)?\}/g;

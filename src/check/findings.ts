@@ -1,19 +1,14 @@
 import { compareText, concatenated, groupBy, unique } from '../base/collections.ts';
-import { holdsCredential, lineWithoutCredentials } from '../base/credentials.ts';
-import { Field } from '../base/field.ts';
-import { REDACTED } from '../base/placeholder.ts';
-import { locationOf, type Place } from '../base/source-file.ts';
+import { locationOf } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { type Mark, SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { faultOf } from './fault.ts';
+import { excerptOf } from './excerpts/excerpt.ts';
 import type { Owners } from './owners.ts';
-import type { Excerpt, Finding, ObjectReference, RelatedLocation } from './result.ts';
+import type { Finding, ObjectReference, RelatedLocation } from './result.ts';
 import { type RuleFinding, safetyOf } from './run-rules.ts';
-
-/** A longer line is generated, such as minified JSON, so only its marked part is shown. */
-const LONGEST_EXCERPT = 200;
 
 /** Turns one unit's rule findings into findings, by looking up their source lines and owners. */
 export function findingsOf(
@@ -45,12 +40,7 @@ export function findingsOf(
       workloads: workloads.map(({ object }) => referenceTo(object)),
       owners: owners?.ofFinding(ruleFinding, location, inventory) ?? [],
       ...(excerpt && { excerpt }),
-      ...(report.processes && {
-        processes: report.processes.map((step) => ({
-          ...step,
-          command: lineWithoutCredentials(step.command),
-        })),
-      }),
+      ...(report.processes && { processes: report.processes }),
       ...(report.detail !== undefined && { detail: report.detail }),
       ...(fix && { fix }),
     };
@@ -66,27 +56,10 @@ const incidental = new WeakSet<RelatedLocation>();
 
 function relatedOf({ at, label, isIncidental }: Mark): RelatedLocation {
   const place = at.locate();
-  const excerpt = excerptOf(place, at instanceof Field && holdsCredential(at));
+  const excerpt = excerptOf(at, place);
   const related = { message: label, location: locationOf(place), ...(excerpt && { excerpt }) };
   if (isIncidental) incidental.add(related);
   return related;
-}
-
-/** @param isSecret Whether the value is a credential, even if the line does not look like one. */
-function excerptOf({ file, range }: Place, isSecret: boolean): Excerpt | undefined {
-  if (!range) return undefined;
-  const line = file.lineAt(range.start);
-  const end = Math.min(range.end, line.end, range.start + LONGEST_EXCERPT);
-  const shown = line.end - line.start > LONGEST_EXCERPT ? { start: range.start, end } : line;
-  const text = file.text.slice(shown.start, shown.end);
-  const masked = isSecret
-    ? text.replace(/(:\s*)\S.*/, (_, lead: string) => `${lead}${REDACTED}`)
-    : lineWithoutCredentials(text);
-  const start = range.start - shown.start;
-  if (masked === text) return { text, start, length: Math.max(1, end - range.start) };
-  const from = masked.startsWith(text.slice(0, start)) ? start : masked.search(/\S/);
-  const length = Math.max(1, Math.min(end - range.start, masked.length - from));
-  return { text: masked, start: from, length };
 }
 
 /**

@@ -7,7 +7,7 @@ import type { Pod } from '../kube/pods/pod.ts';
 import { Environment, isDevelopmentMode } from './environment.ts';
 import { type Files, pathBelow, resolvePath } from './files.ts';
 import { type Argument, type Image, signalName } from './image.ts';
-import { isKnown, textOfField, UNKNOWN, type Word } from './text.ts';
+import { isKnown, textOfField, UNKNOWN, withRedactionsUnknown, type Word } from './text.ts';
 
 /** Returns the `data` of a ConfigMap in the pod's namespace, if the unit has it. */
 export type ConfigMapFinder = (name: string) => Field | undefined;
@@ -100,7 +100,7 @@ function variablesOf(container: Field, findConfigMap: ConfigMapFinder): Environm
 function valueOf(field: Field, earlier: Environment): string {
   const written = field.text();
   if (written === undefined) return field.isSet ? wordOf(field).value : '';
-  const value = withReferences(written, earlier);
+  const value = withReferences(withRedactionsUnknown(written), earlier);
   return isPlaceholder(value) ? UNKNOWN : value;
 }
 
@@ -116,7 +116,7 @@ function withReferences(written: string, variables: Environment): string {
 function argumentsIn(list: Field, variables: Environment): Argument[] | undefined {
   if (typeof list.value === 'string') return [{ value: UNKNOWN, at: list }];
   const items = list.items().map((item) => ({
-    value: withReferences(item.text() ?? wordOf(item).value, variables),
+    value: withReferences(withRedactionsUnknown(item.text() ?? wordOf(item).value), variables),
     at: item,
     text: textOfField(item),
   }));

@@ -1,6 +1,7 @@
-import { withoutCredentials } from '../base/credentials.ts';
 import { EmbeddedFile, EmbeddedSpan } from '../base/embedded.ts';
 import type { Field } from '../base/field.ts';
+import { REDACTIONS } from '../base/placeholder.ts';
+import { redactCommand } from '../base/redaction/commands.ts';
 import type { Locatable, SourceFile } from '../base/source-file.ts';
 
 /** Stands for the part of a string that is only decided when the container runs. */
@@ -19,13 +20,19 @@ export interface Written<Value> {
 /** An argument or a variable, which may hold UNKNOWN. */
 export type Word = Written<string>;
 
-/** Formats a command for users: shortened, and without credentials. */
+/** Makes the words that a snapshot left out unknown. A shell would read them as unset variables. */
+export function withRedactionsUnknown(value: string): string {
+  return value.replaceAll(REDACTIONS, UNKNOWN);
+}
+
+/** Formats a command for users: shortened, and with only the arguments that the model reads. */
 export function formatCommand(words: readonly Word[]): string {
   const values = words.map(({ value }) => value);
-  const line = withoutCredentials(values, '')
+  const line = redactCommand(values, 'program', () => UNKNOWN)
     .join(' ')
     .replaceAll(UNKNOWN, '…')
     .replaceAll(/\s+/g, ' ')
+    .replaceAll(/…( …)+/g, '…')
     .trim();
   return line.length > 48 ? `${line.slice(0, 47)}…` : line;
 }

@@ -1,4 +1,4 @@
-import { lineWithoutCredentials } from '../base/credentials.ts';
+import { redactAddress } from '../base/redaction/addresses.ts';
 import { count } from '../base/words.ts';
 import type { Log, Reply } from './log.ts';
 import type { Diagnosis, DrillResult } from './result.ts';
@@ -40,7 +40,7 @@ export function noGoodReply(reply: Reply, { method, path }: RequestSpec, log: Lo
   log.add(reply);
   const detail = reply.type === 'lost' ? reply.detail : 'status 503 or 429';
   const diagnosis: Diagnosis = {
-    message: `${method} ${lineWithoutCredentials(path)} gave ${detail} with nothing else going on.`,
+    message: `${method} ${redactAddress(path)} gave ${detail} with nothing else going on.`,
     fix: 'choose a request that succeeds, with --path, --method, --header and --body',
   };
   return {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { lineWithoutCredentials } from '../base/credentials.ts';
+import { lineWithoutCredentials } from './credentials.ts';
 
 const SHOWN_LINES = 20;
 

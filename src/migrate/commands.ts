@@ -3,6 +3,7 @@ import { fieldOf } from '../base/field.ts';
 import { list } from '../base/words.ts';
 import type { Cluster } from './cluster.ts';
 import { refOf } from './objects.ts';
+import { redactAssignment } from './options.ts';
 import type { MigrationStep } from './result.ts';
 import {
   type Action,
@@ -92,7 +93,8 @@ function commandsFor(action: Action, cluster: Cluster): string[] {
         ...(action.sized.length > 0 ? ['with the replicas that are live'] : []),
       ];
       const note = changes.length > 0 ? `  # post-rendered ${changes.join(', and ')}` : '';
-      return [`${helm('upgrade', '--install', ...helmArguments(action.release))}${note}`];
+      const release = { ...action.release, set: action.release.set.map(redactAssignment) };
+      return [`${helm('upgrade', '--install', ...helmArguments(release))}${note}`];
     }
     case 'helm-uninstall':
       return [helm('uninstall', action.name, ...(action.keepsHistory ? ['--keep-history'] : []))];

@@ -3,7 +3,13 @@ import { InputError } from '../base/problem.ts';
 import { Cluster } from './cluster.ts';
 import { describeStep } from './commands.ts';
 import { manifestOf } from './objects.ts';
-import { type MigrateOptions, requestOf, workloadRefOf } from './options.ts';
+import {
+  isSameRequest,
+  type MigrateOptions,
+  redactRequest,
+  requestOf,
+  workloadRefOf,
+} from './options.ts';
 import { planInPlace } from './plan/in-place.ts';
 import { preflight } from './plan/preflight.ts';
 import { planSideBySide } from './plan/side-by-side.ts';
@@ -98,9 +104,9 @@ class Migration {
   async resume(journal: Journal, request: string): Promise<MigrationResult> {
     const { options } = this;
     const { state, position } = journal;
-    if (request !== '' && request !== state.request && !options.rollback)
+    if (request !== '' && !isSameRequest(request, state.request) && !options.rollback)
       throw new InputError(
-        `Another migration of ${this.title} is under way: ${state.request}. Finish it with --apply alone, or undo it with --rollback.`,
+        `Another migration of ${this.title} is under way: ${redactRequest(state.request)}. Finish it with --apply alone, or undo it with --rollback.`,
       );
     const plan = this.#resultOf('stopped', state, position.step);
     if (!options.apply && !options.rollback) return plan;

@@ -1,5 +1,6 @@
-import { textWithoutCredentials } from '../base/credentials.ts';
+import { REDACTED } from '../base/placeholder.ts';
 import { InputError, refuseEmpty } from '../base/problem.ts';
+import { redactAddress } from '../base/redaction/addresses.ts';
 import { labelKeyFault, labelValueFault } from '../kube/objects/labels.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import type { MigrationResult } from './result.ts';
@@ -100,7 +101,7 @@ export function requestOf(options: MigrateOptions): string {
       `"${name}" is not a name that a workload can have.`,
     url !== undefined &&
       !(URL.canParse(url) && /^https?:/.test(url)) &&
-      `--url wants an http or https address, not "${url}".`,
+      `--url wants an http or https address, not "${redactAddress(url)}".`,
     options.rollback && options.apply && 'Give either --apply or --rollback, not both.',
   ];
   const fault = faults.find(Boolean);
@@ -114,6 +115,24 @@ export function requestOf(options: MigrateOptions): string {
       value === undefined ? [] : `--${flag} ${value}`,
     ),
     ...values.map((path) => `--values ${path}`),
-    ...set.map((assignment) => `--set ${textWithoutCredentials(assignment)}`),
+    ...set.map((assignment) => `--set ${assignment}`),
   ].join(' ');
+}
+
+/** Keeps the first key of a `--set`. A value with a comma in it would pass for further keys. */
+export function redactAssignment(assignment: string): string {
+  return `${/^[^=]*=/.exec(assignment)?.[0] ?? ''}${REDACTED}`;
+}
+
+/** Returns a request as it may be printed. */
+export function redactRequest(request: string): string {
+  const [flags = '', ...assignments] = request.split(' --set ');
+  return [flags, ...assignments.map(redactAssignment)].join(' --set ');
+}
+
+/** A journal may hold its request with some values redacted, and then the keys must do. */
+export function isSameRequest(given: string, stored: string): boolean {
+  return stored.includes(REDACTED)
+    ? redactRequest(given) === redactRequest(stored)
+    : given === stored;
 }

@@ -11,6 +11,7 @@ import { startsACommand } from '../container/program-names.ts';
 import { interpret } from '../container/shell/interpret.ts';
 import { interpreterOf, shellCallOf, textOfProgram } from '../container/shell/scripts.ts';
 import { withStock } from '../container/stock-files.ts';
+import { withRedactionsUnknown } from '../container/text.ts';
 import { withHome } from '../container/users.ts';
 import type { ContainerContents, Program } from './program.ts';
 import { SERVER_READERS } from './registry.ts';
@@ -52,7 +53,8 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
     unseen: [...new Map(unseen.map((each) => [each.reason, each])).values()],
     chainsIfReplaced: () =>
       replaceable.length > 0 ? chainsWith(context.environment.withUnknown(replaceable)) : [],
-    commandsIn(words) {
+    commandsIn(written) {
+      const words = written.map((word) => ({ ...word, value: withRedactionsUnknown(word.value) }));
       const launch = { ...context, argv: words, at: words[0]?.at ?? at };
       const call = shellCallOf(launch);
       const started = call?.script ? interpret(call.script, { ...launch, ...call }).commands : [];

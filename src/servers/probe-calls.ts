@@ -4,7 +4,7 @@ import type { Argument } from '../container/image.ts';
 import { type Launch, programOf, serverOf } from '../container/launch.ts';
 import { afterOptions, optionValues } from '../container/options.ts';
 import { shellCallOf } from '../container/shell/scripts.ts';
-import { isKnown, UNKNOWN } from '../container/text.ts';
+import { isKnown, UNKNOWN, withRedactionsUnknown } from '../container/text.ts';
 import type { Probe } from '../kube/pods/probe.ts';
 import { defaultPortOf } from './address.ts';
 import type { HttpRequest } from './http-proxy.ts';
@@ -44,13 +44,14 @@ export function callsOf(
   const isLocal = host === 'localhost' || host === '127.0.0.1';
   if (handler?.type !== 'http' || handler.port === undefined || (host && !isLocal))
     return [UNKNOWN_CALL];
-  if (isPlaceholder(handler.path)) return [UNKNOWN_CALL];
+  const path = withRedactionsUnknown(handler.path);
+  if (isPlaceholder(path) || !isKnownRoute(path)) return [UNKNOWN_CALL];
   const headers = new Map(KUBELET_HEADERS);
   for (const header of field.get('httpGet', 'httpHeaders').items()) {
     const name = header.get('name').text()?.toLowerCase() ?? '';
-    headers.set(name, header.get('value').text() ?? UNKNOWN);
+    headers.set(name, withRedactionsUnknown(header.get('value').text() ?? UNKNOWN));
   }
-  const request = { port: handler.port, path: handler.path, headers, isLocal };
+  const request = { port: handler.port, path, headers, isLocal };
   return [{ type: 'http', request, followsRedirects: true }];
 }
 
@@ -125,7 +126,7 @@ function httpCallOf(launch: Launch, followsRedirects: boolean): Call {
   const [, scheme, host, port, path = '/'] =
     argv.map(({ value }) => LOCAL_URL.exec(value)).find(Boolean) ?? [];
   const usesSocket = optionValues(argv, '--unix-socket').length > 0;
-  if (host === undefined || !isKnown(path) || usesSocket) return UNKNOWN_CALL;
+  if (host === undefined || !isKnownRoute(path) || usesSocket) return UNKNOWN_CALL;
   const given = optionValues(argv, '-H', '--header').map(({ value }) => {
     const [name = '', ...rest] = value.split(':');
     return [name.toLowerCase(), rest.join(':').trim()] as const;
@@ -137,4 +138,9 @@ function httpCallOf(launch: Launch, followsRedirects: boolean): Call {
     isLocal: true,
   };
   return { type: 'http', request, followsRedirects };
+}
+
+/** A request's query does not choose the server that answers it. */
+function isKnownRoute(path: string): boolean {
+  return isKnown(path.replace(/\?.*/s, ''));
 }

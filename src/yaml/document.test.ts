@@ -98,7 +98,7 @@ describe('positions', () => {
 describe('faults', () => {
   it.each([
     ['a: 1\n---\nb: 1\nc: .inf\n', 4, 'infinity'],
-    ['a: 1\nb: *x\n', 2, '*x'],
+    ['a: 1\nb: *x\n', 2, 'alias has no finished anchor'],
     ['a: 1\nb: [x, y\nc: 1\nd: 2\n', 2, 'not closed'],
     ['a: "x\nb:\n  c: 1\n  d: "y"\n', 1, 'not closed'],
     ['a: [\nx]\nb: 1\nc: d: e\n', 4, 'bad indentation'],

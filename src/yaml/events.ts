@@ -70,12 +70,15 @@ function pasteHintFor(text: string): string {
   return name === undefined ? '' : ` (it holds ${name})`;
 }
 
+/** Matches the tag that js-yaml quotes in a few errors. It may be a password that starts with `!`. */
+const QUOTED_INPUT = /(?<=such characters): .*|(?<=tag handle|suffix for) ".*/s;
+
 function tryToParse(text: string): readonly Event[] | YamlError {
   try {
     return parseEvents(text, { maxDepth: LIMITS.nestingDepth });
   } catch (error) {
     return error instanceof YAMLException
-      ? new YamlError(error.reason, error.mark?.position ?? 0)
+      ? new YamlError(error.reason.replace(QUOTED_INPUT, ''), error.mark?.position ?? 0)
       : new YamlError(String(error), 0);
   }
 }

@@ -102,7 +102,10 @@ class ValueBuilder {
     this.#offset = event.anchorStart;
     const name = this.stream.text.slice(event.anchorStart, event.anchorEnd);
     const anchor = this.#anchors.get(name);
-    if (!anchor) this.#fail(`the alias *${name} has no finished anchor above it in this document`);
+    if (!anchor)
+      this.#fail(
+        'this alias has no finished anchor above it in this document; put text that starts with * in quotes',
+      );
     this.#size += anchor.size;
     this.#aliasedSize += anchor.size;
     if (this.#aliasedSize > LIMITS.aliasedValues) {

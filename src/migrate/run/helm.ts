@@ -1,14 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { fieldOf } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { CommandError } from '../../base/program.ts';
 import { sizeOf } from '../../kube/workloads/workload-status.ts';
+import { redactHelmError } from '../../sources/helm/complaint.ts';
 import type { Cluster } from '../cluster.ts';
 import { helmArguments } from '../commands.ts';
-import type { ActionOf } from '../step.ts';
+import type { ActionOf, HelmRelease } from '../step.ts';
 import type { Adjustment } from './post-render.ts';
 
 const PLUGIN = 'seatrial-migrate';
@@ -42,7 +43,11 @@ export async function deployRelease(
   const adjustment: Adjustment = { without, sizes: sizes.flat() };
   const command = [POST_RENDERER, JSON.stringify(adjustment)];
   const upgrade = (flags: readonly string[], env?: Record<string, string>) =>
-    cluster.helm(['upgrade', '--install', ...flags, ...helmArguments(release)], env);
+    cluster
+      .helm(['upgrade', '--install', ...flags, ...helmArguments(release)], env)
+      .catch((error: unknown) => {
+        throw withoutValues(error, release, cluster.address.cwd);
+      });
 
   if ((await cluster.helm(['version', '--short'])).startsWith('v3.')) {
     await upgrade([
@@ -117,4 +122,16 @@ async function settledRelease(name: string, cluster: Cluster): Promise<ReleaseSt
       return release;
     await sleep(1000);
   }
+}
+
+/** helm quotes values in its errors, and so does the API server, whose errors helm passes on. */
+function withoutValues(error: unknown, { chart, values, set }: HelmRelease, cwd: string): unknown {
+  if (!(error instanceof CommandError)) return error;
+  const input = {
+    folder: resolve(cwd, chart),
+    name: chart,
+    values: values.map((path) => resolve(cwd, path)),
+    set,
+  };
+  return new CommandError('helm', redactHelmError(error.stderr, input));
 }

@@ -1,8 +1,8 @@
-import { holdsCredential, lineWithoutCredentials } from '../../base/credentials.ts';
-import { formatPath } from '../../base/field.ts';
+import { type Field, formatPath } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { hookOf } from '../../kube/objects/hook.ts';
 import { annotationOf, type KubeObject } from '../../kube/objects/object.ts';
+import { isQuotable, quotablePartOf } from '../../kube/objects/redact.ts';
 import { type ImmutableChange, immutableChanges } from '../../kube/validation/immutable.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -88,15 +88,14 @@ function caveatOf({ field, name }: KubeObject): string | undefined {
 
 function detailOf({ what, field, before, after }: ImmutableChange, object: KubeObject): string {
   const path = formatPath(field.path.slice(object.field.path.length));
-  // An environment variable's value may be a password.
-  if (field.path.includes('env') || holdsCredential(field)) return `${path} differs.`;
+  if (!isQuotable(field, object.field)) return `${path} differs.`;
   // A selector is compared whole; anything else by its innermost value.
   const subject = what === path || what === 'spec.selector' ? 'It' : path;
-  return `${subject} was ${describe(before)}, and is now ${describe(after)}.`;
+  return `${subject} was ${describe(before, field)}, and is now ${describe(after, field)}.`;
 }
 
-function describe(value: unknown): string {
+function describe(value: unknown, field: Field): string {
   if (value === undefined || value === null) return 'not set';
-  const text = lineWithoutCredentials(typeof value === 'string' ? value : JSON.stringify(value));
+  const text = typeof value === 'string' ? value : JSON.stringify(quotablePartOf(value, field));
   return text.length > 200 ? `${text.slice(0, 200)}…` : text;
 }

@@ -1,5 +1,6 @@
 import { formatPath } from '../../base/field.ts';
 import { controllerOf } from '../../kube/objects/object.ts';
+import { isQuotable } from '../../kube/objects/redact.ts';
 import { rejectionsOf } from '../../kube/validation/validation.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -30,8 +31,8 @@ export const invalidValue = defineRule({
       if (object.isLive && controllerOf(object)) continue;
       for (const { field, reason } of rejectionsOf(object)) {
         const path = formatPath(field.path.slice(object.field.path.length));
-        // An environment variable's value may be a password that only lacks its quotes.
-        const isShown = typeof field.value !== 'object' && !field.path.includes('env');
+        // A value of free form may be a password that only lacks its quotes.
+        const isShown = typeof field.value !== 'object' && isQuotable(field, object.field);
         yield {
           severity: 'error',
           object,

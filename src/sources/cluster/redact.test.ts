@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { REDACTED } from '../../base/placeholder.ts';
-import { redacted } from './redact.ts';
+import { snapshotRedactor } from './redact.ts';
 
+const redacted = snapshotRedactor();
 const container = (fields: object) => ({ spec: { containers: [fields] } });
 const annotated = (annotations: object) => ({ metadata: { annotations } });
 const header = (name: string, value: string) =>
@@ -24,7 +25,8 @@ describe('redacted', () => {
       }),
       "a probe's header": header('X-Check', 'hush'),
       "a probe's query": container({ livenessProbe: { httpGet: { path: '/up?token=hush' } } }),
-      "a route's header": { requestHeaderModifier: { set: [{ name: 'X', value: 'hush' }] } },
+      "a route's header": { rules: [{ filters: [{ set: [{ name: 'X', value: 'hush' }] }] }] },
+      'a field of a later version': { spec: { novel: { name: 'hush' } } },
       'an annotation': annotated({ 'example.com/note': 'hush' }),
       'a parameter for Prometheus': annotated({ 'prometheus.io/param_key': 'hush' }),
       "a template's annotation": { spec: { template: annotated({ config: 'hush' }) } },
@@ -55,7 +57,9 @@ describe('redacted', () => {
       'tolerations and priorities': { value: 10, tolerations: [{ key: 'a', value: 'b' }] },
       'the host of a probe': header('Host', 'example.com'),
       "a trigger's target": { triggers: [{ metadata: { type: 'Utilization', value: '60' } }] },
-      "a budget's failure": { status: { conditions: [{ message: 'no scale subresource' }] } },
+      "a budget's failure": {
+        status: { conditions: [{ reason: 'SyncFailed', message: 'no scale subresource' }] },
+      },
       'the annotations that rules read': annotated({
         'argocd.argoproj.io/hook-delete-policy': 'HookSucceeded',
         'autoscaling.keda.sh/paused-replicas': '0',

@@ -5,7 +5,7 @@ import { writeAtomically } from '../../base/write-atomically.ts';
 import type { ClusterAddress } from './address.ts';
 import { Kubectl } from './kubectl.ts';
 import { readCluster } from './read.ts';
-import { redacted } from './redact.ts';
+import { snapshotRedactor } from './redact.ts';
 import { RESOURCES } from './resources.ts';
 
 const OWNER_ONLY = 0o600;
@@ -26,8 +26,8 @@ export interface SnapshotSummary {
 }
 
 /**
- * Saves what `check` and `simulate` need of a cluster, without Secrets, ConfigMaps or the values of
- * environment variables. It changes nothing, and a file is either written whole or left as it was.
+ * Saves what `check` and `simulate` need of a cluster, and no other value of any
+ * object. It changes nothing, and a file is either written whole or left as it was.
  *
  * @throws InputError
  * @example
@@ -51,6 +51,7 @@ export async function snapshot(options: SnapshotOptions): Promise<SnapshotSummar
 
 /** Streams a JSON list, one object a line, since the whole can exceed the length limit of a string. */
 class ListText implements AsyncIterable<string> {
+  readonly #redact = snapshotRedactor();
   #length = 0;
   #last: Mapping | undefined;
 
@@ -62,7 +63,7 @@ class ListText implements AsyncIterable<string> {
       const lead = this.#length === 0 ? '{"apiVersion":"v1","kind":"List","items":[\n' : ',\n';
       this.#length += page.length;
       this.#last = page.at(-1);
-      yield `${lead}${page.map((object) => JSON.stringify(redacted(object))).join(',\n')}`;
+      yield `${lead}${page.map((object) => JSON.stringify(this.#redact(object))).join(',\n')}`;
     }
     yield '\n]}\n';
   }

@@ -24,6 +24,7 @@ import {
 } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
 import { copyChart, denyApis, rewriteTemplates, STAND_IN } from './copy.ts';
+import { redactHelmError } from './complaint.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
 import { switchedOffIn } from './switched-off.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
@@ -177,8 +178,11 @@ async function runHelm(
   if (outcome.type === 'failed') {
     const name = context.nameOf(tree.chart.folder);
     const complaint = errorSummaryOf(outcome.reason.replaceAll(folder, name));
+    const shown = outcome.isPastLimit
+      ? complaint
+      : redactHelmError(outcome.reason.replaceAll(folder, name), { folder, name, ...release });
     throw new InputError(
-      `The chart ${name} does not render: ${complaint}. ${outcome.isPastLimit ? CORRECT_OR_EXCLUDE : remedyFor(complaint, tree, context)}`,
+      `The chart ${name} does not render: ${shown}. ${outcome.isPastLimit ? CORRECT_OR_EXCLUDE : remedyFor(complaint, tree, context)}`,
       locationIn(complaint, tree, context) ?? chartFile,
     );
   }

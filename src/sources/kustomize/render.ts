@@ -4,6 +4,7 @@ import { childOf, isMapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
+import { redactAddress } from '../../base/redaction/addresses.ts';
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
@@ -32,7 +33,7 @@ export function renderOverlay(
   const [remote] = withIncluded(overlay).flatMap(({ remotes }) => remotes);
   if (remote && !context.options.allowRemote) {
     throw new InputError(
-      `${name} was not rendered, because it needs ${remote.text()} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
+      `${name} was not rendered, because it needs ${redactAddress(remote.text() ?? '')} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
       locationOf(remote.locate()),
     );
   }

@@ -1,5 +1,6 @@
-import type { Field } from './field.ts';
-import { REDACTED } from './placeholder.ts';
+// A service's log is free text of which nothing is read, and a failed drill is explained by it alone.
+// So this is the one place where credentials are recognised by their looks, which cannot find all.
+import { REDACTED } from '../base/placeholder.ts';
 
 const CREDENTIAL_NAME =
   /pass(word|wd|phrase)|(pass|pwd|pw|auth|authorization|key|dsn|sig|signature|cookie|salt)$|secret|token|credential|(api|access|private|license)[-_.]?key|connection[-_.]?string|webhook[-_.]?url/i;
@@ -19,26 +20,8 @@ const SHORT_FLAGS = [
   { program: /\b(curl|etcdctl)\b/, flags: ['-u', '--user'] },
 ];
 
-/**
- * Redacts the credentials in a command, and keeps the rest since it shows how a container starts.
- * @param context Text that may name the program: the image, and the command if `words` are args.
- */
-export function withoutCredentials(words: readonly string[], context: string): string[] {
-  const shortFlags = passwordFlagsFor([context, ...words].join(' '));
-  return words.map((word, at) => {
-    const previous = words[at - 1] ?? '';
-    const followsFlag =
-      shortFlags.includes(previous) || (/^-[\w.-]+$/.test(previous) && isCredential(previous));
-    if (followsFlag && !word.startsWith('--')) return REDACTED;
-    // No shell splits an argument, so its value goes on to the end.
-    const [lead, name = ''] = /^(-[\w.-]+|[\w.-]+(?==\S*$))=/.exec(word) ?? [];
-    if (isCredential(name)) return `${lead}${REDACTED}`;
-    return shortFlags.reduce(withoutValueOf, textWithoutCredentials(word));
-  });
-}
-
 /** Redacts the credentials in a script, a URL or any other text, and leaves its syntax intact. */
-export function textWithoutCredentials(text: string, harmless?: RegExp): string {
+function textWithoutCredentials(text: string, harmless?: RegExp): string {
   const rest = withoutUserInfo(text);
   let result = '';
   let copied = 0;
@@ -90,7 +73,7 @@ const MAY_HOLD_CREDENTIAL = new RegExp(
 const HARMLESS_KEY =
   /^(key|topologyKey|secretName|secret(Key)?Ref|automountServiceAccountToken|(fastcgi|proxy|uwsgi|scgi|grpc)_pass)$/;
 
-/** Redacts a line of the user's files, or of their program's output, for use in a report. */
+/** Redacts a line of a program's output, for use in a report. */
 export function lineWithoutCredentials(line: string): string {
   // In an image's name, what follows the colon is its tag.
   if (!MAY_HOLD_CREDENTIAL.test(line) || /^[\s-]*(image:|FROM) *\S+( AS \S+)?$/i.test(line))
@@ -109,15 +92,5 @@ export function lineWithoutCredentials(line: string): string {
   return passwordFlagsFor(line).reduce(
     withoutValueOf,
     textWithoutCredentials(masked, HARMLESS_KEY),
-  );
-}
-
-/** Whether a field is a Secret's data, or the value of something named like a credential. */
-export function holdsCredential(field: Field): boolean {
-  const { parent, key } = field;
-  if (key === 'value') return isCredential(parent?.get('name').text() ?? '');
-  return (
-    /^(data|stringData)$/.test(String(parent?.key)) &&
-    (parent?.parent?.get('kind').value === 'Secret' || isCredential(String(key)))
   );
 }

@@ -1,0 +1,138 @@
+// The arguments and variables that the model reads. Snapshots and reports keep these, and no others.
+// A reader that comes to need another one adds it here; until then a snapshot has it as unknown.
+
+/** What is read of one program's arguments, besides the names of flags and the paths of scripts. */
+export interface Usage {
+  /** Flags whose values are read. */
+  readonly values?: RegExp;
+  /** Flags that take no value. They include clusters, such as `-ec`. */
+  readonly switches?: RegExp;
+  /** How many operands are read, counting from the first. */
+  readonly operands?: number;
+  /** Further operands that are read. */
+  readonly words?: RegExp;
+  /** Words that are read even after a flag that we do not know. */
+  readonly anywhere?: RegExp;
+  /** What the next operand is: the start of another command, or the text of a script. */
+  readonly next?: 'command' | 'script';
+}
+
+const NUMBER_OR_VARIABLE = /^([\d.]+[smhd]?|infinity|\$[{(]?\w+[)}]?)$/;
+const ANY_SWITCH = /^[-+]\w+$/;
+const UWSGI_OPTIONS =
+  /^--?(https?(11)?(-socket)?|(uwsgi-)?socket|[sp]|processes|workers|threads|protocol|ini|gevent|async(io)?)$/;
+
+export const SHELL: Usage = { values: /^[-+]\w*[oO]$/, switches: ANY_SWITCH, operands: 1 };
+const NODE: Usage = {
+  values: /^(-r|--(require|import|(experimental-)?loader|run|project|tsconfig|env-file))$/,
+  switches: /^--(enable|no|expose|trace)-[\w-]+$/,
+  operands: 1,
+};
+const GUNICORN: Usage = {
+  values: /^(-[bckw]|--(bind|config|worker-class|workers|threads|graceful-timeout))$/,
+  switches: /^--(preload|reload)$/,
+  operands: 1,
+};
+
+const USAGES: readonly (readonly [programs: RegExp, usage: Usage])[] = [
+  [/^(ba|da|a|z)?sh$/, SHELL],
+  [
+    /^(exec|env|nohup|busybox|command|cross-env|ddtrace-run|opentelemetry-instrument)$/,
+    { next: 'command' },
+  ],
+  [
+    /^(nice|stdbuf|chpst|setpriv)$/,
+    { values: /^(-[nioeuU]|--re[ug]id)$/, switches: /^--\w+-groups$/, next: 'command' },
+  ],
+  [
+    /^(tini(-static)?(-amd64|-arm64)?|docker-init|catatonit|dumb-init)$/,
+    { values: /^(-[per]|--rewrite)$/, switches: /^(-[sgvwc]+|--single-child)$/, next: 'command' },
+  ],
+  [
+    /^(gosu|su-exec|timeout|bundle|poetry|pipenv|newrelic-admin)$/,
+    { values: /^-[sk]$/, operands: 1, next: 'command' },
+  ],
+  [/^npx$/, { switches: /^(-y|--yes)$/, next: 'command' }],
+  [
+    /^(npm|yarn|pnpm)$/,
+    {
+      values:
+        /^(-[CwF]|--(prefix|cwd|dir|script-shell|cache|(user|global)config|workspace|filter|update-notifier))$/,
+      switches: /^(-s|--silent|--no-[\w-]+)$/,
+      words: /^(run|run-script|exec|config|set|update-notifier(=\w+)?|true|false)$/,
+      operands: 1,
+    },
+  ],
+  [/^(node|nodejs|tsx|ts-node)$/, NODE],
+  [/^python[\d.]*$/, { switches: /^-[uBOEIsS]*m?$/, next: 'command' }],
+  [/^gunicorn3?$/, GUNICORN],
+  [/^uwsgi$/, { values: UWSGI_OPTIONS, anywhere: /^[\w./-]+\.(ini|ya?ml|xml|json)(:\w+)?$/ }],
+  [/^nginx(-debug)?$/, { values: /^-[cgs]$/ }],
+  [
+    /^php-fpm[\d.]*$/,
+    {
+      values: /^(-[ypc]|--(fpm-config|prefix|php-ini))$/,
+      switches: /^-[FORt]+$/,
+      anywhere: /^memory_limit=\w+$/,
+    },
+  ],
+  [/^supervisord$/, { values: /^(-c|--configuration)$/ }],
+  [
+    /^(apt(-get)?|apk)$/,
+    { anywhere: /^(update|install|add|nginx|php[\d.]*-fpm|supervisor|nodejs|npm|bash)$/ },
+  ],
+  [/^java$/, { switches: /^-(jar|server|Xm[sx]\d+\w)$/ }],
+  [
+    /^(curl|wget)$/,
+    {
+      switches: /^-[fsSLkIiqvO46]+-?$/,
+      anywhere:
+        /^(https?:\/\/|(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])([:/]|$))|^(host|accept|user-agent|x-forwarded-(proto|host)): *\S+$/i,
+    },
+  ],
+  [/^cgi-fcgi$/, { values: /^-connect$/, switches: /^-bind$/ }],
+  [/^nc$/, { switches: /^-[zvnw]+\d*$/ }],
+  [/^(sleep|exit|return|shift|wait)$/, { switches: ANY_SWITCH, words: NUMBER_OR_VARIABLE }],
+  [/^(kill|killall|pkill|pidof|pgrep)$/, { switches: ANY_SWITCH, words: /^[\w${}-]+$/ }],
+  [/^set$/, { values: /^[-+]\w*o$/, switches: ANY_SWITCH }],
+  [
+    /^trap$/,
+    { words: /^((SIG)?(TERM|INT|QUIT|HUP|EXIT|ERR|WINCH|CHLD|USR[12])|\d\d?)$/, next: 'script' },
+  ],
+  [/^(\[\[?|test)$/, { switches: /^-[a-z]{1,2}$/, words: /^\$\{?\w+\}?$/ }],
+  [/^(cd|source|\.|for|function)$/, { operands: 1 }],
+];
+
+export function usageOf(program: string): Usage | undefined {
+  return USAGES.find(([programs]) => programs.test(program))?.[1];
+}
+
+export const SCRIPT_PATH =
+  /^(?:\$\{?\w+\}?)?[\w./-]*\w\.([cm]?[jt]s|py|rb|php|sh|jar|dll|ini|conf)$|^\/(dev|proc)\/[\w/]+$|^(@|[\w./-]*\/)?seatrial-runtime\/[\w./-]+$/;
+
+/** Flags and variables of any program that say where it listens, or how long it takes to stop. */
+const TIMING_OR_PORT =
+  /shutdown|before[-_](exit|stop)|termination|sigterm|drain|term[-_]timeout|grace|lame[-_]?duck|^EXIT_ON_ZERO|^SEATRIAL_|^-*port$/i;
+const QUANTITY = /^(\d{1,6}(\.\d+)?(ms|[smh])?|true|false|\$[{(]?[A-Z_]+[)}]?)$/;
+
+export function isReadQuantity(name: string, value: string): boolean {
+  return TIMING_OR_PORT.test(name) && QUANTITY.test(value);
+}
+
+const READ_VARIABLE =
+  /^(PATH|HOME|PORT|WEB_CONCURRENCY|FCGI_CONNECT|PHPRC|PHP_INI_SCAN_DIR|DUMB_INIT_SETSID|NO_UPDATE_NOTIFIER|CI|NODE_ENV|npm_config_(update.notifier|cache|(user|global)config|script.shell))$/i;
+
+export function isReadVariable(name: string, value: string): boolean {
+  const uwsgiOption = /^UWSGI_(.*)/.exec(name)?.[1]?.toLowerCase().replaceAll('_', '-');
+  return (
+    READ_VARIABLE.test(name) ||
+    isReadQuantity(name, value) ||
+    (uwsgiOption !== undefined && UWSGI_OPTIONS.test(`--${uwsgiOption}`))
+  );
+}
+
+/** Variables that hold further arguments of a program. */
+export const ARGUMENT_VARIABLES: ReadonlyMap<string, Usage> = new Map([
+  ['NODE_OPTIONS', { ...NODE, operands: 0 }],
+  ['GUNICORN_CMD_ARGS', { ...GUNICORN, operands: 0 }],
+]);
