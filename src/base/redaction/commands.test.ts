@@ -18,6 +18,7 @@ it.each([
   [['createuser', '«node»', '«hush»']],
   [['python', '-m', 'gunicorn', '-w4', '-b', '0.0.0.0:80', '-e', '«A=hush»', 'app:app']],
   [['python', '-c', '«hush»']],
+  [['gunicorn', '-b', ':80', 'app', '«hush»']],
   [['curl', '-fsS', '-u', '«web:hush»', 'http://localhost:80/up?«token=hush»']],
   [['curl', '-H', '«X: hush»', 'https://«a:b/c»@example.com/«hush»']],
   [['mysqladmin', '«ping»', '«-phush»']],
