@@ -7,6 +7,7 @@ export type {
   BaselineComparison,
   BaselineEntry,
   CheckResult,
+  Coverage,
   Excerpt,
   Finding,
   IgnoredFinding,
@@ -14,6 +15,7 @@ export type {
   RelatedLocation,
   UnseenEntry,
   Verdict,
+  VerdictNote,
   WorkloadResult,
 } from './check/result.ts';
 export { simulate, type SimulateOptions } from './simulate/simulate.ts';

@@ -24,3 +24,19 @@ export function numberedRedaction(number: number): string {
 
 /** Matches each replaced value, with or without a number. */
 export const REDACTIONS = /\$\{redacted(?:_\d+)?\}/g;
+
+/** Returns the first placeholder in a text as it is written, without a default, which may be a secret. */
+export function placeholderIn(text: string): string | undefined {
+  const start = text.search(PLACEHOLDER);
+  if (start === -1) return undefined;
+  const [, opening = '', name = '', closing = ''] =
+    /^([^\w.]+)([\w.]*)([^\w\s:/.-]{0,2})/.exec(text.slice(start)) ?? [];
+  if (opening === '') return /^\w+/.exec(text.slice(start))?.[0];
+  const closer = { '${': '}', '$(': ')', '{{': '}}' }[opening.trim()];
+  return `${opening.trim()}${name}${closer ?? closing}`;
+}
+
+/** Whether two texts are equal, or could be once their placeholders are filled in. */
+export function mayEqual(a: string, b: string): boolean {
+  return a === b || isPlaceholder(a) || isPlaceholder(b);
+}

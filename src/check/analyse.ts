@@ -5,12 +5,15 @@ import type { RunConfig } from '../workspace/options.ts';
 import { loadWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { Ignores } from './ignores.ts';
 import { type Inspection, inspectUnits } from './inspect-containers.ts';
-import { type RuleFinding, runRules } from './run-rules.ts';
+import { type Levels, type RuleFinding, runRules } from './run-rules.ts';
 
 export interface AnalysedUnit extends InspectedUnit {
   readonly findings: readonly RuleFinding[];
   /** The findings that the settings or an annotation accept. */
   readonly accepted: readonly (RuleFinding & { readonly reason: string })[];
+  /** Advice that was not asked for, and that still decides a verdict. */
+  readonly hidden: readonly RuleFinding[];
+  readonly levels: Levels;
   readonly problems: readonly Problem[];
 }
 
@@ -38,12 +41,14 @@ function analyseUnit(
   const ignores = new Ignores(inventory, settings.ignores, cwd);
   const levels = { byRule: settings.rules ?? {}, wantsAdvice };
   const findings: RuleFinding[] = [];
+  const hidden: RuleFinding[] = [];
   const accepted: AnalysedUnit['accepted'][number][] = [];
   const context = { inventory, images, kubeVersion, targetVersion };
   for (const finding of runRules(RULES, context, levels)) {
     const reason = ignores.reasonFor(finding);
-    if (reason === undefined) findings.push(finding);
-    else accepted.push({ ...finding, reason });
+    const isShown = wantsAdvice || finding.severity !== 'advice';
+    if (reason === undefined) (isShown ? findings : hidden).push(finding);
+    else if (isShown) accepted.push({ ...finding, reason });
   }
-  return { inventory, images, findings, accepted, problems: ignores.problems() };
+  return { inventory, images, findings, hidden, accepted, levels, problems: ignores.problems() };
 }

@@ -5,6 +5,9 @@ import { InputError, type Problem, problemOf } from '../base/problem.ts';
 import { type Location, locationOf } from '../base/source-file.ts';
 import { Unseen } from '../base/unseen.ts';
 import { list } from '../base/words.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { SNAPSHOT_API_VERSION } from '../inventory/snapshot.ts';
+import { groupOf, isBuiltInGroup } from '../kube/objects/object.ts';
 import { formatKubeVersion } from '../kube/versions/version.ts';
 import { type CheckOptions, configOf, type RunConfig, settingsFor } from '../workspace/options.ts';
 import {
@@ -15,12 +18,13 @@ import {
 } from '../workspace/repositories.ts';
 import { NO_SETTINGS } from '../workspace/settings/settings.ts';
 import { analyse, type AnalysedUnit, type Analysis } from './analyse.ts';
+import { coverageOf } from './coverage.ts';
 import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
 import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';
 import type { CheckResult, UnseenEntry } from './result.ts';
 import { rulesThatRan } from './run-rules.ts';
-import { verdictsOf } from './verdicts.ts';
+import { workloadResultsOf } from './workload-results.ts';
 
 const LINKS_BESIDE_CLONES = new Unseen(
   'left-out',
@@ -80,14 +84,10 @@ export async function checkWith(config: RunConfig): Promise<CheckResult> {
   return resultOf(await analyse(config));
 }
 
-export function resultOf({
-  config,
-  workspace,
-  inspection,
-  units: analysed,
-}: Analysis): CheckResult {
+export function resultOf(analysis: Analysis): CheckResult {
+  const { config, workspace, inspection } = analysis;
   const owners = new Owners(config);
-  const units = analysed.map((unit) => unitResultOf(unit, owners));
+  const units = analysis.units.map((unit) => unitResultOf(unit, owners, analysis));
   const findings = mergeFindings(units.map((unit) => unit.findings));
   const workloads = units.flatMap((unit) => unit.workloads);
   const unseen = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.unseen));
@@ -106,6 +106,7 @@ export function resultOf({
     rules: rulesThatRan(config),
     findings,
     workloads,
+    coverage: coverageOf(analysis),
     images: inspection.matches,
     problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
     unseen: unseen.map(entryOf),
@@ -113,13 +114,16 @@ export function resultOf({
   };
 }
 
-function unitResultOf(unit: AnalysedUnit, owners: Owners) {
+function unitResultOf(unit: AnalysedUnit, owners: Owners, { config, workspace }: Analysis) {
   const { inventory, findings, accepted, problems } = unit;
   return {
     findings: findingsOf(findings, inventory, owners),
-    workloads: verdictsOf(unit, owners),
+    workloads: workloadResultsOf(unit, owners, workspace.targetVersion),
     problems,
-    unseen: inventory.unseen,
+    unseen: [
+      ...inventory.unseen,
+      ...(config.versions.target === undefined ? [] : addOnApisIn(inventory)),
+    ],
     ignored: accepted.map(({ rule, report, reason }) => ({
       rule: rule.id,
       object: referenceTo(report.object),
@@ -127,6 +131,20 @@ function unitResultOf(unit: AnalysedUnit, owners: Owners) {
       reason,
     })),
   };
+}
+
+const ADD_ON_APIS = new Unseen(
+  'not-understood',
+  'The API versions of add-ons, which their own releases remove, were not checked',
+);
+
+function addOnApisIn({ objects }: Inventory): Unseen[] {
+  const custom = objects.filter(
+    ({ group }) => !isBuiltInGroup(group) && group !== groupOf(SNAPSHOT_API_VERSION),
+  );
+  return unique(custom.map(({ apiVersion }) => apiVersion)).map((version) =>
+    ADD_ON_APIS.about(version),
+  );
 }
 
 /** Sorts by file and drops repeats: renders finish in any order, and overlays repeat their base. */

@@ -2,7 +2,8 @@ import { compareText, concatenated, groupBy, unique } from '../base/collections.
 import { locationOf } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
-import { type Mark, SEVERITIES } from '../rules/rule.ts';
+import { operationsBrokenBy, operationsBrokenFor } from '../rules/impact.ts';
+import { type Mark, type Operation, SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { faultOf } from './fault.ts';
 import { excerptOf } from './excerpts/excerpt.ts';
@@ -29,6 +30,7 @@ export function findingsOf(
       rule: rule.id,
       severity,
       operation: rule.operation,
+      operations: operationsOf(ruleFinding, inventory),
       message: report.message,
       object: referenceTo(report.object),
       fault: faultOf(report),
@@ -45,6 +47,18 @@ export function findingsOf(
       ...(fix && { fix }),
     };
   });
+}
+
+function operationsOf(
+  { rule, report, workloads }: RuleFinding,
+  inventory: Inventory,
+): readonly Operation[] {
+  const fault = { operation: rule.operation, breaks: report.breaks ?? rule.breaks };
+  return operationsBrokenBy(fault).filter(
+    (operation) =>
+      workloads.length === 0 ||
+      workloads.some((each) => operationsBrokenFor(each, fault, inventory).includes(operation)),
+  );
 }
 
 export function referenceTo({ kind, namespace, name }: KubeObject): ObjectReference {

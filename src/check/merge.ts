@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import { compareText, unique } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
+import { totalCoverage } from './coverage.ts';
 import { inOrder } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
 
@@ -51,6 +52,7 @@ export function mergeResults(
       ],
     };
   });
+  const coverage = totalCoverage(results.map((result) => result.coverage));
   const versions = (pick: (result: CheckResult) => string) =>
     unique(results.map(pick)).toSorted(compareText).join(', ');
   return {
@@ -60,6 +62,7 @@ export function mergeResults(
     rules,
     findings: inOrder(parts.flatMap(({ findings }) => findings)),
     workloads: parts.flatMap(({ workloads }) => workloads),
+    ...(coverage && { coverage }),
     images: parts.flatMap(({ images }) => images),
     problems: parts.flatMap(({ problems }) => problems),
     unseen: parts.flatMap(({ unseen }) => unseen),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PROBLEM_CODES } from '../base/problem.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
-import type { CheckResult } from './result.ts';
+import { type CheckResult, VERDICTS } from './result.ts';
 
 const position = z.int().min(1).optional();
 export const location = z.object({ file: z.string(), line: position, column: position }).meta({
@@ -24,6 +24,7 @@ export const finding = z.object({
   rule: z.string(),
   severity: z.enum(SEVERITIES),
   operation,
+  operations: z.array(operation).default([]),
   message: z.string(),
   object,
   fault: z.string().optional(),
@@ -67,7 +68,18 @@ const adoption = tally.extend({
 const workload = object.extend({
   unit: z.string(),
   unseen: z.array(z.string()),
-  verdicts: z.record(operation, z.enum(['clear', 'at-risk', 'fails'])),
+  verdicts: z.record(operation, z.enum(VERDICTS)),
+  notes: z
+    .array(
+      z.object({
+        verdict: z.enum(['at-risk', 'down', 'unseen']),
+        operations: z.array(operation),
+        reason: z.string(),
+        detail: z.string().optional(),
+        remedy: z.string(),
+      }),
+    )
+    .default([]),
   owner: z.string(),
   repository: z.string().optional(),
   scopes: z.array(z.string()),
@@ -85,6 +97,12 @@ export const checkResultSchema = z
     rules: z.record(z.string(), z.string()),
     findings: z.array(finding),
     workloads: z.array(workload),
+    coverage: z
+      .object({
+        releases: z.object({ rendered: z.int(), total: z.int() }),
+        containers: z.object({ read: z.int(), total: z.int() }),
+      })
+      .optional(),
     images: z.array(
       z.object({
         dockerfile: z.string(),

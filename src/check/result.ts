@@ -16,6 +16,8 @@ export interface CheckResult {
   /** Most severe first, then by file and line. */
   readonly findings: readonly Finding[];
   readonly workloads: readonly WorkloadResult[];
+  /** A result that the first release saved has none. */
+  readonly coverage?: Coverage;
   /** The Dockerfiles that were read, and the image that each was taken for. */
   readonly images: readonly ImageMatch[];
   /** Input that could not be read. The rest of the result is about what could. */
@@ -87,6 +89,8 @@ export interface Finding {
   readonly rule: string;
   readonly severity: Severity;
   readonly operation: Operation;
+  /** Every operation that it breaks, which includes `operation`. */
+  readonly operations: readonly Operation[];
   readonly message: string;
   readonly object: ObjectReference;
   /** Tells apart the faults that the rule can find in the object. Compare it, but do not parse it. */
@@ -118,14 +122,40 @@ export interface IgnoredFinding {
   readonly reason: string;
 }
 
-/** "clear" is about what was seen: the workload's `unseen` says what was not. */
-export type Verdict = 'clear' | 'at-risk' | 'fails';
+/**
+ * How a workload fares in an operation. The first that holds counts: an error breaks it, a warning can,
+ * it means nothing for this workload, the workload is down for a while by design, a rule lacked what it
+ * reads, or every rule that applies could look and found nothing.
+ */
+export const VERDICTS = ['fails', 'at-risk', 'not-applicable', 'down', 'unseen', 'clear'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** Explains verdicts that no finding explains. */
+export interface VerdictNote {
+  readonly verdict: 'at-risk' | 'down' | 'unseen';
+  readonly operations: readonly Operation[];
+  /** A sentence that is the same for every workload with this cause, so that reports can list them under it. */
+  readonly reason: string;
+  /** What is particular to this workload, such as its image or its placeholders. */
+  readonly detail?: string;
+  /** What would settle it. */
+  readonly remedy: string;
+}
+
+/** How much of the input was read. */
+export interface Coverage {
+  /** Charts, overlays, and the releases that objects such as a HelmRelease stand for. */
+  readonly releases: { readonly rendered: number; readonly total: number };
+  /** A container is read once we know what each of its programs does. */
+  readonly containers: { readonly read: number; readonly total: number };
+}
 
 export interface WorkloadResult extends ObjectReference {
   readonly unit: string;
   /** What was not seen, such as "nodes", "image", and the resources that a cluster did not list. */
   readonly unseen: readonly string[];
   readonly verdicts: Readonly<Record<Operation, Verdict>>;
+  readonly notes: readonly VerdictNote[];
   /** The owner, from the workload's label, CODEOWNERS or its namespace. */
   readonly owner: string;
   /** The repository that it comes from, in a result merged from several. */

@@ -1,7 +1,7 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { type RuleId, RULES } from '../rules/catalogue.ts';
-import { resourcesAmong } from '../rules/needs.ts';
+import { resourcesOf } from '../rules/needs.ts';
 import {
   type FixSafety,
   type Report,
@@ -35,22 +35,23 @@ export function runRules(
   levels: Levels,
 ): RuleFinding[] {
   const { inventory } = context;
-  const isWanted = (severity: Severity) => levels.wantsAdvice || severity !== 'advice';
+
   const explained = new Map<string, number>();
   const ruleFindings: RuleFinding[] = [];
 
   for (const rule of rules) {
     const level = levels.byRule[rule.id];
     if (level === 'off' || !isOn(rule, levels)) continue;
-    const resources = resourcesAmong(rule.needs);
+    const resources = rule.firesOnAbsenceOf ? resourcesOf(rule.firesOnAbsenceOf) : [];
     if (resources.some((resource) => inventory.unlistedResources.includes(resource))) continue;
     const skipsAdvice = !levels.wantsAdvice && level === undefined;
     for (const report of rule.check({ ...context, skipsAdvice })) {
       const { causes = [], workloads = inventory.workloadsOf(report.object) } = report;
-      const severity = level ?? provenSeverity(report, inventory);
+      const severity = level ?? provenSeverity(rule, report, context);
       const rank = SEVERITIES.indexOf(severity);
       const fresh = causes.filter((cause) => rank < (explained.get(cause) ?? Infinity));
-      if (!isWanted(severity) || (causes.length > 0 && fresh.length === 0)) continue;
+      const isWanted = levels.wantsAdvice || severity !== 'advice' || rule.adviceIsRisk;
+      if (!isWanted || (causes.length > 0 && fresh.length === 0)) continue;
       for (const cause of fresh) explained.set(cause, rank);
       ruleFindings.push({ rule, report, severity, workloads });
     }
@@ -58,11 +59,16 @@ export function runRules(
   return ruleFindings;
 }
 
-function isOn({ id, severities }: Rule<RuleId>, { byRule, wantsAdvice }: Levels): boolean {
+function isOn(
+  { id, severities, adviceIsRisk }: Rule<RuleId>,
+  { byRule, wantsAdvice }: Levels,
+): boolean {
   const level = byRule[id];
   return (
     level !== 'off' &&
-    (wantsAdvice || (level ? [level] : severities).some((each) => each !== 'advice'))
+    (wantsAdvice ||
+      adviceIsRisk !== undefined ||
+      (level ? [level] : severities).some((each) => each !== 'advice'))
   );
 }
 
@@ -76,10 +82,21 @@ export function safetyOf(
   return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 
-/** Lowers an error to a warning if it rests on several files that we only guess go together. */
-function provenSeverity({ severity, marks }: Report, { unit }: Inventory): Severity {
-  if (severity !== 'error' || !unit.isGuessed) return severity;
-  return new Set(marks.map(({ at }) => at.locate().file.name)).size > 1 ? 'warning' : severity;
+/** An error is a proof, so one that rests on a guess is a warning. */
+function provenSeverity(
+  rule: Rule,
+  { severity, marks, object }: Report,
+  { inventory, images }: RuleContext,
+): Severity {
+  if (severity !== 'error') return severity;
+  const restsOnGuessedImage =
+    rule.needs.includes('image') &&
+    inventory
+      .workloadsOf(object)
+      .some(({ pod }) => pod.containers.some((each) => images.of(each)?.image.guess));
+  const restsOnGuessedUnit =
+    inventory.unit.isGuessed && new Set(marks.map(({ at }) => at.locate().file.name)).size > 1;
+  return restsOnGuessedImage || restsOnGuessedUnit ? 'warning' : severity;
 }
 
 /** Omits rules whose advice was not asked for, which would seem to be met where they are not. */

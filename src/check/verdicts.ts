@@ -1,52 +1,119 @@
-import { append, getOrCreate, unique } from '../base/collections.ts';
+import { append } from '../base/collections.ts';
+import type { InspectedUnit } from '../inventory/containers.ts';
+import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
-import type { Operation } from '../rules/rule.ts';
-import { scopesOf } from '../rules/scopes.ts';
-import type { AnalysedUnit } from './analyse.ts';
-import type { Owners } from './owners.ts';
-import type { Verdict, WorkloadResult } from './result.ts';
+import { type RuleId, RULES } from '../rules/catalogue.ts';
+import { appliesTo, operationsBrokenBy, operationsBrokenFor } from '../rules/impact.ts';
+import type { Need } from '../rules/needs.ts';
+import { type Operation, OPERATIONS, type Rule } from '../rules/rule.ts';
+import { mayBeInScope } from '../rules/scopes.ts';
+import { downtimeOf } from './downtime.ts';
+import { Evidence } from './evidence/evidence.ts';
+import type { Lack } from './evidence/lack.ts';
+import type { Verdict, VerdictNote, WorkloadResult } from './result.ts';
+import type { Levels, RuleFinding } from './run-rules.ts';
 
-type Verdicts = Record<Operation, Verdict>;
+/** Gives each workload of one unit its verdicts, and explains those that no finding does. */
+export class Verdicts {
+  readonly #evidence: Evidence;
+  readonly #findings = new Map<Workload, RuleFinding[]>();
+  readonly #rulesByNeed = new Map<Need, Rule[]>();
 
-const allClear = (): Verdicts => ({
-  deploy: 'clear',
-  drain: 'clear',
-  restart: 'clear',
-  upgrade: 'clear',
-  peak: 'clear',
-});
-
-export function verdictsOf(unit: AnalysedUnit, owners: Owners): WorkloadResult[] {
-  const { inventory, images, findings, accepted } = unit;
-  const byWorkload = new Map<Workload, Verdicts>();
-  for (const { rule, severity, workloads } of findings) {
-    if (severity === 'advice') continue;
-    // Upgrading a cluster drains every node.
-    const operations: Operation[] =
-      rule.operation === 'drain' ? ['drain', 'upgrade'] : [rule.operation];
-    for (const workload of workloads) {
-      const verdicts = getOrCreate(byWorkload, workload, allClear);
-      for (const operation of operations) {
-        if (verdicts[operation] !== 'fails')
-          verdicts[operation] = severity === 'error' ? 'fails' : 'at-risk';
-      }
-    }
+  constructor(
+    private readonly unit: InspectedUnit & { readonly findings: readonly RuleFinding[] },
+    levels: Levels,
+    targetVersion: KubeVersion,
+  ) {
+    this.#evidence = new Evidence(unit, targetVersion);
+    for (const finding of unit.findings)
+      for (const workload of finding.workloads) append(this.#findings, workload, finding);
+    for (const rule of RULES.filter((each) => decidesVerdicts(each, levels)))
+      for (const need of rule.needs) append(this.#rulesByNeed, need, rule);
   }
-  const failing = new Map<Workload, string[]>();
-  for (const { rule, workloads } of [...findings, ...accepted])
-    for (const workload of workloads)
-      if (!failing.get(workload)?.includes(rule.id)) append(failing, workload, rule.id);
-  const unseen = unique([...(inventory.nodeSet ? [] : ['nodes']), ...inventory.unlistedResources]);
-  const unseenWithImage = [...unseen, 'image'];
-  return inventory.workloads.map((workload) => ({
-    kind: workload.object.kind,
-    namespace: workload.object.namespace,
-    name: workload.object.name,
-    unit: inventory.unit.name,
-    unseen: images.isSeen(workload) ? unseen : unseenWithImage,
-    verdicts: byWorkload.get(workload) ?? allClear(),
-    owner: owners.of(workload.object, inventory, workload),
-    scopes: scopesOf(workload, unit),
-    failing: failing.get(workload) ?? [],
-  }));
+
+  of(
+    workload: Workload,
+  ): Pick<WorkloadResult, 'verdicts' | 'notes'> & { readonly lacks: readonly Lack[] } {
+    const { inventory } = this.unit;
+    const lacks = this.#evidence.lacksOf(workload);
+    const findings = this.#findings.get(workload) ?? [];
+    const brokenBy = ({ rule, report }: RuleFinding) =>
+      operationsBrokenFor(
+        workload,
+        { operation: rule.operation, breaks: report.breaks ?? rule.breaks },
+        inventory,
+      );
+
+    // Each step gives its verdict only to the operations that no earlier step has.
+    const verdicts: Partial<Record<Operation, Verdict>> = {};
+    const give = (verdict: Verdict, operations: readonly Operation[]) => {
+      for (const operation of operations) verdicts[operation] ??= verdict;
+    };
+    for (const finding of findings)
+      if (finding.severity === 'error') give('fails', brokenBy(finding));
+    for (const finding of findings)
+      if (finding.severity === 'warning') give('at-risk', brokenBy(finding));
+    give(
+      'not-applicable',
+      OPERATIONS.filter((operation) => !appliesTo(workload, operation, inventory)),
+    );
+
+    const risks = findings.flatMap((finding): VerdictNote | [] => {
+      const risk = finding.severity === 'advice' && finding.rule.adviceIsRisk;
+      return risk ? { verdict: 'at-risk', operations: brokenBy(finding), ...risk } : [];
+    });
+    const explained = { ...verdicts };
+    const notes: VerdictNote[] = [];
+    for (const note of [
+      ...downtimeOf(workload, inventory),
+      ...risks,
+      ...this.#unseenNotes(workload, lacks),
+    ]) {
+      give(note.verdict, note.operations);
+      const operations = note.operations.filter(
+        (each) => !explained[each] && verdicts[each] === note.verdict,
+      );
+      if (operations.length > 0) notes.push({ ...note, operations });
+    }
+    const {
+      deploy = 'clear',
+      drain = 'clear',
+      restart = 'clear',
+      upgrade = 'clear',
+      peak = 'clear',
+    } = verdicts;
+    return { verdicts: { deploy, drain, restart, upgrade, peak }, notes, lacks };
+  }
+
+  #unseenNotes(workload: Workload, lacks: readonly Lack[]): VerdictNote[] {
+    const isLacking = (need: Need) => lacks.some(({ needs }) => needs.includes(need));
+    return lacks.map(({ needs, ...words }) => {
+      const blind = new Set<Operation>();
+      for (const need of needs) {
+        for (const rule of this.#rulesByNeed.get(need) ?? []) {
+          if (operationsBrokenBy(rule).every((operation) => blind.has(operation))) continue;
+          if (!(
+            rule.mightFire?.(workload, this.unit) ??
+            mayBeInScope(rule.scope, workload, this.unit, isLacking)
+          ))
+            continue;
+          for (const operation of operationsBrokenFor(workload, rule, this.unit.inventory))
+            blind.add(operation);
+        }
+      }
+      return {
+        verdict: 'unseen',
+        operations: OPERATIONS.filter((operation) => blind.has(operation)),
+        ...words,
+      };
+    });
+  }
+}
+
+/** A rule that is off, or that only gives advice, withholds no tick. */
+function decidesVerdicts(rule: Rule<RuleId>, { byRule }: Levels): boolean {
+  const level = byRule[rule.id];
+  return level
+    ? level === 'error' || level === 'warning'
+    : rule.severities.some((each) => each !== 'advice');
 }

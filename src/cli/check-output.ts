@@ -29,6 +29,7 @@ const FORMATS: Formats<CheckReport> = {
 export interface ReportFlags extends OutputFlags {
   readonly advice?: boolean;
   readonly failOn?: FailOn;
+  readonly failOnUnseen?: boolean;
   readonly baseline?: string;
   readonly updateBaseline?: boolean;
   readonly adoption?: readonly string[];
@@ -38,6 +39,7 @@ export interface ReportFlags extends OutputFlags {
 export function withReportOptions(command: Command, failsOn?: string): Command {
   return withOutputOptions(command.option('--advice', 'also show good practice'), FORMATS)
     .addOption(failOnOption(failsOn))
+    .option('--fail-on-unseen', 'also exit with 1 if any verdict is ?')
     .optionsGroup('Progress:')
     .option('--baseline <file>', 'fail only on findings that this file does not list')
     .option('--update-baseline', 'list all that is found now in it')
@@ -124,7 +126,7 @@ export class Reporter {
           : { ...report, result: withoutAdvice(result) },
       result.problems,
     );
-    return exitCodeOf(result, failOn);
+    return exitCodeOf(result, failOn, this.flags);
   }
 
   #adoptionIn(result: CheckResult): CheckReport['adoption'] {

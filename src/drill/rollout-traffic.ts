@@ -8,7 +8,7 @@ import { pause, unlessAborted } from './waiting.ts';
 /** Unless a rate is given, more clients send more, so that their pauses stay short. */
 const LEAST_RATE_PER_CLIENT = 4;
 
-interface Rollout {
+interface RolloutSteps {
   readonly log: Log;
   readonly signal: AbortSignal;
   /** Runs after the trial request, just before the log's clock starts. */
@@ -23,7 +23,7 @@ interface Rollout {
 export async function rollUnderTraffic<Target>(
   { request, concurrency = DEPLOY_LOAD.concurrency, rate }: Load,
   destination: Destination<Target>,
-  { log, signal, prepare, roll }: Rollout,
+  { log, signal, prepare, roll }: RolloutSteps,
 ): Promise<Conclusion | undefined> {
   const usualRate = Math.max(DEPLOY_LOAD.rate, concurrency * LEAST_RATE_PER_CLIENT);
   const pace = { rate: rate ?? usualRate, isUneven: true };

@@ -38,6 +38,11 @@ const PROBE_NOT_FOLLOWED = new Unseen(
   'it is not clear whether its liveness probe needs a worker',
 );
 
+/** A `command` or a mount can be followed in any image, but says nothing about what else the image holds. */
+export function isImageKnown({ hasDockerfile, image }: InspectedContainer): boolean {
+  return hasDockerfile || image.system.isKnown;
+}
+
 /** What runs in the containers of one unit. */
 export class InspectedContainers {
   readonly #byContainer: ReadonlyMap<Container | undefined, InspectedContainer>;
@@ -62,12 +67,21 @@ export class InspectedContainers {
   *programs(): Iterable<InspectedProgram> {
     for (const inspected of this.all) {
       if (inspected.workload?.isLongRunning === false) continue;
-      for (const program of inspected.programs) yield { inspected: inspected, program };
+      for (const program of inspected.programs) yield { inspected, program };
     }
   }
 
+  /** Whether we know each container's image, and could follow it from PID 1 to its programs. */
   isSeen({ pod }: Workload): boolean {
-    return pod.containers.every((container) => this.of(container)?.unseen.length === 0);
+    return pod.containers.every((container) => {
+      const inspected = this.of(container);
+      return (
+        inspected !== undefined &&
+        isImageKnown(inspected) &&
+        !inspected.image.guess &&
+        inspected.unseen.length === 0
+      );
+    });
   }
 }
 

@@ -2,7 +2,7 @@ import type { Location } from '../base/source-file.ts';
 import type { Finding } from '../check/result.ts';
 import type { Severity } from '../rules/rule.ts';
 import type { CheckReport } from './check-report.ts';
-import { plain, summaryOf, unseenIn } from './ci/wording.ts';
+import { byDesignIn, plain, summaryOf, unseenIn } from './ci/wording.ts';
 import { formatLocation } from './terminal.ts';
 
 const COMMANDS: Readonly<Record<Severity, string>> = {
@@ -17,14 +17,19 @@ const COMMANDS: Readonly<Record<Severity, string>> = {
  */
 export function formatGithub(report: CheckReport): string {
   const { problems, findings } = report.result;
-  const unseen = unseenIn(report.result);
+  const notices = {
+    'At risk or down, without a finding': byDesignIn(report.result),
+    'Not seen by seatrial': unseenIn(report.result),
+  };
   return [
     // GitHub shows only the first few annotations of a step.
     ...problems.map(({ message, location }) =>
       annotation('error', 'seatrial could not read this', [message], location),
     ),
     ...findings.map(findingAnnotation),
-    ...(unseen.length > 0 ? [annotation('notice', 'Not seen by seatrial', unseen)] : []),
+    ...Object.entries(notices).flatMap(([title, lines]) =>
+      lines.length > 0 ? annotation('notice', title, lines) : [],
+    ),
     `${summaryOf(report).replaceAll('##[', '## [')}\n`,
   ].join('\n');
 }

@@ -3,7 +3,8 @@ import type { Problem } from '../base/problem.ts';
 import type { Finding, WorkloadResult } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
-import { plain, unseenIn } from './ci/wording.ts';
+import { byDesignIn, plain, unseenIn } from './ci/wording.ts';
+import { describeCoverage } from './notes.ts';
 import { isClear } from './summary.ts';
 import { formatLocation, Terminal } from './terminal.ts';
 import { findingLines } from './text/finding.ts';
@@ -27,19 +28,22 @@ interface TestCase {
 
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
-/** Writes a test case for each problem, finding, clear workload and thing that was not seen. */
+/** Writes a test case for each problem, finding, clear workload, and cause of another verdict. */
 export function formatJunit({ result }: CheckReport): string {
   const { problems, findings, baseline, workloads } = result;
+  const coverage = describeCoverage(result);
   const cases = [
     ...problems.map(problemCase),
     ...findings.map((finding) => findingCase(finding, false)),
     ...(baseline?.known ?? []).map((finding) => findingCase(finding, true)),
     ...workloads.filter(isClear).map(workloadCase),
-    ...unseenIn(result).map(unseenCase),
+    ...byDesignIn(result).map((name) => skippedCase('by-design', name, 'Without a finding')),
+    ...unseenIn(result).map((name) => skippedCase('unseen', name, 'Not seen')),
   ];
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: 'seatrial', ...countsOf(cases) })}>`,
+    ...(coverage ? [`  <!-- ${coverage} -->`] : []),
     ...[...groupBy(cases, ({ suite }) => suite)].flatMap(([suite, members]) =>
       suiteLines(`seatrial.${suite}`, members),
     ),
@@ -75,8 +79,8 @@ function workloadCase(workload: WorkloadResult): TestCase {
   return { suite: 'clear', name: `${nameOf(workload)} in ${workload.unit}` };
 }
 
-function unseenCase(what: string): TestCase {
-  return { suite: 'unseen', name: what, outcome: { element: 'skipped', message: 'Not seen' } };
+function skippedCase(suite: string, name: string, message: string): TestCase {
+  return { suite, name, outcome: { element: 'skipped', message } };
 }
 
 function suiteLines(suite: string, cases: readonly TestCase[]): string[] {

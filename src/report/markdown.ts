@@ -11,10 +11,11 @@ import { OPERATIONS, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
-import { summaryOf, unseenIn } from './ci/wording.ts';
+import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
 import { formatLocation } from './terminal.ts';
+import { VERDICT_LOOKS, verdictsAmong, worstFirst } from './verdict-signs.ts';
 
 /** GitHub takes 65,536 characters in a comment. The rest is for what a bot puts around this. */
 const MOST_BYTES = 65_000;
@@ -23,9 +24,12 @@ const MOST_PLACES = 6;
 const MOST_NAMED = 5;
 
 const VERDICT_SIGNS: Readonly<Record<Verdict, string>> = {
-  clear: '✅',
-  'at-risk': '⚠️',
   fails: '❌',
+  'at-risk': '⚠️',
+  'not-applicable': '·',
+  down: '🔽',
+  unseen: '❔',
+  clear: '✅',
 };
 const SEVERITY_SIGNS: Readonly<Record<Severity, string>> = {
   error: '❌',
@@ -41,6 +45,7 @@ export function formatMarkdown(report: CheckReport): string {
     section('### Could not be read\n\n', problems, problemItem),
     matrix(workloads),
     section('### Findings\n\n', findings, findingItem),
+    section('### Without a finding\n\n', byDesignIn(report.result), bullet),
     section('### Fixed since the baseline\n\n', baseline?.fixed ?? [], fixedItem),
     section(
       '<details><summary>Known from the baseline</summary>\n\n',
@@ -48,10 +53,14 @@ export function formatMarkdown(report: CheckReport): string {
       knownItem,
       '</details>\n\n',
     ),
-    section('### Not seen\n\n', unseenIn(report.result), (what) => `- ${prose(what)}\n`),
+    section('### Not seen\n\n', unseenIn(report.result), bullet),
     adoptionTable(report.adoption),
   ];
   return `${`${title}${fitSections(sections, MOST_BYTES - Buffer.byteLength(title))}`.trimEnd()}\n`;
+}
+
+function bullet(text: string): string {
+  return `- ${prose(text)}\n`;
 }
 
 function problemItem({ message, location }: Problem): string {
@@ -60,16 +69,13 @@ function problemItem({ message, location }: Problem): string {
 
 /** The worst rows come first, since a long table is cut. */
 function matrix(workloads: readonly WorkloadResult[]): Section {
-  const having = ({ verdicts }: WorkloadResult, verdict: Verdict) =>
-    OPERATIONS.filter((operation) => verdicts[operation] === verdict).length;
-  const rows = workloads
-    .toSorted(
-      (a, b) =>
-        having(b, 'fails') - having(a, 'fails') || having(b, 'at-risk') - having(a, 'at-risk'),
-    )
-    .slice(0, MOST_ROWS);
+  const rows = worstFirst(workloads).slice(0, MOST_ROWS);
   const hasUnits = workloads.some(({ unit }) => unit !== workloads[0]?.unit);
   const rest = workloads.length - rows.length;
+  const legend = verdictsAmong(rows).map(
+    (each) => `${VERDICT_SIGNS[each]} ${VERDICT_LOOKS[each].words}`,
+  );
+  const omitted = rest > 0 ? [`not shown: ${count(rest, 'workload')}, none worse than these`] : [];
   return section(
     `${row(['Workload', ...OPERATIONS])}${row(['---', ...OPERATIONS.map(() => ':-:')])}`,
     rows,
@@ -78,7 +84,7 @@ function matrix(workloads: readonly WorkloadResult[]): Section {
         `${codeInCell(nameOf(workload))}${hasUnits ? ` in ${codeInCell(workload.unit)}` : ''}`,
         ...OPERATIONS.map((operation) => VERDICT_SIGNS[workload.verdicts[operation]]),
       ]),
-    `❌ fails · ⚠️ at risk · ✅ clear in what was seen${rest > 0 ? ` · not shown: ${count(rest, 'workload')}, none worse than these` : ''}\n\n`,
+    `${[...legend, ...omitted].join(', ')}\n\n`,
   );
 }
 

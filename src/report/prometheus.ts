@@ -1,11 +1,10 @@
 import { compareText, groupBy, sum } from '../base/collections.ts';
-import type { CheckResult } from '../check/result.ts';
+import { type CheckResult, VERDICTS } from '../check/result.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
 import { adoptionOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
 import { plain } from './ci/wording.ts';
 
-const VERDICTS = ['clear', 'at-risk', 'fails'] as const;
 const STANDINGS = ['complying', 'failing', 'unseen'] as const;
 
 type Labels = Readonly<Record<string, string>>;
@@ -13,7 +12,7 @@ type Sample = readonly [Labels, number];
 
 /** Formats gauges. No label names a workload or file, so that a large fleet makes few series. */
 export function formatPrometheus({ result, hasAdvice }: CheckReport): string {
-  const { findings, baseline, workloads, problems, unseen, ignored } = result;
+  const { findings, baseline, workloads, coverage, problems, unseen, ignored } = result;
   const all = [...findings, ...(baseline?.known ?? [])];
   const severities = SEVERITIES.filter((severity) => hasAdvice || severity !== 'advice');
   return [
@@ -49,6 +48,16 @@ export function formatPrometheus({ result, hasAdvice }: CheckReport): string {
       'Workloads that a rule applies to, by whether they comply.',
       adoptionSamples(result),
     ),
+    gauge(
+      'releases',
+      'Charts, overlays and other releases, by whether they were rendered.',
+      coverage ? partSamples('rendered', coverage.releases.rendered, coverage.releases.total) : [],
+    ),
+    gauge(
+      'containers',
+      'Containers, by whether what they run was read.',
+      coverage ? partSamples('read', coverage.containers.read, coverage.containers.total) : [],
+    ),
     gauge('unseen_inputs', 'What was found and not looked into.', [[{}, unseen.length]]),
     gauge('problems', 'Input that could not be read. With any, the other gauges count too few.', [
       [{}, problems.length],
@@ -66,6 +75,13 @@ function verdictSamples({ workloads }: CheckResult): Sample[] {
       ]),
     ),
   );
+}
+
+function partSamples(label: string, part: number, total: number): Sample[] {
+  return [
+    [{ [label]: 'true' }, part],
+    [{ [label]: 'false' }, total - part],
+  ];
 }
 
 function adoptionSamples(result: CheckResult): Sample[] {

@@ -8,8 +8,9 @@ import { type Rule, SEVERITIES, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
 import { fingerprintsOf } from './ci/fingerprints.ts';
-import { plain, unseenIn } from './ci/wording.ts';
+import { byDesignIn, plain, unseenIn } from './ci/wording.ts';
 import { formatExplanation, summaryOf } from './explanation.ts';
+import { describeCoverage } from './notes.ts';
 import { Terminal } from './terminal.ts';
 
 const SCHEMA =
@@ -56,10 +57,13 @@ export function formatSarif({ result }: CheckReport): string {
         toolExecutionNotifications: [
           ...problems.map(notificationOf),
           ...omissionsOf(worstFirst.slice(MOST_RESULTS), known),
-          ...unseenIn(result).map((what) => ({
-            level: 'note',
-            message: { text: literal(`Not seen: ${what}`) },
-          })),
+          ...[
+            describeCoverage(result) ?? [],
+            byDesignIn(result),
+            unseenIn(result).map((what) => `Not seen: ${what}`),
+          ]
+            .flat()
+            .map((text) => ({ level: 'note', message: { text: literal(text) } })),
         ],
       },
     ],

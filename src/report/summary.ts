@@ -1,7 +1,8 @@
 import { count } from '../base/words.ts';
 import type { CheckResult, WorkloadResult } from '../check/result.ts';
-import { OPERATIONS, SEVERITIES, type Severity } from '../rules/rule.ts';
+import { SEVERITIES, type Severity } from '../rules/rule.ts';
 import type { CheckReport } from './check-report.ts';
+import { describeCoverage } from './notes.ts';
 
 export interface Tally {
   readonly severity: Severity;
@@ -10,8 +11,11 @@ export interface Tally {
   readonly text: string;
 }
 
+/** Whether a workload has a tick for every operation that means anything for it. */
 export function isClear({ verdicts }: WorkloadResult): boolean {
-  return OPERATIONS.every((operation) => verdicts[operation] === 'clear');
+  return Object.values(verdicts).every(
+    (verdict) => verdict === 'clear' || verdict === 'not-applicable',
+  );
 }
 
 export function talliesOf({ result, hasAdvice }: CheckReport): Tally[] {
@@ -26,15 +30,11 @@ export function talliesOf({ result, hasAdvice }: CheckReport): Tally[] {
 }
 
 /** Returns the sentences that follow the counts in every format. Unneeded ones are falsy. */
-export function summaryNotesOf({
-  problems,
-  ignored,
-  baseline,
-  kubeVersion,
-  targetVersion,
-}: CheckResult) {
+export function summaryNotesOf(result: CheckResult) {
+  const { problems, ignored, baseline, kubeVersion, targetVersion } = result;
   const fixed = baseline?.fixed.length ?? 0;
   return {
+    coverage: describeCoverage(result),
     versions: `Checked for Kubernetes ${kubeVersion}${kubeVersion === targetVersion ? '' : `, going to ${targetVersion}`}.`,
     baseline:
       baseline &&

@@ -10,7 +10,7 @@ import { findingBlocks } from './text/findings.ts';
 import { imageLines } from './text/images.ts';
 import { adoptionLines, fixedLines, trendLines } from './text/progress.ts';
 import { tableLines } from './text/table.ts';
-import { describeUnseen } from './text/unseen.ts';
+import { describeByDesign, describeUnseen } from './text/unseen.ts';
 
 const MOST_RULES_IN_FULL = 5;
 
@@ -22,6 +22,7 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
   return paragraphs([
     ...findingBlocks(result.findings, terminal),
     tableLines(result.workloads, terminal),
+    terminal.section('Without a finding', terminal.bullets(describeByDesign(result))),
     imageLines(result.images, terminal),
     terminal.section('Not seen', terminal.bullets(describeUnseen(result))),
     fixedLines(result.baseline, terminal),
@@ -68,7 +69,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   const counts = talliesOf(report).map(({ severity, isZero, text }) =>
     isZero ? text : terminal.paint(SEVERITY_STYLES[severity], text),
   );
-  const { versions, baseline, ignored, incomplete } = summaryNotesOf(result);
+  const { versions, coverage, baseline, ignored, incomplete } = summaryNotesOf(result);
   const notes = [
     versions,
     baseline,
@@ -80,6 +81,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   ];
   return [
     `${list(counts)} in ${list(subjects)}.`,
+    ...(coverage ? [coverage] : []),
     ...terminal.wrapStyled('dim', notes.filter(Boolean).join(' ')),
   ];
 }

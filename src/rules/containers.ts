@@ -2,9 +2,11 @@ import { type Launch, programOf, serverOf } from '../container/launch.ts';
 import type { Chain } from '../container/launchers/chain.ts';
 import { type Delivery, deliveryOf, liveProcessLinks } from '../container/launchers/delivery.ts';
 import { formatCommand } from '../container/text.ts';
-import type { InspectedContainer } from '../inventory/containers.ts';
+import type { InspectedContainer, InspectedUnit } from '../inventory/containers.ts';
 import { sharesProcesses } from '../kube/pods/pod.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
 import type { Program } from '../servers/program.ts';
+import { isPublicImage } from '../sources/images/public-images.ts';
 import { mark, type Mark, type ProcessStep } from './rule.ts';
 import { nameOf } from './wording.ts';
 
@@ -68,4 +70,12 @@ export function isService(
   const handler = facts?.shutdown.handler;
   if (handler) return handler.listens;
   return reader !== undefined || (chain?.links.some((link) => link.runsStartScript) ?? false);
+}
+
+/** Whether a long-running workload has a container that may be the user's own build, and not a vendor's. */
+export function runsOwnImage({ isLongRunning, pod }: Workload, { images }: InspectedUnit): boolean {
+  return (
+    isLongRunning &&
+    pod.containers.some((each) => images.of(each)?.hasDockerfile || !isPublicImage(each.image))
+  );
 }

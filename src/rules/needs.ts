@@ -1,24 +1,62 @@
 import { DEPLOYABLE_RESOURCES } from '../kube/kinds/registry.ts';
 
 /**
- * Something that a rule reads, and that the input may lack. `image` is what runs in the containers and
- * `nodes` is where they can run. The others are resources that a reading of a cluster may not have
- * been allowed to list.
+ * Something that a rule reads, and that the input may lack or hold only as a placeholder. Where a rule
+ * lacks one, the operations that it can break get no tick.
  */
 export type Need =
+  /** What starts in the containers: the image, and the way from PID 1 to each program. */
   | 'image'
+  /** What each program does once it runs, which its source or settings show. */
+  | 'source'
+  /** The containers that a mesh adds to the pods. */
+  | 'sidecars'
+  /** The nodes. They count as lacking only for a pod that not every node would take. */
   | 'nodes'
+  /** What the target version of Kubernetes serves, and the object's own `apiVersion`. */
+  | 'versions'
+  | ObjectNeed
+  | FieldNeed;
+
+/** Objects around a workload. Saved results hold these names, which are those of their resources. */
+export type ObjectNeed =
   | 'workloads'
   | 'pods'
   | 'namespaces'
   | 'services'
   | 'poddisruptionbudgets'
-  | 'horizontalpodautoscalers';
+  | 'horizontalpodautoscalers'
+  | 'persistentvolumeclaims'
+  | 'resourcequotas'
+  | 'webhooks';
 
-/** Returns the resources from whose absence a rule with these needs draws conclusions. */
-export function resourcesAmong(needs: readonly Need[]): string[] {
-  return needs.flatMap((need) => {
-    if (need === 'image' || need === 'nodes') return [];
-    return need === 'workloads' ? DEPLOYABLE_RESOURCES.map(({ plural }) => plural) : need;
-  });
+/** Parts of the workload's own manifest. `values` stands for any field that the API server validates. */
+export type FieldNeed =
+  | 'replicas'
+  | 'strategy'
+  | 'selector'
+  | 'annotations'
+  | 'probes'
+  | 'termination'
+  | 'resources'
+  | 'placement'
+  | 'ports'
+  | 'volumes'
+  | 'values';
+
+const RESOURCES: Partial<Record<Need, readonly string[]>> = {
+  workloads: DEPLOYABLE_RESOURCES.map(({ plural }) => plural),
+  pods: ['pods'],
+  namespaces: ['namespaces'],
+  services: ['services'],
+  poddisruptionbudgets: ['poddisruptionbudgets'],
+  horizontalpodautoscalers: ['horizontalpodautoscalers', 'scaledobjects'],
+  persistentvolumeclaims: ['persistentvolumeclaims'],
+  resourcequotas: ['resourcequotas', 'limitranges'],
+  webhooks: ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
+};
+
+/** Returns the resources that a cluster must list for a need to be met. */
+export function resourcesOf(need: Need): readonly string[] {
+  return RESOURCES[need] ?? [];
 }

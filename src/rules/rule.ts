@@ -1,16 +1,19 @@
 import type { BranchChanges, Change } from '../base/change.ts';
 import type { Field } from '../base/field.ts';
 import type { Locatable } from '../base/source-file.ts';
-import type { InspectedContainers } from '../inventory/containers.ts';
+import type { InspectedContainers, InspectedUnit } from '../inventory/containers.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
-import type { Need } from './needs.ts';
+import type { Need, ObjectNeed } from './needs.ts';
 import type { ScopeName } from './scopes.ts';
 
 export const OPERATIONS = ['deploy', 'drain', 'restart', 'upgrade', 'peak'] as const;
 export type Operation = (typeof OPERATIONS)[number];
+
+/** The operations that a fault breaks: a list, or all of those in which a pod starts or stops. */
+export type Impact = readonly Operation[] | 'pod-starts' | 'pod-stops';
 
 /**
  * Most severe first. An error means that the inputs show that the operation fails, a warning that
@@ -77,6 +80,8 @@ export interface Report {
   readonly fix?: Fix | undefined;
   /** Keys for root causes. Among findings that share one, the first rule in the catalogue wins. */
   readonly causes?: readonly string[];
+  /** The operations that it breaks, if those are not its rule's. */
+  readonly breaks?: Impact;
 }
 
 export interface RuleContext {
@@ -95,8 +100,22 @@ export interface Rule<Id extends string = string> {
   readonly operation: Operation;
   /** The workloads that it applies to, among which its adoption is counted. */
   readonly scope: ScopeName;
-  /** What the rule reads besides the manifests. It is skipped if a cluster did not list one. */
+  /** What it reads that the input may lack. */
   readonly needs: readonly Need[];
+  /**
+   * The operations that its findings break. The default is its own `operation`, and for a drain also
+   * the upgrade, which drains every node.
+   */
+  readonly breaks?: Impact;
+  /**
+   * Whether it could fire on a workload, for all that the manifest shows, if it saw what it lacks.
+   * By default that holds for any workload that is or may be in its scope.
+   */
+  mightFire?(workload: Workload, unit: InspectedUnit): boolean;
+  /** It concludes from the absence of such objects, so it stays silent on a cluster that did not list them. */
+  readonly firesOnAbsenceOf?: ObjectNeed;
+  /** It is set if even its advice puts a workload at risk, and says so in one line for all such workloads. */
+  readonly adviceIsRisk?: { readonly reason: string; readonly remedy: string };
   readonly severities: readonly Severity[];
   /** When the rule fires. Lists of rules show only the first sentence. */
   readonly what: string;

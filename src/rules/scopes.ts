@@ -37,9 +37,11 @@ const SCOPES = {
   },
   probed: {
     holds: ({ pod }) => pod.containers.some(({ liveness, readiness }) => liveness ?? readiness),
+    needs: 'probes',
   },
   hooked: {
     holds: ({ pod }) => pod.containers.some(({ preStop }) => preStop),
+    needs: 'termination',
   },
   placed: {
     holds: (_workload, { inventory }) => inventory.nodeSet !== undefined,
@@ -51,12 +53,12 @@ const SCOPES = {
   },
   node: {
     holds: runs(({ role }) => role === 'application'),
-    needs: 'image',
+    needs: 'source',
   },
-  'nginx-or-php': { holds: runs(({ drainSignal }) => drainSignal !== undefined), needs: 'image' },
+  'nginx-or-php': { holds: runs(({ drainSignal }) => drainSignal !== undefined), needs: 'source' },
   pooled: {
     holds: (workload, unit) => unit.images.isSeen(workload) && runsWorkers(workload, unit),
-    needs: 'image',
+    needs: 'source',
   },
   charted: {
     holds: (_workload, { inventory }) => inventory.unit.secondRelease !== undefined,
@@ -78,4 +80,16 @@ export function scopesOf(workload: Workload, unit: InspectedUnit): string[] {
 
 export function needOf(scope: string): Need | undefined {
   return BY_NAME.get(scope)?.needs;
+}
+
+/** Whether a workload is in a scope, or may be because what decides that is lacking. */
+export function mayBeInScope(
+  name: ScopeName,
+  workload: Workload,
+  unit: InspectedUnit,
+  isLacking: (need: Need) => boolean,
+): boolean {
+  const scope = BY_NAME.get(name);
+  if (!scope || scope.holds(workload, unit)) return true;
+  return workload.isLongRunning && scope.needs !== undefined && isLacking(scope.needs);
 }

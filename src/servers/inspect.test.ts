@@ -214,6 +214,7 @@ it.each([
   ['CMD ["server", "--user", "nginx"]', undefined],
   ['CMD ["server", "--role", "node", "--port", "80"]', undefined],
   ['CMD ["python", "-u", "-m", "gunicorn", "app"]', 'gunicorn'],
+  ['CMD ["python", "-W", "ignore", "-mgunicorn", "app"]', 'gunicorn'],
 ])('%s runs %s', async (command, type) => {
   const { programs, unseen } = await started(command);
   expect([programs.map(({ reader }) => reader?.name), unseen]).toEqual([[type], []]);

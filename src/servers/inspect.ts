@@ -103,7 +103,12 @@ function commandLineOf(image: Image): readonly Argument[] {
 function readerOf(launch: Launch): ServerReader | undefined {
   const program = programOf(launch);
   const script = textOfProgram(launch);
-  const module = /^(?:-[A-Za-z]+ )*?-[A-Za-z]*m (\S+)/.exec(argumentsOf(launch).join(' '))?.[1];
+  const module = moduleRunBy(launch);
   const named = (program.startsWith('python') && module) || program;
   return serverNamed(script ? interpreterOf(script.text) : named, SERVER_READERS);
+}
+
+/** Returns the module of `python -m`, which may follow other options of the interpreter. */
+function moduleRunBy(launch: Launch): string | undefined {
+  return /^(?:-[WX] \S+ |-\S+ )*?-[A-Za-z]*?m ?([\w.]+)/.exec(argumentsOf(launch).join(' '))?.[1];
 }

@@ -22,7 +22,7 @@ export interface ContainerContents {
   readonly programs: readonly Program[];
   /** The parts that could not be followed. */
   readonly unseen: readonly Unseen[];
-  /** Returns how it may start if an unread Secret or ConfigMap replaces the image's variables. */
+  /** Returns the chains as they are if an unread Secret or ConfigMap overrides the variables of the image. */
   chainsIfReplaced(): readonly Chain[];
   /** Returns the command of a hook or a probe, followed by whatever its script starts. */
   commandsIn(words: readonly Argument[]): readonly Launch[];

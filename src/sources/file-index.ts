@@ -42,7 +42,8 @@ export class FileIndex {
       const paths = stats.isDirectory()
         ? (await import('./walk.ts')).walk(given, context)
         : [given];
-      for (const path of paths) if (!found.has(path)) found.set(path, { path, given });
+      for (const path of paths)
+        if (!found.has(path) || path === given) found.set(path, { path, given });
     }
     return new FileIndex([...found.values()], hasStdin);
   }

@@ -7,7 +7,10 @@ import type { FileIndex } from './file-index.ts';
 
 /** One way in which objects get into a cluster, such as plain files, Helm or Flux. */
 export interface Source {
-  /** Returns a job for each thing among the files that this source renders, and claims the files that it uses. */
+  /** Returns a job for each thing among the files that this source renders, and claims the files that it uses.
+   * Bad input goes into `context.problems`.
+   * @throws InputError Only for bad usage, which ends the run.
+   */
   discover?(files: FileIndex, context: LoadContext): Promise<readonly RenderJob[]>;
   /**
    * Is called with each custom resource that a job renders. For one that deploys further objects, it returns

@@ -1,7 +1,7 @@
 import { compareText, groupBy, sum } from '../base/collections.ts';
 import type { CheckResult, WorkloadResult } from '../check/result.ts';
 import { RULES } from '../rules/catalogue.ts';
-import { resourcesAmong } from '../rules/needs.ts';
+import { resourcesOf } from '../rules/needs.ts';
 import { EVERY_WORKLOAD, needOf } from '../rules/scopes.ts';
 
 /** "unseen" means that the rule's input was not seen, so compliance is not known. */
@@ -32,10 +32,12 @@ export function standingOf(
   if (workload.failing.includes(rule)) return 'failing';
   const isInScope = scope === EVERY_WORKLOAD || workload.scopes.includes(scope);
   if (isInScope)
-    return workload.unchecked?.includes(rule) || lacksNeededResource(workload, rule)
-      ? 'unseen'
-      : 'complying';
-  return workload.unseen.includes(needOf(scope) ?? '') ? 'unseen' : undefined;
+    return workload.unchecked?.includes(rule) || lacksNeed(workload, rule) ? 'unseen' : 'complying';
+  const need = needOf(scope);
+  // Without the image, the source is not seen either.
+  return workload.unseen.some((each) => each === need || (need === 'source' && each === 'image'))
+    ? 'unseen'
+    : undefined;
 }
 
 /**
@@ -85,9 +87,17 @@ function adoptionBy(
   return { owner, ...tally, left };
 }
 
-/** A rule that fires on a missing object stays silent if the cluster did not list that resource. */
-function lacksNeededResource({ unseen }: WorkloadResult, rule: string): boolean {
+/** A rule is also silent on a container that it could not read, or if a cluster did not list what it misses. */
+function lacksNeed({ unseen }: WorkloadResult, rule: string): boolean {
   return NEEDS.get(rule)?.some((resource) => unseen.includes(resource)) ?? false;
 }
 
-const NEEDS = new Map<string, string[]>(RULES.map(({ id, needs }) => [id, resourcesAmong(needs)]));
+const NEEDS = new Map<string, readonly string[]>(
+  RULES.map(({ id, needs, firesOnAbsenceOf }) => [
+    id,
+    [
+      ...needs.filter((need) => need === 'image' || need === 'source'),
+      ...(firesOnAbsenceOf ? resourcesOf(firesOnAbsenceOf) : []),
+    ],
+  ]),
+);

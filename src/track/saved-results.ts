@@ -4,7 +4,8 @@ import type { Problem } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { mergeResults } from '../check/merge.ts';
 import { checkResultSchema } from '../check/result-schema.ts';
-import type { CheckResult } from '../check/result.ts';
+import type { CheckResult, Finding } from '../check/result.ts';
+import { operationsBrokenBy } from '../rules/impact.ts';
 import { parseStored } from './stored.ts';
 
 /**
@@ -39,5 +40,17 @@ function readResult(path: string, file: string): CheckResult {
       ? { ...problem, code: 'nothing-checked' }
       : problem,
   );
-  return { ...result, problems };
+  const { baseline } = result;
+  return {
+    ...result,
+    problems,
+    findings: result.findings.map(withOperations),
+    baseline: baseline && { ...baseline, known: baseline.known.map(withOperations) },
+  };
+}
+
+/** The first release saved no `operations`, and counted a finding for its rule's operation alone. */
+function withOperations(finding: Finding): Finding {
+  if (finding.operations.length > 0) return finding;
+  return { ...finding, operations: operationsBrokenBy({ operation: finding.operation }) };
 }

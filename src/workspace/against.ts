@@ -158,6 +158,7 @@ function paired(current: Side, earlier: Side, against: string): LoadedUnits {
   }
   return {
     units,
+    failedRenders: current.loaded.failedRenders,
     unseen: [...current.loaded.unseen, ...unseen],
     problems: [...current.loaded.problems, ...problems],
   };

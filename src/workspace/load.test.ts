@@ -66,6 +66,23 @@ it('drops a job that is superseded later, with its problems and all that only it
   expect([names, problems]).toEqual([['.', 'b', 'c'], []]);
 });
 
+it('keeps the replacement that a job itself leads to, as when a chart deploys itself', async () => {
+  const { names } = await load([link('a')], {
+    a: [link('b')],
+    b: [link('c', { replaces: ['a'] })],
+  });
+  expect(names).toEqual(['.', 'b', 'c']);
+});
+
+it('brings a job back if its replacement is dropped', async () => {
+  const { names } = await load([link('a'), link('b'), link('c')], {
+    a: [link('b1', { replaces: ['b'] })],
+    c: [link('c1')],
+    c1: [link('a1', { replaces: ['a'] })],
+  });
+  expect(names).toEqual(['.', 'b', 'c', 'c1', 'a1']);
+});
+
 it('goes on past a job that fails, and keeps what was not followed with its unit', async () => {
   const { names, problems, units } = await load([link('broken'), link('a'), link('remote')], {});
   expect([names, problems]).toEqual([['.', 'a'], [{ message: 'It does not render.' }]]);

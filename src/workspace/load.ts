@@ -2,16 +2,19 @@ import type { Problem } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { isBuiltInGroup } from '../kube/objects/object.ts';
-import { LoadContext, type LoadOptions } from '../sources/context.ts';
+import { LoadContext, type LoadOptions, type Render } from '../sources/context.ts';
 import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
+import { planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
 
 export interface LoadedUnits {
   readonly units: readonly Unit[];
   readonly problems: readonly Problem[];
   readonly unseen: readonly Unseen[];
+  /** The number of charts and overlays that gave no unit. */
+  readonly failedRenders: number;
 }
 
 /**
@@ -31,49 +34,40 @@ export async function loadUnits(
 
   const runner = new JobRunner(context);
   const results = new Map<string, FollowedRender>();
-  const superseded = new Set<string>();
-  for (let wave = discovered; wave.length > 0;) {
-    for (const job of wave) for (const key of job.supersedes ?? []) superseded.add(key);
-    const fresh = new Map(
-      wave
-        .filter(({ key }) => !results.has(key) && !superseded.has(key))
-        .map((job) => [job.key, job]),
-    );
-    wave = [];
-    for (const [key, render] of await runner.run([...fresh.values()])) {
-      const followed = follow(render, sources, context.options);
-      results.set(key, followed);
-      wave.push(...followed.jobs);
-    }
+  for (;;) {
+    const { needed, shown } = planJobs(discovered, (key) => results.get(key)?.jobs ?? []);
+    const missing = needed.filter(({ key }) => !results.has(key));
+    if (missing.length === 0) return loadedBy(shown, results, context);
+    for (const [key, render] of await runner.run(missing))
+      results.set(key, follow(render, sources, context.options));
   }
+}
 
-  // What only a superseded job led to is not deployed either.
-  const kept = new Set(discovered.map(({ key }) => key));
-  const renders: LoadedUnits[] = [
-    { units: [], problems: context.problems, unseen: context.unseen },
+function loadedBy(
+  jobs: readonly RenderJob[],
+  results: ReadonlyMap<string, FollowedRender>,
+  discovery: LoadContext,
+): LoadedUnits {
+  const renders = [
+    { units: [], problems: discovery.problems, unseen: discovery.unseen },
+    ...jobs.flatMap(({ key }) => results.get(key) ?? []),
   ];
-  for (const key of kept) {
-    const result = superseded.has(key) ? undefined : results.get(key);
-    if (result) renders.push(result);
-    for (const job of result?.jobs ?? []) kept.add(job.key);
-  }
   return {
+    failedRenders: jobs.filter(
+      ({ key, progressName }) => progressName && results.get(key)?.units.length === 0,
+    ).length,
     units: renders.flatMap(({ units }) => units),
     problems: renders.flatMap(({ problems }) => problems),
     unseen: renders.flatMap(({ unseen }) => unseen),
   };
 }
 
-interface FollowedRender extends LoadedUnits {
+interface FollowedRender extends Omit<Render, 'drafts'> {
   /** The jobs that the render's objects lead to. */
   readonly jobs: readonly RenderJob[];
 }
 
-function follow(
-  render: LoadedUnits,
-  sources: readonly Source[],
-  options: LoadOptions,
-): FollowedRender {
+function follow(render: Render, sources: readonly Source[], options: LoadOptions): FollowedRender {
   const context = new LoadContext(options);
   const jobs: RenderJob[] = [];
   const units = render.units.map((unit) => {
@@ -85,7 +79,10 @@ function follow(
         ),
       );
     for (const lead of leads) if (!(lead instanceof Unseen)) jobs.push(lead);
-    return { ...unit, notFollowed: leads.filter((lead) => lead instanceof Unseen) };
+    return {
+      ...unit,
+      notFollowed: [...(unit.notFollowed ?? []), ...leads.filter((lead) => lead instanceof Unseen)],
+    };
   });
   return {
     units,

@@ -46,6 +46,7 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
       : headers.map(({ kubeVersion }) => kubeVersion);
   return {
     units,
+    failedRenders: loaded.failedRenders,
     problems: [...nodes.problems, ...loaded.problems],
     unseen: [...loaded.unseen, ...headers.flatMap(unseenInSnapshot)],
     ...versionsOf(

@@ -137,7 +137,7 @@ class ValueBuilder {
     return this.#fail(key === null ? 'a key is null' : 'a key is a list or a mapping');
   }
 
-  /** Unlike the YAML specification, a merge overwrites the keys that were written above it. */
+  /** As in kubectl, and unlike the YAML specification, `<<` overwrites the keys written before it. */
   #merge(mapping: Mapping, merged: unknown): void {
     for (const source of Array.isArray(merged) ? merged.toReversed() : [merged]) {
       if (!isMapping(source)) this.#fail('<< takes a mapping or a list of mappings');

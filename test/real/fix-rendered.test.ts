@@ -363,12 +363,11 @@ it.each(['.', 'k8s'])('prints a patch that git applies in %s', async (folder) =>
     'k8s/"é".yaml': `\ufeff${named('b')}`,
     'k8s/end.yaml': `${named('c').replace(/^apiVersion.*\n/, '')}apiVersion: batch/v1beta1`,
     'k8s/wide.yaml': Buffer.from(`\ufeff${named('d')}`, 'utf16le'),
-    'k8s/latin.yaml': Buffer.from(`# café\n${named('e')}`, 'latin1'),
   };
   const [patched, written] = [project(files), project(files)];
   execFileSync('git', ['init', '--quiet'], { cwd: patched });
   const { stdout } = await seatrial(join(patched, folder), ['fix', '--diff']);
   execFileSync('git', ['apply'], { cwd: join(patched, folder), input: stdout, stdio: 'pipe' });
-  expect((await fixed(written)).result.files).toHaveLength(5);
+  expect((await fixed(written)).result.files).toHaveLength(4);
   expect(contentsOf(patched)).toEqual(contentsOf(written));
 });

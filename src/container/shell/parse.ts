@@ -9,7 +9,7 @@ export interface ParsedScript {
 
 /** Parses a shell script, and returns undefined if it has syntax errors. */
 export function parseScript(written: Text): ParsedScript | undefined {
-  // No shell runs a script with Windows line ends, so they come from the checkout, not the image.
+  // A script with CRLF would not run, so git must have added them at checkout, and they are removed.
   const text = written.content.includes('\r\n')
     ? mapLines(written, (line) => line.replace(/\r\n$/, '\n'))
     : written;

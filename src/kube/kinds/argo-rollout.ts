@@ -32,8 +32,12 @@ export const argoRollout: WorkloadKind = {
   read(object, find) {
     const reference = workloadRefOf(object);
     if (!reference.isSet) return withOwnTemplate.read(object, find);
-    const lender = find('Deployment', object.namespace, reference.get('name').text() ?? '');
-    if (!lender) return WORKLOAD_REF_NOT_FOUND;
+    const lender = find(
+      reference.get('kind').text() ?? 'Deployment',
+      object.namespace,
+      reference.get('name').text() ?? '',
+    );
+    if (lender?.kind !== 'Deployment') return WORKLOAD_REF_NOT_FOUND;
     // Argo scales the Deployment down only if it is asked to.
     const keepsItsPods =
       lender.field.get('spec', 'replicas').value !== 0 &&

@@ -2,7 +2,7 @@ import { apiResource } from '../objects/api-resource.ts';
 import { templatedKind } from './templated.ts';
 
 export const barePod = templatedKind({
-  resource: apiResource('Pod', 'pods', 'v1'),
+  resource: { ...apiResource('Pod', 'pods', 'v1'), shortName: 'po' },
   controller: 'none',
   podLabels: [],
   templatePath: [],

@@ -14,7 +14,7 @@ import { replicaSet } from './replica-set.ts';
 import { replicationController } from './replication-controller.ts';
 import { statefulSet } from './stateful-set.ts';
 
-/** Every kind that makes pods. A cluster is read in this order, so owners precede their pods. */
+/** Every kind that makes pods. A cluster is read in this order, and pods must come last, after their owners. */
 export const WORKLOAD_KINDS: readonly WorkloadKind[] = [
   deployment,
   replicaSet,

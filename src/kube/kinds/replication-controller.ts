@@ -3,7 +3,10 @@ import { podLabelsField } from '../workloads/workload.ts';
 import { plainSelection, templatedKind } from './templated.ts';
 
 export const replicationController = templatedKind({
-  resource: apiResource('ReplicationController', 'replicationcontrollers', 'v1'),
+  resource: {
+    ...apiResource('ReplicationController', 'replicationcontrollers', 'v1'),
+    shortName: 'rc',
+  },
   controller: 'replicas',
   podLabels: [],
   adjust(workload) {

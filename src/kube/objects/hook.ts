@@ -6,6 +6,8 @@ export interface Hook {
   readonly runs: 'every-release' | 'before-install' | 'after-install' | 'on-request';
   /** This is false by default: `before-hook-creation` keeps the pod until the next release. */
   readonly isDeletedOnSuccess: boolean;
+  /** Whether only `helm test` runs it. */
+  readonly isTest: boolean;
 }
 
 export function hookOf({ field }: KubeObject): Hook | undefined {
@@ -22,6 +24,7 @@ export function hookOf({ field }: KubeObject): Hook | undefined {
   const policies = words('helm.sh/hook-delete-policy', 'argocd.argoproj.io/hook-delete-policy');
   return {
     runs: occasionOf(events),
+    isTest: events.every((event) => event.startsWith('test')),
     isDeletedOnSuccess: policies.includes('hook-succeeded') || policies.includes('HookSucceeded'),
   };
 }

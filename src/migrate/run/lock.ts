@@ -14,10 +14,7 @@ export function thisRun(): string {
   return `process ${process.pid} on ${machine()}`;
 }
 
-/**
- * Makes this run the journal's holder, once the last one is gone. No clocks are compared.
- * @throws InputError
- */
+/** Waits to see whether the holder's heartbeat counter moves, so that clock skew does not matter. */
 export async function takeOver(
   journal: Journal,
   cluster: Cluster,

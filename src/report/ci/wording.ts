@@ -3,23 +3,33 @@ import type { CheckResult } from '../../check/result.ts';
 import type { CheckReport } from '../check-report.ts';
 import { summaryNotesOf, talliesOf } from '../summary.ts';
 import { printable, Terminal } from '../terminal.ts';
-import { describeUnseen } from '../text/unseen.ts';
+import { describeByDesign, describeUnseen } from '../text/unseen.ts';
 
 /** Like `printable`, but also replaces the code points that UTF-8 or XML cannot hold. */
 export function plain(text: string): string {
   return printable(text).replaceAll(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 }
 
-/** The counts and versions, in a few sentences. */
+/** The counts, the coverage and the versions, in a few sentences. */
 export function summaryOf(report: CheckReport): string {
-  const { incomplete, baseline, ignored, versions } = summaryNotesOf(report.result);
+  const { incomplete, coverage, baseline, ignored, versions } = summaryNotesOf(report.result);
   const counts = list(talliesOf(report).map(({ text }) => text));
   const total = `${counts} in ${count(report.result.workloads.length, 'workload')}.`;
-  return plain([incomplete, total, baseline, ignored, versions].filter(Boolean).join(' '));
+  return plain(
+    [incomplete, total, coverage, baseline, ignored, versions].filter(Boolean).join(' '),
+  );
 }
 
 /** The items that the text report lists under "Not seen", each on one line. */
 export function unseenIn(result: CheckResult): string[] {
-  const unlimited = new Terminal(Infinity);
-  return describeUnseen(result).flatMap((text) => unlimited.wrap(text).map(plain));
+  return describeUnseen(result).flatMap(onOneLine);
+}
+
+/** The items that the text report lists under "Without a finding", each on one line. */
+export function byDesignIn(result: CheckResult): string[] {
+  return describeByDesign(result).flatMap(onOneLine);
+}
+
+function onOneLine(text: string): string[] {
+  return new Terminal(Infinity).wrap(text).map(plain);
 }

@@ -1,7 +1,7 @@
 // The browser's script is compiled against this file too, so it imports nothing.
 
 export type Severity = 'error' | 'warning' | 'advice';
-export type Verdict = 'clear' | 'at-risk' | 'fails';
+export type Verdict = 'fails' | 'at-risk' | 'not-applicable' | 'down' | 'unseen' | 'clear';
 
 /** Each code is one character, since every workload has one for every rule. */
 export const STANDING_CODES = { complying: 'c', failing: 'f', unseen: 'u' } as const;
@@ -10,6 +10,8 @@ export const STANDING_CODES = { complying: 'c', failing: 'f', unseen: 'u' } as c
 export interface CheckPage {
   readonly title: string;
   readonly versions: string;
+  /** The sentence that says how much was read. */
+  readonly coverage?: string;
   readonly hasAdvice: boolean;
   readonly hasBaseline: boolean;
   readonly operations: readonly string[];
@@ -17,6 +19,7 @@ export interface CheckPage {
   /** The workloads, worst first. */
   readonly workloads: readonly WorkloadEntry[];
   readonly findings: readonly FindingEntry[];
+  readonly causes: readonly CauseEntry[];
   readonly fixed: readonly Remark[];
   readonly ignored: readonly Remark[];
   readonly problems: readonly Remark[];
@@ -49,8 +52,23 @@ export interface WorkloadEntry {
   readonly unseen: readonly string[];
   /** One verdict for each of the page's `operations`. */
   readonly verdicts: readonly Verdict[];
+  readonly notes: readonly NoteEntry[];
   /** One of STANDING_CODES for each of the page's `rules`, or "-" where it does not apply. */
   readonly standings: string;
+}
+
+/** Explains verdicts that no finding explains. Many workloads share one. */
+export interface CauseEntry {
+  readonly verdict: Verdict;
+  readonly reason: string;
+  readonly remedy: string;
+}
+
+export interface NoteEntry {
+  /** A position in the page's `causes`. */
+  readonly cause: number;
+  readonly operations: readonly string[];
+  readonly detail?: string;
 }
 
 export interface FindingEntry {

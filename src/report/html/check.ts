@@ -1,13 +1,22 @@
-import { compareText, groupBy, sum, unique } from '../../base/collections.ts';
-import type { CheckResult, Finding, ObjectReference, WorkloadResult } from '../../check/result.ts';
+import { groupBy, unique } from '../../base/collections.ts';
+import type {
+  CheckResult,
+  Finding,
+  ObjectReference,
+  VerdictNote,
+  WorkloadResult,
+} from '../../check/result.ts';
 import { RULES } from '../../rules/catalogue.ts';
-import { type Operation, OPERATIONS, SEVERITIES } from '../../rules/rule.ts';
+import { operationsBrokenBy } from '../../rules/impact.ts';
+import { OPERATIONS, SEVERITIES } from '../../rules/rule.ts';
 import { nameOf } from '../../rules/wording.ts';
 import { standingOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
 import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
+import { describeCoverage } from '../notes.ts';
 import { formatLocation } from '../terminal.ts';
+import { worstFirst } from '../verdict-signs.ts';
 import {
   type CheckPage,
   type FindingEntry,
@@ -19,8 +28,6 @@ import {
 import { documentOf } from './document.ts';
 import { remarksOf } from './remarks.ts';
 
-/** One failure outweighs every operation being at risk. */
-const WEIGHTS = { fails: OPERATIONS.length + 1, 'at-risk': 1, clear: 0 };
 const MOST_RUNS = 400;
 
 export function formatCheckHtml(report: CheckReport): string {
@@ -41,6 +48,12 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
     ...result.findings.map((each) => findingEntryOf(each, affectedBy(each), false)),
     ...(baseline?.known ?? []).map((each) => findingEntryOf(each, affectedBy(each), true)),
   ];
+  const causes = [
+    ...groupBy(
+      workloads.flatMap(({ notes }) => notes),
+      ({ reason }) => reason,
+    ).values(),
+  ].flatMap(([first]) => first ?? []);
   const rules = Object.entries(result.rules);
   const comparable = comparableRuns(history);
   const tracked = new Set(adoption.map(({ rule }) => rule));
@@ -50,11 +63,13 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
     title: titleOf(result),
     versions:
       kubeVersion === targetVersion ? kubeVersion : `${kubeVersion}, going to ${targetVersion}`,
+    coverage: describeCoverage(result),
     hasAdvice,
     hasBaseline: baseline !== undefined,
     operations: OPERATIONS,
     rules: ruleIds.map((id) => ruleEntryOf(id, tracked.has(id))),
-    workloads: workloads.map((each) => workloadEntryOf(each, rules)),
+    workloads: workloads.map((each) => workloadEntryOf(each, rules, causes)),
+    causes: causes.map(({ verdict, reason, remedy }) => ({ verdict, reason, remedy })),
     findings: findings.toSorted(
       (a, b) =>
         Number(a.isKnown) - Number(b.isKnown) ||
@@ -70,16 +85,6 @@ function titleOf({ repository, workloads }: CheckResult): string {
   return names.length > 1 ? `${names.length} repositories` : (repository ?? names[0] ?? 'Check');
 }
 
-function worstFirst(workloads: readonly WorkloadResult[]): WorkloadResult[] {
-  return workloads
-    .map((workload) => ({
-      workload,
-      weight: sum(OPERATIONS.map((operation) => WEIGHTS[workload.verdicts[operation]])),
-    }))
-    .toSorted((a, b) => b.weight - a.weight || compareText(a.workload.name, b.workload.name))
-    .map(({ workload }) => workload);
-}
-
 function idOf({ kind, namespace, name }: ObjectReference, unit: string): string {
   return `${unit}:${kind}/${namespace}/${name}`;
 }
@@ -87,6 +92,7 @@ function idOf({ kind, namespace, name }: ObjectReference, unit: string): string 
 function workloadEntryOf(
   workload: WorkloadResult,
   rules: readonly (readonly [rule: string, scope: string])[],
+  causes: readonly VerdictNote[],
 ): WorkloadEntry {
   const { kind, namespace, name, unit, owner, repository, unseen, verdicts } = workload;
   const standings = rules.map(([rule, scope]) => standingOf(workload, rule, scope));
@@ -100,6 +106,11 @@ function workloadEntryOf(
     repository,
     unseen,
     verdicts: OPERATIONS.map((operation) => verdicts[operation]),
+    notes: workload.notes.map(({ reason, operations, detail }) => ({
+      cause: causes.findIndex((each) => each.reason === reason),
+      operations,
+      detail,
+    })),
     standings: standings.map((each) => (each ? STANDING_CODES[each] : '-')).join(''),
   };
 }
@@ -110,7 +121,7 @@ function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean)
   return {
     rule,
     severity,
-    operations: affectedOperations(operation),
+    operations: unique([operation, ...finding.operations]),
     message,
     object: nameOf(object),
     namespaces: unique([object, ...finding.workloads].map(({ namespace }) => namespace)),
@@ -136,18 +147,13 @@ function ruleEntryOf(id: string, isTracked: boolean): RuleEntry {
   const rule = RULES.find((each) => each.id === id);
   return {
     id,
-    operations: rule ? affectedOperations(rule.operation) : [],
+    operations: rule ? operationsBrokenBy(rule) : [],
     what: rule?.what,
     why: rule?.why,
     fixNote: rule?.fix.note,
     isOnlyAdvice: rule?.severities.every((severity) => severity === 'advice') ?? false,
     isTracked,
   };
-}
-
-/** Upgrading a cluster drains every node. */
-function affectedOperations(operation: Operation): Operation[] {
-  return operation === 'drain' ? ['drain', 'upgrade'] : [operation];
 }
 
 function runEntryOf(

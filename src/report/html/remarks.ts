@@ -2,6 +2,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import type { Problem } from '../../base/problem.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { nameOf } from '../../rules/wording.ts';
+import { assumptionsOf } from '../notes.ts';
 import { formatLocation } from '../terminal.ts';
 import type { CheckPage, Remark } from './check-page.ts';
 
@@ -21,11 +22,14 @@ export function remarksOf(
       ({ object, location }) => `${nameOf(object)} in ${formatLocation(location)}`,
     ),
     problems: problemRemarks(result.problems),
-    gaps: grouped(
-      result.unseen,
-      ({ reason }) => reason,
-      ({ subject }) => subject,
-    ).map(({ text, places }) => ({ text, places: unique(places) })),
+    gaps: [
+      ...assumptionsOf(result).map((text) => ({ text, places: [] })),
+      ...grouped(
+        result.unseen,
+        ({ reason }) => reason,
+        ({ subject }) => subject,
+      ).map(({ text, places }) => ({ text, places: unique(places) })),
+    ],
     dockerfiles: grouped(
       result.images,
       ({ image, by }) =>

@@ -1,6 +1,6 @@
 // The browser's script is compiled against this file too, so it imports nothing.
 
-export type Tone = 'good' | 'doubtful' | 'bad' | 'plain';
+export type Tone = 'good' | 'doubtful' | 'bad' | 'accent' | 'plain' | 'absent';
 
 /** What the page of a simulation or a drill is drawn from. */
 export interface TrialPage {

@@ -2,47 +2,56 @@ import { getOrCreate, groupBy } from '../../base/collections.ts';
 import { count, list } from '../../base/words.ts';
 import type { Verdict, WorkloadResult } from '../../check/result.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
-import { isClear } from '../summary.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
+import { VERDICT_LOOKS, verdictsAmong } from '../verdict-signs.ts';
 
-/** With more workloads than this, the clear ones are only counted. */
+/** With more workloads than this, those that nothing puts at risk are only counted, by their verdicts. */
 const MOST_ROWS_IN_FULL = 20;
 
-const SIGNS: Readonly<Record<Verdict, readonly [string, Style]>> = {
-  clear: ['✓', 'green'],
-  'at-risk': ['!', 'yellow'],
-  fails: ['✗', 'red'],
+const STYLES: Readonly<Record<Verdict, Style>> = {
+  fails: 'red',
+  'at-risk': 'yellow',
+  'not-applicable': 'dim',
+  down: 'cyan',
+  unseen: 'dim',
+  clear: 'green',
 };
 const HEADER = OPERATIONS.join('  ');
 
 /** Draws each workload against each operation. Units with identical rows are shown together. */
 export function tableLines(workloads: readonly WorkloadResult[], terminal: Terminal): string[] {
-  const shown =
-    workloads.length > MOST_ROWS_IN_FULL ? workloads.filter((each) => !isClear(each)) : workloads;
-  const hidden = workloads.length - shown.length;
-  if (shown.length === 0)
-    return hidden > 0 ? [`All ${hidden} workloads are clear in what was seen.`] : [];
+  if (workloads.length === 0) return [];
+  const isCounted = ({ verdicts }: WorkloadResult) =>
+    workloads.length > MOST_ROWS_IN_FULL &&
+    !Object.values(verdicts).some((each) => each === 'fails' || each === 'at-risk');
+  const shown = workloads.filter((each) => !isCounted(each));
+  const counted = [...groupBy(workloads.filter(isCounted), patternOf).values()].toSorted(
+    (a, b) => b.length - a.length,
+  );
+  const titleOfCount = ({ length }: readonly WorkloadResult[]) => `  ${count(length, 'workload')}`;
 
   const hasNamespaces = new Set(shown.map(({ namespace }) => namespace)).size > 1;
   const titleOf = ({ kind, namespace, name }: WorkloadResult) =>
     printable(
       `  ${kind} ${hasNamespaces && namespace !== 'default' && namespace !== '' ? `${namespace}/` : ''}${name}`,
     );
-  const longest = shown.reduce((most, each) => Math.max(most, titleOf(each).length), 0);
+  const longest = [...shown.map(titleOf), ...counted.map(titleOfCount)].reduce(
+    (most, { length }) => Math.max(most, length),
+    0,
+  );
   const titleWidth = Math.min(longest + 3, terminal.width - HEADER.length);
   const cells = new Map<string, string>();
-  const rowOf = (workload: WorkloadResult) => {
-    const title = titleOf(workload);
+  const rowOf = (workload: WorkloadResult, title = titleOf(workload)) => {
     const lead =
       title.length < titleWidth ? title.padEnd(titleWidth) : `${title}\n${' '.repeat(titleWidth)}`;
-    const pattern = OPERATIONS.map((operation) => workload.verdicts[operation]).join();
-    return lead + getOrCreate(cells, pattern, () => cellsOf(workload, terminal));
+
+    return lead + getOrCreate(cells, patternOf(workload), () => cellsOf(workload, terminal));
   };
 
   const hasUnits = new Set(workloads.map(({ unit }) => unit)).size > 1;
   const sections = [...groupBy(shown, ({ unit }) => unit)].map(([unit, rows]) => ({
     unit,
-    rows: rows.map(rowOf).join('\n'),
+    rows: rows.map((each) => rowOf(each)).join('\n'),
   }));
   return [
     terminal.paint('dim', `${' '.repeat(titleWidth)}${HEADER}`),
@@ -50,19 +59,30 @@ export function tableLines(workloads: readonly WorkloadResult[], terminal: Termi
       ...(hasUnits ? terminal.wrapStyled('bold', list(alike.map(({ unit }) => unit))) : []),
       rows,
     ]),
+    ...(counted.length > 0 && shown.length > 0 ? [terminal.paint('bold', 'The others')] : []),
+    ...counted.flatMap((alike) => (alike[0] ? rowOf(alike[0], titleOfCount(alike)) : [])),
     '',
-    terminal.paint(
-      'dim',
-      `  ✗ fails   ! at risk   ✓ clear in what was seen${hidden > 0 ? `, as ${hidden === 1 ? 'is' : 'are'} ${count(hidden, 'other')}` : ''}`,
-    ),
+    ...legendOf(workloads, terminal),
   ];
+}
+
+function patternOf({ verdicts }: WorkloadResult): string {
+  return OPERATIONS.map((operation) => verdicts[operation]).join();
+}
+
+/** Explains only the signs that the table has. */
+function legendOf(workloads: readonly WorkloadResult[], terminal: Terminal): string[] {
+  const entries = verdictsAmong(workloads).map(
+    (verdict) => `${VERDICT_LOOKS[verdict].sign} ${VERDICT_LOOKS[verdict].words}`,
+  );
+  return [terminal.paint('dim', `  ${entries.join('  ')}`)];
 }
 
 function cellsOf({ verdicts }: WorkloadResult, terminal: Terminal): string {
   return OPERATIONS.map((operation) => {
-    const [sign, style] = SIGNS[verdicts[operation]];
+    const verdict = verdicts[operation];
     const before = Math.floor((operation.length - 1) / 2);
-    return `${' '.repeat(before)}${terminal.paint(style, sign)}${' '.repeat(operation.length - before + 1)}`;
+    return `${' '.repeat(before)}${terminal.paint(STYLES[verdict], VERDICT_LOOKS[verdict].sign)}${' '.repeat(operation.length - before + 1)}`;
   })
     .join('')
     .trimEnd();

@@ -9,7 +9,7 @@ export const invalidValue = defineRule({
   id: 'invalid-value',
   operation: 'deploy',
   scope: 'all',
-  needs: [],
+  needs: ['values'],
   severities: ['error'],
   what: 'A field that seatrial reads holds what the API server rejects. That covers quantities, labels, selectors, percentages, ports, probes, hooks, tolerations, affinity, spread constraints, strategies, autoscalers, values of the wrong type, fields that rule each other out, and an `apiVersion` that the kind never had. It is not a schema check: other fields and the names of objects are not looked at, and a placeholder such as `${CPU}` is unknown, not invalid.',
   why: 'The apply fails part of the way through, after the documents ahead of this one have taken effect.',

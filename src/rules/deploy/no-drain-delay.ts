@@ -13,7 +13,13 @@ export const noDrainDelay = defineRule({
   id: 'no-drain-delay',
   operation: 'deploy',
   scope: 'serving',
-  needs: [],
+  needs: ['services', 'termination'],
+  breaks: 'pod-stops',
+  adviceIsRisk: {
+    reason:
+      'There is no drain delay, so proxies still send requests to a pod that has stopped listening',
+    remedy: 'Add a preStop sleep, as `seatrial fix --rule no-drain-delay` does',
+  },
   severities: ['warning', 'advice'],
   what: 'A workload behind a Service has no preStop delay, and no known delay of its own. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.',
   why: 'Kubernetes signals the process and withdraws its endpoint at the same time, and neither waits for the other. For a second or more, proxies still send requests to a server that has stopped listening: the burst of 502s at each rollout.',
@@ -51,7 +57,7 @@ export const noDrainDelay = defineRule({
         continue;
       const entrance = inventory.externalEntryOf(workload);
       const isUrgent = entrance !== undefined && (inventory.scaleOf(workload).floor ?? 0) >= 2;
-      if (context.skipsAdvice && !isUrgent) continue;
+
       // Delaying nginx alone would only have it answer 502 for a php-fpm that has gone.
       const backends = workload.pod.containers.filter(
         (each) =>

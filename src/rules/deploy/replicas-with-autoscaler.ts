@@ -7,7 +7,7 @@ export const replicasWithAutoscaler = defineRule({
   id: 'replicas-with-autoscaler',
   operation: 'deploy',
   scope: 'autoscaled',
-  needs: [],
+  needs: ['horizontalpodautoscalers', 'replicas'],
   severities: ['warning'],
   what: 'A manifest sets `replicas` on a workload that an autoscaler manages. Objects read back from a cluster always have the field, and are not reported.',
   why: 'Each `kubectl apply` or Helm 3 upgrade puts the written number back, so a deploy at peak drops most of the pods until the autoscaler catches up. Server-side apply fails with a conflict instead.',

@@ -18,7 +18,7 @@ export const rolloutDowntime = defineRule({
   id: 'rollout-downtime',
   operation: 'deploy',
   scope: 'serving',
-  needs: [],
+  needs: ['services', 'replicas', 'strategy'],
   severities: ['warning', 'advice'],
   what: 'A workload behind a Service may have no pod at all during a rollout. With one replica that is often a choice, and is only advice.',
   why: 'Recreate stops every old pod before it starts a new one, and so does a `maxUnavailable` as large as the replica count. Requests fail until the first new pod is ready, and for good if it never is.',

@@ -20,7 +20,7 @@ export const rolloutStalls = defineRule({
   id: 'rollout-stalls',
   operation: 'deploy',
   scope: 'long-running',
-  needs: [],
+  needs: ['replicas', 'strategy', 'placement', 'resources', 'nodes', 'resourcequotas'],
   severities: ['error', 'warning'],
   what: 'A rollout must start a new pod before it stops an old one, and the new pod has nowhere to go. It is an error where the nodes or a quota show it, or for a surging DaemonSet whose pods cannot share a node. It is a warning where the pods repel each other or take a host port and the nodes are not known, where a pool can add a node, for a full quota that only slows the rollout, and for a quota that holds only part of the second set of pods that a blue-green or canary release starts.',
   why: 'The default `maxUnavailable` of 25% rounds down to 0 for up to three replicas. The new pod stays Pending, the old ones keep serving, and after ten minutes the Deployment reports ProgressDeadlineExceeded without rolling back.',

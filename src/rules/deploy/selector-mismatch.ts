@@ -12,7 +12,7 @@ export const selectorMismatch = defineRule({
   id: 'selector-mismatch',
   operation: 'deploy',
   scope: 'long-running',
-  needs: [],
+  needs: ['selector'],
   severities: ['error'],
   what: "A workload's selector is missing, empty, or does not match its own pod template.",
   why: 'The API server refuses the object, so nothing is deployed. API versions before apps/v1beta2 copied a missing selector from the template; apps/v1 does not.',

@@ -14,7 +14,7 @@ export const serviceSelectsStrangers = defineRule({
   id: 'service-selects-strangers',
   operation: 'deploy',
   scope: 'serving',
-  needs: [],
+  needs: ['services', 'ports'],
   severities: ['warning'],
   what: 'A Service also selects the pods of a Job or another workload that lack its numeric target port. Named ports reach only the pods that declare them, and clients of a headless Service choose for themselves, so neither is reported.',
   why: 'A running pod with no readiness probe is a ready endpoint. It gets its share of the connections and refuses them: for a migration Job, exactly during each release.',

@@ -26,6 +26,7 @@ export const signalNotDelivered = defineRule({
   operation: 'deploy',
   scope: 'built',
   needs: ['image'],
+  breaks: 'pod-stops',
   severities: ['error', 'warning'],
   what: 'Something between PID 1 and the server drops the stop signal, or exits without waiting for the server. It is a warning where that hangs on a shell, an npm version or a branch of a script that is not known, where a preStop hook may stop the server instead, where the server runs in the background beside the main program, or where the program is not known to be a server.',
   why: "The kubelet signals only PID 1, and when PID 1 exits, everything else in the container is killed. Debian's `sh` stays as the parent of a shell-form command and passes nothing on, and npm runs every script through it; Alpine's `sh` and bash hand their place to the last command. No shell does so in a script file.",

@@ -10,7 +10,7 @@ export const versionedSelector = defineRule({
   id: 'versioned-selector',
   operation: 'deploy',
   scope: 'long-running',
-  needs: [],
+  needs: ['selector'],
   severities: ['warning'],
   what: 'A selector or claim template holds a label that changes with each release. Those are `helm.sh/chart`, a `chart` with a version in it, and `app.kubernetes.io/version`. A workload that has the version in its name, as in blue-green deploys, is left alone.',
   why: 'Selectors and claim templates cannot be changed. The first install works, and the first upgrade fails with "field is immutable".',

@@ -14,7 +14,7 @@ export const volumeBlocksRollout = defineRule({
   id: 'volume-blocks-rollout',
   operation: 'deploy',
   scope: 'long-running',
-  needs: [],
+  needs: ['replicas', 'strategy', 'volumes', 'persistentvolumeclaims'],
   severities: ['error', 'warning'],
   what: 'A Deployment starts a new pod before it stops the old one, and both need a volume that only one can have. It is an error for a ReadWriteOncePod claim, and a warning for ReadWriteOnce unless the pods are held to one node or the volume is local or on NFS.',
   why: 'The old pod keeps the volume until the new one is ready, and the new one cannot start without it. The scheduler does not check ReadWriteOnce, so the rollout works when both happen to land on one node and hangs with a Multi-Attach error when they do not.',

@@ -22,7 +22,7 @@ export const budgetAllowsNothing = defineRule({
   id: 'budget-allows-nothing',
   operation: 'drain',
   scope: 'budgeted',
-  needs: [],
+  needs: ['poddisruptionbudgets', 'replicas'],
   severities: ['error', 'warning'],
   what: 'A PodDisruptionBudget allows no eviction even when every pod that it selects is healthy. It is a warning where that holds only while an autoscaler is near its minimum.',
   why: 'Every eviction is refused, for good, so the node cannot be drained. Percentages round up: `minAvailable: 80%` blocks anything up to four replicas. A budget with neither limit blocks as well.',

@@ -21,7 +21,7 @@ export const budgetHoldsUnhealthy = defineRule({
   id: 'budget-holds-unhealthy',
   operation: 'drain',
   scope: 'budgeted',
-  needs: [],
+  needs: ['poddisruptionbudgets', 'pods'],
   severities: ['error', 'advice'],
   what: 'A PodDisruptionBudget would refuse to evict pods that are not ready. It is an error when a cluster or snapshot shows such pods. The advice is given from Kubernetes 1.27, where the policy that frees them is on by default.',
   why: 'While a workload is below its budget, even its crash-looping pods cannot be evicted. One broken application then holds up the upgrade of a whole cluster.',

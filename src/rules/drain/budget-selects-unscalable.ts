@@ -22,7 +22,7 @@ export const budgetSelectsUnscalable = defineRule({
   id: 'budget-selects-unscalable',
   operation: 'drain',
   scope: 'budgeted',
-  needs: [],
+  needs: ['poddisruptionbudgets', 'annotations'],
   severities: ['error', 'warning'],
   what: 'A PodDisruptionBudget selects the pods of a Job, CronJob or DaemonSet, hooks included. With `maxUnavailable` or a percentage it is an error, or a warning if finished pods are removed (by `hook-succeeded` or a TTL) or the Job runs only on request. With a whole number for `minAvailable` it is a warning if the budget also covers another workload.',
   why: "`maxUnavailable` and percentages need the replica count of every selected pod's owner. These owners have none, so the whole budget fails and allows no eviction, and one finished pod is enough. A whole number does not fail, but counts a running Job's pod as a healthy replica and lets too many real ones go.",

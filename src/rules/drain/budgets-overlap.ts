@@ -9,7 +9,7 @@ export const budgetsOverlap = defineRule({
   id: 'budgets-overlap',
   operation: 'drain',
   scope: 'budgeted',
-  needs: [],
+  needs: ['poddisruptionbudgets'],
   severities: ['error'],
   what: 'Two or more PodDisruptionBudgets select the same pods.',
   why: 'The eviction API answers 500 for a pod under several budgets, however generous they are. `kubectl drain` does not retry it, and the node is never emptied.',

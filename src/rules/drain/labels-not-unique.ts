@@ -11,7 +11,7 @@ export const labelsNotUnique = defineRule({
   id: 'labels-not-unique',
   operation: 'drain',
   scope: 'long-running',
-  needs: [],
+  needs: ['selector'],
   severities: ['warning'],
   what: "One controller's selector also matches another workload's pods.",
   why: 'No budget or Service that copies this selector can tell the two apart. An autoscaler averages over both, and `kubectl logs` and `exec` may pick the wrong pod. Selectors cannot be changed, so it gets harder to mend once it is live.',

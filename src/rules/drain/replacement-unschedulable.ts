@@ -21,7 +21,7 @@ export const replacementUnschedulable = defineRule({
   id: 'replacement-unschedulable',
   operation: 'drain',
   scope: 'placed',
-  needs: ['nodes'],
+  needs: ['nodes', 'placement', 'resources'],
   severities: ['error', 'warning'],
   what: 'With the nodes known, a pod that is evicted has nowhere to go. It is a warning where a pool can add a node for it, by autoscaling or in the surge of an upgrade, or where it hangs on how the other pods happen to be placed.',
   why: 'The eviction succeeds and the replacement stays Pending, so the workload runs short for as long as the node is away. Its budget then has nothing to spare, and the next node cannot be drained. A cordoned node still counts as a domain of a spread constraint.',

@@ -22,7 +22,7 @@ export const resistsEviction = defineRule({
   id: 'resists-eviction',
   operation: 'drain',
   scope: 'long-running',
-  needs: [],
+  needs: ['annotations', 'termination', 'placement'],
   severities: ['warning'],
   what: "A long-running pod has no controller and none that will adopt it, or opts out of a node autoscaler's evictions. Jobs may opt out, since they end by themselves.",
   why: '`kubectl drain` stops at a bare pod unless it is forced, and then nothing recreates the pod. An opt-out on a pod that never ends keeps its node from ever being consolidated or upgraded.',

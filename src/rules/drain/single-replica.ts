@@ -5,7 +5,7 @@ export const singleReplica = defineRule({
   id: 'single-replica',
   operation: 'drain',
   scope: 'serving',
-  needs: [],
+  needs: ['services', 'replicas'],
   severities: ['advice'],
   what: 'A workload behind a Service runs one replica, or may scale down to one.',
   why: 'An eviction stops the pod first and starts its replacement afterwards, so each drain of its node is an outage. No budget can prevent that without blocking the drain.',

@@ -15,7 +15,7 @@ export const autoscalerCannotGrow = defineRule({
   id: 'autoscaler-cannot-grow',
   operation: 'peak',
   scope: 'autoscaled',
-  needs: [],
+  needs: ['horizontalpodautoscalers', 'nodes', 'resourcequotas', 'resources'],
   severities: ['warning'],
   what: "A quota, the nodes or anti-affinity stop a workload short of its autoscaler's maximum, or the cluster has no metrics API. A KEDA ScaledObject also cannot grow while it is paused, or from KEDA 2.18 with `metadata.type` on a CPU or memory trigger. A pool that can add nodes counts with all that it may add.",
   why: 'The autoscaler asks for more pods and none is created, or none finds a node. It shows only as an event, at the busiest moment.',

@@ -8,7 +8,7 @@ export const livenessAsStrictAsReadiness = defineRule({
   id: 'liveness-as-strict-as-readiness',
   operation: 'peak',
   scope: 'probed',
-  needs: [],
+  needs: ['probes'],
   severities: ['warning', 'advice'],
   what: 'Liveness and readiness ask the same thing, and liveness gives up no later. It is a warning where traffic comes from outside the cluster, or a bounded pool of workers answers them.',
   why: 'Readiness is how an overloaded pod sheds traffic and recovers. If liveness trips at the same moment the pod is killed instead, and its load moves to the others, which are killed in turn.',

@@ -15,7 +15,7 @@ export const missingResources = defineRule({
   id: 'missing-resources',
   operation: 'peak',
   scope: 'all',
-  needs: [],
+  needs: ['resources'],
   severities: ['advice'],
   what: "A container has no CPU or memory request, or no memory limit. A LimitRange's defaults and the pod's own resources count.",
   why: 'The scheduler packs a pod without requests as if it needed nothing, and the kubelet evicts it first. Without a memory limit, one leak takes the rest of the node with it.',

@@ -11,7 +11,7 @@ export const noWorkerMetrics = defineRule({
   id: 'no-worker-metrics',
   operation: 'peak',
   scope: 'pooled',
-  needs: ['image'],
+  needs: ['image', 'source'],
   severities: ['advice'],
   what: 'A pod has a bounded pool of workers, and nothing that reports on it. An exporter beside it, a metrics port, a scrape annotation, a Datadog check, and statsd all count.',
   why: 'Workers that wait on a database use no CPU, so a full pool shows on no ordinary graph and wakes no autoscaler. The number of busy workers is the early warning.',

@@ -14,7 +14,7 @@ export const noisyNeighbours = defineRule({
   id: 'noisy-neighbours',
   operation: 'peak',
   scope: 'placed',
-  needs: ['nodes'],
+  needs: ['nodes', 'placement'],
   severities: ['advice'],
   what: 'With nodes or pools known, an ingress controller or a monitoring server can be put on the same nodes as applications, or as each other.',
   why: 'All three are busiest at the same moment. An application that takes a whole node then slows the way in to every other, and blinds the monitoring that would have shown it.',

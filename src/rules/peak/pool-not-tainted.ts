@@ -14,7 +14,7 @@ export const poolNotTainted = defineRule({
   id: 'pool-not-tainted',
   operation: 'peak',
   scope: 'placed',
-  needs: ['nodes'],
+  needs: ['nodes', 'placement'],
   severities: ['warning'],
   what: 'A pool that is meant for one role has no taint. It is meant for one if the settings give it the role frontend or system or list its workloads, or if a label such as `node-role/ingress` or `dedicated` says so.',
   why: 'A label draws the right pods to a pool and keeps no others out. Any pod without a node selector may land there, and at a peak takes the CPU that was set aside for ingress or monitoring.',

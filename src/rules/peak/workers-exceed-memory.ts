@@ -6,7 +6,7 @@ import { formatQuantity, ONE } from '../../kube/objects/quantity.ts';
 import { containerResourceRequirements } from '../../kube/pods/resources.ts';
 import { workerPoolsOf } from '../../servers/program.ts';
 import type { WorkerPool } from '../../servers/worker-pool.ts';
-import { subjectOf } from '../containers.ts';
+import { runsOwnImage, subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 
 const TOO_MANY_WORKERS = 200;
@@ -15,7 +15,10 @@ export const workersExceedMemory = defineRule({
   id: 'workers-exceed-memory',
   operation: 'peak',
   scope: 'pooled',
-  needs: ['image'],
+  needs: ['image', 'source', 'resources'],
+  mightFire: (workload, unit) =>
+    runsOwnImage(workload, unit) &&
+    workload.pod.containers.some(({ field }) => field.get('resources', 'limits').isSet),
   severities: ['warning'],
   what: `php-fpm's workers times their \`memory_limit\` is more than the container's memory limit, or a container has ${TOO_MANY_WORKERS} workers or more.`,
   why: 'Workers grow in number and size at a peak, and the kernel then kills the container with every request in it. More workers than a pod can feed add no capacity: they only move the queue to the database.',

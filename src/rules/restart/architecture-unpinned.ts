@@ -4,7 +4,7 @@ import { ARCHITECTURE_LABELS, nodeRequirementsOf } from '../../kube/nodes/node-s
 import { readTolerations } from '../../kube/nodes/taint.ts';
 import { meets } from '../../kube/objects/selector.ts';
 import type { Pod } from '../../kube/pods/pod.ts';
-import { subjectOf } from '../containers.ts';
+import { runsOwnImage, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64', 'ppc64le', 's390x'];
@@ -17,6 +17,8 @@ export const architectureUnpinned = defineRule({
   operation: 'restart',
   scope: 'built',
   needs: ['image'],
+  breaks: 'pod-starts',
+  mightFire: runsOwnImage,
   severities: ['warning'],
   what: "An image is built for one architecture, and its pod may land on another, as far as the nodes are known. The architecture comes from the last stage's `--platform`, from the platforms in a skaffold, compose or bake file, or from the name or tag of the image or its base.",
   why: 'The scheduler does not look at images. On the day that the cluster gains a node of another architecture, a pod that is moved there fails with "exec format error".',

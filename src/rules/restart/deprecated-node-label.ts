@@ -18,7 +18,8 @@ export const deprecatedNodeLabel = defineRule({
   id: 'deprecated-node-label',
   operation: 'restart',
   scope: 'all',
-  needs: [],
+  needs: ['placement'],
+  breaks: ['restart', 'upgrade'],
   severities: ['error', 'warning'],
   what: 'A selector, affinity, topology key, toleration, volume or custom resource names a deprecated node label or taint. A list that names the new key beside the old one is ready for both, and is left alone. It is an error when a pod requires the label and none of the Node objects that were given has it.',
   why: 'Nodes lose these labels in an upgrade, or get them only some time after they start. A pod that requires one then stays Pending, or is failed with NodeAffinity by its own kubelet after a reboot.',
@@ -54,6 +55,7 @@ export const deprecatedNodeLabel = defineRule({
         const isToleration = fields.every(({ path }) => path.includes('tolerations'));
         yield {
           severity: isMissing ? 'error' : 'warning',
+          ...(isMissing && { breaks: 'pod-starts' }),
           object,
           message: isMissing
             ? `New pods of ${nameOf(object)} cannot start: they require ${key}, which no node has.`

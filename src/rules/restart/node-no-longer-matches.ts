@@ -13,7 +13,7 @@ export const nodeNoLongerMatches = defineRule({
   id: 'node-no-longer-matches',
   operation: 'restart',
   scope: 'placed',
-  needs: ['nodes'],
+  needs: ['nodes', 'placement'],
   severities: ['error'],
   what: "A running pod would be refused by its own node's kubelet at the next restart. The node has lost a label that the pod requires, or no longer has the resources for all of its pods.",
   why: 'A kubelet checks its pods again each time it starts. Until then the pod runs as if nothing were wrong; then it is Failed for good, with NodeAffinity or OutOfcpu, along with every other pod that relied on the same label.',

@@ -1,4 +1,4 @@
-import { imageMarks, subjectOf } from '../containers.ts';
+import { imageMarks, runsOwnImage, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
@@ -13,6 +13,8 @@ export const npmUpdateNotifier = defineRule({
   operation: 'restart',
   scope: 'node',
   needs: ['image'],
+  breaks: 'pod-starts',
+  mightFire: runsOwnImage,
   severities: ['warning', 'advice'],
   what: "npm starts the application, and its update check is not switched off in the image, the manifest or an `.npmrc`. It is a warning if npm's cache may be unwritable and npm may be a version between 8.6 and 10.2.4.",
   why: 'Once a week npm asks the registry for a newer version of itself, and notes that in its cache. Where it cannot write, those versions fail with EACCES. An image passes every test while it is new, and fails at a restart eight days after it was built.',

@@ -1,4 +1,4 @@
-import { subjectOf } from '../containers.ts';
+import { runsOwnImage, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 import {
   notifyingNpms,
@@ -13,6 +13,8 @@ export const retiredNpmFlag = defineRule({
   operation: 'restart',
   scope: 'node',
   needs: ['image'],
+  breaks: 'pod-starts',
+  mightFire: runsOwnImage,
   severities: ['warning'],
   what: '`NO_UPDATE_NOTIFIER` is relied on with npm 7 or later, and nothing that works is set. It is reported instead of `npm-update-notifier`.',
   why: 'npm stopped reading that variable in version 7. Whoever set it had a reason, and a later base image silently switched the update check back on.',

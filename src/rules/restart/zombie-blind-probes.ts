@@ -14,7 +14,13 @@ export const zombieBlindProbes = defineRule({
   id: 'zombie-blind-probes',
   operation: 'restart',
   scope: 'probed',
-  needs: [],
+  needs: ['probes', 'ports', 'source'],
+  mightFire: ({ isLongRunning, pod }) =>
+    isLongRunning &&
+    pod.containers.some(({ liveness, readiness }) => {
+      const probes = [liveness, readiness].filter((probe) => probe !== undefined);
+      return probes.length > 0 && probes.every(({ handler }) => (handler?.type ?? 'tcp') === 'tcp');
+    }),
   severities: ['warning'],
   what: "An HTTP server has probes, but only TCP ones. A port is known to speak HTTP by its name, its Service's `appProtocol`, an Ingress or route that leads to it, or the nginx, Node, gunicorn or uWSGI server behind it.",
   why: 'The kernel completes a TCP handshake for any process that holds the socket, even one that is frozen. A server that listens and never answers stays ready and is never restarted.',

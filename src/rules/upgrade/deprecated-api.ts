@@ -9,7 +9,7 @@ export const deprecatedApi = defineRule({
   id: 'deprecated-api',
   operation: 'upgrade',
   scope: 'all',
-  needs: [],
+  needs: ['versions'],
   severities: ['warning'],
   what: 'An object uses an API version that is deprecated in the target version, and is removed in a later one. On a cluster, so does what kubectl last applied, or what Helm has stored of a release.',
   why: 'Both versions are served for now, so this is the time when it can be changed without tying the change to an upgrade.',

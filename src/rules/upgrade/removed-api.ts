@@ -10,7 +10,7 @@ export const removedApi = defineRule({
   id: 'removed-api',
   operation: 'upgrade',
   scope: 'all',
-  needs: [],
+  needs: ['versions'],
   severities: ['error'],
   what: 'An object uses an API version that the target version of Kubernetes no longer serves. On a cluster, so does what kubectl last applied, or what Helm has stored of a release.',
   why: 'What is already in the cluster keeps running, so the upgrade itself looks fine. The next deploy fails with "no matches for kind", often when it is an urgent one.',
@@ -41,6 +41,7 @@ export const removedApi = defineRule({
       yield {
         severity: 'error',
         object,
+        ...(life.removed <= context.kubeVersion && { breaks: ['deploy', 'upgrade'] }),
         message: `${nameOf(object)} cannot be applied to Kubernetes ${target}, which no longer serves it as ${life.apiVersion}.`,
         marks: [versionMark(use, `removed in ${formatKubeVersion(life.removed)}`)],
         help: adviceFor(life, context),

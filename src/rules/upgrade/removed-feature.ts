@@ -13,7 +13,7 @@ export const removedFeature = defineRule({
   id: 'removed-feature',
   operation: 'upgrade',
   scope: 'all',
-  needs: [],
+  needs: ['versions', 'volumes'],
   severities: ['error', 'warning'],
   what: 'A volume type (an error) or a pod annotation (a warning) no longer works in the target version. A volume that no container mounts, and an annotation whose replacement is also set, are left alone.',
   why: 'The API server still accepts both, so nothing fails at deploy time. The volume then cannot be mounted and the pod never starts; the annotation is ignored, and the pod loses its priority or its seccomp profile.',

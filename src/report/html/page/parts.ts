@@ -5,15 +5,22 @@ import { paged } from './paged.ts';
 import { count, figure, prose } from './words.ts';
 
 /** Each tone has a shape, so that none depends on its colour. */
-const SIGNS: Readonly<Record<Tone, string>> = { good: '✓', doubtful: '!', bad: '✕', plain: 'i' };
+const SIGNS: Readonly<Record<Tone, string>> = {
+  good: '✓',
+  doubtful: '!',
+  bad: '✕',
+  accent: '▽',
+  plain: 'i',
+  absent: '·',
+};
 const PLACES_AT_FIRST = 6;
 
-export function sign(tone: Tone): HTMLElement {
-  return html('span', { class: `sign ${tone}`, 'aria-hidden': 'true' }, SIGNS[tone]);
+export function sign(tone: Tone, shape = SIGNS[tone]): HTMLElement {
+  return html('span', { class: `sign ${tone}`, 'aria-hidden': 'true' }, shape);
 }
 
-export function badge(tone: Tone, text: string): HTMLElement {
-  return html('span', { class: `badge ${tone}` }, sign(tone), text);
+export function badge(tone: Tone, text: string, shape?: string): HTMLElement {
+  return html('span', { class: `badge ${tone}` }, sign(tone, shape), text);
 }
 
 export function masthead(...context: Child[]): HTMLElement {

@@ -1,7 +1,7 @@
 import type { CheckPage, WorkloadEntry } from '../../check-page.ts';
 import { button, type Child, fill, html } from '../dom.ts';
 import { badge, empty } from '../parts.ts';
-import { count } from '../words.ts';
+import { count, prose } from '../words.ts';
 import type { Control } from './filters.ts';
 import { findingList } from './finding.ts';
 import { nameOf, VERDICTS, worstOf } from './looks.ts';
@@ -31,8 +31,8 @@ export function drawer(page: CheckPage): Control {
 }
 
 function headerOf(workload: WorkloadEntry, { cell }: View, page: CheckPage, close: () => void) {
-  const { owner, unit, unseen, verdicts } = workload;
-  const { tone, word } =
+  const { owner, unit, verdicts } = workload;
+  const { tone, word, shape } =
     VERDICTS[verdicts[page.operations.indexOf(cell ?? '')] ?? worstOf(workload)];
   return html(
     'header',
@@ -42,11 +42,26 @@ function headerOf(workload: WorkloadEntry, { cell }: View, page: CheckPage, clos
     html(
       'p',
       { class: 'muted' },
-      badge(tone, cell === undefined ? word : `${cell}: ${word}`),
+      badge(tone, cell === undefined ? word : `${cell}: ${word}`, shape),
       ` Owner ${owner} · ${unit}`,
-      unseen.length > 0 && ` · not seen: ${unseen.join(', ')}`,
     ),
   );
+}
+
+function causeList({ notes }: WorkloadEntry, { cell }: View, { causes }: CheckPage): Child {
+  const items = notes.flatMap(({ cause, operations, detail }) => {
+    const explained = causes[cause];
+    if (!explained || (cell !== undefined && !operations.includes(cell))) return [];
+    const { verdict, reason, remedy } = explained;
+    const { tone, word, shape } = VERDICTS[verdict];
+    return html(
+      'li',
+      {},
+      badge(tone, `${operations.join(', ')}: ${word}`, shape),
+      html('p', {}, prose(`${reason}${detail === undefined ? '' : ` (${detail})`}. ${remedy}.`)),
+    );
+  });
+  return items.length > 0 && html('ul', { class: 'rows causes' }, items);
 }
 
 /** Whatever decides the verdict is shown, even where the filters leave it out of the list. */
@@ -59,8 +74,16 @@ function bodyOf(workload: WorkloadEntry, view: View, page: CheckPage): Child {
   const wantsAdvice = severitiesOf(view, page.hasAdvice).includes('advice');
   const shown = own.filter(({ severity }) => wantsAdvice || severity !== 'advice');
   const hidden = own.length - shown.length;
+  const verdict = workload.verdicts[page.operations.indexOf(view.cell ?? '')];
   return [
-    shown.length > 0 ? findingList(shown, page, true) : empty('No findings in what was seen.'),
+    causeList(workload, view, page),
+    shown.length > 0
+      ? findingList(shown, page, true)
+      : empty(
+          verdict === 'not-applicable'
+            ? 'This operation means nothing for this workload.'
+            : 'No findings.',
+        ),
     hidden > 0 &&
       empty(`Tick Advice in the filters for ${count(hidden, 'piece')} of good practice.`),
   ];

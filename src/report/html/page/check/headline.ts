@@ -1,4 +1,4 @@
-import type { Severity } from '../../check-page.ts';
+import type { Severity, Verdict } from '../../check-page.ts';
 import type { Figure, Tone } from '../../trial-page.ts';
 import { type Child, html } from '../dom.ts';
 import { tiles } from '../parts.ts';
@@ -28,11 +28,14 @@ export function headline({ page, view, scope }: Selection): Child {
   const known = scope.findings.length - fresh.length;
   return [
     whose.length > 0 && html('p', { class: 'whose' }, whose.join(' · ')),
-    html('h1', {}, sentenceOf(scope, tally.fails, tally['at-risk'])),
+    html('h1', {}, sentenceOf(scope, tally)),
+    page.coverage !== undefined && html('p', { class: 'muted' }, page.coverage),
     tiles([
       toned('Workloads failing', tally.fails, 'bad'),
       toned('At risk', tally['at-risk'], 'doubtful'),
-      toned('Clear, as far as seen', tally.clear, 'good'),
+      toned('Down by design', tally.down, 'accent'),
+      toned('Not fully seen', tally.unseen, 'plain'),
+      toned('Clear', tally.clear, 'good'),
       found('error', 'Errors'),
       found('warning', 'Warnings'),
       page.hasBaseline
@@ -45,14 +48,17 @@ export function headline({ page, view, scope }: Selection): Child {
   ];
 }
 
-function sentenceOf(scope: Selection['scope'], failing: number, atRisk: number): string {
+function sentenceOf(scope: Selection['scope'], tally: Readonly<Record<Verdict, number>>): string {
   const total = scope.workloads.length;
   const errors = scope.findings.filter(({ severity }) => severity === 'error').length;
   const ofAll = (part: number) => `${figure(part)} of ${count(total, 'workload')}`;
-  if (failing > 0) return `${ofAll(failing)} would fail a routine operation`;
+  const are = (part: number) => `${ofAll(part)} ${part === 1 ? 'is' : 'are'}`;
+  if (tally.fails > 0) return `${ofAll(tally.fails)} would fail a routine operation`;
   // Such errors may be in an Ingress, or in a Dockerfile that no manifest runs.
   if (errors > 0) return `${count(errors, 'error')} outside these workloads`;
   if (total === 0) return 'No workloads here';
-  if (atRisk > 0) return `${ofAll(atRisk)} ${atRisk === 1 ? 'is' : 'are'} at risk`;
-  return `${count(total, 'workload')} clear in what was seen`;
+  if (tally['at-risk'] > 0) return `${are(tally['at-risk'])} at risk`;
+  if (tally.down > 0) return `${are(tally.down)} down for a while by design`;
+  if (tally.unseen > 0) return `Nothing was found, but ${are(tally.unseen)} not fully seen`;
+  return `${count(total, 'workload')} clear`;
 }

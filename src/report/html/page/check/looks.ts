@@ -8,10 +8,20 @@ export const SEVERITY_TONES: Readonly<Record<Severity, Tone>> = {
   advice: 'plain',
 };
 
-export const VERDICTS: Readonly<Record<Verdict, { readonly tone: Tone; readonly word: string }>> = {
+interface Look {
+  readonly tone: Tone;
+  readonly word: string;
+  /** Tells apart the verdicts that share a tone. */
+  readonly shape?: string;
+}
+
+export const VERDICTS: Readonly<Record<Verdict, Look>> = {
   fails: { tone: 'bad', word: 'fails' },
   'at-risk': { tone: 'doubtful', word: 'at risk' },
+  down: { tone: 'accent', word: 'down' },
+  unseen: { tone: 'plain', word: 'not seen', shape: '?' },
   clear: { tone: 'good', word: 'clear' },
+  'not-applicable': { tone: 'absent', word: 'n/a' },
 };
 
 export function nameOf({ kind, namespace, name }: WorkloadEntry): string {
@@ -19,14 +29,14 @@ export function nameOf({ kind, namespace, name }: WorkloadEntry): string {
 }
 
 export function tallyOf(verdicts: readonly (Verdict | undefined)[]): Record<Verdict, number> {
-  const tally = { fails: 0, 'at-risk': 0, clear: 0 };
+  const tally = { fails: 0, 'at-risk': 0, down: 0, unseen: 0, clear: 0, 'not-applicable': 0 };
   for (const verdict of verdicts) if (verdict) tally[verdict]++;
   return tally;
 }
 
 export function worstOf({ verdicts }: WorkloadEntry): Verdict {
-  if (verdicts.includes('fails')) return 'fails';
-  return verdicts.includes('at-risk') ? 'at-risk' : 'clear';
+  const worstFirst = ['fails', 'at-risk', 'down', 'unseen'] as const;
+  return worstFirst.find((verdict) => verdicts.includes(verdict)) ?? 'clear';
 }
 
 /** Draws a stacked bar. Screen readers skip it, since it repeats the numbers beside it. */
@@ -42,5 +52,11 @@ export function bar(parts: Partial<Record<Tone, number>>): HTMLElement {
 }
 
 export function verdictBar(tally: Readonly<Record<Verdict, number>>): HTMLElement {
-  return bar({ bad: tally.fails, doubtful: tally['at-risk'], good: tally.clear });
+  return bar({
+    bad: tally.fails,
+    doubtful: tally['at-risk'],
+    accent: tally.down,
+    plain: tally.unseen,
+    good: tally.clear,
+  });
 }

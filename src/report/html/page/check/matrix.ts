@@ -29,7 +29,7 @@ export function matrix(selection: Selection): HTMLElement {
     'Workloads',
     [
       html('span', { role: 'status' }, `${part}${count(scope.workloads.length, 'workload')}`),
-      ', worst first. A cell opens its findings.',
+      ', worst first. A cell opens what is behind it.',
     ],
     workloads.length > 0
       ? paged(workloads, { size: 20, noun: 'workloads' }, draw)
@@ -50,10 +50,13 @@ function headOf({ page, view, workloads }: Selection): HTMLElement {
         { class: 'tally' },
         html('span', {}, `${figure(tally.fails)} fail`),
         html('span', {}, `${figure(tally['at-risk'])} at risk`),
+        tally.unseen > 0 && html('span', {}, `${figure(tally.unseen)} not seen`),
       ),
     );
   });
-  const key = Object.values(VERDICTS).map(({ tone, word }) => html('span', {}, sign(tone), word));
+  const key = Object.values(VERDICTS).map(({ tone, word, shape }) =>
+    html('span', {}, sign(tone, shape), word),
+  );
   const corner = html('th', { scope: 'col' }, 'Workload', html('span', { class: 'key' }, key));
   return html('thead', {}, html('tr', {}, corner, columns));
 }
@@ -63,17 +66,17 @@ function rowOf(
   noted: readonly ('owner' | 'unit')[],
   { page, view }: Selection,
 ): HTMLElement {
-  const { id, name, kind, namespace, verdicts, unseen } = workload;
+  const { id, name, kind, namespace, verdicts } = workload;
   const notes = noted.map((key) => workload[key]);
   const cells = page.operations.map((operation, at) => {
-    const { tone, word } = VERDICTS[verdicts[at] ?? 'clear'];
+    const { tone, word, shape } = VERDICTS[verdicts[at] ?? 'unseen'];
     return html(
       'td',
       { class: view.operation !== undefined && view.operation !== operation && 'aside' },
       button(
         { class: `cell ${tone}`, 'aria-label': `${nameOf(workload)}, ${operation}: ${word}` },
         () => change({ workload: id, cell: operation }),
-        sign(tone),
+        sign(tone, shape),
         html('span', { class: 'word' }, word),
       ),
     );
@@ -82,7 +85,7 @@ function rowOf(
     { class: 'workload' },
     () => change({ workload: id, cell: undefined }),
     html('strong', {}, name),
-    unseen.length > 0 && html('span', { class: 'unseen' }, `not seen: ${unseen.join(', ')}`),
+
     html(
       'span',
       { class: 'muted small' },

@@ -14,12 +14,18 @@ export function owners({ view: { namespace, repository }, scope }: Selection): C
       verdictBar(tally),
       tally.fails,
       tally['at-risk'],
+      tally.down,
+      tally.unseen,
       tally.clear,
     ]);
   if (rows.length < 2) return undefined;
   return section(
     'Owners',
     'Each name is a link to that team’s own view.',
-    table('owners', ['Owner', 'Workloads', 'Failing', 'At risk', 'Clear'], rows),
+    table(
+      'owners',
+      ['Owner', 'Workloads', 'Failing', 'At risk', 'Down', 'Not seen', 'Clear'],
+      rows,
+    ),
   );
 }

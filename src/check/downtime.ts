@@ -1,0 +1,31 @@
+import type { Inventory } from '../inventory/inventory.ts';
+import { fewestAvailable } from '../kube/workloads/strategy.ts';
+import type { Workload } from '../kube/workloads/workload.ts';
+import type { VerdictNote } from './result.ts';
+
+const SINGLE_REPLICA: VerdictNote = {
+  verdict: 'down',
+  operations: ['drain', 'upgrade'],
+  reason: 'There may be only one pod, and its replacement starts after it has been evicted',
+  remedy: 'Run two or more replicas, if that matters',
+};
+
+const NO_OVERLAP: VerdictNote = {
+  verdict: 'down',
+  operations: ['deploy'],
+  reason: 'Every old pod stops before a new one is ready',
+  remedy: 'Use a rolling update that keeps a pod, if that matters',
+};
+
+/** Returns the operations during which a workload has no pod for a while, by design. */
+export function downtimeOf(workload: Workload, inventory: Inventory): VerdictNote[] {
+  const { strategy, controller, isLongRunning, hook } = workload;
+  const { floor } = inventory.scaleOf(workload);
+  if (!isLongRunning || hook || floor === undefined || !inventory.hasPods(workload)) return [];
+  // A workload that scales to zero is only missed while it has a pod.
+  const replicas = Math.max(1, floor);
+  const isReplacedWhole = strategy
+    ? fewestAvailable(strategy, replicas) === 0
+    : controller === 'none' && !workload.object.controller;
+  return [...(isReplacedWhole ? [NO_OVERLAP] : []), ...(replicas === 1 ? [SINGLE_REPLICA] : [])];
+}

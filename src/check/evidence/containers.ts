@@ -1,0 +1,54 @@
+import { isUtility } from '../../container/shell/children.ts';
+import { formatCommand } from '../../container/text.ts';
+import { type InspectedContainers, isImageKnown } from '../../inventory/containers.ts';
+import { parseImageReference } from '../../kube/objects/image-reference.ts';
+import type { Container } from '../../kube/pods/container.ts';
+import type { Lack } from './lack.ts';
+
+const NO_IMAGE = {
+  needs: ['image', 'source'],
+  reason: 'The image was not read, so how it starts, stops and answers probes is not known',
+  remedy:
+    'If it is built from a Dockerfile, name that under images in seatrial.yaml. `seatrial drill --image` tries any image',
+} as const;
+
+const GUESSED_IMAGE = {
+  needs: ['image', 'source'],
+  reason: 'The Dockerfile of the image is only a guess',
+  remedy: 'Confirm it under images in seatrial.yaml',
+} as const;
+
+const NOT_FOLLOWED = {
+  needs: ['image', 'source'],
+  reason: 'A container could not be followed to what its server does',
+  remedy: 'Start the server directly, or try the real process with `seatrial drill`',
+} as const;
+
+const SOURCE_NOT_READ = {
+  needs: ['source'],
+  reason: 'The source of the program was not read, so what it does when it is stopped is not known',
+  remedy: '`seatrial drill deploy` shows that on the real process',
+} as const;
+
+/** Returns why we do not know what a container does, or undefined if it was read in full. */
+export function lackInContainer(
+  container: Container,
+  images: InspectedContainers,
+): Lack | undefined {
+  const inspected = images.of(container);
+  const detail = parseImageReference(container.image).repository;
+  if (!inspected || !isImageKnown(inspected)) return { ...NO_IMAGE, detail };
+  if (inspected.image.guess) return { ...GUESSED_IMAGE, detail };
+  const [unseen] = inspected.unseen;
+  if (unseen) return { ...NOT_FOLLOWED, detail: unseen.reason };
+  // A utility such as `sleep` has no requests to finish.
+  const unread = inspected.programs.find(
+    ({ facts, chain }) => !facts && chain && !isUtility(chain.end),
+  );
+  return (
+    unread?.chain && {
+      ...SOURCE_NOT_READ,
+      detail: formatCommand(unread.chain.end.argv.slice(0, 1)),
+    }
+  );
+}

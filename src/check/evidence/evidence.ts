@@ -1,0 +1,137 @@
+import { formatPath } from '../../base/field.ts';
+import { list } from '../../base/words.ts';
+import type { InspectedUnit } from '../../inventory/containers.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { meshInjectedInto } from '../../kube/pods/mesh.ts';
+import { claimsOf } from '../../kube/pods/pod.ts';
+import { hardConstraintOf } from '../../kube/scheduling/constraints.ts';
+import {
+  formatKubeVersion,
+  type KubeVersion,
+  NEWEST_KNOWN_VERSION,
+} from '../../kube/versions/version.ts';
+import { needsRoomToSurge } from '../../kube/workloads/strategy.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import { type ObjectNeed, resourcesOf } from '../../rules/needs.ts';
+import { lackInContainer } from './containers.ts';
+import type { Lack } from './lack.ts';
+import { lacksByPlaceholders } from './placeholders.ts';
+
+const CLUSTER_NEEDS: readonly ObjectNeed[] = [
+  'pods',
+  'namespaces',
+  'services',
+  'poddisruptionbudgets',
+  'horizontalpodautoscalers',
+  'persistentvolumeclaims',
+  'resourcequotas',
+  'webhooks',
+];
+
+/** Works out what the rules lack for each workload of one unit. */
+export class Evidence {
+  readonly #ofAll: readonly Lack[];
+  readonly #placeholders: ReadonlyMap<Workload, readonly Lack[]>;
+
+  constructor(
+    private readonly unit: InspectedUnit,
+    targetVersion: KubeVersion,
+  ) {
+    this.#ofAll = [...unlistedResources(unit.inventory), ...unknownVersion(targetVersion)];
+    this.#placeholders = lacksByPlaceholders(unit.inventory);
+  }
+
+  lacksOf(workload: Workload): Lack[] {
+    const { inventory, images } = this.unit;
+    const placeholders = this.#placeholders.get(workload) ?? [];
+    const own = inventory.hasPods(workload)
+      ? [
+          ...workload.pod.containers.map((container) => lackInContainer(container, images)),
+          unknownNodes(workload, inventory),
+          injectedProxy(workload, inventory),
+          absentClaim(workload, inventory),
+          placeholders.some(({ needs }) => needs.includes('replicas'))
+            ? undefined
+            : unknownScale(workload, inventory),
+        ]
+      : [];
+    return [...own.filter((lack) => lack !== undefined), ...placeholders, ...this.#ofAll];
+  }
+}
+
+function unlistedResources({ unlistedResources: unlisted }: Inventory): Lack[] {
+  return CLUSTER_NEEDS.flatMap((need) => {
+    const missing = resourcesOf(need).filter((resource) => unlisted.includes(resource));
+    if (missing.length === 0) return [];
+    return {
+      needs: [need],
+      reason: `The cluster did not list its ${list(missing)}`,
+      remedy: 'Read it with a role that may list them',
+    };
+  });
+}
+
+function unknownVersion(target: KubeVersion): Lack[] {
+  if (target <= NEWEST_KNOWN_VERSION) return [];
+  const [wanted, known] = [target, NEWEST_KNOWN_VERSION].map(formatKubeVersion);
+  return [
+    {
+      needs: ['versions'],
+      reason: `What Kubernetes ${wanted} removes is not known, since this seatrial knows versions up to ${known}`,
+      remedy: 'Use a newer seatrial',
+    },
+  ];
+}
+
+/** For a pod that any node would take, room is assumed. A DaemonSet that suits no node simply has no pods. */
+function unknownNodes({ pod, controller }: Workload, { nodeSet }: Inventory): Lack | undefined {
+  const constraint = nodeSet || controller === 'daemon' ? undefined : hardConstraintOf(pod);
+  return (
+    constraint && {
+      needs: ['nodes'],
+      reason: 'The nodes are not known, and not every node would take these pods',
+      detail: formatPath(constraint.path.slice(pod.spec.path.length, pod.spec.path.length + 2)),
+      remedy: 'Give --nodes FILE or --cluster, or describe the pools in seatrial.yaml',
+    }
+  );
+}
+
+function injectedProxy({ pod }: Workload, inventory: Inventory): Lack | undefined {
+  const mesh = meshInjectedInto(pod, inventory.find('Namespace', '', pod.namespace)?.field);
+  if (mesh === undefined) return undefined;
+  return {
+    needs: ['sidecars'],
+    reason: `The proxy that ${mesh} injects was not seen, so whether it outlives the application is not known`,
+    remedy: 'Check the manifests as they are after injection',
+  };
+}
+
+/** Only a rollout that starts a new pod beside the old one turns on a claim's access modes. */
+function absentClaim(
+  { pod, strategy, replicas, isScalable }: Workload,
+  inventory: Inventory,
+): Lack | undefined {
+  if (!isScalable || !needsRoomToSurge(strategy, replicas ?? 1)) return undefined;
+  const names = claimsOf(pod).flatMap((claim) => claim.text() ?? []);
+  const absent = names.filter(
+    (name) => !inventory.find('PersistentVolumeClaim', pod.namespace, name),
+  );
+  if (absent.length === 0) return undefined;
+  return {
+    needs: ['persistentvolumeclaims'],
+    reason:
+      'A claim is not in the input, so whether the old and the new pod can share its volume is not known',
+    detail: list(absent),
+    remedy: 'Check the claim together with the workload',
+  };
+}
+
+function unknownScale(workload: Workload, inventory: Inventory): Lack | undefined {
+  if (!workload.isScalable || inventory.scaleOf(workload).floor !== undefined) return undefined;
+  return {
+    needs: ['replicas'],
+    reason:
+      'The number of replicas is not known, because it is set by an autoscaler or a value that could not be read',
+    remedy: 'Check the running cluster with --cluster',
+  };
+}

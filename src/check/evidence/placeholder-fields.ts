@@ -1,0 +1,127 @@
+import { getOrCreate } from '../../base/collections.ts';
+import type { Key } from '../../base/field.ts';
+import { isPlaceholder, placeholderIn } from '../../base/placeholder.ts';
+import type { SourceFile } from '../../base/source-file.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
+import type { FieldNeed, Need } from '../../rules/needs.ts';
+
+/** A value that someone fills in later, and what it keeps the rules from seeing. */
+export interface Placeholder {
+  readonly text: string;
+  readonly needs: readonly Need[];
+  /** Whether it is in a name, a namespace, a label or a selector, by which objects find each other. */
+  readonly isLink: boolean;
+}
+
+const EVERY_FIELD: readonly FieldNeed[] = [
+  'replicas',
+  'strategy',
+  'selector',
+  'annotations',
+  'probes',
+  'termination',
+  'resources',
+  'placement',
+  'ports',
+  'volumes',
+];
+
+/** What the fields of a workload are needed for, by the key that they lie under. The innermost key counts. */
+const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
+  ...keyed(['replicas'], 'replicas'),
+  ...keyed(['strategy'], 'strategy', 'updateStrategy', 'minReadySeconds', 'paused'),
+  ...keyed(['probes'], 'livenessProbe', 'readinessProbe', 'startupProbe'),
+  ...keyed(['termination'], 'lifecycle', 'terminationGracePeriodSeconds', 'restartPolicy'),
+  ...keyed(['resources'], 'resources'),
+  ...keyed(
+    ['placement'],
+    'nodeSelector',
+    'affinity',
+    'tolerations',
+    'topologySpreadConstraints',
+    'nodeName',
+    'priorityClassName',
+    'hostNetwork',
+    'hostPort',
+  ),
+  ...keyed(['ports'], 'ports'),
+  ...keyed(['volumes'], 'persistentVolumeClaim', 'volumeClaimTemplates'),
+  ...keyed(['annotations'], 'ttlSecondsAfterFinished', 'suspend', 'ownerReferences'),
+  ...keyed(['image'], 'securityContext', 'shareProcessNamespace'),
+  ...keyed(['versions'], 'apiVersion'),
+]);
+
+/** What a placeholder hides if it stands for the whole of one of these. */
+const NEEDS_OF_WHOLE = new Map<Key, readonly Need[]>([
+  ...keyed(EVERY_FIELD, 'spec', 'template', 'jobTemplate', 'containers', 'initContainers'),
+  ...keyed(['volumes'], 'volumes', 'volumeMounts'),
+  ...keyed(['annotations'], 'annotations'),
+]);
+
+/** Shell scripts and variables are full of `$`. The reading of the image tells where it matters. */
+const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image', 'status']);
+const DECISIVE_ANNOTATION = /safe-to-evict|do-not-(disrupt|evict)|\/hook|paused/;
+
+function keyed(needs: readonly Need[], ...keys: readonly string[]) {
+  return keys.map((key) => [key, needs] as const);
+}
+
+const filesWithPlaceholders = new WeakMap<SourceFile, boolean>();
+
+/**
+ * Returns the placeholders in an object that can matter.
+ * @param ownNeed For an object that is no workload: the need that its `spec` meets.
+ */
+export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placeholder[] {
+  const file = field.origin.writtenIn;
+  // Most files have none, which one search of the text shows.
+  if (file && !getOrCreate(filesWithPlaceholders, file, () => isPlaceholder(file.text))) return [];
+  const found: Placeholder[] = [];
+  const visit = (value: unknown, path: readonly Key[]): void => {
+    if (typeof value === 'string') {
+      if (isPlaceholder(value)) found.push(placeholderAt(path, value, ownNeed));
+    } else if (typeof value === 'object' && value !== null) {
+      for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+        if (READ_WITH_THE_IMAGE.has(key)) continue;
+        if (isPlaceholder(key)) found.push(placeholderAt([...path, key], String(key), ownNeed));
+        visit(child, [...path, key]);
+      }
+    }
+  };
+  visit(field.value, []);
+  return found.filter(({ needs, isLink }) => isLink || needs.length > 0);
+}
+
+function placeholderAt(
+  path: readonly Key[],
+  value: string,
+  ownNeed: Need | undefined,
+): Placeholder {
+  const text = placeholderIn(value) ?? '';
+  const isMetadata = path[0] === 'metadata';
+  const isName = isMetadata && (path[1] === 'name' || path[1] === 'namespace');
+  const isSelector = path[0] === 'spec' && (path[1] === 'selector' || path[1] === 'scaleTargetRef');
+  const isLabel = path.includes('labels');
+  const isLink = isName || isSelector || isLabel;
+  if (isName) return { text, needs: [], isLink };
+  if (path.at(-2) === 'annotations')
+    return {
+      text,
+      needs: DECISIVE_ANNOTATION.test(String(path.at(-1))) ? [ownNeed ?? 'annotations'] : [],
+      isLink,
+    };
+  const needs = ownNeed ? needsOfOther(path, ownNeed) : needsOfWorkloadField(path);
+  // The same placeholder on both sides of a link is the same value, so only a link that hangs on it is in doubt.
+  const isValidated = isLink || needs.length > 0;
+  return { text, needs: isValidated ? [...(isLink ? [] : needs), 'values'] : [], isLink };
+}
+
+function needsOfOther([top]: readonly Key[], ownNeed: Need): readonly Need[] {
+  if (top === 'apiVersion') return [ownNeed, 'versions'];
+  return top === 'metadata' ? [] : [ownNeed];
+}
+
+function needsOfWorkloadField(path: readonly Key[]): readonly Need[] {
+  const whole = NEEDS_OF_WHOLE.get(path.findLast((key) => typeof key === 'string') ?? '');
+  return whole ?? path.map((key) => NEEDS_BY_KEY.get(key)).findLast(Boolean) ?? [];
+}

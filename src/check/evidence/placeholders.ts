@@ -1,0 +1,128 @@
+import { append, groupBy, unique } from '../../base/collections.ts';
+import { mayEqual } from '../../base/placeholder.ts';
+import { mayTarget } from '../../inventory/autoscalers.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { type KubeObject, typeOf } from '../../kube/objects/object.ts';
+import type { Selector } from '../../kube/objects/selector.ts';
+import { claimsOf } from '../../kube/pods/pod.ts';
+import type { Autoscaler } from '../../kube/workloads/autoscaler.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
+import type { Need } from '../../rules/needs.ts';
+import type { Lack } from './lack.ts';
+import { type Placeholder, placeholdersIn } from './placeholder-fields.ts';
+
+/** The need that the objects of each type meet, for those that concern workloads without selecting them. */
+const NEEDS_BY_TYPE = new Map<string, Need>([
+  ['PersistentVolumeClaim', 'persistentvolumeclaims'],
+  ['PersistentVolume', 'persistentvolumeclaims'],
+  ['ResourceQuota', 'resourcequotas'],
+  ['LimitRange', 'resourcequotas'],
+  ['MutatingWebhookConfiguration', 'webhooks'],
+  ['ValidatingWebhookConfiguration', 'webhooks'],
+]);
+
+/** Finds the placeholders of a unit, and the workloads whose verdicts each could change. */
+export function lacksByPlaceholders(inventory: Inventory): Map<Workload, Lack[]> {
+  const doubts = new Doubts(inventory);
+  const lacks = [...doubts.byWorkload].map(([workload, found]): [Workload, Lack[]] => [
+    workload,
+    [...groupBy(found, ({ text }) => text)].map(([detail, alike]) => ({
+      needs: unique(alike.flatMap(({ needs }) => needs)),
+      reason: 'Placeholders stand for values that the rules read',
+      detail,
+      remedy: 'Fill them in, and pipe the result to `seatrial check -`',
+    })),
+  ]);
+  return new Map(lacks);
+}
+
+class Doubts {
+  readonly byWorkload = new Map<Workload, Pick<Placeholder, 'text' | 'needs'>[]>();
+  readonly #found = new Map<KubeObject, readonly Placeholder[]>();
+
+  constructor(private readonly inventory: Inventory) {
+    const { workloads, services, budgets, autoscalers } = inventory;
+    for (const { object } of workloads) this.#scan(object);
+    for (const { object } of services) this.#scan(object, 'services');
+    for (const { object } of budgets) this.#scan(object, 'poddisruptionbudgets');
+    for (const { object } of autoscalers) this.#scan(object, 'horizontalpodautoscalers');
+    for (const [type, need] of NEEDS_BY_TYPE)
+      for (const object of inventory.ofType(type)) this.#scan(object, need);
+    if (this.#found.size === 0) return;
+
+    const namespaces = unique(workloads.map(({ pod }) => pod.namespace));
+    for (const each of workloads) this.#followSelector(each, 'selector', namespaces);
+    for (const each of services) this.#followSelector(each, 'services', namespaces);
+    for (const each of budgets) this.#followSelector(each, 'poddisruptionbudgets', namespaces);
+    for (const each of autoscalers) this.#followTarget(each);
+    for (const [object, placeholders] of this.#found)
+      this.#add(this.#concernedBy(object), placeholders);
+  }
+
+  #scan(object: KubeObject, need?: Need): void {
+    const placeholders = placeholdersIn(object, need);
+    if (placeholders.length > 0) this.#found.set(object, placeholders);
+  }
+
+  #concernedBy(object: KubeObject): readonly Workload[] {
+    const { inventory } = this;
+    const need = NEEDS_BY_TYPE.get(typeOf(object));
+    if (!need) return inventory.workloadsOf(object);
+    const isNear = ({ pod }: Workload) =>
+      object.namespace === '' || mayEqual(object.namespace, pod.namespace);
+    const mounts = ({ pod }: Workload) =>
+      claimsOf(pod).some(
+        (claim) => object.namespace === '' || mayEqual(claim.text() ?? '', object.name),
+      );
+    return inventory.workloads.filter(
+      (each) => isNear(each) && (need !== 'persistentvolumeclaims' || mounts(each)),
+    );
+  }
+
+  /** A pod that may be selected also changes what the selector means for those that surely are. */
+  #followSelector(
+    { object, selector }: { object: KubeObject; selector: Selector | undefined },
+    need: Need,
+    namespaces: readonly string[],
+  ): void {
+    const { inventory } = this;
+    const sure = inventory.select(selector, object.namespace);
+    const uncertain = namespaces
+      .filter((namespace) => mayEqual(namespace, object.namespace))
+      .flatMap((namespace) => inventory.selectPossible(selector, namespace))
+      .filter((each) => !sure.includes(each));
+    if (uncertain.length === 0) return;
+    const links = [object, ...uncertain.map((each) => each.object)].flatMap((each) =>
+      this.#linksIn(each, need),
+    );
+    this.#add(unique([...sure, ...uncertain, ...inventory.workloadsOf(object)]), links);
+  }
+
+  #followTarget(autoscaler: Autoscaler): void {
+    const { inventory } = this;
+    if (inventory.workloadsOf(autoscaler.object).length > 0) return;
+    for (const workload of inventory.workloads.filter((each) => mayTarget(autoscaler, each))) {
+      const links = [autoscaler, workload].flatMap(({ object }) =>
+        this.#linksIn(object, 'horizontalpodautoscalers'),
+      );
+      this.#add([workload], links);
+    }
+  }
+
+  #linksIn(object: KubeObject, need: Need): Pick<Placeholder, 'text' | 'needs'>[] {
+    return (this.#found.get(object) ?? [])
+      .filter(({ isLink }) => isLink)
+      .map(({ text }) => ({ text, needs: [need] }));
+  }
+
+  #add(
+    workloads: readonly Workload[],
+    placeholders: readonly Pick<Placeholder, 'text' | 'needs'>[],
+  ): void {
+    const distinct = [
+      ...new Map(placeholders.map((each) => [`${each.text} ${each.needs.join()}`, each])).values(),
+    ];
+    for (const workload of workloads)
+      for (const each of distinct) append(this.byWorkload, workload, each);
+  }
+}
