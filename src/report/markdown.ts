@@ -15,7 +15,7 @@ import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
 import { formatLocation } from './terminal.ts';
-import { VERDICT_LOOKS, verdictsAmong, worstFirst } from './verdict-signs.ts';
+import { VERDICT_LOOKS, verdictsAmong, worstFirst } from './verdicts.ts';
 
 /** GitHub takes 65,536 characters in a comment. The rest is for what a bot puts around this. */
 const MOST_BYTES = 65_000;

@@ -35,6 +35,7 @@ export interface Input {
 export type Files = Record<string, string>;
 
 export const MANIFEST = 'case.yaml';
+export const LEVELS = { byRule: {}, wantsAdvice: true };
 const RELEASE = '{{ .Release.Name }}';
 
 const rendered = (fragments: string, release = 'first') =>
@@ -91,7 +92,7 @@ export async function judgeCase(input: Input, files = filesOfCase(input)) {
     kubeVersion: inUse,
     targetVersion: targetVersion ?? inUse,
   };
-  return { inventory, findings: runRules(RULES, context, { byRule: {}, wantsAdvice: true }) };
+  return { ...context, findings: runRules(RULES, context, LEVELS) };
 }
 
 /** As `fix --unsafe --rule` would. */

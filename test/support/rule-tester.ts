@@ -5,6 +5,7 @@ import { findingLines } from '../../src/report/text/finding.ts';
 import type { Rule, Severity } from '../../src/rules/rule.ts';
 import { needOf } from '../../src/rules/scopes.ts';
 import { snapshotOf, testFixes } from './fix-tester.ts';
+import { testHiding } from './hiding.ts';
 import { type Input, judgeCase } from './rule-case.ts';
 
 interface Firing extends Input {
@@ -90,10 +91,10 @@ export function testRule(
 
     it('needs to see whatever its scope rests on', () => {
       const need = needOf(rule.scope);
-      expect(rule.needs).toEqual(
-        expect.arrayContaining(need === 'image' || need === 'nodes' ? [need] : []),
-      );
+      expect(rule.needs).toEqual(expect.arrayContaining(need ? [need] : []));
     });
+
+    testHiding(fires);
 
     if (rule.fix.safety) testFixes(rule, { ...fires, ...fixes });
 

@@ -16,7 +16,7 @@ import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
 import { describeCoverage } from '../notes.ts';
 import { formatLocation } from '../terminal.ts';
-import { worstFirst } from '../verdict-signs.ts';
+import { worstFirst } from '../verdicts.ts';
 import {
   type CheckPage,
   type FindingEntry,

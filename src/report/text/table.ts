@@ -3,7 +3,7 @@ import { count, list } from '../../base/words.ts';
 import type { Verdict, WorkloadResult } from '../../check/result.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
-import { VERDICT_LOOKS, verdictsAmong } from '../verdict-signs.ts';
+import { VERDICT_LOOKS, verdictsAmong } from '../verdicts.ts';
 
 /** With more workloads than this, those that nothing puts at risk are only counted, by their verdicts. */
 const MOST_ROWS_IN_FULL = 20;

@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import { list } from '../../base/words.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { assumptionsOf, describeNoteGroup, noteGroupsOf } from '../notes.ts';
-import { VERDICT_LOOKS } from '../verdict-signs.ts';
+import { VERDICT_LOOKS } from '../verdicts.ts';
 
 const MOST_NAMED = 12;
 
