@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
 import { formatMarkdown } from '../src/report/markdown.ts';
-import { formatSarif } from '../src/report/sarif.ts';
 import { codeInCell, prose } from '../src/report/markdown/inert.ts';
+import { formatSarif } from '../src/report/sarif.ts';
 import { adoptionOf } from '../src/track/adoption.ts';
 import { manifests } from './support/manifests.ts';
 import {

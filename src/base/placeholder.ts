@@ -35,8 +35,3 @@ export function placeholderIn(text: string): string | undefined {
   const closer = { '${': '}', '$(': ')', '{{': '}}' }[opening.trim()];
   return `${opening.trim()}${name}${closer ?? closing}`;
 }
-
-/** Whether two texts are equal, or could be once their placeholders are filled in. */
-export function mayEqual(a: string, b: string): boolean {
-  return a === b || isPlaceholder(a) || isPlaceholder(b);
-}

@@ -24,7 +24,7 @@ import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';
 import type { CheckResult, UnseenEntry } from './result.ts';
 import { rulesThatRan } from './run-rules.ts';
-import { workloadResultsOf } from './workload-results.ts';
+import { oneRowEach, workloadResultsOf } from './workload-results.ts';
 
 const LINKS_BESIDE_CLONES = new Unseen(
   'left-out',
@@ -89,7 +89,7 @@ export function resultOf(analysis: Analysis): CheckResult {
   const owners = new Owners(config);
   const units = analysis.units.map((unit) => unitResultOf(unit, owners, analysis));
   const findings = mergeFindings(units.map((unit) => unit.findings));
-  const workloads = units.flatMap((unit) => unit.workloads);
+  const workloads = oneRowEach(units.flatMap((unit) => unit.rows));
   const unseen = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.unseen));
   const problems = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.problems));
   const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
@@ -118,7 +118,7 @@ function unitResultOf(unit: AnalysedUnit, owners: Owners, { config, workspace }:
   const { inventory, findings, accepted, problems } = unit;
   return {
     findings: findingsOf(findings, inventory, owners),
-    workloads: workloadResultsOf(unit, owners, workspace.targetVersion),
+    rows: workloadResultsOf(unit, owners, workspace.targetVersion),
     problems,
     unseen: [
       ...inventory.unseen,

@@ -1,4 +1,5 @@
 import { sum } from '../base/collections.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
 import type { Analysis } from './analyse.ts';
 import { lackInContainer } from './evidence/containers.ts';
 import type { Coverage } from './result.ts';
@@ -8,8 +9,11 @@ export function coverageOf({ workspace, units }: Analysis): Coverage {
   const rendered = workspace.units.filter(({ rendering }) => rendering).length;
   const notFollowed = sum(workspace.units.map((unit) => unit.notFollowed?.length ?? 0));
   const containers = { read: 0, total: 0 };
+  const counted = new Set<KubeObject>();
   for (const { inventory, images } of units) {
-    for (const workload of deployedWorkloads(inventory).filter((each) => inventory.hasPods(each))) {
+    for (const workload of deployedWorkloads(inventory)) {
+      if (!inventory.hasPods(workload) || counted.has(workload.object)) continue;
+      counted.add(workload.object);
       containers.total += workload.pod.containers.length;
       containers.read += workload.pod.containers.filter(
         (each) => !lackInContainer(each, images),

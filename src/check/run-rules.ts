@@ -94,8 +94,10 @@ function provenSeverity(
     inventory
       .workloadsOf(object)
       .some(({ pod }) => pod.containers.some((each) => images.of(each)?.image.guess));
+  const files = new Set(marks.map(({ at }) => at.locate().file));
   const restsOnGuessedUnit =
-    inventory.unit.isGuessed && new Set(marks.map(({ at }) => at.locate().file.name)).size > 1;
+    files.size > 1 &&
+    inventory.unit.pairedByGuess?.some(({ field }) => files.has(field.locate().file));
   return restsOnGuessedImage || restsOnGuessedUnit ? 'warning' : severity;
 }
 

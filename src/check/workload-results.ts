@@ -1,23 +1,30 @@
 import { append, unique } from '../base/collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
+import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
+import { type Operation, OPERATIONS } from '../rules/rule.ts';
 import { scopesOf } from '../rules/scopes.ts';
 import type { AnalysedUnit } from './analyse.ts';
 import { referenceTo } from './findings.ts';
 import type { Owners } from './owners.ts';
-import type { WorkloadResult } from './result.ts';
+import { VERDICTS, type WorkloadResult } from './result.ts';
 import { Verdicts } from './verdicts.ts';
 
 /** What a workload's `unseen` lists, besides the resources that a cluster did not list. */
 const NAMED_NEEDS = ['image', 'source'] as const;
+
+interface Row {
+  readonly object: KubeObject;
+  readonly result: WorkloadResult;
+}
 
 /** Makes the rows of the table for one unit. The pods of `helm test` get none, since no operation concerns them. */
 export function workloadResultsOf(
   unit: AnalysedUnit,
   owners: Owners,
   targetVersion: KubeVersion,
-): WorkloadResult[] {
+): Row[] {
   const { inventory, findings, hidden, accepted, levels } = unit;
   const verdicts = new Verdicts(
     { ...unit, findings: [...findings, ...hidden] },
@@ -35,7 +42,7 @@ export function workloadResultsOf(
   ]);
   return deployedWorkloads(inventory).map((workload) => {
     const { lacks, ...judged } = verdicts.of(workload);
-    return {
+    const result = {
       ...referenceTo(workload.object),
       unit: inventory.unit.name,
       unseen: [
@@ -47,7 +54,40 @@ export function workloadResultsOf(
       scopes: scopesOf(workload, unit),
       failing: failing.get(workload) ?? [],
     };
+    return { object: workload.object, result };
   });
+}
+
+/** A workload that alternative set-ups share is judged in each, and has one row with the worst of them. */
+export function oneRowEach(rows: readonly Row[]): WorkloadResult[] {
+  const byObject = new Map<KubeObject, WorkloadResult>();
+  for (const { object, result } of rows) {
+    const other = byObject.get(object);
+    byObject.set(object, other ? worstOf(other, result) : result);
+  }
+  return [...byObject.values()];
+}
+
+function worstOf(one: WorkloadResult, other: WorkloadResult): WorkloadResult {
+  const verdicts = { ...one.verdicts };
+  const worse = OPERATIONS.filter(
+    (each) => VERDICTS.indexOf(other.verdicts[each]) < VERDICTS.indexOf(one.verdicts[each]),
+  );
+  for (const operation of worse) verdicts[operation] = other.verdicts[operation];
+  const notesFor = ({ notes }: WorkloadResult, isWanted: (operation: Operation) => boolean) =>
+    notes
+      .map((note) => ({ ...note, operations: note.operations.filter(isWanted) }))
+      .filter(({ operations }) => operations.length > 0);
+  return {
+    ...one,
+    verdicts,
+    notes: [
+      ...notesFor(one, (each) => !worse.includes(each)),
+      ...notesFor(other, (each) => worse.includes(each)),
+    ],
+    scopes: unique([...one.scopes, ...other.scopes]),
+    failing: unique([...one.failing, ...other.failing]),
+  };
 }
 
 export function deployedWorkloads({ workloads }: Inventory): Workload[] {

@@ -18,13 +18,13 @@ import { onlyNamesPods, readService, type Service } from '../kube/objects/servic
 import type { Binding } from '../kube/objects/volume.ts';
 import { NAMESPACE_NAME_LABEL } from '../kube/pods/pod-affinity.ts';
 import { type KubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
+import { adopts } from '../kube/workloads/adoption.ts';
 import {
   type Autoscaler,
   AUTOSCALER_TYPES,
   hasWrongGroup,
   readAutoscaler,
 } from '../kube/workloads/autoscaler.ts';
-import { adopts } from '../kube/workloads/adoption.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';

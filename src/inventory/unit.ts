@@ -15,8 +15,8 @@ export interface Unit {
   readonly overlayFile?: string;
   /** The objects that stand for further releases, which were not rendered. */
   readonly notFollowed?: readonly Unseen[];
-  /** Whether some of its files may be meant for an alternative, so that their pairing proves nothing. */
-  readonly isGuessed?: boolean;
+  /** The objects that may be meant for an alternative, so that their pairing with the rest proves nothing. */
+  readonly pairedByGuess?: readonly KubeObject[];
   /** The objects of the same chart, rendered under another release name. */
   readonly secondRelease?: readonly KubeObject[] | undefined;
   /** With `--against`: the earlier version of each object that had one. */

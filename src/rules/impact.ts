@@ -22,7 +22,7 @@ export function operationsBrokenFor(
   inventory: Inventory,
 ): readonly Operation[] {
   // A pod with no Service loses no requests, so how it stops is judged once, under deploy.
-  if (fault.breaks === 'pod-stops' && inventory.servicesOf(workload).length === 0)
+  if (fault.breaks === 'pod-stops' && inventory.trafficServicesOf(workload).length === 0)
     return ['deploy'];
   return operationsBrokenBy(fault).filter(
     (operation) => operation === fault.operation || appliesTo(workload, operation, inventory),

@@ -30,7 +30,9 @@ export type ObjectNeed =
   | 'resourcequotas'
   | 'webhooks';
 
-/** Parts of the workload's own manifest. `values` stands for any field that the API server validates. */
+/** Parts of the workload's own manifest. `values` stands for any field that the API server validates,
+ * `names` for those of the workload and its containers, and `template` for anything in its pods' template.
+ */
 export type FieldNeed =
   | 'replicas'
   | 'strategy'
@@ -42,6 +44,8 @@ export type FieldNeed =
   | 'placement'
   | 'ports'
   | 'volumes'
+  | 'names'
+  | 'template'
   | 'values';
 
 const RESOURCES: Partial<Record<Need, readonly string[]>> = {

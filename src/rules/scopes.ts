@@ -23,7 +23,7 @@ const SCOPES = {
   },
   serving: {
     holds: (workload, { inventory }) =>
-      workload.isLongRunning && inventory.servicesOf(workload).length > 0,
+      workload.isLongRunning && inventory.trafficServicesOf(workload).length > 0,
     needs: 'services',
   },
   budgeted: {

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { runKubectl } from '../../src/sources/cluster/run-kubectl.ts';
 import { type Cluster, startCluster } from '../support/cluster.ts';
-import { BLOCKED, blocked, checked, deployment, project, usePath } from '../support/project.ts';
+import { blocked, BLOCKED, checked, deployment, project, usePath } from '../support/project.ts';
 
 const defaultOf = (command: string, name: string, value: string) => ({
   command,

@@ -432,7 +432,9 @@ it('reads the same pools as php-fpm does from files without headings', async () 
   const { stderr } = spawnSync(PHP_FPM, argv, { env: ENV, encoding: 'utf8' });
   const valuesOf = (key: string) =>
     [...stderr.matchAll(new RegExp(`\t${key} = (\\d+)`, 'g'))].map(([, value]) => Number(value));
-  expect(readPhpFpm(launchOf([PHP_FPM, ...argv], files, folder), { system: { isKnown: true } })).toMatchObject({
+  expect(
+    readPhpFpm(launchOf([PHP_FPM, ...argv], files, folder), { system: { isKnown: true } }),
+  ).toMatchObject({
     deadlineSeconds: { value: valuesOf('process_control_timeout')[0] },
     pools: valuesOf('pm.max_children').map((value) => ({ workers: { value } })),
   });

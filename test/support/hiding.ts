@@ -5,9 +5,9 @@ import { Verdicts } from '../../src/check/verdicts.ts';
 import { hardConstraintOf } from '../../src/kube/scheduling/constraints.ts';
 import { OPERATIONS } from '../../src/rules/rule.ts';
 import { type Files, filesOfCase, type Input, judgeCase, LEVELS, MANIFEST } from './rule-case.ts';
+import { IS_WHOLE } from './sample.ts';
 
-/** `SEATRIAL_WHOLE=1 npm test` hides every part of every case. */
-const HIDINGS_PER_RULE = process.env.SEATRIAL_WHOLE ? undefined : 40;
+const HIDINGS_PER_RULE = IS_WHOLE ? Infinity : 40;
 
 interface Hiding {
   what: string;
@@ -20,8 +20,11 @@ export function testHiding(cases: Record<string, Input>) {
     const all = Object.entries(cases).flatMap(([name, input]) =>
       hidingsOf(filesOfCase(input)).map((hiding) => ({ name, input, ...hiding })),
     );
-    const size = Math.min(all.length, HIDINGS_PER_RULE ?? all.length);
-    const [chosen] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), { seed: 1, numRuns: 1 });
+    const size = Math.min(all.length, HIDINGS_PER_RULE);
+    const [chosen] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), {
+      seed: 1,
+      numRuns: 1,
+    });
     const whole = new Map();
     const undeserved = [];
     for (const { name, input, what, files } of chosen) {
@@ -33,13 +36,14 @@ export function testHiding(cases: Record<string, Input>) {
         // The report says once that a pod which can run anywhere is assumed to find room.
         if (what === 'the nodes' && !before.isConstrained) continue;
         const ticked = OPERATIONS.filter(
-          (each) => /fails|at-risk/.test(before.verdicts[each]) && rows[at].verdicts[each] === 'clear',
+          (each) =>
+            /fails|at-risk/.test(before.verdicts[each]) && rows[at].verdicts[each] === 'clear',
         );
         if (ticked.length > 0) undeserved.push(`${name}, without ${what}: ${ticked.join()}`);
       }
     }
     expect(undeserved).toEqual([]);
-  });
+  }, 120_000);
 }
 
 async function rowsOf(input: Input, files?: Files) {
@@ -53,7 +57,10 @@ async function rowsOf(input: Input, files?: Files) {
 
 function hidingsOf(files: Files): Hiding[] {
   const documents = loadAll(files[MANIFEST]).filter(Boolean);
-  const withDocuments = (some) => ({ ...files, [MANIFEST]: some.map((each) => dump(each)).join('---\n') });
+  const withDocuments = (some) => ({
+    ...files,
+    [MANIFEST]: some.map((each) => dump(each)).join('---\n'),
+  });
   const isNode = ({ kind }) => /^Node(Pool)?$/.test(kind);
   const nodes = {
     what: 'the nodes',
@@ -65,7 +72,8 @@ function hidingsOf(files: Files): Hiding[] {
       .map((name) => ({ what: name, files: () => without(files, name) })),
     ...(documents.some(isNode) || 'seatrial.yaml' in files ? [nodes] : []),
     ...pathsOfValues(documents)
-      .filter(([at, key]) => key !== 'kind' && !isNode(documents[at]))
+      // An object of a hidden type is no longer that object, and is named as not understood.
+      .filter(([at, key]) => key !== 'kind' && key !== 'apiVersion' && !isNode(documents[at]))
       .map((path) => ({
         what: `${documents[path[0]].kind} ${path.slice(1).join('.')}`,
         files: () => withDocuments(withValue(documents, path, '${HIDDEN}')),
@@ -79,10 +87,14 @@ function without(files: Files, name: string): Files {
 
 function pathsOfValues(value): string[][] {
   if (typeof value !== 'object' || value === null) return [[]];
-  return Object.entries(value).flatMap(([key, child]) => pathsOfValues(child).map((path) => [key, ...path]));
+  return Object.entries(value).flatMap(([key, child]) =>
+    pathsOfValues(child).map((path) => [key, ...path]),
+  );
 }
 
 function withValue(value, [key, ...rest]: string[], wanted) {
   if (key === undefined) return wanted;
-  return Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: withValue(value[key], rest, wanted) });
+  return Object.assign(Array.isArray(value) ? [...value] : { ...value }, {
+    [key]: withValue(value[key], rest, wanted),
+  });
 }

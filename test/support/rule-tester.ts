@@ -91,7 +91,8 @@ export function testRule(
 
     it('needs to see whatever its scope rests on', () => {
       const need = needOf(rule.scope);
-      expect(rule.needs).toEqual(expect.arrayContaining(need ? [need] : []));
+      // A rule that says itself where it might fire does not go by its scope.
+      expect(rule.needs).toEqual(expect.arrayContaining(need && !rule.mightFire ? [need] : []));
     });
 
     testHiding(fires);

@@ -31,7 +31,9 @@ const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
   ...keyed(['replicas'], 'replicas'),
   ...keyed(['strategy'], 'strategy', 'updateStrategy', 'minReadySeconds', 'paused'),
   ...keyed(['probes'], 'livenessProbe', 'readinessProbe', 'startupProbe'),
-  ...keyed(['termination'], 'lifecycle', 'terminationGracePeriodSeconds', 'restartPolicy'),
+  ...keyed(['termination'], 'lifecycle', 'terminationGracePeriodSeconds'),
+  ...keyed(['termination', 'resources'], 'restartPolicy'),
+  ...keyed(['source'], 'command', 'args', 'mountPath', 'subPath'),
   ...keyed(['resources'], 'resources'),
   ...keyed(
     ['placement'],
@@ -58,8 +60,10 @@ const NEEDS_OF_WHOLE = new Map<Key, readonly Need[]>([
   ...keyed(['annotations'], 'annotations'),
 ]);
 
-/** Shell scripts and variables are full of `$`. The reading of the image tells where it matters. */
-const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image', 'status']);
+/** Scripts, variables and tags are full of `$`. The reading of the image tells where that matters. */
+const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image']);
+/** Neither Kubernetes nor a shell fills in an argument of this form. */
+const OPEN_ARGUMENT = /^(\$\{\w+\}|\{\{.*\}\})$/;
 const DECISIVE_ANNOTATION = /safe-to-evict|do-not-(disrupt|evict)|\/hook|paused/;
 
 function keyed(needs: readonly Need[], ...keys: readonly string[]) {
@@ -82,7 +86,7 @@ export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placehold
       if (isPlaceholder(value)) found.push(placeholderAt(path, value, ownNeed));
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-        if (READ_WITH_THE_IMAGE.has(key)) continue;
+        if (key === 'status') continue;
         if (isPlaceholder(key)) found.push(placeholderAt([...path, key], String(key), ownNeed));
         visit(child, [...path, key]);
       }
@@ -100,10 +104,16 @@ function placeholderAt(
   const text = placeholderIn(value) ?? '';
   const isMetadata = path[0] === 'metadata';
   const isName = isMetadata && (path[1] === 'name' || path[1] === 'namespace');
-  const isSelector = path[0] === 'spec' && (path[1] === 'selector' || path[1] === 'scaleTargetRef');
+  const isSelector =
+    path[0] === 'spec' &&
+    (path[1] === 'selector' || (path[1] === 'scaleTargetRef' && path[2] === 'name'));
   const isLabel = path.includes('labels');
   const isLink = isName || isSelector || isLabel;
-  if (isName) return { text, needs: [], isLink };
+  const holder = path.find((key) => READ_WITH_THE_IMAGE.has(key));
+  const isArgument = (holder === 'command' || holder === 'args') && OPEN_ARGUMENT.test(value);
+  if (holder && !isArgument) return { text, needs: ownNeed ? [] : ['template'], isLink: false };
+  if (isName || (path.at(-1) === 'name' && path.at(-3) === 'containers'))
+    return { text, needs: ownNeed || path[1] === 'namespace' ? [] : ['names'], isLink };
   if (path.at(-2) === 'annotations')
     return {
       text,

@@ -1,5 +1,5 @@
 import { append, groupBy, unique } from '../../base/collections.ts';
-import { mayEqual } from '../../base/placeholder.ts';
+import { isPlaceholder, mayEqual } from '../../base/placeholder.ts';
 import { mayTarget } from '../../inventory/autoscalers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { type KubeObject, typeOf } from '../../kube/objects/object.ts';
@@ -57,6 +57,7 @@ class Doubts {
     for (const each of autoscalers) this.#followTarget(each);
     for (const [object, placeholders] of this.#found)
       this.#add(this.#concernedBy(object), placeholders);
+    for (const quota of inventory.ofType('ResourceQuota')) this.#followQuota(quota);
   }
 
   #scan(object: KubeObject, need?: Need): void {
@@ -101,12 +102,42 @@ class Doubts {
   #followTarget(autoscaler: Autoscaler): void {
     const { inventory } = this;
     if (inventory.workloadsOf(autoscaler.object).length > 0) return;
-    for (const workload of inventory.workloads.filter((each) => mayTarget(autoscaler, each))) {
-      const links = [autoscaler, workload].flatMap(({ object }) =>
-        this.#linksIn(object, 'horizontalpodautoscalers'),
+    const isOpen = this.#found.has(autoscaler.object);
+    for (const workload of inventory.workloads) {
+      const { object } = workload;
+      const isCandidate =
+        isOpen || isPlaceholder(object.name)
+          ? mayEqual(object.namespace, autoscaler.object.namespace)
+          : mayTarget(autoscaler, workload);
+      if (!isCandidate) continue;
+      const doubts = [
+        ...(this.#found.get(autoscaler.object) ?? []),
+        ...this.#linksIn(object, 'names'),
+      ];
+      const needs: Need[] = mayTarget(autoscaler, workload)
+        ? ['horizontalpodautoscalers', 'replicas']
+        : ['horizontalpodautoscalers'];
+      this.#add(
+        [workload],
+        doubts.map(({ text }) => ({ text, needs })),
       );
-      this.#add([workload], links);
     }
+  }
+
+  /** A quota may be for another namespace than it seems, and each workload under it takes room from the others. */
+  #followQuota(quota: KubeObject): void {
+    const under = this.#concernedBy(quota);
+    const sizes = under
+      .flatMap(({ object }) => this.#found.get(object) ?? [])
+      .filter(({ needs }) => needs.includes('replicas') || needs.includes('resources'))
+      .slice(0, 1)
+      .map(({ text }) => ({ text, needs: ['resourcequotas'] as const }));
+    this.#add(under, sizes);
+    for (const workload of under.filter(({ pod }) => pod.namespace !== quota.namespace))
+      this.#add(
+        [workload],
+        [quota, workload.object].flatMap((each) => this.#linksIn(each, 'resourcequotas')),
+      );
   }
 
   #linksIn(object: KubeObject, need: Need): Pick<Placeholder, 'text' | 'needs'>[] {

@@ -7,8 +7,8 @@ import { jobTemplate, podSpec, replicaTemplate } from './pod-shape.ts';
 import { serviceSpec } from './service-shape.ts';
 import {
   fault,
-  faultsOf,
   faultGiven,
+  faultsOf,
   flag,
   integer,
   isWritten,

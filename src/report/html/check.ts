@@ -38,9 +38,15 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
   const { kubeVersion, targetVersion, baseline } = result;
   const workloads = worstFirst(result.workloads);
   const positions = groupBy(workloads.entries(), ([, each]) => idOf(each, each.unit));
+  const namesakes = groupBy(workloads.entries(), ([, each]) => idOf(each, ''));
+  const rowsOf = (reference: ObjectReference, units: readonly string[]) => {
+    const rows = unique(units).flatMap((unit) => positions.get(idOf(reference, unit)) ?? []);
+    // A workload that alternative set-ups share has its row under only one of them.
+    return rows.length > 0 ? rows : (namesakes.get(idOf(reference, '')) ?? []);
+  };
   const affectedBy = ({ rule, units, workloads: references, repository }: Finding) =>
-    unique(units)
-      .flatMap((unit) => references.flatMap((each) => positions.get(idOf(each, unit)) ?? []))
+    references
+      .flatMap((each) => rowsOf(each, units))
       // A finding that several overlays share lists all their workloads, without their units.
       .filter(([, each]) => each.repository === repository && each.failing.includes(rule))
       .map(([position]) => position);

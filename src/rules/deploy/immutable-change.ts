@@ -11,7 +11,10 @@ export const immutableChange = defineRule({
   id: 'immutable-change',
   operation: 'deploy',
   scope: 'compared',
-  needs: ['values'],
+  needs: ['values', 'names', 'template'],
+  mightFire: ({ kind, object }, { inventory }) =>
+    inventory.unit.previous !== undefined &&
+    (kind === 'Job' || kind === 'StatefulSet' || isPlaceholder(object.name)),
   severities: ['error', 'warning'],
   what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone. A Job that deletes itself gives a warning, since it may be gone by then. So does a name with a placeholder, which may come out as another object; a Job so named is left alone.",
   why: 'The API server refuses the update, and the release stops half applied. The usual way out, deleting the object and creating it again, is an outage.',

@@ -13,7 +13,7 @@ export const autoscalerMissingRequest = defineRule({
   id: 'autoscaler-missing-request',
   operation: 'peak',
   scope: 'autoscaled',
-  needs: ['horizontalpodautoscalers', 'resources'],
+  needs: ['horizontalpodautoscalers', 'resources', 'names'],
   severities: ['error', 'warning'],
   what: "An autoscaler scales on utilisation, and a container or sidecar has no request for that resource. A limit or a LimitRange's default counts as a request. It is an error where a cluster or snapshot shows it. Otherwise it is a warning, because the namespace may have a LimitRange that was not seen.",
   why: 'Utilisation is use divided by requests. One container without the request fails the whole metric with "missing request for cpu", and the autoscaler never adds a pod.',

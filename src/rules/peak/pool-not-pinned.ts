@@ -25,7 +25,7 @@ export const poolNotPinned = defineRule({
   id: 'pool-not-pinned',
   operation: 'peak',
   scope: 'placed',
-  needs: ['nodes', 'placement'],
+  needs: ['nodes', 'placement', 'names'],
   severities: ['warning'],
   what: 'A workload belongs in a dedicated pool, and nothing holds it there. It belongs there if the settings say so, or if that is the only pool whose taint it tolerates by name.',
   why: 'A toleration lets a pod into a pool and does not ask for it. The scheduler is as likely to put the pod anywhere else, where it competes with the very applications that the pool was made to keep it from.',

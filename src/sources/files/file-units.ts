@@ -35,7 +35,8 @@ export function unitsOfFiles(
 
   const units = unitsOfSetUps(setUps, files, context);
   for (const setUp of setUps.slice(1)) {
-    const isEnvironment = !setUp.isFile && setUp.hasRivalWorkload && !units.get(setUp)?.isGuessed;
+    const isEnvironment =
+      !setUp.isFile && setUp.hasRivalWorkload && !units.get(setUp)?.pairedByGuess?.length;
     const name = context.nameOf(setUp.path);
     if (!isEnvironment) context.unseen.push(ALTERNATIVES.about(name, { file: name }));
   }
@@ -81,13 +82,16 @@ function unitsOfSetUps(
     const seeds = (bySetUp.get(setUp) ?? []).filter((each) => isWhole(setUp) || !covered.has(each));
     if (seeds.length === 0) continue;
     const members = [...gatherAround(seeds, setUp)];
-    const isGuessed = members.some((member) => isPairedByGuess(member, setUp));
+    const pairedByGuess = members
+      .filter((member) => isPairedByGuess(member, setUp))
+      .map(({ object }) => object);
+    const isGuessed = pairedByGuess.length > 0;
     // A guessed unit proves no error across files, so a workload that it borrows is checked again.
     for (const member of members) if (!isGuessed || !member.isWorkload) covered.add(member);
     const objects = members
       .map(({ object }) => object)
       .toSorted((a, b) => (position.get(a) ?? 0) - (position.get(b) ?? 0));
-    units.set(setUp, { name: context.nameOf(setUp.path), objects, isGuessed });
+    units.set(setUp, { name: context.nameOf(setUp.path), objects, pairedByGuess });
   }
   return units;
 }

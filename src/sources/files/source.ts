@@ -13,8 +13,8 @@ import type { RenderJob, Source } from '../source.ts';
 import { unitsOfFiles } from './file-units.ts';
 import { isLargeList, readLargeList } from './large-list.ts';
 import { readManifestFile } from './manifest-file.ts';
-import { mayBeTemplate, readTemplateFile } from './template-file.ts';
 import type { ManifestFile } from './set-ups.ts';
+import { mayBeTemplate, readTemplateFile } from './template-file.ts';
 
 const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
 const STDIN_NAME = '<stdin>';

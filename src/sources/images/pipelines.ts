@@ -12,7 +12,6 @@ import {
   UNKNOWN,
 } from '../../container/text.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
-import type { DeclaredBuild } from './build.ts';
 import {
   argumentsAmong,
   buildsInScript,
@@ -20,6 +19,7 @@ import {
   type Variables,
   withAssignments,
 } from './build-commands.ts';
+import type { DeclaredBuild } from './build.ts';
 
 type Reader = (path: string, file: SourceFile, root: string) => DeclaredBuild[];
 
