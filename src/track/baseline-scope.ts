@@ -5,7 +5,7 @@ import { readSourceFile } from '../base/read-file.ts';
 import type { BaselineEntry, CheckResult, Finding, WorkloadResult } from '../check/result.ts';
 import { parseKubeVersion } from '../kube/versions/version.ts';
 import { RULES } from '../rules/catalogue.ts';
-import { resourcesAmong } from '../rules/needs.ts';
+import { resourcesOf } from '../rules/needs.ts';
 import { needOf } from '../rules/scopes.ts';
 import { nameOf } from '../rules/wording.ts';
 import { standingOf } from './adoption.ts';
@@ -15,7 +15,10 @@ import { filesOf, holds, type Listing } from './baseline-place.ts';
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
 
 const NEEDS = new Map<string, readonly (string | undefined)[]>(
-  RULES.map(({ id, scope, needs }) => [id, [...needs, ...resourcesAmong(needs), needOf(scope)]]),
+  RULES.map(({ id, scope, needs }) => [
+    id,
+    [...needs, ...needs.flatMap(resourcesOf), needOf(scope)],
+  ]),
 );
 
 const isStreamName = (name: string) => name.startsWith('<');

@@ -62,8 +62,8 @@ const NEEDS_OF_WHOLE = new Map<Key, readonly Need[]>([
 
 /** Scripts, variables and tags are full of `$`. The reading of the image tells where that matters. */
 const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image']);
-/** Neither Kubernetes nor a shell fills in an argument of this form. */
-const OPEN_ARGUMENT = /^(\$\{\w+\}|\{\{.*\}\})$/;
+/** Kubernetes fills in no argument of this form. One that a snapshot left out is none that we read. */
+const OPEN_ARGUMENT = /^(\$\{(?!redacted)\w+\}|\{\{.*\}\})$/;
 const DECISIVE_ANNOTATION = /safe-to-evict|do-not-(disrupt|evict)|\/hook|paused/;
 
 function keyed(needs: readonly Need[], ...keys: readonly string[]) {

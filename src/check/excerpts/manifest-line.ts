@@ -2,9 +2,9 @@
 // So its keys are shown, and of its other words those that are left in the redacted object.
 import type { EmbeddedSpan } from '../../base/embedded.ts';
 import type { Field } from '../../base/field.ts';
+import { redactVariable } from '../../base/redaction/commands.ts';
 import { wordsIn } from '../../base/redaction/known-words.ts';
 import { Mask } from '../../base/redaction/mask.ts';
-import { redactVariable } from '../../base/redaction/commands.ts';
 import { READ_FIELDS } from '../../kube/objects/read-fields.ts';
 import { isQuotable, quotablePartOf, redactObject } from '../../kube/objects/redact.ts';
 import { redactCodeLine } from './code-line.ts';

@@ -23,8 +23,8 @@ import {
   isComplete,
 } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
-import { copyChart, denyApis, rewriteTemplates, STAND_IN } from './copy.ts';
 import { redactHelmError } from './complaint.ts';
+import { copyChart, denyApis, rewriteTemplates, STAND_IN } from './copy.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
 import { switchedOffIn } from './switched-off.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
