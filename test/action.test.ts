@@ -68,7 +68,9 @@ describe.skipIf(process.platform === 'win32')('the GitHub Action', () => {
       'fail-on': 'never',
     });
     expect([code, annotated]).toEqual([0, [`${odd}/web.yaml`]]);
-    expect(summary).toContain('in 2 workloads. Checked for Kubernetes 1.31, going to 1.33.');
+    expect(summary).toContain(
+      '0 of 2 containers read. Checked for Kubernetes 1.31, going to 1.33.',
+    );
   });
 
   it('passes what the baseline lists', async () => {

@@ -162,14 +162,17 @@ describe('SARIF', () => {
 describe('JUnit', () => {
   it('has a case for each problem, finding, clear workload and thing not seen', async () => {
     const root = await projectWithBaseline();
-    write(root, { 'broken.yaml': BROKEN });
+    write(root, {
+      'broken.yaml': BROKEN,
+      'job.yaml': manifests('{ kind: Job, metadata: { name: once } }'),
+    });
     const xml = await printed('junit', root, BASELINE);
     const cases = parseJunit(xml);
     expect(cases.map(({ suite, outcome, name }) => `${suite} ${outcome} ${name}`)).toEqual([
       'seatrial.input error broken.yaml',
       'seatrial.drain failure budget-allows-nothing: PodDisruptionBudget new in new.yaml',
       'seatrial.drain skipped budget-allows-nothing: PodDisruptionBudget old in old.yaml',
-      'seatrial.clear passed Deployment mended in .',
+      'seatrial.clear passed Job once in .',
       expect.stringMatching(/^seatrial.unseen skipped /),
       expect.stringMatching(/^seatrial.unseen skipped /),
     ]);
@@ -288,7 +291,9 @@ describe('Prometheus text', () => {
     const rule = 'budget-allows-nothing';
     expect(values('findings', { rule, severity: 'error', owner: 'default' })).toEqual([2]);
     expect(values('new_findings', {})).toEqual([1, 0]);
-    expect(values('workload_verdicts', { operation: 'drain' })).toEqual([0, 1, 2]);
+    expect(values('workload_verdicts', { operation: 'drain', verdict: 'fails' })).toEqual([2]);
+    expect(values('workload_verdicts', { operation: 'drain', verdict: 'unseen' })).toEqual([1]);
+    expect(values('containers', { read: 'false' })).toEqual([3]);
     expect(values('adoption_workloads', { rule })).toEqual([1, 2, 0]);
     expect(values('problems', {})).toEqual([0]);
   });

@@ -5,7 +5,7 @@ import { blocked, checked, project, seatrial, sound } from './support/project.ts
 
 describe('exit codes', () => {
   const autoscaler = manifests(
-    '{ kind: HorizontalPodAutoscaler, spec: { minReplicas: 2, metrics: [{ type: Pods }] } }',
+    '{ kind: HorizontalPodAutoscaler, spec: { minReplicas: 2, metrics: [{ type: Pods, pods: { metric: { name: busy }, target: { type: AverageValue, averageValue: 5 } } }] } }',
   );
   const worst = { error: blocked(), warning: `${sound()}---\n${autoscaler}`, advice: sound() };
 

@@ -62,7 +62,7 @@ describe('which files are read', () => {
     const root = project({ 'k8s/web.yaml': blocked() });
     symlinkSync('..', join(root, 'k8s/loop'));
     const { workloads } = await checked(root, ['.', 'k8s', 'k8s/web.yaml', './k8s/']);
-    expect(workloads).toEqual(['.: Deployment/web']);
+    expect(workloads).toEqual(['k8s/web.yaml: Deployment/web']);
   });
 
   it('names a link that leads out of the repository, and does not follow it', async () => {

@@ -28,7 +28,7 @@ describe('ignores in the settings', () => {
   ])('accept a finding by %s, and keep it on record', async (fields) => {
     const { code, found, result } = await checked(withIgnore(fields));
     expect({ code, found }).toEqual({ code: 0, found: [] });
-    expect(result.workloads[0].verdicts.drain).toBe('clear');
+    expect(result.workloads[0].verdicts.drain).toBe('unseen');
     expect(result.ignored).toContainEqual(
       expect.objectContaining({ rule: 'budget-allows-nothing', reason: 'drained by hand' }),
     );

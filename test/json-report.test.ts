@@ -28,11 +28,11 @@ describe('--format json', () => {
 
   it('fails the upgrade of a workload that blocks a drain, and of no other', async () => {
     const { result } = await checked(project({ 'a.yaml': blocked('a'), 'b.yaml': sound('b') }));
-    const clear = {
-      deploy: 'clear',
-      drain: 'clear',
-      restart: 'clear',
-      upgrade: 'clear',
+    const withoutImage = {
+      deploy: 'unseen',
+      drain: 'unseen',
+      restart: 'unseen',
+      upgrade: 'unseen',
       peak: 'clear',
     };
     expect(result.findings[0]).toMatchObject({
@@ -40,8 +40,8 @@ describe('--format json', () => {
       object: { kind: 'PodDisruptionBudget', namespace: 'default', name: 'a' },
     });
     expect(result.workloads).toMatchObject([
-      { name: 'a', verdicts: { ...clear, drain: 'fails', upgrade: 'fails' } },
-      { name: 'b', verdicts: clear, unseen: expect.arrayContaining(['nodes']) },
+      { name: 'a', verdicts: { ...withoutImage, drain: 'fails', upgrade: 'fails' } },
+      { name: 'b', verdicts: withoutImage, unseen: expect.arrayContaining(['nodes']) },
     ]);
   });
 

@@ -60,8 +60,8 @@ describe('seatrial.yaml', () => {
 
   it.each([
     ['warning', ['warning budget-allows-nothing'], 'at-risk'],
-    ['advice', [], 'clear'],
-    ['off', [], 'clear'],
+    ['advice', [], 'unseen'],
+    ['off', [], 'unseen'],
   ])('sets a rule to %s', async (level, found, drain) => {
     const settings = `rules:\n  budget-allows-nothing: ${level}`;
     const root = project({ 'web.yaml': blocked(), 'seatrial.yaml': settings });

@@ -38,18 +38,23 @@ describe('the text report', () => {
         help: give the pods of Job copy-assets labels that the budget does not select
 
                           deploy  drain  restart  upgrade  peak
-        Deployment api      ✓       ✓       ✓        ✓      ✓
-        Job copy-assets     ✓       ✓       ✓        ✓      ✓
-        Deployment web      ✓       ✗       ✓        ✗      ✓
+        Deployment api      ?       ?       ?        ?      ✓
+        Job copy-assets     ✓       ✓       ✓        ✓      ·
+        Deployment web      ?       ✗       ?        ✗      ✓
 
-        ✗ fails   ! at risk   ✓ clear in what was seen
+        ✗ fails  · does not apply  ? not seen  ✓ clear
 
       Not seen
-        - Nodes, so whether evicted and new pods have somewhere to go
-        - What runs inside the containers, so how it takes signals and probes
+        - The image was not read, so how it starts, stops and answers probes is not
+          known: Deployment shop/api (example.com/api) and Deployment shop/web
+          (example.com/web). That gives ? for deploy, drain, restart and upgrade. If
+          it is built from a Dockerfile, name that under images in seatrial.yaml.
+          \`seatrial drill --image\` tries any image.
+        - Nodes, so it is assumed that pods which can run anywhere find room
         - Flux HelmReleases, whose charts were not rendered: HelmRelease web
 
       1 error and 0 warnings in 3 workloads.
+      Coverage: 0 of 1 release rendered, 0 of 3 containers read.
       Checked for Kubernetes 1.33. 1 fixable with \`seatrial fix --unsafe\`. --advice
       adds good practice. \`seatrial explain RULE\` says more.
       "
@@ -64,7 +69,8 @@ describe('the text report', () => {
   ])('fits 80 columns with %s', async (_name, text) => {
     const lines = (await report({ 'all.yaml': text }, ['--advice'])).split('\n');
     expect(lines[0]).toMatch(/^error/);
-    expect(lines.filter(({ length }) => length > 80)).toEqual([]);
+    // A single word is never broken, so that it can be copied.
+    expect(lines.filter((line) => line.length > 80 && line.trim().includes(' '))).toEqual([]);
   });
 
   it('hides advice until it is asked for', async () => {
@@ -88,10 +94,10 @@ describe('the text report', () => {
     const many = {
       'many.yaml': Array.from({ length: 30 }, (_, at) => sound(`app${at}`)).join('---\n'),
     };
-    expect(await report(many)).toContain('All 30 workloads are clear in what was seen.');
+    expect(await report(many)).toMatch(/^ {2}30 workloads +\? +\? +\? +\? +✓$/m);
     const text = await report({ ...many, 'web.yaml': blocked() });
     expect(text.match(/^ {2}Deployment \S+/gm)).toEqual(['  Deployment web']);
-    expect(text).toContain('as are 30 others');
+    expect(text).toMatch(/^The others\n {2}30 workloads /m);
   });
 
   it('says when only the file is certain', async () => {

@@ -50,7 +50,7 @@ describe('deployment units', () => {
     const { findings, result } = await checked(root);
     expect(findings.map(({ units }) => units)).toEqual([['prod.yaml']]);
     expect(result.workloads.map(({ unit, verdicts }) => [unit, verdicts.drain])).toEqual([
-      ['dev.yaml', 'clear'],
+      ['dev.yaml', 'unseen'],
       ['prod.yaml', 'fails'],
     ]);
   });

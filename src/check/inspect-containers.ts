@@ -7,7 +7,7 @@ import {
   inspectLoneImage,
 } from '../inventory/containers.ts';
 import { Inventory } from '../inventory/inventory.ts';
-import { titleOf } from '../kube/objects/object.ts';
+import { nameOf } from '../rules/wording.ts';
 import { LoadContext } from '../sources/context.ts';
 import { pathsOnDisk } from '../sources/file-index.ts';
 import type { Dockerfiles, ImageMatch } from '../sources/images/dockerfiles.ts';
@@ -65,7 +65,7 @@ function unseenIn({ all }: InspectedContainers): Unseen[] {
     const [first] = unseen;
     if (!hasDockerfile || !first) return [];
     const reasons = unseen.map(({ reason }) => reason).join('; ');
-    const name = workload ? titleOf(object) : object.name;
+    const name = workload ? nameOf(object) : object.name;
     return new Unseen(first.code, NOT_FOLLOWED, `${name} (${reasons})`);
   });
 }

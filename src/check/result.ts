@@ -133,6 +133,7 @@ export type Verdict = (typeof VERDICTS)[number];
 /** Explains verdicts that no finding explains. */
 export interface VerdictNote {
   readonly verdict: 'at-risk' | 'down' | 'unseen';
+  /** The operations that have this verdict. There are none if worse verdicts cover it. */
   readonly operations: readonly Operation[];
   /** A sentence that is the same for every workload with this cause, so that reports can list them under it. */
   readonly reason: string;

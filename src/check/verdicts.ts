@@ -73,7 +73,10 @@ export class Verdicts {
       const operations = note.operations.filter(
         (each) => !explained[each] && verdicts[each] === note.verdict,
       );
-      if (operations.length > 0) notes.push({ ...note, operations });
+      // What a rule lacked is said even where a worse verdict covers its `?`.
+      const isWorthSaying =
+        operations.length > 0 || (note.verdict === 'unseen' && note.operations.length > 0);
+      if (isWorthSaying) notes.push({ ...note, operations });
     }
     const {
       deploy = 'clear',

@@ -74,10 +74,14 @@ function worstOf(one: WorkloadResult, other: WorkloadResult): WorkloadResult {
     (each) => VERDICTS.indexOf(other.verdicts[each]) < VERDICTS.indexOf(one.verdicts[each]),
   );
   for (const operation of worse) verdicts[operation] = other.verdicts[operation];
-  const notesFor = ({ notes }: WorkloadResult, isWanted: (operation: Operation) => boolean) =>
-    notes
+  const notesFor = (result: WorkloadResult, isWanted: (operation: Operation) => boolean) =>
+    result.notes
+
       .map((note) => ({ ...note, operations: note.operations.filter(isWanted) }))
-      .filter(({ operations }) => operations.length > 0);
+      .filter(
+        ({ verdict, operations }) =>
+          operations.length > 0 || (verdict === 'unseen' && result === one),
+      );
   return {
     ...one,
     verdicts,

@@ -1,9 +1,9 @@
 import { append, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
-import type { CheckResult, VerdictNote, WorkloadResult } from '../check/result.ts';
-
+import type { CheckResult, UnseenEntry, VerdictNote, WorkloadResult } from '../check/result.ts';
 import { OPERATIONS } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
+import { VERDICT_LOOKS } from './verdicts.ts';
 
 const MOST_NAMED = 6;
 
@@ -12,8 +12,8 @@ export interface NoteGroup extends Pick<
   VerdictNote,
   'verdict' | 'operations' | 'reason' | 'remedy'
 > {
-  readonly workloads: readonly WorkloadResult[];
-  readonly details: readonly string[];
+  /** Each workload, with what is particular to it. */
+  readonly subjects: readonly string[];
 }
 
 export function noteGroupsOf(
@@ -31,22 +31,28 @@ export function noteGroupsOf(
     operations: OPERATIONS.filter((operation) =>
       alike.some(({ note }) => note.operations.includes(operation)),
     ),
-    workloads: unique(alike.map(({ workload }) => workload)),
-    details: unique(alike.map(({ note }) => note.detail).filter((detail) => detail !== undefined)),
+    subjects: unique(
+      alike.map(
+        ({ workload, note: { detail } }) =>
+          `${nameOf(workload)}${detail === undefined ? '' : ` (${detail})`}`,
+      ),
+    ),
   }));
 }
 
-/** Says what a cause means for which operations of which workloads, and what would settle it. */
+/** Says which workloads have a cause, which verdicts it gives, and what would settle it. */
 export function describeNoteGroup({
+  verdict,
   operations,
-  workloads,
+  subjects,
   reason,
-  details,
   remedy,
 }: NoteGroup): string {
-  const names = list(unique(workloads.map(nameOf)), MOST_NAMED);
-  const particulars = details.length > 0 ? ` (${list(details, MOST_NAMED)})` : '';
-  return `${operations.join(', ')} of ${names}: ${reason}${particulars}. ${remedy}.`;
+  const effect =
+    operations.length > 0
+      ? ` That gives ${VERDICT_LOOKS[verdict].sign} for ${list(operations)}.`
+      : '';
+  return `${reason}: ${list(subjects, MOST_NAMED)}.${effect} ${remedy}.`;
 }
 
 /** Returns the one line that says how much was read, or undefined for a saved result that does not tell. */
@@ -70,4 +76,13 @@ export function assumptionsOf({ workloads, coverage }: CheckResult): string[] {
       'What runs inside the containers, so how it takes signals and probes',
     isLacking('nodes') && 'Nodes, so it is assumed that pods which can run anywhere find room',
   ].filter((text) => text !== false);
+}
+
+/** Leaves out the entries that only repeat a note. */
+export function unseenBesideNotes(
+  entries: readonly UnseenEntry[],
+  groups: readonly NoteGroup[],
+): UnseenEntry[] {
+  const noted = new Map(groups.map(({ reason, subjects }) => [reason, new Set(subjects)]));
+  return entries.filter(({ reason, subject }) => !noted.get(reason)?.has(subject));
 }

@@ -19,6 +19,7 @@ export function fleetOf(size: number): CheckResult {
       upgrade: 'fails',
       peak: 'clear',
     },
+    notes: [],
     scopes: ['budgeted'],
     failing: [FLEET_RULE],
   }));
@@ -26,6 +27,7 @@ export function fleetOf(size: number): CheckResult {
     rule: FLEET_RULE,
     severity: 'error',
     operation: 'drain',
+    operations: ['drain', 'upgrade'],
     message: `Draining a node that runs ${kind} ${namespace}/${name} will hang.`,
     object: { kind: 'PodDisruptionBudget', namespace, name },
     location: { file: `${unit}/budget.yaml`, line: 6, column: 3 },

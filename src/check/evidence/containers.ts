@@ -20,14 +20,14 @@ const GUESSED_IMAGE = {
 
 const NOT_FOLLOWED = {
   needs: ['image', 'source'],
-  reason: 'A container could not be followed to what its server does',
+  reason: 'Containers that could not be followed to their server',
   remedy: 'Start the server directly, or try the real process with `seatrial drill`',
 } as const;
 
 const SOURCE_NOT_READ = {
   needs: ['source'],
-  reason: 'The source of the program was not read, so what it does when it is stopped is not known',
-  remedy: '`seatrial drill deploy` shows that on the real process',
+  reason: 'The source of the program was not read, so how it stops and answers probes is not known',
+  remedy: '`seatrial drill` shows that on the real process',
 } as const;
 
 /** Returns why we do not know what a container does, or undefined if it was read in full. */
@@ -39,8 +39,8 @@ export function lackInContainer(
   const detail = parseImageReference(container.image).repository;
   if (!inspected || !isImageKnown(inspected)) return { ...NO_IMAGE, detail };
   if (inspected.image.guess) return { ...GUESSED_IMAGE, detail };
-  const [unseen] = inspected.unseen;
-  if (unseen) return { ...NOT_FOLLOWED, detail: unseen.reason };
+  if (inspected.unseen.length > 0)
+    return { ...NOT_FOLLOWED, detail: inspected.unseen.map(({ reason }) => reason).join('; ') };
   // A utility such as `sleep` has no requests to finish.
   const unread = inspected.programs.find(
     ({ facts, chain }) => !facts && chain && !isUtility(chain.end),

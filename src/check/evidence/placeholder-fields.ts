@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../base/collections.ts';
 import type { Key } from '../../base/field.ts';
-import { isPlaceholder, placeholderIn } from '../../base/placeholder.ts';
+import { isPlaceholder, placeholderIn, REDACTIONS } from '../../base/placeholder.ts';
 import type { SourceFile } from '../../base/source-file.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import type { FieldNeed, Need } from '../../rules/needs.ts';
@@ -33,7 +33,7 @@ const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
   ...keyed(['probes'], 'livenessProbe', 'readinessProbe', 'startupProbe'),
   ...keyed(['termination'], 'lifecycle', 'terminationGracePeriodSeconds'),
   ...keyed(['termination', 'resources'], 'restartPolicy'),
-  ...keyed(['source'], 'command', 'args', 'mountPath', 'subPath'),
+  ...keyed(['image', 'source'], 'command', 'args', 'mountPath', 'subPath'),
   ...keyed(['resources'], 'resources'),
   ...keyed(
     ['placement'],
@@ -62,8 +62,8 @@ const NEEDS_OF_WHOLE = new Map<Key, readonly Need[]>([
 
 /** Scripts, variables and tags are full of `$`. The reading of the image tells where that matters. */
 const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image']);
-/** Kubernetes fills in no argument of this form. One that a snapshot left out is none that we read. */
-const OPEN_ARGUMENT = /^(\$\{(?!redacted)\w+\}|\{\{.*\}\})$/;
+/** Kubernetes fills in no argument of this form.  */
+const OPEN_ARGUMENT = /^(\$\{\w+\}|\{\{.*\}\})$/;
 const DECISIVE_ANNOTATION = /safe-to-evict|do-not-(disrupt|evict)|\/hook|paused/;
 
 function keyed(needs: readonly Need[], ...keys: readonly string[]) {
@@ -83,7 +83,9 @@ export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placehold
   const found: Placeholder[] = [];
   const visit = (value: unknown, path: readonly Key[]): void => {
     if (typeof value === 'string') {
-      if (isPlaceholder(value)) found.push(placeholderAt(path, value, ownNeed));
+      // What a snapshot left out is nothing that a rule reads.
+      if (isPlaceholder(value) && isPlaceholder(value.replaceAll(REDACTIONS, '')))
+        found.push(placeholderAt(path, value, ownNeed));
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
         if (key === 'status') continue;
@@ -111,7 +113,12 @@ function placeholderAt(
   const isLink = isName || isSelector || isLabel;
   const holder = path.find((key) => READ_WITH_THE_IMAGE.has(key));
   const isArgument = (holder === 'command' || holder === 'args') && OPEN_ARGUMENT.test(value);
-  if (holder && !isArgument) return { text, needs: ownNeed ? [] : ['template'], isLink: false };
+  if (holder && !isArgument)
+    return {
+      text,
+      needs: ownNeed ? [] : ['template'],
+      isLink: false,
+    };
   if (isName || (path.at(-1) === 'name' && path.at(-3) === 'containers'))
     return { text, needs: ownNeed || path[1] === 'namespace' ? [] : ['names'], isLink };
   if (path.at(-2) === 'annotations')

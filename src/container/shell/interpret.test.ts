@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { imageOf } from '../../../test/support/images.ts';
 import { dedent } from '../../../test/support/manifests.ts';
 import { SourceFile } from '../../base/source-file.ts';
-import { formatCommand, textOfFile } from '../text.ts';
+import { textOfFile, UNKNOWN } from '../text.ts';
 import { interpret } from './interpret.ts';
 
 const IMAGE = imageOf({
@@ -25,7 +25,7 @@ function follow(script: string, args = '') {
 function programsOf(script: string, args = '') {
   return follow(script, args).endings.map(
     ({ flow, foreground }) =>
-      `${flow === 'exec' ? 'exec ' : ''}${formatCommand(foreground?.argv ?? [])}`,
+      `${flow === 'exec' ? 'exec ' : ''}${(foreground?.argv ?? []).map(({ value }) => value.replaceAll(UNKNOWN, '…')).join(' ')}`,
   );
 }
 

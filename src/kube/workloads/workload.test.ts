@@ -62,6 +62,7 @@ it.each([
   ['argocd.argoproj.io/hook: SyncFail', 'on-request', false],
 ])('a Job with {%s} runs %s', (annotations, runs, isDeletedOnSuccess) => {
   expect(workloadOf(`kind: Job\nmetadata: {annotations: {${annotations}}}`).hook).toEqual({
+    isTest: annotations.endsWith(': test'),
     runs,
     isDeletedOnSuccess,
   });

@@ -13,21 +13,26 @@ describe('the page of a check', () => {
     ({ result } = await checked('examples'));
   });
 
-  it('has behind each cell the findings that give its verdict', () => {
-    const { workloads, findings, operations } = checkPageOf(reportOf(result));
-    const implied = workloads.map((_, position) =>
-      operations.map((operation) => {
-        const severities = findings
-          .filter(
-            (each) => each.workloads.includes(position) && each.operations.includes(operation),
-          )
-          .map(({ severity }) => severity);
-        if (severities.includes('error')) return 'fails';
-        return severities.includes('warning') ? 'at-risk' : 'clear';
-      }),
-    );
-    expect(implied).toEqual(workloads.map(({ verdicts }) => verdicts));
-    expect(implied[0]).toContain('fails');
+  it('has behind each cell the findings or notes that give its verdict', () => {
+    const { workloads, findings, operations, causes } = checkPageOf(reportOf(result));
+    const VERDICTS = { error: 'fails', warning: 'at-risk' };
+    for (const [position, { verdicts, notes }] of workloads.entries()) {
+      for (const [at, operation] of operations.entries()) {
+        const behind = [
+          ...findings
+            .filter(
+              (each) => each.workloads.includes(position) && each.operations.includes(operation),
+            )
+            .flatMap(({ severity }) => VERDICTS[severity] ?? []),
+          ...notes
+            .filter((each) => each.operations.includes(operation))
+            .map(({ cause }) => causes[cause].verdict),
+        ];
+        if (/clear|not-applicable/.test(verdicts[at])) expect(behind).toEqual([]);
+        else expect(behind).toContain(verdicts[at]);
+      }
+    }
+    expect(workloads[0].verdicts).toContain('fails');
   });
 
   it('counts adoption as --adoption does', () => {

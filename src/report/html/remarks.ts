@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import type { Problem } from '../../base/problem.ts';
 import type { CheckResult } from '../../check/result.ts';
 import { nameOf } from '../../rules/wording.ts';
-import { assumptionsOf } from '../notes.ts';
+import { assumptionsOf, noteGroupsOf, unseenBesideNotes } from '../notes.ts';
 import { formatLocation } from '../terminal.ts';
 import type { CheckPage, Remark } from './check-page.ts';
 
@@ -25,7 +25,7 @@ export function remarksOf(
     gaps: [
       ...assumptionsOf(result).map((text) => ({ text, places: [] })),
       ...grouped(
-        result.unseen,
+        unseenBesideNotes(result.unseen, noteGroupsOf(result.workloads, 'unseen')),
         ({ reason }) => reason,
         ({ subject }) => subject,
       ).map(({ text, places }) => ({ text, places: unique(places) })),

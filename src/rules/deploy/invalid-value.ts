@@ -37,7 +37,16 @@ export const invalidValue = defineRule({
           severity: 'error',
           object,
           message: `The API server will refuse ${nameOf(object)}: ${path} is not valid.`,
-          marks: [mark(field, isShown ? `read as ${JSON.stringify(field.value)}` : 'not accepted')],
+          marks: [
+            mark(
+              field,
+              !field.isSet
+                ? 'missing here'
+                : isShown
+                  ? `read as ${JSON.stringify(field.value)}`
+                  : 'not accepted',
+            ),
+          ],
           help: reason,
         };
       }

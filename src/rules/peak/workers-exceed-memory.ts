@@ -15,7 +15,7 @@ export const workersExceedMemory = defineRule({
   id: 'workers-exceed-memory',
   operation: 'peak',
   scope: 'pooled',
-  needs: ['image', 'source', 'resources'],
+  needs: ['image', 'resources'],
   mightFire: (workload, unit) =>
     runsOwnImage(workload, unit) &&
     workload.pod.containers.some(({ field }) => field.get('resources', 'limits').isSet),

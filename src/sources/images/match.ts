@@ -104,6 +104,8 @@ export class Matcher {
     const namesakes = this.#byImage.get(name) ?? [];
     const forCluster = namesakes.filter(({ isLocal }) => !isLocal);
     const isExact = ({ image }: DeclaredBuild) => image === repository;
+    const mayBeExact = ({ image = '' }: DeclaredBuild) =>
+      matchesShellPattern(repository, image.replaceAll(UNKNOWN, '*'));
     const certain = (builds: readonly DeclaredBuild[]) =>
       builds.map((build): Candidate => ({ build, evidence: build, strength: 'certain' }));
     const likely = (builds: readonly DeclaredBuild[]) =>
@@ -112,7 +114,7 @@ export class Matcher {
       () => certain(forCluster.filter(isExact)),
       () => certain(forCluster),
       // With an owner or a registry, a compose file names what is pushed, and not a laptop's copy.
-      () => (repository === name ? [] : certain(namesakes.filter(isExact))),
+      () => (repository === name ? [] : certain(namesakes.filter(mayBeExact))),
       () => likely(namesakes),
       () => likely(this.#byImage.get(UNKNOWN)?.filter((each) => mayBeNamed(each, name)) ?? []),
       () => this.#named([normalised(name)], 'unless-ports-differ'),

@@ -57,7 +57,7 @@ function causeList({ notes }: WorkloadEntry, { cell }: View, { causes }: CheckPa
     return html(
       'li',
       {},
-      badge(tone, `${operations.join(', ')}: ${word}`, shape),
+      badge(tone, operations.length > 0 ? `${operations.join(', ')}: ${word}` : word, shape),
       html('p', {}, prose(`${reason}${detail === undefined ? '' : ` (${detail})`}. ${remedy}.`)),
     );
   });

@@ -8,7 +8,9 @@ import type { Selection } from './selection.ts';
 /** Lists what was not seen, and what would settle it. It goes above the matrix, whose `?` it explains. */
 export function unseenAlert(selection: Selection): Child {
   const { page, scope } = selection;
-  const inDoubt = scope.workloads.filter(({ verdicts }) => verdicts.includes('unseen')).length;
+  const inDoubt = scope.workloads.filter(({ notes }) =>
+    notes.some(({ cause }) => page.causes[cause]?.verdict === 'unseen'),
+  ).length;
   const otherItems = page.gaps.reduce((sum, { places }) => sum + Math.max(1, places.length), 0);
   const brief = [
     ...(inDoubt > 0 ? [`part of ${count(inDoubt, 'workload')}`] : []),

@@ -1,0 +1,193 @@
+import { describe, expect, it } from 'vitest';
+import { manifests } from './support/manifests.ts';
+import { checked, project, seatrial } from './support/project.ts';
+
+const SIGNS = {
+  fails: '✗',
+  'at-risk': '!',
+  'not-applicable': '·',
+  down: '▽',
+  unseen: '?',
+  clear: '✓',
+};
+const READY = 'readinessProbe: { httpGet: { path: /ready, port: 80 } }';
+const SLEEP = 'lifecycle: { preStop: { sleep: { seconds: 5 } } }';
+const HANDLES_SIGTERM = {
+  Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["node", "main.js"]\n',
+  'main.js':
+    "const server = require('node:http').createServer().listen(80);\nprocess.on('SIGTERM', () => server.close());\n",
+};
+
+/** A Deployment with a Service, on which no rule finds more than advice. */
+function serving({
+  spec = 'replicas: 2',
+  metadata = '',
+  pod = '',
+  container = `${READY}, ${SLEEP}`,
+} = {}) {
+  return manifests(`
+    kind: Deployment
+    spec: { ${spec}, template: { metadata: { ${metadata} }, spec: { containers: [{ name: web, image: example.com/web, ${container} }], ${pod} } } }
+    ---
+        kind: Service
+    ---
+    { kind: PodDisruptionBudget, spec: { maxUnavailable: 1 } }`);
+}
+
+/** Returns the signs of the first workload, in the order deploy, drain, restart, upgrade, peak. */
+async function rowOf(yaml: string, files = {}, flags = []) {
+  const { result } = await checked(project({ 'web.yaml': yaml, ...files }), flags);
+  const [{ verdicts, notes }] = result.workloads;
+  return {
+    signs: Object.values(verdicts)
+      .map((each) => SIGNS[each])
+      .join(''),
+    notes: JSON.stringify(notes),
+    result,
+  };
+}
+
+describe('a tick', () => {
+  it('is given where every rule could look', async () => {
+    const { signs, result } = await rowOf(serving(), HANDLES_SIGTERM);
+    expect(signs).toBe('✓✓✓✓✓');
+    expect(result.coverage.containers).toEqual({ read: 1, total: 1 });
+  });
+
+  it.each([
+    ['no image', serving(), {}, '????✓', 'The image was not read'],
+    [
+      'only a command',
+      serving({ container: `${READY}, ${SLEEP}, command: [server]` }),
+      {},
+      '????✓',
+      'The image was not read',
+    ],
+    [
+      'a program that is not read',
+      serving(),
+      { Dockerfile: 'FROM debian\nCMD ["/server"]\n' },
+      '??✓?✓',
+      'The source of the program',
+    ],
+    [
+      'a placeholder',
+      serving({ spec: 'replicas: "${COUNT}"' }),
+      HANDLES_SIGTERM,
+      '??✓?✓',
+      '${COUNT}',
+    ],
+    [
+      'an injected proxy',
+      serving({ metadata: 'annotations: { linkerd.io/inject: enabled }' }),
+      HANDLES_SIGTERM,
+      '??✓?✓',
+      'Linkerd',
+    ],
+    [
+      'a constraint and no nodes',
+      serving({ pod: 'nodeSelector: { disk: ssd }' }),
+      HANDLES_SIGTERM,
+      '?????',
+      'nodeSelector',
+    ],
+  ])('is withheld with %s', async (_name, yaml, files, expected, reason) => {
+    const { signs, notes } = await rowOf(yaml, files);
+    expect(signs).toBe(expected);
+    expect(notes).toContain(reason);
+  });
+
+  it('is withheld from an upgrade to a version that is not known', async () => {
+    expect((await rowOf(serving(), HANDLES_SIGTERM, ['--target-version', '1.60'])).signs).toMatch(
+      /^.{3}\?/,
+    );
+  });
+
+  it('is not withheld for a rule that is off', async () => {
+    const yaml = serving({ metadata: 'annotations: { linkerd.io/inject: enabled }' });
+    const settings = { 'seatrial.yaml': 'rules: { sidecar-exits-first: off }' };
+    expect((await rowOf(yaml, { ...HANDLES_SIGTERM, ...settings })).signs).toBe('✓✓✓✓✓');
+  });
+});
+
+describe('the other verdicts', () => {
+  it.each([
+    ['one replica', serving({ spec: 'replicas: 1' }), '✓▽✓▽✓'],
+    ['no drain delay', serving({ container: READY }), '!!✓!✓'],
+    [
+      'a pod that cannot start',
+      serving({
+        pod: 'initContainers: [{ name: proxy, image: x, restartPolicy: Always }]',
+        container: READY,
+      }),
+      '✗✗✗✗✓',
+      ['--kube-version', '1.28'],
+    ],
+    [
+      'one replica that is recreated',
+      manifests('{ kind: Deployment, spec: { strategy: { type: Recreate } } }'),
+      '▽▽✓▽✓',
+    ],
+    ['a Job', manifests('kind: Job'), '✓✓✓✓·'],
+    ['a DaemonSet', manifests('kind: DaemonSet'), '✓·✓✓✓'],
+  ])('for %s', async (_name, yaml, expected, flags = []) => {
+    expect((await rowOf(yaml, HANDLES_SIGTERM, flags)).signs).toBe(expected);
+  });
+
+  it('count a missing drain delay as no warning, and name its workloads in one line', async () => {
+    const root = project({ 'web.yaml': serving({ container: READY }), ...HANDLES_SIGTERM });
+    const { code, stdout } = await seatrial(root, ['check', '--fail-on', 'warning']);
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/There is no drain delay.*Deployment web.*0 errors and 0 warnings/s);
+  });
+});
+
+describe('what was not seen', () => {
+  it('is said even where a worse verdict covers it', async () => {
+    const root = project({
+      'web.yaml': serving({ container: READY }),
+      Dockerfile: 'FROM debian\nCMD ["/server"]\n',
+    });
+    const { stdout } = await seatrial(root, ['check']);
+    expect(stdout).toMatch(/Deployment web +! +! +✓ +! +✓/);
+    expect(stdout).toContain('The source of the program was not read');
+  });
+
+  it.each(['text', 'markdown', 'github', 'sarif', 'junit'])(
+    'is in %s, with the coverage',
+    async (format) => {
+      const { stdout } = await seatrial(project({ 'web.yaml': serving() }), [
+        'check',
+        '--format',
+        format,
+      ]);
+      expect(stdout).toContain('The image was not read');
+      expect(stdout).toContain('0 of 1 container read');
+    },
+  );
+
+  it.each([
+    [{}, [], 0],
+    [{}, ['--fail-on-unseen'], 1],
+    [{}, ['--fail-on-unseen', '--fail-on', 'never'], 1],
+    [HANDLES_SIGTERM, ['--fail-on-unseen'], 0],
+  ])('with %j and %j gives exit code %i', async (files, flags, code) => {
+    expect((await checked(project({ 'web.yaml': serving(), ...files }), flags)).code).toBe(code);
+  });
+
+  it('includes the API versions of add-ons, when a target version is given', async () => {
+    const pool = 'apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: { name: all }\n';
+    const { result } = await rowOf(serving(), { 'pool.yaml': pool }, ['--target-version', '1.34']);
+    expect(result.unseen).toContainEqual(
+      expect.objectContaining({ subject: 'karpenter.sh/v1alpha5' }),
+    );
+  });
+});
+
+it("leaves Helm's test pods out of the table", async () => {
+  const test = manifests(
+    '{ kind: Pod, metadata: { name: probe, annotations: { helm.sh/hook: test } } }',
+  );
+  const { result } = await rowOf(serving(), { 'test.yaml': test });
+  expect(result.workloads.map(({ name }) => name)).toEqual(['web']);
+});
