@@ -67,7 +67,7 @@ await build({
     alias: { 'js-yaml/browser': fileURLToPath(import.meta.resolve('js-yaml')) },
   },
   plugins: [sharedHiddenClasses],
- checks: { pluginTimings: false },
+  checks: { pluginTimings: false },
   output: {
     dir: `${out}/cli`,
     chunkFileNames: 'chunk-[hash].js',

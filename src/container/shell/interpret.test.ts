@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { imageOf } from '../../../test/support/images.ts';
 import { dedent } from '../../../test/support/manifests.ts';
 import { SourceFile } from '../../base/source-file.ts';
-import { textOfFile, UNKNOWN } from '../text.ts';
+import { formatCommand, textOfFile, UNKNOWN } from '../text.ts';
 import { interpret } from './interpret.ts';
 
 const IMAGE = imageOf({
