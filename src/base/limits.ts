@@ -9,6 +9,9 @@ export const LIMITS = {
   includedFiles: 1000,
   includedBytes: 2 * 2 ** 20,
   programSeconds: 120,
+  /** These two bound what Applications, their generators and Flux's objects lead to. */
+  releases: 10_000,
+  deployRounds: 16,
 } as const;
 
 export const TOO_LARGE = `it is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`;

@@ -1,4 +1,5 @@
 import { sum } from '../base/collections.ts';
+import { partsOf } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { Analysis } from './analyse.ts';
 import { lackInContainer } from './evidence/containers.ts';
@@ -6,7 +7,9 @@ import type { Coverage } from './result.ts';
 import { deployedWorkloads } from './workload-results.ts';
 
 export function coverageOf({ workspace, units }: Analysis): Coverage {
-  const rendered = workspace.units.filter(({ rendering }) => rendering).length;
+  const rendered = workspace.units
+    .flatMap(partsOf)
+    .filter(({ rendering, environment }) => rendering ?? environment).length;
   const notFollowed = sum(workspace.units.map((unit) => unit.notFollowed?.length ?? 0));
   const containers = { read: 0, total: 0 };
   const counted = new Set<KubeObject>();

@@ -38,7 +38,11 @@ export function findingsOf(
       label,
       related: report.marks.slice(1).map(relatedOf),
       help: report.help,
-      units: [inventory.unit.name],
+      units: unique(
+        [report.object, ...workloads.map(({ object }) => object)].map(
+          (each) => inventory.unitOf(each).name,
+        ),
+      ),
       workloads: workloads.map(({ object }) => referenceTo(object)),
       owners: owners?.ofFinding(ruleFinding, location, inventory) ?? [],
       ...(excerpt && { excerpt }),

@@ -54,8 +54,8 @@ export class Ignores {
   reasonFor({ rule, report, workloads }: RuleFinding): string | undefined {
     if (this.#annotations.size === 0 && this.fromSettings.length === 0) return undefined;
     const paths = () =>
-      [report.marks[0].at.locate().file.name, this.inventory.unit.name].map((name) =>
-        resolve(this.cwd, name),
+      [report.marks[0].at.locate().file.name, this.inventory.unitOf(report.object).name].map(
+        (name) => resolve(this.cwd, name),
       );
     const reasonOn = (object: KubeObject) =>
       this.#annotations.get(object.field)?.find(({ rules }) => rules.includes(rule.id))?.reason ??

@@ -67,6 +67,7 @@ const adoption = tally.extend({
 
 const workload = object.extend({
   unit: z.string(),
+  environment: z.string().optional(),
   unseen: z.array(z.string()),
   verdicts: z.record(operation, z.enum(VERDICTS)),
   notes: z

@@ -153,6 +153,8 @@ export interface Coverage {
 
 export interface WorkloadResult extends ObjectReference {
   readonly unit: string;
+  /** The cluster that it runs in, named after that cluster, a folder or a values file. A result that the first release saved has none. */
+  readonly environment?: string;
   /** What was not seen, such as "nodes", "image", and the resources that a cluster did not list. */
   readonly unseen: readonly string[];
   readonly verdicts: Readonly<Record<Operation, Verdict>>;

@@ -98,7 +98,11 @@ function provenSeverity(
   const restsOnGuessedUnit =
     files.size > 1 &&
     inventory.unit.pairedByGuess?.some(({ field }) => files.has(field.locate().file));
-  return restsOnGuessedImage || restsOnGuessedUnit ? 'warning' : severity;
+  const restsOnUnknownValues = [
+    object,
+    ...inventory.workloadsOf(object).map((each) => each.object),
+  ].some((each) => inventory.unitOf(each).unknownValues);
+  return restsOnGuessedImage || restsOnGuessedUnit || restsOnUnknownValues ? 'warning' : severity;
 }
 
 /** Omits rules whose advice was not asked for, which would seem to be met where they are not. */

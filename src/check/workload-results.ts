@@ -1,5 +1,6 @@
 import { append, unique } from '../base/collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
+import { environmentOf } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -44,7 +45,8 @@ export function workloadResultsOf(
     const { lacks, ...judged } = verdicts.of(workload);
     const result = {
       ...referenceTo(workload.object),
-      unit: inventory.unit.name,
+      unit: inventory.unitOf(workload.object).name,
+      environment: environmentOf(inventory.unit),
       unseen: [
         ...unseenOfAll,
         ...NAMED_NEEDS.filter((need) => lacks.some(({ needs }) => needs.includes(need))),

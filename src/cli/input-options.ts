@@ -47,6 +47,7 @@ export function withFileOptions(command: Command, paths: string, namespace = NAM
     .addOption(
       repeatable('--nodes <file>', 'Node objects, or the node pools of kOps, eksctl or Karpenter'),
     )
+    .option('--environment <name>', 'only what is deployed in this environment')
     .option('--config <file>', 'settings (default: the nearest seatrial.yaml)')
     .option('--no-config', 'use no settings file')
     .optionsGroup('Helm and Kustomize:')

@@ -9,6 +9,7 @@ import {
   controllerOf,
   identity,
   identityOf,
+  isBuiltInGroup,
   type KubeObject,
   typeOf,
 } from '../kube/objects/object.ts';
@@ -31,7 +32,7 @@ import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type NodeSet } from './node-set.ts';
 import { findSnapshotHeader, type SnapshotHeader } from './snapshot.ts';
 import { storedUnit } from './stored-unit.ts';
-import type { Unit } from './unit.ts';
+import { partOf, type Unit } from './unit.ts';
 import { bindClaims } from './volume-bindings.ts';
 import { findWorkloads } from './workloads.ts';
 
@@ -92,12 +93,16 @@ export class Inventory {
     this.#byType = groupBy(this.objects, typeOf);
 
     this.snapshot = findSnapshotHeader(this.ofType('Snapshot.seatrial.dev'));
-    const { workloads, unseen } = findWorkloads(this.objects, (...key) => this.find(...key));
+    // The values of a release may hold containers, and are no workload.
+    const { followed } = unit;
+    const own = followed?.size
+      ? this.objects.filter(
+          ({ field, group }) => isBuiltInGroup(group) || !followed.has(field.origin),
+        )
+      : this.objects;
+    const { workloads, unseen } = findWorkloads(own, (...key) => this.find(...key));
     this.workloads = workloads;
-    // A release whose values hold containers is named once, as a release.
-    const releases = new Set(unit.notFollowed?.map(({ subject }) => subject));
-    const others = unseen.filter(({ subject }) => !releases.has(subject));
-    this.unseen = [...(unit.notFollowed ?? []), ...others].toSorted(
+    this.unseen = [...(unit.notFollowed ?? []), ...unseen].toSorted(
       (a, b) => (a.location?.line ?? 0) - (b.location?.line ?? 0),
     );
     this.services = this.ofType('Service').map(readService);
@@ -113,6 +118,11 @@ export class Inventory {
     this.#linkAutoscalers(kubeVersion ?? NEWEST_KNOWN_VERSION);
     this.#findUnknownScales();
     this.#linkRoutes();
+  }
+
+  /** Returns the unit that an object was applied with, which is one of several in an environment. */
+  unitOf(object: KubeObject): Unit {
+    return partOf(this.unit, object);
   }
 
   /** The resources, such as "services", that a reading of a cluster could not list. */

@@ -1,7 +1,8 @@
+import type { Origin } from '../base/field.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 
-/** The objects that get applied together. Rules never compare objects across units. */
+/** The objects that get applied together. Rules compare those of several units only within an environment. */
 export interface Unit {
   /** The path of its chart, overlay, folder or file. */
   readonly name: string;
@@ -11,8 +12,18 @@ export interface Unit {
    * gives the same result. A chart may print something random.
    */
   readonly rendering?: 'repeatable' | 'may-vary';
+  /** The cluster that it lands in, if an Application, a release or the name of a values file says so. */
+  readonly environment?: string | undefined;
+  /** Whether its namespace and release name are only assumed, so that it is compared with no other unit. */
+  readonly standsAlone?: boolean | undefined;
+  /** The inputs that it was rendered without, such as an encrypted file. They may change anything in it. */
+  readonly unknownValues?: readonly string[] | undefined;
+  /** For the units of an environment that are joined into this one: the unit that each document is from. */
+  readonly parts?: ReadonlyMap<Origin, Unit>;
   /** The file that makes this unit out of bases, which other units may share. */
   readonly overlayFile?: string;
+  /** The documents of the objects that deploy others, whose values are no workloads themselves. */
+  readonly followed?: ReadonlySet<Origin>;
   /** The objects that stand for further releases, which were not rendered. */
   readonly notFollowed?: readonly Unseen[];
   /** The objects that may be meant for an alternative, so that their pairing with the rest proves nothing. */
@@ -21,4 +32,18 @@ export interface Unit {
   readonly secondRelease?: readonly KubeObject[] | undefined;
   /** With `--against`: the earlier version of each object that had one. */
   readonly previous?: ReadonlyMap<KubeObject, KubeObject>;
+}
+
+/** Returns the unit that an object was applied with, which is a part of `unit` if that is a whole environment. */
+export function partOf(unit: Unit, { field }: KubeObject): Unit {
+  return unit.parts?.get(field.origin) ?? unit;
+}
+
+export function partsOf(unit: Unit): Unit[] {
+  return unit.parts ? [...new Set(unit.parts.values())] : [unit];
+}
+
+/** A unit that nothing deploys is an environment of its own. */
+export function environmentOf({ environment, name }: Unit): string {
+  return environment ?? name;
 }

@@ -14,12 +14,26 @@ export interface Source {
   discover?(files: FileIndex, context: LoadContext): Promise<readonly RenderJob[]>;
   /**
    * Is called with each custom resource that a job renders. For one that deploys further objects, it returns
-   * the jobs that render them, or says why they are not seen.
+   * the jobs that render them, or says why they are not seen. It is called again if a later job gives
+   * something that it asked its surroundings for.
    * @throws InputError
    */
-  follow?(object: KubeObject, unit: Unit, context: LoadContext): readonly (RenderJob | Unseen)[];
+  follow?(object: KubeObject, around: Surroundings, context: LoadContext): Leads | Promise<Leads>;
   /** A source whose objects are not written as they are read needs this, or `fix` refuses to change them. */
   loadEditor?(): Promise<Editor>;
+}
+
+export type Leads = readonly (RenderJob | Unseen)[];
+
+/** What is known to be deployed beside an object. */
+export interface Surroundings {
+  readonly unit: Unit;
+  /** The environment of its unit, or else the one that the place of its file suggests. */
+  readonly environment: string;
+  /** Looks in the object's unit, then in its environment, and then among the files that nothing deploys. */
+  find(type: string, namespace: string, name: string): KubeObject | undefined;
+  /** Returns the objects of a type from the same places, and of each name only the nearest. */
+  ofType(type: string): readonly KubeObject[];
 }
 
 export interface RenderJob {
@@ -27,10 +41,24 @@ export interface RenderJob {
   readonly key: string;
   /** The keys of the jobs that this one replaces, as a release replaces its chart's default render. */
   readonly supersedes?: readonly string[];
+  /** Whether its objects may lead to further jobs. Such jobs run first, since those may replace others. */
+  readonly mayDeploy?: boolean;
   /** The name to show in the progress line. Only a job that runs a program has one. */
   readonly progressName?: string;
   /** Whether a file is an input of the job. `fix` reruns a job only if an input has changed. */
   uses(path: string, context: LoadContext): boolean;
   /** @throws InputError The error becomes a problem, and stops no other job. */
   render(context: LoadContext): Promise<readonly Unit[]>;
+}
+
+/** Returns a job that changes each unit after it has been rendered, as a post-renderer or a substitution does. */
+export function withChange(
+  job: RenderJob,
+  change: (unit: Unit, context: LoadContext) => Unit | Promise<Unit>,
+): RenderJob {
+  return {
+    ...job,
+    render: async (context) =>
+      Promise.all((await job.render(context)).map(async (unit) => change(unit, context))),
+  };
 }

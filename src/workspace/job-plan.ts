@@ -3,45 +3,85 @@ import type { RenderJob } from '../sources/source.ts';
 /** Returns the jobs that a job has led to, which are none if it has not run yet. */
 type Followers = (key: string) => readonly RenderJob[];
 
+export interface JobPlan {
+  readonly needed: readonly RenderJob[];
+  /** The needed jobs whose objects are checked. */
+  readonly shown: readonly RenderJob[];
+  readonly superseded: ReadonlySet<string>;
+  /** The length of the longest way from a discovered job to a needed one. */
+  readonly depth: number;
+}
+
 /**
  * Works out which jobs count, given those that have run. A superseded job is dropped together with all
  * that only it leads to. The exception is a job that itself leads to its replacement, as a chart that
  * deploys itself does: it must still run, but its own objects are not shown.
  */
-export function planJobs(
-  discovered: readonly RenderJob[],
-  followersOf: Followers,
-): { needed: RenderJob[]; shown: RenderJob[] } {
+export function planJobs(discovered: readonly RenderJob[], followersOf: Followers): JobPlan {
   const dropped = new Set<string>();
-  const reachable = () => reachableFrom(discovered, followersOf, dropped);
+  const reachable = () => [...reachableFrom(discovered, followersOf, dropped).keys()];
   // Dropping one job can take another's replacement with it, and then that other job is back.
   const restoreOrphans = () => {
     const stillReplaced = supersededBy(reachable());
     for (const key of dropped) if (!stillReplaced.has(key)) dropped.delete(key);
   };
-  for (const key of supersededBy(reachable())) {
+  const candidates = [...supersededBy(reachable())];
+  // Most often every job can be dropped at once, and only those that come back are tried one by one.
+  for (const key of candidates) dropped.add(key);
+  restoreOrphans();
+  const present = new Set(reachable().map(({ key }) => key));
+  for (const key of candidates.filter((each) => present.has(each))) {
     dropped.add(key);
     restoreOrphans();
   }
-  const needed = reachable();
+  const depths = reachableFrom(discovered, followersOf, dropped);
+  const needed = [...depths.keys()];
   const superseded = supersededBy(needed);
-  return { needed, shown: needed.filter(({ key }) => !superseded.has(key)) };
+  return {
+    needed,
+    shown: needed.filter(({ key }) => !superseded.has(key)),
+    superseded,
+    depth: [...depths.values()].at(-1) ?? 0,
+  };
+}
+
+/**
+ * Chooses the jobs to run next, so that little is rendered only to be superseded: first those that run
+ * no program, then those that may deploy others, and among these first the ones that are deployed.
+ */
+export function nextAmong(
+  missing: readonly RenderJob[],
+  discovered: ReadonlySet<string>,
+): readonly RenderJob[] {
+  const ranks: ((job: RenderJob) => unknown)[] = [
+    ({ progressName }) => progressName === undefined,
+    ({ mayDeploy, key }) => mayDeploy && !discovered.has(key),
+    ({ mayDeploy }) => mayDeploy,
+  ];
+  return (
+    ranks.map((hasRank) => missing.filter(hasRank)).find(({ length }) => length > 0) ?? missing
+  );
 }
 
 function supersededBy(jobs: readonly RenderJob[]): Set<string> {
   return new Set(jobs.flatMap(({ supersedes = [] }) => supersedes));
 }
 
+/** Returns each job with its distance from the roots, nearest first. */
 function reachableFrom(
   roots: readonly RenderJob[],
   followersOf: Followers,
   dropped: ReadonlySet<string>,
-): RenderJob[] {
-  const found = new Map<string, RenderJob>();
-  const add = (job: RenderJob) =>
-    dropped.has(job.key) || found.has(job.key) || found.set(job.key, job);
-  roots.forEach(add);
+): Map<RenderJob, number> {
+  const keys = new Set<string>();
+  const found = new Map<RenderJob, number>();
+  const add = (job: RenderJob, depth: number) => {
+    if (dropped.has(job.key) || keys.has(job.key)) return;
+    keys.add(job.key);
+    found.set(job, depth);
+  };
+  for (const root of roots) add(root, 0);
   // A Map also visits the entries that are added while it is being read.
-  for (const key of found.keys()) followersOf(key).forEach(add);
-  return [...found.values()];
+  for (const [{ key }, depth] of found) for (const job of followersOf(key)) add(job, depth + 1);
+  return found;
 }

@@ -12,10 +12,14 @@ export class JobRunner {
 
   constructor(private readonly context: LoadContext) {}
 
-  /** Returns each job's render by its key, in the order of the jobs. */
-  async run(jobs: readonly RenderJob[]): Promise<Map<string, Render>> {
-    const programs = jobs.filter(({ progressName }) => progressName !== undefined).length;
-    this.#total += programs;
+  /**
+   * Returns each job's render by its key, in the order of the jobs.
+   * @param waiting All the jobs that are yet to run, which the progress counts.
+   */
+  async run(jobs: readonly RenderJob[], waiting = jobs): Promise<Map<string, Render>> {
+    const runsProgram = ({ progressName }: RenderJob) => progressName !== undefined;
+    const programs = jobs.filter(runsProgram).length;
+    this.#total = this.#done + waiting.filter(runsProgram).length;
     const limit =
       programs > 0 ? (await import('p-limit')).default(availableParallelism()) : undefined;
     const started = jobs.map(async (job) => {

@@ -1,13 +1,15 @@
+import { LIMITS } from '../base/limits.ts';
 import type { Problem } from '../base/problem.ts';
-import { Unseen } from '../base/unseen.ts';
+import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
-import { isBuiltInGroup } from '../kube/objects/object.ts';
-import { LoadContext, type LoadOptions, type Render } from '../sources/context.ts';
+import { LoadContext, type LoadOptions } from '../sources/context.ts';
 import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
-import { planJobs } from './job-plan.ts';
+import { FollowedRender } from './followed-render.ts';
+import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
+import { Rendered } from './surroundings.ts';
 
 export interface LoadedUnits {
   readonly units: readonly Unit[];
@@ -16,6 +18,13 @@ export interface LoadedUnits {
   /** The number of charts and overlays that gave no unit. */
   readonly failedRenders: number;
 }
+
+/** A job that renders its own settings would otherwise run again for ever. */
+const MOST_RERUNS = 2;
+
+const TOO_MANY: Problem = {
+  message: `What is deployed here leads to more than ${LIMITS.releases} releases, or goes more than ${LIMITS.deployRounds} levels deep, so the rest was not rendered. Look for an Application that deploys ever new copies of itself, or check one folder at a time.`,
+};
 
 /**
  * Turns paths into units. It runs the jobs that the sources discover, then those that the objects lead
@@ -31,63 +40,75 @@ export async function loadUnits(
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));
+  return new Load(discovered, sources, context).run();
+}
 
-  const runner = new JobRunner(context);
-  const results = new Map<string, FollowedRender>();
-  for (;;) {
-    const { needed, shown } = planJobs(discovered, (key) => results.get(key)?.jobs ?? []);
-    const missing = needed.filter(({ key }) => !results.has(key));
-    if (missing.length === 0) return loadedBy(shown, results, context);
-    for (const [key, render] of await runner.run(missing))
-      results.set(key, follow(render, sources, context.options));
+class Load {
+  readonly #runner: JobRunner;
+  readonly #results = new Map<string, FollowedRender>();
+  readonly #forgotten = new Map<string, number>();
+
+  constructor(
+    private readonly discovered: readonly RenderJob[],
+    private readonly sources: readonly Source[],
+    private readonly context: LoadContext,
+  ) {
+    this.#runner = new JobRunner(context);
   }
-}
 
-function loadedBy(
-  jobs: readonly RenderJob[],
-  results: ReadonlyMap<string, FollowedRender>,
-  discovery: LoadContext,
-): LoadedUnits {
-  const renders = [
-    { units: [], problems: discovery.problems, unseen: discovery.unseen },
-    ...jobs.flatMap(({ key }) => results.get(key) ?? []),
-  ];
-  return {
-    failedRenders: jobs.filter(
-      ({ key, progressName }) => progressName && results.get(key)?.units.length === 0,
-    ).length,
-    units: renders.flatMap(({ units }) => units),
-    problems: renders.flatMap(({ problems }) => problems),
-    unseen: renders.flatMap(({ unseen }) => unseen),
-  };
-}
+  async run(): Promise<LoadedUnits> {
+    const discovered = new Set(this.discovered.map(({ key }) => key));
+    for (;;) {
+      const plan = await this.#plan();
+      const missing = plan.needed.filter(({ key }) => !this.#results.has(key));
+      if (missing.length === 0) return this.#loaded(plan);
+      if (
+        plan.needed.length - discovered.size > LIMITS.releases ||
+        plan.depth > LIMITS.deployRounds
+      ) {
+        this.context.problems.push(TOO_MANY);
+        return this.#loaded(plan);
+      }
+      for (const [key, render] of await this.#runner.run(nextAmong(missing, discovered), missing))
+        this.#results.set(key, new FollowedRender(render, this.sources, this.context.options));
+    }
+  }
 
-interface FollowedRender extends Omit<Render, 'drafts'> {
-  /** The jobs that the render's objects lead to. */
-  readonly jobs: readonly RenderJob[];
-}
+  /** Follows what has been rendered, and works out which jobs count. */
+  async #plan(): Promise<JobPlan> {
+    const all = [...this.#results.values()];
+    const rendered = new Rendered(all.flatMap(({ render }) => render.units));
+    const outdated = await Promise.all(all.map((each) => each.follow(rendered)));
+    for (const job of outdated.flatMap((jobs) => jobs ?? [])) this.#forget(job);
+    const byFile = new Map(all.flatMap(({ jobsByFile }) => [...jobsByFile]));
+    return planJobs(
+      this.discovered,
+      (key) => byFile.get(key) ?? this.#results.get(key)?.jobs ?? [],
+    );
+  }
 
-function follow(render: Render, sources: readonly Source[], options: LoadOptions): FollowedRender {
-  const context = new LoadContext(options);
-  const jobs: RenderJob[] = [];
-  const units = render.units.map((unit) => {
-    const leads = unit.objects
-      .filter(({ group }) => !isBuiltInGroup(group))
-      .flatMap((object) =>
-        sources.flatMap(
-          (source) => context.attempt(() => source.follow?.(object, unit, context)) ?? [],
-        ),
-      );
-    for (const lead of leads) if (!(lead instanceof Unseen)) jobs.push(lead);
+  /** A job that was made before all that it needs was known runs once more. */
+  #forget({ key }: RenderJob): void {
+    const times = this.#forgotten.get(key) ?? 0;
+    if (!this.#results.has(key) || times >= MOST_RERUNS) return;
+    this.#forgotten.set(key, times + 1);
+    this.#results.delete(key);
+    this.context.options.renders?.delete(key);
+  }
+
+  #loaded({ shown, superseded }: JobPlan): LoadedUnits {
+    const { problems, unseen } = this.context;
+    const renders = [
+      { units: [], problems, unseen },
+      ...shown.flatMap(({ key }) => this.#results.get(key)?.shown(superseded) ?? []),
+    ];
     return {
-      ...unit,
-      notFollowed: [...(unit.notFollowed ?? []), ...leads.filter((lead) => lead instanceof Unseen)],
+      failedRenders: shown.filter(
+        ({ key, progressName }) => progressName && !this.#results.get(key)?.render.units.length,
+      ).length,
+      units: renders.flatMap(({ units }) => units),
+      problems: renders.flatMap((each) => each.problems),
+      unseen: renders.flatMap((each) => each.unseen),
     };
-  });
-  return {
-    units,
-    jobs,
-    problems: [...render.problems, ...context.problems],
-    unseen: [...render.unseen, ...context.unseen],
-  };
+  }
 }

@@ -21,14 +21,15 @@ export function mergeIntoCluster(
   const clashing = clashingAmong(kept).map(({ name }) => name);
   if (clashing.length > 0)
     throw new InputError(
-      `${list(clashing)} hold the same objects, so they cannot be in one cluster. Give the path of one.`,
+      `${list(clashing)} hold the same objects, so they cannot be in one cluster. Give the path of one, or its --environment.`,
     );
   // Live units go first, because the later of two objects with one name wins.
   const ordered = kept.toSorted((a, b) => Number(isLive(b)) - Number(isLive(a)));
   const name = list(ordered.map((each) => each.name));
   const objects = ordered.flatMap((each) => each.objects);
   const notFollowed = ordered.flatMap((each) => each.notFollowed ?? []);
-  return { unit: { name, objects, notFollowed }, leftOut };
+  const followed = new Set(ordered.flatMap((each) => [...(each.followed ?? [])]));
+  return { unit: { name, objects, notFollowed, followed }, leftOut };
 }
 
 function isLive({ objects }: Unit): boolean {

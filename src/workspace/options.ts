@@ -38,6 +38,8 @@ export interface InputOptions {
   readonly set?: readonly string[];
   /** Default: "release-name", as in helm. */
   readonly releaseName?: string;
+  /** Only what is deployed in the environment of this name. Default: every environment. */
+  readonly environment?: string;
   /** Read a live cluster through kubectl. With it, no path is read unless one is given. */
   readonly cluster?: boolean;
   /** kubectl's context. Default: the current one. */
@@ -71,6 +73,7 @@ export interface RunConfig {
   readonly versions: GivenVersions;
   readonly cluster: ClusterReading | undefined;
   readonly nodes: readonly string[];
+  readonly environment: string | undefined;
   readonly against: string | undefined;
   readonly wantsAdvice: boolean;
   readonly ownerLabels: readonly string[];
@@ -104,6 +107,7 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
     '--context': options.context,
     '--kubeconfig': options.kubeconfig,
     '--against': options.against,
+    '--environment': options.environment,
     '--namespace': options.namespace,
     '--release-name': options.releaseName,
   });
@@ -124,6 +128,7 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
     versions,
     cluster: cluster ? { context, kubeconfig, namespace, cwd, withConfigMaps: true } : undefined,
     nodes: options.nodes ?? [],
+    environment: options.environment,
     against: options.against,
     wantsAdvice,
     ownerLabels: [options.ownerLabel ?? settings.owners?.label ?? ['team', 'owner']].flat(),

@@ -8,6 +8,7 @@ import { poolsIn } from '../kube/nodes/pool-objects.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { LoadOptions } from '../sources/context.ts';
+import { inEnvironment, joinEnvironments } from './environments.ts';
 import { type LoadedUnits, loadUnits } from './load.ts';
 import { type RunConfig, versionsOf } from './options.ts';
 
@@ -37,7 +38,11 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
     loaded = await withPrevious(loaded, config.paths, config.against, options);
   }
 
-  const units = [...cluster, ...loaded.units];
+  const wanted =
+    config.environment === undefined
+      ? loaded.units
+      : inEnvironment(loaded.units, config.environment);
+  const units = [...cluster, ...joinEnvironments(wanted)];
   const headers = units.flatMap(({ objects }) => findSnapshotHeader(objects) ?? []);
   const withNodes = units.filter(({ objects }) => objects.some(describesNodes));
   const unitVersions =

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { SourceFile } from '../../src/base/source-file.ts';
+import { Unseen } from '../../src/base/unseen.ts';
 import { runRules } from '../../src/check/run-rules.ts';
 import { applyFixes } from '../../src/fix/fix-loop.ts';
 import {
@@ -9,12 +10,11 @@ import {
 } from '../../src/inventory/containers.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { nodeSetOf } from '../../src/inventory/node-set.ts';
-import { identityOf } from '../../src/kube/objects/object.ts';
+import { identityOf, unseenObject } from '../../src/kube/objects/object.ts';
 import { NEWEST_KNOWN_VERSION } from '../../src/kube/versions/version.ts';
 import { RULES } from '../../src/rules/catalogue.ts';
 import type { Rule } from '../../src/rules/rule.ts';
 import { objectsIn } from '../../src/sources/objects.ts';
-import { SOURCES } from '../../src/sources/registry.ts';
 import { readPoolSettings } from '../../src/workspace/settings/pool-settings.ts';
 import { parseSingleDocument, splitDocuments } from '../../src/yaml/split-documents.ts';
 import { filesOf, imageOf } from './images.ts';
@@ -75,9 +75,10 @@ export async function judgeCase(input: Input, files = filesOfCase(input)) {
     ? objectsInText(rendered(filesOf(yaml)[''], 'second'))
     : undefined;
   const inUse = kubeVersion ?? targetVersion ?? NEWEST_KNOWN_VERSION;
-  const notFollowed = objects.flatMap((object) =>
-    SOURCES.flatMap((source) => source.follow?.(object) ?? []),
-  );
+  // A case has no files around it, so what it deploys is never rendered.
+  const notFollowed = objects
+    .filter(({ kind }) => /^(HelmRelease|Application|ApplicationSet|HelmChart)$/.test(kind))
+    .map((object) => unseenObject(object, new Unseen('release-not-followed', 'Releases')));
   const inventory = new Inventory(
     { name: 'case', objects, previous, secondRelease, notFollowed },
     nodeSetOf(objects, poolsOf(files['seatrial.yaml']), false),

@@ -15,6 +15,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { type ObjectNeed, resourcesOf } from '../../rules/needs.ts';
 import { lackInContainer } from './containers.ts';
 import type { Lack } from './lack.ts';
+import { EVERY_FIELD } from './placeholder-fields.ts';
 import { lacksByPlaceholders } from './placeholders.ts';
 
 const CLUSTER_NEEDS: readonly ObjectNeed[] = [
@@ -55,7 +56,11 @@ export class Evidence {
             : unknownScale(workload, inventory),
         ]
       : [];
-    return [...own.filter((lack) => lack !== undefined), ...placeholders, ...this.#ofAll];
+    return [
+      ...[...own, unknownValues(workload, inventory)].filter((lack) => lack !== undefined),
+      ...placeholders,
+      ...this.#ofAll,
+    ];
   }
 }
 
@@ -134,4 +139,16 @@ function unknownScale(workload: Workload, inventory: Inventory): Lack | undefine
       'The number of replicas is not known, because it is set by an autoscaler or a value that could not be read',
     remedy: 'Check the running cluster with --cluster',
   };
+}
+
+function unknownValues({ object }: Workload, inventory: Inventory): Lack | undefined {
+  const unknown = inventory.unitOf(object).unknownValues;
+  return (
+    unknown && {
+      needs: [...EVERY_FIELD, 'poddisruptionbudgets', 'horizontalpodautoscalers'],
+      reason: 'Some values are encrypted or not in the repository, and may change what is rendered',
+      detail: list(unknown),
+      remedy: 'Check the running cluster with --cluster',
+    }
+  );
 }

@@ -13,7 +13,7 @@ export interface Placeholder {
   readonly isLink: boolean;
 }
 
-const EVERY_FIELD: readonly FieldNeed[] = [
+export const EVERY_FIELD: readonly FieldNeed[] = [
   'replicas',
   'strategy',
   'selector',

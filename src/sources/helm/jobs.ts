@@ -1,58 +1,93 @@
-import { basename, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
+import { Unseen } from '../../base/unseen.ts';
 import type { LoadContext, Release } from '../context.ts';
-import type { RenderJob } from '../source.ts';
+import type { FileIndex } from '../file-index.ts';
+import { chartKey, valuesKey } from '../job-keys.ts';
+import { type RenderJob, withChange } from '../source.ts';
 import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
+import { mayRenderDeployers } from './deployers.ts';
 import { type NamedRelease, renderChart } from './render.ts';
+import { ValuesFiles } from './values-files.ts';
 
-/** Returns a job for each release that the settings give a chart, or else for the chart with its defaults. */
-export function jobsForCharts(folders: readonly string[], context: LoadContext): RenderJob[] {
+const TEST_VALUES = new Unseen('left-out', 'Values that only test a chart; give one with --values');
+
+/** Returns a job for each release that the settings or the values beside a chart give it, or else for its defaults. */
+export function jobsForCharts(
+  folders: readonly string[],
+  files: FileIndex,
+  context: LoadContext,
+): RenderJob[] {
   const charts = folders.flatMap(
     (folder) => context.attempt(() => readChart(folder, context)) ?? [],
   );
+  const valuesFiles = new ValuesFiles(files, folders);
   return charts
     .filter(({ isLibrary }) => !isLibrary)
     .flatMap((chart) => context.attempt(() => resolveTree(chart, charts, context)) ?? [])
-    .flatMap((tree) => [defaultJob(tree, context), ...configuredJobs(tree, context)]);
+    .flatMap((tree) => {
+      const configured = configuredJobs(tree, context);
+      const { values, set } = context.options.release;
+      // Whoever gives values has said how the chart is deployed.
+      const isSaid = configured.length + values.length + set.length > 0;
+      const beside = isSaid ? [] : environmentJobs(tree, valuesFiles, context);
+      return [defaultJob(tree, context), ...configured, ...beside];
+    });
 }
 
-/**
- * Makes the job that renders one release of a chart, in place of the chart with its defaults.
- * @param id Tells the release from the chart's other releases.
- */
-export function releaseJob(tree: ChartTree, release: NamedRelease, id: string): RenderJob {
-  const defaultKey = defaultKeyOf(tree);
-  return { ...chartJob(tree, release, `${defaultKey} as ${id}`), supersedes: [defaultKey] };
-}
-
-function defaultJob(tree: ChartTree, context: LoadContext): RenderJob {
-  const unitName = context.nameOf(tree.chart.folder);
-  return chartJob(tree, { ...context.options.release, unitName }, defaultKeyOf(tree));
-}
-
-function defaultKeyOf({ chart }: ChartTree): string {
-  return `helm ${chart.folder}`;
-}
-
-function chartJob(tree: ChartTree, release: NamedRelease, key: string): RenderJob {
-  const usesAsValues = (path: string, context: LoadContext) =>
-    release.values
-      .map((each) =>
-        typeof each === 'string' ? each : resolve(context.options.cwd, each.locate().file.name),
-      )
-      .includes(path);
+export function chartJob(
+  tree: ChartTree,
+  release: NamedRelease,
+  key: string,
+  context: LoadContext,
+): RenderJob {
+  const valuesPaths = () =>
+    release.values.map((each) =>
+      typeof each === 'string' ? each : resolve(context.options.cwd, each.locate().file.name),
+    );
   return {
     key,
     progressName: release.unitName,
-    uses: (path, context) => containsFile(tree, path) || usesAsValues(path, context),
-    render: async (context) => [await renderChart(tree, release, context)],
+    mayDeploy: mayRenderDeployers(tree, context),
+    uses: (path) => containsFile(tree, path) || valuesPaths().includes(path),
+    render: async (jobContext) => [await renderChart(tree, release, jobContext)],
   };
+}
+
+function defaultJob(tree: ChartTree, context: LoadContext): RenderJob {
+  const { folder } = tree.chart;
+  const release = { ...context.options.release, unitName: context.nameOf(folder) };
+  return chartJob(tree, release, chartKey(folder), context);
+}
+
+function environmentJobs(
+  tree: ChartTree,
+  valuesFiles: ValuesFiles,
+  context: LoadContext,
+): RenderJob[] {
+  const { folder } = tree.chart;
+  const { environments, ofTests } = valuesFiles.beside(folder);
+  for (const path of ofTests) context.unseen.push(TEST_VALUES.about(context.nameOf(dirname(path))));
+  return environments.map(({ name, path, values }) => {
+    const unitName = `${context.nameOf(folder)} (${basename(path)})`;
+    const job = chartJob(
+      tree,
+      { ...context.options.release, unitName, values },
+      valuesKey(path),
+      context,
+    );
+    return {
+      ...withChange(job, (unit) => ({ ...unit, environment: name, standsAlone: true })),
+      supersedes: [chartKey(folder)],
+    };
+  });
 }
 
 function configuredJobs(tree: ChartTree, context: LoadContext): RenderJob[] {
   const { charts, release: given } = context.options;
-  const name = context.nameOf(tree.chart.folder);
-  const configured = charts.filter(({ path }) => path === tree.chart.folder);
+  const { folder } = tree.chart;
+  const name = context.nameOf(folder);
+  const configured = charts.filter(({ path }) => path === folder);
   return configured.map((own, index) => {
     const release = {
       unitName:
@@ -62,7 +97,8 @@ function configuredJobs(tree: ChartTree, context: LoadContext): RenderJob[] {
       releaseName: given.releaseName ?? own.releaseName,
       namespace: given.namespace ?? own.namespace,
     };
-    return releaseJob(tree, release, `settings ${index}`);
+    const job = chartJob(tree, release, `${chartKey(folder)} as settings ${index}`, context);
+    return { ...job, supersedes: [chartKey(folder)] };
   });
 }
 

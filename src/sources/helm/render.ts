@@ -58,9 +58,14 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly unitName: string;
   /** Each is the path of a file, or a field of an object, such as a HelmRelease's `spec.values`. */
   readonly values: readonly (string | Field)[];
+  /** Whether it is a release that is really deployed, so that no second one need be imagined. */
+  readonly isOnlyRelease?: boolean;
+  /** Further flags for `helm template`, each with its value in the same word, such as `--set-string=a=b`. */
+  readonly flags?: readonly string[];
 }
 
 interface HelmRun extends Release {
+  readonly flags?: readonly string[];
   readonly isUpgrade?: boolean;
 }
 
@@ -104,9 +109,10 @@ export function renderChart(
     for (const { name } of output.objects.filter(isStandIn)) {
       context.unseen.push(ABSENT_DEPENDENCIES.about(`${name} of ${given.unitName}`, location));
     }
-    const second = secondRelease
-      ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
-      : undefined;
+    const second =
+      secondRelease && !given.isOnlyRelease
+        ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
+        : undefined;
 
     const templates = new ChartTemplates(tree, context);
     let upgrade: HelmOutput | undefined;
@@ -162,6 +168,7 @@ async function runHelm(
     `--api-versions=${servedApis(kubeVersion).join()}`,
     // helm reads this flag as a line of CSV.
     ...release.values.map((path) => `--values="${path.replaceAll('"', '""')}"`),
+    ...(release.flags ?? []),
     ...release.set.map((assignment) => `--set=${assignment}`),
     '--',
     release.releaseName ?? DEFAULT_RELEASE_NAME,

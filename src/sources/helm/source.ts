@@ -7,7 +7,8 @@ import type { Source } from '../source.ts';
 import { CHART_FILE, isChart } from './chart.ts';
 
 /** The top-level entries of a chart that helm reads, or that test the chart. */
-const CHART_PARTS = /^(templates|charts|crds|ci|files|tests?|unittests|values.*|Chart\.yaml)$/;
+const CHART_PARTS =
+  /^(templates|charts|crds|ci|files|tests?|unittests|values.*|.*[-_.]values\.ya?ml|Chart\.yaml)$/;
 
 const NO_CHART_FOR_VALUES: Problem = {
   message: '--values and --set are for Helm charts, and none was found.',
@@ -27,7 +28,8 @@ export const helm: Source = {
 
     const askedFor = new Set([...named, ...charts.map(({ path }) => path)]);
     const folders = [...all].filter((folder) => !isPartOfChart(folder) || askedFor.has(folder));
-    if (folders.length > 0) return (await import('./jobs.ts')).jobsForCharts(folders, context);
+    if (folders.length > 0)
+      return (await import('./jobs.ts')).jobsForCharts(folders, files, context);
     if (release.values.length + release.set.length > 0 && !isEarlier)
       context.problems.push(NO_CHART_FOR_VALUES);
     return [];

@@ -2,7 +2,9 @@ import { dirname } from 'node:path';
 import { Unseen } from '../../base/unseen.ts';
 import type { LoadContext } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
+import { overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
+import { namesDeployers } from './deployers.ts';
 import { createDocumentReader } from './document-reader.ts';
 import {
   type Kustomization,
@@ -42,7 +44,8 @@ export function jobsForOverlays(
 
   const read = createDocumentReader(context);
   return overlays.map((overlay) => ({
-    key: `kustomize ${overlay.folder}`,
+    key: overlayKey(overlay.folder),
+    mayDeploy: namesDeployers(overlay, context),
     progressName: context.nameOf(overlay.folder),
     uses: (path) => namesPath(overlay, path),
     render: async (jobContext) => [await renderOverlay(overlay, read, jobContext)],

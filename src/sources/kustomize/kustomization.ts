@@ -16,6 +16,8 @@ export interface Kustomization {
   readonly folder: string;
   readonly root: Field;
   readonly isComponent: boolean;
+  /** Whether it is in no file of its own: a controller makes it up from the object that deploys the folder. */
+  readonly isGenerated: boolean;
   readonly bases: readonly Kustomization[];
   readonly components: readonly Kustomization[];
   /** Every local path that it names (resources, patches, inputs of generators), and where. */
@@ -55,6 +57,11 @@ export class Kustomizations {
     return this.#byFolder.get(folder);
   }
 
+  /** Reads a kustomization that a controller makes up, whose paths count from a folder. */
+  generated(folder: string, root: Field): Kustomization {
+    return this.#of(folder, undefined, root, 0, new Inclusions());
+  }
+
   isUnreadable(folder: string): boolean {
     return this.#unreadable.has(folder);
   }
@@ -75,6 +82,16 @@ export class Kustomizations {
     // Flux has an object of the same kind, which people save under the same file name.
     if (root.get('apiVersion').text()?.includes('fluxcd.io')) return undefined;
 
+    return this.#of(folder, path, root, depth, inclusions);
+  }
+
+  #of(
+    folder: string,
+    path: string | undefined,
+    root: Field,
+    depth: number,
+    inclusions: Inclusions,
+  ): Kustomization {
     // Go's decoder takes a key in any case.
     const listed = (...keys: readonly string[]) =>
       keys.flatMap((key) =>
@@ -123,17 +140,18 @@ export class Kustomizations {
     const forbidden = [...bases, ...listed('components'), ...local].find(objectionTo);
     const refusal = forbidden
       ? refusalOfPath(forbidden, objectionTo(forbidden))
-      : this.#refusalOf(path, local.map(pathOf), inclusions);
+      : this.#refusalOf(root, local.map(pathOf), inclusions);
 
     return {
       folder,
       root,
       isComponent: root.get('kind').value === 'Component',
+      isGenerated: path === undefined,
       ...below,
       height,
       refusal,
       paths: new Map([
-        [path, root],
+        ...(path === undefined ? [] : [[path, root] as const]),
         ...local
           .filter((field) => !objectionTo(field))
           .map((field) => [pathOf(field), field] as const),
@@ -148,11 +166,11 @@ export class Kustomizations {
   }
 
   #refusalOf(
-    path: string,
+    root: Field,
     named: readonly string[],
     { exceededLimit: excess }: Inclusions,
   ): InputError | undefined {
-    const location = { file: this.context.nameOf(path) };
+    const location = { file: root.locate().file.name };
     if (excess) return new InputError(`This kustomization ${excess}.`, location);
     // An included kustomization that we could not read might name any path.
     const unreadable = named.find((each) => this.#unreadable.has(each));

@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { childOf, isMapping } from '../../base/field.ts';
+import { childOf, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
@@ -21,11 +21,20 @@ const PLUGIN_FLAGS = ['--enable-alpha-plugins', '--enable-helm'];
 /** The message names no overlay, so that a broken base is reported once for all its overlays. */
 const DOES_NOT_RENDER = 'This kustomization does not render';
 
+/** How a controller builds an overlay, where that differs from `kustomize build`. */
+export interface BuildOptions {
+  /** The namespace of objects that name none. */
+  readonly namespace?: string | undefined;
+  /** Whether a kustomization may name files outside its folder. They must still be in the repository. */
+  readonly isUnrestricted?: boolean;
+}
+
 /** @throws InputError */
 export function renderOverlay(
   overlay: Kustomization,
   read: DocumentReader,
   context: LoadContext,
+  { namespace = context.options.namespace, isUnrestricted = false }: BuildOptions = {},
 ): Promise<Unit> {
   const name = context.nameOf(overlay.folder);
   const [refusal] = withIncluded(overlay).flatMap((each) => each.refusal ?? []);
@@ -45,9 +54,9 @@ export function renderOverlay(
     const copy = join(realpathSync(temporary), 'staged');
     const folder = copiedIfDrafted(overlay, copy, context);
     const resourcePath = relative(wrapper, realpathSync(folder));
-    const wrapping = { resources: [resourcePath], buildMetadata: ['originAnnotations'] };
+    const wrapping = { ...wrapperOf(overlay, resourcePath), buildMetadata: ['originAnnotations'] };
     writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
-    const outcome = await build(wrapper, context);
+    const outcome = await build(wrapper, context, isUnrestricted);
     if (outcome.type !== 'done') throw await failureOf(overlay, outcome, copy, context);
 
     const originOf = (value: unknown) => {
@@ -56,14 +65,31 @@ export function renderOverlay(
       return new OverlayOrigin(overlay, basePath, value, read);
     };
     const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
-      readRendered(document, originOf, context.options.namespace, context.problems),
+      readRendered(document, originOf, namespace, context.problems),
     );
     return { name, objects, rendering: 'repeatable', overlayFile: `${name}/kustomization.yaml` };
   });
 }
 
-async function build(folder: string, { options }: LoadContext): Promise<ProgramOutcome> {
-  const flags = options.allowPlugins ? PLUGIN_FLAGS : [];
+function wrapperOf({ isGenerated, root }: Kustomization, folder: string): Mapping {
+  if (!isGenerated || !isMapping(root.value)) return { resources: [folder] };
+  const moved = (key: string) =>
+    root
+      .get(key)
+      .texts()
+      .map((path) => join(folder, path));
+  return { ...root.value, resources: moved('resources'), components: moved('components') };
+}
+
+async function build(
+  folder: string,
+  { options }: LoadContext,
+  isUnrestricted = false,
+): Promise<ProgramOutcome> {
+  const flags = [
+    ...(options.allowPlugins ? PLUGIN_FLAGS : []),
+    ...(isUnrestricted ? ['--load-restrictor=LoadRestrictionsNone'] : []),
+  ];
   const execFlags = options.allowPlugins ? ['--enable-exec'] : [];
   const settings = { cwd: options.cwd, env: RENDER_ENV };
   const args = ['build', ...flags, ...execFlags, folder];
@@ -87,7 +113,8 @@ async function failureOf(
     );
   }
   // Build again without our wrapper, so that kustomize's error is about the user's files.
-  const direct = outcome.isPastLimit ? outcome : await build(overlay.folder, context);
+  const direct =
+    outcome.isPastLimit || overlay.isGenerated ? outcome : await build(overlay.folder, context);
   // The files on disk render, so their drafts are what fails, and the user has nothing to correct.
   if (direct.type === 'done' && outcome.reason.includes(copy)) {
     const complaint = complaintAbout(outcome.reason.replaceAll(copy, ''), context);

@@ -1,0 +1,35 @@
+import { LoadContext } from '../context.ts';
+import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { fileKey } from '../job-keys.ts';
+import type { RenderJob } from '../source.ts';
+import { readManifestFile } from './manifest-file.ts';
+
+/** Makes the job that reads some plain files of a folder as one unit, in place of the loose files. */
+export function deployedFilesJob(
+  folder: string,
+  paths: readonly string[],
+  deployment: Deployment,
+): RenderJob {
+  const own = new Set(paths);
+  return {
+    key: `files ${keyOf(deployment, folder)}`,
+    supersedes: paths.map(fileKey),
+    uses: (path, context) => own.has(path) || path === declaringPathOf(deployment, context),
+    async render(context) {
+      const { options, problems, unseen } = context;
+      const inNamespace = new LoadContext({
+        ...options,
+        namespace: deployment.namespace ?? options.namespace,
+      });
+      const objects = paths.flatMap((path) => {
+        const file = context.attempt(() => context.readConfined(path, folder));
+        return file
+          ? readManifestFile(file, { isNamed: false, mayBePatch: false }, inNamespace)
+          : [];
+      });
+      problems.push(...inNamespace.problems);
+      unseen.push(...inNamespace.unseen);
+      return [{ ...headOf(deployment, folder, context), objects }];
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { InputError } from '../../base/problem.ts';
+import { locationOf } from '../../base/source-file.ts';
+import { Unseen } from '../../base/unseen.ts';
+import { list } from '../../base/words.ts';
+import type { LoadContext } from '../context.ts';
+import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { chartKey, valuesKey } from '../job-keys.ts';
+import type { RenderJob } from '../source.ts';
+import { resolveTree } from './chart-tree.ts';
+import { readChart } from './chart.ts';
+import { chartJob } from './jobs.ts';
+import type { NamedRelease } from './render.ts';
+
+const NEEDS_UNKNOWN_VALUES = new Unseen(
+  'release-not-followed',
+  'Releases that do not render without values that are encrypted or not in the repository',
+);
+
+/** How a deployment renders its chart. The user's own `--values` and `--set` come on top. */
+export type DeployedRelease = Omit<NamedRelease, 'unitName' | 'namespace'>;
+
+/**
+ * Makes the job that renders a chart as it is deployed, in place of the chart with its defaults.
+ * @throws InputError
+ */
+export function deployedChartJob(
+  folder: string,
+  release: DeployedRelease,
+  deployment: Deployment,
+  context: LoadContext,
+): RenderJob {
+  const given = context.options.release;
+  const head = headOf(deployment, folder, context);
+  const tree = resolveTree(readChart(folder, context), [], context);
+  const job = chartJob(
+    tree,
+    {
+      ...release,
+      unitName: head.name,
+      isOnlyRelease: true,
+      namespace: deployment.namespace,
+      values: [...release.values, ...given.values],
+      set: [...release.set, ...given.set],
+    },
+    `helm ${keyOf(deployment, folder)}`,
+    context,
+  );
+  const files = release.values.filter((each) => typeof each === 'string');
+  return {
+    ...job,
+    supersedes: [chartKey(folder), ...files.map(valuesKey)],
+    uses: (path, jobContext) =>
+      job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
+    async render(jobContext) {
+      try {
+        return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));
+      } catch (error) {
+        if (!(error instanceof InputError) || !head.unknownValues) throw error;
+        const subject = `${deployment.name} (${list(head.unknownValues)})`;
+        jobContext.unseen.push(
+          NEEDS_UNKNOWN_VALUES.about(subject, locationOf(deployment.declaredAt.locate())),
+        );
+        return [];
+      }
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { Field, type Mapping } from '../../base/field.ts';
+import type { LoadContext } from '../context.ts';
+import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { fileKey, overlayKey } from '../job-keys.ts';
+import type { RenderJob } from '../source.ts';
+import { namesDeployers } from './deployers.ts';
+import { createDocumentReader, type DocumentReader } from './document-reader.ts';
+import { Kustomizations, namesPath, pathsNamedBy, withIncluded } from './kustomization.ts';
+import { renderOverlay } from './render.ts';
+
+export interface DeployedOverlay {
+  /**
+   * The kustomization that the controller builds in effect. Its paths count from the folder, so
+   * `resources: ['.']` stands for the folder's own kustomization. Each key that the deployment's
+   * `declaredAt` has too, such as `patches`, is taken to be written there.
+   */
+  readonly kustomization: Mapping & { readonly resources: readonly string[] };
+  readonly isUnrestricted: boolean;
+}
+
+/** Many deployments share their bases, which are read once for each load. */
+const readers = new WeakMap<object, { kustomizations: Kustomizations; read: DocumentReader }>();
+
+/** Makes the job that builds a folder as it is deployed, in place of the overlays and files that it includes. */
+export function deployedOverlayJob(
+  folder: string,
+  { kustomization, isUnrestricted }: DeployedOverlay,
+  deployment: Deployment,
+  context: LoadContext,
+): RenderJob {
+  const { declaredAt, namespace } = deployment;
+  const { kustomizations, read } = getOrCreate(readers, context.options, () => ({
+    kustomizations: new Kustomizations(context),
+    read: createDocumentReader(context),
+  }));
+  const root = new Field(kustomization, { locate: (path) => declaredAt.get(...path).locate() });
+  const overlay = kustomizations.generated(folder, root);
+  const included = withIncluded(overlay);
+  const head = headOf(deployment, folder, context);
+  return {
+    key: `kustomize ${keyOf(deployment, folder)}`,
+    supersedes: [
+      ...included.slice(1).map((each) => overlayKey(each.folder)),
+      ...pathsNamedBy(included).map(fileKey),
+    ],
+    progressName: head.name,
+    mayDeploy: namesDeployers(overlay, context),
+    uses: (path, jobContext) =>
+      namesPath(overlay, path) || path === declaringPathOf(deployment, jobContext),
+    render: async (jobContext) => [
+      {
+        ...(await renderOverlay(overlay, read, jobContext, { namespace, isUnrestricted })),
+        ...head,
+      },
+    ],
+  };
+}
