@@ -164,7 +164,9 @@ describe('JUnit', () => {
     const root = await projectWithBaseline();
     write(root, {
       'broken.yaml': BROKEN,
-      'job.yaml': manifests('{ kind: Job, metadata: { name: once } }'),
+      'job.yaml': manifests(
+        '{ kind: Job, metadata: { name: once }, spec: { template: { spec: { containers: [{ name: once, image: postgres }] } } } }',
+      ),
     });
     const xml = await printed('junit', root, BASELINE);
     const cases = parseJunit(xml);

@@ -39,17 +39,18 @@ describe('the text report', () => {
 
                           deploy  drain  restart  upgrade  peak
         Deployment api      ?       ?       ?        ?      ✓
-        Job copy-assets     ✓       ✓       ✓        ✓      ·
+        Job copy-assets     ?       ?       ?        ?      ·
         Deployment web      ?       ✗       ?        ✗      ✓
 
         ✗ fails  · does not apply  ? not seen  ✓ clear
 
       Not seen
         - The image was not read, so how it starts, stops and answers probes is not
-          known: Deployment shop/api (example.com/api) and Deployment shop/web
-          (example.com/web). That gives ? for deploy, drain, restart and upgrade. If
-          it is built from a Dockerfile, name that under images in seatrial.yaml.
-          \`seatrial drill --image\` tries any image.
+          known: Deployment shop/api (example.com/api), Job shop/copy-assets
+          (example.com/copy-assets) and Deployment shop/web (example.com/web). That
+          gives ? for deploy, drain, restart and upgrade. If it is built from a
+          Dockerfile, name that under images in seatrial.yaml. \`seatrial drill
+          --image\` tries any image.
         - Nodes, so it is assumed that pods which can run anywhere find room
         - Flux HelmReleases, whose charts were not rendered: HelmRelease web
 

@@ -34,6 +34,12 @@ function serving({
     { kind: PodDisruptionBudget, spec: { maxUnavailable: 1 } }`);
 }
 
+function job(container: string) {
+  return manifests(
+    `{ kind: Job, spec: { template: { spec: { containers: [{ name: web, ${container} }] } } } }`,
+  );
+}
+
 /** Returns the signs of the first workload, in the order deploy, drain, restart, upgrade, peak. */
 async function rowOf(yaml: string, files = {}, flags = []) {
   const { result } = await checked(project({ 'web.yaml': yaml, ...files }), flags);
@@ -95,6 +101,36 @@ describe('a tick', () => {
     const { signs, notes } = await rowOf(yaml, files);
     expect(signs).toBe(expected);
     expect(notes).toContain(reason);
+  });
+
+  it.each([
+    [
+      'is built for one architecture',
+      'image: example.com/web',
+      '--platform=linux/amd64 debian',
+      '!!!!·',
+      '????·',
+    ],
+    [
+      'lacks what its hook runs',
+      'image: example.com/web, lifecycle: { preStop: { exec: { command: [sleep, "5"] } } }',
+      'scratch',
+      '!✓✓✓·',
+      '????·',
+    ],
+  ])(
+    'is not won by hiding that the image of a Job %s',
+    async (_name, container, base, seen, hidden) => {
+      const yaml = job(container);
+      expect((await rowOf(yaml, { Dockerfile: `FROM ${base}\nCMD ["/work"]\n` })).signs).toBe(seen);
+      expect((await rowOf(yaml)).signs).toBe(hidden);
+    },
+  );
+
+  it("is withheld from a Job of a vendor's image only if a hook runs in it", async () => {
+    const hook = 'lifecycle: { preStop: { exec: { command: [sleep, "5"] } } }';
+    expect((await rowOf(job('image: postgres'))).signs).toBe('✓✓✓✓·');
+    expect((await rowOf(job(`image: postgres, ${hook}`))).signs).toBe('?✓✓✓·');
   });
 
   it('is withheld from an upgrade to a version that is not known', async () => {

@@ -72,10 +72,9 @@ export function isService(
   return reader !== undefined || (chain?.links.some((link) => link.runsStartScript) ?? false);
 }
 
-/** Whether a long-running workload has a container that may be the user's own build, and not a vendor's. */
-export function runsOwnImage({ isLongRunning, pod }: Workload, { images }: InspectedUnit): boolean {
-  return (
-    isLongRunning &&
-    pod.containers.some((each) => images.of(each)?.hasDockerfile || !isPublicImage(each.image))
+/** Whether a workload has a container that may be the user's own build, and not a vendor's. */
+export function runsOwnImage({ pod }: Workload, { images }: InspectedUnit): boolean {
+  return pod.containers.some(
+    (each) => images.of(each)?.hasDockerfile || !isPublicImage(each.image),
   );
 }

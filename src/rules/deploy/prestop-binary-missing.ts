@@ -17,6 +17,7 @@ export const prestopBinaryMissing = defineRule({
   scope: 'built',
   needs: ['image', 'termination'],
   breaks: 'pod-stops',
+  mightFire: ({ pod }) => pod.containers.some(({ preStop }) => preStop?.field.get('exec').isSet),
   severities: ['warning'],
   what: 'An exec preStop hook needs a program that the image lacks: a shell or `sleep` in scratch or distroless, or bash in Alpine.',
   why: 'The hook fails at once, which shows only as an event, and the stop signal follows with no delay. The manifest looks as if it were protected against the endpoint race, and is not.',
