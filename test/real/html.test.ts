@@ -181,6 +181,15 @@ describe('the report of a check', () => {
     await rows(page).toEqual(['service-4321']);
   });
 
+  it('counts a workload as not fully seen, even if it fails elsewhere', async () => {
+    const { result } = await checked('examples/drain-hangs/broken');
+    const workloads = result.workloads.filter(({ name }) => name === 'web');
+    const page = await open(formatCheckHtml(reportOf({ ...result, workloads })));
+    const tile = (label: string) => page.locator('.tiles div', { hasText: label }).locator('dd');
+    await shown(tile('Workloads failing')).toEqual(['1']);
+    await shown(tile('Not fully seen')).toEqual(['1']);
+  });
+
   it('fits a phone, and follows its theme until told otherwise', async () => {
     const page = await openExamples('#rule=no-drain-delay', { ...PHONE, colorScheme: 'dark' });
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');

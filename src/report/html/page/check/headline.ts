@@ -8,6 +8,8 @@ import type { Selection } from './selection.ts';
 
 export function headline({ page, view, scope }: Selection): Child {
   const tally = tallyOf(scope.workloads.map(worstOf));
+  // A worse verdict in another operation does not make a workload seen.
+  const unseen = scope.workloads.filter(({ verdicts }) => verdicts.includes('unseen'));
   const fresh = scope.findings.filter(({ isKnown }) => !isKnown);
   const toned = (label: string, value: number, tone: Tone): Figure => ({
     label,
@@ -34,7 +36,7 @@ export function headline({ page, view, scope }: Selection): Child {
       toned('Workloads failing', tally.fails, 'bad'),
       toned('At risk', tally['at-risk'], 'doubtful'),
       toned('Down by design', tally.down, 'accent'),
-      toned('Not fully seen', tally.unseen, 'plain'),
+      toned('Not fully seen', unseen.length, 'plain'),
       toned('Clear', tally.clear, 'good'),
       found('error', 'Errors'),
       found('warning', 'Warnings'),
