@@ -16,6 +16,8 @@ import { checked, project, seatrial } from '../support/project.ts';
 
 const open = useChromium();
 const PHONE = { viewport: { width: 390, height: 800 } };
+/** A pod that cannot start, or that loses requests when it stops, breaks an upgrade too. */
+const BROKEN_BY_UPGRADE = ['search', 'checkout', 'web', 'ledger', 'profiles'];
 
 const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 const hashOf = (page: Page) => new URL(page.url()).hash;
@@ -47,18 +49,18 @@ describe('the report of a check', () => {
   it('filters by each control, and keeps that in the address', async () => {
     const page = await openExamples();
     await page.getByRole('combobox', { name: 'Operation' }).selectOption('upgrade');
-    await rows(page).toEqual(['web', 'ledger']);
+    await rows(page).toEqual(BROKEN_BY_UPGRADE);
     await page.getByRole('combobox', { name: 'Namespace' }).selectOption('billing');
     await rows(page).toEqual(['ledger']);
     await shown(page.locator('.message')).toEqual([expect.stringContaining('autoscaling/v2beta2')]);
     expect(hashOf(page)).toBe('#namespace=billing&operation=upgrade');
     await page.goBack();
-    await rows(page).toEqual(['web', 'ledger']);
+    await rows(page).toEqual(BROKEN_BY_UPGRADE);
 
     await page.getByRole('link', { name: 'Clear filters' }).click();
     await page.getByRole('combobox', { name: 'Owner' }).selectOption('shop');
     await page.getByLabel('Warnings').uncheck();
-    await rows(page).toEqual(['web', 'checkout', 'search']);
+    await rows(page).toEqual(['search', 'checkout', 'web']);
     await page.getByRole('searchbox').pressSequentially('sigterm CHECKOUT');
     await rows(page).toEqual(['checkout']);
     expect(hashOf(page)).toBe('#owner=shop&severity=error&search=sigterm+CHECKOUT');
@@ -105,9 +107,10 @@ describe('the report of a check', () => {
       for (const key of keys) await page.keyboard.press(key);
     };
     await press('/', 'Tab', 'Tab', 'Tab', 'u');
-    await rows(page).toEqual(['web', 'ledger']);
+    await rows(page).toEqual(BROKEN_BY_UPGRADE);
     // Past the rule, the three severities and the link that clears the filters.
-    await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'ArrowDown', 'End', 'ArrowLeft');
+    await press('Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Tab');
+    await press('ArrowDown', 'ArrowDown', 'ArrowDown', 'End', 'ArrowLeft');
     const cell = 'Deployment billing/ledger, upgrade: fails';
     expect(await focused(page)).toBe(cell);
     await press('Enter');
