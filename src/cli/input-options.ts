@@ -24,6 +24,16 @@ export function failOnOption(byDefault = "the settings', else error"): Option {
   );
 }
 
+function sourceOption(): Option {
+  const option = repeatable(
+    '--source <url=dir>',
+    'the checkout of another git or chart repository',
+  );
+  // The flag names one source, and the library's option holds them all.
+  option.attributeName = () => 'sources';
+  return option;
+}
+
 /** Adds the argument and options of every command that reads manifests or a cluster. */
 export function withInputOptions(command: Command): Command {
   const paths = 'files, folders, charts, kustomizations or a snapshot; - for standard input';
@@ -48,13 +58,14 @@ export function withFileOptions(command: Command, paths: string, namespace = NAM
       repeatable('--nodes <file>', 'Node objects, or the node pools of kOps, eksctl or Karpenter'),
     )
     .option('--environment <name>', 'only what is deployed in this environment')
+    .addOption(sourceOption())
     .option('--config <file>', 'settings (default: the nearest seatrial.yaml)')
     .option('--no-config', 'use no settings file')
     .optionsGroup('Helm and Kustomize:')
     .addOption(repeatable('-f, --values <file>', 'a values file for each chart'))
     .addOption(repeatable('--set <key=value>', 'a value for each chart'))
     .option('--release-name <name>', 'the release to render (default: release-name)')
-    .option('--allow-remote', 'let Kustomize download remote bases')
+    .option('--allow-remote', 'fetch charts, dependencies, git sources and remote bases')
     .option('--allow-plugins', "let Kustomize run plugins, which is running the repository's code");
 }
 

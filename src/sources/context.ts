@@ -41,6 +41,12 @@ export interface Render {
   readonly unseen: readonly Unseen[];
 }
 
+/** A git repository and its checkout, or a chart repository and a folder with its charts. */
+export interface MappedSource {
+  readonly url: string;
+  readonly folder: string;
+}
+
 export interface LoadOptions {
   readonly cwd: string;
   readonly kubeVersion: KubeVersion;
@@ -53,6 +59,10 @@ export interface LoadOptions {
   /** The `images` entries of the settings. The first that matches an image counts. */
   readonly images: readonly ImageSetting[];
   readonly isExcluded: (path: string) => boolean;
+  /** The first that matches a URL counts. */
+  readonly sources?: readonly MappedSource[];
+  /** Set if an exported commit is loaded. Its tree has no remotes, so the repository is asked for them. */
+  readonly exported?: { readonly tree: string; readonly repository: string };
   readonly allowRemote: boolean;
   readonly allowPlugins: boolean;
   /** Whether to render each chart under a second name, to see what two releases would share. */
@@ -112,11 +122,25 @@ export class LoadContext {
   #topOf(folder: string): string {
     const { named = [], cwd } = this.options;
     const holdsNamed = named.some((path) => isInside(folder, path));
+    const repository = repositoryOf(folder);
     return (
-      repositoryOf(folder) ??
+      this.#mappedAround(folder, repository) ??
+      repository ??
       [...upFrom(folder)].findLast((each) => named.includes(each)) ??
       (holdsNamed ? folder : boundaryOf(folder, cwd))
     );
+  }
+
+  /** A mapped folder is its own boundary, unless it is a part of what is checked. */
+  #mappedAround(folder: string, repository: string | undefined): string | undefined {
+    const { sources = [], named = [] } = this.options;
+    const isChecked = (path: string) =>
+      isInside(repository ?? path, folder) && isInside(repository ?? path, path);
+    const around = sources
+      .map((source) => source.folder)
+      .filter((top) => isInside(top, folder) && (!repository || isInside(repository, top)));
+    if (around.length === 0 || named.some(isChecked)) return undefined;
+    return around.toSorted((a, b) => a.length - b.length)[0];
   }
 
   draftsAmong(isUsed: (path: string) => boolean): [path: string, text: string][] {

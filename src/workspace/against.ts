@@ -107,6 +107,7 @@ function loadInTree(
   return loadUnits(existing, {
     ...options,
     cwd: tree,
+    exported: { tree, repository },
     release: { ...options.release, values: values(options.release.values) },
     charts: options.charts.map((chart) => ({
       ...chart,

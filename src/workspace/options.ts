@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { isInside, isStream, nameFrom, statOf } from '../base/paths.ts';
 import { InputError, refuseEmpty } from '../base/problem.ts';
@@ -9,7 +10,7 @@ import {
 } from '../kube/versions/version.ts';
 import { RULE_IDS } from '../rules/catalogue.ts';
 import type { ClusterReading } from '../sources/cluster/address.ts';
-import type { LoadOptions, Progress } from '../sources/context.ts';
+import type { LoadOptions, MappedSource, Progress } from '../sources/context.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import { findSettings, NO_SETTINGS, readSettings, type Settings } from './settings/settings.ts';
 
@@ -47,7 +48,9 @@ export interface InputOptions {
   readonly kubeconfig?: string;
   /** Files with Node objects, or with the node pools of kOps, eksctl or Karpenter. */
   readonly nodes?: readonly string[];
-  /** Let Kustomize download remote bases. Default: false. */
+  /** Each is URL=DIR, which maps a git repository to its checkout, or a chart repository to a folder of charts. */
+  readonly sources?: readonly string[];
+  /** Fetch charts, their dependencies, git sources and remote bases. Default: false. */
   readonly allowRemote?: boolean;
   /** Let Kustomize run plugins, which are programs of the repository's. Default: false. */
   readonly allowPlugins?: boolean;
@@ -147,6 +150,10 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
       charts: settings.charts,
       images: settings.images,
       isExcluded: settings.isExcluded,
+      sources: [
+        ...(options.sources ?? []).map((each) => mappedSource(each, cwd)),
+        ...settings.sources,
+      ],
       allowRemote: options.allowRemote ?? false,
       allowPlugins: options.allowPlugins ?? false,
       secondRelease: collisions === 'advice' ? wantsAdvice : collisions !== 'off',
@@ -192,6 +199,25 @@ function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Se
       ...settings.paths,
       ...charts.filter((chart) => !settings.paths.some((each) => isInside(each, chart))),
     ];
+  });
+}
+
+function mappedSource(text: string, cwd: string): MappedSource {
+  // Either side may hold an equals sign, so the split is where a folder follows.
+  const splits = [...text.matchAll(/(?<=.)=(?=.)/g)].map(({ index }) => ({
+    url: text.slice(0, index),
+    // A shell does not expand a tilde in the middle of a word.
+    folder: resolve(cwd, text.slice(index + 1).replace(/^~(?=\/|$)/, homedir)),
+  }));
+  const found = splits.find(({ folder }) => statOf(folder)?.isDirectory());
+  if (found) return found;
+  const last = splits.at(-1);
+  if (!last)
+    throw new InputError(
+      '--source wants URL=DIR, such as https://github.com/acme/charts=../charts.',
+    );
+  throw new InputError('There is no such folder, which --source names.', {
+    file: nameFrom(cwd, last.folder),
   });
 }
 

@@ -9,13 +9,21 @@ export function filesInArchive(
   path: string,
   isWanted: (name: string) => boolean,
 ): { name: string; text: string }[] {
+  return entriesInArchive(path)
+    .filter(({ name }) => isWanted(name))
+    .map(({ name, content }) => ({ name, text: content.toString() }));
+}
+
+/** Returns the plain files of a packaged chart, without its links and folders. */
+export function entriesInArchive(path: string): { name: string; content: Buffer }[] {
   let tar: Buffer;
   try {
     tar = gunzipSync(readFileSync(path), { maxOutputLength: LIMITS.fileBytes });
   } catch {
     return [];
   }
-  const files: { name: string; text: string }[] = [];
+  const files: { name: string; content: Buffer }[] = [];
+  let longName: string | undefined;
   for (let at = 0; at + BLOCK <= tar.length;) {
     const header = tar.subarray(at, at + BLOCK);
     const textAt = (start: number, end: number) =>
@@ -23,10 +31,18 @@ export function filesInArchive(
     const size = Number.parseInt(textAt(124, 136), 8);
     if (!(size >= 0)) break;
     // The ustar format keeps the start of a long name in a field of its own.
-    const name = [textAt(345, 500), textAt(0, 100)].filter(Boolean).join('/');
-    at += BLOCK;
-    if (isWanted(name)) files.push({ name, text: tar.toString('utf8', at, at + size) });
-    at += Math.ceil(size / BLOCK) * BLOCK;
+    const name = longName ?? [textAt(345, 500), textAt(0, 100)].filter(Boolean).join('/');
+    const type = textAt(156, 157);
+    const content = tar.subarray(at + BLOCK, at + BLOCK + size);
+    if (type === '0' || type === '') files.push({ name, content });
+    longName = longNameIn(type, content);
+    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
   }
   return files;
+}
+
+/** The pax and GNU formats put a name that does not fit into an entry before the file's own. */
+function longNameIn(type: string, content: Buffer): string | undefined {
+  if (type === 'L') return content.toString().split('\0')[0];
+  return type === 'x' ? /^\d+ path=(.*)$/m.exec(content.toString())?.[1] : undefined;
 }

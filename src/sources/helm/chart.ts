@@ -68,6 +68,6 @@ function readDependency(field: Field): Dependency {
   };
 }
 
-function scalarText({ value }: Field): string {
+export function scalarText({ value }: Field): string {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 }

@@ -1,14 +1,32 @@
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import { getOrCreate } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
-import { statOf } from '../../base/paths.ts';
+import { folderOf, isInside } from '../../base/paths.ts';
 import { redactAddress } from '../../base/redaction/addresses.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
-import type { LoadContext } from '../context.ts';
+import type { LoadContext, LoadOptions } from '../context.ts';
+import { identityOf } from './address.ts';
+import { mappedChart } from './chart-shelf.ts';
+import { Checkout } from './checkout.ts';
+import { mappedCheckout } from './mapped.ts';
+import { ThisRepository } from './this-repository.ts';
 
 const ELSEWHERE = new Unseen(
   'release-not-followed',
   'Sources that lie elsewhere; fetch them with --allow-remote, or name a checkout with --source URL=DIR',
+);
+const TAKEN_FOR_THIS = new Unseen(
+  'guessed',
+  'Repositories that were taken for this one, since their paths are here; if one is not, name its checkout with --source URL=DIR',
+);
+const OTHER_REVISION = new Unseen(
+  'guessed',
+  'Pinned revisions that are not what is checked out; the files on disk were read in their place',
+);
+const OTHER_VERSION = new Unseen(
+  'guessed',
+  'Versions of charts that the mapped folder lacks; another was rendered in their place',
 );
 
 export interface GitSource {
@@ -29,23 +47,88 @@ export interface ChartSource {
   readonly declaredAt: Field;
 }
 
-/** Returns the top folder of a git repository's checkout. */
+/** What one load has learnt. Thousands of objects may ask about the same few repositories. */
+interface Known {
+  readonly byTop: Map<string, ThisRepository>;
+  readonly byFile: Map<string, ThisRepository>;
+  /** The first spelling of each repository, so that the report names it once. */
+  readonly names: Map<string, string>;
+}
+
+const known = new WeakMap<LoadOptions, Known>();
+
+/**
+ * Returns the top folder of a git repository's checkout.
+ * @throws InputError
+ */
 export async function locateRepository(
   source: GitSource,
   context: LoadContext,
 ): Promise<string | Unseen> {
-  const { url, paths, declaredAt } = source;
-  const top = context.boundaryOf(
-    dirname(resolve(context.options.cwd, declaredAt.locate().file.name)),
-  );
-  if (url === undefined || paths.every((path) => statOf(join(top, path)))) return top;
-  return ELSEWHERE.about(redactAddress(url), locationOf(declaredAt.locate()));
+  const { url, revision = '', paths, declaredAt } = source;
+  const around = repositoryAround(declaredAt.locate().file.name, context);
+  if (url === undefined) return around.top;
+
+  const identity = identityOf(url);
+  const name = getOrCreate(knownTo(context).names, identity, () => redactAddress(url));
+  const mapped = mappedCheckout(url, context.options);
+  const checked = checkedRepository(around, context);
+  let found =
+    mapped === undefined
+      ? [around, checked].find((each) => each.hasRemote(identity))
+      : repositoryAt(mapped, context);
+  if (!found && (await checked.seemsToBe(identity, paths))) {
+    context.unseen.push(TAKEN_FOR_THIS.about(name));
+    found = checked;
+  }
+  if (!found) return ELSEWHERE.about(name, locationOf(declaredAt.locate()));
+  if (!(await found.checkout.standsFor(revision)))
+    context.unseen.push(OTHER_REVISION.about(`${revision} of ${name}`));
+  return found.top;
 }
 
-/** Returns the folder that holds a chart's Chart.yaml. */
+/**
+ * Returns the folder that holds a chart's Chart.yaml.
+ * @throws InputError
+ */
 export async function locateChart(
   source: ChartSource,
-  _context: LoadContext,
+  context: LoadContext,
 ): Promise<string | Unseen> {
-  return ELSEWHERE.about(redactAddress(source.url), locationOf(source.declaredAt.locate()));
+  const { url, name, version: range = '', declaredAt } = source;
+  const mapped = mappedChart({ url, name, range }, context);
+  if (!mapped) return ELSEWHERE.about(redactAddress(url), locationOf(declaredAt.locate()));
+  if (!mapped.isInRange)
+    context.unseen.push(OTHER_VERSION.about(`${name} ${range} (found ${mapped.version})`));
+  return mapped.folder;
+}
+
+function knownTo({ options }: LoadContext): Known {
+  return getOrCreate(known, options, () => ({
+    byTop: new Map(),
+    byFile: new Map(),
+    names: new Map(),
+  }));
+}
+
+function repositoryAt(top: string, context: LoadContext): ThisRepository {
+  const { exported } = context.options;
+  return getOrCreate(
+    knownTo(context).byTop,
+    top,
+    () => new ThisRepository(top, new Checkout(top === exported?.tree ? exported.repository : top)),
+  );
+}
+
+function repositoryAround(file: string, context: LoadContext): ThisRepository {
+  return getOrCreate(knownTo(context).byFile, file, () =>
+    repositoryAt(context.boundaryOf(folderOf(resolve(context.options.cwd, file))), context),
+  );
+}
+
+/** An object from a mapped or fetched source may point back at the repository that is being checked. */
+function checkedRepository(around: ThisRepository, context: LoadContext): ThisRepository {
+  const { named = [], cwd } = context.options;
+  const isChecked = named.some((path) => isInside(around.top, path) || isInside(path, around.top));
+  return isChecked ? around : repositoryAround(named[0] ?? cwd, context);
 }

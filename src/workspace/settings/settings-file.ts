@@ -60,11 +60,12 @@ function explain(issue: z.core.$ZodIssue, field: Field): string {
 }
 
 function keysAt(schema: ReturnType<typeof settingsSchema>, { parent, key: own }: Field): string[] {
-  const { charts, images, pools, ignore, owners } = schema.shape;
+  const { charts, images, sources, pools, ignore, owners } = schema.shape;
   if (!parent) return Object.keys(schema.shape);
   if (own === 'owners') return Object.keys(owners.unwrap().shape);
   const list =
-    Object.entries({ charts, images, pools }).find(([key]) => key === parent.key)?.[1] ?? ignore;
+    Object.entries({ charts, images, sources, pools }).find(([key]) => key === parent.key)?.[1] ??
+    ignore;
   return Object.keys(list.unwrap().element.shape);
 }
 

@@ -40,6 +40,14 @@ const image = z.strictObject({
     .describe('Build arguments.'),
 });
 
+const source = z.strictObject({
+  url: z
+    .string()
+    .min(1, 'it must not be empty')
+    .describe("A git repository, or a chart repository or the start of one's address."),
+  path: z.string().describe('Its checkout, or a folder that holds its charts.'),
+});
+
 const quantity = z
   .union([z.string(), z.number()])
   .refine((value) => parseQuantity(value) !== undefined, 'it must be a quantity such as 4 or 16Gi');
@@ -120,6 +128,7 @@ export function settingsSchema(ruleIds: readonly string[]) {
         .optional()
         .describe('How to render charts. List one several times for several releases.'),
       images: z.array(image).optional().describe('Which Dockerfile builds which image.'),
+      sources: z.array(source).optional().describe('Where other repositories are on disk.'),
       pools: z.array(pool).optional().describe('The node pools.'),
       namespace: z.string().optional().describe('The namespace of objects that name none.'),
       kubeVersion: version.optional().describe('The Kubernetes version in use.'),

@@ -18,7 +18,7 @@ import { readSourceFile } from '../../base/read-file.ts';
 import { matchesShellPattern } from '../../base/wildcard.ts';
 import type { PoolDescription } from '../../kube/nodes/node-pool.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
-import type { LoadOptions } from '../../sources/context.ts';
+import type { LoadOptions, MappedSource } from '../../sources/context.ts';
 import { argumentsIn } from '../../sources/images/build.ts';
 import { readPoolSettings } from './pool-settings.ts';
 import type { SettingsData } from './settings-schema.ts';
@@ -44,6 +44,7 @@ export interface Settings extends Pick<
   readonly paths: readonly string[];
   readonly charts: LoadOptions['charts'];
   readonly images: LoadOptions['images'];
+  readonly sources: readonly MappedSource[];
   readonly pools: readonly PoolDescription[];
   readonly isExcluded: (path: string) => boolean;
   readonly ignores: readonly Ignore[];
@@ -53,6 +54,7 @@ export const NO_SETTINGS: Settings = {
   paths: [],
   charts: [],
   images: [],
+  sources: [],
   pools: [],
   isExcluded: () => false,
   ignores: [],
@@ -153,6 +155,14 @@ export async function readSettings(
                 arguments: argumentsIn(entry.get('args')),
               },
       };
+    }),
+    sources: (data.sources ?? []).map(({ url, path: written }, index) => {
+      const field = root.get('sources', index, 'path');
+      // Checkouts usually lie beside the repository. Settings that the user has named may say so.
+      const checkout = isNamed ? resolve(folder, written) : existing(field);
+      if (!statOf(checkout)?.isDirectory())
+        throw errorAt(field, `There is no folder ${written}, counting from this file.`);
+      return { url, folder: checkout };
     }),
     pools: (data.pools ?? []).map(({ role }, index) =>
       readPoolSettings(root.get('pools', index), role),

@@ -1,0 +1,75 @@
+import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join } from 'node:path';
+import { statOf } from '../../base/paths.ts';
+import { InputError, reasonOf } from '../../base/problem.ts';
+
+function cacheFolder(): string {
+  const given = process.env.XDG_CACHE_HOME;
+  return join(
+    given && isAbsolute(given) ? given : join(homedir(), '.cache'),
+    'seatrial',
+    'sources',
+  );
+}
+
+export function cacheEntry(...parts: string[]): string {
+  return join(cacheFolder(), ...parts);
+}
+
+/**
+ * Makes a folder for work in progress, on the same disk as the entries.
+ * @throws InputError
+ */
+export function scratchFolder(): string {
+  return writing(() => {
+    mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
+    // What is fetched with the user's credentials is for that user alone.
+    chmodSync(cacheFolder(), 0o700);
+    return mkdtempSync(cacheEntry('partial-'));
+  });
+}
+
+/**
+ * Makes an entry unless it is there. It appears whole or not at all, and never changes, so parallel runs need no lock.
+ * @throws InputError
+ */
+export function storeInCache(entry: string, fill: (folder: string) => void): void {
+  if (statOf(entry)) return;
+  const folder = scratchFolder();
+  try {
+    writing(() => {
+      fill(folder);
+      // An empty .git folder marks the entry as a repository, which our loaders never leave.
+      mkdirSync(join(folder, '.git'), { recursive: true });
+    });
+    moveIntoCache(folder, entry);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/**
+ * Replaces a file, and keeps a folder that another run has put there first.
+ * @throws InputError
+ */
+export function moveIntoCache(from: string, entry: string): void {
+  writing(() => {
+    mkdirSync(dirname(entry), { recursive: true, mode: 0o700 });
+    try {
+      renameSync(from, entry);
+    } catch (error) {
+      if (!statOf(entry)) throw error;
+    }
+  });
+}
+
+function writing<Result>(step: () => Result): Result {
+  try {
+    return step();
+  } catch (error) {
+    throw new InputError(
+      `Cannot write to the cache ${cacheFolder()}: ${reasonOf(error)}. Set XDG_CACHE_HOME to another folder.`,
+    );
+  }
+}
