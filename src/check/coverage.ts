@@ -9,7 +9,9 @@ import { deployedWorkloads } from './workload-results.ts';
 export function coverageOf({ workspace, units }: Analysis): Coverage {
   const rendered = workspace.units
     .flatMap(partsOf)
-    .filter(({ rendering, environment }) => rendering ?? environment).length;
+    .filter(
+      ({ rendering, environment, objects }) => rendering ?? (environment && objects.length > 0),
+    ).length;
   const notFollowed = sum(workspace.units.map((unit) => unit.notFollowed?.length ?? 0));
   const containers = { read: 0, total: 0 };
   const counted = new Set<KubeObject>();

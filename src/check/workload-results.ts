@@ -1,11 +1,11 @@
 import { append, unique } from '../base/collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { environmentOf } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { type Operation, OPERATIONS } from '../rules/rule.ts';
 import { scopesOf } from '../rules/scopes.ts';
+import { environmentOf } from '../sources/environment-name.ts';
 import type { AnalysedUnit } from './analyse.ts';
 import { referenceTo } from './findings.ts';
 import type { Owners } from './owners.ts';

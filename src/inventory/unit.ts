@@ -42,8 +42,3 @@ export function partOf(unit: Unit, { field }: KubeObject): Unit {
 export function partsOf(unit: Unit): Unit[] {
   return unit.parts ? [...new Set(unit.parts.values())] : [unit];
 }
-
-/** A unit that nothing deploys is an environment of its own. */
-export function environmentOf({ environment, name }: Unit): string {
-  return environment ?? name;
-}

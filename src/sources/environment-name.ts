@@ -8,18 +8,30 @@ const HOLDS_ENVIRONMENTS = /^(clusters?|environments?|envs?|overlays|stages)$/;
 const OF_FLUX = 'flux-system';
 const NO_NAME = 'default';
 
-/** Returns the environment in which an object is applied, from its unit or else from the place of its file. */
-export function environmentAt(object: KubeObject, unit: Unit): string {
-  if (unit.environment !== undefined) return unit.environment;
-  const file = object.field.origin.writtenIn?.name;
-  const folder = file === undefined ? unit.name : posix.dirname(file);
-  const parts = folder.split('/');
-  const holder = parts.findLastIndex(
-    (part, at) => HOLDS_ENVIRONMENTS.test(part) && at < parts.length - 1,
+/** A unit that nothing deploys is named after its own folder or file. */
+export function environmentOf({ environment, name }: Unit): string {
+  if (environment !== undefined) return environment;
+  const [, path = name, label] = /^(.*) \((.*)\)$/.exec(name) ?? [];
+  const own = withoutExtension(label ?? posix.basename(path));
+  return (
+    (label === undefined && suggestedBy(withoutExtension(path))) ||
+    (/^[.<]/.test(own) ? NO_NAME : own)
   );
+}
+
+/** The loose files of several clusters can be in one unit, so there the place of an object's file comes first. */
+export function environmentAt({ field }: KubeObject, unit: Unit): string {
+  const file = unit.environment === undefined ? field.origin.writtenIn : undefined;
+  return (file && suggestedBy(posix.dirname(file.name))) ?? environmentOf(unit);
+}
+
+function suggestedBy(folder: string): string | undefined {
+  const parts = folder.split('/');
+  const holder = parts.slice(0, -1).findLastIndex((part) => HOLDS_ENVIRONMENTS.test(part));
   const name = holder === -1 ? parts[parts.indexOf(OF_FLUX) - 1] : parts[holder + 1];
-  if (name !== undefined && name !== OF_FLUX) return name;
-  // Plain files that were taken as alternatives are named after their own folder or file.
-  const own = posix.basename(unit.name).replace(/\.(ya?ml|json)$/, '');
-  return /^[.<]/.test(own) ? NO_NAME : own;
+  return name === OF_FLUX ? undefined : name;
+}
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.(ya?ml|json)$/, '');
 }

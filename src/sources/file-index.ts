@@ -2,6 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { statOf } from '../base/paths.ts';
 import type { LoadContext } from './context.ts';
+import { withoutSetAside } from './set-aside.ts';
 
 export const STDIN_PATH = '-';
 
@@ -42,7 +43,7 @@ export class FileIndex {
       const paths = stats.isDirectory()
         ? (await import('./walk.ts')).walk(given, context)
         : [given];
-      for (const path of paths)
+      for (const path of withoutSetAside(paths, given, context))
         if (!found.has(path) || path === given) found.set(path, { path, given });
     }
     return new FileIndex([...found.values()], hasStdin);

@@ -1,9 +1,10 @@
 import { concatenated, groupBy, unique } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
-import { environmentOf, type Unit } from '../inventory/unit.ts';
+import type { Unit } from '../inventory/unit.ts';
 import { makesPods } from '../kube/kinds/registry.ts';
 import { identityOf } from '../kube/objects/object.ts';
+import { environmentOf } from '../sources/environment-name.ts';
 import { differ } from '../sources/files/rivals.ts';
 
 /**

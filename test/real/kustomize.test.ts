@@ -198,11 +198,15 @@ describe.each(['kustomize', 'kubectl'])('with only %s on PATH', (program) => {
       ],
     ])('is not fetched as %s', async (_name, filesFor) => {
       const { url, requests } = await serve(TO_ONE);
-      const { code, problems } = await checked(project({ ...base(), ...filesFor(url) }), ['dev']);
-      expect({ code, requests }).toEqual({ code: 2, requests: [] });
-      expect(problems).toEqual([
-        expect.stringContaining(`${url} from the network. Allow that with --allow-remote`),
-      ]);
+      const { problems, result } = await checked(project({ ...base(), ...filesFor(url) }), ['dev']);
+      expect(requests).toEqual([]);
+      expect(problems.filter((each) => !each.includes('nothing was checked'))).toEqual([]);
+      expect(result.unseen).toContainEqual(
+        expect.objectContaining({
+          subject: expect.stringContaining(url),
+          reason: expect.stringContaining('--allow-remote'),
+        }),
+      );
     });
 
     it('is fetched with --allow-remote, and has no line', async () => {
@@ -273,7 +277,10 @@ describe.each(['kustomize', 'kubectl'])('with only %s on PATH', (program) => {
 
     it('says which flag lets it run plugins', async () => {
       const { problems } = await checked(
-        project({ 'kustomization.yaml': 'helmCharts: [{ name: a }]' }),
+        project({
+          'kustomization.yaml': 'generators: [own.yaml]',
+          'own.yaml': 'apiVersion: example.com/v1\nkind: Own\nmetadata: { name: a }',
+        }),
       );
       expect(problems).toEqual([expect.stringContaining('--allow-plugins')]);
     });

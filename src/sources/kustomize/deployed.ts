@@ -2,11 +2,12 @@ import { getOrCreate } from '../../base/collections.ts';
 import { Field, type Mapping } from '../../base/field.ts';
 import type { LoadContext } from '../context.ts';
 import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
-import { fileKey, overlayKey } from '../job-keys.ts';
+import { chartKey, fileKey, overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { namesDeployers } from './deployers.ts';
 import { createDocumentReader, type DocumentReader } from './document-reader.ts';
-import { Kustomizations, namesPath, pathsNamedBy, withIncluded } from './kustomization.ts';
+import { chartsInflatedBy, isInputOf } from './helm-charts.ts';
+import { Kustomizations, pathsNamedBy, withIncluded } from './kustomization.ts';
 import { renderOverlay } from './render.ts';
 
 export interface DeployedOverlay {
@@ -43,16 +44,16 @@ export function deployedOverlayJob(
     supersedes: [
       ...included.slice(1).map((each) => overlayKey(each.folder)),
       ...pathsNamedBy(included).map(fileKey),
+      ...chartsInflatedBy(overlay).map(chartKey),
     ],
     progressName: head.name,
     mayDeploy: namesDeployers(overlay, context),
     uses: (path, jobContext) =>
-      namesPath(overlay, path) || path === declaringPathOf(deployment, jobContext),
-    render: async (jobContext) => [
-      {
-        ...(await renderOverlay(overlay, read, jobContext, { namespace, isUnrestricted })),
-        ...head,
-      },
-    ],
+      isInputOf(overlay, path) || path === declaringPathOf(deployment, jobContext),
+    async render(jobContext) {
+      const unit = await renderOverlay(overlay, read, jobContext, { namespace, isUnrestricted });
+      const unknown = [...(head.unknownValues ?? []), ...(unit.unknownValues ?? [])];
+      return [{ ...unit, ...head, unknownValues: unknown.length > 0 ? unknown : undefined }];
+    },
   };
 }

@@ -2,17 +2,12 @@ import { dirname } from 'node:path';
 import { Unseen } from '../../base/unseen.ts';
 import type { LoadContext } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
-import { overlayKey } from '../job-keys.ts';
+import { chartKey, overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { namesDeployers } from './deployers.ts';
 import { createDocumentReader } from './document-reader.ts';
-import {
-  type Kustomization,
-  Kustomizations,
-  namesPath,
-  pathsNamedBy,
-  withIncluded,
-} from './kustomization.ts';
+import { chartsInflatedBy, isInputOf } from './helm-charts.ts';
+import { type Kustomization, Kustomizations, pathsNamedBy, withIncluded } from './kustomization.ts';
 import { renderOverlay } from './render.ts';
 import { awaitsTestScript } from './test-overlays.ts';
 
@@ -47,7 +42,8 @@ export function jobsForOverlays(
     key: overlayKey(overlay.folder),
     mayDeploy: namesDeployers(overlay, context),
     progressName: context.nameOf(overlay.folder),
-    uses: (path) => namesPath(overlay, path),
+    supersedes: chartsInflatedBy(overlay).map(chartKey),
+    uses: (path) => isInputOf(overlay, path),
     render: async (jobContext) => [await renderOverlay(overlay, read, jobContext)],
   }));
 }

@@ -128,7 +128,10 @@ export class Kustomizations {
       ...pluginSettings
         .filter((each) => each.get('apiVersion').value === 'builtin')
         .flatMap(inputsOf),
-      ...listed('helmCharts').map((item) => item.get('valuesFile')),
+      ...listed('helmCharts').flatMap((item) => [
+        item.get('valuesFile'),
+        ...item.get('additionalValuesFiles').items(),
+      ]),
       root.get('openapi', 'path'),
     ].filter((field) => field.text()?.trim().includes('\n') === false);
     const local = references.filter((field) => !isRemote(field));
@@ -156,12 +159,7 @@ export class Kustomizations {
           .filter((field) => !objectionTo(field))
           .map((field) => [pathOf(field), field] as const),
       ]),
-      remotes: [
-        ...references.filter(isRemote),
-        ...listed('helmCharts')
-          .map((item) => item.get('repo'))
-          .filter(({ isSet }) => isSet),
-      ],
+      remotes: references.filter(isRemote),
     };
   }
 

@@ -4,16 +4,16 @@ import { childOf, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
-import { redactAddress } from '../../base/redaction/addresses.ts';
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { CORRECT_OR_EXCLUDE, readRendered } from '../rendered.ts';
 import { missingPathIn, rootCauseIn } from './complaint.ts';
-import { copiedIfDrafted } from './copy.ts';
+import { stagedIfChanged } from './copy.ts';
 import type { DocumentReader } from './document-reader.ts';
-import { type Kustomization, withIncluded } from './kustomization.ts';
+import { type Kustomization, namesPath, withIncluded } from './kustomization.ts';
+import { OfflineOverlay } from './offline.ts';
 import { OverlayOrigin } from './overlay-origin.ts';
 
 const ORIGIN_ANNOTATION = 'config.kubernetes.io/origin';
@@ -30,34 +30,44 @@ export interface BuildOptions {
 }
 
 /** @throws InputError */
-export function renderOverlay(
-  overlay: Kustomization,
-  read: DocumentReader,
+export async function renderOverlay(
+  written: Kustomization,
+  readFile: DocumentReader,
   context: LoadContext,
   { namespace = context.options.namespace, isUnrestricted = false }: BuildOptions = {},
 ): Promise<Unit> {
-  const name = context.nameOf(overlay.folder);
-  const [refusal] = withIncluded(overlay).flatMap((each) => each.refusal ?? []);
+  const name = context.nameOf(written.folder);
+  const [refusal] = withIncluded(written).flatMap((each) => each.refusal ?? []);
   if (refusal) throw refusal;
-  const [remote] = withIncluded(overlay).flatMap(({ remotes }) => remotes);
-  if (remote && !context.options.allowRemote) {
-    throw new InputError(
-      `${name} was not rendered, because it needs ${redactAddress(remote.text() ?? '')} from the network. Allow that with --allow-remote, or keep a copy in the repository.`,
-      locationOf(remote.locate()),
-    );
-  }
+  const offline = new OfflineOverlay(context);
+  const overlay = await offline.rewrite(written);
+  const { missing, unknownValues, renders } = offline;
+  const notSeen = { name, objects: [], notFollowed: missing };
+  if (offline.isUnbuildable) return notSeen;
+  const read: DocumentReader = (source) =>
+    (typeof source === 'string' && renders.get(source)) || readFile(source);
 
   // Only a kustomization can ask for origins, so one of ours wraps the user's.
   return withTemporaryFolder(async (temporary) => {
     const wrapper = join(realpathSync(temporary), 'wrapper');
     mkdirSync(wrapper);
     const copy = join(realpathSync(temporary), 'staged');
-    const folder = copiedIfDrafted(overlay, copy, context);
+    const drafts = context.draftsAmong((path) => namesPath(overlay, path));
+    const folder = stagedIfChanged(overlay, [...drafts, ...offline.texts], copy);
     const resourcePath = relative(wrapper, realpathSync(folder));
     const wrapping = { ...wrapperOf(overlay, resourcePath), buildMetadata: ['originAnnotations'] };
     writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
     const outcome = await build(wrapper, context, isUnrestricted);
-    if (outcome.type !== 'done') throw await failureOf(overlay, outcome, copy, context);
+    // A patch for an object of a missing base makes kustomize fail.
+    if (outcome.type === 'failed' && missing.length > 0) return notSeen;
+    if (outcome.type !== 'done')
+      throw await failureOf(
+        overlay,
+        outcome,
+        copy,
+        context,
+        offline.texts.size === 0 && !overlay.isGenerated,
+      );
 
     const originOf = (value: unknown) => {
       const origin = takeOrigin(value);
@@ -67,7 +77,14 @@ export function renderOverlay(
     const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
       readRendered(document, originOf, namespace, context.problems),
     );
-    return { name, objects, rendering: 'repeatable', overlayFile: `${name}/kustomization.yaml` };
+    return {
+      name,
+      objects,
+      rendering: renders.size > 0 ? 'may-vary' : 'repeatable',
+      overlayFile: `${name}/kustomization.yaml`,
+      notFollowed: missing,
+      unknownValues: unknownValues.length > 0 ? unknownValues : undefined,
+    };
   });
 }
 
@@ -104,6 +121,7 @@ async function failureOf(
   outcome: ProgramOutcome,
   copy: string,
   context: LoadContext,
+  isBuiltAsWritten: boolean,
 ): Promise<InputError> {
   const location = { file: overlay.root.locate().file.name };
   if (outcome.type !== 'failed') {
@@ -114,13 +132,13 @@ async function failureOf(
   }
   // Build again without our wrapper, so that kustomize's error is about the user's files.
   const direct =
-    outcome.isPastLimit || overlay.isGenerated ? outcome : await build(overlay.folder, context);
+    outcome.isPastLimit || !isBuiltAsWritten ? outcome : await build(overlay.folder, context);
   // The files on disk render, so their drafts are what fails, and the user has nothing to correct.
   if (direct.type === 'done' && outcome.reason.includes(copy)) {
     const complaint = complaintAbout(outcome.reason.replaceAll(copy, ''), context);
     return new InputError(`${DOES_NOT_RENDER}: ${complaint}.`, location);
   }
-  const { reason } = direct.type === 'failed' ? direct : outcome;
+  const reason = (direct.type === 'failed' ? direct : outcome).reason.replaceAll(copy, '');
   const missing = missingPathIn(reason);
   if (missing !== undefined) return missingFrom(overlay, missing, context);
   const complaint = complaintAbout(reason, context);

@@ -1,0 +1,117 @@
+import { join, resolve } from 'node:path';
+import type { Field } from '../../base/field.ts';
+import { isInside, objectionToReading } from '../../base/paths.ts';
+import { InputError } from '../../base/problem.ts';
+import { locationOf } from '../../base/source-file.ts';
+import { Unseen } from '../../base/unseen.ts';
+import type { Unit } from '../../inventory/unit.ts';
+import type { LoadContext } from '../context.ts';
+import { isChart, readChart } from '../helm/chart.ts';
+import { type Kustomization, namesPath, withIncluded } from './kustomization.ts';
+
+/** Returns the folders of the charts on disk that an overlay inflates. */
+export function chartsInflatedBy(overlay: Kustomization): string[] {
+  return withIncluded(overlay).flatMap((each) =>
+    each.root
+      .get('helmCharts')
+      .items()
+      .flatMap((entry) => chartOnDisk(each, entry) ?? []),
+  );
+}
+
+/**
+ * Renders an entry of `helmCharts` with our own call of helm. kustomize's would need `--enable-helm`, under
+ * which it downloads into the repository and takes helm's plugins from there.
+ * @throws InputError
+ */
+export async function inflate(
+  kustomization: Kustomization,
+  entry: Field,
+  context: LoadContext,
+): Promise<Unit | Unseen> {
+  const [{ resolveTree }, { renderChart }] = await Promise.all([
+    import('../helm/chart-tree.ts'),
+    import('../helm/render.ts'),
+  ]);
+  const folder = await chartFolderOf(kustomization, entry, context);
+  if (folder instanceof Unseen) return folder;
+  const name = entry.get('name').text();
+  return renderChart(
+    resolveTree(readChart(folder, context), [], context),
+    {
+      unitName: `${context.nameOf(kustomization.folder)} (${name})`,
+      isOnlyRelease: true,
+      releaseName: entry.get('releaseName').text(),
+      namespace: entry.get('namespace').text() ?? kustomization.root.get('namespace').text(),
+      values: valuesOf(kustomization, entry),
+      set: [],
+      flags: [
+        ...(entry.get('skipTests').value === true ? ['--skip-tests'] : []),
+        ...(entry.get('skipHooks').value === true ? ['--no-hooks'] : []),
+        ...entry
+          .get('apiVersions')
+          .texts()
+          .map((version) => `--api-versions=${version}`),
+      ],
+    },
+    context,
+  );
+}
+
+function chartOnDisk({ folder, root }: Kustomization, entry: Field): string | undefined {
+  const name = entry.get('name').text() ?? '';
+  const version = entry.get('version').value;
+  const home = resolve(folder, root.get('helmGlobals', 'chartHome').text() ?? 'charts');
+  // kustomize keeps what it has downloaded in a folder for each version.
+  const homes =
+    entry.get('repo').isSet && version ? [join(home, `${name}-${String(version)}`), home] : [home];
+  return homes.map((each) => join(each, name)).find(isChart);
+}
+
+async function chartFolderOf(
+  kustomization: Kustomization,
+  entry: Field,
+  context: LoadContext,
+): Promise<string | Unseen> {
+  const name = entry.get('name').text() ?? '';
+  const refuse = (cause: string) =>
+    new InputError(`The chart ${name} was not rendered: ${cause}.`, locationOf(entry.locate()));
+  const folder = chartOnDisk(kustomization, entry);
+  if (folder !== undefined) {
+    const objection = objectionToReading(folder, context.boundaryOf(kustomization.folder));
+    if (objection) throw refuse(objection);
+    return folder;
+  }
+  const url = entry.get('repo').text();
+  if (url === undefined) throw refuse('it is not on disk, and has no repo');
+  const { locateChart } = await import('../repositories/locate.ts');
+  const version = entry.get('version');
+  return locateChart(
+    { url, name, version: version.isSet ? String(version.value) : undefined, declaredAt: entry },
+    context,
+  );
+}
+
+/** Later values win, as in helm. */
+function valuesOf({ folder }: Kustomization, entry: Field): (string | Field)[] {
+  const pathsIn = (...fields: readonly Field[]) =>
+    fields.flatMap((each) => each.text() ?? []).map((path) => resolve(folder, path));
+  const file = pathsIn(entry.get('valuesFile'));
+  const inline = entry.get('valuesInline');
+  const merge = entry.get('valuesMerge').text();
+  const own = !inline.isSet
+    ? file
+    : merge === 'replace'
+      ? [inline]
+      : merge === 'merge'
+        ? [inline, ...file]
+        : [...file, inline];
+  return [...own, ...pathsIn(...entry.get('additionalValuesFiles').items())];
+}
+
+/** Whether an overlay names a file, or inflates the chart that holds it. */
+export function isInputOf(overlay: Kustomization, path: string): boolean {
+  return (
+    namesPath(overlay, path) || chartsInflatedBy(overlay).some((chart) => isInside(chart, path))
+  );
+}

@@ -1,0 +1,100 @@
+import { describe, expect, it } from 'vitest';
+import { joinEnvironments } from '../src/workspace/environments.ts';
+import {
+  blocked,
+  BLOCKED,
+  budget,
+  checked,
+  deployment,
+  project,
+  seatrial,
+  sound,
+} from './support/project.ts';
+import { objectsInText } from './support/rule-case.ts';
+
+describe('the units of one environment', () => {
+  const unit = (name, environment, text, more = {}) => ({
+    name,
+    environment,
+    objects: objectsInText(text),
+    ...more,
+  });
+  const namesOf = (...units) => joinEnvironments(units).map(({ name }) => name);
+
+  it('are joined, and those of another are not', () => {
+    expect(
+      namesOf(
+        unit('a', 'prod', deployment()),
+        unit('b', 'prod', budget(2)),
+        unit('c', 'dev', budget(1)),
+      ),
+    ).toEqual(['prod', 'c']);
+  });
+
+  it('stay apart where joining would lose one of two workloads', () => {
+    expect(namesOf(unit('a', 'prod', sound()), unit('b', 'prod', blocked()))).toEqual(['a', 'b']);
+  });
+
+  it('stay apart where their namespaces are only assumed', () => {
+    const alone = { standsAlone: true };
+    expect(
+      namesOf(unit('a', 'prod', deployment(), alone), unit('b', 'prod', budget(2), alone)),
+    ).toEqual(['a', 'b']);
+  });
+});
+
+describe('--environment', () => {
+  const folders = () =>
+    project({
+      'envs/dev/web.yaml': sound(),
+      'envs/prod/web.yaml': blocked(),
+      'seatrial.yaml': 'pools: [{ name: main, min: 2, max: 3, cpu: 4, memory: 16Gi }]',
+    });
+
+  it('is named after the folder of plain files', async () => {
+    const { result } = await checked(folders());
+    expect(result.workloads.map(({ environment }) => environment)).toEqual(['dev', 'prod']);
+  });
+
+  it('narrows a check', async () => {
+    expect(await checked(folders(), ['--environment', 'dev'])).toMatchObject({
+      code: 0,
+      found: [],
+    });
+    expect(await checked(folders(), ['--environment', 'prod'])).toMatchObject({
+      code: 1,
+      found: [BLOCKED],
+    });
+  });
+
+  it('narrows a simulation', async () => {
+    const simulate = async (name) =>
+      (await seatrial(folders(), ['simulate', 'upgrade', '--environment', name])).code;
+    expect([await simulate('dev'), await simulate('prod')]).toEqual([0, 1]);
+  });
+
+  it('names the environments that there are', async () => {
+    const { code, stderr } = await seatrial(folders(), ['check', '--environment', 'qa']);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('There are dev and prod')]);
+  });
+});
+
+describe('fixtures and archives', () => {
+  const files = {
+    'web.yaml': sound(),
+    'pkg/testdata/a.yaml': blocked('a'),
+    '_archive/b.yaml': blocked('b'),
+    'test/c.yaml': sound('c'),
+  };
+
+  it('are named and not checked', async () => {
+    const { found, result } = await checked(project(files));
+    expect(found).toEqual([]);
+    expect(result.workloads.map(({ name }) => name).toSorted()).toEqual(['c', 'web']);
+    expect(result.unseen.map(({ subject }) => subject)).toEqual(['_archive', 'pkg/testdata']);
+  });
+
+  it('are checked if they are named', async () => {
+    expect((await checked(project(files), ['pkg/testdata'])).found).toEqual([BLOCKED]);
+  });
+});
