@@ -48,7 +48,7 @@ describe('--environment', () => {
     project({
       'envs/dev/web.yaml': sound(),
       'envs/prod/web.yaml': blocked(),
-      'seatrial.yaml': 'pools: [{ name: main, min: 2, max: 3, cpu: 4, memory: 16Gi }]',
+      'seatrial.yaml': 'pools: [{ name: main, nodes: 2, maxNodes: 3, cpu: 4, memory: 16Gi }]',
     });
 
   it('is named after the folder of plain files', async () => {

@@ -10,6 +10,13 @@ const SINGLE_REPLICA: VerdictNote = {
   remedy: 'Run two or more replicas, if that matters',
 };
 
+const BARE_POD: VerdictNote = {
+  verdict: 'down',
+  operations: ['deploy', 'drain', 'upgrade'],
+  reason: 'Nothing starts a new pod while a bare one is replaced or evicted',
+  remedy: 'Run it from a Deployment, if that matters',
+};
+
 const NO_OVERLAP: VerdictNote = {
   verdict: 'down',
   operations: ['deploy'],
@@ -24,8 +31,7 @@ export function downtimeOf(workload: Workload, inventory: Inventory): VerdictNot
   if (!isLongRunning || hook || floor === undefined || !inventory.hasPods(workload)) return [];
   // A workload that scales to zero is only missed while it has a pod.
   const replicas = Math.max(1, floor);
-  const isReplacedWhole = strategy
-    ? fewestAvailable(strategy, replicas) === 0
-    : controller === 'none' && !workload.object.controller;
+  if (controller === 'none' && !workload.object.controller) return [BARE_POD];
+  const isReplacedWhole = strategy && fewestAvailable(strategy, replicas) === 0;
   return [...(isReplacedWhole ? [NO_OVERLAP] : []), ...(replicas === 1 ? [SINGLE_REPLICA] : [])];
 }

@@ -1,4 +1,4 @@
-import { append, unique } from '../base/collections.ts';
+import { append, groupBy, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
 import type { CheckResult, UnseenEntry, VerdictNote, WorkloadResult } from '../check/result.ts';
 import { OPERATIONS } from '../rules/rule.ts';
@@ -6,12 +6,15 @@ import { nameOf } from '../rules/wording.ts';
 import { VERDICT_LOOKS } from './verdicts.ts';
 
 const MOST_NAMED = 6;
+const MOST_DETAILS = 3;
 
 /** One cause of verdicts that no finding explains, with every workload that has it. */
 export interface NoteGroup extends Pick<
   VerdictNote,
   'verdict' | 'operations' | 'reason' | 'remedy'
 > {
+  /** Whether each workload has the verdict for all of `operations`. */
+  readonly isUniform: boolean;
   /** Each workload, with what is particular to it. */
   readonly subjects: readonly string[];
 }
@@ -20,7 +23,7 @@ export function noteGroupsOf(
   workloads: readonly WorkloadResult[],
   verdict: VerdictNote['verdict'],
 ): NoteGroup[] {
-  const byReason = new Map<string, { workload: WorkloadResult; note: VerdictNote }[]>();
+  const byReason = new Map<string, Noted[]>();
   for (const workload of workloads)
     for (const note of workload.notes)
       if (note.verdict === verdict) append(byReason, note.reason, { workload, note });
@@ -31,26 +34,45 @@ export function noteGroupsOf(
     operations: OPERATIONS.filter((operation) =>
       alike.some(({ note }) => note.operations.includes(operation)),
     ),
-    subjects: unique(
-      alike.map(
-        ({ workload, note: { detail } }) =>
-          `${nameOf(workload)}${detail === undefined ? '' : ` (${detail})`}`,
-      ),
+    isUniform: alike.every(
+      ({ note }) => note.operations.length === alike[0]?.note.operations.length,
     ),
+    subjects: subjectsOf(alike),
   }));
+}
+
+interface Noted {
+  readonly workload: WorkloadResult;
+  readonly note: VerdictNote;
+}
+
+/** Those that got a verdict from it come first, since a long list is cut. */
+function subjectsOf(noted: readonly Noted[]): string[] {
+  const isCovered = ({ note }: Noted) => Number(note.operations.length === 0);
+  const byName = groupBy(
+    noted.toSorted((a, b) => isCovered(a) - isCovered(b)),
+    ({ workload }) => nameOf(workload),
+  );
+  return [...byName].map(([name, own]) => {
+    const details = unique(
+      own.map(({ note }) => note.detail).filter((detail) => detail !== undefined),
+    );
+    return details.length > 0 ? `${name} (${list(details, MOST_DETAILS)})` : name;
+  });
 }
 
 /** Says which workloads have a cause, which verdicts it gives, and what would settle it. */
 export function describeNoteGroup({
   verdict,
   operations,
+  isUniform,
   subjects,
   reason,
   remedy,
 }: NoteGroup): string {
   const effect =
     operations.length > 0
-      ? ` That gives ${VERDICT_LOOKS[verdict].sign} for ${list(operations)}.`
+      ? ` ${isUniform ? 'That' : 'For some, that'} gives ${VERDICT_LOOKS[verdict].sign} for ${list(operations)}.`
       : '';
   return `${reason}: ${list(subjects, MOST_NAMED)}.${effect} ${remedy}.`;
 }

@@ -18,7 +18,8 @@ export const workersExceedMemory = defineRule({
   needs: ['image', 'resources'],
   mightFire: (workload, unit) =>
     runsOwnImage(workload, unit) &&
-    workload.pod.containers.some(({ field }) => field.get('resources', 'limits').isSet),
+    (unit.inventory.ofType('LimitRange').length > 0 ||
+      workload.pod.containers.some(({ field }) => field.get('resources', 'limits').isSet)),
   severities: ['warning'],
   what: `php-fpm's workers times their \`memory_limit\` is more than the container's memory limit, or a container has ${TOO_MANY_WORKERS} workers or more.`,
   why: 'Workers grow in number and size at a peak, and the kernel then kills the container with every request in it. More workers than a pod can feed add no capacity: they only move the queue to the database.',
