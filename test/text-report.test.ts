@@ -47,9 +47,9 @@ describe('the text report', () => {
       Not seen
         - The image was not read, so how it starts, stops and answers probes is not
           known: Deployment shop/api (example.com/api), Job shop/copy-assets
-          (example.com/copy-assets) and Deployment shop/web (example.com/web). That
-          gives ? for deploy, drain, restart and upgrade. If it is built from a
-          Dockerfile, name that under images in seatrial.yaml. \`seatrial drill
+          (example.com/copy-assets) and Deployment shop/web (example.com/web). For
+          some, that gives ? for deploy, drain, restart and upgrade. If it is built
+          from a Dockerfile, name that under images in seatrial.yaml. \`seatrial drill
           --image\` tries any image.
         - Nodes, so it is assumed that pods which can run anywhere find room
         - Flux HelmReleases, whose charts were not rendered: HelmRelease web
