@@ -94,10 +94,11 @@ function provenSeverity(
     inventory
       .workloadsOf(object)
       .some(({ pod }) => pod.containers.some((each) => images.of(each)?.image.guess));
-  const files = new Set(marks.map(({ at }) => at.locate().file));
+  const guessed = inventory.unit.pairedByGuess ?? [];
+  // Looking up a place costs a second reading of its document.
+  const files = new Set(guessed.length > 0 ? marks.map(({ at }) => at.locate().file) : []);
   const restsOnGuessedUnit =
-    files.size > 1 &&
-    inventory.unit.pairedByGuess?.some(({ field }) => files.has(field.locate().file));
+    files.size > 1 && guessed.some(({ field }) => files.has(field.locate().file));
   const restsOnUnknownValues = [
     object,
     ...inventory.workloadsOf(object).map((each) => each.object),
