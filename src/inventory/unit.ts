@@ -1,4 +1,4 @@
-import type { Origin } from '../base/field.ts';
+import type { Field, Origin } from '../base/field.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 
@@ -18,6 +18,8 @@ export interface Unit {
   readonly standsAlone?: boolean | undefined;
   /** The inputs that it was rendered without, such as an encrypted file. They may change anything in it. */
   readonly unknownValues?: readonly string[] | undefined;
+  /** It is set if a controller applies the objects in another way than kubectl or Helm would. */
+  readonly sync?: SyncRules;
   /** For the units of an environment that are joined into this one: the unit that each document is from. */
   readonly parts?: ReadonlyMap<Origin, Unit>;
   /** The file that makes this unit out of bases, which other units may share. */
@@ -32,6 +34,15 @@ export interface Unit {
   readonly secondRelease?: readonly KubeObject[] | undefined;
   /** With `--against`: the earlier version of each object that had one. */
   readonly previous?: ReadonlyMap<KubeObject, KubeObject>;
+}
+
+export interface SyncRules {
+  /** Whether the hooks of a Helm install run on each deploy. */
+  readonly runsInstallHooksAlways: boolean;
+  /** Whether a deploy leaves a field of an object as it is in the cluster. */
+  keeps(object: KubeObject, field: Field): boolean;
+  /** Whether a deploy sends the whole object, which resets the fields that it leaves out. */
+  replaces(object: KubeObject): boolean;
 }
 
 /** Returns the unit that an object was applied with, which is a part of `unit` if that is a whole environment. */

@@ -33,7 +33,7 @@ export interface Surroundings {
   /** Looks in the object's unit, then in its environment, and then among the files that nothing deploys. */
   find(type: string, namespace: string, name: string): KubeObject | undefined;
   /** Returns the objects of a type from the same places, and of each name only the nearest. */
-  ofType(type: string): readonly KubeObject[];
+  ofType(type: string, isWanted?: (object: KubeObject) => boolean): readonly KubeObject[];
 }
 
 export interface RenderJob {

@@ -56,8 +56,10 @@ export class RecordedSurroundings implements Surroundings {
     return this.#record((rendered) => this.#nearest(rendered.named(type, namespace, name)))[0];
   }
 
-  ofType(type: string): readonly KubeObject[] {
-    return this.#record((rendered) => this.#nearest(rendered.ofType(type)));
+  ofType(type: string, isWanted?: (object: KubeObject) => boolean): readonly KubeObject[] {
+    return this.#record((rendered) =>
+      this.#nearest(rendered.ofType(type).filter(({ object }) => isWanted?.(object) ?? true)),
+    );
   }
 
   /** Whether some question would have another answer now. */

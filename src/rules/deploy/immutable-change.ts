@@ -16,7 +16,7 @@ export const immutableChange = defineRule({
     inventory.unit.previous !== undefined &&
     (kind === 'Job' || kind === 'StatefulSet' || isPlaceholder(object.name)),
   severities: ['error', 'warning'],
-  what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone. A Job that deletes itself gives a warning, since it may be gone by then. So does a name with a placeholder, which may come out as another object; a Job so named is left alone.",
+  what: "With `--against`, a field that cannot change differs from the earlier version. Those are a workload's selector, a StatefulSet's claim templates, service name and pod management policy, a Job's template, a Service's cluster IP, a claim's class, modes and a smaller size, a binding's role, a StorageClass's settings, and an immutable ConfigMap's data. Hooks, and objects that Argo CD or Flux is told to replace, are left alone, as are fields that an Application ignores with `RespectIgnoreDifferences`. A Job that deletes itself gives a warning, since it may be gone by then. So does a name with a placeholder, which may come out as another object; a Job so named is left alone.",
   why: 'The API server refuses the update, and the release stops half applied. The usual way out, deleting the object and creating it again, is an outage.',
   example: `
   kind: Deployment
@@ -38,6 +38,7 @@ export const immutableChange = defineRule({
       if (!before || isRecreated(object)) continue;
       const caveat = caveatOf(before);
       for (const change of immutableChanges(before, object)) {
+        if (inventory.unitOf(object).sync?.keeps(object, change.field)) continue;
         yield {
           severity: caveat ? 'warning' : 'error',
           object,

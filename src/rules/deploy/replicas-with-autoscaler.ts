@@ -9,7 +9,7 @@ export const replicasWithAutoscaler = defineRule({
   scope: 'autoscaled',
   needs: ['horizontalpodautoscalers', 'replicas'],
   severities: ['warning'],
-  what: 'A manifest sets `replicas` on a workload that an autoscaler manages. Objects read back from a cluster always have the field, and are not reported.',
+  what: 'A manifest sets `replicas` on a workload that an autoscaler manages. Objects read back from a cluster always have the field, and are not reported. Neither is a field that an Argo CD Application ignores with `RespectIgnoreDifferences`. With its `Replace=true`, a manifest without the field is reported too.',
   why: 'Each `kubectl apply` or Helm 3 upgrade puts the written number back, so a deploy at peak drops most of the pods until the autoscaler catches up. Server-side apply fails with a conflict instead.',
   example: `
   kind: Deployment
@@ -28,7 +28,10 @@ export const replicasWithAutoscaler = defineRule({
       const { object, spec } = workload;
       const replicas = spec.get('replicas');
       const { autoscaler } = inventory.scaleOf(workload);
-      if (!autoscaler || !replicas.isSet || object.isLive) continue;
+      if (!autoscaler || object.isLive) continue;
+      const { sync } = inventory.unitOf(object);
+      const isReplaced = sync?.replaces(object) ?? false;
+      if ((!replicas.isSet && !isReplaced) || sync?.keeps(object, replicas)) continue;
       const { floor, ceiling } = autoscaler;
       if (floor !== undefined && floor === ceiling && floor === workload.replicas) continue;
       yield {
@@ -36,14 +39,25 @@ export const replicasWithAutoscaler = defineRule({
         object,
         message: `Each deploy of ${nameOf(workload)} resets it to ${workload.replicas ?? 'a fixed number of'} ${workload.replicas === 1 ? 'pod' : 'pods'}, whatever the load.`,
         marks: [
-          mark(replicas, "overwrites the autoscaler's choice"),
+          mark(
+            replicas,
+            replicas.isSet
+              ? "overwrites the autoscaler's choice"
+              : 'has no replicas, so Replace=true sets it to 1',
+          ),
           mark(
             autoscaler.ceilingField,
             `${titleOf(autoscaler.object)} may have scaled it ${ceiling ? `to ${ceiling}` : 'up'}`,
           ),
         ],
-        help: 'remove replicas; the first deploy after that drops to one pod, once',
-        fix: { summary: 'remove replicas', changes: remove(replicas) },
+        ...(isReplaced
+          ? {
+              help: 'remove replicas and Replace=true, or put /spec/replicas in ignoreDifferences with RespectIgnoreDifferences=true',
+            }
+          : {
+              help: 'remove replicas; the first deploy after that drops to one pod, once',
+              fix: { summary: 'remove replicas', changes: remove(replicas) },
+            }),
       };
     }
   },

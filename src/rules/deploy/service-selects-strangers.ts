@@ -1,5 +1,6 @@
 import { type Change, push, set } from '../../base/change.ts';
 import { unique } from '../../base/collections.ts';
+import type { Unit } from '../../inventory/unit.ts';
 import type { Service } from '../../kube/objects/service.ts';
 import { showsPort } from '../../kube/pods/container.ts';
 import type { Pod } from '../../kube/pods/pod.ts';
@@ -41,7 +42,10 @@ export const serviceSelectsStrangers = defineRule({
     for (const service of inventory.services) {
       const selected = inventory
         .workloadsOf(service.object)
-        .filter((each) => inventory.hasPods(each) && runsBesideService(each));
+        .filter(
+          (each) =>
+            inventory.hasPods(each) && runsBesideService(each, inventory.unitOf(each.object)),
+        );
       if (service.isHeadless || selected.length < 2) continue;
       for (const { target } of service.ports) {
         if (typeof target !== 'number') continue;
@@ -116,8 +120,11 @@ function portNaming(pod: Pod, target: number, name: string): Change[] | undefine
   return container && [push(container.field.get('ports'), { name, containerPort: target })];
 }
 
-function runsBesideService(workload: Workload): boolean {
-  return !isDormant(workload) && workload.hook?.runs !== 'before-install';
+function runsBesideService(workload: Workload, { sync }: Unit): boolean {
+  return (
+    !isDormant(workload) &&
+    (workload.hook?.runs !== 'before-install' || sync?.runsInstallHooksAlways === true)
+  );
 }
 
 /**

@@ -60,6 +60,8 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly values: readonly (string | Field)[];
   /** Whether it is a release that is really deployed, so that no second one need be imagined. */
   readonly isOnlyRelease?: boolean;
+  /** Whether what deploys it runs `helm template`, so that the chart never sees an upgrade. */
+  readonly isAlwaysInstall?: boolean;
   /** Further flags for `helm template`, each with its value in the same word, such as `--set-string=a=b`. */
   readonly flags?: readonly string[];
 }
@@ -116,7 +118,7 @@ export function renderChart(
 
     const templates = new ChartTemplates(tree, context);
     let upgrade: HelmOutput | undefined;
-    if (asksAboutUpgrade(templates)) {
+    if (!given.isAlwaysInstall && asksAboutUpgrade(templates)) {
       if (asksAboutRevision(templates)) rewriteTemplates(useCopy(), withSecondRevision);
       upgrade = await render({ isUpgrade: true }).catch(unlessRefused);
       if (upgrade) context.problems.push(...upgrade.problems);

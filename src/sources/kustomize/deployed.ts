@@ -8,7 +8,7 @@ import { namesDeployers } from './deployers.ts';
 import { createDocumentReader, type DocumentReader } from './document-reader.ts';
 import { chartsInflatedBy, isInputOf } from './helm-charts.ts';
 import { Kustomizations, pathsNamedBy, withIncluded } from './kustomization.ts';
-import { renderOverlay } from './render.ts';
+import { type BuildOptions, renderOverlay } from './render.ts';
 
 export interface DeployedOverlay {
   /**
@@ -18,6 +18,7 @@ export interface DeployedOverlay {
    */
   readonly kustomization: Mapping & { readonly resources: readonly string[] };
   readonly isUnrestricted: boolean;
+  readonly edit?: BuildOptions['edit'];
 }
 
 /** Many deployments share their bases, which are read once for each load. */
@@ -26,7 +27,7 @@ const readers = new WeakMap<object, { kustomizations: Kustomizations; read: Docu
 /** Makes the job that builds a folder as it is deployed, in place of the overlays and files that it includes. */
 export function deployedOverlayJob(
   folder: string,
-  { kustomization, isUnrestricted }: DeployedOverlay,
+  { kustomization, isUnrestricted, edit }: DeployedOverlay,
   deployment: Deployment,
   context: LoadContext,
 ): RenderJob {
@@ -51,7 +52,11 @@ export function deployedOverlayJob(
     uses: (path, jobContext) =>
       isInputOf(overlay, path) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {
-      const unit = await renderOverlay(overlay, read, jobContext, { namespace, isUnrestricted });
+      const unit = await renderOverlay(overlay, read, jobContext, {
+        namespace,
+        isUnrestricted,
+        edit,
+      });
       const unknown = [...(head.unknownValues ?? []), ...(unit.unknownValues ?? [])];
       return [{ ...unit, ...head, unknownValues: unknown.length > 0 ? unknown : undefined }];
     },

@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { childOf, isMapping, type Mapping } from '../../base/field.ts';
+import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
@@ -27,6 +27,11 @@ export interface BuildOptions {
   readonly namespace?: string | undefined;
   /** Whether a kustomization may name files outside its folder. They must still be in the repository. */
   readonly isUnrestricted?: boolean;
+  /**
+   * Changes the folder's own kustomization, for a controller that adds no layer on top. The generated
+   * kustomization then only says which files the change names, and where it is written.
+   */
+  readonly edit?: ((kustomization: Field) => Mapping) | undefined;
 }
 
 /** @throws InputError */
@@ -34,7 +39,7 @@ export async function renderOverlay(
   written: Kustomization,
   readFile: DocumentReader,
   context: LoadContext,
-  { namespace = context.options.namespace, isUnrestricted = false }: BuildOptions = {},
+  { namespace = context.options.namespace, isUnrestricted = false, edit }: BuildOptions = {},
 ): Promise<Unit> {
   const name = context.nameOf(written.folder);
   const [refusal] = withIncluded(written).flatMap((each) => each.refusal ?? []);
@@ -53,9 +58,21 @@ export async function renderOverlay(
     mkdirSync(wrapper);
     const copy = join(realpathSync(temporary), 'staged');
     const drafts = context.draftsAmong((path) => namesPath(overlay, path));
-    const folder = stagedIfChanged(overlay, [...drafts, ...offline.texts], copy);
+    // An edit that names a remote file must not reach kustomize, which would download it.
+    const edited =
+      edit && written.remotes.length === 0
+        ? editedBase(overlay, edit, offline, context)
+        : undefined;
+    const folder = stagedIfChanged(
+      overlay,
+      [...drafts, ...offline.texts, ...(edited ? [edited] : [])],
+      copy,
+    );
     const resourcePath = relative(wrapper, realpathSync(folder));
-    const wrapping = { ...wrapperOf(overlay, resourcePath), buildMetadata: ['originAnnotations'] };
+    const wrapping = {
+      ...(edited ? { resources: [resourcePath] } : wrapperOf(overlay, resourcePath)),
+      buildMetadata: ['originAnnotations'],
+    };
     writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
     const outcome = await build(wrapper, context, isUnrestricted);
     // A patch for an object of a missing base makes kustomize fail.
@@ -86,6 +103,19 @@ export async function renderOverlay(
       unknownValues: unknownValues.length > 0 ? unknownValues : undefined,
     };
   });
+}
+
+function editedBase(
+  { bases }: Kustomization,
+  edit: (kustomization: Field) => Mapping,
+  offline: OfflineOverlay,
+  context: LoadContext,
+): [path: string, text: string] | undefined {
+  const [path] = bases[0]?.paths.keys() ?? [];
+  if (path === undefined) return undefined;
+  const staged = offline.texts.get(path);
+  const file = staged === undefined ? context.readConfined(path) : new SourceFile(path, staged);
+  return [path, JSON.stringify(edit(parseSingleDocument(file)))];
 }
 
 function wrapperOf({ isGenerated, root }: Kustomization, folder: string): Mapping {
