@@ -82,6 +82,11 @@ function reachableFrom(
   };
   for (const root of roots) add(root, 0);
   // A Map also visits the entries that are added while it is being read.
-  for (const [{ key }, depth] of found) for (const job of followersOf(key)) add(job, depth + 1);
+  for (const [{ key }, depth] of found) {
+    const followers = followersOf(key);
+    // A replacement leads to the other followers again, as they are once it has patched them.
+    const replacements = followers.filter(({ supersedes }) => supersedes?.includes(key));
+    for (const job of replacements.length > 0 ? replacements : followers) add(job, depth + 1);
+  }
   return found;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { append, getOrCreate } from '../base/collections.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { identity, identityOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
@@ -66,7 +67,11 @@ export class RecordedSurroundings implements Surroundings {
   isOutdatedBy(rendered: Rendered): boolean {
     return this.#answers.some(({ ask, answer }) => {
       const now = ask(rendered);
-      return now.length !== answer.length || now.some((each, at) => each !== answer[at]);
+      // The same object turns up again once its file is deployed, which is no reason to render anew.
+      return (
+        now.length !== answer.length ||
+        now.some(({ field }, at) => !isDeepStrictEqual(field.value, answer[at]?.field.value))
+      );
     });
   }
 
