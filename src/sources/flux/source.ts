@@ -1,27 +1,25 @@
-import { Unseen } from '../../base/unseen.ts';
 import { typeOf, unseenObject } from '../../kube/objects/object.ts';
 import type { Source } from '../source.ts';
-
-const RELEASE = new Unseen(
-  'release-not-followed',
-  'Flux HelmReleases, whose charts were not rendered',
-);
-const OTHER_SOURCE = new Unseen(
-  'not-rendered',
-  'Flux Kustomizations, whose sources were not followed',
-);
+import { KUSTOMIZATION_NOT_FOLLOWED, RELEASE_NOT_FOLLOWED } from './reasons.ts';
 
 export const flux: Source = {
-  follow(object) {
+  follow(object, around, context) {
     switch (typeOf(object)) {
-      case 'HelmRelease.helm.toolkit.fluxcd.io':
       case 'HelmRelease.helm.fluxcd.io':
-        return [unseenObject(object, RELEASE)];
-      case 'Kustomization.kustomize.toolkit.fluxcd.io': {
-        // By Flux's convention, the source named flux-system is the repository itself, whose folders we read.
-        const isOwn = object.field.get('spec', 'sourceRef', 'name').value === 'flux-system';
-        return isOwn ? [] : [unseenObject(object, OTHER_SOURCE)];
-      }
+        return [unseenObject(object, RELEASE_NOT_FOLLOWED)];
+      case 'HelmRelease.helm.toolkit.fluxcd.io':
+        if (object.isLive) return [unseenObject(object, RELEASE_NOT_FOLLOWED)];
+        return import('./helm-release.ts').then(({ followHelmRelease }) =>
+          followHelmRelease(object, around, context),
+        );
+      case 'Kustomization.kustomize.toolkit.fluxcd.io':
+        // What a Kustomization in a cluster has applied is in that cluster too.
+        if (object.isLive) return [];
+        if (!object.field.get('spec', 'sourceRef').isSet)
+          return [unseenObject(object, KUSTOMIZATION_NOT_FOLLOWED)];
+        return import('./kustomization.ts').then(({ followKustomization }) =>
+          followKustomization(object, around, context),
+        );
       default:
         return [];
     }

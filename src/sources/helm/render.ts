@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
-import { describeOutside, withTemporaryFolder } from '../../base/paths.ts';
+import { describeOutside, withTemporaryFolder, writeDraft } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { errorSummaryOf, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { type Location, SourceFile } from '../../base/source-file.ts';
@@ -62,6 +62,8 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly isOnlyRelease?: boolean;
   /** Whether what deploys it runs `helm template`, so that the chart never sees an upgrade. */
   readonly isAlwaysInstall?: boolean;
+  /** Whether the chart's own values.yaml is left out, as with Flux's `valuesFiles`. */
+  readonly ignoresDefaults?: boolean;
   /** Further flags for `helm template`, each with its value in the same word, such as `--set-string=a=b`. */
   readonly flags?: readonly string[];
 }
@@ -100,6 +102,7 @@ export function renderChart(
     const isDrafted = context.draftsAmong((path) => containsFile(tree, path)).length > 0;
     if (!isComplete(tree) || isDrafted || paths.length + schemas.length + skipped.length > 0)
       useCopy();
+    if (given.ignoresDefaults) writeDraft(join(useCopy(), 'values.yaml'), '');
     let output = await render();
     const usesRemovedApi = output.objects
       .map(lifeOf)
