@@ -9,7 +9,7 @@ const real = (name, include, exclude = []) => ({
     name,
     include,
     exclude,
-    setupFiles: ['test/support/seed.ts', 'test/support/tools.ts'],
+    setupFiles: ['test/support/seed.ts', 'test/support/cache.ts', 'test/support/tools.ts'],
     testTimeout: 300_000,
     hookTimeout: 300_000,
     fileParallelism: false,
@@ -24,7 +24,7 @@ export default defineConfig({
           name: 'unit',
           include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
           exclude: ['test/real/**'],
-          setupFiles: ['test/support/seed.ts'],
+          setupFiles: ['test/support/seed.ts', 'test/support/cache.ts'],
           testTimeout: 30_000,
           // Nothing under test keeps state, and one module graph loads much faster than a hundred.
           isolate: false,

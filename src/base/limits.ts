@@ -9,6 +9,8 @@ export const LIMITS = {
   includedFiles: 1000,
   includedBytes: 2 * 2 ** 20,
   programSeconds: 120,
+  /** The time for one download of a chart or a revision. */
+  fetchSeconds: 60,
   /** These two bound what Applications, their generators and Flux's objects lead to. */
   releases: 10_000,
   deployRounds: 16,

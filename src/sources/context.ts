@@ -63,6 +63,8 @@ export interface LoadOptions {
   readonly sources?: readonly MappedSource[];
   /** Set if an exported commit is loaded. Its tree has no remotes, so the repository is asked for them. */
   readonly exported?: { readonly tree: string; readonly repository: string };
+  /** The loads of one run share this object, so that each source is fetched once for all of them. */
+  readonly run?: object;
   readonly allowRemote: boolean;
   readonly allowPlugins: boolean;
   /** Whether to render each chart under a second name, to see what two releases would share. */

@@ -154,6 +154,7 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
         ...(options.sources ?? []).map((each) => mappedSource(each, cwd)),
         ...settings.sources,
       ],
+      run: {},
       allowRemote: options.allowRemote ?? false,
       allowPlugins: options.allowPlugins ?? false,
       secondRelease: collisions === 'advice' ? wantsAdvice : collisions !== 'off',

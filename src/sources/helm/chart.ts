@@ -14,6 +14,8 @@ export interface Dependency {
   readonly alias: string;
   readonly range: string;
   readonly repository: string;
+  /** Whether some of its values are copied into the parent's. */
+  readonly importsValues: boolean;
 }
 
 export interface Chart {
@@ -65,6 +67,7 @@ function readDependency(field: Field): Dependency {
     alias: field.get('alias').text() ?? name,
     range: scalarText(field.get('version')),
     repository: field.get('repository').text() ?? '',
+    importsValues: field.get('import-values').isSet,
   };
 }
 

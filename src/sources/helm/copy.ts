@@ -5,7 +5,8 @@ import validRange from 'semver/ranges/valid.js';
 import { isInside, isReallyInside, statOf, writeDraft } from '../../base/paths.ts';
 import { InputError, isOutOfSpace, reasonOf } from '../../base/problem.ts';
 import type { LoadContext } from '../context.ts';
-import { type AbsentDependency, archiveOf, type ChartTree, isInRange } from './chart-tree.ts';
+import { isInRange } from '../repositories/versions.ts';
+import { type AbsentDependency, archiveOf, type ChartTree } from './chart-tree.ts';
 import { CHART_FILE, chartAt, vendoredIn } from './chart.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
 
@@ -27,7 +28,7 @@ export function copyChart(tree: ChartTree, target: string, context: LoadContext)
 }
 
 function copyTree(
-  { chart, vendored, borrowed, absent }: ChartTree,
+  { chart, vendored, borrowed, absent, inPlaceOf }: ChartTree,
   target: string,
   context: LoadContext,
   top = chart.folder,
@@ -47,6 +48,7 @@ function copyTree(
   const isOwn = (path: string) => isInside(join(chart.folder, 'templates'), path);
   for (const [path, text] of context.draftsAmong(isOwn))
     writeDraft(join(target, relative(chart.folder, path)), text);
+  if (inPlaceOf !== undefined) claimVersion(join(target, CHART_FILE), lowestIn(inPlaceOf));
   // Vendored sub-charts keep their folder names, since .helmignore may refer to them.
   for (const subtree of vendored)
     copyTree(subtree, join(target, 'charts', basename(subtree.chart.folder)), context, top);
@@ -77,9 +79,20 @@ export function copyArchiveIfNeeded(
   cpSync(archive, join(charts, basename(archive)), { dereference: true });
 }
 
+function lowestIn(range: string): string {
+  return (
+    minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0'
+  );
+}
+
+/** helm gives a sub-chart its alias and its condition only if its version is in the parent's range. */
+function claimVersion(chartFile: string, version: string): void {
+  const text = readFileSync(chartFile, 'utf8');
+  writeDraft(chartFile, text.replace(/^version:.*/m, `version: ${version}`));
+}
+
 function writeStandIn({ name, range, otherVersion }: AbsentDependency, folder: string): void {
-  const version =
-    minVersion(validRange(range.replaceAll(',', ' '), { loose: true }) ?? '*')?.version ?? '0.0.0';
+  const version = lowestIn(range);
   mkdirSync(join(folder, 'templates'), { recursive: true });
   writeFileSync(join(folder, CHART_FILE), JSON.stringify({ apiVersion: 'v2', name, version }));
   const values = otherVersion && join(otherVersion.folder, 'values.yaml');

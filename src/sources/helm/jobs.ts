@@ -50,7 +50,10 @@ export function chartJob(
     progressName: release.unitName,
     mayDeploy: mayRenderDeployers(tree, context),
     uses: (path) => containsFile(tree, path) || valuesPaths().includes(path),
-    render: async (jobContext) => [await renderChart(tree, release, jobContext)],
+    render: async (jobContext) => {
+      const unit = await renderChart(tree, release, jobContext);
+      return unit ? [unit] : [];
+    },
   };
 }
 

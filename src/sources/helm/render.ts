@@ -14,6 +14,14 @@ import { isRemoved, lifeOf, servedApis, unservedApis } from '../../kube/versions
 import { formatKubeVersion } from '../../kube/versions/version.ts';
 import type { LoadContext, Release } from '../context.ts';
 import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
+import { NOT_FETCHABLE } from '../repositories/failures.ts';
+import {
+  LacksDependencies,
+  leftOutOf,
+  mayLackDependency,
+  notRenderedWithout,
+  withRemoteDependencies,
+} from './absent-dependencies.ts';
 import { ChartTemplates } from './chart-templates.ts';
 import {
   absentFrom,
@@ -37,10 +45,6 @@ import {
 
 const DEFAULT_RELEASE_NAME = 'release-name';
 const SECOND_RELEASE_NAME = 'second-copy';
-const ABSENT_DEPENDENCIES = new Unseen(
-  'not-rendered',
-  'Chart dependencies that are absent and were left out; `helm dependency build` fetches them',
-);
 const UNSAFE_PATHS = new Unseen(
   'left-out',
   'Pipes, and links that loop or leave the repository, which charts were rendered without',
@@ -73,12 +77,26 @@ interface HelmRun extends Release {
   readonly isUpgrade?: boolean;
 }
 
-/** @throws InputError */
-export function renderChart(
-  tree: ChartTree,
-  given: NamedRelease,
+/**
+ * Returns `undefined` for a chart that does not render without a dependency that lies elsewhere.
+ * @throws InputError
+ */
+export async function renderChart(
+  onDisk: ChartTree,
+  release: NamedRelease,
   context: LoadContext,
-): Promise<Unit> {
+): Promise<Unit | undefined> {
+  const tree = await withRemoteDependencies(onDisk, context);
+  try {
+    return await renderTree(tree, release, context);
+  } catch (error) {
+    if (!(error instanceof LacksDependencies)) throw error;
+    context.unseen.push(...notRenderedWithout(tree, context));
+    return undefined;
+  }
+}
+
+function renderTree(tree: ChartTree, given: NamedRelease, context: LoadContext): Promise<Unit> {
   const { kubeVersion, secondRelease } = context.options;
   return withTemporaryFolder(async (temporary) => {
     const copy = join(temporary, 'chart');
@@ -111,9 +129,8 @@ export function renderChart(
 
     context.problems.push(...output.problems);
     const location = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
-    for (const { name } of output.objects.filter(isStandIn)) {
-      context.unseen.push(ABSENT_DEPENDENCIES.about(`${name} of ${given.unitName}`, location));
-    }
+    const standIns = output.objects.filter(isStandIn).map(({ name }) => name);
+    context.unseen.push(...leftOutOf(tree, standIns, context));
     const second =
       secondRelease && !given.isOnlyRelease
         ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
@@ -190,6 +207,8 @@ async function runHelm(
   if (outcome.type === 'failed') {
     const name = context.nameOf(tree.chart.folder);
     const complaint = errorSummaryOf(outcome.reason.replaceAll(folder, name));
+    if (mayLackDependency(outcome.reason, tree))
+      throw new LacksDependencies('A dependency is absent.');
     const shown = outcome.isPastLimit
       ? complaint
       : redactHelmError(outcome.reason.replaceAll(folder, name), { folder, name, ...release });
@@ -210,7 +229,9 @@ function remedyFor(complaint: string, tree: ChartTree, context: LoadContext): st
   const [unsafePath] = unsafePathsIn(folder, context).paths;
   if (unsafePath !== undefined)
     return `It lacks ${context.nameOf(unsafePath)}, which is a pipe, loops, or leads ${describeOutside(context.boundaryOf(folder))}.`;
-  const absent = unique(absentFrom(tree).map(({ name }) => name));
+  // A dependency from elsewhere has been ruled out as the cause.
+  const local = absentFrom(tree).filter(({ why }) => why === NOT_FETCHABLE);
+  const absent = unique(local.map(({ name }) => name));
   if (absent.length > 0 && /no template|not defined|nil pointer|dependenc/.test(complaint)) {
     return `It lacks ${list(absent)}: run \`helm dependency build\` in it.`;
   }

@@ -1,8 +1,18 @@
-import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { statOf } from '../../base/paths.ts';
 import { InputError, reasonOf } from '../../base/problem.ts';
+import { identityOf, serverOf } from './address.ts';
 
 function cacheFolder(): string {
   const given = process.env.XDG_CACHE_HOME;
@@ -17,11 +27,51 @@ export function cacheEntry(...parts: string[]): string {
   return join(cacheFolder(), ...parts);
 }
 
+/** Returns a name for something of a repository. No user, password or query goes into it. */
+export function keyOfRepository(url: string, ...parts: string[]): string {
+  const text = JSON.stringify([serverOf(url), identityOf(url), ...parts]);
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
+
+/** Returns the folder that a version, a range or a branch led to when it was last fetched. */
+export function lastFetched(key: string): string | undefined {
+  const note = cacheEntry('fetched', key);
+  try {
+    const folder = statOf(note) && cacheEntry(readFileSync(note, 'utf8'));
+    return folder && folder !== cacheFolder() && statOf(folder) ? folder : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** @throws InputError */
+export function rememberFetched(key: string, folder: string): void {
+  const scratch = scratchFolder();
+  try {
+    writing(() => writeFileSync(join(scratch, key), relative(cacheFolder(), folder)));
+    moveIntoCache(join(scratch, key), cacheEntry('fetched', key));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** @throws InputError */
+export async function withScratchFolder<Result>(
+  use: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = scratchFolder();
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
 /**
  * Makes a folder for work in progress, on the same disk as the entries.
  * @throws InputError
  */
-export function scratchFolder(): string {
+function scratchFolder(): string {
   return writing(() => {
     mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     // What is fetched with the user's credentials is for that user alone.

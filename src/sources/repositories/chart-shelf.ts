@@ -1,14 +1,21 @@
 import { join } from 'node:path';
 import { getOrCreate, groupBy } from '../../base/collections.ts';
 import { SourceFile } from '../../base/source-file.ts';
+import { Unseen } from '../../base/unseen.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { entriesOrNone, ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext, LoadOptions } from '../context.ts';
 import { filesInArchive } from '../helm/archive.ts';
 import { chartAt, isChart, scalarText } from '../helm/chart.ts';
+import type { WantedChart } from './fetchable.ts';
 import { mappedChartFolders } from './mapped.ts';
 import { unpackedChart } from './unpack.ts';
 import { bestVersion, newestFirst } from './versions.ts';
+
+export const OTHER_VERSION = new Unseen(
+  'guessed',
+  'Versions of charts that the mapped folder lacks; another was rendered in their place',
+);
 
 interface Shelved {
   readonly name: string;
@@ -29,11 +36,13 @@ const unpacked = new WeakMap<Shelved, string>();
 
 /**
  * Finds a chart in the folders that its repository is mapped to: the newest in the range, or else the newest.
+ * @param widerRange What to prefer if the range is a locked version that is not there.
  * @throws InputError
  */
 export function mappedChart(
-  { url, name, range }: { url: string; name: string; range: string },
+  { url, name, range }: WantedChart,
   context: LoadContext,
+  widerRange = range,
 ): MappedChart | undefined {
   const known = getOrCreate(
     shelves,
@@ -46,12 +55,11 @@ export function mappedChart(
         groupBy(chartsUnder(folder, context), (each) => each.name),
       ).get(name) ?? [],
   );
-  const best = bestVersion(
-    all.map(({ version }) => version),
-    range,
-  );
+  const versions = all.map(({ version }) => version);
+  const best = bestVersion(versions, range);
+  const nearest = best ?? bestVersion(versions, widerRange);
   const found =
-    all.find(({ version }) => version === best) ??
+    all.find(({ version }) => version === nearest) ??
     all.toSorted((a, b) => newestFirst(a.version, b.version))[0];
   return (
     found && {
@@ -82,7 +90,7 @@ function chartsUnder(top: string, context: LoadContext): Shelved[] {
   return found;
 }
 
-export function packagedAt(path: string): Shelved[] {
+function packagedAt(path: string): Shelved[] {
   return filesInArchive(path, (name) => /^[^/]+\/Chart\.yaml$/.test(name)).flatMap(({ text }) => {
     const root = ignoringBadInput(() => parseSingleDocument(new SourceFile(path, text)));
     if (!root) return [];

@@ -7,15 +7,13 @@ import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { LoadContext, LoadOptions } from '../context.ts';
 import { identityOf } from './address.ts';
-import { mappedChart } from './chart-shelf.ts';
+import { mappedChart, OTHER_VERSION } from './chart-shelf.ts';
 import { Checkout } from './checkout.ts';
+import { NO_SUCH_VERSION } from './failures.ts';
 import { mappedCheckout } from './mapped.ts';
+import { remoteChart, remoteRevision } from './remote.ts';
 import { ThisRepository } from './this-repository.ts';
 
-const ELSEWHERE = new Unseen(
-  'release-not-followed',
-  'Sources that lie elsewhere; fetch them with --allow-remote, or name a checkout with --source URL=DIR',
-);
 const TAKEN_FOR_THIS = new Unseen(
   'guessed',
   'Repositories that were taken for this one, since their paths are here; if one is not, name its checkout with --source URL=DIR',
@@ -23,10 +21,6 @@ const TAKEN_FOR_THIS = new Unseen(
 const OTHER_REVISION = new Unseen(
   'guessed',
   'Pinned revisions that are not what is checked out; the files on disk were read in their place',
-);
-const OTHER_VERSION = new Unseen(
-  'guessed',
-  'Versions of charts that the mapped folder lacks; another was rendered in their place',
 );
 
 export interface GitSource {
@@ -77,11 +71,19 @@ export async function locateRepository(
     mapped === undefined
       ? [around, checked].find((each) => each.hasRemote(identity))
       : repositoryAt(mapped, context);
-  if (!found && (await checked.seemsToBe(identity, paths))) {
+  if (!found) {
+    const likeness = await checked.likenessTo(identity, paths);
+    if (likeness !== 'likely') {
+      const remote = await remoteRevision(url, revision || 'HEAD', context);
+      if (typeof remote === 'string') return remote;
+      if (likeness === 'none' || context.options.allowRemote) {
+        const subject = remote === NO_SUCH_VERSION && revision ? `${revision} of ${name}` : name;
+        return remote.about(subject, locationOf(declaredAt.locate()));
+      }
+    }
     context.unseen.push(TAKEN_FOR_THIS.about(name));
     found = checked;
   }
-  if (!found) return ELSEWHERE.about(name, locationOf(declaredAt.locate()));
   if (!(await found.checkout.standsFor(revision)))
     context.unseen.push(OTHER_REVISION.about(`${revision} of ${name}`));
   return found.top;
@@ -97,7 +99,12 @@ export async function locateChart(
 ): Promise<string | Unseen> {
   const { url, name, version: range = '', declaredAt } = source;
   const mapped = mappedChart({ url, name, range }, context);
-  if (!mapped) return ELSEWHERE.about(redactAddress(url), locationOf(declaredAt.locate()));
+  if (!mapped) {
+    const remote = await remoteChart({ url, name, range }, context);
+    if (typeof remote === 'string') return remote;
+    const what = remote === NO_SUCH_VERSION ? `${`${name} ${range}`.trim()} from ` : '';
+    return remote.about(`${what}${redactAddress(url)}`, locationOf(declaredAt.locate()));
+  }
   if (!mapped.isInRange)
     context.unseen.push(OTHER_VERSION.about(`${name} ${range} (found ${mapped.version})`));
   return mapped.folder;

@@ -25,8 +25,14 @@ export class ThisRepository {
     return isRemote;
   }
 
-  /** Whether the paths that are wanted from a URL show this to be a fork, a mirror or a copy of it. */
-  async seemsToBe(identity: string, paths: readonly string[]): Promise<boolean> {
+  /**
+   * Tells whether the paths that are wanted from a URL show this to be a fork, a mirror or a copy of it.
+   * It is only `possible` where nothing speaks for that, and nothing against it.
+   */
+  async likenessTo(
+    identity: string,
+    paths: readonly string[],
+  ): Promise<'likely' | 'possible' | 'none'> {
     const { here, absent } = getOrCreate(this.#evidence, identity, () => ({
       here: new Set<string>(),
       absent: new Set<string>(),
@@ -39,16 +45,16 @@ export class ThisRepository {
     // The objects of one round are followed together. This lets the others add their paths first.
     await setImmediate();
 
-    if (telling.length > 0 && !telling.some((path) => here.has(path))) return false;
+    if (telling.length > 0 && !telling.some((path) => here.has(path))) return 'none';
     const remotes = [...this.checkout.remotes];
     if (here.size === 0) {
       const isAnotherUrl = [...this.#evidence.values()].some((other) => other.here.size > 0);
-      return remotes.length === 0 && absent.size === 0 && !isAnotherUrl;
+      return remotes.length === 0 && absent.size === 0 && !isAnotherUrl ? 'possible' : 'none';
     }
     if (remotes.length === 0 || remotes.some((remote) => nameIn(remote) === nameIn(identity)))
-      return true;
+      return 'likely';
     // A repository that calls itself by its remote's URL is no fork, and shares a path by chance.
-    return !this.#isNamedByRemote && here.size >= absent.size;
+    return !this.#isNamedByRemote && here.size >= absent.size ? 'likely' : 'none';
   }
 
   /** Returns a path from the top, up to any part that is a pattern. */
