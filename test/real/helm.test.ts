@@ -264,7 +264,7 @@ describe.each([
       expect(await checked(root, ['shop'])).toMatchObject({
         code: 1,
         found: [BLOCKED],
-        unseen: ['redis of shop'],
+        unseen: ['redis from @absent'],
       });
       expect((await checked(root, ['shop', '--set', 'redis.enabled=false'])).unseen).toEqual([]);
     });
@@ -279,12 +279,6 @@ describe.each([
     ],
     ['a broken action', 'a: 1\nb: {{ if }}', ':2', /parse error.*Correct the template/],
     ['output that is not YAML', '{{- "" }}\na: [', '', /YAML parse error/],
-    [
-      'an absent library',
-      '{{ include "common.name" . }}',
-      ':1',
-      /It lacks common: run `helm dependency build`/,
-    ],
   ])('reports %s, and the other charts still', async (_name, template, line, says) => {
     const root = project({
       ...shop(),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { groupBy, unique } from '../../base/collections.ts';
+import { Inclusions } from '../../base/inclusions.ts';
 import { InputError } from '../../base/problem.ts';
 import { redactAddress } from '../../base/redaction/addresses.ts';
 import { Unseen } from '../../base/unseen.ts';
@@ -17,7 +18,6 @@ import {
   resolveTree,
 } from './chart-tree.ts';
 import { type Chart, CHART_FILE, chartAt } from './chart.ts';
-import { Inclusions } from '../../base/inclusions.ts';
 
 const LEFT_OUT = new Unseen(
   'not-rendered',
@@ -71,11 +71,11 @@ export async function withRemoteDependencies(
 /** Names the absent dependencies that the values enable, once for all the charts that share one. */
 export function leftOutOf(
   tree: ChartTree,
-  aliases: readonly string[],
+  standIns: readonly string[],
   context: LoadContext,
 ): Unseen[] {
   return absentFrom(tree)
-    .filter(({ alias }) => aliases.includes(alias))
+    .filter(({ name, alias }) => standIns.includes(alias) || standIns.includes(name))
     .map((dependency) => {
       const { why = NOT_FETCHABLE } = dependency;
       const reason = why === ELSEWHERE ? LEFT_OUT : why === NOT_FETCHABLE ? LEFT_OUT_LOCAL : why;

@@ -52,7 +52,9 @@ export function chartJob(
     uses: (path) => containsFile(tree, path) || valuesPaths().includes(path),
     render: async (jobContext) => {
       const unit = await renderChart(tree, release, jobContext);
-      return unit ? [unit] : [];
+      if (!(unit instanceof Unseen)) return [unit];
+      jobContext.unseen.push(unit);
+      return [];
     },
   };
 }

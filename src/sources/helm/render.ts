@@ -78,21 +78,23 @@ interface HelmRun extends Release {
 }
 
 /**
- * Returns `undefined` for a chart that does not render without a dependency that lies elsewhere.
+ * Returns an `Unseen` for a chart that does not render without a dependency that lies elsewhere.
  * @throws InputError
  */
 export async function renderChart(
   onDisk: ChartTree,
   release: NamedRelease,
   context: LoadContext,
-): Promise<Unit | undefined> {
+): Promise<Unit | Unseen> {
   const tree = await withRemoteDependencies(onDisk, context);
   try {
     return await renderTree(tree, release, context);
   } catch (error) {
     if (!(error instanceof LacksDependencies)) throw error;
-    context.unseen.push(...notRenderedWithout(tree, context));
-    return undefined;
+    const [first, ...others] = notRenderedWithout(tree, context);
+    if (!first) throw error;
+    context.unseen.push(...others);
+    return first;
   }
 }
 

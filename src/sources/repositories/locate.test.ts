@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { chart, project, usePath } from '../../../test/support/project.ts';
+import { chart, project, seatrial, usePath } from '../../../test/support/project.ts';
 import { Unseen } from '../../base/unseen.ts';
-import { configOf } from '../../workspace/options.ts';
+import { configOf, settingsFor } from '../../workspace/options.ts';
 import { NO_SETTINGS } from '../../workspace/settings/settings.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { LoadContext, type LoadOptions } from '../context.ts';
@@ -20,12 +20,12 @@ const remote = (url: string) => ({
 function at(
   files: Record<string, string>,
   sources: string[] = [],
-  more: Partial<LoadOptions> = {},
+  more?: (cwd: string) => Partial<LoadOptions>,
 ) {
   usePath();
   const cwd = project({ 'app.yaml': 'a: 1', 'apps/web/x': '', ...files });
   const { load } = configOf({ cwd, sources }, NO_SETTINGS);
-  const context = new LoadContext({ ...load, named: [cwd], ...more });
+  const context = new LoadContext({ ...load, named: [cwd], ...more?.(cwd) });
   const declaredAt = parseSingleDocument(context.read(join(cwd, 'app.yaml')));
   const shown = (found: string | Unseen) =>
     found instanceof Unseen ? 'elsewhere' : context.nameOf(found);
@@ -67,15 +67,11 @@ describe('a git repository', () => {
   });
 
   it('has the remotes of the repository that a commit was exported from', async () => {
-    const exported = { tree: '', repository: project(remote(URL)) };
-    const tree = project({ '.git/x': '', 'app.yaml': 'a: 1' });
-    const { git, notes } = at({}, [], {
-      cwd: tree,
-      named: [tree],
-      exported: { ...exported, tree },
-    });
-    await git(URL);
-    expect(notes()).toEqual([]);
+    const files = { '.git/x': '' };
+    const { git, notes } = at(files, [], (tree) => ({
+      exported: { tree, repository: project(remote(URL)) },
+    }));
+    expect([await git(URL), notes()]).toEqual(['.', []]);
   });
 
   it('says which pinned revisions are not checked out', async () => {
@@ -88,6 +84,26 @@ describe('a git repository', () => {
   it('is where --source says, before any guess', async () => {
     const { git } = at({ 'other/x': '' }, ['git@git.example:acme/deploy.git=other']);
     expect(await git(URL, 'apps/web')).toBe('other');
+  });
+});
+
+describe('the mapping of sources', () => {
+  const settings = (path: string) => `sources: [{ url: "${URL}", path: ${path} }]`;
+
+  it.each([
+    [['--source', URL], '--source wants URL=DIR'],
+    [['--source', `${URL}=gone`], 'no such folder'],
+    [[], 'outside the repository'],
+  ])('refuses %j', async (args, says) => {
+    const root = project({ 'seatrial.yaml': settings(args.length > 0 ? '.' : '..') });
+    const { code, stderr } = await seatrial(root, ['check', ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(says)]);
+  });
+
+  it('may leave the repository in settings that the user names', async () => {
+    const cwd = project({ 'own.yaml': settings('..') });
+    const { sources } = await settingsFor({ cwd, config: 'own.yaml' });
+    expect(sources).toEqual([{ url: URL, folder: join(cwd, '..') }]);
   });
 });
 

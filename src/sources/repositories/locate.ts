@@ -27,7 +27,7 @@ export interface GitSource {
   /** It is undefined for the repository that the deploying object itself is in. */
   readonly url: string | undefined;
   readonly revision?: string | undefined;
-  /** The paths that are wanted from it. They tell whether an unknown URL means this repository. */
+  /** The paths that are wanted from it. They tell whether an unknown URL means this repository, which without any it does not. */
   readonly paths: readonly string[];
   readonly declaredAt: Field;
 }

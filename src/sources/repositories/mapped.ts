@@ -15,6 +15,7 @@ export function mappedChartFolders(url: string, name: string, options: LoadOptio
   const identity = `${identityOf(url)}/${name.toLowerCase()}/`;
   const covering = (options.sources ?? [])
     .filter((source) => identity.startsWith(`${identityOf(source.url)}/`))
+    .filter((source) => serverOf(source.url) === serverOf(url))
     .toSorted((a, b) => identityOf(b.url).length - identityOf(a.url).length);
   return foldersOf(covering, url, options);
 }

@@ -48,6 +48,7 @@ export class ThisRepository {
     if (telling.length > 0 && !telling.some((path) => here.has(path))) return 'none';
     const remotes = [...this.checkout.remotes];
     if (here.size === 0) {
+      if (paths.length === 0) return 'none';
       const isAnotherUrl = [...this.#evidence.values()].some((other) => other.here.size > 0);
       return remotes.length === 0 && absent.size === 0 && !isAnotherUrl ? 'possible' : 'none';
     }
