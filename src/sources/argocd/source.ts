@@ -1,11 +1,4 @@
-import { Unseen } from '../../base/unseen.ts';
-import { unseenObject } from '../../kube/objects/object.ts';
 import type { Source } from '../source.ts';
-
-const NOT_FOLLOWED = new Unseen(
-  'release-not-followed',
-  'Argo CD Applications, which were not followed',
-);
 
 export const argoCd: Source = {
   follow(object, around, context) {
@@ -14,7 +7,10 @@ export const argoCd: Source = {
       return import('./application.ts').then(({ leadsOfApplication }) =>
         leadsOfApplication(object, around, context),
       );
-    if (object.kind === 'ApplicationSet') return [unseenObject(object, NOT_FOLLOWED)];
+    if (object.kind === 'ApplicationSet')
+      return import('./application-set/source.ts').then(({ leadsOfApplicationSet }) =>
+        leadsOfApplicationSet(object, around, context),
+      );
     return [];
   },
 };

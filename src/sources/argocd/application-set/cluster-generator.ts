@@ -41,7 +41,10 @@ export function clusterRows(generator: Field, scope: Scope): Row[] {
 
 /** Argo CD reads Secrets from its own namespace, which is nearly always that of the set. */
 function clusterSecrets({ around, set }: Scope): readonly KubeObject[] {
-  const all = around.ofType('Secret', ({ field }) => field.valueAt('metadata', 'labels', TYPE_LABEL) === 'cluster');
+  const all = around.ofType(
+    'Secret',
+    ({ field }) => field.valueAt('metadata', 'labels', TYPE_LABEL) === 'cluster',
+  );
   const beside = all.filter(({ namespace }) => namespace === set.namespace);
   return beside.length > 0 ? beside : all;
 }
@@ -51,7 +54,9 @@ function clusterOf({ field, name: secretName }: KubeObject): Cluster {
   const read = (key: string) => {
     const encoded = field.get('data', key).text() ?? '';
     const text = field.get('stringData', key).text() ?? Buffer.from(encoded, 'base64').toString();
-    return field.get('sops').isSet || isPlaceholder(encoded) || isPlaceholder(text) ? UNKNOWN : text;
+    return field.get('sops').isSet || isPlaceholder(encoded) || isPlaceholder(text)
+      ? UNKNOWN
+      : text;
   };
   const [name, server] = [read('name'), read('server')];
   const hasProject = field.get('data', 'project').isSet || field.get('stringData', 'project').isSet;

@@ -9,7 +9,7 @@ const TOKEN = new RegExp(`${LITERAL.source}|\\}\\}|[^"'\`]`, 'y');
 export function piecesOf(template: string): Piece[] | undefined {
   const pieces: Piece[] = [];
   let trimsNext = false;
-  for (let at = 0; ; ) {
+  for (let at = 0; ;) {
     const start = template.indexOf('{{', at);
     const written = template.slice(at, start === -1 ? undefined : start);
     const text = trimsNext ? written.trimStart() : written;
@@ -29,7 +29,7 @@ export function piecesOf(template: string): Piece[] | undefined {
 
 function endOfAction(template: string, start: number): number | undefined {
   TOKEN.lastIndex = start;
-  for (let token; (token = TOKEN.exec(template)); ) if (token[0] === '}}') return TOKEN.lastIndex;
+  for (let token; (token = TOKEN.exec(template));) if (token[0] === '}}') return TOKEN.lastIndex;
   return undefined;
 }
 

@@ -7,11 +7,7 @@ import {
   sound,
   usePath,
 } from '../../../../test/support/project.ts';
-import {
-  applicationSet,
-  expanded,
-  REPOSITORY,
-} from '../../../../test/support/application-sets.ts';
+import { applicationSet, expanded, REPOSITORY } from '../../../../test/support/application-sets.ts';
 
 const list = (...elements: object[]) => ({ list: { elements } });
 const git = (more: object) => ({ git: { repoURL: REPOSITORY, revision: 'HEAD', ...more } });
@@ -76,12 +72,7 @@ describe('the generators of an ApplicationSet', () => {
       ['12'],
       GO,
     ],
-    [
-      'a selector',
-      { ...list({ env: 'prod' }, { env: 'dev' }), ...PROD },
-      '{{env}}',
-      ['prod'],
-    ],
+    ['a selector', { ...list({ env: 'prod' }, { env: 'dev' }), ...PROD }, '{{env}}', ['prod']],
     [
       "a generator's own template",
       { list: { elements: [{ a: 'x' }], template: { metadata: { name: 'own-{{a}}' } } } },
@@ -95,7 +86,12 @@ describe('the generators of an ApplicationSet', () => {
       ['patched-x'],
       { ...GO, templatePatch: 'metadata: { name: patched-{{.a}} }' },
     ],
-    ['the local cluster', { clusters: { values: { a: '{{name}}' } } }, '{{values.a}}', ['in-cluster']],
+    [
+      'the local cluster',
+      { clusters: { values: { a: '{{name}}' } } },
+      '{{values.a}}',
+      ['in-cluster'],
+    ],
   ])('expands %s', async (_, generator, name, names, more) => {
     expect((await expanded(generator, name, more, FILES)).names).toEqual(names);
   });
@@ -111,7 +107,8 @@ describe('the generators of an ApplicationSet', () => {
     expect((await expanded(generator, '{{path}}')).names).toEqual([]);
   });
 
-  const many = (key: string) => list(...Array.from({ length: 500 }, (_, at) => ({ [key]: `${at}` })));
+  const many = (key: string) =>
+    list(...Array.from({ length: 500 }, (_, at) => ({ [key]: `${at}` })));
   it.each<[string, object, object?]>([
     ['must be a text', list({ a: 1 })],
     ['exactly two', matrix(list({ a: 'x' }))],
@@ -127,7 +124,12 @@ describe('the generators of an ApplicationSet', () => {
 describe('check on an ApplicationSet', () => {
   const run = async (generator: object, path: string, files: object = {}, more = {}) => {
     const root = project({
-      'set.json': applicationSet(generator, 'goTemplate' in more ? 'web-a' : 'web-{{name}}', more, path),
+      'set.json': applicationSet(
+        generator,
+        'goTemplate' in more ? 'web-a' : 'web-{{name}}',
+        more,
+        path,
+      ),
       'web/base/all.yaml': sound(),
       'web/big/all.yaml': blocked(),
       ...files,

@@ -72,7 +72,10 @@ export function withUnknownValues(job: RenderJob, ifItFails: Unseen): RenderJob 
         if (!(error instanceof InputError)) throw error;
         return undefined;
       });
-      context.unseen.push(...own.unseen, ...(units && own.problems.length === 0 ? [] : [ifItFails]));
+      context.unseen.push(
+        ...own.unseen,
+        ...(units && own.problems.length === 0 ? [] : [ifItFails]),
+      );
       return (units ?? []).map((unit) => ({
         ...unit,
         unknownValues: [...(unit.unknownValues ?? []), "the cluster's Secret"],

@@ -58,7 +58,9 @@ export class Templating {
     if (!pieces) throw refusal('this template has an action that is not closed', at);
     const parts = pieces
       .filter((piece) => 'code' in piece || piece.text !== '')
-      .map((piece) => ('code' in piece ? this.#read(piece.code, at, row) : valueAt(piece.text, at)));
+      .map((piece) =>
+        'code' in piece ? this.#read(piece.code, at, row) : valueAt(piece.text, at),
+      );
     const isPlain = pieces.every((piece) => 'text' in piece || keysReadBy(piece.code));
     if (isPlain) {
       const missing = parts.find((part) => typeof part === 'string');
