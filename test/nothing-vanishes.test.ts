@@ -35,7 +35,6 @@ describe('what may hold a workload is named', () => {
     'api.cue': 'apiVersion: "apps/v1"',
     'Pulumi.yaml': 'resources:\n  api:\n    type: kubernetes:apps/v1:Deployment',
     'cdk8s.yaml': 'app: node main.js',
-    'helmfile.d/apps.yaml.gotmpl': 'releases: []',
     'skaffold.yaml': 'deploy:\n  helm:\n    releases:\n      - remoteChart: api',
   };
   it.each(Object.entries(cases))('%s', async (name, text) => {

@@ -66,7 +66,7 @@ export function withFileOptions(command: Command, paths: string, namespace = NAM
     .addOption(repeatable('--set <key=value>', 'a value for each chart'))
     .option('--release-name <name>', 'the release to render (default: release-name)')
     .option('--allow-remote', 'fetch charts, dependencies, git sources and remote bases')
-    .option('--allow-plugins', "let Kustomize run plugins, which is running the repository's code");
+    .option('--allow-plugins', "let Kustomize and helmfile run the repository's code");
 }
 
 /** Returns the input options that come from the process rather than from flags. */

@@ -3,6 +3,7 @@ import { cluster } from './cluster/source.ts';
 import { files } from './files/source.ts';
 import { flux } from './flux/source.ts';
 import { helm } from './helm/source.ts';
+import { helmfile } from './helmfile/source.ts';
 import { k3s } from './k3s/source.ts';
 import { kustomize } from './kustomize/source.ts';
 import { openShift } from './openshift/source.ts';
@@ -18,6 +19,7 @@ export const SOURCES: readonly Source[] = [
   files,
   helm,
   kustomize,
+  helmfile,
   argoCd,
   flux,
   k3s,

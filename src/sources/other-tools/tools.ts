@@ -54,10 +54,6 @@ export const TOOLS: readonly Tool[] = [
     reason: 'cdk8s apps, which were not run; check the folder that `cdk8s synth` writes',
   },
   {
-    files: /\/helmfile(\.d\/[^/]+|[.-][^/]+)?\.ya?ml(\.gotmpl)?$/,
-    reason: `Releases of helmfile, which were not rendered; ${pipe('helmfile template')}`,
-  },
-  {
     files: /\/(Tiltfile|(skaffold|devspace|fleet)\.ya?ml)$/,
     evidence: /\bhelm_(remote|resource)\(|^[ \t-]*remoteChart:|^[ \t]*helm:[^]{0,500}?\brepo:/m,
     reason: 'Remote charts of Tilt, Skaffold, DevSpace or Fleet, which were not rendered',
