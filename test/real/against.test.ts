@@ -167,7 +167,10 @@ describe('--against a git ref', () => {
     });
 
     it('says what was left out if the commit asks for another version', async () => {
-      expect(await fetched('0.9.0')).toMatchObject({ found: [], unseen: ['shop of all', 'main'] });
+      expect(await fetched('0.9.0')).toMatchObject({
+        found: [],
+        unseen: ['shop from @absent', 'main'],
+      });
     });
   });
 

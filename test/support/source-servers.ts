@@ -21,7 +21,7 @@ async function serve(answer: RequestListener) {
     answer(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const address = server.address();
   return { host: `127.0.0.1:${typeof address === 'object' && address?.port}`, requests };
 }
