@@ -9,6 +9,20 @@ export interface Origin {
   locate(path: readonly Key[]): Place;
   /** The file that holds the document verbatim, or `undefined` if a program rendered it. */
   readonly writtenIn?: SourceFile;
+  /** Returns the value that a template printed as a field, if that is certain. */
+  valueBehind?(field: Field): SourceValue | undefined;
+  /** For a template outside the repository: its place, and the field that `locate` gives instead. */
+  elsewhere?(path: readonly Key[]): { template: Place; declaredAt: Field } | undefined;
+}
+
+/** One of the values that a chart is rendered with. */
+export interface SourceValue {
+  /** Its path among the values, such as "pdb.minAvailable". */
+  readonly key: string;
+  /** It is absent for a value that is written in no file, such as one from `--set`. */
+  readonly at: Field | undefined;
+  /** Whether it is the chart's own, and not the release's. */
+  readonly isDefault: boolean;
 }
 
 export function isMapping(value: unknown): value is Mapping {

@@ -1,15 +1,20 @@
-import { compareText, concatenated, groupBy, unique } from '../base/collections.ts';
-import { locationOf } from '../base/source-file.ts';
+import { append, compareText, concatenated, groupBy, unique } from '../base/collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { operationsBrokenBy, operationsBrokenFor } from '../rules/impact.ts';
-import { type Mark, type Operation, SEVERITIES } from '../rules/rule.ts';
+import { type Operation, SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
-import { excerptOf } from './excerpts/excerpt.ts';
 import { faultOf } from './fault.ts';
+import { type FindingLines, linesOf } from './mark-lines.ts';
 import type { Owners } from './owners.ts';
-import type { Finding, ObjectReference, RelatedLocation } from './result.ts';
+import type { Finding, ObjectReference } from './result.ts';
 import { type RuleFinding, safetyOf } from './run-rules.ts';
+
+/** A merged finding shows this many of the values that its other releases add to it. */
+const MOST_FURTHER_VALUES = 3;
+
+/** What one edit would mend, for each finding. The public result has no such field. */
+const causes = new WeakMap<Finding, FindingLines['cause']>();
 
 /** Turns one unit's rule findings into findings, by looking up their source lines and owners. */
 export function findingsOf(
@@ -25,8 +30,15 @@ export function findingsOf(
   return concatenated([...byWorkload.values()]).map((ruleFinding) => {
     const { rule, report, severity, workloads } = ruleFinding;
     const fix = safetyOf(ruleFinding, inventory);
-    const { message: label, location, excerpt } = relatedOf(report.marks[0]);
-    return {
+    const { first, related, cause } = linesOf(report.marks);
+    const { message: label, location, excerpt } = first;
+    const units = unique(
+      [report.object, ...workloads.map(({ object }) => object)].map((each) =>
+        inventory.unitOf(each),
+      ),
+    );
+    const { environment } = inventory.unit;
+    const finding: Finding = {
       rule: rule.id,
       severity,
       operation: rule.operation,
@@ -36,13 +48,10 @@ export function findingsOf(
       fault: faultOf(report),
       location,
       label,
-      related: report.marks.slice(1).map(relatedOf),
+      related,
       help: report.help,
-      units: unique(
-        [report.object, ...workloads.map(({ object }) => object)].map(
-          (each) => inventory.unitOf(each).name,
-        ),
-      ),
+      units: unique(units.map(({ name }) => name)),
+      ...(environment !== undefined && { environments: [environment] }),
       workloads: workloads.map(({ object }) => referenceTo(object)),
       owners: owners?.ofFinding(ruleFinding, location, inventory) ?? [],
       ...(excerpt && { excerpt }),
@@ -50,6 +59,8 @@ export function findingsOf(
       ...(report.detail !== undefined && { detail: report.detail }),
       ...(fix && { fix }),
     };
+    causes.set(finding, cause);
+    return finding;
   });
 }
 
@@ -69,34 +80,21 @@ export function referenceTo({ kind, namespace, name }: KubeObject): ObjectRefere
   return { kind, namespace, name };
 }
 
-/** The related lines that only tie a finding to a manifest. The public result has no such field. */
-const incidental = new WeakSet<RelatedLocation>();
-
-function relatedOf({ at, label, isIncidental }: Mark): RelatedLocation {
-  const place = at.locate();
-  const excerpt = excerptOf(at, place);
-  const related = { message: label, location: locationOf(place), ...(excerpt && { excerpt }) };
-  if (isIncidental) incidental.add(related);
-  return related;
-}
-
 /**
  * Puts all units' findings in order. Those that one edit would fix in several units, because they
- * come from the same lines of a shared base or chart, become one.
+ * come from the same value or the same lines of a shared base or chart, become one.
+ * @param byInventory The findings of each unit, or of each environment whose units were joined.
  */
-export function mergeFindings(byUnit: readonly (readonly Finding[])[]): Finding[] {
-  if (byUnit.length < 2) return inOrder(byUnit.flat());
-  const merged = new Map<string, Finding>();
+export function mergeFindings(byInventory: readonly (readonly Finding[])[]): Finding[] {
+  const byUnit = byInventory.flatMap((all) => [...groupBy(all, ({ units }) => units[0]).values()]);
+  if (byUnit.length < 2) return inOrder(byUnit[0] ?? []);
+  const merged = new Map<string, Finding[]>();
   for (const findings of byUnit) {
     // One template line can render several objects in a unit, and those stay apart.
-    for (const [sources, alike] of groupBy(findings, sourcesOf)) {
-      for (const [index, finding] of alike.entries()) {
-        const earlier = merged.get(`${index} ${sources}`);
-        merged.set(`${index} ${sources}`, earlier ? joined(earlier, finding) : finding);
-      }
-    }
+    for (const [cause, alike] of groupBy(findings, causeOf))
+      for (const [index, finding] of alike.entries()) append(merged, `${index} ${cause}`, finding);
   }
-  return inOrder([...merged.values()]);
+  return inOrder([...merged.values()].flatMap(joined));
 }
 
 export function inOrder(findings: readonly Finding[]): Finding[] {
@@ -108,24 +106,35 @@ export function inOrder(findings: readonly Finding[]): Finding[] {
   );
 }
 
-function joined(earlier: Finding, { units, workloads, owners }: Finding): Finding {
-  const all = new Map([...earlier.workloads, ...workloads].map((each) => [nameOf(each), each]));
-  return {
-    ...earlier,
-    units: [...earlier.units, ...units],
-    workloads: [...all.values()],
-    owners: unique([...earlier.owners, ...owners]),
-  };
+function joined(alike: readonly Finding[]): readonly Finding[] {
+  const [first, second] = alike;
+  if (!first || !second) return alike;
+  const workloads = new Map(
+    alike.flatMap((each) => each.workloads).map((each) => [nameOf(each), each]),
+  );
+  const environments = unique(alike.flatMap((each) => each.environments ?? []));
+  const lines = alike.flatMap(({ related }) => related).filter(({ role }) => role === 'value');
+  const further = [...groupBy(lines, ({ location }) => JSON.stringify(location)).values()]
+    .flatMap(([line]) => line ?? [])
+    .filter((line) => !first.related.includes(line));
+  return [
+    {
+      ...first,
+      related: [...first.related, ...further.slice(0, MOST_FURTHER_VALUES)],
+      units: alike.flatMap(({ units }) => units),
+      ...(environments.length > 0 && { environments }),
+      workloads: [...workloads.values()],
+      owners: unique(alike.flatMap(({ owners }) => owners)),
+    },
+  ];
 }
 
-function sourcesOf({ rule, severity, object, location, related }: Finding): string {
-  const name = location.line === undefined ? object.name : '';
+function causeOf(finding: Finding): string {
+  const { rule, severity, object, location } = finding;
   return JSON.stringify([
     rule,
     severity,
     object.kind,
-    name,
-    location,
-    related.filter((each) => !incidental.has(each)).map((each) => each.location),
+    causes.get(finding)?.(object.name) ?? location,
   ]);
 }

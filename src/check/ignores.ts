@@ -9,6 +9,7 @@ import { templateOf } from '../kube/kinds/registry.ts';
 import { annotationOf, type KubeObject } from '../kube/objects/object.ts';
 import { isRuleId, RULE_IDS } from '../rules/catalogue.ts';
 import type { Ignore } from '../workspace/settings/settings.ts';
+import { filesOf } from './mark-lines.ts';
 import type { RuleFinding } from './run-rules.ts';
 
 const ANNOTATION = 'seatrial.dev/ignore';
@@ -54,8 +55,8 @@ export class Ignores {
   reasonFor({ rule, report, workloads }: RuleFinding): string | undefined {
     if (this.#annotations.size === 0 && this.fromSettings.length === 0) return undefined;
     const paths = () =>
-      [report.marks[0].at.locate().file.name, this.inventory.unitOf(report.object).name].map(
-        (name) => resolve(this.cwd, name),
+      [...filesOf(report.marks), this.inventory.unitOf(report.object).name].map((name) =>
+        resolve(this.cwd, name),
       );
     const reasonOn = (object: KubeObject) =>
       this.#annotations.get(object.field)?.find(({ rules }) => rules.includes(rule.id))?.reason ??

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import { compareText, unique } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
+import { environmentOf } from '../sources/environment-name.ts';
 import { totalCoverage } from './coverage.ts';
 import { inOrder } from './findings.ts';
 import type { CheckResult, Finding } from './result.ts';
@@ -92,7 +93,15 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
   return {
     ...result,
     findings: result.findings.map(finding),
-    workloads: result.workloads.map((each) => ({ ...each, unit: path(each.unit) })),
+    workloads: result.workloads.map((each) => ({
+      ...each,
+      unit: path(each.unit),
+      // A unit that nothing deploys is an environment of its own, which is named after its path.
+      ...(each.environment !== undefined &&
+        !each.isEnvironmentDeclared && {
+          environment: environmentOf({ name: path(each.unit), objects: [] }),
+        }),
+    })),
     images: result.images.map((each) => ({ ...each, dockerfile: path(each.dockerfile) })),
     problems: result.problems.map((each) =>
       each.location ? moved(each) : { ...each, location: { file: folder } },

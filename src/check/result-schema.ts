@@ -31,12 +31,20 @@ export const finding = z.object({
   location,
   label: z.string(),
   excerpt: excerpt.optional(),
-  related: z.array(z.object({ message: z.string(), location, excerpt: excerpt.optional() })),
+  related: z.array(
+    z.object({
+      message: z.string(),
+      location,
+      excerpt: excerpt.optional(),
+      role: z.enum(['template', 'value']).optional(),
+    }),
+  ),
   processes: z.array(z.object({ command: z.string(), stopsSignal: z.boolean() })).optional(),
   detail: z.string().optional(),
   help: z.string(),
   fix: z.enum(['safe', 'unsafe']).optional(),
   units: z.array(z.string()),
+  environments: z.array(z.string()).optional(),
   workloads: z.array(object),
   owners: z.array(z.string()),
   repository: z.string().optional(),
@@ -68,6 +76,7 @@ const adoption = tally.extend({
 const workload = object.extend({
   unit: z.string(),
   environment: z.string().optional(),
+  isEnvironmentDeclared: z.boolean().optional(),
   unseen: z.array(z.string()),
   verdicts: z.record(operation, z.enum(VERDICTS)),
   notes: z

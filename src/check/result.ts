@@ -83,6 +83,8 @@ export interface RelatedLocation {
   readonly message: string;
   readonly location: Location;
   readonly excerpt?: Excerpt;
+  /** For a chart: the template behind a finding that points elsewhere, or a value that a template prints. */
+  readonly role?: 'template' | 'value';
 }
 
 export interface Finding {
@@ -107,6 +109,8 @@ export interface Finding {
   readonly fix?: FixSafety;
   /** The units that have the finding. One in a shared base is given once, for all its overlays. */
   readonly units: readonly string[];
+  /** The environments of those units, where something deploys them or a values file names one. */
+  readonly environments?: readonly string[];
   /** The workloads whose operation the finding affects. */
   readonly workloads: readonly ObjectReference[];
   /** The owners of the finding's workloads, or else of its file. */
@@ -155,6 +159,8 @@ export interface WorkloadResult extends ObjectReference {
   readonly unit: string;
   /** The cluster that it runs in, named after that cluster, a folder or a values file. A result that the first release saved has none. */
   readonly environment?: string;
+  /** Whether something deploys it there, or a values file names it. Otherwise the name is only that of its unit. */
+  readonly isEnvironmentDeclared?: boolean;
   /** What was not seen, such as "nodes", "image", and the resources that a cluster did not list. */
   readonly unseen: readonly string[];
   readonly verdicts: Readonly<Record<Operation, Verdict>>;

@@ -47,6 +47,7 @@ export function workloadResultsOf(
       ...referenceTo(workload.object),
       unit: inventory.unitOf(workload.object).name,
       environment: environmentOf(inventory.unit),
+      ...(inventory.unit.environment !== undefined && { isEnvironmentDeclared: true }),
       unseen: [
         ...unseenOfAll,
         ...NAMED_NEEDS.filter((need) => lacks.some(({ needs }) => needs.includes(need))),

@@ -14,6 +14,7 @@ import type { CheckReport } from './check-report.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
+import { declaredEnvironmentOf, reachOf } from './reach.ts';
 import { formatLocation } from './terminal.ts';
 import { VERDICT_LOOKS, verdictsAmong, worstFirst } from './verdicts.ts';
 
@@ -71,6 +72,10 @@ function problemItem({ message, location }: Problem): string {
 function matrix(workloads: readonly WorkloadResult[]): Section {
   const rows = worstFirst(workloads).slice(0, MOST_ROWS);
   const hasUnits = workloads.some(({ unit }) => unit !== workloads[0]?.unit);
+  const placeOf = (workload: WorkloadResult) => {
+    const place = declaredEnvironmentOf(workload) ?? (hasUnits ? workload.unit : undefined);
+    return place === undefined ? '' : ` in ${codeInCell(place)}`;
+  };
   const rest = workloads.length - rows.length;
   const legend = verdictsAmong(rows).map(
     (each) => `${VERDICT_SIGNS[each]} ${VERDICT_LOOKS[each].words}`,
@@ -81,7 +86,7 @@ function matrix(workloads: readonly WorkloadResult[]): Section {
     rows,
     (workload) =>
       row([
-        `${codeInCell(nameOf(workload))}${hasUnits ? ` in ${codeInCell(workload.unit)}` : ''}`,
+        `${codeInCell(nameOf(workload))}${placeOf(workload)}`,
         ...OPERATIONS.map((operation) => VERDICT_SIGNS[workload.verdicts[operation]]),
       ]),
     `${[...legend, ...omitted].join(', ')}\n\n`,
@@ -94,6 +99,7 @@ function findingItem(finding: Finding): string {
   const rest = places.length - MOST_PLACES;
   const fixCommand =
     finding.fix && (finding.fix === 'safe' ? 'seatrial fix' : 'seatrial fix --unsafe');
+  const { hits, within } = reachOf(finding, code);
   const blocks = [
     `#### ${SEVERITY_SIGNS[severity]} ${severity} · ${operation} · ${code(rule)}`,
     `**What happens:** ${prose(message)}`,
@@ -101,6 +107,8 @@ function findingItem(finding: Finding): string {
       ...places.slice(0, MOST_PLACES).flatMap(placeLines),
       ...(rest > 0 ? [`and ${count(rest, 'more place')}`] : []),
     ]),
+    hits !== undefined && `**Hits** ${hits}`,
+    within !== undefined && `**In:** ${within}`,
     detail !== undefined && `**Why:** ${prose(detail)}`,
     `**Help:** ${prose(finding.help)}${fixCommand ? ` (${code(fixCommand)} has an edit)` : ''}`,
   ];

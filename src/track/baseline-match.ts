@@ -69,13 +69,11 @@ export function matchBaseline(
     }),
   );
   const taken = new Map<Listing, Set<string>>();
-  const isFree = (listing: Listing, { finding, unit }: Occurrence) => {
+  const isFree = (listing: Listing, { found, unit }: Occurrence) => {
     const units = taken.get(listing);
     // An older entry that names no units may stand for several.
     const isForSeveral = listing.unit === undefined && listing.entry.fault === undefined;
-    return (
-      !units || (isForSeveral && listing.entry.file === finding.location.file && !units.has(unit))
-    );
+    return !units || (isForSeveral && listing.entry.file === found.file && !units.has(unit));
   };
   const pair = (pairing: Pairing, isWanted: (entry: BaselineEntry, found: Finding) => boolean) => {
     const alike = groupBy(listings, ({ entry, unit }) => pairing.keyOf(entry, unit));

@@ -122,12 +122,15 @@ export async function withBaseline(
 }
 
 function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntry {
-  const { rule, severity, object, location, message, units, repository = byDefault } = finding;
+  const { rule, severity, object, message, units, repository = byDefault } = finding;
   const { fault, workloads } = finding;
-  const { file } = location;
-  const related = unique(finding.related.map((each) => each.location.file)).filter(
-    (each) => each !== file,
+  // An entry goes by the templates, so that it still holds when a value moves to another file.
+  const lines = finding.related.filter(
+    ({ role, location }) =>
+      role === undefined || (role === 'template' && !location.file.startsWith('<')),
   );
+  const { file } = (lines.find(({ role }) => role === 'template') ?? finding).location;
+  const related = unique(lines.map((each) => each.location.file)).filter((each) => each !== file);
   const isInOneUnit =
     units.length === 1 &&
     [file, ...related].every((path) => units.some((unit) => holds(unit, path)));

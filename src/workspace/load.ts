@@ -5,6 +5,7 @@ import type { Unit } from '../inventory/unit.ts';
 import { LoadContext, type LoadOptions } from '../sources/context.ts';
 import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
+import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
 import { FollowedRender } from './followed-render.ts';
 import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
@@ -40,7 +41,7 @@ export async function loadUnits(
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));
-  return new Load(discovered, sources, context).run();
+  return withScratch(context.options, () => new Load(discovered, sources, context).run());
 }
 
 class Load {

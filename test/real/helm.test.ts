@@ -116,6 +116,7 @@ describe.each([
     expect(rest).toMatchObject({ code: 1, found: [BLOCKED], problems: [], unseen: [] });
     expect(linesOf(root, findings[0])).toEqual([
       'shop/templates/budget.yaml: minAvailable: {{ .Values.min }}',
+      'shop/values.yaml: min: 2',
       'shop/templates/web.yaml: replicas: {{ .Values.replicas }}',
     ]);
   });
@@ -304,7 +305,10 @@ describe.each([
     const root = project(shop());
     const stdin = execFileSync('helm', ['template', 'shop'], { cwd: root });
     const [piped] = (await checked(root, ['-'], { stdin })).findings;
-    expect({ ...piped, units: ['shop'] }).toEqual((await checked(root)).findings[0]);
+    const [own] = (await checked(root)).findings;
+    // Nothing says which values a piped render was made with.
+    const related = own.related.filter(({ role }) => role !== 'value');
+    expect({ ...piped, units: ['shop'] }).toEqual({ ...own, related });
   });
 
   it('says on standard error that many charts are being rendered', async () => {

@@ -1,7 +1,8 @@
 import { EmbeddedSpan } from '../../base/embedded.ts';
 import { Field } from '../../base/field.ts';
 import type { Mask } from '../../base/redaction/mask.ts';
-import type { Locatable, Place, Range } from '../../base/source-file.ts';
+import { wordsIn } from '../../base/redaction/known-words.ts';
+import type { Locatable, Place, Range, SourceFile } from '../../base/source-file.ts';
 import type { Excerpt } from '../result.ts';
 import { maskOfCode } from './code-line.ts';
 import { isPlainLine, maskOfManifestLine, wordsShownWith } from './manifest-line.ts';
@@ -12,13 +13,7 @@ const LONGEST_EXCERPT = 200;
 /** Returns a marked line, with only what the model reads of it or the mark points at. */
 export function excerptOf(at: Locatable, { file, range }: Place): Excerpt | undefined {
   if (!range) return undefined;
-  const line = file.lineAt(range.start);
-  const marked = {
-    start: range.start,
-    end: Math.min(range.end, line.end, range.start + LONGEST_EXCERPT),
-  };
-  const shown = line.end - line.start > LONGEST_EXCERPT ? marked : line;
-  const text = file.text.slice(shown.start, shown.end);
+  const { marked, shown, text } = partsOfLine(file, range);
   const field = at instanceof EmbeddedSpan ? at.file.holder : at instanceof Field ? at : undefined;
   if (!field) {
     const { mask, offset } = maskOfCode(file, shown, range);
@@ -40,6 +35,26 @@ export function excerptOf(at: Locatable, { file, range }: Place): Excerpt | unde
     marked,
     shown.start,
   );
+}
+
+/** Returns the line of the value that a rendered field was printed from, with no other value of that line. */
+export function excerptOfValue(rendered: Field, { file, range }: Place): Excerpt | undefined {
+  if (!range) return undefined;
+  const { marked, shown, text } = partsOfLine(file, range);
+  const own = wordsIn(JSON.stringify(rendered.value));
+  const isShown = wordsShownWith(rendered);
+  const mask = maskOfManifestLine(text, (word) => own.has(word) && isShown(word));
+  return excerptIn(mask, shown, marked, shown.start);
+}
+
+function partsOfLine(file: SourceFile, range: Range) {
+  const line = file.lineAt(range.start);
+  const marked = {
+    start: range.start,
+    end: Math.min(range.end, line.end, range.start + LONGEST_EXCERPT),
+  };
+  const shown = line.end - line.start > LONGEST_EXCERPT ? marked : line;
+  return { marked, shown, text: file.text.slice(shown.start, shown.end) };
 }
 
 /** A line of a YAML block is the line of the embedded file, with more indentation. */

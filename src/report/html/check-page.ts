@@ -47,6 +47,8 @@ export interface WorkloadEntry {
   readonly namespace: string;
   readonly name: string;
   readonly unit: string;
+  /** It is absent if nothing deploys the unit. */
+  readonly environment?: string;
   readonly owner: string;
   readonly repository?: string;
   readonly unseen: readonly string[];
@@ -88,6 +90,7 @@ export interface FindingEntry {
   readonly help: string;
   readonly fix?: 'safe' | 'unsafe';
   readonly units: readonly string[];
+  readonly environments?: readonly string[];
   /** Positions in the page's `workloads`. */
   readonly workloads: readonly number[];
   /** Whether the baseline lists the finding. */

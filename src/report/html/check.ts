@@ -15,6 +15,7 @@ import type { Run } from '../../track/history.ts';
 import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
 import { describeCoverage } from '../notes.ts';
+import { declaredEnvironmentOf } from '../reach.ts';
 import { formatLocation } from '../terminal.ts';
 import { worstFirst } from '../verdicts.ts';
 import {
@@ -108,6 +109,7 @@ function workloadEntryOf(
     namespace,
     name,
     unit,
+    environment: declaredEnvironmentOf(workload),
     owner,
     repository,
     unseen,
@@ -143,6 +145,7 @@ function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean)
     help,
     fix,
     units: unique(units),
+    environments: finding.environments,
     workloads,
     isKnown,
   };

@@ -2,6 +2,7 @@ import { unique } from '../../base/collections.ts';
 import { list } from '../../base/words.ts';
 import type { Excerpt, Finding, RelatedLocation } from '../../check/result.ts';
 import type { ProcessStep, Severity } from '../../rules/rule.ts';
+import { reachOf } from '../reach.ts';
 import { formatLocation, printable, type Style, type Terminal } from '../terminal.ts';
 
 export const SEVERITY_STYLES: Readonly<Record<Severity, Style>> = {
@@ -16,10 +17,13 @@ export function findingLines(
   copies: readonly Finding[],
   terminal: Terminal,
 ): string[] {
-  const { severity, operation, rule, location, excerpt, label, related, detail, help, units } =
-    finding;
+  const { severity, operation, rule, location, excerpt, label, related, detail, help } = finding;
   const style = SEVERITY_STYLES[severity];
   const otherPlaces = copies.map((copy) => formatLocation(copy.location));
+  const environments = unique([finding, ...copies].flatMap((each) => each.environments ?? []));
+  const { hits, within } = reachOf(
+    environments.length > 0 ? { ...finding, environments } : finding,
+  );
   const gutter = Math.max(
     2,
     ...[finding, ...related].map((each) => String(each.location.line ?? '').length + 1),
@@ -34,7 +38,8 @@ export function findingLines(
     ...processLines(finding.processes ?? [], style, terminal),
     ...(detail === undefined ? [] : terminal.wrap(detail, '  ')),
     ...terminal.note('help', help),
-    ...(units.length > 1 ? terminal.note('in', list(unique(units))) : []),
+    ...terminal.note('hits', hits),
+    ...terminal.note('in', within),
     ...(copies.length > 0 ? terminal.note('also in', list(otherPlaces, 10)) : []),
   ];
 }

@@ -1,12 +1,11 @@
-import { getOrCreate, groupBy } from '../../base/collections.ts';
+import { concatenated, getOrCreate, groupBy } from '../../base/collections.ts';
 import { count, list } from '../../base/words.ts';
 import type { Verdict, WorkloadResult } from '../../check/result.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
+import { declaredEnvironmentOf } from '../reach.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
 import { VERDICT_LOOKS, verdictsAmong } from '../verdicts.ts';
-
-/** With more workloads than this, those that nothing puts at risk are only counted, by their verdicts. */
-const MOST_ROWS_IN_FULL = 20;
+import { patternOf, placeOf, sectionsOf } from './table-sections.ts';
 
 const STYLES: Readonly<Record<Verdict, Style>> = {
   fails: 'red',
@@ -18,16 +17,12 @@ const STYLES: Readonly<Record<Verdict, Style>> = {
 };
 const HEADER = OPERATIONS.join('  ');
 
-/** Draws each workload against each operation. Units with identical rows are shown together. */
+/** Draws each workload against each operation. Environments or units with identical rows are shown together. */
 export function tableLines(workloads: readonly WorkloadResult[], terminal: Terminal): string[] {
   if (workloads.length === 0) return [];
-  const isCounted = ({ verdicts }: WorkloadResult) =>
-    workloads.length > MOST_ROWS_IN_FULL &&
-    !Object.values(verdicts).some((each) => each === 'fails' || each === 'at-risk');
-  const shown = workloads.filter((each) => !isCounted(each));
-  const counted = [...groupBy(workloads.filter(isCounted), patternOf).values()].toSorted(
-    (a, b) => b.length - a.length,
-  );
+  const { sections, counted: others } = sectionsOf(workloads);
+  const shown = concatenated(sections.map(({ rows }) => rows));
+  const counted = [...groupBy(others, patternOf).values()].toSorted((a, b) => b.length - a.length);
   const titleOfCount = ({ length }: readonly WorkloadResult[]) => `  ${count(length, 'workload')}`;
 
   const hasNamespaces = new Set(shown.map(({ namespace }) => namespace)).size > 1;
@@ -48,15 +43,19 @@ export function tableLines(workloads: readonly WorkloadResult[], terminal: Termi
     return lead + getOrCreate(cells, patternOf(workload), () => cellsOf(workload, terminal));
   };
 
-  const hasUnits = new Set(workloads.map(({ unit }) => unit)).size > 1;
-  const sections = [...groupBy(shown, ({ unit }) => unit)].map(([unit, rows]) => ({
-    unit,
+  const hasPlaces =
+    new Set(workloads.map(placeOf)).size > 1 ||
+    workloads.some((each) => declaredEnvironmentOf(each));
+  const drawn = sections.map(({ places, rows }) => ({
+    places,
     rows: rows.map((each) => rowOf(each)).join('\n'),
   }));
   return [
     terminal.paint('dim', `${' '.repeat(titleWidth)}${HEADER}`),
-    ...[...groupBy(sections, ({ rows }) => rows)].flatMap(([rows, alike]) => [
-      ...(hasUnits ? terminal.wrapStyled('bold', list(alike.map(({ unit }) => unit))) : []),
+    ...[...groupBy(drawn, ({ rows }) => rows)].flatMap(([rows, alike]) => [
+      ...(hasPlaces
+        ? terminal.wrapStyled('bold', list(alike.flatMap(({ places }) => places)))
+        : []),
       rows,
     ]),
     ...(counted.length > 0 && shown.length > 0 ? [terminal.paint('bold', 'The others')] : []),
@@ -64,10 +63,6 @@ export function tableLines(workloads: readonly WorkloadResult[], terminal: Termi
     '',
     ...legendOf(workloads, terminal),
   ];
-}
-
-function patternOf({ verdicts }: WorkloadResult): string {
-  return OPERATIONS.map((operation) => verdicts[operation]).join();
 }
 
 /** Explains only the signs that the table has. */

@@ -50,6 +50,10 @@ export async function releaseOf(
     isAlwaysInstall: true,
     values: [...valueFiles, ...inlineValuesOf(helm)],
     set: assignments(false),
+    assignments: helm
+      .get('parameters')
+      .items()
+      .map((each) => ({ key: each.get('name').text() ?? '', at: each.get('value') })),
     flags: [
       ...assignments(true).map((assignment) => `--set-string=${assignment}`),
       ...[...fileParameters].map(

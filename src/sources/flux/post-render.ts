@@ -57,7 +57,17 @@ export async function postRendered(
       if (value === undefined) return sourceOf(path.slice(0, -1));
       return writesOf(layer, subject, path, read).at(-1) ?? renderer;
     };
-    return { locate: (path) => sourceOf(path).locate() };
+    return {
+      locate: (path) => sourceOf(path).locate(),
+      valueBehind({ path }) {
+        const source = sourceOf(path);
+        return source.path.at(-1) === path.at(-1) ? source.origin.valueBehind?.(source) : undefined;
+      },
+      elsewhere(path) {
+        const source = sourceOf(path);
+        return source.origin.elsewhere?.(source.path);
+      },
+    };
   };
   const patched = splitDocuments(new SourceFile(unit.name, output)).flatMap((document) =>
     readRendered(document, originOf, namespace, context.problems),

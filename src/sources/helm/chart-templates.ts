@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { groupBy } from '../../base/collections.ts';
+import { getOrCreate, groupBy } from '../../base/collections.ts';
 import { objectionToReading } from '../../base/paths.ts';
 import { entriesOrNone, ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
@@ -30,14 +30,21 @@ interface TemplateFile {
 export class ChartTemplates {
   /** The templates whose output helm takes for manifests. */
   readonly manifests: ManifestTemplate[] = [];
+  readonly files: readonly TemplateFile[];
+  readonly #answers = new WeakMap<object, ManifestTemplate[]>();
   readonly #definitions: (TemplateBody & { readonly name: string })[] = [];
 
   constructor(tree: ChartTree, context: LoadContext) {
-    for (const file of filesOf(tree, context)) this.#add(file);
+    this.files = filesOf(tree, context);
+    for (const file of this.files) this.#add(file);
   }
 
   /** Returns the manifests that pass a test, or that include a definition that does, however far down. */
-  reaching(passes: (body: TemplateBody) => boolean): ManifestTemplate[] {
+  reaching(passes: (body: TemplateBody) => boolean): readonly ManifestTemplate[] {
+    return getOrCreate(this.#answers, passes, () => this.#search(passes));
+  }
+
+  #search(passes: (body: TemplateBody) => boolean): ManifestTemplate[] {
     const names = new Set(this.#definitions.filter(passes).map(({ name }) => name));
     if (names.size === 0) return this.manifests.filter(passes);
     const calls = this.#definitions.flatMap((caller) =>

@@ -1,13 +1,16 @@
+import { getOrCreate } from '../../base/collections.ts';
+import { isInside } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
-import type { LoadContext } from '../context.ts';
+import type { LoadContext, LoadOptions } from '../context.ts';
 import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
 import { chartKey, valuesKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
-import { resolveTree } from './chart-tree.ts';
+import { type ChartTree, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
+import { atHome, ReleaseContext } from './elsewhere.ts';
 import { chartJob } from './jobs.ts';
 import type { NamedRelease } from './render.ts';
 
@@ -31,13 +34,16 @@ export function deployedChartJob(
 ): RenderJob {
   const given = context.options.release;
   const head = headOf(deployment, folder, context);
-  const tree = resolveTree(readChart(folder, context), [], context);
+  const tree = treeAt(folder, context);
+  const home = context.boundaryOf(declaringPathOf(deployment, context));
+  const declaredAt = () => locationOf(deployment.declaredAt.locate());
   const job = chartJob(
     tree,
     {
       ...release,
       unitName: head.name,
       isOnlyRelease: true,
+      deployedFrom: isInside(home, folder) ? undefined : deployment.declaredAt,
       namespace: deployment.namespace,
       values: [...release.values, ...given.values],
       set: [...release.set, ...given.set],
@@ -52,16 +58,30 @@ export function deployedChartJob(
     uses: (path, jobContext) =>
       job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {
+      const releaseContext = new ReleaseContext(jobContext, tree, home);
       try {
-        return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));
+        return (await job.render(releaseContext)).map((unit) => ({ ...unit, ...head }));
       } catch (error) {
-        if (!(error instanceof InputError) || !head.unknownValues) throw error;
+        if (!(error instanceof InputError)) throw error;
+        if (!head.unknownValues)
+          throw new InputError(error.message, atHome(error.location, declaredAt));
         const subject = `${deployment.name} (${list(head.unknownValues)})`;
-        jobContext.unseen.push(
-          NEEDS_UNKNOWN_VALUES.about(subject, locationOf(deployment.declaredAt.locate())),
-        );
+        jobContext.unseen.push(NEEDS_UNKNOWN_VALUES.about(subject, declaredAt()));
         return [];
+      } finally {
+        releaseContext.handOver(declaredAt);
       }
     },
   };
+}
+
+const trees = new WeakMap<LoadOptions, Map<string, ChartTree>>();
+
+/** Hundreds of releases may share a chart, which is read once in a load. */
+function treeAt(folder: string, context: LoadContext): ChartTree {
+  return getOrCreate(
+    getOrCreate(trees, context.options, () => new Map<string, ChartTree>()),
+    folder,
+    () => resolveTree(readChart(folder, context), [], context),
+  );
 }

@@ -9,11 +9,12 @@ import type { Document } from '../../yaml/document.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { readRendered } from '../rendered.ts';
-import { TemplateOrigin } from './template-origin.ts';
+import { type RenderedFor, TemplateOrigin } from './template-origin.ts';
 
 const SOURCE_COMMENT = /^# Source: (\S.*?)\s*$/m;
 
 export interface HelmOutput {
+  readonly text: string;
   readonly objects: KubeObject[];
   readonly problems: Problem[];
   /** The paths of the templates and archives that gave an object with pods. */
@@ -23,14 +24,16 @@ export interface HelmOutput {
 /**
  * Reads what `helm template` printed, with each object leading back to its template.
  * @param pathOf Returns the file that a `# Source:` comment stands for, if it is on disk.
+ * @param templates The templates that have been read, which the releases of a chart share.
  */
 export function readHelmOutput(
   output: SourceFile,
   pathOf: (source: string) => string | undefined,
   namespace: string,
   context: LoadContext,
+  release?: RenderedFor,
+  templates = new Map<string, SourceFile>(),
 ): HelmOutput {
-  const templates = new Map<string, SourceFile>();
   const templateOf = (source: string) =>
     getOrCreate(templates, source, () => {
       const path = pathOf(source);
@@ -43,13 +46,15 @@ export function readHelmOutput(
   const workloadFiles: string[] = [];
   const objects = withSources(splitDocuments(output)).flatMap(([document, source]) => {
     const originOf = (value: unknown) =>
-      source === undefined ? document : new TemplateOrigin(() => templateOf(source), value);
+      source === undefined
+        ? document
+        : new TemplateOrigin(() => templateOf(source), value, source, release);
     const found = readRendered(document, originOf, namespace, problems);
     const hasPods = found.some((object) => makesPods(object) || isOperated(object));
     if (hasPods && source !== undefined) workloadFiles.push(pathOf(source) ?? source);
     return found;
   });
-  return { objects, problems, workloadFiles };
+  return { text: output.text, objects, problems, workloadFiles };
 }
 
 /** Only the first document of a file in `crds/` gets a comment; the others are from that file too. */

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
-import { describeOutside, withTemporaryFolder, writeDraft } from '../../base/paths.ts';
+import { describeOutside } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { errorSummaryOf, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { type Location, SourceFile } from '../../base/source-file.ts';
@@ -10,11 +10,12 @@ import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
-import { isRemoved, lifeOf, servedApis, unservedApis } from '../../kube/versions/api-versions.ts';
+import { isRemoved, lifeOf, servedApis } from '../../kube/versions/api-versions.ts';
 import { formatKubeVersion } from '../../kube/versions/version.ts';
 import type { LoadContext, Release } from '../context.ts';
 import { CORRECT_OR_EXCLUDE } from '../rendered.ts';
 import { NOT_FETCHABLE } from '../repositories/failures.ts';
+import { type Scratch, withScratch } from '../scratch.ts';
 import {
   LacksDependencies,
   leftOutOf,
@@ -22,26 +23,18 @@ import {
   notRenderedWithout,
   withRemoteDependencies,
 } from './absent-dependencies.ts';
-import { ChartTemplates } from './chart-templates.ts';
-import {
-  absentFrom,
-  type ChartTree,
-  containsFile,
-  fileOfSource,
-  isComplete,
-} from './chart-tree.ts';
+import { absentFrom, type ChartTree, fileOfSource } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
 import { redactHelmError } from './complaint.ts';
-import { copyChart, denyApis, rewriteTemplates, STAND_IN } from './copy.ts';
+import { STAND_IN } from './copy.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
+import { PreparedChart, type Rewrites } from './prepared-chart.ts';
+import { mayDifferByRelease } from './second-release.ts';
 import { switchedOffIn } from './switched-off.ts';
+import type { RenderedFor } from './template-origin.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
-import {
-  asksAboutRevision,
-  asksAboutUpgrade,
-  objectsOverLifetime,
-  withSecondRevision,
-} from './upgrade.ts';
+import { asksAboutRevision, asksAboutUpgrade, objectsOverLifetime } from './upgrade.ts';
+import { type Assignment, ReleaseValues } from './values/release-values.ts';
 
 const DEFAULT_RELEASE_NAME = 'release-name';
 const SECOND_RELEASE_NAME = 'second-copy';
@@ -70,11 +63,16 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly ignoresDefaults?: boolean;
   /** Further flags for `helm template`, each with its value in the same word, such as `--set-string=a=b`. */
   readonly flags?: readonly string[];
+  /** Where the entries of `set` and `flags` are written, so that findings can point at them. */
+  readonly assignments?: readonly Assignment[];
+  /** For a chart outside the repository: the field that deploys it, which stands in for its templates. */
+  readonly deployedFrom?: Field | undefined;
 }
 
 interface HelmRun extends Release {
   readonly flags?: readonly string[];
   readonly isUpgrade?: boolean;
+  readonly renderedFor: RenderedFor;
 }
 
 /**
@@ -100,48 +98,51 @@ export async function renderChart(
 
 function renderTree(tree: ChartTree, given: NamedRelease, context: LoadContext): Promise<Unit> {
   const { kubeVersion, secondRelease } = context.options;
-  return withTemporaryFolder(async (temporary) => {
-    const copy = join(temporary, 'chart');
-    const values = given.values.map((each, index) =>
-      valuesFileOf(each, join(temporary, `values-${index}.json`)),
-    );
-    const release = { ...given, values };
-    let folder = tree.chart.folder;
-    const useCopy = () => {
-      if (folder !== copy) copyChart(tree, copy, context);
-      return (folder = copy);
+  return withScratch(context.options, async (scratch) => {
+    const chart = PreparedChart.of(tree, scratch, context);
+    const values = given.values.map((each) => valuesFileOf(each, scratch));
+    const renderedFor = {
+      values: new ReleaseValues(given, chart),
+      deployedFrom: given.deployedFrom,
     };
+    const release = { ...given, values, renderedFor };
+    let rewrites: Rewrites = { ignoresDefaults: given.ignoresDefaults ?? false };
     const render = (variation: Partial<HelmRun> = {}) =>
-      runHelm(tree, folder, { ...release, ...variation }, context);
+      runHelm(chart, chart.folderWith(rewrites), { ...release, ...variation }, context);
 
-    const { paths, schemas, skipped } = unsafePathsIn(folder, context);
+    const { paths, schemas } = chart.unsafe;
     context.unseen.push(
       ...paths.map((path) => UNSAFE_PATHS.about(context.nameOf(path))),
       ...schemas.map((path) => SCHEMAS.about(context.nameOf(path))),
     );
-    const isDrafted = context.draftsAmong((path) => containsFile(tree, path)).length > 0;
-    if (!isComplete(tree) || isDrafted || paths.length + schemas.length + skipped.length > 0)
-      useCopy();
-    if (given.ignoresDefaults) writeDraft(join(useCopy(), 'values.yaml'), '');
     let output = await render();
     const usesRemovedApi = output.objects
       .map(lifeOf)
       .some((life) => life && isRemoved(life, kubeVersion));
-    if (usesRemovedApi && denyApis(useCopy(), unservedApis(kubeVersion))) output = await render();
+    if (usesRemovedApi && chart.asksForUnservedApi()) {
+      rewrites = { ...rewrites, deniesApis: true };
+      output = await render();
+    }
 
     context.problems.push(...output.problems);
     const location = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
     const standIns = output.objects.filter(isStandIn).map(({ name }) => name);
     context.unseen.push(...leftOutOf(tree, standIns, context));
-    const second =
-      secondRelease && !given.isOnlyRelease
+    const { templates } = chart;
+    let second: HelmOutput | undefined;
+    if (secondRelease && !given.isOnlyRelease) {
+      // A name can also get into the output in ways that the templates do not show.
+      const mayDiffer =
+        mayDifferByRelease(templates) ||
+        output.text.includes(given.releaseName ?? DEFAULT_RELEASE_NAME);
+      second = mayDiffer
         ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
-        : undefined;
+        : output;
+    }
 
-    const templates = new ChartTemplates(tree, context);
     let upgrade: HelmOutput | undefined;
     if (!given.isAlwaysInstall && asksAboutUpgrade(templates)) {
-      if (asksAboutRevision(templates)) rewriteTemplates(useCopy(), withSecondRevision);
+      rewrites = { ...rewrites, hasSecondRevision: asksAboutRevision(templates) };
       upgrade = await render({ isUpgrade: true }).catch(unlessRefused);
       if (upgrade) context.problems.push(...upgrade.problems);
       else context.unseen.push(NO_UPGRADE.about(given.unitName, location));
@@ -159,8 +160,9 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: LoadContext):
 }
 
 /** helm takes values only from files, so those of a field are written to a scratch file. */
-function valuesFileOf(values: string | Field, scratchFile: string): string {
+function valuesFileOf(values: string | Field, scratch: Scratch): string {
   if (typeof values === 'string') return values;
+  const scratchFile = scratch.newPath('values.json');
   writeFileSync(scratchFile, JSON.stringify(values.value ?? {}));
   return scratchFile;
 }
@@ -175,7 +177,7 @@ function unlessRefused(error: unknown): undefined {
 }
 
 async function runHelm(
-  tree: ChartTree,
+  { tree, sources }: PreparedChart,
   folder: string,
   release: HelmRun,
   context: LoadContext,
@@ -220,7 +222,8 @@ async function runHelm(
     );
   }
   const output = new SourceFile(chartFile.file, outcome.output);
-  return readHelmOutput(output, (source) => fileOfSource(tree, source), namespace, context);
+  const pathOf = (source: string) => fileOfSource(tree, source);
+  return readHelmOutput(output, pathOf, namespace, context, release.renderedFor, sources);
 }
 
 /** The patterns here are helm's own wording. */

@@ -1,9 +1,24 @@
 import { getOrCreate } from '../../base/collections.ts';
-import { childOf, isMapping, type Key, type Origin } from '../../base/field.ts';
+import {
+  childOf,
+  type Field,
+  isMapping,
+  type Key,
+  type Origin,
+  type SourceValue,
+} from '../../base/field.ts';
 import type { Place, SourceFile } from '../../base/source-file.ts';
 import { resolvePlainScalar } from '../../yaml/scalar.ts';
 import { PRINTED } from './template-lines.ts';
 import { templateDocuments, type TemplateNode } from './template-tree.ts';
+import type { ReleaseValues } from './values/release-values.ts';
+
+/** What is known of the release that a template was rendered for. */
+export interface RenderedFor {
+  readonly values: ReleaseValues;
+  /** The field that deploys the chart, if the chart lies outside the repository. */
+  readonly deployedFrom?: Field | undefined;
+}
 
 const documentsByFile = new WeakMap<SourceFile, TemplateNode[]>();
 
@@ -15,9 +30,26 @@ export class TemplateOrigin implements Origin {
   constructor(
     private readonly readTemplate: () => SourceFile,
     private readonly rendered: unknown,
+    /** The template's path in its `# Source:` comment. */
+    private readonly source = '',
+    private readonly release?: RenderedFor,
   ) {}
 
   locate(path: readonly Key[]): Place {
+    return this.release?.deployedFrom?.locate() ?? this.#placeInTemplate(path);
+  }
+
+  valueBehind(field: Field): SourceValue | undefined {
+    if (!field.isSet || !field.parent) return undefined;
+    return this.release?.values.behind(field, this.trace(field.path), this.source);
+  }
+
+  elsewhere(path: readonly Key[]): { template: Place; declaredAt: Field } | undefined {
+    const declaredAt = this.release?.deployedFrom;
+    return declaredAt && { template: this.#placeInTemplate(path), declaredAt };
+  }
+
+  #placeInTemplate(path: readonly Key[]): Place {
     const { file, nodes } = this.trace(path);
     const node = nodes.at(-1);
     if (!node || node.type === 'document') return { file };

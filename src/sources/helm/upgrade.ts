@@ -30,7 +30,11 @@ function comparesRevision(code: string): boolean {
 }
 
 export function asksAboutRevision(templates: ChartTemplates): boolean {
-  return templates.reaching(({ actions }) => actions.some(comparesRevision)).length > 0;
+  return templates.reaching(dependsOnRevision).length > 0;
+}
+
+function dependsOnRevision({ actions }: TemplateBody): boolean {
+  return actions.some(comparesRevision);
 }
 
 /**

@@ -32,6 +32,10 @@ const documentsByFile = new WeakMap<SourceFile, Document[]>();
 export const templateEditor: Editor = {
   edits: (origin) => origin instanceof TemplateOrigin,
   waysToMake(change, files) {
+    if (change.field.origin.elsewhere?.([]))
+      throw new Refusal(
+        'The chart lies outside this repository, so only its values can be changed.',
+      );
     files.requireEditable(change.field.locate().file);
     return [[templateTarget(change)]];
   },

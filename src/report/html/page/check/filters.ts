@@ -17,6 +17,7 @@ export function filterBar(page: CheckPage): Control {
   const controls = [
     searchBox(),
     menu('repository', sorted([...workloads, ...findings].map(({ repository }) => repository)), 2),
+    menu('environment', sorted(workloads.map(({ environment }) => environment))),
     menu(
       'owner',
       sorted([...workloads.map(({ owner }) => owner), ...findings.flatMap(({ owners }) => owners)]),

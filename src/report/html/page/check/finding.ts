@@ -2,7 +2,7 @@ import type { CheckPage, FindingEntry, RuleEntry, SourceLine } from '../../check
 import { type Child, disclosure, html } from '../dom.ts';
 import { paged } from '../paged.ts';
 import { badge, command, placeList } from '../parts.ts';
-import { prose } from '../words.ts';
+import { count, prose } from '../words.ts';
 import { nameOf, SEVERITY_TONES } from './looks.ts';
 
 export function findingList(
@@ -33,6 +33,8 @@ function summaryOf(finding: FindingEntry): Child {
         'span',
         { class: 'muted small' },
         [operations[0], rule, lines[0]?.place].join(' · '),
+        finding.workloads.length > 1 &&
+          html('span', { class: 'tag' }, count(finding.workloads.length, 'workload')),
         fix && html('span', { class: 'tag' }, `${fix} fix`),
         isKnown && html('span', { class: 'tag' }, 'known in the baseline'),
       ),
@@ -58,6 +60,7 @@ function detailsOf(finding: FindingEntry, page: CheckPage): Child {
       fact('Why', rule?.why && prose(rule.why)),
       fact('Affects', affected.size > 0 && placeList([...affected])),
       fact('Owner', owners.length > 0 && placeList(owners)),
+      fact('Environments', finding.environments && placeList(finding.environments)),
       fact('In', units.length > 1 && placeList(units)),
     ),
   ];

@@ -25,6 +25,7 @@ export function headline({ page, view, scope }: Selection): Child {
   const whose = [
     view.owner !== undefined && `Owner ${view.owner}`,
     view.namespace !== undefined && `Namespace ${view.namespace}`,
+    view.environment !== undefined && `Environment ${view.environment}`,
     view.repository !== undefined && `Repository ${view.repository}`,
   ].filter(Boolean);
   const known = scope.findings.length - fresh.length;

@@ -67,7 +67,11 @@ function rowOf(
   { page, view }: Selection,
 ): HTMLElement {
   const { id, name, kind, namespace, verdicts } = workload;
-  const notes = noted.map((key) => workload[key]);
+  // A deployed unit's name only repeats its release and its environment.
+  const notes = [
+    ...noted.filter((key) => key !== 'unit' || !workload.environment).map((key) => workload[key]),
+    workload.environment,
+  ];
   const cells = page.operations.map((operation, at) => {
     const { tone, word, shape } = VERDICTS[verdicts[at] ?? 'unseen'];
     return html(

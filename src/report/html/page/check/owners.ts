@@ -5,12 +5,12 @@ import { tallyOf, verdictBar, worstOf } from './looks.ts';
 import type { Selection } from './selection.ts';
 import { linkTo } from './view.ts';
 
-export function owners({ view: { namespace, repository }, scope }: Selection): Child {
+export function owners({ view: { namespace, repository, environment }, scope }: Selection): Child {
   const rows = [...groupBy(scope.workloads, ({ owner }) => owner)]
     .map(([owner, workloads]) => ({ owner, tally: tallyOf(workloads.map(worstOf)) }))
     .toSorted((a, b) => b.tally.fails - a.tally.fails || b.tally['at-risk'] - a.tally['at-risk'])
     .map(({ owner, tally }) => [
-      html('a', { href: linkTo({ owner, namespace, repository }) }, owner),
+      html('a', { href: linkTo({ owner, namespace, repository, environment }) }, owner),
       verdictBar(tally),
       tally.fails,
       tally['at-risk'],

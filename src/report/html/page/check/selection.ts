@@ -7,7 +7,7 @@ export interface Selection {
   readonly page: CheckPage;
   readonly view: View;
   readonly severities: readonly Severity[];
-  /** What matches the owner, namespace and repository. The counts and adoption use this. */
+  /** What matches the owner, namespace, repository and environment. The counts and adoption use this. */
   readonly scope: Pick<CheckPage, 'workloads' | 'findings'>;
   /** The part of `scope` that also passes the other filters. */
   readonly workloads: readonly WorkloadEntry[];
@@ -17,18 +17,20 @@ export interface Selection {
 }
 
 export function select(page: CheckPage, view: View): Selection {
-  const { owner, namespace, repository, operation, rule, search = '' } = view;
+  const { owner, namespace, repository, environment, operation, rule, search = '' } = view;
   const scope = {
     workloads: page.workloads.filter(
       (each) =>
         allows(owner, each.owner) &&
         allows(namespace, each.namespace) &&
+        allows(environment, each.environment) &&
         allows(repository, each.repository),
     ),
     findings: page.findings.filter(
       (each) =>
         (owner === undefined || each.owners.includes(owner)) &&
         (namespace === undefined || each.namespaces.includes(namespace)) &&
+        (environment === undefined || each.environments?.includes(environment)) &&
         allows(repository, each.repository),
     ),
   };
@@ -65,7 +67,8 @@ const searchedTexts = new WeakMap<object, string>();
 
 function searchedTextOf(entry: WorkloadEntry | FindingEntry, page: CheckPage): string {
   return getOrCreate(searchedTexts, entry, () => {
-    if (!('rule' in entry)) return `${entry.id} ${entry.owner}`.toLowerCase();
+    if (!('rule' in entry))
+      return `${entry.id} ${entry.owner} ${entry.environment ?? ''}`.toLowerCase();
     const { rule, message, object, owners, lines, workloads } = entry;
     const places = lines.map(({ place }) => place);
     const ids = workloads.map((at) => page.workloads[at]?.id);

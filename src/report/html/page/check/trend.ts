@@ -54,9 +54,10 @@ function countsOf({ page, view }: Selection): (RunCounts | undefined)[] {
   );
 }
 
-function subjectOf({ view: { owner, namespace, repository } }: Selection): string {
+function subjectOf({ view: { owner, namespace, repository, environment } }: Selection): string {
   const isWider = (namespace ?? repository) !== undefined;
-  return `${owner ?? 'all owners'}${isWider ? ' in every namespace and repository' : ''}`;
+  const inAll = environment === undefined ? '' : ' in every environment';
+  return `${owner ?? 'all owners'}${isWider ? ' in every namespace and repository' : inAll}`;
 }
 
 function chart(runs: readonly RunEntry[], series: readonly Series[]): HTMLElement {

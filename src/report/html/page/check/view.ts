@@ -6,6 +6,7 @@ const KEYS = [
   'owner',
   'namespace',
   'repository',
+  'environment',
   'operation',
   'severity',
   'rule',

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { getOrCreate } from '../../base/collections.ts';
+import { writeDraft } from '../../base/paths.ts';
+import type { SourceFile } from '../../base/source-file.ts';
+import { unservedApis } from '../../kube/versions/api-versions.ts';
+import type { LoadContext } from '../context.ts';
+import type { Scratch } from '../scratch.ts';
+import { ChartTemplates } from './chart-templates.ts';
+import { type ChartTree, containsFile, isComplete } from './chart-tree.ts';
+import { copyChart, denyApis, rewriteTemplates } from './copy.ts';
+import { unsafePathsIn } from './unsafe-paths.ts';
+import { withSecondRevision } from './upgrade.ts';
+import { ChartDefaults } from './values/chart-defaults.ts';
+
+/** How a chart is rewritten for a render. */
+export interface Rewrites {
+  readonly deniesApis?: boolean;
+  readonly hasSecondRevision?: boolean;
+  readonly ignoresDefaults?: boolean;
+}
+
+const prepared = new WeakMap<Scratch, Map<string, PreparedChart>>();
+
+/** What all the releases of one chart need, worked out once in a load. */
+export class PreparedChart {
+  readonly unsafe: ReturnType<typeof unsafePathsIn>;
+  readonly defaults: ChartDefaults;
+  /** The templates that findings have been traced to, by their `# Source:` paths. */
+  readonly sources = new Map<string, SourceFile>();
+  readonly #needsCopy: boolean;
+  readonly #copies = new Map<string, { folder: string; hasDeniedAny: boolean }>();
+  #templates: ChartTemplates | undefined;
+
+  /** @throws InputError */
+  static of(tree: ChartTree, scratch: Scratch, context: LoadContext): PreparedChart {
+    return getOrCreate(
+      getOrCreate(prepared, scratch, () => new Map<string, PreparedChart>()),
+      JSON.stringify([context.nameOf(tree.chart.folder), tree]),
+      () => new PreparedChart(tree, scratch, context),
+    );
+  }
+
+  private constructor(
+    readonly tree: ChartTree,
+    private readonly scratch: Scratch,
+    private readonly context: LoadContext,
+  ) {
+    this.unsafe = unsafePathsIn(tree.chart.folder, context);
+    this.defaults = new ChartDefaults(tree, context);
+    const { paths, schemas, skipped } = this.unsafe;
+    const isDrafted = context.draftsAmong((path) => containsFile(tree, path)).length > 0;
+    this.#needsCopy =
+      !isComplete(tree) || isDrafted || paths.length + schemas.length + skipped.length > 0;
+  }
+
+  get templates(): ChartTemplates {
+    return (this.#templates ??= new ChartTemplates(this.tree, this.context));
+  }
+
+  /**
+   * Returns the folder to give to helm, which is the chart's own where that will do.
+   * @throws InputError
+   */
+  folderWith(rewrites: Rewrites): string {
+    return this.#needsCopy || Object.values(rewrites).includes(true)
+      ? this.#copyWith(rewrites).folder
+      : this.tree.chart.folder;
+  }
+
+  /** Whether the chart asks for an API that helm claims and the cluster lacks. */
+  asksForUnservedApi(): boolean {
+    return this.#copyWith({ deniesApis: true }).hasDeniedAny;
+  }
+
+  #copyWith({ deniesApis = false, hasSecondRevision = false, ignoresDefaults = false }: Rewrites) {
+    return getOrCreate(
+      this.#copies,
+      `${deniesApis} ${hasSecondRevision} ${ignoresDefaults}`,
+      () => {
+        const folder = this.scratch.newPath('chart');
+        copyChart(this.tree, folder, this.context);
+        if (ignoresDefaults) writeDraft(join(folder, 'values.yaml'), '');
+        if (hasSecondRevision) rewriteTemplates(folder, withSecondRevision);
+        const { kubeVersion } = this.context.options;
+        return { folder, hasDeniedAny: deniesApis && denyApis(folder, unservedApis(kubeVersion)) };
+      },
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { getOrCreate } from '../base/collections.ts';
+import { unwritableTemporaryFolder } from '../base/paths.ts';
+import { isOutOfSpace } from '../base/problem.ts';
+import type { LoadOptions } from './context.ts';
+
+/** A temporary folder that the jobs of one load share. It is only made if one of them needs it. */
+export class Scratch {
+  users = 0;
+  #folder: string | undefined;
+  #paths = 0;
+
+  /**
+   * Returns a path that nothing has used yet.
+   * @throws InputError
+   */
+  newPath(name: string): string {
+    try {
+      this.#folder ??= mkdtempSync(join(tmpdir(), 'seatrial-'));
+    } catch (error) {
+      throw unwritableTemporaryFolder(error);
+    }
+    return join(this.#folder, `${this.#paths++}-${name}`);
+  }
+
+  async remove(): Promise<void> {
+    if (this.#folder !== undefined) await rm(this.#folder, { recursive: true, force: true });
+  }
+}
+
+const inUse = new WeakMap<LoadOptions, Scratch>();
+
+/**
+ * Lends the scratch folder of a load, which is removed when its last user is done.
+ * @throws InputError If the folder fills up.
+ */
+export async function withScratch<Result>(
+  options: LoadOptions,
+  use: (scratch: Scratch) => Promise<Result>,
+): Promise<Result> {
+  const scratch = getOrCreate(inUse, options, () => new Scratch());
+  scratch.users++;
+  try {
+    return await use(scratch);
+  } catch (error) {
+    throw isOutOfSpace(error) ? unwritableTemporaryFolder(error) : error;
+  } finally {
+    if (--scratch.users === 0) {
+      inUse.delete(options);
+      await scratch.remove();
+    }
+  }
+}
