@@ -163,8 +163,8 @@ function artifactOf(file: string) {
   const [, drive] = /^([a-z]:)[\\/]/i.exec(file) ?? [];
   if (drive) return { uri: `file:///${drive}${encodePath(file.slice(2).replaceAll('\\', '/'))}` };
   if (file.startsWith('/')) return { uri: `file://${encodePath(file)}` };
-  // <stdin> and <cluster> are in no folder.
-  return { uri: encodePath(file), uriBaseId: /^<\w+>$/.test(file) ? undefined : '%SRCROOT%' };
+  // <stdin>, <cluster> and the charts that lie elsewhere are in no folder.
+  return { uri: encodePath(file), uriBaseId: file.startsWith('<') ? undefined : '%SRCROOT%' };
 }
 
 function encodePath(path: string): string {

@@ -112,7 +112,8 @@ class Expression {
 
   #meaningsOf(word: string): Meanings {
     const [head = '', ...keys] = word.split('.');
-    const names = keys.filter(Boolean);
+    // `.Values.AsMap` is the same values as a plain map.
+    const names = keys.filter((key) => key !== '' && key !== 'AsMap');
     if (head === '') return below(this.scopes.at(-1)?.dot ?? CONTEXT, names);
     if (head === '$') return below(CONTEXT, names);
     if (!head.startsWith('$')) return [];
