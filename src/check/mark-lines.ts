@@ -94,7 +94,7 @@ function linesOfMark(mark: Mark): MarkLines {
   return {
     mark,
     written: elsewhere
-      ? lineAt(elsewhere.declaredAt, at.locate(), 'deploys the chart that has this')
+      ? lineAt(elsewhere.declaredAt, at.locate(), 'brings in the chart')
       : lineAt(at, at.locate(), label),
     foreign: elsewhere && lineAt(at, elsewhere.template, label),
     source,

@@ -1,5 +1,4 @@
 import { getOrCreate } from '../../base/collections.ts';
-import { isInside } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
@@ -10,7 +9,6 @@ import { chartKey, valuesKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { type ChartTree, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
-import { atHome, ReleaseContext } from './elsewhere.ts';
 import { chartJob } from './jobs.ts';
 import type { NamedRelease } from './render.ts';
 
@@ -35,15 +33,13 @@ export function deployedChartJob(
   const given = context.options.release;
   const head = headOf(deployment, folder, context);
   const tree = treeAt(folder, context);
-  const home = context.boundaryOf(declaringPathOf(deployment, context));
-  const declaredAt = () => locationOf(deployment.declaredAt.locate());
   const job = chartJob(
     tree,
     {
       ...release,
       unitName: head.name,
       isOnlyRelease: true,
-      deployedFrom: isInside(home, folder) ? undefined : deployment.declaredAt,
+      deployedBy: deployment.declaredAt,
       namespace: deployment.namespace,
       values: [...release.values, ...given.values],
       set: [...release.set, ...given.set],
@@ -58,18 +54,15 @@ export function deployedChartJob(
     uses: (path, jobContext) =>
       job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {
-      const releaseContext = new ReleaseContext(jobContext, tree, home);
       try {
-        return (await job.render(releaseContext)).map((unit) => ({ ...unit, ...head }));
+        return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        if (!head.unknownValues)
-          throw new InputError(error.message, atHome(error.location, declaredAt));
+        if (!(error instanceof InputError) || !head.unknownValues) throw error;
         const subject = `${deployment.name} (${list(head.unknownValues)})`;
-        jobContext.unseen.push(NEEDS_UNKNOWN_VALUES.about(subject, declaredAt()));
+        jobContext.unseen.push(
+          NEEDS_UNKNOWN_VALUES.about(subject, locationOf(deployment.declaredAt.locate())),
+        );
         return [];
-      } finally {
-        releaseContext.handOver(declaredAt);
       }
     },
   };

@@ -27,6 +27,7 @@ import { absentFrom, type ChartTree, fileOfSource } from './chart-tree.ts';
 import { CHART_FILE } from './chart.ts';
 import { redactHelmError } from './complaint.ts';
 import { STAND_IN } from './copy.ts';
+import { ReleaseContext } from './elsewhere.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
 import { PreparedChart, type Rewrites } from './prepared-chart.ts';
 import { mayDifferByRelease } from './second-release.ts';
@@ -65,8 +66,8 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly flags?: readonly string[];
   /** Where the entries of `set` and `flags` are written, so that findings can point at them. */
   readonly assignments?: readonly Assignment[];
-  /** For a chart outside the repository: the field that deploys it, which stands in for its templates. */
-  readonly deployedFrom?: Field | undefined;
+  /** The field of the object that deploys it, which stands in for templates outside the repository. */
+  readonly deployedBy?: Field;
 }
 
 interface HelmRun extends Release {
@@ -85,6 +86,23 @@ export async function renderChart(
   context: LoadContext,
 ): Promise<Unit | Unseen> {
   const tree = await withRemoteDependencies(onDisk, context);
+  const own = new ReleaseContext(context, tree, release.deployedBy);
+  try {
+    const unit = await renderUnlessLacking(tree, release, own);
+    return unit instanceof Unseen ? own.unseenAtHome(unit) : unit;
+  } catch (error) {
+    if (!(error instanceof InputError) || !error.location) throw error;
+    throw new InputError(error.message, own.atHome(error.location));
+  } finally {
+    own.handOver();
+  }
+}
+
+async function renderUnlessLacking(
+  tree: ChartTree,
+  release: NamedRelease,
+  context: ReleaseContext,
+): Promise<Unit | Unseen> {
   try {
     return await renderTree(tree, release, context);
   } catch (error) {
@@ -96,14 +114,15 @@ export async function renderChart(
   }
 }
 
-function renderTree(tree: ChartTree, given: NamedRelease, context: LoadContext): Promise<Unit> {
+function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContext): Promise<Unit> {
   const { kubeVersion, secondRelease } = context.options;
   return withScratch(context.options, async (scratch) => {
     const chart = PreparedChart.of(tree, scratch, context);
     const values = given.values.map((each) => valuesFileOf(each, scratch));
-    const renderedFor = {
+    const renderedFor: RenderedFor = {
       values: new ReleaseValues(given, chart),
-      deployedFrom: given.deployedFrom,
+      standInFor: (source) =>
+        context.isElsewhere(fileOfSource(tree, source)) ? context.declaredAt : undefined,
     };
     const release = { ...given, values, renderedFor };
     let rewrites: Rewrites = { ignoresDefaults: given.ignoresDefaults ?? false };

@@ -16,8 +16,8 @@ import type { ReleaseValues } from './values/release-values.ts';
 /** What is known of the release that a template was rendered for. */
 export interface RenderedFor {
   readonly values: ReleaseValues;
-  /** The field that deploys the chart, if the chart lies outside the repository. */
-  readonly deployedFrom?: Field | undefined;
+  /** Returns the field that stands in for a template, if that lies outside the repository. */
+  standInFor(source: string): Field | undefined;
 }
 
 const documentsByFile = new WeakMap<SourceFile, TemplateNode[]>();
@@ -36,7 +36,7 @@ export class TemplateOrigin implements Origin {
   ) {}
 
   locate(path: readonly Key[]): Place {
-    return this.release?.deployedFrom?.locate() ?? this.#placeInTemplate(path);
+    return this.release?.standInFor(this.source)?.locate() ?? this.#placeInTemplate(path);
   }
 
   valueBehind(field: Field): SourceValue | undefined {
@@ -45,7 +45,7 @@ export class TemplateOrigin implements Origin {
   }
 
   elsewhere(path: readonly Key[]): { template: Place; declaredAt: Field } | undefined {
-    const declaredAt = this.release?.deployedFrom;
+    const declaredAt = this.release?.standInFor(this.source);
     return declaredAt && { template: this.#placeInTemplate(path), declaredAt };
   }
 

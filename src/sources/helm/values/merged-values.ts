@@ -63,7 +63,8 @@ export class MergedValues {
       .filter(({ scope }) => startsWith(path, scope))
       .map(({ root, scope, isDefault }) => ({
         field: root.get(...path.slice(scope.length)),
-        isDefault,
+        // What a chart sets for its sub-chart is a choice, as the values of a release are.
+        isDefault: isDefault && scope.length === this.scope.length,
       }))
       .findLast(({ field }) => field.isSet);
   }

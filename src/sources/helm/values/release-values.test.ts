@@ -18,7 +18,10 @@ function chartOf(files: Record<string, string>) {
   const root = project({ ...chart('web'), ...files });
   const context = new LoadContext(configOf({ cwd: root }, NO_SETTINGS).load);
   const tree = resolveTree(readChart(join(root, 'web'), context), [], context);
-  const [defaults, templates] = [new ChartDefaults(tree, context), new ChartTemplates(tree, context)];
+  const [defaults, templates] = [
+    new ChartDefaults(tree, context),
+    new ChartTemplates(tree, context),
+  ];
   return { root, context, tree, defaults, templates };
 }
 
@@ -35,9 +38,15 @@ function traced(
   const { root, context, tree, ...parts } = chartOf(files);
   const values = ['shared.yaml', 'prod.yaml'].map((name) => join(root, name));
   const object = { kind: 'Thing', ...rendered };
-  const origin = new TemplateOrigin(() => context.read(fileOfSource(tree, source)), object, source, {
-    values: new ReleaseValues({ values, set }, parts),
-  });
+  const origin = new TemplateOrigin(
+    () => context.read(fileOfSource(tree, source)),
+    object,
+    source,
+    {
+      values: new ReleaseValues({ values, set }, parts),
+      standInFor: () => undefined,
+    },
+  );
   const found = origin.valueBehind(new Field(object, origin).get(...path));
   const location = found?.at && locationOf(found.at.locate());
   return location ? `${location.file}:${location.line}` : found?.key;
@@ -78,8 +87,12 @@ describe('the value behind a rendered field', () => {
   it('is in the last layer that sets it', () => {
     const files = { ...template('min: {{ .Values.min }}'), 'web/values.yaml': 'min: 2' };
     expect(traced(files)).toBe('web/values.yaml:1');
-    expect(traced({ ...files, 'shared.yaml': 'min: 2', 'prod.yaml': 'a: 2' })).toBe('shared.yaml:1');
-    expect(traced({ ...files, 'shared.yaml': 'min: 2', 'prod.yaml': 'min: 2' })).toBe('prod.yaml:1');
+    expect(traced({ ...files, 'shared.yaml': 'min: 2', 'prod.yaml': 'a: 2' })).toBe(
+      'shared.yaml:1',
+    );
+    expect(traced({ ...files, 'shared.yaml': 'min: 2', 'prod.yaml': 'min: 2' })).toBe(
+      'prod.yaml:1',
+    );
     expect(traced({ ...files, 'prod.yaml': 'min: 2' }, { set: ['a=1,min=2'] })).toBe('min');
   });
 
