@@ -143,3 +143,18 @@ it('keeps the load restrictor that argocd-cm keeps', async () => {
   );
   expect(run.problems).toContainEqual(expect.stringContaining('does not render'));
 });
+
+it("proves nothing from a plugin's folder, which need not render without it", async () => {
+  const plugin = { name: 'vault' };
+  const run = await checked(
+    project({
+      'web/all.yaml': blocked(),
+      'web/kustomization.yaml': 'resources: [all.yaml]',
+      'made/kustomization.yaml': 'resources: [made-by-the-plugin.yaml]',
+      'web.yaml': application({ path: 'web', plugin }),
+      'made.yaml': application({ path: 'made', plugin }, {}, 'made'),
+    }),
+  );
+  expect(run).toMatchObject({ problems: [], found: ['warning budget-allows-nothing'] });
+  expect(run.unseen).toEqual(expect.arrayContaining(['Application made', 'Application web']));
+});

@@ -16,7 +16,8 @@ const ENDS_NAME_EARLY = /[=,]|\\$/;
 export async function helmJob(declared: DeclaredSource, checkout: Checkout): Promise<RenderJob> {
   const files = new ValueFiles(declared, checkout);
   const { release, inputs } = await releaseOf(declared, files);
-  const deployment = { ...declared.deployment, unknownValues: files.unknown };
+  const unknownValues = [...(declared.deployment.unknownValues ?? []), ...files.unknown];
+  const deployment = { ...declared.deployment, unknownValues };
   const job = deployedChartJob(checkout.folder, release, deployment, declared.context);
   const others = new Set([...inputs, ...files.absent]);
   return { ...job, uses: (path, context) => others.has(path) || job.uses(path, context) };
@@ -26,7 +27,7 @@ export async function helmJob(declared: DeclaredSource, checkout: Checkout): Pro
  * Returns what Argo CD gives to `helm template`, and the files that `fileParameters` name.
  * @throws InputError
  */
-export async function releaseOf(
+async function releaseOf(
   declared: DeclaredSource,
   files: ValueFiles,
 ): Promise<{ release: DeployedRelease; inputs: string[] }> {

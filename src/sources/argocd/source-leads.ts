@@ -6,8 +6,9 @@ import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { unseenObject } from '../../kube/objects/object.ts';
 import { CHART_FILE } from '../helm/chart.ts';
+import { chartKey } from '../job-keys.ts';
 import { KUSTOMIZATION_FILES } from '../kustomize/file-names.ts';
-import type { Leads } from '../source.ts';
+import type { Leads, RenderJob } from '../source.ts';
 import { type Checkout, checkoutOf } from './checkout.ts';
 import type { DeclaredSource } from './declared-source.ts';
 import { directoryLeads } from './directory.ts';
@@ -30,11 +31,14 @@ const ABSENT = new Unseen(
 /** @throws InputError */
 export async function leadsOfSource(written: DeclaredSource): Promise<Leads> {
   const { application, context } = written;
-  // Fetching the repository of a plugin's source would not help, so that is not suggested.
-  if (hasContent(written.source.get('plugin'))) return [unseenObject(application, PLUGIN)];
   const path = written.source.get('path');
   const checkout = await checkoutOf(written.source, path.text() ?? '', context);
-  if (checkout instanceof Unseen) return [checkout];
+  if (checkout instanceof Unseen) {
+    // Fetching the repository of a plugin's source would not help, so that is not suggested.
+    return [
+      hasContent(written.source.get('plugin')) ? unseenObject(application, PLUGIN) : checkout,
+    ];
+  }
   if (context.options.isExcluded(checkout.folder)) return [];
   if (!statOf(checkout.folder)?.isDirectory()) {
     if (!checkout.isCertain) return [unseenObject(application, ABSENT)];
@@ -61,7 +65,38 @@ async function leadsByType(declared: DeclaredSource, checkout: Checkout): Promis
   if (type === 'helm') return [await helmJob(declared, checkout)];
   if (type === 'kustomize') return [kustomizeJob(declared, checkout)];
   if (type === 'directory') return directoryLeads(declared, checkout);
-  return [unseenObject(declared.application, PLUGIN)];
+  return [
+    unseenObject(declared.application, PLUGIN),
+    ...(await jobsWithoutPlugin(declared, checkout)),
+  ];
+}
+
+/**
+ * Many plugins only fill in secrets, so a chart or an overlay is still rendered, with unknown values.
+ * One that does not render without its plugin is no problem.
+ */
+async function jobsWithoutPlugin(
+  declared: DeclaredSource,
+  checkout: Checkout,
+): Promise<RenderJob[]> {
+  const type = typeOfFolder(checkout.folder);
+  if (type === 'directory') return [];
+  const deployment = { ...declared.deployment, unknownValues: ['what its plugin does'] };
+  const job = await (type === 'helm' ? helmJob : kustomizeJob)(
+    { ...declared, deployment },
+    checkout,
+  );
+  const withoutUnits = (error: unknown) => {
+    if (error instanceof InputError) return [];
+    throw error;
+  };
+  return [
+    {
+      ...job,
+      supersedes: [...(job.supersedes ?? []), chartKey(checkout.folder)],
+      render: (context) => job.render(context).catch(withoutUnits),
+    },
+  ];
 }
 
 function explicitTypeOf({ source, application }: DeclaredSource): SourceType | undefined {
