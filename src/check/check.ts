@@ -169,7 +169,7 @@ function nothingChecked(unseen: readonly Unseen[]): Problem {
     code: 'nothing-checked',
     message: `${NOTHING_CHECKED} ${
       subjects.length > 0
-        ? `Not looked into: ${list(subjects)}. Render them, and pipe the result to \`seatrial check -\`.`
+        ? `Not looked into: ${list(subjects)}. ${releases.length > 0 ? 'What lies elsewhere needs --allow-remote or --source. Or render' : 'Render'} them, and pipe the result to \`seatrial check -\`.`
         : 'Give a path that holds manifests, a Helm chart or a kustomization.'
     }`,
   };
