@@ -65,6 +65,8 @@ export interface LoadOptions {
   readonly exported?: { readonly tree: string; readonly repository: string };
   /** The loads of one run share this object, so that each source is fetched once for all of them. */
   readonly run?: object;
+  /** The only environment whose failed renders count. */
+  readonly environment?: string | undefined;
   readonly allowRemote: boolean;
   readonly allowPlugins: boolean;
   /** Whether to render each chart under a second name, to see what two releases would share. */

@@ -43,6 +43,10 @@ export interface RenderJob {
   readonly supersedes?: readonly string[];
   /** Whether its objects may lead to further jobs. Such jobs run first, since those may replace others. */
   readonly mayDeploy?: boolean;
+  /** The environment of its units, which tells where it belongs even if it fails. */
+  readonly environment?: string | undefined;
+  /** Whether only the name of a file suggests that environment. */
+  readonly standsAlone?: boolean;
   /** The name to show in the progress line. Only a job that runs a program has one. */
   readonly progressName?: string;
   /** Whether a file is an input of the job. `fix` reruns a job only if an input has changed. */

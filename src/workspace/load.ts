@@ -7,6 +7,7 @@ import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
+import { excusedFailures } from './excused-failures.ts';
 import { FollowedRender } from './followed-render.ts';
 import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
@@ -98,15 +99,19 @@ class Load {
   }
 
   #loaded({ shown, superseded }: JobPlan): LoadedUnits {
-    const { problems, unseen } = this.context;
+    const { problems, unseen, options } = this.context;
+    const failed = shown.filter(
+      ({ key, progressName }) => progressName && !this.#results.get(key)?.render.units.length,
+    );
+    const excused = excusedFailures(failed, shown, options.environment);
     const renders = [
       { units: [], problems, unseen },
-      ...shown.flatMap(({ key }) => this.#results.get(key)?.shown(superseded) ?? []),
+      ...shown.flatMap(
+        (job) => excused.get(job) ?? this.#results.get(job.key)?.shown(superseded) ?? [],
+      ),
     ];
     return {
-      failedRenders: shown.filter(
-        ({ key, progressName }) => progressName && !this.#results.get(key)?.render.units.length,
-      ).length,
+      failedRenders: failed.length - excused.size,
       units: renders.flatMap(({ units }) => units),
       problems: renders.flatMap((each) => each.problems),
       unseen: renders.flatMap((each) => each.unseen),

@@ -30,6 +30,7 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   const given = [...cluster, ...nodes.units].flatMap(({ objects }) => objects);
   const options = {
     ...config.load,
+    environment: config.environment,
     kubeVersion: versionsOf(config.versions, clusterVersionIn(given)).kubeVersion,
   };
   let loaded = await loadUnits(config.paths, options);

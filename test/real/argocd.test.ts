@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { application, REMOTE, REPOSITORY } from '../support/argocd.ts';
 import { blocked, BLOCKED, chart, checked, linesOf, project, sound } from '../support/project.ts';
 import { loadWith } from '../support/sources.ts';
@@ -157,4 +157,40 @@ it("proves nothing from a plugin's folder, which need not render without it", as
   );
   expect(run).toMatchObject({ problems: [], found: ['warning budget-allows-nothing'] });
   expect(run.unseen).toEqual(expect.arrayContaining(['Application made', 'Application web']));
+});
+
+describe('a repository with a chart of Applications', () => {
+  const needsHost = blocked().replace(
+    'minAvailable: 2',
+    'minAvailable: {{ required "needed" .Values.global.keep }}',
+  );
+  const helm = { parameters: [{ name: 'global.keep', value: '{{ .Values.keep | default 1 }}' }] };
+  const files = {
+    ...chart('apps'),
+    'apps/values-base.yaml': 'name: base\nkeep: 2',
+    'apps/values-prod.yaml': 'name: prod',
+    'apps/templates/web.yaml': application({ path: 'web', helm }),
+    ...chart('web', 'dependencies: [{ name: part, version: 1.0.0, repository: file://../part }]'),
+    ...chart('part'),
+    'part/templates/all.yaml': needsHost,
+    ...chart('retired'),
+    'retired/templates/all.yaml': needsHost,
+    'retired/values-prod.yaml': 'a: b',
+  };
+
+  it('has no problem with dependencies and left-over values, and may call an environment base', async () => {
+    const run = await checked(project(files));
+    expect(run.problems).toEqual([]);
+    expect(run.findings.map(({ units }) => units)).toEqual([['web (web in base)']]);
+    expect(run.unseen).toContain('retired (values-prod.yaml)');
+  });
+
+  it('is narrowed to one environment without the failures of the rest', async () => {
+    const root = project({
+      ...files,
+      ...chart('starter'),
+      'starter/templates/all.yaml': needsHost,
+    });
+    expect(await checked(root, ['--environment', 'prod'])).toMatchObject({ code: 0, problems: [] });
+  });
 });

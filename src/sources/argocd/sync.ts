@@ -12,6 +12,7 @@ export function syncJob(jobs: readonly RenderJob[], sync: SyncRules): RenderJob 
   return {
     key: jobs.map(({ key }) => key).join(' and '),
     supersedes: jobs.flatMap(({ supersedes = [] }) => supersedes),
+    environment: jobs.find((job) => job.environment !== undefined)?.environment,
     mayDeploy: jobs.some(({ mayDeploy }) => mayDeploy),
     ...(progressName !== undefined && { progressName }),
     uses: (path, context) => jobs.some((job) => job.uses(path, context)),

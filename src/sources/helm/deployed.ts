@@ -50,7 +50,8 @@ export function deployedChartJob(
   const files = release.values.filter((each) => typeof each === 'string');
   return {
     ...job,
-    supersedes: [chartKey(folder), ...files.map(valuesKey)],
+    environment: deployment.environment,
+    supersedes: [...chartFoldersOf(tree).map(chartKey), ...files.map(valuesKey)],
     uses: (path, jobContext) =>
       job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {
@@ -77,4 +78,9 @@ function treeAt(folder: string, context: LoadContext): ChartTree {
     folder,
     () => resolveTree(readChart(folder, context), [], context),
   );
+}
+
+/** A dependency from elsewhere in the repository is deployed with its parent, and may not render alone. */
+function chartFoldersOf({ chart, vendored, borrowed }: ChartTree): string[] {
+  return [chart.folder, ...[...vendored, ...borrowed].flatMap(chartFoldersOf)];
 }

@@ -21,7 +21,7 @@ export function jobsForCharts(
   const charts = folders.flatMap(
     (folder) => context.attempt(() => readChart(folder, context)) ?? [],
   );
-  const valuesFiles = new ValuesFiles(files, folders);
+  const valuesFiles = new ValuesFiles(files, folders, context);
   return charts
     .filter(({ isLibrary }) => !isLibrary)
     .flatMap((chart) => context.attempt(() => resolveTree(chart, charts, context)) ?? [])
@@ -83,6 +83,8 @@ function environmentJobs(
     );
     return {
       ...withChange(job, (unit) => ({ ...unit, environment: name, standsAlone: true })),
+      environment: name,
+      standsAlone: true,
       supersedes: [chartKey(folder)],
     };
   });

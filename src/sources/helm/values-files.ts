@@ -1,5 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { append } from '../../base/collections.ts';
+import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import { ignoringBadInput } from '../best-effort.ts';
+import type { LoadContext } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
 
 /** `values-prod.yaml`, `values.prod.yaml`, `prod-values.yaml` and `prod.values.yaml`. */
@@ -21,8 +24,10 @@ interface EnvironmentValues {
 export class ValuesFiles {
   readonly #named = new Map<string, { name: string; path: string }[]>();
   readonly #ofTests = new Map<string, string[]>();
+  /** The names that would suggest a shared layer, and are those of environments here. */
+  readonly #notShared: ReadonlySet<string>;
 
-  constructor({ all }: FileIndex, chartFolders: readonly string[]) {
+  constructor({ all }: FileIndex, chartFolders: readonly string[], context: LoadContext) {
     const charts = new Set(chartFolders);
     for (const { path } of all.filter((file) => /\.ya?ml$/.test(file.path))) {
       const folder = dirname(path);
@@ -37,11 +42,14 @@ export class ValuesFiles {
           path,
         });
     }
+    this.#notShared = new Set(
+      [...this.#named.values()].flatMap((files) => environmentsAmongShared(files, context)),
+    );
   }
 
   beside(chart: string): { environments: EnvironmentValues[]; ofTests: readonly string[] } {
     const named = (this.#named.get(chart) ?? []).filter(({ name }) => !NO_ENVIRONMENT.test(name));
-    const shared = named.filter(({ name }) => SHARED.test(name));
+    const shared = named.filter(({ name }) => SHARED.test(name) && !this.#notShared.has(name));
     const own = named.filter((each) => !shared.includes(each));
     return {
       environments: own.map(({ name, path }) => ({
@@ -52,4 +60,26 @@ export class ValuesFiles {
       ofTests: this.#ofTests.get(chart) ?? [],
     };
   }
+}
+
+/** A file that gives its own name under the same key as another file does, as in `name: base`, is that one's peer. */
+function environmentsAmongShared(
+  files: readonly { name: string; path: string }[],
+  context: LoadContext,
+): string[] {
+  const namingKeysOf = ({ name, path }: (typeof files)[number]) =>
+    [
+      ...(ignoringBadInput(() => parseSingleDocument(context.readConfined(path)))?.descendants() ??
+        []),
+    ]
+      .filter(({ value }) => value === name)
+      .map((field) => field.path.join('.'));
+  const peers = files.filter(({ name }) => !SHARED.test(name));
+  return files
+    .filter(
+      (file) =>
+        SHARED.test(file.name) &&
+        namingKeysOf(file).some((key) => peers.some((peer) => namingKeysOf(peer).includes(key))),
+    )
+    .map(({ name }) => name);
 }

@@ -47,6 +47,7 @@ export function deployedOverlayJob(
       ...pathsNamedBy(included).map(fileKey),
       ...chartsInflatedBy(overlay).map(chartKey),
     ],
+    environment: deployment.environment,
     progressName: head.name,
     mayDeploy: namesDeployers(overlay, context),
     uses: (path, jobContext) =>
