@@ -135,6 +135,19 @@ it.each(Object.entries(CASES))('renders as helmfile does: %s', async (_, [enviro
   }
 });
 
+it('renders a chart whose Secret requires a value that cannot be had', async () => {
+  const root = project({
+    ...chart('web'),
+    'web/templates/web.yaml': deployment(),
+    'web/templates/secret.yaml':
+      'apiVersion: v1\nkind: Secret\nmetadata: { name: web }\nstringData:\n  key: {{ required "key" .Values.key }}',
+    'helmfile.yaml': 'releases:\n- { name: web, chart: ./web, secrets: [private/web.yaml] }',
+  });
+  const { workloads, problems, result } = await checked(root);
+  expect([workloads, problems]).toEqual([['web (web in default): Deployment/web'], []]);
+  expect(Object.values(result.workloads[0].verdicts)).not.toContain('clear');
+});
+
 describe("the repository's code", () => {
   const shop = {
     ...chart('web'),

@@ -40,6 +40,7 @@ export function deployedChartJob(
       unitName: head.name,
       isOnlyRelease: true,
       deployedBy: deployment.declaredAt,
+      lacksValues: head.unknownValues !== undefined,
       namespace: deployment.namespace,
       values: [...release.values, ...given.values],
       set: [...release.set, ...given.set],

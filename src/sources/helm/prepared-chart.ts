@@ -8,6 +8,7 @@ import type { Scratch } from '../scratch.ts';
 import { ChartTemplates } from './chart-templates.ts';
 import { type ChartTree, containsFile, isComplete } from './chart-tree.ts';
 import { copyChart, denyApis, rewriteTemplates } from './copy.ts';
+import { unlessOnlySecrets } from './secret-templates.ts';
 import { unsafePathsIn } from './unsafe-paths.ts';
 import { withSecondRevision } from './upgrade.ts';
 import { ChartDefaults } from './values/chart-defaults.ts';
@@ -17,6 +18,7 @@ export interface Rewrites {
   readonly deniesApis?: boolean;
   readonly hasSecondRevision?: boolean;
   readonly ignoresDefaults?: boolean;
+  readonly omitsSecrets?: boolean;
 }
 
 const prepared = new WeakMap<Scratch, Map<string, PreparedChart>>();
@@ -72,15 +74,21 @@ export class PreparedChart {
     return this.#copyWith({ deniesApis: true }).hasDeniedAny;
   }
 
-  #copyWith({ deniesApis = false, hasSecondRevision = false, ignoresDefaults = false }: Rewrites) {
+  #copyWith({
+    deniesApis = false,
+    hasSecondRevision = false,
+    ignoresDefaults = false,
+    omitsSecrets = false,
+  }: Rewrites) {
     return getOrCreate(
       this.#copies,
-      `${deniesApis} ${hasSecondRevision} ${ignoresDefaults}`,
+      `${deniesApis} ${hasSecondRevision} ${ignoresDefaults} ${omitsSecrets}`,
       () => {
         const folder = this.scratch.newPath('chart');
         copyChart(this.tree, folder, this.context);
         if (ignoresDefaults) writeDraft(join(folder, 'values.yaml'), '');
         if (hasSecondRevision) rewriteTemplates(folder, withSecondRevision);
+        if (omitsSecrets) rewriteTemplates(folder, unlessOnlySecrets);
         const { kubeVersion } = this.context.options;
         return { folder, hasDeniedAny: deniesApis && denyApis(folder, unservedApis(kubeVersion)) };
       },

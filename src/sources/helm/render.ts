@@ -62,6 +62,8 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly isAlwaysInstall?: boolean;
   /** Whether the chart's own values.yaml is left out, as with Flux's `valuesFiles`. */
   readonly ignoresDefaults?: boolean;
+  /** Whether some values cannot be had, so that the chart may only render without its Secrets. */
+  readonly lacksValues?: boolean;
   /** Further flags for `helm template`, each with its value in the same word, such as `--set-string=a=b`. */
   readonly flags?: readonly string[];
   /** Where the entries of `set` and `flags` are written, so that findings can point at them. */
@@ -134,7 +136,11 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
       ...paths.map((path) => UNSAFE_PATHS.about(context.nameOf(path))),
       ...schemas.map((path) => SCHEMAS.about(context.nameOf(path))),
     );
-    let output = await render();
+    let output = await render().catch((error: unknown) => {
+      if (!given.lacksValues || !(error instanceof InputError)) throw error;
+      rewrites = { ...rewrites, omitsSecrets: true };
+      return render();
+    });
     const usesRemovedApi = output.objects
       .map(lifeOf)
       .some((life) => life && isRemoved(life, kubeVersion));
