@@ -3,7 +3,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { BLOCKED, budget, chart, checked, deployment, project } from '../support/project.ts';
+import {
+  BLOCKED,
+  budget,
+  chart,
+  checked,
+  deployment,
+  linesOf,
+  project,
+} from '../support/project.ts';
 import { loadWith } from '../support/sources.ts';
 
 /** Its one object shows all that helm was given. */
@@ -155,6 +163,12 @@ describe("the repository's code", () => {
     'web/templates/all.yaml': `${deployment()}---\n${budget(2).replace('minAvailable: 2', 'minAvailable: {{ .Values.min }}')}`,
   };
   const release = 'releases:\n- name: web\n  chart: ./web\n';
+
+  it('is not needed to point at the value that is set', async () => {
+    const state = `${release}  set:\n  - name: min\n    value: 2`;
+    const root = project({ ...shop, 'helmfile.yaml': state });
+    expect(linesOf(root, (await checked(root)).findings[0])[0]).toBe('helmfile.yaml: value: 2');
+  });
 
   it.each([
     `${release}  values: [{ min: 2 }]\n  hooks: [{ events: [prepare], command: touch, args: [ran] }]`,

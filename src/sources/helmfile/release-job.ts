@@ -22,7 +22,7 @@ import { idOf } from './names.ts';
 import { NEEDS_NETWORK, NEEDS_PROGRAM, Obstacle, RUNS_CODE } from './obstacle.ts';
 import { withPatches } from './patches.ts';
 import { mayRunProgram, programJob } from './program.ts';
-import { setFlagsOf, valuesOf } from './release-values.ts';
+import { assignmentsOf, setFlagsOf, valuesOf } from './release-values.ts';
 import type { Release } from './release.ts';
 import type { Run } from './run.ts';
 import { merged } from './state-values.ts';
@@ -116,7 +116,13 @@ async function ownJob(
   if (isChart(folder)) {
     const versions = (spec.last('apiVersions') ?? state.spec.last('apiVersions'))?.texts() ?? [];
     flags.push(...versions.map((version) => `--api-versions=${version}`));
-    const chart = { releaseName: identity.Name, values, set: [], flags };
+    const chart = {
+      releaseName: identity.Name,
+      values,
+      set: [],
+      flags,
+      assignments: assignmentsOf(release),
+    };
     return patched(deployedChartJob(folder, chart, deployment, context), deployment);
   }
   if (KUSTOMIZATION_FILES.some((name) => statOf(join(folder, name)))) {

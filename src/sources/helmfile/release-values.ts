@@ -4,6 +4,7 @@ import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
 import { ignoringBadInput } from '../best-effort.ts';
+import type { Assignment } from '../helm/values/release-values.ts';
 import { parseOutput, textOf, withValue } from './documents.ts';
 import type { Release } from './release.ts';
 import { filesAt } from './state-values.ts';
@@ -109,6 +110,9 @@ export function setFlagsOf(release: Release): string[] {
       const value = valueOf(entry.get('value'));
       if (value) return `${flag}=${name}=${value}`;
       const file = read(entry.get('file'));
+      // helm would read what follows the sign as the path.
+      if (file && name.includes('='))
+        throw new InputError('This name cannot hold "=".', locationOf(entry.get('name').locate()));
       if (file)
         return filesAt(file, entry, state, inputs).map((path) => {
           // Reading the file checks that it lies in the repository.
@@ -124,6 +128,12 @@ export function setFlagsOf(release: Release): string[] {
     ...flagsOf('set', '--set', plain),
     ...flagsOf('setString', '--set-string', plain),
   ];
+}
+
+export function assignmentsOf({ spec }: Release): Assignment[] {
+  return ['setTemplate', 'set', 'setString']
+    .flatMap((key) => spec.items(key))
+    .map((entry) => ({ key: textOf(entry.get('name')) ?? '', at: entry.get('value') }));
 }
 
 function escaped(text: string): string {
