@@ -39,14 +39,23 @@ export function clusterRows(generator: Field, scope: Scope): Row[] {
   return clusters.map((cluster) => rowOf(cluster, generator, scope));
 }
 
-/** Argo CD reads Secrets from its own namespace, which is nearly always that of the set. */
+/**
+ * Argo CD reads Secrets from its own namespace, which is nearly always that of the set. A plain file may
+ * get its namespace only when it is applied, and what another overlay renders is for another Argo CD.
+ */
 function clusterSecrets({ around, set }: Scope): readonly KubeObject[] {
   const all = around.ofType(
     'Secret',
     ({ field }) => field.valueAt('metadata', 'labels', TYPE_LABEL) === 'cluster',
   );
-  const beside = all.filter(({ namespace }) => namespace === set.namespace);
-  return beside.length > 0 ? beside : all;
+  const { rendering, environment, objects } = around.unit;
+  const isBareRender = rendering !== undefined && environment === undefined;
+  const candidates = [
+    isBareRender ? all.filter((secret) => objects.includes(secret)) : [],
+    all.filter(({ namespace }) => namespace === set.namespace),
+    all.filter(({ field }) => field.origin.writtenIn || !field.valueAt('metadata', 'namespace')),
+  ];
+  return candidates.find((secrets) => secrets.length > 0) ?? [];
 }
 
 /** Of a Secret's data, only the name and the server are read, so that no report can quote the rest. */
