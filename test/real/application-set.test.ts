@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { expanded } from '../support/application-sets.ts';
-import { usePath } from '../support/project.ts';
+import { applicationSet, expanded } from '../support/application-sets.ts';
+import { BLOCKED, blocked, chart, checked, project, usePath } from '../support/project.ts';
 
 const TOOLS = process.env.SEATRIAL_TOOLS ?? '.tools';
 const GO = { goTemplate: true };
@@ -49,3 +49,29 @@ describe.each(['bin', 'helm3/bin'])(
     );
   },
 );
+
+it("takes no cluster from another overlay, and renders a chart generator's chart", async () => {
+  usePath(resolve(TOOLS, 'bin'));
+  const clusters = { selector: { matchLabels: { role: 'member' } } };
+  const root = project({
+    'base/set.json': applicationSet({ clusters }, 'web-{{name}}'),
+    'base/kustomization.yaml': 'resources: [set.json]',
+    'overlays/prod/kustomization.yaml': 'namespace: prod\nresources: [../../base]',
+    'overlays/dev/kustomization.yaml': 'namespace: dev\nresources: [../../base, lab.yaml]',
+    'overlays/dev/lab.yaml': `apiVersion: v1
+kind: Secret
+metadata: { name: lab, labels: { argocd.argoproj.io/secret-type: cluster, role: member } }
+stringData: { name: lab, server: https://lab.test }`,
+    'web/kustomization.yaml': 'generators: [chart.yaml]',
+    'web/chart.yaml':
+      'apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: { name: web }\nname: web',
+    ...chart('web/charts/web'),
+    'web/charts/web/templates/all.yaml': blocked(),
+  });
+  const { result, problems, found } = await checked(root);
+  expect(problems).toEqual([]);
+  expect(found).toContain(BLOCKED);
+  expect(result.workloads.map(({ environment }) => environment)).toEqual(
+    expect.arrayContaining(['lab', 'prod/member']),
+  );
+});

@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
 import type { Field } from '../../base/field.ts';
-import { isInside, objectionToReading } from '../../base/paths.ts';
+import { isInside, objectionToReading, statOf } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { Unit } from '../../inventory/unit.ts';
+import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { isChart, readChart } from '../helm/chart.ts';
 import { type Kustomization, namesPath, withIncluded } from './kustomization.ts';
@@ -17,6 +18,26 @@ export function chartsInflatedBy(overlay: Kustomization): string[] {
       .items()
       .flatMap((entry) => chartOnDisk(each, entry) ?? []),
   );
+}
+
+/**
+ * Returns the settings in an entry of `generators`, if they are all for charts. They are the same as
+ * those of an entry of `helmCharts`.
+ * @throws InputError
+ */
+export function chartsOfGenerator(
+  { folder }: Kustomization,
+  entry: Field,
+  context: LoadContext,
+): Field[] {
+  const path = resolve(folder, entry.text() ?? '');
+  if (!statOf(path)?.isFile()) return [];
+  const settings = splitDocuments(context.readConfined(path, folder))
+    .map((document) => document.parse())
+    .filter(({ isSet }) => isSet);
+  return settings.every((each) => each.valueAt('kind') === 'HelmChartInflationGenerator')
+    ? settings
+    : [];
 }
 
 /**
@@ -61,7 +82,10 @@ export async function inflate(
 function chartOnDisk({ folder, root }: Kustomization, entry: Field): string | undefined {
   const name = entry.get('name').text() ?? '';
   const version = entry.get('version').value;
-  const home = resolve(folder, root.get('helmGlobals', 'chartHome').text() ?? 'charts');
+  const home = resolve(
+    folder,
+    entry.get('chartHome').text() ?? root.get('helmGlobals', 'chartHome').text() ?? 'charts',
+  );
   // kustomize keeps what it has downloaded in a folder for each version.
   const homes =
     entry.get('repo').isSet && version ? [join(home, `${name}-${String(version)}`), home] : [home];

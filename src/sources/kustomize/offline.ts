@@ -6,7 +6,7 @@ import { redactAddress } from '../../base/redaction/addresses.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { LoadContext } from '../context.ts';
-import { inflate } from './helm-charts.ts';
+import { chartsOfGenerator, inflate } from './helm-charts.ts';
 import { type Kustomization, Kustomizations } from './kustomization.ts';
 import { parseRemoteBase } from './remote-base.ts';
 
@@ -78,7 +78,13 @@ export class OfflineOverlay {
       if (base) below[list === 'components' ? 'components' : 'bases'].push(base);
       paths.set(place, remote);
     }
-    const inflated = await this.#inflateCharts(original, paths);
+    const charts = root.get('helmCharts').items();
+    for (const generator of root.get('generators').items()) {
+      const generated = chartsOfGenerator(original, generator, this.context);
+      if (generated.length > 0) replacements.set(generator.value, undefined);
+      charts.push(...generated);
+    }
+    const inflated = await this.#inflateCharts(original, charts, paths);
     for (const list of [below.bases, below.components])
       for (const [at, each] of list.entries()) list[at] = await this.rewrite(each, chain);
 
@@ -107,15 +113,19 @@ export class OfflineOverlay {
   }
 
   /** Returns the names of the staged files that hold the renders. */
-  async #inflateCharts(kustomization: Kustomization, paths: Map<string, Field>): Promise<string[]> {
+  async #inflateCharts(
+    kustomization: Kustomization,
+    charts: readonly Field[],
+    paths: Map<string, Field>,
+  ): Promise<string[]> {
     const names: string[] = [];
-    for (const entry of kustomization.root.get('helmCharts').items()) {
+    for (const [at, entry] of charts.entries()) {
       const unit = await inflate(kustomization, entry, this.context);
       if (unit instanceof Unseen) {
         this.missing.push(unit);
         continue;
       }
-      const name = `inflated-chart-${String(entry.key)}.yaml`;
+      const name = `inflated-chart-${at}.yaml`;
       const path = join(kustomization.folder, name);
       const fields = unit.objects.map(({ field }) => field);
       this.texts.set(path, fields.map(({ value }) => JSON.stringify(value)).join('\n---\n'));
@@ -145,5 +155,6 @@ function withReplacements(
     resources: [...listed('resources'), ...listed('bases'), ...inflated],
     bases: undefined,
     components: listed('components'),
+    generators: listed('generators'),
   };
 }
