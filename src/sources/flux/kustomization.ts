@@ -62,6 +62,8 @@ function environmentOf({ name }: KubeObject, path: string, around: Surroundings)
   const parts = fromTop(path)
     .split('/')
     .filter((part) => part !== BOOTSTRAP_NAME);
+  // The folder of Flux's own manifests says nothing about the cluster.
+  if (environment === BOOTSTRAP_NAME) return parts.findLast((part) => part !== '.') ?? 'default';
   return parts.includes(environment)
     ? parts.slice(parts.indexOf(environment)).join('/')
     : environment;
