@@ -55,6 +55,26 @@ describe('Flux', () => {
     expect(linesOf(root, findings[0])[0]).toMatch(/^clusters\/prod\/apps.yaml/);
   });
 
+  it('starts from a cluster whose own kustomization names files elsewhere', async () => {
+    const root = project({
+      'apps/web.yaml': `${deployment()}---\n${budget('"${LEAST}"')}`,
+      'flux/apps.yaml': fluxKustomization('apps', {
+        path: 'apps',
+        postBuild: { substitute: { LEAST: '${TWO}' } },
+      }),
+      'flux/sync.yaml': fluxKustomization('flux-system', {
+        path: 'clusters/prod',
+        postBuild: { substitute: { TWO: '2' } },
+      }),
+      'clusters/prod/kustomization.yaml': 'resources: [../../flux/apps.yaml, ../../flux/sync.yaml]',
+    });
+    expect(await checked(root)).toMatchObject({
+      found: [BLOCKED],
+      problems: [],
+      workloads: { length: 1 },
+    });
+  });
+
   it.each([
     ['inline values', release({ values: TWO }), [BLOCKED]],
     [

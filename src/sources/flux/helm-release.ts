@@ -47,7 +47,13 @@ export async function followHelmRelease(
       set: [],
       ignoresDefaults: valuesFiles.length > 0 && !startsWithDefaults,
     },
-    { ...deploymentOf(object, around.environment, inputs), namespace, unknownValues },
+    {
+      ...deploymentOf(object, around.environment, inputs),
+      // The place of a patched spec is its last patch, which many releases may share.
+      declaredAt: object.field,
+      namespace,
+      unknownValues,
+    },
     context,
   );
   return [

@@ -4,7 +4,7 @@ import type { LoadContext } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
 import { chartKey, overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
-import { namesDeployers } from './deployers.ts';
+import { namesDeployers, namesFluxObjects } from './deployers.ts';
 import { createDocumentReader } from './document-reader.ts';
 import { chartsInflatedBy, isInputOf } from './helm-charts.ts';
 import { type Kustomization, Kustomizations, pathsNamedBy, withIncluded } from './kustomization.ts';
@@ -44,7 +44,11 @@ export function jobsForOverlays(
     progressName: context.nameOf(overlay.folder),
     supersedes: chartsInflatedBy(overlay).map(chartKey),
     uses: (path) => isInputOf(overlay, path),
-    render: async (jobContext) => [await renderOverlay(overlay, read, jobContext)],
+    render: async (jobContext) => [
+      await renderOverlay(overlay, read, jobContext, {
+        isUnrestricted: namesFluxObjects(overlay, jobContext),
+      }),
+    ],
   }));
 }
 

@@ -84,6 +84,7 @@ export async function renderOverlay(
         copy,
         context,
         offline.texts.size === 0 && !overlay.isGenerated,
+        isUnrestricted,
       );
 
     const originOf = (value: unknown) => {
@@ -152,6 +153,7 @@ async function failureOf(
   copy: string,
   context: LoadContext,
   isBuiltAsWritten: boolean,
+  isUnrestricted: boolean,
 ): Promise<InputError> {
   const location = { file: overlay.root.locate().file.name };
   if (outcome.type !== 'failed') {
@@ -162,7 +164,9 @@ async function failureOf(
   }
   // Build again without our wrapper, so that kustomize's error is about the user's files.
   const direct =
-    outcome.isPastLimit || !isBuiltAsWritten ? outcome : await build(overlay.folder, context);
+    outcome.isPastLimit || !isBuiltAsWritten
+      ? outcome
+      : await build(overlay.folder, context, isUnrestricted);
   // The files on disk render, so their drafts are what fails, and the user has nothing to correct.
   if (direct.type === 'done' && outcome.reason.includes(copy)) {
     const complaint = complaintAbout(outcome.reason.replaceAll(copy, ''), context);
