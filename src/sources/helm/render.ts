@@ -173,7 +173,9 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
       else context.unseen.push(NO_UPGRADE.about(given.unitName, location));
     }
     const workloadFiles = [...output.workloadFiles, ...(upgrade?.workloadFiles ?? [])];
-    context.unseen.push(...switchedOffIn(tree, templates, workloadFiles, context));
+    // What the real values switch off is not deployed, so nothing is missed.
+    if (!given.isOnlyRelease)
+      context.unseen.push(...switchedOffIn(tree, templates, workloadFiles, context));
     const objects = upgrade ? objectsOverLifetime(output.objects, upgrade.objects) : output.objects;
     return {
       name: given.unitName,
