@@ -113,7 +113,11 @@ function joined(alike: readonly Finding[]): readonly Finding[] {
     alike.flatMap((each) => each.workloads).map((each) => [nameOf(each), each]),
   );
   const environments = unique(alike.flatMap((each) => each.environments ?? []));
-  const lines = alike.flatMap(({ related }) => related).filter(({ role }) => role === 'value');
+  // A finding that is away from its template already points at the one value to edit.
+  const isAtTemplate = first.related.every(({ role }) => role !== 'template');
+  const lines = (isAtTemplate ? alike : [])
+    .flatMap(({ related }) => related)
+    .filter(({ role }) => role === 'value');
   const further = [...groupBy(lines, ({ location }) => JSON.stringify(location)).values()]
     .flatMap(([line]) => line ?? [])
     .filter((line) => !first.related.includes(line));
