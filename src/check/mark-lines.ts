@@ -22,7 +22,7 @@ export interface FindingLines {
   readonly first: RelatedLocation;
   readonly related: readonly RelatedLocation[];
   /** Returns what is equal for the findings of a rule that one edit would mend. */
-  cause(objectName: string): unknown;
+  readonly cause: (objectName: string) => unknown;
 }
 
 /** A chain of charts that render each other's values is followed this far. */

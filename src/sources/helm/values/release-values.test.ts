@@ -30,10 +30,10 @@ function traced(
   files: Record<string, string>,
   {
     source = 'web/templates/a.yaml',
-    rendered = { spec: { min: 2 } } as object,
-    path = ['spec', 'min'] as Key[],
-    set = [] as string[],
-  } = {},
+    rendered = { spec: { min: 2 } },
+    path = ['spec', 'min'],
+    set = [],
+  }: { source?: string; rendered?: object | undefined; path?: Key[]; set?: string[] } = {},
 ) {
   const { root, context, tree, ...parts } = chartOf(files);
   const values = ['shared.yaml', 'prod.yaml'].map((name) => join(root, name));
