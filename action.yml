@@ -12,6 +12,9 @@ inputs:
     description: The least that fails the step (error, warning, advice or never); by default, as in seatrial.yaml
   baseline:
     description: A file of known findings, which fail nothing
+  new-only:
+    description: On a pull request, report only what it makes new or worse (true or false)
+    default: 'true'
   args:
     description: More arguments for `seatrial check`, one to a line, such as --target-version=1.34
 
@@ -46,6 +49,7 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_NEW_ONLY: ${{ inputs.new-only }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/seatrial.XXXXXX")
@@ -56,6 +60,27 @@ runs:
         )
         if [ -n "$INPUT_FAIL_ON" ]; then args+=("--fail-on=$INPUT_FAIL_ON"); fi
         if [ -n "$INPUT_BASELINE" ]; then args+=("--baseline=$INPUT_BASELINE"); fi
+
+        # Prints the commit that the pull request is to be compared with, and fetches it if need be.
+        base_commit() {
+          local base head parents depth=()
+          read -r base head < <(node -p 'const { base, head } = JSON.parse(fs.readFileSync(process.env.GITHUB_EVENT_PATH)).pull_request; `${base.sha} ${head.sha}`')
+          [[ $base =~ ^[0-9a-f]{40,64}$ ]] || return
+          # The usual checkout is a merge, whose first parent may be newer than the base in the event.
+          parents=($(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p'))
+          if [ "${parents[1]}" = "$head" ]; then base=${parents[0]}; fi
+          if [ "$(git rev-parse --is-shallow-repository)" = true ]; then depth=(--depth=1); fi
+          git cat-file -e "$base^{tree}" || git fetch --quiet --no-tags "${depth[@]}" origin "$base" || return
+          git merge-base HEAD "$base" || echo "$base"
+        }
+        needs_whole='--(against|cluster|adoption|history|update-baseline)'
+        if [ "$GITHUB_EVENT_NAME" = pull_request ] && [ "$INPUT_NEW_ONLY" != false ] && ! [[ $INPUT_ARGS =~ $needs_whole ]]; then
+          if base=$(base_commit 2>/dev/null); then
+            args+=("--against=$base" --new-only)
+          else
+            echo '::warning title=seatrial::The base of the pull request could not be fetched, so everything is reported. Check out with fetch-depth: 2.'
+          fi
+        fi
         while read -r line; do
           if [ -n "$line" ]; then args+=("$line"); fi
         done <<<"$INPUT_ARGS"$'\n--\n'"$INPUT_PATHS"

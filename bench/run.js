@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { writeApplications } from './applications.js';
 import { writeCluster } from './cluster.js';
 import { isOnPath, measure, mediansOf, node, report } from './measure.js';
 import { services } from './services.js';
@@ -51,6 +52,18 @@ const PARTS = {
     // seatrial runs helm with that setting.
     const [ours, plain, tuned] = mediansOf(7, check(charts), helm, ['env', 'GOGC=400', ...helm]);
     report('100 charts', ours, { 'helm template alone': plain, 'the same with GOGC=400': tuned });
+  },
+
+  // The targets are 1.4 for all of them, and 0.2 for one that changed.
+  applications() {
+    if (!isOnPath('helm')) return;
+    const count = Number(process.env.APPLICATIONS ?? 300);
+    const repository = join(folder, 'applications');
+    const helm = writeApplications(repository, count);
+    const changed = [...check(repository), '--against', 'HEAD', '--new-only'];
+    const [all, one, alone] = mediansOf(5, check(repository), changed, helm);
+    report(`${count} Applications`, all, { 'helm template alone': alone });
+    report('A change to one of them', one, { 'the whole check': all, 'helm template alone': alone });
   },
 
   // They grow too fast, or start too slowly, to be given more.

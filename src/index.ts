@@ -11,12 +11,15 @@ export type {
   Excerpt,
   Finding,
   IgnoredFinding,
+  NewOnlySummary,
   ObjectReference,
   RelatedLocation,
   UnseenEntry,
   Verdict,
   VerdictNote,
+  WorkloadChange,
   WorkloadResult,
+  WorseVerdict,
 } from './check/result.ts';
 export { simulate, type SimulateOptions } from './simulate/simulate.ts';
 export {

@@ -3,14 +3,15 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { load } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
+import { git, hasGit, repository } from './support/git-repository.ts';
 import { HOSTILE, projectNamed } from './support/hostile.ts';
-import { blocked, project, seatrial, sound } from './support/project.ts';
+import { blocked, project, seatrial, sound, write } from './support/project.ts';
 import { parseSarif, parseWorkflowCommands } from './support/reports.ts';
 
 const action: any = load(readFileSync('action.yml', 'utf8'));
 
 /** Runs the action's steps as a runner does. The first finds seatrial already built. */
-function runAction(cwd: string, inputs: Record<string, string> = {}) {
+function runAction(cwd: string, inputs: Record<string, string> = {}, event = {}) {
   const temp = project({ output: '', summary: '' });
   const expand = (expression: string) => {
     const [, name = ''] = /^\$\{\{ inputs\.([\w-]+) \}\}$/.exec(expression) ?? [];
@@ -26,6 +27,7 @@ function runAction(cwd: string, inputs: Record<string, string> = {}) {
         GITHUB_OUTPUT: join(temp, 'output'),
         GITHUB_STEP_SUMMARY: join(temp, 'summary'),
         RUNNER_TEMP: temp,
+        ...event,
         ...Object.fromEntries(
           Object.entries<string>(env).map(([key, value]) => [key, expand(value)]),
         ),
@@ -93,6 +95,46 @@ describe.skipIf(process.platform === 'win32')('the GitHub Action', () => {
       'budget-allows-nothing (drain)',
       'Not seen by seatrial',
     ]);
+  });
+
+  describe.runIf(hasGit)('on a pull request', () => {
+    /** A shallow checkout of the merge of a branch that adds b, into a main that has since gained c. */
+    function pullRequest() {
+      const origin = repository({ 'a.yaml': blocked('a') });
+      const commit = (name: string) => {
+        write(origin, { [`${name}.yaml`]: blocked(name) });
+        git(origin, 'add', '.');
+        git(origin, 'commit', '--quiet', '--message=More');
+        return git(origin, 'rev-parse', 'HEAD').trim();
+      };
+      const base = git(origin, 'rev-parse', 'HEAD').trim();
+      git(origin, 'checkout', '--quiet', '-b', 'topic');
+      const head = commit('b');
+      git(origin, 'checkout', '--quiet', 'main');
+      commit('c');
+      git(origin, 'checkout', '--quiet', '-b', 'merge');
+      git(origin, 'merge', '--quiet', '--no-edit', 'topic');
+      const root = project({});
+      git(root, 'clone', '--quiet', '--depth=1', `file://${origin}`, '.');
+      const text = JSON.stringify({ pull_request: { base: { sha: base }, head: { sha: head } } });
+      const path = join(project({ 'event.json': text }), 'event.json');
+      return { root, event: { GITHUB_EVENT_NAME: 'pull_request', GITHUB_EVENT_PATH: path } };
+    }
+    const ALL = ['a.yaml', 'b.yaml', 'c.yaml'];
+
+    it('reports only what is new, unless that is turned off', () => {
+      const { root, event } = pullRequest();
+      expect(runAction(root, {}, event)).toMatchObject({ code: 1, annotated: ['b.yaml'] });
+      expect(runAction(root, { 'new-only': 'false' }, event).annotated).toEqual(ALL);
+    });
+
+    it('reports everything, and says so, if the base cannot be fetched', () => {
+      const { root, event } = pullRequest();
+      git(root, 'remote', 'remove', 'origin');
+      const { annotated, log } = runAction(root, {}, event);
+      expect(annotated).toEqual(ALL);
+      expect(log).toContain('could not be fetched');
+    });
   });
 
   it('expands no expression inside a script', () => {

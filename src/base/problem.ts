@@ -4,11 +4,11 @@ import type { Location } from './source-file.ts';
 export interface Problem {
   readonly message: string;
   readonly location?: Location;
-  /** Marks a problem that a run over several repositories drops if only some of them have it. */
+  /** Marks a problem that is treated apart when results are merged or compared. */
   readonly code?: (typeof PROBLEM_CODES)[number];
 }
 
-export const PROBLEM_CODES = ['nothing-checked', 'no-chart-for-values'] as const;
+export const PROBLEM_CODES = ['nothing-checked', 'no-chart-for-values', 'program-missing'] as const;
 
 /** Thrown for bad input or usage. Anything else that is thrown is a bug of ours. */
 export class InputError extends Error {
@@ -17,6 +17,7 @@ export class InputError extends Error {
   constructor(
     message: string,
     readonly location?: Location,
+    readonly code?: Problem['code'],
   ) {
     super(message);
   }
@@ -25,8 +26,8 @@ export class InputError extends Error {
 /** Turns a caught InputError into a problem, and rethrows anything else. */
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) throw error;
-  const { message, location } = error;
-  return location ? { message, location } : { message };
+  const { message, location, code } = error;
+  return { message, ...(location && { location }), ...(code && { code }) };
 }
 
 /**

@@ -27,8 +27,16 @@ export interface Analysis {
 
 /** @throws InputError */
 export async function analyse(config: RunConfig): Promise<Analysis> {
-  const workspace = await loadWorkspace(config);
-  const inspection = await inspectUnits(workspace, config);
+  return analyseWorkspace(await loadWorkspace(config), config);
+}
+
+/** @param readFrom Says where the Dockerfiles are, which for an earlier version is another place. */
+export async function analyseWorkspace(
+  workspace: Workspace,
+  config: RunConfig,
+  readFrom = config,
+): Promise<Analysis> {
+  const inspection = await inspectUnits(workspace, readFrom);
   const units = inspection.units.map((unit) => analyseUnit(unit, workspace, config));
   return { config, workspace, inspection, units };
 }

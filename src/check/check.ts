@@ -81,7 +81,9 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
 }
 
 export async function checkWith(config: RunConfig): Promise<CheckResult> {
-  return resultOf(await analyse(config));
+  if (config.against === undefined) return resultOf(await analyse(config));
+  const { checkAgainst } = await import('./changes/check-against.ts');
+  return checkAgainst(config, config.against, resultOf);
 }
 
 export function resultOf(analysis: Analysis): CheckResult {

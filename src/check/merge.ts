@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { compareText, unique } from '../base/collections.ts';
+import { compareText, sum, unique } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
 import { environmentOf } from '../sources/environment-name.ts';
@@ -35,6 +35,8 @@ export function mergeResults(
     return {
       ...part,
       findings: part.findings.map(tag),
+      changes: part.changes?.map(tag) ?? [],
+      worse: part.newOnly?.worse.map(tag) ?? [],
       known: part.baseline?.known.map(tag) ?? [],
       workloads: part.workloads
         .map(tag)
@@ -54,6 +56,7 @@ export function mergeResults(
     };
   });
   const coverage = totalCoverage(results.map((result) => result.coverage));
+  const compared = results.flatMap(({ newOnly }) => newOnly ?? []);
   const versions = (pick: (result: CheckResult) => string) =>
     unique(results.map(pick)).toSorted(compareText).join(', ');
   return {
@@ -68,6 +71,17 @@ export function mergeResults(
     problems: parts.flatMap(({ problems }) => problems),
     unseen: parts.flatMap(({ unseen }) => unseen),
     ignored: parts.flatMap(({ ignored }) => ignored),
+    ...(results.some(({ changes }) => changes) && {
+      changes: parts.flatMap(({ changes }) => changes),
+    }),
+    ...(compared.length > 0 && {
+      newOnly: {
+        against: unique(compared.map(({ against }) => against)).join(', '),
+        known: sum(compared.map(({ known }) => known)),
+        untouched: sum(compared.map(({ untouched }) => untouched)),
+        worse: parts.flatMap(({ worse }) => worse),
+      },
+    }),
     ...(results.some(({ baseline }) => baseline) && {
       baseline: {
         known: inOrder(parts.flatMap(({ known }) => known)),
@@ -89,7 +103,8 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
     related: each.related.map(moved),
     units: each.units.map(path),
   });
-  const { baseline } = result;
+  const inUnit = <Item extends { readonly unit: string }>(item: Item) => ({ ...item, unit: path(item.unit) });
+  const { baseline, changes, newOnly } = result;
   return {
     ...result,
     findings: result.findings.map(finding),
@@ -108,6 +123,8 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
     ),
     unseen: result.unseen.map(moved),
     ignored: result.ignored.map(moved),
+    ...(changes && { changes: changes.map(inUnit) }),
+    ...(newOnly && { newOnly: { ...newOnly, worse: newOnly.worse.map(inUnit) } }),
     ...(baseline && {
       baseline: {
         known: baseline.known.map(finding),

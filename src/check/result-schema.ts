@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PROBLEM_CODES } from '../base/problem.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
-import { type CheckResult, VERDICTS } from './result.ts';
+import { CHANGE_TYPES, type CheckResult, VERDICTS } from './result.ts';
 
 const position = z.int().min(1).optional();
 export const location = z.object({ file: z.string(), line: position, column: position }).meta({
@@ -97,6 +97,19 @@ const workload = object.extend({
   unchecked: z.array(z.string()).optional(),
 });
 
+const placed = object.extend({
+  unit: z.string(),
+  environment: z.string(),
+  repository: z.string().optional(),
+});
+const change = placed.extend({ type: z.enum(CHANGE_TYPES), message: z.string() });
+const worse = placed.extend({
+  operation,
+  from: z.enum(VERDICTS).optional(),
+  to: z.enum(VERDICTS),
+  hasFinding: z.boolean(),
+});
+
 /** The source of the published JSON Schema. It allows fields that it does not know. */
 export const checkResultSchema = z
   .object({
@@ -128,6 +141,11 @@ export const checkResultSchema = z
     ),
     ignored: z.array(z.object({ rule: z.string(), object, location, reason: z.string() })),
     baseline: z.object({ known: z.array(finding), fixed: z.array(baselineEntry) }).optional(),
+    changes: z.array(change).optional().describe('With --against.'),
+    newOnly: z
+      .object({ against: z.string(), known: z.int(), untouched: z.int(), worse: z.array(worse) })
+      .optional()
+      .describe('With --new-only.'),
     adoption: z.array(adoption).optional().describe('With --adoption.'),
   })
   .meta({ title: 'seatrial check --format json' }) satisfies z.ZodType<CheckResult>;

@@ -28,6 +28,55 @@ export interface CheckResult {
   readonly ignored: readonly IgnoredFinding[];
   /** With a baseline, `findings` has only those that are new. */
   readonly baseline?: BaselineComparison;
+  /** With `against`: what applying this version will do to the workloads of the earlier one. */
+  readonly changes?: readonly WorkloadChange[];
+  /** With `newOnly`, `findings`, `workloads` and `problems` have only what is new or worse. */
+  readonly newOnly?: NewOnlySummary;
+}
+
+export const CHANGE_TYPES = [
+  'goes',
+  'keeps-old-settings',
+  'loses-budget',
+  'loses-autoscaler',
+  'scales',
+  'rolls',
+  'may-roll',
+  'does-not-roll',
+  'runs',
+  'appears',
+  'gains-budget',
+  'gains-autoscaler',
+] as const;
+
+export interface WorkloadChange extends ObjectReference {
+  readonly type: (typeof CHANGE_TYPES)[number];
+  readonly unit: string;
+  readonly environment: string;
+  /** The rest of a sentence that starts with the workload's name. It quotes no setting's value. */
+  readonly message: string;
+  readonly repository?: string;
+}
+
+export interface NewOnlySummary {
+  readonly against: string;
+  /** The number of errors and warnings that the earlier version has too, in what was rendered. */
+  readonly known: number;
+  /** The number of releases that were not rendered, because the change does not touch them. */
+  readonly untouched: number;
+  readonly worse: readonly WorseVerdict[];
+}
+
+export interface WorseVerdict extends ObjectReference {
+  readonly unit: string;
+  readonly environment: string;
+  readonly operation: Operation;
+  /** A workload that is new has none. */
+  readonly from?: Verdict;
+  readonly to: Verdict;
+  /** Whether a finding explains it. If not, the workload's `notes` do. */
+  readonly hasFinding: boolean;
+  readonly repository?: string;
 }
 
 /** Something that was not looked at. Entries that share a `reason` are listed together. */

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { Command } from 'commander';
+import { InputError } from '../base/problem.ts';
 import { check } from '../check/check.ts';
 import { type CheckOptions, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
@@ -14,7 +15,8 @@ type Flags = CheckOptions & ReportFlags;
 export function checkCommand(io: Io, exit: (code: number) => void): Command {
   const command = new Command('check')
     .description('find what will fail in a deploy, drain, restart, upgrade or peak')
-    .option('--against <path-or-ref>', 'an earlier version, to find changes that will be refused');
+    .option('--against <path-or-ref>', 'an earlier version, to say what the change will do')
+    .option('--new-only', 'with --against: report only what is new or worse');
   withReportOptions(command)
     .optionsGroup('A fleet:')
     .option(
@@ -28,6 +30,10 @@ export function checkCommand(io: Io, exit: (code: number) => void): Command {
 }
 
 async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise<number> {
+  if (flags.newOnly && (flags.updateBaseline || (flags.history ?? flags.adoption) !== undefined))
+    throw new InputError(
+      '--update-baseline, --history and --adoption need the whole result, so they do not go with --new-only.',
+    );
   const options = { ...flags, ...inputsOf(paths, io) };
   // With several repositories, no single one's settings may decide what fails the run.
   const settings = await (repositoriesIn(options).length > 1

@@ -1,6 +1,7 @@
 import type { Location } from '../base/source-file.ts';
 import type { Finding } from '../check/result.ts';
 import type { Severity } from '../rules/rule.ts';
+import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { byDesignIn, plain, summaryOf, unseenIn } from './ci/wording.ts';
 import { formatLocation } from './terminal.ts';
@@ -18,6 +19,8 @@ const COMMANDS: Readonly<Record<Severity, string>> = {
 export function formatGithub(report: CheckReport): string {
   const { problems, findings } = report.result;
   const notices = {
+    'Worse than before': describeWorse(report.result),
+    'What the change will do': describeChanges(report.result),
     'At risk or down, without a finding': byDesignIn(report.result),
     'Not seen by seatrial': unseenIn(report.result),
   };

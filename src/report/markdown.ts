@@ -10,6 +10,7 @@ import type {
 import { OPERATIONS, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
+import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
@@ -45,6 +46,8 @@ export function formatMarkdown(report: CheckReport): string {
   const sections = [
     section('### Could not be read\n\n', problems, problemItem),
     matrix(workloads),
+    section('### Worse than before\n\n', describeWorse(report.result), bullet),
+    section('### What the change will do\n\n', describeChanges(report.result), bullet),
     section('### Findings\n\n', findings, findingItem),
     section('### Without a finding\n\n', byDesignIn(report.result), bullet),
     section('### Fixed since the baseline\n\n', baseline?.fixed ?? [], fixedItem),

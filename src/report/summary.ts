@@ -1,6 +1,7 @@
 import { count } from '../base/words.ts';
 import type { CheckResult, WorkloadResult } from '../check/result.ts';
 import { SEVERITIES, type Severity } from '../rules/rule.ts';
+import { describeNewOnly } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { describeCoverage } from './notes.ts';
 
@@ -34,6 +35,7 @@ export function summaryNotesOf(result: CheckResult) {
   const { problems, ignored, baseline, kubeVersion, targetVersion } = result;
   const fixed = baseline?.fixed.length ?? 0;
   return {
+    newOnly: describeNewOnly(result),
     coverage: describeCoverage(result),
     versions: `Checked for Kubernetes ${kubeVersion}${kubeVersion === targetVersion ? '' : `, going to ${targetVersion}`}.`,
     baseline:

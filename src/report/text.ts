@@ -2,6 +2,7 @@ import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import { count, list } from '../base/words.ts';
 import type { CheckResult } from '../check/result.ts';
+import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { summaryNotesOf, talliesOf } from './summary.ts';
 import { formatLocation, paragraphs, type Terminal } from './terminal.ts';
@@ -22,6 +23,8 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
   return paragraphs([
     ...findingBlocks(result.findings, terminal),
     tableLines(result.workloads, terminal),
+    terminal.section('Worse than before', terminal.bullets(describeWorse(result))),
+    terminal.section('What the change will do', terminal.bullets(describeChanges(result))),
     terminal.section('Without a finding', terminal.bullets(describeByDesign(result))),
     imageLines(result.images, terminal),
     terminal.section('Not seen', terminal.bullets(describeUnseen(result))),
@@ -61,7 +64,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   const { result, hasAdvice } = report;
   const { findings, workloads } = result;
   const lone = result.images.filter(({ image }) => image === undefined);
-  if (workloads.length + findings.length + lone.length === 0) return [];
+  if (workloads.length + findings.length + lone.length === 0 && !result.newOnly) return [];
   const subjects = [
     ...(workloads.length > 0 || lone.length === 0 ? [count(workloads.length, 'workload')] : []),
     ...(lone.length > 0 ? [count(lone.length, 'Dockerfile')] : []),
@@ -69,7 +72,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   const counts = talliesOf(report).map(({ severity, isZero, text }) =>
     isZero ? text : terminal.paint(SEVERITY_STYLES[severity], text),
   );
-  const { versions, coverage, baseline, ignored, incomplete } = summaryNotesOf(result);
+  const { newOnly, versions, coverage, baseline, ignored, incomplete } = summaryNotesOf(result);
   const notes = [
     versions,
     baseline,
@@ -81,6 +84,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   ];
   return [
     `${list(counts)} in ${list(subjects)}.`,
+    ...(newOnly ? terminal.wrap(newOnly) : []),
     ...(coverage ? [coverage] : []),
     ...terminal.wrapStyled('dim', notes.filter(Boolean).join(' ')),
   ];

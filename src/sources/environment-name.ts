@@ -6,7 +6,7 @@ import type { KubeObject } from '../kube/objects/object.ts';
 const HOLDS_ENVIRONMENTS = /^(clusters?|environments?|envs?|overlays|stages)$/;
 /** Flux keeps its own manifests in such a folder of each cluster. */
 const OF_FLUX = 'flux-system';
-const NO_NAME = 'default';
+export const NO_ENVIRONMENT = 'default';
 
 /** A unit that nothing deploys is named after its own folder or file. */
 export function environmentOf({ environment, name }: Unit): string {
@@ -15,7 +15,7 @@ export function environmentOf({ environment, name }: Unit): string {
   const own = withoutExtension(label ?? posix.basename(path));
   return (
     (label === undefined && suggestedBy(withoutExtension(path))) ||
-    (/^[.<]/.test(own) ? NO_NAME : own)
+    (/^[.<]/.test(own) ? NO_ENVIRONMENT : own)
   );
 }
 

@@ -3,6 +3,7 @@ import type { Unit } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { Editor } from '../yaml/edit/editor.ts';
 import type { LoadContext } from './context.ts';
+import type { Deployment } from './deployment.ts';
 import type { FileIndex } from './file-index.ts';
 
 /** One way in which objects get into a cluster, such as plain files, Helm or Flux. */
@@ -49,10 +50,20 @@ export interface RenderJob {
   readonly standsAlone?: boolean;
   /** The name to show in the progress line. Only a job that runs a program has one. */
   readonly progressName?: string;
+  /** What a job that some object deploys is rendered from. `--new-only` leaves it out while that stays the same. */
+  readonly declarations?: readonly Declaration[];
   /** Whether a file is an input of the job. `fix` reruns a job only if an input has changed. */
   uses(path: string, context: LoadContext): boolean;
   /** @throws InputError The error becomes a problem, and stops no other job. */
   render(context: LoadContext): Promise<readonly Unit[]>;
+}
+
+export interface Declaration {
+  readonly deployment: Deployment;
+  /** The options of the render, as plain data and fields. */
+  readonly settings: unknown;
+  /** Like `uses`, but without the files of the deploying objects, which may hold hundreds of others. */
+  reads(path: string): boolean;
 }
 
 /** Returns a job that changes each unit after it has been rendered, as a post-renderer or a substitution does. */

@@ -1,166 +1,121 @@
-import { dirname, join, relative, resolve } from 'node:path';
 import { groupBy } from '../base/collections.ts';
-import {
-  folderOf,
-  isInside,
-  isReallyInside,
-  objectionToReading,
-  repositoryOf,
-  statOf,
-  withTemporaryFolder,
-} from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
-import { Unseen } from '../base/unseen.ts';
+import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
-import { identityOf, type KubeObject } from '../kube/objects/object.ts';
-import { LoadContext, type LoadOptions } from '../sources/context.ts';
-import { pathsOnDisk } from '../sources/file-index.ts';
-import { copyArchiveIfNeeded } from '../sources/helm/copy.ts';
-import { exportCommit, untrackedArchives } from './git-tree.ts';
-import { type LoadedUnits, loadUnits } from './load.ts';
+import { identityOf } from '../kube/objects/object.ts';
+import { environmentOf } from '../sources/environment-name.ts';
+import { compareFiles } from './earlier/changed-files.ts';
+import { withVersions } from './earlier/location.ts';
+import { type Entry, entriesOf, type Pair, pairEntries } from './earlier/pairing.ts';
+import { Side } from './earlier/side.ts';
+import { TouchedReleases } from './earlier/touched.ts';
+import { inEnvironment } from './environments.ts';
+import type { RunConfig } from './options.ts';
+import { type Groundwork, layGroundwork, type Workspace } from './workspace.ts';
 
-const NOTHING_IN_COMMON = new Unseen(
-  'left-out',
-  'Changes, because no object has the same kind, namespace and name in the earlier version',
-);
-
-interface Side {
-  readonly loaded: LoadedUnits;
-  /** Turns the name of a unit or file into one that is the same on both sides. */
-  readonly comparableName: (name: string) => string;
+/** One version, as far as it has been rendered. */
+export interface Compared {
+  readonly side: Side;
+  readonly workspace: Workspace;
+  readonly entries: readonly Entry[];
 }
 
-/** Gives each object its earlier version, from another path or from a git ref. */
-export async function withPrevious(
-  current: LoadedUnits,
-  paths: readonly string[],
-  against: string,
-  options: LoadOptions,
-): Promise<LoadedUnits> {
-  const { cwd } = options;
-  const earlierOptions = { ...options, secondRelease: false, isEarlier: true };
-  const under = (root: string) => (name: string) =>
-    relative(resolve(cwd, root), resolve(cwd, name));
-
-  if (statOf(resolve(cwd, against))) {
-    const [root = '.'] = paths.length === 1 ? paths : [];
-    const moved = (path: string) => resolve(cwd, against, under(root)(path));
-    const charts = options.charts.map((chart) => ({ ...chart, path: moved(chart.path) }));
-    const earlier = await loadUnits([against], { ...earlierOptions, charts });
-    if (earlier.units.length + earlier.problems.length === 0) {
-      throw new InputError(`--against ${against} holds no manifests to compare with.`);
-    }
-    return paired(
-      { loaded: current, comparableName: under(root) },
-      { loaded: earlier, comparableName: under(against) },
-      against,
-    );
-  }
-
-  const onDisk = pathsOnDisk(paths, cwd);
-  const [first] = onDisk;
-  const repository = first && repositoryOf(folderOf(first));
-  if (!repository) {
-    throw new InputError(
-      `--against ${against} is not a path, and what is checked is not in a git repository.`,
-    );
-  }
-  return withTemporaryFolder(async (temporary) => {
-    const { tree, unseen } = await exportCommit(repository, against, temporary);
-    for (const archive of await untrackedArchives(repository)) {
-      if (objectionToReading(join(repository, archive), repository)) continue;
-      const chartFolder = join(tree, dirname(dirname(archive)));
-      copyArchiveIfNeeded(
-        join(repository, archive),
-        chartFolder,
-        tree,
-        new LoadContext(earlierOptions),
-      );
-    }
-    const earlier = await loadInTree(onDisk, repository, tree, earlierOptions);
-    return paired(
-      { loaded: current, comparableName: under(repository) },
-      {
-        loaded: { ...earlier, unseen: [...earlier.unseen, ...unseen] },
-        comparableName: (name) => join(name),
-      },
-      against,
-    );
-  });
+export interface Comparison {
+  readonly current: Compared;
+  readonly earlier: Compared;
+  readonly pairs: readonly Pair[];
+  /** The number of today's releases that were left out on both sides. */
+  readonly untouched: number;
 }
 
-function loadInTree(
-  paths: readonly string[],
-  repository: string,
-  tree: string,
-  options: LoadOptions,
-): Promise<LoadedUnits> {
-  const moved = (path: string) =>
-    isInside(repository, path) ? join(tree, relative(repository, path)) : path;
-  // In the commit, any of these paths could be a link that leads out of the exported tree.
-  const isThere = (path: string) =>
-    statOf(path) !== undefined && (!isInside(tree, path) || isReallyInside(tree, path));
-  // A values file that is new, or is not in git, is taken as it is now.
-  const values = (files: readonly string[]) =>
-    files.map((path) => (isThere(moved(path)) ? moved(path) : path));
-  const existing = paths.map(moved).filter(isThere);
-  return loadUnits(existing, {
-    ...options,
-    cwd: tree,
-    exported: { tree, repository },
-    release: { ...options.release, values: values(options.release.values) },
-    charts: options.charts.map((chart) => ({
-      ...chart,
-      path: moved(chart.path),
-      values: values(chart.values),
-    })),
-    isExcluded: (path) => options.isExcluded(join(repository, relative(tree, path))),
-  });
-}
+/** Both versions of a run with `--against`. */
+export class TwoVersions {
+  private constructor(
+    private readonly config: RunConfig,
+    private readonly groundwork: Groundwork,
+    private readonly sides: { readonly current: Side; readonly earlier: Side },
+    /** What could not be written out of the commit. */
+    readonly unexported: readonly Unseen[],
+    /** It is set if only what the change touches is rendered. */
+    readonly touched: TouchedReleases | undefined,
+  ) {}
 
-function paired(current: Side, earlier: Side, against: string): LoadedUnits {
-  const entriesOf = ({ comparableName }: Side, unit: Unit) =>
-    unit.objects.map((object) => {
-      const { writtenIn } = object.field.origin;
-      const file = writtenIn && comparableName(writtenIn.name);
-      return { object, file, unit: comparableName(unit.name) || '.' };
+  /**
+   * Loads both versions. The files of the earlier one last only as long as `use` runs.
+   * @throws InputError
+   */
+  static async with<Result>(
+    config: RunConfig,
+    against: string,
+    use: (versions: TwoVersions) => Promise<Result>,
+  ): Promise<Result> {
+    const groundwork = await layGroundwork(config);
+    return withVersions(config.paths, against, groundwork.options, async (versions) => {
+      const { options } = versions.earlier;
+      const current = await Side.start(versions.current);
+      const earlier = await Side.start({
+        ...versions.earlier,
+        options: { ...options, secondRelease: options.secondRelease && config.isNewOnly },
+      });
+      const files =
+        versions.isCommit && config.isNewOnly
+          ? await compareFiles(versions.current.top, versions.earlier.top)
+          : undefined;
+      const touched = files && new TouchedReleases(current, earlier, files);
+      if (touched) await touched.render();
+      else for (const side of [current, earlier]) await side.run();
+      if (!versions.isCommit && earlier.loaded.units.length + earlier.loaded.problems.length === 0)
+        throw new InputError(`--against ${against} holds no manifests to compare with.`);
+      return use(new TwoVersions(config, groundwork, { current, earlier }, versions.unseen, touched));
     });
-  const byIdentity = groupBy(
-    earlier.loaded.units.flatMap((unit) => entriesOf(earlier, unit)),
-    ({ object }) => identityOf(object),
-  );
-  byIdentity.delete(undefined);
-  // With several units, the same name in another place is another object: a new overlay is no change.
-  const isOneToOne = current.loaded.units.length === 1 && earlier.loaded.units.length === 1;
-
-  const units = current.loaded.units.map((unit) => {
-    const previous = new Map<KubeObject, KubeObject>();
-    for (const entry of entriesOf(current, unit)) {
-      const sameIdentity = byIdentity.get(identityOf(entry.object)) ?? [];
-      const inFile = sameIdentity.filter(({ file }) => file !== undefined && file === entry.file);
-      const candidates =
-        inFile.length > 0
-          ? inFile
-          : sameIdentity.filter((each) => isOneToOne || each.unit === entry.unit);
-      const [before, ...others] = candidates.map(({ object }) => object);
-      if (before && others.every((other) => other === before)) previous.set(entry.object, before);
-    }
-    return { ...unit, previous };
-  });
-  const problems = earlier.loaded.problems.map(({ message, location }) => ({
-    message: `In ${against}${location ? `, ${location.file}` : ''}: ${message}`,
-  }));
-  const known = new Set(current.loaded.unseen.map(({ reason }) => reason));
-  const unseen = earlier.loaded.unseen
-    .filter(({ reason }) => !known.has(reason))
-    .map(({ code, reason, subject }) => new Unseen(code, `In ${against}: ${reason}`, subject));
-  if (units.length > 0 && units.every(({ previous }) => previous.size === 0)) {
-    unseen.push(NOTHING_IN_COMMON.about(against));
   }
-  return {
-    units,
-    failedRenders: current.loaded.failedRenders,
-    unseen: [...current.loaded.unseen, ...unseen],
-    problems: [...current.loaded.problems, ...problems],
-  };
+
+  /**
+   * Pairs what has been rendered so far, and gives each object its earlier version.
+   * @throws InputError
+   */
+  compare(): Comparison {
+    const { current, earlier } = this.sides;
+    const [units, earlierUnits] = this.#wantedUnits();
+    const [entries, earlierEntries] = [entriesOf(current, units), entriesOf(earlier, earlierUnits)];
+    const pairs = pairEntries(entries, earlierEntries);
+    const updates = groupBy(
+      pairs.filter(({ isSure, now }) => isSure && identityOf(now.object) !== undefined),
+      ({ now }) => now.unit,
+    );
+    const withPrevious = units.map((unit) => ({
+      ...unit,
+      previous: new Map(updates.get(unit)?.map(({ now, before }) => [now.object, before.object])),
+    }));
+    const compared = (side: Side, wanted: readonly Unit[], all: readonly Entry[]) => ({
+      side,
+      entries: all,
+      workspace: this.groundwork.workspaceOf({ ...side.loaded, units: wanted }),
+    });
+    return {
+      current: compared(current, withPrevious, entries),
+      earlier: compared(earlier, earlierUnits, earlierEntries),
+      pairs,
+      untouched: current.leftOut.length,
+    };
+  }
+
+  #wantedUnits(): [current: readonly Unit[], earlier: readonly Unit[]] {
+    const { current, earlier } = this.sides;
+    const { environment } = this.config;
+    if (environment === undefined) return [current.loaded.units, earlier.loaded.units];
+    const keyOf = (side: Side, unit: Unit) => side.environmentOf(unit) ?? side.nameOf(unit.name);
+    const units = current.loaded.units.filter((unit) => environmentOf(unit) === environment);
+    const keys = new Set(units.map((unit) => keyOf(current, unit)));
+    const earlierUnits = earlier.loaded.units.filter(
+(unit) => environmentOf(unit) === environment || keys.has(keyOf(earlier, unit)));
+    // Only a release that has been rendered is sure to tell its environment.
+    const mayBeLeftOut = current.leftOut.some(({ declarations, progressName = '' }) =>
+      declarations
+        ? declarations.some(({ deployment }) => deployment.environment === environment)
+        : environmentOf({ name: progressName, objects: [] }) === environment || progressName.includes(environment),
+    );
+    const isKnown = units.length + earlierUnits.length > 0 || mayBeLeftOut;
+    return [isKnown ? units : inEnvironment(current.loaded.units, environment), earlierUnits];
+  }
 }

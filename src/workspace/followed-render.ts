@@ -10,7 +10,7 @@ import type { Leads, RenderJob, Source } from '../sources/source.ts';
 import { RecordedSurroundings, type Rendered } from './surroundings.ts';
 
 /** What the sources made of one custom resource. */
-interface Following {
+export interface Following {
   readonly object: KubeObject;
   readonly around: RecordedSurroundings;
   readonly leads: Leads;
@@ -35,6 +35,10 @@ export class FollowedRender {
    */
   get jobs(): readonly RenderJob[] {
     return this.#jobs;
+  }
+
+  get followings(): readonly Following[] {
+    return this.#followings ?? [];
   }
 
   get jobsByFile(): ReadonlyMap<string, readonly RenderJob[]> {

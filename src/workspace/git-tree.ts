@@ -1,5 +1,5 @@
 import { copyFileSync, mkdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { confinedTo } from '../base/git.ts';
 import { statOf } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
@@ -24,7 +24,8 @@ export async function exportCommit(
   ref: string,
   temporary: string,
 ): Promise<{ tree: string; unseen: Unseen[] }> {
-  const tree = join(realpathSync(temporary), 'tree');
+  // An environment can be named after the repository's folder, so the copy has the same name.
+  const tree = join(realpathSync(temporary), 'tree', basename(repository));
   return { tree, unseen: await writeTree(realpathSync(repository), ref, tree, temporary) };
 }
 
@@ -135,4 +136,14 @@ export async function untrackedArchives(repository: string): Promise<string[]> {
     { cwd: repository, env: confinedTo(repository) },
   );
   return outcome.type === 'done' ? outcome.output.split('\0').filter(Boolean) : [];
+}
+
+/** Lists what git tracks or would add, relative to the repository. It is undefined if git fails. */
+export async function filesInWorkTree(repository: string): Promise<string[] | undefined> {
+  const outcome = await runProgram(
+    'git',
+    ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    { cwd: repository, env: confinedTo(repository) },
+  );
+  return outcome.type === 'done' ? outcome.output.split('\0').filter(Boolean) : undefined;
 }

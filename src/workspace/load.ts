@@ -37,32 +37,53 @@ export async function loadUnits(
   options: LoadOptions,
   sources: readonly Source[] = SOURCES,
 ): Promise<LoadedUnits> {
+  return (await startLoad(paths, options, sources)).run();
+}
+
+/** Discovers the jobs, and runs none of them yet. */
+export async function startLoad(
+  paths: readonly string[],
+  options: LoadOptions,
+  sources: readonly Source[] = SOURCES,
+): Promise<Load> {
   const context = new LoadContext({ ...options, named: pathsOnDisk(paths, options.cwd) });
   const files = await FileIndex.of(context, paths.includes(STDIN_PATH));
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));
-  return withScratch(context.options, () => new Load(discovered, sources, context).run());
+  return new Load(discovered, sources, context);
 }
 
-class Load {
+export class Load {
   readonly #runner: JobRunner;
   readonly #results = new Map<string, FollowedRender>();
   readonly #forgotten = new Map<string, number>();
+  /** The jobs that counted when `run` last ended. */
+  plan: JobPlan = planJobs([], () => []);
 
   constructor(
     private readonly discovered: readonly RenderJob[],
     private readonly sources: readonly Source[],
-    private readonly context: LoadContext,
+    readonly context: LoadContext,
   ) {
     this.#runner = new JobRunner(context);
   }
 
-  async run(): Promise<LoadedUnits> {
+  /** It is undefined for a job that has not run. */
+  resultOf({ key }: RenderJob): FollowedRender | undefined {
+    return this.#results.get(key);
+  }
+
+  /** It may be called again with more jobs wanted, and then runs only those. */
+  run(isWanted: (job: RenderJob) => boolean = () => true): Promise<LoadedUnits> {
+    return withScratch(this.context.options, () => this.#run(isWanted));
+  }
+
+  async #run(isWanted: (job: RenderJob) => boolean): Promise<LoadedUnits> {
     const discovered = new Set(this.discovered.map(({ key }) => key));
     for (;;) {
-      const plan = await this.#plan();
-      const missing = plan.needed.filter(({ key }) => !this.#results.has(key));
+      const plan = (this.plan = await this.#plan());
+      const missing = plan.needed.filter((job) => !this.#results.has(job.key) && isWanted(job));
       if (missing.length === 0) return this.#loaded(plan);
       if (
         plan.needed.length - discovered.size > LIMITS.releases ||
@@ -101,7 +122,7 @@ class Load {
   #loaded({ shown, superseded }: JobPlan): LoadedUnits {
     const { problems, unseen, options } = this.context;
     const failed = shown.filter(
-      ({ key, progressName }) => progressName && !this.#results.get(key)?.render.units.length,
+      ({ key, progressName }) => progressName && this.#results.get(key)?.render.units.length === 0,
     );
     const excused = excusedFailures(failed, shown, options.environment);
     const renders = [

@@ -61,6 +61,8 @@ export interface InputOptions {
 export interface CheckOptions extends InputOptions {
   /** An earlier version to compare with: a path or a git ref. */
   readonly against?: string;
+  /** Report only what is new or worse than in `against`. Default: false. */
+  readonly newOnly?: boolean;
   /** Whether to look for advice, which renders each chart twice. Default: true. */
   readonly advice?: boolean;
   /** The label that names a workload's owner. Default: the settings', else "team" or "owner". */
@@ -78,6 +80,7 @@ export interface RunConfig {
   readonly nodes: readonly string[];
   readonly environment: string | undefined;
   readonly against: string | undefined;
+  readonly isNewOnly: boolean;
   readonly wantsAdvice: boolean;
   readonly ownerLabels: readonly string[];
   readonly repository: string | undefined;
@@ -123,6 +126,8 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
   const { cluster, context, kubeconfig, namespace, stdin } = options;
   if (!cluster && (context ?? kubeconfig) !== undefined)
     throw new InputError('--context and --kubeconfig are for --cluster, which was not given.');
+  if (options.newOnly && options.against === undefined)
+    throw new InputError('--new-only needs --against, to name the earlier version.');
   const wantsAdvice = options.advice ?? true;
   const collisions = settings.rules?.['releases-collide'] ?? 'advice';
 
@@ -133,6 +138,7 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
     nodes: options.nodes ?? [],
     environment: options.environment,
     against: options.against,
+    isNewOnly: options.newOnly ?? false,
     wantsAdvice,
     ownerLabels: [options.ownerLabel ?? settings.owners?.label ?? ['team', 'owner']].flat(),
     repository: options.repository,

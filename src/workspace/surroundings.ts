@@ -42,6 +42,8 @@ export class RecordedSurroundings implements Surroundings {
     answer: readonly KubeObject[];
   }[] = [];
   #environment: string | undefined;
+  /** The namespaces in which an object was looked for in vain. */
+  readonly searchedInVain = new Set<string>();
 
   constructor(
     private readonly object: KubeObject,
@@ -54,7 +56,14 @@ export class RecordedSurroundings implements Surroundings {
   }
 
   find(type: string, namespace: string, name: string): KubeObject | undefined {
-    return this.#record((rendered) => this.#nearest(rendered.named(type, namespace, name)))[0];
+    const [found] = this.#record((all) => this.#nearest(all.named(type, namespace, name)));
+    if (!found) this.searchedInVain.add(namespace);
+    return found;
+  }
+
+  /** Every object that was in an answer. */
+  get found(): KubeObject[] {
+    return this.#answers.flatMap(({ answer }) => answer);
   }
 
   ofType(type: string, isWanted?: (object: KubeObject) => boolean): readonly KubeObject[] {

@@ -19,12 +19,27 @@ export interface Workspace extends LoadedUnits {
   nodeSetFor(unit: Unit): NodeSet | undefined;
 }
 
+/** What is known before the paths are loaded. */
+export interface Groundwork {
+  readonly options: LoadOptions;
+  workspaceOf(loaded: LoadedUnits): Workspace;
+}
+
+/** @throws InputError */
+export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
+  const { paths, environment } = config;
+  const groundwork = await layGroundwork(config);
+  const loaded = await loadUnits(paths, groundwork.options);
+  const units = environment === undefined ? loaded.units : inEnvironment(loaded.units, environment);
+  return groundwork.workspaceOf({ ...loaded, units });
+}
+
 /**
  * Reads the cluster and the nodes before the paths, since charts are rendered for the cluster's
  * version.
  * @throws InputError
  */
-export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
+export async function layGroundwork(config: RunConfig): Promise<Groundwork> {
   const cluster = await loadClusterUnits(config);
   const nodes = await loadNodes(config);
   const given = [...cluster, ...nodes.units].flatMap(({ objects }) => objects);
@@ -33,17 +48,15 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
     environment: config.environment,
     kubeVersion: versionsOf(config.versions, clusterVersionIn(given)).kubeVersion,
   };
-  let loaded = await loadUnits(config.paths, options);
-  if (config.against !== undefined) {
-    const { withPrevious } = await import('./against.ts');
-    loaded = await withPrevious(loaded, config.paths, config.against, options);
-  }
+  return { options, workspaceOf: (loaded) => workspaceOf(loaded, { cluster, nodes, given }, config) };
+}
 
-  const wanted =
-    config.environment === undefined
-      ? loaded.units
-      : inEnvironment(loaded.units, config.environment);
-  const units = [...cluster, ...joinEnvironments(wanted)];
+function workspaceOf(
+  loaded: LoadedUnits,
+  { cluster, nodes, given }: { cluster: readonly Unit[]; nodes: LoadedUnits; given: readonly KubeObject[] },
+  config: RunConfig,
+): Workspace {
+  const units = [...cluster, ...joinEnvironments(loaded.units)];
   const headers = units.flatMap(({ objects }) => findSnapshotHeader(objects) ?? []);
   const withNodes = units.filter(({ objects }) => objects.some(describesNodes));
   const unitVersions =

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { renameSync, rmSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { git, repository } from '../support/git-repository.ts';
 import {
   chart,
   checked,
@@ -17,22 +17,6 @@ const REFUSED = 'error immutable-change';
 const BEFORE = deployment();
 const AFTER = BEFORE.replaceAll('app: web', 'app: shop');
 const TEMPLATE = BEFORE.replaceAll('app: web', 'app: {{ .Values.app }}');
-
-function git(cwd: string, ...args: string[]) {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  return execFileSync('git', [...identity, ...args], { cwd, env, encoding: 'utf8' });
-}
-
-/** A repository with one commit on main, and then changes in its work tree. */
-function repository(committed: Record<string, string>, changed: Record<string, string> = {}) {
-  const root = project(committed);
-  git(root, 'init', '--quiet', '--initial-branch=main');
-  git(root, 'add', '.');
-  git(root, 'commit', '--quiet', '--message=First');
-  write(root, changed);
-  return root;
-}
 
 describe('--against a path', () => {
   it.each([

@@ -55,6 +55,10 @@ export async function leadsOfSource(written: DeclaredSource): Promise<Leads> {
       ? lead
       : {
           ...lead,
+          declarations: lead.declarations?.map((each) => ({
+            ...each,
+            reads: (file) => overrides.includes(file) || each.reads(file),
+          })),
           uses: (file, jobContext) => overrides.includes(file) || lead.uses(file, jobContext),
         },
   );

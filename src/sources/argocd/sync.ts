@@ -15,6 +15,7 @@ export function syncJob(jobs: readonly RenderJob[], sync: SyncRules): RenderJob 
     environment: jobs.find((job) => job.environment !== undefined)?.environment,
     mayDeploy: jobs.some(({ mayDeploy }) => mayDeploy),
     ...(progressName !== undefined && { progressName }),
+    declarations: jobs.flatMap(({ declarations = [] }) => declarations),
     uses: (path, context) => jobs.some((job) => job.uses(path, context)),
     async render(context) {
       const units: Unit[] = [];

@@ -7,7 +7,7 @@ import type { LoadContext, LoadOptions } from '../context.ts';
 import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
 import { chartKey, valuesKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
-import { type ChartTree, resolveTree } from './chart-tree.ts';
+import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
 import { chartJob } from './jobs.ts';
 import type { NamedRelease } from './render.ts';
@@ -53,6 +53,13 @@ export function deployedChartJob(
     ...job,
     environment: deployment.environment,
     supersedes: [...chartFoldersOf(tree).map(chartKey), ...files.map(valuesKey)],
+    declarations: [{
+      deployment,
+      settings: release,
+      reads: (path) =>
+        containsFile(tree, path) ||
+        [...files, ...(release.flags ?? [])].some((each) => each.includes(path)),
+    }],
     uses: (path, jobContext) =>
       job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {

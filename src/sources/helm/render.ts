@@ -233,6 +233,7 @@ async function runHelm(
     throw new InputError(
       'helm is needed to render this chart, and is not on PATH. Install it, or pipe a render to `seatrial check -`.',
       chartFile,
+      'program-missing',
     );
   }
   if (outcome.type === 'failed') {

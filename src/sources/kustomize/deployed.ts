@@ -50,6 +50,7 @@ export function deployedOverlayJob(
     environment: deployment.environment,
     progressName: head.name,
     mayDeploy: namesDeployers(overlay, context),
+    declarations: [{ deployment, settings: kustomization, reads: (path) => isInputOf(overlay, path) }],
     uses: (path, jobContext) =>
       isInputOf(overlay, path) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {

@@ -160,6 +160,7 @@ async function failureOf(
     return new InputError(
       'kustomize or kubectl is needed to render this, and neither is on PATH. Install one, or pipe a render to `seatrial check -`.',
       location,
+      'program-missing',
     );
   }
   // Build again without our wrapper, so that kustomize's error is about the user's files.

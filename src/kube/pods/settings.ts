@@ -1,0 +1,76 @@
+import type { Field } from '../../base/field.ts';
+import type { KubeObject } from '../objects/object.ts';
+import type { Pod } from './pod.ts';
+
+/** One way in which a pod reads a ConfigMap or a Secret. */
+export interface SettingsUse {
+  readonly kind: 'ConfigMap' | 'Secret';
+  readonly name: string;
+  /** The keys that it reads, if not all. */
+  readonly keys: readonly string[] | undefined;
+  /** The kubelet updates the files of a volume, but no variable and no file under `subPath`. */
+  readonly by: 'variable' | 'subPath' | 'volume';
+}
+
+export function settingsReadBy({ spec }: Pod): SettingsUse[] {
+  const volumes = new Map(spec.get('volumes').items().map((each) => [each.valueAt('name'), each]));
+  return ['initContainers', 'containers']
+    .flatMap((key) => spec.get(key).items())
+    .flatMap((container) => [
+      ...variablesOf(container),
+      ...container
+        .get('volumeMounts')
+        .items()
+        .flatMap((mount) => filesOf(mount, volumes.get(mount.valueAt('name')))),
+    ]);
+}
+
+function variablesOf(container: Field): SettingsUse[] {
+  const sources = [
+    ...container.get('env').items().map((each) => each.get('valueFrom')),
+    ...container.get('envFrom').items(),
+  ];
+  const references = [
+    ['ConfigMap', 'configMapKeyRef'],
+    ['ConfigMap', 'configMapRef'],
+    ['Secret', 'secretKeyRef'],
+    ['Secret', 'secretRef'],
+  ] as const;
+  return sources.flatMap((source) =>
+    references.flatMap(([kind, reference]): SettingsUse | [] => {
+      const [name, key] = ['name', 'key'].map((each) => source.get(reference, each).text());
+      if (name === undefined) return [];
+      return { kind, name, keys: key === undefined ? undefined : [key], by: 'variable' };
+    }),
+  );
+}
+
+function filesOf(mount: Field, volume: Field | undefined): SettingsUse[] {
+  if (!volume) return [];
+  const subPath = mount.get('subPath').text() || undefined;
+  const by = subPath !== undefined || mount.get('subPathExpr').text() ? 'subPath' : 'volume';
+  const isMounted = (path = '') => subPath === undefined || `${path}/`.startsWith(`${subPath}/`);
+  return [volume, ...volume.get('projected', 'sources').items()].flatMap((holder) =>
+    (['ConfigMap', 'Secret'] as const).flatMap((kind): SettingsUse | [] => {
+      const source = holder.get(kind === 'Secret' ? 'secret' : 'configMap');
+      const name = source.get('name').text() ?? source.get('secretName').text();
+      if (name === undefined) return [];
+      const items = source.get('items').items();
+      if (items.length === 0)
+        return { kind, name, by, keys: subPath === undefined ? undefined : [subPath] };
+      const mounted = items.filter((item) => isMounted(item.get('path').text()));
+      return { kind, name, by, keys: mounted.flatMap((item) => item.get('key').text() ?? []) };
+    }),
+  );
+}
+
+/** Returns the values of a ConfigMap or Secret by key, in one encoding however they are written. */
+export function dataOf({ kind, group, field }: KubeObject): Map<string, unknown> | undefined {
+  if (group !== '' || (kind !== 'ConfigMap' && kind !== 'Secret')) return undefined;
+  const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
+  const data = new Map<string, unknown>();
+  for (const [key, { value }] of field.get(encoded).entries()) data.set(key, value);
+  for (const [key, { value }] of field.get(plain).entries())
+    data.set(key, typeof value === 'string' ? Buffer.from(value).toString('base64') : value);
+  return data;
+}
