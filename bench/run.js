@@ -63,7 +63,10 @@ const PARTS = {
     const changed = [...check(repository), '--against', 'HEAD', '--new-only'];
     const [all, one, alone] = mediansOf(5, check(repository), changed, helm);
     report(`${count} Applications`, all, { 'helm template alone': alone });
-    report('A change to one of them', one, { 'the whole check': all, 'helm template alone': alone });
+    report('A change to one of them', one, {
+      'the whole check': all,
+      'helm template alone': alone,
+    });
   },
 
   // They grow too fast, or start too slowly, to be given more.

@@ -16,7 +16,8 @@ export function exitCodeOf(
     findings,
     workloads = [],
     newOnly,
-  }: Pick<CheckResult, 'problems' | 'findings' | 'newOnly'> & Partial<Pick<CheckResult, 'workloads'>>,
+  }: Pick<CheckResult, 'problems' | 'findings' | 'newOnly'> &
+    Partial<Pick<CheckResult, 'workloads'>>,
   failOn: FailOn = 'error',
   { failOnUnseen = false }: { readonly failOnUnseen?: boolean } = {},
 ): 0 | 1 | 2 {

@@ -103,7 +103,10 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
     related: each.related.map(moved),
     units: each.units.map(path),
   });
-  const inUnit = <Item extends { readonly unit: string }>(item: Item) => ({ ...item, unit: path(item.unit) });
+  const inUnit = <Item extends { readonly unit: string }>(item: Item) => ({
+    ...item,
+    unit: path(item.unit),
+  });
   const { baseline, changes, newOnly } = result;
   return {
     ...result,

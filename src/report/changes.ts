@@ -22,7 +22,13 @@ export function describeWorse({ newOnly }: CheckResult): string[] {
     `from ${VERDICT_LOOKS[from].words} to ${VERDICT_LOOKS[to].words}`;
   return linesOf(worse, (own) =>
     [...groupBy(own, stepOf)]
-      .map(([step, alike]) => `${list(alike.map(({ operation }) => operation), 5)} ${step}`)
+      .map(
+        ([step, alike]) =>
+          `${list(
+            alike.map(({ operation }) => operation),
+            5,
+          )} ${step}`,
+      )
       .join('; '),
   );
 }
@@ -34,7 +40,8 @@ export function describeNewOnly({ newOnly }: CheckResult): string | undefined {
   const { length } = worse.filter(countsAsWarning);
   return [
     `Only what is new or worse than in ${against} is shown.`,
-    length > 0 && `${count(length, 'verdict')} got worse with no finding, which fails --fail-on warning.`,
+    length > 0 &&
+      `${count(length, 'verdict')} got worse with no finding, which fails --fail-on warning.`,
     known > 0 && `Left out: ${count(known, 'finding')} that it has too.`,
     untouched > 0 && `Not rendered: ${count(untouched, 'release')} that the change does not touch.`,
   ]

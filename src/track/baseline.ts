@@ -79,7 +79,9 @@ export async function withBaseline(
   // Input that could not be read may still have the findings, so none counts as fixed.
   // The same goes for a result that has only what is new.
   const cleared = new Set(
-    result.problems.length > 0 || result.newOnly ? [] : unmatched.filter((each) => scope.wasLookedFor(each)),
+    result.problems.length > 0 || result.newOnly
+      ? []
+      : unmatched.filter((each) => scope.wasLookedFor(each)),
   );
   const fixed = [...groupBy(cleared, ({ entry }) => entry)]
     .filter(([entry, { length }]) => length === listingsOf(entry).length)

@@ -66,7 +66,9 @@ export class TwoVersions {
       else for (const side of [current, earlier]) await side.run();
       if (!versions.isCommit && earlier.loaded.units.length + earlier.loaded.problems.length === 0)
         throw new InputError(`--against ${against} holds no manifests to compare with.`);
-      return use(new TwoVersions(config, groundwork, { current, earlier }, versions.unseen, touched));
+      return use(
+        new TwoVersions(config, groundwork, { current, earlier }, versions.unseen, touched),
+      );
     });
   }
 
@@ -108,12 +110,14 @@ export class TwoVersions {
     const units = current.loaded.units.filter((unit) => environmentOf(unit) === environment);
     const keys = new Set(units.map((unit) => keyOf(current, unit)));
     const earlierUnits = earlier.loaded.units.filter(
-(unit) => environmentOf(unit) === environment || keys.has(keyOf(earlier, unit)));
+      (unit) => environmentOf(unit) === environment || keys.has(keyOf(earlier, unit)),
+    );
     // Only a release that has been rendered is sure to tell its environment.
     const mayBeLeftOut = current.leftOut.some(({ declarations, progressName = '' }) =>
       declarations
         ? declarations.some(({ deployment }) => deployment.environment === environment)
-        : environmentOf({ name: progressName, objects: [] }) === environment || progressName.includes(environment),
+        : environmentOf({ name: progressName, objects: [] }) === environment ||
+          progressName.includes(environment),
     );
     const isKnown = units.length + earlierUnits.length > 0 || mayBeLeftOut;
     return [isKnown ? units : inEnvironment(current.loaded.units, environment), earlierUnits];

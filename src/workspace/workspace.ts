@@ -48,12 +48,19 @@ export async function layGroundwork(config: RunConfig): Promise<Groundwork> {
     environment: config.environment,
     kubeVersion: versionsOf(config.versions, clusterVersionIn(given)).kubeVersion,
   };
-  return { options, workspaceOf: (loaded) => workspaceOf(loaded, { cluster, nodes, given }, config) };
+  return {
+    options,
+    workspaceOf: (loaded) => workspaceOf(loaded, { cluster, nodes, given }, config),
+  };
 }
 
 function workspaceOf(
   loaded: LoadedUnits,
-  { cluster, nodes, given }: { cluster: readonly Unit[]; nodes: LoadedUnits; given: readonly KubeObject[] },
+  {
+    cluster,
+    nodes,
+    given,
+  }: { cluster: readonly Unit[]; nodes: LoadedUnits; given: readonly KubeObject[] },
   config: RunConfig,
 ): Workspace {
   const units = [...cluster, ...joinEnvironments(loaded.units)];

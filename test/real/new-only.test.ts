@@ -32,7 +32,12 @@ const applications = (values?: string) => ({
 });
 
 async function compared(committed: Record<string, string>, changed: Record<string, string>) {
-  const result = await check({ cwd: repository(committed, changed), against: 'main', newOnly: true, advice: false });
+  const result = await check({
+    cwd: repository(committed, changed),
+    against: 'main',
+    newOnly: true,
+    advice: false,
+  });
   return {
     found: result.findings.map(({ rule }) => rule),
     changes: result.changes?.map(({ name, type }) => `${name} ${type}`),
@@ -45,34 +50,54 @@ describe('--new-only against a commit', () => {
   const committed = { ...SHARED, ...applications() };
 
   it('renders only the Application that changed, of several in one file', async () => {
-    expect(await compared(committed, applications('{ tag: 2 }'))).toEqual({ found: [], changes: ['a rolls'], untouched: 2, problems: 0 });
+    expect(await compared(committed, applications('{ tag: 2 }'))).toEqual({
+      found: [],
+      changes: ['a rolls'],
+      untouched: 2,
+      problems: 0,
+    });
   });
 
   it('renders each release of a chart that changed', async () => {
-    expect(await compared(committed, { 'web/values.yaml': '{ replicas: 2, tag: 2 }' })).toMatchObject({ changes: ['a rolls', 'b rolls'], untouched: 1 });
+    expect(
+      await compared(committed, { 'web/values.yaml': '{ replicas: 2, tag: 2 }' }),
+    ).toMatchObject({ changes: ['a rolls', 'b rolls'], untouched: 1 });
   });
 
   it('finds the pods of an untouched release under a changed budget', async () => {
-    expect(await compared(committed, { 'guard/templates/budget.yaml': budget(2, 'a') })).toMatchObject({ found: ['budget-allows-nothing'], changes: [], untouched: 1 });
+    expect(
+      await compared(committed, { 'guard/templates/budget.yaml': budget(2, 'a') }),
+    ).toMatchObject({ found: ['budget-allows-nothing'], changes: [], untouched: 1 });
   });
 
   it('finds the budget of an untouched release over fewer pods', async () => {
-    expect(await compared(committed, applications('{ replicas: 1 }'))).toMatchObject({ found: ['budget-allows-nothing'], changes: ['a scales'] });
+    expect(await compared(committed, applications('{ replicas: 1 }'))).toMatchObject({
+      found: ['budget-allows-nothing'],
+      changes: ['a scales'],
+    });
   });
 
   it('tells a removed release from one that no longer renders', async () => {
     const broken = { 'guard/templates/budget.yaml': '{{ fail "no" }}' };
     expect(await compared(committed, broken)).toMatchObject({ changes: [], problems: 1 });
-    expect(await compared(committed, { 'apps.yaml': application('guard', 'guard', 'other') })).toMatchObject({ changes: ['a goes', 'b goes'], problems: 0 });
+    expect(
+      await compared(committed, { 'apps.yaml': application('guard', 'guard', 'other') }),
+    ).toMatchObject({ changes: ['a goes', 'b goes'], problems: 0 });
   });
 
   it('takes what a chart prints at random for no change', async () => {
     const random = {
       ...SHARED,
-      'web/templates/web.yaml': SHARED['web/templates/web.yaml'].replace('.Values.tag', 'randAlpha 9'),
+      'web/templates/web.yaml': SHARED['web/templates/web.yaml'].replace(
+        '.Values.tag',
+        'randAlpha 9',
+      ),
     };
     const withValues = (text: string) => compared(random, { 'web/values.yaml': text });
     expect((await withValues('{ replicas: 2 }')).changes).toEqual([]);
-    expect((await withValues('{ replicas: 3 }')).changes).toEqual(['release-name scales', 'release-name may-roll']);
+    expect((await withValues('{ replicas: 3 }')).changes).toEqual([
+      'release-name scales',
+      'release-name may-roll',
+    ]);
   });
 });

@@ -11,7 +11,10 @@ export function git(cwd: string, ...args: string[]) {
 }
 
 /** A repository with one commit on main, and then changes in its work tree. */
-export function repository(committed: Record<string, string>, changed: Record<string, string> = {}) {
+export function repository(
+  committed: Record<string, string>,
+  changed: Record<string, string> = {},
+) {
   const root = project(committed);
   git(root, 'init', '--quiet', '--initial-branch=main');
   git(root, 'add', '.');

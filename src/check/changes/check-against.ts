@@ -28,10 +28,15 @@ export function checkAgainst(
   resultOf: Run['resultOf'],
 ): Promise<CheckResult> {
   const check = config.isNewOnly ? checkWhatIsNew : checkAll;
-  return TwoVersions.with(config, against, (versions) => check(versions, { config, against, resultOf }));
+  return TwoVersions.with(config, against, (versions) =>
+    check(versions, { config, against, resultOf }),
+  );
 }
 
-async function checkAll(versions: TwoVersions, { config, against, resultOf }: Run): Promise<CheckResult> {
+async function checkAll(
+  versions: TwoVersions,
+  { config, against, resultOf }: Run,
+): Promise<CheckResult> {
   const comparison = versions.compare();
   const now = await analyseWorkspace(comparison.current.workspace, config);
   const { units, kubeVersion } = comparison.earlier.workspace;
@@ -49,7 +54,11 @@ async function checkWhatIsNew(versions: TwoVersions, run: Run): Promise<CheckRes
   const comparison = versions.compare();
   const { paths, options: load } = comparison.earlier.side.version;
   const now = await analyseWorkspace(comparison.current.workspace, config);
-  const before = await analyseWorkspace(comparison.earlier.workspace, config, { ...config, paths, load });
+  const before = await analyseWorkspace(comparison.earlier.workspace, config, {
+    ...config,
+    paths,
+    load,
+  });
   const counterparts = await Counterparts.of(comparison);
   const fresh = newFindingsOf(now.units, before.units, counterparts);
   if (await versions.touched?.renderAround(whereAbsenceIsClaimed(now, fresh)))
@@ -80,7 +89,10 @@ function inventoriesOf({ units }: Analysis): Inventory[] {
 }
 
 /** A finding that something is missing holds only if no release beside its own supplies that. */
-function whereAbsenceIsClaimed({ units }: Analysis, fresh: ReadonlySet<RuleFinding>): Neighbourhood[] {
+function whereAbsenceIsClaimed(
+  { units }: Analysis,
+  fresh: ReadonlySet<RuleFinding>,
+): Neighbourhood[] {
   return units.flatMap(({ inventory: { unit }, findings }) => {
     const { environment, standsAlone } = unit;
     if (environment === undefined || standsAlone) return [];

@@ -43,7 +43,10 @@ export class Counterparts {
     const paired = new Set(pairs.map(({ before }) => before.object));
     const unpaired = current.entries.filter(({ place }) => !this.#byPlace.has(place));
     const isUnread = mayBeUnreadIn(current.side, earlier.side);
-    const missing = groupBy(earlier.entries.filter(({ object }) => !paired.has(object)), isUnread);
+    const missing = groupBy(
+      earlier.entries.filter(({ object }) => !paired.has(object)),
+      isUnread,
+    );
     this.gone = missing.get(false) ?? [];
     this.#mayRemain = new Set(missing.get(true)?.map(({ place }) => place));
     this.uncompared = unpaired.filter(mayBeUnreadIn(earlier.side, current.side));
@@ -52,7 +55,10 @@ export class Counterparts {
     for (const { unit } of unpaired) this.#changedUnits.add(unit);
     for (const { now, before } of comparison.pairs) {
       const [twin, old] = [this.#twins.get(now.object), before.object];
-      if (twin && realDifferences(now.object.field.value, old.field.value, twin.field.value).length > 0)
+      if (
+        twin &&
+        realDifferences(now.object.field.value, old.field.value, twin.field.value).length > 0
+      )
         this.#changedUnits.add(now.unit);
     }
   }
@@ -126,7 +132,10 @@ function pairsByKind(
 ): Pair[] {
   const paired = new Set(pairs.flatMap(({ now, before }) => [now, before]));
   const keyOf = ({ unitKey, object }: Entry) => `${unitKey} ${typeOf(object)}`;
-  const lost = groupBy(earlier.entries.filter((entry) => !paired.has(entry)), keyOf);
+  const lost = groupBy(
+    earlier.entries.filter((entry) => !paired.has(entry)),
+    keyOf,
+  );
   return current.entries
     .filter((entry) => !paired.has(entry) && isNamedAtRandom(entry))
     .flatMap((now) => {

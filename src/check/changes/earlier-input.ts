@@ -75,7 +75,9 @@ export function newInputOf(
       ),
       ...entries(
         `What these were in ${against}, so all their findings count as new`,
-        counterparts.uncompared.map(({ unit, object }) => object.field.origin.writtenIn?.name ?? unit.name),
+        counterparts.uncompared.map(
+          ({ unit, object }) => object.field.origin.writtenIn?.name ?? unit.name,
+        ),
       ),
       ...result.unseen,
     ],

@@ -29,7 +29,9 @@ export function newFindingsOf(
       append(old, keyOf(finding, counterparts.placeBefore(inventory, report.object)), {
         rank: SEVERITIES.indexOf(severity),
         message: report.message,
-        workloads: new Set(workloads.map(({ object }) => counterparts.placeBefore(inventory, object))),
+        workloads: new Set(
+          workloads.map(({ object }) => counterparts.placeBefore(inventory, object)),
+        ),
       });
     }
   }

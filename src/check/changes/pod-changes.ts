@@ -43,7 +43,12 @@ export function effectsOnPods(
     return [{ type: 'rolls', message: `restarts${how} for a change to ${parts}` }];
   }
   if (paths.length > 0)
-    return [{ type: 'does-not-roll', message: `does not restart for the change to ${parts}, because ${hindrance}` }];
+    return [
+      {
+        type: 'does-not-roll',
+        message: `does not restart for the change to ${parts}, because ${hindrance}`,
+      },
+    ];
 
   const changed = changedSettingsOf(workload, inventory, counterparts);
   const titlesOf = (some: readonly ChangedSettings[]) =>
@@ -51,9 +56,19 @@ export function effectsOnPods(
   if (hindrance === undefined) {
     const reloaded = changed.filter(({ object }) => isReloadedBy(workload, object));
     if (reloaded.length > 0)
-      return [{ type: 'rolls', message: `restarts if Reloader runs, for a change to ${titlesOf(reloaded)}` }];
+      return [
+        {
+          type: 'rolls',
+          message: `restarts if Reloader runs, for a change to ${titlesOf(reloaded)}`,
+        },
+      ];
     if (isRandom && pair && counterparts.hasChanged(pair.now.unit))
-      return [{ type: 'may-roll', message: 'may restart, because its chart prints a new value in its pods on every render' }];
+      return [
+        {
+          type: 'may-roll',
+          message: 'may restart, because its chart prints a new value in its pods on every render',
+        },
+      ];
   }
   const stale = changed.filter(({ by }) => by !== 'volume');
   if (changed.length === 0) return [];
@@ -74,7 +89,12 @@ function effectsOnJob({ spec, hook }: Workload, parts: string): Effect[] {
   const isRepeated = spec.get('schedule').isSet || hook?.runs === 'every-release';
   return isRepeated
     ? [{ type: 'runs', message: `has the change to ${parts} from its next run on` }]
-    : [{ type: 'does-not-roll', message: `runs with the change to ${parts} only if it is created anew` }];
+    : [
+        {
+          type: 'does-not-roll',
+          message: `runs with the change to ${parts} only if it is created anew`,
+        },
+      ];
 }
 
 function hindranceTo({ rollsOut, strategy, spec, replicas }: Workload): string | undefined {

@@ -72,17 +72,17 @@ function scalingOf(now: Placed, before: Placed): Effect[] {
 }
 
 /** One that only seems lost, because its file cannot be read, is not reported. */
-function guardsOf(
-  now: Placed,
-  before: Placed,
-  counterparts: Counterparts,
-): Effect[] {
+function guardsOf(now: Placed, before: Placed, counterparts: Counterparts): Effect[] {
   return (['budget', 'autoscaler'] as const).flatMap((guard): Effect | [] => {
     const guardOf = ({ inventory, workload }: Placed) =>
-      (guard === 'budget' ? inventory.budgetsOf(workload) : inventory.autoscalersOf(workload))[0]?.object;
+      (guard === 'budget' ? inventory.budgetsOf(workload) : inventory.autoscalersOf(workload))[0]
+        ?.object;
     const [has, had] = [guardOf(now), guardOf(before)];
     if (has && !had && !counterparts.isUncompared(now.inventory, has))
-      return { type: `gains-${guard}`, message: `gains ${guard === 'budget' ? 'a' : 'an'} ${guard}` };
+      return {
+        type: `gains-${guard}`,
+        message: `gains ${guard === 'budget' ? 'a' : 'an'} ${guard}`,
+      };
     if (has || !had || counterparts.mayRemain(before.inventory, had)) return [];
     return { type: `loses-${guard}`, message: `loses its ${guard}` };
   });

@@ -38,7 +38,11 @@ export function worseVerdictsOf(
       })),
     );
     return [...groupBy(rows, ({ object }) => object)].flatMap(([object, alike]) =>
-      oneRowEach(alike).map((result) => ({ object, result, places: alike.map(({ place }) => place) })),
+      oneRowEach(alike).map((result) => ({
+        object,
+        result,
+        places: alike.map(({ place }) => place),
+      })),
     );
   };
   const byPlace = new Map(
@@ -46,9 +50,7 @@ export function worseVerdictsOf(
       ({ result, places }) => places.map((place) => [place, result] as const),
     ),
   );
-  const hit = new Set(
-    [...fresh].flatMap(({ workloads }) => workloads.map(({ object }) => object)),
-  );
+  const hit = new Set([...fresh].flatMap(({ workloads }) => workloads.map(({ object }) => object)));
 
   const worse: WorseVerdict[] = [];
   const workloads: WorkloadResult[] = [];

@@ -13,7 +13,12 @@ export interface SettingsUse {
 }
 
 export function settingsReadBy({ spec }: Pod): SettingsUse[] {
-  const volumes = new Map(spec.get('volumes').items().map((each) => [each.valueAt('name'), each]));
+  const volumes = new Map(
+    spec
+      .get('volumes')
+      .items()
+      .map((each) => [each.valueAt('name'), each]),
+  );
   return ['initContainers', 'containers']
     .flatMap((key) => spec.get(key).items())
     .flatMap((container) => [
@@ -27,7 +32,10 @@ export function settingsReadBy({ spec }: Pod): SettingsUse[] {
 
 function variablesOf(container: Field): SettingsUse[] {
   const sources = [
-    ...container.get('env').items().map((each) => each.get('valueFrom')),
+    ...container
+      .get('env')
+      .items()
+      .map((each) => each.get('valueFrom')),
     ...container.get('envFrom').items(),
   ];
   const references = [

@@ -12,7 +12,9 @@ export function plain(text: string): string {
 
 /** The counts, the coverage and the versions, in a few sentences. */
 export function summaryOf(report: CheckReport): string {
-  const { incomplete, newOnly, coverage, baseline, ignored, versions } = summaryNotesOf(report.result);
+  const { incomplete, newOnly, coverage, baseline, ignored, versions } = summaryNotesOf(
+    report.result,
+  );
   const counts = list(talliesOf(report).map(({ text }) => text));
   const total = `${counts} in ${count(report.result.workloads.length, 'workload')}.`;
   return plain(

@@ -53,13 +53,15 @@ export function deployedChartJob(
     ...job,
     environment: deployment.environment,
     supersedes: [...chartFoldersOf(tree).map(chartKey), ...files.map(valuesKey)],
-    declarations: [{
-      deployment,
-      settings: release,
-      reads: (path) =>
-        containsFile(tree, path) ||
-        [...files, ...(release.flags ?? [])].some((each) => each.includes(path)),
-    }],
+    declarations: [
+      {
+        deployment,
+        settings: release,
+        reads: (path) =>
+          containsFile(tree, path) ||
+          [...files, ...(release.flags ?? [])].some((each) => each.includes(path)),
+      },
+    ],
     uses: (path, jobContext) =>
       job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {

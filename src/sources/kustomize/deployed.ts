@@ -50,7 +50,9 @@ export function deployedOverlayJob(
     environment: deployment.environment,
     progressName: head.name,
     mayDeploy: namesDeployers(overlay, context),
-    declarations: [{ deployment, settings: kustomization, reads: (path) => isInputOf(overlay, path) }],
+    declarations: [
+      { deployment, settings: kustomization, reads: (path) => isInputOf(overlay, path) },
+    ],
     uses: (path, jobContext) =>
       isInputOf(overlay, path) || path === declaringPathOf(deployment, jobContext),
     async render(jobContext) {

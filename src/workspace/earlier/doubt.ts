@@ -7,7 +7,9 @@ export function mayBeUnreadIn(side: Side, other: Side): (entry: Entry) => boolea
   const { units, problems } = side.loaded;
   const present = new Set(units.map((unit) => side.keyOfUnit(unit)));
   const failed = new Set(side.failed.map(({ progressName = '' }) => side.nameOf(progressName)));
-  const files = new Set(problems.flatMap(({ location }) => (location ? side.nameOf(location.file) : [])));
+  const files = new Set(
+    problems.flatMap(({ location }) => (location ? side.nameOf(location.file) : [])),
+  );
   const folders = new Set([...files].map((file) => dirname(file)));
 
   const ofLeaves = new Set(
@@ -15,7 +17,8 @@ export function mayBeUnreadIn(side: Side, other: Side): (entry: Entry) => boolea
       .filter(({ mayDeploy }) => !mayDeploy)
       .flatMap((job) => side.load.resultOf(job)?.render.problems ?? []),
   );
-  const unfollowed = ({ loaded }: Side) => loaded.units.flatMap(({ notFollowed = [] }) => notFollowed);
+  const unfollowed = ({ loaded }: Side) =>
+    loaded.units.flatMap(({ notFollowed = [] }) => notFollowed);
   const known = new Set(unfollowed(other).map(({ subject }) => subject));
   const mayHaveLostDeployer =
     oneSidedProblems(side, other).some((each) => !ofLeaves.has(each)) ||

@@ -72,7 +72,9 @@ export function pairEntries(current: readonly Entry[], earlier: readonly Entry[]
 
   // What is left may be in a folder that was renamed, or in a new overlay that replaces another.
   const taken = new Set(pairs.map(({ before }) => before.object));
-  const isOneToOne = [current, earlier].every((all) => all.every(({ unit }) => unit === all[0]?.unit));
+  const isOneToOne = [current, earlier].every((all) =>
+    all.every(({ unit }) => unit === all[0]?.unit),
+  );
   const byName = groupBy(open, ({ name }) => name);
   const left = earlier.filter(({ object }) => !taken.has(object));
   pairBy(({ name }) => (byName.get(name)?.length === 1 ? name : undefined), left, isOneToOne);

@@ -139,9 +139,7 @@ export class TouchedReleases {
   }
 
   async #run(): Promise<void> {
-    await Promise.all(
-      this.#sides.map((side) => side.run((job) => this.#mustRun(job, side))),
-    );
+    await Promise.all(this.#sides.map((side) => side.run((job) => this.#mustRun(job, side))));
     // What has run on one side must run on the other, or its objects would seem to come or go.
     const { size } = this.#wanted;
     const ran = new Set(
@@ -171,7 +169,9 @@ function mayDeployTo({ declarations = [] }: RenderJob, where: Neighbourhood): bo
 
 function reads(job: RenderJob, { version, load }: Side, name: string): boolean {
   const path = join(version.top, name);
-  return job.declarations?.length ? job.declarations.some((each) => each.reads(path)) : job.uses(path, load.context);
+  return job.declarations?.length
+    ? job.declarations.some((each) => each.reads(path))
+    : job.uses(path, load.context);
 }
 
 /** Returns all that each job is made from besides files, by its key. */
