@@ -36,7 +36,6 @@ const shop = (folder = 'shop', more = '') => ({
     '{{- end }}',
   ].join('\n'),
   [`${folder}/templates/NOTES.txt`]: 'kind: {{ .Release.Name }}',
-  [`${folder}/ci/test-values.yaml`]: 'kind: Deployment\napiVersion: apps/v1',
 });
 const needs = (name: string, more = '') =>
   `dependencies: [{ name: ${name}, version: 1.x, repository: "@absent", ${more} }]`;
@@ -111,9 +110,12 @@ describe.each([
   });
 
   it("points at the template's lines, and at nothing else in the chart", async () => {
-    const root = project(shop());
+    const root = project({
+      ...shop(),
+      'shop/ci/test-values.yaml': 'kind: Deployment\napiVersion: apps/v1',
+    });
     const { findings, ...rest } = await checked(root);
-    expect(rest).toMatchObject({ code: 1, found: [BLOCKED], problems: [], unseen: [] });
+    expect(rest).toMatchObject({ code: 1, found: [BLOCKED], problems: [], unseen: ['shop/ci'] });
     expect(linesOf(root, findings[0])).toEqual([
       'shop/templates/budget.yaml: minAvailable: {{ .Values.min }}',
       'shop/values.yaml: min: 2',
