@@ -23,6 +23,9 @@ export class InputError extends Error {
   }
 }
 
+/** Thrown when a program of the user's is not installed, which no input is to blame for. */
+export class MissingProgramError extends InputError {}
+
 /** Turns a caught InputError into a problem, and rethrows anything else. */
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) throw error;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { applicationSet, expanded } from '../support/application-sets.ts';
-import { BLOCKED, blocked, chart, checked, project, usePath } from '../support/project.ts';
+import { blocked, BLOCKED, chart, checked, project, usePath } from '../support/project.ts';
 
 const TOOLS = process.env.SEATRIAL_TOOLS ?? '.tools';
 const GO = { goTemplate: true };

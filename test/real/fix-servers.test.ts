@@ -81,9 +81,8 @@ async function serversIn(input: Input, files: Files) {
   const images = await inspectContainers(inventory, ({ name }) =>
     name === 'web' ? image : undefined,
   );
-  return [...images.programs()].flatMap(
-    ({ inspected: inside, program: { reader, facts, chain } }) =>
-      facts ? [{ name: reader.name, launch: chain?.end ?? { ...inspected.image, argv: [] } }] : [],
+  return [...images.programs()].flatMap(({ inspected, program: { reader, facts, chain } }) =>
+    facts ? [{ name: reader.name, launch: chain?.end ?? { ...inspected.image, argv: [] } }] : [],
   );
 }
 

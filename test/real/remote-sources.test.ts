@@ -9,7 +9,7 @@ import { locateChart, locateRepository } from '../../src/sources/repositories/lo
 import { configOf } from '../../src/workspace/options.ts';
 import { NO_SETTINGS } from '../../src/workspace/settings/settings.ts';
 import { parseSingleDocument } from '../../src/yaml/split-documents.ts';
-import { BLOCKED, blocked, chart, checked, project, sound, write } from '../support/project.ts';
+import { blocked, BLOCKED, chart, checked, project, sound, write } from '../support/project.ts';
 import { chartRepository, gitServer, registry } from '../support/source-servers.ts';
 
 let cache: string;

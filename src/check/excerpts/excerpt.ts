@@ -1,7 +1,7 @@
 import { EmbeddedSpan } from '../../base/embedded.ts';
 import { Field } from '../../base/field.ts';
-import type { Mask } from '../../base/redaction/mask.ts';
 import { wordsIn } from '../../base/redaction/known-words.ts';
+import type { Mask } from '../../base/redaction/mask.ts';
 import type { Locatable, Place, Range, SourceFile } from '../../base/source-file.ts';
 import type { Excerpt } from '../result.ts';
 import { maskOfCode } from './code-line.ts';

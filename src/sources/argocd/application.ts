@@ -7,8 +7,8 @@ import type { LoadContext } from '../context.ts';
 import type { Leads, Surroundings } from '../source.ts';
 import { environmentOfDestination } from './destination.ts';
 import { leadsOfSource } from './source-leads.ts';
-import { syncJob } from './sync.ts';
 import { syncRulesOf } from './sync-rules.ts';
+import { syncJob } from './sync.ts';
 
 const NO_SOURCE = new Unseen('release-not-followed', 'Argo CD Applications that name no source');
 

@@ -1,4 +1,4 @@
-import { statOf, nameFrom } from '../../base/paths.ts';
+import { nameFrom, statOf } from '../../base/paths.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { unseenObject } from '../../kube/objects/object.ts';
 import { ignoringBadInput } from '../best-effort.ts';

@@ -1,7 +1,7 @@
 import type { Field } from '../../base/field.ts';
 import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
-import { type DeployedRelease, deployedChartJob } from '../helm/deployed.ts';
+import { deployedChartJob, type DeployedRelease } from '../helm/deployed.ts';
 import type { RenderJob } from '../source.ts';
 import { withBuildVariables } from './build-variables.ts';
 import type { Checkout } from './checkout.ts';

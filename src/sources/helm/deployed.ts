@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../base/collections.ts';
-import { InputError } from '../../base/problem.ts';
+import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
@@ -68,7 +68,8 @@ export function deployedChartJob(
       try {
         return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));
       } catch (error) {
-        if (!(error instanceof InputError) || !head.unknownValues) throw error;
+        const isOfChart = error instanceof InputError && !(error instanceof MissingProgramError);
+        if (!isOfChart || !head.unknownValues) throw error;
         const subject = `${deployment.name} (${list(head.unknownValues)})`;
         jobContext.unseen.push(
           NEEDS_UNKNOWN_VALUES.about(subject, locationOf(deployment.declaredAt.locate())),

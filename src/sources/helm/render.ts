@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
 import { describeOutside } from '../../base/paths.ts';
-import { InputError } from '../../base/problem.ts';
+import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { errorSummaryOf, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { type Location, SourceFile } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
@@ -230,7 +230,7 @@ async function runHelm(
   const outcome = await runProgram('helm', args, { cwd, env: RENDER_ENV });
   const chartFile = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
   if (outcome.type === 'missing') {
-    throw new InputError(
+    throw new MissingProgramError(
       'helm is needed to render this chart, and is not on PATH. Install it, or pipe a render to `seatrial check -`.',
       chartFile,
       'program-missing',

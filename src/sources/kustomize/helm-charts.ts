@@ -81,14 +81,14 @@ export async function inflate(
 
 function chartOnDisk({ folder, root }: Kustomization, entry: Field): string | undefined {
   const name = entry.get('name').text() ?? '';
-  const version = entry.get('version').value;
+  const version = entry.get('version').text();
   const home = resolve(
     folder,
     entry.get('chartHome').text() ?? root.get('helmGlobals', 'chartHome').text() ?? 'charts',
   );
   // kustomize keeps what it has downloaded in a folder for each version.
   const homes =
-    entry.get('repo').isSet && version ? [join(home, `${name}-${String(version)}`), home] : [home];
+    entry.get('repo').isSet && version ? [join(home, `${name}-${version}`), home] : [home];
   return homes.map((each) => join(each, name)).find(isChart);
 }
 

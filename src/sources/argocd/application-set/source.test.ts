@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
+import { applicationSet, expanded, REPOSITORY } from '../../../../test/support/application-sets.ts';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   checked,
   project,
   sound,
   usePath,
 } from '../../../../test/support/project.ts';
-import { applicationSet, expanded, REPOSITORY } from '../../../../test/support/application-sets.ts';
 
 const list = (...elements: object[]) => ({ list: { elements } });
 const git = (more: object) => ({ git: { repoURL: REPOSITORY, revision: 'HEAD', ...more } });
