@@ -19,17 +19,23 @@ export function excusedFailures(
 ): Map<RenderJob, Omit<Render, 'drafts'>> {
   const declared = new Set(all.filter((job) => !job.standsAlone).map((job) => job.environment));
   const excused = new Map<RenderJob, Omit<Render, 'drafts'>>();
-  // A job that deploys others may have led to any environment.
-  for (const job of failed.filter(({ mayDeploy }) => !mayDeploy)) {
-    const { environment, progressName: name = '', standsAlone } = job;
-    const isElsewhere =
-      wanted !== undefined && wanted !== (environment ?? environmentOf({ name, objects: [] }));
-    if (isElsewhere || (standsAlone && declared.has(environment)))
+  for (const job of failed) {
+    if (isOutside(job, wanted)) excused.set(job, { units: [], problems: [], unseen: [] });
+    else if (job.standsAlone && !job.mayDeploy && declared.has(job.environment))
       excused.set(job, {
         units: [],
         problems: [],
-        unseen: isElsewhere ? [] : [LEFT_OVER.about(name)],
+        unseen: [LEFT_OVER.about(job.progressName ?? '')],
       });
   }
   return excused;
+}
+
+/** Whether a chart or an overlay belongs to another environment. One that deploys others may lead to any. */
+export function isOutside(
+  { environment, progressName: name, mayDeploy }: RenderJob,
+  wanted: string | undefined,
+): boolean {
+  if (wanted === undefined || name === undefined || mayDeploy) return false;
+  return wanted !== (environment ?? environmentOf({ name, objects: [] }));
 }

@@ -7,7 +7,7 @@ import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
-import { excusedFailures } from './excused-failures.ts';
+import { excusedFailures, isOutside } from './excused-failures.ts';
 import { FollowedRender } from './followed-render.ts';
 import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
@@ -127,9 +127,13 @@ export class Load {
     const excused = excusedFailures(failed, shown, options.environment);
     const renders = [
       { units: [], problems, unseen },
-      ...shown.flatMap(
-        (job) => excused.get(job) ?? this.#results.get(job.key)?.shown(superseded) ?? [],
-      ),
+      ...shown.flatMap((job) => {
+        const result = this.#results.get(job.key);
+        const render = excused.get(job) ?? result?.shown(superseded);
+        if (!render) return [];
+        const isIrrelevant = isOutside(job, options.environment) && result?.jobs.length === 0;
+        return isIrrelevant ? { ...render, problems: [], unseen: [] } : render;
+      }),
     ];
     return {
       failedRenders: failed.length - excused.size,

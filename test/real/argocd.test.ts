@@ -194,3 +194,21 @@ describe('a repository with a chart of Applications', () => {
     expect(await checked(root, ['--environment', 'prod'])).toMatchObject({ code: 0, problems: [] });
   });
 });
+
+it("does not blame a template for the lack of an absent dependency's defaults", async () => {
+  const run = await checked(
+    project({
+      ...chart(
+        'web',
+        'dependencies: [{ name: db, version: 1.0.0, repository: https://charts.example }]',
+      ),
+      'web/values.yaml': 'db: { enabled: true }',
+      'web/templates/all.yaml': sound(),
+      'web/templates/map.yaml':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Values.db.name }}',
+      'app.yaml': application({ path: 'web' }),
+    }),
+  );
+  expect(run.problems).toEqual([]);
+  expect(run.unseen).toContain('web/templates/map.yaml');
+});

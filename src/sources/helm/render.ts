@@ -30,6 +30,7 @@ import { STAND_IN } from './copy.ts';
 import { ReleaseContext } from './elsewhere.ts';
 import { type HelmOutput, readHelmOutput } from './output.ts';
 import { PreparedChart, type Rewrites } from './prepared-chart.ts';
+import { reportRefused } from './refused-documents.ts';
 import { mayDifferByRelease } from './second-release.ts';
 import { switchedOffIn } from './switched-off.ts';
 import type { RenderedFor } from './template-origin.ts';
@@ -149,7 +150,7 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
       output = await render();
     }
 
-    context.problems.push(...output.problems);
+    reportRefused(output.problems, tree, context);
     const location = { file: context.nameOf(join(tree.chart.folder, CHART_FILE)) };
     const standIns = output.objects.filter(isStandIn).map(({ name }) => name);
     context.unseen.push(...leftOutOf(tree, standIns, context));
@@ -169,7 +170,7 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
     if (!given.isAlwaysInstall && asksAboutUpgrade(templates)) {
       rewrites = { ...rewrites, hasSecondRevision: asksAboutRevision(templates) };
       upgrade = await render({ isUpgrade: true }).catch(unlessRefused);
-      if (upgrade) context.problems.push(...upgrade.problems);
+      if (upgrade) reportRefused(upgrade.problems, tree, context);
       else context.unseen.push(NO_UPGRADE.about(given.unitName, location));
     }
     const workloadFiles = [...output.workloadFiles, ...(upgrade?.workloadFiles ?? [])];
