@@ -17,7 +17,6 @@ export class InputError extends Error {
   constructor(
     message: string,
     readonly location?: Location,
-    readonly code?: Problem['code'],
   ) {
     super(message);
   }
@@ -29,7 +28,8 @@ export class MissingProgramError extends InputError {}
 /** Turns a caught InputError into a problem, and rethrows anything else. */
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) throw error;
-  const { message, location, code } = error;
+  const { message, location } = error;
+  const code = error instanceof MissingProgramError ? 'program-missing' : undefined;
   return { message, ...(location && { location }), ...(code && { code }) };
 }
 

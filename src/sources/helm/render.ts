@@ -95,7 +95,8 @@ export async function renderChart(
     return unit instanceof Unseen ? own.unseenAtHome(unit) : unit;
   } catch (error) {
     if (!(error instanceof InputError) || !error.location) throw error;
-    throw new InputError(error.message, own.atHome(error.location));
+    const SameError = error instanceof MissingProgramError ? MissingProgramError : InputError;
+    throw new SameError(error.message, own.atHome(error.location));
   } finally {
     own.handOver();
   }
@@ -234,7 +235,6 @@ async function runHelm(
     throw new MissingProgramError(
       'helm is needed to render this chart, and is not on PATH. Install it, or pipe a render to `seatrial check -`.',
       chartFile,
-      'program-missing',
     );
   }
   if (outcome.type === 'failed') {

@@ -2,7 +2,7 @@ import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
-import { InputError } from '../../base/problem.ts';
+import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
@@ -157,10 +157,9 @@ async function failureOf(
 ): Promise<InputError> {
   const location = { file: overlay.root.locate().file.name };
   if (outcome.type !== 'failed') {
-    return new InputError(
+    return new MissingProgramError(
       'kustomize or kubectl is needed to render this, and neither is on PATH. Install one, or pipe a render to `seatrial check -`.',
       location,
-      'program-missing',
     );
   }
   // Build again without our wrapper, so that kustomize's error is about the user's files.
