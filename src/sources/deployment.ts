@@ -21,7 +21,7 @@ export interface Deployment {
 
 /** Matches the text of a manifest that may deploy others. */
 export const MENTIONS_DEPLOYER =
-  /kind: *["']?(Application|ApplicationSet|HelmRelease)\b|toolkit\.fluxcd\.io/;
+  /kind"?: *["']?(Application|ApplicationSet|HelmRelease)\b|toolkit\.fluxcd\.io/;
 
 export function keyOf({ environment, id }: Deployment, folder: string): string {
   return `${folder} as ${id} in ${environment}`;

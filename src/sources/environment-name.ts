@@ -25,6 +25,17 @@ export function environmentAt({ field }: KubeObject, unit: Unit): string {
   return (file && suggestedBy(posix.dirname(file.name))) ?? environmentOf(unit);
 }
 
+/** Returns the environment that the place of an object's file or unit names, if it names one. */
+export function environmentSuggestedFor({ field }: KubeObject, unit: Unit): string | undefined {
+  const file = field.origin.writtenIn;
+  return suggestedBy(file ? posix.dirname(file.name) : unit.name);
+}
+
+/** An environment such as `prod/east` is a part of `prod`. */
+export function isPartOfEnvironment(part: string, whole: string): boolean {
+  return part === whole || part.startsWith(`${whole}/`);
+}
+
 function suggestedBy(folder: string): string | undefined {
   const parts = folder.split('/');
   const holder = parts.slice(0, -1).findLastIndex((part) => HOLDS_ENVIRONMENTS.test(part));

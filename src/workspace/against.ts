@@ -6,7 +6,7 @@ import { identityOf } from '../kube/objects/object.ts';
 import { environmentOf } from '../sources/environment-name.ts';
 import { compareFiles } from './earlier/changed-files.ts';
 import { withVersions } from './earlier/location.ts';
-import { type Entry, entriesOf, type Pair, pairEntries } from './earlier/pairing.ts';
+import { entriesOf, type Entry, type Pair, pairEntries } from './earlier/pairing.ts';
 import { Side } from './earlier/side.ts';
 import { TouchedReleases } from './earlier/touched.ts';
 import { inEnvironment } from './environments.ts';
@@ -120,6 +120,6 @@ export class TwoVersions {
           progressName.includes(environment),
     );
     const isKnown = units.length + earlierUnits.length > 0 || mayBeLeftOut;
-    return [isKnown ? units : inEnvironment(current.loaded.units, environment), earlierUnits];
+    return [isKnown ? units : inEnvironment(current.loaded, environment), earlierUnits];
   }
 }

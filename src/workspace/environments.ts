@@ -4,19 +4,24 @@ import { list } from '../base/words.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { makesPods } from '../kube/kinds/registry.ts';
 import { identityOf } from '../kube/objects/object.ts';
-import { environmentOf } from '../sources/environment-name.ts';
+import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
 import { differ } from '../sources/files/rivals.ts';
+import type { LoadedUnits } from './load.ts';
 
 /**
  * Keeps the units of one environment.
  * @throws InputError
  */
-export function inEnvironment(units: readonly Unit[], wanted: string): Unit[] {
-  const kept = units.filter((unit) => environmentOf(unit) === wanted);
+export function inEnvironment(
+  { units, skippedEnvironments = [] }: Pick<LoadedUnits, 'units' | 'skippedEnvironments'>,
+  wanted: string,
+): Unit[] {
+  const kept = units.filter((unit) => isPartOfEnvironment(environmentOf(unit), wanted));
   if (kept.length > 0) return kept;
-  const names = unique(
-    units.filter(({ objects }) => objects.some(makesPods)).map(environmentOf),
-  ).toSorted();
+  const names = unique([
+    ...units.filter(({ objects }) => objects.some(makesPods)).map(environmentOf),
+    ...skippedEnvironments,
+  ]).toSorted();
   throw new InputError(
     `There is no environment ${wanted}.${names.length > 0 ? ` There ${names.length === 1 ? 'is' : 'are'} ${list(names, 20)}.` : ''}`,
   );

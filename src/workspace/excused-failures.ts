@@ -1,41 +1,36 @@
+import { resolve } from 'node:path';
 import { Unseen } from '../base/unseen.ts';
-import type { Render } from '../sources/context.ts';
-import { environmentOf } from '../sources/environment-name.ts';
+import type { LoadContext, Render } from '../sources/context.ts';
 import type { RenderJob } from '../sources/source.ts';
+import { isOutside } from './narrowing.ts';
 
 const LEFT_OVER = new Unseen(
   'left-out',
-  'Values files that do not render, and that no release of their environment names',
+  'Charts, values files and overlays that do not render, and that nothing here deploys',
 );
 
-/**
- * Picks the failed jobs that are no problem, and returns what to show in place of each.
- * @param wanted The environment that the run is narrowed to.
- */
+/** Picks the failed jobs that are no problem, and returns what to show in place of each. */
 export function excusedFailures(
   failed: readonly RenderJob[],
   all: readonly RenderJob[],
-  wanted: string | undefined,
+  { options }: LoadContext,
 ): Map<RenderJob, Omit<Render, 'drafts'>> {
-  const declared = new Set(all.filter((job) => !job.standsAlone).map((job) => job.environment));
+  const saysWhatIsDeployed = all.some(isDeployed);
+  const isAskedFor = (name: string) =>
+    [...(options.named ?? []), ...options.charts.map(({ path }) => path)].includes(
+      resolve(options.cwd, name.replace(/ \(.*\)$/, '')),
+    );
   const excused = new Map<RenderJob, Omit<Render, 'drafts'>>();
   for (const job of failed) {
-    if (isOutside(job, wanted)) excused.set(job, { units: [], problems: [], unseen: [] });
-    else if (job.standsAlone && !job.mayDeploy && declared.has(job.environment))
-      excused.set(job, {
-        units: [],
-        problems: [],
-        unseen: [LEFT_OVER.about(job.progressName ?? '')],
-      });
+    const { progressName: name = '', mayDeploy } = job;
+    if (isOutside(job, options.environment))
+      excused.set(job, { units: [], problems: [], unseen: [] });
+    else if (saysWhatIsDeployed && !isDeployed(job) && !mayDeploy && !isAskedFor(name))
+      excused.set(job, { units: [], problems: [], unseen: [LEFT_OVER.about(name)] });
   }
   return excused;
 }
 
-/** Whether a chart or an overlay belongs to another environment. One that deploys others may lead to any. */
-export function isOutside(
-  { environment, progressName: name, mayDeploy }: RenderJob,
-  wanted: string | undefined,
-): boolean {
-  if (wanted === undefined || name === undefined || mayDeploy) return false;
-  return wanted !== (environment ?? environmentOf({ name, objects: [] }));
+function isDeployed({ environment, standsAlone }: RenderJob): boolean {
+  return environment !== undefined && !standsAlone;
 }

@@ -102,6 +102,12 @@ export class FollowedRender {
         ),
       ],
     });
+    // A folder that was taken as an alternative is none once all that it holds is deployed.
+    const emptied = new Set<string | undefined>(
+      units
+        .filter(({ objects }) => isLoose && objects.length > 0 && !objects.some(isKeptObject))
+        .map(({ name }) => name),
+    );
     return {
       units: units
         .filter(({ objects }) => objects.length === 0 || objects.some(isKeptObject))
@@ -111,7 +117,7 @@ export class FollowedRender {
         ...followings.flatMap(({ context }) => context.problems),
       ],
       unseen: [
-        ...unseen.filter(({ location }) => isKept(location?.file)),
+        ...unseen.filter(({ location }) => isKept(location?.file) && !emptied.has(location?.file)),
         ...followings.flatMap(({ context }) => context.unseen),
       ],
     };

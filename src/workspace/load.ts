@@ -3,14 +3,16 @@ import type { Problem } from '../base/problem.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { LoadContext, type LoadOptions } from '../sources/context.ts';
+import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
 import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
-import { excusedFailures, isOutside } from './excused-failures.ts';
+import { excusedFailures } from './excused-failures.ts';
 import { FollowedRender } from './followed-render.ts';
 import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
+import { environmentOfJob, isOutside, narrowingOf } from './narrowing.ts';
 import { Rendered } from './surroundings.ts';
 
 export interface LoadedUnits {
@@ -19,6 +21,8 @@ export interface LoadedUnits {
   readonly unseen: readonly Unseen[];
   /** The number of charts and overlays that gave no unit. */
   readonly failedRenders: number;
+  /** The environments of the jobs that `--environment` left out. */
+  readonly skippedEnvironments?: readonly string[];
 }
 
 /** A job that renders its own settings would otherwise run again for ever. */
@@ -51,7 +55,7 @@ export async function startLoad(
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));
-  return new Load(discovered, sources, context);
+  return new Load(discovered, sources, context, narrowingOf(files, context));
 }
 
 export class Load {
@@ -65,6 +69,7 @@ export class Load {
     private readonly discovered: readonly RenderJob[],
     private readonly sources: readonly Source[],
     readonly context: LoadContext,
+    private readonly mayConcern: (job: RenderJob) => boolean,
   ) {
     this.#runner = new JobRunner(context);
   }
@@ -83,7 +88,9 @@ export class Load {
     const discovered = new Set(this.discovered.map(({ key }) => key));
     for (;;) {
       const plan = (this.plan = await this.#plan());
-      const missing = plan.needed.filter((job) => !this.#results.has(job.key) && isWanted(job));
+      const missing = plan.needed.filter(
+        (job) => !this.#results.has(job.key) && isWanted(job) && this.mayConcern(job),
+      );
       if (missing.length === 0) return this.#loaded(plan);
       if (
         plan.needed.length - discovered.size > LIMITS.releases ||
@@ -119,14 +126,29 @@ export class Load {
     this.context.options.renders?.delete(key);
   }
 
+  /** A unit of another environment that deploys to the wanted one may also have failed to follow something there. */
+  #unseenInHubs(shown: readonly RenderJob[], superseded: ReadonlySet<string>): Unseen[] {
+    const { environment: wanted } = this.context.options;
+    if (wanted === undefined) return [];
+    const isThere = (name: string | undefined) =>
+      name !== undefined && isPartOfEnvironment(name, wanted);
+    return shown
+      .flatMap(({ key }) => this.#results.get(key) ?? [])
+      .filter(({ jobs, jobsByFile }) =>
+        [jobs, ...jobsByFile.values()].flat().some((job) => isThere(job.environment)),
+      )
+      .flatMap((result) => result.shown(superseded).units)
+      .flatMap((unit) => (isThere(environmentOf(unit)) ? [] : (unit.notFollowed ?? [])));
+  }
+
   #loaded({ shown, superseded }: JobPlan): LoadedUnits {
     const { problems, unseen, options } = this.context;
     const failed = shown.filter(
       ({ key, progressName }) => progressName && this.#results.get(key)?.render.units.length === 0,
     );
-    const excused = excusedFailures(failed, shown, options.environment);
+    const excused = excusedFailures(failed, shown, this.context);
     const renders = [
-      { units: [], problems, unseen },
+      { units: [], problems, unseen: [...unseen, ...this.#unseenInHubs(shown, superseded)] },
       ...shown.flatMap((job) => {
         const result = this.#results.get(job.key);
         const render = excused.get(job) ?? result?.shown(superseded);
@@ -137,6 +159,9 @@ export class Load {
     ];
     return {
       failedRenders: failed.length - excused.size,
+      skippedEnvironments: shown
+        .filter((job) => !this.mayConcern(job))
+        .flatMap((job) => environmentOfJob(job) ?? []),
       units: renders.flatMap(({ units }) => units),
       problems: renders.flatMap((each) => each.problems),
       unseen: renders.flatMap((each) => each.unseen),

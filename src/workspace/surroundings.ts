@@ -2,7 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { append, getOrCreate } from '../base/collections.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { identity, identityOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
-import { environmentAt } from '../sources/environment-name.ts';
+import {
+  environmentAt,
+  environmentSuggestedFor,
+  isPartOfEnvironment,
+} from '../sources/environment-name.ts';
 import type { Surroundings } from '../sources/source.ts';
 
 interface Placed {
@@ -106,6 +110,9 @@ export class RecordedSurroundings implements Surroundings {
     const isSameEnvironment = environmentAt(object, unit) === this.environment;
     if (isSameEnvironment) return unit === this.unit ? 0 : 1;
     if (unit.environment !== undefined) return Infinity;
+    const suggested = environmentSuggestedFor(object, unit);
+    if (suggested !== undefined && !isPartOfEnvironment(this.environment, suggested))
+      return Infinity;
     return unit === this.unit ? 2 : 3;
   }
 }

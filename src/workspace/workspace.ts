@@ -30,7 +30,7 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   const { paths, environment } = config;
   const groundwork = await layGroundwork(config);
   const loaded = await loadUnits(paths, groundwork.options);
-  const units = environment === undefined ? loaded.units : inEnvironment(loaded.units, environment);
+  const units = environment === undefined ? loaded.units : inEnvironment(loaded, environment);
   return groundwork.workspaceOf({ ...loaded, units });
 }
 

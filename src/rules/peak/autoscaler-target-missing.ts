@@ -161,10 +161,9 @@ function absentTarget({ object, target }: Autoscaler, inventory: Inventory): Rep
   const candidates = inventory
     .ofType(target.type)
     .filter(({ namespace }) => mayEqual(namespace, object.namespace));
-  // A HelmRelease that was not rendered may hold the target.
-  const hasHelmRelease = inventory.objects.some(({ kind }) => kind === 'HelmRelease');
-  if (hasHelmRelease || candidates.some(({ name }) => mayEqual(name, target.name)))
-    return undefined;
+  // A release that was not rendered may hold the target.
+  const lacksRelease = inventory.unseen.some(({ code }) => code === 'release-not-followed');
+  if (lacksRelease || candidates.some(({ name }) => mayEqual(name, target.name))) return undefined;
   const similar = nearest(
     target.name,
     candidates.map(({ name }) => name),

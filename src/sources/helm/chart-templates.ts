@@ -35,7 +35,7 @@ export class ChartTemplates {
   readonly #definitions: (TemplateBody & { readonly name: string })[] = [];
 
   constructor(tree: ChartTree, context: LoadContext) {
-    this.files = filesOf(tree, context);
+    this.files = templateFilesOf(tree, context);
     for (const file of this.files) this.#add(file);
   }
 
@@ -97,7 +97,7 @@ function namesCalledBy({ actions }: TemplateBody): string[] {
   );
 }
 
-function filesOf(tree: ChartTree, context: LoadContext): TemplateFile[] {
+export function templateFilesOf(tree: ChartTree, context: LoadContext): TemplateFile[] {
   const { chart, vendored, borrowed, archives } = tree;
   const boundary = context.boundaryOf(chart.folder);
   const mayRead = (path: string) => objectionToReading(path, boundary) === undefined;
@@ -117,7 +117,7 @@ function filesOf(tree: ChartTree, context: LoadContext): TemplateFile[] {
   return [
     ...own,
     ...packed,
-    ...[...vendored, ...borrowed].flatMap((each) => filesOf(each, context)),
+    ...[...vendored, ...borrowed].flatMap((each) => templateFilesOf(each, context)),
   ];
 }
 

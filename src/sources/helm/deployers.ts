@@ -1,26 +1,33 @@
 import { join } from 'node:path';
 import { getOrCreate } from '../../base/collections.ts';
-import { entriesOrNone, ignoringBadInput } from '../best-effort.ts';
-import type { LoadContext } from '../context.ts';
+import { ignoringBadInput } from '../best-effort.ts';
+import type { LoadContext, LoadOptions } from '../context.ts';
 import { MENTIONS_DEPLOYER } from '../deployment.ts';
+import { templateFilesOf } from './chart-templates.ts';
 import type { ChartTree } from './chart-tree.ts';
+import type { NamedRelease } from './render.ts';
 
-const answers = new WeakMap<object, Map<string, boolean>>();
+const answers = new WeakMap<LoadOptions, Map<string, boolean>>();
 
-/** Whether a chart's own templates seem to hold objects that deploy others. A wrong answer only costs time. */
-export function mayRenderDeployers({ chart }: ChartTree, context: LoadContext): boolean {
-  const mentions = (folder: string): boolean =>
-    entriesOrNone(folder).some((entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) return mentions(path);
-      return (
-        entry.isFile() &&
-        MENTIONS_DEPLOYER.test(ignoringBadInput(() => context.read(path).text) ?? '')
-      );
-    });
-  return getOrCreate(
-    getOrCreate(answers, context.options, () => new Map()),
-    chart.folder,
-    () => mentions(join(chart.folder, 'templates')),
+/** Whether the templates of a chart or its sub-charts, or the values of a release, name objects that deploy others. */
+export function mayRenderDeployers(
+  tree: ChartTree,
+  { values }: NamedRelease,
+  context: LoadContext,
+): boolean {
+  const known = getOrCreate(answers, context.options, () => new Map<string, boolean>());
+  const mentions = (text = '') => MENTIONS_DEPLOYER.test(text);
+  const { folder } = tree.chart;
+  return (
+    getOrCreate(known, folder, () =>
+      templateFilesOf(tree, context).some(({ text }) => mentions(text)),
+    ) ||
+    [join(folder, 'values.yaml'), ...values].some((each) =>
+      typeof each === 'string'
+        ? getOrCreate(known, each, () =>
+            mentions(ignoringBadInput(() => context.readConfined(each).text)),
+          )
+        : mentions(JSON.stringify(each.value)),
+    )
   );
 }

@@ -48,7 +48,7 @@ export function chartJob(
   return {
     key,
     progressName: release.unitName,
-    mayDeploy: mayRenderDeployers(tree, context),
+    mayDeploy: mayRenderDeployers(tree, release, context),
     uses: (path) => containsFile(tree, path) || valuesPaths().includes(path),
     render: async (jobContext) => {
       const unit = await renderChart(tree, release, jobContext);

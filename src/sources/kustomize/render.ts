@@ -1,5 +1,6 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { getOrCreate } from '../../base/collections.ts';
 import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
@@ -7,7 +8,7 @@ import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
-import type { LoadContext } from '../context.ts';
+import type { LoadContext, LoadOptions } from '../context.ts';
 import { CORRECT_OR_EXCLUDE, readRendered } from '../rendered.ts';
 import { missingPathIn, rootCauseIn } from './complaint.ts';
 import { stagedIfChanged } from './copy.ts';
@@ -52,57 +53,75 @@ export async function renderOverlay(
   const read: DocumentReader = (source) =>
     (typeof source === 'string' && renders.get(source)) || readFile(source);
 
-  // Only a kustomization can ask for origins, so one of ours wraps the user's.
+  // An edit that names a remote file must not reach kustomize, which would download it.
+  const edited =
+    edit && written.remotes.length === 0 ? editedBase(overlay, edit, offline, context) : undefined;
+  const texts = [
+    ...context.draftsAmong((path) => namesPath(overlay, path)),
+    ...offline.texts,
+    ...(edited ? [edited] : []),
+  ];
+  const wrapperAround = (folder: string) =>
+    edited ? { resources: [folder] } : wrapperOf(overlay, folder);
+  const { outcome, resourcePath, copy } = await getOrCreate(
+    getOrCreate(builds, context.options, () => new Map<string, Promise<Build>>()),
+    JSON.stringify([overlay.folder, wrapperAround('.'), texts, isUnrestricted]),
+    () =>
+      buildWrapped(overlay, texts, wrapperAround, (folder) =>
+        build(folder, context, isUnrestricted),
+      ),
+  );
+  // A patch for an object of a missing base makes kustomize fail.
+  if (outcome.type === 'failed' && missing.length > 0) return notSeen;
+  if (outcome.type !== 'done') {
+    const isBuiltAsWritten = offline.texts.size === 0 && !overlay.isGenerated;
+    throw await failureOf(overlay, outcome, copy, context, isBuiltAsWritten, isUnrestricted);
+  }
+
+  const originOf = (value: unknown) => {
+    const origin = takeOrigin(value);
+    const basePath = origin && resolve(overlay.folder, relative(resourcePath, origin));
+    return new OverlayOrigin(overlay, basePath, value, read);
+  };
+  const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
+    readRendered(document, originOf, namespace, context.problems),
+  );
+  return {
+    name,
+    objects,
+    rendering: renders.size > 0 ? 'may-vary' : 'repeatable',
+    overlayFile: `${name}/kustomization.yaml`,
+    notFollowed: missing,
+    unknownValues: unknownValues.length > 0 ? unknownValues : undefined,
+  };
+}
+
+interface Build {
+  readonly outcome: ProgramOutcome;
+  /** The overlay's folder as kustomize saw it, from which it counts the origins. */
+  readonly resourcePath: string;
+  /** Where the files were staged, which kustomize's errors may name. */
+  readonly copy: string;
+}
+
+/** Many clusters deploy the same folder in the same way, which is built once in a load. */
+const builds = new WeakMap<LoadOptions, Map<string, Promise<Build>>>();
+
+/** Only a kustomization can ask for origins, so one of ours wraps the user's. */
+function buildWrapped(
+  overlay: Kustomization,
+  texts: readonly (readonly [path: string, text: string])[],
+  wrapperAround: (folder: string) => Mapping,
+  run: (folder: string) => Promise<ProgramOutcome>,
+): Promise<Build> {
   return withTemporaryFolder(async (temporary) => {
     const wrapper = join(realpathSync(temporary), 'wrapper');
     mkdirSync(wrapper);
     const copy = join(realpathSync(temporary), 'staged');
-    const drafts = context.draftsAmong((path) => namesPath(overlay, path));
-    // An edit that names a remote file must not reach kustomize, which would download it.
-    const edited =
-      edit && written.remotes.length === 0
-        ? editedBase(overlay, edit, offline, context)
-        : undefined;
-    const folder = stagedIfChanged(
-      overlay,
-      [...drafts, ...offline.texts, ...(edited ? [edited] : [])],
-      copy,
-    );
-    const resourcePath = relative(wrapper, realpathSync(folder));
-    const wrapping = {
-      ...(edited ? { resources: [resourcePath] } : wrapperOf(overlay, resourcePath)),
-      buildMetadata: ['originAnnotations'],
-    };
+    const resourcePath = relative(wrapper, realpathSync(stagedIfChanged(overlay, texts, copy)));
+    const wrapping = { ...wrapperAround(resourcePath), buildMetadata: ['originAnnotations'] };
     writeFileSync(join(wrapper, 'kustomization.yaml'), JSON.stringify(wrapping));
-    const outcome = await build(wrapper, context, isUnrestricted);
-    // A patch for an object of a missing base makes kustomize fail.
-    if (outcome.type === 'failed' && missing.length > 0) return notSeen;
-    if (outcome.type !== 'done')
-      throw await failureOf(
-        overlay,
-        outcome,
-        copy,
-        context,
-        offline.texts.size === 0 && !overlay.isGenerated,
-        isUnrestricted,
-      );
-
-    const originOf = (value: unknown) => {
-      const origin = takeOrigin(value);
-      const basePath = origin && resolve(overlay.folder, relative(resourcePath, origin));
-      return new OverlayOrigin(overlay, basePath, value, read);
-    };
-    const objects = splitDocuments(new SourceFile(name, outcome.output)).flatMap((document) =>
-      readRendered(document, originOf, namespace, context.problems),
-    );
-    return {
-      name,
-      objects,
-      rendering: renders.size > 0 ? 'may-vary' : 'repeatable',
-      overlayFile: `${name}/kustomization.yaml`,
-      notFollowed: missing,
-      unknownValues: unknownValues.length > 0 ? unknownValues : undefined,
-    };
+    return { outcome: await run(wrapper), resourcePath, copy };
   });
 }
 
