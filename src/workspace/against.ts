@@ -3,7 +3,7 @@ import { InputError } from '../base/problem.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { identityOf } from '../kube/objects/object.ts';
-import { environmentOf } from '../sources/environment-name.ts';
+import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
 import { compareFiles } from './earlier/changed-files.ts';
 import { withVersions } from './earlier/location.ts';
 import { entriesOf, type Entry, type Pair, pairEntries } from './earlier/pairing.ts';
@@ -107,15 +107,20 @@ export class TwoVersions {
     const { environment } = this.config;
     if (environment === undefined) return [current.loaded.units, earlier.loaded.units];
     const keyOf = (side: Side, unit: Unit) => side.environmentOf(unit) ?? side.nameOf(unit.name);
-    const units = current.loaded.units.filter((unit) => environmentOf(unit) === environment);
+    const units = current.loaded.units.filter((unit) =>
+      isPartOfEnvironment(environmentOf(unit), environment),
+    );
     const keys = new Set(units.map((unit) => keyOf(current, unit)));
     const earlierUnits = earlier.loaded.units.filter(
-      (unit) => environmentOf(unit) === environment || keys.has(keyOf(earlier, unit)),
+      (unit) =>
+        isPartOfEnvironment(environmentOf(unit), environment) || keys.has(keyOf(earlier, unit)),
     );
     // Only a release that has been rendered is sure to tell its environment.
     const mayBeLeftOut = current.leftOut.some(({ declarations, progressName = '' }) =>
       declarations
-        ? declarations.some(({ deployment }) => deployment.environment === environment)
+        ? declarations.some(({ deployment }) =>
+            isPartOfEnvironment(deployment.environment, environment),
+          )
         : environmentOf({ name: progressName, objects: [] }) === environment ||
           progressName.includes(environment),
     );
