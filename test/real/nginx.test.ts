@@ -435,7 +435,7 @@ it('reads the same pools as php-fpm does from files without headings', async () 
   expect(
     readPhpFpm(launchOf([PHP_FPM, ...argv], files, folder), { system: { isKnown: true } }),
   ).toMatchObject({
-    deadlineSeconds: { value: valuesOf('process_control_timeout')[0] },
+    shutdown: { deadlineSeconds: { value: valuesOf('process_control_timeout')[0] } },
     pools: valuesOf('pm.max_children').map((value) => ({ workers: { value } })),
   });
 });

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { policy, type PolicyOptions } from '../../src/index.ts';
 import { resourceOf, WATCHED_KINDS } from '../../src/policy/kinds.ts';
 import type { Rule } from '../../src/rules/rule.ts';
@@ -65,6 +65,7 @@ function completed(kind: string, spec) {
     accessModes,
     capacity: { storage: 1 },
     nodeAffinity: { required: { nodeSelectorTerms: [{ matchExpressions: [host] }] } },
+    nfs: spec.nfs && { server: 'files', path: '/', ...spec.nfs },
     rbd: spec.rbd && { ...spec.rbd, monitors: ['ceph'] },
     csi: spec.csi && { ...spec.csi, volumeHandle: 'disk' },
   };
@@ -180,10 +181,12 @@ const crowded = site(
 beforeAll(async () => {
   cluster = await startCluster();
   api = await connectToAdmission(cluster);
-  return async () => {
-    api.close();
-    await cluster.down();
-  };
+});
+
+// This also runs if the hook below fails, which a function that the hook above returns would not.
+afterAll(async () => {
+  api.close();
+  await cluster.down();
 });
 
 beforeAll(async () => {

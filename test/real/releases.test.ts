@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { resolveTree } from '../../src/sources/helm/chart-tree.ts';
-import { readChart } from '../../src/sources/helm/chart.ts';
-import { releaseJob } from '../../src/sources/helm/jobs.ts';
+import { deployedChartJob } from '../../src/sources/helm/deployed.ts';
 import { project } from '../support/project.ts';
 import { loadWith } from '../support/sources.ts';
 
@@ -18,13 +16,26 @@ it("renders a chart with values from a file and from an object's field, in place
   });
   const source = {
     follow({ name, field }, _unit, context) {
-      const tree = resolveTree(readChart(join(cwd, 'web'), context), [], context);
+      const deployment = {
+        id: name,
+        name,
+        environment: 'prod',
+        namespace: undefined,
+        declaredAt: field,
+      };
       const values = [join(cwd, 'shared.txt'), field.get('spec', 'values')];
-      return [releaseJob(tree, { unitName: name, releaseName: name, values, set: [] }, name)];
+      return [
+        deployedChartJob(
+          join(cwd, 'web'),
+          { releaseName: name, values, set: [] },
+          deployment,
+          context,
+        ),
+      ];
     },
   };
   const { units, problems } = await loadWith(source, cwd);
-  expect([units.map(({ name }) => name), problems]).toEqual([['.', 'shop'], []]);
+  expect([units.map(({ name }) => name), problems]).toEqual([['.', 'web (shop in prod)'], []]);
   expect(units[1].objects[0].field.value).toMatchObject({
     metadata: { name: 'shop' },
     data: { a: 'file', b: 'field', c: 'default' },

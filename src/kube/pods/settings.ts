@@ -60,7 +60,7 @@ function filesOf(mount: Field, volume: Field | undefined): SettingsUse[] {
   const isMounted = (path = '') => subPath === undefined || `${path}/`.startsWith(`${subPath}/`);
   return [volume, ...volume.get('projected', 'sources').items()].flatMap((holder) =>
     (['ConfigMap', 'Secret'] as const).flatMap((kind): SettingsUse | [] => {
-      const source = holder.get(kind === 'Secret' ? 'secret' : 'configMap');
+      const source = kind === 'Secret' ? holder.get('secret') : holder.get('configMap');
       const name = source.get('name').text() ?? source.get('secretName').text();
       if (name === undefined) return [];
       const items = source.get('items').items();
