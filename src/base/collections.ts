@@ -43,3 +43,13 @@ export function sum(numbers: readonly number[]): number {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** Gives an object a property whose value is worked out when it is first read. */
+export function withLazy<Holder extends object, Key extends keyof Holder>(
+  holder: Holder,
+  key: Key,
+  make: () => Holder[Key],
+): Holder {
+  let made: { value: Holder[Key] } | undefined;
+  return Object.defineProperty(holder, key, { get: () => (made ??= { value: make() }).value });
+}

@@ -1,4 +1,12 @@
-import { append, compareText, concatenated, groupBy, unique } from '../base/collections.ts';
+import {
+  append,
+  compareText,
+  concatenated,
+  groupBy,
+  unique,
+  withLazy,
+} from '../base/collections.ts';
+import { Field } from '../base/field.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { operationsBrokenBy, operationsBrokenFor } from '../rules/impact.ts';
@@ -38,6 +46,8 @@ export function findingsOf(
       ),
     );
     const { environment } = inventory.unit;
+    // The files behind a rendered field are read from disk, where they may have changed in the meantime.
+    const isInMemory = report.marks.every(({ at }) => at instanceof Field && at.origin.writtenIn);
     const finding: Finding = {
       rule: rule.id,
       severity,
@@ -48,7 +58,7 @@ export function findingsOf(
       fault: faultOf(report),
       location,
       label,
-      related,
+      related: isInMemory ? [] : related(),
       help: report.help,
       units: unique(units.map(({ name }) => name)),
       ...(environment !== undefined && { environments: [environment] }),
@@ -60,7 +70,7 @@ export function findingsOf(
       ...(fix && { fix }),
     };
     causes.set(finding, cause);
-    return finding;
+    return isInMemory ? withLazy(finding, 'related', related) : finding;
   });
 }
 

@@ -20,7 +20,8 @@ interface MarkLines {
 
 export interface FindingLines {
   readonly first: RelatedLocation;
-  readonly related: readonly RelatedLocation[];
+  /** Each line costs a second reading of its document, and a report may never show these. */
+  readonly related: () => readonly RelatedLocation[];
   /** Returns what is equal for the findings of a rule that one edit would mend. */
   readonly cause: (objectName: string) => unknown;
 }
@@ -31,17 +32,20 @@ const MOST_STEPS = 8;
 /** Puts first the line that the user would edit, which for a chart is often a value of the release. */
 export function linesOf([firstMark, ...otherMarks]: readonly [Mark, ...Mark[]]): FindingLines {
   const head = linesOfMark(firstMark);
-  const others = otherMarks.map(linesOfMark);
-  const telling = others.filter(({ mark }) => !mark.isIncidental);
+  let lookedUp: MarkLines[] | undefined;
+  const others = () => (lookedUp ??= otherMarks.map(linesOfMark));
+  const telling = () => others().filter(({ mark }) => !mark.isIncidental);
   // A chart that lies elsewhere cannot be edited, so any value that has a part in the fault will do.
-  const blamed = head.own || !head.foreign ? head : (telling.find(({ own }) => own) ?? head);
+  const blamed = head.own || !head.foreign ? head : (telling().find(({ own }) => own) ?? head);
   const first = blamed.own ?? head.written;
   const template: RelatedLocation = { ...(head.foreign ?? head.written), role: 'template' };
-  const related = [
+  const related = () => [
     ...(head.own ? [{ ...template, message: 'is printed here' }] : []),
     ...(!head.own && head.foreign ? [template] : []),
     ...(!head.own && head.value ? [{ ...head.value, message: 'takes this value' }] : []),
-    ...others.filter((each) => each !== blamed).map(shownFor),
+    ...others()
+      .filter((each) => each !== blamed)
+      .map(shownFor),
   ];
   const cause = (objectName: string) => {
     // One line can hold a placeholder that gives each release another value.
@@ -55,7 +59,7 @@ export function linesOf([firstMark, ...otherMarks]: readonly [Mark, ...Mark[]]):
       head.source && [head.source.key, head.value?.location, valueOf(head)],
       // Where no value was found, different numbers still show that there are different causes.
       typeof valueOf(head) === 'number' && valueOf(head),
-      telling.map((each) => (each.foreign ?? each.written).location),
+      telling().map((each) => (each.foreign ?? each.written).location),
     ];
   };
   return { first, related, cause };

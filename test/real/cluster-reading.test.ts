@@ -65,7 +65,7 @@ const unseenIn = ({ unseen }: CheckResult) => unseen.map(({ subject }) => subjec
 
 /** Without what tells where it was read from, which also decides the order of findings. */
 function substanceOf(result: CheckResult) {
-  const sources = new Set(['location', 'excerpt', 'unit', 'units', 'repository']);
+  const sources = new Set(['location', 'excerpt', 'unit', 'units', 'environment', 'repository']);
   const text = (value: unknown) =>
     JSON.stringify(value, (key, each) => (sources.has(key) ? undefined : each));
   const { findings, workloads, ...rest } = result;
