@@ -39,9 +39,17 @@ for (const name of ['base', 'check', 'trial'])
 const sharedHiddenClasses = {
   name: 'shared-hidden-classes',
   generateBundle(_options, chunks) {
-    for (const chunk of Object.values(chunks)) chunk.code = withEmptySpreads(chunk.code);
+    for (const chunk of Object.values(chunks)) chunk.code = inAscii(withEmptySpreads(chunk.code));
   },
 };
+
+/** One character outside ASCII makes V8 keep and scan the whole file at two bytes a character. */
+function inAscii(code) {
+  return code.replaceAll(
+    /[\u0080-\uffff]/g,
+    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
 
 function withEmptySpreads(code) {
   const starts = [];
@@ -53,8 +61,16 @@ function withEmptySpreads(code) {
   return cuts.map((start, index) => code.slice(start, cuts[index + 1])).join('...null, ');
 }
 
-/** Every run needs these packages. The others are loaded from node_modules when their work comes up. */
-const BUNDLED = ['@exodus/bytes', 'commander', 'fastest-levenshtein', 'js-yaml', 'jsonc-parser'];
+/** Nearly every run needs these packages. The others are loaded from node_modules when their work comes up. */
+const BUNDLED = [
+  '@exodus/bytes',
+  'commander',
+  'fastest-levenshtein',
+  'ignore',
+  'js-yaml',
+  'jsonc-parser',
+  'unbash',
+];
 
 // Node takes longer to load two hundred modules than the command takes to check a small file.
 await build({
@@ -72,6 +88,7 @@ await build({
     dir: `${out}/cli`,
     chunkFileNames: 'chunk-[hash].js',
     comments: { jsdoc: false },
+
     // The entry stays out: it awaits the command, and what that loads would wait for it in turn.
     codeSplitting: {
       groups: [{ name: 'start', tags: ['$initial'], test: (id) => !id.endsWith('cli/bin.ts') }],
