@@ -101,3 +101,42 @@ describe('--new-only against a commit', () => {
     ]);
   });
 });
+
+describe('--new-only skips no release whose input changed', () => {
+  it('follows the patch file of a helmfile', async () => {
+    const files = (tag: number, replicas: number) => ({
+      'helmfile.yaml': `releases:
+- { name: a, namespace: shop, chart: ./web, strategicMergePatches: [patch.yaml] }
+- { name: b, namespace: other, chart: ./web, values: [{ tag: ${tag} }] }`,
+      'patch.yaml': `{ apiVersion: apps/v1, kind: Deployment, metadata: { name: a }, spec: { replicas: ${replicas} } }`,
+    });
+    const { changes } = await compared({ ...SHARED, ...files(1, 2) }, files(2, 3));
+    expect(changes).toEqual(['a scales', 'b rolls']);
+  });
+
+  it.each(['overlay/values.yaml', 'overlay/charts/web/values.yaml'])(
+    "follows %s, which a kustomization's generator inflates",
+    async (changed) => {
+      const others = (values: string) => ({ 'b.yaml': application('b', 'web', 'other', values) });
+      const committed = {
+        ...SHARED,
+        ...Object.fromEntries(
+          Object.entries(SHARED)
+            .filter(([name]) => name.startsWith('web/'))
+            .map(([name, text]) => [`overlay/charts/${name}`, text]),
+        ),
+        ...others('{}'),
+        'a.yaml': application('a', 'overlay', 'shop').replace(/, helm: .*\} \}/, ' }'),
+        'overlay/kustomization.yaml': 'generators: [chart.yaml]',
+        'overlay/chart.yaml':
+          '{ apiVersion: builtin, kind: HelmChartInflationGenerator, metadata: { name: a }, name: web, releaseName: a, valuesFile: values.yaml }',
+        'overlay/values.yaml': '{}',
+      };
+      const { changes } = await compared(committed, {
+        ...others('{ tag: 2 }'),
+        [changed]: '{ replicas: 3, tag: 1 }',
+      });
+      expect(changes).toEqual(['a scales', 'b rolls']);
+    },
+  );
+});

@@ -36,8 +36,14 @@ export function withPatches(release: Release): (job: RenderJob, to: Deployment) 
     { patches },
     { locate: ([, index]) => (written[Number(index)]?.field ?? entry).locate() },
   );
-  return (job, { namespace }) =>
-    withChange(job, (unit, context) =>
+  return (job, { namespace }) => ({
+    ...withChange(job, (unit, context) =>
       postRendered(unit, renderer, namespace ?? context.options.namespace, context),
-    );
+    ),
+    // A patch may come from a file or a template, and then the release's entry does not show its change.
+    declarations: job.declarations?.map((each) => ({
+      ...each,
+      settings: [each.settings, patches],
+    })),
+  });
 }

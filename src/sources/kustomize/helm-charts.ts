@@ -8,15 +8,12 @@ import type { Unit } from '../../inventory/unit.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { isChart, readChart } from '../helm/chart.ts';
-import { type Kustomization, namesPath, withIncluded } from './kustomization.ts';
+import { isChartGenerator, type Kustomization, namesPath, withIncluded } from './kustomization.ts';
 
 /** Returns the folders of the charts on disk that an overlay inflates. */
 export function chartsInflatedBy(overlay: Kustomization): string[] {
   return withIncluded(overlay).flatMap((each) =>
-    each.root
-      .get('helmCharts')
-      .items()
-      .flatMap((entry) => chartOnDisk(each, entry) ?? []),
+    each.charts.flatMap((entry) => chartOnDisk(each, entry) ?? []),
   );
 }
 
@@ -35,9 +32,7 @@ export function chartsOfGenerator(
   const settings = splitDocuments(context.readConfined(path, folder))
     .map((document) => document.parse())
     .filter(({ isSet }) => isSet);
-  return settings.every((each) => each.valueAt('kind') === 'HelmChartInflationGenerator')
-    ? settings
-    : [];
+  return settings.every(isChartGenerator) ? settings : [];
 }
 
 /**

@@ -22,6 +22,8 @@ export interface Kustomization {
   readonly components: readonly Kustomization[];
   /** Every local path that it names (resources, patches, inputs of generators), and where. */
   readonly paths: ReadonlyMap<string, Field>;
+  /** The settings of each chart that it inflates, from `helmCharts` or a generator. */
+  readonly charts: readonly Field[];
   /** The references that kustomize would download. */
   readonly remotes: readonly Field[];
   /** How many levels of included kustomizations lie below this one. */
@@ -119,6 +121,7 @@ export class Kustomizations {
       ...included(plugins).flatMap((each) => pathsNamedBy(withIncluded(each))),
     ].flatMap(this.#readDocuments);
 
+    const charts = [...listed('helmCharts'), ...pluginSettings.filter(isChartGenerator)];
     const bases = [...listed('resources', 'bases'), ...plugins];
     const references = [
       ...bases,
@@ -128,7 +131,7 @@ export class Kustomizations {
       ...pluginSettings
         .filter((each) => each.get('apiVersion').value === 'builtin')
         .flatMap(inputsOf),
-      ...listed('helmCharts').flatMap((item) => [
+      ...charts.flatMap((item) => [
         item.get('valuesFile'),
         ...item.get('additionalValuesFiles').items(),
       ]),
@@ -159,6 +162,7 @@ export class Kustomizations {
           .filter((field) => !objectionTo(field))
           .map((field) => [pathOf(field), field] as const),
       ]),
+      charts,
       remotes: references.filter(isRemote),
     };
   }
@@ -176,6 +180,10 @@ export class Kustomizations {
     const message = `This was not rendered, because ${this.context.nameOf(unreadable)} could not be read.`;
     return new InputError(message, location);
   }
+}
+
+export function isChartGenerator(settings: Field): boolean {
+  return settings.valueAt('kind') === 'HelmChartInflationGenerator';
 }
 
 /** Returns the files that a generator, or the config of a built-in transformer, loads. */
