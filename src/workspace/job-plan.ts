@@ -10,6 +10,15 @@ export interface JobPlan {
   readonly superseded: ReadonlySet<string>;
   /** The length of the longest way from a discovered job to a needed one. */
   readonly depth: number;
+  /** A job at that depth that may deploy others, and renders what a job on the way to it renders too. */
+  readonly repeating: RenderJob | undefined;
+}
+
+/** How a job is reached from a discovered one. */
+interface Way {
+  readonly job: RenderJob;
+  readonly depth: number;
+  readonly from?: Way;
 }
 
 /**
@@ -19,7 +28,7 @@ export interface JobPlan {
  */
 export function planJobs(discovered: readonly RenderJob[], followersOf: Followers): JobPlan {
   const dropped = new Set<string>();
-  const reachable = () => [...reachableFrom(discovered, followersOf, dropped).keys()];
+  const reachable = () => reachableFrom(discovered, followersOf, dropped).map(({ job }) => job);
   // Dropping one job can take another's replacement with it, and then that other job is back.
   const restoreOrphans = () => {
     const stillReplaced = supersededBy(reachable());
@@ -34,15 +43,25 @@ export function planJobs(discovered: readonly RenderJob[], followersOf: Follower
     dropped.add(key);
     restoreOrphans();
   }
-  const depths = reachableFrom(discovered, followersOf, dropped);
-  const needed = [...depths.keys()];
+  const ways = reachableFrom(discovered, followersOf, dropped);
+  const needed = ways.map(({ job }) => job);
+  const depth = ways.at(-1)?.depth ?? 0;
   const superseded = supersededBy(needed);
   return {
     needed,
     shown: needed.filter(({ key }) => !superseded.has(key)),
     superseded,
-    depth: [...depths.values()].at(-1) ?? 0,
+    depth,
+    repeating: ways.find((way) => way.depth === depth && way.job.mayDeploy && repeats(way))?.job,
   };
+}
+
+/** Two jobs render the same chart or overlay if they take the place of the same one. */
+function repeats({ job, from }: Way): boolean {
+  const [own] = job.supersedes ?? [];
+  if (own === undefined) return false;
+  for (let way = from; way; way = way.from) if (way.job.supersedes?.[0] === own) return true;
+  return false;
 }
 
 /**
@@ -67,26 +86,25 @@ function supersededBy(jobs: readonly RenderJob[]): Set<string> {
   return new Set(jobs.flatMap(({ supersedes = [] }) => supersedes));
 }
 
-/** Returns each job with its distance from the roots, nearest first. */
+/** Returns the shortest way to each job, nearest first. */
 function reachableFrom(
   roots: readonly RenderJob[],
   followersOf: Followers,
   dropped: ReadonlySet<string>,
-): Map<RenderJob, number> {
-  const keys = new Set<string>();
-  const found = new Map<RenderJob, number>();
-  const add = (job: RenderJob, depth: number) => {
-    if (dropped.has(job.key) || keys.has(job.key)) return;
-    keys.add(job.key);
-    found.set(job, depth);
+): Way[] {
+  const found = new Map<string, Way>();
+  const add = (way: Way) => {
+    const { key } = way.job;
+    if (!dropped.has(key) && !found.has(key)) found.set(key, way);
   };
-  for (const root of roots) add(root, 0);
+  for (const job of roots) add({ job, depth: 0 });
   // A Map also visits the entries that are added while it is being read.
-  for (const [{ key }, depth] of found) {
+  for (const [key, from] of found) {
     const followers = followersOf(key);
     // A replacement leads to the other followers again, as they are once it has patched them.
     const replacements = followers.filter(({ supersedes }) => supersedes?.includes(key));
-    for (const job of replacements.length > 0 ? replacements : followers) add(job, depth + 1);
+    for (const job of replacements.length > 0 ? replacements : followers)
+      add({ job, depth: from.depth + 1, from });
   }
-  return found;
+  return [...found.values()];
 }

@@ -88,3 +88,27 @@ it('goes on past a job that fails, and keeps what was not followed with its unit
   expect([names, problems]).toEqual([['.', 'a'], [{ message: 'It does not render.' }]]);
   expect(units[0].notFollowed).toMatchObject([{ subject: 'remote' }]);
 });
+
+it('refuses copies that multiply without rendering each of them', async () => {
+  let runs = 0;
+  const source = {
+    follow: ({ name }) => [
+      {
+        key: name,
+        supersedes: ['the chart'],
+        mayDeploy: true,
+        uses: () => false,
+        async render() {
+          runs++;
+          const objects = ['a', 'b', 'c'].flatMap((suffix) =>
+            objectsIn(fieldOf(link(name + suffix)), 'default', () => expect.unreachable()),
+          );
+          return [{ name, objects }];
+        },
+      },
+    ],
+  };
+  const { problems } = await loadWith(source, project({ 'links.json': JSON.stringify(link('a')) }));
+  expect(problems).toMatchObject([{ message: expect.stringContaining('levels deep') }]);
+  expect(runs).toBeLessThan(20);
+});

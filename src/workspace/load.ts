@@ -99,7 +99,11 @@ export class Load {
         this.context.problems.push(TOO_MANY);
         return this.#loaded(plan);
       }
-      for (const [key, render] of await this.#runner.run(nextAmong(missing, discovered), missing))
+      // Copies that multiply reach the limit of depth far sooner along one branch than level by level.
+      const { repeating } = plan;
+      const next =
+        repeating && missing.includes(repeating) ? [repeating] : nextAmong(missing, discovered);
+      for (const [key, render] of await this.#runner.run(next, missing))
         this.#results.set(key, new FollowedRender(render, this.sources, this.context.options));
     }
   }
