@@ -118,3 +118,20 @@ it("names a test's overlay that lacks a file, and checks its base, unless it is 
   });
   expect((await checked(root, ['test/tls'])).code).toBe(2);
 });
+
+it('only lists a broken overlay that nothing deploys, also where all that is deployed is plain files', async () => {
+  const run = await checked(
+    project({
+      'app.yaml': `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: web }
+spec:
+  destination: { name: prod }
+  source: { repoURL: "https://git.example.com/ops.git", path: web }`,
+      'web/all.yaml': blocked(),
+      'old/kustomization.yaml': 'resources: [gone.yaml]',
+    }),
+  );
+  expect(run).toMatchObject({ found: [BLOCKED], problems: [] });
+  expect(run.unseen).toContain('old');
+});

@@ -14,6 +14,7 @@ export function deployedFilesJob(
   return {
     key: `files ${keyOf(deployment, folder)}`,
     supersedes: paths.map(fileKey),
+    environment: deployment.environment,
     declarations: [{ deployment, settings: paths, reads: (path) => own.has(path) }],
     uses: (path, context) => own.has(path) || path === declaringPathOf(deployment, context),
     async render(context) {
