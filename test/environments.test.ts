@@ -73,6 +73,28 @@ describe('--environment', () => {
     expect([await simulate('dev'), await simulate('prod')]).toEqual([0, 1]);
   });
 
+  it('is needed to simulate what is deployed to two clusters, unless the workload tells', async () => {
+    const application = (cluster, path) => `---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: ${path}-${cluster} }
+spec:
+  destination: { name: ${cluster} }
+  source: { repoURL: "https://git.example.com/ops.git", path: ${path} }
+`;
+    const root = project({
+      'apps.yaml': application('dev', 'web') + application('prod', 'api'),
+      'web/all.yaml': sound(),
+      'api/all.yaml': blocked('api'),
+      'seatrial.yaml': 'pools: [{ name: main, nodes: 2, maxNodes: 3, cpu: 4, memory: 16Gi }]',
+    });
+    expect(await seatrial(root, ['simulate', 'upgrade'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('dev and prod'),
+    });
+    expect((await seatrial(root, ['simulate', 'deploy', '--workload', 'web'])).code).toBe(0);
+  });
+
   it('names the environments that there are', async () => {
     const { code, stderr } = await seatrial(folders(), ['check', '--environment', 'qa']);
     expect([code, stderr]).toEqual([2, expect.stringContaining('There are dev and prod')]);

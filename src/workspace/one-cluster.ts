@@ -1,13 +1,15 @@
-import { groupBy } from '../base/collections.ts';
+import { groupBy, unique } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { mayBeWorkload } from '../kube/kinds/naming.ts';
+import { makesPods } from '../kube/kinds/registry.ts';
 import { rivalsAmong } from '../sources/files/rivals.ts';
 
 /**
  * Merges units into one cluster, in which manifests override live objects. Units that hold the same
- * objects, as overlays of one app do, are refused unless `workload` tells which is meant.
+ * objects, as overlays of one app do, or that are deployed to different environments, are refused
+ * unless `workload` tells which is meant.
  * @throws InputError
  */
 export function mergeIntoCluster(
@@ -16,8 +18,18 @@ export function mergeIntoCluster(
 ): { unit: Unit; leftOut: Unit[] } {
   const isUnwanted = ({ objects }: Unit) =>
     workload !== undefined && !objects.some((object) => mayBeWorkload(object, workload));
-  const leftOut = clashingAmong(all).filter(isUnwanted);
-  const kept = all.filter((unit) => !leftOut.includes(unit));
+  const running = environmentsRunningPods(all);
+  const wanted = environmentsRunningPods(all.filter((unit) => !isUnwanted(unit)));
+  if (wanted.length > 1)
+    throw new InputError(
+      `The environments ${list(wanted, 20)} are not one cluster. Choose one with --environment.`,
+    );
+  const others = new Set<string | undefined>(running.filter((name) => !wanted.includes(name)));
+  const here = all.filter((unit) => wanted.length === 0 || !others.has(deployedTo(unit)));
+  const unwanted = new Set(clashingAmong(here).filter(isUnwanted));
+  const kept = here.filter((unit) => !unwanted.has(unit));
+  const isKept = new Set(kept);
+  const leftOut = all.filter((unit) => !isKept.has(unit));
   const clashing = clashingAmong(kept).map(({ name }) => name);
   if (clashing.length > 0)
     throw new InputError(
@@ -30,6 +42,19 @@ export function mergeIntoCluster(
   const notFollowed = ordered.flatMap((each) => each.notFollowed ?? []);
   const followed = new Set(ordered.flatMap((each) => [...(each.followed ?? [])]));
   return { unit: { name, objects, notFollowed, followed }, leftOut };
+}
+
+/** Returns the environment of a unit that something deploys, where it is more than a guess from a name. */
+function deployedTo({ environment, standsAlone }: Unit): string | undefined {
+  return standsAlone ? undefined : environment;
+}
+
+function environmentsRunningPods(units: readonly Unit[]): string[] {
+  return unique(
+    units
+      .filter(({ objects }) => objects.some(makesPods))
+      .flatMap((unit) => deployedTo(unit) ?? []),
+  );
 }
 
 function isLive({ objects }: Unit): boolean {
