@@ -5,7 +5,8 @@ import type { FileIndex } from '../sources/file-index.ts';
 import type { RenderJob } from '../sources/source.ts';
 
 /** Only with one of these can what is applied in one environment deploy to another. */
-const DEPLOYS_ELSEWHERE = /argoproj\.io\/v1alpha1|\bkubeConfig:/;
+const DEPLOYS_ELSEWHERE =
+  /\bkind"?: *["']?Application(Set)?\b|\bkubeConfig"?:[\s{"]*(secretRef|configMapRef)/;
 
 /** Returns the environment of a job's units, which is not known beforehand for plain files. */
 export function environmentOfJob({ environment, progressName }: RenderJob): string | undefined {

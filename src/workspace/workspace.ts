@@ -31,7 +31,10 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   const groundwork = await layGroundwork(config);
   const loaded = await loadUnits(paths, groundwork.options);
   const units = environment === undefined ? loaded.units : inEnvironment(loaded, environment);
-  return groundwork.workspaceOf({ ...loaded, units });
+  const kept = new Set(units);
+  const others = new Set(loaded.units.filter((unit) => !kept.has(unit)).map(({ name }) => name));
+  const unseen = loaded.unseen.filter(({ subject }) => !others.has(subject));
+  return groundwork.workspaceOf({ ...loaded, units, unseen });
 }
 
 /**
