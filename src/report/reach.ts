@@ -2,6 +2,7 @@ import { unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
 import type { Finding, WorkloadResult } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
+import { NO_ENVIRONMENT } from '../sources/environment-name.ts';
 
 const MOST_NAMED = 6;
 
@@ -26,6 +27,8 @@ export function reachOf(
   const inUnits = isShared ? named(unique(units)) : undefined;
   return {
     hits: isShared && workloads.length > 1 ? hits() : undefined,
-    within: environments ? named(environments, MOST_NAMED) : inUnits,
+    within: environments?.some((each) => each !== NO_ENVIRONMENT)
+      ? named(environments, MOST_NAMED)
+      : inUnits,
   };
 }

@@ -36,7 +36,8 @@ export function isPartOfEnvironment(part: string, whole: string): boolean {
   return part === whole || part.startsWith(`${whole}/`);
 }
 
-function suggestedBy(folder: string): string | undefined {
+/** Returns the environment that a folder's path names, as `clusters/prod` does. */
+export function suggestedBy(folder: string): string | undefined {
   const parts = folder.split('/');
   const holder = parts.slice(0, -1).findLastIndex((part) => HOLDS_ENVIRONMENTS.test(part));
   const name = holder === -1 ? parts[parts.indexOf(OF_FLUX) - 1] : parts[holder + 1];

@@ -3,6 +3,7 @@ import { Unseen } from '../../base/unseen.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { identityOf, type KubeObject, unseenObject } from '../../kube/objects/object.ts';
 import type { LoadContext } from '../context.ts';
+import { suggestedBy } from '../environment-name.ts';
 import { gatherAround } from './gather.ts';
 import { type LinkedObject, linkObjects } from './links.ts';
 import { differ, type Rivalry } from './rivals.ts';
@@ -35,9 +36,11 @@ export function unitsOfFiles(
 
   const units = unitsOfSetUps(setUps, files, context);
   for (const setUp of setUps.slice(1)) {
-    const isEnvironment =
-      !setUp.isFile && setUp.hasRivalWorkload && !units.get(setUp)?.pairedByGuess?.length;
     const name = context.nameOf(setUp.path);
+    const isEnvironment =
+      !setUp.isFile &&
+      (setUp.hasRivalWorkload || suggestedBy(name) !== undefined) &&
+      !units.get(setUp)?.pairedByGuess?.length;
     if (!isEnvironment) context.unseen.push(ALTERNATIVES.about(name, { file: name }));
   }
   return setUps.flatMap((setUp) => units.get(setUp) ?? []);
