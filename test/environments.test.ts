@@ -120,3 +120,11 @@ describe('fixtures and archives', () => {
     expect((await checked(project(files), ['pkg/testdata'])).found).toEqual([BLOCKED]);
   });
 });
+
+it('names a kustomization that is a template, and takes it for no problem', async () => {
+  const root = project({
+    'web.yaml': sound(),
+    'new/kustomization.yaml': 'resources:\n  - {{ name }}/{{ part }}\n',
+  });
+  expect(await checked(root)).toMatchObject({ code: 0, unseen: ['new/kustomization.yaml'] });
+});

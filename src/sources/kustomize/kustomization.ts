@@ -32,6 +32,8 @@ export interface Kustomization {
   readonly refusal: InputError | undefined;
 }
 
+const TEMPLATES = new Unseen('not-rendered', 'Templates of kustomizations, which something else must fill in');
+
 const REMOTE =
   /^([a-z][\w+.-]*::?\/\/|git::|gh:|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)[/:])/i;
 
@@ -61,7 +63,16 @@ export class Kustomizations {
 
   /** Reads a kustomization that a controller makes up, whose paths count from a folder. */
   generated(folder: string, root: Field): Kustomization {
-    return this.#of(folder, undefined, root, 0, new Inclusions());
+    return this.  /** @throws InputError */
+  #parse(path: string): Field | undefined {
+    const file = this.context.readConfined(path);
+    if (!/\{[{%]/.test(file.text)) return parseSingleDocument(file);
+    const root = ignoringBadInput(() => parseSingleDocument(file));
+    if (!root) this.context.unseen.push(TEMPLATES.about(file.name, { file: file.name }));
+    return root;
+  }
+
+  #of(folder, undefined, root, 0, new Inclusions());
   }
 
   isUnreadable(folder: string): boolean {
@@ -76,7 +87,7 @@ export class Kustomizations {
     const counts = this.#realFolders.has(real) || depth > LIMITS.includeDepth;
     if (counts && !inclusions.admits(depth)) return undefined;
     this.#realFolders.add(real);
-    const root = this.context.attempt(() => parseSingleDocument(this.context.readConfined(path)));
+    const root = this.context.attempt(() => this.#parse(path));
     if (!root) {
       this.#unreadable.add(folder);
       return undefined;
