@@ -106,6 +106,7 @@ describe('fixtures and archives', () => {
     'web.yaml': sound(),
     'pkg/testdata/a.yaml': blocked('a'),
     '_archive/b.yaml': blocked('b'),
+    '.chainsaw-test/d.yaml': blocked('d'),
     'test/c.yaml': sound('c'),
   };
 
@@ -113,7 +114,11 @@ describe('fixtures and archives', () => {
     const { found, result } = await checked(project(files));
     expect(found).toEqual([]);
     expect(result.workloads.map(({ name }) => name).toSorted()).toEqual(['c', 'web']);
-    expect(result.unseen.map(({ subject }) => subject)).toEqual(['_archive', 'pkg/testdata']);
+    expect(result.unseen.map(({ subject }) => subject)).toEqual([
+      '.chainsaw-test',
+      '_archive',
+      'pkg/testdata',
+    ]);
   });
 
   it('are checked if they are named', async () => {

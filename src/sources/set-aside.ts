@@ -8,7 +8,7 @@ const SET_ASIDE = new Unseen(
 );
 /** A folder named "test" is not among these, since that is a common name for an environment. */
 const FOLDER =
-  /[\\/][._]*(tests?[-_\\/]?data|(test[-_]?)?fixtures|tests__|archived?|archives|deprecated)_*(?=[\\/])/i;
+  /[\\/][._]*(tests?[-_\\/]?data|(test[-_]?)?fixtures|tests__|(?<=\.)\w+-tests?|archived?|archives|deprecated)_*(?=[\\/])/i;
 const MAY_BE_MANIFEST = /\.ya?ml$/i;
 
 /** Leaves out the files in folders whose names say that they run nowhere. Only what is below the given path counts. */

@@ -6,7 +6,9 @@ import { Inclusions } from '../../base/inclusions.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { statOf } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
+import { Unseen } from '../../base/unseen.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { objectionsFrom, refusalOfPath } from './confinement.ts';
 import { createDocumentReader, type DocumentReader } from './document-reader.ts';
@@ -32,7 +34,10 @@ export interface Kustomization {
   readonly refusal: InputError | undefined;
 }
 
-const TEMPLATES = new Unseen('not-rendered', 'Templates of kustomizations, which something else must fill in');
+const TEMPLATES = new Unseen(
+  'not-rendered',
+  'Templates of kustomizations, which something else must fill in',
+);
 
 const REMOTE =
   /^([a-z][\w+.-]*::?\/\/|git::|gh:|[\w.-]+@[\w.-]+:|(github\.com|gitlab\.com|bitbucket\.org)[/:])/i;
@@ -63,16 +68,7 @@ export class Kustomizations {
 
   /** Reads a kustomization that a controller makes up, whose paths count from a folder. */
   generated(folder: string, root: Field): Kustomization {
-    return this.  /** @throws InputError */
-  #parse(path: string): Field | undefined {
-    const file = this.context.readConfined(path);
-    if (!/\{[{%]/.test(file.text)) return parseSingleDocument(file);
-    const root = ignoringBadInput(() => parseSingleDocument(file));
-    if (!root) this.context.unseen.push(TEMPLATES.about(file.name, { file: file.name }));
-    return root;
-  }
-
-  #of(folder, undefined, root, 0, new Inclusions());
+    return this.#of(folder, undefined, root, 0, new Inclusions());
   }
 
   isUnreadable(folder: string): boolean {
@@ -176,6 +172,15 @@ export class Kustomizations {
       charts,
       remotes: references.filter(isRemote),
     };
+  }
+
+  /** @throws InputError */
+  #parse(path: string): Field | undefined {
+    const file = this.context.readConfined(path);
+    if (!/\{[{%]/.test(file.text)) return parseSingleDocument(file);
+    const root = ignoringBadInput(() => parseSingleDocument(file));
+    if (!root) this.context.unseen.push(TEMPLATES.about(file.name, { file: file.name }));
+    return root;
   }
 
   #refusalOf(
