@@ -121,7 +121,10 @@ describe('--against a git ref', () => {
       'main',
     ]);
     expect(found).toEqual([REFUSED]);
-    expect(linesOf(root, findings[0])[0]).toMatch(/^shop\/templates\/web.yaml: /);
+    expect(linesOf(root, findings[0]).slice(0, 2)).toEqual([
+      'prod.yaml: app: shop',
+      expect.stringMatching(/^shop\/templates\/web.yaml: /),
+    ]);
   });
 
   describe('with dependencies that were fetched and are not in git', () => {

@@ -160,7 +160,7 @@ describe.each([
         if (server === 'php-fpm')
           reading.php = readByPhpFpm(readSettingsFiles(launch), after.Dockerfile);
       }
-      const summary = mended.applied.map(({ found }) => found[0].report.fix?.summary).join();
+      const summary = mended.applied.map(({ findings }) => findings[0].report.fix?.summary).join();
       readings.push({ ...reading, summary });
     }
     expect(readings.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(LAYOUTS)));
