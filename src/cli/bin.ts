@@ -27,8 +27,8 @@ function onInterrupt() {
 }
 
 // A run lasts seconds and executes much code once, so optimising it sooner and with less
-// inlining saves a tenth on large input. A newer V8 may have dropped the flag, and would then print a complaint.
-if (Number.parseInt(process.versions.v8) <= 14) {
+// inlining saves a tenth on large input. These flags are those of Node 20's V8. A later one complains of some.
+if (process.versions.v8.startsWith('11.3.')) {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
   setFlagsFromString('--interrupt-budget=30000');
   // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
