@@ -117,7 +117,7 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
       // A unit that nothing deploys is an environment of its own, which is named after its path.
       ...(each.environment !== undefined &&
         !each.isEnvironmentDeclared && {
-          environment: environmentOf({ name: path(each.unit), objects: [] }),
+          environment: environmentOf({ name: path(each.unit) }),
         }),
     })),
     images: result.images.map((each) => ({ ...each, dockerfile: path(each.dockerfile) })),

@@ -9,7 +9,7 @@ const OF_FLUX = 'flux-system';
 export const NO_ENVIRONMENT = 'default';
 
 /** A unit that nothing deploys is named after its own folder or file. */
-export function environmentOf({ environment, name }: Unit): string {
+export function environmentOf({ environment, name }: Pick<Unit, 'environment' | 'name'>): string {
   if (environment !== undefined) return environment;
   const [, path = name, label] = /^(.*) \((.*)\)$/.exec(name) ?? [];
   const own = withoutExtension(label ?? posix.basename(path));

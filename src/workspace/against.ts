@@ -121,7 +121,7 @@ export class TwoVersions {
         ? declarations.some(({ deployment }) =>
             isPartOfEnvironment(deployment.environment, environment),
           )
-        : environmentOf({ name: progressName, objects: [] }) === environment ||
+        : environmentOf({ name: progressName }) === environment ||
           progressName.includes(environment),
     );
     const isKnown = units.length + earlierUnits.length > 0 || mayBeLeftOut;

@@ -10,7 +10,7 @@ const DEPLOYS_ELSEWHERE =
 
 /** Returns the environment of a job's units, which is not known beforehand for plain files. */
 export function environmentOfJob({ environment, progressName }: RenderJob): string | undefined {
-  return environment ?? (progressName && environmentOf({ name: progressName, objects: [] }));
+  return environment ?? (progressName && environmentOf({ name: progressName }));
 }
 
 /** Returns a test of whether a job can add anything to the environment that the run is narrowed to. */

@@ -1,11 +1,11 @@
-import { getOrCreate } from '../../base/collections.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
-import type { LoadContext, LoadOptions } from '../context.ts';
+import type { LoadContext } from '../context.ts';
 import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
 import { chartKey, valuesKey } from '../job-keys.ts';
+import { cachePerLoad } from '../load-cache.ts';
 import type { RenderJob } from '../source.ts';
 import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
@@ -80,15 +80,11 @@ export function deployedChartJob(
   };
 }
 
-const trees = new WeakMap<LoadOptions, Map<string, ChartTree>>();
+const resolvedOnce = cachePerLoad<ChartTree>();
 
 /** Hundreds of releases may share a chart, which is read once in a load. */
 function treeAt(folder: string, context: LoadContext): ChartTree {
-  return getOrCreate(
-    getOrCreate(trees, context.options, () => new Map<string, ChartTree>()),
-    folder,
-    () => resolveTree(readChart(folder, context), [], context),
-  );
+  return resolvedOnce(context, folder, () => resolveTree(readChart(folder, context), [], context));
 }
 
 /** A dependency from elsewhere in the repository is deployed with its parent, and may not render alone. */

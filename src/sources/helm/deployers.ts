@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { getOrCreate } from '../../base/collections.ts';
 import { ignoringBadInput } from '../best-effort.ts';
-import type { LoadContext, LoadOptions } from '../context.ts';
+import type { LoadContext } from '../context.ts';
 import { MENTIONS_DEPLOYER } from '../deployment.ts';
+import { cachePerLoad } from '../load-cache.ts';
 import { templateFilesOf } from './chart-templates.ts';
 import type { ChartTree } from './chart-tree.ts';
 import type { NamedRelease } from './render.ts';
 
-const answers = new WeakMap<LoadOptions, Map<string, boolean>>();
+const searchedOnce = cachePerLoad<boolean>();
 
 /** Whether the templates of a chart or its sub-charts, or the values of a release, name objects that deploy others. */
 export function mayRenderDeployers(
@@ -15,16 +15,15 @@ export function mayRenderDeployers(
   { values }: NamedRelease,
   context: LoadContext,
 ): boolean {
-  const known = getOrCreate(answers, context.options, () => new Map<string, boolean>());
   const mentions = (text = '') => MENTIONS_DEPLOYER.test(text);
   const { folder } = tree.chart;
   return (
-    getOrCreate(known, folder, () =>
+    searchedOnce(context, folder, () =>
       templateFilesOf(tree, context).some(({ text }) => mentions(text)),
     ) ||
     [join(folder, 'values.yaml'), ...values].some((each) =>
       typeof each === 'string'
-        ? getOrCreate(known, each, () =>
+        ? searchedOnce(context, each, () =>
             mentions(ignoringBadInput(() => context.readConfined(each).text)),
           )
         : mentions(JSON.stringify(each.value)),

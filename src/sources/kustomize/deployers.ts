@@ -5,7 +5,7 @@ import type { LoadContext } from '../context.ts';
 import { MENTIONS_DEPLOYER } from '../deployment.ts';
 import { type Kustomization, withIncluded } from './kustomization.ts';
 
-/** Whether an overlay seems to hold objects that deploy others.  */
+/** Whether an overlay seems to hold objects that deploy others. */
 export const namesDeployers = searchFor(MENTIONS_DEPLOYER);
 
 /** Whether an overlay holds Flux's own objects, so that Flux is what builds it. */

@@ -1,4 +1,5 @@
 import { join, relative } from 'node:path';
+import { getOrCreate } from '../../base/collections.ts';
 import { type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { objectionToReading, statOf } from '../../base/paths.ts';
@@ -51,10 +52,9 @@ export class OfflineOverlay {
     // kustomize reports a cycle of remote bases itself.
     if (above.includes(kustomization) || above.length > LIMITS.includeDepth) return kustomization;
     if (kustomization.refusal) throw kustomization.refusal;
-    const started =
-      this.#rewritten.get(kustomization) ?? this.#rewrite(kustomization, [...above, kustomization]);
-    this.#rewritten.set(kustomization, started);
-    return started;
+    return getOrCreate(this.#rewritten, kustomization, () =>
+      this.#rewrite(kustomization, [...above, kustomization]),
+    );
   }
 
   async #rewrite(original: Kustomization, chain: readonly Kustomization[]): Promise<Kustomization> {

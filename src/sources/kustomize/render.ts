@@ -1,6 +1,5 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { getOrCreate } from '../../base/collections.ts';
 import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
@@ -8,7 +7,8 @@ import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.
 import { locationOf, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
-import type { LoadContext, LoadOptions } from '../context.ts';
+import type { LoadContext } from '../context.ts';
+import { cachePerLoad } from '../load-cache.ts';
 import { CORRECT_OR_EXCLUDE, readRendered } from '../rendered.ts';
 import { missingPathIn, rootCauseIn } from './complaint.ts';
 import { stagedIfChanged } from './copy.ts';
@@ -63,8 +63,8 @@ export async function renderOverlay(
   ];
   const wrapperAround = (folder: string) =>
     edited ? { resources: [folder] } : wrapperOf(overlay, folder);
-  const { outcome, resourcePath, copy } = await getOrCreate(
-    getOrCreate(builds, context.options, () => new Map<string, Promise<Build>>()),
+  const { outcome, resourcePath, copy } = await builtOnce(
+    context,
     JSON.stringify([overlay.folder, wrapperAround('.'), texts, isUnrestricted]),
     () =>
       buildWrapped(overlay, texts, wrapperAround, (folder) =>
@@ -105,7 +105,7 @@ interface Build {
 }
 
 /** Many clusters deploy the same folder in the same way, which is built once in a load. */
-const builds = new WeakMap<LoadOptions, Map<string, Promise<Build>>>();
+const builtOnce = cachePerLoad<Promise<Build>>();
 
 /** Only a kustomization can ask for origins, so one of ours wraps the user's. */
 function buildWrapped(
