@@ -16,6 +16,7 @@ import {
   app,
   budgetOf,
   EKS_POOL,
+  karpenter,
   node,
   READY,
   running,
@@ -39,6 +40,14 @@ const LIMITS = [
 
 const OPERATORS = ['CloudNativePG', 'Strimzi', 'ECK', 'another operator'];
 
+const KARPENTER_POOL = 'karpenter.sh/nodepool: default';
+const FLEETS = [
+  { label: EKS_POOL, objects: [] },
+  { label: EKS_POOL, objects: [] },
+  { label: KARPENTER_POOL, objects: [karpenter()] },
+  { label: KARPENTER_POOL, objects: [karpenter('terminationGracePeriod: 1h')] },
+];
+
 const workloads = fc.record({
   kind: fc.constantFrom('Deployment', 'StatefulSet', 'Prometheus', ...OPERATORS),
   size: fc.integer({ min: 1, max: 3 }),
@@ -53,6 +62,7 @@ const workloads = fc.record({
 });
 const clusters = fc.record({
   isLive: fc.boolean(),
+  fleet: fc.constantFrom(...FLEETS),
   nodeCount: fc.integer({ min: 3, max: 4 }),
   workloads: fc.array(workloads, { minLength: 1, maxLength: 2 }),
 });
@@ -133,7 +143,10 @@ async function contradictionsIn(drawn: Value<typeof clusters>): Promise<string[]
   const names = Array.from({ length: drawn.nodeCount }, (_, at) => `node-${at + 1}`);
   const cwd = cluster(
     unit(
-      names.map((name, at) => node(name, { labels: `${EKS_POOL}, ${ZONE}: ${zoneOf(at)}` })),
+      names.map((name, at) =>
+        node(name, { labels: `${drawn.fleet.label}, ${ZONE}: ${zoneOf(at)}` }),
+      ),
+      drawn.fleet.objects,
       ...drawn.workloads.map((each, at) => fragmentsOf(each, `app${at}`, drawn)),
     ),
   );

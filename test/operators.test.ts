@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { manifests } from './support/manifests.ts';
 import { postgres, runningPostgres } from './support/operated.ts';
-import { EKS_POOL, nodes, unit, UNREADY } from './support/placed.ts';
+import { EKS_POOL, karpenter, nodes, unit, UNREADY } from './support/placed.ts';
 import { checked, linesOf, project, seatrial } from './support/project.ts';
 import { cluster, namesOf, simulated } from './support/simulated.ts';
 
@@ -104,6 +104,31 @@ describe.each([
     expect((await simulated(cwd, 'drain --node node-1')).text).toContain(
       'db-2 becomes the primary',
     );
+  });
+
+  it.each([
+    ['', ['warning budget-allows-nothing'], 'blocked'],
+    ['terminationGracePeriod: 1h', [], 'completes'],
+  ])(
+    'is judged alike by check and simulate on a NodePool with {%s}',
+    async (spec, found, outcome) => {
+      const fleet = nodes(3, 'karpenter.sh/nodepool: default');
+      for (const objects of [[...fleet, ...runningPostgres(THREE)], [postgres('instances: 3')]]) {
+        const cwd = cluster(unit(karpenter(spec), objects));
+        const result = await checked(cwd);
+        expect(result.found).toEqual(found);
+        expect(result.findings.flatMap(({ operations }) => operations)).not.toContain('drain');
+        expect((await simulated(cwd, 'upgrade')).outcome).toBe(outcome);
+      }
+    },
+  );
+
+  it('holds Karpenter only on a pool that it can run in', async () => {
+    const reserved = karpenter('taints: [{key: batch, effect: NoSchedule}]');
+    const cwd = cluster(unit(NODES, reserved, runningPostgres(THREE)));
+    expect((await checked(cwd)).found).toEqual([]);
+    const { assumptions } = await simulated(cwd, 'upgrade --provider karpenter');
+    expect(assumptions).toContainEqual(expect.stringContaining('Only --provider says'));
   });
 
   it("may be held by a user's budget on a primary that cannot move yet", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { check } from '../src/index.ts';
 import { manifests } from './support/manifests.ts';
 import {
   apart,
@@ -380,6 +381,33 @@ describe('simulate deploy', () => {
 });
 
 describe('simulate restart', () => {
+  const NEVER = 'restartPolicy: Never';
+
+  it.each([
+    [NEVER, 'phase: Running', ['Pod/task']],
+    [NEVER, 'phase: Pending', ['Pod/task']],
+    [NEVER, 'phase: Succeeded', []],
+    [`${NEVER}, containers: [{name: task, restartPolicy: Always}]`, 'phase: Running', []],
+    ['restartPolicy: OnFailure', 'phase: Running', []],
+  ])('knows whether a bare pod with {%s} and {%s} is lost', async (spec, status, lost) => {
+    const cwd = cluster(unit(nodes(1), podOn('node-1', 'task', { spec, status })));
+    const { blocked, code, certain } = await simulated(cwd, 'restart');
+    expect([namesOf(blocked), code, certain]).toEqual([lost, lost.length, true]);
+    const { workloads } = await check({ cwd });
+    expect(workloads.filter(({ verdicts }) => verdicts.restart === 'down')).toHaveLength(
+      lost.length,
+    );
+  });
+
+  it('fails the pod of a Job that never restarts, which makes another', async () => {
+    const job = `{kind: Job, metadata: {name: task, uid: task}, spec: {template: {spec: {${NEVER}}}}}`;
+    const pod = podOn('node-1', 'task-a', { owner: 'Job/task', spec: NEVER });
+    const result = await simulated(cluster(unit(nodes(1), job, pod)), 'restart');
+    expect(result).toMatchObject({ code: 0, risks: [{ workload: 'Job/task' }] });
+    expect(result.summary).toContain('does not restart 1 pod');
+    expect(result.text).toContain('task-1 starts on node-1');
+  });
+
   const ON_WEB = 'nodeSelector: {pool: web}';
 
   it('says which pods are refused, and which cannot come back', async () => {
@@ -504,11 +532,12 @@ describe('simulate upgrade', () => {
     expect(result).toMatchObject({ code: 0, unschedulable: [], downtime: [] });
   });
 
-  it('lists every blocker, and one change for each', async () => {
+  it('lists every blocker, and says once the change that they share', async () => {
     const names = Array.from({ length: 20 }, (_, at) => `app-${at}`);
     const apps = names.flatMap((name) => [app(1, '', { name }), budgetOf('minAvailable: 1', name)]);
     const { blocked, changes, text } = await simulated(cluster(unit(nodes(3), apps)), 'upgrade');
-    expect([blocked.length, changes.length]).toEqual([20, 20]);
+    expect([blocked.length, changes.length]).toEqual([20, 1]);
+    expect(changes[0]?.match(/app-\d+/g)?.toSorted()).toEqual(names.toSorted());
     expect(text.match(/Kubernetes says/g)).toHaveLength(20);
   });
 

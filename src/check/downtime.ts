@@ -1,4 +1,5 @@
 import type { Inventory } from '../inventory/inventory.ts';
+import { endsAtReboot } from '../kube/nodes/readmission.ts';
 import { fewestAvailable } from '../kube/workloads/strategy.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import type { VerdictNote } from './result.ts';
@@ -23,6 +24,13 @@ const BARE_POD: VerdictNote = {
   remedy: 'Run it from a Deployment, if that matters',
 };
 
+const NEVER_RESTARTED: VerdictNote = {
+  verdict: 'down',
+  operations: ['restart'],
+  reason: 'A reboot ends a running bare pod with restartPolicy: Never, and nothing starts it again',
+  remedy: 'Run it from a Job, if that matters',
+};
+
 const NO_OVERLAP: VerdictNote = {
   verdict: 'down',
   operations: ['deploy'],
@@ -34,10 +42,15 @@ const NO_OVERLAP: VerdictNote = {
 export function downtimeOf(workload: Workload, inventory: Inventory): VerdictNote[] {
   const { strategy, controller, isLongRunning, hook } = workload;
   const { floor } = inventory.scaleOf(workload);
+  const isBare = controller === 'none' && !workload.object.controller;
+  // A pod that runs once is exposed only until it ends, which a file does not show.
+  const isUnderWay = () =>
+    /^(Pending|Running)$/.test(workload.object.field.get('status', 'phase').text() ?? '');
+  if (isBare && isUnderWay() && endsAtReboot(workload.pod)) return [NEVER_RESTARTED];
   if (!isLongRunning || hook || floor === undefined || !inventory.hasPods(workload)) return [];
   // A workload that scales to zero is only missed while it has a pod.
   const replicas = Math.max(1, floor);
-  if (controller === 'none' && !workload.object.controller) return [BARE_POD];
+  if (isBare) return [BARE_POD];
   const isReplacedWhole = strategy && fewestAvailable(strategy, replicas) === 0;
   const single = workload.operator?.isAlwaysOne ? ALWAYS_ONE : SINGLE_REPLICA;
   return [...(isReplacedWhole ? [NO_OVERLAP] : []), ...(replicas === 1 ? [single] : [])];

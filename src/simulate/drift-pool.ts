@@ -1,4 +1,5 @@
 // Replaces a pool's nodes as Karpenter does when they have drifted (pkg/controllers/disruption).
+import { disruptionOf, waitsForPods } from '../inventory/karpenter-pools.ts';
 import { type NodePool, withoutTransientState } from '../inventory/node-set.ts';
 import { DO_NOT_DISRUPT, secondsUndisrupted } from '../kube/disruption/opt-outs.ts';
 import { allowedDisruptions } from '../kube/nodes/karpenter-disruption.ts';
@@ -15,7 +16,6 @@ import type { World } from '../world/world.ts';
 import {
   annotated,
   budgetBlocker,
-  disruptionOf,
   endsByItself,
   hasDoNotDisrupt,
   holdsForGood,
@@ -47,8 +47,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
   const held: Blocker[] = [];
   let [underWay, stuck, replaced] = [0, 0, 0];
 
-  /** With a grace period, Karpenter starts on a node whatever its pods say. */
-  const podsMatter = limitSeconds === Infinity;
+  const podsMatter = waitsForPods(pool);
   const isHeldBy = (pod: Pod) =>
     holdsForGood(pod) || (isEvictedByKarpenter(pod) && refusalBeforehand(world, pod) !== undefined);
   const isCandidate = (host: Host<Pod>) =>
@@ -62,7 +61,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
       const own = referenceTo({ kind: 'Node', namespace: '', name: node.name });
       const holder = node.described ? reference : own;
       const reason = `the node has ${DO_NOT_DISRUPT}`;
-      const help = `${titleOfWorkload(holder)}: remove ${DO_NOT_DISRUPT}`;
+      const help = { target: titleOfWorkload(holder), remedy: `remove ${DO_NOT_DISRUPT}` };
       return [{ ...holder, nodes: [node.name], reason, help }];
     }
     const holding = podsMatter ? [...residents].filter(isHeldBy) : [];
@@ -134,7 +133,10 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
       isInevitable: true,
       nodes: old.map(({ node }) => node.name),
       reason: 'its disruption budget allows no node to be replaced for drift',
-      help: `${titleOfWorkload(reference)}: let its budgets allow at least one node for the reason Drifted`,
+      help: {
+        target: titleOfWorkload(reference),
+        remedy: 'let its budgets allow at least one node for the reason Drifted',
+      },
     });
   const doubts = [
     least === 0 &&
@@ -196,7 +198,7 @@ function homeless(world: World, pool: NodePool, host: Host<Pod>): Blocker[] {
         ...reference,
         nodes: [host.node.name],
         reason: `its pod would fit on no other node: ${explainObstacles(obstacles)}`,
-        help: `${titleOfWorkload(reference)}: ${remedyFor(obstacles)}`,
+        help: { target: titleOfWorkload(reference), remedy: remedyFor(obstacles) },
       };
     });
 }

@@ -1,30 +1,14 @@
 // What keeps Karpenter from taking a node of its own accord.
 import type { Field } from '../base/field.ts';
-import type { NodePool } from '../inventory/node-set.ts';
 import { refusalToEvict } from '../kube/disruption/eviction.ts';
 import { DO_NOT_DISRUPT, optOutOfNode, optOutsOfPod } from '../kube/disruption/opt-outs.ts';
-import {
-  DEFAULT_DISRUPTION,
-  DISRUPTED_TAINT,
-  type DisruptionSettings,
-} from '../kube/nodes/karpenter-disruption.ts';
-import { POOL_LABELS } from '../kube/nodes/node-pool.ts';
+import { DISRUPTED_TAINT, type DisruptionSettings } from '../kube/nodes/karpenter-disruption.ts';
 import type { Node } from '../kube/nodes/node.ts';
 import { toleratesTaint } from '../kube/nodes/taint.ts';
 import { refusedEviction } from '../world/blockers.ts';
 import { isActive, type Pod } from '../world/pod.ts';
 import { type Blocker, referenceTo, titleOfWorkload } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-
-export function isKarpenters({ templates }: NodePool): boolean {
-  return templates.some(({ labels }) =>
-    [...labels.keys()].some((key) => POOL_LABELS.get(key) === 'karpenter'),
-  );
-}
-
-export function disruptionOf({ description }: NodePool): DisruptionSettings {
-  return description?.disruption ?? DEFAULT_DISRUPTION;
-}
 
 /** Returns what holds the pod's annotations. One that was put on a live pod does not pass to its replacement. */
 export function annotated({ field, subject: { workload }, requirements }: Pod): Field {
@@ -71,7 +55,10 @@ export function optOutBlocker(pod: Pod): Blocker {
     ...reference,
     nodes: [pod.node ?? ''],
     reason: `its pod has ${DO_NOT_DISRUPT}, and never ends`,
-    help: `${titleOfWorkload(reference)}: remove ${DO_NOT_DISRUPT}, and protect it with a PodDisruptionBudget`,
+    help: {
+      target: titleOfWorkload(reference),
+      remedy: `remove ${DO_NOT_DISRUPT}, and protect it with a PodDisruptionBudget`,
+    },
   };
 }
 
@@ -95,6 +82,9 @@ export function budgetBlocker(world: World, pod: Pod): Blocker | undefined {
   return {
     ...blocker,
     reason: `a budget holds its ${role.title}, which the operator moves only once the node is being drained`,
-    help: `${titleOfWorkload(blocker)}: drain the node of its ${role.title} yourself, or give the NodePool a terminationGracePeriod`,
+    help: {
+      target: titleOfWorkload(blocker),
+      remedy: `drain the node of its ${role.title} yourself, or give the NodePool a terminationGracePeriod`,
+    },
   };
 }

@@ -75,7 +75,7 @@ function runOutage(scene: Scene, choice: OutageChoice): Run {
           workload,
           namespace,
           reason,
-          help,
+          help: { target: titleOfWorkload({ workload, namespace }), remedy: help },
           nodes,
         }));
       const assumed = assumptionsOf(choice, { all, lost, graceSeconds, hasGrown });
@@ -108,6 +108,10 @@ function runOutage(scene: Scene, choice: OutageChoice): Run {
   return {
     ...results,
     summary: summaryOf(outage, results.likely),
+    blocked: results.blocked.map((each) => ({
+      ...each,
+      help: byKey.get(keyOf(each))?.help ?? each.help,
+    })),
     unschedulable: results.unschedulable.map((each) => {
       const impact = byKey.get(keyOf(each));
       return impact?.cause === 'pending' ? { ...each, help: impact.help } : each;

@@ -1,6 +1,6 @@
-import { count } from '../base/words.ts';
+import { count, list } from '../base/words.ts';
 import type { Node } from '../kube/nodes/node.ts';
-import { refusedAtRestart, withoutBetaLabels } from '../kube/nodes/readmission.ts';
+import { endsAtReboot, refusedAtRestart, withoutBetaLabels } from '../kube/nodes/readmission.ts';
 import { mergeBlockers } from '../world/blockers.ts';
 import { DaemonSet } from '../world/controllers/daemon-set.ts';
 import { ASSUMED_SECONDS, isActive, type Pod } from '../world/pod.ts';
@@ -19,6 +19,15 @@ export interface RestartChoice extends NodeChoice {
   readonly withoutBetaLabels?: boolean;
 }
 
+/** The pods that fail in a reboot. */
+interface Losses {
+  readonly refused: Map<Pod, RefusedPod>;
+  /** Those that the kubelet admits, and whose containers it does not start again. */
+  readonly ended: Pod[];
+}
+
+const NOT_RESTARTED = 'it has restartPolicy: Never, so the kubelet does not start it again';
+
 /**
  * Reboots some nodes, or all, at once and with no drain.
  * @throws InputError
@@ -30,24 +39,34 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): OperationR
       const nodes = selectNodes(choosableNodes(world), choice);
       const pendingBefore = pendingSubjects(world);
       const atRisk = choice.withoutBetaLabels ? [] : betaLabelRisks(world, nodes);
-      const refused = new Map<Pod, RefusedPod>();
-      for (const node of nodes) reboot(world, node, choice, refused);
+      const losses: Losses = { refused: new Map(), ended: [] };
+      const { refused, ended } = losses;
+      for (const node of nodes) reboot(world, node, choice, losses);
       world.finish();
       const pending = world.scheduler.pending.filter(({ subject }) => !pendingBefore.has(subject));
-      const blocked = [...refused].flatMap(
-        ([pod, refusal]) => whyNotBack(pod, refusal, pending, world) ?? [],
-      );
+      const blocked = [
+        ...[...refused].map(([pod, { status, reason }]) =>
+          whyNotBack(pod, `the kubelet fails it with ${status}, since ${reason}`, pending, world),
+        ),
+        ...ended.map((pod) => whyNotRunAgain(pod, pending, world)),
+      ].filter((each) => each !== undefined);
       return {
         blocked: mergeBlockers(blocked),
-        details: { names: nodes.map(({ name }) => name), refused: [...refused.values()], atRisk },
+        details: {
+          names: nodes.map(({ name }) => name),
+          refused: [...refused.values()],
+          ended: ended.length,
+          atRisk: [...atRisk, ...interruptedRuns(ended)],
+        },
       };
     },
-    prove: (world, usual) => restartProofs(world, usual.details.refused.length > 0),
+    prove: (world, usual) =>
+      restartProofs(world, usual.details.refused.length + usual.details.ended > 0),
   });
 
-  const { names, refused, atRisk } = details;
+  const { names, refused, ended, atRisk } = details;
   return {
-    summary: summaryOf(results, names, refused.length),
+    summary: summaryOf(results, names, refused.length, ended),
     ...results,
     risks: [...results.risks, ...atRisk],
     assumptions: [
@@ -59,41 +78,55 @@ export function simulateRestart(scene: Scene, choice: RestartChoice): OperationR
 }
 
 /** A kubelet's refusals follow from its node alone. Only the replacements leave anything to choose. */
-function restartProofs(world: World, isAnyRefused: boolean): Proofs {
+function restartProofs(world: World, hasAnyFailed: boolean): Proofs {
   const hasNoNode = (subject: Subject) =>
     world.controllersOf(subject).every(({ record }) => suitsNoNode(record.template, world));
   return {
-    completes: () => !isAnyRefused,
+    completes: () => !hasAnyFailed,
     isBlocked: hasNoNode,
     staysPending: (subject) =>
-      !isAnyRefused || (world.controllersOf(subject).length > 0 && hasNoNode(subject)),
+      !hasAnyFailed || (world.controllersOf(subject).length > 0 && hasNoNode(subject)),
   };
 }
 
-function summaryOf(results: TrialResults, names: readonly string[], refused: number): string {
+function summaryOf(
+  results: TrialResults,
+  names: readonly string[],
+  refused: number,
+  ended: number,
+): string {
   const { blocked, certain, likely } = results;
   const lead = `After a reboot of ${formatNodeNames(names)}`;
   if (blocked.length > 0)
     return `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : likely ? 'probably cannot' : 'may not'} come back.`;
-  if (refused === 0) return `${lead}, every pod comes back${caveatsOf(results)}`;
-  return `${lead}, the kubelet refuses ${count(refused, 'pod')}${caveatsOf(results)}`;
+  const losses = [
+    refused > 0 && `refuses ${count(refused, 'pod')}`,
+    ended > 0 && `does not restart ${count(ended, 'pod')}`,
+  ].filter((each) => each !== false);
+  const outcome = losses.length > 0 ? `the kubelet ${list(losses)}` : 'every pod comes back';
+  return `${lead}, ${outcome}${caveatsOf(results)}`;
 }
 
-function reboot(
-  world: World,
-  node: Node,
-  choice: RestartChoice,
-  refused: Map<Pod, RefusedPod>,
-): void {
+function reboot(world: World, node: Node, choice: RestartChoice, { refused, ended }: Losses): void {
   const { clock, journal, nodes } = world;
   const pods = activePodsOn(world, node);
   journal.noteNode('reboot', node.name, `${node.name} goes down with ${count(pods.length, 'pod')}`);
+  // A Pending pod has run no container yet, so it has none to restart.
+  const ending = new Set(
+    pods.filter(({ phase, requirements }) => phase === 'Running' && endsAtReboot(requirements.pod)),
+  );
   for (const pod of pods) world.interrupt(pod);
   nodes.boot(node.name, ASSUMED_SECONDS.reboot);
   clock.after(ASSUMED_SECONDS.reboot, () => {
     const asItStarts = choice.withoutBetaLabels ? withoutBetaLabels(node) : node;
     const refusals = refusedAtRestart(asItStarts, pods);
-    for (const pod of pods) if (!refusals.has(pod)) world.start(pod);
+    for (const pod of pods.filter((each) => !refusals.has(each))) {
+      if (ending.has(pod)) {
+        ended.push(pod);
+        journal.notePod('refused', pod, `${pod.name} fails: ${NOT_RESTARTED}`);
+        world.fail(pod);
+      } else world.start(pod);
+    }
     for (const [pod, { reason: status, explanation: reason }] of refusals) {
       const reference = referenceTo(pod.subject);
       refused.set(pod, { ...reference, pod: pod.name, node: node.name, status, reason });
@@ -110,20 +143,23 @@ function activePodsOn(world: World, { name }: Node): Pod[] {
 
 function whyNotBack(
   pod: Pod,
-  { status, reason, node, workload, namespace }: RefusedPod,
+  failure: string,
   pending: readonly Pod[],
   world: World,
 ): Blocker | undefined {
-  const common = { workload, namespace, nodes: [node] };
+  const common = { ...referenceTo(pod.subject), nodes: [pod.node ?? ''] };
   const title = titleOfWorkload(common);
-  const failure = `the kubelet fails it with ${status}, since ${reason}`;
   if (pod.isStatic)
-    return { ...common, reason: failure, help: `${title}: correct its file on the node` };
+    return {
+      ...common,
+      reason: failure,
+      help: { target: title, remedy: 'correct its file on the node' },
+    };
   if (!pod.owner)
     return {
       ...common,
       reason: `${failure}, and nothing makes a bare pod again`,
-      help: `${title}: run it from a Deployment`,
+      help: { target: title, remedy: 'run it from a Deployment' },
     };
   const replacement = pending.find(({ subject }) => subject === pod.subject);
   const obstacles = replacement && world.scheduler.obstaclesTo(replacement);
@@ -131,9 +167,24 @@ function whyNotBack(
     obstacles && {
       ...common,
       reason: `${failure}, and its replacement stays Pending: ${explainObstacles(obstacles)}`,
-      help: `${title}: ${remedyFor(obstacles)}`,
+      help: { target: title, remedy: remedyFor(obstacles) },
     }
   );
+}
+
+function whyNotRunAgain(pod: Pod, pending: readonly Pod[], world: World): Blocker | undefined {
+  const blocker = whyNotBack(pod, NOT_RESTARTED, pending, world);
+  if (!blocker || pod.owner || pod.isStatic) return blocker;
+  const remedy = 'run it from a Job, or give it restartPolicy: OnFailure';
+  return { ...blocker, help: { ...blocker.help, remedy } };
+}
+
+/** A controller may make such a pod again, but a Job counts the failure and may give up. */
+function interruptedRuns(ended: readonly Pod[]): Trouble[] {
+  const reason =
+    'may have to start its work again, or fail: a reboot ends a pod with restartPolicy: Never';
+  const owned = ended.filter(({ owner }) => owner);
+  return oneForEachWorkload(owned.map(({ subject }) => ({ ...referenceTo(subject), reason })));
 }
 
 /** Returns the workloads that the kubelets would refuse only while the beta labels are missing. */

@@ -8,9 +8,9 @@ import {
   type RetiredUse,
 } from '../inventory/retired-images.ts';
 import { formatKubeVersion } from '../kube/versions/version.ts';
-import { type Blocked, referenceTo, titleOfWorkload } from '../world/troubles.ts';
+import { type Advice, type Blocked, referenceTo, titleOfWorkload } from '../world/troubles.ts';
 import type { OperationResult } from './result.ts';
-import { titlesOf } from './wording.ts';
+import { changesFrom, formatAdvice, titlesOf } from './wording.ts';
 
 /**
  * Amends a roll that was played as if new nodes came. What is an error in `check` blocks the
@@ -25,7 +25,8 @@ export function withRetiredImages(
     ({ pool }) => choice.pool === undefined || choice.pool === pool?.name,
   );
   const distinct = byWrittenImage(uses).flatMap((alike) => alike.slice(0, 1));
-  const blocked = distinct.filter(isSurelyRetired).map(blockOf);
+  const retired = distinct.filter(isSurelyRetired);
+  const blocked = retired.map(blockOf);
   const doubts = distinct
     .filter((use) => !isSurelyRetired(use))
     .map((use) => ({
@@ -50,7 +51,7 @@ export function withRetiredImages(
     likely: true,
     blocked: [...blocked, ...roll.blocked],
     risks,
-    changes: [...blocked.map(({ help }) => help), ...roll.changes],
+    changes: [...changesFrom(retired.map(adviceOn)), ...roll.changes],
     assumptions: [
       ...roll.assumptions,
       'The roll was played as if every pool had an image of the new version, to find the other blockers.',
@@ -64,9 +65,16 @@ function blockOf(use: RetiredUse): Blocked {
     ...reference,
     reason: `it can get no new node after ${lastVersionOf(use)}`,
     nodes: use.pool?.nodes.map(({ name }) => name) ?? [],
-    help: `${titleOfWorkload(reference)}: move it to ${use.retired.replacement}`,
+    help: formatAdvice(adviceOn(use)),
     certain: true,
     likely: true,
+  };
+}
+
+function adviceOn(use: RetiredUse): Advice {
+  return {
+    target: titleOfWorkload(referenceOf(use)),
+    remedy: `move it to ${use.retired.replacement}`,
   };
 }
 

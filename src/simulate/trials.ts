@@ -24,7 +24,7 @@ import {
 } from './assumptions.ts';
 import type { OperationResult } from './result.ts';
 import { trialCountFor } from './trial-count.ts';
-import { titlesOf } from './wording.ts';
+import { changesFrom, formatAdvice, titlesOf } from './wording.ts';
 
 export interface Operation<Details> {
   readonly detail: 'nodes' | 'pods';
@@ -120,7 +120,12 @@ export function runTrials<Details>(
   };
   const blocked = usual.blocked.map(({ isInevitable = false, ...each }) => {
     const likely = alwaysBlocked(each) && !isGuess(each);
-    return { ...each, certain: likely && (isInevitable || isProved('isBlocked', each)), likely };
+    return {
+      ...each,
+      help: formatAdvice(each.help),
+      certain: likely && (isInevitable || isProved('isBlocked', each)),
+      likely,
+    };
   });
   const likely =
     others.every((other) => other.blocked.length > 0 === isBlocked) &&
@@ -143,11 +148,11 @@ export function runTrials<Details>(
       ...risksOf('unschedulable', 'may stay Pending'),
     ],
     downtime: usual.downtime,
-    changes: unique([
+    changes: changesFrom([
       ...usual.blocked.map(({ help }) => help),
       ...usual.unschedulable
         .filter(({ wasPending }) => !wasPending)
-        .map((each) => `${titleOfWorkload(each)}: ${each.help}`),
+        .map((each) => ({ target: titleOfWorkload(each), remedy: each.help })),
     ]),
     timeline: usual.timeline,
     assumptions: assumptionsOf(assumed, usual.hasGrown, trials),

@@ -1,6 +1,7 @@
 // Which nodes Karpenter or the cluster autoscaler cannot remove of its own accord, and why.
 import { groupBy } from '../base/collections.ts';
 import { list } from '../base/words.ts';
+import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
 import type { NodePool } from '../inventory/node-set.ts';
 import {
   blockingLocalVolumes,
@@ -19,11 +20,9 @@ import type { World } from '../world/world.ts';
 import {
   annotated,
   budgetBlocker,
-  disruptionOf,
   endsByItself,
   holdsForGood,
   isEvictedByKarpenter,
-  isKarpenters,
   isNodeOptedOut,
 } from './karpenter-holds.ts';
 import type { NodeHold } from './result.ts';

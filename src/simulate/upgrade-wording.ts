@@ -1,9 +1,9 @@
 // Puts the rolls of an upgrade into words.
 import { groupBy, sum, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
+import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
 import { mergeBlockers } from '../world/blockers.ts';
 import { keyOf, type Trouble } from '../world/troubles.ts';
-import { disruptionOf } from './karpenter-holds.ts';
 import { PROCEDURES } from './providers.ts';
 import type { Roll } from './roll-pool.ts';
 import { caveatsOf, type TrialResults } from './trials.ts';
@@ -120,6 +120,7 @@ export function assumptionsAbout(all: readonly Roll[], isGuessed: boolean): stri
 function aboutKarpenter(rolls: readonly Roll[]): string[] {
   if (rolls.length === 0) return [];
   const unseen = rolls.filter(({ pool }) => !pool.description?.disruption);
+  const others = rolls.filter(({ pool }) => !isKarpenters(pool));
   const expiries = rolls.flatMap(({ pool, drift }) => {
     const { expireSeconds, graceSeconds } = disruptionOf(pool);
     if (!drift?.kept || expireSeconds === undefined) return [];
@@ -132,6 +133,11 @@ function aboutKarpenter(rolls: readonly Roll[]): string[] {
   return [
     "Each of Karpenter's nodes has drifted, and one that has pods is replaced by one like it.",
     ...(unseen.length > 0 ? [`No NodePool was seen for ${poolsOf(unseen)}.`] : []),
+    ...(others.length > 0
+      ? [
+          `Only --provider says that Karpenter runs ${poolsOf(others)}, so \`check\` does not report what holds Karpenter there.`,
+        ]
+      : []),
     ...expiries,
   ];
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../base/problem.ts';
 import { count, didYouMean } from '../base/words.ts';
 import { apiUsesIn, releasesStoring } from '../inventory/api-uses.ts';
+import { isKarpenters } from '../inventory/karpenter-pools.ts';
 import type { NodePool, NodeSet } from '../inventory/node-set.ts';
 import { DEPRECATED_NODE_KEYS } from '../kube/nodes/node-labels.ts';
 import { POOL_LABELS, type Provider } from '../kube/nodes/node-pool.ts';
@@ -10,14 +11,13 @@ import type { Scene } from '../world/scene/scene.ts';
 import { type Blocker, referenceTo, titleOfWorkload, type Trouble } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
 import { driftPool } from './drift-pool.ts';
-import { isKarpenters } from './karpenter-holds.ts';
 import type { OperationResult } from './result.ts';
 import { withRetiredImages } from './retired-images.ts';
 import { rollPool } from './roll-pool.ts';
 import { runTrials } from './trials.ts';
 import { upgradeProofs } from './upgrade-proofs.ts';
 import { assumptionsAbout, failureOf, risksOf, summaryOf } from './upgrade-wording.ts';
-import { oneForEachWorkload, thereAre } from './wording.ts';
+import { changesFrom, oneForEachWorkload, thereAre } from './wording.ts';
 
 export interface UpgradeChoice {
   /** By default, Karpenter for its own pools, and for the rest what the nodes' labels show, or else EKS. */
@@ -79,8 +79,11 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): OperationR
     risks: [...results.risks, ...risksOf(rolls), ...unserved, ...needingOldLabels(scene)],
     changes: [
       ...results.changes,
-      ...unserved.map(
-        (each) => `${titleOfWorkload(each)}: move it to an API version that ${version} serves`,
+      ...changesFrom(
+        unserved.map((each) => ({
+          target: titleOfWorkload(each),
+          remedy: `move it to an API version that ${version} serves`,
+        })),
       ),
     ],
     assumptions: [...results.assumptions, ...assumptionsAbout(rolls, !provider)],
@@ -116,7 +119,7 @@ function unmountable(world: World, target: KubeVersion): Blocker[] {
       reason: `its pods cannot start on the new nodes, since ${formatKubeVersion(target)} does not mount ${type} volumes`,
       nodes: [pod.node ?? ''],
       isInevitable: true,
-      help: `${titleOfWorkload(reference)}: replace its ${type} volume`,
+      help: { target: titleOfWorkload(reference), remedy: `replace its ${type} volume` },
     };
   });
 }

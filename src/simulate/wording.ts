@@ -1,5 +1,7 @@
+import { groupBy, unique } from '../base/collections.ts';
 import { count, list } from '../base/words.ts';
 import {
+  type Advice,
   keyOf,
   type Sureness,
   titleOfWorkload,
@@ -13,6 +15,17 @@ export function oneForEachWorkload<Item extends WorkloadReference>(items: readon
 
 export function titlesOf(references: readonly WorkloadReference[]): string {
   return list(references.map(titleOfWorkload), 3);
+}
+
+export function formatAdvice({ target, remedy }: Advice): string {
+  return `${target}: ${remedy}`;
+}
+
+/** Says each remedy once, and names all that need it, since a plan must leave none out. */
+export function changesFrom(advice: readonly Advice[]): string[] {
+  return [...groupBy(advice, ({ remedy }) => remedy)].map(([remedy, alike]) =>
+    formatAdvice({ target: list(unique(alike.map(({ target }) => target)), Infinity), remedy }),
+  );
 }
 
 /** Formats a duration such as "45 s", "3 min 5 s" or "2 h 10 min". */

@@ -6,7 +6,7 @@ import type { EvictionRefusal } from '../kube/disruption/eviction.ts';
 import type { TrackedBudget } from './budgets.ts';
 import { isActive, type Pod } from './pod.ts';
 import { explainObstacles, remedyFor } from './scheduling-report.ts';
-import { type Blocker, keyOf, referenceTo, titleOfWorkload } from './troubles.ts';
+import { type Advice, type Blocker, keyOf, referenceTo, titleOfWorkload } from './troubles.ts';
 import type { World } from './world.ts';
 
 type Explanation = Pick<Blocker, 'reason' | 'help'>;
@@ -28,7 +28,10 @@ export function returnedPod(pod: Pod): Blocker {
     nodes: [pod.node ?? ''],
     reason:
       'its replacement lands on the drained node again, since it tolerates the cordon or names the node',
-    help: `${ownerOf(pod)}: tolerate only the taints that it needs, and do not set nodeName`,
+    help: {
+      target: ownerOf(pod),
+      remedy: 'tolerate only the taints that it needs, and do not set nodeName',
+    },
   };
 }
 
@@ -53,18 +56,21 @@ function overlappingBudgets(
   return {
     reason: `the budgets ${names} ${budgets.length === 2 ? 'both' : 'all'} select its pods`,
     help: isOperatorsToo
-      ? `${budgetTitle(own)}: delete it, since the operator keeps a budget of its own`
-      : `${ownerOf(pod)}: let only one of the budgets ${names} select it`,
+      ? {
+          target: budgetTitle(own),
+          remedy: 'delete it, since the operator keeps a budget of its own',
+        }
+      : { target: ownerOf(pod), remedy: `let only one of the budgets ${names} select it` },
   };
 }
 
 /** Words a change to a budget, which for one that an operator makes is a change to its custom resource. */
-function budgetHelp(state: TrackedBudget, change: string, { scene }: World): string {
+function budgetHelp(state: TrackedBudget, change: string, { scene }: World): Advice {
   const { object } = state.budget;
   const operator = scene.inventory.operatorOf(object);
-  if (!operator) return `${budgetTitle(state)}: ${change}`;
+  if (!operator) return { target: budgetTitle(state), remedy: change };
   const resource = referenceTo({ ...operator.owner, namespace: object.namespace });
-  return `${titleOfWorkload(resource)}: ${operator.remedies.looserBudget}`;
+  return { target: titleOfWorkload(resource), remedy: operator.remedies.looserBudget };
 }
 
 /** Explains why an operator has not taken the lead off a pod whose budget selects no follower. */
@@ -81,7 +87,10 @@ function heldLeader(
   if (others.every(({ isReady }) => isReady))
     return {
       reason: `${held}, because the other pods are on nodes that are being drained`,
-      help: `${ownerOf(pod)}: leave one of its nodes uncordoned until the ${role.title} has moved`,
+      help: {
+        target: ownerOf(pod),
+        remedy: `leave one of its nodes uncordoned until the ${role.title} has moved`,
+      },
     };
   const { reason, help } = explainShortage({ budget }, others, pod, world);
   return { reason: `${held}, because ${reason}`, help };
@@ -101,7 +110,10 @@ function failingBudget(state: TrackedBudget, world: World): Explanation {
     : ['the finished pod', '; for now, delete its finished pods'];
   return {
     reason: `budget ${name} also selects ${which} of ${ownerOf(culprit)}${place}, and ${failure}, so it allows no eviction`,
-    help: `${ownerOf(culprit)}: give its pods labels that budget ${name} does not select${meanwhile}`,
+    help: {
+      target: ownerOf(culprit),
+      remedy: `give its pods labels that budget ${name} does not select${meanwhile}`,
+    },
   };
 }
 
@@ -150,24 +162,30 @@ function explainShortage(
     const obstacles = world.scheduler.obstaclesTo(pending);
     return {
       reason: `a pod stays Pending: ${explainObstacles(obstacles)}`,
-      help: `${ownerOf(pending)}: ${remedyFor(obstacles)}`,
+      help: { target: ownerOf(pending), remedy: remedyFor(obstacles) },
     };
   }
   const refusal = active.map(({ owner }) => owner?.refusal).find(Boolean);
   if (refusal)
-    return { reason: refusal, help: `Namespace ${evictee.subject.namespace}: raise the quota` };
+    return {
+      reason: refusal,
+      help: { target: `Namespace ${evictee.subject.namespace}`, remedy: 'raise the quota' },
+    };
 
   const unready = active.filter(({ isReady }) => !isReady);
   if (unready.length === 0)
     return {
       reason: 'its missing pods are not being replaced',
-      help: `${ownerOf(evictee)}: find out why it lacks pods`,
+      help: { target: ownerOf(evictee), remedy: 'find out why it lacks pods' },
     };
   const owners = list(unique(unready.map(ownerOf)));
   const policy = `, or give budget ${budget.object.name} unhealthyPodEvictionPolicy: AlwaysAllow`;
   return {
     reason: `${count(unready.length, 'pod')} of ${owners} ${unready.length === 1 ? 'is' : 'are'} not ready`,
-    help: `${owners}: mend the pods that are not ready${evictee.isReady || world.scene.inventory.operatorOf(budget.object) ? '' : policy}`,
+    help: {
+      target: owners,
+      remedy: `mend the pods that are not ready${evictee.isReady || world.scene.inventory.operatorOf(budget.object) ? '' : policy}`,
+    },
   };
 }
 

@@ -107,7 +107,7 @@ export function stallOf(
   const stall = (reason: string, help: string) => ({
     ...reference,
     reason,
-    help: `${titleOfWorkload(reference)}: ${help}`,
+    help: { target: titleOfWorkload(reference), remedy: help },
     nodes: [],
   });
   if (workload.spec.get('paused').value === true) return stall('it is paused', 'resume it');

@@ -44,7 +44,15 @@ export interface Downtime extends WorkloadReference {
   readonly readyAfter: number;
 }
 
-export interface Blocker extends Omit<Blocked, keyof Sureness> {
+/** A change to make. Its parts stay apart, so that one remedy for many objects can be said once. */
+export interface Advice {
+  /** The title of what to change, which need not be the workload that is in trouble. */
+  readonly target: string;
+  readonly remedy: string;
+}
+
+export interface Blocker extends Omit<Blocked, keyof Sureness | 'help'> {
+  readonly help: Advice;
   /** Whether its cause alone shows that no order of events avoids it. */
   readonly isInevitable?: boolean;
 }

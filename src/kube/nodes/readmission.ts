@@ -31,6 +31,20 @@ export function refusedAtRestart<Pod extends BoundPod>(
   return refused;
 }
 
+/**
+ * Whether a running pod fails when its sandbox is lost, as in a reboot. The kubelet makes no second
+ * sandbox for a pod that may restart no container (`computePodActions` in pkg/kubelet/kuberuntime).
+ */
+export function endsAtReboot({ spec }: PodRequirements['pod']): boolean {
+  return (
+    spec.get('restartPolicy').value === 'Never' &&
+    spec
+      .get('containers')
+      .items()
+      .every((each) => (each.get('restartPolicy').value ?? 'Never') === 'Never')
+  );
+}
+
 /** Returns the node as it briefly is if a controller adds the beta labels late, as in 1.19. */
 export function withoutBetaLabels(node: Node): Node {
   const labels = [...node.labels].filter(([key]) => !BETA_LABEL.test(key));

@@ -14,6 +14,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark, type Mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
 import { coveredBy, groupsCoveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './coverage.ts';
+import { leaderHoldingKarpenter } from './held-leader.ts';
 
 /** Stands for an unknown replica count. A budget that blocks at this size blocks at any. */
 const ANY_SIZE = 1_000_000;
@@ -25,7 +26,7 @@ export const budgetAllowsNothing = defineRule({
   scope: 'budgeted',
   needs: ['poddisruptionbudgets', 'replicas'],
   severities: ['error', 'warning'],
-  what: 'A PodDisruptionBudget allows no eviction even when every pod that it selects is healthy. It is a warning where that holds only while an autoscaler is near its minimum.',
+  what: 'A PodDisruptionBudget allows no eviction even when every pod that it selects is healthy. It is a warning where that holds only while an autoscaler is near its minimum, and where it holds a primary that its operator would move in a drain, on nodes of Karpenter with no `terminationGracePeriod`.',
   why: 'Every eviction is refused, for good, so the node cannot be drained. Percentages round up: `minAvailable: 80%` blocks anything up to four replicas. A budget with neither limit blocks as well.',
   example: `
   kind: Deployment
@@ -48,10 +49,9 @@ export const budgetAllowsNothing = defineRule({
       const [affected] = evicted;
       if (!limit || !affected) continue;
       // An operator takes the lead off a pod, and with it this budget, before that pod is evicted.
-      if (
-        evicted.every((each) => groupsCoveredBy(budget, each)?.every((group) => group.canHandOver))
-      )
-        continue;
+      const handsOver = evicted.every((each) =>
+        groupsCoveredBy(budget, each)?.every((group) => group.canHandOver),
+      );
       const scales = covered.map((each) => inventory.scaleOf(each));
       const unseen = hasPodsOfUnknownNumber(budget, inventory) ? ANY_SIZE : 0;
       const statusAt = (sizeOf: (scale: Scale) => number | undefined) => {
@@ -63,6 +63,10 @@ export const budgetAllowsNothing = defineRule({
       };
       const atFloor = statusAt(({ floor, ceiling }) => floor ?? ceiling);
       if (atFloor.disruptionsAllowed > 0) continue;
+      if (handsOver) {
+        yield* leaderHoldingKarpenter(budget, affected, inventory);
+        continue;
+      }
       const atCeiling = statusAt(({ ceiling }) => ceiling);
       // An autoscaler that a cluster did not let us list may add pods.
       const mayGrow =
