@@ -532,6 +532,16 @@ describe('simulate upgrade', () => {
     expect(result).toMatchObject({ code: 0, unschedulable: [], downtime: [] });
   });
 
+  it('names a Job that two budgets would hold while it runs, as a drain does', async () => {
+    const budgets = ['a', 'b'].map((name) => budgetOf('minAvailable: 1, selector: {}', name));
+    const cwd = cluster(unit(nodes(2), '{kind: Job, metadata: {name: task}}', budgets));
+    for (const line of ['upgrade', 'drain --node node-1'])
+      expect(await simulated(cwd, line)).toMatchObject({
+        code: 0,
+        risks: [{ workload: 'Job/task' }],
+      });
+  });
+
   it('lists every blocker, and says once the change that they share', async () => {
     const names = Array.from({ length: 20 }, (_, at) => `app-${at}`);
     const apps = names.flatMap((name) => [app(1, '', { name }), budgetOf('minAvailable: 1', name)]);

@@ -13,6 +13,7 @@ import { sceneOf } from '../world/scene/build.ts';
 import { showsPlacement } from '../world/shows-placement.ts';
 import { simulateDeploy } from './deploy.ts';
 import { simulateDrain } from './drain.ts';
+import { withIdleRuns } from './idle-runs.ts';
 import { simulateOutage } from './outage.ts';
 import { simulateRestart } from './restart.ts';
 import type { OperationResult, SimulationResult } from './result.ts';
@@ -133,10 +134,11 @@ function runOperation(
   }
   const scene = sceneOf(inventory, knownNodeSet(inventory) ?? nodeSetOfPods(inventory));
   const choice = { ...options, nodes: [node].flat() };
-  if (operation === 'drain') return simulateDrain(scene, choice);
+  if (operation === 'drain') return withIdleRuns(simulateDrain(scene, choice), inventory);
   if (operation === 'outage') return simulateOutage(scene, choice);
   if (operation === 'restart') return simulateRestart(scene, choice);
-  return simulateUpgrade(scene, { ...options, kubeVersion, targetVersion, isVersionAssumed });
+  const versions = { kubeVersion, targetVersion, isVersionAssumed };
+  return withIdleRuns(simulateUpgrade(scene, { ...options, ...versions }), inventory);
 }
 
 /** Ignores nodes that are only described if the input has pods on real nodes. */
