@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { InputError, reasonOf } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
-import { BOUNDS, DEPLOY_LOAD, PEAK_LOAD } from '../drill/limits.ts';
+import { BOUNDS, DEPLOY_LOAD, FRONT_NAMES, PEAK_LOAD, PROTOCOLS } from '../drill/limits.ts';
 import type { DrillOptions } from '../drill/options.ts';
 import type { DrillProgress, DrillResult } from '../drill/result.ts';
 import { formatJson } from '../report/json.ts';
@@ -44,11 +44,10 @@ export function drillCommand(io: Io, exit: (code: number) => void): Command {
     return command;
   };
   const deploy = add('deploy', 'roll the replicas, and name each lost request by its cause')
-    .usage('[options] (--image <image> | --cluster | -- <command...>)')
+    .usage('[options] [--image <image> | --cluster | -- <command...>]')
     .optionsGroup('A real cluster:')
     .option('--cluster', 'restart the real workload, which is asked about first')
-    .option('--url <url>', 'where to send its traffic')
-    .option('-y, --yes', 'do not ask');
+    .option('--url <url>', 'where to send its traffic');
   withClusterAddress(deploy);
   add('peak', 'raise the load in steps, and see whether liveness starts an avalanche');
   add(
@@ -60,8 +59,8 @@ export function drillCommand(io: Io, exit: (code: number) => void): Command {
 
 function withDrillOptions(command: Command, isPeak: boolean): Command {
   return withOutputOptions(command, FORMATS)
-    .usage('[options] (--image <image> | -- <command...>)')
-    .argument('[command...]', 'the service, which must listen on $PORT')
+    .usage('[options] [--image <image> | -- <command...>]')
+    .argument('[command...]', "the service (default: it offers the Dockerfile's or package.json's)")
     .optionsGroup('What runs:')
     .option('--image <image>', "run this image, with the pod's other containers")
     .addOption(
@@ -89,8 +88,22 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
       wholeNumber('--port <number>', "the manifest's port that takes the traffic", BOUNDS.port),
     )
     .option('--stop-signal <name>', "what the image's STOPSIGNAL would be (default: SIGTERM)")
+    .addOption(repeatable('--env-file <file>', 'variables for the service, as NAME=value lines'))
+    .option('-y, --yes', 'do not ask')
     .optionsGroup('The stage:')
-    .addOption(duration('--lag <time>', 'until an endpoint is removed (default: 1s)', 's'))
+    .addOption(
+      choice('--front <name>', 'what stands in front of the pods', FRONT_NAMES).default(
+        undefined,
+        'what the manifests show',
+      ),
+    )
+    .addOption(
+      duration(
+        '--lag <time>',
+        "until an endpoint is removed (default: 1s, or a load balancer's own)",
+        's',
+      ),
+    )
     .addOption(duration('--latency <time>', 'of the network, each way (default: 2ms)', 'ms'))
     .addOption(
       duration(
@@ -100,8 +113,14 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
       ),
     )
     .optionsGroup('Traffic:')
+    .addOption(
+      choice('--protocol <name>', 'what clients speak; none is for a worker', PROTOCOLS).default(
+        undefined,
+        'what the manifest shows',
+      ),
+    )
     .option('-X, --method <name>', 'of each request (default: GET, or POST with a body)')
-    .option('--path <path>', 'of each request (default: /)')
+    .option('--path <path>', 'of each request (default: /, or the health check of gRPC)')
     .addOption(repeatable('-H, --header <name: value>', 'a header of each request'))
     .option('--body <text>', 'of each request; @FILE reads it from a file')
     .addOption(
@@ -128,7 +147,7 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
 async function runDrill(flags: Flags & Pick<DrillOptions, 'drill'>, io: Io): Promise<number> {
   const [{ drill }, { NeverStarted }, { outputLines }] = await Promise.all([
     import('../drill/drill.ts'),
-    import('../drill/rig/rig.ts'),
+    import('../drill/never-started.ts'),
     import('../report/drill.ts'),
   ]);
   const outputs = new Outputs(FORMATS, flags, io, [flags.manifest].flat());
@@ -151,7 +170,7 @@ async function runDrill(flags: Flags & Pick<DrillOptions, 'drill'>, io: Io): Pro
       onProgress: status.show,
     }).finally(status.clear);
     await outputs.write(() => result, []);
-    return result.outcome === 'survives' ? EXIT.passed : EXIT.failed;
+    return result.outcome === 'fails' ? EXIT.failed : EXIT.passed;
   } catch (error) {
     if (interruption?.signal.aborted) return INTERRUPTED;
     if (!(error instanceof NeverStarted)) throw error;

@@ -1,10 +1,8 @@
-import { connect } from 'node:net';
-import type { Reply } from './log.ts';
+import type { Load } from './load.ts';
 import type { Pod } from './rig/pod.ts';
 import type { Rig } from './rig/rig.ts';
-import { classify } from './traffic/classify.ts';
-import { Client, type RequestSpec } from './traffic/client.ts';
 import { ProxiedConnection } from './traffic/proxied-connection.ts';
+import { type Trial, tryProtocols } from './traffic/trial.ts';
 import { until } from './waiting.ts';
 
 /** npm's update check fails a moment after the server has come up. */
@@ -13,14 +11,23 @@ const SETTLE_SECONDS = 3;
 const SILENCE_SECONDS = 10;
 
 export type ColdStart =
-  | { readonly type: 'answered'; readonly reply: Reply; readonly seconds: number }
+  /** The trial is the last request that reached it. A worker gets none. */
+  | { readonly type: 'running'; readonly trial: Trial | undefined; readonly seconds: number }
+  /** It neither ended nor took a connection. */
+  | { readonly type: 'closed'; readonly output: string }
   | { readonly type: 'silent' | 'killed' | 'crashed'; readonly output: string };
 
-/** Sends requests to a new pod until it answers well, then checks that it stays up. */
-export async function watchColdStart(rig: Rig, pod: Pod, request: RequestSpec): Promise<ColdStart> {
+/**
+ * Sends requests to a new pod until it answers well, then checks that it stays up.
+ * @param load It is `undefined` for a worker.
+ */
+export async function watchColdStart(
+  rig: Rig,
+  pod: Pod,
+  load: Load | undefined,
+): Promise<ColdStart> {
   const { log, signal } = rig.settings;
   const startedAt = log.now;
-  const age = () => log.now - startedAt;
   // A crashed container is restarted at once with fresh output, so keep the first instances.
   const instances = pod.containers.flatMap(({ running }) => running ?? []);
   const output = () =>
@@ -29,39 +36,43 @@ export async function watchColdStart(rig: Rig, pod: Pod, request: RequestSpec): 
       .join('\n')
       .trim();
   const fault = () => pod.containers.map(({ lastFault }) => lastFault).find(Boolean);
-  const spec = { ...request, timeoutSeconds: Math.min(request.timeoutSeconds, SILENCE_SECONDS) };
-  const dial = () => ({
-    target: pod,
-    connection: new ProxiedConnection(connect({ host: '127.0.0.1', port: pod.port }), 0),
-  });
-  const client = new Client(spec, { dial, onSilentClose: () => undefined }, false);
-  const last: { reply?: Reply; isAnswer?: boolean; isSilence?: boolean } = {};
-
-  await until(
-    async () => {
-      const attempt = await client.send();
-      Object.assign(last, {
-        reply: classify(attempt, { pod: pod.name, mayShed: false }),
-        isAnswer: 'status' in attempt,
-        // A pod that is killed while it hangs still counts as silent.
-        isSilence: 'timedOut' in attempt && (attempt.timedOut || last.isSilence),
-      });
-      // A server that is warming up may answer 503 until it is ready.
-      const isFinal =
-        'status' in attempt && (attempt.status < 500 || (pod.isReady && age() > SETTLE_SECONDS));
-      // Some servers open their port long before they serve, which is harmless while unready.
-      const isHung = last.isSilence === true && pod.isReady;
-      return isFinal || isHung || fault() !== undefined;
-    },
-    rig.startTimeoutSeconds,
-    signal,
-  );
-  const seconds = Math.round(age() * 10) / 10;
-  if (last.isSilence) return { type: 'silent', output: output() };
+  const { trial, isSilent } = load ? await awaitAnswer(rig, pod, load) : NO_REQUESTS;
+  const seconds = Math.round((log.now - startedAt) * 10) / 10;
+  if (isSilent) return { type: 'silent', output: output() };
   // On a slow machine, npm's update check also takes longer to fail.
-  const settleSeconds = Math.min(Math.max(SETTLE_SECONDS, 3 * seconds), SILENCE_SECONDS);
-  if (last.isAnswer) await until(() => fault() !== undefined, settleSeconds, signal);
-  if (last.reply && last.isAnswer && !fault())
-    return { type: 'answered', reply: last.reply, seconds };
-  return { type: (fault() ?? 'exit') === 'exit' ? 'crashed' : 'killed', output: output() };
+  const settleSeconds = load ? Math.max(SETTLE_SECONDS, 3 * seconds) : SILENCE_SECONDS;
+  if (trial || !load)
+    await until(() => pod.hasFailed, Math.min(settleSeconds, SILENCE_SECONDS), signal);
+  if (fault()) return { type: fault() === 'exit' ? 'crashed' : 'killed', output: output() };
+  return trial || !load
+    ? { type: 'running', trial, seconds }
+    : { type: 'closed', output: output() };
+}
+
+const NO_REQUESTS = { trial: undefined, isSilent: false };
+
+async function awaitAnswer(rig: Rig, pod: Pod, { protocols, request }: Load) {
+  const { log, signal } = rig.settings;
+  const startedAt = log.now;
+  const spec = { ...request, timeoutSeconds: Math.min(request.timeoutSeconds, SILENCE_SECONDS) };
+  const network = {
+    dial: () => ({ target: pod, connection: new ProxiedConnection(pod.connect(), 0) }),
+    onSilentClose: () => undefined,
+  };
+  const last: { trial: Trial | undefined; isSilent: boolean } = { ...NO_REQUESTS };
+  const isSettled = async () => {
+    const trial = await tryProtocols(protocols, spec, network, signal);
+    const { attempt } = trial;
+    const isAnswer = 'status' in attempt;
+    last.trial = isAnswer || (await pod.isListening()) ? trial : undefined;
+    // A pod that is killed while it hangs still counts as silent.
+    last.isSilent = !isAnswer && (attempt.timedOut || last.isSilent);
+    // A server that is warming up may answer 503, or open its port long before it serves.
+    const isWarm = pod.isReady && (last.isSilent || log.now - startedAt > SETTLE_SECONDS);
+    return (
+      (isAnswer && attempt.status < 500) || (isWarm && (isAnswer || last.isSilent)) || pod.hasFailed
+    );
+  };
+  await until(isSettled, rig.startTimeoutSeconds, signal);
+  return last;
 }

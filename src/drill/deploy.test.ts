@@ -36,6 +36,16 @@ describe('conclusionOfRollout', () => {
     expect(summary).toContain('only by luck');
   });
 
+  it('fails when a pod had to be killed, although nothing was lost', () => {
+    const log = new Log();
+    log.add(OK);
+    log.note('killed', 'is killed', 'old-1');
+    expect(conclusionOfRollout('Deployment web', log)).toEqual({
+      outcome: 'fails',
+      summary: 'Deployment web lost none of 1 request in a rollout. 1 pod had to be killed.',
+    });
+  });
+
   it('does not hide what was shed', () => {
     expect(verdictOf([OK, SHED]).summary).toContain('turned away 1');
   });

@@ -1,14 +1,24 @@
 import { describe, expect, it } from 'vitest';
 import { RULE_IDS } from '../rules/catalogue.ts';
-import { diagnoseDeploy, type Observed } from './diagnose-deploy.ts';
+import { diagnoseDeploy } from './diagnose-deploy.ts';
 import { Log } from './log.ts';
-import { LOSS_CAUSES, type LossCause } from './result.ts';
+import { LOSS_CAUSES } from './result.ts';
 
-function rulesFor(causes: readonly LossCause[], observed: Partial<Observed> = {}, log = new Log()) {
-  for (const cause of causes) log.add({ type: 'lost', cause, detail: 'ECONNRESET' });
-  const usual = { wasKilled: false, ignoredSignal: false, preStopSeconds: 2, hasReadiness: true };
-  return diagnoseDeploy(log, { ...usual, ...observed }).map(({ rule }) => rule);
+function diagnosesOf(causes, observed = {}, { isStream = false, ...counts } = {}) {
+  const log = Object.assign(new Log(), counts);
+  for (const cause of causes) log.add({ type: 'lost', cause, detail: 'ECONNRESET', isStream });
+  const timings = { preStopSeconds: 2, graceSeconds: 12 };
+  const usual = { protocol: 'http', timings, hasReadiness: true, keepsConnections: true };
+  return diagnoseDeploy(log, { ...usual, ...observed });
 }
+
+const rulesFor = (...given) => diagnosesOf(...given).map(({ rule }) => rule);
+const traced = (fate, more = {}) => ({
+  trace: { fate, signal: 'SIGTERM', server: 'node', first: 'npm', isServerInit: true, ...more },
+});
+const KILLED = ['killed-at-deadline'];
+const LISTENING = { kill: { wasListening: true } };
+const CLOSING = { kill: { wasListening: false } };
 
 describe('diagnoseDeploy', () => {
   it('has nothing to say of a clean rollout', () => expect(rulesFor([])).toEqual([]));
@@ -19,17 +29,58 @@ describe('diagnoseDeploy', () => {
     ['reset-on-reuse', 'abrupt-shutdown'],
     ['sent-before-ready', 'no-readiness-probe'],
     ['no-endpoint', 'rollout-downtime'],
-  ] as const)('explains %s by %s', (cause, rule) => expect(rulesFor([cause])).toEqual([rule]));
+  ])('explains %s by %s', (cause, rule) => expect(rulesFor([cause])).toEqual([rule]));
 
-  it('tells a signal that was ignored from a shutdown that was too slow', () => {
-    const lost = ['killed-at-deadline'] as const;
-    expect(rulesFor(lost, { wasKilled: true, ignoredSignal: true })).toEqual(['no-signal-handler']);
-    expect(rulesFor(lost, { wasKilled: true })).toEqual(['shutdown-deadline']);
+  it.each([
+    [{ ...LISTENING, ...traced('ignored') }, 'no-signal-handler', 'ignores SIGTERM as PID 1'],
+    [{ ...LISTENING, ...traced('handler-gone') }, 'no-signal-handler', 'More grace cannot help'],
+    [{ ...LISTENING, ...traced('not-passed-on') }, 'signal-not-delivered', 'never arrived at node'],
+    [{ ...LISTENING, ...traced('handled') }, 'shutdown-deadline', 'was still listening'],
+    [{ ...CLOSING, ...traced('handler-gone') }, 'shutdown-deadline', 'with 1 request in flight'],
+    [LISTENING, 'no-signal-handler', 'went on as before'],
+    [{ kill: { wasListening: true, bystander: 'log' } }, 'shutdown-deadline', 'container log'],
+  ])('explains a kill with %j', (observed, rule, words) => {
+    expect(diagnosesOf(KILLED, observed)).toMatchObject([
+      { rule, message: expect.stringContaining(words) },
+    ]);
   });
 
-  it.each([true, false])('names only rules that exist (signal ignored: %s)', (ignoredSignal) => {
-    const log = Object.assign(new Log(), { restarts: 1 });
-    const rules = rulesFor(LOSS_CAUSES, { wasKilled: true, ignoredSignal }, log);
-    for (const rule of rules.filter(Boolean)) expect(RULE_IDS).toContain(rule);
+  it('does not blame the server that its launcher has left', () => {
+    const causes = ['refused-before-removal', 'cut-in-flight', 'sent-before-ready'];
+    expect(rulesFor(causes, traced('abandoned'), { silentCloses: 3 })).toEqual([
+      'signal-not-delivered',
+      'no-readiness-probe',
+    ]);
   });
+
+  it('does not blame a launcher for a loss at the start of a pod', () => {
+    expect(rulesFor(['sent-before-ready'], traced('abandoned'))).toEqual(['no-readiness-probe']);
+  });
+
+  it('does not advise more grace for streams', () => {
+    const observed = { ...CLOSING, protocol: 'websocket' };
+    const [{ message, fix }] = diagnosesOf(KILLED, observed, { isStream: true });
+    expect(message).toContain('1 stream open');
+    expect(fix).toContain('close each WebSocket');
+  });
+
+  it('gives the count of closes that the headline has, apart from the resets', () => {
+    const [{ message }] = diagnosesOf(['reset-on-reuse'], {}, { silentCloses: 7 });
+    expect(message).toContain('closed 7 connections without notice, and reset 1 request');
+  });
+
+  it('advises a sleep for closed connections only behind a front that lets go of them', () => {
+    const fixOf = (keepsConnections) =>
+      diagnosesOf([], { keepsConnections }, { silentCloses: 1 })[0].fix;
+    expect(fixOf(false)).toContain('preStop sleep of 2 s');
+    expect(fixOf(true)).toContain('Connection: close');
+  });
+
+  it.each([LISTENING, CLOSING, {}, traced('abandoned')])(
+    'names only rules that exist',
+    (observed) => {
+      for (const rule of rulesFor(LOSS_CAUSES, observed, { restarts: 1 }).filter(Boolean))
+        expect(RULE_IDS).toContain(rule);
+    },
+  );
 });

@@ -1,72 +1,172 @@
 import { count } from '../base/words.ts';
+import { diagnoseIgnored, diagnoseLauncher, withRemedy } from './diagnose-signal.ts';
+import type { TrafficProtocol } from './limits.ts';
 import type { Log } from './log.ts';
+import type { Timings } from './recommended-timings.ts';
 import type { Diagnosis, LossCause } from './result.ts';
+import type { SignalTrace } from './signal-trace.ts';
 
 export interface Observed {
-  /** A container was still running when its grace period ended. */
-  readonly wasKilled: boolean;
-  /** That container kept answering until it was killed. */
-  readonly ignoredSignal: boolean;
-  readonly preStopSeconds: number;
+  readonly protocol: TrafficProtocol;
+  /** It is left out if no container was still running when its grace period ended. */
+  readonly kill?: Kill | undefined;
+  readonly trace?: SignalTrace | undefined;
+  readonly timings: Timings;
   readonly hasReadiness: boolean;
+  /** Whether open connections go on bringing requests to a pod that has left. */
+  readonly keepsConnections: boolean;
+  /** How this server stops without losing a request. */
+  readonly remedy?: string | undefined;
 }
 
+export interface Kill {
+  /** Whether the server still took connections, if that could be seen. */
+  readonly wasListening: boolean | undefined;
+  /** The name of the container, if it is not the one that takes the traffic. */
+  readonly bystander?: string | undefined;
+}
+
+type Maybe = Diagnosis | false | undefined;
+
 /** Returns one diagnosis for each thing that must change. */
-export function diagnoseDeploy(
-  log: Log,
-  { wasKilled, ignoredSignal, preStopSeconds, hasReadiness }: Observed,
-): Diagnosis[] {
-  const lost = (cause: LossCause) => log.losses.find((loss) => loss.cause === cause);
-  const badStatus = lost('bad-status');
-  const closes = log.silentCloses + (lost('reset-on-reuse')?.count ?? 0);
-  const diagnoses: (Diagnosis | false | undefined)[] = [
-    wasKilled &&
-      ignoredSignal && {
-        message:
-          'The server went on as before after the stop signal, until it was killed with its connections open.',
-        rule: 'no-signal-handler',
-        fix: 'handle the signal, and see that it reaches the server: a shell or npm in between can keep it, which `seatrial check` shows',
-      },
-    wasKilled &&
-      !ignoredSignal && {
-        message: 'The server had not finished stopping when its grace period ended.',
-        rule: 'shutdown-deadline',
-        fix: 'give its shutdown a deadline below the grace period, or raise terminationGracePeriodSeconds',
-      },
-    lost('refused-before-removal') && {
-      message: 'The server stopped listening while new connections were still being sent to it.',
+export function diagnoseDeploy(log: Log, observed: Observed): Diagnosis[] {
+  const { trace, kill } = observed;
+  const stop = diagnoseStop(log, observed).filter(Boolean);
+  const isLaunchersFault =
+    trace?.fate === 'abandoned' || (trace?.fate === 'not-passed-on' && kill && !kill.bystander);
+  const diagnoses = [
+    ...(isLaunchersFault && stop.length > 0 ? [diagnoseLauncher(trace)] : stop),
+    ...diagnoseRollout(log, observed),
+  ];
+  return diagnoses.filter((each) => typeof each === 'object');
+}
+
+function diagnoseStop(log: Log, observed: Observed): Maybe[] {
+  const { kill, timings, protocol, keepsConnections, remedy } = observed;
+  const [refused, reset] = [lost(log, 'refused-before-removal'), lost(log, 'reset-on-reuse')];
+  const streams = lost(log, 'cut-in-flight', true);
+  const requests = lost(log, 'cut-in-flight') - streams;
+  const sleep = `a preStop sleep of ${timings.preStopSeconds} s`;
+  // SIGKILL closes every connection, which says nothing about how the server would have closed them.
+  const closes = kill?.wasListening && !kill.bystander ? 0 : log.silentCloses + reset;
+  const notice =
+    protocol === 'http'
+      ? withRemedy(
+          'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing',
+          remedy,
+        )
+      : 'send GOAWAY before closing, as the graceful stop of a gRPC or HTTP/2 server does';
+  return [
+    kill && diagnoseKill(log, kill, observed),
+    refused > 0 && {
+      message: `The server stopped listening too soon: ${count(refused, 'connection')} still sent to it ${refused === 1 ? 'was' : 'were'} refused.`,
       rule: 'no-drain-delay',
-      fix: `add a preStop sleep of ${preStopSeconds} s, or keep listening that long after the signal`,
+      fix: `add ${sleep}, or keep listening that long after the signal`,
     },
-    lost('cut-in-flight') && {
-      message: 'The server went away in the middle of requests.',
+    requests > 0 && {
+      message: `The server went away too soon, in the middle of ${count(requests, 'request')}.`,
       rule: 'abrupt-shutdown',
-      fix: 'let requests in flight finish before exiting',
+      fix: `let requests in flight finish before exiting${keepsConnections ? '' : `, or outlast them with ${sleep}`}`,
     },
-    closes > 0 &&
-      !ignoredSignal && {
-        message: `${count(closes, 'kept-alive connection')} ${closes === 1 ? 'was' : 'were'} closed without notice while in use. A request that is sent at that moment is reset, and a preStop sleep does not prevent it.`,
-        rule: 'abrupt-shutdown',
-        fix: 'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing. For Node, seatrial-runtime does this',
-      },
-    lost('sent-before-ready') && {
-      message: 'New pods got requests before they could answer.',
+    streams > 0 && {
+      message: `The server cut ${count(streams, 'open stream')} without closing ${streams === 1 ? 'it' : 'them'}.`,
+      rule: 'abrupt-shutdown',
+      fix: CLOSE_STREAMS[protocol],
+    },
+    closes > 0 && {
+      message: `${describeCloses(log.silentCloses, reset)}${keepsConnections ? ' A preStop sleep does not prevent that, since open connections stay with the pod.' : ''}`,
+      rule: keepsConnections ? 'abrupt-shutdown' : 'no-drain-delay',
+      fix: keepsConnections ? notice : `add ${sleep}, after which the proxy no longer uses them`,
+    },
+  ];
+}
+
+const END_EVENT_STREAMS = 'end each event stream before exiting, so that its client reconnects';
+const CLOSE_STREAMS: Readonly<Record<TrafficProtocol, string>> = {
+  http: END_EVENT_STREAMS,
+  h2: END_EVENT_STREAMS,
+  grpc: 'send GOAWAY, and end each stream with the status UNAVAILABLE before exiting',
+  websocket:
+    'close each WebSocket with the code 1001 before exiting, so that its client reconnects',
+};
+
+function describeCloses(closes: number, resets: number): string {
+  const onItsWay = `${count(resets, 'request')} on the way`;
+  if (closes === 0) return `The server closed kept-alive connections under ${onItsWay}.`;
+  const risk = resets > 0 ? `and reset ${onItsWay}` : 'which resets any request on its way';
+  return `The server closed ${count(closes, 'connection')} without notice, ${risk}.`;
+}
+
+function diagnoseKill(log: Log, { wasListening, bystander }: Kill, observed: Observed): Diagnosis {
+  const { trace, protocol, timings, remedy } = observed;
+  const rule = 'shutdown-deadline';
+  const deadline = 'give its shutdown a deadline below the grace period';
+  if (bystander !== undefined)
+    return {
+      message: `The container ${bystander} was still running when the grace period ended.`,
+      rule,
+      fix: 'see that it exits on its stop signal',
+    };
+  const streams = lost(log, 'killed-at-deadline', true);
+  if (trace?.fate === 'ignored' || (trace?.fate === 'handler-gone' && wasListening))
+    return diagnoseIgnored(trace, remedy);
+  if (wasListening && !trace)
+    return {
+      message: 'The server went on as before after the stop signal, until it was killed.',
+      rule: 'no-signal-handler',
+      fix: 'handle the signal, and see that it reaches the server: a shell or npm in between can keep it, which `seatrial check` shows',
+    };
+  if (streams > 0)
+    return {
+      message: `The server hung until SIGKILL with ${count(streams, 'stream')} open. More grace cannot help, since a stream does not end by itself.`,
+      rule,
+      fix: CLOSE_STREAMS[protocol],
+    };
+  if (wasListening)
+    return {
+      message: `The server got ${trace?.signal}, and was still listening when its grace period ended.`,
+      rule,
+      fix: 'see that its handler stops it, after a delay that is shorter than the grace period',
+    };
+  const requests = lost(log, 'killed-at-deadline');
+  if (requests > 0 && timings.graceSeconds !== undefined)
+    return {
+      message: `The grace period ended with ${count(requests, 'request')} in flight.`,
+      rule,
+      fix: `raise terminationGracePeriodSeconds to ${timings.graceSeconds}, with a preStop sleep of ${timings.preStopSeconds} s`,
+    };
+  return {
+    message: 'The server had not finished stopping when its grace period ended.',
+    rule,
+    fix: `${deadline}, or raise terminationGracePeriodSeconds`,
+  };
+}
+
+function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
+  const requests = (cause: LossCause) => lost(log, cause) > 0 && count(lost(log, cause), 'request');
+  const [early, homeless, bad, late] = (
+    ['sent-before-ready', 'no-endpoint', 'bad-status', 'timed-out'] as const
+  ).map(requests);
+  const example = log.losses.find(({ cause }) => cause === 'bad-status')?.example;
+  return [
+    !!early && {
+      message: `New pods got ${early} before they could answer.`,
       rule: 'no-readiness-probe',
       fix: hasReadiness
         ? 'make the readiness probe pass only once the server can answer real requests'
         : 'add a readinessProbe',
     },
-    lost('no-endpoint') && {
-      message: 'For a time no pod was ready.',
+    !!homeless && {
+      message: `For a time no pod was ready, which lost ${homeless}.`,
       rule: 'rollout-downtime',
       fix: 'use RollingUpdate with maxUnavailable: 0, or run more replicas',
     },
-    badStatus && {
-      message: `Requests were answered with ${badStatus.example}.`,
+    !!bad && {
+      message: `The server answered ${bad} with an error, the first with ${example}.`,
       fix: 'go on serving after the signal; only the readiness probe should fail',
     },
-    lost('timed-out') && {
-      message: 'Requests got no answer in time.',
+    !!late && {
+      message: `No answer came in time to ${late}.`,
       fix: 'find what they wait for, or raise --timeout if they are meant to be slow',
     },
     log.restarts > 0 && {
@@ -75,5 +175,10 @@ export function diagnoseDeploy(
       fix: 'the events show why; `seatrial drill restart` tries a start by itself',
     },
   ];
-  return diagnoses.filter((each) => typeof each === 'object');
+}
+
+function lost({ replies }: Log, cause: LossCause, onlyStreams = false): number {
+  return replies.filter(
+    (reply) => reply.type === 'lost' && reply.cause === cause && (!onlyStreams || reply.isStream),
+  ).length;
 }

@@ -4,11 +4,15 @@ import { requestsLost } from './outcome.ts';
 import { lastLinesOf } from './output.ts';
 import type { Diagnosis, PeakFigures } from './result.ts';
 
-/** @param output The output of a container that exited by itself. */
+/**
+ * @param output The output of a container that exited by itself.
+ * @param remedy How this server answers probes while its workers are busy.
+ */
 export function diagnosePeak(
   { avalancheAtClients, recoverySeconds }: PeakFigures,
   log: Log,
   output: string,
+  remedy = 'answer them from outside the workers that serve traffic',
 ): Diagnosis[] {
   const [loss] = log.losses;
   const diagnoses: Diagnosis[] = [];
@@ -16,7 +20,7 @@ export function diagnosePeak(
     diagnoses.push({
       message: `At ${count(avalancheAtClients, 'client')} the liveness probe waited behind users' requests, and a pod that was only busy was restarted.`,
       rule: 'probe-shares-workers',
-      fix: "answer liveness and readiness from outside the workers that serve traffic (php-fpm's pm.status_listen, or seatrial-runtime's probe port), or bound the queue in front of them",
+      fix: `keep the probes out of that queue: ${remedy}. Or bound the queue`,
     });
   } else if (log.restarts > 0)
     diagnoses.push({

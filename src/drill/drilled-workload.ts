@@ -1,17 +1,21 @@
 import { Field } from '../base/field.ts';
 import { SourceFile } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
+import type { FrontKind } from '../kube/fronts/front.ts';
 import { titleOf } from '../kube/objects/object.ts';
-import { containersBehind, portsBehind } from '../kube/objects/service.ts';
+import { containersBehind, isMetricsPort, portsBehind } from '../kube/objects/service.ts';
 import { type Container, probesOf, readContainer } from '../kube/pods/container.ts';
 import type { Pod } from '../kube/pods/pod.ts';
 import { DEFAULT_GRACE_SECONDS } from '../kube/pods/termination.ts';
 import { defaultStrategy, type Strategy } from '../kube/workloads/strategy.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
+import { declaredProtocolOf } from './declared-protocol.ts';
+import type { ProtocolName } from './limits.ts';
 
 /** Further replicas only repeat the same steps, and would overload a laptop. */
 const MOST_REPLICAS = 6;
 const DEFAULT_PORT = 8080;
+const DEFAULT_GRPC_PORT = 50_051;
 
 /** What a drill takes from the manifest, or from Kubernetes' defaults without one. */
 export interface DrilledWorkload {
@@ -30,6 +34,11 @@ export interface DrilledWorkload {
   readonly container: Container;
   /** The port that takes the traffic, as the manifest numbers it. */
   readonly port: number;
+  /** Whether neither the manifest nor the user has named that port. */
+  readonly isPortAssumed: boolean;
+  /** What the manifest says that the port speaks. */
+  readonly protocol: ProtocolName | undefined;
+  readonly fronts: readonly FrontKind[];
   readonly findConfigMap: (name: string) => Field | undefined;
   readonly notes: readonly string[];
 }
@@ -37,6 +46,7 @@ export interface DrilledWorkload {
 export interface Overrides {
   readonly replicas?: number | undefined;
   readonly port?: number | undefined;
+  readonly protocol?: ProtocolName | undefined;
 }
 
 export function drilledWorkloadOf(
@@ -45,7 +55,7 @@ export function drilledWorkloadOf(
   given: Overrides,
 ): DrilledWorkload {
   const { pod, object, kind, spec } = workload;
-  const services = inventory.servicesOf(workload);
+  const services = inventory.trafficServicesOf(workload);
   const declared = pod.containers.flatMap(({ ports }) => ports);
   const targets = portsBehind(services, pod);
   const probed = pod.containers
@@ -54,7 +64,15 @@ export function drilledWorkloadOf(
   const candidates = [...targets, ...declared.flatMap(({ number }) => number ?? []), ...probed];
   const isHttp = (number: number) =>
     declared.some((each) => each.number === number && /^(http|web)$/.test(each.name ?? ''));
-  const port = given.port ?? candidates.find(isHttp) ?? candidates[0] ?? DEFAULT_PORT;
+  const speaksGiven = (number: number) =>
+    given.protocol !== undefined && declaredProtocolOf(pod, services, number) === given.protocol;
+  const served = candidates.filter((number) =>
+    declared.every((each) => each.number !== number || !isMetricsPort(each)),
+  );
+  const defaults = defaultWorkload(given);
+  const named =
+    given.port ?? served.find(speaksGiven) ?? served.find(isHttp) ?? served[0] ?? candidates[0];
+  const port = named ?? defaults.port;
   const container =
     pod.containers.find(({ ports }) => ports.some(({ number }) => number === port)) ??
     containersBehind(services, pod)[0];
@@ -62,7 +80,6 @@ export function drilledWorkloadOf(
   const written = kind === 'DaemonSet' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
   const replicas = given.replicas ?? Math.min(written, MOST_REPLICAS);
   const { strategy } = workload;
-  const defaults = defaultWorkload(given);
   return {
     title: titleOf(object),
     name: object.name,
@@ -75,6 +92,9 @@ export function drilledWorkloadOf(
     pod,
     container: container ?? defaults.container,
     port,
+    isPortAssumed: named === undefined,
+    protocol: declaredProtocolOf(pod, services, port),
+    fronts: inventory.frontsOf(workload),
     findConfigMap: (name) => inventory.find('ConfigMap', pod.namespace, name)?.field.get('data'),
     notes:
       given.replicas === undefined && written > replicas
@@ -84,10 +104,16 @@ export function drilledWorkloadOf(
 }
 
 /** Adds a readiness probe, or every drill would fail on traffic sent before pods listen. */
-export function defaultWorkload({ replicas = 1, port = DEFAULT_PORT }: Overrides): DrilledWorkload {
+export function defaultWorkload(given: Overrides): DrilledWorkload {
+  const { replicas = 1, protocol } = given;
+  const port = given.port ?? (protocol === 'grpc' ? DEFAULT_GRPC_PORT : DEFAULT_PORT);
+  const isWorker = protocol === 'none';
   const place = { file: new SourceFile('defaults', '') };
   const field = new Field(
-    { name: 'main', readinessProbe: { tcpSocket: { port }, periodSeconds: 1 } },
+    {
+      name: 'main',
+      ...(!isWorker && { readinessProbe: { tcpSocket: { port }, periodSeconds: 1 } }),
+    },
     { locate: () => place },
   );
   return {
@@ -101,9 +127,12 @@ export function defaultWorkload({ replicas = 1, port = DEFAULT_PORT }: Overrides
     pod: undefined,
     container: readContainer(field, 'main'),
     port,
+    isPortAssumed: given.port === undefined,
+    protocol: undefined,
+    fronts: [],
     findConfigMap: () => undefined,
     notes: [
-      "With no manifest it used Kubernetes' defaults, and took a pod to be ready once its port was open.",
+      `With no manifest it used Kubernetes' defaults${isWorker ? '' : ', and took a pod to be ready once its port was open'}.`,
     ],
   };
 }

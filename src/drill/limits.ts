@@ -16,3 +16,19 @@ export const DEPLOY_LOAD = { concurrency: 16, rate: 120 };
 
 /** The highest load that a peak drill rises to. */
 export const PEAK_LOAD = { concurrency: 512, rate: 2000 };
+
+/** With `none` the process is a worker, and gets no traffic. */
+export const PROTOCOLS = ['http', 'h2', 'grpc', 'websocket', 'none'] as const;
+export type ProtocolName = (typeof PROTOCOLS)[number];
+export type TrafficProtocol = Exclude<ProtocolName, 'none'>;
+
+export const FRONT_NAMES = [
+  'kube-proxy',
+  'proxy',
+  'ingress-nginx',
+  'traefik',
+  'alb',
+  'nlb',
+  'neg',
+] as const;
+export type FrontName = (typeof FRONT_NAMES)[number];

@@ -1,22 +1,24 @@
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { fieldOf } from '../base/field.ts';
 import { InputError } from '../base/problem.ts';
 import { outputOf } from '../base/program.ts';
+import { KUBE_PROXY } from '../kube/fronts/front.ts';
 import { formatSelector, readSelector } from '../kube/objects/selector.ts';
 import type { ClusterAddress } from '../sources/cluster/address.ts';
 import { addressFlags } from '../sources/cluster/kubectl.ts';
 import { runKubectl } from '../sources/cluster/run-kubectl.ts';
 import { conclusionOfRollout } from './deploy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
+import type { Load } from './load.ts';
 import type { Log } from './log.ts';
-import type { Load } from './options.ts';
 import type { Conclusion } from './outcome.ts';
 import { PodWatch } from './pod-watch.ts';
 import { rollUnderTraffic } from './rollout-traffic.ts';
 import { classify } from './traffic/classify.ts';
 import { ProxiedConnection } from './traffic/proxied-connection.ts';
-import type { Destination } from './traffic/traffic.ts';
+import type { Destination } from './traffic/trial.ts';
 import { pause, until } from './waiting.ts';
 
 const LONGEST_ROLLOUT_SECONDS = 900;
@@ -70,23 +72,24 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
       );
   };
   const prepare = () => pods.refresh();
-  const failure = await rollUnderTraffic(load, directlyTo(url, log), {
+  const rolled = await rollUnderTraffic(load, directlyTo(url, log), {
     log,
     signal,
     prepare,
     roll,
   });
-  if (failure) return failure;
+  if ('failure' in rolled) return rolled.failure;
   log.notes.add(
     'From outside it cannot be told which pod a request went to, so the causes are those that the client saw.',
   );
   const diagnoses = diagnoseDeploy(log, {
-    wasKilled: false,
-    ignoredSignal: false,
-    preStopSeconds: 5,
+    protocol: rolled.protocol,
+    kill: log.killedPods > 0 ? { wasListening: undefined } : undefined,
+    timings: { preStopSeconds: KUBE_PROXY.delaySeconds },
     hasReadiness: true,
+    keepsConnections: true,
   });
-  return { ...conclusionOfRollout(title, log), diagnoses };
+  return { ...conclusionOfRollout(title, log), diagnoses, protocol: rolled.protocol };
 }
 
 async function kubectl(target: LiveTarget, args: readonly string[]): Promise<string> {
@@ -102,12 +105,20 @@ function directlyTo(url: URL, log: Log): Destination<undefined> {
   };
   const servername = /[a-z]$/i.test(url.hostname) ? url.hostname : undefined;
   return {
-    dial() {
-      const socket = isSecure ? connectTls({ ...address, servername }) : connect(address);
-      return { target: undefined, connection: new ProxiedConnection(socket, 0) };
+    keepsSendingTo: () => true,
+    dial(_keepsAlive, protocol) {
+      const ALPNProtocols = [protocol === 'h2' || protocol === 'grpc' ? 'h2' : 'http/1.1'];
+      const socket = isSecure
+        ? connectTls({ ...address, servername, ALPNProtocols })
+        : connect(address);
+      const connecting = once(socket, isSecure ? 'secureConnect' : 'connect').then(() => socket);
+      const connection = new ProxiedConnection(connecting, 0, isSecure);
+      // An address that drops packets would otherwise keep the socket, and so the process, for minutes.
+      connection.on('close', () => socket.connecting && socket.destroy());
+      return { target: undefined, connection };
     },
     onSilentClose: () => log.silentCloses++,
     classify: (attempt) =>
-      classify(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry }),
+      classify(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry === true }),
   };
 }

@@ -8,6 +8,7 @@ export type Reply =
       readonly type: 'lost';
       readonly cause: LossCause;
       readonly detail: string;
+      readonly isStream?: boolean;
       readonly pod?: string | undefined;
     };
 
@@ -28,9 +29,26 @@ export class Log {
   readonly #counts = { sent: 0, ok: 0, shed: 0, lost: 0 };
   #zero = performance.now();
 
+  #endedAt: number | undefined;
+
   /** Seconds since `begin` was called. */
   get now(): number {
     return Math.round(performance.now() - this.#zero) / 1000;
+  }
+
+  get hasEnded(): boolean {
+    return this.#endedAt !== undefined;
+  }
+
+  /** How long the drill's story lasts. */
+  get seconds(): number {
+    return this.#endedAt ?? this.now;
+  }
+
+  /** Ends the story. What is done after this, to find a cause, is left out of it. */
+  end(): void {
+    this.#endedAt ??= this.now;
+    this.activity &&= 'finding the cause';
   }
 
   /** Ends the set-up and restarts the clock. Each pod's lane starts in its current state. */
@@ -46,12 +64,17 @@ export class Log {
   }
 
   note(type: DrillEvent['type'], message: string, pod?: string): void {
+    if (this.hasEnded) return;
     this.events.push({ atSeconds: this.now, type, message, ...(pod !== undefined && { pod }) });
   }
 
   enter(pod: string, state: LaneState): void {
-    if (this.#spans.get(pod)?.at(-1)?.state !== state)
+    if (!this.hasEnded && this.#spans.get(pod)?.at(-1)?.state !== state)
       append(this.#spans, pod, { state, fromSeconds: this.now });
+  }
+
+  forget(pod: string): void {
+    this.#spans.delete(pod);
   }
 
   add(reply: Reply): void {
@@ -73,6 +96,11 @@ export class Log {
       message,
       ...(pod !== undefined && { pod }),
     };
+  }
+
+  /** How many pods had a container that was still running when its grace period ended. */
+  get killedPods(): number {
+    return new Set(this.events.filter(({ type }) => type === 'killed').map(({ pod }) => pod)).size;
   }
 
   get requests(): Requests {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { assertUsable, type DrillOptions, requestOf } from './options.ts';
+import { requestOf } from './load.ts';
+import { assertUsable, type DrillOptions } from './options.ts';
 
 const options = (given: Partial<DrillOptions>): DrillOptions => ({
   drill: 'deploy',
@@ -9,7 +10,9 @@ const options = (given: Partial<DrillOptions>): DrillOptions => ({
 
 describe('assertUsable', () => {
   it.each<[Partial<DrillOptions>, string]>([
-    [{ command: [] }, 'Say what to drill'],
+    [{ protocol: 'ftp' }, 'protocol must be http, h2'],
+    [{ protocol: 'none', drill: 'peak' }, 'a peak needs'],
+    [{ front: 'haproxy' }, 'front must be kube-proxy'],
     [{ command: [''] }, 'is empty'],
     [{ image: 'web' }, 'in one way'],
     [{ rate: 1e6 }, 'rate must be from 1'],
@@ -25,7 +28,6 @@ describe('requestOf', () => {
   it('posts a body, with its length in bytes', () => {
     expect(requestOf(options({ body: 'é' }))).toMatchObject({
       method: 'POST',
-      path: '/',
       headers: { 'Content-Length': '2' },
     });
   });

@@ -1,12 +1,11 @@
-import { validateHeaderName, validateHeaderValue } from 'node:http';
 import { constants } from 'node:os';
 import { InputError } from '../base/problem.ts';
+import { anyOf } from '../base/words.ts';
 import { signalName } from '../container/image.ts';
 import type { InputOptions } from '../workspace/options.ts';
-import { BOUNDS } from './limits.ts';
+import { BOUNDS, FRONT_NAMES, type FrontName, type ProtocolName, PROTOCOLS } from './limits.ts';
 import type { DrillProgress, DrillResult } from './result.ts';
 import type { EngineName } from './runners/engine.ts';
-import type { RequestSpec } from './traffic/client.ts';
 
 export interface DrillOptions extends Pick<
   InputOptions,
@@ -22,7 +21,7 @@ export interface DrillOptions extends Pick<
   | 'kubeconfig'
 > {
   readonly drill: DrillResult['drill'];
-  /** Starts the service, which must listen on $PORT. Give one of this, `image` and `cluster`. */
+  /** Starts the service. Without this, `image` or `cluster`, the project's own command is offered. */
   readonly command?: readonly string[];
   readonly image?: string;
   /** Default: Docker if it answers, else Podman. */
@@ -30,7 +29,7 @@ export interface DrillOptions extends Pick<
   /** For a deploy: restart the real workload, with traffic to `url`. */
   readonly cluster?: boolean;
   readonly url?: string;
-  /** Called before a cluster is touched. Default: the answer is no. */
+  /** Called before a cluster is touched, or a command is run that was not given. Default: the answer is no. */
   readonly confirm?: (question: string) => Promise<boolean>;
 
   /** Files, a chart or an overlay with the workload. Default: Kubernetes' own defaults. */
@@ -45,16 +44,23 @@ export interface DrillOptions extends Pick<
   /** The variables that a `command` inherits. Default: this process's environment. */
   readonly env?: Readonly<Record<string, string | undefined>>;
 
-  /** How long a pod still gets new connections after it is deleted or unready. Default: 1. */
+  /** Files of NAME=value lines. They win over the manifest, and `env` wins over them. */
+  readonly envFile?: string | readonly string[];
+
+  /** What stands in front of the pods. Default: what the manifests show, or kube-proxy. */
+  readonly front?: FrontName;
+  /** How long a pod still gets new connections after it is deleted or unready. Default: the front's. */
   readonly lagSeconds?: number;
   /** The network delay in each direction. Default: 2. */
   readonly latencyMs?: number;
   /** How long a pod may take to start. Default: 30, or what its probes allow. */
   readonly startSeconds?: number;
 
+  /** Default: what the manifest's ports and probes show, or else what the server answers. */
+  readonly protocol?: ProtocolName;
   /** Default: "GET", or "POST" with a body. */
   readonly method?: string;
-  /** Default: "/". */
+  /** Default: "/", or for gRPC the health check. */
   readonly path?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array;
@@ -70,12 +76,8 @@ export interface DrillOptions extends Pick<
   readonly onProgress?: (progress: DrillProgress) => void;
 }
 
-/** The traffic that was asked for. Each drill has its own defaults. */
-export interface Load {
-  readonly request: RequestSpec;
-  readonly concurrency: number | undefined;
-  readonly rate: number | undefined;
-}
+export const SAY_WHAT_TO_DRILL =
+  'Say what to drill, in one way: a command after --, --image, or --cluster.';
 
 /** @throws InputError */
 export function assertUsable(options: DrillOptions): void {
@@ -94,9 +96,21 @@ export function assertUsable(options: DrillOptions): void {
   if (stopSignal !== undefined && !(`SIG${signalName(stopSignal)}` in constants.signals))
     throw new InputError(`"${stopSignal}" is not a signal. Write one such as SIGTERM or SIGQUIT.`);
   if (command[0] === '') throw new InputError('The command after -- is empty.');
-  if ([command.length > 0, image !== undefined, cluster === true].filter(Boolean).length !== 1)
+  for (const [name, known] of [
+    ['protocol', PROTOCOLS],
+    ['front', FRONT_NAMES],
+  ] as const)
+    if (given[name] !== undefined && !known.some((each) => each === given[name]))
+      throw new InputError(`${name} must be ${anyOf(known)}.`);
+  if ([command.length > 0, image !== undefined, cluster === true].filter(Boolean).length > 1)
+    throw new InputError(SAY_WHAT_TO_DRILL);
+  if (options.protocol === 'none' && (cluster || drill === 'peak'))
     throw new InputError(
-      'Say what to drill, in one way: a command after --, --image, or --cluster.',
+      `--protocol none sends no traffic, which ${cluster ? '--cluster' : 'a peak'} needs.`,
+    );
+  if (cluster && (options.front !== undefined || [options.envFile ?? []].flat().length > 0))
+    throw new InputError(
+      '--front and --env-file are for a command or an image, and not for --cluster.',
     );
   if (cluster && (drill !== 'deploy' || url === undefined || workload === undefined))
     throw new InputError('--cluster is for `drill deploy`, and needs --url and --workload.');
@@ -106,7 +120,7 @@ export function assertUsable(options: DrillOptions): void {
     );
   if (image === undefined && options.engine !== undefined)
     throw new InputError('--engine is for --image, which was not given.');
-  if (command.length === 0 && stopSignal !== undefined)
+  if ((cluster || image !== undefined) && stopSignal !== undefined)
     throw new InputError('--stop-signal is for a command. An image and a pod name their own.');
   if (cluster && (options.replicas ?? options.lagSeconds ?? options.latencyMs) !== undefined)
     throw new InputError(
@@ -118,43 +132,4 @@ export function assertUsable(options: DrillOptions): void {
     throw new InputError('--workload needs --manifest, to find it in.');
   if (!cluster && process.platform === 'win32')
     throw new InputError('Windows has no stop signal to send. Run the drill in WSL.');
-}
-
-/** @throws InputError */
-export function requestOf({
-  method,
-  path,
-  headers = {},
-  body,
-  timeoutSeconds = 30,
-  url,
-}: DrillOptions): RequestSpec {
-  const address = url === undefined ? undefined : new URL(url);
-  const spec = {
-    method: (method ?? (body === undefined ? 'GET' : 'POST')).toUpperCase(),
-    path: path ?? (address ? `${address.pathname}${address.search}` : '/'),
-    headers: {
-      Host: address?.host ?? 'localhost',
-      'User-Agent': 'seatrial',
-      ...(body !== undefined && { 'Content-Length': String(Buffer.byteLength(body)) }),
-      ...headers,
-    },
-    body,
-    timeoutSeconds,
-  };
-  if (!/^[A-Z]+$/.test(spec.method) || spec.method === 'CONNECT')
-    throw new InputError(`"${spec.method}" is not a method that can be drilled.`);
-  if (!/^\/[!-~]*$/.test(spec.path))
-    throw new InputError(
-      `The path "${spec.path}" must start with /, and have spaces and other such characters encoded.`,
-    );
-  for (const [name, value] of Object.entries(headers)) {
-    try {
-      validateHeaderName(name);
-      validateHeaderValue(name, value);
-    } catch {
-      throw new InputError(`The header "${name}" is not valid.`);
-    }
-  }
-  return spec;
 }

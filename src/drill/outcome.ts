@@ -1,22 +1,38 @@
+import { InputError } from '../base/problem.ts';
 import { redactAddress } from '../base/redaction/addresses.ts';
 import { count } from '../base/words.ts';
-import type { Log, Reply } from './log.ts';
-import type { Diagnosis, DrillResult } from './result.ts';
+import type { Log } from './log.ts';
+import type { RequestSpec } from './protocols/protocol.ts';
+import type { DrillResult } from './result.ts';
 import { seriesOf } from './series.ts';
-import type { RequestSpec } from './traffic/client.ts';
+import { classify } from './traffic/classify.ts';
+import type { Trial } from './traffic/trial.ts';
+
+const NOT_FOUND = 404;
 
 /** The part of a result that the drill concludes. The rest comes from its log. */
-export type Conclusion = Pick<
+export interface Conclusion extends Pick<
   DrillResult,
-  'outcome' | 'summary' | 'diagnoses' | 'enough' | 'peak' | 'restart'
->;
+  | 'outcome'
+  | 'summary'
+  | 'diagnoses'
+  | 'protocol'
+  | 'front'
+  | 'enough'
+  | 'peak'
+  | 'restart'
+  | 'worker'
+> {
+  /** Whether the service failed before anything was done to it. */
+  readonly provesNothing?: boolean;
+}
 
 export function resultOf(
   drill: DrillResult['drill'],
-  { outcome, summary, ...rest }: Conclusion,
+  { outcome, summary, provesNothing: _internal, ...rest }: Conclusion,
   log: Log,
 ): DrillResult {
-  const { now: seconds, requests, restarts, events, losses, silentCloses, timeline, notes } = log;
+  const { seconds, requests, restarts, events, losses, silentCloses, timeline, notes } = log;
   return {
     version: 1,
     drill,
@@ -30,23 +46,43 @@ export function resultOf(
     silentCloses,
     ...rest,
     timeline,
-    traffic: seriesOf(log.replies, log.now),
+    traffic: seriesOf(log.replies, seconds),
     notes: [...notes],
   };
 }
 
-/** Fails the drill early: a service that fails at rest proves nothing about a rollout or peak. */
-export function noGoodReply(reply: Reply, { method, path }: RequestSpec, log: Log): Conclusion {
+/**
+ * Fails the drill early if its trial has failed: a service that fails at rest proves nothing about a
+ * rollout or peak.
+ * @throws InputError If the service has nothing at that path, which is no fault of the service.
+ */
+export function failureOf(
+  { protocol, attempt }: Trial,
+  request: RequestSpec,
+  log: Log,
+): Conclusion | undefined {
+  const reply = classify(attempt, { mayShed: false });
+  if (reply.type !== 'lost') return undefined;
+  const asked = protocol.describe({
+    ...request,
+    path: request.path && redactAddress(request.path),
+  });
+  const message = `${asked} gave ${reply.detail} with nothing else going on.`;
+  const isRefused = protocol.name === 'websocket' && 'status' in attempt && attempt.status < 500;
+  if (isRefused || ('status' in attempt && attempt.status === NOT_FOUND))
+    throw new InputError(`${message} Name a path that it serves, with --path.`);
   log.add(reply);
-  const detail = reply.type === 'lost' ? reply.detail : 'status 503 or 429';
-  const diagnosis: Diagnosis = {
-    message: `${method} ${redactAddress(path)} gave ${detail} with nothing else going on.`,
-    fix: 'choose a request that succeeds, with --path, --method, --header and --body',
-  };
   return {
     outcome: 'fails',
     summary: 'No request succeeded, so nothing was proved.',
-    diagnoses: [diagnosis],
+    diagnoses: [
+      {
+        message,
+        fix: 'choose a request that succeeds, with --protocol, --path, --method, --header and --body',
+      },
+    ],
+    protocol: protocol.name,
+    provesNothing: true,
   };
 }
 

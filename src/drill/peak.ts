@@ -3,16 +3,18 @@ import { count } from '../base/words.ts';
 import { secondsToFail } from '../kube/pods/probe.ts';
 import { diagnosePeak, summaryOfPeak } from './diagnose-peak.ts';
 import { PEAK_LOAD } from './limits.ts';
+import type { Load } from './load.ts';
 import type { Log } from './log.ts';
-import type { Load } from './options.ts';
-import { type Conclusion, noGoodReply } from './outcome.ts';
+import { type Conclusion, failureOf } from './outcome.ts';
 import type { LoadStep } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import { proxyTo } from './rig/proxy.ts';
 import type { Rig } from './rig/rig.ts';
 import type { SupervisedContainer } from './rig/supervised-container.ts';
+import { remediesFor } from './running-server.ts';
 import { countsOf, latencyOf } from './series.ts';
 import { Traffic } from './traffic/traffic.ts';
+import { tryProtocols } from './traffic/trial.ts';
 import { pause, unlessAborted, until } from './waiting.ts';
 
 const STEP_SECONDS = 2;
@@ -30,7 +32,7 @@ const RECOVERY_SECONDS = 45;
 /** Doubles the clients until the service is far past its capacity, then removes the load. */
 export async function drillPeak(
   rig: Rig,
-  { request, concurrency = PEAK_LOAD.concurrency, rate }: Load,
+  { protocols, request, concurrency = PEAK_LOAD.concurrency, rate }: Load,
 ): Promise<Conclusion> {
   const { workload, log, signal } = rig.settings;
   const pods = await rig.startReadyPods(
@@ -40,11 +42,16 @@ export async function drillPeak(
   const containers = pods.flatMap((pod) => pod.containers);
   const firstInstances = containers.map(({ running }) => running);
   const pace = { rate: rate ?? PEAK_LOAD.rate, isUneven: false };
-  const traffic = new Traffic(request, proxyTo(rig, true), pace, log);
-  const tryOnce = () => unlessAborted(traffic.tryOnce(), signal);
-  const first = await tryOnce();
+  const remedies = pods[0] && (await remediesFor(pods[0]));
+  const proxy = proxyTo(rig, true);
+  const trial = await tryProtocols(protocols, request, proxy, signal);
   log.begin('raising the load');
-  if (first.type !== 'ok') return noGoodReply(first, request, log);
+  const failure = failureOf(trial, request, log);
+  if (failure) return failure;
+  const { protocol, attempt: first } = trial;
+  const traffic = new Traffic(protocol, request, proxy, pace, log);
+  const tryOnce = async () =>
+    proxy.classify((await tryProtocols([protocol], request, proxy, signal)).attempt);
 
   const timings = containers.flatMap(probesOf).flatMap(({ probe }) => probe.timing ?? []);
   // At this latency a queued probe has already failed, and more load only times clients out.
@@ -97,11 +104,12 @@ export async function drillPeak(
   if (!containers.some(({ container }) => container.liveness))
     log.notes.add('It has no liveness probe, so nothing could restart it for being busy.');
   const crashed = firstInstances.find((_, at) => containers[at]?.lastFault === 'exit');
-  const diagnoses = diagnosePeak(peak, log, crashed?.output.trim() ?? '');
+  const diagnoses = diagnosePeak(peak, log, crashed?.output.trim() ?? '', remedies?.probes);
   return {
     outcome: diagnoses.length === 0 && log.requests.ok > 0 ? 'survives' : 'fails',
     summary: summaryOfPeak(workload.title, peak, log),
     diagnoses,
+    protocol: protocol.name,
     peak,
   };
 }

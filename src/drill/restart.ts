@@ -2,8 +2,8 @@ import { secondsAllowedToStart } from '../kube/pods/probe.ts';
 import { withColdHome } from './cold-home.ts';
 import { type ColdStart, watchColdStart } from './cold-start.ts';
 import { freeze } from './freeze.ts';
-import type { Load } from './options.ts';
-import { type Conclusion, noGoodReply } from './outcome.ts';
+import type { Load } from './load.ts';
+import { type Conclusion, failureOf } from './outcome.ts';
 import { lastLinesOf } from './output.ts';
 import type { Diagnosis } from './result.ts';
 import type { Pod } from './rig/pod.ts';
@@ -13,19 +13,25 @@ import { until } from './waiting.ts';
 /** Matches a failure of npm itself, as opposed to one of a script that it ran. */
 const NPM_CANNOT_WRITE = /npm (ERR!|error) code (EACCES|EROFS)|_update-notifier/;
 
-/** Starts one pod as after a reboot long after its image was built, and then freezes it. */
-export function drillRestart(rig: Rig, { request }: Load): Promise<Conclusion> {
+/** A worker that has run this long has started. */
+const WORKER_START_SECONDS = 10;
+
+/**
+ * Starts one pod as after a reboot long after its image was built, and then freezes it.
+ * @param load It is `undefined` for a worker.
+ */
+export function drillRestart(rig: Rig, load: Load | undefined): Promise<Conclusion> {
   const { workload, log, signal } = rig.settings;
   const { title } = workload;
   return withColdHome(async (conditions) => {
     log.begin('starting cold');
     const pod = await rig.addPod(`${workload.name}-1`, conditions);
     const allowedSeconds = secondsAllowed(pod);
-    const start = await watchColdStart(rig, pod, request);
-    if (start.type !== 'answered') {
+    const start = await watchColdStart(rig, pod, load);
+    if (start.type !== 'running') {
       const diagnosis = diagnose(start, allowedSeconds, pod.isReady);
       if (start.type !== 'silent' && !NPM_CANNOT_WRITE.test(start.output))
-        await assertStartsAtAll(rig, pod);
+        await assertStartsAtAll(rig, pod, load !== undefined);
       return {
         outcome: 'fails',
         summary: `${title} ${FAILURES[start.type]}.`,
@@ -34,15 +40,22 @@ export function drillRestart(rig: Rig, { request }: Load): Promise<Conclusion> {
       };
     }
 
-    const { reply, seconds: startSeconds } = start;
-    if (reply.type !== 'ok') return noGoodReply(reply, request, log);
-    log.add(reply);
+    const { trial, seconds } = start;
+    const failure = trial && load && failureOf(trial, load.request, log);
+    if (failure) return failure;
+    if (trial) log.add({ type: 'ok', milliseconds: trial.attempt.milliseconds });
     if (!(await until(() => pod.isReady, rig.startTimeoutSeconds, signal)))
       throw await rig.neverStarted(pod);
-    const lead = `${title} starts cold in ${startSeconds} s`;
-    if (!workload.pod) {
-      log.notes.add('It was not frozen, since without a manifest there are no probes to notice.');
-      return { outcome: 'survives', summary: `${lead}.`, diagnoses: [], restart: { startSeconds } };
+    const [startSeconds, protocol] = trial
+      ? [seconds, trial.protocol.name]
+      : [undefined, 'none' as const];
+    const lead = `${title} starts cold${trial ? ` in ${seconds} s` : ' and stays up'}`;
+    if (!workload.pod || (!trial && !workload.container.liveness)) {
+      log.notes.add(
+        `It was not frozen, since ${workload.pod ? 'it has no liveness probe' : 'without a manifest there are no probes'} to notice.`,
+      );
+      const restart = { startSeconds };
+      return { outcome: 'survives', summary: `${lead}.`, diagnoses: [], protocol, restart };
     }
     log.activity = 'frozen';
     const { noticed, diagnoses } = await freeze(rig, pod);
@@ -56,6 +69,7 @@ export function drillRestart(rig: Rig, { request }: Load): Promise<Conclusion> {
       outcome: diagnoses.length > 0 ? 'fails' : 'survives',
       summary: `${lead}, ${hang}.`,
       diagnoses,
+      protocol,
       restart: { startSeconds, allowedSeconds, ...noticed },
     };
   });
@@ -65,6 +79,7 @@ const FAILURES = {
   silent: 'accepts connections and never answers',
   killed: 'is killed by its probes before it has started',
   crashed: 'does not survive a cold start',
+  closed: 'does not open its port after a cold start',
 };
 
 function secondsAllowed({ containers }: Pod): number | undefined {
@@ -75,16 +90,20 @@ function secondsAllowed({ containers }: Pod): number | undefined {
 }
 
 /** Throws if the service does not start under normal conditions either: it cannot be drilled. */
-async function assertStartsAtAll(rig: Rig, cold: Pod): Promise<void> {
-  const { log, workload } = rig.settings;
+async function assertStartsAtAll(rig: Rig, cold: Pod, listens: boolean): Promise<void> {
+  const { log, workload, signal } = rig.settings;
   log.activity = 'starting again, with a home folder and all the time it needs';
   await cold.destroy();
   log.enter(cold.name, 'gone');
-  await rig.startReadyPods([`${workload.name}-warm`]);
+  const name = `${workload.name}-warm`;
+  if (listens) return void (await rig.startReadyPods([name]));
+  const warm = await rig.addUnsupervisedPod(name);
+  if (await until(() => warm.hasFailed, WORKER_START_SECONDS, signal))
+    throw await rig.neverStarted(warm);
 }
 
 function diagnose(
-  { type, output }: Exclude<ColdStart, { type: 'answered' }>,
+  { type, output }: Exclude<ColdStart, { type: 'running' }>,
   allowedSeconds: number | undefined,
   isReady: boolean,
 ): Diagnosis {

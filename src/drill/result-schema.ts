@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LANE_STATES } from '../world/timeline.ts';
+import { PROTOCOLS } from './limits.ts';
 import { type DrillResult, EVENT_TYPES, LOSS_CAUSES } from './result.ts';
 
 const requests = z.object({ sent: z.int(), ok: z.int(), shed: z.int(), lost: z.int() });
@@ -17,7 +18,7 @@ export const drillResultSchema = z
   .object({
     version: z.literal(1),
     drill: z.enum(['deploy', 'peak', 'restart']),
-    outcome: z.enum(['survives', 'fails']),
+    outcome: z.enum(['survives', 'fails', 'unseen']),
     summary: z.string(),
     seconds: z.number(),
     requests,
@@ -57,6 +58,13 @@ export const drillResultSchema = z
       ),
     }),
     notes: z.array(z.string()),
+    protocol: z.enum(PROTOCOLS).optional(),
+    front: z
+      .object({ name: z.string(), keepsConnections: z.boolean(), lagSeconds: z.number() })
+      .optional(),
+    worker: z
+      .object({ gotSignal: z.boolean().optional(), stopSeconds: z.number(), ending: z.string() })
+      .optional(),
     enough: z.object({ preStopSeconds: z.number(), graceSeconds: seconds }).optional(),
     peak: z
       .object({

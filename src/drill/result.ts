@@ -1,10 +1,12 @@
 import type { Lane } from '../world/timeline.ts';
+import type { ProtocolName } from './limits.ts';
 
 /** What `drill` returns and `--format json` prints. Later releases only add to it. */
 export interface DrillResult {
   readonly version: 1;
   readonly drill: 'deploy' | 'peak' | 'restart';
-  readonly outcome: 'survives' | 'fails';
+  /** Only a worker can be `unseen`: it stopped cleanly, but no job was seen in its hands. */
+  readonly outcome: 'survives' | 'fails' | 'unseen';
   readonly summary: string;
   readonly seconds: number;
   readonly requests: Requests;
@@ -19,10 +21,20 @@ export interface DrillResult {
   readonly traffic: TrafficSeries;
   /** How the drill differed from the manifest or from Kubernetes. */
   readonly notes: readonly string[];
-  /** The settings that proved enough in a deploy. No `graceSeconds` if the server never exits. */
+  readonly protocol?: ProtocolName;
+  /** What stood between the clients and the pods. */
+  readonly front?: {
+    readonly name: string;
+    /** Whether open connections go on bringing requests to a pod that has left. */
+    readonly keepsConnections: boolean;
+    /** How long a pod still gets new connections after it is deleted or unready. */
+    readonly lagSeconds: number;
+  };
+  /** The timings that a deploy needs. No `graceSeconds` if the server never exits. */
   readonly enough?: { readonly preStopSeconds: number; readonly graceSeconds?: number };
   readonly peak?: PeakFigures;
   readonly restart?: RestartFigures;
+  readonly worker?: WorkerFigures;
 }
 
 export interface Requests {
@@ -129,6 +141,15 @@ export interface RestartFigures {
   /** How soon after the freeze each probe acted, or `undefined` if it never would. */
   readonly unreadyAfterSeconds?: number;
   readonly restartedAfterSeconds?: number;
+}
+
+export interface WorkerFigures {
+  /** Whether the stop signal reached it, or `undefined` if that could not be seen. */
+  readonly gotSignal?: boolean;
+  /** The time from the signal until it had ended. */
+  readonly stopSeconds: number;
+  /** How it ended, such as "code 0" or "SIGKILL". */
+  readonly ending: string;
 }
 
 export interface DrillProgress extends Requests {

@@ -1,17 +1,18 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
+import { requestOf } from './load.ts';
 import { Log } from './log.ts';
-import { requestOf } from './options.ts';
 import { rollUnderTraffic } from './rollout-traffic.ts';
 import { classify } from './traffic/classify.ts';
 import { ProxiedConnection } from './traffic/proxied-connection.ts';
-import type { Destination } from './traffic/traffic.ts';
+import type { Destination } from './traffic/trial.ts';
 
-const load = { request: requestOf({ drill: 'deploy' }), concurrency: undefined, rate: undefined };
+const load = await loadOf({ drill: 'deploy' });
 
 const nowhere: Destination<undefined> = {
   dial: () => undefined,
+  keepsSendingTo: () => true,
   onSilentClose: () => undefined,
   classify: (attempt) => classify(attempt, { mayShed: false }),
 };
@@ -30,21 +31,27 @@ it('stops waiting for a server that never answers when it is interrupted', async
   });
   const hung = {
     ...nowhere,
-    dial: () => ({ target: undefined, connection: new ProxiedConnection(socket, 0) }),
+    dial: () => ({
+      target: undefined,
+      connection: new ProxiedConnection(Promise.resolve(socket), 0),
+    }),
   };
   const rollout = { log: new Log(), signal: interruption.signal, prepare: () => undefined, roll };
   await expect(rollUnderTraffic(load, hung, rollout)).rejects.toThrow('interrupted');
-  expect(socket.destroyed).toBe(true);
+  await once(socket, 'close');
 });
 
 it('keeps the pauses of many clients short, and begins no rollout once interrupted', async () => {
   const log = new Log();
   const interruption = new AbortController();
   const prepare = () => interruption.abort(new Error('interrupted'));
-  const healthy = { ...nowhere, classify: () => ({ type: 'ok', milliseconds: 1 }) as const };
+  const protocol = {
+    name: 'http',
+    open: () => ({ send: async () => ({ status: 200, milliseconds: 1 }), close() {} }),
+  };
   const rollout = { log, signal: interruption.signal, prepare, roll };
-  await expect(rollUnderTraffic({ ...load, concurrency: 200 }, healthy, rollout)).rejects.toThrow(
-    'interrupted',
-  );
+  await expect(
+    rollUnderTraffic({ ...load, protocols: [protocol], concurrency: 200 }, nowhere, rollout),
+  ).rejects.toThrow('interrupted');
   expect([...log.notes]).toEqual([]);
 });

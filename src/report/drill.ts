@@ -13,13 +13,14 @@ import { paragraphs, printable, type Terminal } from './terminal.ts';
 import { drillTimelineLines } from './text/drill-timeline.ts';
 
 const MOST_EVENTS = 30;
+const COLOURS = { survives: 'green', fails: 'red', unseen: 'yellow' } as const;
 
 /** Formats the verdict, the timeline and events, the figures, and then each diagnosis. */
 export function formatDrill(result: DrillResult, terminal: Terminal): string {
   const { outcome, drill, summary, losses, peak } = result;
   return paragraphs([
     [
-      `${terminal.paintBold(outcome === 'survives' ? 'green' : 'red', outcome)}  ${drill}`,
+      `${terminal.paintBold(COLOURS[outcome], outcome)}  ${drill}`,
       ...terminal.wrapStyled('bold', summary),
     ],
     drillTimelineLines(result, terminal),
@@ -34,9 +35,16 @@ export function formatDrill(result: DrillResult, terminal: Terminal): string {
   ]);
 }
 
-export function measurementsOf({ enough, restart }: DrillResult): string[] {
+export function measurementsOf({
+  enough,
+  restart,
+  front,
+  protocol,
+  outcome,
+}: DrillResult): string[] {
   return [
-    ...(enough ? [describeTimings(enough)] : []),
+    ...(front ? [describeFront(front, protocol)] : []),
+    ...(enough ? [describeTimings(enough, outcome === 'fails')] : []),
     ...(restart ? describeRestart(restart) : []),
   ];
 }
@@ -91,17 +99,26 @@ function loadLines(peak: PeakFigures): string[] {
   ];
 }
 
-function describeTimings({
-  preStopSeconds,
-  graceSeconds,
-}: NonNullable<DrillResult['enough']>): string {
-  const hook =
-    preStopSeconds === 0
-      ? 'It needs no preStop sleep'
-      : `A preStop sleep of ${preStopSeconds} s covers the lag`;
-  return graceSeconds === undefined
-    ? `${hook}. No grace period was seen to be enough, since it never exited by itself.`
-    : `${hook}, and a grace period of ${graceSeconds} s is enough.`;
+function describeFront(
+  { name, keepsConnections, lagSeconds }: NonNullable<DrillResult['front']>,
+  protocol: DrillResult['protocol'],
+): string {
+  const open = keepsConnections ? 'and keeps open ones with it' : 'and then leaves it alone';
+  const sent = keepsConnections ? 'new connections' : 'requests';
+  return `The traffic was ${protocol}, through ${name}, which sends ${sent} to a stopping pod for ${lagSeconds} s, ${open}.`;
+}
+
+/** @param hasFailed Then the timings are needed, but the diagnoses may ask for more. */
+function describeTimings(
+  { preStopSeconds, graceSeconds }: NonNullable<DrillResult['enough']>,
+  hasFailed: boolean,
+): string {
+  if (graceSeconds === undefined)
+    return 'No grace period was seen to be enough, since it never exited by itself.';
+  const hook = preStopSeconds === 0 ? 'no preStop sleep' : `a preStop sleep of ${preStopSeconds} s`;
+  return hasFailed
+    ? `Besides any fix below, it needs ${hook}, and a grace period of ${graceSeconds} s.`
+    : `It needs ${hook}, and a grace period of ${graceSeconds} s is enough.`;
 }
 
 function describeRestart({

@@ -25,6 +25,13 @@ export interface ServerReader extends KnownServer {
   readonly usesNpm?: boolean;
   /** How it sizes its heap. This is no part of its facts, which are lacking where its source is. */
   readonly memory?: RuntimeMemory;
+  /** What to advise when a drill has shown a fault, and its settings have not been read. */
+  readonly remedies?: {
+    /** How it stops without losing a request. */
+    readonly stopping?: string;
+    /** How it answers probes while its workers are busy. */
+    readonly probes?: string;
+  };
   /** If SIGTERM stops it at once, the signal that lets it finish its requests, such as "QUIT". */
   readonly drainSignal?: string;
   /**

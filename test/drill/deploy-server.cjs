@@ -2,7 +2,7 @@
 const http = require('node:http');
 const net = require('node:net');
 
-const { PORT, HOSTNAME, LIFELINE_PORT, DELAY_MS = 3000 } = process.env;
+const { PORT, SEATRIAL_POD, LIFELINE_PORT, DELAY_MS = 3000 } = process.env;
 const kind = process.argv[2];
 const WORK_MS = 20;
 let isStopping = false;
@@ -21,7 +21,7 @@ const answers = {
   truncates: truncate,
   'truncates-later': (response) => (served++ === 0 ? succeed : truncate)(response),
   'new-pods-busy': (response) =>
-    HOSTNAME.startsWith('new')
+    SEATRIAL_POD.startsWith('new')
       ? response.writeHead(503, { 'Retry-After': 1 }).end()
       : succeed(response),
   upgrades: (response) =>

@@ -9,9 +9,13 @@ import { linkOf, stepTo } from './wrappers.ts';
 const TINI = /^(tini(-static)?(-amd64|-arm64)?|docker-init|catatonit)$/;
 const DUMB_INIT = /^dumb-init$/;
 
+export function isInit(program: string): boolean {
+  return TINI.test(program) || DUMB_INIT.test(program);
+}
+
 export const throughInit: Launcher = ({ end, signal }) => {
   const program = programOf(end);
-  if (!TINI.test(program) && !DUMB_INIT.test(program)) return throughShebang(end);
+  if (!isInit(program)) return throughShebang(end);
   const args = end.argv.slice(1);
   const command = afterOptions(args, /^(-[per]|--rewrite)$/);
   const options = args.slice(0, args.length - command.length);
@@ -28,8 +32,7 @@ export const throughInit: Launcher = ({ end, signal }) => {
 /** Follows a script whose first line names an init, as in `#!/usr/bin/dumb-init /bin/sh`. */
 function throughShebang(launch: Launch): Step[] | undefined {
   const { path, text } = textOfProgram(launch) ?? {};
-  if (!path || !text || ![TINI, DUMB_INIT].some((init) => init.test(interpreterOf(text))))
-    return undefined;
+  if (!path || !text || !isInit(interpreterOf(text))) return undefined;
   const words = [...shebangOf(text), path].map((value) => ({ value, at: launch.at }));
   return stepTo([...words, ...launch.argv.slice(1)], launch);
 }

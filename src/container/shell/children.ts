@@ -13,10 +13,14 @@ const UTILITIES = new Set(
 );
 const MOST_CHILDREN = 32;
 
+export function isUtilityName(program: string): boolean {
+  return UTILITIES.has(program);
+}
+
 /** Whether a program is a small tool of scripts, which has nothing to finish when it is stopped. */
 export function isUtility(launch: Launch): boolean {
   return (
-    UTILITIES.has(programOf(launch)) || hasArgument(launch, serverOf(launch)?.daemon?.choreFlag)
+    isUtilityName(programOf(launch)) || hasArgument(launch, serverOf(launch)?.daemon?.choreFlag)
   );
 }
 

@@ -1,7 +1,8 @@
+import type { Socket } from 'node:net';
 import type { DrilledWorkload } from '../drilled-workload.ts';
 import type { Log } from '../log.ts';
 import type { Runner, Sandbox } from '../runners/runner.ts';
-import { accepts } from './probe.ts';
+import { openPort } from './probe.ts';
 import { SupervisedContainer } from './supervised-container.ts';
 
 export interface PodSettings {
@@ -19,10 +20,12 @@ export class Pod {
   readySince = 0;
   deletedAt: number | undefined;
   isGone = false;
-  /** When it first refused a connection after it had been deleted. */
+  /** When it was first seen not to listen, after it had been deleted. */
   refusedAt: number | undefined;
   /** Whether the pod has given a good reply. */
   hasAnswered = false;
+  /** When each request began and ended that it answered well after it had been deleted. */
+  readonly lastRequests: { readonly beganAt: number; readonly endedAt: number }[] = [];
 
   constructor(
     readonly name: string,
@@ -45,9 +48,14 @@ export class Pod {
     );
   }
 
-  /** The loopback port that the pod's traffic goes to. */
+  /** The port that its server takes the traffic on. */
   get port(): number {
     return this.sandbox.portOf(this.settings.workload.port);
+  }
+
+  /** Whether any of its containers has ended, or has been restarted. */
+  get hasFailed(): boolean {
+    return this.containers.some(({ ending, lastFault }) => (ending ?? lastFault) !== undefined);
   }
 
   get isAvailable(): boolean {
@@ -68,8 +76,12 @@ export class Pod {
       .trim();
   }
 
-  isListening(): Promise<boolean> {
-    return accepts(this.port, this.sandbox.isBehindProxy, AbortSignal.timeout(1000));
+  connect(): Promise<Socket> {
+    return this.sandbox.connect(this.settings.workload.port);
+  }
+
+  async isListening(): Promise<boolean> {
+    return !(await openPort(this.sandbox, this.settings.workload.port, AbortSignal.timeout(1000)));
   }
 
   async start(): Promise<void> {

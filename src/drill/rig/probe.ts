@@ -1,115 +1,151 @@
-import { get as getHttp } from 'node:http';
-import { get as getHttps } from 'node:https';
-import { connect } from 'node:net';
+import { get } from 'node:http';
+import { connect as connectHttp2, type IncomingHttpHeaders } from 'node:http2';
+import type { Socket } from 'node:net';
+import { connect as connectTls } from 'node:tls';
 import type { Field } from '../../base/field.ts';
+import { systemCodeOf } from '../../base/problem.ts';
+import { redactAddress } from '../../base/redaction/addresses.ts';
 import { DEFAULT_TIMING, type Probe } from '../../kube/pods/probe.ts';
+import type { Log } from '../log.ts';
+import {
+  grpcHeaders,
+  type GrpcStatus,
+  grpcStatusIn,
+  HEALTH_CHECK,
+  healthRequest,
+  isGrpc,
+  isServing,
+} from '../protocols/grpc-wire.ts';
 import type { RunningContainer, Sandbox } from '../runners/runner.ts';
-import { pause } from '../waiting.ts';
+import { unlessAborted } from '../waiting.ts';
 
-const HOST = '127.0.0.1';
 /** A proxy that has nothing behind it hangs up within this. */
 const HANG_UP_MS = 100;
+const HUNG_UP = 'a closed connection';
 
-/** Runs one probe as the kubelet does, except that a gRPC probe only opens a TCP connection. */
-export function passes(
+/** What a probe or hook got instead of a good answer, such as "status 400". It is `undefined` for a pass. */
+export type ProbeFault = string | undefined;
+
+/** Runs one probe as the kubelet does. */
+export async function runProbe(
   { handler, timing = DEFAULT_TIMING, field }: Probe,
-  sandbox: Sandbox,
+  { sandbox, log }: { readonly sandbox: Sandbox; readonly log: Log },
   running: RunningContainer,
-): Promise<boolean> {
+): Promise<ProbeFault> {
   const signal = AbortSignal.timeout(timing.timeoutSeconds * 1000);
-  if (handler?.type === 'exec') return running.exec(handler.command, signal);
-  const port = sandbox.portOf(handler?.port ?? 0);
-  return handler?.type === 'http'
-    ? httpGetSucceeds(field.get('httpGet'), port, signal)
-    : accepts(port, sandbox.isBehindProxy, signal);
+  if (handler?.type === 'exec') {
+    if (await running.exec(handler.command, signal)) return undefined;
+    return signal.aborted ? 'no answer in time' : 'an exit code other than 0';
+  }
+  const port = handler?.port ?? 0;
+  if (handler?.type === 'http') return httpGet(field.get('httpGet'), sandbox, port, signal);
+  return handler?.type === 'grpc'
+    ? overSocket(sandbox, port, signal, (socket) => checkHealth(socket, handler.service, log))
+    : openPort(sandbox, port, signal);
+}
+
+/** Names what a probe does, such as "GET /healthz on port 8080". */
+export function describeProbe({ handler }: Probe): string {
+  if (handler?.type === 'exec') return `the command ${handler.command[0]}`;
+  const call = handler?.type === 'grpc' ? 'a gRPC health check' : 'a connection';
+  const what = handler?.type === 'http' ? `GET ${redactAddress(handler.path)}` : call;
+  return `${what} on port ${handler?.port}`;
+}
+
+async function overSocket(
+  sandbox: Sandbox,
+  port: number,
+  signal: AbortSignal,
+  ask: (socket: Socket) => Promise<ProbeFault>,
+): Promise<ProbeFault> {
+  const connecting = sandbox.connect(port);
+  try {
+    return await unlessAborted(connecting.then(ask), signal);
+  } catch (error) {
+    return signal.aborted ? 'no answer in time' : (systemCodeOf(error) ?? HUNG_UP);
+  } finally {
+    void connecting.then(
+      (socket) => socket.destroy(),
+      () => undefined,
+    );
+  }
+}
+
+export function openPort(sandbox: Sandbox, port: number, signal: AbortSignal): Promise<ProbeFault> {
+  return overSocket(
+    sandbox,
+    port,
+    signal,
+    (socket) =>
+      new Promise((resolve) => {
+        socket.on('close', () => resolve(HUNG_UP)).resume();
+        if (sandbox.isBehindProxy) setTimeout(resolve, HANG_UP_MS, undefined);
+        else resolve(undefined);
+      }),
+  );
 }
 
 /** Sends the `httpGet` of a probe or hook. It ignores `host`, so that only the pod is contacted. */
-export function httpGetSucceeds(
-  httpGet: Field,
+export function httpGet(
+  action: Field,
+  sandbox: Sandbox,
   port: number,
   signal: AbortSignal,
-): Promise<boolean> {
-  const given = httpGet
+): Promise<ProbeFault> {
+  const given = action
     .get('httpHeaders')
     .items()
     .map((header) => [header.get('name').text() ?? '', header.get('value').text() ?? ''] as const);
-  const writtenPath = (httpGet.get('path').text() ?? '').replace(/^\/?/, '/');
+  const writtenPath = (action.get('path').text() ?? '').replace(/^\/?/, '/');
   const path = encodeURI(writtenPath).replaceAll('%25', '%');
   const headers = {
+    Host: `127.0.0.1:${sandbox.portOf(port)}`,
     'User-Agent': 'kube-probe/seatrial',
     Accept: '*/*',
+    Connection: 'close',
     ...Object.fromEntries(given),
   };
-  // Like the kubelet, it does not verify a pod's certificate.
-  const options = {
-    host: HOST,
-    port,
-    path,
-    headers,
-    signal,
-    agent: false,
-    rejectUnauthorized: false,
-  };
-  const get = httpGet.get('scheme').value === 'HTTPS' ? getHttps : getHttp;
-  return new Promise<boolean>((resolve) => {
-    get(options, (response) => {
-      const { statusCode = 0 } = response;
-      response
-        .on('error', () => resolve(false))
-        .on('end', () => resolve(statusCode >= 200 && statusCode < 400))
-        .resume();
-    }).on('error', () => resolve(false));
-  }).catch(() => false);
+  const isSecure = action.get('scheme').value === 'HTTPS';
+  const ask = (socket: Socket) =>
+    new Promise<ProbeFault>((resolve, reject) => {
+      // Like the kubelet, it does not verify a pod's certificate.
+      const createConnection = () =>
+        isSecure ? connectTls({ socket, rejectUnauthorized: false }) : socket;
+      get({ path, headers, createConnection }, (response) => {
+        const { statusCode: status = 0 } = response;
+        response
+          .on('error', reject)
+          .on('end', () => resolve(status >= 200 && status < 400 ? undefined : `status ${status}`))
+          .resume();
+      }).on('error', reject);
+    });
+  return overSocket(sandbox, port, signal, ask);
 }
 
-export function accepts(
-  port: number,
-  isBehindProxy: boolean,
-  signal: AbortSignal,
-): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect({ host: HOST, port, signal });
-    const settle = (isOpen: boolean) => {
-      resolve(isOpen);
-      socket.destroy();
-    };
-    socket
-      .on('error', () => settle(false))
-      .on('end', () => settle(false))
-      .resume();
-    socket.on('connect', () =>
-      isBehindProxy ? setTimeout(settle, HANG_UP_MS, true) : settle(true),
+function checkHealth(socket: Socket, service: string, log: Log): Promise<ProbeFault> {
+  return new Promise((resolve, reject) => {
+    const session = connectHttp2('http://localhost', { createConnection: () => socket });
+    const stream = session.on('error', reject).request(grpcHeaders(HEALTH_CHECK));
+    const chunks: Buffer[] = [];
+    let status: GrpcStatus | undefined;
+    let plainStatus: number | undefined;
+    const readStatus = (headers: IncomingHttpHeaders) => (status ??= grpcStatusIn(headers));
+    stream.on(
+      'response',
+      (headers) => (plainStatus = isGrpc(headers) ? undefined : headers[':status']),
     );
+    stream.on('response', readStatus).on('trailers', readStatus).on('error', reject);
+    stream.on('data', (chunk: Buffer) => chunks.length < 8 && chunks.push(chunk));
+    stream.on('close', () => {
+      session.destroy();
+      if (status && status[0] !== 'OK') return resolve(`gRPC status ${status[0]}`);
+      if (status) return resolve(isServing(Buffer.concat(chunks)) ? undefined : 'NOT_SERVING');
+      if (plainStatus !== 200) return resolve(plainStatus ? `status ${plainStatus}` : HUNG_UP);
+      log.notes.add(
+        'The gRPC probe was answered over HTTP/2, but not in gRPC. It passed here, and a kubelet would fail it.',
+      );
+      return resolve(undefined);
+    });
+    stream.end(healthRequest(service));
   });
-}
-
-export interface Schedule {
-  /** When the container started, on the clock of `performance.now`. */
-  readonly startedAt: number;
-  /** While this is true, probes run as often as possible instead of waiting for their periods. */
-  isSettingUp?(): boolean;
-  readonly signal: AbortSignal;
-}
-
-/** Repeats a probe serially, like the kubelet, and yields each result that meets its threshold. */
-export async function* probeResults(
-  probe: Probe,
-  runProbe: () => Promise<boolean>,
-  schedule: Schedule,
-): AsyncGenerator<boolean> {
-  const { initialDelaySeconds, periodSeconds, failureThreshold } = probe.timing ?? DEFAULT_TIMING;
-  const successThreshold = probe.field.get('successThreshold').count() || 1;
-  const { startedAt, signal } = schedule;
-  const run = { result: false, length: 0 };
-  if (!schedule.isSettingUp?.())
-    await pause(Math.max(0, initialDelaySeconds - (performance.now() - startedAt) / 1000), signal);
-  while (!signal.aborted) {
-    const tick = pause(schedule.isSettingUp?.() ? 0.1 : periodSeconds, signal);
-    const result = await runProbe();
-    Object.assign(run, { result, length: result === run.result ? run.length + 1 : 1 });
-    if (!signal.aborted && run.length >= (result ? successThreshold : failureThreshold))
-      yield result;
-    await tick;
-  }
 }

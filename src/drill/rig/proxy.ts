@@ -1,35 +1,29 @@
-import { connect } from 'node:net';
 import type { LossCause } from '../result.ts';
 import { classify } from '../traffic/classify.ts';
 import { ProxiedConnection } from '../traffic/proxied-connection.ts';
-import type { Destination } from '../traffic/traffic.ts';
+import type { Destination } from '../traffic/trial.ts';
 import type { Pod } from './pod.ts';
 import type { Rig } from './rig.ts';
 
 /**
- * Like kube-proxy, chooses a pod for each new connection and never touches an open one. It runs
- * inside this process and listens on no port.
+ * Stands for the workload's front. It chooses a pod for each new connection and, unless the front
+ * keeps them, drops idle connections to a pod that has left. It runs inside this process.
  * @param isOverloaded Whether the drill overloads the service, so that a 503 or 429 is deliberate.
  */
 export function proxyTo(
-  { endpoints, settings: { latencyMs, log } }: Rig,
+  { endpoints, settings: { front, hasOtherReplicas, latencyMs, log } }: Rig,
   isOverloaded: boolean,
 ): Destination<Pod> {
+  const keepsSendingTo = (pod: Pod) => front.keepsConnections || endpoints.has(pod);
   return {
+    hasOtherReplicas,
+    keepsSendingTo,
     dial(keepsAlive) {
       const pod = endpoints.pick(keepsAlive);
-      return (
-        pod && {
-          target: pod,
-          connection: new ProxiedConnection(
-            connect({ host: '127.0.0.1', port: pod.port }),
-            latencyMs,
-          ),
-        }
-      );
+      return pod && { target: pod, connection: new ProxiedConnection(pod.connect(), latencyMs) };
     },
     onSilentClose({ target }) {
-      if (target.deletedAt !== undefined) log.silentCloses++;
+      if (target.deletedAt !== undefined && keepsSendingTo(target)) log.silentCloses++;
     },
     classify(attempt) {
       const pod = attempt.route?.target;
@@ -37,10 +31,12 @@ export function proxyTo(
       const cause = pod && causeIn(pod);
       // A new pod that turns requests away before it has served one is not busy: it is not ready.
       const asksToRetry =
-        'status' in attempt && attempt.asksToRetry && cause !== 'sent-before-ready';
+        'status' in attempt && attempt.asksToRetry === true && cause !== 'sent-before-ready';
       const mayShed = !isStopping && (isOverloaded || asksToRetry);
       const reply = classify(attempt, { pod: pod?.name, mayShed, cause });
       if (pod && reply.type === 'ok') pod.hasAnswered = true;
+      if (pod && isStopping && reply.type === 'ok' && !attempt.isStream)
+        pod.lastRequests.push({ beganAt: log.now - attempt.milliseconds / 1000, endedAt: log.now });
       if (pod && isStopping && reply.type === 'lost' && reply.cause === 'refused-before-removal')
         pod.refusedAt ??= log.now;
       return reply;

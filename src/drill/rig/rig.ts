@@ -1,8 +1,8 @@
-import { InputError } from '../../base/problem.ts';
 import { secondsAllowedToStart } from '../../kube/pods/probe.ts';
 import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrillFront } from '../front.ts';
 import type { Log } from '../log.ts';
-import { lastLinesOf } from '../output.ts';
+import { NeverStarted, whyNotStarted } from '../never-started.ts';
 import type { ColdStartConditions, Runner } from '../runners/runner.ts';
 import { until } from '../waiting.ts';
 import { Endpoints } from './endpoints.ts';
@@ -11,35 +11,31 @@ import { Pod } from './pod.ts';
 const LEAST_START_SECONDS = 30;
 const MOST_START_SECONDS = 300;
 
-/** Thrown when the service never starts, which is bad input rather than a failed drill. */
-export class NeverStarted extends InputError {
-  constructor(
-    message: string,
-    readonly output: string,
-  ) {
-    super(message);
-  }
-}
-
 export interface RigSettings {
   readonly workload: DrilledWorkload;
   readonly runner: Runner;
   readonly log: Log;
-  readonly lagSeconds: number;
+  readonly front: DrillFront;
+  /** Whether one pod stands for several, since a second cannot run beside it. */
+  readonly hasOtherReplicas: boolean;
   readonly latencyMs: number;
   readonly startSeconds: number | undefined;
   /** Aborted when the user interrupts. */
   readonly signal: AbortSignal;
 }
 
-/** The pods of a drill, and what stands in for the kubelet and kube-proxy around them. */
+/** The pods of a drill, and what stands in for the kubelet and the front around them. */
 export class Rig {
   readonly pods: Pod[] = [];
   readonly endpoints: Endpoints;
   #isSettingUp = false;
 
   constructor(readonly settings: RigSettings) {
-    this.endpoints = new Endpoints(settings.lagSeconds, settings.log);
+    this.endpoints = new Endpoints(
+      settings.front.lagSeconds,
+      settings.log,
+      settings.hasOtherReplicas,
+    );
   }
 
   /** How long a pod may take to get ready before we give up on it. */
@@ -52,18 +48,27 @@ export class Rig {
     return startSeconds ?? Math.min(MOST_START_SECONDS, Math.max(LEAST_START_SECONDS, ...allowed));
   }
 
-  async addPod(name: string, conditions?: ColdStartConditions): Promise<Pod> {
+  async addPod(
+    name: string,
+    conditions?: ColdStartConditions,
+    isSettingUp = () => this.#isSettingUp,
+  ): Promise<Pod> {
     const { runner, signal } = this.settings;
     signal.throwIfAborted();
     const sandbox = await runner.open(name, conditions);
     const pod = new Pod(name, sandbox, {
       ...this.settings,
-      isSettingUp: () => this.#isSettingUp,
+      isSettingUp,
       onChange: (each) => this.endpoints.update(each),
     });
     this.pods.push(pod);
     await pod.start();
     return pod;
+  }
+
+  /** Starts a pod that is never restarted. */
+  addUnsupervisedPod(name: string): Promise<Pod> {
+    return this.addPod(name, undefined, () => true);
   }
 
   /**
@@ -75,30 +80,30 @@ export class Rig {
     const pods: Pod[] = [];
     for (const name of names) pods.push(await this.addPod(name));
     for (const pod of pods) {
-      const hasEnded = () => pod.containers.some(({ ending }) => ending !== undefined);
       const isSettled = await until(
-        async () => hasEnded() || (this.endpoints.has(pod) && (await pod.isListening())),
+        async () => pod.hasFailed || (this.endpoints.has(pod) && (await pod.isListening())),
         this.startTimeoutSeconds,
         this.settings.signal,
       );
-      if (!isSettled || hasEnded()) throw await this.neverStarted(pod);
+      if (!isSettled || pod.hasFailed) throw await this.neverStarted(pod);
     }
     this.#isSettingUp = false;
     return pods;
   }
 
-  async neverStarted(pod: Pod): Promise<NeverStarted> {
-    const ending = pod.containers.map((each) => each.ending).find(Boolean);
-    const waited = `after ${this.startTimeoutSeconds} s`;
-    const cause = ending
-      ? `it ended with ${ending}`
-      : (await pod.isListening())
-        ? `it listens, but its probes had not passed ${waited}`
-        : `nothing was listening ${waited}. ${pod.sandbox.isBehindProxy ? `It must listen on port ${this.settings.workload.port} of every address` : `It must listen on 127.0.0.1, on the port in $PORT, which was ${pod.port}`}`;
-    return new NeverStarted(`The service did not start: ${cause}.`, lastLinesOf(pod.output));
+  neverStarted(pod: Pod): Promise<NeverStarted> {
+    return whyNotStarted(pod, this.startTimeoutSeconds, this.settings.runner.unsupplied);
+  }
+
+  /** Removes a pod that is no part of the drill's story. */
+  async discard(pod: Pod): Promise<void> {
+    await pod.destroy();
+    this.pods.splice(this.pods.indexOf(pod), 1);
+    this.settings.log.forget(pod.name);
   }
 
   async tearDown(): Promise<void> {
+    this.settings.log.end();
     await Promise.all(this.pods.splice(0).map((pod) => pod.destroy()));
     this.endpoints.close();
   }

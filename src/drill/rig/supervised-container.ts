@@ -6,7 +6,8 @@ import type { Log } from '../log.ts';
 import type { DrillEvent } from '../result.ts';
 import type { RunningContainer, Sandbox } from '../runners/runner.ts';
 import { pause, within } from '../waiting.ts';
-import { httpGetSucceeds, passes, probeResults } from './probe.ts';
+import { probeResults } from './probe-schedule.ts';
+import { describeProbe, httpGet, runProbe } from './probe.ts';
 
 export interface Kubelet {
   readonly pod: string;
@@ -42,6 +43,8 @@ export class SupervisedContainer {
   restarts = 0;
   /** Why it was last restarted. */
   lastFault: 'liveness' | 'startup' | 'exit' | undefined;
+  /** The latest probe, if it failed, in words such as "its readiness probe, GET / on port 80, got status 400". */
+  failingProbe: string | undefined;
   readonly #retired = new AbortController();
   #starting: Promise<unknown> = Promise.resolve();
 
@@ -59,19 +62,24 @@ export class SupervisedContainer {
 
   /** Runs a probe once, without affecting readiness or restarts. */
   async probeOnce(probe: Probe): Promise<boolean> {
-    return this.running !== undefined && passes(probe, this.kubelet.sandbox, this.running);
+    return this.running !== undefined && !(await runProbe(probe, this.kubelet, this.running));
+  }
+
+  /** From now on it is not restarted. */
+  retire(): void {
+    this.#retired.abort();
   }
 
   /** @param signalAfter What a sidecar waits for between its hook and its signal. */
   async terminate(signalAfter?: Promise<unknown>): Promise<void> {
-    this.#retired.abort();
+    this.retire();
     await this.#starting.catch(() => undefined);
     if (this.running && this.ending === undefined)
       await (this.stop ? this.running.exited : this.#stop(this.running, signalAfter));
   }
 
   async destroy(): Promise<void> {
-    this.#retired.abort();
+    this.retire();
     // The caller of `start` has seen any failure, and the clean-up must still happen.
     await this.#starting.catch(() => undefined);
     await this.running?.kill();
@@ -83,7 +91,7 @@ export class SupervisedContainer {
     const schedule = { startedAt: performance.now(), signal: instance.signal };
     const eager = { ...schedule, isSettingUp: () => this.kubelet.isSettingUp() };
     const results = (probe: Probe, pace = schedule) =>
-      probeResults(probe, () => passes(probe, this.kubelet.sandbox, running), pace);
+      probeResults(probe, () => this.#passes(probe, running), pace);
     const restartFor = async (fault: 'liveness' | 'startup') => {
       if (this.#retired.signal.aborted || this.stop) return;
       this.lastFault = fault;
@@ -103,6 +111,16 @@ export class SupervisedContainer {
     // Readiness probes continue while a pod is terminating.
     for await (const isReady of readiness ? results(readiness, eager) : [!instance.signal.aborted])
       this.#setReady(isReady);
+  }
+
+  async #passes(probe: Probe, running: RunningContainer): Promise<boolean> {
+    const fault = await runProbe(probe, this.kubelet, running);
+    const { liveness, startup } = this.container;
+    const role = probe === startup ? 'startup' : 'readiness';
+    // Only the probes that keep a pod from getting ready explain a failed start.
+    if (probe !== liveness)
+      this.failingProbe = fault && `its ${role} probe, ${describeProbe(probe)}, got ${fault}`;
+    return fault === undefined;
   }
 
   async #onExit(ending: string, instance: AbortController): Promise<void> {
@@ -141,7 +159,8 @@ export class SupervisedContainer {
 
     const { signalAt, killAt } = terminationTimes(graceSeconds, log.now - stop.beganAt);
     stop.signalledAt = log.now;
-    this.#note('signalled', `gets ${await running.stop()}`);
+    await running.stop();
+    this.#note('signalled', `gets ${running.stopSignal}`);
     if (await within(killAt - signalAt, running.exited)) return;
     stop.wasListening = await this.kubelet.isListening();
     if (this.ending !== undefined) return;
@@ -164,7 +183,9 @@ export class SupervisedContainer {
     const number = port.count() ?? ports.find(({ name }) => name === port.value)?.number ?? 0;
     const isDone = await (type === 'exec'
       ? running.exec(command, signal)
-      : httpGetSucceeds(field.get('httpGet'), this.kubelet.sandbox.portOf(number), signal));
+      : httpGet(field.get('httpGet'), this.kubelet.sandbox, number, signal).then(
+          (fault) => !fault,
+        ));
     if (!isDone && !signal.aborted) this.#note('pre-stop', 'fails its preStop hook');
   }
 

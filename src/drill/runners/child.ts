@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { REDACTED } from '../../base/placeholder.ts';
 import { reasonOf } from '../../base/problem.ts';
 import { within } from '../waiting.ts';
 
@@ -9,26 +10,31 @@ export interface ChildOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** What to run if this process dies first. By default, the child's process group is killed. */
   readonly cleanUp?: readonly string[];
+  /** Values that are taken out of its output. */
+  readonly secrets?: readonly string[];
 }
 
 /** A program in a process group of its own, which cannot outlive this process however that ends. */
 export class Child {
   readonly exited: Promise<string>;
-  output = '';
   hasExited = false;
+  #output = '';
+  readonly #secrets: readonly string[];
   readonly #process: ChildProcess;
 
   constructor(
     [program = '', ...args]: readonly string[],
-    { cwd, env, cleanUp = [] }: ChildOptions,
+    { cwd, env, cleanUp = [], secrets = [] }: ChildOptions,
   ) {
+    this.#secrets = secrets;
     const child = (this.#process = spawn(program, args, {
       cwd,
       env,
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     }));
-    const keep = (text: string) => (this.output = `${this.output}${text}`.slice(-KEPT_CHARACTERS));
+    const keep = (text: string) =>
+      (this.#output = `${this.#output}${text}`.slice(-KEPT_CHARACTERS));
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep);
     const guard = child.pid === undefined ? undefined : guardOf(child.pid, cleanUp, env);
     const closed = new Promise((resolve) => child.on('close', resolve));
@@ -52,12 +58,31 @@ export class Child {
     return this.#process.pid;
   }
 
+  get output(): string {
+    return this.#withoutSecrets(this.#output);
+  }
+
   get hasSucceeded(): boolean {
     return this.#process.exitCode === 0;
   }
 
+  onLine(listener: (line: string) => void): void {
+    for (const stream of [this.#process.stdout, this.#process.stderr]) {
+      let unfinished = '';
+      stream?.on('data', (text: string) => {
+        const lines = `${unfinished}${text}`.split('\n');
+        unfinished = lines.pop()?.slice(-KEPT_CHARACTERS) ?? '';
+        for (const line of lines) listener(this.#withoutSecrets(line));
+      });
+    }
+  }
+
   signalGroup(signal: NodeJS.Signals): void {
     if (this.pid !== undefined && !this.hasExited) signalProcess(-this.pid, signal);
+  }
+
+  #withoutSecrets(text: string): string {
+    return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
   }
 }
 
@@ -75,12 +100,12 @@ function guardOf(
   }).on('error', () => undefined);
 }
 
-/** Sends a signal, unless the process has already ended. */
-export function signalProcess(pid: number, signal: string): void {
+/** Sends a signal, and returns whether the process was there to take it. */
+export function signalProcess(pid: number, signal: string): boolean {
   try {
-    process.kill(pid, signal);
+    return process.kill(pid, signal);
   } catch {
-    // It is gone.
+    return false;
   }
 }
 

@@ -1,17 +1,20 @@
-import { list } from '../../base/words.ts';
+import { hostname } from 'node:os';
 import { signalName } from '../../container/image.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { DrilledWorkload } from '../drilled-workload.ts';
+import { secretsAmong, type Variables } from '../env-file.ts';
 import type { Log } from '../log.ts';
-import { pause } from '../waiting.ts';
-import { Child, signalProcess, succeeds } from './child.ts';
+import { fixedPortWatcher } from '../networks/fixed-ports.ts';
+import type { NetworkChoice } from '../networks/network.ts';
+import { podNetworks } from '../networks/pod-networks.ts';
+import { loopbackWith } from '../networks/sockets.ts';
+import { runCommand } from './command-process.ts';
 import { confinementOf } from './confinement.ts';
-import { childrenOf, descendantsOf, findIsolation, type Isolation } from './isolation.ts';
-import { mapPorts, portsOf, releasePorts } from './ports.ts';
-import type { Runner, RunningContainer } from './runner.ts';
-import { settingsOf } from './variables.ts';
+import { findIsolation } from './isolation.ts';
+import { portVariables, withPorts } from './port-variables.ts';
+import type { Runner } from './runner.ts';
+import { settingsOf, unsuppliedOf } from './variables.ts';
 
-const RUNTIME_PROBE_PORT = 9810;
 /** Variables that npm and CI systems set for seatrial, and that would affect the service's npm. */
 const NOT_INHERITED =
   /^(npm_\w+|INIT_CWD|CI|CONTINUOUS_INTEGRATION|BUILD_(ID|NUMBER)|RUN_ID|GITHUB_ACTIONS?|GITLAB_CI)$/;
@@ -19,64 +22,92 @@ const NOT_INHERITED =
 export interface CommandOptions {
   readonly command: readonly string[];
   readonly cwd: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly env: Variables;
+  readonly fromFiles: Variables;
   readonly stopSignal: string | undefined;
+  readonly network: NetworkChoice;
+  /** Called if the first pod listens on ports that it was not told. */
+  readonly onFixedPorts: (ports: readonly number[]) => void;
 }
 
-/** Runs a command as each pod, on ports of its own. */
+/**
+ * Runs a command as each pod.
+ * @throws NetworkUnavailable
+ */
 export async function commandRunner(
   options: CommandOptions,
   workload: DrilledWorkload,
   log: Log,
 ): Promise<Runner> {
-  const { command, cwd } = options;
+  const { command, cwd, fromFiles } = options;
   const container = withPodProbes(workload);
+  const openNetwork = await podNetworks(options.network, workload, cwd);
   const isolation = await findIsolation(cwd);
-  const { variables, unknown } = settingsOf(container, workload);
-  const inherited = Object.entries(options.env).filter(([name]) => !NOT_INHERITED.test(name));
-  const unset = unknown.filter((name) => options.env[name] === undefined);
+  const { variables } = settingsOf(container, workload);
+  const supplied = { ...fromFiles, ...inheritedOf(options.env) };
   const stopSignal = `SIG${signalName(options.stopSignal ?? container.field.get('lifecycle', 'stopSignal').text() ?? 'TERM')}`;
   if (!isolation)
     log.notes.add(
       'The command could not be made PID 1 here. In a container, a process with no handler ignores the signal instead of dying of it.',
     );
-  if (unset.length > 0)
-    log.notes.add(
-      `${list(unset)} could not be taken from the manifest; set ${unset.length === 1 ? 'it' : 'them'} in your shell.`,
-    );
+  let watchesPorts = options.network.type === 'told';
 
   return {
     containers: [container],
+    unsupplied: unsuppliedOf(container, workload, supplied),
+    runsOnlyOne: options.network.type === 'fixed',
     async open(pod, conditions) {
-      const ports = await mapPorts([
-        workload.port,
-        ...portsOf(workload.pod?.containers ?? []),
-        RUNTIME_PROBE_PORT,
-      ]);
+      const network = await openNetwork();
+      const { ports } = network;
       const env = {
+        // Some servers bind to this name, and the name of a pod resolves only inside a real one.
+        HOSTNAME: '127.0.0.1',
         ...variables,
-        ...Object.fromEntries(inherited),
+        ...supplied,
         ...portVariables(ports, variables, workload),
-        HOSTNAME: pod,
+        SEATRIAL_POD: pod,
         ...conditions?.variables,
       };
       const confinement =
         conditions && (await confinementOf(workload, command[0] ?? '', isolation, cwd));
       for (const note of confinement?.notes ?? []) log.notes.add(note);
-      const line = [
-        ...(isolation?.prefix ?? []),
-        ...(confinement?.prefix ?? []),
-        ...command.map((word) => withPorts(word, env)),
-      ];
+      const context = {
+        command: command.map((word) => withPorts(word, env)),
+        confinement: confinement?.prefix ?? [],
+        secrets: secretsAmong(fromFiles),
+        isolation,
+        network,
+        stopSignal,
+        cwd,
+        env,
+        log,
+      };
+      const portOf = (port: number) => ports.get(port) ?? port;
       return {
-        portOf: (port) => ports.get(port) ?? port,
+        portOf,
+        connect: (port) => network.connect(portOf(port), loopbackWith(env.HOSTNAME)),
         isBehindProxy: false,
-        start: async () =>
-          run(new Child(line, { cwd, env }), { isolation, ports, stopSignal, cwd, env, log }),
-        dispose: async () => releasePorts(ports),
+        async start() {
+          const watch = watchesPorts ? await fixedPortWatcher(ports, workload.port) : undefined;
+          watchesPorts = false;
+          const running = runCommand(context);
+          void watch?.(running).then((fixed) => fixed.length > 0 && options.onFixedPorts(fixed));
+          return running;
+        },
+        dispose: async () => network.release(),
       };
     },
   };
+}
+
+function inheritedOf(env: Variables): Variables {
+  // Shells and containers export this machine's name, which the user has not chosen for the service.
+  const isOwnName = (name: string) => name === 'HOSTNAME' && env[name] === hostname();
+  return Object.fromEntries(
+    Object.entries(env).filter(
+      ([name, value]) => value !== undefined && !NOT_INHERITED.test(name) && !isOwnName(name),
+    ),
+  );
 }
 
 /** The command stands for the whole pod, so it gets other containers' probes of its port. */
@@ -91,98 +122,5 @@ function withPodProbes({ container, pod, port }: DrilledWorkload): Container {
     liveness: probeOf('liveness'),
     readiness: probeOf('readiness'),
     startup: probeOf('startup'),
-  };
-}
-
-/** Sets PORT, PORT_NAME and NAME_PORT for named ports, and the manifest's own port variables. */
-function portVariables(
-  ports: ReadonlyMap<number, number>,
-  written: Readonly<Record<string, string>>,
-  { pod, port }: DrilledWorkload,
-): Record<string, string> {
-  const named = (pod?.containers ?? [])
-    .flatMap((each) => each.ports)
-    .flatMap(({ name, number }) => {
-      const word = name?.toUpperCase().replaceAll('-', '_');
-      return word && number
-        ? [[`PORT_${word}`, number] as const, [`${word}_PORT`, number] as const]
-        : [];
-    });
-  const numbered = [...ports.keys()].map((number) => [`PORT_${number}`, number] as const);
-  const own = Object.entries(written).flatMap(([name, value]) =>
-    name.includes('PORT') && ports.has(Number(value)) ? [[name, Number(value)] as const] : [],
-  );
-  const all = [
-    ['SEATRIAL_PROBE_PORT', RUNTIME_PROBE_PORT] as const,
-    ...numbered,
-    ...named,
-    ...own,
-    ['PORT', port] as const,
-  ];
-  return Object.fromEntries(all.map(([name, number]) => [name, String(ports.get(number))]));
-}
-
-/** Expands port variables in an argument, such as a `--bind :$PORT` that the user has quoted. */
-function withPorts(word: string, env: Readonly<Record<string, string | undefined>>): string {
-  return word.replaceAll(
-    /\$(?:(PORT\w*)|[({](PORT\w*)[)}])/g,
-    (whole, bare?: string, bracketed?: string) => env[bare ?? bracketed ?? ''] ?? whole,
-  );
-}
-
-interface RunContext {
-  readonly isolation: Isolation | undefined;
-  readonly ports: ReadonlyMap<number, number>;
-  readonly stopSignal: string;
-  readonly cwd: string;
-  readonly env: NodeJS.ProcessEnv;
-  readonly log: Log;
-}
-
-function run(
-  child: Child,
-  { isolation, ports, stopSignal, cwd, env, log }: RunContext,
-): RunningContainer {
-  async function firstPid(): Promise<number | undefined> {
-    if (!isolation) return child.hasExited ? undefined : child.pid;
-    while (!child.hasExited && childrenOf(child.pid).length === 0) await pause(0.01);
-    return child.hasExited ? undefined : childrenOf(child.pid)[0];
-  }
-
-  return {
-    exited: child.exited,
-    get output() {
-      return child.output;
-    },
-    async stop() {
-      const pid = await firstPid();
-      if (pid !== undefined) signalProcess(pid, stopSignal);
-      return stopSignal;
-    },
-    async kill() {
-      child.signalGroup('SIGKILL');
-      await child.exited;
-    },
-    async freeze() {
-      if (!isolation) child.signalGroup('SIGSTOP');
-      for (const pid of descendantsOf(child.pid)) signalProcess(pid, 'SIGSTOP');
-    },
-    async exec(command, signal) {
-      const pid = await firstPid();
-      // Without its own namespace, `kill 1` or `pkill node` would hit this machine's processes.
-      if (!isolation?.ownsMounts && /\b(p?kill|killall)\b/.test(command.join(' '))) {
-        log.notes.add(
-          `\`${command.join(' ')}\` was not run, since it could signal other processes of this machine.`,
-        );
-        return false;
-      }
-      const mapped = command.map((word) =>
-        word.replaceAll(/(?<=:)\d+\b/g, (port) => String(ports.get(Number(port)) ?? port)),
-      );
-      return (
-        pid !== undefined &&
-        succeeds([...(isolation?.join(pid, cwd) ?? []), ...mapped], { cwd, env }, signal)
-      );
-    },
   };
 }

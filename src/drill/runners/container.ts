@@ -2,26 +2,33 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/problem.ts';
-import { list } from '../../base/words.ts';
 import { signalName } from '../../container/image.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { DrilledWorkload } from '../drilled-workload.ts';
+import { secretsAmong, type Variables } from '../env-file.ts';
 import type { Log } from '../log.ts';
+import { declaredPortsOf, mapPorts, releasePorts } from '../networks/ports.ts';
+import { connectTo } from '../networks/sockets.ts';
 import { lastLinesOf } from '../output.ts';
+import { textOfProcess } from '../processes.ts';
 import { pause } from '../waiting.ts';
 import { Child, succeeds } from './child.ts';
 import type { Engine } from './engine.ts';
-import { mapPorts, portsOf, releasePorts } from './ports.ts';
 import type { ColdStartConditions, Runner, RunningContainer, Sandbox } from './runner.ts';
-import { hasReadOnlyRoot, settingsOf, userOf } from './variables.ts';
+import { hasReadOnlyRoot, settingsOf, unsuppliedOf, userOf } from './variables.ts';
 import { volumeFlags } from './volumes.ts';
+
+/** Variables that would change how Docker or Podman itself runs. */
+const ENGINE_VARIABLE = /^(PATH|HOME|TMPDIR|(DOCKER|CONTAINERS?|XDG|LD)_\w+|\w+_PROXY)$/i;
 
 interface PodConfig {
   readonly engine: Engine;
   readonly workload: DrilledWorkload;
   readonly log: Log;
+  readonly fromFiles: Variables;
   /** The first container owns the pod's network, and the others join it. */
   readonly containers: readonly Container[];
   readonly images: ReadonlyMap<Container, { readonly image: string; readonly stopSignal: string }>;
@@ -33,8 +40,7 @@ interface PodConfig {
  * @throws InputError
  */
 export async function containerRunner(
-  engine: Engine,
-  given: string,
+  { engine, image: given, fromFiles }: { engine: Engine; image: string; fromFiles: Variables },
   workload: DrilledWorkload,
   log: Log,
 ): Promise<Runner> {
@@ -48,13 +54,13 @@ export async function containerRunner(
   for (const container of all) {
     const image = container.image === replaced ? given : container.image;
     images.set(container, { image, ...(await engine.inspect(image)) });
-    const { unknown } = settingsOf(container, workload);
-    if (unknown.length > 0) log.notes.add(`${list(unknown)} could not be taken from the manifest.`);
   }
   return {
     containers,
+    unsupplied: unique(all.flatMap((container) => unsuppliedOf(container, workload, fromFiles))),
+    runsOnlyOne: false,
     open: (name, conditions) =>
-      openPod(name, conditions, { engine, workload, log, containers, images }),
+      openPod(name, conditions, { engine, workload, log, fromFiles, containers, images }),
   };
 }
 
@@ -67,8 +73,8 @@ async function openPod(
   conditions: ColdStartConditions | undefined,
   config: PodConfig,
 ): Promise<Sandbox> {
-  const { engine, workload, log, containers, images } = config;
-  const ports = await mapPorts([workload.port, ...portsOf(containers)]);
+  const { engine, workload, log, fromFiles, containers, images } = config;
+  const ports = await mapPorts(declaredPortsOf(workload));
   const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
   const names: string[] = [];
   let networkOwner: string | undefined;
@@ -86,13 +92,16 @@ async function openPod(
     const [entrypoint, ...leading] = command;
     const user = userOf(container, workload);
     const workingDir = container.field.get('workingDir').text();
+    // Values from the user's files go through the engine's environment, which `ps` does not show.
+    const hidden = Object.entries(fromFiles).filter(([key]) => !ENGINE_VARIABLE.test(key));
+    const hiddenNames = new Set(hidden.map(([key]) => key));
     const flags = [
       ...network,
       ...Object.entries({
         ...(!workload.pod && { PORT: workload.port }),
         ...variables,
-        HOSTNAME: pod,
-      }).flatMap(([key, value]) => ['--env', `${key}=${value}`]),
+        ...fromFiles,
+      }).flatMap(([key, value]) => ['--env', hiddenNames.has(key) ? key : `${key}=${value}`]),
       ...volumeFlags(container, workload, folder, log),
       ...(user ? [`--user=${user.uid}:${user.gid}`] : []),
       ...(hasReadOnlyRoot(container)
@@ -114,18 +123,23 @@ async function openPod(
       ...args,
     ];
     const cleanUp = [engine.name, ...removalArgs(engine, name)];
-    return { name, child: new Child(line, { cwd: engine.cwd, cleanUp }) };
+    const env = { ...process.env, ...Object.fromEntries(hidden) };
+    const secrets = secretsAmong(fromFiles);
+    return { name, child: new Child(line, { cwd: engine.cwd, env, cleanUp, secrets }) };
   }
 
   const sandbox: Sandbox = {
-    portOf: (port) => ports.get(port) ?? port,
+    portOf: (port) => port,
+    connect: (port) => connectTo(ports.get(port) ?? 0, ['127.0.0.1']),
     isBehindProxy: true,
     async start(container) {
       const isOwner = container === containers[0];
       const published = [...ports].map(([inner, outer]) => `--publish=127.0.0.1:${outer}:${inner}`);
       const { name, child } = launch(
         container,
-        isOwner ? published : [`--network=container:${networkOwner}`],
+        isOwner
+          ? [...published, `--hostname=${pod.slice(-63)}`]
+          : [`--network=container:${networkOwner}`],
       );
       while (
         !child.hasExited &&
@@ -167,9 +181,20 @@ function run(name: string, child: Child, stopSignal: string, engine: Engine): Ru
     get output() {
       return child.output;
     },
+    stopSignal: `SIG${signalName(stopSignal)}`,
+    command: [],
+    async pid() {
+      const state = await engine.tryRun('inspect', '--format={{.State.Pid}} {{.Id}}', name);
+      const [pid, id = name] = state?.trim().split(' ') ?? [];
+      // An engine in a virtual machine gives an id that is some other process's here.
+      const isLocal = ['cgroup', 'mountinfo'].some((entry) =>
+        textOfProcess(Number(pid), entry).includes(id),
+      );
+      return isLocal ? Number(pid) : undefined;
+    },
+    onLine: (listener) => child.onLine(listener),
     async stop() {
       await engine.tryRun('kill', `--signal=${stopSignal}`, name);
-      return `SIG${signalName(stopSignal)}`;
     },
     async kill() {
       await engine.tryRun('kill', name);

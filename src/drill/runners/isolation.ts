@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { runProgram } from '../../base/program.ts';
+import { canSeeProcesses } from '../processes.ts';
 
 /** How to make a command PID 1 on this machine. */
 export interface Isolation {
@@ -20,9 +20,8 @@ const UNSHARE_OPTIONS = [
 
 /** Returns `undefined` where there are no PID namespaces, or this user may not create one. */
 export async function findIsolation(cwd: string): Promise<Isolation | undefined> {
-  // The signal goes to the child of unshare, which cannot be found without this file.
-  const showsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
-  for (const way of showsChildren ? UNSHARE_OPTIONS : []) {
+  // The signal goes to the child of unshare, which must be found first.
+  for (const way of canSeeProcesses() ? UNSHARE_OPTIONS : []) {
     const flags = [...way, ...AS_PID_1];
     if ((await runProgram('unshare', [...flags, 'true'], { cwd })).type !== 'done') continue;
     const ownsMounts = way.includes('--mount-proc');
@@ -38,20 +37,4 @@ export async function findIsolation(cwd: string): Promise<Isolation | undefined>
     };
   }
   return undefined;
-}
-
-/** Finds children only on Linux. */
-export function childrenOf(pid: number | undefined): number[] {
-  try {
-    return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8')
-      .split(' ')
-      .filter(Boolean)
-      .map(Number);
-  } catch {
-    return [];
-  }
-}
-
-export function descendantsOf(pid: number | undefined): number[] {
-  return childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
 }

@@ -42,3 +42,25 @@ export function userOf(
 export function hasReadOnlyRoot({ field }: Container): boolean {
   return field.get('securityContext', 'readOnlyRootFilesystem').value === true;
 }
+
+/** Returns the manifest's variables that have no value: by name, or by the source that has their names. */
+export function unsuppliedOf(
+  container: Container,
+  workload: DrilledWorkload,
+  supplied: Readonly<Record<string, string | undefined>>,
+): string[] {
+  const sources = container.field
+    .get('envFrom')
+    .items()
+    .flatMap((source) => {
+      const [secret, map] = ['secretRef', 'configMapRef'].map((key) =>
+        source.get(key, 'name').text(),
+      );
+      if (secret !== undefined) return `the variables of Secret ${secret}`;
+      return map === undefined || workload.findConfigMap(map)
+        ? []
+        : `the variables of ConfigMap ${map}`;
+    });
+  const { unknown } = settingsOf(container, workload);
+  return [...unknown.filter((name) => supplied[name] === undefined), ...sources];
+}

@@ -1,4 +1,3 @@
-import { Socket } from 'node:net';
 import { describe, expect, it } from 'vitest';
 import { classify } from './classify.ts';
 import { ProxiedConnection } from './proxied-connection.ts';
@@ -13,7 +12,7 @@ const failed = (connection: Partial<ProxiedConnection> | undefined, how = {}) =>
   route: connection && {
     target: 'pod',
     connection: Object.assign(
-      new ProxiedConnection(new Socket(), 0),
+      new ProxiedConnection(new Promise(() => undefined), 0),
       { wasAccepted: true, deliveredAt: 100 },
       connection,
     ),

@@ -1,6 +1,6 @@
 import type { Reply } from '../log.ts';
+import type { Attempt } from '../protocols/protocol.ts';
 import type { LossCause } from '../result.ts';
-import type { Attempt } from './client.ts';
 
 /** A close that comes this soon after a request has arrived was already on its way. */
 const CROSSING_MS = 2;
@@ -20,16 +20,17 @@ export function classify(attempt: Attempt<unknown>, { pod, cause, mayShed }: Pod
     return {
       type: 'lost',
       pod,
-      detail: attempt.timedOut ? 'no answer' : attempt.error,
+      detail: attempt.error,
+      isStream: attempt.isStream,
       cause: cause ?? causeOf(attempt),
     };
-  const { status } = attempt;
+  const { status, detail = `status ${status}` } = attempt;
   if (status >= 200 && status < 400) return { type: 'ok', milliseconds };
   if (mayShed && (status === 503 || status === 429)) return { type: 'shed', milliseconds };
   return {
     type: 'lost',
     pod,
-    detail: `status ${status}`,
+    detail,
     cause: cause === 'restarted' || cause === 'sent-before-ready' ? cause : 'bad-status',
   };
 }

@@ -11,35 +11,50 @@ export class ProxiedConnection extends Duplex {
   /** When the latest bytes from the client reached the server's side. */
   deliveredAt = 0;
   wasAccepted = false;
+  readonly #socket: Promise<Socket | undefined>;
 
+  /** @param connecting It resolves once the server has accepted the connection. */
   constructor(
-    private readonly socket: Socket,
+    connecting: Promise<Socket>,
     private readonly latencyMs: number,
+    readonly isSecure = false,
   ) {
     super({ allowHalfOpen: false });
     const end = (deliver: () => void) => {
       this.endedAt ??= performance.now();
       this.#later(deliver);
     };
-    socket.setNoDelay(true);
-    socket.on('connect', () => (this.wasAccepted = true));
-    socket.on('data', (bytes) => this.#later(() => this.push(bytes)));
-    socket.on('end', () => end(() => this.push(null)));
-    socket.on('error', (error) => end(() => this.destroy(error)));
+    const fail = (error: Error) => void end(() => this.destroy(error));
+    this.#socket = connecting.then((socket) => {
+      this.wasAccepted = true;
+      socket.setNoDelay(true);
+      socket.on('data', (bytes) => this.#later(() => this.push(bytes)));
+      socket.on('end', () => end(() => this.push(null)));
+      return socket.on('error', fail).resume();
+    }, fail);
+    // A client that has left no longer listens for errors.
+    this.on('error', () => undefined);
   }
 
   override _read(): void {}
 
   override _write(bytes: Uint8Array, _encoding: string, done: () => void): void {
-    this.#later(() => {
+    // HTTP/2 reuses its buffer as soon as the write is done.
+    const copy = Buffer.from(bytes);
+    this.#send((socket) => {
       this.deliveredAt = performance.now();
-      if (this.socket.writable) this.socket.write(bytes);
+      if (socket.writable) socket.write(copy);
     });
     done();
   }
 
+  override _final(done: () => void): void {
+    this.#send((socket) => socket.end());
+    done();
+  }
+
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.#later(() => this.socket.destroy());
+    this.#send((socket) => socket.destroy());
     done(error);
   }
 
@@ -48,6 +63,10 @@ export class ProxiedConnection extends Duplex {
   setTimeout = () => this;
   ref = () => this;
   unref = () => this;
+
+  #send(deliver: (socket: Socket) => void): void {
+    this.#later(() => void this.#socket.then((socket) => socket && deliver(socket)));
+  }
 
   /** Delays a delivery. The order is kept, since timers of equal length fire in order. */
   #later(deliver: () => void): void {

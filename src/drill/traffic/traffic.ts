@@ -1,14 +1,12 @@
-import type { Log, Reply } from '../log.ts';
+import type { Log } from '../log.ts';
+import type { Client, Protocol, RequestSpec } from '../protocols/protocol.ts';
 import { pause } from '../waiting.ts';
-import { type Attempt, Client, type Network, type RequestSpec } from './client.ts';
+import type { Destination } from './trial.ts';
 
 export const LONGEST_PAUSE_SECONDS = 1;
 /** A client that was refused does not come straight back. */
 const AFTER_REFUSAL_SECONDS = 0.25;
-
-export interface Destination<Target> extends Network<Target> {
-  classify(attempt: Attempt<Target>): Reply;
-}
+const LEAST_SPREAD_SECONDS = 0.1;
 
 export interface Pace {
   /** The most requests a second, for all clients together. */
@@ -17,45 +15,45 @@ export interface Pace {
   readonly isUneven: boolean;
 }
 
-/** A group of clients, of which every second one keeps its connection alive. */
+/**
+ * A group of clients. Every second one keeps its connection alive, and holds a stream open for as
+ * long as the server does. The others connect for each request, and leave a stream once it is open.
+ */
 export class Traffic<Target> {
   readonly #running: { stop: AbortController; done: Promise<void> }[] = [];
   /** Every open client, including those that are finishing their last request. */
   readonly #clients = new Set<Client<Target>>();
 
   constructor(
+    private readonly protocol: Protocol,
     private readonly spec: RequestSpec,
     private readonly destination: Destination<Target>,
     private readonly pace: Pace,
     private readonly log: Log,
   ) {}
 
-  /** Sends one request without logging it. */
-  async tryOnce(): Promise<Reply> {
-    const client = new Client(this.spec, this.destination, false);
-    this.#clients.add(client);
-    const attempt = await client.send();
-    client.close();
-    this.#clients.delete(client);
-    return this.destination.classify(attempt);
-  }
-
-  /** Starts clients until there are this many. */
-  growTo(count: number): void {
+  /**
+   * Starts clients until there are this many.
+   * @param spreadSeconds They start evenly over this time, so that slow requests do not all end together.
+   */
+  growTo(count: number, spreadSeconds = 0): void {
     const longestPause = (2 * count) / this.pace.rate;
     if (this.pace.isUneven && longestPause > LONGEST_PAUSE_SECONDS)
       this.log.notes.add(
         `To keep to the rate, clients paused for up to ${longestPause.toFixed(1)} s between requests.`,
       );
-    while (this.#running.length < count) {
+    const first = this.#running.length;
+    const gapSeconds = Math.max(LEAST_SPREAD_SECONDS, spreadSeconds) / (count - first);
+    for (let index = first; index < count; index++) {
       const stop = new AbortController();
-      const client = new Client(this.spec, this.destination, this.#running.length % 2 === 0);
-      this.#clients.add(client);
-      this.#running.push({ stop, done: this.#run(client, stop.signal) });
+      const done = pause((index - first) * gapSeconds, stop.signal).then(() =>
+        this.#run(index % 2 === 0, stop.signal),
+      );
+      this.#running.push({ stop, done });
     }
   }
 
-  /** Stops the clients, each of which first finishes its request. */
+  /** Stops the clients, each of which first finishes its request or closes its stream. */
   async stop(): Promise<void> {
     const leaving = this.#running.splice(0);
     for (const { stop } of leaving) stop.abort();
@@ -64,24 +62,41 @@ export class Traffic<Target> {
 
   /** Drops the requests in flight, which are then not counted. */
   abandon(): void {
-    for (const client of this.#clients) client.close();
-    this.#clients.clear();
+    for (const client of this.#clients) this.#close(client);
     for (const { stop } of this.#running.splice(0)) stop.abort();
   }
 
-  async #run(client: Client<Target>, signal: AbortSignal): Promise<void> {
-    await pause(Math.random() * 0.1, signal);
+  async #run(keepsAlive: boolean, signal: AbortSignal): Promise<void> {
+    const { destination, log } = this;
+    const release = keepsAlive ? signal : AbortSignal.abort();
+    let client = this.#open(keepsAlive);
     while (!signal.aborted) {
-      const attempt = await client.send();
+      const attempt = await client.send(release);
       if (!this.#clients.has(client)) return;
-      const reply = this.destination.classify(attempt);
-      this.log.add(reply);
+      const reply = destination.classify(attempt);
+      if (attempt.route || !destination.hasOtherReplicas) log.add(reply);
+      if (reply.type === 'ok' && 'caveat' in attempt && attempt.caveat)
+        log.notes.add(attempt.caveat);
       const rest = this.#restSeconds(attempt.milliseconds / 1000);
       await pause(
         reply.type === 'ok' || this.pace.isUneven ? rest : Math.max(rest, AFTER_REFUSAL_SECONDS),
         signal,
       );
+      if (attempt.route && !destination.keepsSendingTo(attempt.route.target)) {
+        this.#close(client);
+        client = this.#open(keepsAlive);
+      }
     }
+    this.#close(client);
+  }
+
+  #open(keepsAlive: boolean): Client<Target> {
+    const client = this.protocol.open(this.spec, this.destination, keepsAlive);
+    this.#clients.add(client);
+    return client;
+  }
+
+  #close(client: Client<Target>): void {
     client.close();
     this.#clients.delete(client);
   }

@@ -70,13 +70,13 @@ export function onlyNamesPods({ isHeadless, ports }: Service, { containers }: Po
 /** The names that charts give to a port for Prometheus. Istio's convention puts a protocol in front. */
 const METRICS_PORT = /^((https?|tcp)-)?metrics$/;
 
+export function isMetricsPort({ name }: { readonly name: string | undefined }): boolean {
+  return name !== undefined && METRICS_PORT.test(name);
+}
+
 /** Whether a Service offers nothing but metrics, whose scraper asks each pod and loses no user's request. */
 export function onlyOffersMetrics({ type, ports }: Service): boolean {
-  return (
-    type === 'ClusterIP' &&
-    ports.length > 0 &&
-    ports.every(({ name }) => name !== undefined && METRICS_PORT.test(name))
-  );
+  return type === 'ClusterIP' && ports.length > 0 && ports.every(isMetricsPort);
 }
 
 /** Returns the containers that the Services reach, or all main ones if no port shows which. */

@@ -16,6 +16,8 @@ const MARKS: Partial<Record<DrillEvent['type'], EventMark>> = {
   load: { sign: 'L', meaning: 'the load changes', tone: 'plain' },
 };
 
+const TONES = { survives: 'good', fails: 'bad', unseen: 'doubtful' } as const;
+
 export function formatDrillHtml(result: DrillResult): string {
   return documentOf('trial', drillPageOf(result));
 }
@@ -24,7 +26,7 @@ export function drillPageOf(result: DrillResult): TrialPage {
   return {
     title: `Drill: ${result.drill}`,
     outcome: result.outcome,
-    tone: result.outcome === 'survives' ? 'good' : 'bad',
+    tone: TONES[result.outcome],
     summary: result.summary,
     figures: figuresOf(result),
     problems: [],
@@ -33,13 +35,21 @@ export function drillPageOf(result: DrillResult): TrialPage {
   };
 }
 
-function figuresOf({ requests, restarts, peak }: DrillResult): Figure[] {
+function figuresOf({ requests, restarts, silentCloses, peak, worker }: DrillResult): Figure[] {
+  if (worker)
+    return [
+      { label: 'Seconds to stop', value: worker.stopSeconds },
+      { label: 'Ended with', value: worker.ending },
+    ];
   const { sent, ok, shed, lost } = requests;
   return [
     { label: 'Requests', value: sent },
     { label: 'Good', value: ok },
     { label: 'Shed', value: shed, tone: shed > 0 ? 'doubtful' : 'plain' },
     { label: 'Lost', value: lost, tone: lost > 0 ? 'bad' : 'plain' },
+    ...(silentCloses > 0
+      ? [{ label: 'Closed without notice', value: silentCloses, tone: 'bad' } as const]
+      : []),
     { label: 'Restarts', value: restarts },
     ...(peak ? [{ label: 'Most good a second', value: peak.capacity }] : []),
   ];

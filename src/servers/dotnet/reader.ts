@@ -1,3 +1,4 @@
+import { recipeFor } from '../recipe.ts';
 import type { ServerReader } from '../server.ts';
 import { isDotnetExecutable } from './builds.ts';
 import { dotnetImage } from './images.ts';
@@ -5,6 +6,7 @@ import { dotnetMemory } from './memory.ts';
 
 export const dotnet: ServerReader = {
   name: '.NET',
+  remedies: { stopping: recipeFor('net') },
   role: 'application',
   programs: /^dotnet$/,
   isAlsoFlagValue: true,

@@ -1,9 +1,11 @@
+import { recipeFor } from '../recipe.ts';
 import type { ServerReader } from '../server.ts';
 import { buildOf, isGoRun } from './build/find.ts';
 import { goMemory } from './memory.ts';
 
 export const go: ServerReader = {
   name: 'Go',
+  remedies: { stopping: recipeFor('go') },
   role: 'application',
   baseImage: ({ name, shell }) =>
     name === 'golang'

@@ -1,9 +1,14 @@
+import { recipeFor } from '../recipe.ts';
 import type { ServerReader } from '../server.ts';
 import { nodeImage, summaryOfNodeScript } from './images.ts';
 import { nodeMemory } from './memory.ts';
 
 export const node: ServerReader = {
   name: 'Node',
+  remedies: {
+    stopping: `\`node --import seatrial-runtime/auto\` does this; ${recipeFor('node')}`,
+    probes: "answer them on seatrial-runtime's probe port",
+  },
   role: 'application',
   programs: /^(node|nodejs|tsx|ts-node|next)$/,
   isAlsoFlagValue: true,

@@ -3,6 +3,7 @@ import { phpImage, phpPackage, presumedPhpFiles } from './images.ts';
 
 export const phpFpm: ServerReader = {
   name: 'php-fpm',
+  remedies: { probes: 'answer them from pm.status_listen, or from a small second pool' },
   role: 'workers',
   programs: /^php-fpm[\d.]*$/,
   drainSignal: 'QUIT',

@@ -1,9 +1,11 @@
 import { pathsOfProgram } from '../origins.ts';
+import { recipeFor } from '../recipe.ts';
 import type { ServerReader } from '../server.ts';
 import { consoleScriptOf } from './projects.ts';
 
 export const python: ServerReader = {
   name: 'Python',
+  remedies: { stopping: recipeFor('python') },
   role: 'application',
   programs: /^(python[\d.]*|pypy3?|flask|django-admin|hypercorn|locust|waitress-serve)$/,
   isAlsoFlagValue: true,

@@ -1,23 +1,24 @@
 import { randomInt } from 'node:crypto';
 import { createServer, type ListenOptions, type Server } from 'node:net';
 import { unique } from '../../base/collections.ts';
-import { type Container, probesOf } from '../../kube/pods/container.ts';
+import { probesOf } from '../../kube/pods/container.ts';
+import type { DrilledWorkload } from '../drilled-workload.ts';
 
 /** Stays below the ephemeral ports, which an outgoing connection could take before the server. */
 const RANGE = [20_000, 32_000] as const;
 /** The ports that this process has handed out, each with the socket that claims it. */
 const taken = new Map<number, Server | undefined>();
 
-/** Returns every port that the containers declare, or that their probes and hooks use. */
-export function portsOf(containers: readonly Container[]): number[] {
-  const numbers = containers.flatMap((container) => [
+/** Returns the port that takes the traffic, and all that the pod declares or its probes and hooks use. */
+export function declaredPortsOf({ pod, container: main, port }: DrilledWorkload): number[] {
+  const numbers = (pod?.containers ?? [main]).flatMap((container) => [
     ...container.ports.map(({ number }) => number),
     ...probesOf(container).map(({ handler }) =>
       handler?.type === 'exec' ? undefined : handler?.port,
     ),
     container.preStop?.field.get('httpGet', 'port').count(),
   ]);
-  return unique(numbers.filter((number) => number !== undefined));
+  return unique([port, ...numbers].filter((number) => number !== undefined));
 }
 
 /** Maps each port to a free one on loopback. */

@@ -1,0 +1,40 @@
+import { drillDeploy } from './deploy.ts';
+import type { DrilledWorkload } from './drilled-workload.ts';
+import type { Load } from './load.ts';
+import type { DrillOptions } from './options.ts';
+import type { Conclusion } from './outcome.ts';
+import { drillPeak } from './peak.ts';
+import { drillRestart } from './restart.ts';
+import { Rig } from './rig/rig.ts';
+import { drillWorker, startWorker } from './worker.ts';
+
+/** A manifest need not declare a port, so one that shows none is a worker only if its process opens none. */
+export function roleOf({ protocol, drill, path }: DrillOptions, workload: DrilledWorkload) {
+  if (protocol !== undefined || drill === 'peak' || path !== undefined)
+    return protocol === 'none' ? 'worker' : 'server';
+  if (workload.protocol === 'none') return 'worker';
+  return workload.pod && workload.isPortAssumed ? 'either' : 'server';
+}
+
+export async function runDrill(rig: Rig, options: DrillOptions, load: Load): Promise<Conclusion> {
+  const role = roleOf(options, rig.settings.workload);
+  if (options.drill === 'peak') return drillPeak(rig, load);
+  if (options.drill === 'restart') {
+    const isWorker = role === 'either' ? await opensNoPort(rig) : role === 'worker';
+    return drillRestart(rig, isWorker ? undefined : load);
+  }
+  const stopped = role === 'server' ? undefined : await drillWorker(rig, role === 'either');
+  if (stopped && role === 'either')
+    rig.settings.log.notes.add(
+      'Neither the manifest nor the process showed a port, so it was drilled as a worker. For a server that is slow to start, add --protocol http.',
+    );
+  return stopped ?? drillDeploy(rig, load);
+}
+
+async function opensNoPort(rig: Rig): Promise<boolean> {
+  const pod = await rig.addUnsupervisedPod('first');
+  const jobs = await startWorker(rig, pod, true);
+  if (pod.hasFailed) throw await rig.neverStarted(pod);
+  await rig.discard(pod);
+  return jobs !== undefined;
+}
