@@ -34,7 +34,11 @@ describe('diagnoseDeploy', () => {
   it.each([
     [{ ...LISTENING, ...traced('ignored') }, 'no-signal-handler', 'ignores SIGTERM as PID 1'],
     [{ ...LISTENING, ...traced('handler-gone') }, 'no-signal-handler', 'More grace cannot help'],
-    [{ ...LISTENING, ...traced('not-passed-on') }, 'signal-not-delivered', 'never arrived at node'],
+    [
+      { ...LISTENING, ...traced('not-passed-on', { arrives: false }) },
+      'signal-not-delivered',
+      'never arrived at node',
+    ],
     [{ ...LISTENING, ...traced('handled') }, 'shutdown-deadline', 'was still listening'],
     [{ ...CLOSING, ...traced('handler-gone') }, 'shutdown-deadline', 'with 1 request in flight'],
     [LISTENING, 'no-signal-handler', 'went on as before'],

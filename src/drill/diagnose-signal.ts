@@ -3,12 +3,14 @@ import type { SignalTrace } from './signal-trace.ts';
 
 /** Explains a stop that went wrong before the server had any part in it. */
 export function diagnoseLauncher({ fate, signal, server, first, arrives }: SignalTrace): Diagnosis {
-  const ending = `${first}, the first process, exited without waiting for it, and it was killed with the container`;
+  const lead =
+    arrives === false ? `${signal} never arrived at ${server}: ${first}` : `On ${signal}, ${first}`;
+  const fault =
+    fate === 'abandoned'
+      ? `exited without waiting for ${server}, which was killed with the container`
+      : 'did not pass it on';
   return {
-    message:
-      fate === 'abandoned'
-        ? `${arrives ? `${signal} reached` : `${signal} never arrived at`} ${server}${arrives ? ', but' : ':'} ${ending}.`
-        : `${signal} never arrived at ${server}: ${first}, the first process, did not pass it on. More grace cannot help.`,
+    message: `${lead}, the first process, ${fault}. More grace cannot help.`,
     rule: 'signal-not-delivered',
     fix: `start ${server} itself in place of ${first}, or put \`exec\` before it in the script that starts it. Only then can its own stop be judged`,
   };

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect, it, onTestFinished } from 'vitest';
-import { requestOf } from './load.ts';
+import { loadOf } from './load.ts';
 import { Log } from './log.ts';
 import { rollUnderTraffic } from './rollout-traffic.ts';
 import { classify } from './traffic/classify.ts';

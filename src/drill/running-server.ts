@@ -4,14 +4,12 @@ import { serverNamed } from '../container/known-server.ts';
 import { isInit } from '../container/launchers/inits.ts';
 import { isManager, isShell } from '../container/program-names.ts';
 import { isUtilityName } from '../container/shell/children.ts';
-import { go } from '../servers/go/reader.ts';
+
 import { SERVER_READERS } from '../servers/registry.ts';
 import type { ServerReader } from '../servers/server.ts';
 import { childrenOf, executableOf, listenersOf, treeOf, wordsOf } from './processes.ts';
 import type { Pod } from './rig/pod.ts';
 
-/** Go's linker puts a note with this name within the first page of each program. */
-const GO_BUILD_ID = 'Go\0\0';
 const PAGE_BYTES = 4096;
 
 export type Remedies = NonNullable<ServerReader['remedies']>;
@@ -67,5 +65,8 @@ async function readerOf(pid: number): Promise<ServerReader | undefined> {
   const named = readerNamed([...namesIn(wordsOf(pid)), executableOf(pid)]);
   const program = named ? undefined : await open(`/proc/${pid}/exe`).catch(() => undefined);
   const start = await program?.read(Buffer.alloc(PAGE_BYTES)).finally(() => program.close());
-  return start?.buffer.includes(GO_BUILD_ID) ? go : named;
+  return (
+    named ??
+    SERVER_READERS.find(({ programMark }) => programMark && start?.buffer.includes(programMark))
+  );
 }

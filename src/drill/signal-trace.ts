@@ -1,4 +1,5 @@
-import { signalStateOf } from './processes.ts';
+import { isInit } from '../container/launchers/inits.ts';
+import { childrenOf, signalStateOf, treeOf } from './processes.ts';
 import type { Pod } from './rig/pod.ts';
 import { signalProcess } from './runners/child.ts';
 import { programNameOf, serverProcessOf } from './running-server.ts';
@@ -30,8 +31,8 @@ export interface SignalTrace {
   readonly server: string;
   readonly first: string;
   readonly isServerInit: boolean;
-  /** Whether the signal was seen to get as far as the server. */
-  readonly arrives: boolean;
+  /** Whether the signal gets as far as the server. A container can end too fast for that to be seen. */
+  readonly arrives: boolean | undefined;
 }
 
 /**
@@ -62,6 +63,9 @@ export async function traceSignal(pod: Pod, abort: AbortSignal): Promise<SignalT
     return { ...trace, fate: isGone ? 'handler-gone' : 'handled', arrives: true };
   }
 
+  // A process in between that dies of the signal cannot pass it on, though an init may signal past it.
+  const parent = treeOf(first).find((pid) => childrenOf(pid).includes(server)) ?? first;
+  const isBlocked = !isInit(names.first) && signalStateOf(parent, signal)?.isHandled === false;
   // An engine's containers may be another user's, whose processes we can see but not signal.
   if (!signalProcess(server, 'SIGSTOP')) return undefined;
   await running.stop();
@@ -73,7 +77,7 @@ export async function traceSignal(pod: Pod, abort: AbortSignal): Promise<SignalT
   };
   await until(isSettled, FORWARDING_SECONDS, abort);
   if (await within(LEAVING_SECONDS, running.exited))
-    return { ...trace, fate: 'abandoned', arrives };
+    return { ...trace, fate: 'abandoned', arrives: arrives || (isBlocked ? false : undefined) };
   // The kernel drops a signal that is set to be ignored, so that one is never pending.
   if (before.isIgnored) return { ...trace, fate: 'ignored', arrives };
   if (!arrives) return { ...trace, fate: 'not-passed-on', arrives };

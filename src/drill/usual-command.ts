@@ -54,6 +54,10 @@ async function commandOfImage(
       index > 0 || !word.includes('entrypoint') || statOf(join(cwd, posix.basename(word))),
   );
   const pod = settingsOf(workload.container, workload);
+  const isWritten = [image.entrypoint, image.command].some((words) =>
+    words?.some(({ at }) => at !== image.base?.at),
+  );
+  if (!isWritten && pod.command.length + pod.args.length === 0) return undefined;
   const words =
     pod.command.length > 0
       ? [...pod.command, ...pod.args]

@@ -11,8 +11,6 @@ import { pause, until } from './waiting.ts';
 const WATCH_SECONDS = 12;
 /** A job that began longer ago than this may be about to end, which would hide a cut. */
 const FRESH_SECONDS = 0.2;
-/** A worker that exits sooner than this after its signal has waited for nothing. */
-const AT_ONCE_SECONDS = 0.3;
 const LISTENING_POLL_SECONDS = 0.25;
 
 /**
@@ -67,7 +65,7 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
   const older = new Set(inHand.slice(0, -1));
   const cut = jobs.unfinished.filter((job) => !older.has(job));
   const isSound = CLEAN_ENDING.test(ending) && cut.length === 0;
-  const hasWaited = wasAtWork || stopSeconds > AT_ONCE_SECONDS;
+
   const trace =
     signalledAt === undefined || (isSound && wasAtWork)
       ? undefined
@@ -84,7 +82,7 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
     cut.map(({ text }) => text),
     pod.output,
   );
-  if (!diagnosis && !hasWaited)
+  if (!diagnosis && !wasAtWork)
     log.notes.add(
       'Its output showed no job in hand. To prove that it finishes one, keep its queue filled, and let it print an id when a job starts and when it ends.',
     );
@@ -92,12 +90,10 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
     ? ''
     : wasAtWork
       ? ' It finished the job in hand.'
-      : hasWaited
-        ? ''
-        : ' Whether it finishes a job was not seen.';
+      : ' Whether it finishes a job was not seen.';
   const { graceSeconds } = workload;
   return {
-    outcome: diagnosis ? 'fails' : hasWaited ? 'survives' : 'unseen',
+    outcome: diagnosis ? 'fails' : wasAtWork ? 'survives' : 'unseen',
     summary: `${workload.title} ${describeStop(worker, main?.running?.stopSignal, graceSeconds)}.${proof}`,
     diagnoses: diagnosis ? [diagnosis] : [],
     protocol: 'none',

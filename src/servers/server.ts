@@ -25,6 +25,8 @@ export interface ServerReader extends KnownServer {
   readonly usesNpm?: boolean;
   /** How it sizes its heap. This is no part of its facts, which are lacking where its source is. */
   readonly memory?: RuntimeMemory;
+  /** For a compiled language, bytes that its linker puts within the first page of each program. */
+  readonly programMark?: string;
   /** What to advise when a drill has shown a fault, and its settings have not been read. */
   readonly remedies?: {
     /** How it stops without losing a request. */

@@ -63,6 +63,12 @@ describe.concurrent('drill restart', { timeout: 120_000 }, () => {
     expect(summary).toContain(`noticed in ${restart.restartedAfterSeconds} s`);
   });
 
+  it('starts a server that speaks only HTTP/2', async () => {
+    const readinessProbe = { grpc: { port: 8080 }, periodSeconds: 1 };
+    const result = await drillScript(LISTEN.replace("'http'", "'http2'"), { readinessProbe });
+    expect(result).toMatchObject({ outcome: 'survives', protocol: 'grpc' });
+  });
+
   it('finds a port that accepts and never answers', async () => {
     const result = await drillScript(
       LISTEN.replace('response.end()', '{}'),

@@ -36,7 +36,7 @@ export class Endpoints {
       isReady && !isDeleted ? Math.min(this.lagSeconds, LONGEST_ADDING_SECONDS) : this.lagSeconds;
     const { signal } = this.#closed;
     const change = Promise.all([this.#lastChange.get(pod), pause(lag, signal)]).then(() => {
-      if (signal.aborted) return;
+      if (signal.aborted || !this.#lastChange.has(pod)) return;
       this.#terminating.delete(pod);
       if (isReady && !isDeleted) this.#ready.add(pod);
       else if (this.#ready.delete(pod))
@@ -44,6 +44,11 @@ export class Endpoints {
       if (isReady && isDeleted && !this.hasOtherReplicas) this.#terminating.add(pod);
     });
     this.#lastChange.set(pod, change);
+  }
+
+  /** Takes a pod out at once, with the changes to it that are on their way. */
+  forget(pod: Pod): void {
+    for (const pods of [this.#ready, this.#terminating, this.#lastChange]) pods.delete(pod);
   }
 
   /** Picks round-robin for each kind of client, so that every pod gets both kinds in every run. */

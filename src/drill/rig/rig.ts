@@ -99,6 +99,7 @@ export class Rig {
   async discard(pod: Pod): Promise<void> {
     await pod.destroy();
     this.pods.splice(this.pods.indexOf(pod), 1);
+    this.endpoints.forget(pod);
     this.settings.log.forget(pod.name);
   }
 

@@ -5,6 +5,8 @@ import { goMemory } from './memory.ts';
 
 export const go: ServerReader = {
   name: 'Go',
+  // This is the name of the ELF note that holds the build id.
+  programMark: 'Go\0\0',
   remedies: { stopping: recipeFor('go') },
   role: 'application',
   baseImage: ({ name, shell }) =>
