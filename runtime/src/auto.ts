@@ -1,10 +1,13 @@
 // The preload for `node --import seatrial-runtime/auto app.js`. NODE_OPTIONS also loads it into
-// npm and one-off scripts, so it does nothing until a server listens or a cluster forks.
+// npm and one-off scripts, so until a server listens or a cluster forks it only notes what is spawned.
 import cluster from 'node:cluster';
 import { Server } from 'node:net';
 import { isMainThread } from 'node:worker_threads';
+import { endWhenReleased } from './leftovers.ts';
+import { lineage } from './lineage.ts';
 import { messageOf } from './log.ts';
 import { type Lifecycle, lifecycle } from './runtime.ts';
+import { threads } from './threads.ts';
 import { isHttpServer } from './traffic.ts';
 
 let hasMissedSignal = false;
@@ -26,15 +29,20 @@ function start(): Lifecycle {
   }
 }
 
+lineage();
+// Only the main thread hears signals, so it needs the runtime even if the server is in another.
+threads().onServer = () => void start();
 if (isMainThread) {
   if (process.pid === 1) process.on('SIGTERM', noteMissedSignal);
   cluster.once('fork', () => start().supervise());
-  Server.prototype.listen = new Proxy(Reflect.get(Server.prototype, 'listen'), {
-    apply(listen, server: unknown, args: unknown[]) {
-      // Waits a tick, so that the SEATRIAL_ variables are validated together with the options of
-      // `graceful(app.listen(), options)`.
-      if (isHttpServer(server)) process.nextTick(() => start().serve(server));
-      return Reflect.apply(listen, server, args);
-    },
-  });
+  endWhenReleased();
 }
+Server.prototype.listen = new Proxy(Reflect.get(Server.prototype, 'listen'), {
+  apply(listen, server: unknown, args: unknown[]) {
+    if (!isMainThread && isHttpServer(server)) threads().announce();
+    // Waits a tick, so that the SEATRIAL_ variables are validated together with the options of
+    // `graceful(app.listen(), options)`.
+    if (isHttpServer(server)) process.nextTick(() => start().serve(server));
+    return Reflect.apply(listen, server, args);
+  },
+});

@@ -1,76 +1,65 @@
 import cluster, { type Worker } from 'node:cluster';
-import { BEAT_MS } from './heartbeat.ts';
-import { now, phaseOf, read, VITAL, type Vitals } from './vitals.ts';
+import { Reports } from './reports.ts';
 
 /** Node keeps messages whose `cmd` starts like this away from the application's listeners. */
 const COMMAND = 'NODE_SEATRIAL_VITALS';
 
-/** Returns a throttled function with which a cluster worker sends its vitals to the primary. */
-export function reporterToPrimary(vitals: Vitals): () => void {
-  let sentAt = 0;
-  return () => {
-    if (read(vitals, 'progressAt') - sentAt < BEAT_MS * 2 || !process.connected) return;
-    sentAt = read(vitals, 'progressAt');
-    process.send?.({ cmd: COMMAND, vitals: [...vitals] }, undefined, undefined, () => undefined);
-  };
+export function sendToPrimary(vitals: number[]): void {
+  if (process.connected)
+    process.send?.({ cmd: COMMAND, vitals }, undefined, undefined, () => undefined);
 }
 
-/** The cluster's workers as the primary sees them. It combines their vitals into its own. */
+/** The cluster's workers as the primary sees them. */
 export class Workers {
-  readonly #reports = new Map<Worker, readonly number[]>();
-  /** The totals of workers that have exited, kept so that the counters never fall. */
-  readonly #exitedTotals = { requests: 0, shed: 0 };
+  readonly reports = new Reports<Worker>();
   #isStopping = false;
+  #stopped: Worker[] = [];
 
-  constructor(private readonly vitals: Vitals) {
+  constructor() {
     for (const worker of workers()) this.#watch(worker);
     cluster.on('fork', (worker) => this.#watch(worker));
   }
 
-  /** Combines the workers' vitals, and returns whether any worker is serving. */
-  summarise(ownFailingChecks: number): boolean {
-    const { vitals } = this;
-    const reports = [...this.#reports.values()];
-    const all = (name: keyof typeof VITAL) => reports.map((report) => read(report, name));
-    const sum = (name: keyof typeof VITAL) => all(name).reduce((total, value) => total + value, 0);
-    const serving = reports.filter((report) => phaseOf(report) === 'serving');
-    for (const name of ['inFlight', 'queued', 'limit'] as const) vitals[VITAL[name]] = sum(name);
-    vitals[VITAL.failingChecks] = ownFailingChecks + sum('failingChecks');
-    for (const name of ['requests', 'shed'] as const)
-      vitals[VITAL[name]] = this.#exitedTotals[name] + sum(name);
-    vitals[VITAL.loopDelayMs] = Math.max(0, ...all('loopDelayMs'));
-    vitals[VITAL.loopUtilisation] = sum('loopUtilisation') / Math.max(1, reports.length);
-    // One stuck worker holds a share of the connections, so it is enough to fail liveness.
-    vitals[VITAL.progressAt] = Math.min(now(), ...all('progressAt'));
-    vitals[VITAL.listeningAt] = Math.max(read(vitals, 'listeningAt'), ...all('listeningAt'));
-    return serving.length > 0;
-  }
-
-  /** Stops the workers, and returns whether all of them stopped cleanly. */
-  async stop(killAfterMs: number): Promise<boolean> {
+  /**
+   * Stops the workers, and returns whether all of them stopped cleanly.
+   * @param onlyServers Whether workers with no server are left to the primary's own handler, since
+   * the signal may kill them at their work.
+   */
+  async stop(onlyServers: boolean): Promise<boolean> {
     this.#isStopping = true;
     // A typical primary treats an exit as a crash: it forks again, or exits before the rest.
     cluster.removeAllListeners('exit');
-    const living = workers().filter((worker) => !worker.isDead());
-    return (await Promise.all(living.map((each) => stopWorker(each, killAfterMs)))).every(Boolean);
+    this.#stopped = workers().filter(
+      (worker) => !worker.isDead() && (!onlyServers || this.reports.latest.has(worker)),
+    );
+    return (await Promise.all(this.#stopped.map(stopWorker))).every(Boolean);
+  }
+
+  /** How many of those that were told to stop are still running. */
+  get unfinished(): number {
+    return this.#stopped.filter((worker) => !worker.isDead()).length;
+  }
+
+  kill(): void {
+    for (const worker of this.#stopped) worker.process.kill('SIGKILL');
   }
 
   #watch(worker: Worker): void {
     if (this.#isStopping) worker.process.kill('SIGKILL');
     worker.process.on('internalMessage', (message: { cmd?: string; vitals: number[] }) => {
-      if (message.cmd === COMMAND && !worker.isDead()) this.#reports.set(worker, message.vitals);
+      if (message.cmd !== COMMAND || worker.isDead()) return;
+      this.reports.latest.set(worker, message.vitals);
+      if (!this.#isStopping || this.#stopped.includes(worker)) return;
+      // It was still starting when the others were told.
+      this.#stopped.push(worker);
+      void stopWorker(worker);
     });
-    worker.on('exit', () => {
-      for (const name of ['requests', 'shed'] as const)
-        this.#exitedTotals[name] += read(this.#reports.get(worker) ?? [], name);
-      this.#reports.delete(worker);
-    });
+    worker.on('exit', () => this.reports.forget(worker));
   }
 }
 
-function stopWorker({ process: child }: Worker, killAfterMs: number): Promise<boolean> {
+function stopWorker({ process: child }: Worker): Promise<boolean> {
   child.kill('SIGTERM');
-  setTimeout(() => child.kill('SIGKILL'), killAfterMs).unref();
   // Dying of the signal is clean: a worker with no server yet has no handler and no requests.
   return new Promise((resolve) =>
     child.on('exit', (code, signal) =>

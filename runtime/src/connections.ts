@@ -7,20 +7,24 @@ import { now } from './vitals.ts';
 /** A WebSocket close frame with status 1001, "going away". */
 const GOING_AWAY = Uint8Array.of(0x88, 2, 0x03, 0xe9);
 
-interface Upgrade {
-  readonly isWebSocket: boolean;
-  readonly bytesBefore: number;
-}
-
 /** Tracks every socket of the servers, including unused and upgraded ones. */
 export class Connections {
   readonly #sockets = new Set<Socket>();
   readonly #sessions = new Set<ServerHttp2Session>();
-  readonly #upgrades = new Map<Socket, Upgrade>();
+  /** Each WebSocket, with how much had been written to it before its handshake. */
+  readonly #webSockets = new Map<Socket, number>();
   #lastActivity = { at: 0, bytes: 0 };
 
   get size(): number {
     return this.#sockets.size;
+  }
+
+  /** How many clients still wait for the answer to a WebSocket's handshake. */
+  get handshakes(): number {
+    return [...this.#webSockets].filter(
+      ([socket, before]) =>
+        socket.bytesWritten === before && socket.writable && !socket.readableEnded,
+    ).length;
   }
 
   add(socket: Socket): void {
@@ -33,12 +37,15 @@ export class Connections {
     this.#sessions.add(session.on('close', () => this.#sessions.delete(session)));
   }
 
+  /** Any protocol but WebSocket has no known way to say goodbye, so its socket becomes a leftover. */
   addUpgrade({ headers }: IncomingMessage, socket: Socket): void {
-    const isWebSocket = headers.upgrade?.toLowerCase() === 'websocket';
-    this.#upgrades.set(
-      socket.on('close', () => this.#upgrades.delete(socket)),
-      { isWebSocket, bytesBefore: socket.bytesWritten },
-    );
+    if (headers.upgrade?.toLowerCase() === 'websocket') {
+      socket.on('close', () => this.#webSockets.delete(socket));
+      this.#webSockets.set(socket, socket.bytesWritten);
+      return;
+    }
+    // Over TLS it is known twice, and to destroy the socket beneath would end it too.
+    for (const each of [socket, Reflect.get(socket, '_parent')]) this.#sockets.delete(each);
   }
 
   noteActivity(): void {
@@ -55,13 +62,13 @@ export class Connections {
     return !isBusy && now() - this.#lastActivity.at >= milliseconds;
   }
 
-  /** Ends each upgraded socket whose handshake has been answered, WebSockets with a close frame. */
-  endUpgraded(): void {
-    for (const [socket, { isWebSocket, bytesBefore }] of this.#upgrades) {
-      if (socket.bytesWritten === bytesBefore || !this.#upgrades.delete(socket) || !socket.writable)
-        continue;
-      mute(socket.end(isWebSocket ? GOING_AWAY : ''));
-    }
+  /** Sends a close frame on each WebSocket whose handshake has been answered, and returns how many. */
+  closeWebSockets(): number {
+    const open = [...this.#webSockets].filter(
+      ([socket, before]) => socket.bytesWritten > before && socket.writable,
+    );
+    for (const [socket] of open) mute(socket.end(GOING_AWAY));
+    return open.length;
   }
 
   closeSessions(): void {

@@ -12,15 +12,17 @@ export interface Options {
   readonly delayMs?: number;
   /** How long idle connections are given to bring one more request. Default: 2000. */
   readonly idleMs?: number;
-  /** When the process exits, finished or not. Keep it below the grace period. Default: 25000. */
+  /** When the process exits, finished or not. Keep it below the grace period. Default: none. */
   readonly deadlineMs?: number;
-  /** The last part of `deadlineMs`, which is reserved for the hooks. Default: a fifth of it. */
+  /** The last part of `deadlineMs`, which is reserved for the hooks. Default: a fifth of it, or 5000. */
   readonly cleanupMs?: number;
   /** When the application's own signal handlers are called: after the drain and the hooks, or at once. Default: "after". */
   readonly appHandlers?: 'after' | 'now';
 
   /** Where /livez, /readyz, /startupz and /metrics are answered, off the main thread. Default: 9810. */
   readonly probePort?: number | false;
+  /** Answer probes although a parent process, or the main thread, may yet listen. Default: false. */
+  readonly mainProcess?: boolean;
   /** Also answer the three probes on the application's own port. Default: false. */
   readonly probesOnAppPort?: boolean;
   /** How long the event loop may stall before liveness fails. Default: 10000. */
@@ -43,10 +45,18 @@ export interface Options {
   readonly log?: Log | false;
 }
 
-export interface Settings extends Required<Options> {
+export interface Settings extends Required<Omit<Options, 'deadlineMs'>> {
+  readonly deadlineMs?: number;
+  /** Whether requests are cut `cleanupMs` before the deadline even if there is no hook. */
+  readonly isCleanupReserved: boolean;
   readonly isInKubernetes: boolean;
   readonly isProbePortChosen: boolean;
 }
+
+export const POD_DELAY_MS = 5000;
+export const DEFAULT_PROBE_PORT = 9810;
+/** With no deadline, clean-up is timed to fit Kubernetes' default grace period of 30 s. */
+export const ASSUMED_DEADLINE_MS = 25_000;
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
 
@@ -71,6 +81,7 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
   cleanupMs: milliseconds(0),
   appHandlers: ['"after" or "now"', (value) => value === 'after' || value === 'now'],
   probePort: ['a port, or false', (value) => value === false || isIntegerIn(value, 0, 65_535)],
+  mainProcess: ['true or false', (value) => typeof value === 'boolean'],
   probesOnAppPort: ['true or false', (value) => typeof value === 'boolean'],
   stallMs: milliseconds(500),
   checks: [
@@ -92,15 +103,16 @@ const RULES: Readonly<Record<keyof Options, Rule>> = {
 export function settingsOf(calls: readonly Options[], env: NodeJS.ProcessEnv): Settings {
   const given: Options = Object.fromEntries([...fromVariables(env), ...calls.flatMap(fromCode)]);
   const isInKubernetes = Boolean(env['KUBERNETES_SERVICE_HOST']);
-  const { deadlineMs = 25_000, concurrency = Infinity } = given;
+  const { deadlineMs, concurrency = Infinity } = given;
   const settings: Settings = {
     isInKubernetes,
-    delayMs: isInKubernetes ? 5000 : 0,
+    delayMs: isInKubernetes ? POD_DELAY_MS : 0,
     idleMs: 2000,
-    deadlineMs,
-    cleanupMs: Math.floor(deadlineMs / 5),
+    cleanupMs: Math.floor((deadlineMs ?? ASSUMED_DEADLINE_MS) / 5),
+    isCleanupReserved: deadlineMs !== undefined && given.cleanupMs !== undefined,
     appHandlers: 'after',
-    probePort: 9810,
+    probePort: DEFAULT_PROBE_PORT,
+    mainProcess: false,
     isProbePortChosen: given.probePort !== undefined,
     probesOnAppPort: false,
     stallMs: 10_000,
@@ -114,7 +126,7 @@ export function settingsOf(calls: readonly Options[], env: NodeJS.ProcessEnv): S
     ...given,
   };
   const { delayMs, cleanupMs } = settings;
-  if (delayMs + cleanupMs >= deadlineMs)
+  if (deadlineMs !== undefined && delayMs + cleanupMs >= deadlineMs)
     throw fault(
       `deadlineMs (${deadlineMs}) must be more than delayMs (${delayMs}) and cleanupMs (${cleanupMs}) together, or requests get no time to finish.`,
     );

@@ -1,8 +1,12 @@
 import cluster from 'node:cluster';
 import type { Server } from 'node:net';
+import { isMainThread } from 'node:worker_threads';
 import { Checks } from './checks.ts';
-import { reporterToPrimary, Workers } from './cluster.ts';
+import { sendToPrimary, Workers } from './cluster.ts';
 import { startHeartbeat } from './heartbeat.ts';
+import { whenOnlyWaiting } from './launcher.ts';
+import { Leftovers } from './leftovers.ts';
+import { lineage } from './lineage.ts';
 import { type Log, logJson, messageOf, safely } from './log.ts';
 import {
   formatMetrics,
@@ -12,9 +16,13 @@ import {
   registerMetrics,
 } from './metrics.ts';
 import { fault, type Options, type Settings, settingsOf } from './options.ts';
-import { type Report, Sentinel } from './sentinel.ts';
-import { type Hook, shutDown } from './shutdown.ts';
-import { interceptSignals, type PassOn, type StopSignal } from './signals.ts';
+import { ProbePort } from './probe-port.ts';
+import { reporter } from './reports.ts';
+import { Sentinel } from './sentinel.ts';
+import { type Hook, shutDown, shutDownThread, type Stopping } from './shutdown.ts';
+import { interceptSignals, isHandled, type PassOn, type StopSignal } from './signals.ts';
+import { single } from './single.ts';
+import { threads } from './threads.ts';
 import { Traffic } from './traffic.ts';
 import { createVitals, now, type Phase, phaseOf, PHASES, VITAL } from './vitals.ts';
 
@@ -46,20 +54,38 @@ export class Lifecycle implements Runtime {
   readonly #tasks = new Set<Promise<unknown>>();
   readonly #hooks: Hook[] = [];
   readonly #checks = new Checks(() => this.#onBeat());
-  readonly #sentinel = new Sentinel(this.#vitals, (report) => this.#onReport(report));
-  readonly #reportToPrimary = cluster.isWorker ? reporterToPrimary(this.#vitals) : () => undefined;
+  readonly #sentinel: Sentinel = new Sentinel(this.#vitals, (report) =>
+    this.#probePort.onReport(report, this.#settings),
+  );
+  readonly #lineage = lineage();
+  readonly #threads = threads();
+  readonly #report = reporter(this.#vitals, (report) => {
+    if (!isMainThread) this.#threads.report(report);
+    else if (cluster.isWorker) sendToPrimary(report);
+  });
   readonly #traffic: Traffic;
-  readonly #passOn: PassOn;
+  /** A worker thread hears no signals. */
+  readonly #passOn: PassOn | undefined;
   readonly #log: Log = (entry) => safely(this.#settings.log)(entry);
+  readonly #probePort = new ProbePort(this.#sentinel, this.#lineage, this.#log);
   #options: readonly Options[] = [];
   #workers: Workers | undefined;
-  #probePort: number | false = false;
+  /** Whether the main thread has shown that it leaves the serving to other threads. */
+  #onlyWaits: boolean | undefined;
   #isInterrupted = false;
 
   constructor(options: Options) {
     const settings = settingsOf([options], process.env);
-    this.#traffic = new Traffic(this.#vitals, settings, this.#reportToPrimary);
-    this.#passOn = interceptSignals((signal) => this.#onSignal(signal));
+    this.#traffic = new Traffic(this.#vitals, settings, this.#report);
+    this.#threads.open();
+    if (isMainThread) this.#passOn = interceptSignals((signal) => this.#onSignal(signal));
+    else this.#threads.obey((waits) => this.#stopThread(waits));
+    // A parent stops its children after its own delay, so no proxy is left to wait for.
+    if (isMainThread && !cluster.isWorker)
+      this.#lineage.follow(
+        () => this.#onBeat(),
+        () => this.#stop('SIGTERM', { delayMs: 0 }),
+      );
     startHeartbeat(this.#vitals, () => this.#onBeat());
   }
 
@@ -90,7 +116,8 @@ export class Lifecycle implements Runtime {
   }
 
   stop(): void {
-    this.#onSignal('SIGTERM');
+    if (isMainThread) this.#onSignal('SIGTERM');
+    else process.kill(process.pid, 'SIGTERM');
   }
 
   metrics(): string {
@@ -122,7 +149,7 @@ export class Lifecycle implements Runtime {
   }
 
   supervise(): this {
-    this.#workers ??= new Workers(this.#vitals);
+    this.#workers ??= new Workers();
     return this;
   }
 
@@ -143,28 +170,30 @@ export class Lifecycle implements Runtime {
     this.#traffic.sweep();
     const { isListening } = this.#traffic;
     if (isListening) this.#vitals[VITAL.listeningAt] = now();
-    if (!this.#workers) this.#vitals[VITAL.failingChecks] = this.#checks.failing;
-    const isServing = this.#workers?.summarise(this.#checks.failing) || isListening;
+    const { failing } = this.#checks;
+    const reports =
+      this.#workers?.reports ?? (this.#servesByThreads() ? this.#threads.reports : undefined);
+    if (!reports) this.#vitals[VITAL.failingChecks] = failing;
+    const isServing = reports?.summarise(this.#vitals, failing) || isListening;
     if (isServing && this.phase === 'starting') this.#enter('serving');
     // The probe port opens only once the application listens, so that it never takes the
     // application's port. In a cluster, the primary answers for its workers.
-    const { probePort } = this.#settings;
-    if (isServing && !cluster.isWorker && probePort !== this.#probePort)
-      this.#sentinel.send({ listenOn: (this.#probePort = probePort) });
-    this.#reportToPrimary();
+    if (isServing) this.#lineage.claim(this.#settings.probePort);
+    if (isServing && isMainThread && !cluster.isWorker) this.#probePort.update(this.#settings);
+    this.#report();
   }
 
-  #onReport(report: Report): void {
-    if ('port' in report)
-      return this.#log({ level: 'info', message: 'answering probes', port: report.port });
-    // Two services on one laptop both try the default port, and neither needs it.
-    const isFatal = this.#settings.isProbePortChosen && !this.signal.aborted;
-    this.#log({
-      level: isFatal ? 'error' : 'warn',
-      message: 'cannot answer probes',
-      error: report.error,
-    });
-    if (isFatal) process.exit(1);
+  /** Whether the application's servers are all in worker threads, so that the probes describe those. */
+  #servesByThreads(): boolean {
+    if (this.#traffic.hasServers) return false;
+    if (this.#onlyWaits === undefined && this.#threads.reports.latest.size > 0) {
+      this.#onlyWaits = this.#settings.mainProcess;
+      whenOnlyWaiting(
+        () => (this.#onlyWaits = true),
+        () => this.#traffic.hasServers,
+      );
+    }
+    return this.#onlyWaits === true;
   }
 
   #onSignal(signal: StopSignal): void {
@@ -172,10 +201,14 @@ export class Lifecycle implements Runtime {
       if (this.#isInterrupted) process.exit(1);
       setTimeout(() => (this.#isInterrupted = true), DUPLICATE_SIGINT_MS).unref();
     }
-    if (this.signal.aborted) return;
     // Ctrl-C at a terminal has no proxy to wait for. In a pod, SIGINT is the image's STOPSIGNAL.
     const isCtrlC = signal === 'SIGINT' && !this.#settings.isInKubernetes;
-    const settings = isCtrlC ? { ...this.#settings, delayMs: 0, idleMs: 0 } : this.#settings;
+    this.#stop(signal, isCtrlC ? { delayMs: 0, idleMs: 0 } : {});
+  }
+
+  #stop(signal: StopSignal, waits: Options): void {
+    if (this.signal.aborted) return;
+    const settings = { ...this.#settings, ...waits };
     const { delayMs, deadlineMs, appHandlers } = settings;
     this.#log({
       level: 'info',
@@ -185,31 +218,44 @@ export class Lifecycle implements Runtime {
       deadlineMs,
       requests: this.#traffic.unfinished,
     });
-    this.#sentinel.send({
-      exitAfterMs: deadlineMs + WATCHDOG_MS,
-      isLogged: settings.log === logJson,
-    });
+    if (deadlineMs !== undefined)
+      this.#sentinel.send({
+        exitAfterMs: deadlineMs + WATCHDOG_MS,
+        isLogged: settings.log === logJson,
+      });
     let handedOver: Promise<void> | undefined;
-    const handOver = () => (handedOver ??= this.#passOn(signal));
-    void shutDown({
-      settings,
-      log: this.#log,
-      traffic: this.#traffic,
+    const handOver = async () => (handedOver ??= this.#passOn?.(signal));
+    void shutDown(this.#work(settings), {
       workers: this.#workers,
-      tasks: this.#tasks,
-      hooks: this.#hooks,
-      enter: (phase) => this.#enter(phase),
+      stopThreads: (outOfTime) => this.#threads.stop(waits, outOfTime),
+      threads: this.#threads,
+      leftovers: new Leftovers(() => this.#probePort.port),
+      stopDescendants: () => this.#lineage.stopDescendants(),
+      isHandled: () => isHandled(signal),
       handOver,
     });
     this.#stopping.abort();
     if (appHandlers === 'now') void handOver();
   }
+
+  #stopThread(waits: Options): Promise<boolean> {
+    const stopped = shutDownThread(this.#work({ ...this.#settings, ...waits }));
+    this.#stopping.abort();
+    return stopped;
+  }
+
+  #work(settings: Settings): Stopping {
+    return {
+      settings,
+      log: this.#log,
+      traffic: this.#traffic,
+      tasks: this.#tasks,
+      hooks: this.#hooks,
+      enter: (phase) => this.#enter(phase),
+    };
+  }
 }
 
-/** A preloaded copy of this package and the application's own must be the same runtime. */
-const KEY = Symbol.for('seatrial-runtime');
-
 export function lifecycle(options: Options = {}): Lifecycle {
-  const holder: typeof globalThis & { [KEY]?: Lifecycle } = globalThis;
-  return (holder[KEY] ??= new Lifecycle(options)).configure(options);
+  return single('lifecycle', () => new Lifecycle(options)).configure(options);
 }

@@ -17,7 +17,16 @@ const server = createServer(({ url = '' }, response) => {
     : (answerProbe(url, vitals) ?? { status: 404, body: 'not found\n' });
   response.writeHead(status, { 'Content-Type': isMetrics ? METRICS_TYPE : 'text/plain' }).end(body);
 });
-server.on('error', ({ message }) => report({ error: message }));
+const RETRY_MS = 250;
+let wantedPort: number | false = false;
+let retry: NodeJS.Timeout | undefined;
+
+server.on('error', ({ message, code }: NodeJS.ErrnoException) => {
+  if (!retry) report({ error: message });
+  // Whoever has the port may be a child that is about to give way, or a process that is stopping.
+  if (code === 'EADDRINUSE' && wantedPort !== false)
+    retry = setTimeout(() => server.listen(wantedPort), RETRY_MS);
+});
 server.on('listening', () => {
   const address = server.address();
   if (typeof address === 'object' && address) report({ port: address.port });
@@ -29,7 +38,9 @@ parentPort?.on('message', (order: Order) => {
 });
 
 function listen(port: number | false): void {
-  if (server.listening) server.close();
+  clearTimeout(retry);
+  [wantedPort, retry] = [port, undefined];
+  if (server.listening) server.close().closeAllConnections();
   if (port !== false) server.listen(port);
 }
 

@@ -9,6 +9,11 @@ export type StopSignal = (typeof SIGNALS)[number];
  */
 export type PassOn = (signal: StopSignal) => Promise<void>;
 
+/** Whether the application has a listener of its own for a signal. */
+export function isHandled(signal: StopSignal): boolean {
+  return process.listeners(signal).some((each) => each !== keepListening);
+}
+
 /** A wrapper keeps the original in `listener`, as with `once`, so `off` and `listeners` find it. */
 type Listener = ((...args: unknown[]) => void) & { readonly listener?: unknown };
 

@@ -1,14 +1,17 @@
 import type { IncomingMessage } from 'node:http';
-import { Server } from 'node:net';
+import { Server, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connections } from './connections.ts';
 import { type Exchange, Http1Exchange, Http2Exchange } from './exchange.ts';
+import { countUndelivered } from './kernel.ts';
 import { Limiter } from './limiter.ts';
 import type { Settings } from './options.ts';
 import { answerProbe } from './probes.ts';
 import { now, VITAL, type Vitals } from './vitals.ts';
 
 const POLL_MS = 25;
+/** The kernel's table of sockets can be long, so it is read less often. */
+const KERNEL_POLL_MS = 100;
 
 type Emit = (event: string, ...args: unknown[]) => boolean;
 
@@ -27,7 +30,12 @@ export class Traffic {
   /** Requests with an Expect header. A listener for those may emit them again as plain requests. */
   readonly #expecting = new WeakSet<IncomingMessage>();
   readonly #limiter: Limiter;
+  /** The ports that the servers listened on when the shutdown began. */
+  readonly #ports = new Set<number>();
+  readonly #endedStreams = new WeakSet<Exchange>();
   #isRetiring = false;
+  /** How many event streams and WebSockets the shutdown has ended. */
+  streamsEnded = 0;
 
   constructor(
     private readonly vitals: Vitals,
@@ -43,7 +51,19 @@ export class Traffic {
 
   get unfinished(): number {
     this.sweep();
-    return this.#latestByLine.size;
+    const arriving = [...this.#servers]
+      .flatMap(arrivingOn)
+      .filter((socket) => !this.#latestByLine.has(socket));
+    return this.#latestByLine.size + arriving.length + this.#connections.handshakes;
+  }
+
+  /** How many responses the kernel still holds. It loses them when the pod's network is taken away. */
+  get undelivered(): number {
+    return countUndelivered(this.#ports);
+  }
+
+  get hasServers(): boolean {
+    return this.#servers.size > 0;
   }
 
   /** Wraps `emit`, since libraries such as Socket.IO remove every listener to put theirs first. */
@@ -75,6 +95,10 @@ export class Traffic {
   retireConnections(): void {
     this.sweep();
     this.#isRetiring = true;
+    for (const server of this.#servers) {
+      const address = server.address();
+      if (typeof address === 'object' && address) this.#ports.add(address.port);
+    }
     this.#connections.noteActivity();
     for (const exchange of this.#latestByLine.values()) exchange.retire();
   }
@@ -82,29 +106,43 @@ export class Traffic {
   /** Stops listening, and waits until no request is left and the idle connections have had their chance. */
   async drain(idleMs: number, outOfTime: AbortSignal): Promise<void> {
     const connections = this.#connections;
-    // http.Server's own close destroys idle sockets under their next request, and cuts a response that is not yet flushed.
-    for (const server of this.#servers) if (server.listening) Server.prototype.close.call(server);
-    while (!outOfTime.aborted) {
-      connections.endUpgraded();
-      for (const exchange of this.#latestByLine.values()) if (exchange.isEndless) exchange.end();
-      const isQuiet = connections.isQuietFor(idleMs);
-      if (isQuiet) connections.closeSessions();
-      await sleep(POLL_MS);
-      if (
-        this.unfinished === 0 &&
-        (connections.size === 0 || (isQuiet && connections.isQuietFor(idleMs)))
-      )
-        return;
-    }
-  }
-
-  /** Destroys the remaining connections, and lets the application's own `close` succeed at once. */
-  finish(): void {
-    this.#connections.destroyAll();
     for (const server of this.#servers) {
+      // http.Server's own close destroys idle sockets under their next request, and cuts a response that is not yet flushed.
+      if (server.listening) Server.prototype.close.call(server);
+      // The application's own `close` must still succeed, when the last connection has gone.
       const close = server.close.bind(server);
       server.close = (callback) => close(() => callback?.());
     }
+    while (!outOfTime.aborted) {
+      this.#endStreams();
+      const isQuiet = connections.isQuietFor(idleMs);
+      if (isQuiet) connections.closeSessions();
+      await sleep(POLL_MS);
+      const isDone =
+        this.unfinished === 0 &&
+        (connections.size === 0 || (isQuiet && connections.isQuietFor(idleMs)));
+      // A handshake that was answered during the sleep has yet to get its close frame.
+      if (this.#endStreams() || !isDone) continue;
+      if (this.undelivered === 0) return;
+      await sleep(KERNEL_POLL_MS);
+    }
+  }
+
+  destroyConnections(): void {
+    this.#connections.destroyAll();
+  }
+
+  /** Ends the streams that never end by themselves, in the way that tells their clients to reconnect, and returns whether there were any. */
+  #endStreams(): boolean {
+    const before = this.streamsEnded;
+    this.streamsEnded += this.#connections.closeWebSockets();
+    for (const exchange of this.#latestByLine.values()) {
+      if (!exchange.isEndless || this.#endedStreams.has(exchange)) continue;
+      this.#endedStreams.add(exchange);
+      this.streamsEnded++;
+      exchange.end();
+    }
+    return this.streamsEnded > before;
   }
 
   /** @returns The exchange that an event of a server begins, if any. */
@@ -136,6 +174,15 @@ export class Traffic {
     if (settings.concurrency === Infinity) emit(event, ...args);
     else this.#limiter.admit(exchange, emit.bind(undefined, event, ...args), settings);
   }
+}
+
+/** Returns the sockets on which only part of a request has come. Node alone knows, for its timeouts. */
+function arrivingOn(server: Server): Socket[] {
+  const key = Object.getOwnPropertySymbols(server).find(
+    ({ description }) => description === 'http.server.connections',
+  );
+  const parsers: { socket?: Socket }[] = (key && Reflect.get(server, key)?.active?.()) ?? [];
+  return parsers.flatMap(({ socket }) => (socket?.writable && socket.bytesRead > 0 ? socket : []));
 }
 
 /** An HTTP/2 request has already been seen as a stream. */

@@ -8,6 +8,7 @@ import {
   LONG_DELAY,
   LONG_IDLE,
   open,
+  OVERDUE,
   PATIENTLY,
   plain,
   SOON_CUT,
@@ -220,21 +221,36 @@ describe('upgraded connections', () => {
     expect(await service.exit).toBe(0);
   });
 
-  it('ends any other protocol without a frame, although the application goes on writing', async () => {
+  it('answers a handshake that the application is still checking, and then closes', async () => {
+    const slow = `new (require('ws').WebSocketServer)({
+      server, verifyClient: (_, accept) => { say('checking'); allowed('accept').then(() => accept(true)); },
+    });`;
+    const service = await start(plain(OVERDUE, slow));
+    const closed = once(new WebSocket(`ws://127.0.0.1:${service.port}`), 'close');
+    await service.said('checking');
+    await service.stop();
+    await service.said('still waiting');
+    service.allow('accept');
+
+    expect((await closed)[0]).toBe(1001);
+    expect(await service.exit).toBe(0);
+    expect(service.log().at(-1)).toMatchObject({ clean: true, streamsEnded: 1 });
+  });
+
+  it('leaves any other protocol open until it ends', async () => {
     const tunnel = `server.on('upgrade', (_request, socket) => {
-      socket.resume().write('HTTP/1.1 101 Switching Protocols\\r\\n\\r\\n');
-      setInterval(() => socket.write('.'), 1);
+      socket.write('HTTP/1.1 101 Switching Protocols\\r\\n\\r\\n');
+      socket.pipe(socket);
     });`;
     const service = await start(plain('{}', tunnel));
     const client = await open(service.port);
-    client.socket.allowHalfOpen = true;
-    client.socket.write(upgrade('dots'));
+    client.socket.write(upgrade('echo'));
     await once(client.socket, 'data');
-    const ended = once(client.socket, 'end');
     await service.stop();
-    await ended;
+    await service.said('waiting for child processes and other connections');
+    client.socket.end('late');
 
-    expect(client.received()).toMatch(/\r\n\r\n\.*$/);
+    expect(await client.closed).toMatch(/\r\n\r\nlate$/);
     expect(await service.exit).toBe(0);
     expect(service.sayings()).toEqual([]);
   });

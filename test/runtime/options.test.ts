@@ -46,7 +46,10 @@ describe('settings', () => {
     [{ log: console }, 'log must be a function, or false'],
     [{ appHandlers: 'before' }, 'appHandlers must be "after" or "now"'],
     [{ queue: 5 }, 'do nothing without concurrency'],
-    [{ delayMs: 20_000 }, 'deadlineMs (25000) must be more than delayMs (20000) and cleanupMs'],
+    [
+      { delayMs: 20_000, deadlineMs: 25_000 },
+      'deadlineMs (25000) must be more than delayMs (20000) and cleanupMs',
+    ],
   ])('cannot be made from case %#', (options, message) => {
     expect(() => settingsOf([options as Options], {})).toThrow(message);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { ask, keepAlive, open, PATIENTLY, plain, run, samplesIn, start } from './service.ts';
+import { ask, keepAlive, open, PATIENTLY, plain, samplesIn, start } from './service.ts';
 
 describe('on their own port', () => {
   it('pass while the main thread is blocked, until that has lasted for stallMs', async () => {
@@ -56,15 +56,16 @@ describe('on their own port', () => {
     );
   });
 
-  it('stop the process if the port that was chosen is taken', async () => {
+  it('leave the process running if the port is taken, and take it when it comes free', async () => {
     const other = await start(plain());
     const taken = await other.said(/"port":(\d+)\}/);
-    const service = run(plain(`{ probePort: ${taken} }`));
+    const service = await start(plain(`{ probePort: ${taken} }`));
+    await service.said('EADDRINUSE');
+    expect((await ask(service.port)).body).toBe('ok');
+    other.signal('SIGKILL');
 
-    expect(await service.exit).toBe(1);
-    expect(service.log()).toMatchObject([
-      { level: 'error', error: expect.stringContaining('EADDRINUSE') },
-    ]);
+    await service.untilProbe('/readyz', 200);
+    expect(service.log()).toMatchObject([{ level: 'error' }, { port: Number(taken) }]);
   });
 });
 

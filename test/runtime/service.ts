@@ -4,6 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { createRequire } from 'node:module';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -20,6 +21,8 @@ export const LONG_DELAY = '{ delayMs: 60_000, deadlineMs: 120_000 }';
 export const LONG_IDLE = '{ idleMs: 60_000, deadlineMs: 120_000 }';
 /** Options that cut the requests soon, and then leave the hooks longer than any test. */
 export const SOON_CUT = '{ deadlineMs: 60_000, cleanupMs: 59_900 }';
+/** Options with no deadline, with which the guessed time for clean-up comes soon. */
+export const OVERDUE = '{ cleanupMs: 24_700 }';
 
 const KIT = '{ allowed, blockUntil, handle, listen, say, tls }';
 const PRELUDES = {
@@ -31,21 +34,35 @@ export interface Launch {
   readonly format?: keyof typeof PRELUDES;
   readonly nodeOptions?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
+  /** More programs beside it, by file name. They have the same things at hand. */
+  readonly files?: Readonly<Record<string, string>>;
   /** A command that runs Node. */
   readonly under?: readonly string[];
 }
 
 export const PRELOADED = { nodeOptions: ['--import', 'seatrial-runtime/auto'] };
 
+/** The preload as a base image sets it, so that every process and thread has it. */
+export const EVERYWHERE = {
+  env: {
+    NODE_OPTIONS: `--require "${createRequire(import.meta.url).resolve('seatrial-runtime/auto')}"`,
+  },
+};
+
 export type Service = ReturnType<typeof run>;
 
 /** Runs a program that has `http` and all of kit.cjs at hand. It is killed when the test ends. */
 export function run(source: string, launch: Launch = {}) {
-  const { format = 'cjs', nodeOptions = [], env, under = [] } = launch;
+  const { format = 'cjs', nodeOptions = [], env, under = [], files = {} } = launch;
   const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
   symlinkSync(pathOf('../../node_modules'), join(folder, 'node_modules'));
   symlinkSync(new URL('./kit.cjs', import.meta.url), join(folder, 'kit.cjs'));
   writeFileSync(join(folder, `app.${format}`), `${PRELUDES[format]}\n${source}`);
+  for (const [name, content] of Object.entries(files))
+    writeFileSync(
+      join(folder, name),
+      name.endsWith('.cjs') ? `${PRELUDES.cjs}\n${content}` : content,
+    );
   const [program, ...args] = [...under, process.execPath, ...nodeOptions, `app.${format}`];
   const child = spawn(program, args, {
     cwd: folder,

@@ -1,13 +1,21 @@
-import { createRequire } from 'node:module';
 import { describe, expect, it } from 'vitest';
-import { ask, begin, keepAlive, type Launch, plain, PRELOADED, run, start } from './service.ts';
+import {
+  ask,
+  begin,
+  EVERYWHERE,
+  keepAlive,
+  type Launch,
+  plain,
+  PRELOADED,
+  run,
+  start,
+} from './service.ts';
 
 const FASTIFY = `
   app.post('/hold', (request, reply) => handle(request.raw, reply.hijack().raw));
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
   app.listen({ port: 0, host: '127.0.0.1' }).then(() => say('listening on ' + app.server.address().port));`;
 const IMPORT = `import { graceful } from 'seatrial-runtime';`;
-const BY_PATH = `--require "${createRequire(import.meta.url).resolve('seatrial-runtime/auto')}"`;
 
 const WAYS: Record<string, [string, Launch?]> = {
   'node:http, called from CommonJS': [plain()],
@@ -18,7 +26,7 @@ const WAYS: Record<string, [string, Launch?]> = {
   'node:http, preloaded into CommonJS': ['listen(http.createServer(handle))', PRELOADED],
   'node:http, preloaded by its path in NODE_OPTIONS': [
     'listen(http.createServer(handle))',
-    { format: 'mjs', env: { NODE_OPTIONS: BY_PATH } },
+    { format: 'mjs', ...EVERYWHERE },
   ],
   'node:http, both preloaded and called': [plain(), PRELOADED],
   'Express, called': [plain('{}', '', `require('express')().use(handle)`)],
@@ -96,9 +104,8 @@ describe('the preload', () => {
     ]);
     await Promise.all([inPod.stop(), onLaptop.stop()]);
 
-    expect(inPod.log()).toContainEqual(
-      expect.objectContaining({ delayMs: 5000, deadlineMs: 25_000 }),
-    );
+    expect(inPod.log()).toContainEqual(expect.objectContaining({ delayMs: 5000 }));
+    expect(inPod.log().filter((entry) => 'deadlineMs' in entry)).toEqual([]);
     expect(onLaptop.log()).toContainEqual(expect.objectContaining({ delayMs: 0 }));
   });
 
