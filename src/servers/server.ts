@@ -86,6 +86,8 @@ export interface Shutdown {
   readonly deadlineSeconds?: Written<number> | undefined;
   /** Whether nobody chose that deadline, so that it says nothing about how long the work takes. */
   readonly isDeadlineDefault?: boolean;
+  /** Present if the deadline is seatrial-runtime's, which a variable can fit to the grace period. */
+  readonly runtimeDeadline?: RuntimeDeadline | undefined;
   /** How long it waits before that deadline starts to run. */
   readonly delaySeconds?: Written<number> | undefined;
   /** What its signal handler does. Only an `application` has one. */
@@ -94,6 +96,18 @@ export interface Shutdown {
   readonly missingTimeout?: MissingTimeout | undefined;
   /** What its settings or defaults get wrong, where no handler of the user's is to blame. */
   readonly faults?: readonly ShutdownFault[];
+}
+
+export interface RuntimeDeadline {
+  /** With no deadline set, this is the one by which the runtime times its clean-up. */
+  readonly seconds: Written<number>;
+  /** An option in code wins over the variable. */
+  readonly setBy: 'code' | 'variable' | undefined;
+  readonly variable: string;
+  /** Whether the application has hooks, for which the runtime cuts requests. */
+  readonly hasHooks: boolean;
+  /** The runtime refuses to start with a deadline of this many seconds or fewer. Undefined if unknown. */
+  readonly refusedSeconds: number | undefined;
 }
 
 export interface ShutdownFault {

@@ -12,6 +12,12 @@ const afterSleep = (image: string, command: string) =>
   podWith([
     { name: 'web', image, command: [command], lifecycle: { preStop: { sleep: { seconds: 10 } } } },
   ]);
+const withRuntime = (options: string, rest = '') =>
+  `const runtime = require('seatrial-runtime').graceful(server, {${options}}); ${rest}`;
+const HOOK = 'runtime.onShutdown(() => pool.end());';
+const deadlineOf = (milliseconds: number) =>
+  `env: [{name: SEATRIAL_DEADLINE_MS, value: "${milliseconds}"}]`;
+const graceOf = (seconds: number) => ({ pod: `terminationGracePeriodSeconds: ${seconds}` });
 const FROM_VARIABLE = exitsAfter('process.env.LIMIT ?? 60000');
 
 testRule(shutdownDeadline, {
@@ -42,6 +48,26 @@ testRule(shutdownDeadline, {
       severity: 'warning',
       says: 'allows 25 s',
     },
+    "the runtime's variable, past the grace period": {
+      yaml: nodeService(withRuntime(''), { container: deadlineOf(60_000) }),
+      severity: 'warning',
+      says: ['allows 60 s', 'SEATRIAL_DEADLINE_MS to 28000'],
+    },
+    "the runtime's variable, needlessly short": {
+      yaml: nodeService(withRuntime(''), { container: deadlineOf(25_000), ...graceOf(120) }),
+      severity: 'advice',
+      says: ['after 25 s', 'SEATRIAL_DEADLINE_MS to 118000'],
+    },
+    "the runtime's guess, for which a hook has requests cut": {
+      yaml: nodeService(withRuntime('', HOOK), graceOf(120)),
+      severity: 'warning',
+      says: 'SEATRIAL_DEADLINE_MS to 118000',
+    },
+    "the runtime's guess, which comes too late for a hook": {
+      yaml: nodeService(withRuntime('', HOOK), sleeps(10)),
+      severity: 'warning',
+      says: 'SEATRIAL_DEADLINE_MS to 18000',
+    },
     'close() alone': {
       yaml: nodeService(onSigterm('server.close(() => process.exit(0));')),
       severity: 'advice',
@@ -51,6 +77,11 @@ testRule(shutdownDeadline, {
   passes: {
     "gunicorn's default, which fits but for the sleep": afterSleep('python:3.12', 'gunicorn'),
     'a sleep and a timer that just fit': nodeService(exitsAfter(25_000), sleeps(5)),
+    'the runtime with no deadline and no hook, which cuts nothing': nodeService(
+      withRuntime(''),
+      graceOf(120),
+    ),
+    "the runtime's guess under the default grace period": nodeService(withRuntime('', HOOK)),
     'a longer grace period': nodeService(exitsAfter(60_000), {
       pod: 'terminationGracePeriodSeconds: 90',
     }),

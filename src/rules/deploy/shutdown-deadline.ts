@@ -1,7 +1,8 @@
 import { terminationTimes } from '../../kube/pods/termination.ts';
 import { deliveryIn, imageMarks, subjectOf } from '../containers.ts';
-import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
+import { defineRule, mark, type Mark, type Report, type RuleContext } from '../rule.ts';
 import { applicationsIn, mayGetSignal } from './applications.ts';
+import { runtimeDeadlineReport } from './runtime-deadline.ts';
 import { faultReport, shutdownFaultsIn } from './shutdown-faults.ts';
 
 export const shutdownDeadline = defineRule({
@@ -12,7 +13,7 @@ export const shutdownDeadline = defineRule({
   needs: ['image', 'source', 'termination'],
   breaks: 'pod-stops',
   severities: ['warning', 'advice'],
-  what: "The preStop sleep and the server's own deadline add up to more than the grace period. The deadline is a timer in a Node handler, a shutdown library's option, gunicorn's `graceful_timeout`, php-fpm's `process_control_timeout` or nginx's `worker_shutdown_timeout`. It is advice if a Node handler waits for `close()` with no deadline at all, or if a Celery task that is acknowledged before it runs has no time limit.",
+  what: "The preStop sleep and the server's own deadline add up to more than the grace period. The deadline is a timer in a Node handler, a shutdown library's option, gunicorn's `graceful_timeout`, php-fpm's `process_control_timeout` or nginx's `worker_shutdown_timeout`. It is advice if a Node handler waits for `close()` with no deadline at all, or if a Celery task that is acknowledged before it runs has no time limit. seatrial-runtime's deadline is also reported if it leaves half of the grace period and at least 25 s unused, or if none is set and the 25 s that it then assumes for clean-up do not fit.",
   why: 'SIGKILL comes when the grace period ends, and the hook has already used part of it. Requests that the server meant to wait for are cut, and its clean-up never runs. `close()` alone never returns while one client holds a connection open.',
   example: `
   kind: Deployment
@@ -28,7 +29,10 @@ export const shutdownDeadline = defineRule({
   # Dockerfile
   FROM python:3.13-slim
   CMD ["gunicorn", "--graceful-timeout", "60", "shop:app"]`,
-  fix: { note: 'A longer grace period costs nothing when the server exits sooner.' },
+  fix: {
+    safety: 'safe',
+    note: "A longer grace period costs nothing when the server exits sooner. Only seatrial-runtime's deadline is fixed: `SEATRIAL_DEADLINE_MS` is set to 2 s less than the preStop sleep leaves of the grace period.",
+  },
 
   *check(context) {
     yield* pastGrace(context);
@@ -60,29 +64,34 @@ function* pastGrace({ images }: RuleContext): Iterable<Report> {
   for (const { inspected, program } of images.programs()) {
     const { pod } = inspected.workload ?? {};
     const { preStop } = inspected.container ?? {};
-    const deadline = program.facts?.shutdown.deadlineSeconds;
+    const { deadlineSeconds, runtimeDeadline } = program.facts?.shutdown ?? {};
+    const deadline = deadlineSeconds ?? runtimeDeadline?.seconds;
     const sleep = preStop?.sleepSeconds ?? 0;
     // `prestop-exceeds-grace` reports a hook that takes all of the grace period.
     if (!deadline || pod?.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))
       continue;
     if (program.chain && deliveryIn(inspected, program.chain).outcome === 'fails') continue;
     const { signalAt, killAt } = terminationTimes(pod.graceSeconds, sleep);
+    const grace = pod.spec.get('terminationGracePeriodSeconds');
+    const timeMarks = (): [Mark, ...Mark[]] => [
+      mark(grace, `SIGKILL comes after ${pod.graceSeconds} s${grace.isSet ? '' : ', by default'}`),
+      ...(preStop && sleep > 0 ? [mark(preStop.field, `uses ${sleep} s of them`)] : []),
+    ];
+    if (runtimeDeadline) {
+      yield* runtimeDeadlineReport(inspected, runtimeDeadline, killAt - signalAt, timeMarks());
+      continue;
+    }
     const delay = program.facts?.shutdown.delaySeconds;
     const allowed = (delay?.value ?? 0) + deadline.value;
     if (signalAt + allowed <= killAt) continue;
     // A default that only the sleep or a delay pushes past the grace period is not worth a warning.
     if (program.facts?.shutdown.isDeadlineDefault && deadline.value <= pod.graceSeconds) continue;
-    const grace = pod.spec.get('terminationGracePeriodSeconds');
     yield {
       severity: 'warning',
       object: inspected.object,
       message: `When ${subjectOf(inspected)} is stopped, it can be killed ${killAt - signalAt} s into a shutdown that it allows ${allowed} s.`,
       marks: [
-        mark(
-          grace,
-          `SIGKILL comes after ${pod.graceSeconds} s${grace.isSet ? '' : ', by default'}`,
-        ),
-        ...(preStop && sleep > 0 ? [mark(preStop.field, `uses ${sleep} s of them`)] : []),
+        ...timeMarks(),
         ...(delay?.value ? [mark(delay.at, `waits ${delay.value} s first`)] : []),
         mark(deadline.at, `waits up to ${deadline.value} s for its work`),
       ],

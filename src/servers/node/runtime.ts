@@ -1,17 +1,22 @@
 import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import { wholeNumber } from '../../container/text.ts';
+import type { RuntimeDeadline } from '../server.ts';
 import { type LibraryUse, optionsGivenTo } from './libraries.ts';
 import type { Module } from './modules.ts';
 import { numberOf } from './numbers.ts';
 
 const PACKAGE = 'seatrial-runtime';
-const DEFAULT_DEADLINE_SECONDS = 25;
+const DEADLINE_VARIABLE = 'SEATRIAL_DEADLINE_MS';
+const ASSUMED_DEADLINE_SECONDS = 25;
+/** The share of the deadline that is not kept for clean-up, by default. */
+const DRAIN_SHARE = 0.8;
 
 /** How seatrial-runtime is set up in an application. */
 export interface RuntimeUse extends LibraryUse {
   /** Whether the application's own handlers get the signal only once its requests are done. */
   readonly holdsHandlers: boolean;
+  readonly deadline: RuntimeDeadline | undefined;
 }
 
 /** Also matches a path, since a base image loads the package from where it is installed. */
@@ -51,10 +56,34 @@ export function runtimeIn(
       ? handlers.code.node.type === 'Literal' && handlers.code.node.value === 'now'
       : environment.get('SEATRIAL_APP_HANDLERS')?.value === 'now';
   const listeningSeconds = seconds('delayMs', 'SEATRIAL_DELAY_MS', 5)?.value;
+  const deadline = seconds('deadlineMs', DEADLINE_VARIABLE, ASSUMED_DEADLINE_SECONDS);
+  const variable = environment.get(DEADLINE_VARIABLE) ? 'variable' : undefined;
+  const setBy = inCode('deadlineMs') ? 'code' : variable;
+  const cleanup = seconds('cleanupMs', 'SEATRIAL_CLEANUP_MS', 0)?.value;
+  const refusedSeconds =
+    listeningSeconds === undefined || cleanup === undefined
+      ? undefined
+      : cleanup > 0
+        ? listeningSeconds + cleanup
+        : listeningSeconds / DRAIN_SHARE;
+  const hasHooks = importer !== undefined && modules.some(({ nodes }) => nodes.some(addsHook));
+  const isUnknown = !setBy && environment.isOpen;
   return {
     delays: listeningSeconds !== 0,
     listeningSeconds,
-    deadlineSeconds: seconds('deadlineMs', 'SEATRIAL_DEADLINE_MS', DEFAULT_DEADLINE_SECONDS),
+    deadlineSeconds: setBy && deadline,
+    deadline:
+      deadline && !isUnknown
+        ? { seconds: deadline, setBy, variable: DEADLINE_VARIABLE, hasHooks, refusedSeconds }
+        : undefined,
     holdsHandlers: !isNow,
   };
+}
+
+function addsHook(node: Module['nodes'][number]): boolean {
+  return (
+    node.type === 'MemberExpression' &&
+    node.property.type === 'Identifier' &&
+    node.property.name === 'onShutdown'
+  );
 }

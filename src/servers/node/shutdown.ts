@@ -103,14 +103,17 @@ export function shutdownOf(
     { delays: delaysStop(actions), listeningSeconds: secondsUntilStop(actions) },
     { delays: onlyNotifies && libraries.length === 0, listeningSeconds: undefined },
   ].filter(({ delays }) => delays);
+  const deadlineSeconds = exit
+    ? undefined
+    : (deadlineAmong(limits) ?? libraries.find((each) => each.deadlineSeconds)?.deadlineSeconds);
   return {
     handler,
     faults: fault && !(fault.type === 'resets-idle' && retiresConnections) ? [fault] : [],
     delays: !exit && waits.length > 0,
     listeningSeconds: waits.length === 1 ? waits[0]?.listeningSeconds : undefined,
-    deadlineSeconds: exit
-      ? undefined
-      : (deadlineAmong(limits) ?? libraries.find((each) => each.deadlineSeconds)?.deadlineSeconds),
+    deadlineSeconds,
+    runtimeDeadline:
+      !exit && deadlineSeconds === runtime?.deadlineSeconds ? runtime?.deadline : undefined,
   };
 }
 
