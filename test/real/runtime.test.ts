@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import {
   ask,
+  EVERYWHERE,
   type Launch,
   plain,
   PRELOADED,
@@ -12,6 +13,7 @@ import {
   start,
 } from '../runtime/service.ts';
 import { type Kubelet, PORT, startKubelet } from '../support/kubelet.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 
 describe('as PID 1', () => {
   const FIRST: Launch = { under: ['unshare', '--pid', '--fork', '--kill-child'] };
@@ -78,6 +80,24 @@ describe('as PID 1', () => {
 
     expect(await service.exit).toBe(0);
   });
+});
+
+it.runIf(IS_WHOLE)('lets an upload of 29 s finish, with no deadline set', async () => {
+  const env = { ...EVERYWHERE.env, KUBERNETES_SERVICE_HOST: '127.0.0.1' };
+  const textbook = `process.on('SIGTERM', () => server.close(() => process.exit()));`;
+  await Promise.all(
+    ['', textbook].map(async (handler) => {
+      const service = await start(`const server = listen(http.createServer(handle)); ${handler}`, {
+        env,
+      });
+      const held = await service.hold();
+      await service.stop();
+      await sleep(29_000);
+
+      expect((await held.finish()).body).toBe('held');
+      expect(await service.exit).toBe(0);
+    }),
+  );
 });
 
 describe('promtool', () => {
@@ -171,6 +191,56 @@ describe('on a real kubelet with kube-proxy', () => {
     expect(await rollOut('runtime', withRuntime())).toEqual({
       answered: expect.any(Number),
       lost: {},
+    });
+  });
+
+  describe.runIf(IS_WHOLE)('the soak', () => {
+    const REQUESTS = Number(process.env.SOAK_REQUESTS ?? 1_000_000);
+    /** Enough for a machine that manages only 250 requests a second. */
+    const TIMEOUT_MS = 300_000 + REQUESTS * 4;
+
+    /** Rolls out without a pause until that many requests have ended since the first rollout began. */
+    async function soak(app: string, spec: object, requests: number) {
+      const url = `${await node.deploy(app, spec)}/?waitMs=5`;
+      // More fresh clients would run out of ports, since each connection keeps one for a minute.
+      const load = {
+        url,
+        keepAlive: 30,
+        fresh: 2,
+        pauseMs: 5,
+        timeoutMs: 10_000,
+        giveUpMs: TIMEOUT_MS,
+      };
+      const startedAt = Date.now();
+      let [rollouts, restarts] = [0, 0];
+      const { 200: answered = 0, ...lost } = await node.underTraffic(load, async (countEnded) => {
+        const goal = countEnded() + requests;
+        for (; rollouts < 2 || countEnded() < goal; rollouts++) {
+          await node.rollOut(app);
+          restarts += await node.restartsOf(app);
+        }
+      });
+      const result = {
+        answered,
+        lost,
+        rollouts,
+        restarts,
+        seconds: Math.round((Date.now() - startedAt) / 1000),
+      };
+      console.log(`${app}: ${JSON.stringify(result)}`);
+      await node.kubectl(['delete', 'deployment', app]);
+      return result;
+    }
+
+    it('counts the losses of the textbook handler', async () => {
+      expect((await soak('soaked-textbook', textbook(), 0)).lost).not.toEqual({});
+    });
+
+    it(`loses none of ${REQUESTS} requests`, { timeout: TIMEOUT_MS }, async () => {
+      const { answered, lost, restarts } = await soak('soaked', withRuntime(), REQUESTS);
+
+      expect({ lost, restarts }).toEqual({ lost: {}, restarts: 0 });
+      expect(answered).toBeGreaterThanOrEqual(REQUESTS);
     });
   });
 

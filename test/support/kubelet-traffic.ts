@@ -6,21 +6,25 @@ export interface Load {
   /** Between a client's answer and its next request. */
   readonly pauseMs: number;
   readonly timeoutMs: number;
+  /** When the clients stop if nobody has told them to. The default is three minutes. */
+  readonly giveUpMs?: number;
 }
 
 /** How many requests ended in each status, or each error code. */
 export type Outcomes = Record<string, number>;
 
 /**
- * Posts with no retries until the folder holds `stop`, and prints the outcomes. Its source is run by
- * another Node inside the cluster's network, so it can use nothing from outside itself.
+ * Posts with no retries until the folder holds `stop`, and prints the outcomes. `flowing` there says
+ * how many requests have ended, at least. Its source is run by another
+ * Node inside the cluster's network, so it can use nothing from outside itself.
  */
 export async function sendTraffic(load: Load, folder: string): Promise<void> {
   const { existsSync, writeFileSync } = process.getBuiltinModule('node:fs');
   const { Agent, request } = process.getBuiltinModule('node:http');
   const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const outcomes: Outcomes = {};
-  const giveUpAt = Date.now() + 180_000;
+  const giveUpAt = Date.now() + (load.giveUpMs ?? 180_000);
+  let ended = 0;
 
   async function client(keepAlive: boolean) {
     const agent = new Agent({ keepAlive });
@@ -36,7 +40,7 @@ export async function sendTraffic(load: Load, folder: string): Promise<void> {
           .on('error', fail)
           .end('an order');
       });
-      if (Object.keys(outcomes).length === 0) writeFileSync(`${folder}/flowing`, '');
+      if (ended++ % 1000 === 0) writeFileSync(`${folder}/flowing`, String(ended));
       outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
       await sleep(load.pauseMs);
     }
@@ -45,5 +49,7 @@ export async function sendTraffic(load: Load, folder: string): Promise<void> {
 
   const clients = load.keepAlive + load.fresh;
   await Promise.all(Array.from({ length: clients }, (_, index) => client(index < load.keepAlive)));
+  // Traffic that ended early would make the rest of the test look free of loss.
+  if (!existsSync(`${folder}/stop`)) throw new Error('The traffic gave up before it was stopped.');
   console.log(JSON.stringify(outcomes));
 }

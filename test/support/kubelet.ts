@@ -1,5 +1,5 @@
 // A cluster whose pods really run: images from folders, Deployments, and traffic through kube-proxy.
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -97,14 +97,17 @@ export async function startKubelet() {
     },
 
     /** Sends traffic from inside the cluster's network, from before `act` begins until it has ended. */
-    underTraffic: (load: Load, act: () => Promise<unknown>) =>
+    underTraffic: (load: Load, act: (countEnded: () => number) => Promise<unknown>) =>
       inNewFolder(async (folder): Promise<Outcomes> => {
         const source = `(${sendTraffic})(...${JSON.stringify([load, folder])})`;
         const printed = succeed([process.execPath, '-e', source]);
         try {
           const isFlowing = () => existsSync(join(folder, 'flowing'));
           await Promise.race([printed, vi.waitUntil(isFlowing, PATIENTLY)]);
-          await act();
+          await Promise.race([
+            printed,
+            act(() => Number(readFileSync(join(folder, 'flowing'), 'utf8'))),
+          ]);
         } finally {
           writeFileSync(join(folder, 'stop'), '');
           await printed;
