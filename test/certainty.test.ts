@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { exitCodeOfSimulation, simulate, type SimulateOptions } from '../src/index.ts';
-import { trialCountFor } from '../src/simulate/trial-count.ts';
+import { trialCountFor, widerTrialCountFor } from '../src/simulate/trial-count.ts';
 import {
   apart,
   app,
@@ -67,8 +67,9 @@ describe('certain', () => {
       cwd: cluster(unit(nodes(3, EKS_POOL), ...objects)),
       ...options,
     });
-    expect(result).toMatchObject({ outcome, certain, likely: true, trials: 24 });
-    expect(result.summary.includes('in all 24 trials')).toBe(!certain);
+    expect(result).toMatchObject({ outcome, certain, likely: true });
+    expect(result.trials).toBeGreaterThanOrEqual(24);
+    expect(result.summary.includes(`in all ${result.trials} trials`)).toBe(!certain);
   });
 
   it('is not said of a rollout on a node that has more pods than room', async () => {
@@ -176,6 +177,7 @@ it('is never contradicted by many more trials', { timeout: 600_000 }, async () =
       const cwd = cluster(fragmentsOf(drawn));
       const play = (trials: number) => {
         vi.mocked(trialCountFor).mockReturnValueOnce(trials);
+        vi.mocked(widerTrialCountFor).mockReturnValue(trials);
         return simulate({ cwd, ...drawn.options });
       };
       // With the usual trial alone, nothing but the proofs stands behind a "certain".

@@ -1,6 +1,8 @@
 // Where a real control plane did otherwise than the simulation. test/real/conformance.test.ts finds such cases.
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { objectsOf } from '../../test/support/manifests.ts';
+import { project } from '../../test/support/project.ts';
 import { simulate, type SimulateOptions } from './simulate.ts';
 
 const CRASHING = { phase: 'Running', conditions: [{ type: 'Ready', status: 'False' }] };
@@ -395,4 +397,119 @@ describe('an ephemeral volume', () => {
   it('does not hold the next pod where the last one was', async () => {
     expect((await drainA('a, b')).unschedulable).toEqual([]);
   });
+});
+
+describe('an upgrade of several nodes at once', () => {
+  const ZONE = 'topology.kubernetes.io/zone';
+  const machine = (name: string, { zone = 1, spec = '{}', room = 'cpu: 2, memory: 4Gi' } = {}) => `
+  kind: Node
+  metadata: {name: ${name}, labels: {kubernetes.io/hostname: ${name}, pool: all, ${ZONE}: zone-${zone}}}
+  spec: ${spec}
+  status: {allocatable: {${room}, pods: 20}}
+  ---`;
+  const sized = (kind: string, name: string, replicas: number, requests: string) => `
+  kind: ${kind}
+  metadata: {name: ${name}}
+  spec: {replicas: ${replicas}, template: {spec: {containers: [{name: ${name}, resources: {requests: {${requests}}}}]}}}
+  ---`;
+  const TAINTED = '{taints: [{key: retiring, effect: NoSchedule}]}';
+
+  function upgrade(
+    fragments: string,
+    placement: Placement,
+    provider: 'eks' | 'aks',
+    pace: Record<string, number>,
+  ) {
+    const nodes = objectsOf(fragments).filter(({ kind }) => kind === 'Node').length;
+    const pools = [{ name: 'all', labels: { pool: 'all' }, nodes, ...pace }];
+    const config = join(project({ 'seatrial.yaml': JSON.stringify({ pools }) }), 'seatrial.yaml');
+    return simulateOn(fragments, placement, { operation: 'upgrade', provider, config });
+  }
+
+  const spreadOverNodes = `${machine('a')}${machine('b')}${machine('c', { spec: TAINTED })}
+  kind: ReplicaSet
+  spec:
+    replicas: 3
+    template:
+      spec:
+        topologySpreadConstraints:
+          - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: web}}}`;
+
+  it('may place a pod while an empty spread domain is between two nodes', async () => {
+    const { surelyPending, maybePending } = await upgrade(
+      spreadOverNodes,
+      { web: ['a', 'b', '-'] },
+      'aks',
+      { maxSurge: 0, maxUnavailable: 1 },
+    );
+    expect([surelyPending, maybePending]).toEqual([[], ['ReplicaSet/web']]);
+  });
+
+  it('has no such gap if each new node comes before the old one goes', async () => {
+    const { surelyPending } = await upgrade(spreadOverNodes, { web: ['a', 'b', '-'] }, 'aks', {
+      maxSurge: 1,
+    });
+    expect(surelyPending).toEqual(['ReplicaSet/web']);
+  });
+
+  const brokenByJob = `${machine('a')}${machine('b')}
+  kind: PodDisruptionBudget
+  spec: {maxUnavailable: 1, selector: {}}
+  ---
+  kind: Job
+  metadata: {name: batch}
+  ---
+  kind: ReplicaSet`;
+
+  it("may evict a pod between the forced end of a Job's pod and its replacement", async () => {
+    const result = await upgrade(brokenByJob, { batch: ['a'], web: ['b'] }, 'eks', {
+      maxUnavailable: 2,
+    });
+    expect(result).toMatchObject({ outcome: 'blocked', certain: true });
+    expect(result.blocked.map(({ workload }) => workload)).toEqual(['Job/batch', 'ReplicaSet/web']);
+    expect(result.surelyBlocked).toEqual(['Job/batch']);
+  });
+
+  it("does not free a pod that shares the node of the Job's pod", async () => {
+    const { surelyBlocked } = await upgrade(brokenByJob, { batch: ['a'], web: ['a'] }, 'eks', {
+      maxUnavailable: 2,
+    });
+    expect(surelyBlocked.toSorted()).toEqual(['Job/batch', 'ReplicaSet/web']);
+  });
+
+  it('finds the rare order in which small pods leave no room for a large one', async () => {
+    const narrow = 'cpu: 1500m, memory: 2Gi';
+    const fragments = [
+      machine('a', { room: narrow }),
+      machine('b', { zone: 2, room: narrow, spec: TAINTED }),
+      machine('c'),
+      machine('d', { zone: 2, room: 'cpu: 2, memory: 2Gi' }),
+      machine('e', { room: narrow }),
+      sized('ReplicaSet', 'small', 3, 'cpu: 250m, memory: 128Mi'),
+      sized('ReplicaSet', 'busy', 1, 'cpu: 700m, memory: 128Mi'),
+      sized('ReplicaSet', 'web', 5, 'cpu: 100m, memory: 1Gi'),
+      sized('StatefulSet', 'db', 2, 'cpu: 400m, memory: 1Gi'),
+    ].join('');
+    const { maybePending, trials } = await upgrade(
+      fragments,
+      { small: ['c', 'e', 'c'], busy: ['d'], web: ['a', 'c', 'd', 'e', 'c'], db: ['c', 'a'] },
+      'eks',
+      { maxUnavailable: 2 },
+    );
+    expect([maybePending.toSorted(), trials]).toEqual([['ReplicaSet/web', 'StatefulSet/db'], 240]);
+  });
+
+  it('runs no more trials where luck plays no part', async () => {
+    const fragments = `${machine('a')}${machine('b')}\n  kind: ReplicaSet`;
+    const { trials } = await upgrade(fragments, { web: ['a'] }, 'eks', { maxUnavailable: 2 });
+    expect(trials).toBe(24);
+  });
+});
+
+it("doubles the wait for a Job's next pod with each one that is evicted", async () => {
+  const secondsFor = async (...places: string[]) => {
+    const fragments = `${node('a')}${node('b')}\n  kind: Job\n  spec: {parallelism: ${places.length}}`;
+    return (await drain(fragments, { web: places }, 'a')).seconds;
+  };
+  expect((await secondsFor('a', 'a', 'a')) - (await secondsFor('a'))).toBe(40 - 10);
 });

@@ -6,7 +6,7 @@ import { isFinished } from '../kube/pods/pod-status.ts';
 import type { Host } from '../kube/scheduling/occupancy.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import { draining, isLeftByDrain } from '../world/drain-node.ts';
-import type { Pod } from '../world/pod.ts';
+import { ASSUMED_SECONDS, type Pod } from '../world/pod.ts';
 import { runTogether, type Task } from '../world/tasks.ts';
 import {
   type Blocker,
@@ -56,7 +56,7 @@ export function rollPool(
   provider: RollingProvider,
   target: KubeVersion,
 ): Roll {
-  const { clock, journal, nodes } = world;
+  const { choices, clock, journal, nodes } = world;
   const procedure = PROCEDURES[provider];
   const { old, heldBack } = nodesToReplace(world, pool);
   const zones = [...groupBy(old, ({ node }) => zoneOf(node)).values()];
@@ -100,6 +100,10 @@ export function rollPool(
     nodes.remove(host);
     // A node that got its successor in the surge makes way for that of the next node to go.
     const [next] = unreplaced.has(host) ? [host] : unreplaced;
+    if (next) unreplaced.delete(next);
+    // A machine registers its Node only once it has booted. If the old Node has gone by then, spread
+    // constraints count one domain fewer for a while.
+    if (next && choices.goesOtherWay()) yield clock.now + ASSUMED_SECONDS.newNode;
     yield addSuccessors(next ? [next] : []);
   }
 

@@ -23,7 +23,7 @@ import {
   withHiddenAutoscalers,
 } from './assumptions.ts';
 import type { OperationResult } from './result.ts';
-import { trialCountFor } from './trial-count.ts';
+import { trialCountFor, widerTrialCountFor } from './trial-count.ts';
 import { changesFrom, formatAdvice, titlesOf } from './wording.ts';
 
 export interface Operation<Details> {
@@ -40,6 +40,12 @@ export interface Operation<Details> {
     world: World,
     usual: { readonly details: Details; readonly steps: readonly Step[] },
   ): Proofs;
+}
+
+interface Ending {
+  readonly blocked: readonly Trouble[];
+  readonly unschedulable: readonly Trouble[];
+  readonly wasRoomContested: boolean;
 }
 
 export type TrialResults = Omit<OperationResult, 'summary'>;
@@ -61,15 +67,20 @@ export function runTrials<Details>(
   // A trial returns nothing that keeps its world alive, since two large ones would fill the memory.
   function trial(number: number) {
     const world = worldFor(number);
-    const { journal, nodeAutoscaler, clock } = world;
+    const { journal, nodeAutoscaler, clock, scheduler } = world;
     const [pendingBefore, nodesBefore] = [pendingSubjects(world), nodeAutoscaler.addedNodes];
+    scheduler.latecomers.clear();
     journal.begin(number === 0 ? operation.detail : 'nothing');
     const { blocked, details } = operation.perform(world);
+    const hasGrown = nodeAutoscaler.addedNodes > nodesBefore;
     return {
       blocked: withLateReturns(blocked, world),
       details,
       unschedulable: unschedulableIn(world, pendingBefore),
-      hasGrown: nodeAutoscaler.addedNodes > nodesBefore,
+      hasGrown,
+      // Pods need not compete for room in a pool that grows.
+      wasRoomContested: scheduler.latecomers.size > 1 && !hasGrown,
+      nodes: world.occupancy.hosts.size,
       pods: sum([...journal.headcounts.values()].map(({ alive }) => alive)),
       seconds: clock.now,
       steps: journal.steps,
@@ -79,11 +90,16 @@ export function runTrials<Details>(
   }
 
   const usual = trial(0);
-  const trials = trialCountFor(usual.pods, usual.blocked.length + usual.unschedulable.length > 0);
-  const others = Array.from({ length: trials - 1 }, (_, index) => {
-    const { blocked, unschedulable } = trial(index + 1);
-    return { blocked, unschedulable };
-  });
+  const others: Ending[] = [];
+  function tryUpTo(total: number): void {
+    while (others.length + 1 < total) {
+      const { blocked, unschedulable, wasRoomContested } = trial(others.length + 1);
+      others.push({ blocked, unschedulable, wasRoomContested });
+    }
+  }
+  tryUpTo(trialCountFor(usual.pods, usual.blocked.length + usual.unschedulable.length > 0));
+  if (doesLuckMatter(usual, others)) tryUpTo(widerTrialCountFor(usual.pods + usual.nodes));
+  const trials = others.length + 1;
 
   const inAll = (key: 'blocked' | 'unschedulable') => {
     const keys = others.map((other) => new Set(other[key].map(keyOf)));
@@ -93,7 +109,7 @@ export function runTrials<Details>(
   const risksOf = (key: 'blocked' | 'unschedulable', lead: string): Trouble[] => {
     const known = new Set(usual[key].map(keyOf));
     return others
-      .flatMap((other): readonly Trouble[] => other[key])
+      .flatMap((other) => other[key])
       .filter((each) => !known.has(keyOf(each)) && known.add(keyOf(each)))
       .map(({ workload, namespace, reason }) => ({
         workload,
@@ -158,6 +174,20 @@ export function runTrials<Details>(
     assumptions: assumptionsOf(assumed, usual.hasGrown, trials),
     details: usual.details,
   };
+}
+
+/**
+ * Whether rarer endings are to be expected: the random trials do not all end as the usual one, or
+ * several workloads had to wait for room, so that one could have taken another's.
+ */
+function doesLuckMatter(usual: Ending, others: readonly Ending[]): boolean {
+  const outlineOf = ({ blocked, unschedulable }: Ending) =>
+    JSON.stringify([blocked, unschedulable].map((troubles) => troubles.map(keyOf).toSorted()));
+  // Trial 1 differs by more than luck, since hidden autoscalers act in it.
+  const random = others.slice(1);
+  if (random.length === 0) return false;
+  const outline = outlineOf(usual);
+  return random.some((each) => each.wasRoomContested || outlineOf(each) !== outline);
 }
 
 /** Adds the replacements that landed on a drained node only after the drain had moved on. */

@@ -1,5 +1,7 @@
 /** In seconds. The longest give one pod time to stop, and another time to start and get ready. */
 const DELAYS = [0, 0, 0, 1, 2, 4, 10, 25];
+/** How far apart two scores can be, and the lower still win in a trial that follows the scores. */
+const SCORE_NOISE = 0.1;
 
 /**
  * Makes the choices that Kubernetes leaves open, such as which node a pod gets or who acts first.
@@ -12,10 +14,18 @@ export class Choices {
     this.#state = trial * 0x9e_37_79_b9;
   }
 
+  /**
+   * Every other random trial follows the scores, as the real scheduler does. That spreads small pods
+   * over the nodes, and so leaves no room for a large one more often than chance would.
+   */
   best<Item>(options: readonly Item[], scoreOf: (item: Item) => number): Item | undefined {
     if (options.length < 2) return options[0];
-    if (this.trial > 1) return options[Math.floor(this.#random() * options.length)];
-    const scores = options.map((item) => (this.trial === 0 ? scoreOf(item) : -scoreOf(item)));
+    if (this.trial > 1 && this.trial % 2 === 0)
+      return options[Math.floor(this.#random() * options.length)];
+    const scores = options.map((item) => {
+      if (this.trial < 2) return this.trial === 0 ? scoreOf(item) : -scoreOf(item);
+      return scoreOf(item) + this.#random() * SCORE_NOISE;
+    });
     return options[scores.indexOf(Math.max(...scores))];
   }
 
@@ -26,6 +36,11 @@ export class Choices {
       .map((item) => ({ item, rank: this.#random() }))
       .toSorted((a, b) => a.rank - b.rank)
       .map(({ item }) => item);
+  }
+
+  /** Whether something that can go two ways goes the way that it does not in the usual trial. */
+  goesOtherWay(): boolean {
+    return this.trial < 2 ? this.trial === 1 : this.#random() < 0.5;
   }
 
   /** Adds a delay, since pods do not all take equally long and their order can matter. */

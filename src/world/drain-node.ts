@@ -8,6 +8,8 @@ import type { Blocker } from './troubles.ts';
 import type { World } from './world.ts';
 
 const RETRY_SECONDS = 5;
+/** Multiplies the delay by which a drain's timeout can follow that of one which began with it. */
+const TIMEOUT_DELAY_FACTOR = 10;
 
 export interface Drained {
   readonly blocked: readonly Blocker[];
@@ -42,12 +44,12 @@ export function drainNode(world: World, name: string): Drained {
 
 /** Does what `drainNode` does, as a task that can run beside the drains of other nodes. */
 export function* draining(world: World, name: string, options: DrainOptions = {}): Task<Drained> {
-  const { clock } = world;
+  const { choices, clock } = world;
   const { deadline = Infinity, skips } = options;
   const since = clock.now;
   const refusals = new Map<Pod, EvictionRefusal>();
   // Finished pods go first, since one of them may be what makes a budget fail.
-  let left = world.choices
+  let left = choices
     .order(world.nodes.podsOn(name))
     .filter((pod) => !isLeftByDrain(pod) && !skips?.(pod))
     .toSorted((a, b) => Number(isFinished(b)) - Number(isFinished(a)));
@@ -66,13 +68,39 @@ export function* draining(world: World, name: string, options: DrainOptions = {}
 
   const refused = [...refusals].filter(([pod]) => !pod.isTerminating);
   world.nodes.drained.set(name, new Set(refusals.keys()));
-  return {
-    blocked: [
-      ...refused.map(([pod, refusal]) => refusedEviction(pod, refusal, world)),
-      ...returnsTo(world, name),
-    ],
-    remaining: refused.map(([pod]) => pod),
-  };
+  const halted = new Map(
+    refused.map(([pod, refusal]) => [pod, refusedEviction(pod, refusal, world)]),
+  );
+  const returns = returnsTo(world, name);
+  // The usual trial lists every drain that has halted, as when the first timeout ends an upgrade.
+  if (halted.size > 0 && deadline < Infinity && choices.goesOtherWay()) {
+    const until = deadline + TIMEOUT_DELAY_FACTOR * choices.delay();
+    for (const pod of yield* askingUntil(world, refusals, until)) halted.delete(pod);
+  }
+  return { blocked: [...halted.values(), ...returns], remaining: [...halted.keys()] };
+}
+
+/**
+ * Goes on asking for the pods of a drain that has halted, since what another drain deletes by force
+ * can free them. Returns those that have left.
+ */
+function* askingUntil(
+  world: World,
+  refusals: Map<Pod, EvictionRefusal>,
+  until: number,
+): Task<Pod[]> {
+  const { clock } = world;
+  const since = clock.now;
+  const pods = [...refusals.keys()];
+  while (clock.now < until) {
+    const asked = pods.filter(({ isTerminating }) => !isTerminating);
+    const held = asked.filter((pod) => !tryToEvict(world, pod, refusals));
+    if (held.length === 0) break;
+    yield { since, everySeconds: RETRY_SECONDS, wasIdle: held.length === asked.length, until };
+  }
+  const freed = pods.filter(({ isTerminating }) => isTerminating);
+  while (freed.some(({ isGone }) => !isGone)) yield clock.now + 1;
+  return freed;
 }
 
 function tryToEvict(world: World, pod: Pod, refusals: Map<Pod, EvictionRefusal>): boolean {

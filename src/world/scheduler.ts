@@ -10,6 +10,7 @@ import {
 } from '../kube/scheduling/preemption.ts';
 import { SMALL_CLUSTER } from './node-search.ts';
 import { isActive, type Pod } from './pod.ts';
+import type { Subject } from './scene/scene.ts';
 import type { WorldState } from './state.ts';
 
 interface Waiting {
@@ -27,6 +28,8 @@ const RETRY_DELAY_FACTOR = 10;
 
 /** The queue of pods that have no node. */
 export class Scheduler {
+  /** The workloads with a pod that got a node after it had fitted on none. */
+  readonly latecomers = new Set<Subject>();
   readonly #queue = new Map<Pod, Waiting>();
   /** Nodes that have gained room since the last pass. */
   readonly #freed = new Set<Host<Pod>>();
@@ -95,6 +98,7 @@ export class Scheduler {
       if (!host) for (const { node, isGone } of waiting.victims) if (!isGone) nominated.add(node);
       // A node that has just been taken is tried last, or each pod would pass all the full ones.
       if (host && freed.delete(host)) freed.add(host);
+      if (host && waiting.attempts > 0) this.latecomers.add(pod.subject);
       if (host) this.world.bind(pod, host);
       else if (waiting.attempts++ === 0 && isActive(pod))
         this.world.journal.notePod('pending', pod, `${pod.name} fits on no node`);

@@ -7,6 +7,8 @@ interface Watch {
   readonly everySeconds: number;
   /** Whether the task did nothing since its last wait, so that no other task need look again. */
   readonly wasIdle: boolean;
+  /** The time at which the task wakes even if nothing has changed. */
+  readonly until?: number;
 }
 
 /**
@@ -39,14 +41,14 @@ export class Tasks {
     while (this.#paused.size > 0) {
       const time = this.#nextWake();
       if (time < Infinity) this.world.runUntil(time);
-      const due = [...this.#paused].filter(({ wakeAt }) => wakeAt <= time);
+      const due = [...this.#paused].filter((paused) => dueAt(paused) <= time);
       for (const paused of due) this.#resume(paused, time < Infinity);
     }
   }
 
   #nextWake(): number {
     const all = [...this.#paused];
-    const earliest = () => all.reduce((least, { wakeAt }) => Math.min(least, wakeAt), Infinity);
+    const earliest = () => all.reduce((least, each) => Math.min(least, dueAt(each)), Infinity);
     const watching = () => all.filter(({ wakeAt }) => wakeAt === Infinity);
     for (const paused of watching())
       if (paused.actsSeen < this.#acts) wakeAfter(paused, this.world.clock.now);
@@ -64,6 +66,10 @@ export class Tasks {
     if (done || !paused.watch?.wasIdle) this.#acts++;
     paused.actsSeen = this.#acts;
   }
+}
+
+function dueAt({ wakeAt, watch }: Paused): number {
+  return Math.min(wakeAt, watch?.until ?? Infinity);
 }
 
 function wakeAfter(paused: Paused, change: number): void {

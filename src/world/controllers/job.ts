@@ -4,7 +4,8 @@ import type { ControllerRecord } from '../scene/scene.ts';
 import type { World } from '../world.ts';
 
 const DEFAULT_BACKOFF_LIMIT = 6;
-const BACK_OFF_SECONDS = 10;
+/** The wait for a replacement doubles with each failure (`getRemainingTimeForFailuresCount`). */
+const BACK_OFF_SECONDS = { first: 10, longest: 600 };
 
 /** A Job that is running. It counts an evicted pod as a failure, and gives up after too many. */
 export class Job implements Controller {
@@ -13,6 +14,7 @@ export class Job implements Controller {
   #retries: number;
   /** Whether a pod is replaced only once it has ended, which on a lost node it never does. */
   readonly #waitsForStopping: boolean;
+  #failures = 0;
   #isBackingOff = false;
   #made = 0;
   #active: readonly Pod[] = [];
@@ -61,7 +63,11 @@ export class Job implements Controller {
     this.#retries -= failures;
     if (this.#retries < 0) return;
     this.#isBackingOff = true;
-    this.world.clock.after(BACK_OFF_SECONDS, () => {
+    const total = (this.#failures += failures);
+    const seconds = Math.min(BACK_OFF_SECONDS.first * 2 ** (total - 1), BACK_OFF_SECONDS.longest);
+    this.world.clock.after(this.world.choices.vary(seconds), () => {
+      // A later failure has begun a wait of its own.
+      if (this.#failures > total) return;
       this.#isBackingOff = false;
       this.world.wake(this);
     });
