@@ -37,7 +37,7 @@ function textWithoutCredentials(text: string, harmless?: RegExp): string {
   return `${result}${rest.slice(copied)}`;
 }
 
-function isCredential(name: string): boolean {
+export function isCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 

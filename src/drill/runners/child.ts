@@ -33,8 +33,7 @@ export class Child {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     }));
-    const keep = (text: string) =>
-      (this.#output = `${this.#output}${text}`.slice(-KEPT_CHARACTERS));
+    const keep = (text: string) => (this.#output = this.#endOf(`${this.#output}${text}`));
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep);
     const guard = child.pid === undefined ? undefined : guardOf(child.pid, cleanUp, env);
     const closed = new Promise((resolve) => child.on('close', resolve));
@@ -59,7 +58,7 @@ export class Child {
   }
 
   get output(): string {
-    return this.#withoutSecrets(this.#output);
+    return this.#withoutSecrets(this.#output).slice(-KEPT_CHARACTERS);
   }
 
   get hasSucceeded(): boolean {
@@ -71,7 +70,7 @@ export class Child {
       let unfinished = '';
       stream?.on('data', (text: string) => {
         const lines = `${unfinished}${text}`.split('\n');
-        unfinished = lines.pop()?.slice(-KEPT_CHARACTERS) ?? '';
+        unfinished = this.#endOf(lines.pop() ?? '');
         for (const line of lines) listener(this.#withoutSecrets(line));
       });
     }
@@ -79,6 +78,12 @@ export class Child {
 
   signalGroup(signal: NodeJS.Signals): void {
     if (this.pid !== undefined && !this.hasExited) signalProcess(-this.pid, signal);
+  }
+
+  /** Secrets go before the text is cut, since a part of one would no longer be found. */
+  #endOf(text: string): string {
+    const kept = Math.max(KEPT_CHARACTERS, ...this.#secrets.map(({ length }) => length));
+    return text.length > 2 * kept ? this.#withoutSecrets(text).slice(-kept) : text;
   }
 
   #withoutSecrets(text: string): string {
