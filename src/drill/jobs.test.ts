@@ -1,15 +1,20 @@
 import { expect, it } from 'vitest';
 import { Jobs } from './jobs.ts';
 
+const STOP = Symbol('stop');
+
 /** A number among the lines is a pause of that many seconds. */
-function unfinishedAfter(lines) {
+function jobsAfter(lines) {
   const jobs = new Jobs();
   let now = 0;
   for (const line of lines)
     if (typeof line === 'number') now += line;
+    else if (line === STOP) jobs.noteStop();
     else jobs.add(line, now);
-  return jobs.unfinished.map(({ text }) => text);
+  return jobs;
 }
+
+const unfinishedAfter = (lines) => jobsAfter(lines).unfinished.map(({ text }) => text);
 
 const FIRST = ['start job 1', 2, 'done 1'];
 
@@ -37,4 +42,13 @@ it('tells the id of a job from the ids of its process and thread', () => {
     `2026-01-05T10:00:00.120Z pid=1 tid=a9x class=Mail jid=${jid} ${what}`;
   const lines = [line('4f1', 'start'), 1, line('4f1', 'elapsed=1.002 done'), line('9c2', 'start')];
   expect(unfinishedAfter(lines)).toEqual([line('9c2', 'start')]);
+});
+
+it.each([
+  [['signal during job 2'], ['signal during job 2']],
+  [['signal during job 2', 2, 'done 2'], []],
+  [[2, 'finished 2, and leaving'], []],
+  [[0.3, 'done 2'], []],
+])('doubts an end that is both early and new: %j', (lines, doubted) => {
+  expect(jobsAfter([...FIRST, 'start job 2', STOP, ...lines]).unusualEnds).toEqual(doubted);
 });

@@ -1,6 +1,7 @@
 import { CLEAN_ENDING, describeStop, diagnoseWorker } from './diagnose-worker.ts';
 import { Jobs } from './jobs.ts';
 import type { Conclusion } from './outcome.ts';
+import { lastLinesOf } from './output.ts';
 import type { WorkerFigures } from './result.ts';
 import type { Pod } from './rig/pod.ts';
 import type { Rig } from './rig/rig.ts';
@@ -54,6 +55,7 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
   const inHand = jobs.unfinished;
   const wasAtWork = inHand.length > 0;
   log.begin('stopping');
+  jobs.noteStop();
   void pod.delete();
   await until(() => pod.isGone, workload.graceSeconds + 10, signal);
   log.end();
@@ -86,14 +88,20 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
     log.notes.add(
       'Its output showed no job in hand. To prove that it finishes one, keep its queue filled, and let it print an id when a job starts and when it ends.',
     );
+  const unusualEnd = jobs.unusualEnds.at(-1);
+  if (!diagnosis && unusualEnd !== undefined)
+    log.notes.add(
+      `A job ended early, with a line unlike any before the stop: "${lastLinesOf(unusualEnd)}". Unless it was finished or put back, it is lost.`,
+    );
+  const hasFinished = wasAtWork && unusualEnd === undefined;
   const proof = diagnosis
     ? ''
-    : wasAtWork
+    : hasFinished
       ? ' It finished the job in hand.'
       : ' Whether it finishes a job was not seen.';
   const { graceSeconds } = workload;
   return {
-    outcome: diagnosis ? 'fails' : wasAtWork ? 'survives' : 'unseen',
+    outcome: diagnosis ? 'fails' : hasFinished ? 'survives' : 'unseen',
     summary: `${workload.title} ${describeStop(worker, main?.running?.stopSignal, graceSeconds)}.${proof}`,
     diagnoses: diagnosis ? [diagnosis] : [],
     protocol: 'none',

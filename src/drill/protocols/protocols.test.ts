@@ -97,6 +97,14 @@ describe('a WebSocket', () => {
     expect(await (await clientOf(server, options)).send()).toMatchObject(CLOSED_STREAM);
   });
 
+  it.each([
+    [1008, { status: 400, detail: 'close code 1008' }],
+    [4401, { status: 200, caveat: expect.stringContaining('4401') }],
+  ])('does not pass over the close code %d', async (code, answer) => {
+    const server = serving((peer) => peer.close(code));
+    expect(await (await clientOf(server, options)).send()).toMatchObject(answer);
+  });
+
   it('is lost when it ends with none', async () => {
     const { send } = await clientOf(
       serving((peer) => peer.terminate()),

@@ -1,11 +1,15 @@
 import { WebSocket } from 'ws';
 import { Call, NO_ENDPOINT } from './call.ts';
 import { answerOf } from './http.ts';
-import type { Attempt, Client, Network, Protocol, RequestSpec } from './protocol.ts';
+import type { Answer, Attempt, Client, Network, Protocol, RequestSpec } from './protocol.ts';
 
 const NORMAL_CLOSE = 1000;
 /** The code of a connection that ended with no close frame. */
 const ABNORMAL_CLOSE = 1006;
+/** With these codes a server refuses what its client sent, or who it is. */
+const REFUSALS = new Set([1002, 1003, 1007, 1008, 1009]);
+/** From here on, a code means what a library or the application says. */
+const FIRST_OWN_CODE = 3000;
 const CLOSING_MS = 500;
 
 export const websocket: Protocol = {
@@ -13,6 +17,13 @@ export const websocket: Protocol = {
   describe: ({ path = '/' }) => `The WebSocket handshake at ${path}`,
   open: (spec, network, keepsAlive) => new WebSocketClient(spec, network, keepsAlive),
 };
+
+/** Many servers accept every handshake, and only then turn away a client that has no credentials. */
+function answerOfClose(code: number): Answer {
+  if (REFUSALS.has(code)) return { status: 400, detail: `close code ${code}` };
+  const caveat = `WebSockets that the server closed with its own code ${code} were counted as good. If that code is a refusal, give what it asks for with --header, --path or --body.`;
+  return code < FIRST_OWN_CODE ? { status: 200 } : { status: 200, caveat };
+}
 
 /** Opens one WebSocket at a time, and sends the request's body as its first message. */
 class WebSocketClient<Target> implements Client<Target> {
@@ -56,7 +67,7 @@ class WebSocketClient<Target> implements Client<Target> {
     socket.on('close', (code) =>
       code === ABNORMAL_CLOSE
         ? call.fail(new Error('a closed connection'))
-        : call.answer({ status: 200 }),
+        : call.answer(answerOfClose(code)),
     );
     return call.ended;
   }
