@@ -1,6 +1,7 @@
 import { unique } from '../base/collections.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
+import { portsInUseIn } from './networks/fixed-ports.ts';
 import { lastLinesOf } from './output.ts';
 import { listenersOf, treeOf } from './processes.ts';
 import type { Pod } from './rig/pod.ts';
@@ -9,11 +10,15 @@ const MOST_NAMED_VARIABLES = 12;
 
 /** Thrown when the service never starts, which is bad input rather than a failed drill. */
 export class NeverStarted extends InputError {
-  /** @param otherPorts The ports that it listens on, if the one for its traffic is not among them. */
+  /**
+   * @param otherPorts The ports that it listens on, if the one for its traffic is not among them.
+   * @param portsInUse The ports that it says it could not bind, if it says any such thing.
+   */
   constructor(
     message: string,
     readonly output: string,
     readonly otherPorts: readonly number[] = [],
+    readonly portsInUse?: readonly number[],
   ) {
     super(message);
   }
@@ -31,7 +36,7 @@ export async function whyNotStarted(
   const { cause, otherPorts } = await causeOf(pod, `after ${waitedSeconds} s`);
   const variables = unsupplied.length > 0 ? ` ${describeUnsupplied(unsupplied)}` : '';
   const message = `The service did not start: ${cause}.${variables}`;
-  return new NeverStarted(message, lastLinesOf(pod.output), otherPorts);
+  return new NeverStarted(message, lastLinesOf(pod.output), otherPorts, portsInUseIn(pod.output));
 }
 
 async function causeOf(

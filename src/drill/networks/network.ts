@@ -9,6 +9,8 @@ export interface NetworkChoice {
   readonly type: 'told' | 'own' | 'fixed';
   /** The ports that the command was seen to take without being told. */
   readonly fixedPorts: readonly number[];
+  /** Whether it takes $PORT besides, so that none of those is the port for its traffic. */
+  readonly readsPort?: boolean;
 }
 
 /** The network of one replica of a command. */

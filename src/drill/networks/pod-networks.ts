@@ -17,7 +17,7 @@ export class NetworkUnavailable extends InputError {}
  * @throws NetworkUnavailable
  */
 export async function podNetworks(
-  { type, fixedPorts }: NetworkChoice,
+  { type, fixedPorts, readsPort }: NetworkChoice,
   workload: DrilledWorkload,
   cwd: string,
 ): Promise<() => Promise<PodNetwork>> {
@@ -32,7 +32,7 @@ export async function podNetworks(
   const ports = new Map(
     [...declared, ...fixedPorts, RUNTIME_PROBE_PORT].map((port) => [port, port]),
   );
-  const [taken] = fixedPorts;
+  const [taken] = readsPort ? [] : fixedPorts;
   if (workload.isPortAssumed && taken !== undefined && !fixedPorts.includes(workload.port))
     ports.set(workload.port, taken);
   if (type === 'own') {

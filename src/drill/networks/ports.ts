@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import { createServer, type ListenOptions, type Server } from 'node:net';
+import { createServer, isIPv6, type ListenOptions, type Server } from 'node:net';
 import { unique } from '../../base/collections.ts';
 import { probesOf } from '../../kube/pods/container.ts';
 import type { DrilledWorkload } from '../drilled-workload.ts';
+import { LOOPBACK } from './sockets.ts';
 
 /** Stays below the ephemeral ports, which an outgoing connection could take before the server. */
 const RANGE = [20_000, 32_000] as const;
@@ -61,8 +62,15 @@ function release(port: number): void {
 }
 
 async function isFree(port: number): Promise<boolean> {
-  const server = await listen({ port, host: '127.0.0.1' });
-  return server !== 'in use' && new Promise((resolve) => server.close(() => resolve(true)));
+  // Traffic goes to either address, and a machine without IPv6 cannot listen on the second.
+  for (const host of LOOPBACK) {
+    const server = await listen({ port, host }).catch((error: unknown) => {
+      if (!isIPv6(host)) throw error;
+    });
+    if (server === 'in use') return false;
+    if (server) await new Promise((resolve) => server.close(resolve));
+  }
+  return true;
 }
 
 function listen(address: ListenOptions): Promise<Server | 'in use'> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, isIPv6, type Socket } from 'node:net';
 
-const LOOPBACK = ['127.0.0.1', '::1'];
+export const LOOPBACK = ['127.0.0.1', '::1'];
 
 /** Connects to a port at the first of the addresses that accepts. */
 export async function connectTo(

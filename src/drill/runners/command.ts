@@ -83,6 +83,10 @@ export async function commandRunner(
         log,
       };
       const portOf = (port: number) => ports.get(port) ?? port;
+      if (options.network.type !== 'told' && portOf(workload.port) !== workload.port)
+        log.notes.add(
+          `Port ${portOf(workload.port)} was taken for the one that serves requests. If it is another, give --port.`,
+        );
       return {
         portOf,
         connect: (port) => network.connect(portOf(port), loopbackWith(env.HOSTNAME)),
