@@ -23,6 +23,23 @@ const CLOSING = { kill: { wasListening: false } };
 describe('diagnoseDeploy', () => {
   it('has nothing to say of a clean rollout', () => expect(rulesFor([])).toEqual([]));
 
+  it('blames the launcher behind an init, and advises `exec` only for a shell', () => {
+    const under = (more) => diagnosesOf(['cut-in-flight'], traced('abandoned', more))[0];
+    expect(under({ first: 'tini', between: ['npm', 'sh'] })).toMatchObject({
+      message: expect.stringContaining('npm, which tini runs, exited'),
+      fix: expect.stringContaining('in place of npm, or put `exec`'),
+    });
+    expect(under({ first: 'yarn' }).fix).not.toContain('exec');
+  });
+
+  it.each([
+    [60, 'before any pod was stopped'],
+    [0, 'go on serving after the signal'],
+  ])('tells errors at rest from those of a stop at %d s', (atSeconds, words) => {
+    const events = [{ type: 'deleted', atSeconds }];
+    expect(diagnosesOf(['bad-status'], {}, { events })[0].fix).toContain(words);
+  });
+
   it.each([
     ['refused-before-removal', 'no-drain-delay'],
     ['cut-in-flight', 'abrupt-shutdown'],

@@ -148,6 +148,10 @@ function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
     ['sent-before-ready', 'no-endpoint', 'bad-status', 'timed-out'] as const
   ).map(requests);
   const example = log.losses.find(({ cause }) => cause === 'bad-status')?.example;
+  const stoppedAt = log.events.find(({ type }) => type === 'deleted')?.atSeconds ?? 0;
+  const erredAtRest = log.replies.some(
+    (reply) => reply.type === 'lost' && reply.cause === 'bad-status' && reply.atSeconds < stoppedAt,
+  );
   return [
     !!early && {
       message: `New pods got ${early} before they could answer.`,
@@ -163,7 +167,9 @@ function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
     },
     !!bad && {
       message: `The server answered ${bad} with an error, the first with ${example}.`,
-      fix: 'go on serving after the signal; only the readiness probe should fail',
+      fix: erredAtRest
+        ? 'it did so before any pod was stopped: choose a request that always succeeds, with --path, --header and --body, or a lower --rate'
+        : 'go on serving after the signal; only the readiness probe should fail',
     },
     !!late && {
       message: `No answer came in time to ${late}.`,

@@ -1,18 +1,30 @@
+import { isInit } from '../container/launchers/inits.ts';
+import { isShell } from '../container/program-names.ts';
 import type { Diagnosis } from './result.ts';
 import type { SignalTrace } from './signal-trace.ts';
 
 /** Explains a stop that went wrong before the server had any part in it. */
-export function diagnoseLauncher({ fate, signal, server, first, arrives }: SignalTrace): Diagnosis {
+export function diagnoseLauncher(trace: SignalTrace): Diagnosis {
+  const { fate, signal, server, first, between = [], arrives } = trace;
+  const launchers = [first, ...between];
+  // An init passes the signal on and waits for its child, so the fault lies further in.
+  const culprit = launchers.find((name) => !isInit(name)) ?? first;
+  const place = culprit === first ? 'the first process' : `which ${first} runs`;
+  const orExec = launchers.some((name) => isShell(name))
+    ? ', or put `exec` before it in the script that starts it'
+    : '';
   const lead =
-    arrives === false ? `${signal} never arrived at ${server}: ${first}` : `On ${signal}, ${first}`;
+    arrives === false
+      ? `${signal} never arrived at ${server}: ${culprit}`
+      : `On ${signal}, ${culprit}`;
   const fault =
     fate === 'abandoned'
       ? `exited without waiting for ${server}, which was killed with the container`
       : 'did not pass it on';
   return {
-    message: `${lead}, the first process, ${fault}. More grace cannot help.`,
+    message: `${lead}, ${place}, ${fault}. More grace cannot help.`,
     rule: 'signal-not-delivered',
-    fix: `start ${server} itself in place of ${first}, or put \`exec\` before it in the script that starts it. Only then can its own stop be judged`,
+    fix: `start ${server} itself in place of ${culprit}${orExec}. Only then can its own stop be judged`,
   };
 }
 

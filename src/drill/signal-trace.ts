@@ -30,6 +30,8 @@ export interface SignalTrace {
   /** The names of the server and of the container's first process. */
   readonly server: string;
   readonly first: string;
+  /** The names of the processes between those two, from the outside in. */
+  readonly between?: readonly string[];
   readonly isServerInit: boolean;
   /** Whether the signal gets as far as the server. A container can end too fast for that to be seen. */
   readonly arrives: boolean | undefined;
@@ -51,7 +53,10 @@ export async function traceSignal(pod: Pod, abort: AbortSignal): Promise<SignalT
   const before = signalStateOf(server, signal);
   if (!before) return undefined;
   const names = { server: programNameOf(server), first: programNameOf(first) };
-  const trace = { ...names, signal, isServerInit: before.isInit };
+  const between = treeOf(first)
+    .filter((pid) => pid !== first && pid !== server && treeOf(pid).includes(server))
+    .map(programNameOf);
+  const trace = { ...names, between, signal, isServerInit: before.isInit };
   const withoutHandler = before.isInit || before.isIgnored ? 'ignored' : 'fatal';
   main.retire();
 
