@@ -96,7 +96,10 @@ async function assertStartsAtAll(rig: Rig, cold: Pod, listens: boolean): Promise
   await cold.destroy();
   log.enter(cold.name, 'gone');
   const name = `${workload.name}-warm`;
-  if (listens) return void (await rig.startReadyPods([name]));
+  if (listens) {
+    await rig.startReadyPods([name]);
+    return;
+  }
   const warm = await rig.addUnsupervisedPod(name);
   if (await until(() => warm.hasFailed, WORKER_START_SECONDS, signal))
     throw await rig.neverStarted(warm);

@@ -48,7 +48,10 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
   const { workload, log, signal } = rig.settings;
   const pod = await rig.addUnsupervisedPod('old-1');
   const jobs = await startWorker(rig, pod, mayListen);
-  if (!jobs) return void (await rig.discard(pod));
+  if (!jobs) {
+    await rig.discard(pod);
+    return undefined;
+  }
   if (pod.hasFailed) throw await rig.neverStarted(pod);
   const startSeconds = log.now;
 

@@ -54,7 +54,7 @@ function grpcReply(stream, status) {
   return stream;
 }
 
-const later = (act, ms = 50) => setTimeout(act, ms);
+const later = (act, ms = 50) => setTimeout(() => act(), ms);
 const CUT_STREAM = { isStream: true, error: 'a stream that was cut' };
 const CLOSED_STREAM = { isStream: true, status: 200 };
 
@@ -86,7 +86,7 @@ describe('a WebSocket', () => {
   function serving(onMessage) {
     const server = createServer((_request, response) => response.end());
     new WebSocketServer({ server, path: '/ws' }).on('connection', (peer) =>
-      peer.on('message', (message) => onMessage(peer, String(message))),
+      peer.on('message', (message) => onMessage(peer, Buffer.concat([message].flat()).toString())),
     );
     return server;
   }

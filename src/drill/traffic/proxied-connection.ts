@@ -24,7 +24,9 @@ export class ProxiedConnection extends Duplex {
       this.endedAt ??= performance.now();
       this.#later(deliver);
     };
-    const fail = (error: Error) => void end(() => this.destroy(error));
+    const fail = (error: Error): undefined => {
+      end(() => this.destroy(error));
+    };
     this.#socket = connecting.then((socket) => {
       this.wasAccepted = true;
       socket.setNoDelay(true);
