@@ -13,7 +13,12 @@ export type FieldChange =
       readonly value: unknown;
       readonly before?: string | undefined;
     }
-  | { readonly type: 'remove'; readonly field: Field }
+  | {
+      readonly type: 'remove';
+      readonly field: Field;
+      /** The object that makes the field unwanted. A template keeps the field where it leaves that out. */
+      readonly because?: Field | undefined;
+    }
   | {
       readonly type: 'move';
       readonly field: Field;
@@ -26,6 +31,11 @@ export interface Addition {
   /** The existing object after which the new one is written. */
   readonly field: Field;
   readonly value: unknown;
+  /**
+   * Judges an object of the same kind that a chart can make by itself. It returns what that object
+   * still needs in order to do instead, or `undefined` if it is one for something else.
+   */
+  readonly adopt: (made: Field) => readonly FieldChange[] | undefined;
 }
 
 export interface Rewrite {
@@ -51,11 +61,11 @@ export const END = -1;
  * Sets a field, and creates any missing parents.
  * @param before The key in front of which a new key is inserted. By default it goes last.
  */
-export function set(field: Field, value: unknown, before?: string): Change {
+export function set(field: Field, value: unknown, before?: string): FieldChange {
   return { type: 'set', field, value, before };
 }
 
-export function setIfAbsent(field: Field, value: unknown, before?: string): Change[] {
+export function setIfAbsent(field: Field, value: unknown, before?: string): FieldChange[] {
   return field.isSet ? [] : [set(field, value, before)];
 }
 
@@ -63,8 +73,13 @@ export function push(list: Field, value: unknown, before?: string): Change {
   return set(list.get(END), value, before);
 }
 
-export function remove(field: Field): Change[] {
+export function remove(field: Field): FieldChange[] {
   return field.value === undefined ? [] : [{ type: 'remove', field }];
+}
+
+/** Removes a field that another object makes unwanted. */
+export function removeBecauseOf(because: Field, field: Field): FieldChange[] {
+  return field.value === undefined ? [] : [{ type: 'remove', field, because }];
 }
 
 /** Moves a field with its comments. Returns no change if the field is absent. */
@@ -76,8 +91,8 @@ export function rename(field: Field, key: string): Change[] {
   return field.parent ? move(field, field.parent.get(key)) : [];
 }
 
-export function addObject(after: Field, value: unknown): Change {
-  return { type: 'add', field: after, value };
+export function addObject(after: Field, value: unknown, adopt: Addition['adopt']): Change {
+  return { type: 'add', field: after, value, adopt };
 }
 
 /** Edits the text of a file that is not YAML, which may itself be a value in a manifest. */

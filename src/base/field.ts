@@ -129,3 +129,7 @@ export function formatPath(path: readonly Key[]): string {
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key))
     .join('');
 }
+
+export function pathStartsWith(path: readonly Key[], start: readonly Key[]): boolean {
+  return start.every((key, at) => path[at] === key);
+}

@@ -28,3 +28,25 @@ export function firstAllowed<Way, Result>(
   }
   throw first ?? new Refusal(messageIfNoWays);
 }
+
+/** As `firstAllowed`, for attempts that must be awaited. */
+export async function firstAllowedInTurn<Way, Result>(
+  ways: readonly Way[],
+  attempt: (way: Way) => Promise<Result>,
+  messageIfNoWays: string,
+): Promise<Result> {
+  let first: Refusal | undefined;
+  for (const way of ways) {
+    const outcome = await orRefusal(attempt(way));
+    if (!(outcome instanceof Refusal)) return outcome;
+    first ??= outcome;
+  }
+  throw first ?? new Refusal(messageIfNoWays);
+}
+
+export function orRefusal<Result>(work: Promise<Result>): Promise<Result | Refusal> {
+  return work.catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+}

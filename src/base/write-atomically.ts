@@ -10,8 +10,8 @@ export interface FileWrite {
   readonly content: string | Buffer | AsyncIterable<string>;
   /** By default the file keeps the mode that it has. */
   readonly mode?: number;
-  /** The bytes that the file must still hold, so that nobody's later edit is overwritten. */
-  readonly expected?: Buffer;
+  /** What must still be at the path, so that nobody's later edit is overwritten. */
+  readonly expected?: Buffer | 'no file';
 }
 
 export class WriteError extends InputError {
@@ -50,7 +50,9 @@ export async function writeAtomically(...writes: readonly FileWrite[]): Promise<
       return writeCopy(write, partial);
     });
     await forEachWrite(prepared, async ({ path, expected }) => {
-      if (expected && !expected.equals(await readFile(path)))
+      if (
+        expected === 'no file' ? statOf(path) : expected && !expected.equals(await readFile(path))
+      )
         throw new Error('it changed after it was read');
     });
     await forEachWrite(prepared, ({ partial, path }) => rename(partial, path), true);

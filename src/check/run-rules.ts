@@ -83,7 +83,7 @@ export function safetyOf(
 ): FixSafety | undefined {
   const { fix, object } = report;
   if (!fix || fix.changes.length === 0 || inventory.isReadFromCluster(object)) return undefined;
-  if (object.field.origin.elsewhere?.([])) return undefined;
+
   return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 

@@ -1,6 +1,4 @@
 import { groupBy } from '../base/collections.ts';
-import type { RuleId } from '../rules/catalogue.ts';
-import type { Rule } from '../rules/rule.ts';
 import type { FileEdit } from '../yaml/edit/editor.ts';
 import type { TrackedFinding } from './indexed-analysis.ts';
 
@@ -12,7 +10,6 @@ export interface AppliedFix {
 
 /** Fixes that can be tried together, because any edits that share a line are identical. */
 export class FixBatch {
-  rule: Rule<RuleId> | undefined;
   readonly #byEdits = new Map<
     string,
     { findings: [TrackedFinding, ...TrackedFinding[]]; edits: readonly FileEdit[] }
@@ -52,7 +49,7 @@ export class FixBatch {
     if (claims.some(([line, edit]) => (this.#editsByLine.get(line) ?? edit) !== edit)) return false;
     for (const [line, edit] of claims) this.#editsByLine.set(line, edit);
     this.#byEdits.set(key, { findings: [finding], edits });
-    this.rule = finding.rule;
+
     return true;
   }
 }

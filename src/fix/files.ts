@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { accessSync, constants, existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { getOrCreate } from '../base/collections.ts';
 import { isInside, statOf, upFrom } from '../base/paths.ts';
 import { decodeText } from '../base/read-file.ts';
 import { Refusal } from '../base/refusal.ts';
-import type { SourceFile } from '../base/source-file.ts';
+import { SourceFile } from '../base/source-file.ts';
 import { LoadContext } from '../sources/context.ts';
 import { isChart } from '../sources/helm/chart.ts';
 import type { RunConfig } from '../workspace/options.ts';
@@ -16,7 +16,8 @@ import type { Drafts } from './fix-loop.ts';
 interface OriginalFile {
   /** The absolute path, with symbolic links followed. */
   readonly path: string;
-  readonly bytes: Buffer;
+  /** It is `undefined` for a file that a fix adds. */
+  readonly bytes: Buffer | undefined;
 }
 
 /** The files on disk that a run may edit. */
@@ -26,7 +27,7 @@ export class FixableFiles {
   readonly #namesByPath = new Map<string, string>();
 
   constructor(private readonly config: RunConfig) {
-    this.#givenPaths = config.paths
+    this.#givenPaths = [...config.paths, ...config.load.release.values]
       .map((path) => resolve(config.load.cwd, path))
       .filter(existsSync)
       .map((path) => realpathSync(path));
@@ -42,11 +43,30 @@ export class FixableFiles {
 
   filesWith(drafts: Drafts): EditableFiles {
     const context = new LoadContext(this.configWith(drafts).load);
+    const requireEditable = (file: SourceFile) => {
+      const original = getOrCreate(this.#originals, file.name, () => this.#readOriginal(file));
+      if (original instanceof Refusal) throw original;
+    };
     return {
       read: (path) => context.read(path),
-      requireEditable: (file) => {
-        const original = getOrCreate(this.#originals, file.name, () => this.#readOriginal(file));
-        if (original instanceof Refusal) throw original;
+      requireEditable,
+      create: (beside, names) => {
+        requireEditable(beside);
+        const folder = dirname(resolve(this.config.load.cwd, beside.name));
+        const path = names
+          .map((name) => join(folder, name))
+          .find(
+            (each) =>
+              !lstatSync(each, { throwIfNoEntry: false }) && !drafts.has(context.nameOf(each)),
+          );
+        if (path === undefined)
+          throw new Refusal(`No name is free for a new file beside ${beside.name}.`);
+        const file = new SourceFile(context.nameOf(path), '');
+        this.#originals.set(file.name, {
+          path: join(realpathSync(folder), basename(path)),
+          bytes: undefined,
+        });
+        return file;
       },
     };
   }

@@ -1,5 +1,7 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import { groupBy } from '../base/collections.ts';
-import { Refusal } from '../base/refusal.ts';
+import { orRefusal, Refusal } from '../base/refusal.ts';
 import { applyEdits } from '../base/text-edit.ts';
 import { RULES } from '../rules/catalogue.ts';
 import type { EditableFiles, Editor } from '../yaml/edit/editor.ts';
@@ -34,6 +36,9 @@ export interface FixOutcome<State extends Analysed> {
 /** This only keeps two fixes from undoing each other for ever. No object has so many findings. */
 const MAX_FIXES_PER_IDENTITY = 50;
 
+/** Planning an edit of values runs helm. */
+const planning = pLimit(availableParallelism());
+
 /**
  * Makes fixes in memory, batch by batch, until none is left. A batch holds non-overlapping fixes
  * of one rule, and is kept only if each removes its finding and nothing gets worse.
@@ -66,12 +71,12 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
   async pass(): Promise<boolean> {
     this.#refusals.clear();
     let isStale = false;
-    let batch = this.#nextBatch();
+    let batch = await this.#nextBatch();
     while (batch.length > 0) {
       const count = this.applied.length;
       const suspects = await this.#attempt(batch);
       isStale ||= this.applied.length > count && this.#refusals.size > 0;
-      batch = suspects ?? this.#nextBatch();
+      batch = suspects ?? (await this.#nextBatch());
     }
     return isStale;
   }
@@ -99,28 +104,41 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
     return undefined;
   }
 
-  #nextBatch(): AppliedFix[][] {
+  /** Returns the fixes of the first rule that has any. */
+  async #nextBatch(): Promise<AppliedFix[][]> {
     const files = this.host.filesWith(this.drafts);
-    const objectKeys = new Set<string>();
-    const batch = new FixBatch();
-    const ordered = this.latest.findings.toSorted(
-      (a, b) => RULES.indexOf(a.rule) - RULES.indexOf(b.rule),
-    );
-    for (const finding of ordered) {
-      if (batch.rule && batch.rule !== finding.rule) break;
-      const { fix } = finding.report;
-      if (!fix || !finding.safety || !this.host.isWanted(finding)) continue;
-      if (objectKeys.has(finding.objectKey) || this.refusalOf(finding)) continue;
-      if ((this.#timesFixed.get(finding.identity) ?? 0) >= MAX_FIXES_PER_IDENTITY) continue;
-      try {
-        const edits = new Planner(finding.inventory, files, this.host.editors).editsFor(fix);
-        if (batch.add(finding, edits)) objectKeys.add(finding.objectKey);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        this.#refusals.set(keyOf(finding), error);
-      }
+    const open = this.latest.findings.filter((finding) => this.#isOpen(finding));
+    const byRule = groupBy(open, ({ rule }) => rule);
+    for (const rule of RULES) {
+      const byObject = groupBy(byRule.get(rule) ?? [], ({ objectKey }) => objectKey);
+      const planned = await planning.map(byObject.values(), (own) => this.#planFirst(own, files));
+      const batch = new FixBatch();
+      for (const each of planned) if (each) batch.add(each.finding, each.edits);
+      const { groups } = batch;
+      if (groups.length > 0) return groups;
     }
-    return batch.groups;
+    return [];
+  }
+
+  #isOpen(finding: TrackedFinding): boolean {
+    return (
+      finding.safety !== undefined &&
+      this.host.isWanted(finding) &&
+      !this.refusalOf(finding) &&
+      (this.#timesFixed.get(finding.identity) ?? 0) < MAX_FIXES_PER_IDENTITY
+    );
+  }
+
+  /** Plans the first of one object's findings that is not refused. */
+  async #planFirst(findings: readonly TrackedFinding[], files: EditableFiles) {
+    for (const finding of findings) {
+      const { fix } = finding.report;
+      const planner = new Planner(finding.inventory, files, this.host.editors);
+      const edits = fix && (await orRefusal(planner.editsFor(fix)));
+      if (edits instanceof Refusal) this.#refusals.set(keyOf(finding), edits);
+      else if (edits) return { finding, edits };
+    }
+    return undefined;
   }
 }
 

@@ -67,7 +67,8 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
   const writes = [...outcome.drafts]
     .map(([name, text]) => {
       const { path, bytes } = files.originalOf(name);
-      return { name, path, expected: bytes, content: encodeLike(bytes, text) };
+      const content = bytes ? encodeLike(bytes, text) : Buffer.from(text);
+      return { name, path, expected: bytes ?? ('no file' as const), content };
     })
     .toSorted((a, b) => compareText(a.name, b.name));
   if (!options.diff) await writeTogether(writes);
@@ -80,7 +81,11 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
     left: leftOf(outcome.latest.findings.filter(isAskedFor), outcome),
     files: writes.map(({ name, path, expected, content }) => ({
       file: name,
-      patch: patchOf(nameFrom(patchFolder, path), expected, content),
+      patch: patchOf(
+        nameFrom(patchFolder, path),
+        expected === 'no file' ? undefined : expected,
+        content,
+      ),
     })),
     problems: resultOf(outcome.latest.analysis).problems,
   };

@@ -3,8 +3,12 @@ import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { structuredPatch } from 'diff';
 
-/** Returns a patch of one file, in a form that `git apply` accepts. */
-export function patchOf(path: string, before: Buffer, after: Buffer): string {
+/**
+ * Returns a patch of one file, in a form that `git apply` accepts.
+ * @param original It is `undefined` for a new file.
+ */
+export function patchOf(path: string, original: Buffer | undefined, after: Buffer): string {
+  const before = original ?? Buffer.alloc(0);
   const [old, current] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   const heading = `diff --git ${old} ${current}`;
   if (!isUtf8(before) || before.includes(0))
@@ -13,11 +17,12 @@ export function patchOf(path: string, before: Buffer, after: Buffer): string {
     context: 3,
   });
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: own }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    `@@ -${oldLines === 0 ? oldStart - 1 : oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...own,
   ]);
   const end = path.includes(' ') ? '\t' : '';
-  return [heading, `--- ${old}${end}`, `+++ ${current}${end}`, ...lines, ''].join('\n');
+  const from = original ? [`--- ${old}${end}`] : ['new file mode 100644', '--- /dev/null'];
+  return [heading, ...from, `+++ ${current}${end}`, ...lines, ''].join('\n');
 }
 
 function quoted(path: string): string {

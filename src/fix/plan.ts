@@ -2,19 +2,20 @@ import {
   type Addition,
   type Change,
   END,
-  type FieldChange,
+  isFieldChange,
   type Rewrite,
   set,
 } from '../base/change.ts';
 import { groupBy } from '../base/collections.ts';
 import { EmbeddedFile, EmbeddedSpan } from '../base/embedded.ts';
-import { Field } from '../base/field.ts';
-import { firstAllowed, Refusal } from '../base/refusal.ts';
+import { Field, type Origin } from '../base/field.ts';
+import { firstAllowedInTurn, Refusal } from '../base/refusal.ts';
 import type { SourceFile } from '../base/source-file.ts';
 import { applyEdits, insertion, withLineEndsOf } from '../base/text-edit.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Fix } from '../rules/rule.ts';
 import {
+  type ChangedInputs,
   type EditableFiles,
   type Editor,
   type FileEdit,
@@ -27,6 +28,7 @@ import { textEditOf } from '../yaml/edit/list-item.ts';
 import { plainEditor } from '../yaml/edit/plain-editor.ts';
 import { targetAt } from '../yaml/edit/target.ts';
 import { requireChangeable } from './guards.ts';
+import { objectAround } from './objects.ts';
 
 const NOT_WRITTEN_OUT = 'What would have to change is not written out in a file of yours.';
 
@@ -39,8 +41,8 @@ export class Planner {
   ) {}
 
   /** @throws Refusal */
-  editsFor({ changes, inOtherBranches }: Fix): FileEdit[] {
-    const planned = changes.flatMap((change) => this.#plan(change));
+  async editsFor({ changes, inOtherBranches }: Fix): Promise<FileEdit[]> {
+    const planned = await this.#planAll(changes, true);
     const targets = planned.filter(isTarget);
     const further = inOtherBranches
       ? this.editors.flatMap((editor) => editor.inOtherBranches?.(targets, inOtherBranches) ?? [])
@@ -48,40 +50,68 @@ export class Planner {
     return this.#toFileEdits([...planned, ...further]);
   }
 
-  #plan(change: Change): PlannedEdit[] {
+  /** @param areApplied Whether the changes are to the inventory's objects, and not to what renders those. */
+  async #planAll(changes: readonly Change[], areApplied: boolean): Promise<PlannedEdit[]> {
+    if (areApplied)
+      for (const change of changes.filter(isFieldChange)) requireChangeable(change, this.inventory);
+    const inputs = await this.#inputsFor(changes);
+    const replaced = new Set(inputs.flatMap((each) => each.replaced));
+    const throughInputs = changes.filter((change) => !replaced.has(change));
+    const instead = inputs.flatMap((each) => each.instead);
+    const plan = async (usesInputs: boolean) => {
+      const planned = usesInputs ? await this.#planAll(instead, false) : [];
+      for (const change of usesInputs ? throughInputs : changes)
+        planned.push(...(await this.#plan(change, areApplied)));
+      return planned;
+    };
+    return inputs.length > 0 ? this.#firstPossible([true, false], plan) : plan(false);
+  }
+
+  async #inputsFor(changes: readonly Change[]): Promise<ChangedInputs[]> {
+    const ofObjects = changes.filter((change) => 'field' in change);
+    const found: ChangedInputs[] = [];
+    for (const [origin, own] of groupBy(ofObjects, ({ field }) => field.origin)) {
+      const inputs = await this.#editorOf(origin).throughInputs?.(own);
+      if (inputs) found.push(inputs);
+    }
+    return found;
+  }
+
+  async #plan(change: Change, isApplied: boolean): Promise<PlannedEdit[]> {
     switch (change.type) {
       case 'choice':
-        return this.#firstPossible(change.ways, (way) => way.flatMap((each) => this.#plan(each)));
+        return this.#firstPossible(change.ways, (way) => this.#planAll(way, isApplied));
       case 'rewrite':
         return [editOfRewrite(change)];
       case 'add':
         return [this.#planAddition(change)];
-      default:
-        return this.#planFieldChange(change);
+      default: {
+        const ways = this.#editorOf(change.field.origin).waysToMake(change, this.files);
+        return ways.length === 1 ? ways.flat() : this.#firstPossible(ways, async (way) => way);
+      }
     }
   }
 
-  #firstPossible<Way>(ways: readonly Way[], plan: (way: Way) => PlannedEdit[]): PlannedEdit[] {
-    const attempt = (way: Way) => {
-      const planned = plan(way);
-      this.#toFileEdits(planned);
+  #firstPossible<Way>(
+    ways: readonly Way[],
+    plan: (way: Way) => Promise<PlannedEdit[]>,
+  ): Promise<PlannedEdit[]> {
+    const attempt = async (way: Way) => {
+      const planned = await plan(way);
+      await this.#toFileEdits(planned);
       return planned;
     };
-    return firstAllowed(ways, attempt, NOT_WRITTEN_OUT);
+    return firstAllowedInTurn(ways, attempt, NOT_WRITTEN_OUT);
   }
 
-  #planFieldChange(change: FieldChange): PlannedEdit[] {
-    requireChangeable(change, this.inventory);
-    const ways = this.#editorOf(change).waysToMake(change, this.files);
-    return ways.length === 1 ? ways.flat() : this.#firstPossible(ways, (way) => way);
-  }
-
-  #editorOf({ field }: FieldChange | Addition): Editor {
-    return this.editors.find((editor) => editor.edits(field.origin)) ?? plainEditor;
+  #editorOf(origin: Origin): Editor {
+    return this.editors.find((editor) => editor.edits(origin)) ?? plainEditor;
   }
 
   #planAddition(addition: Addition): PlannedEdit {
-    const { neighbour, value } = this.#editorOf(addition).asWritten(addition);
+    const written = this.#editorOf(addition.field.origin).asWritten(addition, this.files);
+    if ('file' in written) return written;
+    const { neighbour, value } = written;
     const path = [...neighbour.path.slice(0, -1), END];
     const target = targetAt(neighbour, { type: 'set', path, value });
     if (neighbour.parent) return target;
@@ -94,7 +124,7 @@ export class Planner {
   }
 
   /** An edit inside an embedded file becomes a new value for the field that holds the file. */
-  #toFileEdits(planned: readonly PlannedEdit[]): FileEdit[] {
+  async #toFileEdits(planned: readonly PlannedEdit[]): Promise<FileEdit[]> {
     const fileOf = (edit: PlannedEdit) => ('file' in edit ? edit.file : edit.document.file);
     const byHolder = groupBy(planned, (edit) => holderOf(fileOf(edit)));
     const outer = byHolder.get(undefined) ?? [];
@@ -102,15 +132,15 @@ export class Planner {
       for (const edit of planned) this.files.requireEditable(fileOf(edit));
       return splice(planned);
     }
-    const lifted = [...byHolder.values()].flatMap((inner) => {
+    const lifted: PlannedEdit[] = [];
+    for (const inner of byHolder.values()) {
       const file = inner[0] && fileOf(inner[0]);
-      if (!(file instanceof EmbeddedFile)) return [];
-      const text = applyEdits(file.text, splice(inner));
-      const isPatch = file.name !== '';
-      return isPatch
-        ? targetAt(file.holder, { type: 'set', path: file.holder.path, value: text })
-        : this.#plan(set(file.holder, text));
-    });
+      if (!(file instanceof EmbeddedFile)) continue;
+      // A holder may also be a patch, or the object that deploys a chart with values of its own.
+      const isApplied = objectAround(file.holder, this.inventory) !== undefined;
+      const change = set(file.holder, applyEdits(file.text, splice(inner)));
+      lifted.push(...(await this.#planAll([change], isApplied)));
+    }
     return this.#toFileEdits([...outer, ...lifted]);
   }
 }

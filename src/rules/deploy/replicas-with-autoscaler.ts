@@ -1,4 +1,4 @@
-import { remove } from '../../base/change.ts';
+import { removeBecauseOf } from '../../base/change.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -57,7 +57,10 @@ export const replicasWithAutoscaler = defineRule({
             }
           : {
               help: 'remove replicas; the first deploy after that drops to one pod, once',
-              fix: { summary: 'remove replicas', changes: remove(replicas) },
+              fix: {
+                summary: 'remove replicas',
+                changes: removeBecauseOf(autoscaler.object.field, replicas),
+              },
             }),
       };
     }

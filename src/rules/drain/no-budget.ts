@@ -1,6 +1,9 @@
-import { addObject } from '../../base/change.ts';
+import { addObject, remove, set } from '../../base/change.ts';
+import type { Field } from '../../base/field.ts';
 import type { InspectedUnit } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
+import { budgetStatus, readBudget } from '../../kube/disruption/budget.ts';
+import { selects } from '../../kube/objects/selector.ts';
 import { apiVersionIn } from '../../kube/versions/api-versions.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { KubeVersion } from '../../kube/versions/version.ts';
@@ -58,7 +61,7 @@ export const noBudget = defineRule({
         marks: [mark(at, `${label}, and no budget selects them`)],
         help: 'add a PodDisruptionBudget with maxUnavailable: 1',
         helpUnder: ({ remedies }) => remedies.addBudget,
-        fix: fixOf(workload, inventory, kubeVersion),
+        fix: fixOf(workload, scale.floor ?? 0, inventory, kubeVersion),
         causes: [`unprotected: ${nameOf(workload)}`],
       };
     }
@@ -82,7 +85,8 @@ function isWorker(workload: Workload, unit: InspectedUnit): boolean {
 }
 
 function fixOf(
-  { object, selectorField }: Workload,
+  { object, selectorField, pod }: Workload,
+  replicas: number,
   inventory: Inventory,
   kubeVersion: KubeVersion,
 ): Fix | undefined {
@@ -103,9 +107,19 @@ function fixOf(
       selector: isLabelSelector ? selectorField : { matchLabels: selectorField },
     },
   };
+  const adopt = (field: Field) => {
+    const { selector, limit } = readBudget({ ...object, ...budget, field });
+    if (!selects(selector, pod.labels)) return undefined;
+    const spec = field.get('spec');
+    const allHealthy = { total: replicas, healthy: replicas, scale: replicas };
+    const allowed = limit ? budgetStatus(limit, allHealthy).disruptionsAllowed : 0;
+    return allowed > 0 && allowed < replicas
+      ? []
+      : [set(spec.get('maxUnavailable'), 1), ...remove(spec.get('minAvailable'))];
+  };
   return {
-    summary: 'add a PodDisruptionBudget with maxUnavailable: 1',
-    changes: [addObject(object.field, budget)],
+    summary: 'add a PodDisruptionBudget that lets a pod go',
+    changes: [addObject(object.field, budget, adopt)],
     avoids: [budgetSelectsUnscalable],
   };
 }

@@ -50,6 +50,7 @@ async function releaseOf(
     releaseName: helm.get('releaseName').text() || declared.application.name,
     isAlwaysInstall: true,
     values: [...valueFiles, ...inlineValuesOf(helm)],
+    inlineValues: helm.get('values').text() ? undefined : helm.get('valuesObject'),
     set: assignments(false),
     assignments: helm
       .get('parameters')

@@ -44,6 +44,7 @@ export async function followHelmRelease(
     {
       releaseName: isNameKnown ? releaseName : undefined,
       values: [...valuesFiles.slice(startsWithDefaults ? 1 : 0), ...layers],
+      inlineValues: spec.get('values'),
       set: [],
       waits: spec.valueAt('install', 'disableWait') !== true,
       ignoresDefaults: valuesFiles.length > 0 && !startsWithDefaults,

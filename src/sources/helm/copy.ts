@@ -45,7 +45,8 @@ function copyTree(
     dereference: true,
     filter: (path) => !leftOut.has(path) && statOf(path) !== undefined,
   });
-  const isOwn = (path: string) => isInside(join(chart.folder, 'templates'), path);
+  const isOwn = (path: string) =>
+    isInside(join(chart.folder, 'templates'), path) || path === join(chart.folder, 'values.yaml');
   for (const [path, text] of context.draftsAmong(isOwn))
     writeDraft(join(target, relative(chart.folder, path)), text);
   if (inPlaceOf !== undefined) claimVersion(join(target, CHART_FILE), lowestIn(inPlaceOf));

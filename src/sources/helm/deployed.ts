@@ -10,7 +10,7 @@ import type { RenderJob } from '../source.ts';
 import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
 import { chartJob } from './jobs.ts';
-import type { NamedRelease } from './render.ts';
+import type { NamedRelease } from './named-release.ts';
 
 const NEEDS_UNKNOWN_VALUES = new Unseen(
   'release-not-followed',

@@ -5,7 +5,7 @@ import { MENTIONS_DEPLOYER } from '../deployment.ts';
 import { cachePerLoad } from '../load-cache.ts';
 import { templateFilesOf } from './chart-templates.ts';
 import type { ChartTree } from './chart-tree.ts';
-import type { NamedRelease } from './render.ts';
+import type { NamedRelease } from './named-release.ts';
 
 const searchedOnce = cachePerLoad<boolean>();
 

@@ -7,7 +7,8 @@ import { type RenderJob, withChange } from '../source.ts';
 import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
 import { mayRenderDeployers } from './deployers.ts';
-import { type NamedRelease, renderChart } from './render.ts';
+import type { NamedRelease } from './named-release.ts';
+import { renderChart } from './render.ts';
 import { ValuesFiles } from './values-files.ts';
 
 const TEST_VALUES = new Unseen('left-out', 'Values that only test a chart; give one with --values');

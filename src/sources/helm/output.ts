@@ -39,6 +39,7 @@ export function readHelmOutput(
   const templateOf = (source: string) =>
     getOrCreate(templates, source, () => {
       const path = pathOf(source);
+      if (path !== undefined && context.options.drafts?.has(path)) return context.read(path);
       const isReadable = path !== undefined && !path.endsWith('.tgz') && statOf(path)?.isFile();
       const file = isReadable ? context.attempt(() => context.readConfined(path)) : undefined;
       return file ?? new SourceFile(path === undefined ? source : context.nameOf(path), '');

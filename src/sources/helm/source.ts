@@ -34,7 +34,7 @@ export const helm: Source = {
       context.problems.push(NO_CHART_FOR_VALUES);
     return [];
   },
-  loadEditor: async () => (await import('./edit/template-editor.ts')).templateEditor,
+  loadEditor: async () => (await import('./edit/chart-editor.ts')).chartEditor(),
 };
 
 function chartFoldersIn({ all }: FileIndex): Set<string> {

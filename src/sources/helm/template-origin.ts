@@ -8,6 +8,7 @@ import {
   type SourceValue,
 } from '../../base/field.ts';
 import type { Place, SourceFile } from '../../base/source-file.ts';
+import type { KubeObject } from '../../kube/objects/object.ts';
 import { resolvePlainScalar } from '../../yaml/scalar.ts';
 import { PRINTED } from './template-lines.ts';
 import { templateDocuments, type TemplateNode } from './template-tree.ts';
@@ -18,6 +19,17 @@ export interface RenderedFor {
   readonly values: ReleaseValues;
   /** Returns the field that stands in for a template, if that lies outside the repository. */
   standInFor(source: string): Field | undefined;
+  /** Tells it from the other releases, and stays the same while files are edited. */
+  readonly name: string;
+  /** Renders it again. The result is `undefined` if the chart refuses those values. */
+  renderWith(changed: ChangedValues): Promise<readonly KubeObject[] | undefined>;
+}
+
+export interface ChangedValues {
+  /** A layer that goes over all of the release's files. */
+  readonly values: unknown;
+  /** Each is KEY=JSON, and replaces the release's own `--set` of that key. */
+  readonly settings: readonly string[];
 }
 
 const documentsByFile = new WeakMap<SourceFile, TemplateNode[]>();
@@ -29,10 +41,10 @@ const documentsByFile = new WeakMap<SourceFile, TemplateNode[]>();
 export class TemplateOrigin implements Origin {
   constructor(
     private readonly readTemplate: () => SourceFile,
-    private readonly rendered: unknown,
+    readonly rendered: unknown,
     /** The template's path in its `# Source:` comment. */
     readonly source = '',
-    private readonly release?: RenderedFor,
+    readonly release?: RenderedFor,
   ) {}
 
   locate(path: readonly Key[]): Place {

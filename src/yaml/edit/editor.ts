@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Addition, BranchChanges, FieldChange } from '../../base/change.ts';
+import type { Addition, BranchChanges, Change, FieldChange } from '../../base/change.ts';
 import type { Field, Origin } from '../../base/field.ts';
 import type { SourceFile } from '../../base/source-file.ts';
 import type { TextEdit } from '../../base/text-edit.ts';
@@ -14,6 +14,17 @@ export interface EditableFiles {
   /** @throws Refusal If the file must be left alone. */
   requireEditable(file: SourceFile): void;
   read(path: string): SourceFile;
+  /**
+   * Returns an empty file beside another, under the first of the names that is free.
+   * @throws Refusal
+   */
+  create(beside: SourceFile, names: readonly string[]): SourceFile;
+}
+
+/** Changes to what a program is given, such as a chart's values, in place of changes to what it renders. */
+export interface ChangedInputs {
+  readonly replaced: readonly Change[];
+  readonly instead: readonly Change[];
 }
 
 /** An edit of a YAML document, or of any other text. */
@@ -27,16 +38,21 @@ export function isTarget(edit: PlannedEdit): edit is EditTarget {
 export interface Editor {
   /** Whether this editor is responsible for values with this origin. */
   edits(origin: Origin): boolean;
+  /** Finds inputs that bring about some of the changes to one object. They are preferred to other ways. */
+  throughInputs?(changes: readonly (FieldChange | Addition)[]): Promise<ChangedInputs | undefined>;
   /**
    * Returns the ways to make a change, the best first.
    * @throws Refusal
    */
   waysToMake(change: FieldChange, files: EditableFiles): PlannedEdit[][];
   /**
-   * Returns a new object, and the object that it goes after, as they are to be written.
+   * Returns a new object and the object that it goes after, as they are to be written, or else its own file.
    * @throws Refusal
    */
-  asWritten(addition: Addition): { readonly neighbour: Field; readonly value: unknown };
+  asWritten(
+    addition: Addition,
+    files: EditableFiles,
+  ): { readonly neighbour: Field; readonly value: unknown } | FileEdit;
   /**
    * Extends a fix to the branches of a template that were not rendered.
    * @param made The edits of the fix so far, whichever editor planned them.

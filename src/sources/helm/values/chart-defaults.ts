@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { getOrCreate } from '../../../base/collections.ts';
 import { type Field, isMapping } from '../../../base/field.ts';
 import { objectionToReading, statOf } from '../../../base/paths.ts';
+import type { SourceFile } from '../../../base/source-file.ts';
 import { parseSingleDocument } from '../../../yaml/split-documents.ts';
 import { ignoringBadInput } from '../../best-effort.ts';
 import type { LoadContext } from '../../context.ts';
@@ -45,6 +46,13 @@ export class ChartDefaults {
     const root = typeof values === 'string' ? this.#read(values) : values;
     const isDefault = values === join(this.tree.chart.folder, DEFAULTS_FILE);
     return root && isMapping(root.value) ? [{ root, scope: [], isDefault }] : [];
+  }
+
+  /** Returns a values file that sets nothing yet. */
+  emptyFile(path: string): SourceFile | undefined {
+    const root = this.#read(path);
+    const isEmpty = root && root.entries().length === 0 && (!root.isSet || isMapping(root.value));
+    return isEmpty ? root.locate().file : undefined;
   }
 
   #read(path: string): Field | undefined {

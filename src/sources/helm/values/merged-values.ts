@@ -1,4 +1,5 @@
-import { childOf, type Field, isMapping, type Key } from '../../../base/field.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { childOf, type Field, isMapping, type Key, pathStartsWith } from '../../../base/field.ts';
 import type { ValuesLayer } from './chart-defaults.ts';
 import { ANY, type Reference } from './references.ts';
 import type { Setting } from './settings.ts';
@@ -16,17 +17,19 @@ const MOST_VISITS = 100_000;
 
 /** The values of a release as the templates of one chart or sub-chart see them, and where each is set. */
 export class MergedValues {
-  readonly #all: unknown;
+  /** The values of the whole release. */
+  readonly all: unknown;
+  #byKey: ReadonlyMap<Key | undefined, Value[]> | undefined;
 
   constructor(
-    private readonly scope: readonly string[],
-    private readonly layers: readonly ValuesLayer[],
+    readonly scope: readonly string[],
+    readonly layers: readonly ValuesLayer[],
     private readonly settings: readonly Setting[],
   ) {
     let all: unknown = {};
     for (const layer of layers) all = merged(all, withValue({}, layer.scope, layer.root.value));
     for (const { path, text } of settings) all = withValue(all, path, text);
-    this.#all = all;
+    this.all = all;
   }
 
   /** Returns the values that a path below `.Values` stands for. A parent's globals override a sub-chart's. */
@@ -40,27 +43,31 @@ export class MergedValues {
   }
 
   /** Returns every value in the scope that has a key, or none if there are too many to search. */
-  named(key: string): Value[] {
+  named(key: Key): Value[] {
+    return (this.#byKey ??= groupBy(this.#everything(), ({ path }) => path.at(-1))).get(key) ?? [];
+  }
+
+  #everything(): Value[] {
     const all = [...this.at([]), ...(this.scope.length > 0 ? this.#expand(['global']) : [])];
     // An array's iterator also visits what is added on the way.
     for (const each of all) {
       for (const child of childrenOf(each)) all.push(child);
       if (all.length > MOST_VISITS) return [];
     }
-    return all.filter(({ path }) => path.at(-1) === key);
+    return all;
   }
 
   /** Returns the last `--set` that gives a value or a part of it. */
-  settingOf({ path }: Value): Setting | undefined {
+  settingOf({ path }: Pick<Value, 'path'>): Setting | undefined {
     return this.settings.findLast(
-      (each) => startsWith(path, each.path) || startsWith(each.path, path),
+      (each) => pathStartsWith(path, each.path) || pathStartsWith(each.path, path),
     );
   }
 
   /** Returns the field of the last layer that gives a value or a part of it. */
   writerOf({ path }: Value): { field: Field; isDefault: boolean } | undefined {
     return this.layers
-      .filter(({ scope }) => startsWith(path, scope))
+      .filter(({ scope }) => pathStartsWith(path, scope))
       .map(({ root, scope, isDefault }) => ({
         field: root.get(...path.slice(scope.length)),
         // What a chart sets for its sub-chart is a choice, as the values of a release are.
@@ -70,7 +77,7 @@ export class MergedValues {
   }
 
   #expand(reference: Reference): Value[] {
-    let found: Value[] = [{ path: [], value: this.#all, names: [] }];
+    let found: Value[] = [{ path: [], value: this.all, names: [] }];
     for (const key of reference)
       found = found.flatMap((each) => (key === ANY ? childrenOf(each) : childAt(each, key)));
     return found.filter(({ value }) => value !== undefined && value !== null);
@@ -91,10 +98,6 @@ function childAt(parent: Value, key: Key): Value {
     value,
     names: typeof name === 'string' ? [...parent.names, name] : parent.names,
   };
-}
-
-function startsWith(path: readonly Key[], start: readonly Key[]): boolean {
-  return start.every((key, at) => path[at] === key);
 }
 
 /** helm merges mappings key by key, and replaces anything else. */

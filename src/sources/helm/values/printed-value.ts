@@ -1,22 +1,15 @@
-import { getOrCreate } from '../../../base/collections.ts';
 import { childOf, type Field, isMapping, type Key } from '../../../base/field.ts';
 import { endOfLine } from '../../../base/text-edit.ts';
 import { PRINTED } from '../template-lines.ts';
 import type { TemplateNode } from '../template-tree.ts';
 import type { MergedValues, Value } from './merged-values.ts';
-import { ANY, type Print, printsIn, type Reference } from './references.ts';
-
-interface Template {
-  readonly text: string;
-}
+import { ANY, type Reference, type Template, type Use, usesOf } from './references.ts';
 
 /** How far a field was followed in its template: the document's node, then one for each step of its path. */
 export interface Trace {
   readonly file: Template;
   readonly nodes: readonly TemplateNode[];
 }
-
-const printsByTemplate = new WeakMap<Template, Print[]>();
 
 /**
  * Finds the value that a rendered field was printed from, if exactly one can be it and equals it.
@@ -61,7 +54,7 @@ export function valuePrintedAt(
   return onlyAmong(namesakes, field);
 }
 
-function printsOf(node: TemplateNode, template: Template): Print[] {
+function printsOf(node: TemplateNode, template: Template): Use[] {
   const own = node.value.includes(PRINTED) ? [node] : [];
   return [...own, ...node.children.filter(({ type }) => type === 'printed')].flatMap(({ start }) =>
     printsFrom(start, template),
@@ -69,14 +62,14 @@ function printsOf(node: TemplateNode, template: Template): Print[] {
 }
 
 /** Returns the actions from an offset to the end of its line. */
-function printsFrom(offset: number, template: Template): Print[] {
+function printsFrom(offset: number, template: Template): Use[] {
   const end = endOfLine(template.text, offset);
-  return getOrCreate(printsByTemplate, template, () => printsIn(template.text)).filter(
-    ({ start }) => start >= offset && start < end,
+  return usesOf(template).filter(
+    ({ start, isCondition }) => !isCondition && start >= offset && start < end,
   );
 }
 
-function linesWithKey(key: string, template: Template): { text: string; prints: Print[] }[] {
+function linesWithKey(key: string, template: Template): { text: string; prints: Use[] }[] {
   const lines = [];
   const { text } = template;
   for (let at = text.indexOf(`${key}:`); at !== -1; at = text.indexOf(`${key}:`, at + 1)) {
@@ -91,7 +84,7 @@ function linesWithKey(key: string, template: Template): { text: string; prints: 
 }
 
 /** A template may quote a number, or print a string without quotes. */
-function isPrintedAs(value: unknown, rendered: unknown): boolean {
+export function isPrintedAs(value: unknown, rendered: unknown): boolean {
   if (Array.isArray(value))
     return (
       Array.isArray(rendered) &&

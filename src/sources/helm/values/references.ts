@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../../base/collections.ts';
 import type { Key } from '../../../base/field.ts';
 import { ACTION } from '../template-lines.ts';
 
@@ -6,11 +7,14 @@ export const ANY = Symbol('any');
 
 export type Reference = readonly (Key | typeof ANY)[];
 
-/** An action that prints something. */
-export interface Print {
+/** An action that prints something, or decides by something whether to print. */
+export interface Use {
   readonly start: number;
+  readonly isCondition: boolean;
   /** The paths below `.Values` that it may print. One that overrides another comes first. */
   readonly references: readonly Reference[];
+  /** The ends of the paths whose start is not known, as in a helper that is handed a part of the values. */
+  readonly tails: readonly Reference[];
   /** Whether it may also print what a named template or an unknown variable gives. */
   readonly isOpaque: boolean;
 }
@@ -26,15 +30,27 @@ interface Scope {
 /** The first key of a path that starts at something other than the context. No template can spell it. */
 const UNKNOWN = '\0';
 const CONTEXT: Meanings = [[]];
+/** Helm's own objects have capitals, such as `.Release` and `.Chart`. */
+const BUILT_IN = /^[A-Z]/;
 const MOST_MEANINGS = 16;
 const MOST_NESTING = 50;
 const TOKEN = /"(?:[^"\\]|\\.)*"|`[^`]*`|\)(?:\.\w+)*|[(|]|[^\s()|"`]+/g;
 const STATEMENT = /^(else\b\s*)?(?:(if|with|range|define|block|end)\b)?\s*(.*)$/s;
 const ASSIGNMENT = /^(?:(\$\w+)\s*,\s*)?(\$\w+)\s*(:?=)\s*(.*)$/s;
 
-/** Works out which values each action of a template prints, following `with`, `range` and variables. */
-export function printsIn(template: string): Print[] {
-  const prints: Print[] = [];
+export interface Template {
+  readonly text: string;
+}
+
+const usesByTemplate = new WeakMap<Template, Use[]>();
+
+export function usesOf(template: Template): readonly Use[] {
+  return getOrCreate(usesByTemplate, template, () => usesIn(template.text));
+}
+
+/** Works out which values each action of a template uses, following `with`, `range` and variables. */
+function usesIn(template: string): Use[] {
+  const uses: Use[] = [];
   const top: Scope = { dot: CONTEXT, variables: new Map() };
   const scopes = [top];
   for (const { 0: action, index: start } of template.matchAll(ACTION)) {
@@ -46,12 +62,13 @@ export function printsIn(template: string): Print[] {
     const [, keyVariable, variable, operator, expression = rest] = ASSIGNMENT.exec(rest) ?? [];
     const result = new Expression(expression, scopes).pipeline();
     const meanings = keyword === 'range' ? below(result, [ANY]) : result;
+    if (keyword !== undefined && keyword !== 'define') uses.push(useOf(start, result, true));
     if (keyword === 'define') scopes.push({ dot: CONTEXT, variables: new Map() });
     else if (keyword === 'with' || keyword === 'range')
       scopes.push({ dot: meanings, variables: new Map() });
     else if (keyword !== undefined || otherwise !== undefined)
       scopes.push({ dot: (scopes.at(-1) ?? top).dot, variables: new Map() });
-    else if (variable === undefined) prints.push(printOf(start, meanings));
+    else if (variable === undefined) uses.push(useOf(start, meanings, false));
 
     if (variable === undefined) continue;
     const declaring =
@@ -62,16 +79,20 @@ export function printsIn(template: string): Print[] {
     variables.set(variable, [...meanings, ...earlier].slice(0, MOST_MEANINGS));
     if (keyVariable !== undefined) variables.set(keyVariable, []);
   }
-  return prints;
+  return uses;
 }
 
-function printOf(start: number, meanings: Meanings): Print {
+function useOf(start: number, meanings: Meanings, isCondition: boolean): Use {
   // A named template is often handed the context under a key, as in `.context.Values`.
   const references = meanings.flatMap((path) =>
     path.includes('Values') ? [path.slice(path.indexOf('Values') + 1)] : [],
   );
   const isOpaque = meanings.some((path) => path[0] === UNKNOWN || path.length === 0);
-  return { start, references, isOpaque };
+  const tails = meanings
+    .filter((path) => !path.includes('Values') && !BUILT_IN.test(String(path[0])))
+    .map((path) => path.slice(path.findLastIndex((key) => key === UNKNOWN || key === ANY) + 1))
+    .filter(({ length }) => length > 0);
+  return { start, isCondition, references, tails, isOpaque };
 }
 
 function below(meanings: Meanings, keys: Reference): Meanings {

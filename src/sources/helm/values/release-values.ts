@@ -5,7 +5,7 @@ import type { ChartTemplates } from '../chart-templates.ts';
 import type { ChartDefaults } from './chart-defaults.ts';
 import { MergedValues } from './merged-values.ts';
 import { type Trace, valuePrintedAt } from './printed-value.ts';
-import { pathOfKey, settingsIn } from './settings.ts';
+import { pathOfKey, type Setting, settingsIn } from './settings.ts';
 
 /** Where the deploying object writes one of the release's `set` or `--set-string` entries. */
 export interface Assignment {
@@ -21,6 +21,7 @@ interface GivenValues {
   readonly flags?: readonly string[];
   readonly assignments?: readonly Assignment[];
   readonly ignoresDefaults?: boolean;
+  readonly inlineValues?: Field | undefined;
 }
 
 /** Leads from the fields that a release rendered to its values. It reads nothing until it is asked. */
@@ -28,23 +29,37 @@ export class ReleaseValues {
   readonly #byScope = new Map<string, MergedValues>();
 
   constructor(
-    private readonly given: GivenValues,
-    private readonly chart: {
+    readonly given: GivenValues,
+    readonly chart: {
       readonly defaults: ChartDefaults;
       readonly templates: ChartTemplates;
     },
   ) {}
 
-  /** @param source The template's path in its `# Source:` comment. */
-  behind(field: Field, trace: Trace, source: string): SourceValue | undefined {
+  /** @param source A template's path in its `# Source:` comment. */
+  seenBy(source: string): MergedValues {
     const scope = scopeOf(source);
-    const merged = () => getOrCreate(this.#byScope, scope.join('/'), () => this.#merge(scope));
-    const unfollowed = () =>
-      this.chart.templates.files.filter(
-        ({ name }) =>
-          name.startsWith('_') || (trace.file.text === '' && name === posix.basename(source)),
-      );
-    const value = valuePrintedAt(field, trace, merged, unfollowed);
+    return getOrCreate(this.#byScope, scope.join('/'), () => this.#merge(scope));
+  }
+
+  /** Returns the templates that a trace does not enter: helpers, and the traced one itself if it lies in an archive. */
+  unfollowedBy({ file }: Pick<Trace, 'file'>, source: string) {
+    return this.chart.templates.files.filter(
+      ({ name }) => name.startsWith('_') || (file.text === '' && name === posix.basename(source)),
+    );
+  }
+
+  /** Returns where the deploying object writes a `--set`, unless that is the user's own. */
+  assignmentOf({ path, text }: Setting): Assignment | undefined {
+    return this.given.assignments?.findLast(
+      (each) =>
+        formatPath(pathOfKey(each.key)) === formatPath(path) && String(each.at.value) === text,
+    );
+  }
+
+  behind(field: Field, trace: Trace, source: string): SourceValue | undefined {
+    const merged = () => this.seenBy(source);
+    const value = valuePrintedAt(field, trace, merged, () => this.unfollowedBy(trace, source));
     if (!value) return undefined;
     const key = formatPath(value.path);
     const setting = merged().settingOf(value);
@@ -52,13 +67,7 @@ export class ReleaseValues {
       const writer = merged().writerOf(value);
       return writer && { key, at: writer.field, isDefault: writer.isDefault };
     }
-    const assignment = this.given.assignments?.findLast(
-      (each) =>
-        formatPath(pathOfKey(each.key)) === formatPath(setting.path) &&
-        // The user's own --set may override the entry.
-        String(each.at.value) === setting.text,
-    );
-    return { key, at: assignment?.at, isDefault: false };
+    return { key, at: this.assignmentOf(setting)?.at, isDefault: false };
   }
 
   #merge(scope: readonly string[]): MergedValues {

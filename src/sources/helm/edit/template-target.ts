@@ -6,7 +6,6 @@ import type { SourceFile } from '../../../base/source-file.ts';
 import { endOfLine } from '../../../base/text-edit.ts';
 import type { Document } from '../../../yaml/document.ts';
 import { spellingOf } from '../../../yaml/edit/edit.ts';
-import { type Editor, withoutRepeats } from '../../../yaml/edit/editor.ts';
 import { Verbatim } from '../../../yaml/edit/emit.ts';
 import { mapFields, mapLeaves } from '../../../yaml/edit/path-edit.ts';
 import { editableOf, type EditTarget, nearestPresent } from '../../../yaml/edit/target.ts';
@@ -16,7 +15,6 @@ import { ACTION } from '../template-lines.ts';
 import { TemplateOrigin } from '../template-origin.ts';
 import type { TemplateNode } from '../template-tree.ts';
 import { GO_TEMPLATE } from './go-template.ts';
-import { otherBranchTargets } from './other-branches.ts';
 import { holdsLogic, notLiteral, type TemplateEntry } from './template-logic.ts';
 
 /** Where a rendered field, or the mapping that lacks it, stands in its template. */
@@ -30,34 +28,11 @@ const PRINTS_VALUES = /\b(toYaml|tpl|tplvalues)\b/;
 
 const documentsByFile = new WeakMap<SourceFile, Document[]>();
 
-/** Edits the template that printed a field, where the text that a change touches is literal. */
-export const templateEditor: Editor = {
-  edits: (origin) => origin instanceof TemplateOrigin,
-  waysToMake(change, files) {
-    if (change.field.origin.elsewhere?.([]))
-      throw new Refusal(
-        'The chart lies outside this repository, so only its values can be changed.',
-      );
-    files.requireEditable(change.field.locate().file);
-    return [[templateTarget(change)]];
-  },
-  asWritten() {
-    throw new Refusal(
-      'A new object in a chart needs a template of its own, with names and labels from its helpers.',
-    );
-  },
-  inOtherBranches(made, changesTo) {
-    const [first] = made;
-    if (first?.editable.dialect !== GO_TEMPLATE) return [];
-    const edits = made
-      .filter(({ editable }) => editable === first.editable)
-      .map(({ edit }) => edit);
-    return otherBranchTargets(first, withoutRepeats(edits), changesTo);
-  },
-};
-
-/** @throws Refusal */
-function templateTarget(change: FieldChange): EditTarget {
+/**
+ * Edits the template that printed a field, where the text that a change touches is literal.
+ * @throws Refusal
+ */
+export function templateTarget(change: FieldChange): EditTarget {
   const { field } = change;
   const position = positionOf(field);
   const { document, editable, path, entry } = position;

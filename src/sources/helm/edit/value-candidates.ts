@@ -1,0 +1,218 @@
+import { END } from '../../../base/change.ts';
+import { type Field, isMapping, type Key } from '../../../base/field.ts';
+import { endOfLine, startOfLine } from '../../../base/text-edit.ts';
+import { valueAt } from '../../../yaml/edit/path-edit.ts';
+import { nearestPresent } from '../../../yaml/edit/target.ts';
+import type { MergedValues } from '../values/merged-values.ts';
+import { isPrintedAs } from '../values/printed-value.ts';
+import { ANY, type Reference, type Template, type Use, usesOf } from '../values/references.ts';
+import type { ValueEdit } from './value-edit.ts';
+
+/** A helper's output may be indented by this much more than the key that it stands below. */
+const DEEPEST_CHILD = 4;
+/** Only a small part of an object, such as a probe, is copied into the values whole. */
+const MOST_COPIED_CHARACTERS = 400;
+const SURENESS = { ownTemplate: 8, helper: 4, name: 0 };
+
+/** One field of a rendered object, and what it is to hold. With `undefined` it is to go. */
+export interface Wish {
+  readonly field: Field;
+  readonly value: unknown;
+}
+
+export interface Surroundings {
+  readonly merged: MergedValues;
+  /** The template that printed the object, and those that it may have called. */
+  readonly template: Template;
+  readonly helpers: readonly Template[];
+  /** What tells the object from the others of its chart, such as its name. */
+  readonly names: readonly string[];
+  /** The whole object as it is to be. */
+  readonly wanted: unknown;
+}
+
+/** A value that may print the part of an object at a depth of a field's path. */
+interface Lead {
+  readonly path: readonly Key[];
+  readonly depth: number;
+  readonly sureness: number;
+}
+
+/**
+ * Guesses which edits of values may grant a wish, the likeliest first. No guess is trusted: each is
+ * tried with helm. So a wrong one costs only time, and the search can cast its net wide.
+ */
+export function candidatesFor(wish: Wish, around: Surroundings): ValueEdit[] {
+  const { path } = wish.field;
+  const leads = path.flatMap((key, at) =>
+    typeof key === 'string' ? leadsFor(key, at + 1, wish, around) : [],
+  );
+  const closeness = closenessTo([...around.names, ...namesAlong(wish.field)]);
+  const scored = leads.flatMap((lead) =>
+    editsFrom(lead, wish, around).map((edit, variant) => ({
+      edit,
+      score: lead.sureness + closeness(edit.path) - variant - (path.length - lead.depth) / 2,
+    })),
+  );
+  const ordered = scored.toSorted((a, b) => b.score - a.score).map(({ edit }) => edit);
+  return [...new Map(ordered.map((edit) => [JSON.stringify(edit), edit])).values()];
+}
+
+function leadsFor(key: string, depth: number, { field }: Wish, around: Surroundings): Lead[] {
+  const { merged, template, helpers } = around;
+  const lead = (sureness: number) => (path: readonly Key[]) => ({ path, depth, sureness });
+  const fromUses = (uses: readonly Use[], sureness: number) => [
+    ...uses
+      .flatMap(({ references }) => references.flatMap((each) => pathsOf(each, merged)))
+      .map(lead(sureness)),
+    ...uses
+      .flatMap(({ tails }) => tails.flatMap((each) => endingIn(each, field, merged)))
+      .map(lead(SURENESS.helper)),
+  ];
+  return [
+    ...fromUses(printsUnder(key, template), SURENESS.ownTemplate),
+    ...fromUses(
+      helpers.flatMap((helper) => printsUnder(key, helper)),
+      SURENESS.helper,
+    ),
+    ...merged.named(key).map(({ path }) => lead(SURENESS.name)(path)),
+  ];
+}
+
+/** Returns the paths that a reference stands for. What follows its last loop need not be set yet. */
+export function pathsOf(reference: Reference, merged: MergedValues): (readonly Key[])[] {
+  const loopsUntil = reference.lastIndexOf(ANY) + 1;
+  const rest = reference.slice(loopsUntil).filter((key) => key !== ANY);
+  if (loopsUntil > 0)
+    return merged.at(reference.slice(0, loopsUntil)).map(({ path }) => [...path, ...rest]);
+  return rest.length === 0 ? [] : [rest[0] === 'global' ? rest : [...merged.scope, ...rest]];
+}
+
+/** A helper is handed the values of one component, which has that key already or one of the field's neighbours. */
+export function endingIn(tail: Reference, field: Field, merged: MergedValues): (readonly Key[])[] {
+  const keys = tail.filter((key) => key !== ANY);
+  const { present } = nearestPresent(field);
+  const neighbours = (present === field ? (field.parent ?? field) : present)
+    .entries()
+    .map(([key]) => key);
+  // The first keys may be those of a dictionary that the caller has made, as in `.values.pdb`.
+  const endings = keys.map((_key, at) => keys.slice(at));
+  const known = endings.flatMap(([first = '', ...rest]) =>
+    merged.named(first).map(({ path }) => [...path, ...rest]),
+  );
+  const homes = neighbours.flatMap((key) => merged.named(key)).map(({ path }) => path.slice(0, -1));
+  return known.length > 0
+    ? known
+    : [merged.scope, ...homes].flatMap((home) => endings.map((ending) => [...home, ...ending]));
+}
+
+/** Returns the actions that print the value of a key, or some of its entries, wherever a template has that key. */
+function printsUnder(key: string, template: Template): Use[] {
+  const { text } = template;
+  const uses = usesOf(template).filter(({ isCondition }) => !isCondition);
+  const found: Use[] = [];
+  for (let at = text.indexOf(`${key}:`); at !== -1; at = text.indexOf(`${key}:`, at + 1)) {
+    if (!/^[\s{,}]?$/.test(text.charAt(at - 1))) continue;
+    const indent = at - startOfLine(text, at);
+    const lineEnd = endOfLine(text, at);
+    const next = new RegExp(`\\n {0,${indent}}(?!\\{\\{|- )[^\\s#]|$`, 'g');
+    next.lastIndex = lineEnd;
+    const end = next.exec(text)?.index ?? lineEnd;
+    const isChild = ({ start }: Use) => {
+      const line = text.slice(startOfLine(text, start), endOfLine(text, start));
+      const depth = Number(/\bn?indent (\d+)/.exec(line)?.[1] ?? line.search(/\S/));
+      return line.trimStart().startsWith('{{') && depth <= indent + DEEPEST_CHILD;
+    };
+    found.push(
+      ...uses.filter(
+        (use) => use.start > at && use.start < end && (use.start < lineEnd || isChild(use)),
+      ),
+    );
+  }
+  return found;
+}
+
+/** Returns the edits below a lead: of the field alone, and of the whole part if the chart has a default for it. */
+function editsFrom(
+  { path, depth }: Lead,
+  { field, value }: Wish,
+  { merged, wanted }: Surroundings,
+): ValueEdit[] {
+  const narrow = below(path, field, depth, merged.all).flatMap((each): ValueEdit[] => {
+    const current = valueAt(merged.all, each);
+    if (each.at(-1) === END) return additionsTo(each.slice(0, -1), value, merged.all);
+    if (isEmpty(current)) return value === undefined ? [] : [{ path: each, value }];
+    return field.isSet && isPrintedAs(current, field.value) ? [{ path: each, value }] : [];
+  });
+  const part = valueAt(wanted, field.path.slice(0, depth));
+  const mayBeWhole =
+    depth < field.path.length &&
+    isEmpty(valueAt(merged.all, path)) &&
+    field.path.slice(depth).every((key) => typeof key === 'string') &&
+    JSON.stringify(part ?? null).length < MOST_COPIED_CHARACTERS;
+  return mayBeWhole && part !== undefined ? [...narrow, { path, value: part }] : narrow;
+}
+
+/** Follows a field's path down from a value. An item is found by what it holds, since a template may print others first. */
+function below(
+  path: readonly Key[],
+  field: Field,
+  depth: number,
+  all: unknown,
+): (readonly Key[])[] {
+  const key = field.path[depth];
+  const current = valueAt(all, path);
+  if (key === undefined) return [path];
+  if (typeof current !== 'object' && !isEmpty(current)) return [];
+  if (key === END) return [[...path, key]];
+  if (typeof key === 'string')
+    return Array.isArray(current) ? [] : below([...path, key], field, depth + 1, all);
+  const item = ancestorAt(field, depth + 1).value;
+  const name = valueAt(item, ['name']);
+  if (Array.isArray(current)) {
+    const index = current.findIndex((each) =>
+      name === undefined ? isPrintedAs(each, item) : valueAt(each, ['name']) === name,
+    );
+    return index === -1 ? [] : below([...path, index], field, depth + 1, all);
+  }
+  // Charts also keep a list of named things as a mapping, or print the entries of one item.
+  if (typeof name !== 'string' || valueAt(current, [name]) === undefined)
+    return below(path, field, depth + 1, all);
+  return field.key === 'value' ? [[...path, name]] : below([...path, name], field, depth + 1, all);
+}
+
+/** Variables are often a mapping in the values, and a list only once they are printed. */
+function additionsTo(list: readonly Key[], item: unknown, all: unknown): ValueEdit[] {
+  const current = valueAt(all, list);
+  const [name, value] = ['name', 'value'].map((key) => valueAt(item, [key]));
+  const asItem = isMapping(current) ? [] : [{ path: [...list, END], value: item }];
+  const isPair = typeof name === 'string' && value !== undefined && !Array.isArray(current);
+  return isPair ? [...asItem, { path: [...list, name], value }] : asItem;
+}
+
+function ancestorAt(field: Field, depth: number): Field {
+  return field.parent && field.path.length > depth ? ancestorAt(field.parent, depth) : field;
+}
+
+export function isEmpty(value: unknown): boolean {
+  if (typeof value !== 'object') return value === undefined || value === '';
+  return value === null || Object.keys(value).length === 0;
+}
+
+function namesAlong(field: Field | undefined): string[] {
+  const own = [field?.key, field?.valueAt('name')].filter((name) => typeof name === 'string');
+  return field ? [...namesAlong(field.parent), ...own] : [];
+}
+
+/** Returns a measure of how many of a path's words are among some names, and how few are not. */
+export function closenessTo(names: readonly string[]): (path: readonly Key[]) => number {
+  const known = new Set(names.flatMap(wordsIn));
+  return (path) =>
+    [...new Set(path.flatMap((key) => (typeof key === 'string' ? wordsIn(key) : [])))]
+      .map((word) => (known.has(word) ? 1 : -1))
+      .reduce((sum, each) => sum + each, 0);
+}
+
+function wordsIn(name: string): string[] {
+  return name.match(/[A-Z]?[a-z\d]+|[A-Z]+/g)?.map((word) => word.toLowerCase()) ?? [];
+}

@@ -1,0 +1,114 @@
+import { type Change, firstOf, remove, rewrite, set } from '../../../base/change.ts';
+import type { Field, Key } from '../../../base/field.ts';
+import { withLineEndsOf } from '../../../base/text-edit.ts';
+import { EditableDocument, PLAIN_YAML } from '../../../yaml/edit/editable-document.ts';
+import { childLines } from '../../../yaml/edit/emit.ts';
+import { valueAt, withValue } from '../../../yaml/edit/path-edit.ts';
+import type { ChangedValues } from '../template-origin.ts';
+import type { MergedValues } from '../values/merged-values.ts';
+import type { ReleaseValues } from '../values/release-values.ts';
+
+/** A change to one of a release's values. Its path starts at the top of them, and may end with END. */
+export interface ValueEdit {
+  readonly path: readonly Key[];
+  /** With `undefined` the value is removed. */
+  readonly value: unknown;
+}
+
+/** The values of a release, and how one of its templates sees them. */
+export interface ValuesInUse {
+  readonly release: ReleaseValues;
+  readonly merged: MergedValues;
+}
+
+/** A layer replaces a list whole, so it must hold all of the first list on the way to a value. */
+function upToList(path: readonly Key[]): readonly Key[] {
+  const index = path.findIndex((key) => typeof key === 'number');
+  return index === -1 ? path : path.slice(0, index);
+}
+
+function valuesAfter(edits: readonly ValueEdit[], { all }: MergedValues): unknown {
+  return edits.reduce((values, { path, value }) => withValue(values, path, value), all);
+}
+
+/** Returns the entry with which the deploying object sets exactly this value by `--set`. */
+function assignmentFor({ path, value }: ValueEdit, { release, merged }: ValuesInUse) {
+  const setting = merged.settingOf({ path });
+  const isScalar = value !== undefined && typeof value !== 'object';
+  return isScalar && setting?.path.length === path.length
+    ? release.assignmentOf(setting)
+    : undefined;
+}
+
+/** Returns what helm must be given in order to render the release as if the edits were made. */
+export function changedValuesOf(edits: readonly ValueEdit[], values: ValuesInUse): ChangedValues {
+  const after = valuesAfter(edits, values.merged);
+  let layer: unknown = {};
+  const settings: string[] = [];
+  for (const edit of edits) {
+    const assignment = assignmentFor(edit, values);
+    const path = upToList(edit.path);
+    if (assignment) settings.push(`${assignment.key}=${JSON.stringify(edit.value)}`);
+    // With null, a layer takes a value away.
+    else layer = withValue(layer, path, valueAt(after, path) ?? null);
+  }
+  return { values: layer, settings };
+}
+
+/** Returns the changes that write the edits where the release's values are written. */
+export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Change[] {
+  const { given, chart } = values.release;
+  const last = given.values.at(-1);
+  const empty = typeof last === 'string' ? chart.defaults.emptyFile(last) : undefined;
+  const each = edits.flatMap((edit) => firstOf(...waysToWrite(edit, edits, values)));
+  const { values: layer, settings } = changedValuesOf(edits, values);
+  if (!empty || settings.length > 0) return each;
+  const lines = childLines(layer, new EditableDocument('', PLAIN_YAML).style);
+  const fill = rewrite({ locate: () => empty.at(0, empty.text.length) }, (text) => {
+    const kept = text.replace(/^\{ *\} *$/m, '').trimEnd();
+    const filled = [...(kept === '' ? [] : [kept]), ...lines, ''].join('\n');
+    return withLineEndsOf(text, {
+      start: 0,
+      end: text.length,
+      text: filled.replaceAll('\r\n', '\n'),
+    });
+  });
+  return firstOf(fill, each);
+}
+
+/**
+ * A value is changed in the layer of the release that sets it. Any other goes into the release's last
+ * layer, and only a release that has none changes the chart's own values.yaml.
+ */
+function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesInUse): Change[][] {
+  const assignment = assignmentFor(edit, values);
+  if (assignment) {
+    const isText = typeof assignment.at.value === 'string';
+    return [[set(assignment.at, isText ? String(edit.value) : edit.value)]];
+  }
+  const { layers } = values.merged;
+  const outer = upToList(edit.path);
+  const writes = ({ root, scope }: (typeof layers)[number]) =>
+    scope.every((name, at) => outer[at] === name) &&
+    root.valueAt(...outer.slice(scope.length)) !== undefined;
+  const writerAt = layers.findLastIndex(writes);
+  // A layer below the one that sets the value would be overruled.
+  const usable = layers.filter(({ scope }, at) => at >= writerAt && scope.length === 0);
+  const own = usable.filter(({ isDefault }) => !isDefault).toReversed();
+  const { inlineValues } = values.release.given;
+  const inline = inlineValues?.isSet === false ? [inlineValues] : [];
+  const defaults = usable.filter(({ isDefault }) => isDefault).map(({ root }) => root);
+  const roots = [
+    ...[...own.filter(writes), ...own.filter((layer) => !writes(layer))].map(({ root }) => root),
+    ...(own.length > 0 ? [...inline, ...defaults] : [...defaults, ...inline]),
+  ];
+  const isSetBelow = (root: Field) => layers.some((layer) => layer.root !== root && writes(layer));
+  return roots.map((root) => {
+    const field = root.get(...edit.path);
+    const isInList = outer.length < edit.path.length;
+    if (isInList && !root.get(...outer).isSet)
+      return [set(root.get(...outer), valueAt(valuesAfter(all, values.merged), outer))];
+    if (edit.value !== undefined) return [set(field, edit.value)];
+    return isInList || (field.isSet && !isSetBelow(root)) ? remove(field) : [set(field, null)];
+  });
+}

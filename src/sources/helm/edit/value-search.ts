@@ -1,0 +1,139 @@
+import { isDeepStrictEqual } from 'node:util';
+import { END, type FieldChange } from '../../../base/change.ts';
+import { type Key, pathStartsWith } from '../../../base/field.ts';
+import { plainValueOf, valueAt, withValue } from '../../../yaml/edit/path-edit.ts';
+import type { Difference } from './render-differences.ts';
+import type { Trial, Trials } from './trials.ts';
+import { candidatesFor, type Surroundings, type Wish } from './value-candidates.ts';
+
+/** Each try runs helm once. */
+const MOST_TRIES = 10;
+
+/** An object of a release, and what is known of the templates that print it. */
+export interface Subject extends Omit<Surroundings, 'wanted'> {
+  readonly key: string;
+  readonly trials: Trials;
+}
+
+function wishesOf(change: FieldChange): Wish[] {
+  const { field } = change;
+  if (change.type === 'set') return [{ field, value: plainValueOf(change.value) }];
+  const gone = { field, value: undefined };
+  return change.type === 'move' ? [{ field: change.to, value: field.value }, gone] : [gone];
+}
+
+/**
+ * Looks for edits of values with which a release renders some changes to one object, and no others.
+ * @returns The trial that shows it, and the changes that it makes. Those may be none.
+ */
+export async function searchValues(
+  changes: readonly FieldChange[],
+  subject: Subject,
+  start: Trial,
+): Promise<{ trial: Trial; made: FieldChange[] }> {
+  const search = new ValueSearch(changes.flatMap(wishesOf), subject, start);
+  const trial = await search.run();
+  const made = changes.filter((change) =>
+    wishesOf(change).every((wish) => search.grants(trial, wish)),
+  );
+  // Half of a change, such as the new key of one that is renamed, must not be left behind.
+  const isClean =
+    made.length > 0 && (await search.harmOf(trial, made.flatMap(wishesOf))) !== 'other changes';
+  return isClean ? { trial, made } : { trial: start, made: [] };
+}
+
+class ValueSearch {
+  readonly #before: unknown;
+
+  constructor(
+    private readonly wishes: readonly Wish[],
+    private readonly subject: Subject,
+    private readonly start: Trial,
+  ) {
+    this.#before = start.rendered.get(subject.key)?.field.value;
+  }
+
+  /** A template may print one key only while another is unset, so a wish that fails is tried again after the rest. */
+  async run(): Promise<Trial> {
+    let trial = this.start;
+    const triedAt = new Map<Wish, Trial>();
+    for (const wish of [...this.wishes, ...this.wishes]) {
+      if (this.grants(trial, wish) || triedAt.get(wish) === trial) continue;
+      triedAt.set(wish, trial);
+      trial = (await this.#grant(wish, trial)) ?? trial;
+    }
+    return trial;
+  }
+
+  grants({ rendered }: Trial, wish: Wish): boolean {
+    const object = rendered.get(this.subject.key)?.field.value;
+    const reach = reachOf(wish);
+    const actual = valueAt(object, reach);
+    const wanted = valueAt(withValue(this.#before, wish.field.path, wish.value), reach);
+    if (wish.field.key !== END) return object !== undefined && isDeepStrictEqual(actual, wanted);
+    // A chart decides where in a list the items from its values go.
+    const has = (item: unknown) =>
+      Array.isArray(actual) && actual.some((each) => isDeepStrictEqual(each, item));
+    return Array.isArray(wanted) && wanted.every(has);
+  }
+
+  /** One value may serve several workloads, which then all get the same change. */
+  async harmOf(
+    trial: Trial,
+    wishes: readonly Wish[],
+  ): Promise<'none' | 'shared' | 'other changes'> {
+    const { key, trials } = this.subject;
+    const isWished = ({ path }: Difference) =>
+      wishes.some((wish) => pathStartsWith(path, reachOf(wish)));
+    const surprises = await trials.surprisesBetween(
+      this.start,
+      trial,
+      (each) => each.key === key && isWished(each),
+    );
+    const kindOf = (of: string) => this.start.rendered.get(of)?.kind;
+    const own = trial.rendered.get(key)?.field.value;
+    const isShared = (each: Difference) =>
+      kindOf(each.key) === kindOf(key) &&
+      isWished(each) &&
+      (Array.isArray(each.after) || isDeepStrictEqual(each.after, valueAt(own, each.path)));
+    if (surprises.length === 0) return 'none';
+    return surprises.every(isShared) ? 'shared' : 'other changes';
+  }
+
+  async #grant(wish: Wish, from: Trial): Promise<Trial | undefined> {
+    const { trials } = this.subject;
+    const wanted = this.wishes.reduce(
+      (object, { field, value }) => withValue(object, field.path, value),
+      this.#before,
+    );
+    const candidates = candidatesFor(wish, { ...this.subject, wanted }).slice(0, MOST_TRIES);
+    let shared: Trial | undefined;
+    for (const [index, edit] of candidates.entries()) {
+      if (index === 1 && (await this.#areAllIdle(candidates.slice(1), wish, from))) break;
+      const trial = await trials.with([...from.edits, edit]);
+      const harm = trial && this.grants(trial, wish) && (await this.harmOf(trial, this.wishes));
+      if (harm === 'none') return trial;
+      if (harm === 'shared') shared ??= trial;
+    }
+    return shared;
+  }
+
+  /** Most fields that the likeliest value does not change are changed by none, which one render can show. */
+  async #areAllIdle(edits: Trial['edits'], wish: Wish, from: Trial): Promise<boolean> {
+    if (edits.length < 3) return false;
+    const trial = await this.subject.trials.with([...from.edits, ...edits.toReversed()]);
+    const partOf = ({ rendered }: Trial) =>
+      valueAt(rendered.get(this.subject.key)?.field.value, reachOf(wish));
+    return (
+      trial !== undefined &&
+      trial.rendered.has(this.subject.key) &&
+      isDeepStrictEqual(partOf(trial), partOf(from))
+    );
+  }
+}
+
+/** Returns the path of what a wish changes. An item that comes or goes changes its whole list. */
+function reachOf({ field, value }: Wish): readonly Key[] {
+  const isItem = field.key === END || (typeof field.key === 'number' && value === undefined);
+  return isItem ? field.path.slice(0, -1) : field.path;
+}
