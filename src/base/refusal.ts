@@ -50,3 +50,12 @@ export function orRefusal<Result>(work: Promise<Result>): Promise<Result | Refus
     throw error;
   });
 }
+
+export function unlessRefused<Result>(attempt: () => Result): Result | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

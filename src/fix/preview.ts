@@ -4,7 +4,7 @@ import type { Change, FieldChange, Rewrite } from '../base/change.ts';
 import { groupBy } from '../base/collections.ts';
 import { EmbeddedFile } from '../base/embedded.ts';
 import { wordsIn } from '../base/redaction/known-words.ts';
-import { firstAllowed, Refusal } from '../base/refusal.ts';
+import { firstAllowed, Refusal, unlessRefused } from '../base/refusal.ts';
 import { SourceFile } from '../base/source-file.ts';
 import { applyEdits } from '../base/text-edit.ts';
 import { redactCodeLine } from '../check/excerpts/code-line.ts';
@@ -18,12 +18,7 @@ import { editOfRewrite } from './plan.ts';
 
 /** Shows an unmade fix as a diff of the rendered objects. Returns '' if it cannot be shown. */
 export function previewOf(changes: readonly Change[], inventory: Inventory): string {
-  try {
-    return linesOf(changes, inventory).join('\n');
-  } catch (error) {
-    if (error instanceof Refusal) return '';
-    throw error;
-  }
+  return unlessRefused(() => linesOf(changes, inventory).join('\n')) ?? '';
 }
 
 function linesOf(changes: readonly Change[], inventory: Inventory): string[] {

@@ -20,7 +20,7 @@ export interface ManifestTemplate extends TemplateBody {
   readonly path: string;
 }
 
-interface TemplateFile {
+export interface TemplateFile {
   readonly path: string;
   readonly name: string;
   readonly text: string;

@@ -23,7 +23,7 @@ import type { HelmOutput } from './output.ts';
 import { PreparedChart, type Rewrites } from './prepared-chart.ts';
 import { PRINTED_BY_TEMPLATES } from './printed-by.ts';
 import { reportRefused } from './refused-documents.ts';
-import { type HelmRun, renderOnce, runHelm, unlessRefused, valuesFileOf } from './run-helm.ts';
+import { type HelmRun, renderOnce, runHelm, unlessChartRefuses, valuesFileOf } from './run-helm.ts';
 import { mayDifferByRelease } from './second-release.ts';
 import { switchedOffIn } from './switched-off.ts';
 import type { RenderedFor } from './template-origin.ts';
@@ -130,14 +130,14 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
         mayDifferByRelease(templates) ||
         output.text.includes(given.releaseName ?? DEFAULT_RELEASE_NAME);
       second = mayDiffer
-        ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessRefused)
+        ? await render({ releaseName: SECOND_RELEASE_NAME }).catch(unlessChartRefuses)
         : output;
     }
 
     let upgrade: HelmOutput | undefined;
     if (!given.isAlwaysInstall && asksAboutUpgrade(templates)) {
       rewrites = { ...rewrites, hasSecondRevision: asksAboutRevision(templates) };
-      upgrade = await render({ isUpgrade: true }).catch(unlessRefused);
+      upgrade = await render({ isUpgrade: true }).catch(unlessChartRefuses);
       if (upgrade) reportRefused(upgrade.problems, tree, context);
       else context.unseen.push(NO_UPGRADE.about(given.unitName, location));
     }
@@ -145,12 +145,12 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
     let next: HelmOutput | undefined;
     // Values that cannot be had are most often the very passwords that the chart would generate.
     if (!context.options.skipsNextRelease && !given.lacksValues && generatesIn(output, templates)) {
-      if (given.isAlwaysInstall) next = await render().catch(unlessRefused);
+      if (given.isAlwaysInstall) next = await render().catch(unlessChartRefuses);
       else if (callsLookup(templates)) {
         const folder = chart.folderAmong(output.objects, rewrites);
         const run = { ...release, isUpgrade: true };
-        next = await runHelm(chart, folder, run, context).catch(unlessRefused);
-      } else next = upgrade ?? (await render({ isUpgrade: true }).catch(unlessRefused));
+        next = await runHelm(chart, folder, run, context).catch(unlessChartRefuses);
+      } else next = upgrade ?? (await render({ isUpgrade: true }).catch(unlessChartRefuses));
     }
 
     const workloadFiles = [...output.workloadFiles, ...(upgrade?.workloadFiles ?? [])];

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { type Field, fieldOf } from '../../base/field.ts';
+import type { Field } from '../../base/field.ts';
 import { describeOutside } from '../../base/paths.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { errorSummaryOf, RENDER_ENV, runProgram } from '../../base/program.ts';
@@ -127,7 +127,7 @@ export function valuesFileOf(
 }
 
 /** A chart may insist on its release name, or on finding its Secret in the cluster when it is upgraded. */
-export function unlessRefused(error: unknown): undefined {
+export function unlessChartRefuses(error: unknown): undefined {
   if (!(error instanceof InputError)) throw error;
 }
 
@@ -142,13 +142,12 @@ export function renderOnce(
   const context = new LoadContext(options);
   return withScratch(options, async (scratch) => {
     const chart = PreparedChart.of(tree, scratch, context);
-    const layers = [...given.values, fieldOf(changed.values)];
-    const values = layers.map((each) => valuesFileOf(each, scratch, context));
+    const values = changed.layers.map((each) => valuesFileOf(each, scratch, context));
     const flags = [...(given.flags ?? []), ...changed.settings.map((each) => `--set-json=${each}`)];
     const isKept = (setting: string) =>
       changed.settings.every((each) => !setting.startsWith(each.slice(0, each.indexOf('=') + 1)));
     const run = { ...given, values, flags, set: given.set.filter(isKept), renderedFor: undefined };
     const output = await runHelm(chart, chart.folderWith(rewrites), run, context);
     return output.problems.length === 0 ? output.objects : undefined;
-  }).catch(unlessRefused);
+  }).catch(unlessChartRefuses);
 }

@@ -26,8 +26,8 @@ export interface RenderedFor {
 }
 
 export interface ChangedValues {
-  /** A layer that goes over all of the release's files. */
-  readonly values: unknown;
+  /** They take the place of the release's own values files and inline values. */
+  readonly layers: readonly (string | Field)[];
   /** Each is KEY=JSON, and replaces the release's own `--set` of that key. */
   readonly settings: readonly string[];
 }

@@ -1,6 +1,6 @@
 import type { Addition, FieldChange } from '../../../base/change.ts';
 import type { Field } from '../../../base/field.ts';
-import { Refusal } from '../../../base/refusal.ts';
+import { Refusal, unlessRefused } from '../../../base/refusal.ts';
 import { type EditableFiles, type Editor, withoutRepeats } from '../../../yaml/edit/editor.ts';
 import { TemplateOrigin } from '../template-origin.ts';
 import { removalBecauseOf } from './conditional-removal.ts';
@@ -58,11 +58,5 @@ function requireOwnTemplate(field: Field, files: EditableFiles): TemplateOrigin 
 /** No value changes what a template spells out, so helm need not be asked. */
 function isOfLiteralText(change: FieldChange | Addition): boolean {
   if (change.type === 'add' || change.field.value === undefined) return false;
-  try {
-    templateTarget(change);
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
+  return unlessRefused(() => templateTarget(change)) !== undefined;
 }

@@ -1,11 +1,15 @@
 import { END } from '../../../base/change.ts';
 import { type Field, isMapping, type Key } from '../../../base/field.ts';
+import { unlessRefused } from '../../../base/refusal.ts';
 import { endOfLine, startOfLine } from '../../../base/text-edit.ts';
-import { valueAt } from '../../../yaml/edit/path-edit.ts';
+import { editDocument } from '../../../yaml/edit/edit.ts';
+import { EditableDocument } from '../../../yaml/edit/editable-document.ts';
+import { type PathEdit, valueAt } from '../../../yaml/edit/path-edit.ts';
 import { nearestPresent } from '../../../yaml/edit/target.ts';
 import type { MergedValues } from '../values/merged-values.ts';
 import { isPrintedAs } from '../values/printed-value.ts';
 import { ANY, type Reference, type Template, type Use, usesOf } from '../values/references.ts';
+import { GO_TEMPLATE } from './go-template.ts';
 import type { ValueEdit } from './value-edit.ts';
 
 /** A helper's output may be indented by this much more than the key that it stands below. */
@@ -29,6 +33,8 @@ export interface Surroundings {
   readonly names: readonly string[];
   /** The whole object as it is to be. */
   readonly wanted: unknown;
+  /** The values of the whole release, with the edits that have been found so far. */
+  readonly values: unknown;
 }
 
 /** A value that may print the part of an object at a depth of a field's path. */
@@ -136,21 +142,30 @@ function printsUnder(key: string, template: Template): Use[] {
 function editsFrom(
   { path, depth }: Lead,
   { field, value }: Wish,
-  { merged, wanted }: Surroundings,
+  { values, wanted }: Surroundings,
 ): ValueEdit[] {
-  const narrow = below(path, field, depth, merged.all).flatMap((each): ValueEdit[] => {
-    const current = valueAt(merged.all, each);
-    if (each.at(-1) === END) return additionsTo(each.slice(0, -1), value, merged.all);
+  const narrow = below(path, field, depth, values).flatMap((each): ValueEdit[] => {
+    const current = valueAt(values, each);
+    if (each.at(-1) === END) return additionsTo(each.slice(0, -1), value, values);
     if (isEmpty(current)) return value === undefined ? [] : [{ path: each, value }];
     return field.isSet && isPrintedAs(current, field.value) ? [{ path: each, value }] : [];
   });
   const part = valueAt(wanted, field.path.slice(0, depth));
   const mayBeWhole =
     depth < field.path.length &&
-    isEmpty(valueAt(merged.all, path)) &&
+    isEmpty(valueAt(values, path)) &&
     field.path.slice(depth).every((key) => typeof key === 'string') &&
     JSON.stringify(part ?? null).length < MOST_COPIED_CHARACTERS;
   return mayBeWhole && part !== undefined ? [...narrow, { path, value: part }] : narrow;
+}
+
+/** A chart that passes a value through `tpl` keeps it as text, which holds YAML and actions. */
+function editsWithin(text: string, path: readonly Key[], value: unknown): string[] {
+  const edit: PathEdit =
+    value === undefined ? { type: 'remove', path } : { type: 'set', path, value };
+  return (
+    unlessRefused(() => [editDocument(new EditableDocument(text, GO_TEMPLATE), edit).text]) ?? []
+  );
 }
 
 /** Follows a field's path down from a value. An item is found by what it holds, since a template may print others first. */

@@ -1,10 +1,11 @@
 import { type Change, firstOf, remove, rewrite, set } from '../../../base/change.ts';
-import type { Field, Key } from '../../../base/field.ts';
+import { type Field, fieldOf, type Key, pathStartsWith } from '../../../base/field.ts';
 import { withLineEndsOf } from '../../../base/text-edit.ts';
 import { EditableDocument, PLAIN_YAML } from '../../../yaml/edit/editable-document.ts';
 import { childLines } from '../../../yaml/edit/emit.ts';
 import { valueAt, withValue } from '../../../yaml/edit/path-edit.ts';
 import type { ChangedValues } from '../template-origin.ts';
+import type { ValuesLayer } from '../values/chart-defaults.ts';
 import type { MergedValues } from '../values/merged-values.ts';
 import type { ReleaseValues } from '../values/release-values.ts';
 
@@ -27,7 +28,7 @@ function upToList(path: readonly Key[]): readonly Key[] {
   return index === -1 ? path : path.slice(0, index);
 }
 
-function valuesAfter(edits: readonly ValueEdit[], { all }: MergedValues): unknown {
+export function valuesAfter(edits: readonly ValueEdit[], { all }: MergedValues): unknown {
   return edits.reduce((values, { path, value }) => withValue(values, path, value), all);
 }
 
@@ -40,19 +41,52 @@ function assignmentFor({ path, value }: ValueEdit, { release, merged }: ValuesIn
     : undefined;
 }
 
+function writes({ root, scope }: ValuesLayer, path: readonly Key[]): boolean {
+  return pathStartsWith(path, scope) && root.valueAt(...path.slice(scope.length)) !== undefined;
+}
+
+/** helm lets null take away only a chart's default. Any other value must go from the layer that sets it. */
+function removesOwnValue({ path, value }: ValueEdit, { layers }: MergedValues): boolean {
+  const isWhole = upToList(path).length === path.length;
+  return (
+    value === undefined &&
+    isWhole &&
+    layers.some((layer) => !layer.isDefault && writes(layer, path))
+  );
+}
+
+/** Returns a layer of values that makes the edits when it is laid over the release's own. */
+function layerOf(edits: readonly ValueEdit[], values: ValuesInUse): unknown {
+  const { merged } = values;
+  const after = valuesAfter(edits, merged);
+  const hasDefault = ({ path }: ValueEdit) =>
+    merged.layers.some((layer) => layer.isDefault && writes(layer, path));
+  return edits
+    .filter(
+      (edit) =>
+        !assignmentFor(edit, values) && (!removesOwnValue(edit, merged) || hasDefault(edit)),
+    )
+    .map(({ path }) => upToList(path))
+    .reduce<unknown>((layer, path) => withValue(layer, path, valueAt(after, path) ?? null), {});
+}
+
 /** Returns what helm must be given in order to render the release as if the edits were made. */
 export function changedValuesOf(edits: readonly ValueEdit[], values: ValuesInUse): ChangedValues {
-  const after = valuesAfter(edits, values.merged);
-  let layer: unknown = {};
-  const settings: string[] = [];
-  for (const edit of edits) {
+  const { given, chart } = values.release;
+  const removals = edits.filter((edit) => removesOwnValue(edit, values.merged));
+  const own = given.values.map((each) => {
+    const root = chart.defaults.layerOf(each)[0]?.root;
+    const paths = removals
+      .map(({ path }) => path)
+      .filter((path) => root?.valueAt(...path) !== undefined);
+    if (paths.length === 0) return each;
+    return fieldOf(paths.reduce((rest, path) => withValue(rest, path, undefined), root?.value));
+  });
+  const settings = edits.flatMap((edit) => {
     const assignment = assignmentFor(edit, values);
-    const path = upToList(edit.path);
-    if (assignment) settings.push(`${assignment.key}=${JSON.stringify(edit.value)}`);
-    // With null, a layer takes a value away.
-    else layer = withValue(layer, path, valueAt(after, path) ?? null);
-  }
-  return { values: layer, settings };
+    return assignment ? `${assignment.key}=${JSON.stringify(edit.value)}` : [];
+  });
+  return { layers: [...own, fieldOf(layerOf(edits, values))], settings };
 }
 
 /** Returns the changes that write the edits where the release's values are written. */
@@ -61,9 +95,12 @@ export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Ch
   const last = given.values.at(-1);
   const empty = typeof last === 'string' ? chart.defaults.emptyFile(last) : undefined;
   const each = edits.flatMap((edit) => firstOf(...waysToWrite(edit, edits, values)));
-  const { values: layer, settings } = changedValuesOf(edits, values);
-  if (!empty || settings.length > 0) return each;
-  const lines = childLines(layer, new EditableDocument('', PLAIN_YAML).style);
+  if (
+    !empty ||
+    edits.some((edit) => assignmentFor(edit, values) ?? removesOwnValue(edit, values.merged))
+  )
+    return each;
+  const lines = childLines(layerOf(edits, values), new EditableDocument('', PLAIN_YAML).style);
   const fill = rewrite({ locate: () => empty.at(0, empty.text.length) }, (text) => {
     const kept = text.replace(/^\{ *\} *$/m, '').trimEnd();
     const filled = [...(kept === '' ? [] : [kept]), ...lines, ''].join('\n');
@@ -88,10 +125,8 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
   }
   const { layers } = values.merged;
   const outer = upToList(edit.path);
-  const writes = ({ root, scope }: (typeof layers)[number]) =>
-    scope.every((name, at) => outer[at] === name) &&
-    root.valueAt(...outer.slice(scope.length)) !== undefined;
-  const writerAt = layers.findLastIndex(writes);
+  const setsIt = (layer: ValuesLayer) => writes(layer, outer);
+  const writerAt = layers.findLastIndex(setsIt);
   // A layer below the one that sets the value would be overruled.
   const usable = layers.filter(({ scope }, at) => at >= writerAt && scope.length === 0);
   const own = usable.filter(({ isDefault }) => !isDefault).toReversed();
@@ -99,16 +134,24 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
   const inline = inlineValues?.isSet === false ? [inlineValues] : [];
   const defaults = usable.filter(({ isDefault }) => isDefault).map(({ root }) => root);
   const roots = [
-    ...[...own.filter(writes), ...own.filter((layer) => !writes(layer))].map(({ root }) => root),
+    ...[...own.filter(setsIt), ...own.filter((layer) => !setsIt(layer))].map(({ root }) => root),
     ...(own.length > 0 ? [...inline, ...defaults] : [...defaults, ...inline]),
   ];
-  const isSetBelow = (root: Field) => layers.some((layer) => layer.root !== root && writes(layer));
+  const removalWith = (root: Field) => {
+    const others = layers.filter((layer) => layer.root !== root && setsIt(layer));
+    if (others.some(({ isDefault }) => isDefault)) return [set(root.get(...edit.path), null)];
+    return [root, ...others.map((layer) => layer.root)].flatMap((each) =>
+      remove(each.get(...edit.path)),
+    );
+  };
   return roots.map((root) => {
     const field = root.get(...edit.path);
     const isInList = outer.length < edit.path.length;
     if (isInList && !root.get(...outer).isSet)
       return [set(root.get(...outer), valueAt(valuesAfter(all, values.merged), outer))];
     if (edit.value !== undefined) return [set(field, edit.value)];
-    return isInList || (field.isSet && !isSetBelow(root)) ? remove(field) : [set(field, null)];
+    if (isInList) return remove(field);
+    // The defaults of a chart in an archive are not among the layers.
+    return writerAt === -1 ? [set(field, null)] : removalWith(root);
   });
 }

@@ -5,12 +5,13 @@ import { plainValueOf, valueAt, withValue } from '../../../yaml/edit/path-edit.t
 import type { Difference } from './render-differences.ts';
 import type { Trial, Trials } from './trials.ts';
 import { candidatesFor, type Surroundings, type Wish } from './value-candidates.ts';
+import { valuesAfter } from './value-edit.ts';
 
 /** Each try runs helm once. */
 const MOST_TRIES = 10;
 
 /** An object of a release, and what is known of the templates that print it. */
-export interface Subject extends Omit<Surroundings, 'wanted'> {
+export interface Subject extends Omit<Surroundings, 'wanted' | 'values'> {
   readonly key: string;
   readonly trials: Trials;
 }
@@ -90,10 +91,12 @@ class ValueSearch {
       trial,
       (each) => each.key === key && isWished(each),
     );
-    const kindOf = (of: string) => this.start.rendered.get(of)?.kind;
+    // A Job or a bare pod cannot be changed once it is live.
+    const isMutable = (of: string) =>
+      !/^(Job|Pod)$/.test(this.start.rendered.get(of)?.kind ?? 'Job');
     const own = trial.rendered.get(key)?.field.value;
     const isShared = (each: Difference) =>
-      kindOf(each.key) === kindOf(key) &&
+      isMutable(each.key) &&
       isWished(each) &&
       (Array.isArray(each.after) || isDeepStrictEqual(each.after, valueAt(own, each.path)));
     if (surprises.length === 0) return 'none';
@@ -106,7 +109,11 @@ class ValueSearch {
       (object, { field, value }) => withValue(object, field.path, value),
       this.#before,
     );
-    const candidates = candidatesFor(wish, { ...this.subject, wanted }).slice(0, MOST_TRIES);
+    const values = valuesAfter(from.edits, this.subject.merged);
+    const candidates = candidatesFor(wish, { ...this.subject, wanted, values }).slice(
+      0,
+      MOST_TRIES,
+    );
     let shared: Trial | undefined;
     for (const [index, edit] of candidates.entries()) {
       if (index === 1 && (await this.#areAllIdle(candidates.slice(1), wish, from))) break;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { getOrCreate } from '../../../base/collections.ts';
 import { type Field, formatPath, type SourceValue } from '../../../base/field.ts';
-import type { ChartTemplates } from '../chart-templates.ts';
+import type { ChartTemplates, TemplateFile } from '../chart-templates.ts';
 import type { ChartDefaults } from './chart-defaults.ts';
 import { MergedValues } from './merged-values.ts';
 import { type Trace, valuePrintedAt } from './printed-value.ts';
@@ -43,7 +43,7 @@ export class ReleaseValues {
   }
 
   /** Returns the templates that a trace does not enter: helpers, and the traced one itself if it lies in an archive. */
-  unfollowedBy({ file }: Pick<Trace, 'file'>, source: string) {
+  unfollowedBy({ file }: Pick<Trace, 'file'>, source: string): TemplateFile[] {
     return this.chart.templates.files.filter(
       ({ name }) => name.startsWith('_') || (file.text === '' && name === posix.basename(source)),
     );
