@@ -144,6 +144,12 @@ function editsFrom(
   { field, value }: Wish,
   { values, wanted }: Surroundings,
 ): ValueEdit[] {
+  const text = valueAt(values, path);
+  if (typeof text === 'string' && text !== '' && depth < field.path.length)
+    return editsWithin(text, field.path.slice(depth), value).map((edited) => ({
+      path,
+      value: edited,
+    }));
   const narrow = below(path, field, depth, values).flatMap((each): ValueEdit[] => {
     const current = valueAt(values, each);
     if (each.at(-1) === END) return additionsTo(each.slice(0, -1), value, values);
