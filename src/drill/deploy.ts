@@ -16,6 +16,12 @@ import { pause, until } from './waiting.ts';
 
 const NOTABLE_STALL_SECONDS = 0.5;
 const LISTENING_POLL_SECONDS = 0.2;
+const REMEDY_FOR = {
+  http: 'stopping',
+  h2: 'stopping',
+  grpc: 'grpc',
+  websocket: 'websocket',
+} as const;
 
 /** Replaces every pod by the workload's own strategy, under traffic. */
 export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
@@ -69,7 +75,7 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
     timings,
     hasReadiness: workload.container.readiness !== undefined,
     keepsConnections: front.keepsConnections,
-    remedy: remedies?.stopping,
+    remedy: remedies?.[REMEDY_FOR[rolled.protocol]],
   });
   return { ...verdict, diagnoses, enough: timings, protocol: rolled.protocol };
 }

@@ -71,7 +71,7 @@ function diagnoseStop(log: Log, observed: Observed): Maybe[] {
     streams > 0 && {
       message: `The server cut ${count(streams, 'open stream')} without closing ${streams === 1 ? 'it' : 'them'}.`,
       rule: 'abrupt-shutdown',
-      fix: CLOSE_STREAMS[protocol],
+      fix: closeStreams(observed),
     },
     closes > 0 && {
       message: `${describeCloses(log.silentCloses, reset)}${keepsConnections ? ' A preStop sleep does not prevent that, since open connections stay with the pod.' : ''}`,
@@ -90,6 +90,12 @@ const CLOSE_STREAMS: Readonly<Record<TrafficProtocol, string>> = {
     'close each WebSocket with the code 1001 before exiting, so that its client reconnects',
 };
 
+function closeStreams({ protocol, remedy }: Observed): string {
+  // The remedies for HTTP are about requests, and leave event streams open.
+  const fitsStreams = protocol === 'grpc' || protocol === 'websocket';
+  return withRemedy(CLOSE_STREAMS[protocol], fitsStreams ? remedy : undefined);
+}
+
 function describeCloses(closes: number, resets: number): string {
   const onItsWay = `${count(resets, 'request')} on the way`;
   if (closes === 0) return `The server closed kept-alive connections under ${onItsWay}.`;
@@ -98,7 +104,7 @@ function describeCloses(closes: number, resets: number): string {
 }
 
 function diagnoseKill(log: Log, { wasListening, bystander }: Kill, observed: Observed): Diagnosis {
-  const { trace, protocol, timings, remedy } = observed;
+  const { trace, timings, remedy } = observed;
   const rule = 'shutdown-deadline';
   const deadline = 'give its shutdown a deadline below the grace period';
   if (bystander !== undefined)
@@ -120,7 +126,7 @@ function diagnoseKill(log: Log, { wasListening, bystander }: Kill, observed: Obs
     return {
       message: `The server hung until SIGKILL with ${count(streams, 'stream')} open. More grace cannot help, since a stream does not end by itself.`,
       rule,
-      fix: CLOSE_STREAMS[protocol],
+      fix: closeStreams(observed),
     };
   if (wasListening)
     return {

@@ -54,7 +54,12 @@ export async function remediesFor({ containers }: Pod): Promise<Remedies> {
     readers.push(readerNamed(namesIn(running?.command ?? [])));
   }
   const first = (key: keyof Remedies) => readers.map((each) => each?.remedies?.[key]).find(Boolean);
-  return { stopping: first('stopping'), probes: first('probes') };
+  return {
+    stopping: first('stopping'),
+    grpc: first('grpc'),
+    websocket: first('websocket'),
+    probes: first('probes'),
+  };
 }
 
 function readerNamed(names: readonly string[]): ServerReader | undefined {

@@ -31,6 +31,9 @@ export interface ServerReader extends KnownServer {
   readonly remedies?: {
     /** How it stops without losing a request. */
     readonly stopping?: string;
+    /** The same for gRPC calls and for WebSockets, which `Connection: close` does not help. */
+    readonly grpc?: string;
+    readonly websocket?: string;
     /** How it answers probes while its workers are busy. */
     readonly probes?: string;
   };

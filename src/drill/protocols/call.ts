@@ -4,11 +4,11 @@ import type { Answer, Attempt, Failure, RequestSpec, Route } from './protocol.ts
 /** One request or stream in any protocol, from its start until the first thing that ends it. */
 export class Call<Target> {
   readonly ended: Promise<Attempt<Target>>;
-  route: Route<Target> | undefined;
   isReused = false;
   isAnswering = false;
   /** Set by the protocol, to give up a request that has timed out or a stream that is released. */
   cancel: () => void = () => undefined;
+  #route: Route<Target> | undefined;
   readonly #startedAt = performance.now();
   #openedAt: number | undefined;
   readonly #over = new AbortController();
@@ -34,6 +34,12 @@ export class Call<Target> {
     return this.#openedAt !== undefined;
   }
 
+  /** Names the connection that the request is about to be written to. */
+  takeRoute(route: Route<Target> | undefined): void {
+    this.#route = route;
+    route?.connection.expectRequest();
+  }
+
   /** Marks the call as an open stream, which no timeout ends. Its release counts as this answer. */
   hold(answer: Answer): void {
     if (this.isOver || this.isStream) return;
@@ -52,7 +58,7 @@ export class Call<Target> {
   }
 
   fail(error: Error): void {
-    const cut = this.isStream ? 'a stream that was cut' : 'a reply that was cut short';
+    const cut = this.isStream ? CUT_STREAM : 'a reply that was cut short';
     const code = systemCodeOf(error) ?? error.message;
     this.#end(this.#failure(this.isAnswering || this.isStream ? cut : code, false));
   }
@@ -63,7 +69,7 @@ export class Call<Target> {
   }
 
   #end(outcome: Answer | Failure): void {
-    const { route, isStream } = this;
+    const [route, isStream] = [this.#route, this.isStream];
     const milliseconds = (this.#openedAt ?? performance.now()) - this.#startedAt;
     clearTimeout(this.#timer);
     this.#over.abort();
@@ -75,3 +81,4 @@ export class Call<Target> {
 export type Reading = Pick<Call<never>, 'hold' | 'isStream'>;
 
 export const NO_ENDPOINT = 'no endpoint';
+export const CUT_STREAM = 'a stream that was cut';

@@ -30,7 +30,7 @@ class HttpClient<Target> implements Client<Target> {
     this.#agent = Object.assign(new Agent({ keepAlive: keepsAlive, maxSockets: 1 }), {
       createConnection: (_options: unknown, done: (error: Error) => void) => {
         const route = (this.#route = network.dial(keepsAlive, 'http'));
-        if (this.#call) this.#call.route = route;
+        this.#call?.takeRoute(route);
         if (!route) done(new Error(NO_ENDPOINT));
         route?.connection.on('close', () => this.#onClose(route));
         return route?.connection;
@@ -41,7 +41,7 @@ class HttpClient<Target> implements Client<Target> {
   send(release: AbortSignal): Promise<Attempt<Target>> {
     const { method, path, headers, body } = this.spec;
     const call = (this.#call = new Call<Target>(this.spec, release));
-    call.route = this.#route;
+    call.takeRoute(this.#route);
     this.#isIdle = false;
     const fail = (error: Error) => {
       call.isReused = sent.reusedSocket;

@@ -64,7 +64,7 @@ export class Http2Client<Target> implements Client<Target> {
     const kept = this.#current;
     const isUsable = kept && !kept.session.closed && !kept.session.destroyed;
     const used = (this.#current = isUsable ? kept : this.#connect());
-    call.route = used?.route;
+    call.takeRoute(used?.route);
     if (!used) return call.fail(new Error(NO_ENDPOINT));
     call.isReused = used.calls++ > 0;
 
@@ -82,7 +82,7 @@ export class Http2Client<Target> implements Client<Target> {
         (lastStreamId !== undefined && (stream.id ?? Infinity) > lastStreamId);
       if (answer) call.answer(answer);
       else if (call.isStream && lastStreamId !== undefined)
-        call.answer({ status: 200, caveat: RESUMED });
+        call.answer({ status: 200, wasBrokenOff: true, caveat: RESUMED });
       else if (wasNeverRead && !call.isAnswering && tries < MOST_TRIES) this.#try(call, tries + 1);
       else call.fail(used.route.connection.errored ?? fault ?? new Error('a closed connection'));
     });

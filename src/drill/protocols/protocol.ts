@@ -23,6 +23,8 @@ export interface Answer {
   /** The status in the protocol's own terms, if those are not HTTP's. */
   readonly detail?: string;
   readonly asksToRetry?: boolean;
+  /** Whether it was a stream that ended with its connection, after the server had given notice. */
+  readonly wasBrokenOff?: boolean;
   /** What the report must say about having taken this for a good answer. */
   readonly caveat?: string | undefined;
 }

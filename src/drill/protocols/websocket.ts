@@ -37,7 +37,8 @@ class WebSocketClient<Target> implements Client<Target> {
 
   send(release: AbortSignal): Promise<Attempt<Target>> {
     const call = new Call<Target>(this.spec, release);
-    const route = (call.route = this.network.dial(this.keepsAlive, 'websocket'));
+    const route = this.network.dial(this.keepsAlive, 'websocket');
+    call.takeRoute(route);
     if (!route) {
       call.fail(new Error(NO_ENDPOINT));
       return call.ended;

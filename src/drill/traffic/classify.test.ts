@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { classify } from './classify.ts';
-import { ProxiedConnection } from './proxied-connection.ts';
+import type { ProxiedConnection } from './proxied-connection.ts';
 
 const answered = (status: number) => ({
   route: undefined,
@@ -11,11 +11,7 @@ const answered = (status: number) => ({
 const failed = (connection: Partial<ProxiedConnection> | undefined, how = {}) => ({
   route: connection && {
     target: 'pod',
-    connection: Object.assign(
-      new ProxiedConnection(new Promise(() => undefined), 0),
-      { wasAccepted: true, deliveredAt: 100 },
-      connection,
-    ),
+    connection: connection as ProxiedConnection,
   },
   milliseconds: 1,
   error: 'ECONNRESET',
@@ -40,12 +36,19 @@ describe('classify', () => {
   it.each([
     ['no-endpoint', failed(undefined)],
     ['timed-out', failed({}, { timedOut: true })],
-    ['refused-before-removal', failed({ wasAccepted: false })],
-    ['reset-on-reuse', failed({ endedAt: 99 }, { isReused: true })],
-    ['cut-in-flight', failed({ endedAt: 150 }, { isReused: true })],
-    ['cut-in-flight', failed({ endedAt: 100 }, { wasAnswering: true })],
+    ['refused-before-removal', failed({ leftRequestUnread: true })],
+    ['reset-on-reuse', failed({ leftRequestUnread: true }, { isReused: true })],
+    ['cut-in-flight', failed({ leftRequestUnread: false }, { isReused: true })],
+    ['cut-in-flight', failed({ leftRequestUnread: true }, { wasAnswering: true })],
   ])('names %s', (cause, attempt) => {
     expect(classify(attempt, { mayShed: false })).toMatchObject({ type: 'lost', cause });
+  });
+
+  it('excuses a stream that was broken off after notice, unless by SIGKILL', () => {
+    const stream = { ...answered(200), wasBrokenOff: true };
+    const cause = 'killed-at-deadline';
+    expect(classify(stream, { mayShed: false }).type).toBe('ok');
+    expect(classify(stream, { mayShed: false, cause })).toMatchObject({ cause, isStream: true });
   });
 
   it('prefers what is known of the pod', () => {

@@ -1,9 +1,7 @@
 import type { Reply } from '../log.ts';
+import { CUT_STREAM } from '../protocols/call.ts';
 import type { Attempt } from '../protocols/protocol.ts';
 import type { LossCause } from '../result.ts';
-
-/** A close that comes this soon after a request has arrived was already on its way. */
-const CROSSING_MS = 2;
 
 /** What is known of the pod that a request went to. */
 export interface PodContext {
@@ -24,6 +22,9 @@ export function classify(attempt: Attempt<unknown>, { pod, cause, mayShed }: Pod
       isStream: attempt.isStream,
       cause: cause ?? causeOf(attempt),
     };
+  // Notice excuses a server that breaks a stream off itself, and not one that waits to be killed.
+  if (attempt.wasBrokenOff && cause === 'killed-at-deadline')
+    return { type: 'lost', pod, detail: CUT_STREAM, isStream: true, cause };
   const { status, detail = `status ${status}` } = attempt;
   if (status >= 200 && status < 400) return { type: 'ok', milliseconds };
   if (mayShed && (status === 503 || status === 429)) return { type: 'shed', milliseconds };
@@ -43,7 +44,6 @@ function causeOf({
 }: Extract<Attempt<unknown>, { error: string }>): LossCause {
   if (!route) return 'no-endpoint';
   if (timedOut) return 'timed-out';
-  const { wasAccepted, endedAt = Infinity, deliveredAt } = route.connection;
-  const wasNeverRead = !wasAnswering && (!wasAccepted || endedAt < deliveredAt + CROSSING_MS);
+  const wasNeverRead = !wasAnswering && route.connection.leftRequestUnread;
   return wasNeverRead ? (isReused ? 'reset-on-reuse' : 'refused-before-removal') : 'cut-in-flight';
 }

@@ -1,5 +1,11 @@
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
+import { systemCodeOf } from '../../base/problem.ts';
+
+/** A close that comes this soon after a request has arrived was already on its way. */
+const CROSSING_MS = 2;
+/** A server reads this much at once. Of a longer request, it may leave the rest unread while it works. */
+const ONE_READ_BYTES = 4096;
 
 /**
  * One connection through the proxy. It delays both directions by a few milliseconds, so that a
@@ -8,9 +14,11 @@ import { Duplex } from 'node:stream';
 export class ProxiedConnection extends Duplex {
   /** When the server's side ended or failed, on the clock of `performance.now`. */
   endedAt: number | undefined;
-  /** When the latest bytes from the client reached the server's side. */
-  deliveredAt = 0;
   wasAccepted = false;
+  /** When the latest request began to reach the server's side, and what the client has written since. */
+  #request = { deliveredAt: Infinity, writes: 0, bytes: 0 };
+  #wasReset = false;
+  #hasToldOfEnd = false;
   readonly #socket: Promise<Socket | undefined>;
 
   /** @param connecting It resolves once the server has accepted the connection. */
@@ -22,31 +30,62 @@ export class ProxiedConnection extends Duplex {
     super({ allowHalfOpen: false });
     const end = (deliver: () => void) => {
       this.endedAt ??= performance.now();
-      this.#later(deliver);
+      this.#later(() => {
+        this.#hasToldOfEnd = true;
+        deliver();
+      });
     };
     const fail = (error: Error): undefined => {
-      end(() => this.destroy(error));
+      this.#wasReset ||= /^(ECONNRESET|EPIPE)$/.test(systemCodeOf(error) ?? '');
+      if (this.endedAt === undefined) end(() => this.destroy(error));
     };
     this.#socket = connecting.then((socket) => {
       this.wasAccepted = true;
-      socket.setNoDelay(true);
+      socket.setNoDelay(true).allowHalfOpen = true;
       socket.on('data', (bytes) => this.#later(() => this.push(bytes)));
-      socket.on('end', () => end(() => this.push(null)));
+      socket.on('end', () => {
+        // A reset that follows the close shows only to a writer, and an empty write sends nothing.
+        if (socket.writable) socket.write('');
+        end(() => this.push(null));
+      });
       return socket.on('error', fail).resume();
     }, fail);
     // A client that has left no longer listens for errors.
     this.on('error', () => undefined);
   }
 
+  /**
+   * Whether the connection ended before the server had read the latest request. A kernel resets a
+   * connection that is closed with bytes unread, which holds however late a busy drill learns of it.
+   */
+  get leftRequestUnread(): boolean {
+    const { deliveredAt, writes, bytes } = this.#request;
+    return (
+      !this.wasAccepted ||
+      (this.endedAt ?? Infinity) < deliveredAt + CROSSING_MS ||
+      (this.#wasReset && writes === 1 && bytes <= ONE_READ_BYTES)
+    );
+  }
+
+  /** Says that the next bytes from the client begin a request. */
+  expectRequest(): void {
+    this.#request = { deliveredAt: Infinity, writes: 0, bytes: 0 };
+  }
+
   override _read(): void {}
 
-  override _write(bytes: Uint8Array, _encoding: string, done: () => void): void {
-    // HTTP/2 reuses its buffer as soon as the write is done.
-    const copy = Buffer.from(bytes);
-    this.#send((socket) => {
-      this.deliveredAt = performance.now();
-      if (socket.writable) socket.write(copy);
-    });
+  override _writev(chunks: { chunk: Uint8Array }[], done: () => void): void {
+    // This makes a copy, since HTTP/2 reuses its buffer as soon as the write is done.
+    const bytes = Buffer.concat(chunks.map(({ chunk }) => chunk));
+    const request = this.#request;
+    if (bytes.length > 0 && !this.#hasToldOfEnd) {
+      request.writes++;
+      request.bytes += bytes.length;
+      this.#send((socket) => {
+        request.deliveredAt = Math.min(request.deliveredAt, performance.now());
+        if (socket.writable) socket.write(bytes);
+      });
+    }
     done();
   }
 

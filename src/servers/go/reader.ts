@@ -7,7 +7,12 @@ export const go: ServerReader = {
   name: 'Go',
   // This is the name of the ELF note that holds the build id.
   programMark: 'Go\0\0',
-  remedies: { stopping: recipeFor('go') },
+  remedies: {
+    stopping: recipeFor('go'),
+    grpc: recipeFor('grpc-streams'),
+    probes:
+      "keep the probe's handler clear of the pools, locks and limiters that requests wait for",
+  },
   role: 'application',
   baseImage: ({ name, shell }) =>
     name === 'golang'

@@ -7,6 +7,8 @@ export const node: ServerReader = {
   name: 'Node',
   remedies: {
     stopping: `\`node --import seatrial-runtime/auto\` does this; ${recipeFor('node')}`,
+    grpc: recipeFor('grpc-streams'),
+    websocket: recipeFor('websockets'),
     probes: "answer them on seatrial-runtime's probe port",
   },
   role: 'application',

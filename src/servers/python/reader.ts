@@ -5,7 +5,11 @@ import { consoleScriptOf } from './projects.ts';
 
 export const python: ServerReader = {
   name: 'Python',
-  remedies: { stopping: recipeFor('python') },
+  remedies: {
+    // A script that serves HTTP seldom shows which server it starts, and uvicorn is the usual one.
+    stopping: `${recipeFor('uvicorn')} for uvicorn`,
+    grpc: recipeFor('python'),
+  },
   role: 'application',
   programs: /^(python[\d.]*|pypy3?|flask|django-admin|hypercorn|locust|waitress-serve)$/,
   isAlsoFlagValue: true,
