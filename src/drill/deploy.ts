@@ -1,6 +1,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { count } from '../base/words.ts';
-import { diagnoseDeploy, type Kill } from './diagnose-deploy.ts';
+import { diagnoseDeploy } from './diagnose-deploy.ts';
+import { killAmong } from './kill.ts';
 import type { Load } from './load.ts';
 import type { Log } from './log.ts';
 import { type Conclusion, requestsLost } from './outcome.ts';
@@ -57,7 +58,7 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
     log,
     hasOtherReplicas ? 'a stop' : 'a rollout',
   );
-  const kill = killAmong(old);
+  const kill = killAmong(old, front.lagSeconds);
   const trace = verdict.outcome === 'fails' ? await traceInSparePod(rig, old) : undefined;
   const timings = recommendedTimings(old, {
     lagSeconds: front.lagSeconds,
@@ -65,6 +66,7 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
     leavesPodAlone: !front.keepsConnections,
     wasKilledAtWork:
       kill?.wasListening === false &&
+      !kill.wasTakingRequests &&
       log.replies.some((each) => each.type === 'lost' && each.cause === 'killed-at-deadline') &&
       !log.replies.some((each) => each.type === 'lost' && each.isStream),
   });
@@ -88,19 +90,6 @@ async function watchListening(pod: Pod, { settings: { log, signal, front } }: Ri
     if (isSignalled && !(await pod.isListening())) pod.refusedAt ??= log.now;
     await pause(LISTENING_POLL_SECONDS, signal);
   }
-}
-
-function killAmong(pods: readonly Pod[]): Kill | undefined {
-  const killed = pods
-    .flatMap(({ containers }) => containers.map((each, index) => ({ each, isMain: index === 0 })))
-    .filter(({ each }) => each.stop?.killedAt !== undefined);
-  const { each, isMain } = killed.find((one) => one.isMain) ?? killed[0] ?? {};
-  return (
-    each && {
-      wasListening: each.stop?.wasListening,
-      bystander: isMain ? undefined : each.container.name,
-    }
-  );
 }
 
 async function traceInSparePod(rig: Rig, old: readonly Pod[]): Promise<SignalTrace | undefined> {

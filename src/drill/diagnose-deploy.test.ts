@@ -58,6 +58,11 @@ describe('diagnoseDeploy', () => {
     ],
     [{ ...LISTENING, ...traced('handled') }, 'shutdown-deadline', 'was still listening'],
     [{ ...CLOSING, ...traced('handler-gone') }, 'shutdown-deadline', 'with 1 request in flight'],
+    [
+      { kill: { wasListening: false, wasTakingRequests: true } },
+      'shutdown-deadline',
+      'took new requests',
+    ],
     [LISTENING, 'no-signal-handler', 'went on as before'],
     [{ kill: { wasListening: true, bystander: 'log' } }, 'shutdown-deadline', 'container log'],
   ])('explains a kill with %j', (observed, rule, words) => {

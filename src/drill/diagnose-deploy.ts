@@ -1,5 +1,6 @@
 import { count } from '../base/words.ts';
 import { diagnoseIgnored, diagnoseLauncher, withRemedy } from './diagnose-signal.ts';
+import type { Kill } from './kill.ts';
 import type { TrafficProtocol } from './limits.ts';
 import type { Log } from './log.ts';
 import type { Timings } from './recommended-timings.ts';
@@ -19,13 +20,6 @@ export interface Observed {
   readonly remedy?: string | undefined;
 }
 
-export interface Kill {
-  /** Whether the server still took connections, if that could be seen. */
-  readonly wasListening: boolean | undefined;
-  /** The name of the container, if it is not the one that takes the traffic. */
-  readonly bystander?: string | undefined;
-}
-
 type Maybe = Diagnosis | false | undefined;
 
 /** Returns one diagnosis for each thing that must change. */
@@ -42,20 +36,14 @@ export function diagnoseDeploy(log: Log, observed: Observed): Diagnosis[] {
 }
 
 function diagnoseStop(log: Log, observed: Observed): Maybe[] {
-  const { kill, timings, protocol, keepsConnections, remedy } = observed;
+  const { kill, timings, keepsConnections } = observed;
   const [refused, reset] = [lost(log, 'refused-before-removal'), lost(log, 'reset-on-reuse')];
   const streams = lost(log, 'cut-in-flight', true);
   const requests = lost(log, 'cut-in-flight') - streams;
   const sleep = `a preStop sleep of ${timings.preStopSeconds} s`;
   // SIGKILL closes every connection, which says nothing about how the server would have closed them.
-  const closes = kill?.wasListening && !kill.bystander ? 0 : log.silentCloses + reset;
-  const notice =
-    protocol === 'http'
-      ? withRemedy(
-          'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing',
-          remedy,
-        )
-      : 'send GOAWAY before closing, as the graceful stop of a gRPC or HTTP/2 server does';
+  const isKillsDoing = (kill?.wasListening || kill?.wasTakingRequests) && !kill.bystander;
+  const closes = isKillsDoing ? 0 : log.silentCloses + reset;
   return [
     kill && diagnoseKill(log, kill, observed),
     refused > 0 && {
@@ -76,9 +64,20 @@ function diagnoseStop(log: Log, observed: Observed): Maybe[] {
     closes > 0 && {
       message: `${describeCloses(log.silentCloses, reset)}${keepsConnections ? ' A preStop sleep does not prevent that, since open connections stay with the pod.' : ''}`,
       rule: keepsConnections ? 'abrupt-shutdown' : 'no-drain-delay',
-      fix: keepsConnections ? notice : `add ${sleep}, after which the proxy no longer uses them`,
+      fix: keepsConnections
+        ? giveNotice(observed)
+        : `add ${sleep}, after which the proxy no longer uses them`,
     },
   ];
+}
+
+function giveNotice({ protocol, remedy }: Observed): string {
+  return protocol === 'http'
+    ? withRemedy(
+        'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing',
+        remedy,
+      )
+    : 'send GOAWAY before closing, as the graceful stop of a gRPC or HTTP/2 server does';
 }
 
 const END_EVENT_STREAMS = 'end each event stream before exiting, so that its client reconnects';
@@ -103,7 +102,11 @@ function describeCloses(closes: number, resets: number): string {
   return `The server closed ${count(closes, 'connection')} without notice, ${risk}.`;
 }
 
-function diagnoseKill(log: Log, { wasListening, bystander }: Kill, observed: Observed): Diagnosis {
+function diagnoseKill(
+  log: Log,
+  { wasListening, wasTakingRequests, bystander }: Kill,
+  observed: Observed,
+): Diagnosis {
   const { trace, timings, remedy } = observed;
   const rule = 'shutdown-deadline';
   const deadline = 'give its shutdown a deadline below the grace period';
@@ -133,6 +136,13 @@ function diagnoseKill(log: Log, { wasListening, bystander }: Kill, observed: Obs
       message: `The server got ${trace?.signal}, and was still listening when its grace period ended.`,
       rule,
       fix: 'see that its handler stops it, after a delay that is shorter than the grace period',
+    };
+  if (wasTakingRequests)
+    return {
+      message:
+        'The server stopped listening, but took new requests on its open connections until SIGKILL. More grace cannot help, since their clients do not leave unless they are told to.',
+      rule,
+      fix: giveNotice(observed),
     };
   const requests = lost(log, 'killed-at-deadline');
   if (requests > 0 && timings.graceSeconds !== undefined)

@@ -33,6 +33,11 @@ export function diagnosePeak(
       message: 'Every pod failed its readiness probe at once, so new connections were refused.',
       fix: 'answer readiness from outside the queue, and refuse what is too much with 503',
     });
+  } else if (loss?.cause === 'reset-on-reuse') {
+    diagnoses.push({
+      message: `The server closed kept-alive connections without notice, under ${count(loss.count, 'request')} on the way.`,
+      fix: 'keep connections open for longer than their clients do, or answer with `Connection: close`',
+    });
   } else if (loss)
     diagnoses.push({
       message: `Past its capacity, requests failed with ${loss.example}.`,

@@ -16,21 +16,35 @@ export function describeStop(
     : `${start}, and ended with ${ending} after ${stopSeconds} s`;
 }
 
+/** What a worker's output showed of its jobs while it stopped. */
+interface Work {
+  /** The first line of each job that never ended. */
+  readonly cut: readonly string[];
+  readonly tookNewJobs: boolean;
+}
+
 export function diagnoseWorker(
   { ending }: WorkerFigures,
   trace: SignalTrace | undefined,
-  cut: readonly string[],
+  { cut, tookNewJobs }: Work,
   output: string,
 ): Diagnosis | undefined {
   const wasKilled = ending === 'SIGKILL';
   const finish = 'on the signal, stop taking jobs, wait for those in hand, and then exit';
   if (trace?.fate === 'abandoned' || (trace?.fate === 'not-passed-on' && wasKilled))
     return diagnoseLauncher(trace);
-  if (wasKilled && trace?.fate === 'ignored') return diagnoseIgnored(trace, undefined);
+  const ignores = trace?.fate === 'ignored' || (trace?.fate === 'handler-gone' && tookNewJobs);
+  if (wasKilled && ignores) return diagnoseIgnored(trace, undefined);
   if (wasKilled && trace?.fate === 'handler-gone')
     return {
       message: `It went on until it was killed. After the first ${trace.signal} it had no handler: either it never had one, and ignores the signal as PID 1, or its stop takes longer than the grace period.`,
       rule: 'no-signal-handler',
+      fix: finish,
+    };
+  if (wasKilled && tookNewJobs)
+    return {
+      message: 'It went on taking new jobs after the signal, until it was killed.',
+      rule: 'shutdown-deadline',
       fix: finish,
     };
   if (wasKilled)

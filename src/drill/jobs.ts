@@ -95,6 +95,11 @@ export class Jobs {
       .map(({ lastText }) => lastText);
   }
 
+  /** How many jobs have begun so far. */
+  get begun(): number {
+    return this.#jobs.length;
+  }
+
   /** The jobs whose latest line is of a kind that usually has another after it, oldest first. */
   get unfinished(): Job[] {
     return this.#jobs.filter(isUnfinished);

@@ -12,6 +12,8 @@ import { pause, until } from './waiting.ts';
 const WATCH_SECONDS = 12;
 /** A job that began longer ago than this may be about to end, which would hide a cut. */
 const FRESH_SECONDS = 0.2;
+/** A job that begins this soon after the signal may have been fetched before it. */
+const HEEDING_SECONDS = 1;
 const LISTENING_POLL_SECONDS = 0.25;
 
 /**
@@ -60,9 +62,12 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
   log.begin('stopping');
   jobs.noteStop();
   void pod.delete();
+  const [main] = pod.containers;
+  const hasHadTime = () => log.now > (main?.stop?.signalledAt ?? Infinity) + HEEDING_SECONDS;
+  await until(() => pod.isGone || hasHadTime(), workload.graceSeconds + 10, signal);
+  const begunBefore = jobs.begun;
   await until(() => pod.isGone, workload.graceSeconds + 10, signal);
   log.end();
-  const [main] = pod.containers;
   const { signalledAt, exitedAt = log.seconds, killedAt, beganAt = 0 } = main?.stop ?? {};
   const stopSeconds = Math.round((exitedAt - (signalledAt ?? beganAt)) * 100) / 100;
   const ending = killedAt === undefined ? (main?.ending ?? 'code 0') : 'SIGKILL';
@@ -84,7 +89,7 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
   const diagnosis = diagnoseWorker(
     worker,
     trace,
-    cut.map(({ text }) => text),
+    { cut: cut.map(({ text }) => text), tookNewJobs: jobs.begun > begunBefore },
     pod.output,
   );
   if (!diagnosis && !wasAtWork)

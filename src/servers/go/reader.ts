@@ -10,8 +10,7 @@ export const go: ServerReader = {
   remedies: {
     stopping: recipeFor('go'),
     grpc: recipeFor('grpc-streams'),
-    probes:
-      "keep the probe's handler clear of the pools, locks and limiters that requests wait for",
+    probes: 'give them a handler that waits for no pool, lock or limiter',
   },
   role: 'application',
   baseImage: ({ name, shell }) =>
