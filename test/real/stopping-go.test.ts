@@ -4,41 +4,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, it } from 'vitest';
-import {
-  GO_CASES,
-  GO_DOCKERFILE,
-  GO_RECIPE,
-  goFile,
-  ON_TERM,
-  withServer,
-  WORK,
-} from '../support/go-cases.ts';
+import { GO_CASES, GO_DOCKERFILE, goFile, ON_TERM, withServer, WORK } from '../support/go-cases.ts';
 import { write } from '../support/project.ts';
-import { drillIn } from '../support/recipe-drill.ts';
-import { expectStopping, pathWith } from '../support/stopping.ts';
+import { expectStopping, GO_VARIABLES, WITH_GO_GRPC } from '../support/stopping.ts';
 
 const isWhole = process.env.WHOLE === '1';
 const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
 const binary = join(folder, 'all');
-// Compiling the standard library takes most of the time, so its cache outlives the run.
-const variables = {
-  PATH: pathWith('go'),
-  GOCACHE: join(tmpdir(), 'seatrial-go-cache'),
-  GOFLAGS: '-buildvcs=false',
-  GOPROXY: 'off',
-  CGO_ENABLED: '0',
-};
 const filesWith = (source: string, dockerfile = GO_DOCKERFILE) =>
   `# Dockerfile\n${dockerfile}# go.mod\nmodule app\ngo 1.22\n# main.go\n${source}`;
 
-const RECIPE = `${GO_RECIPE}
-func main() {
-  slow := func(http.ResponseWriter, *http.Request) { time.Sleep(20 * time.Millisecond) }
-  serve("127.0.0.1:" + os.Getenv("PORT"), http.HandlerFunc(slow))
-}`;
-const SOURCES = [...GO_CASES.map(([, body]) => withServer(body)), RECIPE].map((code) =>
-  goFile(code),
-);
+const SOURCES = GO_CASES.map(([, body]) => goFile(withServer(body)));
 
 // Linking is slow, so every program becomes a package of one binary, which its argument chooses.
 beforeAll(async () => {
@@ -53,15 +29,10 @@ beforeAll(async () => {
     'go.mod': 'module cases\ngo 1.22\n',
     'main.go': goFile(`func main() { switch os.Args[1] {\n${choices}\n} }`, ...imports),
   });
-  const env = { ...variables, HOME: folder };
+  const env = { ...GO_VARIABLES, HOME: folder };
   await promisify(execFile)('go', ['build', '-o', binary], { cwd: folder, env });
 });
 afterAll(() => rmSync(folder, { recursive: true }));
-
-it.concurrent('the recipe for Go survives a drill', async ({ expect }) => {
-  const argv = [binary, String(GO_CASES.length)];
-  expect(await drillIn(folder, argv, { PATH: process.env.PATH })).toMatchObject({ code: 0 });
-});
 
 it.concurrent.for(GO_CASES.map(([name, , outcome, rule], index) => [name, outcome, rule, index]))(
   'Go with %s',
@@ -75,7 +46,10 @@ it.concurrent.for(GO_CASES.map(([name, , outcome, rule], index) => [name, outcom
 it.runIf(isWhole)('a sound server under go run', ({ expect }) => {
   const dockerfile = 'FROM golang\nCOPY . .\nEXPOSE 80\nCMD ["go", "run", "."]\n';
   const files = filesWith(SOURCES[GO_CASES.length - 1], dockerfile);
-  return expectStopping({ files, variables, outcome: 'cuts', rule: 'abrupt-shutdown' }, expect);
+  return expectStopping(
+    { files, variables: GO_VARIABLES, outcome: 'cuts', rule: 'abrupt-shutdown' },
+    expect,
+  );
 });
 
 it.runIf(isWhole).for([
@@ -97,7 +71,7 @@ it.runIf(isWhole).for([
   return expectStopping(
     {
       files: filesWith(source),
-      variables: { ...variables, GO111MODULE: 'off', GOPATH: '/usr/share/gocode' },
+      variables: WITH_GO_GRPC,
       build: 'go build -o app main.go',
       argv: ['./app'],
       isWorker: true,

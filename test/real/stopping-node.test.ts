@@ -1,11 +1,5 @@
-import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, it } from 'vitest';
-import { filesOf } from '../support/images.ts';
-import { write } from '../support/project.ts';
+import { beforeAll, describe, it } from 'vitest';
+import { NEXT_SOURCE, nextStandalone, NODE_PACKAGES } from '../support/node-servers.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const server = (handler) => `
@@ -39,7 +33,6 @@ it.concurrent.for([
   ),
 );
 
-const PACKAGES = resolve(process.env.SEATRIAL_TOOLS ?? '.tools', 'node-servers/node_modules');
 const whole = it.runIf(process.env.WHOLE).concurrent;
 
 const application = (source) => ({
@@ -54,7 +47,7 @@ const application = (source) => ({
   const finish = () => writeFileSync('finished', '');
   ${source}`,
   argv: [process.execPath, 'main.js'],
-  variables: { NODE_PATH: PACKAGES },
+  variables: { NODE_PATH: NODE_PACKAGES },
 });
 
 const nest = (options, hooks) => `
@@ -118,34 +111,9 @@ whole.for([
 });
 
 describe.runIf(process.env.WHOLE)('Next.js standalone', () => {
-  const SOURCE = `
-    # package.json
-    {"dependencies": {"next": "^15"}}
-    # next.config.js
-    module.exports = { output: 'standalone' };
-    # pages/work.js
-    import { writeFileSync } from 'node:fs';
-    export default () => null;
-    export async function getServerSideProps({ res }) {
-      writeFileSync(process.env.HOME + '/started', '');
-      await new Promise((done) => setTimeout(done, 1000));
-      writeFileSync(process.env.HOME + '/finished', '');
-      res.setHeader('Connection', 'close');
-      return { props: {} };
-    }`;
-  const variables = { HOSTNAME: '127.0.0.1', NEXT_TELEMETRY_DISABLED: '1' };
-  let cwd: string;
-
-  beforeAll(async () => {
-    cwd = mkdtempSync(join(tmpdir(), 'seatrial-'));
-    const files = filesOf(SOURCE);
-    delete files[''];
-    write(cwd, files);
-    const build = `cp -a ${PACKAGES} . && exec node_modules/.bin/next build --turbopack`;
-    const env = { ...process.env, ...variables };
-    await promisify(execFile)('sh', ['-c', build], { cwd, env, timeout: 590_000 });
-  }, 600_000);
-  afterAll(() => rmSync(cwd, { recursive: true }), 120_000);
+  const variables = { HOSTNAME: '127.0.0.1' };
+  let built: string;
+  beforeAll(async () => void (built = await nextStandalone()), 600_000);
 
   it.concurrent.for([
     ['', 'finishes'],
@@ -157,8 +125,8 @@ describe.runIf(process.env.WHOLE)('Next.js standalone', () => {
       COPY . .
       RUN npx next build
       ENV NEXT_MANUAL_SIG_HANDLE="${manual}"
-      CMD ["node", ".next/standalone/server.js"]${SOURCE}`;
-    const argv = [process.execPath, join(cwd, '.next/standalone/server.js')];
+      CMD ["node", ".next/standalone/server.js"]${NEXT_SOURCE}`;
+    const argv = [process.execPath, built];
     return expectStopping({ files, argv, variables, outcome, rule }, expect);
   });
 });

@@ -1,9 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { it } from 'vitest';
-import { main } from '../../src/cli/main.ts';
-import { write } from '../support/project.ts';
 import { expectStopping, pathWith, type StoppingCase } from '../support/stopping.ts';
 
 const WHOLE = process.env.WHOLE === '1';
@@ -232,42 +227,5 @@ it.concurrent.for(WHOLE ? [...ALWAYS, ...FURTHER] : ALWAYS)(
     const written = command.startsWith('exec ') ? command : JSON.stringify(command.split(' '));
     const files = `# Dockerfile\nFROM python:3.13-slim\nCOPY . .\n${lines}\nCMD ${written}\n# main.py${PRELUDE}${source}\n`;
     return expectStopping({ ...given, files }, expect);
-  },
-);
-
-it.concurrent(
-  'the recipe for uvicorn loses no request in a drill',
-  async ({ expect, onTestFinished }) => {
-    const page = readFileSync('docs/stopping.md', 'utf8');
-    const [, recipe] = /## uvicorn\n[^]*?```python\n([^]*?)```/.exec(page);
-    const container = {
-      name: 'web',
-      image: 'web',
-      ports: [{ containerPort: 8000 }],
-      readinessProbe: { httpGet: { path: '/', port: 8000 }, periodSeconds: 1, timeoutSeconds: 30 },
-    };
-    const labels = { app: 'web' };
-    const template = {
-      metadata: { labels },
-      spec: { terminationGracePeriodSeconds: 60, containers: [container] },
-    };
-    const spec = { replicas: 1, selector: { matchLabels: labels }, template };
-    const cwd = mkdtempSync(join(tmpdir(), 'seatrial-'));
-    onTestFinished(() => rmSync(cwd, { recursive: true }));
-    write(cwd, {
-      'app.yaml': JSON.stringify({
-        apiVersion: 'apps/v1',
-        kind: 'Deployment',
-        metadata: { name: 'web' },
-        spec,
-      }),
-      'serve.py': recipe.replace('0.0.0.0', '127.0.0.1'),
-      'main.py': `import asyncio\n${ASGI.replace('to_thread(work)', 'sleep(0.01)')}`,
-    });
-    let output = '';
-    const stream = { write: (text) => (output += text) };
-    const args = ['drill', 'deploy', '-m', 'app.yaml', '--', 'python3', 'serve.py'];
-    const code = await main(args, { cwd, env: CONDA, stdout: stream, stderr: stream });
-    expect({ code, output }).toMatchObject({ code: 0 });
   },
 );

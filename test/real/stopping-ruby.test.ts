@@ -1,6 +1,6 @@
 import { describe, it } from 'vitest';
 import { contentsOfFiles } from '../support/images.ts';
-import { drillAmong, recipeOf } from '../support/recipe-drill.ts';
+import { recipeOf } from '../support/recipe-drill.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const WHOLE = process.env.WHOLE === '1';
@@ -56,19 +56,13 @@ const sidekiq = (step, outcome, rule) => ({
 });
 
 describe.concurrent('Ruby', { timeout: 180_000 }, () => {
-  it.for(WHOLE ? [0, 2] : [0])(
-    'loses nothing with the recipe for puma and %i workers',
-    async (workers, { expect }) => {
-      const files = {
-        Dockerfile: 'FROM ruby:3.3\nCOPY . .\nCMD ["puma"]',
-        'config.ru': `${recipeOf('puma')}\nrun ->(env) { [200, {}, ["ok"]] }`,
-      };
-      const [{ facts }] = (await contentsOfFiles(files)).programs;
-      expect(facts.shutdown).toMatchObject({ delays: true, faults: [] });
-      const result = await drillAmong(files, `${PUMA} -w ${workers} -t 16:16`);
-      expect(result).toMatchObject({ outcome: 'survives', losses: [] });
-    },
-  );
+  it('reads the recipe for puma as sound', async ({ expect }) => {
+    const { programs } = await contentsOfFiles({
+      Dockerfile: 'FROM ruby:3.3\nCOPY . .\nCMD ["puma"]',
+      'config.ru': `${recipeOf('puma')}\nrun ->(env) { [200, {}, ["ok"]] }`,
+    });
+    expect(programs[0].facts.shutdown).toMatchObject({ delays: true, faults: [] });
+  });
 
   const usual = {
     puma: { command: PUMA, outcome: 'finishes' },

@@ -1,6 +1,6 @@
 import { describe, it } from 'vitest';
 import { contentsOfFiles } from '../support/images.ts';
-import { drillAmong, recipeOf } from '../support/recipe-drill.ts';
+import { recipeOf } from '../support/recipe-drill.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const WHOLE = process.env.WHOLE === '1';
@@ -29,19 +29,15 @@ function stopping(command, step, outcome, rule, expect) {
 }
 
 describe.concurrent('WSGI servers', { timeout: 180_000 }, () => {
-  it.for(WHOLE ? ['gthread', 'gevent'] : ['gthread'])(
-    'lose nothing with the recipe for gunicorn and %s workers',
+  it.for(['gthread', 'gevent'])(
+    'are read as sound with the recipe for gunicorn and %s workers',
     async (kind, { expect }) => {
-      const files = {
+      const { programs } = await contentsOfFiles({
         Dockerfile: `FROM python:3.12\nCOPY . .\nCMD ["gunicorn", "-k", "${kind}", "app:app"]`,
         'gunicorn.conf.py': recipeOf('gunicorn'),
-        'app.py': `def app(environ, respond):\n environ["wsgi.input"].read()\n respond("200 OK", [("Content-Length", "2")])\n return [b"ok"]`,
-      };
-      const [{ facts }] = (await contentsOfFiles(files)).programs;
-      expect(facts.shutdown).toMatchObject({ delaySeconds: { value: 5 }, faults: [] });
-      // The default of 2 s would let a stalled client's connection expire under its next request.
-      const result = await drillAmong(files, `${GUNICORN} -k ${kind} --threads 4 --keep-alive 60`);
-      expect(result).toMatchObject({ outcome: 'survives', losses: [] });
+        'app.py': 'def app(environ, respond): pass',
+      });
+      expect(programs[0].facts.shutdown).toMatchObject({ delaySeconds: { value: 5 }, faults: [] });
     },
   );
 

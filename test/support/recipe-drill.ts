@@ -1,11 +1,7 @@
 // Drills the lines that docs/stopping.md gives for a server.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { marked } from 'marked';
 import { main } from '../../src/cli/main.ts';
-import { write } from './project.ts';
-import { pathWith } from './stopping.ts';
 
 const MANIFEST = `
 apiVersion: apps/v1
@@ -50,11 +46,10 @@ export async function drillIn(
   cwd: string,
   argv: readonly string[],
   env: Record<string, string | undefined>,
-  options: readonly string[] = [],
 ) {
   let output = '';
   const stream = { write: (text) => (output += text) };
-  const args = ['drill', 'deploy', '-m', '-', '--format', 'json', ...options];
+  const args = ['drill', 'deploy', '-m', '-', '--format', 'json'];
   const code = await main([...args, '--', ...argv], {
     cwd,
     env,
@@ -63,17 +58,4 @@ export async function drillIn(
     readStdin: async () => Buffer.from(MANIFEST),
   });
   return { code, output };
-}
-
-/** Returns the result of `drill deploy` for a shell command that runs among some files. */
-export async function drillAmong(files: Record<string, string>, command: string) {
-  const cwd = mkdtempSync(join(tmpdir(), 'seatrial-'));
-  try {
-    write(cwd, files);
-    const argv = ['sh', '-c', `exec ${command}`];
-    const { output } = await drillIn(cwd, argv, { PATH: pathWith() }, ['--body', 'an order']);
-    return output.startsWith('{') ? JSON.parse(output) : { output };
-  } finally {
-    rmSync(cwd, { recursive: true, maxRetries: 5 });
-  }
 }

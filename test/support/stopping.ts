@@ -54,6 +54,17 @@ export function pathWith(...tools: string[]): string {
   return [...folders, '/usr/sbin:/usr/bin:/sbin:/bin'].join(':');
 }
 
+// Compiling the standard library takes most of the time, so its cache outlives the run.
+export const GO_VARIABLES = {
+  PATH: pathWith('go'),
+  GOCACHE: join(tmpdir(), 'seatrial-go-cache'),
+  GOFLAGS: '-buildvcs=false',
+  GOPROXY: 'off',
+  CGO_ENABLED: '0',
+};
+/** Debian has gRPC's source, in the layout from before modules. */
+export const WITH_GO_GRPC = { ...GO_VARIABLES, GO111MODULE: 'off', GOPATH: '/usr/share/gocode' };
+
 export async function expectStopping(given: StoppingCase, expect): Promise<void> {
   const files = filesOf(given.files);
   delete files[''];
