@@ -50,7 +50,7 @@ export interface SignalState {
   readonly isInit: boolean;
   readonly isHandled: boolean;
   readonly isIgnored: boolean;
-  /** Whether any signal but SIGCHLD and SIGSTOP waits for the process. */
+  /** Whether any signal waits for the process that a launcher could have passed on to it. */
   readonly hasPending: boolean;
 }
 
@@ -62,12 +62,14 @@ export function signalStateOf(pid: number, signal: string): SignalState | undefi
     BigInt(`0x${new RegExp(`^${name}:\\s*(\\w+)`, 'm').exec(status)?.[1] ?? 0}`);
   const numbers: Readonly<Record<string, number>> = constants.signals;
   const bit = (name: string) => 1n << BigInt((numbers[name] ?? 1) - 1);
+  // The kernel sends SIGKILL to each process of a container whose first one has exited.
+  const notPassedOn = bit('SIGCHLD') | bit('SIGSTOP') | bit('SIGKILL');
   return {
     isInit: /^NSpid:.*\s1$/m.test(status),
     // A process that blocks a signal reads it with sigwait or signalfd.
     isHandled: ((mask('SigCgt') | mask('SigBlk')) & bit(signal)) !== 0n,
     isIgnored: (mask('SigIgn') & bit(signal)) !== 0n,
-    hasPending: ((mask('ShdPnd') | mask('SigPnd')) & ~(bit('SIGCHLD') | bit('SIGSTOP'))) !== 0n,
+    hasPending: ((mask('ShdPnd') | mask('SigPnd')) & ~notPassedOn) !== 0n,
   };
 }
 
