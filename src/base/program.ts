@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
+import { createInterface } from 'node:readline';
 import { LIMITS } from './limits.ts';
 import { InputError, reasonOf, systemCodeOf } from './problem.ts';
 
@@ -21,18 +22,22 @@ export const RENDER_ENV = {
   GOGC: process.env.GOGC ?? '400',
 };
 
-interface ProgramOptions {
+export interface ProgramOptions {
   readonly cwd: string;
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   readonly input?: string | undefined;
   readonly seconds?: number;
+  /** Kills the program, which then counts as failed. */
+  readonly signal?: AbortSignal;
+  /** Gets each line of the output as soon as it is printed. */
+  readonly onLine?: (line: string) => void;
 }
 
 /** Runs one of the user's programs to its end, without a shell and with a time limit. */
 export function runProgram(
   program: string,
   args: readonly string[],
-  { cwd, env, input, seconds = LIMITS.programSeconds }: ProgramOptions,
+  { cwd, env, input, seconds = LIMITS.programSeconds, signal, onLine }: ProgramOptions,
 ): Promise<ProgramOutcome> {
   if (args.some((argument) => argument.includes('\0'))) {
     return Promise.resolve({ type: 'failed', reason: 'an argument holds a null character' });
@@ -45,6 +50,7 @@ export function runProgram(
     maxBuffer: LIMITS.fileBytes,
     timeout: seconds * 1000,
     killSignal: 'SIGKILL' as const,
+    signal,
   };
   return new Promise<ProgramOutcome>((resolve) => {
     const child = execFile(program, args, options, (error, output, stderr) => {
@@ -59,6 +65,7 @@ export function runProgram(
       if (error.killed) return stopped(`${program} was stopped at the limit of ${seconds} s`);
       return resolve({ type: 'failed', reason: stderr.toString().trim() || error.message });
     });
+    if (onLine && child.stdout) createInterface(child.stdout).on('line', onLine);
     // A program may exit without reading its input. Its exit code tells whether that matters.
     child.stdin?.on('error', () => undefined).end(input);
   }).catch((error: unknown) => ({

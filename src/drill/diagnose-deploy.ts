@@ -16,6 +16,8 @@ export interface Observed {
   readonly hasReadiness: boolean;
   /** Whether open connections go on bringing requests to a pod that has left. */
   readonly keepsConnections: boolean;
+  /** How many of the answers with an error came from a real proxy that had lost its pod. */
+  readonly gatewayErrors?: number;
   /** How this server stops without losing a request. */
   readonly remedy?: string | undefined;
 }
@@ -158,7 +160,10 @@ function diagnoseKill(
   };
 }
 
-function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
+function diagnoseRollout(
+  log: Log,
+  { hasReadiness, gatewayErrors = 0, timings }: Observed,
+): Maybe[] {
   const requests = (cause: LossCause) => lost(log, cause) > 0 && count(lost(log, cause), 'request');
   const [early, homeless, bad, late] = (
     ['sent-before-ready', 'no-endpoint', 'bad-status', 'timed-out'] as const
@@ -181,7 +186,12 @@ function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
       rule: 'rollout-downtime',
       fix: 'use RollingUpdate with maxUnavailable: 0, or run more replicas',
     },
-    !!bad && {
+    gatewayErrors > 0 && {
+      message: `The proxy could not get ${count(gatewayErrors, 'request')} through to a pod, as when a server goes away while it is still sent some.`,
+      rule: 'no-drain-delay',
+      fix: `add a preStop sleep of ${timings.preStopSeconds} s or lengthen it, and let requests in flight finish before exiting`,
+    },
+    lost(log, 'bad-status') > gatewayErrors && {
       message: `The server answered ${bad} with an error, the first with ${example}.`,
       fix: erredAtRest
         ? 'it did so before any pod was stopped: choose a request that always succeeds, with --path, --header and --body, or a lower --rate'
@@ -189,7 +199,10 @@ function diagnoseRollout(log: Log, { hasReadiness }: Observed): Maybe[] {
     },
     !!late && {
       message: `No answer came in time to ${late}.`,
-      fix: 'find what they wait for, or raise --timeout if they are meant to be slow',
+      fix:
+        gatewayErrors > 0
+          ? 'add the sleep first, since a proxy waits in vain for a pod whose address has gone'
+          : 'find what they wait for, or raise --timeout if they are meant to be slow',
     },
     log.restarts > 0 && {
       message: `Containers were restarted ${count(log.restarts, 'time')}.`,

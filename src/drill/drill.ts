@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { drillLive } from './live.ts';
-import { loadOf } from './load.ts';
 import { drillLocally } from './local.ts';
 import { Log } from './log.ts';
 import { assertUsable, type DrillOptions } from './options.ts';
@@ -35,7 +34,7 @@ export async function drill(options: DrillOptions): Promise<DrillResult> {
       return await drillLocally(options, { cwd, signal, confirm, newLog });
     const log = Object.assign(newLog(), { activity: undefined });
     const target = { url: new URL(url), workload, namespace, context, kubeconfig, cwd };
-    const conclusion = await drillLive({ ...target, confirm, signal }, await loadOf(options), log);
+    const conclusion = await drillLive({ ...target, confirm, signal }, options, log);
     return resultOf('deploy', conclusion, log);
   } finally {
     clearInterval(timer);

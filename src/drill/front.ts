@@ -26,7 +26,10 @@ const NAMED_FRONTS: Readonly<Record<FrontName, FrontKind>> = {
   neg: GOOGLE_TO_PODS,
 };
 
-export type DrillFront = NonNullable<DrillResult['front']>;
+export interface DrillFront extends NonNullable<DrillResult['front']> {
+  /** Whether it falls back on a deleted pod while no other is ready, as kube-proxy does. */
+  readonly usesTerminatingPods: boolean;
+}
 
 /** A workload must survive each of its fronts, so the drill takes the harder trait of any. */
 export function drillFrontOf(
@@ -35,10 +38,12 @@ export function drillFrontOf(
 ): DrillFront {
   const known = given.front ? [NAMED_FRONTS[given.front]] : written;
   const fronts = known.length > 0 ? known : [KUBE_PROXY];
-  const lags = fronts.map(({ leastDelaySeconds }) => leastDelaySeconds);
+  const lags = fronts.map(({ lagSeconds, leastDelaySeconds }) => lagSeconds ?? leastDelaySeconds);
   return {
     name: list(unique(fronts.map(({ name }) => name))),
     keepsConnections: fronts.some(({ keepsConnections }) => keepsConnections),
+    // A proxy that picks pods itself takes only the ready ones.
+    usesTerminatingPods: fronts.every(({ keepsConnections }) => keepsConnections),
     lagSeconds: given.lagSeconds ?? Math.max(LEAST_LAG_SECONDS, ...lags),
   };
 }

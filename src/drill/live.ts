@@ -1,6 +1,3 @@
-import { once } from 'node:events';
-import { connect } from 'node:net';
-import { connect as connectTls } from 'node:tls';
 import { fieldOf } from '../base/field.ts';
 import { InputError } from '../base/problem.ts';
 import { outputOf } from '../base/program.ts';
@@ -11,18 +8,20 @@ import { addressFlags } from '../sources/cluster/kubectl.ts';
 import { runKubectl } from '../sources/cluster/run-kubectl.ts';
 import { conclusionOfRollout } from './deploy.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
-import type { Load } from './load.ts';
+import { LiveDestination } from './live-destination.ts';
+import { liveProtocolOf } from './live-protocol.ts';
+import { loadOf, requestOf } from './load.ts';
 import type { Log } from './log.ts';
+import type { DrillOptions } from './options.ts';
 import type { Conclusion } from './outcome.ts';
 import { PodWatch } from './pod-watch.ts';
 import { rollUnderTraffic } from './rollout-traffic.ts';
-import { classify } from './traffic/classify.ts';
-import { ProxiedConnection } from './traffic/proxied-connection.ts';
-import type { Destination } from './traffic/trial.ts';
 import { pause, until } from './waiting.ts';
 
 const LONGEST_ROLLOUT_SECONDS = 900;
 const POLL_SECONDS = 0.5;
+/** The timeout ends a watch whose connection has died, or whose drill was killed. */
+const WATCH_FLAGS = ['--watch', '--output-watch-events', '--output=json', '--request-timeout=45s'];
 
 export interface LiveTarget extends ClusterAddress {
   readonly url: URL;
@@ -38,27 +37,51 @@ export interface LiveTarget extends ClusterAddress {
  * Restarts a workload of a real cluster, under traffic to its URL.
  * @throws InputError
  */
-export async function drillLive(target: LiveTarget, load: Load, log: Log): Promise<Conclusion> {
+export async function drillLive(
+  target: LiveTarget,
+  options: DrillOptions,
+  log: Log,
+): Promise<Conclusion> {
   const { workload, url, signal } = target;
+  // A request that is not valid is refused before the cluster is asked anything.
+  requestOf(options);
   const context = target.context ?? (await kubectl(target, ['config', 'current-context'])).trim();
   // Every call names the context, so that it cannot change after the user has confirmed.
-  const run = (...args: string[]) => kubectl({ ...target, context }, args);
+  const confirmed = { ...target, context };
+  const run = (...args: string[]) => kubectl(confirmed, args);
   const get = async (...args: string[]) =>
     fieldOf(JSON.parse(await run('get', '--output=json', ...args)));
   const object = await get('--', workload);
   const selector = readSelector(object.get('spec', 'selector'));
   if (!selector || !object.get('spec', 'template').isSet)
     throw new InputError(`${workload} is not a Deployment, StatefulSet or DaemonSet.`);
+  // A user who may not list Services still has the pod's own ports and probes to go by.
+  const services = await get('services').catch(() => undefined);
+  const declared = liveProtocolOf(object, services?.get('items').items() ?? [], url, options);
+  const load = await loadOf(options, declared);
   const title = `${object.get('kind').text()} ${object.get('metadata', 'namespace').text()}/${object.get('metadata', 'name').text()}`;
   const question = `Restart every pod of ${title} in the context ${context}, while sending traffic to ${url.origin}?`;
   if (!(await target.confirm(question))) throw new InputError('Nothing was restarted.');
 
-  const pods = new PodWatch(() => get('pods', `--selector=${formatSelector(selector)}`), log);
+  const podArgs = ['pods', `--selector=${formatSelector(selector)}`];
+  const pods = new PodWatch(
+    {
+      list: () => get(...podArgs),
+      watch: (onLine, stop) =>
+        runKubectl([...addressFlags(confirmed), 'get', ...podArgs, ...WATCH_FLAGS], {
+          cwd: target.cwd,
+          signal: stop,
+          onLine,
+        }),
+    },
+    log,
+  );
   const roll = async () => {
     const old = pods.uids;
     await run('rollout', 'restart', '--', workload);
     const isRolled = async () => {
-      await Promise.all([pods.refresh(), pause(POLL_SECONDS, signal)]);
+      await pause(POLL_SECONDS, signal);
+      pods.throwIfFailed();
       return (
         pods.uids.every((uid) => !old.includes(uid)) &&
         /successfully rolled out|roll ?out complete|update complete/.test(
@@ -71,13 +94,13 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
         `The rollout of ${title} had not finished after ${LONGEST_ROLLOUT_SECONDS / 60} minutes. It goes on in the cluster.`,
       );
   };
-  const prepare = () => pods.refresh();
-  const rolled = await rollUnderTraffic(load, directlyTo(url, log), {
+  const destination = new LiveDestination(url, pods, log);
+  const rolled = await rollUnderTraffic(load, destination, {
     log,
     signal,
-    prepare,
+    prepare: () => pods.start(signal),
     roll,
-  });
+  }).finally(() => pods.stop());
   if ('failure' in rolled) return rolled.failure;
   log.notes.add(
     'From outside it cannot be told which pod a request went to, so the causes are those that the client saw.',
@@ -88,6 +111,7 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
     timings: { preStopSeconds: KUBE_PROXY.delaySeconds },
     hasReadiness: true,
     keepsConnections: true,
+    gatewayErrors: destination.gatewayErrors,
   });
   return { ...conclusionOfRollout(title, log), diagnoses, protocol: rolled.protocol };
 }
@@ -95,30 +119,4 @@ export async function drillLive(target: LiveTarget, load: Load, log: Log): Promi
 async function kubectl(target: LiveTarget, args: readonly string[]): Promise<string> {
   const allArgs = [...addressFlags(target), ...args];
   return outputOf('kubectl', await runKubectl(allArgs, { cwd: target.cwd }));
-}
-
-function directlyTo(url: URL, log: Log): Destination<undefined> {
-  const isSecure = url.protocol === 'https:';
-  const address = {
-    host: url.hostname.replaceAll(/^\[|\]$/g, ''),
-    port: Number(url.port || (isSecure ? 443 : 80)),
-  };
-  const servername = /[a-z]$/i.test(url.hostname) ? url.hostname : undefined;
-  return {
-    keepsSendingTo: () => true,
-    dial(_keepsAlive, protocol) {
-      const ALPNProtocols = [protocol === 'h2' || protocol === 'grpc' ? 'h2' : 'http/1.1'];
-      const socket = isSecure
-        ? connectTls({ ...address, servername, ALPNProtocols })
-        : connect(address);
-      const connecting = once(socket, isSecure ? 'secureConnect' : 'connect').then(() => socket);
-      const connection = new ProxiedConnection(connecting, 0, isSecure);
-      // An address that drops packets would otherwise keep the socket, and so the process, for minutes.
-      connection.on('close', () => socket.connecting && socket.destroy());
-      return { target: undefined, connection };
-    },
-    onSilentClose: () => log.silentCloses++,
-    classify: (attempt) =>
-      classify(attempt, { mayShed: 'status' in attempt && attempt.asksToRetry === true }),
-  };
 }

@@ -124,7 +124,8 @@ async function drillOn(
       hadTraffic && runner.runsOnlyOne && ONLY_ONE[options.drill === 'peak' ? 'peak' : 'deploy'],
     ];
     for (const note of notes) if (note) log.notes.add(note);
-    return hadTraffic ? { ...conclusion, front } : conclusion;
+    const { usesTerminatingPods: _internal, ...shown } = front;
+    return hadTraffic ? { ...conclusion, front: shown } : conclusion;
   } finally {
     await rig.tearDown();
   }

@@ -39,7 +39,7 @@ describe('the front of a manifest', () => {
 
   it.each([
     [[], {}, { name: 'kube-proxy', keepsConnections: true, lagSeconds: 1 }],
-    [[ingress('traefik')], {}, { name: 'Traefik', keepsConnections: false, lagSeconds: 1 }],
+    [[ingress('traefik')], {}, { name: 'Traefik', keepsConnections: false, lagSeconds: 2.5 }],
     [[alb], {}, { keepsConnections: false, lagSeconds: 15 }],
     [[alb], { lagSeconds: 3 }, { lagSeconds: 3 }],
     [[alb], { front: 'kube-proxy' }, { keepsConnections: true, lagSeconds: 1 }],

@@ -19,8 +19,7 @@ export class Endpoints {
   constructor(
     private readonly lagSeconds: number,
     private readonly log: Log,
-    /** Whether replicas that do not run here would take the traffic of a pod that has left. */
-    private readonly hasOtherReplicas: boolean,
+    private readonly usesTerminatingPods: boolean,
   ) {
     setMaxListeners(0, this.#closed.signal);
   }
@@ -41,7 +40,7 @@ export class Endpoints {
       if (isReady && !isDeleted) this.#ready.add(pod);
       else if (this.#ready.delete(pod))
         this.log.note('endpoint-removed', `${name} gets no more new connections`, name);
-      if (isReady && isDeleted && !this.hasOtherReplicas) this.#terminating.add(pod);
+      if (isReady && isDeleted && this.usesTerminatingPods) this.#terminating.add(pod);
     });
     this.#lastChange.set(pod, change);
   }

@@ -34,7 +34,8 @@ export class Rig {
     this.endpoints = new Endpoints(
       settings.front.lagSeconds,
       settings.log,
-      settings.hasOtherReplicas,
+      // Replicas that do not run here would take the traffic of a pod that has left.
+      settings.front.usesTerminatingPods && !settings.hasOtherReplicas,
     );
   }
 

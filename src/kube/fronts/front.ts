@@ -7,6 +7,8 @@ export interface FrontKind {
   readonly name: string;
   /** A pod that stops listening sooner than this after its deletion is known to lose requests. */
   readonly leastDelaySeconds: number;
+  /** How long it is seen to go on sending to a deleted pod, if that is longer than other proxies do. */
+  readonly lagSeconds?: number;
   /** The delay to advise, which leaves a margin. */
   readonly delaySeconds: number;
   /** Whether open connections go on bringing requests to a pod that has left its Service. */
@@ -40,8 +42,17 @@ export const HTTP_PROXY: FrontKind = { ...KUBE_PROXY, name: 'the proxy', keepsCo
 /** The idle time is `UpstreamKeepaliveTimeout` in ingress-nginx's internal/ingress/controller/config. */
 export const INGRESS_NGINX: FrontKind = { ...HTTP_PROXY, name: 'ingress-nginx', idleSeconds: 60 };
 
-/** The idle time is `IdleConnTimeout` in Traefik's pkg/config/dynamic. */
-export const TRAEFIK: FrontKind = { ...HTTP_PROXY, name: 'Traefik', idleSeconds: 90 };
+/**
+ * The idle time is `IdleConnTimeout` in Traefik's pkg/config/dynamic. The lag is its default
+ * `providersThrottleDuration` of 2 s, which the new pod sets off just before the old one is deleted,
+ * and the time that it takes to hear of the deletion.
+ */
+export const TRAEFIK: FrontKind = {
+  ...HTTP_PROXY,
+  name: 'Traefik',
+  lagSeconds: 2.5,
+  idleSeconds: 90,
+};
 
 const AWS_READINESS_GATE = 'elbv2.k8s.aws/pod-readiness-gate-inject';
 

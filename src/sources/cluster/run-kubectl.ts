@@ -3,7 +3,12 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isMapping, type Mapping } from '../../base/field.ts';
 import { statOf, withTemporaryFolder } from '../../base/paths.ts';
-import { type ProgramOutcome, runProgram, WITHOUT_KUBERC } from '../../base/program.ts';
+import {
+  type ProgramOptions,
+  type ProgramOutcome,
+  runProgram,
+  WITHOUT_KUBERC,
+} from '../../base/program.ts';
 import { readSourceFile } from '../../base/read-file.ts';
 import { type KubeVersion, parseKubeVersion } from '../../kube/versions/version.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
@@ -21,15 +26,16 @@ const HAS_POLICY_SINCE = 35;
  */
 export async function runKubectl(
   args: readonly string[],
-  { cwd, input }: { readonly cwd: string; readonly input?: string | undefined },
+  options: Omit<ProgramOptions, 'env'>,
 ): Promise<ProgramOutcome> {
+  const { cwd } = options;
   const policies = pluginPoliciesOfKuberc(cwd);
   if (policies.length === 0 || ((await kubectlVersion(cwd)) ?? Infinity) < HAS_POLICY_SINCE)
-    return runProgram('kubectl', args, { cwd, input, env: WITHOUT_KUBERC });
+    return runProgram('kubectl', args, { ...options, env: WITHOUT_KUBERC });
   return withTemporaryFolder((folder) => {
     const kuberc = join(folder, 'kuberc');
     writeFileSync(kuberc, policies.map((each) => `---\n${JSON.stringify(each)}\n`).join(''));
-    return runProgram('kubectl', args, { cwd, input, env: { KUBERC: kuberc } });
+    return runProgram('kubectl', args, { ...options, env: { KUBERC: kuberc } });
   });
 }
 
