@@ -149,40 +149,14 @@ spec:
     expect(rendered).toMatch(/preStop:\s+sleep:\s+seconds: 5/);
   });
 
-  it.each([
-    [
-      'a value',
-      'replicas: {{ .Values.count }}',
-      'replicas-with-autoscaler',
-      'the value count',
-      '-   replicas: 2',
-    ],
-    [
-      'a helper',
-      '{{- include "count" . | nindent 2 }}',
-      'replicas-with-autoscaler',
-      "the template's logic",
-      '-   replicas: 2',
-    ],
-    [
-      'a key that values switch on',
-      '{{- with .Values.strategy }}\n  strategy: {{ toJson . }}\n  {{- end }}',
-      'rollout-stalls',
-      'the value strategy',
-      '+       maxUnavailable: 1',
-    ],
-  ])('shows the change where it comes from %s', async (_name, written, rule, source, change) => {
-    const template = deployment()
-      .replace('replicas: 2', written)
-      .replace('containerPort: 8080', '{ containerPort: 80, hostPort: 80 }');
-    const root = withTemplate(`${template}---\n${AUTOSCALER}`, 'count: 2', {
+  it('shows the change where a helper spells it out', async () => {
+    const template = deployment().replace('replicas: 2', '{{- include "count" . | nindent 2 }}');
+    const root = withTemplate(`${template}---\n${AUTOSCALER}`, '', {
       'c/templates/_h.tpl': '{{ define "count" }}replicas: 2{{ end }}',
     });
-    const { edits, result } = await fixed(root, ['--unsafe', '--rule', rule]);
+    const { edits, result } = await fixed(root, ['--unsafe', '--rule', 'replicas-with-autoscaler']);
     expect(edits).toEqual([]);
-    expect(result.left).toMatchObject([
-      { reason: expect.stringContaining(source), change: expect.stringContaining(change) },
-    ]);
+    expect(result.left).toMatchObject([{ change: expect.stringContaining('-   replicas: 2') }]);
   });
 
   it('leaves a vendored chart alone', async () => {

@@ -12,8 +12,11 @@ export function contentsOf(root: string) {
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(root, name), 'latin1')]));
 }
 
-/** Runs `fix`, and then again to see that nothing more changes. `edits` has each line that did, trimmed. */
-export async function fixed(root: string, args: string[] = []) {
+/**
+ * Runs `fix`, and then again to see that nothing more changes. `edits` has each line that did, trimmed.
+ * @param added The only files that may be new.
+ */
+export async function fixed(root: string, args: string[] = [], added: string[] = []) {
   const before = contentsOf(root);
   const run = await seatrial(root, ['fix', '--format', 'json', ...args]);
   if (run.stdout === '') throw new Error(`fix gave no result:\n${run.stderr}`);
@@ -21,15 +24,15 @@ export async function fixed(root: string, args: string[] = []) {
   const after = contentsOf(root);
   await seatrial(root, ['fix', ...args]);
   expect(contentsOf(root)).toEqual(after);
-  expect(Object.keys(after)).toEqual(Object.keys(before));
+  expect(Object.keys(after).toSorted()).toEqual([...Object.keys(before), ...added].toSorted());
   const edits = Object.keys(after).flatMap((name) =>
-    diffLines(before[name], after[name])
-      .filter(({ added, removed }) => added || removed)
-      .flatMap(({ added, value }) =>
+    diffLines(before[name] ?? '', after[name])
+      .filter((part) => part.added || part.removed)
+      .flatMap(({ removed, value }) =>
         value
           .trimEnd()
           .split('\n')
-          .map((line) => `${name} ${added ? '+' : '-'} ${line.trim()}`),
+          .map((line) => `${name} ${removed ? '-' : '+'} ${line.trim()}`),
       ),
   );
   return {

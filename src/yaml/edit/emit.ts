@@ -52,11 +52,16 @@ export function childLines(value: unknown, style: Style): string[] {
   return childrenOf(value).flatMap(([key, child]) => blockLines(key, child, style));
 }
 
+/** Several lines of text that a `|` block gives back exactly, with no indicator for their indentation or end. */
+const LITERAL_BLOCK = /^(?=\S)(?:\P{Cc}*\n)+\P{Cc}+\n$/u;
+
 function leafLines(value: unknown, style: Style): string[] | undefined {
   if (value instanceof Verbatim && value.block) return [...value.block.lines];
   if (value instanceof Verbatim && value.inline !== undefined) return [` ${value.inline}`];
   if (childrenOf(value).length > 0) return undefined;
   const bare = value instanceof Verbatim ? value.value : value;
+  if (typeof bare === 'string' && LITERAL_BLOCK.test(bare))
+    return [' |', ...indented(bare.slice(0, -1).split('\n'), style.step)];
   return [` ${isScalarValue(bare) ? scalarText(bare, style, false) : flowText(bare, style)}`];
 }
 

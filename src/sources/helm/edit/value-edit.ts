@@ -1,4 +1,4 @@
-import { type Change, firstOf, remove, rewrite, set } from '../../../base/change.ts';
+import { type Change, END, firstOf, remove, rewrite, set } from '../../../base/change.ts';
 import { type Field, fieldOf, type Key, pathStartsWith } from '../../../base/field.ts';
 import { withLineEndsOf } from '../../../base/text-edit.ts';
 import { EditableDocument, PLAIN_YAML } from '../../../yaml/edit/editable-document.ts';
@@ -115,7 +115,8 @@ export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Ch
 
 /**
  * A value is changed in the layer of the release that sets it. Any other goes into the release's last
- * layer, and only a release that has none changes the chart's own values.yaml.
+ * layer. The chart's own values.yaml comes first only for a release that has none, and for a fault
+ * within a list or text of its own, which a release would have to copy whole.
  */
 function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesInUse): Change[][] {
   const assignment = assignmentFor(edit, values);
@@ -133,10 +134,17 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
   const { inlineValues } = values.release.given;
   const inline = inlineValues?.isSet === false ? [inlineValues] : [];
   const defaults = usable.filter(({ isDefault }) => isDefault).map(({ root }) => root);
-  const roots = [
-    ...[...own.filter(setsIt), ...own.filter((layer) => !setsIt(layer))].map(({ root }) => root),
-    ...(own.length > 0 ? [...inline, ...defaults] : [...defaults, ...inline]),
-  ];
+  const isCopy =
+    outer.length < edit.path.length ||
+    (typeof edit.value === 'string' && edit.value.includes('\n'));
+  const isDefaultsText = isCopy && layers[writerAt]?.isDefault === true && edit.path.at(-1) !== END;
+  const releases = [...own.filter(setsIt), ...own.filter((layer) => !setsIt(layer))].map(
+    ({ root }) => root,
+  );
+  const roots =
+    own.length === 0 || isDefaultsText
+      ? [...defaults, ...releases, ...inline]
+      : [...releases, ...inline, ...defaults];
   const removalWith = (root: Field) => {
     const others = layers.filter((layer) => layer.root !== root && setsIt(layer));
     if (others.some(({ isDefault }) => isDefault)) return [set(root.get(...edit.path), null)];

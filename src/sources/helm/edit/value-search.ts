@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { END, type FieldChange } from '../../../base/change.ts';
-import { type Key, pathStartsWith } from '../../../base/field.ts';
-import { plainValueOf, valueAt, withValue } from '../../../yaml/edit/path-edit.ts';
+import { formatPath, type Key, pathStartsWith } from '../../../base/field.ts';
+import { plainValueOf, valueAfter, valueAt, withValue } from '../../../yaml/edit/path-edit.ts';
+import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import type { Difference } from './render-differences.ts';
 import type { Trial, Trials } from './trials.ts';
 import { candidatesFor, type Surroundings, type Wish } from './value-candidates.ts';
@@ -16,11 +17,16 @@ export interface Subject extends Omit<Surroundings, 'wanted' | 'values'> {
   readonly trials: Trials;
 }
 
-function wishesOf(change: FieldChange): Wish[] {
-  const { field } = change;
-  if (change.type === 'set') return [{ field, value: plainValueOf(change.value) }];
-  const gone = { field, value: undefined };
-  return change.type === 'move' ? [{ field: change.to, value: field.value }, gone] : [gone];
+/** Changes come in turn, as when a field is set and then renamed. Only what it holds in the end can be wished for. */
+function wishesOf(change: FieldChange, after: unknown): Wish[] {
+  const fields = change.type === 'move' ? [change.to, change.field] : [change.field];
+  return fields.map((field) => {
+    if (change.type === 'set' && field.key === END)
+      return { field, value: plainValueOf(change.value) };
+    // The item that follows one which has gone takes its place.
+    const isGone = change.type === 'remove' && typeof field.key === 'number';
+    return { field, value: isGone ? undefined : valueAt(after, field.path) };
+  });
 }
 
 /**
@@ -32,14 +38,23 @@ export async function searchValues(
   subject: Subject,
   start: Trial,
 ): Promise<{ trial: Trial; made: FieldChange[] }> {
-  const search = new ValueSearch(changes.flatMap(wishesOf), subject, start);
+  const after = changes
+    .map(plainEditOf)
+    .reduce(valueAfter, start.rendered.get(subject.key)?.field.value);
+  const wishesFor = (change: FieldChange) => wishesOf(change, after);
+  const search = new ValueSearch(changes.flatMap(wishesFor), subject, start);
   const trial = await search.run();
   const made = changes.filter((change) =>
-    wishesOf(change).every((wish) => search.grants(trial, wish)),
+    wishesFor(change).every((wish) => search.grants(trial, wish)),
   );
   // Half of a change, such as the new key of one that is renamed, must not be left behind.
+  const pathsOf = (some: readonly FieldChange[]) =>
+    some.flatMap(wishesFor).map(({ field }) => formatPath(field.path));
+  const left = new Set(pathsOf(changes.filter((change) => !made.includes(change))));
   const isClean =
-    made.length > 0 && (await search.harmOf(trial, made.flatMap(wishesOf))) !== 'other changes';
+    made.length > 0 &&
+    !pathsOf(made).some((path) => left.has(path)) &&
+    (await search.harmOf(trial, made.flatMap(wishesFor))) !== 'other changes';
   return isClean ? { trial, made } : { trial: start, made: [] };
 }
 
