@@ -9,6 +9,7 @@ function wasTakingRequests(seconds: number, ...starts: number[]) {
 
 it('sees that a killed server took new requests to the end', () => {
   expect(wasTakingRequests(0.2, 1, 15, 29.5)).toBe(true);
+  expect(wasTakingRequests(5, 12, 17, 22)).toBe(true);
 });
 
 it('does not say so of one that stopped taking them, or only finished long ones', () => {

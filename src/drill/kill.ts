@@ -40,6 +40,8 @@ function tookRequestsToTheEnd({ containers, lastRequests }: Pod, lagSeconds: num
     0,
   );
   const turn = longest + LONGEST_PAUSE_SECONDS;
-  const late = Math.max(Math.max(signalledAt, deletedAt + lagSeconds) + turn, killedAt - turn);
-  return lastRequests.some(({ beganAt }) => beganAt > late);
+  const sentAwayBy = Math.max(signalledAt, deletedAt + lagSeconds) + turn;
+  return lastRequests.some(
+    ({ beganAt, endedAt }) => beganAt > sentAwayBy && endedAt > killedAt - turn,
+  );
 }

@@ -217,6 +217,12 @@ const MORE: Record<string, Case> = {
     grace: 2,
     causes: [ignores('node')],
   },
+  'grpc-js streams with the recipe and no sleep': {
+    run: 'node grpc.cjs recipe',
+    ...STREAM,
+    preStop: 0,
+    causes: [REFUSES],
+  },
   'grpc-js streams that are cut after GOAWAY': {
     run: 'node grpc.cjs deadline',
     ...STREAM,
@@ -247,7 +253,9 @@ const MORE: Record<string, Case> = {
   'Next.js with a sleep, behind a proxy': { run: NEXT, ...SLEEPS, front: 'proxy' },
   'Next.js as it comes': {
     run: NEXT,
-    grace: 10,
+    // With slow requests, some connection is sure to be busy when the server closes the idle ones.
+    path: '/?ms=2000',
+    grace: 15,
     causes: [
       /^shutdown-deadline: The server stopped listening, but took new requests.*`Connection: close`.*#node/,
       REFUSES,

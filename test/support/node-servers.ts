@@ -21,8 +21,8 @@ export const NEXT_SOURCE = `
     module.exports = { output: 'standalone' };
     # pages/index.js
     export default () => null;
-    export async function getServerSideProps() {
-      await new Promise((done) => setTimeout(done, 200));
+    export async function getServerSideProps({ query }) {
+      await new Promise((done) => setTimeout(done, Number(query.ms ?? 200)));
       return { props: {} };
     }
     # pages/work.js

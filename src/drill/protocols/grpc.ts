@@ -24,6 +24,9 @@ const HAS_NO_HEALTH = new Set([
   'PERMISSION_DENIED',
 ]);
 
+/** Once one call has proved to be a stream, so is each like it, however soon a stop ends it. */
+const knownStreams = new WeakSet<RequestSpec>();
+
 export const grpc: Protocol = {
   name: 'grpc',
   describe: ({ path = HEALTH_CHECK }) => `The gRPC call ${path}`,
@@ -43,8 +46,15 @@ function readCall(stream: ClientHttp2Stream, call: Reading, spec: RequestSpec) {
   const readStatus = (headers: IncomingHttpHeaders) => (status ??= grpcStatusIn(headers));
   stream.on('response', (headers) => (speaksGrpc = isGrpc(headers)));
   stream.on('response', readStatus).on('trailers', readStatus);
+  const hold = () => {
+    if (!speaksGrpc) return;
+    knownStreams.add(spec);
+    call.hold({ status: 200 });
+  };
   stream.once('data', () => {
-    const timer = setTimeout(() => speaksGrpc && call.hold({ status: 200 }), STREAM_AFTER_MS);
+    // Node reports the headers on the next tick, which can be after the first data.
+    if (knownStreams.has(spec)) return process.nextTick(hold);
+    const timer = setTimeout(hold, STREAM_AFTER_MS);
     stream.on('close', () => clearTimeout(timer));
   });
   return (): Answer | undefined => {

@@ -196,6 +196,17 @@ describe('gRPC', () => {
     expect(await client.send()).toMatchObject(outcome);
   });
 
+  it('takes a call that ends at once for a stream, if an earlier one was', async () => {
+    const delays = [2000, 0];
+    const server = http2Server((stream) => {
+      grpcReply(stream, 14);
+      later(() => stream.end(), delays.shift());
+    });
+    const client = await clientOf(server, call);
+    await client.send();
+    expect(await client.send()).toMatchObject(CLOSED_STREAM);
+  });
+
   it('encodes the name of a service of any length', () => {
     expect([...healthRequest('a')]).toEqual([0, 0, 0, 0, 3, 0x0a, 1, 0x61]);
     expect([...healthRequest('a'.repeat(300)).subarray(5, 8)]).toEqual([0x0a, 0xac, 0x02]);
