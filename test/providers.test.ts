@@ -89,7 +89,7 @@ describe('the pace of an upgrade', () => {
   it("times a drain out at the pool's own limit, while the other nodes go on", async () => {
     const pool = 'name: main, maxUnavailable: 2, drainTimeout: 2m';
     const { summary, steps } = await upgrade(unit(nodes(9, EKS_POOL), LONE_DB), pool);
-    expect(summary).toContain('on node node-2 after 2 minutes');
+    expect(summary).toMatch(/on node node-2 after .* once its drain has had 2 minutes/);
     const types = steps.map(({ type }) => type);
     expect(types.indexOf('timeout')).toBeLessThan(types.lastIndexOf('drain'));
   });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { formatDuration } from '../src/base/duration.ts';
 import { check } from '../src/index.ts';
 import { manifests } from './support/manifests.ts';
 import {
@@ -65,6 +66,7 @@ describe('simulate drain', () => {
          5 s  web-abc-1 is ready
               web-abc-p1 is evicted from node-1
               web-abc-2 starts on node-2
+         7 s  the drain ends
         10 s  web-abc-2 is ready
 
       Assumed
@@ -454,14 +456,14 @@ describe('simulate upgrade', () => {
     const { text } = await simulated(cluster(STUCK), 'upgrade');
     expect(text).toMatchInlineSnapshot(`
       "blocked  upgrade
-      The upgrade will end in PodEvictionFailure on node node-2 after 15 minutes,
-      because of StatefulSet db.
+      The upgrade will end in PodEvictionFailure on node node-2 after about 17 min 32
+      s, once its drain has had 15 minutes, because of StatefulSet db.
 
                 0                                                     18 min 32 s
+        node-2 ██████····░✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗
         node-3  ▒▒▒▒▒███████████████████████████████████████████████████████████████
         node-4  ▒▒▒▒▒███████████████████████████████████████████████████████████████
         node-1 ██████░░░░
-        node-2 ██████····░✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗
         · cordoned  ▒ joining  █ ready  ✗ blocked  ░ draining
 
       Steps
@@ -490,6 +492,8 @@ describe('simulate upgrade', () => {
       Assumed
         - Pods start in 5 s and stop in 2 s, unless probes or hooks say more.
         - The provider is taken to be EKS; --provider names another.
+        - The nodes may be taken in another order, and then a drain times out sooner
+          or later.
         - Past the first timeout the roll was continued by force, to find the other
           blockers.
       "
@@ -499,24 +503,26 @@ describe('simulate upgrade', () => {
   it.each([
     [
       'eks',
-      'The upgrade will end in PodEvictionFailure on node node-2 after 15 minutes, because of StatefulSet db.',
+      'The upgrade will end in PodEvictionFailure on node node-2 after WHEN, once its drain has had 15 minutes, because of StatefulSet db.',
     ],
     [
       'aks',
-      'The upgrade will end in UpgradeFailed on node node-2 after 30 minutes, because of StatefulSet db.',
+      'The upgrade will end in UpgradeFailed on node node-2 after WHEN, once its drain has had 30 minutes, because of StatefulSet db.',
     ],
     [
       'kops',
-      'The upgrade will end in a drain timeout on node node-2 after 15 minutes, because of StatefulSet db.',
+      'The upgrade will end in a drain timeout on node node-2 after WHEN, once its drain has had 15 minutes, because of StatefulSet db.',
     ],
     [
       'gke',
-      'GKE will wait 60 minutes on node node-2, and then delete the pods of StatefulSet db in spite of their budgets: an outage of StatefulSet db.',
+      'GKE will wait 60 minutes on node node-2, until WHEN into the upgrade, and then delete the pods of StatefulSet db in spite of their budgets: an outage of StatefulSet db.',
     ],
   ])('ends as %s does', async (provider, summary) => {
     const cwd = cluster(unit(STUCK, running(['node-1'], '', { name: 'cache' })));
-    expect(await simulated(cwd, `upgrade --provider ${provider}`)).toMatchObject({
-      summary,
+    const result = await simulated(cwd, `upgrade --provider ${provider}`);
+    const { atSeconds } = result.steps.find(({ type }) => type === 'timeout');
+    expect(result).toMatchObject({
+      summary: summary.replace('WHEN', `about ${formatDuration(atSeconds)}`),
       code: 1,
     });
   });

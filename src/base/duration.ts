@@ -8,3 +8,12 @@ export function secondsOfDuration(text: string): number | undefined {
     seconds += Number(amount) * (UNIT_SECONDS[unit] ?? 1);
   return seconds;
 }
+
+/** Formats a duration such as "45 s", "3 min 5 s" or "2 h 10 min". */
+export function formatDuration(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  const rest = (amount: number, unit: string) => (amount > 0 ? ` ${amount} ${unit}` : '');
+  if (minutes < 2) return `${seconds} s`;
+  if (minutes < 120) return `${minutes} min${rest(seconds % 60, 's')}`;
+  return `${Math.floor(minutes / 60)} h${rest(minutes % 60, 'min')}`;
+}

@@ -98,9 +98,8 @@ export class Log {
     };
   }
 
-  /** How many pods had a container that was still running when its grace period ended. */
   get killedPods(): number {
-    return new Set(this.events.filter(({ type }) => type === 'killed').map(({ pod }) => pod)).size;
+    return killedPodsIn(this.events);
   }
 
   get requests(): Requests {
@@ -117,6 +116,11 @@ export class Log {
   get timeline(): Lane[] {
     return [...this.#spans].map(([name, spans]) => ({ name, spans: [...spans] }));
   }
+}
+
+/** Counts the pods that had a container still running when its grace period ended. */
+export function killedPodsIn(events: readonly DrillEvent[]): number {
+  return new Set(events.filter(({ type }) => type === 'killed').map(({ pod }) => pod)).size;
 }
 
 export const CAUSE_WORDS: Readonly<Record<LossCause, string>> = {

@@ -63,7 +63,12 @@ export const drillResultSchema = z
       .object({ name: z.string(), keepsConnections: z.boolean(), lagSeconds: z.number() })
       .optional(),
     worker: z
-      .object({ gotSignal: z.boolean().optional(), stopSeconds: z.number(), ending: z.string() })
+      .object({
+        gotSignal: z.boolean().optional(),
+        stopSeconds: z.number(),
+        ending: z.string(),
+        unfinishedJobs: z.int().optional(),
+      })
       .optional(),
     enough: z.object({ preStopSeconds: z.number(), graceSeconds: seconds }).optional(),
     peak: z

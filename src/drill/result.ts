@@ -150,6 +150,8 @@ export interface WorkerFigures {
   readonly stopSeconds: number;
   /** How it ended, such as "code 0" or "SIGKILL". */
   readonly ending: string;
+  /** How many jobs it began and never ended, or `undefined` if its output does not show that. */
+  readonly unfinishedJobs?: number;
 }
 
 export interface DrillProgress extends Requests {

@@ -1,3 +1,4 @@
+import { count } from '../base/words.ts';
 import { CLEAN_ENDING, describeStop, diagnoseWorker } from './diagnose-worker.ts';
 import { Jobs } from './jobs.ts';
 import type { Conclusion } from './outcome.ts';
@@ -81,10 +82,13 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
       ? undefined
       : await traceInSparePod(rig, startSeconds);
 
+  const unusualEnd = jobs.unusualEnds.at(-1);
+  const hasFinished = wasAtWork && unusualEnd === undefined;
   const worker: WorkerFigures = {
     gotSignal: isSound && wasAtWork && signalledAt !== undefined ? true : trace?.arrives,
     stopSeconds,
     ending,
+    ...((hasFinished || cut.length > 0) && { unfinishedJobs: cut.length }),
   };
   const diagnosis = diagnoseWorker(
     worker,
@@ -96,17 +100,18 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
     log.notes.add(
       'Its output showed no job in hand. To prove that it finishes one, keep its queue filled, and let it print an id when a job starts and when it ends.',
     );
-  const unusualEnd = jobs.unusualEnds.at(-1);
   if (!diagnosis && unusualEnd !== undefined)
     log.notes.add(
       `A job ended early, with a line unlike any before the stop: "${lastLinesOf(unusualEnd)}". Unless it was finished or put back, it is lost.`,
     );
-  const hasFinished = wasAtWork && unusualEnd === undefined;
-  const proof = diagnosis
-    ? ''
-    : hasFinished
-      ? ' It finished the job in hand.'
-      : ' Whether it finishes a job was not seen.';
+  const proof =
+    cut.length > 0
+      ? ` It left ${count(cut.length, 'job')} unfinished.`
+      : diagnosis
+        ? ''
+        : hasFinished
+          ? ' It finished the job in hand.'
+          : ' Whether it finishes a job was not seen.';
   const { graceSeconds } = workload;
   return {
     outcome: diagnosis ? 'fails' : hasFinished ? 'survives' : 'unseen',

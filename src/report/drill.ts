@@ -117,7 +117,7 @@ function describeTimings(
     return 'No grace period was seen to be enough, since it never exited by itself.';
   const hook = preStopSeconds === 0 ? 'no preStop sleep' : `a preStop sleep of ${preStopSeconds} s`;
   return hasFailed
-    ? `Besides any fix below, it needs ${hook}, and a grace period of ${graceSeconds} s.`
+    ? `Besides any other fix, it needs ${hook}, and a grace period of ${graceSeconds} s.`
     : `It needs ${hook}, and a grace period of ${graceSeconds} s is enough.`;
 }
 

@@ -1,7 +1,7 @@
 // The words of an outage, which the text and HTML reports share.
 import { compareText, groupBy } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import type { Outage, OutageImpact } from '../simulate/result.ts';
-import { formatDuration } from '../simulate/wording.ts';
 import { keyOf, titleOfWorkload } from '../world/troubles.ts';
 
 /** How bad an impact is: no ready pod in the end, a lasting loss or a gap, or a dip that heals. */
@@ -55,7 +55,10 @@ export function outageRows(outages: readonly Outage[]): OutageRow[] {
   );
   return [...groupBy(hits, ({ impact }) => keyOf(impact)).values()]
     .flatMap((own) => {
-      const [first] = own.toSorted((a, b) => rankOf(a.impact) - rankOf(b.impact));
+      const [first] = own.toSorted(
+        ({ impact: a }, { impact: b }) =>
+          rankOf(a) - rankOf(b) || (b.downSeconds ?? 0) - (a.downSeconds ?? 0),
+      );
       if (!first) return [];
       const { name, impact: worst } = first;
       const title = titleOfWorkload(worst);

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { count, list } from '../base/words.ts';
 import { hasOutage } from '../simulate/exit-code.ts';
 import type {
@@ -8,9 +9,8 @@ import type {
   RolloutFigures,
   SimulationResult,
 } from '../simulate/result.ts';
-import { formatDuration, formatNodeNames } from '../simulate/wording.ts';
+import { formatNodeNames } from '../simulate/wording.ts';
 import { describeObstacles } from '../world/scheduling-report.ts';
-import type { Step } from '../world/timeline.ts';
 import {
   type Blocked,
   type Downtime,
@@ -22,6 +22,7 @@ import { outageRows, outageSections } from './outage.ts';
 import { paragraphs, type Style, type Terminal } from './terminal.ts';
 import { outageTable } from './text/outage-table.ts';
 import { timelineLines } from './text/timeline.ts';
+import { tellingSteps, troubleFirst } from './trouble-first.ts';
 
 const MOST_STEPS = 30;
 const MOST_ITEMS = 15;
@@ -50,8 +51,8 @@ export function formatSimulation(result: SimulationResult, terminal: Terminal): 
     ...(outages.length > 1
       ? [outageTable(outages, rows, terminal)]
       : [
-          timelineLines(result.timeline, result.seconds, terminal),
-          terminal.section('Steps', stepLines(result.steps, terminal)),
+          timelineLines(troubleFirst(result), result.seconds, terminal),
+          terminal.section('Steps', stepLines(result, terminal)),
         ]),
     ...outageSections(rows).map((section) =>
       terminal.section(
@@ -153,9 +154,9 @@ function capped<Item>(items: readonly Item[], linesOf: (item: Item) => string[])
 }
 
 /** Lists the steps. Of a long run, it keeps those that show trouble and the earliest others. */
-function stepLines(steps: readonly Step[], terminal: Terminal): string[] {
-  const isTrouble = ({ type }: Step) => /^(blocked|refused|timeout|preempted)$/.test(type);
-  const byWeight = unique([...steps.filter(isTrouble).slice(0, MOST_STEPS / 2), ...steps]);
+function stepLines(result: SimulationResult, terminal: Terminal): string[] {
+  const { steps } = result;
+  const byWeight = unique([...tellingSteps(result).slice(0, MOST_STEPS / 2), ...steps]);
   const kept = new Set(byWeight.slice(0, MOST_STEPS));
   const shown = steps.filter((step) => kept.has(step));
   const width = Math.max(0, ...shown.map(({ atSeconds }) => formatDuration(atSeconds).length)) + 2;

@@ -1,3 +1,4 @@
+import { formatDuration } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
 import { locationOf } from '../base/source-file.ts';
 import { anyOf, count } from '../base/words.ts';
@@ -14,7 +15,7 @@ import { forecastScaling } from './forecast.ts';
 import type { OperationResult, RolloutFigures } from './result.ts';
 import { ROLLING_KINDS } from './select-workload.ts';
 import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
-import { formatDuration, willOrMay } from './wording.ts';
+import { willOrMay } from './wording.ts';
 
 export interface DeployChoice {
   /** A replica count to try instead of the workload's own. */

@@ -1,4 +1,5 @@
 import { unique } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
 import { refusalToEvict } from '../kube/disruption/eviction.ts';
@@ -15,7 +16,7 @@ import type { DrainFlag, OperationResult } from './result.ts';
 import { choosableNodes, listNodeNames, type NodeChoice, selectNodes } from './select-nodes.ts';
 import { caveatsOf, runTrials, type TrialResults } from './trials.ts';
 import { unremovableAmong } from './unremovable.ts';
-import { formatDuration, formatNodeNames, titlesOf, willOrMay } from './wording.ts';
+import { formatNodeNames, titlesOf, willOrMay } from './wording.ts';
 
 /**
  * Acts as `kubectl drain` does: cordons every chosen node, and then empties them one by one.
@@ -34,6 +35,7 @@ export function simulateDrain(scene: Scene, choice: NodeChoice): OperationResult
         world.nodes.cordon(host);
       const blocked = mergeBlockers(names.flatMap((name) => drainNode(world, name).blocked));
       const drainedAt = world.clock.now;
+      if (blocked.length === 0) world.journal.note('drained', 'the drain ends');
       world.finish();
       return { blocked, details: { names, flags, unremovable, wouldBlock, drainedAt } };
     },

@@ -1,4 +1,5 @@
 // Replaces a pool's nodes as Karpenter does when they have drifted (pkg/controllers/disruption).
+import { formatDuration } from '../base/duration.ts';
 import { disruptionOf, waitsForPods } from '../inventory/karpenter-pools.ts';
 import { type NodePool, withoutTransientState } from '../inventory/node-set.ts';
 import { DO_NOT_DISRUPT, secondsUndisrupted } from '../kube/disruption/opt-outs.ts';
@@ -25,7 +26,7 @@ import {
   refusalBeforehand,
 } from './karpenter-holds.ts';
 import { exposedTogether, nodesToReplace, type Roll, type Timeout } from './roll-pool.ts';
-import { formatDuration, oneForEachWorkload } from './wording.ts';
+import { oneForEachWorkload } from './wording.ts';
 
 const POLL_SECONDS = 10;
 
@@ -99,7 +100,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
       yield deadline;
       const limit = formatDuration(limitSeconds);
       journal.noteNode('timeout', name, `${name} still has pods after ${limit}`);
-      timeouts.push({ node: name, blocked });
+      timeouts.push({ node: name, atSeconds: clock.now, blocked });
     } else if (clock.now > deadline) slow.push(name);
     nodes.remove(host);
     underWay--;
@@ -125,8 +126,10 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
     }
   }
 
+  const beganAt = clock.now;
   tasks.add(chooseNodes());
   tasks.run();
+  for (const { node } of waiting) journal.noteKept(node.name, beganAt);
   if (atOnce === 0 && old.length > 0)
     held.push({
       ...reference,

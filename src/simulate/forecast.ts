@@ -1,3 +1,4 @@
+import { formatDuration } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
 import { count } from '../base/words.ts';
 import { titleOf } from '../kube/objects/object.ts';
@@ -11,7 +12,6 @@ import type { Scene, Subject } from '../world/scene/scene.ts';
 import { explainObstacles } from '../world/scheduling-report.ts';
 import { settledWorld } from '../world/settled-world.ts';
 import type { AutoscalerForecast } from './result.ts';
-import { formatDuration } from './wording.ts';
 
 /**
  * Predicts what a workload's autoscaler does when its pods use a share of their CPU request.

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { count, list } from '../base/words.ts';
 import { isEligibleNode } from '../inventory/node-set.ts';
 import { isControlPlane, type Node, zoneOf } from '../kube/nodes/node.ts';
@@ -27,7 +28,7 @@ import { playOutage } from './outage-impact.ts';
 import { type OperationResult, type Outage, OUTAGE_STATES, type OutageImpact } from './result.ts';
 import { choosableNodes } from './select-nodes.ts';
 import { runTrials, type TrialResults } from './trials.ts';
-import { formatDuration, oneForEachWorkload, titlesOf } from './wording.ts';
+import { oneForEachWorkload, titlesOf } from './wording.ts';
 
 /** The cluster autoscaler's `--ok-total-unready-count` and `--max-total-unready-percentage`. */
 const AUTOSCALER_LIMITS = { nodes: 3, share: 0.45 };
@@ -44,7 +45,7 @@ export function simulateOutage(scene: Scene, choice: OutageChoice): OperationRes
   const worstFirst = runs.toSorted((a, b) => compareHarm(b.outage, a.outage));
   const { outage: _, ...worst } = worstFirst[0] ?? runOutage(scene, choice);
   const outages = runs.map(({ outage }) => outage);
-  const result = { ...worst, ...(runs.length > 1 && merged(worstFirst, outages)), outages };
+  const result = { ...worst, ...(runs.length > 1 && merged(worstFirst)), outages };
   if (!scene.isPlacementAssumed) return result;
   return { ...result, summary: `${result.summary} Where each pod runs is assumed.` };
 }
@@ -183,10 +184,19 @@ function recovers({ degradedSeconds }: OutageImpact): boolean {
   return degradedSeconds !== undefined;
 }
 
+function longestGapOf(impacts: readonly OutageImpact[]): number {
+  return impacts.reduce((most, { downSeconds = 0 }) => Math.max(most, downSeconds), 0);
+}
+
 function compareHarm(a: Outage, b: Outage): number {
   const harmOf = ({ workloads }: Outage) => [
     workloads.filter(({ state, likely }) => state === 'down' && likely).length,
-    ...OUTAGE_STATES.map((state) => workloads.filter((each) => each.state === state).length),
+    workloads.filter(({ state }) => state === 'down').length,
+    // The summary gives the longest gap and the lasting losses, so the timeline must have them.
+    longestGapOf(workloads),
+    workloads.filter(({ state }) => state === 'interrupted').length,
+    workloads.filter((each) => !recovers(each)).length,
+    workloads.length,
   ];
   const other = harmOf(b);
   return (
@@ -197,7 +207,7 @@ function compareHarm(a: Outage, b: Outage): number {
 }
 
 /** Joins the troubles of every zone. Each workload is listed once, with its worst case. */
-function merged(worstFirst: readonly Run[], outages: readonly Outage[]): Partial<OperationResult> {
+function merged(worstFirst: readonly Run[]): Partial<OperationResult> {
   const worstOf = <Item extends Trouble | OperationResult['downtime'][number]>(
     itemsOf: (run: Run) => readonly Item[],
     rankOf: (item: Item) => number,
@@ -220,7 +230,10 @@ function merged(worstFirst: readonly Run[], outages: readonly Outage[]): Partial
     certain: holds('certain'),
     likely,
     trials: Math.min(...worstFirst.map(({ trials }) => trials)),
-    summary: summaryOfZones(outages, likely),
+    summary: summaryOfZones(
+      worstFirst.map(({ outage }) => outage),
+      likely,
+    ),
     blocked,
     unschedulable: worstOf(
       (run) => run.unschedulable,
@@ -249,6 +262,7 @@ function summaryOf({ name, workloads }: Outage, likely: boolean): string {
   return `Every workload survives the loss of ${name}${caveatsOf(workloads, likely)}`;
 }
 
+/** @param outages The worst first, so that the workloads of the timeline are the first to be named. */
 function summaryOfZones(outages: readonly Outage[], likely: boolean): string {
   const downIn = ({ workloads }: Outage) => workloads.filter(({ state }) => state === 'down');
   const fatal = outages.filter((each) => downIn(each).length > 0);
@@ -263,12 +277,11 @@ function summaryOfZones(outages: readonly Outage[], likely: boolean): string {
 
 function caveatsOf(impacts: readonly OutageImpact[], likely: boolean): string {
   const interrupted = impacts.filter(({ state }) => state === 'interrupted');
-  const longest = interrupted.reduce((most, { downSeconds = 0 }) => Math.max(most, downSeconds), 0);
   const out = oneForEachWorkload(interrupted);
   const short = oneForEachWorkload(impacts.filter((each) => !recovers(each)));
   const clauses = [
     out.length > 0 &&
-      `${titlesOf(out)} ${out.length === 1 ? 'is down for about' : 'are down for up to'} ${formatDuration(longest)}`,
+      `${titlesOf(out)} ${out.length === 1 ? 'is down for about' : 'are down for up to'} ${formatDuration(longestGapOf(interrupted))}`,
     short.length > 0 && `${titlesOf(short)} ${short.length === 1 ? 'ends' : 'end'} with fewer pods`,
     !likely && 'one may stay down if Kubernetes chooses otherwise',
   ].filter((clause) => clause !== false);

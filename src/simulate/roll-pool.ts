@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { type NodePool, withoutTransientState } from '../inventory/node-set.ts';
 import type { Provider } from '../kube/nodes/node-pool.ts';
 import { zoneOf } from '../kube/nodes/node.ts';
@@ -16,10 +17,11 @@ import {
 } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
 import { type Pace, PROCEDURES, type RollingProvider } from './providers.ts';
-import { formatDuration } from './wording.ts';
 
 export interface Timeout {
   readonly node: string;
+  /** The time since the upgrade began. */
+  readonly atSeconds: number;
   readonly blocked: readonly Blocker[];
 }
 
@@ -93,7 +95,7 @@ export function rollPool(
       yield deadline;
       const limit = formatDuration(limitSeconds);
       journal.noteNode('timeout', name, `${name} still has pods after ${limit}`);
-      timeouts.push({ node: name, blocked });
+      timeouts.push({ node: name, atSeconds: clock.now, blocked });
       for (const pod of remaining) world.delete(pod, 'deleted', `${pod.name} is deleted by force`);
     } else if (clock.now > deadline) slow.push(name);
     yield clock.now + procedure.pauseSeconds;

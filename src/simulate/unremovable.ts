@@ -1,5 +1,6 @@
 // Which nodes Karpenter or the cluster autoscaler cannot remove of its own accord, and why.
 import { groupBy } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { list } from '../base/words.ts';
 import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
 import type { NodePool } from '../inventory/node-set.ts';
@@ -26,7 +27,6 @@ import {
   isNodeOptedOut,
 } from './karpenter-holds.ts';
 import type { NodeHold } from './result.ts';
-import { formatDuration } from './wording.ts';
 
 type Hold = Omit<NodeHold, 'autoscaler' | 'nodes'>;
 

@@ -1,5 +1,6 @@
 // Puts the rolls of an upgrade into words.
 import { groupBy, sum, unique } from '../base/collections.ts';
+import { formatDuration } from '../base/duration.ts';
 import { count, list } from '../base/words.ts';
 import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
 import { mergeBlockers } from '../world/blockers.ts';
@@ -7,7 +8,7 @@ import { keyOf, type Trouble } from '../world/troubles.ts';
 import { PROCEDURES } from './providers.ts';
 import type { Roll } from './roll-pool.ts';
 import { caveatsOf, type TrialResults } from './trials.ts';
-import { formatDuration, oneForEachWorkload, titlesOf, willOrMay } from './wording.ts';
+import { oneForEachWorkload, titlesOf, willOrMay } from './wording.ts';
 
 function nameOf({ provider }: Roll): string {
   return provider === 'karpenter' ? 'Karpenter' : PROCEDURES[provider].name;
@@ -59,16 +60,18 @@ function aboutTimeouts(
       ? count(limitSeconds / 60, 'minute')
       : formatDuration(limitSeconds);
   const otherNodes = count(timeouts.length - 1, 'other node');
+  const when = `about ${formatDuration(first.atSeconds)}`;
   const failure = failureOf(roll);
   if (failure) {
     const too = timeouts.length > 1 ? ` It would fail on ${otherNodes} too.` : '';
-    return `The upgrade ${will} end in ${failure} on node ${first.node} after ${limit}, because of ${titlesOf(mergeBlockers(first.blocked))}.${too}`;
+    return `The upgrade ${will} end in ${failure} on node ${first.node} after ${when}, once its drain has had ${limit}, because of ${titlesOf(mergeBlockers(first.blocked))}.${too}`;
   }
   const forced = mergeBlockers(timeouts.flatMap((timeout) => timeout.blocked));
   const keys = new Set(forced.map(keyOf));
   const out = downtime.filter((each) => each.fewestReady === 0 && keys.has(keyOf(each)));
   const outage = out.length > 0 ? `: an outage of ${titlesOf(out)}` : '';
-  const place = timeouts.length > 1 ? `${first.node} and on ${otherNodes}` : first.node;
+  const until = `${first.node}, until ${when} into the upgrade`;
+  const place = timeouts.length > 1 ? `${until}, and as long on ${otherNodes}` : until;
   const guards = forced.every(({ budgets }) => budgets) ? 'their budgets' : 'what protects them';
   return `${nameOf(roll)} ${will} wait ${limit} on node ${place}, and then delete the pods of ${titlesOf(forced)} in spite of ${guards}${outage}.`;
 }
@@ -107,6 +110,8 @@ export function assumptionsAbout(all: readonly Roll[], isGuessed: boolean): stri
     ...aboutKarpenter(rolls.filter(({ drift }) => drift)),
     heldBack.length > 0 &&
       `Drained last: ${list(heldBack)}. Taken earlier, by luck, a finished pod that breaks a budget would go with it.`,
+    rolls.some(({ timeouts, atOnce, nodes }) => timeouts.length > 0 && atOnce < nodes) &&
+      'The nodes may be taken in another order, and then a drain times out sooner or later.',
     rolls.some(failureOf) &&
       'Past the first timeout the roll was continued by force, to find the other blockers.',
     ...rolls.map(

@@ -28,15 +28,6 @@ export function changesFrom(advice: readonly Advice[]): string[] {
   );
 }
 
-/** Formats a duration such as "45 s", "3 min 5 s" or "2 h 10 min". */
-export function formatDuration(seconds: number): string {
-  const minutes = Math.floor(seconds / 60);
-  const rest = (amount: number, unit: string) => (amount > 0 ? ` ${amount} ${unit}` : '');
-  if (minutes < 2) return `${seconds} s`;
-  if (minutes < 120) return `${minutes} min${rest(seconds % 60, 's')}`;
-  return `${Math.floor(minutes / 60)} h${rest(minutes % 60, 'min')}`;
-}
-
 /** Returns a sentence that lists the names to choose from. */
 export function thereAre(names: readonly string[]): string {
   if (names.length === 0) return 'There are none.';

@@ -90,6 +90,13 @@ export class Journal {
     this.#startSpan(node, state);
   }
 
+  /** Shows a node that an upgrade never begins to replace, and that no step names for that reason. */
+  noteKept(node: string, fromSeconds: number): void {
+    if (this.#detail !== 'nodes') return;
+    this.#ensureLane(node, 'ready');
+    this.#startSpan(node, 'blocked', fromSeconds);
+  }
+
   note(type: Step['type'], message: string): void {
     if (this.#detail !== 'nothing') this.steps.push({ atSeconds: this.clock.now, type, message });
   }
@@ -116,9 +123,11 @@ export class Journal {
     if (!this.#spans.has(who)) this.#spans.set(who, [{ state, fromSeconds: 0 }]);
   }
 
-  #startSpan(who: Pod | string, state: LaneState): void {
+  #startSpan(who: Pod | string, state: LaneState, fromSeconds = this.clock.now): void {
     const spans = getOrCreate(this.#spans, who, () => []);
-    if (spans.at(-1)?.state !== state) spans.push({ state, fromSeconds: this.clock.now });
+    const last = spans.at(-1);
+    if (last?.state !== state)
+      spans.push({ state, fromSeconds: Math.max(fromSeconds, last?.fromSeconds ?? 0) });
   }
 }
 

@@ -19,6 +19,7 @@ export const STEP_TYPES = [
   'switchover',
   'node-lost',
   'node-not-ready',
+  'drained',
 ] as const;
 
 export interface Step extends Partial<WorkloadReference> {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { drillResultSchema } from '../../src/drill/result-schema.ts';
 import { findIsolation } from '../../src/drill/runners/isolation.ts';
+import { drillPageOf } from '../../src/report/html/drill.ts';
 import { drillCommand, manifestWith, nodeRunning } from '../support/drill.ts';
 
 const hasInit = (await findIsolation('.')) !== undefined;
@@ -30,8 +31,13 @@ describe.skipIf(process.platform === 'win32').concurrent('a worker', { timeout: 
   });
 
   it('fails if it exits in the middle of one', async () => {
-    expect(await drillCommand(looping('process.exit()'), PORTLESS)).toMatchObject({
+    const result = await drillCommand(looping('process.exit()'), PORTLESS);
+    const { figures, timeline } = drillPageOf(result);
+    expect(figures).toContainEqual({ label: 'Jobs left unfinished', value: 1, tone: 'bad' });
+    expect(timeline.traffic).toBeUndefined();
+    expect(result).toMatchObject({
       outcome: 'fails',
+      summary: expect.stringContaining('It left 1 job unfinished.'),
       diagnoses: [{ rule: 'abrupt-shutdown', output: expect.stringMatching(/^start job \d+$/) }],
     });
   });
@@ -48,10 +54,12 @@ describe.skipIf(process.platform === 'win32').concurrent('a worker', { timeout: 
     const idle = nodeRunning(
       `setInterval(() => {}, 1000); process.on('SIGTERM', () => process.exit())`,
     );
-    const { outcome, summary } = await drillCommand(idle, undefined, {
+    const result = await drillCommand(idle, undefined, {
       protocol: 'none',
       startSeconds: 5,
     });
+    const { outcome, summary, figures } = drillPageOf(result);
+    expect(figures.at(-1)).toMatchObject({ label: 'Jobs left unfinished', value: 'not seen' });
     expect(outcome).toBe('unseen');
     expect(summary).toContain('Whether it finishes a job was not seen');
   });

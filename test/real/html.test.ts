@@ -12,7 +12,9 @@ import { formatSimulationHtml } from '../../src/report/html/simulation.ts';
 import { runOf } from '../../src/track/history.ts';
 import { useChromium } from '../support/browser.ts';
 import { FLEET_RULE, fleetOf, reportOf } from '../support/fleet-report.ts';
+import { budgetOf, node, nodes, running, unit, ZONE } from '../support/placed.ts';
 import { checked, project, seatrial } from '../support/project.ts';
+import { cluster } from '../support/simulated.ts';
 
 const open = useChromium();
 const PHONE = { viewport: { width: 390, height: 800 } };
@@ -170,7 +172,7 @@ describe('the report of a check', () => {
 
   it('does not call all clear when an error belongs to no workload', async () => {
     const fleet = fleetOf(1);
-    const workloads = examples.workloads.filter(({ unit }) => unit.endsWith('fixed'));
+    const workloads = examples.workloads.filter((each) => each.unit.endsWith('fixed'));
     const page = await open(formatCheckHtml(reportOf({ ...fleet, workloads })));
     await shown(page.locator('h1')).toEqual(['1 error outside these workloads']);
   });
@@ -204,6 +206,7 @@ describe('the report of a check', () => {
 });
 
 describe('timelines', () => {
+  const SMALL_PHONE = { viewport: { width: 320, height: 600 } };
   const numberIn = async (locator: Locator, name: string) =>
     Number(await locator.first().getAttribute(name));
 
@@ -234,12 +237,60 @@ describe('timelines', () => {
     expect(await overflowOf(page)).toBe(0);
   });
 
+  it('pages and filters a long upgrade on a small phone, with the result and the focus in view', async () => {
+    const stuck = unit(nodes(32), running(['node-29']), budgetOf('minAvailable: 1'));
+    const result = await simulate({ operation: 'upgrade', paths: [cluster(stuck)] });
+    const page = await open(formatSimulationHtml(result), '', SMALL_PHONE);
+    const expectInView = async (...locators: Locator[]) => {
+      for (const locator of [...locators, page.locator(':focus')]) {
+        const { y, height } = await locator.first().boundingBox();
+        expect([y > -1, y + height <= SMALL_PHONE.viewport.height]).toEqual([true, true]);
+      }
+    };
+    const when = /about (.*?),/.exec(result.summary)?.[1];
+    await shown(page.locator('.moment')).toEqual([`Time is up: ${when}`]);
+    await shown(page.locator('.lane .name title').first()).toEqual(['node-29']);
+
+    for (const [name, item] of [
+      ['Timeline', '.lane'],
+      ['Events', 'tbody tr'],
+    ]) {
+      await region(page, name).getByRole('button', { name: 'Last' }).press('Enter');
+      await region(page, name).getByRole('button', { name: 'Previous' }).press('Enter');
+      await shown(page.locator(':focus')).toEqual(['Previous']);
+      await expectInView(region(page, name).locator(item));
+    }
+    await page.getByLabel('Only trouble').press('Space');
+    await shown(page.locator('.time')).toEqual([expect.any(String), when]);
+    await expectInView(page.locator('.event').last());
+    expect(await overflowOf(page)).toBe(0);
+  });
+
+  it('keeps the words of a table whole, and all its columns in view, on a small phone', async () => {
+    const zones = ['a', 'b', 'c'].map((zone) =>
+      node(zone, { labels: `${ZONE}: eu-central-1${zone}` }),
+    );
+    const paths = [cluster(unit(zones, running(['a'], '', { name: 'recommendations' })))];
+    const page = await open(
+      formatSimulationHtml(await simulate({ operation: 'outage', paths })),
+      '',
+      SMALL_PHONE,
+    );
+    const table = region(page, 'Workloads against zones');
+    expect((await table.getByText('recommendations').boundingBox()).height).toBeLessThan(25);
+    const { x, width } = await table.locator('.badge').last().boundingBox();
+    expect(x + width).toBeLessThan(SMALL_PHONE.viewport.width);
+  });
+
   it('draws a drill’s signals, lost requests and latency on one axis', async () => {
     const page = await open(formatDrillHtml(rollout));
     await shown(page.locator('.lane')).toHaveLength(rollout.timeline.length);
     const bars = await page.locator('.requests.lost').allTextContents();
     const lost = bars.reduce((total, text) => total + Number(/(\d+) lost/.exec(text)?.[1]), 0);
     expect(lost).toBe(rollout.requests.lost);
+    await shown(page.locator('.panel .title')).toContainEqual(
+      expect.stringContaining(`Lost: ${lost}r`),
+    );
 
     const signal = await numberIn(
       page.locator('.lane .mark', { hasText: 'SIGTERM' }).locator('circle'),

@@ -1,5 +1,6 @@
-import { CAUSE_WORDS } from '../../drill/log.ts';
-import type { DrillEvent, DrillResult } from '../../drill/result.ts';
+import { CLEAN_ENDING } from '../../drill/diagnose-worker.ts';
+import { CAUSE_WORDS, killedPodsIn } from '../../drill/log.ts';
+import type { DrillEvent, DrillResult, WorkerFigures } from '../../drill/result.ts';
 import { describeRecovery, isTrouble, loadRowOf, measurementsOf } from '../drill.ts';
 import { documentOf } from './document.ts';
 import type { EventMark, Figure, Section, Timeline, TrialPage } from './trial-page.ts';
@@ -35,13 +36,17 @@ export function drillPageOf(result: DrillResult): TrialPage {
   };
 }
 
-function figuresOf({ requests, restarts, silentCloses, peak, worker }: DrillResult): Figure[] {
-  if (worker)
-    return [
-      { label: 'Seconds to stop', value: worker.stopSeconds },
-      { label: 'Ended with', value: worker.ending },
-    ];
+function figuresOf({
+  requests,
+  restarts,
+  silentCloses,
+  events,
+  peak,
+  worker,
+}: DrillResult): Figure[] {
+  if (worker) return workerFiguresOf(worker);
   const { sent, ok, shed, lost } = requests;
+  const killed = killedPodsIn(events);
   return [
     { label: 'Requests', value: sent },
     { label: 'Good', value: ok },
@@ -50,17 +55,43 @@ function figuresOf({ requests, restarts, silentCloses, peak, worker }: DrillResu
     ...(silentCloses > 0
       ? [{ label: 'Closed without notice', value: silentCloses, tone: 'bad' } as const]
       : []),
+    ...(killed > 0 ? [{ label: 'Pods killed', value: killed, tone: 'bad' } as const] : []),
     { label: 'Restarts', value: restarts },
     ...(peak ? [{ label: 'Most good a second', value: peak.capacity }] : []),
   ];
 }
 
-function timelineOf({ seconds, timeline, events, traffic }: DrillResult): Timeline {
+function workerFiguresOf({
+  gotSignal,
+  stopSeconds,
+  ending,
+  unfinishedJobs,
+}: WorkerFigures): Figure[] {
+  const unseen = { value: 'not seen', tone: 'doubtful' } as const;
+  return [
+    {
+      label: 'Got the signal',
+      ...(gotSignal === undefined
+        ? unseen
+        : { value: gotSignal ? 'yes' : 'no', tone: gotSignal ? 'plain' : 'bad' }),
+    },
+    { label: 'Seconds to stop', value: stopSeconds },
+    { label: 'Ended with', value: ending, tone: CLEAN_ENDING.test(ending) ? 'plain' : 'bad' },
+    {
+      label: 'Jobs left unfinished',
+      ...(unfinishedJobs === undefined
+        ? unseen
+        : { value: unfinishedJobs, tone: unfinishedJobs > 0 ? 'bad' : 'plain' }),
+    },
+  ];
+}
+
+function timelineOf({ seconds, timeline, events, traffic, worker }: DrillResult): Timeline {
   const positions = new Map<string | undefined, number>(timeline.map(({ name }, at) => [name, at]));
   return {
     seconds,
     lanes: timeline,
-    states: { ready: 'ready', starting: 'not ready', terminating: 'stopping' },
+    states: { ready: worker ? 'running' : 'ready', starting: 'not ready', terminating: 'stopping' },
     events: events.map((event) => ({
       atSeconds: event.atSeconds,
       message: event.message,
@@ -68,7 +99,7 @@ function timelineOf({ seconds, timeline, events, traffic }: DrillResult): Timeli
       mark: MARKS[event.type],
       isTrouble: isTrouble(event),
     })),
-    traffic,
+    ...(traffic.intervals.length > 0 && { traffic }),
   };
 }
 

@@ -1,7 +1,7 @@
+import { formatDuration } from '../../base/duration.ts';
 import { count } from '../../base/words.ts';
 import { hasOutage } from '../../simulate/exit-code.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
-import { formatDuration } from '../../simulate/wording.ts';
 import { describeObstacles } from '../../world/scheduling-report.ts';
 import { type Blocked, titleOfWorkload, type Unschedulable } from '../../world/troubles.ts';
 import { gravityOf, impactInBrief, outageRows, outageSections } from '../outage.ts';
@@ -17,7 +17,7 @@ import {
 } from '../simulation.ts';
 import { documentOf } from './document.ts';
 import { problemRemarks } from './remarks.ts';
-import { simulationTimelineOf } from './simulation-timeline.ts';
+import { momentOf, simulationTimelineOf } from './simulation-timeline.ts';
 import type { Figure, Reason, Section, TrialPage } from './trial-page.ts';
 
 export function formatSimulationHtml(result: SimulationResult): string {
@@ -80,8 +80,11 @@ function figuresOf(result: SimulationResult): Figure[] {
       value: rows.length,
       tone: rows.length > 0 ? gravity : 'plain',
     }));
+  const moment = momentOf(result);
   return [
-    { label: 'Simulated time', value: formatDuration(seconds) },
+    moment
+      ? { label: `${moment.label} after`, value: formatDuration(moment.atSeconds) }
+      : { label: 'Simulated time', value: formatDuration(seconds) },
     trouble('Workloads blocked', blocked),
     trouble('Left Pending', unschedulable),
     trouble('With downtime', downtime),

@@ -26,6 +26,10 @@ export interface Figure {
 
 export interface Timeline {
   readonly seconds: number;
+  /** Says which run this is, if there were several. */
+  readonly caption?: string;
+  /** The time that the headline gives, which is drawn as a line across the lanes. */
+  readonly moment?: { readonly atSeconds: number; readonly label: string };
   readonly lanes: readonly TimelineLane[];
   /** The label of each lane state. A state without one is not drawn. */
   readonly states: Readonly<Record<string, string>>;

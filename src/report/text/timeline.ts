@@ -1,11 +1,15 @@
-import { compareText, unique } from '../../base/collections.ts';
+import { unique } from '../../base/collections.ts';
+import { formatDuration } from '../../base/duration.ts';
+import { withoutDomain } from '../../base/short-name.ts';
 import { count } from '../../base/words.ts';
-import { formatDuration } from '../../simulate/wording.ts';
 import { type Lane, LANE_STATES, type LaneState } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
+import { isTroubled } from '../trouble-first.ts';
 
 const MOST_LANES = 24;
+/** So many of the first lanes are drawn however many later ones are in trouble. */
+const LEADING_LANES = 8;
 
 /** Each state differs in shape as well as in colour. */
 const LOOKS: Readonly<Record<LaneState, readonly [sign: string, style: Style]>> = {
@@ -19,7 +23,10 @@ const LOOKS: Readonly<Record<LaneState, readonly [sign: string, style: Style]>> 
   gone: [' ', 'dim'],
 };
 
-/** Draws a lane for each pod or node. The outer columns show the states before and after. */
+/**
+ * Draws a lane for each pod or node. The outer columns show the states before and after.
+ * @param all The lanes, with those that matter most first.
+ */
 export function timelineLines(all: readonly Lane[], seconds: number, terminal: Terminal): string[] {
   if (all.length === 0) return [];
   const lanes = lanesToShow(all);
@@ -36,8 +43,11 @@ export function timelineLines(all: readonly Lane[], seconds: number, terminal: T
       drawn.add(state);
       return terminal.paint(style, sign.repeat(length));
     });
-    const node = terminal.paint('dim', fit(lane.node ?? '', nodeWidth).trimEnd());
-    return `  ${fit(lane.name, nameWidth)} ${bar.join('')} ${node}`.trimEnd();
+    const node = terminal.paint(
+      'dim',
+      fit(withoutDomain(lane.node ?? '', nodeWidth), nodeWidth).trimEnd(),
+    );
+    return `  ${fit(lane.workload ? lane.name : withoutDomain(lane.name, nameWidth), nameWidth)} ${bar.join('')} ${node}`.trimEnd();
   });
   const end = seconds > 0 ? formatDuration(seconds) : '';
   const words = all.some(({ workload }) => workload) ? POD_WORDS : NODE_WORDS;
@@ -63,26 +73,11 @@ function legendLines(items: readonly string[], terminal: Terminal): string[] {
   return lines.map((line) => terminal.paint('dim', line));
 }
 
-/** Prefers lanes in trouble, then the rest of their workloads, and groups them by workload. */
+/** Prefers the lanes in trouble, so that one large workload cannot crowd out the others. */
 function lanesToShow(lanes: readonly Lane[]): Lane[] {
-  const troubled = lanes.filter(isTroubled);
-  const owners = new Set(troubled.map(ownerOf));
-  const related = lanes.filter((lane) => lane.workload && owners.has(ownerOf(lane)));
-  const kept = new Set(unique([...troubled, ...related, ...lanes]).slice(0, MOST_LANES));
-  return lanes
-    .filter((lane) => kept.has(lane))
-    .toSorted((a, b) => compareText(ownerOf(a), ownerOf(b)));
-}
-
-function isTroubled({ spans, workload }: Lane): boolean {
-  const endsBadly =
-    workload !== undefined &&
-    /^(pending|finished|lost|terminating)$/.test(spans.at(-1)?.state ?? '');
-  return endsBadly || spans.some(({ state }) => state === 'blocked');
-}
-
-function ownerOf({ namespace = '', workload = '' }: Lane): string {
-  return `${namespace}/${workload}`;
+  const troubled = lanes.filter(isTroubled).slice(0, MOST_LANES - LEADING_LANES);
+  const kept = new Set(unique([...troubled, ...lanes]).slice(0, MOST_LANES));
+  return lanes.filter((lane) => kept.has(lane));
 }
 
 /** Returns each state with its width. A state that lasted at all gets at least one column. */

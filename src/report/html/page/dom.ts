@@ -47,9 +47,9 @@ export function disclosure(
 }
 
 /** Redraws at each width, since scaling a drawing would make its text too small on a phone. */
-export function responsive(draw: (width: number) => Child): HTMLElement {
-  const holder = html('div', { class: 'drawing' });
-  let drawnAt = 0;
+export function responsive(draw: (width: number) => Child, knownWidth = 0): HTMLElement {
+  const holder = html('div', { class: 'drawing' }, knownWidth > 0 && draw(knownWidth));
+  let drawnAt = knownWidth;
   new ResizeObserver(() =>
     requestAnimationFrame(() => {
       const width = holder.clientWidth;

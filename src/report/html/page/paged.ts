@@ -30,8 +30,7 @@ export function paged<Item>(
     position.textContent = `${figure(from + 1)}–${figure(from + shown.length)} of ${figure(items.length)} ${noun}`;
     // A button that is really disabled would drop the keyboard's focus.
     for (const { target, control } of steps) control.ariaDisabled = String(target() === page);
-    if (content.isConnected && content.getBoundingClientRect().top < 0)
-      content.scrollIntoView({ block: 'nearest' });
+    if (content.isConnected && content.getBoundingClientRect().top < 0) content.scrollIntoView();
   }
 
   turnTo(0);

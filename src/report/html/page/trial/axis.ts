@@ -1,3 +1,4 @@
+import { formatDuration } from '../../../../base/duration.ts';
 import { type Child, svg } from '../dom.ts';
 
 const STEPS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
@@ -42,13 +43,7 @@ export function timeLabels({ ticks, xOf }: Axis, y: number): Child {
   return ticks.map((at) => svg('text', { class: 'tick middle', x: xOf(at), y }, timeOf(at)));
 }
 
+/** Gives a time in the words of the headline and the text report. */
 export function timeOf(seconds: number): string {
-  if (seconds < 60) return `${Number(seconds.toFixed(2))} s`;
-  const whole = Math.round(seconds);
-  const parts = [
-    [Math.floor(whole / 3600), 'h'],
-    [Math.floor(whole / 60) % 60, 'min'],
-    [whole % 60, 's'],
-  ] as const;
-  return parts.flatMap(([amount, unit]) => (amount > 0 ? `${amount} ${unit}` : [])).join(' ');
+  return formatDuration(Number(seconds.toFixed(seconds < 120 ? 2 : 0)));
 }

@@ -1,9 +1,12 @@
 import { groupBy } from '../../../../base/collections.ts';
+import { shortName, withoutDomain } from '../../../../base/short-name.ts';
 import type { EventMark, Timeline, TimelineEvent, TimelineLane } from '../../trial-page.ts';
 import { type Child, svg } from '../dom.ts';
 import { type Axis, timeGrid, timeLabels, timeOf } from './axis.ts';
 
 const TOP = 24;
+/** The room above the time axis for the label of the headline's moment. */
+const HEADROOM = 20;
 const MARK_WIDTH = 15;
 /** A pod or node that begins in one of these states did not exist before the operation. */
 const INITIAL_STATES = new Set(['pending', 'starting']);
@@ -24,18 +27,22 @@ export function lanesDrawing(
     ...(overall ? [{ lane: { name: 'Overall', spans: [] }, events: overall }] : []),
     ...lanes.map((lane, at) => ({ lane, events: marked.get(from + at) ?? [] })),
   ];
-  const rowHeight = axis.isNarrow ? 56 : 40;
+  const rowHeight = axis.isNarrow ? (lanes.some(({ note }) => note) ? 70 : 56) : 40;
+  const { moment } = timeline;
+  const above = moment ? HEADROOM : 0;
   const height = TOP + rows.length * rowHeight + 8;
   return svg(
     'svg',
     {
       width: axis.width,
-      height,
+      height: height + above,
+      viewBox: `0 ${-above} ${axis.width} ${height + above}`,
       role: 'img',
       'aria-label': 'Lanes. The events below say the same.',
     },
     timeLabels(axis, 12),
     timeGrid(axis, TOP - 6, height),
+    moment && momentLine(moment, height, axis),
     rows.map(({ lane, events }, at) =>
       svg(
         'g',
@@ -75,21 +82,33 @@ export function markShape({ sign, tone }: EventMark, x: number, y: number, ...mo
 
 function labelOf({ name, note }: TimelineLane, { isNarrow, left, width }: Axis): Child {
   const full = svg('title', {}, note === undefined ? name : `${name} on ${note}`);
-  if (isNarrow) {
-    const text = note === undefined ? name : `${name} · ${note}`;
-    return svg('text', { class: 'name', x: 0, y: -27 }, shortened(text, width / 7.3), full);
-  }
-  const room = (left - 12) / 7.3;
+  const room = Math.floor((isNarrow ? width : left - 12) / 7.3);
+  const fitted = (text: string) => shortName(withoutDomain(text, room), room);
+  const y = isNarrow ? (note ? -41 : -27) : note ? -6 : 2;
   return [
-    svg('text', { class: 'name', x: 0, y: note ? -6 : 2 }, shortened(name, room), full),
-    note && svg('text', { class: 'tick', x: 0, y: 8 }, shortened(note, room)),
+    svg('text', { class: 'name', x: 0, y }, fitted(name), full),
+    note && svg('text', { class: 'tick caption', x: 0, y: y + 14 }, fitted(note)),
   ];
 }
 
-/** Cuts out the middle of a name, since its end tells pods apart. */
-function shortened(name: string, room: number): string {
-  const half = Math.floor((room - 1) / 2);
-  return name.length <= room ? name : `${name.slice(0, half)}…${name.slice(-half)}`;
+function momentLine(
+  { atSeconds, label }: NonNullable<Timeline['moment']>,
+  bottom: number,
+  { xOf, width }: Axis,
+): Child {
+  const x = xOf(atSeconds);
+  const text = `${label}: ${timeOf(atSeconds)}`;
+  const half = text.length * 3.8;
+  return svg(
+    'g',
+    { class: 'moment' },
+    svg('line', { x1: x, x2: x, y1: TOP - 6, y2: bottom }),
+    svg(
+      'text',
+      { class: 'title middle', x: Math.max(half, Math.min(x, width - half)), y: -6 },
+      text,
+    ),
+  );
 }
 
 function spansOf({ name, spans }: TimelineLane, states: Timeline['states'], axis: Axis): Child {

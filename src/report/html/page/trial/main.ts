@@ -2,6 +2,7 @@ import type { TrialPage } from '../../trial-page.ts';
 import { embeddedJson } from '../data.ts';
 import { html } from '../dom.ts';
 import { badge, masthead, problemsAlert, tiles } from '../parts.ts';
+import { prose } from '../words.ts';
 import { sectionOf } from './sections.ts';
 import { eventsSection, timelineSection } from './timeline.ts';
 
@@ -13,7 +14,7 @@ document.body.append(
     'main',
     {},
     html('p', { class: 'outcome' }, badge(page.tone, page.outcome)),
-    html('h1', {}, page.summary),
+    html('h1', {}, prose(page.summary)),
     tiles(page.figures),
     problemsAlert(page.problems),
     (page.overview ?? []).map(sectionOf),

@@ -10,15 +10,14 @@ export function sectionOf(content: Section): Child {
 }
 
 function bodyOf(content: Section): Child {
-  if ('rows' in content)
-    return (
-      content.rows.length > 0 &&
-      table(
-        'rows',
-        content.columns,
-        content.rows.map((row) => row.map(cellOf)),
-      )
+  if ('rows' in content) {
+    const { columns } = content;
+    // On a phone a row is a stack, in which each cell after the first names its column.
+    const rows = content.rows.map((row) =>
+      row.map((cell, at) => html('span', { 'data-column': at > 0 && columns[at] }, cellOf(cell))),
     );
+    return rows.length > 0 && html('div', { class: 'stacks' }, table('rows', columns, rows));
+  }
   if ('points' in content) {
     const remarks = content.points.map((text) => ({ text, places: [] }));
     return remarks.length > 0 && remarkList(remarks, 'points', 25);
@@ -34,7 +33,7 @@ function bodyOf(content: Section): Child {
 }
 
 function cellOf(cell: Cell): Child {
-  return typeof cell === 'object' ? badge(cell.tone, cell.text) : String(cell);
+  return typeof cell === 'object' ? badge(cell.tone, cell.text) : prose(String(cell));
 }
 
 function reasonOf({ text, details = [], output, fix, rule }: Reason, tone: Tone): HTMLElement {
@@ -46,7 +45,7 @@ function reasonOf({ text, details = [], output, fix, rule }: Reason, tone: Tone)
       'div',
       {},
       html('p', { class: 'message' }, prose(text)),
-      details.map((detail) => html('p', { class: 'muted' }, detail)),
+      details.map((detail) => html('p', { class: 'muted' }, prose(detail))),
       output && html('pre', { class: 'output' }, output.join('\n')),
       fix && html('p', {}, html('strong', {}, 'Fix: '), prose(fix)),
       rule && html('p', {}, command(`seatrial explain ${rule}`)),

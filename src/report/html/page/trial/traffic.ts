@@ -1,3 +1,4 @@
+import { sum } from '../../../../base/collections.ts';
 import type { Timeline, TrafficInterval } from '../../trial-page.ts';
 import { type Child, svg } from '../dom.ts';
 import { type LegendEntry, lineSample } from '../legend.ts';
@@ -28,8 +29,8 @@ export function trafficDrawing(traffic: Traffic, axis: Axis): SVGElement {
     ...OUTCOMES.filter(
       ([outcome]) => outcome !== 'shed' || intervals.some(({ shed }) => shed > 0),
     ).map(([outcome, word]) => ({
-      name: `${word} requests`,
-      unit: `in each ${timeOf(intervalSeconds)}`,
+      name: `${word}: ${figure(sum(intervals.map((each) => each[outcome])))}`,
+      unit: `requests in each ${timeOf(intervalSeconds)}`,
       draw: (frame: Frame) => bars(traffic, outcome, frame, axis),
     })),
     {
