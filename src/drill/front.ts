@@ -7,6 +7,7 @@ import {
   HTTP_PROXY,
   INGRESS_NGINX,
   KUBE_PROXY,
+  lagOf,
   NLB_TO_PODS,
   TRAEFIK,
 } from '../kube/fronts/front.ts';
@@ -38,7 +39,7 @@ export function drillFrontOf(
 ): DrillFront {
   const known = given.front ? [NAMED_FRONTS[given.front]] : written;
   const fronts = known.length > 0 ? known : [KUBE_PROXY];
-  const lags = fronts.map(({ lagSeconds, leastDelaySeconds }) => lagSeconds ?? leastDelaySeconds);
+  const lags = fronts.map(lagOf);
   return {
     name: list(unique(fronts.map(({ name }) => name))),
     keepsConnections: fronts.some(({ keepsConnections }) => keepsConnections),

@@ -46,8 +46,8 @@ describe('a value', () => {
     expect(left).toEqual([]);
     expect(edits).toEqual([
       'web/values-dev.yaml + pdb:',
-      'web/values-dev.yaml + maxUnavailable: 1',
       'web/values-dev.yaml + minAvailable: null',
+      'web/values-dev.yaml + maxUnavailable: 1',
     ]);
   });
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
@@ -20,9 +20,6 @@ import type { Engine } from './engine.ts';
 import type { ColdStartConditions, Runner, RunningContainer, Sandbox } from './runner.ts';
 import { hasReadOnlyRoot, settingsOf, unsuppliedOf, userOf } from './variables.ts';
 import { volumeFlags } from './volumes.ts';
-
-/** Variables that would change how Docker or Podman itself runs. */
-const ENGINE_VARIABLE = /^(PATH|HOME|TMPDIR|(DOCKER|CONTAINERS?|XDG|LD)_\w+|\w+_PROXY)$/i;
 
 interface PodConfig {
   readonly engine: Engine;
@@ -76,6 +73,7 @@ async function openPod(
   const { engine, workload, log, fromFiles, containers, images } = config;
   const ports = await mapPorts(declaredPortsOf(workload));
   const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
+  const unlisted = await unlistedVariables(fromFiles, folder);
   const names: string[] = [];
   let networkOwner: string | undefined;
   if (conditions)
@@ -92,16 +90,12 @@ async function openPod(
     const [entrypoint, ...leading] = command;
     const user = userOf(container, workload);
     const workingDir = container.field.get('workingDir').text();
-    // Values from the user's files go through the engine's environment, which `ps` does not show.
-    const hidden = Object.entries(fromFiles).filter(([key]) => !ENGINE_VARIABLE.test(key));
-    const hiddenNames = new Set(hidden.map(([key]) => key));
     const flags = [
       ...network,
-      ...Object.entries({
-        ...(!workload.pod && { PORT: workload.port }),
-        ...variables,
-        ...fromFiles,
-      }).flatMap(([key, value]) => ['--env', hiddenNames.has(key) ? key : `${key}=${value}`]),
+      ...Object.entries({ ...(!workload.pod && { PORT: workload.port }), ...variables })
+        .filter(([key]) => fromFiles[key] === undefined)
+        .flatMap(([key, value]) => ['--env', `${key}=${value}`]),
+      ...unlisted.flags,
       ...volumeFlags(container, workload, folder, log),
       ...(user ? [`--user=${user.uid}:${user.gid}`] : []),
       ...(hasReadOnlyRoot(container)
@@ -123,7 +117,7 @@ async function openPod(
       ...args,
     ];
     const cleanUp = [engine.name, ...removalArgs(engine, name)];
-    const env = { ...process.env, ...Object.fromEntries(hidden) };
+    const env = { ...process.env, ...unlisted.env };
     const secrets = secretsAmong(fromFiles);
     return { name, child: new Child(line, { cwd: engine.cwd, env, cleanUp, secrets }) };
   }
@@ -168,6 +162,24 @@ async function openPod(
     );
   }
   return sandbox;
+}
+
+/**
+ * Hands variables to the engine without putting their values where `ps` shows them. Its file cannot
+ * hold a value of several lines, such as a key, so that goes through its environment.
+ */
+async function unlistedVariables(variables: Variables, folder: string) {
+  const entries = Object.entries(variables);
+  const long = entries.filter(([, value]) => value?.includes('\n'));
+  const lines = entries
+    .filter((each) => !long.includes(each))
+    .map(([name, value]) => `${name}=${value}\n`);
+  const file = join(folder, 'variables.env');
+  await writeFile(file, lines.join(''), { mode: 0o600 });
+  return {
+    flags: [`--env-file=${file}`, ...long.map(([name]) => `--env=${name}`)],
+    env: Object.fromEntries(long),
+  };
 }
 
 function removalArgs(engine: Engine, container: string): string[] {

@@ -105,6 +105,11 @@ export const GOOGLE_TO_PODS: FrontKind = {
   idleSeconds: 600,
 };
 
+/** Returns how long a front is known to go on sending requests to a pod that has been deleted. */
+export function lagOf({ lagSeconds, leastDelaySeconds }: FrontKind): number {
+  return lagSeconds ?? leastDelaySeconds;
+}
+
 /** Returns the front that needs the longest delay. */
 export function slowestOf<Kind extends FrontKind>(fronts: readonly Kind[]): Kind | undefined {
   return fronts.toSorted((a, b) => b.delaySeconds - a.delaySeconds)[0];

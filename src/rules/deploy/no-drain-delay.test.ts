@@ -21,6 +21,11 @@ const ingressOf = (name) => `${INGRESS}\n  spec: {ingressClassName: ${name}}`;
 
 testRule(noDrainDelay, {
   fires: {
+    'a sleep that is shorter than the lag of Traefik': {
+      yaml: sleeping(1) + ingressOf('traefik'),
+      severity: 'warning',
+      says: 'only 1 s',
+    },
     'a flag with 5 s behind a NEG': {
       yaml: serving(2, web('args: [--shutdown-delay, 5s]')) + ingressOf('gce'),
       severity: 'warning',

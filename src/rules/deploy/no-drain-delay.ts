@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import { type Front, slowestOf } from '../../kube/fronts/front.ts';
+import { type Front, lagOf, slowestOf } from '../../kube/fronts/front.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
 import type { Container } from '../../kube/pods/container.ts';
@@ -24,7 +24,7 @@ export const noDrainDelay = defineRule({
     remedy: 'Add a preStop sleep, as `seatrial fix --rule no-drain-delay` does',
   },
   severities: ['warning', 'advice'],
-  what: "A workload behind a Service has no preStop delay and no known delay of its own, or a shorter one than its load balancer needs. An AWS ALB that sends to the pods' addresses needs 15 s, a Google NEG 20 s, and an AWS NLB 30 s. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.",
+  what: "A workload behind a Service has no preStop delay and no known delay of its own, or a shorter one than its load balancer needs. Traefik needs 2.5 s, an AWS ALB that sends to the pods' addresses 15 s, a Google NEG 20 s, and an AWS NLB 30 s. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.",
   why: 'Kubernetes signals the process and withdraws its endpoint at the same time, and neither waits for the other. For a second or more, proxies still send requests to a server that has stopped listening: the burst of 502s at each rollout.',
   example: `
   kind: Deployment
@@ -51,13 +51,14 @@ export const noDrainDelay = defineRule({
     for (const { workload, services } of receivingTraffic(inventory)) {
       const containers = containersBehind(services, workload.pod);
       const [container] = containers;
-      const front = slowestOf(inventory.frontsOf(workload));
+      const fronts = inventory.frontsOf(workload);
+      const front = slowestOf(fronts);
       if (!container || !front) continue;
       const delayOf = (each: Container) => secondsStillListening(each, images) ?? Infinity;
       // A native sidecar is signalled only after the main containers have gone, hooks and all.
       const waitsForMain = containers.every(({ role }) => role === 'sidecar');
       const delay = Math.max(...(waitsForMain ? workload.pod.containers : containers).map(delayOf));
-      if (delay > 0 && delay >= front.leastDelaySeconds) continue;
+      if (delay > 0 && fronts.every((each) => delay >= lagOf(each))) continue;
 
       // Delaying nginx alone would only have it answer 502 for a php-fpm that has gone.
       const backends = workload.pod.containers.filter(

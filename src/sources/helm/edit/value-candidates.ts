@@ -142,7 +142,7 @@ function printsUnder(key: string, template: Template): Use[] {
 function editsFrom(
   { path, depth }: Lead,
   { field, value }: Wish,
-  { values, wanted }: Surroundings,
+  { merged, values, wanted }: Surroundings,
 ): ValueEdit[] {
   const text = valueAt(values, path);
   if (typeof text === 'string' && text !== '' && depth < field.path.length)
@@ -154,7 +154,11 @@ function editsFrom(
     const current = valueAt(values, each);
     if (each.at(-1) === END) return additionsTo(each.slice(0, -1), value, values);
     if (isEmpty(current)) return value === undefined ? [] : [{ path: each, value }];
-    return field.isSet && isPrintedAs(current, field.value) ? [{ path: each, value }] : [];
+    if (!field.isSet || !isPrintedAs(current, field.value)) return [];
+    // Not every helm lets null in a chart's values.yaml take away the default of its sub-chart.
+    const isOfSubchart =
+      merged.scope.length > 0 && merged.layers.every(({ isDefault }) => isDefault);
+    return [{ path: each, value: value ?? (isOfSubchart ? '' : undefined) }];
   });
   const part = valueAt(wanted, field.path.slice(0, depth));
   const mayBeWhole =
