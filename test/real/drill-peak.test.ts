@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { drill } from '../../src/index.ts';
+import { RUNS } from '../support/sample.ts';
 
-const RUNS = Array.from({ length: Number(process.env.RUNS ?? 1) }, (_, at) => at + 1);
 const EXAMPLE = 'examples/peak-avalanche';
 
 /** The overload that was measured on Kubernetes is about liveness alone. */

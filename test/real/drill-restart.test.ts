@@ -1,8 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { drill } from '../../src/index.ts';
-
-const RUNS = Array.from({ length: Number(process.env.RUNS ?? 1) }, (_, at) => at + 1);
+import { RUNS } from '../support/sample.ts';
 
 /** The image's own NO_UPDATE_NOTIFIER is set, which npm has not read since version 6. */
 async function rulesUnder(npm: string, variables = {}) {

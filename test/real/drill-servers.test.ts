@@ -13,10 +13,9 @@ import { drill, type DrillOptions, type DrillResult } from '../../src/index.ts';
 import { SERVER_FILES } from '../support/drilled-servers.ts';
 import { nextStandalone, NODE_PACKAGES } from '../support/node-servers.ts';
 import { write } from '../support/project.ts';
-import { IS_WHOLE, sampled } from '../support/sample.ts';
+import { IS_WHOLE, RUNS, sampled } from '../support/sample.ts';
 import { GO_VARIABLES, pathWith, WITH_GO_GRPC } from '../support/stopping.ts';
 
-const RUNS = Array.from({ length: Number(process.env.RUNS ?? 1) }, (_, at) => at + 1);
 const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
 const [REDIS_PORT, FIXED_PORT] = (await mapPorts([1, 2])).values();
 const RUNTIME = resolve('runtime/dist/auto.js');

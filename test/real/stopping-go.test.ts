@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { GO_CASES, GO_DOCKERFILE, goFile, ON_TERM, withServer, WORK } from '../support/go-cases.ts';
 import { write } from '../support/project.ts';
 import { expectStopping, GO_VARIABLES, WITH_GO_GRPC } from '../support/stopping.ts';
 
-const isWhole = process.env.WHOLE === '1';
 const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
 const binary = join(folder, 'all');
 const filesWith = (source: string, dockerfile = GO_DOCKERFILE) =>
@@ -43,7 +43,7 @@ it.concurrent.for(GO_CASES.map(([name, , outcome, rule], index) => [name, outcom
     ),
 );
 
-it.runIf(isWhole)('a sound server under go run', ({ expect }) => {
+it.runIf(IS_WHOLE)('a sound server under go run', ({ expect }) => {
   const dockerfile = 'FROM golang\nCOPY . .\nEXPOSE 80\nCMD ["go", "run", "."]\n';
   const files = filesWith(SOURCES[GO_CASES.length - 1], dockerfile);
   return expectStopping(
@@ -52,7 +52,7 @@ it.runIf(isWhole)('a sound server under go run', ({ expect }) => {
   );
 });
 
-it.runIf(isWhole).for([
+it.runIf(IS_WHOLE).for([
   ['GracefulStop', 'finishes'],
   ['Stop', 'cuts', 'abrupt-shutdown'],
 ])('gRPC with %s', ([stop, outcome, rule], { expect }) => {

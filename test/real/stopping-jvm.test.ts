@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { write } from '../support/project.ts';
 import { drillIn, recipeOf } from '../support/recipe-drill.ts';
 import { expectStopping, pathWith } from '../support/stopping.ts';
 
-const IS_WHOLE = process.env.WHOLE === '1';
 /** These flags only make the JVM start with less work. */
 const QUICK = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
 

@@ -1,4 +1,5 @@
 import { beforeAll, describe, it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { NEXT_SOURCE, nextStandalone, NODE_PACKAGES } from '../support/node-servers.ts';
 import { expectStopping } from '../support/stopping.ts';
 
@@ -33,7 +34,7 @@ it.concurrent.for([
   ),
 );
 
-const whole = it.runIf(process.env.WHOLE).concurrent;
+const whole = it.runIf(IS_WHOLE).concurrent;
 
 const application = (source) => ({
   files: `
@@ -110,7 +111,7 @@ whole.for([
   return expectStopping({ ...worker(BULLMQ, handler, outcome), argv }, expect);
 });
 
-describe.runIf(process.env.WHOLE)('Next.js standalone', () => {
+describe.runIf(IS_WHOLE)('Next.js standalone', () => {
   const variables = { HOSTNAME: '127.0.0.1' };
   let built: string;
   beforeAll(async () => void (built = await nextStandalone()), 600_000);

@@ -1,7 +1,7 @@
 import { it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping, pathWith, type StoppingCase } from '../support/stopping.ts';
 
-const WHOLE = process.env.WHOLE === '1';
 /** conda-forge has the runners and today's servers. Debian's Python has grpcio, Flask, Django and Celery. */
 const CONDA = { PATH: pathWith('python'), UV_OFFLINE: '1', UV_NO_CACHE: '1' };
 const MORE = {
@@ -220,7 +220,7 @@ const FURTHER: Case[] = [
   ],
 ];
 
-it.concurrent.for(WHOLE ? [...ALWAYS, ...FURTHER] : ALWAYS)(
+it.concurrent.for(IS_WHOLE ? [...ALWAYS, ...FURTHER] : ALWAYS)(
   '%s',
   ([, source, given], { expect }) => {
     const { command = 'python3 main.py', lines = '' } = given;

@@ -1,9 +1,9 @@
 import { describe, it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { contentsOfFiles } from '../support/images.ts';
 import { recipeOf } from '../support/recipe-drill.ts';
 import { expectStopping } from '../support/stopping.ts';
 
-const WHOLE = process.env.WHOLE === '1';
 const PUMA = 'puma -b tcp://127.0.0.1:$PORT';
 /** Sidekiq gets a Redis of its own, which ends with the PID namespace. */
 const WITH_REDIS =
@@ -108,7 +108,7 @@ describe.concurrent('Ruby', { timeout: 180_000 }, () => {
       'no-signal-handler',
     ),
   };
-  it.for(Object.entries({ ...usual, ...(WHOLE && further) }))('%s', ([, given], { expect }) =>
+  it.for(Object.entries({ ...usual, ...(IS_WHOLE && further) }))('%s', ([, given], { expect }) =>
     stopping(given, expect),
   );
 });

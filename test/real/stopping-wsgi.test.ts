@@ -1,9 +1,9 @@
 import { describe, it } from 'vitest';
+import { IS_WHOLE } from '../support/sample.ts';
 import { contentsOfFiles } from '../support/images.ts';
 import { recipeOf } from '../support/recipe-drill.ts';
 import { expectStopping } from '../support/stopping.ts';
 
-const WHOLE = process.env.WHOLE === '1';
 const HOOK = '--hook-master-start "unix_signal:15 gracefully_kill_them_all"';
 const UWSGI = 'uwsgi --plugin python3,http --module app:app --http-socket 127.0.0.1:$PORT';
 const GUNICORN = 'gunicorn -b 127.0.0.1:$PORT app:app';
@@ -51,7 +51,7 @@ describe.concurrent('WSGI servers', { timeout: 180_000 }, () => {
       'ENV UWSGI_HOOK_MASTER_START="unix_signal:15 gracefully_kill_them_all"',
       'finishes',
     ],
-    ...(WHOLE
+    ...(IS_WHOLE
       ? [
           [`${GUNICORN} --graceful-timeout 0`, '', 'cuts', 'abrupt-shutdown'],
           [`${GUNICORN} -k gevent`, '', 'finishes'],

@@ -122,6 +122,7 @@ testRule(noDrainDelay, {
     },
   },
   passes: {
+    'a sleep that outlasts the lag of Traefik': sleeping(3) + ingressOf('traefik'),
     'a long delay in milliseconds behind a NEG':
       serving(2, web('env: [{name: SEATRIAL_DELAY_MS, value: "40000"}]')) + ingressOf('gce'),
     'a delay of unknown length behind a NEG':
