@@ -1,5 +1,5 @@
 export { SeatrialValidation, type SeatrialValidationProps } from './cdk8s/validation.ts';
-export { check } from './check/check.ts';
+export { check } from './fix/confirmed-check.ts';
 export { exitCodeOf, type FailOn } from './check/exit-code.ts';
 export { exitCodeOfSimulation, type SimulationFailOn } from './simulate/exit-code.ts';
 export type { CheckOptions, InputOptions } from './workspace/options.ts';

@@ -8,9 +8,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { makeLeftoverFolder, removeLeftover } from './leftovers.ts';
 import { InputError, isOutOfSpace, reasonOf } from './problem.ts';
 
 export function isInside(folder: string, path: string): boolean {
@@ -68,6 +68,11 @@ export function isStream(path: string): boolean {
   return !stats.isFile() || /^\/(dev|proc\/\w+)\/(fd\/|std(in|out|err)$)/.test(path);
 }
 
+/** Whether a values file is our copy of a pipe, whose path differs in each run. */
+export function isPipedValues(file: string): boolean {
+  return /piped-values-\d+\.yaml$/.test(file);
+}
+
 /** Returns `undefined` for a path that cannot be reached, for whatever reason. */
 export function statOf(path: string): Stats | undefined {
   try {
@@ -97,19 +102,29 @@ export function unwritableTemporaryFolder(error: unknown): InputError {
   return new InputError(`Cannot write to the temporary folder ${tmpdir()}: ${reasonOf(error)}.`);
 }
 
+/**
+ * Makes a private folder, which the caller hands to `removeLeftover` when it is done.
+ * @throws InputError
+ */
+export function makeTemporaryFolder(): string {
+  try {
+    return makeLeftoverFolder(join(tmpdir(), 'seatrial-'));
+  } catch (error) {
+    throw unwritableTemporaryFolder(error);
+  }
+}
+
 /** @throws InputError If the folder cannot be made, or fills up. */
 export async function withTemporaryFolder<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'seatrial-')).catch((error: unknown) => {
-    throw unwritableTemporaryFolder(error);
-  });
+  const folder = makeTemporaryFolder();
   try {
     return await use(folder);
   } catch (error) {
     throw isOutOfSpace(error) ? unwritableTemporaryFolder(error) : error;
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await removeLeftover(folder);
   }
 }
 

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
 import { createInterface } from 'node:readline';
+import { endBeforeCleanUp } from './leftovers.ts';
 import { LIMITS } from './limits.ts';
 import { InputError, reasonOf, systemCodeOf } from './problem.ts';
 
@@ -66,6 +67,7 @@ export function runProgram(
       return resolve({ type: 'failed', reason: stderr.toString().trim() || error.message });
     });
     if (onLine && child.stdout) createInterface(child.stdout).on('line', onLine);
+    endBeforeCleanUp(child);
     // A program may exit without reading its input. Its exit code tells whether that matters.
     child.stdin?.on('error', () => undefined).end(input);
   }).catch((error: unknown) => ({

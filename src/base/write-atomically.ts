@@ -1,7 +1,11 @@
-import { open, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { renameSync, writeFileSync } from 'node:fs';
+import { open, readFile, realpath, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { makeLeftover, removeLeftover } from './leftovers.ts';
 import { isStream, statOf } from './paths.ts';
 import { InputError, unwritable } from './problem.ts';
+
+const OWNER_ONLY = 0o600;
 
 export interface FileWrite {
   readonly path: string;
@@ -31,7 +35,7 @@ interface PreparedWrite extends FileWrite {
 
 /**
  * Writes a temporary copy beside each file, and renames the copies only once all are complete.
- * A failure therefore never leaves half a file.
+ * A failure therefore never leaves half a file, and Ctrl-C leaves all of them changed or none.
  * @throws WriteError
  */
 export async function writeAtomically(...writes: readonly FileWrite[]): Promise<void> {
@@ -46,6 +50,12 @@ export async function writeAtomically(...writes: readonly FileWrite[]): Promise<
       const path = existing ? await realpath(write.path) : write.path;
       const hiddenName = `.${basename(path).slice(0, 100)}.${crypto.randomUUID().slice(0, 8)}.partial`;
       const partial = join(dirname(path), hiddenName);
+      makeLeftover(() => {
+        // A copy that is to get a mode of its own stays private until it is complete.
+        const mode = (write.mode ?? existing) === undefined ? undefined : OWNER_ONLY;
+        writeFileSync(partial, '', { flag: 'wx', mode });
+        return partial;
+      });
       prepared.push({ ...write, path, partial });
       return writeCopy(write, partial);
     });
@@ -55,24 +65,34 @@ export async function writeAtomically(...writes: readonly FileWrite[]): Promise<
       )
         throw new Error('it changed after it was read');
     });
-    await forEachWrite(prepared, ({ partial, path }) => rename(partial, path), true);
+    moveIn(prepared);
   } finally {
-    for (const { partial } of prepared) await rm(partial, { force: true }).catch(() => undefined);
+    for (const { partial } of prepared) await removeLeftover(partial).catch(() => undefined);
+  }
+}
+
+/** This never yields to the event loop, so the listener for a signal cannot run between two files. */
+function moveIn(prepared: readonly PreparedWrite[]): void {
+  for (const [index, { partial, path, name }] of prepared.entries()) {
+    try {
+      renameSync(partial, path);
+    } catch (error) {
+      throw new WriteError(unwritable(name, error), index > 0);
+    }
   }
 }
 
 async function forEachWrite<Write extends FileWrite>(
   writes: readonly Write[],
   step: (write: Write) => Promise<void>,
-  replacesFiles = false,
 ): Promise<void> {
-  for (const [index, write] of writes.entries()) {
+  for (const write of writes) {
     try {
       await step(write);
     } catch (error) {
       // Streamed content may throw an InputError of its own, which is not a failure to write.
       if (error instanceof InputError) throw error;
-      throw new WriteError(unwritable(write.name, error), replacesFiles && index > 0);
+      throw new WriteError(unwritable(write.name, error), false);
     }
   }
 }
@@ -80,7 +100,7 @@ async function forEachWrite<Write extends FileWrite>(
 async function writeCopy({ path, content, mode }: FileWrite, partial: string): Promise<void> {
   const existing = statOf(path);
   const wantedMode = mode ?? existing?.mode;
-  const handle = await open(partial, 'wx', wantedMode);
+  const handle = await open(partial, 'r+');
   try {
     await writeFile(handle, content);
     // Only root can restore the owner. Any other user becomes the file's owner.

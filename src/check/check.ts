@@ -32,17 +32,15 @@ const LINKS_BESIDE_CLONES = new Unseen(
 );
 
 /**
- * Finds what will fail in a deploy, drain, restart, upgrade or peak. It changes nothing. Input that
- * cannot be read is listed in the result's `problems`; only bad options or settings make it throw.
- *
+ * Checks each repository among the paths with its own settings, and merges the results.
  * @throws InputError
- * @example
- * const { findings } = await check({ paths: ['k8s'], targetVersion: '1.34' });
- * const errors = findings.filter(({ severity }) => severity === 'error');
  */
-export async function check(options: CheckOptions = {}): Promise<CheckResult> {
+export async function checkRepositories(
+  options: CheckOptions,
+  checkOne: (config: RunConfig) => Promise<CheckResult>,
+): Promise<CheckResult> {
   const repositories = repositoriesIn(options);
-  if (repositories.length < 2) return checkWith(configOf(options, await settingsFor(options)));
+  if (repositories.length < 2) return checkOne(configOf(options, await settingsFor(options)));
   const shared = await sharedSettingsFor(options);
   // Validate the options here, so that bad ones throw instead of being blamed on each repository.
   configOf(options, shared);
@@ -54,7 +52,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     try {
       const own = await settingsFor({ ...options, paths });
       results.push(
-        await checkWith(configOf({ ...options, paths }, own === NO_SETTINGS ? shared : own)),
+        await checkOne(configOf({ ...options, paths }, own === NO_SETTINGS ? shared : own)),
       );
     } catch (error) {
       // One repository's bad settings must not cost the others their report.
@@ -80,10 +78,10 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   };
 }
 
-export async function checkWith(config: RunConfig): Promise<CheckResult> {
-  if (config.against === undefined) return resultOf(await analyse(config));
+export async function checkWith(config: RunConfig, toResult = resultOf): Promise<CheckResult> {
+  if (config.against === undefined) return toResult(await analyse(config));
   const { checkAgainst } = await import('./changes/check-against.ts');
-  return checkAgainst(config, config.against, resultOf);
+  return checkAgainst(config, config.against, toResult);
 }
 
 export function resultOf(analysis: Analysis): CheckResult {

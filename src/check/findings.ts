@@ -14,6 +14,7 @@ import { gravestFirst } from '../rules/rank.ts';
 import type { Operation } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import { faultOf } from './fault.ts';
+import { findingIdOf } from './finding-id.ts';
 import { type FindingLines, linesOf } from './mark-lines.ts';
 import type { Owners } from './owners.ts';
 import type { Finding, ObjectReference } from './result.ts';
@@ -68,8 +69,9 @@ export function findingsOf(
       ...(excerpt && { excerpt }),
       ...(report.processes && { processes: report.processes }),
       ...(report.detail !== undefined && { detail: report.detail }),
-      ...(fix && { fix }),
+      ...(fix && { fix, id: '' }),
     };
+    if (fix) withLazy(finding, 'id', () => findingIdOf(ruleFinding, inventory));
     causes.set(finding, cause);
     return isInMemory ? withLazy(finding, 'related', related) : finding;
   });
@@ -97,15 +99,20 @@ export function referenceTo({ kind, namespace, name }: KubeObject): ObjectRefere
  * @param byInventory The findings of each unit, or of each environment whose units were joined.
  */
 export function mergeFindings(byInventory: readonly (readonly Finding[])[]): Finding[] {
+  return inOrder(groupsOf(byInventory).flatMap(joined));
+}
+
+/** Returns the findings that `mergeFindings` makes one, each group led by the one that is shown. */
+export function groupsOf(byInventory: readonly (readonly Finding[])[]): Finding[][] {
   const byUnit = byInventory.flatMap((all) => [...groupBy(all, ({ units }) => units[0]).values()]);
-  if (byUnit.length < 2) return inOrder(byUnit[0] ?? []);
+  if (byUnit.length < 2) return (byUnit[0] ?? []).map((finding) => [finding]);
   const merged = new Map<string, Finding[]>();
   for (const findings of byUnit) {
     // One template line can render several objects in a unit, and those stay apart.
     for (const [cause, alike] of groupBy(findings, causeOf))
       for (const [index, finding] of alike.entries()) append(merged, `${index} ${cause}`, finding);
   }
-  return inOrder([...merged.values()].flatMap(joined));
+  return [...merged.values()];
 }
 
 export function inOrder(findings: readonly Finding[]): Finding[] {

@@ -43,6 +43,8 @@ export const finding = z.object({
   detail: z.string().optional(),
   help: z.string(),
   fix: z.enum(['safe', 'unsafe']).optional(),
+  isFixConfirmed: z.boolean().optional(),
+  id: z.string().optional(),
   units: z.array(z.string()),
   environments: z.array(z.string()).optional(),
   workloads: z.array(object),

@@ -155,7 +155,12 @@ export interface Finding {
   readonly processes?: readonly ProcessStep[];
   readonly detail?: string;
   readonly help: string;
+  /** The kind of fix that it has. It is absent if there is none, or if `fix` was tried and did not make it. */
   readonly fix?: FixSafety;
+  /** Whether that fix was made in memory, and so is sure to be made by `fix`. */
+  readonly isFixConfirmed?: boolean;
+  /** Names a finding that has a kind of fix, for `fix --finding`. It outlasts moved lines. */
+  readonly id?: string;
   /** The units that have the finding. One in a shared base is given once, for all its overlays. */
   readonly units: readonly string[];
   /** The environments of those units, where something deploys them or a values file names one. */

@@ -10,6 +10,7 @@ import {
   SEVERITIES,
   type Severity,
 } from '../rules/rule.ts';
+import { STDIN_NAME } from '../sources/file-index.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import { withoutEditsOfImages } from './editable-fixes.ts';
 import { inOperatorTerms } from './operated-reports.ts';
@@ -83,7 +84,7 @@ export function safetyOf(
 ): FixSafety | undefined {
   const { fix, object } = report;
   if (!fix || fix.changes.length === 0 || inventory.isReadFromCluster(object)) return undefined;
-
+  if (inventory.unitOf(object).name === STDIN_NAME) return undefined;
   return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 

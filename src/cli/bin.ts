@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
+import { cleanUpOnSignals } from '../base/leftovers.ts';
 import { readStream } from '../base/read-pipe.ts';
 import { main } from './main.ts';
 import { guardedStreams } from './standard-streams.ts';
@@ -35,6 +36,7 @@ if (process.versions.v8.startsWith('11.3.')) {
   setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
+cleanUpOnSignals();
 process.exitCode = await main(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,

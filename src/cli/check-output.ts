@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { InputError, refuseEmpty } from '../base/problem.ts';
 import { exitCodeOf, type FailOn } from '../check/exit-code.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
+import type { ShownFixes } from '../fix/confirmed-check.ts';
 import type { CheckReport } from '../report/check-report.ts';
 import { formatJson } from '../report/json.ts';
 import { formatText } from '../report/text.ts';
@@ -57,7 +58,7 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
 }
 
 /** What limited a check besides its paths. */
-interface Limits extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'> {
+interface Limits extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>, Pick<CheckReport, 'inputOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;
 }
@@ -92,11 +93,18 @@ export class Reporter {
     );
   }
 
+  /** Which findings the chosen formats call fixable. */
+  get shownFixes(): ShownFixes {
+    if (!this.#outputs.includes('text', 'json', 'html', 'markdown', 'sarif')) return 'none';
+    if (this.#showsAdvice) return 'all';
+    return this.#outputs.includes('json', 'html') ? 'advice-apart' : 'no-advice';
+  }
+
   /** Reports the result of checking `paths`, and returns the exit code. */
   async report(
     checked: CheckResult,
     paths: readonly string[],
-    { options, ...limits }: Limits = {},
+    { options, inputOf, ...limits }: Limits = {},
   ): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     const hasAdvice = this.#showsAdvice;
@@ -116,6 +124,7 @@ export class Reporter {
     const report = {
       result,
       hasAdvice,
+      inputOf,
       adoption: this.#adoptionIn(result),
       history: await this.#historyWith(result, paths, options),
     };

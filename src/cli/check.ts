@@ -1,14 +1,15 @@
 import { basename } from 'node:path';
 import { Command } from 'commander';
+import { isPipedValues } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
-import { check } from '../check/check.ts';
+import { checkAndConfirm } from '../fix/confirmed-check.ts';
 import { type CheckOptions, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
 import type { Settings } from '../workspace/settings/settings.ts';
 import { Reporter, type ReportFlags, withReportOptions } from './check-output.ts';
+import { fixArgumentsFor } from './fix-arguments.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
-import { isPipedValues } from './piped-values.ts';
 
 type Flags = CheckOptions & ReportFlags;
 
@@ -40,13 +41,14 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     ? sharedSettingsFor(options)
     : settingsFor(options));
   const reporter = new Reporter({ failOn: settings.failOn, ...flags }, io, paths);
-  const result = await check({ ...options, advice: reporter.needsAdvice });
+  const result = await checkAndConfirm({ ...options, advice: reporter.needsAdvice }, reporter.shownFixes);
   const byDefault = settings.paths.length > 0 ? settings.paths : ['.'];
   return reporter.report(result, paths.length > 0 || flags.cluster ? paths : byDefault, {
     isExcluded: settings.isExcluded,
     values: flags.values?.filter((file) => !isPipedValues(file)),
     context: flags.context,
     options: decidingOptions(flags, settings),
+    inputOf: fixArgumentsFor(options),
   });
 }
 

@@ -1,15 +1,22 @@
 import { Command } from 'commander';
 import { exitCodeOf, type FailOn } from '../check/exit-code.ts';
 import type { FixOptions } from '../fix/fix.ts';
+import type { FixResult } from '../fix/result.ts';
 import { formatFix, formatPatch } from '../report/fix.ts';
 import { formatJson } from '../report/json.ts';
 import { settingsFor } from '../workspace/options.ts';
 import { failOnOption, inputsOf, withFileOptions, writeReport } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
-import { choice, repeatable } from './options.ts';
+import { repeatable } from './options.ts';
+import { type Formats, type OutputFlags, Outputs, withOutputOptions } from './outputs.ts';
 
-interface Flags extends FixOptions {
-  readonly format: 'text' | 'json';
+const FORMATS: Formats<FixResult> = {
+  text: formatFix,
+  json: formatJson,
+  patch: (result) => formatPatch(result, undefined),
+};
+
+interface Flags extends FixOptions, OutputFlags {
   readonly failOn?: FailOn;
 }
 
@@ -19,9 +26,9 @@ export function fixCommand(io: Io, exit: (code: number) => void): Command {
     .option('--diff', 'write nothing, and print a patch for git apply')
     .option('--unsafe', 'also make the fixes that have side effects, and say what those are')
     .addOption(repeatable('--rule <id>', 'only this rule, at any level'))
-    .option('--advice', 'also follow good practice')
-    .addOption(choice('--format <format>', 'what to print', ['text', 'json']).default('text'))
-    .addOption(failOnOption());
+    .addOption(repeatable('--finding <id>', 'only this finding, by the id that check gives it'))
+    .option('--advice', 'also follow good practice');
+  withOutputOptions(command, FORMATS).addOption(failOnOption());
   return withFileOptions(
     command,
     'files, folders, charts or kustomizations; nothing outside them is edited',
@@ -37,20 +44,20 @@ async function runFix(paths: readonly string[], flags: Flags, io: Io): Promise<n
   const options = { ...flags, ...inputsOf(paths, io) };
   const settings = await settingsFor(options);
   const failOn = flags.failOn ?? settings.failOn;
+  const outputs = new Outputs(FORMATS, flags, io, paths);
   const { fixWith } = await import('../fix/fix.ts');
   const result = await fixWith(
     { ...options, advice: flags.advice === true || failOn === 'advice' },
     settings,
   );
 
-  if (flags.format === 'json') {
-    writeReport(formatJson(result), result.problems, io);
-  } else if (flags.diff) {
+  if (flags.diff && outputs.printed === 'text') {
     io.stdout.write(formatPatch(result, io.stdout.isTTY ? terminalOf(io.stdout, io) : undefined));
     const stderrOnly = { ...io, stdout: io.stderr };
     writeReport(formatFix(result, terminalOf(io.stderr, io)), result.problems, stderrOnly);
+    await outputs.writeFiles(() => result);
   } else {
-    writeReport(formatFix(result, terminalOf(io.stdout, io)), result.problems, io);
+    await outputs.write(() => result, result.problems);
   }
   return exitCodeOf({ ...result, findings: result.left.map(({ finding }) => finding) }, failOn);
 }

@@ -69,7 +69,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     if (io.env['SEATRIAL_DEBUG'] && error instanceof Error) io.stderr.write(`${error.stack}\n`);
     return EXIT.badInput;
   } finally {
-    pipedValues.remove();
+    await pipedValues.remove();
   }
 }
 

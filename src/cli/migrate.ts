@@ -2,28 +2,38 @@ import { Command } from 'commander';
 import { InputError } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
 import type { MigrateOptions } from '../migrate/options.ts';
+import type { MigrationResult } from '../migrate/result.ts';
 import { formatJson } from '../report/json.ts';
 import { formatMigrationOutcome, formatMigrationPlan } from '../report/migration.ts';
 import { printable } from '../report/terminal.ts';
 import { confirm, INTERRUPTED } from './confirm.ts';
 import { withClusterAddress } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
-import { choice, duration, repeatable } from './options.ts';
+import { duration, repeatable } from './options.ts';
+import { type Formats, type OutputFlags, Outputs, withOutputOptions } from './outputs.ts';
 
-interface Flags extends Omit<MigrateOptions, 'workload'> {
+const FORMATS: Formats<MigrationResult> = {
+  text: (result, terminal) =>
+    `${formatMigrationPlan(result, terminal)}\n${formatMigrationOutcome(result, terminal)}`,
+  json: formatJson,
+};
+
+/** A saved plan holds the objects that it would apply. */
+const SAVED_RESULT = /^\{\s*"version": 1,(?!\s*"baseline")/;
+
+interface Flags extends Omit<MigrateOptions, 'workload'>, OutputFlags {
   readonly label?: readonly string[];
   readonly removeLabel?: readonly string[];
   readonly timeout?: number;
   readonly settle?: number;
   readonly yes?: boolean;
-  readonly format: 'text' | 'json';
 }
 
 export function migrateCommand(io: Io, exit: (code: number) => void): Command {
   const command = new Command('migrate')
     .description("change a live workload's labels and selector without downtime")
-    .argument('<kind/name>', 'a Deployment, StatefulSet or DaemonSet')
-    .addOption(choice('--format <format>', 'what to print', ['text', 'json']).default('text'))
+    .argument('<kind/name>', 'a Deployment, StatefulSet or DaemonSet');
+  withOutputOptions(command, FORMATS)
     .optionsGroup('What to change:')
     .addOption(repeatable('--label <key=value>', 'a label for its pods and its selector'))
     .addOption(repeatable('--remove-label <key>', 'a label to take out of both'))
@@ -58,8 +68,8 @@ export function migrateCommand(io: Io, exit: (code: number) => void): Command {
 
 async function runMigrate(workload: string, flags: Flags, io: Io): Promise<number> {
   const { migrate } = await import('../migrate/migrate.ts');
-  const terminal = terminalOf(io.stdout, io);
-  const isText = flags.format === 'text';
+  const outputs = new Outputs(FORMATS, flags, io, [flags.to, flags.kubeconfig], SAVED_RESULT);
+  const isText = outputs.printed === 'text';
   const stopping = new AbortController();
   let interruption: ReturnType<NonNullable<Io['onInterrupt']>> | undefined;
   try {
@@ -87,10 +97,12 @@ async function runMigrate(workload: string, flags: Flags, io: Io): Promise<numbe
     });
     const wasPlanShown =
       (flags.apply ?? flags.rollback) && /^(stopped|migrated|rolled-back)$/.test(result.outcome);
-    const plan = wasPlanShown ? '' : `${formatMigrationPlan(result, terminal)}\n`;
-    io.stdout.write(
-      isText ? `${plan}${formatMigrationOutcome(result, terminal)}` : formatJson(result),
-    );
+    if (isText && wasPlanShown) {
+      io.stdout.write(formatMigrationOutcome(result, terminalOf(io.stdout, io)));
+      await outputs.writeFiles(() => result);
+    } else {
+      await outputs.write(() => result, []);
+    }
     if (stopping.signal.aborted) return INTERRUPTED;
     return result.outcome === 'refused' || result.outcome === 'stopped' ? EXIT.failed : EXIT.passed;
   } catch (error) {

@@ -18,6 +18,8 @@ const FORMAT_BY_EXTENSION: readonly (readonly [RegExp, string])[] = [
   [/\.md$/i, 'markdown'],
   [/\.prom$/i, 'prometheus'],
   [/\.(txt|log)$/i, 'text'],
+  [/\.(patch|diff)$/i, 'patch'],
+  [/\.ya?ml$/i, 'yaml'],
 ];
 
 export interface OutputFlags {
@@ -28,6 +30,7 @@ export interface OutputFlags {
   readonly config?: string | false;
 }
 
+/** The first format is the one that is printed by default. */
 export type Formats<Subject> = Readonly<
   Record<string, (subject: Subject, terminal: Terminal) => string | Promise<string>>
 >;
@@ -39,18 +42,19 @@ export function withOutputOptions(command: Command, formats: Formats<never>): Co
   );
   return command
     .addOption(
-      choice('--format <format>', 'what to print', Object.keys(formats)).default(undefined, 'text'),
+      choice('--format <format>', 'what to print', Object.keys(formats)).default(undefined, Object.keys(formats)[0]),
     )
     .addOption(output);
 }
 
 /** Decides where each format goes. It is built before the work, so a mistyped flag fails early. */
 export class Outputs<Subject> {
-  readonly #printed: string;
+  readonly printed: string;
   readonly #files: readonly { readonly format: string; readonly file: string }[];
 
   /**
    * @param used The files that this run reads or keeps, which no report may overwrite.
+   * @param ownOutput Matches what an earlier run wrote, if that holds objects and so looks like an input.
    * @throws InputError
    */
   constructor(
@@ -58,7 +62,9 @@ export class Outputs<Subject> {
     { format, output = [], values = [], config }: OutputFlags,
     private readonly io: Io,
     used: readonly (string | undefined)[],
+    ownOutput?: RegExp,
   ) {
+    const [usual = 'text'] = Object.keys(formats);
     const taken = new Set(
       [...used, ...values, config].flatMap((file) => (file ? resolve(io.cwd, file) : [])),
     );
@@ -78,21 +84,21 @@ export class Outputs<Subject> {
       only &&
       !second &&
       !only.given &&
-      extensionAllows(only.file, format);
-    this.#printed = takesFormat ? 'text' : (printed?.given ?? format ?? 'text');
+      extensionAllows(formatOfFile(only.file, formats), format);
+    this.printed = takesFormat ? usual : (printed?.given ?? format ?? usual);
     this.#files = named.map(({ given, file }) => {
       const path = resolve(io.cwd, file);
-      const chosen = given ?? (takesFormat ? format : formatOfFile(file));
+      const chosen = given ?? (takesFormat ? format : formatOfFile(file, formats));
       refuseEmpty({ '--output': file });
       if (chosen === undefined && Object.hasOwn(formats, file))
         throw new InputError(`--output takes a file. To print ${file}, say --format ${file}.`);
-      if (chosen === undefined || !Object.hasOwn(formats, chosen))
+      if (chosen === undefined)
         throw new InputError(
           `Say which format to write, as in --output json=${file}. There are ${Object.keys(formats).join(', ')}.`,
         );
       if (taken.has(path))
         throw new InputError('This run uses that file already. Give --output another.', { file });
-      if (looksLikeInput(path))
+      if (looksLikeInput(path, ownOutput))
         throw new InputError('This is an input, and no report. Give --output another file.', {
           file,
         });
@@ -102,7 +108,7 @@ export class Outputs<Subject> {
   }
 
   includes(...formats: readonly string[]): boolean {
-    return [this.#printed, ...this.#files.map(({ format }) => format)].some((each) =>
+    return [this.printed, ...this.#files.map(({ format }) => format)].some((each) =>
       formats.includes(each),
     );
   }
@@ -112,15 +118,22 @@ export class Outputs<Subject> {
     subjectFor: (format: string) => Subject,
     problems: readonly Problem[],
   ): Promise<void> {
-    const { io } = this;
-    const render = async (format: string, terminal: Terminal) =>
-      (await this.formats[format]?.(subjectFor(format), terminal)) ?? '';
-    const printed = await render(this.#printed, terminalOf(io.stdout, io));
+    const { io, printed } = this;
+    const text = await this.#render(printed, subjectFor, terminalOf(io.stdout, io));
     // The github format has the problems as annotations, and GitHub reads standard error too.
-    writeReport(printed, this.#printed === 'github' ? [] : problems, io);
+    writeReport(text, printed === 'github' ? [] : problems, io);
+    await this.writeFiles(subjectFor);
+  }
+
+  /**
+   * Writes only the files, for a command that prints in a way of its own.
+   * @throws InputError
+   */
+  async writeFiles(subjectFor: (format: string) => Subject): Promise<void> {
     let failure: InputError | undefined;
     for (const { format, file } of this.#files) {
-      const [path, text] = [resolve(io.cwd, file), await render(format, new Terminal())];
+      const path = resolve(this.io.cwd, file);
+      const text = await this.#render(format, subjectFor, new Terminal());
       try {
         mkdirSync(dirname(path), { recursive: true });
         await writeAtomically({ path, name: file, content: text });
@@ -130,12 +143,17 @@ export class Outputs<Subject> {
     }
     if (failure) throw failure;
   }
+
+  async #render(format: string, subjectFor: (format: string) => Subject, terminal: Terminal) {
+    return (await this.formats[format]?.(subjectFor(format), terminal)) ?? '';
+  }
 }
 
 /** Whether a file looks like an input. It goes by content, as the inputs are not yet known. */
-function looksLikeInput(path: string): boolean {
+function looksLikeInput(path: string, ownOutput: RegExp | undefined): boolean {
   if (!/\.(ya?ml|json)$/i.test(path) || !statOf(path)?.isFile()) return false;
   const { text } = readSourceFile(path, path);
+  if (ownOutput?.test(text)) return false;
   // A report in JSON quotes its excerpts, and so has a backslash before their quotes.
   const isObject = /^[ -]*apiVersion *:|(?<!\\)"apiVersion"\s*:/m.test(text);
   const isBaseline = /"baseline"\s*:\s*\[/.test(text);
@@ -143,12 +161,12 @@ function looksLikeInput(path: string): boolean {
   return isObject || isBaseline || isSettings || basename(path) === 'package.json';
 }
 
-/** Whether a file's extension is compatible with a format. */
-function extensionAllows(file: string, format: string): boolean {
-  const usual = formatOfFile(file) ?? format;
-  return usual === format || usual === 'text' || (usual === 'json' && format === 'sarif');
+/** Whether the format that a file's extension stands for is compatible with another. */
+function extensionAllows(usual: string | undefined, format: string): boolean {
+  return [undefined, format, 'text'].includes(usual) || (usual === 'json' && format === 'sarif');
 }
 
-function formatOfFile(file: string): string | undefined {
-  return FORMAT_BY_EXTENSION.find(([extension]) => extension.test(file))?.[1];
+function formatOfFile(file: string, formats: Formats<never>): string | undefined {
+  const format = FORMAT_BY_EXTENSION.find(([extension]) => extension.test(file))?.[1];
+  return format !== undefined && Object.hasOwn(formats, format) ? format : undefined;
 }

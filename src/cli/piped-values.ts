@@ -1,19 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { isStream, unwritableTemporaryFolder } from '../base/paths.ts';
+import { removeLeftover } from '../base/leftovers.ts';
+import { isStream, makeTemporaryFolder, unwritableTemporaryFolder } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import type { Io } from './io.ts';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-/** Whether a values file is our copy of a pipe, whose path differs in each run. */
-export function isPipedValues(file: string): boolean {
-  return /piped-values-\d+\.yaml$/.test(file);
-}
 
 /** Saves piped values, as from `-f <(sops -d …)`, in a private file, as a pipe can be read once. */
 export class PipedValues {
@@ -38,16 +31,9 @@ export class PipedValues {
     command.setOptionValue('values', files);
   }
 
-  remove(): void {
-    for (const signal of SIGNALS) process.off(signal, this.#onSignal);
-    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+  async remove(): Promise<void> {
+    if (this.#folder) await removeLeftover(this.#folder);
   }
-
-  /** Cleans up, then lets the signal reach a drill's own handler or end the process. */
-  readonly #onSignal = (signal: NodeJS.Signals) => {
-    this.remove();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  };
 
   async #read(given: string): Promise<string | Uint8Array | undefined> {
     if (given === STDIN_PATH || given === '/dev/stdin') return this.io.readStdin();
@@ -56,9 +42,8 @@ export class PipedValues {
   }
 
   #save(content: string | Uint8Array, index: number): string {
-    if (!this.#folder) for (const signal of SIGNALS) process.on(signal, this.#onSignal);
+    this.#folder ??= makeTemporaryFolder();
     try {
-      this.#folder ??= mkdtempSync(join(tmpdir(), 'seatrial-'));
       const file = join(this.#folder, `piped-values-${index}.yaml`);
       writeFileSync(file, content, { mode: 0o600 });
       return file;

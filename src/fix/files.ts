@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { getOrCreate } from '../base/collections.ts';
-import { isInside, statOf, upFrom } from '../base/paths.ts';
+import { isInside, isPipedValues, statOf, upFrom } from '../base/paths.ts';
 import { decodeText } from '../base/read-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { SourceFile } from '../base/source-file.ts';
@@ -82,6 +82,8 @@ export class FixableFiles {
   #readOriginal({ name, text }: SourceFile): OriginalFile | Refusal {
     const { load } = this.config;
     const named = resolve(load.cwd, name);
+    if (isPipedValues(name))
+      return new Refusal('The values came through a pipe. Change them where they come from.');
     if (!statOf(named)?.isFile()) return new Refusal(`${name} is not a file that can be edited.`);
     const path = realpathSync(named);
     if (isVendored(path, this.#givenPaths))

@@ -18,12 +18,13 @@ import { sideEffectOf } from './side-effects.ts';
 /** The new text of each file that is to change, by its name. */
 export type Drafts = ReadonlyMap<string, string>;
 
+export type Selection = (finding: TrackedFinding) => boolean;
+
 export interface FixHost<State extends Analysed> {
   /** Checks the files as if the drafts were written. */
   analyse(drafts: Drafts): Promise<State>;
   filesWith(drafts: Drafts): EditableFiles;
   readonly editors: readonly Editor[];
-  isWanted(finding: TrackedFinding): boolean;
 }
 
 export interface FixOutcome<State extends Analysed> {
@@ -43,20 +44,12 @@ const planning = pLimit(availableParallelism());
  * Makes fixes in memory, batch by batch, until none is left. A batch holds non-overlapping fixes
  * of one rule, and is kept only if each removes its finding and nothing gets worse.
  */
-export async function applyFixes<State extends Analysed>(
-  host: FixHost<State>,
-): Promise<FixOutcome<State>> {
-  const loop = new FixLoop(host, new IndexedAnalysis(await host.analyse(new Map())));
-  // One fix can clear the way for another that was refused, and a second run must change nothing.
-  while (await loop.pass());
-  return loop;
-}
-
-class FixLoop<State extends Analysed> implements FixOutcome<State> {
+export class FixLoop<State extends Analysed> implements FixOutcome<State> {
   drafts: Drafts = new Map();
   readonly applied: AppliedFix[] = [];
   readonly #refusals = new Map<string, Refusal>();
   readonly #timesFixed = new Map<string, number>();
+  #isWanted: Selection = () => false;
 
   constructor(
     private readonly host: FixHost<State>,
@@ -67,8 +60,15 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
     return this.#refusals.get(keyOf(finding));
   }
 
+  /** Makes the wanted fixes. It can be called again with more of them, and goes on from there. */
+  async fixAll(isWanted: Selection): Promise<void> {
+    this.#isWanted = isWanted;
+    // One fix can clear the way for another that was refused, and a second run must change nothing.
+    while (await this.#pass());
+  }
+
   /** Tries every fix. Returns whether one was made after another had been refused. */
-  async pass(): Promise<boolean> {
+  async #pass(): Promise<boolean> {
     this.#refusals.clear();
     let isStale = false;
     let batch = await this.#nextBatch();
@@ -123,7 +123,7 @@ class FixLoop<State extends Analysed> implements FixOutcome<State> {
   #isOpen(finding: TrackedFinding): boolean {
     return (
       finding.safety !== undefined &&
-      this.host.isWanted(finding) &&
+      this.#isWanted(finding) &&
       !this.refusalOf(finding) &&
       (this.#timesFixed.get(finding.identity) ?? 0) < MAX_FIXES_PER_IDENTITY
     );

@@ -4,16 +4,13 @@ import { compareText } from '../base/collections.ts';
 import { isInside, nameFrom, repositoryOf, upFrom } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { type FileWrite, writeAtomically, WriteError } from '../base/write-atomically.ts';
-import { analyse } from '../check/analyse.ts';
 import { resultOf } from '../check/check.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
-import { SOURCES } from '../sources/registry.ts';
 import { configOf, type InputOptions, type RunConfig, settingsFor } from '../workspace/options.ts';
 import type { Settings } from '../workspace/settings/settings.ts';
 import { encodeLike } from './encode.ts';
-import { FixableFiles } from './files.ts';
-import { applyFixes } from './fix-loop.ts';
+import { FixRun } from './fix-run.ts';
 import type { TrackedFinding } from './indexed-analysis.ts';
 import { fixedOf, leftOf } from './outcome.ts';
 import { patchOf } from './patch.ts';
@@ -29,6 +26,8 @@ export interface FixOptions extends Omit<
   readonly diff?: boolean;
   /** Fix only these rules, whatever their severity. Default: all. */
   readonly rule?: string | readonly string[];
+  /** Fix only the findings with these ids, which `check` gives, whatever their severity. Default: all. */
+  readonly finding?: string | readonly string[];
   /** Also follow advice. Default: false. */
   readonly advice?: boolean;
 }
@@ -48,21 +47,14 @@ export async function fix(options: FixOptions = {}): Promise<FixResult> {
 export async function fixWith(options: FixOptions, settings: Settings): Promise<FixResult> {
   const rules = [options.rule ?? []].flat().map(ruleNamed);
   const config = configForFix(options, settings);
-  const files = new FixableFiles(config);
-  const isAskedFor = ({ rule, severity }: TrackedFinding) =>
-    rules.length > 0 ? rules.includes(rule) : options.advice === true || severity !== 'advice';
-
-  const outcome = await applyFixes({
-    async analyse(drafts) {
-      const analysis = await analyse(files.configWith(drafts));
-      const problems = [...analysis.workspace.problems, ...analysis.inspection.problems];
-      return { ...analysis, problems };
-    },
-    filesWith: (drafts) => files.filesWith(drafts),
-    editors: await Promise.all(SOURCES.flatMap((source) => source.loadEditor?.() ?? [])),
-    isWanted: (finding) =>
-      isAskedFor(finding) && (finding.safety === 'safe' || options.unsafe === true),
-  });
+  const run = await FixRun.start(config);
+  const named = run.named([options.finding ?? []].flat());
+  const isAskedFor = (finding: TrackedFinding) =>
+    rules.length > 0 || named
+      ? rules.includes(finding.rule) || named?.(finding) === true
+      : options.advice === true || finding.severity !== 'advice';
+  const { counted, others } = await run.fix(isAskedFor, options.unsafe === true);
+  const { files, outcome } = run;
 
   const writes = [...outcome.drafts]
     .map(([name, text]) => {
@@ -78,6 +70,8 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
     version: 1,
     written: !options.diff,
     fixed: outcome.applied.map(fixedOf),
+    findingsFixed: counted.size,
+    otherFindingsFixed: others,
     left: leftOf(outcome.latest.findings.filter(isAskedFor), outcome),
     files: writes.map(({ name, path, expected, content }) => ({
       file: name,
@@ -94,9 +88,7 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
 function configForFix(options: FixOptions, settings: Settings): RunConfig {
   if (options.paths?.includes(STDIN_PATH))
     throw new InputError('fix edits files, and cannot edit standard input. Give it their paths.');
-  // Advice is always checked, since a fix must not trigger advice that would undo it.
-  const config = configOf({ ...options, advice: true }, settings);
-  return { ...config, load: { ...config.load, secondRelease: false, renders: new Map() } };
+  return configOf(options, settings);
 }
 
 /** Patch paths are relative to the repository, as in git, or else to `cwd` if that holds them. */

@@ -1,9 +1,9 @@
-import { groupBy, unique } from '../base/collections.ts';
-import { findingsOf, mergeFindings, referenceTo } from '../check/findings.ts';
-import type { Finding } from '../check/result.ts';
+import { unique } from '../base/collections.ts';
+import { mergeFindings, referenceTo } from '../check/findings.ts';
 import type { AppliedFix } from './batch.ts';
 import type { FixOutcome } from './fix-loop.ts';
 import type { Analysed, TrackedFinding } from './indexed-analysis.ts';
+import { locate } from './shown-findings.ts';
 import { previewOf } from './preview.ts';
 import type { Fixed, Left } from './result.ts';
 
@@ -24,17 +24,9 @@ export function leftOf(
   remaining: readonly TrackedFinding[],
   outcome: FixOutcome<Analysed>,
 ): Left[] {
-  // Merging copies a finding but keeps its location object, so that serves as the key.
-  const trackedAt = new Map<Finding['location'], TrackedFinding>();
-  const byUnit = [...groupBy(remaining, ({ inventory }) => inventory).values()].map((own) =>
-    own.flatMap((tracked) => {
-      const findings = findingsOf([tracked], tracked.inventory);
-      for (const { location } of findings) trackedAt.set(location, tracked);
-      return findings;
-    }),
-  );
+  const { byUnit, trackedOf } = locate(remaining);
   return mergeFindings(byUnit).map((finding) => {
-    const tracked = trackedAt.get(finding.location);
+    const tracked = trackedOf(finding);
     if (!tracked?.safety) return { finding, status: 'manual' };
     const refusal = outcome.refusalOf(tracked);
     if (!refusal) return { finding, status: 'unsafe', ...descriptionOf(tracked) };

@@ -20,6 +20,8 @@ export const fixResultSchema = z
         units: z.array(text),
       }),
     ),
+    findingsFixed: z.int(),
+    otherFindingsFixed: z.int(),
     left: z.array(
       z.object({
         finding,

@@ -8,7 +8,12 @@ export interface FixResult {
   readonly version: 1;
   /** Whether the files were written. It is false with `--diff`. */
   readonly written: boolean;
+  /** The edits. One may mend several findings, and one finding may take several. */
   readonly fixed: readonly Fixed[];
+  /** The number of findings that were fixed, counted as `check` counts those that are fixable. */
+  readonly findingsFixed: number;
+  /** The number of findings that went with those, or that one fix uncovered and another mended. */
+  readonly otherFindingsFixed: number;
   /** The findings that remain, with their line numbers after the fixes. */
   readonly left: readonly Left[];
   readonly files: readonly ChangedFile[];

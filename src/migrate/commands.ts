@@ -1,4 +1,5 @@
 // The commands behind each action, for a person who follows the plan by hand.
+import { shellWord } from '../base/shell-word.ts';
 import { fieldOf } from '../base/field.ts';
 import { list } from '../base/words.ts';
 import type { Cluster } from './cluster.ts';
@@ -46,7 +47,7 @@ export function helmArguments({ name, chart, values, set }: HelmRelease): string
 
 function commandsFor(action: Action, cluster: Cluster): string[] {
   const line = (program: 'kubectl' | 'helm', args: readonly string[]) =>
-    [program, ...cluster.flagsFor(program), ...args].map(quoted).join(' ');
+    [program, ...cluster.flagsFor(program), ...args].map(shellWord).join(' ');
   const kubectl = (...args: readonly string[]) => line('kubectl', args);
   const helm = (...args: readonly string[]) => line('helm', args);
   switch (action.type) {
@@ -123,8 +124,4 @@ export function conditionOf(verification: Verification): string {
     case 'address':
       return `${subject} is served at ${list(verification.addresses)}`;
   }
-}
-
-function quoted(word: string): string {
-  return /^[\w./:=@,+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../check/result.ts';
+import type { CheckResult, Finding } from '../check/result.ts';
 import type { Adoption } from '../track/adoption.ts';
 import type { Run } from '../track/history.ts';
 
@@ -11,4 +11,6 @@ export interface CheckReport {
   readonly adoption: readonly Adoption[];
   /** With `--history`: every run, oldest first, and this one last. */
   readonly history: readonly Run[];
+  /** Returns the arguments, quoted for a shell, that give `fix` the input in which a finding was found. */
+  readonly inputOf?: ((finding: Finding) => readonly string[]) | undefined;
 }

@@ -75,7 +75,7 @@ function diffLine(line: string, terminal: Terminal): string {
 }
 
 function summaryLines(
-  { fixed, left, files, written, problems }: FixResult,
+  { fixed, findingsFixed, otherFindingsFixed, left, files, written, problems }: FixResult,
   terminal: Terminal,
 ): string[] {
   if (fixed.length + left.length === 0) return problems.length > 0 ? [] : ['Nothing to fix.'];
@@ -83,7 +83,9 @@ function summaryLines(
   const sentences = [
     fixed.length === 0
       ? 'No file was changed.'
-      : `${written ? 'Fixed' : 'Would fix'} ${count(fixed.length, 'finding')} in ${count(files.length, 'file')}.`,
+      : `${written ? 'Fixed' : 'Would fix'} ${count(findingsFixed, 'finding')} in ${count(files.length, 'file')}.`,
+    otherFindingsFixed > 0 &&
+      `The edits also mend ${otherFindingsFixed} more, which went with those or came to light on the way.`,
     unsafe > 0 && `--unsafe would try ${unsafe} more.`,
     left.length > unsafe && `${left.length - unsafe} left to do by hand.`,
   ];

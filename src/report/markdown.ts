@@ -12,6 +12,7 @@ import { nameOf } from '../rules/wording.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
+import { fixCommandOf } from './fixable.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
@@ -48,7 +49,7 @@ export function formatMarkdown(report: CheckReport): string {
     matrix(workloads),
     section('### Worse than before\n\n', describeWorse(report.result), bullet),
     section('### What the change will do\n\n', describeChanges(report.result), bullet),
-    section('### Findings\n\n', findings, findingItem),
+    section('### Findings\n\n', findings, (each) => findingItem(each, report)),
     section('### Without a finding\n\n', byDesignIn(report.result), bullet),
     section('### Fixed since the baseline\n\n', baseline?.fixed ?? [], fixedItem),
     section(
@@ -96,12 +97,12 @@ function matrix(workloads: readonly WorkloadResult[]): Section {
   );
 }
 
-function findingItem(finding: Finding): string {
+function findingItem(finding: Finding, report: CheckReport): string {
   const { severity, operation, rule, message, location, excerpt, label, related, detail } = finding;
   const places = [{ location, excerpt, message: label }, ...related];
   const rest = places.length - MOST_PLACES;
-  const fixCommand =
-    finding.fix && (finding.fix === 'safe' ? 'seatrial fix' : 'seatrial fix --unsafe');
+  const fixCommand = fixCommandOf(finding, report);
+  const promise = finding.isFixConfirmed ? 'mends it' : 'shows whether it can be edited';
   const { hits, within } = reachOf(finding, code);
   const blocks = [
     `#### ${SEVERITY_SIGNS[severity]} ${severity} · ${operation} · ${code(rule)}`,
@@ -113,7 +114,7 @@ function findingItem(finding: Finding): string {
     hits !== undefined && `**Hits** ${hits}`,
     within !== undefined && `**In:** ${within}`,
     detail !== undefined && `**Why:** ${prose(detail)}`,
-    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${code(fixCommand)} has an edit)` : ''}`,
+    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${code(fixCommand)} ${promise})` : ''}`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n\n`;
 }

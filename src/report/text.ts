@@ -1,9 +1,9 @@
 import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import { count, list } from '../base/words.ts';
-import type { CheckResult } from '../check/result.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
+import { fixableNotesOf } from './fixable.ts';
 import { summaryNotesOf, talliesOf } from './summary.ts';
 import { formatLocation, paragraphs, type Terminal } from './terminal.ts';
 import { SEVERITY_STYLES } from './text/finding.ts';
@@ -52,14 +52,6 @@ export function formatProblems(problems: readonly Problem[], terminal: Terminal)
   );
 }
 
-function fixableNote(findings: CheckResult['findings']): string | false {
-  const [safe = 0, unsafe = 0] = ['safe', 'unsafe'].map(
-    (safety) => findings.filter(({ fix }) => fix === safety).length,
-  );
-  if (safe === 0) return unsafe > 0 && `${unsafe} fixable with \`seatrial fix --unsafe\`.`;
-  return `${safe} fixable with \`seatrial fix\`${unsafe > 0 ? `, and ${unsafe} more with --unsafe` : ''}.`;
-}
-
 function summaryLines(report: CheckReport, terminal: Terminal): string[] {
   const { result, hasAdvice } = report;
   const { findings, workloads } = result;
@@ -78,7 +70,7 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
     baseline,
     ignored,
     incomplete,
-    fixableNote(findings),
+    ...fixableNotesOf(findings),
     !hasAdvice && '--advice adds good practice.',
     findings.length > 0 && '`seatrial explain RULE` says more.',
   ];

@@ -5,6 +5,8 @@ import type { LoadContext } from './context.ts';
 import { withoutSetAside } from './set-aside.ts';
 
 export const STDIN_PATH = '-';
+/** What the file and the unit of standard input are called. */
+export const STDIN_NAME = '<stdin>';
 
 /** Makes the user's paths absolute, and leaves out standard input. */
 export function pathsOnDisk(paths: readonly string[], cwd: string): string[] {

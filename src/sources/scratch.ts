@@ -1,9 +1,7 @@
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { getOrCreate } from '../base/collections.ts';
-import { unwritableTemporaryFolder } from '../base/paths.ts';
+import { removeLeftover } from '../base/leftovers.ts';
+import { makeTemporaryFolder, unwritableTemporaryFolder } from '../base/paths.ts';
 import { isOutOfSpace } from '../base/problem.ts';
 import type { LoadOptions } from './context.ts';
 
@@ -18,16 +16,12 @@ export class Scratch {
    * @throws InputError
    */
   newPath(name: string): string {
-    try {
-      this.#folder ??= mkdtempSync(join(tmpdir(), 'seatrial-'));
-    } catch (error) {
-      throw unwritableTemporaryFolder(error);
-    }
+    this.#folder ??= makeTemporaryFolder();
     return join(this.#folder, `${this.#paths++}-${name}`);
   }
 
   async remove(): Promise<void> {
-    if (this.#folder !== undefined) await rm(this.#folder, { recursive: true, force: true });
+    if (this.#folder !== undefined) await removeLeftover(this.#folder);
   }
 }
 

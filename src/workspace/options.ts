@@ -67,6 +67,8 @@ export interface CheckOptions extends InputOptions {
   readonly newOnly?: boolean;
   /** Whether to look for advice, which renders each chart twice. Default: true. */
   readonly advice?: boolean;
+  /** Whether to make the fixes in memory, to see which of them `fix` will make. Default: true. */
+  readonly confirmFixes?: boolean;
   /** The label that names a workload's owner. Default: the settings', else "team" or "owner". */
   readonly ownerLabel?: string;
   /** What to call this repository when results are merged. Default: the name of its folder. */

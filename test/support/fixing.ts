@@ -43,3 +43,16 @@ export async function fixed(root: string, args: string[] = [], added: string[] =
     reasons: result.left.flatMap(({ reason }) => reason ?? []),
   };
 }
+
+/** Proves that `check` counts what `fix` and `fix --unsafe` then say they mend. It writes nothing. */
+export async function promised(root: string, args: string[] = []) {
+  const numberIn = (text: string, pattern: RegExp) =>
+    Number(pattern.exec(text.replaceAll('\n', ' '))?.[1] ?? 0);
+  const { stdout } = await seatrial(root, ['check', ...args]);
+  const safe = numberIn(stdout, /(\d+) fixable with `seatrial fix( --advice)?`/);
+  const unsafe = numberIn(stdout, /(\d+) (more with|fixable with `[^`]*) --unsafe/);
+  const made = async (...flags: string[]) =>
+    numberIn((await seatrial(root, ['fix', '--diff', ...flags, ...args])).stderr, /Would fix (\d+)/);
+  expect([await made(), await made('--unsafe')]).toEqual([safe, safe + unsafe]);
+  return { safe, unsafe };
+}

@@ -2,7 +2,8 @@ import { expect } from 'vitest';
 import { SourceFile } from '../../src/base/source-file.ts';
 import { Unseen } from '../../src/base/unseen.ts';
 import { runRules } from '../../src/check/run-rules.ts';
-import { applyFixes } from '../../src/fix/fix-loop.ts';
+import { FixLoop } from '../../src/fix/fix-loop.ts';
+import { IndexedAnalysis } from '../../src/fix/indexed-analysis.ts';
 import {
   dockerfileObject,
   inspectContainers,
@@ -112,14 +113,13 @@ export async function fixCase(rule: Rule, input: Input, before = filesOfCase(inp
     ...before,
     ...Object.fromEntries(drafts),
   });
-  const mended = await applyFixes({
-    analyse: async (drafts) => ({
-      units: [await judgeCase(input, withDrafts(drafts))],
-      problems: [],
-    }),
-    filesWith: () => ({ requireEditable: () => undefined, read: () => expect.unreachable() }),
-    editors: [],
-    isWanted: (found) => found.rule === rule,
+  const analyse = async (drafts: ReadonlyMap<string, string>) => ({
+    units: [await judgeCase(input, withDrafts(drafts))],
+    problems: [],
   });
+  const filesWith = () => ({ requireEditable: () => undefined, read: () => expect.unreachable() });
+  const first = new IndexedAnalysis(await analyse(new Map()));
+  const mended = new FixLoop({ analyse, filesWith, editors: [] }, first);
+  await mended.fixAll((found) => found.rule === rule);
   return { before, after: withDrafts(mended.drafts), mended };
 }

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeLeftover } from '../../base/leftovers.ts';
+import { makeTemporaryFolder } from '../../base/paths.ts';
 import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/problem.ts';
 import { signalName } from '../../container/image.ts';
@@ -72,7 +73,7 @@ async function openPod(
 ): Promise<Sandbox> {
   const { engine, workload, log, fromFiles, containers, images } = config;
   const ports = await mapPorts(declaredPortsOf(workload));
-  const folder = await mkdtemp(join(tmpdir(), 'seatrial-'));
+  const folder = makeTemporaryFolder();
   const unlisted = await unlistedVariables(fromFiles, folder);
   const names: string[] = [];
   let networkOwner: string | undefined;
@@ -147,7 +148,7 @@ async function openPod(
       // Containers that joined the first one's network must be removed before it.
       for (const name of names.splice(0).toReversed())
         await engine.tryRun(...removalArgs(engine, name));
-      await rm(folder, { recursive: true, force: true }).catch(() => undefined);
+      await removeLeftover(folder).catch(() => undefined);
       releasePorts(ports);
     },
   };

@@ -88,7 +88,10 @@ export interface FindingEntry {
   readonly processes?: readonly { readonly command: string; readonly stopsSignal: boolean }[];
   readonly detail?: string;
   readonly help: string;
+  /** It is set only if `fix` is sure to make the fix. */
   readonly fix?: 'safe' | 'unsafe';
+  /** The command that mends this finding alone or, without `fix`, shows whether it can. */
+  readonly fixCommand?: string;
   readonly units: readonly string[];
   readonly environments?: readonly string[];
   /** Positions in the page's `workloads`. */

@@ -15,6 +15,7 @@ import { standingOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
 import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
+import { fixCommandOf } from '../fixable.ts';
 import { describeCoverage } from '../notes.ts';
 import { declaredEnvironmentOf } from '../reach.ts';
 import { formatLocation } from '../terminal.ts';
@@ -36,7 +37,8 @@ export function formatCheckHtml(report: CheckReport): string {
   return documentOf('check', checkPageOf(report));
 }
 
-export function checkPageOf({ result, hasAdvice, adoption, history }: CheckReport): CheckPage {
+export function checkPageOf(report: CheckReport): CheckPage {
+  const { result, hasAdvice, adoption, history } = report;
   const { kubeVersion, targetVersion, baseline } = result;
   const workloads = worstFirst(result.workloads);
   const positions = groupBy(workloads.entries(), ([, each]) => idOf(each, each.unit));
@@ -53,8 +55,8 @@ export function checkPageOf({ result, hasAdvice, adoption, history }: CheckRepor
       .filter(([, each]) => each.repository === repository && each.failing.includes(rule))
       .map(([position]) => position);
   const findings = [
-    ...result.findings.map((each) => findingEntryOf(each, affectedBy(each), false)),
-    ...(baseline?.known ?? []).map((each) => findingEntryOf(each, affectedBy(each), true)),
+    ...result.findings.map((each) => findingEntryOf(each, affectedBy(each), false, report)),
+    ...(baseline?.known ?? []).map((each) => findingEntryOf(each, affectedBy(each), true, report)),
   ];
   const causes = [
     ...groupBy(
@@ -122,7 +124,7 @@ function workloadEntryOf(
   };
 }
 
-function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean): FindingEntry {
+function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean, report: CheckReport): FindingEntry {
   const { rule, severity, operation, message, object, location, label, excerpt, related } = finding;
   const { owners, repository, processes, detail, help, fix, units } = finding;
   return {
@@ -142,7 +144,8 @@ function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean)
     processes,
     detail,
     help,
-    fix,
+    fix: finding.isFixConfirmed ? fix : undefined,
+    fixCommand: fixCommandOf(finding, report),
     units: unique(units),
     environments: finding.environments,
     workloads,

@@ -17,7 +17,6 @@ import type { ManifestFile } from './set-ups.ts';
 import { mayBeTemplate, readTemplateFile } from './template-file.ts';
 
 const MANIFEST_EXTENSION = /\.(ya?ml|json)$/i;
-const STDIN_NAME = '<stdin>';
 
 /** Plain manifests: standard input, and the files that no other source has claimed. */
 export const files: Source = {

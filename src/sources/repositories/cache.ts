@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import {
   chmodSync,
   mkdirSync,
-  mkdtempSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { makeLeftoverFolder, removeLeftover } from '../../base/leftovers.ts';
 import { statOf } from '../../base/paths.ts';
 import { InputError, reasonOf } from '../../base/problem.ts';
 import { identityOf, serverOf } from './address.ts';
@@ -32,14 +32,11 @@ export function lastFetched(key: string): string | undefined {
 }
 
 /** @throws InputError */
-export function rememberFetched(key: string, folder: string): void {
-  const scratch = scratchFolder();
-  try {
+export function rememberFetched(key: string, folder: string): Promise<void> {
+  return withScratchFolder(async (scratch) => {
     writing(() => writeFileSync(join(scratch, key), relative(cacheFolder(), folder)));
     moveIntoCache(join(scratch, key), cacheEntry('fetched', key));
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** @throws InputError */
@@ -50,7 +47,7 @@ export async function withScratchFolder<Result>(
   try {
     return await use(folder);
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    await removeLeftover(folder);
   }
 }
 
@@ -63,7 +60,7 @@ function scratchFolder(): string {
     mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     // What is fetched with the user's credentials is for that user alone.
     chmodSync(cacheFolder(), 0o700);
-    return mkdtempSync(cacheEntry('partial-'));
+    return makeLeftoverFolder(cacheEntry('partial-'));
   });
 }
 

@@ -74,7 +74,7 @@ async function cachedOrFetched(wanted: Wanted, context: LoadContext): Promise<st
   const fetched = await downloads.once(key, async () => {
     try {
       const folder = await wanted.fetch(downloads);
-      if (typeof folder === 'string') rememberFetched(key, folder);
+      if (typeof folder === 'string') await rememberFetched(key, folder);
       return folder;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

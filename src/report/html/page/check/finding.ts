@@ -100,10 +100,15 @@ function chainOf(processes: NonNullable<FindingEntry['processes']>): HTMLElement
   );
 }
 
-function fixOf({ fix, rule: id }: FindingEntry, rule: RuleEntry | undefined): Child {
-  if (!fix) return 'This one takes a person: seatrial fix does not make it.';
+function fixOf({ fix, fixCommand }: FindingEntry, rule: RuleEntry | undefined): Child {
+  if (!fixCommand) return 'This one takes a person: seatrial fix does not make it.';
+  if (!fix)
+    return [
+      html('p', {}, 'It has a kind of fix, which was not tried. This shows whether it can be made:'),
+      command(fixCommand),
+    ];
   return [
-    command(`seatrial fix --rule ${id}${fix === 'unsafe' ? ' --unsafe' : ''}`),
+    command(fixCommand),
     html(
       'p',
       {},

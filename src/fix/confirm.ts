@@ -1,0 +1,37 @@
+import { append } from '../base/collections.ts';
+import type { Analysis } from '../check/analyse.ts';
+import type { Finding } from '../check/result.ts';
+import type { FixSafety } from '../rules/rule.ts';
+import type { RunConfig } from '../workspace/options.ts';
+import { FixRun } from './fix-run.ts';
+import { idOf } from './shown-findings.ts';
+
+/** Some findings, and the run of `fix` that their promise is about. */
+export interface Trial {
+  readonly isJudged: (finding: Pick<Finding, 'severity'>) => boolean;
+  readonly withAdvice: boolean;
+}
+
+/** Runs `fix --unsafe` in memory, and leaves a fix only to the judged findings that it mends. */
+export async function confirmed(
+  findings: readonly Finding[],
+  { isJudged, withAdvice }: Trial,
+  config: RunConfig,
+  analysed: Analysis | undefined,
+): Promise<Finding[]> {
+  const run = await FixRun.start(
+    { ...config, load: { ...config.load, onProgress: undefined } },
+    analysed,
+  );
+  const { counted } = await run.fix(({ severity }) => withAdvice || severity !== 'advice', true);
+  // Two copies of an object in one file have findings with one id, and each is counted once.
+  const stagesById = new Map<string | undefined, FixSafety[]>();
+  for (const [members, stage] of counted)
+    for (const id of new Set(members.map(idOf))) append(stagesById, id, stage);
+  return findings.map((finding) => {
+    if (!finding.fix || !isJudged(finding)) return finding;
+    const { fix: _kind, ...unfixed } = finding;
+    const fix = stagesById.get(finding.id)?.shift();
+    return fix ? { ...finding, fix, isFixConfirmed: true } : unfixed;
+  });
+}

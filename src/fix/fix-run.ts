@@ -1,0 +1,101 @@
+import { InputError } from '../base/problem.ts';
+import { analyse, type Analysis } from '../check/analyse.ts';
+import type { FixSafety } from '../rules/rule.ts';
+import { SOURCES } from '../sources/registry.ts';
+import type { RunConfig } from '../workspace/options.ts';
+import { FixableFiles } from './files.ts';
+import { type Drafts, FixLoop, type FixOutcome, type Selection } from './fix-loop.ts';
+import { type Analysed, IndexedAnalysis, type TrackedFinding } from './indexed-analysis.ts';
+import { goneAmong, idOf, shownAmong, type ShownFinding } from './shown-findings.ts';
+
+type State = Analysis & Analysed;
+
+export interface Mended {
+  /** The findings that have a fix and are gone from every unit, each with the kind of run that it takes. */
+  readonly counted: ReadonlyMap<ShownFinding, FixSafety>;
+  /** The number of findings that went with those, or that only a fix brought to light. */
+  readonly others: number;
+}
+
+/** One run of `fix`, in memory. What `check` promises and what `fix` counts both come from here. */
+export class FixRun {
+  private constructor(
+    readonly files: FixableFiles,
+    private readonly loop: FixLoop<State>,
+    private readonly first: readonly TrackedFinding[],
+  ) {}
+
+  /**
+   * @param analysed An analysis of the same config, which saves the first one if it has advice.
+   * @throws InputError
+   */
+  static async start(config: RunConfig, analysed?: Analysis): Promise<FixRun> {
+    const files = new FixableFiles({
+      ...config,
+      // Advice is always checked, since a fix must not trigger advice that would undo it.
+      wantsAdvice: true,
+      load: { ...config.load, secondRelease: false, renders: new Map(config.load.renders) },
+    });
+    const host = {
+      analyse: async (drafts: Drafts) => stateOf(await analyse(files.configWith(drafts))),
+      filesWith: (drafts: Drafts) => files.filesWith(drafts),
+      editors: await Promise.all(SOURCES.flatMap((source) => source.loadEditor?.() ?? [])),
+    };
+    const first = new IndexedAnalysis(
+      analysed?.config.wantsAdvice ? stateOf(analysed) : await host.analyse(new Map()),
+    );
+    return new FixRun(files, new FixLoop(host, first), first.findings);
+  }
+
+  get outcome(): FixOutcome<State> {
+    return this.loop;
+  }
+
+  /**
+   * Selects the findings with these ids, in every unit that shares them, unless there are no ids.
+   * @throws InputError
+   */
+  named(ids: readonly string[]): Selection | undefined {
+    if (ids.length === 0) return undefined;
+    const shown = shownAmong(this.first).map((members) => members.map(idOf));
+    const all = ids.flatMap((id) => {
+      const found = shown.filter((own) => own.includes(id)).flat();
+      if (found.length > 0) return found;
+      throw new InputError(
+        `No finding has the id "${id}". It may be mended already. If not, run this in the folder where check ran, with the same paths and options.`,
+      );
+    });
+    const wanted = new Set(all);
+    return (finding) => wanted.has(idOf(finding));
+  }
+
+  /** The safe fixes come first, so a run with the unsafe ones does all that a run without them does. */
+  async fix(isAskedFor: Selection, withUnsafe: boolean): Promise<Mended> {
+    const shown = shownAmong(this.first.filter(isAskedFor));
+    const counted = new Map<ShownFinding, FixSafety>();
+    let mended: ShownFinding[] = [];
+    for (const stage of withUnsafe ? (['safe', 'unsafe'] as const) : (['safe'] as const)) {
+      const isAllowed = ({ safety }: TrackedFinding) => safety === 'safe' || safety === stage;
+      // Without a fix of this kind, a stage would only try again what has been refused.
+      if (this.loop.latest.findings.some((each) => each.safety === stage && isAskedFor(each)))
+        await this.loop.fixAll((finding) => isAllowed(finding) && isAskedFor(finding));
+      const gone = goneAmong(this.first, this.loop.latest.findings);
+      mended = shown.filter((members) => members.every((each) => gone.has(each)));
+      for (const members of mended)
+        if (isAllowed(members[0]) && !counted.has(members)) counted.set(members, stage);
+    }
+    const known = new Set(this.first.map(({ identity }) => identity));
+    const uncovered = this.loop.applied.filter(({ findings }) =>
+      findings.every(({ identity }) => !known.has(identity)),
+    );
+    const along = mended.filter((members) => !counted.has(members));
+    return { counted, others: along.length + uncovered.length };
+  }
+}
+
+function stateOf(analysis: Analysis): State {
+  return {
+    ...analysis,
+    problems: [...analysis.workspace.problems, ...analysis.inspection.problems],
+  };
+}
