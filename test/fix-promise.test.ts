@@ -46,7 +46,8 @@ describe('what check promises is what fix makes', () => {
   it('leaves out a fix that is refused', async () => {
     const root = project({ 'a.yaml': anchored('a'), 'b.yaml': blocked('b') });
     expect(await promised(root)).toEqual({ safe: 0, unsafe: 1 });
-    expect((await checked(root)).findings.map(({ fix }) => fix)).toEqual([undefined, 'unsafe']);
+    const { findings } = await check({ cwd: root, advice: false });
+    expect(findings.map(({ fix }) => fix)).toEqual([undefined, 'unsafe']);
   });
 
   it('counts apart what a fix uncovers', async () => {
@@ -93,12 +94,12 @@ describe('the command under a finding', () => {
 
   it('mends it alone, whichever was run before', async () => {
     const folder = "team's $files";
-    const root = project({ [`${folder}/a.yaml`]: blocked(), [`${folder}/b.yaml`]: blocked() });
+    const root = project({ [`${folder}/a.yaml`]: blocked('a'), [`${folder}/b.yaml`]: blocked('b') });
     const commands = await commandsIn(root, folder, '--kube-version', '1.31');
     expect(commands).toHaveLength(2);
     expect(wordsOf(commands[0]).slice(-3)).toEqual([folder, '--kube-version', '1.31']);
     await seatrial(root, wordsOf(commands[0]));
-    expect(Object.values(contentsOf(root)).map((text) => text === blocked())).toEqual([false, true]);
+    expect(Object.values(contentsOf(root))).toEqual([expect.not.stringContaining('minAvailable'), blocked('b')]);
     expect(await seatrial(root, wordsOf(commands[0]))).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('mended already'),

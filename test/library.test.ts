@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { check, exitCodeOf, InputError } from '../src/index.ts';
-import { blocked, checked, project, sound } from './support/project.ts';
+import { blocked, project, seatrial, sound } from './support/project.ts';
 
 describe('check()', () => {
   it('gives what --format json prints, settings included', async () => {
     const cwd = project({ 'k8s/web.yaml': blocked(), 'seatrial.yaml': 'namespace: shop' });
-    const { result } = await checked(cwd, ['k8s', '--kube-version', '1.31']);
+    const args = ['check', 'k8s', '--kube-version', '1.31', '--format', 'json'];
+    const result: unknown = JSON.parse((await seatrial(cwd, args)).stdout);
     expect(await check({ cwd, paths: ['k8s'], kubeVersion: '1.31' })).toStrictEqual(result);
   });
 

@@ -17,7 +17,8 @@ export function checkCommand(io: Io, exit: (code: number) => void): Command {
   const command = new Command('check')
     .description('find what will fail in a deploy, drain, restart, upgrade or peak')
     .option('--against <path-or-ref>', 'an earlier version, to say what the change will do')
-    .option('--new-only', 'with --against: report only what is new or worse');
+    .option('--new-only', 'with --against: report only what is new or worse')
+    .option('--no-confirm-fixes', 'save the time of trying which findings fix can mend');
   withReportOptions(command)
     .optionsGroup('A fleet:')
     .option(

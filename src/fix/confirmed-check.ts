@@ -9,7 +9,7 @@ import type { Trial } from './confirm.ts';
 const isAdvice: Trial['isJudged'] = ({ severity }) => severity === 'advice';
 const WITHOUT_ADVICE: Trial = { isJudged: (finding) => !isAdvice(finding), withAdvice: false };
 
-/** The runs of `fix` that confirm what a report shows. Each may only come from the run that it names. */
+/** The runs of `fix` that confirm what a report shows. Without --advice, the promise is of a run without it. */
 const TRIALS = {
   none: [],
   'no-advice': [WITHOUT_ADVICE],
@@ -34,7 +34,7 @@ type Work = typeof BUDGET;
  * const errors = findings.filter(({ severity }) => severity === 'error');
  */
 export function check(options: CheckOptions = {}): Promise<CheckResult> {
-  return checkAndConfirm(options, options.confirmFixes === false ? 'none' : 'advice-apart');
+  return checkAndConfirm(options, 'advice-apart');
 }
 
 /** @throws InputError */
@@ -43,7 +43,7 @@ export function checkAndConfirm(options: CheckOptions, shown: ShownFixes): Promi
   return checkRepositories(options, (config) => {
     // `fix` reads neither of these, so it could not be given the same input.
     const isRepeatable = !config.cluster && !config.paths.includes(STDIN_PATH);
-    const trials = isRepeatable ? TRIALS[shown] : [];
+    const trials = isRepeatable && options.confirmFixes !== false ? TRIALS[shown] : [];
     return trials.length > 0 ? checkWithTrials(config, trials, left) : checkWith(config);
   });
 }

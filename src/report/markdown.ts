@@ -14,7 +14,7 @@ import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { fixCommandOf } from './fixable.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
-import { code, codeBlock, codeInCell, prose } from './markdown/inert.ts';
+import { code, codeBlock, codeInCell, command, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
 import { declaredEnvironmentOf, reachOf } from './reach.ts';
 import { formatLocation } from './terminal.ts';
@@ -114,7 +114,7 @@ function findingItem(finding: Finding, report: CheckReport): string {
     hits !== undefined && `**Hits** ${hits}`,
     within !== undefined && `**In:** ${within}`,
     detail !== undefined && `**Why:** ${prose(detail)}`,
-    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${code(fixCommand)} ${promise})` : ''}`,
+    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${command(fixCommand)} ${promise})` : ''}`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n\n`;
 }

@@ -44,9 +44,12 @@ export async function seatrial(
   return result;
 }
 
-/** Runs `check --format json`. What most tests compare comes as lines of text, without advice. */
+/**
+ * Runs `check --format json`, without the time that trying fixes takes. What most tests compare
+ * comes as lines of text, without advice.
+ */
 export async function checked(cwd: string, args: string[] = [], surroundings?: Surroundings) {
-  const run = await seatrial(cwd, ['check', '--format', 'json', ...args], surroundings);
+  const run = await seatrial(cwd, ['check', '--format', 'json', '--no-confirm-fixes', ...args], surroundings);
   if (run.stdout === '') throw new Error(`check gave no result:\n${run.stderr}`);
   const result: CheckResult = JSON.parse(run.stdout);
   const findings = result.findings.filter(({ severity }) => severity !== 'advice');

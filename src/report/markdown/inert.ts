@@ -27,7 +27,15 @@ export function prose(text: string): string {
 }
 
 export function code(text: string): string {
-  const shown = clip(text, MOST_IN_CODE) || ' ';
+  return codeOf(clip(text, MOST_IN_CODE) || ' ');
+}
+
+/** Formats a command to run, which would do something else if it were cut short. */
+export function command(text: string): string {
+  return codeOf(clip(text, Infinity));
+}
+
+function codeOf(shown: string): string {
   const ticks = '`'.repeat(mostTicksIn(shown) + 1);
   const padding = ticks.length > 1 ? ' ' : '';
   return `${ticks}${padding}${shown}${padding}${ticks}`;

@@ -6,6 +6,7 @@ import { decodeText } from '../../base/read-file.ts';
 import { SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
+import { STDIN_NAME } from '../file-index.ts';
 import type { LoadContext } from '../context.ts';
 import type { FileIndex, FoundFile } from '../file-index.ts';
 import { isDockerfile } from '../images/naming.ts';
