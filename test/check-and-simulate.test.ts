@@ -150,7 +150,7 @@ async function contradictionsIn(drawn: Value<typeof clusters>): Promise<string[]
       ...drawn.workloads.map((each, at) => fragmentsOf(each, `app${at}`, drawn)),
     ),
   );
-  const checked = await check({ cwd });
+  const checked = await check({ cwd, confirmFixes: false });
   const upgrade = await simulate({ cwd, operation: 'upgrade' });
   const drains: SimulationResult[] = [];
   for (const name of names) drains.push(await simulate({ cwd, operation: 'drain', node: name }));

@@ -32,7 +32,9 @@ const BROKEN = 'apiVersion: v1\nkind: Service\nmetadata: [\n';
 const BASELINE = ['--baseline', 'baseline.json'];
 
 async function printed(format: string, root: string, args: string[] = [], stdin = '') {
-  return (await seatrial(root, ['check', '--format', format, ...args], { stdin })).stdout;
+  return (
+    await seatrial(root, ['check', '--no-confirm-fixes', '--format', format, ...args], { stdin })
+  ).stdout;
 }
 
 /** Against its baseline, "old" is known, "mended" is fixed and "new" is new. */

@@ -17,7 +17,7 @@ const BYSTANDER = manifests(`
   ---
   { kind: PodDisruptionBudget, metadata: { name: bystander, namespace: apart }, spec: { minAvailable: 2 } }`);
 const OTHER_COMMANDS = [
-  ['check', '--advice'],
+  ['check', '--advice', '--no-confirm-fixes'],
   ['fix', '--diff', '--unsafe'],
   ['simulate', 'upgrade'],
   ['simulate', 'restart'],

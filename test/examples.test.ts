@@ -12,7 +12,7 @@ const RULES = {
 };
 
 async function rulesIn(path: string) {
-  const { findings, problems } = await check({ paths: [path], advice: false });
+  const { findings, problems } = await check({ paths: [path], advice: false, confirmFixes: false });
   expect(problems).toEqual([]);
   return findings.map(({ rule }) => rule).toSorted();
 }

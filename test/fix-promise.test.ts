@@ -52,9 +52,15 @@ describe('what check promises is what fix makes', () => {
 
   it('counts apart what a fix uncovers', async () => {
     const root = project({ 'a.yaml': misnamedTarget('web') });
-    expect(await said(root, 'fix', '--unsafe', '--rule=autoscaler-target-missing', '--rule=replicas-with-autoscaler')).toContain(
-      'Fixed 1 finding in 1 file. The edits also mend 1 more',
-    );
+    expect(
+      await said(
+        root,
+        'fix',
+        '--unsafe',
+        '--rule=autoscaler-target-missing',
+        '--rule=replicas-with-autoscaler',
+      ),
+    ).toContain('Fixed 1 finding in 1 file. The edits also mend 1 more');
   });
 });
 
@@ -94,12 +100,18 @@ describe('the command under a finding', () => {
 
   it('mends it alone, whichever was run before', async () => {
     const folder = "team's $files";
-    const root = project({ [`${folder}/a.yaml`]: blocked('a'), [`${folder}/b.yaml`]: blocked('b') });
+    const root = project({
+      [`${folder}/a.yaml`]: blocked('a'),
+      [`${folder}/b.yaml`]: blocked('b'),
+    });
     const commands = await commandsIn(root, folder, '--kube-version', '1.31');
     expect(commands).toHaveLength(2);
     expect(wordsOf(commands[0]).slice(-3)).toEqual([folder, '--kube-version', '1.31']);
     await seatrial(root, wordsOf(commands[0]));
-    expect(Object.values(contentsOf(root))).toEqual([expect.not.stringContaining('minAvailable'), blocked('b')]);
+    expect(Object.values(contentsOf(root))).toEqual([
+      expect.not.stringContaining('minAvailable'),
+      blocked('b'),
+    ]);
     expect(await seatrial(root, wordsOf(commands[0]))).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('mended already'),

@@ -28,7 +28,7 @@ const namesOf = (troubles: readonly { workload: string }[]) =>
   troubles.map(({ workload }) => workload).toSorted();
 
 async function failingIn(recording: Recording) {
-  const { workloads } = await check(inputOf(recording));
+  const { workloads } = await check({ ...inputOf(recording), confirmFixes: false });
   return workloads
     .filter(({ verdicts }) => verdicts[recording.operation] === 'fails')
     .map(({ kind, name }) => `${kind}/${name}`);

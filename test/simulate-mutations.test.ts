@@ -65,7 +65,7 @@ async function outputOf(options: SimulateOptions) {
     if (!(error instanceof InputError)) throw error;
   });
   const report = result && formatSimulation(simulationResultSchema.parse(result), new Terminal(60));
-  const { findings } = await check(options);
+  const { findings } = await check({ ...options, confirmFixes: false });
   return [report, ...findings.flatMap(({ message, detail }) => [message, detail])].join('\n');
 }
 

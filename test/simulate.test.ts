@@ -395,7 +395,7 @@ describe('simulate restart', () => {
     const cwd = cluster(unit(nodes(1), podOn('node-1', 'task', { spec, status })));
     const { blocked, code, certain } = await simulated(cwd, 'restart');
     expect([namesOf(blocked), code, certain]).toEqual([lost, lost.length, true]);
-    const { workloads } = await check({ cwd });
+    const { workloads } = await check({ cwd, confirmFixes: false });
     expect(workloads.filter(({ verdicts }) => verdicts.restart === 'down')).toHaveLength(
       lost.length,
     );

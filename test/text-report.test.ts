@@ -56,8 +56,8 @@ describe('the text report', () => {
 
       1 error and 0 warnings in 3 workloads.
       Coverage: 0 of 1 release rendered, 0 of 3 containers read.
-      Checked for Kubernetes 1.33. 1 fixable with \`seatrial fix --unsafe\`. --advice
-      adds good practice. \`seatrial explain RULE\` says more.
+      Checked for Kubernetes 1.33. --advice adds good practice. \`seatrial explain
+      RULE\` says more.
       "
     `);
   });

@@ -58,7 +58,8 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
 }
 
 /** What limited a check besides its paths. */
-interface Limits extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>, Pick<CheckReport, 'inputOf'> {
+interface Limits
+  extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>, Pick<CheckReport, 'inputOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;
 }

@@ -42,7 +42,10 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     ? sharedSettingsFor(options)
     : settingsFor(options));
   const reporter = new Reporter({ failOn: settings.failOn, ...flags }, io, paths);
-  const result = await checkAndConfirm({ ...options, advice: reporter.needsAdvice }, reporter.shownFixes);
+  const result = await checkAndConfirm(
+    { ...options, advice: reporter.needsAdvice },
+    reporter.shownFixes,
+  );
   const byDefault = settings.paths.length > 0 ? settings.paths : ['.'];
   return reporter.report(result, paths.length > 0 || flags.cluster ? paths : byDefault, {
     isExcluded: settings.isExcluded,

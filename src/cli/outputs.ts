@@ -42,7 +42,10 @@ export function withOutputOptions(command: Command, formats: Formats<never>): Co
   );
   return command
     .addOption(
-      choice('--format <format>', 'what to print', Object.keys(formats)).default(undefined, Object.keys(formats)[0]),
+      choice('--format <format>', 'what to print', Object.keys(formats)).default(
+        undefined,
+        Object.keys(formats)[0],
+      ),
     )
     .addOption(output);
 }

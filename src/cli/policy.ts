@@ -13,7 +13,8 @@ const FORMATS: Formats<PolicyResult> = {
 };
 
 /** Matches a file whose first labels are those of our policies. */
-const SAVED_POLICIES = /^(?:(?!\blabels"?:)[^]){0,9999}labels"?:[\s{"]*app\.kubernetes\.io\/managed-by"?: "?seatrial\b/;
+const SAVED_POLICIES =
+  /^(?:(?!\blabels"?:)[^]){0,9999}labels"?:[\s{"]*app\.kubernetes\.io\/managed-by"?: "?seatrial\b/;
 
 interface Flags extends Omit<PolicyOptions, 'rules' | 'excludeNamespaces'>, OutputFlags {
   readonly rule?: string[];

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { contentsOf, fixed } from '../support/fixing.ts';
+import { contentsOf, fixed, promised } from '../support/fixing.ts';
 import { dedent, manifests } from '../support/manifests.ts';
 import { chart, deployment, project, seatrial } from '../support/project.ts';
 
@@ -17,6 +17,13 @@ describe('in a chart', () => {
       'c/templates/t.yaml': dedent(template),
       ...more,
     });
+
+  it('promises what it makes through values', async () => {
+    const root = project({});
+    execFileSync('helm', ['create', join(root, 'web')]);
+    const { safe, unsafe } = await promised(root, ['--advice']);
+    expect(safe + unsafe).toBeGreaterThan(0);
+  });
 
   it('converts an Ingress inside its loops, and keeps its expressions', async () => {
     const root = withTemplate(
@@ -180,6 +187,15 @@ describe('under Kustomize', () => {
       'dev/kustomization.yaml': 'resources: [../base]\nnamePrefix: dev-\n',
       ...overlays,
     });
+
+  it('promises one fix for a base, unless an overlay stands in its way', async () => {
+    const shared = withOverlays(OLD_JOB, { 'prod/kustomization.yaml': 'resources: [../base]\n' });
+    expect(await promised(shared)).toEqual({ safe: 1, unsafe: 0 });
+    const patched = withOverlays(OLD_JOB, {
+      'test/kustomization.yaml': aimedAt(['kind: CronJob', 'version: v1beta.*']),
+    });
+    expect(await promised(patched)).toEqual({ safe: 0, unsafe: 0 });
+  });
 
   it('edits a base once for all of its overlays', async () => {
     const { edits, result } = await fixed(

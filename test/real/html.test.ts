@@ -99,7 +99,7 @@ describe('the report of a check', () => {
     );
     await shown(finding.locator('.chain code')).toEqual(['npm start', 'sh -c', 'node server.js']);
     await shown(finding.locator('.command')).toEqual([
-      'seatrial fix --rule signal-not-delivered --unsafe',
+      expect.stringMatching(/^seatrial fix (--diff )?--unsafe --finding \w{12}/),
     ]);
   });
 

@@ -22,7 +22,7 @@ it('passes over settings that only a port or an image feeds', async () => {
     'shop/values.yaml': '{level: info, report: daily, service: {port: 80}, image: {tag: a}}',
     ...Object.fromEntries(templates),
   });
-  const { findings } = await check({ cwd });
+  const { findings } = await check({ cwd, confirmFixes: false });
   const stale = findings.filter(({ rule }) => rule === 'config-change-rolls-nothing');
   expect(stale.map(({ object }) => object.name)).toEqual(['level', 'report']);
 });

@@ -52,7 +52,10 @@ export async function promised(root: string, args: string[] = []) {
   const safe = numberIn(stdout, /(\d+) fixable with `seatrial fix( --advice)?`/);
   const unsafe = numberIn(stdout, /(\d+) (more with|fixable with `[^`]*) --unsafe/);
   const made = async (...flags: string[]) =>
-    numberIn((await seatrial(root, ['fix', '--diff', ...flags, ...args])).stderr, /Would fix (\d+)/);
+    numberIn(
+      (await seatrial(root, ['fix', '--diff', ...flags, ...args])).stderr,
+      /Would fix (\d+)/,
+    );
   expect([await made(), await made('--unsafe')]).toEqual([safe, safe + unsafe]);
   return { safe, unsafe };
 }

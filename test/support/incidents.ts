@@ -43,6 +43,7 @@ export async function expectPredicted({ broken, fixed, args = [], rule, level })
     const { stdout } = await seatrial(project(files), [
       'check',
       '--advice',
+      '--no-confirm-fixes',
       '--format',
       'json',
       ...args,

@@ -49,7 +49,11 @@ export async function seatrial(
  * comes as lines of text, without advice.
  */
 export async function checked(cwd: string, args: string[] = [], surroundings?: Surroundings) {
-  const run = await seatrial(cwd, ['check', '--format', 'json', '--no-confirm-fixes', ...args], surroundings);
+  const run = await seatrial(
+    cwd,
+    ['check', '--format', 'json', '--no-confirm-fixes', ...args],
+    surroundings,
+  );
   if (run.stdout === '') throw new Error(`check gave no result:\n${run.stderr}`);
   const result: CheckResult = JSON.parse(run.stdout);
   const findings = result.findings.filter(({ severity }) => severity !== 'advice');

@@ -71,7 +71,7 @@ export async function expectStopping(given: StoppingCase, expect): Promise<void>
   const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));
   try {
     write(folder, { ...files, 'app.yaml': MANIFEST });
-    const { findings, coverage } = await check({ cwd: folder });
+    const { findings, coverage } = await check({ cwd: folder, confirmFixes: false });
     const warnings = findings.filter(
       ({ rule, severity }) => STOPPING_RULES.test(rule) && severity !== 'advice',
     );

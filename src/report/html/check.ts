@@ -124,7 +124,12 @@ function workloadEntryOf(
   };
 }
 
-function findingEntryOf(finding: Finding, workloads: number[], isKnown: boolean, report: CheckReport): FindingEntry {
+function findingEntryOf(
+  finding: Finding,
+  workloads: number[],
+  isKnown: boolean,
+  report: CheckReport,
+): FindingEntry {
   const { rule, severity, operation, message, object, location, label, excerpt, related } = finding;
   const { owners, repository, processes, detail, help, fix, units } = finding;
   return {

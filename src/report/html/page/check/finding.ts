@@ -104,7 +104,11 @@ function fixOf({ fix, fixCommand }: FindingEntry, rule: RuleEntry | undefined): 
   if (!fixCommand) return 'This one takes a person: seatrial fix does not make it.';
   if (!fix)
     return [
-      html('p', {}, 'It has a kind of fix, which was not tried. This shows whether it can be made:'),
+      html(
+        'p',
+        {},
+        'It has a kind of fix, which was not tried. This shows whether it can be made:',
+      ),
       command(fixCommand),
     ];
   return [
