@@ -5,7 +5,7 @@ import type { Locator, Page } from 'playwright-core';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { mergeResults } from '../../src/check/merge.ts';
 import type { CheckResult } from '../../src/check/result.ts';
-import { drill, type DrillResult, simulate } from '../../src/index.ts';
+import { check, drill, type DrillResult, simulate } from '../../src/index.ts';
 import { formatCheckHtml } from '../../src/report/html/check.ts';
 import { formatDrillHtml } from '../../src/report/html/drill.ts';
 import { formatSimulationHtml } from '../../src/report/html/simulation.ts';
@@ -35,7 +35,7 @@ const drainExample = () =>
 let examples: CheckResult;
 let rollout: DrillResult;
 beforeAll(async () => {
-  ({ result: examples } = await checked('examples'));
+  examples = await check({ cwd: 'examples' });
   rollout = await drill({
     drill: 'deploy',
     cwd: 'examples/rollout-502s/broken',
@@ -99,7 +99,7 @@ describe('the report of a check', () => {
     );
     await shown(finding.locator('.chain code')).toEqual(['npm start', 'sh -c', 'node server.js']);
     await shown(finding.locator('.command')).toEqual([
-      expect.stringMatching(/^seatrial fix (--diff )?--unsafe --finding \w{12}/),
+      expect.stringMatching(/^seatrial fix --unsafe --finding \w{12}/),
     ]);
   });
 
