@@ -13,6 +13,7 @@ export type {
   IgnoredFinding,
   NewOnlySummary,
   ObjectReference,
+  Occurrence,
   RelatedLocation,
   UnseenEntry,
   Verdict,

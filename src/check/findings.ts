@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   append,
   compareText,
@@ -17,7 +18,7 @@ import { faultOf } from './fault.ts';
 import { findingIdOf } from './finding-id.ts';
 import { type FindingLines, linesOf } from './mark-lines.ts';
 import type { Owners } from './owners.ts';
-import type { Finding, ObjectReference } from './result.ts';
+import type { Finding, ObjectReference, Occurrence } from './result.ts';
 import { type RuleFinding, safetyOf } from './run-rules.ts';
 
 /** A merged finding shows this many of the values that its other releases add to it. */
@@ -139,16 +140,35 @@ function joined(alike: readonly Finding[]): readonly Finding[] {
   const further = [...groupBy(lines, ({ location }) => JSON.stringify(location)).values()]
     .flatMap(([line]) => line ?? [])
     .filter((line) => !first.related.includes(line));
+  const shared = { ...first, related: [...first.related, ...further.slice(0, MOST_FURTHER_VALUES)] };
   return [
     {
-      ...first,
-      related: [...first.related, ...further.slice(0, MOST_FURTHER_VALUES)],
+      ...shared,
       units: alike.flatMap(({ units }) => units),
       ...(environments.length > 0 && { environments }),
       workloads: [...workloads.values()],
       owners: unique(alike.flatMap(({ owners }) => owners)),
+      occurrences: alike.map((each) => occurrenceOf(each, shared)),
     },
   ];
+}
+
+function occurrenceOf(own: Finding, shared: Finding): Occurrence {
+  const { object, units, environments, workloads, owners } = own;
+  const { message, label, excerpt, related, detail, help } = own;
+  return {
+    object,
+    units,
+    ...(environments && { environments }),
+    workloads,
+    owners,
+    ...(message !== shared.message && { message }),
+    ...(label !== shared.label && { label }),
+    ...(excerpt && !isDeepStrictEqual(excerpt, shared.excerpt) && { excerpt }),
+    ...(!isDeepStrictEqual(related, shared.related) && { related }),
+    ...(detail !== shared.detail && { detail: detail ?? '' }),
+    ...(help !== shared.help && { help }),
+  };
 }
 
 function causeOf(finding: Finding): string {

@@ -1,8 +1,9 @@
 import { Field, type SourceValue } from '../base/field.ts';
 import { type Locatable, locationOf, type Place } from '../base/source-file.ts';
 import type { Mark } from '../rules/rule.ts';
+import { entriesOf } from './excerpts/entries.ts';
 import { excerptOf, excerptOfValue } from './excerpts/excerpt.ts';
-import type { RelatedLocation } from './result.ts';
+import type { Excerpt, RelatedLocation } from './result.ts';
 
 /** The lines that a mark stands for. Only a field that a chart rendered has more than the first. */
 interface MarkLines {
@@ -30,10 +31,10 @@ export interface FindingLines {
 const MOST_STEPS = 8;
 
 /** Puts first the line that the user would edit, which for a chart is often a value of the release. */
-export function linesOf([firstMark, ...otherMarks]: readonly [Mark, ...Mark[]]): FindingLines {
-  const head = linesOfMark(firstMark);
+export function linesOf(marks: readonly [Mark, ...Mark[]]): FindingLines {
+  const head = linesOfMark(marks[0], marks);
   let lookedUp: MarkLines[] | undefined;
-  const others = () => (lookedUp ??= otherMarks.map(linesOfMark));
+  const others = () => (lookedUp ??= marks.slice(1).map((each) => linesOfMark(each, marks)));
   const telling = () => others().filter(({ mark }) => !mark.isIncidental);
   // A chart that lies elsewhere cannot be edited, so any value that has a part in the fault will do.
   const blamed = head.own || !head.foreign ? head : (telling().find(({ own }) => own) ?? head);
@@ -81,14 +82,14 @@ function valueOf({ mark: { at } }: MarkLines): unknown {
   return at instanceof Field ? at.value : undefined;
 }
 
-function linesOfMark(mark: Mark): MarkLines {
+function linesOfMark(mark: Mark, marks: readonly Mark[]): MarkLines {
   const { at, label } = mark;
   if (!(at instanceof Field) || !at.origin.valueBehind)
-    return { mark, written: lineAt(at, at.locate(), label) };
+    return { mark, written: lineAt(at, at.locate(), label, marks) };
   const elsewhere = at.origin.elsewhere?.(at.path);
   const source = sourceOf(at);
   const place = source?.at?.locate();
-  const excerpt = place && excerptOfValue(at, place);
+  const excerpt = place && withEntries(excerptOfValue(at, place), at, marks);
   const value: RelatedLocation | undefined = place && {
     message: label,
     location: locationOf(place),
@@ -99,8 +100,8 @@ function linesOfMark(mark: Mark): MarkLines {
     mark,
     written: elsewhere
       ? lineAt(elsewhere.declaredAt, at.locate(), 'brings in the chart')
-      : lineAt(at, at.locate(), label),
-    foreign: elsewhere && lineAt(at, elsewhere.template, label),
+      : lineAt(at, at.locate(), label, marks),
+    foreign: elsewhere && lineAt(at, elsewhere.template, label, marks),
     source,
     value,
     own: source?.isDefault || place?.file.name.startsWith('<') ? undefined : value,
@@ -118,7 +119,14 @@ function sourceOf(at: Locatable): SourceValue | undefined {
   return source;
 }
 
-function lineAt(at: Locatable, place: Place, message: string): RelatedLocation {
-  const excerpt = excerptOf(at, place);
+/** @param marks Those of the finding. A line that only leads to the fault is given none, and shows no entries. */
+function lineAt(at: Locatable, place: Place, message: string, marks?: readonly Mark[]): RelatedLocation {
+  const line = excerptOf(at, place);
+  const excerpt = marks && at instanceof Field ? withEntries(line, at, marks) : line;
   return { message, location: locationOf(place), ...(excerpt && { excerpt }) };
+}
+
+function withEntries(excerpt: Excerpt | undefined, field: Field, marks: readonly Mark[]): Excerpt | undefined {
+  const entries = excerpt && entriesOf(field, excerpt.text, marks);
+  return excerpt && entries?.length ? { ...excerpt, entries } : excerpt;
 }

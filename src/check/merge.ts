@@ -5,7 +5,7 @@ import type { Location } from '../base/source-file.ts';
 import { environmentOf } from '../sources/environment-name.ts';
 import { totalCoverage } from './coverage.ts';
 import { inOrder } from './findings.ts';
-import type { CheckResult, Finding } from './result.ts';
+import type { CheckResult, Finding, Occurrence } from './result.ts';
 
 export const NOTHING_CHECKED = 'No workloads were found, so nothing was checked.';
 
@@ -98,10 +98,16 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
     item.location
       ? { ...item, location: { ...item.location, file: path(item.location.file) } }
       : item;
+  const occurrence = (each: Occurrence) => ({
+    ...each,
+    ...(each.related && { related: each.related.map(moved) }),
+    units: each.units.map(path),
+  });
   const finding = (each: Finding) => ({
     ...moved(each),
     related: each.related.map(moved),
     units: each.units.map(path),
+    ...(each.occurrences && { occurrences: each.occurrences.map(occurrence) }),
   });
   const inUnit = <Item extends { readonly unit: string }>(item: Item) => ({
     ...item,

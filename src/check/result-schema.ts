@@ -9,7 +9,7 @@ export const location = z.object({ file: z.string(), line: position, column: pos
   description: 'Counted from 1. Without a line, only the file is certain.',
 });
 const excerpt = z
-  .object({ text: z.string(), start: z.int(), length: z.int() })
+  .object({ text: z.string(), start: z.int(), length: z.int(), entries: z.array(z.string()).optional() })
   .meta({ id: 'excerpt' });
 export const object = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
 const operation = z.enum(OPERATIONS);
@@ -20,7 +20,7 @@ export const problem = z.object({
   code: z.enum(PROBLEM_CODES).optional(),
 });
 
-export const finding = z.object({
+const singleFinding = z.object({
   rule: z.string(),
   severity: z.enum(SEVERITIES),
   operation,
@@ -51,6 +51,16 @@ export const finding = z.object({
   owners: z.array(z.string()),
   repository: z.string().optional(),
 });
+
+const occurrence = singleFinding
+  .pick({ message: true, label: true, excerpt: true, related: true, detail: true, help: true })
+  .partial()
+  .extend(
+    singleFinding.pick({ object: true, units: true, environments: true, workloads: true, owners: true }).shape,
+  )
+  .meta({ id: 'occurrence' });
+
+export const finding = singleFinding.extend({ occurrences: z.array(occurrence).optional() });
 
 export const baselineEntry = z.object({
   rule: z.string(),

@@ -126,6 +126,8 @@ export interface Excerpt {
   /** Where the part starts, counted from 0 in UTF-16 code units of `text`. */
   readonly start: number;
   readonly length: number;
+  /** For a mapping or a list: what it holds once it is rendered, as lines of YAML that are not those of the file. */
+  readonly entries?: readonly string[];
 }
 
 export interface RelatedLocation {
@@ -171,7 +173,13 @@ export interface Finding {
   readonly owners: readonly string[];
   /** The repository that it comes from, in a result merged from several. */
   readonly repository?: string;
+  /** For a finding that several units share: how it reads in each. Its own words are those of the first. */
+  readonly occurrences?: readonly Occurrence[];
 }
+
+/** The words and lines that are absent are the same as the finding's. */
+export type Occurrence = Pick<Finding, 'object' | 'units' | 'environments' | 'workloads' | 'owners'> &
+  Partial<Pick<Finding, 'message' | 'label' | 'excerpt' | 'related' | 'detail' | 'help'>>;
 
 export interface IgnoredFinding {
   readonly rule: string;

@@ -14,6 +14,7 @@ import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { fixCommandOf } from './fixable.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
+import { indentOfEntries } from './entry-indent.ts';
 import { code, codeBlock, codeInCell, command, prose } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
 import { declaredEnvironmentOf, reachOf } from './reach.ts';
@@ -125,7 +126,9 @@ function placeLines({ location, excerpt, message }: RelatedLocation): string[] {
   // Cut the start of a long line, so that the marked part stays in view.
   const from = excerpt.start > 60 ? excerpt.start - 20 : 0;
   const pointer = `${' '.repeat(excerpt.start - from)}${'^'.repeat(Math.min(excerpt.length, 40))}`;
-  return [heading, `│  ${excerpt.text.slice(from)}`, `│  ${pointer} ${message}`];
+  const text = excerpt.text.slice(from);
+  const entries = (excerpt.entries ?? []).map((entry) => `┆  ${indentOfEntries(text)}${entry}`);
+  return [heading, `│  ${text}`, `│  ${pointer} ${message}`, ...entries];
 }
 
 function fixedItem({ rule, object, file }: BaselineEntry): string {

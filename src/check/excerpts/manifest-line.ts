@@ -71,7 +71,7 @@ export function wordsShownWith(field: Field, span?: EmbeddedSpan): WordTest {
 }
 
 /** In a file that holds no objects, such as settings, it returns the item or section of the field. */
-function objectAround(field: Field): Field {
+export function objectAround(field: Field): Field {
   let outermost = field;
   let object: Field | undefined;
   for (let each: Field | undefined = field; each; each = each.parent) {

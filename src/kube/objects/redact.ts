@@ -1,4 +1,4 @@
-import { type Field, isMapping, type Mapping } from '../../base/field.ts';
+import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
 import { REDACTED } from '../../base/placeholder.ts';
 import { redactCommand, redactVariable } from '../../base/redaction/commands.ts';
 import type { Replacer } from '../../base/redaction/mask.ts';
@@ -43,6 +43,17 @@ export function isQuotable(field: Field, object: Field): boolean {
 /** Returns what may be quoted of a value that a quotable field has, or had. */
 export function quotablePartOf(value: unknown, field: Field): unknown {
   return redactValue(value, namesOf(field), () => REDACTED);
+}
+
+/** Returns what `redactObject` leaves of one field, without the work for the rest of its object. */
+export function redactedPartOf(field: Field, object: Field): unknown {
+  const { parent, key } = field;
+  if (field === object || !parent || key === undefined) return redactObject(field.value);
+  const holders = namesOf(parent).slice(namesOf(object).length);
+  const isHolderRead = holders.every((each) => READ_FIELDS.has(each) || READ_MAPS.has(each));
+  return isHolderRead && isMapping(parent.value) && typeof key === 'string'
+    ? redactField(parent.value, key, holders, () => REDACTED)
+    : childOf(redactedPartOf(parent, object), key);
 }
 
 function namesOf({ path }: Field): string[] {

@@ -2,6 +2,7 @@ import { unique } from '../../base/collections.ts';
 import { list } from '../../base/words.ts';
 import type { Excerpt, Finding, RelatedLocation } from '../../check/result.ts';
 import type { ProcessStep, Severity } from '../../rules/rule.ts';
+import { indentOfEntries } from '../entry-indent.ts';
 import { reachOf } from '../reach.ts';
 import { formatLocation, printable, type Style, type Terminal } from '../terminal.ts';
 
@@ -92,6 +93,10 @@ function frame(
         ? [`${pointer} ${printable(message)}`]
         : [pointer, ...terminal.wrap(message, labelIndent)],
     ),
+    ...(excerpt.entries ?? []).map((entry) => {
+      const line = { text: `${indentOfEntries(text)}${entry}`, start: 0, length: 0 };
+      return `${margin('', '┆')} ${printable(clip(line, terminal.width - room).text)}`;
+    }),
   ];
 }
 
