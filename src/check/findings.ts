@@ -140,7 +140,10 @@ function joined(alike: readonly Finding[]): readonly Finding[] {
   const further = [...groupBy(lines, ({ location }) => JSON.stringify(location)).values()]
     .flatMap(([line]) => line ?? [])
     .filter((line) => !first.related.includes(line));
-  const shared = { ...first, related: [...first.related, ...further.slice(0, MOST_FURTHER_VALUES)] };
+  const shared = {
+    ...first,
+    related: [...first.related, ...further.slice(0, MOST_FURTHER_VALUES)],
+  };
   return [
     {
       ...shared,

@@ -120,13 +120,22 @@ function sourceOf(at: Locatable): SourceValue | undefined {
 }
 
 /** @param marks Those of the finding. A line that only leads to the fault is given none, and shows no entries. */
-function lineAt(at: Locatable, place: Place, message: string, marks?: readonly Mark[]): RelatedLocation {
+function lineAt(
+  at: Locatable,
+  place: Place,
+  message: string,
+  marks?: readonly Mark[],
+): RelatedLocation {
   const line = excerptOf(at, place);
   const excerpt = marks && at instanceof Field ? withEntries(line, at, marks) : line;
   return { message, location: locationOf(place), ...(excerpt && { excerpt }) };
 }
 
-function withEntries(excerpt: Excerpt | undefined, field: Field, marks: readonly Mark[]): Excerpt | undefined {
+function withEntries(
+  excerpt: Excerpt | undefined,
+  field: Field,
+  marks: readonly Mark[],
+): Excerpt | undefined {
   const entries = excerpt && entriesOf(field, excerpt.text, marks);
   return excerpt && entries?.length ? { ...excerpt, entries } : excerpt;
 }

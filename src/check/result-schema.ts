@@ -9,7 +9,12 @@ export const location = z.object({ file: z.string(), line: position, column: pos
   description: 'Counted from 1. Without a line, only the file is certain.',
 });
 const excerpt = z
-  .object({ text: z.string(), start: z.int(), length: z.int(), entries: z.array(z.string()).optional() })
+  .object({
+    text: z.string(),
+    start: z.int(),
+    length: z.int(),
+    entries: z.array(z.string()).optional(),
+  })
   .meta({ id: 'excerpt' });
 export const object = z.object({ kind: z.string(), namespace: z.string(), name: z.string() });
 const operation = z.enum(OPERATIONS);
@@ -56,7 +61,13 @@ const occurrence = singleFinding
   .pick({ message: true, label: true, excerpt: true, related: true, detail: true, help: true })
   .partial()
   .extend(
-    singleFinding.pick({ object: true, units: true, environments: true, workloads: true, owners: true }).shape,
+    singleFinding.pick({
+      object: true,
+      units: true,
+      environments: true,
+      workloads: true,
+      owners: true,
+    }).shape,
   )
   .meta({ id: 'occurrence' });
 

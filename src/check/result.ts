@@ -178,7 +178,10 @@ export interface Finding {
 }
 
 /** The words and lines that are absent are the same as the finding's. */
-export type Occurrence = Pick<Finding, 'object' | 'units' | 'environments' | 'workloads' | 'owners'> &
+export type Occurrence = Pick<
+  Finding,
+  'object' | 'units' | 'environments' | 'workloads' | 'owners'
+> &
   Partial<Pick<Finding, 'message' | 'label' | 'excerpt' | 'related' | 'detail' | 'help'>>;
 
 export interface IgnoredFinding {

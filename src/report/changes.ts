@@ -18,19 +18,17 @@ export function describeChanges({ changes = [] }: CheckResult): string[] {
 /** Returns a line for each way in which the verdicts of workloads that were there before got worse. */
 export function describeWorse({ newOnly }: CheckResult): string[] {
   const worse = newOnly?.worse.filter(({ from }) => from !== undefined) ?? [];
+  return linesOf(worse, describeSteps);
+}
+
+/** Says how the verdicts of one workload got worse. */
+export function describeSteps(own: readonly WorseVerdict[]): string {
   const stepOf = ({ from = 'clear', to }: WorseVerdict) =>
     `from ${VERDICT_LOOKS[from].words} to ${VERDICT_LOOKS[to].words}`;
-  return linesOf(worse, (own) =>
-    [...groupBy(own, stepOf)]
-      .map(
-        ([step, alike]) =>
-          `${list(
-            alike.map(({ operation }) => operation),
-            5,
-          )} ${step}`,
-      )
-      .join('; '),
-  );
+  const operationsOf = (alike: readonly WorseVerdict[]) => alike.map(({ operation }) => operation);
+  return [...groupBy(own, stepOf)]
+    .map(([step, alike]) => `${list(operationsOf(alike), 5)} ${step}`)
+    .join('; ');
 }
 
 /** Returns the sentences that say what `--new-only` left out. */

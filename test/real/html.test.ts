@@ -12,8 +12,10 @@ import { formatSimulationHtml } from '../../src/report/html/simulation.ts';
 import { runOf } from '../../src/track/history.ts';
 import { useChromium } from '../support/browser.ts';
 import { FLEET_RULE, fleetOf, reportOf } from '../support/fleet-report.ts';
+import { repository } from '../support/git-repository.ts';
+import { brokenWordsIn, isOnScreen } from '../support/on-screen.ts';
 import { budgetOf, node, nodes, running, unit, ZONE } from '../support/placed.ts';
-import { checked, project, seatrial } from '../support/project.ts';
+import { budget, checked, deployment, project, seatrial } from '../support/project.ts';
 import { cluster } from '../support/simulated.ts';
 
 const open = useChromium();
@@ -202,6 +204,166 @@ describe('the report of a check', () => {
     expect(await background()).toBe('rgb(15, 19, 25)');
     await page.getByRole('button', { name: 'Light / dark' }).click();
     expect(await background()).toBe('rgb(246, 247, 249)');
+  });
+});
+
+describe('the report of several environments', () => {
+  const overlay = (name: string, more = '') => ({
+    [`overlays/${name}/kustomization.yaml`]: `namespace: ${name}\nnamePrefix: ${name}-
+resources: [../../base]
+labels: [{pairs: {team: ${name}-team}, includeTemplates: true}]\n${more}`,
+  });
+  const overlays = {
+    'base/kustomization.yaml': 'resources: [web.yaml, budget.yaml]',
+    'base/web.yaml': deployment(),
+    'base/budget.yaml': budget(2),
+    ...overlay('production'),
+    ...overlay('staging'),
+  };
+  const pageOf = async (root: string, ...args: string[]) =>
+    open((await seatrial(root, [...args, '--format', 'html'])).stdout);
+
+  it('names in each view its own workload, also from a saved result', async () => {
+    const root = project({ 'saved.json': (await checked(project(overlays))).stdout });
+    const page = await pageOf(root, 'report', 'saved.json');
+    const findings = region(page, 'Findings');
+    await shown(page.locator('.workload .environment')).toEqual(['production', 'staging']);
+    await shown(findings.locator('.message')).toEqual([expect.stringContaining('production-web')]);
+
+    await page.getByLabel('in staging, drain: fails').click();
+    await shown(page.getByRole('dialog').locator('.message')).toEqual([
+      expect.stringContaining('staging-web'),
+    ]);
+    expect(await page.getByRole('dialog').innerText()).not.toContain('production');
+    await page.keyboard.press('Escape');
+
+    await region(page, 'Environments').getByRole('link', { name: 'staging' }).click();
+    await rows(page).toEqual(['staging-web']);
+    for (const hash of ['environment=staging', 'namespace=staging', 'owner=staging-team']) {
+      await page.evaluate(`location.hash = '${hash}&severity=error,warning,advice'`);
+      await shown(page.locator('.whose')).toEqual([
+        expect.stringContaining(hash.slice(1).replace('=', ' ')),
+      ]);
+      await findings.locator('summary', { hasText: 'missing-identity-labels' }).click();
+      await shown(findings.locator('.entry')).toContain('  team: staging-team');
+      expect(await findings.innerText()).not.toContain('production');
+    }
+  });
+
+  it('shows what a pull request will do', async () => {
+    const root = repository(
+      { ...overlays, 'base/budget.yaml': budget(1) },
+      overlay('staging', 'replicas: [{name: web, count: 1}]'),
+    );
+    const page = await pageOf(root, 'check', '--against', 'main');
+    const changes = region(page, 'What the change will do');
+    await shown(changes.locator('li')).toEqual([
+      expect.stringMatching(/staging-web.*2 .*1 replica/),
+    ]);
+    await changes.getByRole('link').click();
+    await shown(page.locator('.standing')).toEqual([expect.stringContaining('With this change')]);
+
+    const news = await pageOf(root, 'check', '--against', 'main', '--new-only');
+    await shown(news.locator('h1')).toEqual(['1 finding that main does not have']);
+    await shown(region(news, 'Worse than before').locator('li')).toEqual([
+      expect.stringMatching(/staging-web.*drain.* from /),
+    ]);
+  });
+});
+
+describe('finding one’s way in a report', () => {
+  const SMALLEST = { width: 320, height: 568 };
+  const expectOnScreen = (locator: Locator) => expect.poll(() => isOnScreen(locator)).toBe(true);
+
+  it('brings a page or a filter’s result into view, and keeps the focus', async () => {
+    const page = await open(formatCheckHtml(reportOf(fleetOf(200))));
+    const firstRow = page.locator('.workload').first();
+    const owner = page.getByRole('combobox', { name: 'Owner' });
+    const expectResultAnd = async (control: Locator) => {
+      await expectOnScreen(firstRow);
+      await expectOnScreen(control.and(page.locator(':focus')));
+    };
+    for (const size of [{ width: 1100, height: 600 }, SMALLEST]) {
+      await page.setViewportSize(size);
+      const next = region(page, 'Workloads').getByRole('button', { name: 'Next' });
+      await region(page, 'Findings').scrollIntoViewIfNeeded();
+      await next.press('Enter');
+      await expectResultAnd(next);
+
+      await page.evaluate('scrollTo(0, 1e5)');
+      await owner.press('ArrowDown');
+      await rows(page).toHaveLength(4);
+      await expectResultAnd(owner);
+      // Without its last filter the address ends in "#", which a browser takes for the top.
+      await page.keyboard.press('ArrowUp');
+      await rows(page).toHaveLength(20);
+      await expectResultAnd(owner);
+
+      await region(page, 'Owners').getByRole('link').first().press('Enter');
+      await rows(page).toHaveLength(4);
+      await expectResultAnd(page.locator('h2'));
+      await page.getByRole('link', { name: 'Clear filters' }).press('Enter');
+      await rows(page).toHaveLength(20);
+      await expectResultAnd(page.locator('h2'));
+    }
+  });
+
+  it('links from adoption only to findings, and says that a workload has gone', async () => {
+    const fleet = fleetOf(2);
+    // The second team's finding is ignored, so it is left and has nothing to show.
+    const report = formatCheckHtml(reportOf({ ...fleet, findings: fleet.findings.slice(0, 1) }));
+    const page = await open(
+      report,
+      `#rule=${FLEET_RULE}&workload=old:Deployment/space-1/service-1`,
+    );
+    await shown(page.getByRole('dialog').locator('h2')).toEqual([
+      'This workload is not in this report',
+    ]);
+    await page.getByRole('dialog').getByRole('link').click();
+    await shown(page.getByRole('dialog').locator('h2')).toEqual(['Deployment space-1/service-1']);
+    await page.keyboard.press('Escape');
+
+    await shown(page.locator('.owner')).toHaveLength(2);
+    await shown(page.locator('.owner a')).toEqual(['team-0']);
+    await page.evaluate(`location.hash = 'rule=no-node-fits'`);
+    await shown(page.locator('.owner a')).toEqual([]);
+  });
+
+  it('shows every verdict and whole words at 320 px, with the menu and Close in reach', async () => {
+    const workloads = examples.workloads.map((each) => ({
+      ...each,
+      owner: `${each.owner}engineering`,
+    }));
+    const report = formatCheckHtml(reportOf({ ...examples, workloads }, { hasAdvice: true }));
+    const page = await open(report, '', { viewport: SMALLEST });
+    for (const word of ['fails', 'at risk', 'down', 'not seen', 'clear', 'n/a'])
+      expect(await page.locator(`.cell[aria-label$=": ${word}"]`).count()).toBeGreaterThan(0);
+    await page.evaluate(
+      `for (const each of document.querySelectorAll('details')) each.open = true`,
+    );
+    await shown(
+      page.locator('.finding', { hasText: 'budget-selects-unscalable' }).first().locator('pre'),
+    ).toEqual(['matchLabels:  app: web', 'labels:  app: web']);
+    expect(await brokenWordsIn(page)).toEqual([]);
+    expect(await overflowOf(page)).toBe(0);
+
+    await page.evaluate('scrollTo(0, 1e5)');
+    const toFilters = page.getByRole('navigation').getByRole('button', { name: 'Filters' });
+    await expectOnScreen(toFilters);
+    await toFilters.click();
+    await expectOnScreen(page.getByRole('searchbox'));
+
+    await page.locator('.workload').first().click();
+    await page.getByRole('dialog').locator('dd').last().scrollIntoViewIfNeeded();
+    await expectOnScreen(page.getByRole('button', { name: 'Close' }));
+    expect(await brokenWordsIn(page)).toEqual([]);
+  });
+
+  it('opens a result that the first release saved', async () => {
+    const saved = ['report', 'test/fixtures/released/result.json', '--format', 'html'];
+    const page = await open((await seatrial('.', saved)).stdout);
+    await page.locator('.cell.bad').first().click();
+    await shown(page.getByRole('dialog').locator('.message')).not.toEqual([]);
   });
 });
 

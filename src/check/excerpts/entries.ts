@@ -35,8 +35,7 @@ export function entriesOf(marked: Field, line: string, marks: readonly Mark[]): 
     [...wordsIn(entry.join(' '))].every((word) => onLine.has(word));
   const all = linesOfEach(belowKey(key, field, value));
   // An item of a list begins on the marked line, and any other line has all of a value or none.
-  const entries =
-    typeof field.key === 'number' ? all.filter((entry) => !isOnLine(entry)) : all;
+  const entries = typeof field.key === 'number' ? all.filter((entry) => !isOnLine(entry)) : all;
   if (entries.every(isOnLine)) return [];
   const lines = entries.flat();
   if (lines.length <= MOST_LINES) return lines.map(shortened);

@@ -20,6 +20,7 @@ export interface CheckPage {
   readonly workloads: readonly WorkloadEntry[];
   readonly findings: readonly FindingEntry[];
   readonly causes: readonly CauseEntry[];
+  readonly comparison?: Comparison;
   readonly fixed: readonly Remark[];
   readonly ignored: readonly Remark[];
   readonly problems: readonly Remark[];
@@ -47,7 +48,7 @@ export interface WorkloadEntry {
   readonly namespace: string;
   readonly name: string;
   readonly unit: string;
-  /** It is absent if nothing deploys the unit. */
+  /** It is absent if nothing deploys the unit, and its place names no environment. */
   readonly environment?: string;
   readonly owner: string;
   readonly repository?: string;
@@ -73,37 +74,73 @@ export interface NoteEntry {
   readonly detail?: string;
 }
 
-export interface FindingEntry {
+/** Where a finding holds. Its words and lines are given only if they differ from the finding's own. */
+export interface Occurrence {
+  readonly object: string;
+  readonly namespaces: readonly string[];
+  readonly owners: readonly string[];
+  readonly units: readonly string[];
+  readonly environments: readonly string[];
+  /** Positions in the page's `workloads`. */
+  readonly workloads: readonly number[];
+  readonly message?: string;
+  /** The line at fault, and then the related lines. */
+  readonly lines?: readonly SourceLine[];
+  readonly detail?: string;
+  readonly help?: string;
+}
+
+export interface FindingEntry extends Occurrence {
   readonly rule: string;
   readonly severity: Severity;
   /** The finding's own operation, and then any other that it affects. */
   readonly operations: readonly string[];
   readonly message: string;
-  readonly object: string;
-  readonly namespaces: readonly string[];
-  readonly owners: readonly string[];
   readonly repository?: string;
-  /** The line at fault, and then the related lines. */
   readonly lines: readonly SourceLine[];
   readonly processes?: readonly { readonly command: string; readonly stopsSignal: boolean }[];
-  readonly detail?: string;
   readonly help: string;
   /** It is set only if `fix` is sure to make the fix. */
   readonly fix?: 'safe' | 'unsafe';
   /** The command that mends this finding alone or, without `fix`, shows whether it can. */
   readonly fixCommand?: string;
-  readonly units: readonly string[];
-  readonly environments?: readonly string[];
-  /** Positions in the page's `workloads`. */
-  readonly workloads: readonly number[];
   /** Whether the baseline lists the finding. */
   readonly isKnown: boolean;
+  /** For a finding that several units share: how it reads in each. */
+  readonly occurrences?: readonly Occurrence[];
+  /** Once it is narrowed to a view: how many workloads outside that view have it too. */
+  readonly elsewhere?: number;
 }
 
 export interface SourceLine {
   readonly place: string;
   readonly label: string;
-  readonly excerpt?: { readonly text: string; readonly start: number; readonly length: number };
+  readonly excerpt?: {
+    readonly text: string;
+    readonly start: number;
+    readonly length: number;
+    /** What a marked mapping or list holds, indented to stand below the line. */
+    readonly entries?: readonly string[];
+  };
+}
+
+/** What `--against` found. */
+export interface Comparison {
+  /** It is set if the report has only what is new or worse. */
+  readonly newOnly?: { readonly against: string; readonly note: string };
+  readonly changes: readonly ChangeEntry[];
+  readonly worse: readonly ChangeEntry[];
+}
+
+export interface ChangeEntry {
+  readonly name: string;
+  readonly namespace: string;
+  readonly environment?: string;
+  readonly unit: string;
+  readonly repository?: string;
+  /** A position in the page's `workloads`. A workload that goes has none. */
+  readonly workload?: number;
+  readonly text: string;
 }
 
 export interface Remark {

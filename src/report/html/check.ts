@@ -1,35 +1,28 @@
 import { groupBy, unique } from '../../base/collections.ts';
-import type {
-  CheckResult,
-  Finding,
-  ObjectReference,
-  VerdictNote,
-  WorkloadResult,
-} from '../../check/result.ts';
+import type { CheckResult, VerdictNote, WorkloadResult } from '../../check/result.ts';
 import { RULES } from '../../rules/catalogue.ts';
 import { operationsBrokenBy } from '../../rules/impact.ts';
 import { gravestFirst } from '../../rules/rank.ts';
 import { OPERATIONS } from '../../rules/rule.ts';
-import { nameOf } from '../../rules/wording.ts';
 import { standingOf } from '../../track/adoption.ts';
 import type { Run } from '../../track/history.ts';
 import { comparableRuns } from '../../track/trend.ts';
 import type { CheckReport } from '../check-report.ts';
-import { fixCommandOf } from '../fixable.ts';
 import { describeCoverage } from '../notes.ts';
 import { declaredEnvironmentOf } from '../reach.ts';
-import { formatLocation } from '../terminal.ts';
 import { worstFirst } from '../verdicts.ts';
+import { comparisonOf } from './check-change.ts';
 import {
   type CheckPage,
-  type FindingEntry,
   type RuleEntry,
   type RunEntry,
   STANDING_CODES,
   type WorkloadEntry,
 } from './check-page.ts';
 import { documentOf } from './document.ts';
+import { findingEntryOf } from './finding-entry.ts';
 import { remarksOf } from './remarks.ts';
+import { environmentNamedBy, idOf, WorkloadRows } from './workload-rows.ts';
 
 const MOST_RUNS = 400;
 
@@ -41,22 +34,10 @@ export function checkPageOf(report: CheckReport): CheckPage {
   const { result, hasAdvice, adoption, history } = report;
   const { kubeVersion, targetVersion, baseline } = result;
   const workloads = worstFirst(result.workloads);
-  const positions = groupBy(workloads.entries(), ([, each]) => idOf(each, each.unit));
-  const namesakes = groupBy(workloads.entries(), ([, each]) => idOf(each, ''));
-  const rowsOf = (reference: ObjectReference, units: readonly string[]) => {
-    const rows = unique(units).flatMap((unit) => positions.get(idOf(reference, unit)) ?? []);
-    // A workload that alternative set-ups share has its row under only one of them.
-    return rows.length > 0 ? rows : (namesakes.get(idOf(reference, '')) ?? []);
-  };
-  const affectedBy = ({ rule, units, workloads: references, repository }: Finding) =>
-    references
-      .flatMap((each) => rowsOf(each, units))
-      // A finding that several overlays share lists all their workloads, without their units.
-      .filter(([, each]) => each.repository === repository && each.failing.includes(rule))
-      .map(([position]) => position);
+  const rows = new WorkloadRows(workloads);
   const findings = [
-    ...result.findings.map((each) => findingEntryOf(each, affectedBy(each), false, report)),
-    ...(baseline?.known ?? []).map((each) => findingEntryOf(each, affectedBy(each), true, report)),
+    ...result.findings.map((each) => findingEntryOf(each, rows, false, report)),
+    ...(baseline?.known ?? []).map((each) => findingEntryOf(each, rows, true, report)),
   ];
   const causes = [
     ...groupBy(
@@ -83,6 +64,7 @@ export function checkPageOf(report: CheckReport): CheckPage {
     findings: findings.toSorted(
       (a, b) => Number(a.isKnown) - Number(b.isKnown) || gravestFirst(a, b),
     ),
+    comparison: comparisonOf(result, rows),
     ...remarksOf(result),
     runs: history.slice(-MOST_RUNS).map((run) => runEntryOf(run, comparable.has(run))),
   };
@@ -93,10 +75,6 @@ function titleOf({ repository, workloads }: CheckResult): string {
   return names.length > 1 ? `${names.length} repositories` : (repository ?? names[0] ?? 'Check');
 }
 
-function idOf({ kind, namespace, name }: ObjectReference, unit: string): string {
-  return `${unit}:${kind}/${namespace}/${name}`;
-}
-
 function workloadEntryOf(
   workload: WorkloadResult,
   rules: readonly (readonly [rule: string, scope: string])[],
@@ -105,12 +83,12 @@ function workloadEntryOf(
   const { kind, namespace, name, unit, owner, repository, unseen, verdicts } = workload;
   const standings = rules.map(([rule, scope]) => standingOf(workload, rule, scope));
   return {
-    id: `${repository === undefined ? '' : `${repository}:`}${idOf(workload, unit)}`,
+    id: idOf(workload, unit, repository),
     kind,
     namespace,
     name,
     unit,
-    environment: declaredEnvironmentOf(workload),
+    environment: declaredEnvironmentOf(workload) ?? environmentNamedBy(unit),
     owner,
     repository,
     unseen,
@@ -121,40 +99,6 @@ function workloadEntryOf(
       detail,
     })),
     standings: standings.map((each) => (each ? STANDING_CODES[each] : '-')).join(''),
-  };
-}
-
-function findingEntryOf(
-  finding: Finding,
-  workloads: number[],
-  isKnown: boolean,
-  report: CheckReport,
-): FindingEntry {
-  const { rule, severity, operation, message, object, location, label, excerpt, related } = finding;
-  const { owners, repository, processes, detail, help, fix, units } = finding;
-  return {
-    rule,
-    severity,
-    operations: unique([operation, ...finding.operations]),
-    message,
-    object: nameOf(object),
-    namespaces: unique([object, ...finding.workloads].map(({ namespace }) => namespace)),
-    owners,
-    repository,
-    lines: [{ location, message: label, excerpt }, ...related].map((each) => ({
-      place: formatLocation(each.location),
-      label: each.message,
-      excerpt: each.excerpt,
-    })),
-    processes,
-    detail,
-    help,
-    fix: finding.isFixConfirmed ? fix : undefined,
-    fixCommand: fixCommandOf(finding, report),
-    units: unique(units),
-    environments: finding.environments,
-    workloads,
-    isKnown,
   };
 }
 

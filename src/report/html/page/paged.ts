@@ -11,7 +11,7 @@ export function paged<Item>(
   draw: (items: readonly Item[], from: number) => Child,
 ): HTMLElement {
   if (items.length <= size) return html('div', {}, draw(items, 0));
-  const content = html('div');
+  const content = html('div', { class: 'page' });
   const position = html('span', { 'aria-live': 'polite' });
   const lastPage = Math.ceil(items.length / size) - 1;
   let page = 0;
@@ -30,7 +30,11 @@ export function paged<Item>(
     position.textContent = `${figure(from + 1)}–${figure(from + shown.length)} of ${figure(items.length)} ${noun}`;
     // A button that is really disabled would drop the keyboard's focus.
     for (const { target, control } of steps) control.ariaDisabled = String(target() === page);
-    if (content.isConnected && content.getBoundingClientRect().top < 0) content.scrollIntoView();
+    if (!content.isConnected) return;
+    // The margin is the height of the bars that stay at the top, behind which the list may begin.
+    const covered = Number.parseFloat(getComputedStyle(content).scrollMarginTop);
+    const { top, bottom } = content.getBoundingClientRect();
+    if (top < covered || (top > innerHeight / 2 && bottom > innerHeight)) content.scrollIntoView();
   }
 
   turnTo(0);

@@ -2,7 +2,7 @@ import type { Remark } from '../check-page.ts';
 import type { Figure, Tone } from '../trial-page.ts';
 import { button, type Child, disclosure, html } from './dom.ts';
 import { paged } from './paged.ts';
-import { count, figure, prose } from './words.ts';
+import { breakable, count, figure, prose } from './words.ts';
 
 /** Each tone has a shape, so that none depends on its colour. */
 const SIGNS: Readonly<Record<Tone, string>> = {
@@ -121,7 +121,7 @@ export function placeList(places: readonly string[]): Child {
     html(
       'ul',
       { class: 'places muted small' },
-      some.map((place) => html('li', {}, place)),
+      some.map((place) => html('li', {}, breakable(place))),
     );
   const rest = places.slice(PLACES_AT_FIRST);
   return [

@@ -3,9 +3,9 @@ import { type RuleEntry, STANDING_CODES, type WorkloadEntry } from '../../check-
 import { type Child, disclosure, html } from '../dom.ts';
 import { paged } from '../paged.ts';
 import { placeList, section } from '../parts.ts';
-import { count, figure, prose } from '../words.ts';
+import { breakable, count, figure, prose } from '../words.ts';
 import { bar, nameOf } from './looks.ts';
-import type { Selection } from './selection.ts';
+import { select, type Selection } from './selection.ts';
 import { ruleTrend } from './trend.ts';
 import { filtersOf, linkTo } from './view.ts';
 
@@ -19,6 +19,8 @@ interface Adoption {
 
 export function adoption(selection: Selection): Child {
   const { page, view, scope, severities } = selection;
+  // The workloads of such a report are the few that got worse, and their share says nothing.
+  if (page.comparison?.newOnly) return undefined;
   const all = page.rules
     .map((rule, position) => ({ rule, position }))
     .filter(({ rule }) =>
@@ -69,14 +71,25 @@ function detailOf({ rule, position, standings }: Adoption, selection: Selection)
   const owners = [...groupBy(Object.values(standings).flat(), ({ owner }) => owner)]
     .map(([owner, workloads]) => ({ owner, own: standingsOf(workloads, position) }))
     .toSorted((a, b) => mostLeftFirst(a.own, b.own));
-  const view = { ...filtersOf(selection.view), rule: rule.id, search: undefined };
+  const view = {
+    ...filtersOf(selection.view),
+    rule: rule.id,
+    search: undefined,
+    operation: undefined,
+  };
   const names = (label: string, workloads: readonly WorkloadEntry[]) =>
     workloads.length > 0 && [
       html('dt', {}, label),
       html('dd', {}, placeList(workloads.map((each) => `${nameOf(each)} (${each.unit})`))),
     ];
-  // A rule's advice counts against a workload, so its link must not hide that.
-  const linkFor = (owner: string) => linkTo({ ...view, owner, severity: 'error,warning,advice' });
+  const nameFor = (owner: string) => {
+    // A rule's advice counts against a workload, so its link must not hide that.
+    const own = { ...view, owner, severity: 'error,warning,advice' };
+    // A team that complies, was not seen, or has had its findings ignored has nothing to show.
+    return select(selection.page, own).findings.length > 0
+      ? html('a', { href: linkTo(own) }, breakable(owner))
+      : html('span', {}, breakable(owner));
+  };
   return [
     rule.what && html('p', {}, prose(rule.what)),
     paged(owners, { size: 10, noun: 'owners' }, (shown) =>
@@ -84,7 +97,7 @@ function detailOf({ rule, position, standings }: Adoption, selection: Selection)
         html(
           'div',
           { class: 'owner' },
-          progressOf(html('a', { href: linkFor(owner) }, owner), own),
+          progressOf(nameFor(owner), own),
           html(
             'dl',
             { class: 'facts small' },

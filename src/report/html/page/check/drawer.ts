@@ -1,11 +1,14 @@
 import type { CheckPage, WorkloadEntry } from '../../check-page.ts';
 import { button, type Child, fill, html } from '../dom.ts';
+import { paged } from '../paged.ts';
 import { badge, empty } from '../parts.ts';
-import { count, prose } from '../words.ts';
+import { breakable, count, prose } from '../words.ts';
+import { changesTo } from './changes.ts';
 import type { Control } from './filters.ts';
 import { findingList } from './finding.ts';
-import { nameOf, VERDICTS, worstOf } from './looks.ts';
-import { change, currentView, severitiesOf, type View } from './view.ts';
+import { environmentTag, fullNameOf, nameOf, VERDICTS, worstOf } from './looks.ts';
+import { findingOfWorkload } from './narrowing.ts';
+import { change, currentView, linkTo, severitiesOf, type View } from './view.ts';
 
 /** Makes the dialog that shows the findings of one cell or row of the matrix. */
 export function drawer(page: CheckPage): Control {
@@ -19,32 +22,85 @@ export function drawer(page: CheckPage): Control {
   return {
     element,
     show(view) {
+      if (view.workload === undefined) return close();
       const workload = page.workloads.find(({ id }) => id === view.workload);
-      if (!workload) return close();
-      fill(
-        element,
-        html('div', {}, headerOf(workload, view, page, close), bodyOf(workload, view, page)),
-      );
+      const content = workload
+        ? [
+            headerOf(nameOf(workload), close),
+            standingOf(workload, view, page),
+            bodyOf(workload, view, page),
+          ]
+        : [
+            headerOf('This workload is not in this report', close),
+            absenceOf(view.workload, view, page),
+          ];
+      const hadFocus = element.contains(document.activeElement);
+      fill(element, html('div', {}, content));
+      if (hadFocus) element.querySelector('button')?.focus();
       if (!element.open) element.showModal();
     },
   };
 }
 
-function headerOf(workload: WorkloadEntry, { cell }: View, page: CheckPage, close: () => void) {
-  const { owner, unit, verdicts } = workload;
-  const { tone, word, shape } =
-    VERDICTS[verdicts[page.operations.indexOf(cell ?? '')] ?? worstOf(workload)];
+function headerOf(title: string, close: () => void): HTMLElement {
   return html(
     'header',
     {},
-    html('h2', { id: 'drawer-title' }, nameOf(workload)),
+    html('h2', { id: 'drawer-title' }, breakable(title)),
     button({}, close, 'Close'),
+  );
+}
+
+function standingOf(workload: WorkloadEntry, { cell }: View, page: CheckPage): HTMLElement {
+  const { owner, unit, environment, verdicts } = workload;
+  const { tone, word, shape } =
+    VERDICTS[verdicts[page.operations.indexOf(cell ?? '')] ?? worstOf(workload)];
+  const changes = changesTo(page.workloads.indexOf(workload), page);
+  return html(
+    'div',
+    { class: 'standing' },
     html(
       'p',
       { class: 'muted' },
       badge(tone, cell === undefined ? word : `${cell}: ${word}`, shape),
-      ` Owner ${owner} · ${unit}`,
+      breakable(` Owner ${owner} · ${unit}`),
+      environmentTag(environment),
     ),
+    changes.length > 0 &&
+      html('p', {}, html('strong', {}, 'With this change: '), prose(`${changes.join('; ')}.`)),
+  );
+}
+
+/** A link outlasts its workload, since later reports are published at the same address. */
+function absenceOf(id: string, view: View, { workloads, comparison }: CheckPage): HTMLElement {
+  const namesakes = workloads.filter(({ kind, namespace, name }) =>
+    id.endsWith(`:${kind}/${namespace}/${name}`),
+  );
+  const link = (each: WorkloadEntry) =>
+    html(
+      'li',
+      {},
+      html(
+        'a',
+        { href: linkTo({ ...view, workload: each.id }) },
+        breakable(`${fullNameOf(each)} (${each.unit})`),
+      ),
+    );
+  return html(
+    'div',
+    { class: 'standing' },
+    html('p', {}, 'The link names ', html('code', {}, breakable(id)), '.'),
+    html(
+      'p',
+      {},
+      'It has been removed, renamed or moved, or it could not be read.',
+      comparison?.newOnly &&
+        ' This report also leaves out the workloads that are no worse than before.',
+    ),
+    namesakes.length > 0 && [
+      html('p', {}, 'These have its name:'),
+      paged(namesakes, { size: 15, noun: 'workloads' }, (shown) => html('ul', {}, shown.map(link))),
+    ],
   );
 }
 
@@ -67,10 +123,9 @@ function causeList({ notes }: WorkloadEntry, { cell }: View, { causes }: CheckPa
 /** Whatever decides the verdict is shown, even where the filters leave it out of the list. */
 function bodyOf(workload: WorkloadEntry, view: View, page: CheckPage): Child {
   const position = page.workloads.indexOf(workload);
-  const own = page.findings.filter(
-    ({ workloads, operations }) =>
-      workloads.includes(position) && (view.cell === undefined || operations.includes(view.cell)),
-  );
+  const own = page.findings
+    .filter(({ operations }) => view.cell === undefined || operations.includes(view.cell))
+    .flatMap((each) => findingOfWorkload(each, position) ?? []);
   const wantsAdvice = severitiesOf(view, page.hasAdvice).includes('advice');
   const shown = own.filter(({ severity }) => wantsAdvice || severity !== 'advice');
   const hidden = own.length - shown.length;

@@ -11,13 +11,16 @@ export interface Control {
 }
 
 export function filterBar(page: CheckPage): Control {
-  const { workloads, findings } = page;
+  const { workloads, findings, comparison } = page;
   const sorted = (values: readonly (string | undefined)[]) =>
     [...new Set(values)].flatMap((value) => value || []).toSorted();
   const controls = [
     searchBox(),
     menu('repository', sorted([...workloads, ...findings].map(({ repository }) => repository)), 2),
-    menu('environment', sorted(workloads.map(({ environment }) => environment))),
+    menu(
+      'environment',
+      sorted([...workloads, ...(comparison?.changes ?? [])].map(({ environment }) => environment)),
+    ),
     menu(
       'owner',
       sorted([...workloads.map(({ owner }) => owner), ...findings.flatMap(({ owners }) => owners)]),
@@ -37,7 +40,7 @@ export function filterBar(page: CheckPage): Control {
   return {
     element: html(
       'div',
-      { class: 'filters', role: 'search' },
+      { class: 'filters', role: 'search', tabindex: -1 },
       controls.map(({ element }) => element),
       reset,
     ),

@@ -2,8 +2,8 @@ import type { CheckPage, FindingEntry, RuleEntry, SourceLine } from '../../check
 import { type Child, disclosure, html } from '../dom.ts';
 import { paged } from '../paged.ts';
 import { badge, command, placeList } from '../parts.ts';
-import { count, prose } from '../words.ts';
-import { nameOf, SEVERITY_TONES } from './looks.ts';
+import { breakable, count, prose } from '../words.ts';
+import { fullNameOf, SEVERITY_TONES } from './looks.ts';
 
 export function findingList(
   findings: readonly FindingEntry[],
@@ -32,7 +32,7 @@ function summaryOf(finding: FindingEntry): Child {
       html(
         'span',
         { class: 'muted small' },
-        [operations[0], rule, lines[0]?.place].join(' · '),
+        breakable([operations[0], rule, lines[0]?.place].join(' · ')),
         finding.workloads.length > 1 &&
           html('span', { class: 'tag' }, count(finding.workloads.length, 'workload')),
         fix && html('span', { class: 'tag' }, `${fix} fix`),
@@ -43,9 +43,19 @@ function summaryOf(finding: FindingEntry): Child {
 }
 
 function detailsOf(finding: FindingEntry, page: CheckPage): Child {
-  const { lines, processes, detail, help, units, owners, workloads } = finding;
+  const {
+    lines,
+    processes,
+    detail,
+    help,
+    units,
+    owners,
+    environments,
+    workloads,
+    elsewhere = 0,
+  } = finding;
   const rule = page.rules.find(({ id }) => id === finding.rule);
-  const affected = new Set(workloads.flatMap((at) => page.workloads[at] ?? []).map(nameOf));
+  const affected = new Set(workloads.flatMap((at) => page.workloads[at] ?? []).map(fullNameOf));
   const fact = (name: string, value: Child) =>
     value && [html('dt', {}, name), html('dd', {}, value)];
   return [
@@ -59,26 +69,31 @@ function detailsOf(finding: FindingEntry, page: CheckPage): Child {
       fact('Fix', fixOf(finding, rule)),
       fact('Why', rule?.why && prose(rule.why)),
       fact('Affects', affected.size > 0 && placeList([...affected])),
+      fact(
+        'Shared',
+        elsewhere > 0 && `The same lines affect ${count(elsewhere, 'other workload')}.`,
+      ),
       fact('Owner', owners.length > 0 && placeList(owners)),
-      fact('Environments', finding.environments && placeList(finding.environments)),
+      fact('Environments', environments.length > 0 && placeList(environments)),
       fact('In', units.length > 1 && placeList(units)),
     ),
   ];
 }
 
 function excerptOf({ place, label, excerpt }: SourceLine, position: number): HTMLElement {
-  const source = ({ text, start, length }: NonNullable<typeof excerpt>) =>
+  const source = ({ text, start, length, entries = [] }: NonNullable<typeof excerpt>) =>
     html(
       'pre',
       {},
-      text.slice(0, start).trimStart(),
-      html('mark', {}, text.slice(start, start + length)),
-      text.slice(start + length),
+      breakable(text.slice(0, start).trimStart()),
+      html('mark', {}, breakable(text.slice(start, start + length))),
+      breakable(text.slice(start + length)),
+      entries.map((entry) => html('span', { class: 'entry' }, breakable(entry))),
     );
   return html(
     'figure',
     { class: position === 0 ? 'excerpt' : 'excerpt related plain' },
-    html('figcaption', {}, place),
+    html('figcaption', {}, breakable(place)),
     excerpt && source(excerpt),
     html('p', {}, prose(label), !excerpt && ' (only the file is certain)'),
   );
@@ -93,7 +108,7 @@ function chainOf(processes: NonNullable<FindingEntry['processes']>): HTMLElement
         'li',
         {},
         html('span', { class: 'muted' }, depth === 0 ? 'PID 1' : `${' '.repeat(2 * depth)}└─`),
-        html('code', {}, step.command),
+        html('code', {}, breakable(step.command)),
         step.stopsSignal && badge('bad', 'the signal fails here'),
       ),
     ),

@@ -28,10 +28,12 @@ export function headline({ page, view, scope }: Selection): Child {
     view.environment !== undefined && `Environment ${view.environment}`,
     view.repository !== undefined && `Repository ${view.repository}`,
   ].filter(Boolean);
+  const newOnly = page.comparison?.newOnly;
   const known = scope.findings.length - fresh.length;
   return [
     whose.length > 0 && html('p', { class: 'whose' }, whose.join(' · ')),
-    html('h1', {}, sentenceOf(scope, tally)),
+    html('h1', {}, newOnly ? newsOf(scope, newOnly.against) : sentenceOf(scope, tally)),
+    newOnly && html('p', { class: 'muted' }, newOnly.note),
     page.coverage !== undefined && html('p', { class: 'muted' }, page.coverage),
     tiles([
       toned('Workloads failing', tally.fails, 'bad'),
@@ -49,6 +51,14 @@ export function headline({ page, view, scope }: Selection): Child {
           },
     ]),
   ];
+}
+
+function newsOf({ workloads, findings }: Selection['scope'], against: string): string {
+  const { length } = findings.filter(({ severity }) => severity !== 'advice');
+  if (length > 0) return `${count(length, 'finding')} that ${against} does not have`;
+  return workloads.length > 0
+    ? `${count(workloads.length, 'workload')} new or worse than in ${against}`
+    : `Nothing is worse than in ${against}`;
 }
 
 function sentenceOf(scope: Selection['scope'], tally: Readonly<Record<Verdict, number>>): string {

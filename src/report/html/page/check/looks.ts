@@ -1,6 +1,7 @@
 import type { Severity, Verdict, WorkloadEntry } from '../../check-page.ts';
 import type { Tone } from '../../trial-page.ts';
 import { html } from '../dom.ts';
+import { breakable } from '../words.ts';
 
 export const SEVERITY_TONES: Readonly<Record<Severity, Tone>> = {
   error: 'bad',
@@ -26,6 +27,17 @@ export const VERDICTS: Readonly<Record<Verdict, Look>> = {
 
 export function nameOf({ kind, namespace, name }: WorkloadEntry): string {
   return `${kind} ${namespace === '' || namespace === 'default' ? '' : `${namespace}/`}${name}`;
+}
+
+/** Tells a workload from its namesakes in other environments. */
+export function fullNameOf(workload: WorkloadEntry): string {
+  return `${nameOf(workload)}${workload.environment === undefined ? '' : ` in ${workload.environment}`}`;
+}
+
+export function environmentTag(environment: string | undefined): HTMLElement | undefined {
+  return environment === undefined
+    ? undefined
+    : html('span', { class: 'environment' }, breakable(environment));
 }
 
 export function tallyOf(verdicts: readonly (Verdict | undefined)[]): Record<Verdict, number> {

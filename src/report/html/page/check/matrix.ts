@@ -2,9 +2,9 @@ import type { WorkloadEntry } from '../../check-page.ts';
 import { button, html } from '../dom.ts';
 import { paged } from '../paged.ts';
 import { empty, section, sign } from '../parts.ts';
-import { count, figure } from '../words.ts';
+import { breakable, count, figure } from '../words.ts';
 import { withArrowKeys } from './arrow-keys.ts';
-import { nameOf, tallyOf, verdictBar, VERDICTS } from './looks.ts';
+import { environmentTag, fullNameOf, tallyOf, verdictBar, VERDICTS } from './looks.ts';
 import type { Selection } from './selection.ts';
 import { change } from './view.ts';
 
@@ -50,6 +50,7 @@ function headOf({ page, view, workloads }: Selection): HTMLElement {
         { class: 'tally' },
         html('span', {}, `${figure(tally.fails)} fail`),
         html('span', {}, `${figure(tally['at-risk'])} at risk`),
+        tally.down > 0 && html('span', {}, `${figure(tally.down)} down`),
         tally.unseen > 0 && html('span', {}, `${figure(tally.unseen)} not seen`),
       ),
     );
@@ -68,17 +69,16 @@ function rowOf(
 ): HTMLElement {
   const { id, name, kind, namespace, verdicts } = workload;
   // A deployed unit's name only repeats its release and its environment.
-  const notes = [
-    ...noted.filter((key) => key !== 'unit' || !workload.environment).map((key) => workload[key]),
-    workload.environment,
-  ];
+  const notes = noted
+    .filter((key) => key !== 'unit' || !workload.environment)
+    .map((key) => workload[key]);
   const cells = page.operations.map((operation, at) => {
     const { tone, word, shape } = VERDICTS[verdicts[at] ?? 'unseen'];
     return html(
       'td',
       { class: view.operation !== undefined && view.operation !== operation && 'aside' },
       button(
-        { class: `cell ${tone}`, 'aria-label': `${nameOf(workload)}, ${operation}: ${word}` },
+        { class: `cell ${tone}`, 'aria-label': `${fullNameOf(workload)}, ${operation}: ${word}` },
         () => change({ workload: id, cell: operation }),
         sign(tone, shape),
         html('span', { class: 'word' }, word),
@@ -88,12 +88,12 @@ function rowOf(
   const title = button(
     { class: 'workload' },
     () => change({ workload: id, cell: undefined }),
-    html('strong', {}, name),
-
+    html('strong', {}, breakable(name)),
+    environmentTag(workload.environment),
     html(
       'span',
       { class: 'muted small' },
-      [kind, ...new Set([namespace, ...notes])].filter(Boolean).join(' · '),
+      breakable([kind, ...new Set([namespace, ...notes])].filter(Boolean).join(' · ')),
     ),
   );
   return html('tr', {}, html('th', { scope: 'row' }, title), cells);

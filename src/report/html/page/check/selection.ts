@@ -1,5 +1,12 @@
 import { getOrCreate } from '../../../../base/collections.ts';
-import type { CheckPage, FindingEntry, Severity, WorkloadEntry } from '../../check-page.ts';
+import type {
+  ChangeEntry,
+  CheckPage,
+  FindingEntry,
+  Severity,
+  WorkloadEntry,
+} from '../../check-page.ts';
+import { allows, findingInView, isInView } from './narrowing.ts';
 import { severitiesOf, type View } from './view.ts';
 
 /** The part of a report that a view shows. */
@@ -12,27 +19,17 @@ export interface Selection {
   /** The part of `scope` that also passes the other filters. */
   readonly workloads: readonly WorkloadEntry[];
   readonly findings: readonly FindingEntry[];
+  readonly changes: readonly ChangeEntry[];
+  readonly worse: readonly ChangeEntry[];
   /** How many findings only the severity filter hides. */
   readonly otherSeverities: number;
 }
 
 export function select(page: CheckPage, view: View): Selection {
-  const { owner, namespace, repository, environment, operation, rule, search = '' } = view;
+  const { operation, rule, search = '' } = view;
   const scope = {
-    workloads: page.workloads.filter(
-      (each) =>
-        allows(owner, each.owner) &&
-        allows(namespace, each.namespace) &&
-        allows(environment, each.environment) &&
-        allows(repository, each.repository),
-    ),
-    findings: page.findings.filter(
-      (each) =>
-        (owner === undefined || each.owners.includes(owner)) &&
-        (namespace === undefined || each.namespaces.includes(namespace)) &&
-        (environment === undefined || each.environments?.includes(environment)) &&
-        allows(repository, each.repository),
-    ),
+    workloads: page.workloads.filter((each) => isInView(each, view)),
+    findings: page.findings.flatMap((each) => findingInView(each, view, page) ?? []),
   };
   const severities = severitiesOf(view, page.hasAdvice);
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -56,11 +53,17 @@ export function select(page: CheckPage, view: View): Selection {
     (each) => affected.has(each) || (!wantsFindings && isFound(each)),
   );
   const otherSeverities = matching.length - findings.length;
-  return { page, view, severities, scope, workloads, findings, otherSeverities };
-}
-
-function allows(wanted: string | undefined, value: string | undefined): boolean {
-  return wanted === undefined || wanted === value;
+  const isChangeShown = (change: ChangeEntry) => {
+    // A workload without a row has no known owner, so no team's view hides its change.
+    const owner = page.workloads[change.workload ?? -1]?.owner ?? view.owner;
+    const text = [change.name, change.unit, change.environment, owner, change.text]
+      .join(' ')
+      .toLowerCase();
+    return isInView({ ...change, owner }, view) && words.every((word) => text.includes(word));
+  };
+  const changes = page.comparison?.changes.filter(isChangeShown) ?? [];
+  const worse = page.comparison?.worse.filter(isChangeShown) ?? [];
+  return { page, view, severities, scope, workloads, findings, changes, worse, otherSeverities };
 }
 
 const searchedTexts = new WeakMap<object, string>();
@@ -69,9 +72,11 @@ function searchedTextOf(entry: WorkloadEntry | FindingEntry, page: CheckPage): s
   return getOrCreate(searchedTexts, entry, () => {
     if (!('rule' in entry))
       return `${entry.id} ${entry.owner} ${entry.environment ?? ''}`.toLowerCase();
-    const { rule, message, object, owners, lines, workloads } = entry;
+    const { rule, message, object, owners, environments, lines, workloads } = entry;
     const places = lines.map(({ place }) => place);
     const ids = workloads.map((at) => page.workloads[at]?.id);
-    return [rule, message, object, ...owners, ...places, ...ids].join(' ').toLowerCase();
+    return [rule, message, object, ...owners, ...environments, ...places, ...ids]
+      .join(' ')
+      .toLowerCase();
   });
 }

@@ -2,7 +2,7 @@ import type { Remark } from '../../check-page.ts';
 import { type Child, disclosure, html } from '../dom.ts';
 import { remarkList, sign } from '../parts.ts';
 import { count } from '../words.ts';
-import { nameOf } from './looks.ts';
+import { fullNameOf } from './looks.ts';
 import type { Selection } from './selection.ts';
 
 /** Lists what was not seen, and what would settle it. It goes above the matrix, whose `?` it explains. */
@@ -32,7 +32,9 @@ function causesOfDoubt({ page, scope }: Selection): Remark[] {
     const places = scope.workloads.flatMap((workload) =>
       workload.notes
         .filter(({ cause }) => cause === position)
-        .map(({ detail }) => `${nameOf(workload)}${detail === undefined ? '' : ` (${detail})`}`),
+        .map(
+          ({ detail }) => `${fullNameOf(workload)}${detail === undefined ? '' : ` (${detail})`}`,
+        ),
     );
     return verdict === 'unseen' && places.length > 0
       ? { text: `${reason}. ${remedy}.`, places }
