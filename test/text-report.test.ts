@@ -27,9 +27,11 @@ describe('the text report', () => {
         ┌─ k8s/budget.yaml:7
       7 │     matchLabels:
         │     ^^^^^^^^^^^^ selects not only Deployment web but also Job copy-assets
+        ┆       app: web
         ┌─ k8s/hook.yaml:8
       8 │       labels:
         │       ------- the pods of Job copy-assets have these labels
+        ┆         app: web
 
         maxUnavailable 1 needs a replica count, and a Job has none, so Kubernetes
         allows no evictions. Its finished pods stay, and still count. A node group
