@@ -8,6 +8,7 @@ import { contentsOf, fixed } from './support/fixing.ts';
 import { dedent, manifests } from './support/manifests.ts';
 import { blocked, checked, project, seatrial, sound } from './support/project.ts';
 
+const CLOSES = "process.on('SIGTERM', () => server.close());";
 const oldJob = (name = 'web') =>
   manifests(`{ apiVersion: batch/v1beta1, kind: CronJob, metadata: { name: ${name} } }`);
 const converted = (file) => [
@@ -83,7 +84,7 @@ describe('what is fixed', () => {
   it('gives a delay to each workload that shares a mended Dockerfile', async () => {
     const root = project({
       'web/Dockerfile': 'FROM node:22-slim\nCOPY . .\nCMD node server.js\n',
-      'web/server.js': '',
+      'web/server.js': CLOSES,
       'a.yaml': served('a'),
       'b.yaml': served('b'),
     });
@@ -252,7 +253,7 @@ describe('a start command', () => {
   const start = (dockerfile, script = 'node server.js', more = {}) => ({
     Dockerfile: `FROM node:22-slim\nCOPY . .\nEXPOSE 8080\n${dedent(dockerfile)}`,
     'package.json': JSON.stringify({ scripts: { start: script, ...more } }, undefined, 2),
-    'server.js': '',
+    'server.js': CLOSES,
   });
 
   it.each([

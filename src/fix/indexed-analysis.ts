@@ -6,16 +6,18 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { FixSafety } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
+import { lostContainerIn, newLackOf } from './lost-sight.ts';
 
 /** The result of checking the files as if the drafts were written. */
 export interface Analysed {
-  readonly units: readonly Pick<AnalysedUnit, 'inventory' | 'findings'>[];
+  readonly units: readonly Pick<AnalysedUnit, 'inventory' | 'images' | 'findings'>[];
   readonly problems: readonly Problem[];
 }
 
 /** A finding, with keys that recognise it after the files have changed. */
 export interface TrackedFinding extends RuleFinding {
   readonly inventory: Inventory;
+  readonly unitIndex: number;
   readonly safety: FixSafety | undefined;
   /** Identifies the finding's unit and object. */
   readonly objectKey: string;
@@ -34,26 +36,30 @@ export class IndexedAnalysis<State extends Analysed = Analysed> {
   readonly findings: readonly TrackedFinding[];
   readonly #byIdentity: ReadonlyMap<string, readonly TrackedFinding[]>;
   readonly #byObject: ReadonlyMap<string, readonly TrackedFinding[]>;
+  readonly #byCause: ReadonlyMap<string, readonly { readonly finding: TrackedFinding }[]>;
 
   constructor(readonly analysis: State) {
     this.findings = analysis.units.flatMap(({ inventory, findings }, index) =>
       findings.map((finding) => {
         const objectKey = objectKeyOf(index, inventory, finding.report.object);
         const identity = `${objectKey} ${finding.rule.id} ${finding.severity}`;
-        return { ...finding, inventory, safety: safetyOf(finding, inventory), objectKey, identity };
+        const safety = safetyOf(finding, inventory);
+        return { ...finding, inventory, unitIndex: index, safety, objectKey, identity };
       }),
     );
     this.#byIdentity = groupBy(this.findings, ({ identity }) => identity);
     this.#byObject = groupBy(this.findings, ({ objectKey }) => objectKey);
+    this.#byCause = groupBy(
+      this.findings.flatMap((finding) => causesOf(finding).map((cause) => ({ cause, finding }))),
+      ({ cause }) => cause,
+    );
   }
 
   /** Returns why the fix of one finding failed, or `undefined` if it worked. */
   failureOf(finding: TrackedFinding, after: IndexedAnalysis): string | undefined {
     if (after.#count(finding) >= this.#count(finding)) return 'the finding would still be there.';
-    const unwanted = after.#byObject
-      .get(finding.objectKey)
-      ?.find((each) => finding.report.fix?.avoids?.includes(each.rule) && this.#isNew(each, after));
-    return unwanted && wouldFire(unwanted);
+    const successor = this.#successorOf(finding, after);
+    return successor ? wouldFire(successor) : this.#blindnessOf(finding, after);
   }
 
   /** Finds anything that got worse, for which any fix of the batch may be to blame. */
@@ -69,7 +75,38 @@ export class IndexedAnalysis<State extends Analysed = Analysed> {
       (each) => each.severity === 'error' && this.#isNew(each, after),
     );
     if (error) return { unit: error.inventory.unit.name, description: wouldFire(error) };
-    return this.#resizedIn(after);
+    return this.#resizedIn(after) ?? this.#lostContainerIn(after);
+  }
+
+  /** Finds a new finding that is the fixed one in another form, or that its fix says to avoid. */
+  #successorOf(finding: TrackedFinding, after: IndexedAnalysis): TrackedFinding | undefined {
+    const ofObject = (after.#byObject.get(finding.objectKey) ?? []).filter(
+      (each) => finding.report.fix?.avoids?.includes(each.rule) || spoilsSameStop(finding, each),
+    );
+    const ofCause = causesOf(finding)
+      .flatMap((cause) => after.#byCause.get(cause) ?? [])
+      .map((each) => each.finding)
+      .filter(({ severity }) => severity !== 'advice');
+    return [...ofObject, ...ofCause].find((each) => this.#isNew(each, after));
+  }
+
+  /** A rule that can no longer look falls silent too, which proves nothing. */
+  #blindnessOf({ rule, workloads, unitIndex }: TrackedFinding, after: IndexedAnalysis) {
+    const [was, is] = [this.analysis.units[unitIndex], after.analysis.units[unitIndex]];
+    for (const name of workloads.map(nameOf)) {
+      const lack = was && is && newLackOf(name, rule.needs, was, is);
+      if (lack) return `${rule.id} could no longer judge ${name}. ${lack.reason}.`;
+    }
+    return undefined;
+  }
+
+  #lostContainerIn(after: IndexedAnalysis): Regression | undefined {
+    for (const [index, was] of this.analysis.units.entries()) {
+      const is = after.analysis.units[index];
+      const description = is && lostContainerIn(was, is);
+      if (description) return { unit: was.inventory.unit.name, description };
+    }
+    return undefined;
   }
 
   /** A base or template may also serve releases with no autoscaler, which need their `replicas`. */
@@ -115,6 +152,22 @@ export class IndexedAnalysis<State extends Analysed = Analysed> {
 /** The key includes the unit's index, since two parts of one file can be units of the same name. */
 function objectKeyOf(index: number, { unit }: Inventory, object: KubeObject): string {
   return `${index} ${unit.name} ${nameOf(object)}`;
+}
+
+function causesOf({ unitIndex, report }: TrackedFinding): string[] {
+  return report.causes?.map((cause) => `${unitIndex} ${cause}`) ?? [];
+}
+
+/** Whether a fix of how a program stops leaves that stop harmful in a way that no further fix mends. */
+function spoilsSameStop(fixed: TrackedFinding, next: TrackedFinding): boolean {
+  const isAboutStop = ({ rule }: TrackedFinding) =>
+    rule.breaks === 'pod-stops' && rule.needs.includes('image');
+  return (
+    isAboutStop(fixed) &&
+    isAboutStop(next) &&
+    next.severity !== 'advice' &&
+    next.safety === undefined
+  );
 }
 
 function wouldFire({ rule, report, inventory: { unit } }: TrackedFinding): string {

@@ -5,14 +5,52 @@ import type { Key } from '../base/field.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { nameOf } from '../rules/wording.ts';
 import { valueAt } from '../yaml/edit/path-edit.ts';
+import { footprintChange } from './footprint.ts';
 import type { Analysed, Regression, TrackedFinding } from './indexed-analysis.ts';
 import { changedValue, objectAround } from './objects.ts';
+
+/** Finds something that a batch of fixes changed, and that none of them says it would. */
+export function sideEffectOf(
+  tried: readonly TrackedFinding[],
+  before: Analysed,
+  after: Analysed,
+): Regression | undefined {
+  return sharedChangeOf(tried, before, after) ?? footprintChangeOf(tried, before, after);
+}
+
+/** A safe fix changes no workload's size, placement or availability, whatever its rule claims. */
+function footprintChangeOf(
+  tried: readonly TrackedFinding[],
+  before: Analysed,
+  after: Analysed,
+): Regression | undefined {
+  const unsafe = tried.filter(({ safety }) => safety !== 'safe');
+  if (unsafe.length === tried.length) return undefined;
+  const mayChange = new Set(unsafe.flatMap(({ workloads }) => workloads));
+  for (const [index, { inventory }] of before.units.entries()) {
+    const later = after.units[index]?.inventory;
+    const successors = groupBy(later?.workloads ?? [], nameOf);
+    for (const workload of inventory.workloads) {
+      const successor = successors.get(nameOf(workload))?.shift();
+      if (!later || !successor || mayChange.has(workload)) continue;
+      const aspect = footprintChange(
+        { workload, inventory },
+        { workload: successor, inventory: later },
+      );
+      if (aspect === undefined) continue;
+      const unit = inventory.unit.name;
+      const description = `${nameOf(workload)} of ${unit} would change ${aspect}, which a safe fix must not do.`;
+      return { unit, description };
+    }
+  }
+  return undefined;
+}
 
 /**
  * Finds an object that fixes with an `exclusive` field changed by accident, because it shares
  * their lines or because a patch no longer matches it.
  */
-export function sideEffectOf(
+function sharedChangeOf(
   tried: readonly TrackedFinding[],
   before: Analysed,
   after: Analysed,

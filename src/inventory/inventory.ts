@@ -80,7 +80,6 @@ export class Inventory {
   readonly #servicesByWorkload = new Map<Workload, Service[]>();
   readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
   readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
-  readonly #misdirectedByWorkload = new Map<Workload, Autoscaler[]>();
   readonly #ofUnknownScale = new Set<Workload>();
   readonly #daemonsWithPods = new Map<Workload, boolean>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
@@ -242,11 +241,6 @@ export class Inventory {
     return this.#autoscalersByWorkload.get(workload) ?? [];
   }
 
-  /** Like `autoscalersOf`, but adds those that name the workload under a wrong API group. */
-  autoscalersMeantFor(workload: Workload): readonly Autoscaler[] {
-    return [...this.autoscalersOf(workload), ...(this.#misdirectedByWorkload.get(workload) ?? [])];
-  }
-
   routesTo(service: Service): readonly Route[] {
     return this.#routesByService.get(service.object) ?? [];
   }
@@ -390,9 +384,7 @@ export class Inventory {
       const workload = found && this.workloadsOf(found).find((each) => each.object === found);
       if (!workload) continue;
       this.#workloadsByObject.set(object, [workload]);
-      if (hasWrongGroup(target, kubeVersion))
-        append(this.#misdirectedByWorkload, workload, autoscaler);
-      else if (workload.isScalable) append(this.#autoscalersByWorkload, workload, autoscaler);
+      if (workload.isScalable && !hasWrongGroup(target, kubeVersion)) append(this.#autoscalersByWorkload, workload, autoscaler);
     }
   }
 

@@ -11,6 +11,8 @@ interface OneOff {
   readonly pathsIn: (operands: readonly string[]) => readonly string[];
   readonly refusal: string;
   readonly help: string;
+  /** The option that makes it leave alone what is there, if it has one. */
+  readonly keepsWith?: string;
 }
 
 const EXISTS = 'exits with "File exists"';
@@ -32,6 +34,7 @@ const ONE_OFFS: readonly OneOff[] = [
     pathsIn: (operands) => operands,
     refusal: EXISTS,
     help: 'use mkdir -p',
+    keepsWith: '-p',
   },
   {
     name: 'ln',

@@ -5,7 +5,7 @@ import { endOfLine, insertion, startOfLine, type TextEdit } from '../base/text-e
 import { jsonListIn } from '../container/dockerfile/instructions.ts';
 import { nearestJson } from '../container/json-file.ts';
 import { type Launch, programOf } from '../container/launch.ts';
-import type { Chain, LastCommand, Link } from '../container/launchers/chain.ts';
+import { type Chain, keepsWaiting, type LastCommand, type Link } from '../container/launchers/chain.ts';
 import { textOfWord } from '../container/text.ts';
 
 /** Words that mean the same with a shell and without one. */
@@ -17,23 +17,35 @@ const FORWARDED_ARGUMENTS = /( '[^']*')+$/;
 /**
  * Returns changes that let the stop signal reach the end of a chain. A package manager is replaced
  * by its script, and a shell is removed with the exec form or `exec`.
+ * @param needsParent Whether the program has no handler, and so would ignore the signal as PID 1.
  */
-export function unblockStopSignal(chain: Chain): Change[] {
+export function unblockStopSignal(chain: Chain, needsParent: boolean): Change[] {
   const { links } = chain;
+  // What we could not follow may drop the signal as well. `su` kills its child 2 s after it.
+  if (chain.unseen || links.some(mayDropSignal)) return [];
+  const suffices = (left: readonly Link[]) => !needsParent || left.some(staysAsParent);
   const script = scriptToStartDirectly(chain);
   const [manager, parent] = [links.at(-2), links.at(-3)];
   const parentBlocks = parent !== undefined && blocksSignal(parent);
   const direct = () => {
-    if (script === undefined || !manager) return [];
+    if (script === undefined || !manager || !suffices(links.slice(0, -2))) return [];
     const starting = parentBlocks
       ? withoutShell(parent, script)
       : startInstead(manager.launch, script);
     const above = withoutShells(links.slice(0, parentBlocks ? -3 : -2));
     return above && starting.length > 0 ? [...above, ...starting] : [];
   };
-  const alternatives = [direct(), withoutShells(links) ?? []];
+  const alternatives = [direct(), suffices(links) ? (withoutShells(links) ?? []) : []];
   // Variables are best left in package.json, unless the manager is itself in the way.
   return firstOf(...(script?.startsWith('env ') ? alternatives.toReversed() : alternatives));
+}
+
+function staysAsParent({ behaviours }: Link): boolean {
+  return behaviours.every(keepsWaiting);
+}
+
+function mayDropSignal({ behaviours }: Link): boolean {
+  return behaviours.some(({ relay }) => relay === 'unknown');
 }
 
 function blocksSignal({ behaviours }: Link): boolean {

@@ -49,3 +49,10 @@ export function deprecatedKeysIn(text: string): DeprecatedNodeKey[] {
   if (!text.includes('kubernetes.io/')) return [];
   return (text.match(/[\w./-]+/g) ?? []).flatMap((word) => DEPRECATED_NODE_KEYS.get(word) ?? []);
 }
+
+/** Gives the newer name to each label in a text whose two names have the same values. */
+export function withSynonymsRenamed(text: string): string {
+  return deprecatedKeysIn(text)
+    .filter(({ isAlwaysBeside }) => isAlwaysBeside)
+    .reduce((renamed, { key, replacement }) => renamed.replaceAll(key, replacement), text);
+}

@@ -1,12 +1,17 @@
 import { set } from '../../base/change.ts';
+import { unique } from '../../base/collections.ts';
+import { isUtility } from '../../container/shell/children.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { KUBE_PROXY, slowestOf } from '../../kube/fronts/front.ts';
+import { isMetricsPort } from '../../kube/objects/service.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { PreStop } from '../../kube/pods/termination.ts';
 import { droppedBy } from '../../kube/versions/dropped-fields.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Fix, RuleContext } from '../rule.ts';
+import { secondsStillListening } from './delay-settings.ts';
+import { cautionOnLongerStop } from './longer-stop.ts';
 import { prestopBinaryMissing } from './prestop-binary-missing.ts';
 import { prestopExceedsGrace } from './prestop-exceeds-grace.ts';
 
@@ -15,12 +20,48 @@ export function delaySecondsFor(workload: Workload, inventory: Inventory): numbe
   return (slowestOf(inventory.frontsOf(workload)) ?? KUBE_PROXY).delaySeconds;
 }
 
-/** Adds or lengthens a preStop sleep, with as much more grace. Returns undefined if another hook is in the way. */
+/**
+ * Whether a container may take part in the requests that another one of its pod receives. It needs no
+ * port for that, so only an exporter and a utility are ruled out.
+ */
+export function mayServeBehind(
+  container: Container,
+  workload: Workload,
+  { inventory, images }: RuleContext,
+): boolean {
+  const { role, ports } = container;
+  const programs = images.of(container)?.programs ?? [];
+  const isIdle =
+    programs.length > 0 && programs.every(({ chain }) => chain && isUtility(chain.end));
+  const isExporter = ports.length > 0 && ports.every(isMetricsPort);
+  // A native sidecar is signalled only after the main containers have gone.
+  return (
+    role === 'main' && !isIdle && !isExporter && inventory.trafficServicesOf(workload).length > 0
+  );
+}
+
+/** Delaying nginx alone would only have it answer 502 for a php-fpm that has gone. */
+function undelayedBackendsOf(workload: Workload, context: RuleContext): Container[] {
+  const seconds = delaySecondsFor(workload, context.inventory);
+  return workload.pod.containers.filter(
+    (each) =>
+      mayServeBehind(each, workload, context) &&
+      each.preStop?.sleepSeconds !== 0 &&
+      (secondsStillListening(each, context.images) ?? Infinity) < seconds,
+  );
+}
+
+/**
+ * Adds or lengthens a preStop sleep, in these containers and those behind them, with as much more grace.
+ * Returns undefined if another hook is in the way.
+ */
 export function drainDelayFix(
   workload: Workload,
-  containers: readonly Container[],
-  { kubeVersion, images, inventory }: RuleContext,
+  undelayed: readonly Container[],
+  context: RuleContext,
 ): Fix | undefined {
+  const { kubeVersion, images, inventory } = context;
+  const containers = unique([...undelayed, ...undelayedBackendsOf(workload, context)]);
   const { object, pod } = workload;
   const { graceSeconds, spec } = pod;
   if (
@@ -39,7 +80,12 @@ export function drainDelayFix(
   const isNative = isGateOn('PodLifecycleSleepAction', kubeVersion);
   const hasShell = (container: Container) =>
     (images.of(container)?.image.system.shell?.value ?? 'none') !== 'none';
-  const isUnsafe = !isNative && !containers.every((each) => each.preStop ?? hasShell(each));
+  const mayLackSleep = !isNative && !containers.every((each) => each.preStop ?? hasShell(each));
+  const effects = [
+    mayLackSleep &&
+      'Before Kubernetes 1.30 the hook runs `sleep`, and fails with no delay if the image has none.',
+    cautionOnLongerStop(workload, inventory)?.effect,
+  ].filter(Boolean);
   const seconds = delaySecondsFor(workload, inventory);
   const slept = Math.min(...containers.map(({ preStop }) => preStop?.sleepSeconds ?? 0));
   return {
@@ -62,10 +108,8 @@ export function drainDelayFix(
         'containers',
       ),
     ],
-    isUnsafe,
-    effect: isUnsafe
-      ? 'Before Kubernetes 1.30 the hook runs `sleep`, and fails with no delay if the image has none.'
-      : undefined,
+    isUnsafe: effects.length > 0,
+    effect: effects.join(' ') || undefined,
     avoids: [prestopBinaryMissing, prestopExceedsGrace],
   };
 }

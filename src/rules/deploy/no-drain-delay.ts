@@ -1,4 +1,3 @@
-import { unique } from '../../base/collections.ts';
 import { type Front, lagOf, slowestOf } from '../../kube/fronts/front.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
@@ -43,7 +42,7 @@ export const noDrainDelay = defineRule({
   spec: {type: LoadBalancer}`,
   fix: {
     safety: 'safe',
-    note: 'The native sleep needs Kubernetes 1.30; before that, run `sleep` with an exec hook. Add its seconds to the grace period, so that the application keeps the time it had.',
+    note: 'The native sleep needs Kubernetes 1.30; before that, run `sleep` with an exec hook. Add its seconds to the grace period, so that the application keeps the time it had. Each container that may take part in a request gets the sleep. The fix is unsafe under Recreate and for a StatefulSet of one pod, which are down while a pod stops.',
   },
 
   *check(context) {
@@ -60,17 +59,9 @@ export const noDrainDelay = defineRule({
       const delay = Math.max(...(waitsForMain ? workload.pod.containers : containers).map(delayOf));
       if (delay > 0 && fronts.every((each) => delay >= lagOf(each))) continue;
 
-      // Delaying nginx alone would only have it answer 502 for a php-fpm that has gone.
-      const backends = workload.pod.containers.filter(
-        (each) =>
-          each.role === 'main' &&
-          (each.preStop?.sleepSeconds ?? delayOf(each)) <= delay &&
-          (!each.preStop || each.preStop.sleepSeconds > 0) &&
-          images.of(each)?.programs.some(({ reader }) => reader),
-      );
       yield {
         ...reportOn(workload, container, { front, delay }, context),
-        fix: drainDelayFix(workload, unique([...containers, ...backends]), context),
+        fix: drainDelayFix(workload, containers, context),
       };
     }
   },

@@ -1,8 +1,6 @@
-import { liveProcessLinks } from '../../container/launchers/delivery.ts';
-import { sharesProcesses } from '../../kube/pods/pod.ts';
 import { imageMarks, mayBeStoppedByHook, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
-import { applicationsIn, isLeftToInit, mayGetSignal } from './applications.ts';
+import { applicationsIn, isFirstProcess, isLeftToInit, mayGetSignal } from './applications.ts';
 
 export const noSignalHandler = defineRule({
   id: 'no-signal-handler',
@@ -32,9 +30,7 @@ export const noSignalHandler = defineRule({
       const { isHandled, ignoresAt } = handler;
       if (isHandled || isLeftToInit(application) || mayBeStoppedByHook(inspected)) continue;
       const signal = `SIG${chain.signal?.value ?? 'TERM'}`;
-      const { workload } = inspected;
-      const isPid1 =
-        !(workload && sharesProcesses(workload.pod)) && liveProcessLinks(chain).length === 0;
+      const isPid1 = isFirstProcess(application);
       const [ignores, dies] = mayGetSignal(application)
         ? ['ignores', 'dies']
         : ['would ignore', 'would die'];

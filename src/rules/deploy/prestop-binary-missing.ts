@@ -7,6 +7,7 @@ import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import { subjectOf } from '../containers.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
 import { missingForHook } from './hook-programs.ts';
+import { cautionOnLongerStop } from './longer-stop.ts';
 
 /** Programs that hooks often run, and that an image without a shell does not have. */
 const SHELL_TOOL =
@@ -40,17 +41,18 @@ export const prestopBinaryMissing = defineRule({
   ENTRYPOINT ["/shop"]`,
   fix: {
     safety: 'safe',
-    note: 'The native sleep is run by the kubelet, and needs Kubernetes 1.30.',
+    note: 'The native sleep is run by the kubelet, and needs Kubernetes 1.30. The fix is unsafe where the workload is down while a pod stops.',
   },
 
-  *check({ images, kubeVersion }) {
+  *check({ images, inventory, kubeVersion }) {
     for (const inspected of images.all) {
-      const { container, image } = inspected;
+      const { workload, container, image } = inspected;
       const preStop = container?.preStop;
       const program = image.isReal ? missingForHook(inspected) : predictedMissing(inspected);
-      if (!container || !preStop || program === undefined) continue;
+      if (!workload || !container || !preStop || program === undefined) continue;
       const { shell } = image.system;
       const canSleep = isGateOn('PodLifecycleSleepAction', kubeVersion) && preStop.sleepSeconds > 0;
+      const fix = fixOf(preStop, canSleep, shell?.value);
       yield {
         severity: 'warning',
         object: inspected.object,
@@ -62,7 +64,7 @@ export const prestopBinaryMissing = defineRule({
         help: canSleep
           ? `use sleep: {seconds: ${Math.ceil(preStop.sleepSeconds)}}, which needs nothing in the image`
           : `copy ${posix.basename(program)} into the image, or let the server delay its own shutdown`,
-        fix: fixOf(preStop, canSleep, shell?.value),
+        fix: fix && { ...fix, ...cautionOnLongerStop(workload, inventory) },
       };
     }
   },

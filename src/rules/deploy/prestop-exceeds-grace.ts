@@ -1,7 +1,7 @@
-import { set } from '../../base/change.ts';
 import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
+import { graceFix } from './longer-stop.ts';
 
 const SIGNALS_THEN_SLEEPS = /\b(p?kill|killall|nginx\s+-s\s+(quit|stop))\b.*\bsleep\b/s;
 
@@ -28,7 +28,7 @@ export const prestopExceedsGrace = defineRule({
                 exec: {command: [sleep, "30"]}`,
   fix: {
     safety: 'safe',
-    note: 'A longer grace period costs nothing when the application exits sooner.',
+    note: 'A longer grace period costs nothing when the application exits sooner. The fix is unsafe where the workload is down while a pod stops.',
   },
 
   *check({ inventory }) {
@@ -53,10 +53,7 @@ export const prestopExceedsGrace = defineRule({
           ],
           detail: `The hook takes all of the ${graceSeconds} s of grace${grace.isSet ? '' : ' that a pod has by default'}.`,
           help: `raise terminationGracePeriodSeconds to ${neededGrace}, or shorten the sleep`,
-          fix: {
-            summary: `raise the grace period to ${neededGrace} s`,
-            changes: [set(grace, neededGrace, 'containers')],
-          },
+          fix: graceFix(workload, neededGrace, inventory),
         };
       }
     }

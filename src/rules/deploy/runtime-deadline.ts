@@ -9,15 +9,21 @@ const MARGIN_SECONDS = 2;
 /** A deadline is needlessly short if it leaves half of the time unused, and at least this much. */
 const WASTED_SECONDS = 25;
 
-/**
- * Reports a deadline of seatrial-runtime that is far from the time that the pod has.
- * @param available The seconds from the stop signal to SIGKILL.
- */
+/** The time that a container has to stop. */
+interface StopTime {
+  /** The seconds from the stop signal to SIGKILL. */
+  readonly available: number;
+  readonly marks: readonly [Mark, ...Mark[]];
+  readonly raisedBy: (seconds: number) => Fix;
+  /** What to know of a fix that makes the stop take longer. */
+  readonly caution: Pick<Fix, 'isUnsafe' | 'effect'> | undefined;
+}
+
+/** Reports a deadline of seatrial-runtime that is far from the time that the pod has. */
 export function* runtimeDeadlineReport(
   inspected: InspectedContainer,
   deadline: RuntimeDeadline,
-  available: number,
-  timeMarks: readonly [Mark, ...Mark[]],
+  { available, marks: timeMarks, raisedBy, caution }: StopTime,
 ): Iterable<Report> {
   const { seconds, setBy, hasHooks, variable, refusedSeconds = 0 } = deadline;
   const isLong = seconds.value > available;
@@ -35,6 +41,8 @@ export function* runtimeDeadlineReport(
   const fitting = Math.floor(available - MARGIN_SECONDS);
   const isAccepted = fitting > refusedSeconds;
   const summary = `set ${setBy === 'code' ? 'deadlineMs' : variable} to ${fitting * 1000}`;
+  const setting = isAccepted ? settingOf(inspected, deadline, fitting, summary) : undefined;
+  const lacking = Math.ceil(seconds.value - available) + MARGIN_SECONDS;
   yield {
     // A short deadline that someone chose may be meant, and clean-up that we did not see may not exist.
     severity: (setBy ? isLong : hasHooks) ? 'warning' : 'advice',
@@ -51,8 +59,8 @@ export function* runtimeDeadlineReport(
     ],
     help: isAccepted
       ? `${summary}${isLong ? ', or raise terminationGracePeriodSeconds' : ''}`
-      : `raise terminationGracePeriodSeconds by ${Math.ceil(seconds.value - available) + MARGIN_SECONDS}`,
-    fix: isAccepted ? settingOf(inspected, deadline, fitting, summary) : undefined,
+      : `raise terminationGracePeriodSeconds by ${lacking}`,
+    fix: isLong ? (setting ?? raisedBy(lacking)) : setting && { ...setting, ...caution },
   };
 }
 

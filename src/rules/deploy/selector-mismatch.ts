@@ -1,8 +1,9 @@
 import { set } from '../../base/change.ts';
 import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import { readLabels } from '../../kube/objects/labels.ts';
-import { formatSelector, meets } from '../../kube/objects/selector.ts';
+import { formatSelector, meets, readLabelSelector } from '../../kube/objects/selector.ts';
 import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -34,13 +35,13 @@ export const selectorMismatch = defineRule({
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
       if (workload.object.group !== 'apps' && workload.object.group !== 'extensions') continue;
-      const fault = faultOf(workload);
+      const fault = faultOf(workload, inventory);
       if (fault) yield { severity: 'error', object: workload.object, ...fault };
     }
   },
 });
 
-function faultOf(workload: Workload): Omit<Report, 'severity' | 'object'> | undefined {
+function faultOf(workload: Workload, inventory: Inventory): Omit<Report, 'severity' | 'object'> | undefined {
   const { selector, selectorField } = workload;
   const refused = () => `The API server will refuse ${nameOf(workload)}`;
   if (!selector || selector.length === 0) {
@@ -50,7 +51,7 @@ function faultOf(workload: Workload): Omit<Report, 'severity' | 'object'> | unde
       message: `${refused()}: its selector is ${state}.`,
       marks: [mark(selectorField, `the selector is ${state}`)],
       help: 'set spec.selector.matchLabels to the labels of the pod template',
-      fix: fixOf(workload),
+      fix: fixOf(workload, inventory),
     };
   }
   // The API server compares with the template as written, before a controller adds labels.
@@ -73,13 +74,21 @@ function faultOf(workload: Workload): Omit<Report, 'severity' | 'object'> | unde
 }
 
 /** Leaves version labels out of the selector, since they would get the next release refused. */
-function fixOf(workload: Workload): Fix | undefined {
+function fixOf(workload: Workload, inventory: Inventory): Fix | undefined {
   const labels = podLabelsField(workload);
   const stable = labels.entries().filter(([key, field]) => versionIn({ key, field }) === undefined);
   if (stable.length === 0) return undefined;
   const matchLabels =
     stable.length === labels.entries().length ? labels : Object.fromEntries(stable);
+  const selector = readLabelSelector(labels).filter(({ key }) => stable.some(([own]) => own === key));
+  const stranger = inventory
+    .selectPossible(selector, workload.pod.namespace)
+    .find((each) => each !== workload);
   return {
+    ...(stranger && {
+      isUnsafe: true,
+      effect: `The selector then matches the pods of ${nameOf(stranger)} too, and may take over those that have no owner.`,
+    }),
     summary: 'select the labels of its pods',
     changes: [set(workload.spec.get('selector', 'matchLabels'), matchLabels, 'template')],
   };

@@ -2,6 +2,7 @@ import { terminationTimes } from '../../kube/pods/termination.ts';
 import { deliveryIn, imageMarks, subjectOf } from '../containers.ts';
 import { defineRule, mark, type Mark, type Report, type RuleContext } from '../rule.ts';
 import { applicationsIn, mayGetSignal } from './applications.ts';
+import { cautionOnLongerStop, graceFix } from './longer-stop.ts';
 import { runtimeDeadlineReport } from './runtime-deadline.ts';
 import { faultReport, shutdownFaultsIn } from './shutdown-faults.ts';
 
@@ -31,7 +32,7 @@ export const shutdownDeadline = defineRule({
   CMD ["gunicorn", "--graceful-timeout", "60", "shop:app"]`,
   fix: {
     safety: 'safe',
-    note: "A longer grace period costs nothing when the server exits sooner. Only seatrial-runtime's deadline is fixed: `SEATRIAL_DEADLINE_MS` is set to 2 s less than the preStop sleep leaves of the grace period.",
+    note: "A longer grace period costs nothing when the server exits sooner, so the fix raises it. For seatrial-runtime, it sets `SEATRIAL_DEADLINE_MS` where it can, to 2 s less than the preStop sleep leaves of the grace period. A longer stop is unsafe where the workload is down while a pod stops.",
   },
 
   *check(context) {
@@ -60,15 +61,17 @@ function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
   }
 }
 
-function* pastGrace({ images }: RuleContext): Iterable<Report> {
+function* pastGrace({ images, inventory }: RuleContext): Iterable<Report> {
   for (const { inspected, program } of images.programs()) {
-    const { pod } = inspected.workload ?? {};
+    const { workload } = inspected;
+    if (!workload) continue;
+    const { pod } = workload;
     const { preStop } = inspected.container ?? {};
     const { deadlineSeconds, runtimeDeadline } = program.facts?.shutdown ?? {};
     const deadline = deadlineSeconds ?? runtimeDeadline?.seconds;
     const sleep = preStop?.sleepSeconds ?? 0;
     // `prestop-exceeds-grace` reports a hook that takes all of the grace period.
-    if (!deadline || pod?.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))
+    if (!deadline || pod.graceSeconds === undefined || (sleep > 0 && sleep >= pod.graceSeconds))
       continue;
     if (program.chain && deliveryIn(inspected, program.chain).outcome === 'fails') continue;
     const { signalAt, killAt } = terminationTimes(pod.graceSeconds, sleep);
@@ -78,7 +81,14 @@ function* pastGrace({ images }: RuleContext): Iterable<Report> {
       ...(preStop && sleep > 0 ? [mark(preStop.field, `uses ${sleep} s of them`)] : []),
     ];
     if (runtimeDeadline) {
-      yield* runtimeDeadlineReport(inspected, runtimeDeadline, killAt - signalAt, timeMarks());
+      const { graceSeconds } = pod;
+      const time = {
+        available: killAt - signalAt,
+        marks: timeMarks(),
+        raisedBy: (seconds: number) => graceFix(workload, graceSeconds + seconds, inventory),
+        caution: cautionOnLongerStop(workload, inventory),
+      };
+      yield* runtimeDeadlineReport(inspected, runtimeDeadline, time);
       continue;
     }
     const delay = program.facts?.shutdown.delaySeconds;
@@ -86,6 +96,7 @@ function* pastGrace({ images }: RuleContext): Iterable<Report> {
     if (signalAt + allowed <= killAt) continue;
     // A default that only the sleep or a delay pushes past the grace period is not worth a warning.
     if (program.facts?.shutdown.isDeadlineDefault && deadline.value <= pod.graceSeconds) continue;
+    const neededGrace = Math.ceil(sleep + allowed) + 5;
     yield {
       severity: 'warning',
       object: inspected.object,
@@ -95,7 +106,8 @@ function* pastGrace({ images }: RuleContext): Iterable<Report> {
         ...(delay?.value ? [mark(delay.at, `waits ${delay.value} s first`)] : []),
         mark(deadline.at, `waits up to ${deadline.value} s for its work`),
       ],
-      help: `raise terminationGracePeriodSeconds to ${Math.ceil(sleep + allowed) + 5}, or shorten the deadline`,
+      help: `raise terminationGracePeriodSeconds to ${neededGrace}, or shorten the deadline`,
+      fix: graceFix(workload, neededGrace, inventory),
     };
   }
 }

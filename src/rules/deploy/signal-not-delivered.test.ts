@@ -13,7 +13,8 @@ const served = (
   ---
   kind: Service${file('Dockerfile', `FROM ${base}\nWORKDIR /app\nCOPY . .\n${command}`)}
   # server.js
-  require('node:http').createServer().listen(8080);
+  const server = require('node:http').createServer().listen(8080);
+  process.on('SIGTERM', () => server.close());
   # migrate.js
   console.log('migrated');
   # package.json

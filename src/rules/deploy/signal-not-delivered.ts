@@ -1,5 +1,5 @@
 import { programOf } from '../../container/launch.ts';
-import type { Chain } from '../../container/launchers/chain.ts';
+import type { Behaviour, Chain } from '../../container/launchers/chain.ts';
 import type { Delivery, Failure } from '../../container/launchers/delivery.ts';
 import { isUtility } from '../../container/shell/children.ts';
 import { formatCommand } from '../../container/text.ts';
@@ -18,8 +18,12 @@ import {
   subjectOf,
 } from '../containers.ts';
 import { defineRule, type Fix, mark, type Report, type RuleContext } from '../rule.ts';
+import { needsParent } from './applications.ts';
 import { delaysItsExit } from './delay-settings.ts';
-import { drainDelayFix } from './drain-delay.ts';
+import { drainDelayFix, mayServeBehind } from './drain-delay.ts';
+
+/** These are util-linux's, as su(1) describes them under SIGNALS. */
+const KILLS_ITS_CHILD = /^(su|runuser)$/;
 
 export const signalNotDelivered = defineRule({
   id: 'signal-not-delivered',
@@ -40,7 +44,7 @@ export const signalNotDelivered = defineRule({
 + CMD ["node", "server.js"]`,
   fix: {
     safety: 'unsafe',
-    note: 'A server that never heard the signal went on serving while its endpoint was withdrawn. Once it hears it, it needs a preStop sleep or a delay of its own.',
+    note: 'A server that never heard the signal went on serving while its endpoint was withdrawn. Once it hears it, it needs a preStop sleep or a delay of its own. There is no fix where a program with no handler would become PID 1, or where what the script starts could not be followed.',
   },
 
   *check(context) {
@@ -84,26 +88,46 @@ function reportOn(
       ...imageMarks(inspected),
     ],
     processes: processesOf(chain, link),
-    help: `${behaviour.remedy ?? 'start the server directly'}${needsDelay ? '; add a preStop sleep with it, since the server will then stop at once' : ''}`,
-    fix: fixOf(inspected, program, needsDelay, context),
+    help: `${remedyOf(inspected, program, behaviour)}${needsDelay ? '; add a preStop sleep with it, since the server will then stop at once' : ''}`,
+    fix: fixOf(inspected, program, context),
   };
 }
 
-function fixOf(
-  { workload, container, programs }: InspectedContainer,
+function remedyOf(
+  inspected: InspectedContainer,
   { chain, facts }: Program,
-  needsDelay: boolean,
+  { remedy = 'start the server directly' }: Behaviour,
+): string {
+  if (chain?.unseen && KILLS_ITS_CHILD.test(programOf(chain.end)))
+    return `start the server with \`exec setpriv\` or \`exec gosu\`, since ${programOf(chain.end)} can kill its child 2 s after the signal`;
+  const isDeaf = needsParent(inspected, facts?.shutdown.handler);
+  return isDeaf && !chain?.links.some(({ kind }) => kind === 'init')
+    ? `${remedy}, once it has a handler for the signal`
+    : remedy;
+}
+
+function fixOf(
+  inspected: InspectedContainer,
+  program: Program,
   context: RuleContext,
 ): Fix | undefined {
-  if (!chain || unblockStopSignal(chain).length === 0) return undefined;
+  const { workload, container, programs } = inspected;
+  const { chain, facts } = program;
+  const unblock = (each: Program) =>
+    each.chain
+      ? unblockStopSignal(each.chain, needsParent(inspected, each.facts?.shutdown.handler))
+      : [];
+  // A handler that only logs keeps the program running wherever it stands.
+  if (!chain || facts?.shutdown.handler?.ignoresAt || unblock(program).length === 0)
+    return undefined;
   // Fixing only one branch of a script would leave the others looking like exceptions.
-  const branches = programs.flatMap((each) =>
-    each.chain && (each.chain === chain || isWorkingBranch(each.chain)) ? each.chain : [],
-  );
-  const changes = branches.flatMap(unblockStopSignal);
+  const changes = programs
+    .filter((each) => each === program || (each.chain && isWorkingBranch(each.chain)))
+    .flatMap(unblock);
   const summary = 'let the stop signal reach the server';
   const effect = [
     'It then stops when it is told, and no longer works on through the grace period.',
+    !facts && 'Its source was not read: as PID 1 it ignores the signal unless it has a handler.',
     chain.links.some(({ launch }) => /^(np[mx]|yarn|pnpm)$/.test(programOf(launch))) &&
       "Started directly, it gets no npm_package_ variables; with `exec` in it, a script no longer runs in Windows' cmd.",
     !workload && 'Give its pods a preStop sleep.',
@@ -111,7 +135,11 @@ function fixOf(
     .filter(Boolean)
     .join(' ');
   const delaysItself = facts?.shutdown.delays;
-  if (!workload || !container || !needsDelay || delaysItself || delaysItsExit(container))
+  // A container behind the one that takes the traffic must outlast the requests too.
+  const mayServe =
+    takesTraffic(inspected, context.inventory) ||
+    (workload && container && mayServeBehind(container, workload, context));
+  if (!workload || !container || !mayServe || delaysItself || delaysItsExit(container))
     return { summary, changes, effect };
   const delay = drainDelayFix(workload, [container], context);
   return (

@@ -6,8 +6,10 @@ import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { allowsEvictionAt, type Budget } from '../../kube/disruption/budget.ts';
 import { type BudgetState, refusalToEvict } from '../../kube/disruption/eviction.ts';
+import { claimsOf } from '../../kube/pods/pod.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { KubeVersion } from '../../kube/versions/version.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import { isLeftByDrain } from '../../world/drain-node.ts';
 import type { Pod } from '../../world/pod.ts';
 import { livePlacementOf } from '../placement.ts';
@@ -37,12 +39,12 @@ export const budgetHoldsUnhealthy = defineRule({
 +   unhealthyPodEvictionPolicy: AlwaysAllow`,
   fix: {
     safety: 'safe',
-    note: 'Pods that are not ready serve no traffic, so evicting them loses none.',
+    note: 'Pods that are not ready serve no traffic, so evicting them loses none. The fix is unsafe for pods that keep data, or whose Service publishes unready addresses.',
   },
 
   *check({ inventory, kubeVersion, skipsAdvice }) {
     const held = heldPodsIn(inventory);
-    for (const [budget, pods] of held) yield reportOf(budget, pods, kubeVersion);
+    for (const [budget, pods] of held) yield reportOf(budget, pods, inventory, kubeVersion);
     const spent = spentBudgetsIn(inventory).filter(({ budget }) => !held.has(budget));
     yield* spent.map(reportOfSpent);
     const reported = new Set([...held.keys(), ...spent.map(({ budget }) => budget)]);
@@ -59,7 +61,7 @@ export const budgetHoldsUnhealthy = defineRule({
         message: `If the pods of ${nameOf(affected)} are failing, its budget blocks drains until they recover.`,
         marks: [mark(policy, 'unready pods are protected too')],
         help: ALLOW,
-        fix: fixOf(policy),
+        fix: fixOf(budget, inventory),
       };
     }
   },
@@ -69,13 +71,29 @@ function policyOf({ object }: Budget): Field {
   return object.field.get('spec', 'unhealthyPodEvictionPolicy');
 }
 
-function fixOf(policy: Field): Fix {
-  // A policy that is written out was chosen on purpose, so changing it is unsafe.
+function fixOf(budget: Budget, inventory: Inventory): Fix {
+  const policy = policyOf(budget);
+  const needed = coveredBy(budget, inventory).find((each) => mattersWhileUnready(each, inventory));
   return {
     summary: ALLOW,
     changes: [set(policy, 'AlwaysAllow', 'selector')],
-    isUnsafe: policy.isSet,
+    // A policy that is written out was chosen on purpose, so changing it is unsafe.
+    isUnsafe: policy.isSet || needed !== undefined,
+    effect:
+      needed &&
+      `A drain can then evict all unready pods of ${nameOf(needed)} at once, although they may be recovering data, voting or serving.`,
   };
+}
+
+function mattersWhileUnready(workload: Workload, inventory: Inventory): boolean {
+  return (
+    workload.controller === 'stateful' ||
+    workload.operator !== undefined ||
+    claimsOf(workload.pod).length > 0 ||
+    inventory
+      .servicesOf(workload)
+      .some(({ object }) => object.field.valueAt('spec', 'publishNotReadyAddresses'))
+  );
 }
 
 /** Finds the unready pods held by a budget that would allow an eviction if all were healthy. */
@@ -107,7 +125,7 @@ function allowsEvictionWhenHealthy({ budget: { limit }, status }: BudgetState): 
   return limit !== undefined && allowsEvictionAt(limit, status.expectedPods);
 }
 
-function reportOf(budget: Budget, pods: readonly Pod[], kubeVersion: KubeVersion): Report {
+function reportOf(budget: Budget, pods: readonly Pod[], inventory: Inventory, kubeVersion: KubeVersion): Report {
   const { object } = budget;
   const workloads = unique(pods.flatMap(({ subject }) => subject.workload ?? []));
   const nodes = unique(pods.flatMap(({ node }) => node ?? []));
@@ -124,7 +142,7 @@ function reportOf(budget: Budget, pods: readonly Pod[], kubeVersion: KubeVersion
       ? `${ALLOW}, or mend the pods`
       : 'mend the pods, or delete them by hand during the drain',
     fix: isGateOn('PDBUnhealthyPodEvictionPolicy', kubeVersion)
-      ? fixOf(policyOf(budget))
+      ? fixOf(budget, inventory)
       : undefined,
   };
 }

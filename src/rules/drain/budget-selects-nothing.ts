@@ -1,14 +1,18 @@
+import { set } from '../../base/change.ts';
 import { distance } from 'fastest-levenshtein';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/disruption/budget.ts';
 import { DEPLOYABLE_RESOURCES } from '../../kube/kinds/registry.ts';
 import { typeOfResource } from '../../kube/objects/api-resource.ts';
 import { titleOf } from '../../kube/objects/object.ts';
-import { formatSelector, meets } from '../../kube/objects/selector.ts';
+import { formatSelector, meets, type Selector } from '../../kube/objects/selector.ts';
 import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
-import { defineRule, mark } from '../rule.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
+import { budgetAllowsNothing } from './budget-allows-nothing.ts';
+import { budgetSelectsUnscalable } from './budget-selects-unscalable.ts';
 import { isEvicted } from './coverage.ts';
+import { mayHoldRelease } from './release-name.ts';
 
 export const budgetSelectsNothing = defineRule({
   id: 'budget-selects-nothing',
@@ -31,7 +35,8 @@ export const budgetSelectsNothing = defineRule({
 -     matchLabels: {app: wbe}
 +     matchLabels: {app: web}`,
   fix: {
-    note: 'Once the budget selects the pods it starts to restrain drains, so check its limit too.',
+    safety: 'unsafe',
+    note: 'Once the budget selects the pods it starts to restrain drains, so check its limit too. Only a misspelt value is corrected.',
   },
 
   *check({ inventory }) {
@@ -63,11 +68,34 @@ export const budgetSelectsNothing = defineRule({
         message: `${nameOf(object)} protects nothing, so a drain can take every pod of ${titleOf(meant.object)} at once.`,
         marks: [own, mark(podLabelsField(meant), label)],
         help: `select the labels that the pods of ${titleOf(meant.object)} have`,
+        fix: fixOf(budget, unmet, meant, inventory),
         causes: [`unprotected: ${nameOf(meant)}`],
       };
     }
   },
 });
+
+function fixOf(
+  { object, selectorField }: Budget,
+  [missed, another]: Selector,
+  meant: Workload,
+  inventory: Inventory,
+): Fix | undefined {
+  if (!missed || another) return undefined;
+  const asked = selectorField.get('matchLabels', missed.key);
+  const actual = podLabelsField(meant).get(missed.key);
+  const [written, value] = [asked.text(), actual.text()];
+  if (!written || !value || !isMisspelling(written, value)) return undefined;
+  // Names that differ in a number, as shard-1 and shard-2 do, are two workloads.
+  if (written.replaceAll(/\d/g, '') === value.replaceAll(/\d/g, '')) return undefined;
+  // In a chart, the label may hold the name of this one release.
+  if (inventory.unitOf(object).release && mayHoldRelease(value, meant)) return undefined;
+  return {
+    summary: `select ${missed.key}=${value}`,
+    changes: [set(asked, value)],
+    avoids: [budgetAllowsNothing, budgetSelectsUnscalable],
+  };
+}
 
 function labelOf({ selector, selectorField }: Budget): string {
   if (selector) return 'matches no pod here';

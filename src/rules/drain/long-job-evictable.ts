@@ -1,3 +1,4 @@
+import { set } from '../../base/change.ts';
 import type { Field } from '../../base/field.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import {
@@ -7,6 +8,7 @@ import {
   SAFE_TO_EVICT,
   secondsUndisrupted,
 } from '../../kube/disruption/opt-outs.ts';
+import { annotationOf } from '../../kube/objects/object.ts';
 import { isDormant, isJob, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -38,6 +40,7 @@ export const longJobEvictable = defineRule({
       spec:
         nodeSelector: {karpenter.sh/nodepool: batch}`,
   fix: {
+    safety: 'unsafe',
     note: 'The node then stays until the Job ends. A Job that saves its progress needs neither.',
   },
 
@@ -55,6 +58,13 @@ export const longJobEvictable = defineRule({
         message: `${isSeen ? 'Karpenter' : 'A node autoscaler'} may evict ${nameOf(workload)} in the middle of a long run, and its work then starts again.`,
         marks: [mark(deadline, `may run for ${Math.round(seconds / 60)} minutes`)],
         help: `annotate its pods with ${KARPENTER_OPT_OUT}${isSeen ? '' : ` or ${SAFE_TO_EVICT}: "false"`}`,
+        // Which annotation is right depends on the autoscaler.
+        fix: isSeen
+          ? {
+              summary: `annotate its pods with ${KARPENTER_OPT_OUT}`,
+              changes: [set(annotationOf(workload.pod.field, DO_NOT_DISRUPT), 'true', 'spec')],
+            }
+          : undefined,
       };
     }
   },

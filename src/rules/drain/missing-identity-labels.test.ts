@@ -5,6 +5,8 @@ const TWO = 'app.kubernetes.io/name: shop, app.kubernetes.io/instance: eu';
 const ALL = `{${TWO}, app.kubernetes.io/component: web}`;
 const labelled = (labels: string) =>
   `{kind: Deployment, spec: {template: {metadata: {labels: ${labels}}}}}`;
+const inChart = (labels: string) =>
+  `{kind: Deployment, metadata: {name: "{{ .Release.Name }}-shop"}, spec: {template: {metadata: {labels: {${labels}}}}}}`;
 
 testRule(missingIdentityLabels, {
   fires: {
@@ -23,6 +25,10 @@ testRule(missingIdentityLabels, {
       yaml: `{kind: Deployment, metadata: {labels: ${ALL}}}`,
       severity: 'advice',
     },
+  },
+  fixes: {
+    'a chart, whose names hold the release': inChart('app.kubernetes.io/name: shop, app.kubernetes.io/instance: "{{ .Release.Name }}"'),
+    'a chart with the older labels': inChart('app: shop, release: "{{ .Release.Name }}"'),
   },
   passes: {
     'all three': labelled(ALL),

@@ -1,14 +1,17 @@
 import { set } from '../../base/change.ts';
+import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { list } from '../../base/words.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
 import { IDENTITY_KEYS, labelValueFault } from '../../kube/objects/labels.ts';
 import { isDormant, podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
+import { INSTANCE, mayHoldRelease } from './release-name.ts';
 
 const OLDER_LABELS: Readonly<Record<string, string>> = {
   'app.kubernetes.io/name': 'app',
-  'app.kubernetes.io/instance': 'release',
+  [INSTANCE]: 'release',
 };
 
 export const missingIdentityLabels = defineRule({
@@ -32,7 +35,7 @@ export const missingIdentityLabels = defineRule({
 +         app.kubernetes.io/component: web`,
   fix: {
     safety: 'unsafe',
-    note: 'Add them to the pod template only, since a live selector cannot change. That starts a rollout.',
+    note: 'Add them to the pod template only, since a live selector cannot change. That starts a rollout. In a chart, no value that holds the release name is written.',
   },
 
   *check({ inventory }) {
@@ -47,26 +50,47 @@ export const missingIdentityLabels = defineRule({
         message: `The pods of ${nameOf(workload)} lack ${list(missing)}.`,
         marks: [mark(written, 'what budgets and Services have to go by')],
         help: `add ${missing.length === 1 ? 'it' : 'them'} to the pods' labels, and select by name, instance and component in new objects`,
-        fix: fixOf(workload, missing),
+        fix: fixOf(workload, missing, inventory),
       };
     }
   },
 });
 
-/** Gives each missing label the value of its older equivalent, or else the workload's name. */
-function fixOf(workload: Workload, missing: readonly string[]): Fix | undefined {
+/** Gives each missing label the value of its older equivalent, or else a name of the workload. */
+function fixOf(
+  workload: Workload,
+  missing: readonly string[],
+  inventory: Inventory,
+): Fix | undefined {
   const { object, selectorField } = workload;
   const labels = podLabelsField(workload);
   // An old API version makes its selector from these labels.
-  if (selectorField.key === 'labels' || labelValueFault(object.name) !== undefined)
-    return undefined;
-  const changes = missing.map((key) => {
+  if (selectorField.key === 'labels') return undefined;
+  const isChart = inventory.unitOf(object).release !== undefined;
+  const changes = missing.flatMap((key) => {
     const older = labels.get(OLDER_LABELS[key] ?? 'component');
-    return set(
-      labels.get(key),
-      older.text() ? older : object.field.get('metadata', 'name'),
-      'spec',
-    );
+    const name = isChart
+      ? partOf(workload, key, inventory)
+      : object.field.get('metadata', 'name');
+    const source = older.text() ? older : name;
+    const value = source?.text();
+    if (!value || labelValueFault(value) !== undefined) return [];
+    return isChart && mayHoldRelease(value, workload) ? [] : set(labels.get(key), source, 'spec');
   });
-  return { summary: `add ${list(missing)} to its pods`, changes };
+  return changes.length === missing.length
+    ? { summary: `add ${list(missing)} to its pods`, changes }
+    : undefined;
+}
+
+/** A chart names its objects after the release, so only a container of its own can name the component. */
+function partOf(workload: Workload, key: string, { workloads }: Inventory): Field | undefined {
+  const [first] = workload.pod.containers;
+  if (key in OLDER_LABELS || !first) return undefined;
+  const isTaken = workloads.some(
+    (other) =>
+      other !== workload &&
+      other.pod.labels.get(INSTANCE) === workload.pod.labels.get(INSTANCE) &&
+      other.pod.containers[0]?.name === first.name,
+  );
+  return isTaken ? undefined : first.field.get('name');
 }

@@ -45,6 +45,9 @@ testRule(resistsEviction, {
       says: 'Older releases',
     },
   },
+  fixes: {
+    'an opt-out beside a budget': `${annotated(KARPENTER)}\n---\n{kind: PodDisruptionBudget, spec: {maxUnavailable: 1}}`,
+  },
   passes: {
     'a pod that a ReplicaSet adopts': `${pod('labels: {app: web}')}\n---\nkind: ReplicaSet`,
     'a pod that a StatefulSet adopts': `${pod('name: web-0, labels: {app: web}')}\n---\nkind: StatefulSet`,

@@ -3,7 +3,8 @@ import { type OptOut, optOutsOfPod } from '../../kube/disruption/opt-outs.ts';
 import { annotationOf, controllerOf } from '../../kube/objects/object.ts';
 import { isMirror } from '../../kube/pods/pod-status.ts';
 import { isDormant, type Workload } from '../../kube/workloads/workload.ts';
-import { defineRule, mark } from '../rule.ts';
+import { removeAnnotation } from '../annotation-change.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 function effectOf({ remover, isRetired }: OptOut): string {
@@ -27,7 +28,7 @@ export const resistsEviction = defineRule({
       metadata:
         annotations:
 -         karpenter.sh/do-not-disrupt: "true"`,
-  fix: { note: 'A PodDisruptionBudget gives the same protection one pod at a time.' },
+  fix: { safety: 'unsafe', note: 'A node autoscaler can then evict the pods. A PodDisruptionBudget protects them one at a time, so the annotation is removed only where there is one, or from a DaemonSet.' },
 
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
@@ -53,10 +54,17 @@ export const resistsEviction = defineRule({
         message: `${effectOf(optOut)} a node that runs ${nameOf(workload)}.`,
         marks: [mark(annotationOf(pod.field, optOut.key), 'on a pod that never ends')],
         help: `remove the annotation${workload.controller === 'daemon' ? '' : ', and protect the workload with a PodDisruptionBudget'}`,
+        fix: fixOf(workload, optOut, inventory),
       };
     }
   },
 });
+
+function fixOf(workload: Workload, { key }: OptOut, inventory: Inventory): Fix | undefined {
+  if (workload.controller !== 'daemon' && inventory.budgetsOf(workload).length === 0)
+    return undefined;
+  return { summary: `remove the annotation ${key}`, changes: removeAnnotation(workload.pod.field, key) };
+}
 
 /** Whether a bare pod runs in a cluster, is part of a release, or has clients or data that would miss it. */
 function isMeantToStay(workload: Workload, inventory: Inventory): boolean {

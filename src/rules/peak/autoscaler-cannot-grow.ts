@@ -31,7 +31,7 @@ export const autoscalerCannotGrow = defineRule({
 -   hard: {pods: 10}
 +   hard: {pods: 25}`,
   fix: {
-    safety: 'safe',
+    safety: 'unsafe',
     note: "Make room, or lower the maximum to what can really run. Only a trigger's `metadata.type` is fixed for you, with `metricType`, which needs KEDA 2.7.",
   },
 
@@ -93,7 +93,8 @@ function removedTypeCap(workload: Workload, { object }: Autoscaler): Cap | undef
     message: `From KEDA 2.18 on, ${nameOf(workload)} will not scale: KEDA refuses a trigger of ${nameOf(object)}.`,
     marks: [first, ...others],
     help,
-    fix: { summary: help, changes },
+    fix: {
+ summary: help, changes, effect: 'Where KEDA has been refusing the trigger, it starts to scale the workload, also down. `metricType` needs KEDA 2.7.' },
   };
 }
 

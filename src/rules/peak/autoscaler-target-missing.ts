@@ -41,8 +41,8 @@ export const autoscalerTargetMissing = defineRule({
 +     kind: StatefulSet
       name: web`,
   fix: {
-    safety: 'safe',
-    note: 'Correcting the spelling or the group makes the autoscaler do what it was written to do.',
+    safety: 'unsafe',
+    note: 'The autoscaler then starts to scale, within bounds that have never been in force. It removes pods at once if there are more than its maximum.',
   },
 
   *check({ inventory, targetVersion }) {

@@ -1,9 +1,13 @@
+import { type Change, rewrite, set } from '../../base/change.ts';
+import { Field } from '../../base/field.ts';
+import { applyEdits, type TextEdit } from '../../base/text-edit.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Front } from '../../kube/fronts/front.ts';
 import { titleOf } from '../../kube/objects/object.ts';
 import { containersBehind } from '../../kube/objects/service.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
+import type { ServerSetting } from '../../servers/server.ts';
 import { imageMarks, runsOwnImage, subjectOf } from '../containers.ts';
 import { defineRule, mark } from '../rule.ts';
 
@@ -36,7 +40,7 @@ export const keepAliveTooShort = defineRule({
   # server.js
   const server = require('node:http').createServer().listen(8080);
 + server.keepAliveTimeout = 65_000;`,
-  fix: { note: 'The proxy must always be the one to close an idle connection.' },
+  fix: { safety: 'unsafe', note: 'The proxy must always be the one to close an idle connection. The server then holds more connections, and a worker for each if it has no event loop. Only a number that is written out is raised.' },
 
   *check({ inventory, images }) {
     for (const inspected of images.all) {
@@ -53,6 +57,8 @@ export const keepAliveTooShort = defineRule({
         (a, b) => (b.idleSeconds ?? 0) - (a.idleSeconds ?? 0),
       );
       if (front?.idleSeconds === undefined || keepAlive.value >= front.idleSeconds) continue;
+      const seconds = front.idleSeconds + MARGIN_SECONDS;
+      const help = `raise ${keepAlive.name} to ${seconds} s`;
       yield {
         severity: 'warning',
         object: inspected.object,
@@ -65,11 +71,37 @@ export const keepAliveTooShort = defineRule({
           mark(front.field, `${titleOf(front.object)} keeps them for ${front.idleSeconds} s`),
           ...imageMarks(inspected),
         ],
-        help: `raise ${keepAlive.name} to ${front.idleSeconds + MARGIN_SECONDS} s`,
+        help,
+        fix: { summary: help, changes: raised(keepAlive, seconds) },
       };
     }
   },
 });
+
+function raised({ at, value, isDefault }: ServerSetting, seconds: number): Change[] {
+  if (isDefault) return [];
+  if (at instanceof Field) {
+    const written = at.text() ?? '';
+    const edit = editOfNumber(written, value, seconds);
+    return edit ? [set(at, applyEdits(written, [edit]))] : [];
+  }
+  return [
+    rewrite(at, (text, { start, end }) => {
+      const edit = editOfNumber(text.slice(start, end), value, seconds);
+      return edit && { ...edit, start: start + edit.start, end: start + edit.end };
+    }),
+  ];
+}
+
+/** Replaces the one number in a text that says `from` seconds, and keeps its unit: seconds or milliseconds. */
+function editOfNumber(text: string, from: number, to: number): TextEdit | undefined {
+  const [edit, another] = [...text.matchAll(/(?<![\w.:])\d[\d_]*(?![\d.])/g)].flatMap((match) => {
+    const scale = Number(match[0].replaceAll('_', '')) / from;
+    if (scale !== 1 && scale !== 1000) return [];
+    return { start: match.index, end: match.index + match[0].length, text: String(to * scale) };
+  });
+  return another ? undefined : edit;
+}
 
 /** Returns the fronts whose own connections end at a container. */
 function frontsReaching(container: Container, workload: Workload, inventory: Inventory): Front[] {

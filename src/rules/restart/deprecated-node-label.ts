@@ -34,10 +34,11 @@ export const deprecatedNodeLabel = defineRule({
 +         kubernetes.io/os: linux`,
   fix: {
     safety: 'safe',
-    note: "The new keys have the same values. A PersistentVolume's node affinity cannot be edited, and a toleration should be added beside the old one until every node is upgraded.",
+    note: "The new keys have the same values. A PersistentVolume's node affinity cannot be edited, and a toleration should be added beside the old one until every node is upgraded. The fix is unsafe for a toleration, and where a known node differs in the two keys.",
   },
 
-  *check({ inventory, kubeVersion }) {
+  *check(context) {
+    const { inventory } = context;
     const { nodeSet } = inventory;
     const workloadFields = new Set(inventory.workloads.map(({ object }) => object.field));
     // The ReplicaSets and pods of a workload only repeat what it says.
@@ -69,7 +70,7 @@ export const deprecatedNodeLabel = defineRule({
           detail: status,
           causes: isMissing ? inventory.workloadsOf(object).map(noSuitableNodeCause) : [],
           help: isToleration ? `tolerate ${replacement} as well` : `use ${replacement}`,
-          fix: nodeLabelFix(fields, deprecated, kubeVersion),
+          fix: nodeLabelFix(fields, deprecated, context),
         };
       }
     }

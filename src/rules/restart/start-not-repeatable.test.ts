@@ -18,6 +18,10 @@ testRule(startNotRepeatable, {
       'outlives the container',
     ),
   },
+  fixes: {
+    'a command with no shell': running('').replace(/command: \[.*?\]/, 'command: [mkdir, /data/a]'),
+    'two commands in one script': running('set -e; mkdir /data/a; mkdir /data/b'),
+  },
   passes: {
     'an emptyDir under an init container': running(`${CLONE} /data`, 'emptyDir: {}'),
     'a test before it': running(`[ -d /data/.git ] || ${CLONE} /data`),

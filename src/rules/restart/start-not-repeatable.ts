@@ -1,4 +1,9 @@
+import { posix } from 'node:path';
+import { type Change, set } from '../../base/change.ts';
+import { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import type { Locatable } from '../../base/source-file.ts';
+import { replaceAt } from '../../container/edits/replace.ts';
 import { pathBelow, resolvePath } from '../../container/files.ts';
 import type { InspectedContainers } from '../../inventory/containers.ts';
 import type { Container } from '../../kube/pods/container.ts';
@@ -43,7 +48,7 @@ export const startNotRepeatable = defineRule({
 +           command: [mkdir, -p, /data/uploads]
             volumeMounts:
               - {name: data, mountPath: /data}`,
-  fix: { note: 'Only you know whether a later start should keep the files or renew them.' },
+  fix: { safety: 'unsafe', note: 'Only `mkdir` is fixed for you, and the steps after it then run at each start. Of the other steps, only you know whether a later start should keep the files or renew them.' },
 
   *check({ inventory, images }) {
     for (const workload of inventory.workloads) {
@@ -100,10 +105,23 @@ function reportOn(
         ],
         ...(outlived === 'container' && { breaks: ['restart'] }),
         help: oneOff.help,
+        fix: oneOff.keepsWith
+ ? { summary: oneOff.help, changes: withOption(at, program, oneOff.keepsWith) } : undefined,
       };
     }
   }
   return undefined;
+}
+
+/** @param at The command in its script, or else the script or the first word in a manifest. */
+function withOption(at: Locatable, program: string, option: string): Change[] {
+  const afterProgram = new RegExp(`(?<=\\b${program})(?=\\s+[^-\\s]|\\s+-m\\b)`);
+  if (!(at instanceof Field)) return [replaceAt(at, afterProgram, ` ${option}`)];
+  const text = at.text() ?? '';
+  if (at.parent && posix.basename(text) === program && at.key === 0)
+    return [set(at.parent, at.parent.texts().toSpliced(1, 0, option))];
+  const parts = text.split(afterProgram);
+  return parts.length === 2 ? [set(at, parts.join(` ${option}`))] : [];
 }
 
 function outlivesItsPod(lifetime: VolumeMount['lifetime']): boolean {

@@ -1,4 +1,8 @@
+import { push } from '../../base/change.ts';
+import { unique } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
+import { isPlaceholder } from '../../base/placeholder.ts';
+import { list } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Labels } from '../../kube/objects/labels.ts';
 import { titleOf } from '../../kube/objects/object.ts';
@@ -10,8 +14,10 @@ import {
   type Webhook,
   WEBHOOK_TYPES,
 } from '../../kube/objects/webhook.ts';
+import { NAMESPACE_NAME_LABEL } from '../../kube/pods/pod-affinity.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
-import { defineRule, mark } from '../rule.ts';
+import { defineRule, type Fix, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
 export const webhookDeadlock = defineRule({
@@ -38,10 +44,11 @@ export const webhookDeadlock = defineRule({
 +           operator: NotIn
 +           values: [kube-system, injector]`,
   fix: {
+    safety: 'unsafe',
     note: 'Pods in the namespaces that are left out are no longer checked or changed by the webhook.',
   },
 
-  *check({ inventory }) {
+  *check({ inventory, kubeVersion }) {
     for (const webhook of inventory.ofType(...WEBHOOK_TYPES).flatMap(readWebhooks)) {
       if (!webhook.failsClosed || !webhook.service || webhook.hasConditions) continue;
       const service = inventory.find('Service', webhook.service.namespace, webhook.service.name);
@@ -62,6 +69,7 @@ export const webhookDeadlock = defineRule({
           mark(deadlock.resource, 'it is asked whenever one of these is created'),
         ],
         help: deadlock.help,
+        fix: deadlock.needsExemption ? fixOf(webhook, inventory, kubeVersion) : undefined,
       };
     }
   },
@@ -71,6 +79,28 @@ interface Deadlock {
   readonly resource: Field;
   readonly consequence: string;
   readonly help: string;
+  /** Whether the cure is to leave namespaces out. */
+  readonly needsExemption?: boolean;
+}
+
+/** The feature gate NamespaceDefaultLabelName is on from this version. */
+const NAME_LABEL_SINCE = 21;
+
+function fixOf(
+  { object, field, service }: Webhook,
+  inventory: Inventory,
+  kubeVersion: KubeVersion,
+): Fix | undefined {
+  const own = service?.namespace;
+  if (!own || isPlaceholder(own) || kubeVersion < NAME_LABEL_SINCE) return undefined;
+  // A chart or a base serves installations in other namespaces too.
+  if (inventory.unitOf(object).rendering && own !== 'kube-system') return undefined;
+  const values = unique(['kube-system', own]);
+  const exemption = { key: NAMESPACE_NAME_LABEL, operator: 'NotIn', values };
+  return {
+    summary: `leave ${list(values)} out`,
+    changes: [push(field.get('namespaceSelector', 'matchExpressions'), exemption)],
+  };
 }
 
 /** Whether pods serve the webhook. A Service with no selector, like the API server's, may not. */
@@ -94,7 +124,7 @@ function deadlockOf(
   const help = 'leave its own namespace and kube-system out with a namespaceSelector';
 
   if (pods) {
-    const blocks = (consequence: string) => ({ resource: pods, consequence, help });
+    const blocks = (consequence: string) => ({ resource: pods, consequence, help, needsExemption: true });
     const own = servers.find(({ pod }) => covers(pod.namespace, pod.labels));
     if (own) return blocks(`the pods of ${nameOf(own)}, which serve it, cannot be created`);
     if (covers('kube-system', NO_LABELS)) return blocks('pods cannot be created in kube-system');

@@ -1,3 +1,4 @@
+import { set } from '../../base/change.ts';
 import { posix } from 'node:path';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { DEFAULT_TIMING, type Probe } from '../../kube/pods/probe.ts';
@@ -7,6 +8,7 @@ import { nameOf } from '../wording.ts';
 
 /** The feature gate ExecProbeTimeout is on from this version. */
 const ENFORCED_IN = 20;
+const LEAST_AMPLE_SECONDS = 10;
 
 export const probeTimeoutEnforced = defineRule({
   id: 'probe-timeout-enforced',
@@ -30,7 +32,7 @@ export const probeTimeoutEnforced = defineRule({
               exec:
                 command: [python, health.py]
 +             timeoutSeconds: 10`,
-  fix: { note: 'Time the command in a busy pod, and allow several times that.' },
+  fix: { safety: 'safe', note: 'The fix gives the command its whole period, and at least 10 s, where so far it had no limit. Time it in a busy pod, and allow several times that.' },
 
   *check({ inventory, kubeVersion, targetVersion }) {
     if (kubeVersion >= ENFORCED_IN || targetVersion < ENFORCED_IN) return;
@@ -46,6 +48,12 @@ export const probeTimeoutEnforced = defineRule({
           message: `From Kubernetes 1.20 on, container ${name} of ${nameOf(workload)} ${outcome} if its probe's command keeps taking more than ${risk.seconds} s.`,
           marks: [mark(risk.probe.field, 'has a timeout that was not enforced so far')],
           help: 'time the command under load, and raise timeoutSeconds before the upgrade',
+          fix: {
+            summary: `set timeoutSeconds: ${risk.ampleSeconds}`,
+            changes: found.map(({ probe, ampleSeconds }) =>
+              set(probe.field.get('timeoutSeconds'), ampleSeconds),
+            ),
+          },
         };
       }
   },
@@ -55,9 +63,10 @@ function riskOf(probe: Probe | undefined) {
   if (probe?.handler?.type !== 'exec' || !probe.timing) return undefined;
   const { timeoutSeconds: seconds, periodSeconds } = probe.timing;
   const isDefault = seconds === DEFAULT_TIMING.timeoutSeconds;
+  const ampleSeconds = Math.max(LEAST_AMPLE_SECONDS, periodSeconds);
   const isSlow = startsRuntime(probe);
   return isDefault || (isSlow && seconds < periodSeconds)
-    ? { probe, seconds, isLikely: isDefault && isSlow }
+    ? { probe, seconds, ampleSeconds, isLikely: isDefault && isSlow }
     : undefined;
 }
 

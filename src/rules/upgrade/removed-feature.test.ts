@@ -86,6 +86,9 @@ testRule(removedFeature, {
       says: 'priorityClassName',
     },
   },
+  fixes: {
+    "a container's own profile": annotated('container.seccomp.security.alpha.kubernetes.io/web: localhost/audit.json, team: shop'),
+  },
   passes: {
     "Docker's socket before any move": { yaml: using(DOCKER), kubeVersion: 17, targetVersion: 18 },
     "containerd's socket": using('hostPath: {path: /run/containerd/containerd.sock}'),

@@ -8,6 +8,7 @@ import { formatKubeVersion, type KubeVersion } from '../../kube/versions/version
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
+import { seccompFix } from './seccomp-fix.ts';
 import { dockerSocketReports, generatedTokenReports } from './vanished-sources.ts';
 
 export const removedFeature = defineRule({
@@ -32,7 +33,8 @@ export const removedFeature = defineRule({
 -           glusterfs: {endpoints: gluster, path: data}
 +           persistentVolumeClaim: {claimName: data}`,
   fix: {
-    note: "Moving a volume to its vendor's CSI driver means moving or re-registering its data.",
+    safety: 'unsafe',
+    note: "Only a seccomp annotation is fixed for you. Moving a volume to its vendor's CSI driver means moving or re-registering its data.",
   },
 
   *check({ inventory, kubeVersion, targetVersion }) {
@@ -48,7 +50,7 @@ export const removedFeature = defineRule({
         yield* dockerSocketReports(workload, volumes, kubeVersion, targetVersion);
         yield* generatedTokenReports(workload, volumes, inventory, targetVersion);
       }
-      yield* ignoredAnnotations(workload, targetVersion);
+      yield* ignoredAnnotations(workload, kubeVersion, targetVersion);
     }
   },
 });
@@ -100,7 +102,7 @@ function* removedVolumes(
   }
 }
 
-function* ignoredAnnotations({ object, pod }: Workload, target: KubeVersion): Iterable<Report> {
+function* ignoredAnnotations({ object, pod }: Workload, inUse: KubeVersion, target: KubeVersion): Iterable<Report> {
   for (const [key, field] of pod.field.get('metadata', 'annotations').entries()) {
     const ignored = IGNORED_ANNOTATIONS.find(({ pattern }) => pattern.test(key));
     if (!ignored || ignored.since > target || ignored.isReplacedIn(pod, key)) continue;
@@ -110,6 +112,7 @@ function* ignoredAnnotations({ object, pod }: Workload, target: KubeVersion): It
       message: `On Kubernetes ${formatKubeVersion(target)}, the annotation ${key} of ${nameOf(object)} does nothing.`,
       marks: [mark(field, `ignored from ${formatKubeVersion(ignored.since)} on`)],
       help: `use ${ignored.replacement}`,
+      fix: seccompFix(pod, key, inUse),
     };
   }
 }

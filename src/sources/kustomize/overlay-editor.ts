@@ -16,11 +16,17 @@ export const overlayEditor: Editor = {
     const generated = editOfGeneratorFile(change, files);
     return generated ? [[generated]] : overlayWays(change);
   },
-  asWritten: ({ field, value }) => ({
-    neighbour: writersOf(field)[0] ?? field,
-    value: valueAsWritten(value),
-  }),
+  asWritten({ field, value }) {
+    const neighbour = writersOf(field)[0] ?? field;
+    return { neighbour, value: mapFields(value, (each) => valueBeside(neighbour, each)) };
+  },
 };
+
+/** A new object copies only what its neighbour's own document says, since other overlays get it too. */
+function valueBeside(neighbour: Field, field: Field): unknown {
+  if (!(field.origin instanceof OverlayOrigin)) return field.value;
+  return field.origin.writersOf(field.path).find(({ origin }) => origin === neighbour.origin)?.value;
+}
 
 /** An entry of a generated ConfigMap is edited in the file that it is a copy of. */
 function editOfGeneratorFile(change: FieldChange, files: EditableFiles): FileEdit | undefined {

@@ -8,9 +8,10 @@ import { LARGEST_INT32 } from '../../../kube/objects/portion.ts';
 export function convertWorkload(object: KubeObject, inventory: Inventory): Change[] {
   const { field, apiVersion } = object;
   const spec = field.get('spec');
+  // An autoscaler that no longer finds its target would start to scale, which is no safe change.
   const retargeted = inventory
     .workloadsOf(object)
-    .flatMap((workload) => inventory.autoscalersMeantFor(workload))
+    .flatMap((workload) => inventory.autoscalersOf(workload))
     .map(({ target }) => target.field.get('apiVersion'))
     .filter(({ value }) => /^(extensions|apps)\/v1beta/.test(String(value)))
     .map((written) => set(written, 'apps/v1'));
