@@ -17,7 +17,8 @@ const fix = (yaml: string, ...args: string[]) => fixed(project(filesOfCase({ yam
 
 describe('a fix needs --unsafe if it', () => {
   const BUDGET = '{kind: PodDisruptionBudget, spec: {maxUnavailable: 1}}';
-  const SLEEPER = 'containers: [{name: web, lifecycle: {preStop: {exec: {command: [sleep, "30"]}}}}]';
+  const SLEEPER =
+    'containers: [{name: web, lifecycle: {preStop: {exec: {command: [sleep, "30"]}}}}]';
 
   it.each([
     [
@@ -99,9 +100,9 @@ describe('whatever its rule claims', () => {
     expect(await refusalOf(served, 'no-drain-delay', more, true)).toBeUndefined();
   });
 
-  const starting = (...command: string[]) => ({ pod }: Workload) => [
-    set(pod.containers[0].field.get('command'), command),
-  ];
+  const starting =
+    (...command: string[]) =>
+    ({ pod }: Workload) => [set(pod.containers[0].field.get('command'), command)];
 
   it.each([
     [starting('su', 'node', '-c', 'node server.js'), 'su could not be followed'],
@@ -112,12 +113,12 @@ describe('whatever its rule claims', () => {
   });
 
   it('no fix hides from its rule what that reads', async () => {
-    const hide = ({ pod }: Workload) => [set(pod.containers[0].field.get('ports'), '${PORTS}')];
-    const yaml = unit(withPod(''), '{kind: Service, spec: {type: LoadBalancer}}');
-    const blind = ({ pod }: Workload) => [
+    const hide = ({ pod }: Workload) => [
       set(pod.containers[0].field.get('lifecycle', 'postStart'), '${HOOK}'),
     ];
-    expect([await refusalOf(yaml, 'no-drain-delay', hide, true), await refusalOf(yaml, 'no-drain-delay', blind, true)]).toEqual([]);
+    expect(await refusalOf(served, 'no-drain-delay', hide, true)).toContain(
+      'could no longer judge',
+    );
   });
 });
 

@@ -121,7 +121,7 @@ describe('what is left alone', () => {
       'k8s/a.yaml': served('web'),
       'shared/job.yaml': oldJob('job'),
       'web/Dockerfile': 'FROM node:22-slim\nCOPY . .\nCMD node server.js\n',
-      'web/server.js': '',
+      'web/server.js': CLOSES,
     });
     symlinkSync('../shared/job.yaml', join(root, 'k8s/job.yaml'));
     const { edits, result } = await fixed(root, ['k8s', '--unsafe']);
@@ -334,7 +334,7 @@ it.each([
   ['upgrade-breaks', [], ['deploy']],
   ['peak-shared-pools', [], ['deploy', '--workload', 'Deployment/prometheus']],
   ['peak-avalanche', []],
-  ['rollout-502s', ['manual abrupt-shutdown']],
+  ['rollout-502s', ['refused signal-not-delivered']],
   ['restart-zombie', ['manual zombie-blind-probes']],
   ['restart-beta-label', ['manual node-no-longer-matches']],
 ])('mends the example %s, or says what is left', async (name, left, rehearsal?) => {

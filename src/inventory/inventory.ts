@@ -384,7 +384,8 @@ export class Inventory {
       const workload = found && this.workloadsOf(found).find((each) => each.object === found);
       if (!workload) continue;
       this.#workloadsByObject.set(object, [workload]);
-      if (workload.isScalable && !hasWrongGroup(target, kubeVersion)) append(this.#autoscalersByWorkload, workload, autoscaler);
+      if (workload.isScalable && !hasWrongGroup(target, kubeVersion))
+        append(this.#autoscalersByWorkload, workload, autoscaler);
     }
   }
 

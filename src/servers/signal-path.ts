@@ -5,7 +5,12 @@ import { endOfLine, insertion, startOfLine, type TextEdit } from '../base/text-e
 import { jsonListIn } from '../container/dockerfile/instructions.ts';
 import { nearestJson } from '../container/json-file.ts';
 import { type Launch, programOf } from '../container/launch.ts';
-import { type Chain, keepsWaiting, type LastCommand, type Link } from '../container/launchers/chain.ts';
+import {
+  type Chain,
+  keepsWaiting,
+  type LastCommand,
+  type Link,
+} from '../container/launchers/chain.ts';
 import { textOfWord } from '../container/text.ts';
 
 /** Words that mean the same with a shell and without one. */

@@ -180,6 +180,19 @@ spec:
 });
 
 describe('under Kustomize', () => {
+  it("adds an object to a shared base without any overlay's namespace or prefix", async () => {
+    const root = project({
+      'base/kustomization.yaml': 'resources: [a.yaml]\n',
+      'base/a.yaml': manifests('{ kind: Deployment, spec: { replicas: 2 } }\n---\nkind: Service'),
+      'dev/kustomization.yaml': 'resources: [../base]\nnamespace: dev\nnamePrefix: dev-\n',
+      'prod/kustomization.yaml': 'resources: [../base]\nnamespace: prod\n',
+    });
+    const { edits, left } = await fixed(root, ['--unsafe', '--rule', 'no-budget']);
+    expect(left).toEqual([]);
+    expect(edits).toContain('base/a.yaml + kind: PodDisruptionBudget');
+    expect(edits.filter((edit) => /dev|prod/.test(edit))).toEqual([]);
+  });
+
   const withOverlays = (base, overlays) =>
     project({
       'base/kustomization.yaml': 'resources: [a.yaml]\n',

@@ -41,7 +41,10 @@ export const selectorMismatch = defineRule({
   },
 });
 
-function faultOf(workload: Workload, inventory: Inventory): Omit<Report, 'severity' | 'object'> | undefined {
+function faultOf(
+  workload: Workload,
+  inventory: Inventory,
+): Omit<Report, 'severity' | 'object'> | undefined {
   const { selector, selectorField } = workload;
   const refused = () => `The API server will refuse ${nameOf(workload)}`;
   if (!selector || selector.length === 0) {
@@ -80,7 +83,9 @@ function fixOf(workload: Workload, inventory: Inventory): Fix | undefined {
   if (stable.length === 0) return undefined;
   const matchLabels =
     stable.length === labels.entries().length ? labels : Object.fromEntries(stable);
-  const selector = readLabelSelector(labels).filter(({ key }) => stable.some(([own]) => own === key));
+  const selector = readLabelSelector(labels).filter(({ key }) =>
+    stable.some(([own]) => own === key),
+  );
   const stranger = inventory
     .selectPossible(selector, workload.pod.namespace)
     .find((each) => each !== workload);

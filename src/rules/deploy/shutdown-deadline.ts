@@ -32,7 +32,7 @@ export const shutdownDeadline = defineRule({
   CMD ["gunicorn", "--graceful-timeout", "60", "shop:app"]`,
   fix: {
     safety: 'safe',
-    note: "A longer grace period costs nothing when the server exits sooner, so the fix raises it. For seatrial-runtime, it sets `SEATRIAL_DEADLINE_MS` where it can, to 2 s less than the preStop sleep leaves of the grace period. A longer stop is unsafe where the workload is down while a pod stops.",
+    note: 'A longer grace period costs nothing when the server exits sooner, so the fix raises it. For seatrial-runtime, it sets `SEATRIAL_DEADLINE_MS` where it can, to 2 s less than the preStop sleep leaves of the grace period. A longer stop is unsafe where the workload is down while a pod stops.',
   },
 
   *check(context) {

@@ -125,7 +125,12 @@ function allowsEvictionWhenHealthy({ budget: { limit }, status }: BudgetState): 
   return limit !== undefined && allowsEvictionAt(limit, status.expectedPods);
 }
 
-function reportOf(budget: Budget, pods: readonly Pod[], inventory: Inventory, kubeVersion: KubeVersion): Report {
+function reportOf(
+  budget: Budget,
+  pods: readonly Pod[],
+  inventory: Inventory,
+  kubeVersion: KubeVersion,
+): Report {
   const { object } = budget;
   const workloads = unique(pods.flatMap(({ subject }) => subject.workload ?? []));
   const nodes = unique(pods.flatMap(({ node }) => node ?? []));

@@ -13,6 +13,10 @@ testRule(longJobEvictable, {
       says: 'Karpenter may evict',
     },
   },
+  fixes: {
+    'a CronJob, whose template can change':
+      '{kind: CronJob, spec: {jobTemplate: {spec: {activeDeadlineSeconds: 7200, template: {spec: {nodeSelector: {karpenter.sh/nodepool: batch}}}}}}}',
+  },
   passes: {
     'a short deadline': job(600),
     'no deadline': 'kind: Job',

@@ -27,7 +27,9 @@ testRule(missingIdentityLabels, {
     },
   },
   fixes: {
-    'a chart, whose names hold the release': inChart('app.kubernetes.io/name: shop, app.kubernetes.io/instance: "{{ .Release.Name }}"'),
+    'a chart, whose names hold the release': inChart(
+      'app.kubernetes.io/name: shop, app.kubernetes.io/instance: "{{ .Release.Name }}"',
+    ),
     'a chart with the older labels': inChart('app: shop, release: "{{ .Release.Name }}"'),
   },
   passes: {

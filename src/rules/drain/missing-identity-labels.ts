@@ -69,9 +69,7 @@ function fixOf(
   const isChart = inventory.unitOf(object).release !== undefined;
   const changes = missing.flatMap((key) => {
     const older = labels.get(OLDER_LABELS[key] ?? 'component');
-    const name = isChart
-      ? partOf(workload, key, inventory)
-      : object.field.get('metadata', 'name');
+    const name = isChart ? partOf(workload, key, inventory) : object.field.get('metadata', 'name');
     const source = older.text() ? older : name;
     const value = source?.text();
     if (!value || labelValueFault(value) !== undefined) return [];

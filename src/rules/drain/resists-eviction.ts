@@ -28,7 +28,10 @@ export const resistsEviction = defineRule({
       metadata:
         annotations:
 -         karpenter.sh/do-not-disrupt: "true"`,
-  fix: { safety: 'unsafe', note: 'A node autoscaler can then evict the pods. A PodDisruptionBudget protects them one at a time, so the annotation is removed only where there is one, or from a DaemonSet.' },
+  fix: {
+    safety: 'unsafe',
+    note: 'A node autoscaler can then evict the pods. A PodDisruptionBudget protects them one at a time, so the annotation is removed only where there is one, or from a DaemonSet.',
+  },
 
   *check({ inventory }) {
     for (const workload of inventory.workloads) {
@@ -63,7 +66,10 @@ export const resistsEviction = defineRule({
 function fixOf(workload: Workload, { key }: OptOut, inventory: Inventory): Fix | undefined {
   if (workload.controller !== 'daemon' && inventory.budgetsOf(workload).length === 0)
     return undefined;
-  return { summary: `remove the annotation ${key}`, changes: removeAnnotation(workload.pod.field, key) };
+  return {
+    summary: `remove the annotation ${key}`,
+    changes: removeAnnotation(workload.pod.field, key),
+  };
 }
 
 /** Whether a bare pod runs in a cluster, is part of a release, or has clients or data that would miss it. */

@@ -94,7 +94,11 @@ function removedTypeCap(workload: Workload, { object }: Autoscaler): Cap | undef
     marks: [first, ...others],
     help,
     fix: {
- summary: help, changes, effect: 'Where KEDA has been refusing the trigger, it starts to scale the workload, also down. `metricType` needs KEDA 2.7.' },
+      summary: help,
+      changes,
+      effect:
+        'Where KEDA has been refusing the trigger, it starts to scale the workload, also down. `metricType` needs KEDA 2.7.',
+    },
   };
 }
 

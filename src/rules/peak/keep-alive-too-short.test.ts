@@ -56,8 +56,15 @@ testRule(keepAliveTooShort, {
   },
   fixes: {
     'a product of numbers': behind('nginx', 'server.keepAliveTimeout = 30 * 1000;'),
-    'a flag in a Dockerfile': built('nginx', 'FROM python:3.13\nCMD ["uvicorn", "--timeout-keep-alive", "10", "shop:app"]'),
-    'a flag in a manifest': built('nginx', 'FROM python:3.13', 'command: [uvicorn, --timeout-keep-alive=10, "shop:app"]'),
+    'a flag in a Dockerfile': built(
+      'nginx',
+      'FROM python:3.13\nCMD ["uvicorn", "--timeout-keep-alive", "10", "shop:app"]',
+    ),
+    'a flag in a manifest': built(
+      'nginx',
+      'FROM python:3.13',
+      'command: [uvicorn, --timeout-keep-alive=10, "shop:app"]',
+    ),
   },
   passes: {
     'nginx behind ingress-nginx': nginx('nginx', ''),

@@ -40,7 +40,10 @@ export const keepAliveTooShort = defineRule({
   # server.js
   const server = require('node:http').createServer().listen(8080);
 + server.keepAliveTimeout = 65_000;`,
-  fix: { safety: 'unsafe', note: 'The proxy must always be the one to close an idle connection. The server then holds more connections, and a worker for each if it has no event loop. Only a number that is written out is raised.' },
+  fix: {
+    safety: 'unsafe',
+    note: 'The proxy must always be the one to close an idle connection. The server then holds more connections, and a worker for each if it has no event loop. Only a number that is written out is raised.',
+  },
 
   *check({ inventory, images }) {
     for (const inspected of images.all) {

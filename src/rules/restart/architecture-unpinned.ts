@@ -32,7 +32,10 @@ export const architectureUnpinned = defineRule({
   # Dockerfile
   FROM --platform=linux/amd64 debian:12
   CMD ["/shop"]`,
-  fix: { safety: 'unsafe', note: 'The pods then stay Pending if no node of that architecture has room. Or build the image for every architecture that the cluster has.' },
+  fix: {
+    safety: 'unsafe',
+    note: 'The pods then stay Pending if no node of that architecture has room. Or build the image for every architecture that the cluster has.',
+  },
 
   *check({ images, inventory }) {
     const { nodeSet } = inventory;

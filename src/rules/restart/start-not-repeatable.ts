@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import { type Change, set } from '../../base/change.ts';
 import { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
-import type { Locatable } from '../../base/source-file.ts';
 import { replaceAt } from '../../container/edits/replace.ts';
 import { pathBelow, resolvePath } from '../../container/files.ts';
 import type { InspectedContainers } from '../../inventory/containers.ts';
@@ -48,7 +47,10 @@ export const startNotRepeatable = defineRule({
 +           command: [mkdir, -p, /data/uploads]
             volumeMounts:
               - {name: data, mountPath: /data}`,
-  fix: { safety: 'unsafe', note: 'Only `mkdir` is fixed for you, and the steps after it then run at each start. Of the other steps, only you know whether a later start should keep the files or renew them.' },
+  fix: {
+    safety: 'unsafe',
+    note: 'Only `mkdir` is fixed for you, and the steps after it then run at each start. Of the other steps, only you know whether a later start should keep the files or renew them.',
+  },
 
   *check({ inventory, images }) {
     for (const workload of inventory.workloads) {
@@ -83,10 +85,8 @@ function reportOn(
     (outlivesItsPod(lifetime) || (lifetime !== 'settings' && !isInit));
   if (!mounts.some(isKept)) return undefined;
   let folder = container.field.get('workingDir').text();
-  for (const { program, args, at, isConditional, isFatal } of commandsWrittenIn(
-    container,
-    images,
-  )) {
+  for (const command of commandsWrittenIn(container, images)) {
+    const { program, args, at, isConditional, isFatal } = command;
     if (isConditional || isPlaceholder(program)) return undefined;
     if (program === 'cd' || program === 'pushd') folder = absolute(args[0] ?? '', folder);
     const oneOff = isFatal ? oneOffOf(program, args) : undefined;
@@ -106,22 +106,26 @@ function reportOn(
         ...(outlived === 'container' && { breaks: ['restart'] }),
         help: oneOff.help,
         fix: oneOff.keepsWith
- ? { summary: oneOff.help, changes: withOption(at, program, oneOff.keepsWith) } : undefined,
+          ? { summary: oneOff.help, changes: withOption(command, oneOff.keepsWith) }
+          : undefined,
       };
     }
   }
   return undefined;
 }
 
-/** @param at The command in its script, or else the script or the first word in a manifest. */
-function withOption(at: Locatable, program: string, option: string): Change[] {
-  const afterProgram = new RegExp(`(?<=\\b${program})(?=\\s+[^-\\s]|\\s+-m\\b)`);
+/** A command is placed in its script, or else at the whole script or at its first word in a manifest. */
+function withOption({ at, program, args }: WrittenCommand, option: string): Change[] {
+  const afterProgram = new RegExp(`(?<=\\b${program})(?=\\s)`);
   if (!(at instanceof Field)) return [replaceAt(at, afterProgram, ` ${option}`)];
   const text = at.text() ?? '';
   if (at.parent && posix.basename(text) === program && at.key === 0)
     return [set(at.parent, at.parent.texts().toSpliced(1, 0, option))];
   const parts = text.split(afterProgram);
-  return parts.length === 2 ? [set(at, parts.join(` ${option}`))] : [];
+  const own = parts.findIndex(
+    (part, index) => index > 0 && part.replaceAll(/["']/g, '').trim().startsWith(args.join(' ')),
+  );
+  return own === -1 ? [] : [set(at, parts.toSpliced(own, 0, ` ${option}`).join(''))];
 }
 
 function outlivesItsPod(lifetime: VolumeMount['lifetime']): boolean {

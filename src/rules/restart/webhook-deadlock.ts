@@ -124,7 +124,12 @@ function deadlockOf(
   const help = 'leave its own namespace and kube-system out with a namespaceSelector';
 
   if (pods) {
-    const blocks = (consequence: string) => ({ resource: pods, consequence, help, needsExemption: true });
+    const blocks = (consequence: string) => ({
+      resource: pods,
+      consequence,
+      help,
+      needsExemption: true,
+    });
     const own = servers.find(({ pod }) => covers(pod.namespace, pod.labels));
     if (own) return blocks(`the pods of ${nameOf(own)}, which serve it, cannot be created`);
     if (covers('kube-system', NO_LABELS)) return blocks('pods cannot be created in kube-system');

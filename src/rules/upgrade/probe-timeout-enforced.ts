@@ -32,7 +32,10 @@ export const probeTimeoutEnforced = defineRule({
               exec:
                 command: [python, health.py]
 +             timeoutSeconds: 10`,
-  fix: { safety: 'safe', note: 'The fix gives the command its whole period, and at least 10 s, where so far it had no limit. Time it in a busy pod, and allow several times that.' },
+  fix: {
+    safety: 'safe',
+    note: 'The fix gives the command its whole period, and at least 10 s, where so far it had no limit. Time it in a busy pod, and allow several times that.',
+  },
 
   *check({ inventory, kubeVersion, targetVersion }) {
     if (kubeVersion >= ENFORCED_IN || targetVersion < ENFORCED_IN) return;

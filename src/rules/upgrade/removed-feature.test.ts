@@ -87,7 +87,9 @@ testRule(removedFeature, {
     },
   },
   fixes: {
-    "a container's own profile": annotated('container.seccomp.security.alpha.kubernetes.io/web: localhost/audit.json, team: shop'),
+    "a container's own profile": annotated(
+      'container.seccomp.security.alpha.kubernetes.io/web: localhost/audit.json, team: shop',
+    ),
   },
   passes: {
     "Docker's socket before any move": { yaml: using(DOCKER), kubeVersion: 17, targetVersion: 18 },

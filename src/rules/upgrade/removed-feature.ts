@@ -102,7 +102,11 @@ function* removedVolumes(
   }
 }
 
-function* ignoredAnnotations({ object, pod }: Workload, inUse: KubeVersion, target: KubeVersion): Iterable<Report> {
+function* ignoredAnnotations(
+  { object, pod }: Workload,
+  inUse: KubeVersion,
+  target: KubeVersion,
+): Iterable<Report> {
   for (const [key, field] of pod.field.get('metadata', 'annotations').entries()) {
     const ignored = IGNORED_ANNOTATIONS.find(({ pattern }) => pattern.test(key));
     if (!ignored || ignored.since > target || ignored.isReplacedIn(pod, key)) continue;

@@ -12,9 +12,7 @@ const SECCOMP_KEY = /^(container\.)?seccomp\.security\.alpha\.kubernetes\.io\/(.
 export function seccompFix(pod: Pod, key: string, kubeVersion: KubeVersion): Fix | undefined {
   const [, isOfContainer, name] = SECCOMP_KEY.exec(key) ?? [];
   const profile = profileOf(annotationOf(pod.field, key).text() ?? '');
-  const owner = isOfContainer
-    ? pod.containers.find((each) => each.name === name)?.field
-    : pod.spec;
+  const owner = isOfContainer ? pod.containers.find((each) => each.name === name)?.field : pod.spec;
   if (!name || !profile || !owner || kubeVersion < FIELD_SINCE) return undefined;
   return {
     summary: 'move the profile to securityContext.seccompProfile',

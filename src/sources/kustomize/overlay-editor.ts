@@ -25,7 +25,8 @@ export const overlayEditor: Editor = {
 /** A new object copies only what its neighbour's own document says, since other overlays get it too. */
 function valueBeside(neighbour: Field, field: Field): unknown {
   if (!(field.origin instanceof OverlayOrigin)) return field.value;
-  return field.origin.writersOf(field.path).find(({ origin }) => origin === neighbour.origin)?.value;
+  return field.origin.writersOf(field.path).find(({ origin }) => origin === neighbour.origin)
+    ?.value;
 }
 
 /** An entry of a generated ConfigMap is edited in the file that it is a copy of. */
