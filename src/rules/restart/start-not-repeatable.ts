@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type Change, set } from '../../base/change.ts';
+import { groupBy } from '../../base/collections.ts';
 import { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { replaceAt } from '../../container/edits/replace.ts';
@@ -85,8 +86,8 @@ function reportOn(
     (outlivesItsPod(lifetime) || (lifetime !== 'settings' && !isInit));
   if (!mounts.some(isKept)) return undefined;
   let folder = container.field.get('workingDir').text();
-  for (const command of commandsWrittenIn(container, images)) {
-    const { program, args, at, isConditional, isFatal } = command;
+  const commands = commandsWrittenIn(container, images);
+  for (const { program, args, at, isConditional, isFatal } of commands) {
     if (isConditional || isPlaceholder(program)) return undefined;
     if (program === 'cd' || program === 'pushd') folder = absolute(args[0] ?? '', folder);
     const oneOff = isFatal ? oneOffOf(program, args) : undefined;
@@ -106,7 +107,7 @@ function reportOn(
         ...(outlived === 'container' && { breaks: ['restart'] }),
         help: oneOff.help,
         fix: oneOff.keepsWith
-          ? { summary: oneOff.help, changes: withOption(command, oneOff.keepsWith) }
+          ? { summary: oneOff.help, changes: withOption(commands, oneOff.name, oneOff.keepsWith) }
           : undefined,
       };
     }
@@ -114,18 +115,24 @@ function reportOn(
   return undefined;
 }
 
-/** A command is placed in its script, or else at the whole script or at its first word in a manifest. */
-function withOption({ at, program, args }: WrittenCommand, option: string): Change[] {
-  const afterProgram = new RegExp(`(?<=\\b${program})(?=\\s)`);
-  if (!(at instanceof Field)) return [replaceAt(at, afterProgram, ` ${option}`)];
-  const text = at.text() ?? '';
-  if (at.parent && posix.basename(text) === program && at.key === 0)
-    return [set(at.parent, at.parent.texts().toSpliced(1, 0, option))];
-  const parts = text.split(afterProgram);
-  const own = parts.findIndex(
-    (part, index) => index > 0 && part.replaceAll(/["']/g, '').trim().startsWith(args.join(' ')),
+/** Mends every step of the kind, since a start that gets past one would fail at the next. */
+function withOption(commands: readonly WrittenCommand[], name: string, option: string): Change[] {
+  const steps = commands.filter(
+    ({ program, args, isFatal, isConditional }) =>
+      isFatal && !isConditional && oneOffOf(program, args)?.name === name,
   );
-  return own === -1 ? [] : [set(at, parts.toSpliced(own, 0, ` ${option}`).join(''))];
+  const afterName = new RegExp(`(?<=\\b${name})(?=\\s)`);
+  // A step is placed in its script, or else at the whole script or at its first word in a manifest.
+  return [...groupBy(steps, ({ at }) => at)].map(([at, own]) => {
+    if (!(at instanceof Field)) return replaceAt(at, afterName, ` ${option}`);
+    const text = at.text() ?? '';
+    if (at.parent && at.key === 0 && posix.basename(text) === name)
+      return set(at.parent, at.parent.texts().toSpliced(1, 0, option));
+    const isStep = (rest: string) =>
+      own.some(({ args }) => rest.replaceAll(/["']/g, '').trim().startsWith(args.join(' ')));
+    const parts = text.split(afterName).map((rest) => (isStep(rest) ? ` ${option}${rest}` : rest));
+    return set(at, parts.join(''));
+  });
 }
 
 function outlivesItsPod(lifetime: VolumeMount['lifetime']): boolean {
