@@ -255,7 +255,7 @@ describe('under Kustomize', () => {
       'edge/kustomization.yaml':
         'resources: [../base]\nimages: [{ name: example.com/web, newTag: 1-arm64 }]\n',
     });
-    expect(await fixed(root, ['--rule', 'architecture-unpinned'])).toMatchObject({
+    expect(await fixed(root, ['--unsafe', '--rule', 'architecture-unpinned'])).toMatchObject({
       edits: [],
       reasons: [expect.stringContaining('Deployment dev-web of dev would change too')],
     });
@@ -280,7 +280,7 @@ describe('under Kustomize', () => {
       'prod/kustomization.yaml': 'resources: [../base]\npatches: [{ path: p.yaml }]\n',
       'prod/p.yaml': tolerating('node-role.kubernetes.io/master'),
     });
-    expect((await fixed(root, ['--rule', 'deprecated-node-label'])).edits).toEqual([
+    expect((await fixed(root, ['--unsafe', '--rule', 'deprecated-node-label'])).edits).toEqual([
       'prod/p.yaml + - key: node-role.kubernetes.io/control-plane',
     ]);
   });

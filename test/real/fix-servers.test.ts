@@ -234,7 +234,7 @@ describe('a server whose stop signal was lost', () => {
     const { before, after } = await fixCase(signalNotDelivered, {
       yaml: `kind: Deployment\n---\nkind: Service
 # Dockerfile\nFROM node:22\nWORKDIR /app\nCOPY . .\n${ending}
-# server.js\nrequire('node:http').createServer().listen(8080);
+# server.js\nconst server = require('node:http').createServer().listen(8080); process.on('SIGTERM', () => server.close());
 # package.json\n${JSON.stringify({ scripts: { start } })}
 # start.sh\n${script}`,
     });
