@@ -1,10 +1,11 @@
 import { getOrCreate, groupBy } from '../../base/collections.ts';
+import { NodeEvaluator } from '../syntax/node-evaluator.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { bindingsOf, SCOPES } from './bindings.ts';
 import { isOutsideFunctions, lastNameOf, positionalsOf } from './calls.ts';
 import { memberOf, type Module, type Modules } from './modules.ts';
 
-const MOST_DEPTH = 40;
+const MAX_DEPTH = 40;
 const DEFINITIONS = ['function_definition', 'class_definition'];
 
 /** What an expression stands for. */
@@ -17,24 +18,20 @@ export type Referent =
 
 /** Follows names through imports, assignments, `self` and returned values. */
 export class Names {
-  readonly #known = new Map<SyntaxNode, Referent | undefined>();
+  readonly #referents = new NodeEvaluator<Referent | undefined>(
+    (node) => this.#resolve(node),
+    undefined,
+    MAX_DEPTH,
+  );
   readonly #definitions = new Map<SyntaxNode, Map<string | undefined, SyntaxNode[]>>();
   readonly #fields = new Map<SyntaxNode, Map<string | undefined, SyntaxNode[]>>();
-  #depth = 0;
   /** Modules may import each other's names in a circle, so each is asked only once at a time. */
   readonly #asked = new Set<SyntaxNode>();
 
   constructor(private readonly modules: Modules) {}
 
   of(node: SyntaxNode | undefined): Referent | undefined {
-    if (!node || this.#depth > MOST_DEPTH) return undefined;
-    if (this.#known.has(node)) return this.#known.get(node);
-    this.#known.set(node, undefined);
-    this.#depth++;
-    const referent = this.#resolve(node);
-    this.#depth--;
-    this.#known.set(node, referent);
-    return referent;
+    return this.#referents.of(node);
   }
 
   /** Returns the full name of something outside the user's code, and otherwise an empty one. */
@@ -65,7 +62,7 @@ export class Names {
     );
     const definition = definitions.get(name)?.at(-1);
     if (definition) return this.of(definition);
-    return firstOf(bindingsOf(scope, name), (binding) => this.#bound(binding, name));
+    return lastResolved(bindingsOf(scope, name), (binding) => this.#bound(binding, name));
   }
 
   basesOf(definition: SyntaxNode): Referent[] {
@@ -121,7 +118,7 @@ export class Names {
       return binding.child('left')?.type === 'identifier' ? this.of(binding) : undefined;
     const scope = binding.ancestor(...SCOPES);
     const assignments = scope ? bindingsOf(scope, name) : [];
-    return firstOf(assignments, (each) => this.of(each));
+    return lastResolved(assignments, (each) => this.of(each));
   }
 
   #imported(statement: SyntaxNode, name: string): Referent | undefined {
@@ -168,8 +165,8 @@ export class Names {
         : this.#member(base, name);
     return (
       this.inScope(node, name) ??
-      firstOf(this.#fieldsOf(node).get(`self.${name}`) ?? [], (each) => this.of(each)) ??
-      this.#once(node, () => firstOf(this.basesOf(node).toReversed(), inherited))
+      lastResolved(this.#fieldsOf(node).get(`self.${name}`) ?? [], (each) => this.of(each)) ??
+      this.#once(node, () => lastResolved(this.basesOf(node).toReversed(), inherited))
     );
   }
 
@@ -191,7 +188,7 @@ export class Names {
     const callee = this.of(call.child('function'));
     if (callee?.type === 'class') return { type: 'instance', node: callee.node, call };
     if (callee?.type === 'function')
-      return firstOf(callee.node.find(['return_statement'], isOutsideFunctions), (each) =>
+      return lastResolved(callee.node.find(['return_statement'], isOutsideFunctions), (each) =>
         this.of(each),
       );
     if (callee?.type !== 'external') return undefined;
@@ -200,8 +197,8 @@ export class Names {
   }
 }
 
-/** Tries the last item first, since `server = None` usually comes before the real value. */
-function firstOf<Item>(
+/** Returns what the last item that resolves stands for, since `server = None` usually comes before the real value. */
+function lastResolved<Item>(
   items: readonly Item[],
   resolve: (item: Item) => Referent | undefined,
 ): Referent | undefined {

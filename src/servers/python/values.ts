@@ -1,6 +1,7 @@
 import type { Environment } from '../../container/environment.ts';
 import { isKnown, UNKNOWN, type Written } from '../../container/text.ts';
 import { calculate, type Constant, isTrue, textOf } from '../syntax/constants.ts';
+import { NodeEvaluator } from '../syntax/node-evaluator.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { bindingsOf, SCOPES } from './bindings.ts';
 
@@ -12,22 +13,17 @@ const UNCERTAIN = new Set([...LOOPS, 'try_statement', 'match_statement']);
 
 /** Works out the expressions of Python source. What is only decided when it runs is UNKNOWN. */
 export class PythonValues {
-  readonly #known = new Map<SyntaxNode, Constant>();
-  #depth = 0;
+  readonly #values = new NodeEvaluator<Constant>(
+    (node) => this.#evaluate(node),
+    UNKNOWN,
+    MAX_DEPTH,
+  );
 
   constructor(private readonly environment: Environment) {}
 
   /** Returns the value of an expression. `None` is null, and a string may be partly UNKNOWN. */
   of(node: SyntaxNode | undefined): Constant {
-    if (!node || this.#depth > MAX_DEPTH) return UNKNOWN;
-    const known = this.#known.get(node);
-    if (known !== undefined) return known;
-    this.#known.set(node, UNKNOWN);
-    this.#depth++;
-    const value = this.#evaluate(node);
-    this.#depth--;
-    this.#known.set(node, value);
-    return value;
+    return this.#values.of(node);
   }
 
   numberOf(node: SyntaxNode | undefined): number | undefined {
@@ -44,7 +40,7 @@ export class PythonValues {
   isReached(node: SyntaxNode, from?: SyntaxNode): boolean | undefined {
     let isSure = true;
     for (let inner = node; inner.parent; inner = inner.parent) {
-      if (from && holds(inner, from)) break;
+      if (from && inner.contains(from)) break;
       if (UNCERTAIN.has(inner.type)) isSure = false;
       if (inner.parent.type !== 'if_statement' || inner.field === 'condition') continue;
       const isTaken = this.#isTaken(inner, inner.parent);
@@ -171,10 +167,6 @@ export class PythonValues {
     if (typeof name !== 'string' || !isKnown(name)) return UNKNOWN;
     return this.environment.read(name) ?? byDefault;
   }
-}
-
-function holds(outer: SyntaxNode, inner: SyntaxNode): boolean {
-  return outer.start <= inner.start && inner.end <= outer.end;
 }
 
 function ifKnown(condition: Constant, result: (truth: boolean) => Constant): Constant {

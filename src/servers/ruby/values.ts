@@ -2,6 +2,7 @@ import { getOrCreate, groupBy } from '../../base/collections.ts';
 import type { Environment } from '../../container/environment.ts';
 import { isKnown, UNKNOWN, type Word } from '../../container/text.ts';
 import { calculate, type Constant, textOf } from '../syntax/constants.ts';
+import { NodeEvaluator } from '../syntax/node-evaluator.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { argumentsIn, blockOf, methodOf, receiverOf } from './calls.ts';
 
@@ -25,18 +26,17 @@ const assignmentsByFile = new WeakMap<SyntaxNode, Map<string, SyntaxNode[]>>();
 
 /** Works out the expressions of Ruby source. What is only decided when it runs is UNKNOWN. */
 export class RubyValues {
-  readonly #known = new Map<SyntaxNode, Constant>();
-  #depth = 0;
+  readonly #values = new NodeEvaluator<Constant>(
+    (node) => this.#evaluate(node),
+    UNKNOWN,
+    MAX_DEPTH,
+  );
 
   constructor(private readonly environment: Environment) {}
 
   /** Returns the value of an expression. A symbol is its name, and `nil` is null. */
   of(node: SyntaxNode | undefined): Constant {
-    if (!node || this.#depth > MAX_DEPTH) return UNKNOWN;
-    this.#depth++;
-    const value = getOrCreate(this.#known, node, () => this.#evaluate(node));
-    this.#depth--;
-    return value;
+    return this.#values.of(node);
   }
 
   wordOf(node: SyntaxNode): Word {
@@ -49,8 +49,8 @@ export class RubyValues {
     let isSure = true;
     for (let inner = node; inner.parent; inner = inner.parent) {
       const { parent, field } = inner;
-      if (from && inner.start <= from.start && from.end <= inner.end) break;
-      const holdsBoth = from && parent.start <= from.start && from.end <= parent.end;
+      if (from && inner.contains(from)) break;
+      const holdsBoth = from && parent.contains(from);
       if (UNCERTAIN.test(parent.type) && !holdsBoth) isSure = false;
       if (!CONDITIONS.test(parent.type) || field === 'condition') continue;
       const truth = truthOf(this.of(parent.child('condition')));

@@ -129,9 +129,7 @@ function drainFacts(
   const called = calleeOf(future).replace(/.*::/, '');
   const waiter = functions.find((each) => called !== '' && nameOf(each) === called) ?? future;
   const isInWaiter = (node: SyntaxNode) =>
-    node.ancestor('source_file') === waiter.ancestor('source_file') &&
-    node.start >= waiter.start &&
-    node.end <= waiter.end;
+    node.ancestor('source_file') === waiter.ancestor('source_file') && waiter.contains(node);
   const names = waiter.find(['identifier', 'field_identifier']).map(({ text }) => text);
   if (!asks.some(isInWaiter) || names.includes('exit')) return undefined;
   const closesAt = (drain.child('function')?.child('field') ?? drain).at;

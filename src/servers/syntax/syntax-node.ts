@@ -32,6 +32,11 @@ export class SyntaxNode {
     return this.children.filter((child) => child.field === field);
   }
 
+  /** Whether another node of the same file lies within this one. */
+  contains(other: SyntaxNode): boolean {
+    return this.start <= other.start && other.end <= this.end;
+  }
+
   /** Returns the nearest enclosing node of one of these types. */
   ancestor(...types: readonly string[]): SyntaxNode | undefined {
     let node = this.parent;
