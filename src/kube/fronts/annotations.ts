@@ -1,3 +1,5 @@
+import { annotationPattern } from '../objects/annotation-pattern.ts';
+
 /** The annotations of routes and Services that decide what stands in front of a workload. */
 export const FRONT_ANNOTATIONS = [
   'alb.ingress.kubernetes.io/(target-type|load-balancer-attributes)',
@@ -9,7 +11,7 @@ export const FRONT_ANNOTATIONS = [
   'traefik.ingress.kubernetes.io/service.(nativelb|serverstransport)',
 ];
 
-const FRONT_ANNOTATION = new RegExp(`^(${FRONT_ANNOTATIONS.join('|').replaceAll('.', '\\.')})$`);
+const FRONT_ANNOTATION = annotationPattern(FRONT_ANNOTATIONS);
 
 export function decidesFront(annotation: string): boolean {
   return FRONT_ANNOTATION.test(annotation);

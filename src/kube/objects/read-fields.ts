@@ -3,6 +3,7 @@
 
 import { FRONT_ANNOTATIONS } from '../fronts/annotations.ts';
 import { INJECTION_ANNOTATIONS } from '../meshes/annotations.ts';
+import { annotationPattern } from './annotation-pattern.ts';
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/));
 
@@ -85,34 +86,30 @@ export const READ_UNDER: ReadonlyMap<string, ReadonlySet<string>> = new Map([
   ['path', setOf('items')],
 ]);
 
-/** Annotations can hold whole manifests and tokens. Of all others, only the keys are read. */
-export const READ_ANNOTATION = new RegExp(
-  `^(${[
-    ...FRONT_ANNOTATIONS,
-    ...INJECTION_ANNOTATIONS,
-    'argocd.argoproj.io/(hook|hook-delete-policy|sync-options|sync-wave)',
-    'autoscaling.alpha.kubernetes.io/(metrics|behavior)',
-    'autoscaling.keda.sh/paused(-replicas|-scale-in|-scale-out)?',
-    'cluster-autoscaler.kubernetes.io/(safe-to-evict(-local-volumes)?|scale-down-disabled)',
-    'cnpg.io/hibernation',
-    'controller.kubernetes.io/pod-deletion-cost',
-    'deployment.kubernetes.io/revision',
-    'helm.sh/(hook|hook-delete-policy|hook-weight|resource-policy)',
-    'kapp.k14s.io/update-strategy',
-    'karpenter.sh/do-not-(disrupt|evict)',
-    'kustomize.toolkit.fluxcd.io/force',
-    'meta.helm.sh/release-(name|namespace)',
-    'prometheus.io/scrape',
-    'scaledobject.keda.sh/transfer-hpa-ownership',
-    'seccomp.security.alpha.kubernetes.io/pod',
-    'seatrial.dev/(ignore|applied-api-version)',
-    'storageclass(.beta)?.kubernetes.io/is-default-class',
-    'strimzi.io/(kraft|node-pools)',
-    'volume.beta.kubernetes.io/storage-class',
-  ]
-    .join('|')
-    .replaceAll('.', '\\.')})$`,
-);
+/** The annotations whose values are read. Any other may hold a token or a whole manifest, so only its key is. */
+export const READ_ANNOTATION = annotationPattern([
+  ...FRONT_ANNOTATIONS,
+  ...INJECTION_ANNOTATIONS,
+  'argocd.argoproj.io/(hook|hook-delete-policy|sync-options|sync-wave)',
+  'autoscaling.alpha.kubernetes.io/(metrics|behavior)',
+  'autoscaling.keda.sh/paused(-replicas|-scale-in|-scale-out)?',
+  'cluster-autoscaler.kubernetes.io/(safe-to-evict(-local-volumes)?|scale-down-disabled)',
+  'cnpg.io/hibernation',
+  'controller.kubernetes.io/pod-deletion-cost',
+  'deployment.kubernetes.io/revision',
+  'helm.sh/(hook|hook-delete-policy|hook-weight|resource-policy)',
+  'kapp.k14s.io/update-strategy',
+  'karpenter.sh/do-not-(disrupt|evict)',
+  'kustomize.toolkit.fluxcd.io/force',
+  'meta.helm.sh/release-(name|namespace)',
+  'prometheus.io/scrape',
+  'scaledobject.keda.sh/transfer-hpa-ownership',
+  'seccomp.security.alpha.kubernetes.io/pod',
+  'seatrial.dev/(ignore|applied-api-version)',
+  'storageclass(.beta)?.kubernetes.io/is-default-class',
+  'strimzi.io/(kraft|node-pools)',
+  'volume.beta.kubernetes.io/storage-class',
+]);
 
 /** Of a StorageClass's parameters, only these say in how many zones its volumes are. */
 export const REACH_PARAMETER = /^(type|replication-type|skuName|storageAccountType)$/i;
