@@ -3,7 +3,7 @@ import type { Field } from '../base/field.ts';
 import { isPlaceholder } from '../base/placeholder.ts';
 import type { Unseen } from '../base/unseen.ts';
 import { type Budget, readBudget } from '../kube/disruption/budget.ts';
-import { type Front, HTTP_PROXY } from '../kube/fronts/front.ts';
+import type { Front } from '../kube/fronts/front.ts';
 import { frontsOfService } from '../kube/fronts/service-fronts.ts';
 import { OPERATOR_TYPES } from '../kube/kinds/registry.ts';
 import { API_RESOURCES } from '../kube/kinds/resources.ts';
@@ -83,7 +83,7 @@ export class Inventory {
   readonly #ofUnknownScale = new Set<Workload>();
   readonly #daemonsWithPods = new Map<Workload, boolean>();
   readonly #routesByService = new Map<KubeObject, Route[]>();
-  readonly #frontsByService = new Map<Service, readonly Front[]>();
+  readonly #frontsByMesh = new Map<string | undefined, Map<Service, Front[]>>();
   readonly #meshByWorkload = new Map<Workload, Mesh>();
   readonly #index: ObjectIndex = {
     find: (...key) => this.find(...key),
@@ -248,17 +248,10 @@ export class Inventory {
   /** Returns what stands between clients and a workload's pods. It is empty if no Service brings it requests. */
   frontsOf(workload: Workload): readonly Front[] {
     const mesh = this.meshOf(workload);
-    return this.trafficServicesOf(workload).flatMap((service) => {
-      const fronts = this.frontsOfService(service);
-      // The proxies of a mesh's clients pick a pod for each request, in place of kube-proxy.
-      return mesh?.isCertain && service.type === 'ClusterIP'
-        ? fronts.map((front) =>
-            front.field === service.selectorField
-              ? { ...front, ...HTTP_PROXY, name: mesh.name }
-              : front,
-          )
-        : fronts;
-    });
+    const meshName = mesh?.isCertain ? mesh.name : undefined;
+    return this.trafficServicesOf(workload).flatMap((service) =>
+      this.frontsOfService(service, meshName),
+    );
   }
 
   /** Returns the proxy that a mesh runs in a workload's pods, or may run there. */
@@ -266,9 +259,11 @@ export class Inventory {
     return this.#meshByWorkload.get(workload);
   }
 
-  frontsOfService(service: Service): readonly Front[] {
-    return getOrCreate(this.#frontsByService, service, () =>
-      frontsOfService(service, this.routesTo(service), this),
+  /** @param meshName The service mesh that is sure to run its proxy in the Service's pods. */
+  frontsOfService(service: Service, meshName?: string): readonly Front[] {
+    const byService = getOrCreate(this.#frontsByMesh, meshName, () => new Map<Service, Front[]>());
+    return getOrCreate(byService, service, () =>
+      frontsOfService(service, this.routesTo(service), this, meshName),
     );
   }
 

@@ -29,18 +29,28 @@ const ALB = 'alb.ingress.kubernetes.io';
 /** EKS Auto Mode has a controller of its own, with a label of its own. */
 const AUTO_MODE_GATE = 'eks.amazonaws.com/pod-readiness-gate-inject';
 
-/** Returns what stands between clients and the pods of a Service. */
+/**
+ * Returns what stands between clients and the pods of a Service.
+ * @param meshName The service mesh that is sure to run its proxy in those pods, if there is one.
+ */
 export function frontsOfService(
   service: Service,
   routes: readonly Route[],
   around: FrontSurroundings,
+  meshName?: string,
 ): Front[] {
   const fronts = [
     ...routes.map((route) => frontOfRoute(route, service, around)),
     ...ownFronts(service),
   ];
-  const { object } = service;
-  return fronts.length > 0 ? fronts : [{ ...KUBE_PROXY, object, field: service.selectorField }];
+  return fronts.length > 0 ? fronts : [frontInCluster(service, meshName)];
+}
+
+/** The proxies of a mesh's clients pick a pod for each request, in place of kube-proxy. */
+function frontInCluster({ object, type, selectorField }: Service, meshName?: string): Front {
+  const isMeshed = meshName !== undefined && type === 'ClusterIP';
+  const kind = isMeshed ? { ...HTTP_PROXY, name: meshName } : KUBE_PROXY;
+  return { ...kind, object, field: selectorField };
 }
 
 function frontOfRoute(route: Route, service: Service, around: FrontSurroundings): Front {
@@ -53,7 +63,9 @@ function frontOfRoute(route: Route, service: Service, around: FrontSurroundings)
       case 'traefik':
         return traefik(route, service);
       case 'aws':
-        return object.kind === 'Ingress' ? alb(object, service, around) : bound(object, service);
+        return object.kind === 'Ingress'
+          ? alb(object, service, around)
+          : targetGroupBinding(object, service);
       case 'gke':
         return object.kind !== 'Ingress' || hasNegForIngress(service)
           ? GOOGLE_TO_PODS
@@ -78,7 +90,7 @@ function isLeftToGke(route: KubeObject, service: Service, around: FrontSurroundi
 }
 
 /** Without `targetType`, the controller asks AWS for it. Instance targets need a node port. */
-function bound({ field, group }: KubeObject, { type }: Service): FrontKind {
+function targetGroupBinding({ field, group }: KubeObject, { type }: Service): FrontKind {
   const targetType = field.valueAt('spec', 'targetType');
   if (targetType !== 'ip' && type !== 'ClusterIP') return KUBE_PROXY;
   return group === 'eks.amazonaws.com'
@@ -113,7 +125,7 @@ function ingressNginx({ field }: KubeObject, around: FrontSurroundings): FrontKi
     .ofType('ConfigMap')
     .find(({ name }) => /(ingress-nginx|nginx-ingress).*-controller$/.test(name))
     ?.field.get('data');
-  const pools =
+  const reusesConnections =
     settings?.get('upstream-keepalive-connections').value !== '0' &&
     annotation('connection-proxy-header').value !== 'close' &&
     annotation('proxy-http-version').value !== '1.0';
@@ -121,7 +133,9 @@ function ingressNginx({ field }: KubeObject, around: FrontSurroundings): FrontKi
   return {
     ...INGRESS_NGINX,
     keepsConnections: annotation('service-upstream').value === 'true',
-    idleSeconds: pools ? secondsIn(timeout, /^(\d+)$/, INGRESS_NGINX.idleSeconds) : undefined,
+    idleSeconds: reusesConnections
+      ? secondsIn(timeout, /^(\d+)$/, INGRESS_NGINX.idleSeconds)
+      : undefined,
   };
 }
 
