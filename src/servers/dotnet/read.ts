@@ -6,6 +6,7 @@ import type { Launch } from '../../container/launch.ts';
 import { isKnown } from '../../container/text.ts';
 import type { ServerFacts } from '../server.ts';
 import { parserFor } from '../syntax/parser.ts';
+import { unlessNestedTooDeeply } from '../unseen-source.ts';
 import type { Application } from './application.ts';
 import { Code } from './code.ts';
 import { Configuration } from './configuration.ts';
@@ -37,7 +38,7 @@ export async function readDotnet(
   const code = await codeOf(project);
   const configuration = new Configuration(launch, project);
   const ofImage = /^(\d+)\./.exec(launch.environment.get('DOTNET_VERSION')?.value ?? '')?.[1];
-  try {
+  return unlessNestedTooDeeply(name, () => {
     const entry = code.entryPoint();
     if (entry.length === 0)
       return new Unseen('unreadable', `the entry point of ${name} was not found`);
@@ -50,11 +51,7 @@ export async function readDotnet(
       version: targetVersionOf(project) ?? (ofImage === undefined ? undefined : Number(ofImage)),
       signal,
     });
-  } catch (error) {
-    if (error instanceof RangeError)
-      return new Unseen('not-understood', `the source of ${name} is nested too deeply`);
-    throw error;
-  }
+  });
 }
 
 export async function codeOf(project: Project): Promise<Code> {

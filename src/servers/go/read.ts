@@ -3,6 +3,7 @@ import type { Image } from '../../container/image.ts';
 import { argumentsOf, type Launch, programOf } from '../../container/launch.ts';
 import type { ServerFacts, ShutdownFault } from '../server.ts';
 import { parserFor } from '../syntax/parser.ts';
+import { unlessNestedTooDeeply } from '../unseen-source.ts';
 import { buildOf } from './build/find.ts';
 import { connectionsIn } from './connections.ts';
 import { keepAliveOf } from './keep-alive.ts';
@@ -20,14 +21,11 @@ export async function readGo(
   const build = buildOf(launch, image);
   if (!build) return { shutdown: { faults: [goRunFault(launch)] }, pools: [] };
   const program = new GoProgram(build, await parserFor('go'));
-  if (!program.main) return new Unseen('unreadable', `the Go source of ${name} was not found`);
-  try {
-    return factsOf(sourceOf(program, program.main, argumentsOf(launch)), signal);
-  } catch (error) {
-    if (error instanceof RangeError)
-      return new Unseen('not-understood', `the source of ${name} is nested too deeply`);
-    throw error;
-  }
+  const { main } = program;
+  if (!main) return new Unseen('unreadable', `the Go source of ${name} was not found`);
+  return unlessNestedTooDeeply(name, () =>
+    factsOf(sourceOf(program, main, argumentsOf(launch)), signal),
+  );
 }
 
 function factsOf(source: GoSource, signal: string): ServerFacts | Unseen {

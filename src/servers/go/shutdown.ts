@@ -4,6 +4,7 @@ import { recipeFor } from '../recipe.ts';
 import type { Shutdown, ShutdownFault } from '../server.ts';
 import type { SignalHandler } from '../signal-handler.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { type Aftermath, aftermathOf } from './aftermath.ts';
 import { retiresConnections } from './keep-alive.ts';
 import { frameworkIn, mayRunProgram, soundsLikeSignals, TAKES_JOBS } from './libraries.ts';
@@ -47,7 +48,7 @@ export function shutdownOf(
     hasDeadline: aftermath.timeouts.length > 0,
     help: helpFor(serving, signal),
   };
-  const unclear = new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+  const unclear = unknownReactionTo(signal);
   const [gap] = source.program.gaps;
 
   if (taking.length === 0 && !framework) {

@@ -1,11 +1,12 @@
-import { unreadable, Unseen } from '../../base/unseen.ts';
+import { Unseen } from '../../base/unseen.ts';
 import { resolvePath } from '../../container/files.ts';
 import type { Launch } from '../../container/launch.ts';
 import { mayHideFlags, optionValues, splitWords } from '../../container/options.ts';
-import { UNKNOWN, type Word } from '../../container/text.ts';
+import type { Word } from '../../container/text.ts';
 import { PythonValues } from '../python/values.ts';
 import { isList, textOf } from '../syntax/constants.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unreadableFile } from '../unseen-source.ts';
 
 const DEFAULT_FILE = 'gunicorn.conf.py';
 const SWITCHES = /^--(preload|reload|reuse-port|capture-output|log-syslog|no-sendfile)$/;
@@ -53,5 +54,5 @@ async function settingsFileOf(
   if (given === undefined && !files.has(path)) return undefined;
   const text = files.read(path);
   const tree = text && (await (await import('../syntax/parser.ts')).parserFor('python'))(text);
-  return tree && !tree.hasErrors ? tree.root : unreadable(name.replaceAll(UNKNOWN, '…'));
+  return tree && !tree.hasErrors ? tree.root : unreadableFile(name);
 }

@@ -4,6 +4,7 @@ import type { Image } from '../../container/image.ts';
 import { type Launch, programOf } from '../../container/launch.ts';
 import { isKnown } from '../../container/text.ts';
 import type { ServerFacts, ShutdownFault } from '../server.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import type { JvmApplication } from './application.ts';
 import { gradleBuildOf } from './build/gradle.ts';
 import { mavenBuildOf } from './build/maven.ts';
@@ -37,9 +38,7 @@ export async function readJvm(
   const facts = { ...ofFramework, ...(await connectionsIn(application)) };
   const fault = signalFaultOf(application, signal);
   if (fault) return { ...facts, shutdown: { faults: [fault] } };
-  return RUNS_HOOKS.test(signal)
-    ? facts
-    : new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+  return RUNS_HOOKS.test(signal) ? facts : unknownReactionTo(signal);
 }
 
 async function readFramework(application: JvmApplication): Promise<ServerFacts | Unseen> {

@@ -8,6 +8,7 @@ import { textOfProgram } from '../../container/shell/scripts.ts';
 import { isKnown, type Word } from '../../container/text.ts';
 import { originsOf } from '../origins.ts';
 import type { ServerFacts } from '../server.ts';
+import { unlessNestedTooDeeply } from '../unseen-source.ts';
 import { connectionsIn } from './connections.ts';
 import { keepAliveIn } from './keep-alive.ts';
 import { readApplication } from './modules.ts';
@@ -32,15 +33,11 @@ export function readNode(launch: Launch, image: Image, signal: string): ServerFa
     options.some(({ value }) => EVALUATES.test(value))
   )
     return new Unseen('set-at-run-time', `what ${programOf(launch)} runs could not be told`);
-  try {
+  return unlessNestedTooDeeply(written, () => {
     const host = nextHost(launch, operands, image, `SIG${signal}`);
     if (host instanceof Unseen) return host;
     return readProgram(launch, { written, options, host }, image, `SIG${signal}`);
-  } catch (error) {
-    if (error instanceof RangeError)
-      return new Unseen('not-understood', `the source of ${written} is nested too deeply`);
-    throw error;
-  }
+  });
 }
 
 function commandLineOf({ argv, environment, at }: Launch, script: string | undefined) {

@@ -6,6 +6,7 @@ import type { ServerFacts } from '../server.ts';
 import type { SignalHandler } from '../signal-handler.ts';
 import { type Parse, parserFor } from '../syntax/parser.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { scriptOf } from './script.ts';
 
 const CALLS = ['function_call_expression', 'member_call_expression', 'scoped_call_expression'];
@@ -49,7 +50,7 @@ export async function readPhp(launch: Launch, signal: string): Promise<ServerFac
     },
     pools: [],
   });
-  const unclear = new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+  const unclear = unknownReactionTo(signal);
   const [taker, rival] = takers;
   if (!taker) return isWhole && start ? handlerWith(start, {}) : unclear;
 

@@ -4,6 +4,7 @@ import type { Launch } from '../../container/launch.ts';
 import type { ServerFacts } from '../server.ts';
 import { isTrue } from '../syntax/constants.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { uvicornInCode } from '../uvicorn/in-code.ts';
 import { argumentOf, spreadsKeywords } from './calls.ts';
 import { developmentServer, factsOf, handlerOf } from './facts.ts';
@@ -38,8 +39,7 @@ function leftToLibrary(
   source: PythonSource,
   signal: string,
 ): ServerFacts | Unseen {
-  if (signal !== 'TERM' && signal !== 'INT')
-    return new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+  if (signal !== 'TERM' && signal !== 'INT') return unknownReactionTo(signal);
   const own = listenersIn(source, signal).flatMap(({ handler }) =>
     handler ? stepsAfter(handler, source) : [],
   );

@@ -3,6 +3,7 @@ import { unreadable, Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
 import type { Shutdown } from '../server.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { calledNameOf } from './calls.ts';
 import { handlerOf } from './facts.ts';
 import { type Listener, listenersIn } from './listeners.ts';
@@ -128,7 +129,7 @@ function whyHandlerIsUnseen(
       .child('arguments')
       ?.children.some((each) => names.externalOf(each) === `signal.SIG${signal}`);
   if (listeners.some(({ isSure }) => !isSure) || onMainThread.some(passesSignal))
-    return new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+    return unknownReactionTo(signal);
 
   const holdsMainThread = server?.isOnMainThread === true;
   const loops = onMainThread.some(

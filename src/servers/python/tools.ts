@@ -4,6 +4,7 @@ import type { Launch } from '../../container/launch.ts';
 import { optionValues } from '../../container/options.ts';
 import { wholeNumber, type Word } from '../../container/text.ts';
 import type { ServerFacts } from '../server.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { hasFlag } from './command.ts';
 import { readDjangoCommand } from './django.ts';
 import { developmentServer, factsOf, handlerOf } from './facts.ts';
@@ -39,13 +40,13 @@ const hypercorn: Tool = (args, _modules, { at }, signal) =>
         handler: handlerOf(at, 'http', { isHandled: true }),
         deadlineSeconds: wholeNumber(optionValues(args, '--graceful-timeout').at(-1)),
       })
-    : new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+    : unknownReactionTo(signal);
 
 /** Locust stops its simulated users and exits. It serves nobody, so it has no work to lose. */
 const locust: Tool = (_args, _modules, { at }, signal) =>
   signal === 'TERM' || signal === 'INT'
     ? factsOf({ handler: handlerOf(at, undefined, { isHandled: true }) })
-    : new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+    : unknownReactionTo(signal);
 
 const fileServer: Tool = (_args, _modules, { at }, signal) =>
   signal === 'INT' ? developmentServer(at, 'Python') : factsOf({ handler: handlerOf(at, 'http') });

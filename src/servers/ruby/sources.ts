@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import { unreadable, Unseen } from '../../base/unseen.ts';
+import { Unseen } from '../../base/unseen.ts';
 import { resolvePath } from '../../container/files.ts';
 import type { Launch } from '../../container/launch.ts';
-import { isKnown, UNKNOWN } from '../../container/text.ts';
+import { isKnown } from '../../container/text.ts';
 import { parserFor } from '../syntax/parser.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unreadableFile } from '../unseen-source.ts';
 import { argumentsIn, callsOf, methodOf, receiverOf } from './calls.ts';
 import type { RubyValues } from './values.ts';
 
@@ -25,9 +26,7 @@ export interface RubySources {
 export async function rubyFile({ files }: Launch, path: string): Promise<SyntaxNode | Unseen> {
   const text = files.read(path);
   const tree = text && (await parserFor('ruby'))(text);
-  return tree && !tree.hasErrors
-    ? tree.root
-    : unreadable(posix.basename(path).replaceAll(UNKNOWN, '…'));
+  return tree && !tree.hasErrors ? tree.root : unreadableFile(posix.basename(path));
 }
 
 export async function sourcesFrom(

@@ -5,6 +5,7 @@ import type { ServerFacts, ServerSetting } from '../server.ts';
 import type { SignalHandler } from '../signal-handler.ts';
 import { parserFor } from '../syntax/parser.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
+import { unknownReactionTo } from '../unseen-source.ts';
 import { binaryOf } from './binary.ts';
 import { type Crate, crateOf } from './crate.ts';
 
@@ -38,7 +39,7 @@ export async function readRust(
   const crate = binary ? crateOf(binary, await parserFor('rust')) : unreadable(programOf(launch));
   if (crate instanceof Unseen) return crate;
   const facts = signal === 'TERM' ? factsOf(crate) : undefined;
-  return facts ?? new Unseen('not-understood', `what it does on SIG${signal} could not be told`);
+  return facts ?? unknownReactionTo(signal);
 }
 
 function factsOf({ roots, dependencies, usesMembers }: Crate): ServerFacts | undefined {

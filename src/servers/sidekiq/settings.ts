@@ -6,6 +6,7 @@ import { optionValues } from '../../container/options.ts';
 import { isKnown, linesOf, placeOfLine, UNKNOWN, type Word } from '../../container/text.ts';
 import { ERB_ENTRY, expanded } from '../ruby/erb.ts';
 import { hasApplication } from '../ruby/gems.ts';
+import { unreadableFile } from '../unseen-source.ts';
 
 /** Returns the timeout in sidekiq.yml, where the section of the environment goes before the top. */
 export async function timeoutInFile(
@@ -23,7 +24,7 @@ export async function timeoutInFile(
   if (name === undefined)
     return hasApplication(launch, image) ? undefined : unreadable('config/sidekiq.yml');
   const text = files.read(resolvePath(folder, name));
-  if (!text) return unreadable(name.replaceAll(UNKNOWN, '…'));
+  if (!text) return unreadableFile(name);
 
   const timeouts = new Map<string, Word>();
   let section = '';

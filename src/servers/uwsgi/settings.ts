@@ -1,8 +1,9 @@
-import { unreadable, type Unseen } from '../../base/unseen.ts';
+import type { Unseen } from '../../base/unseen.ts';
 import { resolvePath } from '../../container/files.ts';
 import { type IniEntry, parseIni } from '../../container/ini.ts';
 import type { Launch } from '../../container/launch.ts';
 import { mapLines, type Text, UNKNOWN, type Word } from '../../container/text.ts';
+import { unreadableFile } from '../unseen-source.ts';
 
 const MOST_FILES = 20;
 export const SWITCHES = /^(-M|--(master|die-on-term|exit-on-reload))$/;
@@ -16,7 +17,7 @@ export function settingsOf(launch: Launch): IniEntry[] | Unseen {
     const [name, wanted = 'uwsgi'] = settings[index]?.value.split(':') ?? [];
     if (name === undefined) return settings;
     const file = filesRead < MOST_FILES ? files.read(resolvePath(folder, name)) : undefined;
-    if (!file) return unreadable(name.replaceAll(UNKNOWN, '…') || 'a section of its settings');
+    if (!file) return unreadableFile(name || 'a section of its settings');
     const entries = inForce(entriesOf(file, wanted), launch).map((entry) => ({
       ...entry,
       value: entry.value.replaceAll(
