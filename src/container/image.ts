@@ -59,7 +59,7 @@ export interface Image {
   /** Set if the image itself was read, so that its files also tell what it lacks. */
   readonly isReal?: boolean;
   /** Why some files of a real image could not be read. */
-  readonly unread?: Unseen;
+  readonly unseen?: Unseen;
   /** The FROM of the stage that builds it, if a Dockerfile does. */
   readonly stage?: Locatable;
   /** The whole repository, with the path of the folder that the image is built from. */

@@ -46,7 +46,7 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
       await add(reader, { ...context, argv: [{ value: reader.name, at }], at });
   }
   unseen.push(...chains.flatMap(unknownRelaysIn));
-  if (image.unread) unseen.unshift(image.unread);
+  if (image.unseen) unseen.unshift(image.unseen);
 
   return {
     image,

@@ -11,7 +11,7 @@ const WRITTEN_AT_RUN_TIME = /^\/(var\/)?(tmp|run)\//;
 export function missingForHook(inspected: InspectedContainer): string | undefined {
   const { container, image, programs } = inspected;
   const [program] = container?.preStop?.command ?? [];
-  if (!container || program === undefined || image.unread) return undefined;
+  if (!container || program === undefined || image.unseen) return undefined;
   // An entrypoint script may have added to the files.
   const allFiles = [image.files, ...programs.flatMap(({ chain }) => chain?.end.files ?? [])];
   const isMissing = (name: string) =>

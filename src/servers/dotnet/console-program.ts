@@ -53,7 +53,7 @@ export function handlerOfConsoleProgram(application: Application): SignalHandler
     const isHidden =
       code.files.packages.some((name) => MAY_HANDLE_SIGNALS.test(name)) ||
       SIGNAL_WORDS.some((word) => code.hasErrorsNear(word));
-    if (code.files.gap) return code.files.gap;
+    if (code.files.unseen) return code.files.unseen;
     if (!main || isHidden) return NOT_UNDERSTOOD;
   }
   return {

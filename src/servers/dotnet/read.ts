@@ -63,7 +63,7 @@ function factsOf(application: Application): ServerFacts | Unseen {
   const { code, reached } = application;
   const host = hostIn(reached, code);
   if (host instanceof Unseen) return host;
-  if (host) return code.files.gap ?? factsOfHostedProgram(application, host);
+  if (host) return code.files.unseen ?? factsOfHostedProgram(application, host);
   // A host may be built further from the entry point than calls are followed.
   if (
     ['WebApplication', 'IHost', 'IHostBuilder', 'CreateDefaultBuilder'].some(

@@ -12,23 +12,26 @@ export interface SourceFiles {
   readonly all: readonly Text[];
   readonly packages: readonly string[];
   /** Set if a part could not be read, so that the absence of a handler proves nothing. */
-  readonly gap: Unseen | undefined;
+  readonly unseen: Unseen | undefined;
 }
 
 export function sourceFilesOf(main: Project): SourceFiles {
   const texts = new Map<string, Text[]>();
   const packages: string[] = [];
-  let gap: Unseen | undefined;
+  let unseen: Unseen | undefined;
   const paths = new Set([main.path]);
   for (const path of paths) {
     const project = path.endsWith('.csproj') ? projectAt(main.files, path) : undefined;
     if (!project) {
-      gap ??= unreadable(isKnown(path) ? posix.basename(path) : 'a project that it refers to');
+      unseen ??= unreadable(isKnown(path) ? posix.basename(path) : 'a project that it refers to');
       continue;
     }
     const read = compiledBy(project).map((each) => main.files.read(each));
     if (read.includes(undefined))
-      gap ??= new Unseen('unreadable', `some source of ${posix.basename(path)} could not be read`);
+      unseen ??= new Unseen(
+        'unreadable',
+        `some source of ${posix.basename(path)} could not be read`,
+      );
     texts.set(
       path,
       read.filter((text) => text !== undefined),
@@ -40,7 +43,7 @@ export function sourceFilesOf(main: Project): SourceFiles {
     own: texts.get(main.path) ?? [],
     all: [...new Set([...texts.values()].flat())],
     packages,
-    gap,
+    unseen,
   };
 }
 

@@ -60,7 +60,7 @@ function grpcServerIn(
     .some((option) => values.makerOf(option)?.startsWith(GRPC) === false);
   return {
     at: server.at,
-    limitsAge: isSet || (hasForeignOptions || program.gaps.length > 0 ? undefined : false),
+    limitsAge: isSet || (hasForeignOptions || program.unseen.length > 0 ? undefined : false),
     help: `pass grpc.KeepaliveParams(keepalive.ServerParameters{${MAX_AGE}: time.Minute}) to grpc.NewServer`,
   };
 }

@@ -49,10 +49,10 @@ export function shutdownOf(
     help: helpFor(serving, signal),
   };
   const unclear = unknownReactionTo(signal);
-  const [gap] = source.program.gaps;
+  const [unseen] = source.program.unseen;
 
   if (taking.length === 0 && !framework) {
-    if (gap) return gap;
+    if (unseen) return unseen;
     if (subscriptions.some(({ takesSignal }) => takesSignal === undefined)) return unclear;
     const suspect = makersIn(source).find(soundsLikeSignals) ?? (blocksAt ? undefined : runners[0]);
     if (suspect)
@@ -62,7 +62,7 @@ export function shutdownOf(
   }
   if (framework?.drains) return { handler };
 
-  const cut = gap || framework ? undefined : cutIn(aftermath, handler);
+  const cut = unseen || framework ? undefined : cutIn(aftermath, handler);
   if (cut) return cut;
   if (aftermath.drains.length > 0) return drainOf(aftermath, handler);
 
@@ -74,7 +74,14 @@ export function shutdownOf(
   );
   const keepsSignal = taking.some((each) => each.targets.length === 0 && !each.ignores);
   const isIgnored = taking.every(({ ignores }) => ignores) || (blocksAt && !aftermath.hasEffect);
-  if (isIgnored && !gap && !framework && !keepsSignal && !mayDrain && !isHandedOn(source, targets))
+  if (
+    isIgnored &&
+    !unseen &&
+    !framework &&
+    !keepsSignal &&
+    !mayDrain &&
+    !isHandedOn(source, targets)
+  )
     return { handler: { ...handler, isHandled: false, ignoresAt: taking[0]?.call.at } };
   const runsManager = callsOf(source, /controller-runtime.*\.New(Manager)?$/).length > 0;
   const isWorker = !handler.listens && (wakesAt !== undefined || isHandedOn(source, targets));

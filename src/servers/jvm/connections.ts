@@ -85,7 +85,7 @@ async function poolsOf(
     const address = databaseAddressIn(url?.value ?? '');
     const isOtherEngine = url && !address && (isKnown(url.value) || !driver);
     if (!at || isOtherEngine) return [];
-    const byDefault = settings.unread ? undefined : defaultSize(names.byDefault, at);
+    const byDefault = settings.unseen ? undefined : defaultSize(names.byDefault, at);
     return {
       at,
       engine: address?.engine ?? ofDriver,
@@ -109,7 +109,7 @@ async function grpcServerOf(
     const starter = artifactIn(build, artifact);
     if (!starter || !settings) continue;
     const isSet = isInCode || settings.get(age) !== undefined;
-    const limitsAge = isSet || (mayBeElsewhere || settings.unread ? undefined : false);
+    const limitsAge = isSet || (mayBeElsewhere || settings.unseen ? undefined : false);
     return { at: starter.at, limitsAge, help: `set ${age}, such as to 60s` };
   }
   const builder = calls.find((call) =>

@@ -64,7 +64,7 @@ function springHealth(given: JvmApplication, code: JavaCode): Health {
       MIGRATORS.flatMap(([id, pattern]) => {
         const artifact = artifactIn(given.build, pattern);
         const isOn = (settings.get(`spring.${id}.enabled`)?.value ?? 'true') === 'true';
-        return artifact && isOn && !settings.unread ? { title: MIGRATES, at: artifact.at } : [];
+        return artifact && isOn && !settings.unseen ? { title: MIGRATES, at: artifact.at } : [];
       })[0],
   };
 }

@@ -16,7 +16,7 @@ export function isQuarkus({ build }: JvmApplication): boolean {
 export function readQuarkus(application: JvmApplication): ServerFacts | Unseen {
   const { build, sources } = application;
   const settings = quarkusSettingsOf(application);
-  if (settings.unread) return settings.unread;
+  if (settings.unseen) return settings.unseen;
   const timeout = settings.get(TIMEOUT);
   const deadlineSeconds = durationIn(timeout, 's');
   const delaySeconds = settings.is('quarkus.shutdown.delay-enabled', 'true')
@@ -66,6 +66,6 @@ export function quarkusSettingsOf(application: JvmApplication): Settings {
   return new Settings(
     places.flatMap((values) => [ofProfile(values), values]),
     hasUnreadValues(application),
-    reader.unread,
+    reader.unseen,
   );
 }

@@ -28,9 +28,9 @@ export async function readRuby(
   if (entry === undefined) return new Unseen('not-understood', 'ruby is given no script');
   const values = new RubyValues(launch.environment);
   const sources = await sourcesFrom(entry, launch, values);
-  const { roots, gap } = sources;
+  const { roots, unseen } = sources;
   const [main] = roots;
-  if (!main) return gap ?? unreadable(entry);
+  if (!main) return unseen ?? unreadable(entry);
   const calls = (methods: RegExp) => roots.flatMap((root) => callsOf(root, methods));
   const libraries = [
     ...sources.libraries,
@@ -55,7 +55,7 @@ export async function readRuby(
   if (!isHandled) {
     const library = libraries.find((name) => RUNS_THE_PROCESS.test(name));
     if (library) return new Unseen('not-understood', `${library} may handle the stop signal`);
-    if (gap) return gap;
+    if (unseen) return unseen;
     if (calls(/^exec$/).some((call) => /^(Kernel|Process|)$/.test(receiverOf(call))))
       return new Unseen('not-understood', 'the program that its script starts is not followed');
   }

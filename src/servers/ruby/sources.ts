@@ -19,7 +19,7 @@ export interface RubySources {
   /** Whether `Bundler.require` loads every gem of the Gemfile. */
   readonly requiresAllGems: boolean;
   /** Why some of the user's code is missing from `roots`. */
-  readonly gap: Unseen | undefined;
+  readonly unseen: Unseen | undefined;
 }
 
 /** Parses a file, or says that it is missing or not Ruby. */
@@ -39,14 +39,14 @@ export async function sourcesFrom(
   const roots: SyntaxNode[] = [];
   const libraries = new Set<string>();
   let requiresAllGems = false;
-  let gap: Unseen | undefined;
+  let unseen: Unseen | undefined;
   for (const path of paths) {
     const root =
       roots.length < MOST_FILES
         ? await rubyFile(launch, path)
         : new Unseen('not-understood', `it requires more than ${MOST_FILES} files`);
     if (root instanceof Unseen) {
-      gap ??= root;
+      unseen ??= root;
       continue;
     }
     roots.push(root);
@@ -60,12 +60,12 @@ export async function sourcesFrom(
         .map((each) => resolvePath(posix.join(folder, each), file))
         .find((each) => each !== path && files.read(each));
       if (!isKnown(name))
-        gap ??= new Unseen('set-at-run-time', 'it requires files by computed names');
+        unseen ??= new Unseen('set-at-run-time', 'it requires files by computed names');
       else if (methodOf(call) === 'require_relative')
         paths.add(resolvePath(posix.dirname(path), file));
       else if (own || /^[./]/.test(name)) paths.add(own ?? resolvePath(folder, file));
       else libraries.add(name);
     }
   }
-  return { roots, libraries, requiresAllGems, gap };
+  return { roots, libraries, requiresAllGems, unseen };
 }

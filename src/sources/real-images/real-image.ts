@@ -53,7 +53,7 @@ export function realImage(
     volumes: Object.keys(settings.Volumes ?? {}).map((path) => word(resolvePath('/', path))),
     ...(!isBase && { isReal: true }),
     ...(source?.repository && { repository: source.repository }),
-    ...(contents.failure && { unread: filesNotRead(contents.failure) }),
+    ...(contents.failure && { unseen: filesNotRead(contents.failure) }),
   };
 }
 

@@ -58,7 +58,7 @@ export class RealImages {
     const at = field.get('image');
     const wanted = this.#want(written, archive);
     const image = this.#imageOf(wanted, { at, built: archive ? built : undefined });
-    if (!image || (built && image.unread)) return built;
+    if (!image || (built && image.unseen)) return built;
     if (built?.guess) this.replacedGuesses.add(parseImageReference(written).repository);
     return image;
   }
@@ -67,7 +67,7 @@ export class RealImages {
   baseOf({ value, at }: Word): Image | undefined {
     if (value === 'scratch') return undefined;
     const image = this.#imageOf(this.#want(value, this.#archiveOf(value)), { at, isBase: true });
-    return image?.unread ? undefined : image;
+    return image?.unseen ? undefined : image;
   }
 
   /** Fetches what inspection has asked for and not got. Returns whether to inspect again. */

@@ -28,7 +28,7 @@ const MOST_FILES = 2500;
 /** A main package and the local packages that it imports, with what each name refers to. */
 export class GoProgram {
   /** Why some of the source was not read, so that the absence of a call proves nothing. */
-  readonly gaps: Unseen[] = [];
+  readonly unseen: Unseen[] = [];
   /** The import paths of the packages that are not local. */
   readonly libraries = new Set<string>();
   readonly main: SyntaxNode | undefined;
@@ -44,15 +44,15 @@ export class GoProgram {
     const first = packageIn(start);
     for (const [folder, own] of packages) {
       const paths = (own === first ? listed : undefined) ?? sourceFilesIn(files, folder, tags);
-      if (paths.length === 0) this.gaps.push(unreadable(`the Go package in ${folder}`));
+      if (paths.length === 0) this.unseen.push(unreadable(`the Go package in ${folder}`));
       if (this.#files.size > MOST_FILES) {
-        this.gaps.push(new Unseen('left-out', `it has more than ${MOST_FILES} files of Go`));
+        this.unseen.push(new Unseen('left-out', `it has more than ${MOST_FILES} files of Go`));
         break;
       }
       for (const path of paths.filter((each) => !GENERATED.test(each))) {
         const text = files.read(path);
         const tree = text && parse(text);
-        if (!tree || tree.hasErrors) this.gaps.push(unreadable(posix.basename(path)));
+        if (!tree || tree.hasErrors) this.unseen.push(unreadable(posix.basename(path)));
         if (!tree) continue;
         this.#add(tree.root, own, (imported) => {
           const place = folderOfImport(imported, modules);

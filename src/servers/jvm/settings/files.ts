@@ -12,7 +12,7 @@ const EXTENSIONS = ['.yaml', '.yml', '.properties'];
 
 /** Reads files of settings, and remembers the first that it could not read. */
 export class SettingsFiles {
-  unread: Unseen | undefined;
+  unseen: Unseen | undefined;
 
   /** Returns the documents of a file, the weakest first. With no extension, it may have any. */
   at({ files, path }: Trace): Values[] {
@@ -31,7 +31,7 @@ export class SettingsFiles {
   }
 
   miss(name: string): void {
-    this.unread ??= unreadable(isKnown(name) ? posix.basename(name) : 'a file of its settings');
+    this.unseen ??= unreadable(isKnown(name) ? posix.basename(name) : 'a file of its settings');
   }
 }
 

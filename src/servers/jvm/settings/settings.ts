@@ -40,7 +40,7 @@ export class Settings {
   constructor(
     private readonly places: readonly Values[],
     readonly isOpen: boolean,
-    readonly unread?: Unseen,
+    readonly unseen?: Unseen,
   ) {}
 
   /** Returns a setting with its placeholders filled in. Its value may hold UNKNOWN. */

@@ -30,7 +30,7 @@ export function healthCheckAt(
   { port, path }: HttpRequest,
 ): HealthCheck | undefined {
   const { settings, build } = application;
-  if (!artifactIn(build, ACTUATOR) || settings.unread || !isAtLeast(application, 2, 0))
+  if (!artifactIn(build, ACTUATOR) || settings.unseen || !isAtLeast(application, 2, 0))
     return undefined;
   const [serverPort, managementPort] = [serverPortOf(application), managementPortOf(application)];
   const root = healthPathOf(application, managementPort !== serverPort);

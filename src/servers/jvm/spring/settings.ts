@@ -82,7 +82,7 @@ class SettingsReader {
     return new Settings(
       [...this.#given, ...documents.toReversed()],
       this.#isOpen,
-      this.#files.unread,
+      this.#files.unseen,
     );
   }
 
@@ -140,7 +140,7 @@ class SettingsReader {
       )
         return [];
       if (!/^(file|classpath)$/.test(scheme ?? 'file') || this.#imported.size > MOST_IMPORTS) {
-        this.#files.unread ??= configServer();
+        this.#files.unseen ??= configServer();
         return [];
       }
       return this.#at(location, 'application').flatMap((each) => this.#withImports(each, profiles));
@@ -153,7 +153,7 @@ class SettingsReader {
     const client = artifactIn(build, CONFIG_CLIENT);
     const isImported = this.#imported.size > 0;
     if (client && !isImported && !local.is('spring.cloud.config.enabled', 'false'))
-      this.#files.unread ??= configServer();
+      this.#files.unseen ??= configServer();
     const prefix = 'spring.cloud.kubernetes';
     const isOff = ['enabled', 'config.enabled'].some((key) =>
       local.is(`${prefix}.${key}`, 'false'),

@@ -20,7 +20,7 @@ export async function springShutdownOf(application: SpringApplication): Promise<
   const deadline = durationIn(timeout, 'ms');
   if (timeout && !deadline) return setAtRunTime(TIMEOUT);
   const cuts = (at: Locatable, label: string, cure: string): Shutdown | Unseen => {
-    if (settings.unread) return settings.unread;
+    if (settings.unseen) return settings.unseen;
     if (sources.mentioning(MAY_DRAIN).length > 0)
       return new Unseen(
         'not-understood',
@@ -49,7 +49,7 @@ export async function springShutdownOf(application: SpringApplication): Promise<
   if (mode && mode.value.toLowerCase() !== 'graceful')
     return cuts(mode.at, 'waits for no request', graceful);
   if (!mode) {
-    if (settings.unread) return settings.unread;
+    if (settings.unseen) return settings.unseen;
     const isGraceful = isAtLeast(application, 3, 4);
     if (isGraceful === undefined)
       return new Unseen('unreadable', 'its version of Spring Boot was not found');

@@ -27,7 +27,7 @@ function webServerOf({ build }: SpringApplication): keyof typeof IDLE_TIMEOUTS {
 
 export function keepAliveOf(application: SpringApplication): ServerSetting | undefined {
   const { settings, launch, build, sources } = application;
-  if (settings.unread) return undefined;
+  if (settings.unseen) return undefined;
   const server = webServerOf(application);
   const names: readonly string[] = IDLE_TIMEOUTS[server];
   const name = names.find((each) => settings.get(each));
@@ -51,7 +51,7 @@ export function threadPoolsOf(application: SpringApplication): WorkerPool[] {
   );
   const isBounded =
     webServerOf(application) === 'tomcat' && !settings.is('spring.threads.virtual.enabled', 'true');
-  if (!workers || workers.value >= TOMCAT_THREADS || !isBounded || settings.unread) return [];
+  if (!workers || workers.value >= TOMCAT_THREADS || !isBounded || settings.unseen) return [];
   const [port, managementPort] = [serverPortOf(application), managementPortOf(application)];
   return [
     {
