@@ -16,7 +16,7 @@ import {
 const INJECT = 'linkerd.io/inject';
 const AWAIT = 'config.linkerd.io/proxy-await';
 const WAIT = 'config.alpha.linkerd.io/proxy-wait-before-exit-seconds';
-const nativeKey = (stage: string) => `config${stage}.linkerd.io/proxy-enable-native-sidecar`;
+const nativeKey = (maturity: string) => `config${maturity}.linkerd.io/proxy-enable-native-sidecar`;
 const PROXY_USER = 2102;
 
 export const linkerd: MeshKind = {

@@ -48,14 +48,14 @@ export async function readPuma(
   const variable = (...names: string[]) =>
     names.map((name) => environment.get(name)).find((word) => word?.value);
   const byDefault = (value: string) => ({ value: environment.isOpen ? UNKNOWN : value, at });
-  const stage =
+  const rackEnv =
     optionValues(argv, '-e', '-E', '--environment', '--env').at(-1) ??
     variable('APP_ENV', 'RACK_ENV', 'RAILS_ENV') ??
     byDefault('development');
   const given = argv.some(({ value }) => value === '--no-config')
     ? '-'
     : flags('-C', '--config').at(-1)?.value;
-  const file = await pumaFileOf(launch, given, stage.value);
+  const file = await pumaFileOf(launch, given, rackEnv.value);
   if (file instanceof Unseen) return file;
   if (!file.root && !given && !hasApplication(launch, image)) return unreadable('config/puma.rb');
 

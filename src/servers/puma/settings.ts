@@ -38,19 +38,20 @@ export class PumaFile {
 
 /**
  * @param given The value of `--config`.
- * @param stage The name of the environment, such as "production", which may have a file of its own.
+ * @param rackEnv The name of the environment, such as "production", which may have a file of its own.
  */
 export async function pumaFileOf(
   launch: Launch,
   given: string | undefined,
-  stage: string,
+  rackEnv: string,
 ): Promise<PumaFile | Unseen> {
   const { files, folder, environment } = launch;
   const pathOf = (name: string) => resolvePath(folder, name);
-  if (given === undefined && !isKnown(stage) && files.list(pathOf('config/puma')).length > 0)
+  if (given === undefined && !isKnown(rackEnv) && files.list(pathOf('config/puma')).length > 0)
     return new Unseen('set-at-run-time', "puma's settings file is only decided when it runs");
   const name =
-    given ?? [`config/puma/${stage}.rb`, 'config/puma.rb'].find((each) => files.has(pathOf(each)));
+    given ??
+    [`config/puma/${rackEnv}.rb`, 'config/puma.rb'].find((each) => files.has(pathOf(each)));
   const root =
     name === undefined || name === '-' ? undefined : await rubyFile(launch, pathOf(name));
   if (root instanceof Unseen) return root;

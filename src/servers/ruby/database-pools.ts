@@ -18,8 +18,8 @@ export async function databasePoolsOf(launch: Launch): Promise<DatabasePool[]> {
   const { files, folder, environment } = launch;
   const text = files.read(resolvePath(folder, 'config/database.yml'));
   if (!text) return [];
-  const stage = (environment.get('RAILS_ENV') ?? environment.get('RACK_ENV'))?.value;
-  const section = sectionIn(text, stage && isKnown(stage) ? stage : 'production');
+  const rackEnv = (environment.get('RAILS_ENV') ?? environment.get('RACK_ENV'))?.value;
+  const section = sectionIn(text, rackEnv && isKnown(rackEnv) ? rackEnv : 'production');
   const setting = async (key: string) => {
     const word = section.get(key);
     return word && { ...word, value: await expanded(word, launch) };

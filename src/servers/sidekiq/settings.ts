@@ -43,14 +43,14 @@ export async function timeoutInFile(
     const merged = key === '<<' ? timeouts.get(value.slice(1)) : undefined;
     if (merged && !timeouts.has(section)) timeouts.set(section, merged);
   }
-  const stage =
+  const rackEnv =
     optionValues(argv, '-e', '--environment').at(-1)?.value ??
     ['APP_ENV', 'RAILS_ENV', 'RACK_ENV']
       .map((each) => environment.get(each)?.value)
       .find(Boolean) ??
     (environment.isOpen ? UNKNOWN : 'development');
-  const written = timeouts.get(stage) ?? timeouts.get('');
-  if (!isKnown(stage) && [...timeouts.keys()].some(Boolean))
+  const written = timeouts.get(rackEnv) ?? timeouts.get('');
+  if (!isKnown(rackEnv) && [...timeouts.keys()].some(Boolean))
     return { value: UNKNOWN, at: launch.at };
   return written && { ...written, value: await expanded(written, launch) };
 }
