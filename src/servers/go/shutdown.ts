@@ -5,14 +5,14 @@ import type { Shutdown, ShutdownFault } from '../server.ts';
 import type { SignalHandler } from '../signal-handler.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { unknownReactionTo } from '../unseen-source.ts';
-import { type Aftermath, aftermathOf } from './aftermath.ts';
 import { retiresConnections } from './keep-alive.ts';
 import { frameworkIn, mayRunProgram, soundsLikeSignals, TAKES_JOBS } from './libraries.ts';
-import type { Duration } from './releases.ts';
 import type { ServerCall } from './servers.ts';
+import { type SignalEffects, signalEffectsOf } from './signal-effects.ts';
 import { type Subscription, subscriptionsIn } from './signals.ts';
 import { callsOf, type GoSource } from './source/source.ts';
 import { calledName, FUNCTIONS } from './source/syntax.ts';
+import type { Duration } from './wakeups.ts';
 
 /** Works out what a program does on a signal, such as "TERM". */
 export function shutdownOf(
@@ -26,8 +26,8 @@ export function shutdownOf(
   const hasOtherWork = serving.length === 0 || takesJobs || runners.length > 0;
   const all = subscriptionsIn(source, signal);
   const targets = all.flatMap((each) => (each.takesSignal ? each.targets : []));
-  const aftermath = aftermathOf({ source, serverCalls, signal, hasOtherWork }, targets);
-  const { blocksAt, wakesAt } = aftermath;
+  const effects = signalEffectsOf({ source, serverCalls, signal, hasOtherWork }, targets);
+  const { blocksAt, wakesAt } = effects;
   const tooLate = all.filter(({ call }) => !wakesAt && blocksAt && comesAfter(call, blocksAt));
   const subscriptions = all.filter((each) => !tooLate.includes(each));
   const taking = subscriptions.filter(({ takesSignal }) => takesSignal);
@@ -45,7 +45,7 @@ export function shutdownOf(
     exitsAt: undefined,
     closesAt: undefined,
     retiresConnections: retiresConnections(source),
-    hasDeadline: aftermath.timeouts.length > 0,
+    hasDeadline: effects.timeouts.length > 0,
     help: helpFor(serving, signal),
   };
   const unclear = unknownReactionTo(signal);
@@ -62,9 +62,9 @@ export function shutdownOf(
   }
   if (framework?.drains) return { handler };
 
-  const cut = unseen || framework ? undefined : cutIn(aftermath, handler);
+  const cut = unseen || framework ? undefined : cutIn(effects, handler);
   if (cut) return cut;
-  if (aftermath.drains.length > 0) return drainOf(aftermath, handler);
+  if (effects.drains.length > 0) return drainOf(effects, handler);
 
   // From here on, the signal was not seen to reach a server's drain.
   const mayDrain = source.selectors.some(
@@ -73,7 +73,7 @@ export function shutdownOf(
       each.child('field')?.text === 'GracefulStop',
   );
   const keepsSignal = taking.some((each) => each.targets.length === 0 && !each.ignores);
-  const isIgnored = taking.every(({ ignores }) => ignores) || (blocksAt && !aftermath.hasEffect);
+  const isIgnored = taking.every(({ ignores }) => ignores) || (blocksAt && !effects.hasEffect);
   if (
     isIgnored &&
     !unseen &&
@@ -85,7 +85,7 @@ export function shutdownOf(
     return { handler: { ...handler, isHandled: false, ignoresAt: taking[0]?.call.at } };
   const runsManager = callsOf(source, /controller-runtime.*\.New(Manager)?$/).length > 0;
   const isWorker = !handler.listens && (wakesAt !== undefined || isHandedOn(source, targets));
-  const isLost = wakesAt !== undefined && aftermath.exits.length > 0;
+  const isLost = wakesAt !== undefined && effects.exits.length > 0;
   return runsManager || isWorker || (mayDrain && (!isLost || keepsSignal)) ? { handler } : unclear;
 }
 
@@ -149,7 +149,7 @@ const EARLY_RETURNS = {
 };
 
 /** Returns the shutdown of a program that ends before anything has waited for its work. */
-function cutIn({ exits, drains }: Aftermath, handler: SignalHandler): Shutdown | undefined {
+function cutIn({ exits, drains }: SignalEffects, handler: SignalHandler): Shutdown | undefined {
   const hasty = exits.filter(({ hasWaited }) => !hasWaited);
   const withFault = (
     fault: Omit<ShutdownFault, 'help'>,
@@ -186,7 +186,7 @@ function cutIn({ exits, drains }: Aftermath, handler: SignalHandler): Shutdown |
   return withFault(fault, 'drain the server after the sleep', hasty[0]?.sleeps ?? []);
 }
 
-function drainOf({ drains, timeouts }: Aftermath, handler: SignalHandler): Shutdown {
+function drainOf({ drains, timeouts }: SignalEffects, handler: SignalHandler): Shutdown {
   const [slowest] = drains.toSorted((a, b) => b.sleeps.length - a.sleeps.length);
   const sleeps = slowest?.sleeps ?? [];
   const [longest] = timeouts.toSorted((a, b) => b.seconds - a.seconds);

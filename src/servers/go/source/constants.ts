@@ -10,7 +10,7 @@ const NANOSECONDS = new Map([
   ['time.Minute', 60e9],
   ['time.Hour', 3600e9],
 ]);
-const MOST_DEPTH = 12;
+const MAX_DEPTH = 12;
 
 /** Returns the number that an expression always has. One that is assigned twice is unknown. */
 export function numberOf(
@@ -19,7 +19,7 @@ export function numberOf(
   depth = 0,
 ): number | undefined {
   const [value, other] = values.madeBy(node);
-  if (!value || other || depth > MOST_DEPTH) return undefined;
+  if (!value || other || depth > MAX_DEPTH) return undefined;
   const inner = (part: SyntaxNode | undefined) => numberOf(values, part, depth + 1) ?? NaN;
   let number = NANOSECONDS.get(values.makerOf(value) ?? '') ?? NaN;
   if (/^(int|float)_literal$/.test(value.type)) number = Number(value.text.replaceAll('_', ''));

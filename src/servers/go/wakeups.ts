@@ -22,29 +22,28 @@ export interface Progress {
 const DERIVES =
   /^(context\.With(Cancel|Timeout|Deadline|Value)\w*|os\/signal\.NotifyContext|golang\.org\/x\/sync\/errgroup\.WithContext)$/;
 const TIMERS = /^(context\.With(Timeout|Deadline)|time\.(After|NewTimer))$/;
-const MOST_DEPTH = 6;
+const MAX_DEPTH = 6;
 
 /** The channels, contexts and servers that the signal has reached so far, in that order. */
-export class Releases {
-  readonly #released = new Map<SyntaxNode, Progress & { readonly order: number }>();
+export class Wakeups {
+  readonly #reached = new Map<SyntaxNode, Progress & { readonly order: number }>();
 
   constructor(private readonly values: Values) {}
 
   get size(): number {
-    return this.#released.size;
+    return this.#reached.size;
   }
 
   add(targets: readonly SyntaxNode[], progress: Progress): void {
     for (const target of targets)
-      if (!this.#released.has(target))
-        this.#released.set(target, { ...progress, order: this.size });
+      if (!this.#reached.has(target)) this.#reached.set(target, { ...progress, order: this.size });
   }
 
   /** Returns how the first of some values was reached, if one was. */
   of(values: readonly SyntaxNode[], depth = 0): (Progress & { order: number }) | undefined {
     const found = values.flatMap((value) => {
-      const own = this.#released.get(value);
-      if (own || depth > MOST_DEPTH) return own ?? [];
+      const own = this.#reached.get(value);
+      if (own || depth > MAX_DEPTH) return own ?? [];
       return this.of(this.#parentsOf(value), depth + 1) ?? [];
     });
     return found.toSorted((a, b) => a.order - b.order)[0];
@@ -56,10 +55,10 @@ export class Releases {
     const hasEnded = (value: SyntaxNode) => {
       const maker = this.values.makerOf(value) ?? '';
       // A context with a timeout is only cancelled to tidy up, after it has been used.
-      if (this.#released.get(value)?.hasWaited === false && !TIMERS.test(maker)) return true;
+      if (this.#reached.get(value)?.hasWaited === false && !TIMERS.test(maker)) return true;
       return DERIVES.test(maker) && this.hasEnded(argumentsIn(value)[0], depth + 1);
     };
-    return depth < MOST_DEPTH && all.length > 0 && all.every(hasEnded);
+    return depth < MAX_DEPTH && all.length > 0 && all.every(hasEnded);
   }
 
   #parentsOf(value: SyntaxNode): SyntaxNode[] {

@@ -1,7 +1,6 @@
 import { getOrCreate } from '../../base/collections.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { isStandard } from './libraries.ts';
-import { type Duration, type Progress, Releases, timeoutOf } from './releases.ts';
 import type { ServerCall } from './servers.ts';
 import { signalNamedBy } from './signals.ts';
 import { isCommand } from './source/commands.ts';
@@ -9,9 +8,10 @@ import { secondsOf } from './source/constants.ts';
 import type { GoSource } from './source/source.ts';
 import { argumentsIn, calledName, FUNCTIONS, isFunction, partsOf } from './source/syntax.ts';
 import { rightOf } from './source/values.ts';
+import { type Duration, type Progress, Wakeups, timeoutOf } from './wakeups.ts';
 
-/** What the signal sets off. */
-export interface Aftermath {
+/** What the stop signal sets off in a Go program's goroutines. */
+export interface SignalEffects {
   /** The points at which the process or a server's connections surely end. */
   readonly exits: (Progress & { readonly node: SyntaxNode })[];
   readonly drains: (Progress & { readonly server: ServerCall })[];
@@ -24,7 +24,7 @@ export interface Aftermath {
   blocksAt?: SyntaxNode | undefined;
 }
 
-export interface Situation {
+export interface SignalledProgram {
   readonly source: GoSource;
   readonly serverCalls: ReadonlyMap<SyntaxNode, ServerCall>;
   readonly signal: string;
@@ -49,46 +49,52 @@ const LOGS = /^((Print|Fprint|Sprint|Info|Warn|Debug|Error|Msg|Log|With)\w*|Stri
 const STOPS = /Stop|Shutdown|Close|Drain|Wait/;
 const MOST_ROUNDS = 8;
 const MOST_CALLS = 50_000;
-const MOST_DEPTH = 24;
+const MAX_DEPTH = 24;
 
 /** Follows every goroutine, round after round, until the signal reaches nothing new. */
-export function aftermathOf(situation: Situation, targets: readonly SyntaxNode[]): Aftermath {
-  const releases = new Releases(situation.source.values);
-  releases.add(targets, { sleeps: [], hasWaited: false });
+export function signalEffectsOf(
+  program: SignalledProgram,
+  targets: readonly SyntaxNode[],
+): SignalEffects {
+  const wakeups = new Wakeups(program.source.values);
+  wakeups.add(targets, { sleeps: [], hasWaited: false });
   for (let round = 1; ; round++) {
-    const before = releases.size;
-    const aftermath = new Round(situation, releases).play();
-    if (releases.size === before || round === MOST_ROUNDS) return aftermath;
+    const before = wakeups.size;
+    const effects = new Round(program, wakeups).play();
+    if (wakeups.size === before || round === MOST_ROUNDS) return effects;
   }
 }
 
+/** One pass over all goroutines. What it adds to `wakeups` may let the next pass get further. */
 class Round {
-  readonly #found: Aftermath = { exits: [], drains: [], timeouts: [], hasEffect: false };
-  /** How each function left a goroutine, by the state in which it found it. Without this, cost grows with the paths. */
+  readonly #found: SignalEffects = { exits: [], drains: [], timeouts: [], hasEffect: false };
+  /**
+   * The state in which each function leaves a goroutine, by the state in which it was entered. Without
+   * this cache, a function would be followed again for each chain of calls that leads to it.
+   */
   readonly #followed = new Map<SyntaxNode, Map<string, Partial<Goroutine>>>();
   readonly #started = new Set<SyntaxNode>();
   readonly #stack: SyntaxNode[] = [];
   #calls = 0;
 
   constructor(
-    private readonly situation: Situation,
-    private readonly releases: Releases,
+    private readonly program: SignalledProgram,
+    private readonly wakeups: Wakeups,
   ) {}
 
   get #values() {
-    return this.situation.source.values;
+    return this.program.source.values;
   }
 
-  play(): Aftermath {
-    const { main, inits } = this.situation.source;
+  play(): SignalEffects {
+    const { main, inits } = this.program.source;
     const goroutine = newGoroutine(undefined);
     for (const each of [...inits, main]) this.#enter(each, goroutine);
     this.#found.blocksAt = goroutine.endsAt;
     if (!goroutine.endsAt) this.#exit(main.child('name') ?? main, goroutine);
     // A server that is closed while another drains is there for metrics or debugging.
     const { exits, drains } = this.#found;
-    const counts = (node: SyntaxNode) =>
-      drains.length === 0 || !this.situation.serverCalls.has(node);
+    const counts = (node: SyntaxNode) => drains.length === 0 || !this.program.serverCalls.has(node);
     return { ...this.#found, exits: exits.filter(({ node }) => counts(node)) };
   }
 
@@ -101,7 +107,8 @@ class Round {
     );
     const state = stateOf(self);
     if (outcomes.has(state)) return void Object.assign(self, outcomes.get(state));
-    if (this.#stack.length > MOST_DEPTH || this.#calls++ > MOST_CALLS) return this.#mayWait(self);
+    if (this.#stack.length > MAX_DEPTH || this.#calls++ > MOST_CALLS)
+      return this.#notePossibleWait(self);
     const { deferred } = self;
     self.deferred = [];
     this.#stack.push(callee);
@@ -109,7 +116,7 @@ class Round {
     self.hasReturned = false;
     const { hasFailed } = self;
     for (const { call, isConditional } of self.endsAt ? [] : self.deferred.toReversed())
-      this.#perhaps(isConditional, self, () => this.#call(call, self));
+      this.#followIfTaken(isConditional, self, () => this.#call(call, self));
     this.#stack.pop();
     Object.assign(self, { deferred, hasFailed });
     const { progress, isConditional, endsAt } = self;
@@ -142,13 +149,16 @@ class Round {
     if (self.endsAt) return;
     if (node.type === 'call_expression') this.#call(node, self);
     else if (node.type === 'return_statement') self.hasReturned = !self.isConditional;
-    else if (node.type === 'send_statement') this.#release(this.#values.of(first), self);
+    else if (node.type === 'send_statement') this.#wakeWaitersOf(this.#values.of(first), self);
     else if (node.child('operator')?.text === '<-') this.#receive(node.child('operand'), self);
     else if (node.type === 'assignment_statement' && self.progress) this.#found.hasEffect = true;
   }
 
-  /** Follows code that may not run. What follows a wait for the signal there is sure all the same. */
-  #perhaps(isConditional: boolean, self: Goroutine, follow: () => void): void {
+  /**
+   * Follows code that may not run. If that code waits for the signal, it is taken to run, and so what
+   * comes after the wait is no longer conditional.
+   */
+  #followIfTaken(isConditional: boolean, self: Goroutine, follow: () => void): void {
     const before = { ...self };
     self.isConditional ||= isConditional;
     follow();
@@ -156,7 +166,8 @@ class Round {
     const hasWoken = !before.progress && self.progress !== undefined;
     self.isConditional = before.isConditional && !hasWoken;
     // The other branch may be the one that runs, so what comes next still counts.
-    if (self.endsAt && !before.endsAt) this.#mayWait(Object.assign(self, { endsAt: undefined }));
+    if (self.endsAt && !before.endsAt)
+      this.#notePossibleWait(Object.assign(self, { endsAt: undefined }));
   }
 
   #if(node: SyntaxNode, self: Goroutine): void {
@@ -167,13 +178,14 @@ class Round {
       self.hasFailed &&
       condition?.child('operator')?.text === '!=' &&
       condition.child('right')?.type === 'nil';
-    // A test for one error in particular deals with it.
+    // Any test but `err != nil` is taken to deal with the error, as one for ErrServerClosed does.
     self.hasFailed &&= isTrue;
     const consequence = node.child('consequence');
-    // Such a test may also come inside the test for any error.
+    // The test for ErrServerClosed may also be nested in the branch of `err != nil`.
     const isSure = isTrue && !consequence?.text.includes('ErrServerClosed');
-    this.#perhaps(!isSure, self, () => this.#follow(consequence, self));
-    if (!isSure) this.#perhaps(true, self, () => this.#follow(node.child('alternative'), self));
+    this.#followIfTaken(!isSure, self, () => this.#follow(consequence, self));
+    if (!isSure)
+      this.#followIfTaken(true, self, () => this.#follow(node.child('alternative'), self));
   }
 
   #switch(node: SyntaxNode, self: Goroutine): void {
@@ -183,18 +195,18 @@ class Round {
     const taken = cases.find((each) =>
       each
         .child('value')
-        ?.children.some((value) => signalNamedBy(this.#values, value) === this.situation.signal),
+        ?.children.some((value) => signalNamedBy(this.#values, value) === this.program.signal),
     );
     const isSure = taken !== undefined && taken.find(['fallthrough_statement']).length === 0;
     for (const each of isSure ? [taken] : cases)
-      this.#perhaps(!isSure, self, () => this.#follow(each, self));
+      this.#followIfTaken(!isSure, self, () => this.#follow(each, self));
   }
 
   #loop(node: SyntaxNode, self: Goroutine): void {
     const wasAwake = self.progress !== undefined;
     const range = node.children.find(({ type }) => type === 'range_clause')?.child('right');
-    if (this.releases.of(this.#values.of(range))) this.#receive(range, self);
-    this.#perhaps(wasAwake && node.children.length > 1, self, () =>
+    if (this.wakeups.of(this.#values.of(range))) this.#receive(range, self);
+    this.#followIfTaken(wasAwake && node.children.length > 1, self, () =>
       node.children.forEach((part) => this.#follow(part, self)),
     );
     // Only a loop over a list is known to end soon.
@@ -210,29 +222,30 @@ class Round {
       return {
         channel,
         body: partsOf(each).filter(({ field }) => field !== 'communication'),
-        order: this.releases.of(this.#values.of(channel))?.order ?? Infinity,
+        order: this.wakeups.of(this.#values.of(channel))?.order ?? Infinity,
         timeout: timeoutOf(this.#values, channel),
       };
     });
     const timeouts = cases.flatMap(({ timeout }) => timeout ?? []);
     const [first] = cases.filter(({ order }) => order < Infinity).toSorted(byOrder);
     // A wait with a timer, such as one between retries, is not where the signal finds a server.
-    const isPassing = !self.progress && timeouts.length > 0 && !this.situation.hasOtherWork;
+    const isBriefWait = !self.progress && timeouts.length > 0 && !this.program.hasOtherWork;
     if (self.progress) this.#found.timeouts.push(...timeouts);
     // Once the signal has come, a case for it waits for a second one.
     const [taken] = self.progress
       ? cases.filter((each) => each.order < Infinity && !this.#isSignal(each.channel))
-      : [isPassing ? undefined : first];
+      : [isBriefWait ? undefined : first];
     if (!taken) {
-      this.#mayWait(self);
+      this.#notePossibleWait(self);
       for (const { body } of cases)
-        this.#perhaps(true, self, () => body.forEach((each) => this.#follow(each, self)));
+        this.#followIfTaken(true, self, () => body.forEach((each) => this.#follow(each, self)));
       return;
     }
     this.#receive(taken.channel, self);
     // A loop that works between its looks at the signal has finished its job by then.
     const isBetweenJobs = node.ancestor('for_statement', ...FUNCTIONS)?.type === 'for_statement';
-    if (isBetweenJobs && cases.length > 1 && this.situation.hasOtherWork) this.#mayWait(self);
+    if (isBetweenJobs && cases.length > 1 && this.program.hasOtherWork)
+      this.#notePossibleWait(self);
     for (const each of taken.body) this.#follow(each, self);
   }
 
@@ -243,38 +256,38 @@ class Round {
   }
 
   #receive(channel: SyntaxNode | undefined, self: Goroutine): void {
-    const released = this.releases.of(this.#values.of(channel));
+    const wakeup = this.wakeups.of(this.#values.of(channel));
     const timeout = timeoutOf(this.#values, channel);
-    if (self.progress && timeout && !released) this.#sleep(timeout, self);
-    else if (!released || (self.progress && this.#isSignal(channel))) this.#mayWait(self);
-    else if (channel) this.#wake(released, channel, self);
+    if (self.progress && timeout && !wakeup) this.#sleep(timeout, self);
+    else if (!wakeup || (self.progress && this.#isSignal(channel))) this.#notePossibleWait(self);
+    else if (channel) this.#wake(wakeup, channel, self);
   }
 
-  #wake(released: Progress, node: SyntaxNode, self: Goroutine): void {
+  #wake(wakeup: Progress, node: SyntaxNode, self: Goroutine): void {
     const own = self.progress;
     this.#found.wakesAt ??= node;
     if (!own) self.isConditional = false;
     self.progress = {
       ...own,
-      ...released,
-      sleeps: own && own.sleeps.length > released.sleeps.length ? own.sleeps : released.sleeps,
-      hasWaited: released.hasWaited || own?.hasWaited === true,
+      ...wakeup,
+      sleeps: own && own.sleeps.length > wakeup.sleeps.length ? own.sleeps : wakeup.sleeps,
+      hasWaited: wakeup.hasWaited || own?.hasWaited === true,
     };
   }
 
-  #release(targets: readonly SyntaxNode[], { progress }: Goroutine): void {
+  #wakeWaitersOf(targets: readonly SyntaxNode[], { progress }: Goroutine): void {
     if (!progress) return;
-    this.releases.add(targets, progress);
+    this.wakeups.add(targets, progress);
     this.#found.hasEffect = true;
   }
 
   #sleep(length: Duration, self: Goroutine): void {
     const { progress } = self;
-    if (progress?.early) this.#mayWait(self);
+    if (progress?.early) this.#notePossibleWait(self);
     else if (progress) self.progress = { ...progress, sleeps: [...progress.sleeps, length] };
   }
 
-  #mayWait(self: Goroutine): void {
+  #notePossibleWait(self: Goroutine): void {
     if (self.progress) self.progress = { ...self.progress, hasWaited: true };
   }
 
@@ -292,16 +305,16 @@ class Round {
   #call(call: SyntaxNode, self: Goroutine): void {
     if (self.endsAt) return;
     const values = this.#values;
-    const server = this.situation.serverCalls.get(call);
+    const server = this.program.serverCalls.get(call);
     if (server) return this.#useServer(server, self);
     const name = calledName(call);
     const runsCommand =
       /^(Execute|Run)/.test(name) && values.receiversOf(call).some((it) => isCommand(values, it));
     const callees = runsCommand
-      ? this.situation.source.actions.flatMap((action) => values.of(action).filter(isFunction))
+      ? this.program.source.actions.flatMap((action) => values.of(action).filter(isFunction))
       : values.calleesOf(call);
     for (const callee of callees)
-      this.#perhaps(callees.length > 1, self, () => this.#enter(callee, self));
+      this.#followIfTaken(callees.length > 1, self, () => this.#enter(callee, self));
     if (callees.length > 0) return;
 
     // A library may run the functions that it is given, as errgroup does, at any time.
@@ -327,11 +340,11 @@ class Round {
       if (!self.isConditional) self.endsAt = call;
     } else if (maker === 'time.Sleep')
       this.#sleep({ seconds: secondsOf(values, args[0]) ?? NaN, node: call }, self);
-    else if (name === 'close') this.#release(values.of(args[0]), self);
-    else if (cancelled.length > 0) this.#release(cancelled, self);
+    else if (name === 'close') this.#wakeWaitersOf(values.of(args[0]), self);
+    else if (cancelled.length > 0) this.#wakeWaitersOf(cancelled, self);
     else if (!isLog) {
       this.#found.hasEffect = true;
-      if (this.#mayWaitForWork(call, maker)) this.#mayWait(self);
+      if (this.#mayWaitForWork(call, maker)) this.#notePossibleWait(self);
     }
   }
 
@@ -343,7 +356,7 @@ class Round {
     if (name.includes('Wait') || name === 'Lock') return true;
     if (maker !== undefined && isStandard(maker)) return false;
     if (callee?.type === 'identifier') return values.program.declarationOf(callee) !== undefined;
-    const { serverCalls, hasOtherWork } = this.situation;
+    const { serverCalls, hasOtherWork } = this.program;
     const given = argumentsIn(call).flatMap((each) => values.of(each.child('operand') ?? each));
     const getsServer = [...serverCalls.values()].some(({ servers }) =>
       servers.some((server) => given.includes(server)),
@@ -356,7 +369,7 @@ class Round {
     const { call, effect, servers, whileDraining } = server;
     const { progress } = self;
     if (effect === 'serves') {
-      const stopped = this.releases.of(servers);
+      const stopped = this.wakeups.of(servers);
       if (!stopped) {
         self.endsAt = call;
         return;
@@ -367,16 +380,16 @@ class Round {
       self.hasFailed = whileDraining === 'fails';
     } else if (progress && effect === 'cuts') {
       this.#exit(call, self);
-      this.#release(servers, self);
+      this.#wakeWaitersOf(servers, self);
     } else if (progress) {
       const [context] = argumentsIn(call);
       const timeout = timeoutOf(this.#values, context);
-      this.#release(servers, self);
+      this.#wakeWaitersOf(servers, self);
       this.#found.drains.push({ ...progress, server });
       self.hasFailed = false;
-      if (this.releases.hasEnded(context))
+      if (this.wakeups.hasEnded(context))
         self.progress = { ...progress, early: { call, cause: 'cancelled' } };
-      else this.#mayWait(self);
+      else this.#notePossibleWait(self);
       const own = calledName(call).endsWith('Timeout') && (secondsOf(this.#values, context) ?? NaN);
       if (timeout) this.#found.timeouts.push(timeout);
       else if (own !== false) this.#found.timeouts.push({ seconds: own, node: call });
