@@ -155,7 +155,7 @@ function withDrillOptions(command: Command, isPeak: boolean): Command {
 async function runDrill(flags: Flags & Pick<DrillOptions, 'drill'>, io: Io): Promise<number> {
   const [{ drill }, { NeverStarted }, { outputLines }] = await Promise.all([
     import('../drill/drill.ts'),
-    import('../drill/never-started.ts'),
+    import('../drill/rig/never-started.ts'),
     import('../report/drill.ts'),
   ]);
   const outputs = new Outputs(FORMATS, flags, io, [flags.manifest].flat());

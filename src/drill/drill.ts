@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { drillLive } from './live.ts';
+import { resultOf } from './conclusion.ts';
+import { drillLive } from './live/live.ts';
 import { drillLocally } from './local.ts';
 import { Log } from './log.ts';
 import { assertUsable, type DrillOptions } from './options.ts';
-import { resultOf } from './outcome.ts';
 import type { DrillResult } from './result.ts';
 
 const PROGRESS_MS = 200;

@@ -2,26 +2,26 @@ import { setMaxListeners } from 'node:events';
 import { InputError } from '../base/problem.ts';
 import { list } from '../base/words.ts';
 import { quote } from '../container/options.ts';
-import { lineWithoutCredentials } from './credentials.ts';
-import { defaultWorkload, type DrilledWorkload } from './drilled-workload.ts';
-import { readEnvFiles } from './env-file.ts';
-import { drillFrontOf } from './front.ts';
-import { type Load, loadOf } from './load.ts';
+import { type Conclusion, resultOf } from './conclusion.ts';
+import { defaultWorkload, type DrilledWorkload } from './inputs/drilled-workload.ts';
+import { readEnvFiles } from './inputs/env-file.ts';
+import { drillFrontOf } from './inputs/front.ts';
+import { readWorkload } from './inputs/read-workload.ts';
 import type { Log } from './log.ts';
 import { inWorkingNetwork } from './networks/choose-network.ts';
 import { FixedPorts } from './networks/fixed-ports.ts';
 import type { NetworkChoice } from './networks/network.ts';
-import { describeUnsupplied } from './never-started.ts';
 import { type DrillOptions, SAY_WHAT_TO_DRILL } from './options.ts';
-import { type Conclusion, resultOf } from './outcome.ts';
-import { readWorkload } from './read-workload.ts';
+import { lineWithoutCredentials } from './redaction/credentials.ts';
 import type { DrillResult } from './result.ts';
+import { describeUnsupplied } from './rig/never-started.ts';
 import { Rig } from './rig/rig.ts';
 import { roleOf, runDrill } from './run-drill.ts';
 import { commandRunner } from './runners/command.ts';
 import { containerRunner } from './runners/container.ts';
 import { Engine } from './runners/engine.ts';
 import type { Runner } from './runners/runner.ts';
+import { type Load, loadOf } from './traffic/load.ts';
 
 interface Surroundings {
   readonly cwd: string;
@@ -88,7 +88,7 @@ async function commandOf(
   { cwd, confirm }: Surroundings,
 ): Promise<{ command: readonly string[]; stopSignal: string | undefined }> {
   if (command.length > 0) return { command, stopSignal };
-  const usual = await (await import('./usual-command.ts')).usualCommandIn(cwd, workload);
+  const usual = await (await import('./inputs/usual-command.ts')).usualCommandIn(cwd, workload);
   if (!usual) throw new InputError(SAY_WHAT_TO_DRILL);
   const line = usual.command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word)));
   const offer = `No command was given. Drill \`${lineWithoutCredentials(line.join(' '))}\`, which ${usual.source} has?`;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { requestOf } from './load.ts';
 import { assertUsable, type DrillOptions } from './options.ts';
+import { requestOf } from './traffic/load.ts';
 
 const options = (given: Partial<DrillOptions>): DrillOptions => ({
   drill: 'deploy',

@@ -1,12 +1,12 @@
-import { drillDeploy } from './deploy.ts';
-import type { DrilledWorkload } from './drilled-workload.ts';
-import type { Load } from './load.ts';
+import type { Conclusion } from './conclusion.ts';
+import { drillDeploy } from './deploy/deploy.ts';
+import type { DrilledWorkload } from './inputs/drilled-workload.ts';
 import type { DrillOptions } from './options.ts';
-import type { Conclusion } from './outcome.ts';
-import { drillPeak } from './peak.ts';
-import { drillRestart } from './restart.ts';
+import { drillPeak } from './peak/peak.ts';
+import { drillRestart } from './restart/restart.ts';
 import { Rig } from './rig/rig.ts';
-import { drillWorker, startWorker } from './worker.ts';
+import type { Load } from './traffic/load.ts';
+import { drillWorker, startWorker } from './worker/worker.ts';
 
 /** A manifest need not declare a port, so one that shows none is a worker only if its process opens none. */
 export function roleOf({ protocol, drill, path }: DrillOptions, workload: DrilledWorkload) {

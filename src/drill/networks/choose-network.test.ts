@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { NeverStarted } from '../never-started.ts';
+import { NeverStarted } from '../rig/never-started.ts';
 import { inWorkingNetwork } from './choose-network.ts';
 import { FixedPorts } from './fixed-ports.ts';
 

@@ -1,6 +1,6 @@
 import { unique } from '../../base/collections.ts';
-import { NeverStarted } from '../never-started.ts';
-import type { Conclusion } from '../outcome.ts';
+import type { Conclusion } from '../conclusion.ts';
+import { NeverStarted } from '../rig/never-started.ts';
 import { FixedPorts } from './fixed-ports.ts';
 import type { NetworkChoice } from './network.ts';
 import { NetworkUnavailable } from './pod-networks.ts';

@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import { canSeeProcesses, ephemeralPorts, portsHeldBy, treeOf } from '../processes.ts';
+import { canSeeProcesses, ephemeralPorts, portsHeldBy, treeOf } from '../processes/procfs.ts';
 import type { RunningContainer } from '../runners/runner.ts';
 import { pause } from '../waiting.ts';
 import { isOpen } from './sockets.ts';

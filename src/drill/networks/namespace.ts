@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { connect, Socket } from 'node:net';
 import { runProgram } from '../../base/program.ts';
-import { listenersOn } from '../processes.ts';
+import { listenersOn } from '../processes/procfs.ts';
 import { type Address, bridge, type FromBridge, type ToBridge } from './bridge.ts';
 import type { PodNetwork } from './network.ts';
 

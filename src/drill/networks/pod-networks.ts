@@ -1,7 +1,7 @@
 import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/problem.ts';
 import { list } from '../../base/words.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import { findNamespaceWay, Namespace } from './namespace.ts';
 import type { NetworkChoice, PodNetwork } from './network.ts';
 import { declaredPortsOf, mapPorts, releasePorts } from './ports.ts';

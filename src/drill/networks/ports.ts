@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { createServer, isIPv6, type ListenOptions, type Server } from 'node:net';
 import { unique } from '../../base/collections.ts';
 import { probesOf } from '../../kube/pods/container.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import { LOOPBACK } from './sockets.ts';
 
 /** Stays below the ephemeral ports, which an outgoing connection could take before the server. */

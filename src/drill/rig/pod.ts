@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import type { Log } from '../log.ts';
 import type { Runner, Sandbox } from '../runners/runner.ts';
 import { openPort } from './probe.ts';

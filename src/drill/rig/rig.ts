@@ -1,11 +1,11 @@
 import { secondsAllowedToStart } from '../../kube/pods/probe.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
-import type { DrillFront } from '../front.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
+import type { DrillFront } from '../inputs/front.ts';
 import type { Log } from '../log.ts';
-import { NeverStarted, whyNotStarted } from '../never-started.ts';
 import type { ColdStartConditions, Runner } from '../runners/runner.ts';
 import { until } from '../waiting.ts';
 import { Endpoints } from './endpoints.ts';
+import { NeverStarted, whyNotStarted } from './never-started.ts';
 import { Pod } from './pod.ts';
 
 const LEAST_START_SECONDS = 30;

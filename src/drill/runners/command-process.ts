@@ -1,6 +1,6 @@
 import type { Log } from '../log.ts';
 import type { PodNetwork } from '../networks/network.ts';
-import { childrenOf, treeOf } from '../processes.ts';
+import { childrenOf, treeOf } from '../processes/procfs.ts';
 import { pause } from '../waiting.ts';
 import { Child, signalProcess, succeeds } from './child.ts';
 import type { Isolation } from './isolation.ts';

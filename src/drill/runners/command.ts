@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import { signalName } from '../../container/image.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
-import { secretsAmong, type Variables } from '../env-file.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
+import { secretsAmong, type Variables } from '../inputs/env-file.ts';
 import type { Log } from '../log.ts';
 import { fixedPortWatcher } from '../networks/fixed-ports.ts';
 import type { NetworkChoice } from '../networks/network.ts';

@@ -1,5 +1,5 @@
 import { runProgram } from '../../base/program.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import type { Isolation } from './isolation.ts';
 import { hasReadOnlyRoot, userOf } from './variables.ts';
 

@@ -1,5 +1,5 @@
 import { runProgram } from '../../base/program.ts';
-import { canSeeProcesses } from '../processes.ts';
+import { canSeeProcesses } from '../processes/procfs.ts';
 
 /** How to make a command PID 1 on this machine. */
 export interface Isolation {

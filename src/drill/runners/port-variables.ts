@@ -1,4 +1,4 @@
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import { RUNTIME_PROBE_PORT } from '../networks/pod-networks.ts';
 
 /** Sets PORT, PORT_NAME and NAME_PORT for named ports, and the manifest's own port variables. */

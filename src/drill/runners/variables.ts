@@ -2,7 +2,7 @@ import { imageNamed } from '../../container/bases.ts';
 import { overlay } from '../../container/overlay.ts';
 import { isKnown } from '../../container/text.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 
 /** Libraries detect Kubernetes by these variables. They point at a port where nothing listens. */
 const IN_KUBERNETES = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: '1' };

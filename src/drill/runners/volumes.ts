@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import { mountsOf } from '../../container/overlay.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { DrilledWorkload } from '../drilled-workload.ts';
+import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import type { Log } from '../log.ts';
 
 /**

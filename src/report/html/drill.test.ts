@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { sum } from '../../base/collections.ts';
-import { conclusionOfRollout } from '../../drill/deploy.ts';
-import { diagnoseDeploy } from '../../drill/diagnose-deploy.ts';
+import { resultOf } from '../../drill/conclusion.ts';
+import { conclusionOfRollout } from '../../drill/deploy/deploy.ts';
+import { diagnoseDeploy } from '../../drill/deploy/diagnose-deploy.ts';
 import { Log } from '../../drill/log.ts';
-import { resultOf } from '../../drill/outcome.ts';
 import { drillPageOf } from './drill.ts';
 
 it('gives one count of the streams and pods of a server that hangs, all over the page', () => {

@@ -1,6 +1,6 @@
-import { CLEAN_ENDING } from '../../drill/diagnose-worker.ts';
 import { CAUSE_WORDS, killedPodsIn } from '../../drill/log.ts';
 import type { DrillEvent, DrillResult, WorkerFigures } from '../../drill/result.ts';
+import { CLEAN_ENDING } from '../../drill/worker/diagnose-worker.ts';
 import { describeRecovery, isTrouble, loadRowOf, measurementsOf } from '../drill.ts';
 import { documentOf } from './document.ts';
 import type { EventMark, Figure, Section, Timeline, TrialPage } from './trial-page.ts';
