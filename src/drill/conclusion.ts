@@ -56,7 +56,7 @@ export function resultOf(
  * rollout or peak.
  * @throws InputError If the service has nothing at that path, which is no fault of the service.
  */
-export function failureOf(
+export function conclusionOfFailedTrial(
   { protocol, attempt }: Trial,
   request: RequestSpec,
   log: Log,

@@ -32,7 +32,9 @@ export async function drill(options: DrillOptions): Promise<DrillResult> {
   try {
     if (url === undefined || workload === undefined)
       return await drillLocally(options, { cwd, signal, confirm, newLog });
-    const log = Object.assign(newLog(), { activity: undefined });
+    const log = newLog();
+    // The progress line would overwrite the question that comes before a cluster is touched.
+    log.activity = undefined;
     const target = { url: new URL(url), workload, namespace, context, kubeconfig, cwd };
     const conclusion = await drillLive({ ...target, confirm, signal }, options, log);
     return resultOf('deploy', conclusion, log);

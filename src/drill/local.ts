@@ -23,7 +23,7 @@ import { Engine } from './runners/engine.ts';
 import type { Runner } from './runners/runner.ts';
 import { type Load, loadOf } from './traffic/load.ts';
 
-interface Surroundings {
+interface LocalContext {
   readonly cwd: string;
   readonly signal: AbortSignal;
   readonly confirm: (question: string) => Promise<boolean>;
@@ -42,7 +42,7 @@ interface Plan {
 /** Drills a command or an image on this machine. */
 export async function drillLocally(
   options: DrillOptions,
-  around: Surroundings,
+  around: LocalContext,
 ): Promise<DrillResult> {
   const { cwd, newLog } = around;
   const { image, env = process.env } = options;
@@ -85,7 +85,7 @@ function describeOwnNetwork({ fixedPorts }: NetworkChoice): string {
 async function commandOf(
   { command = [], stopSignal }: DrillOptions,
   workload: DrilledWorkload,
-  { cwd, confirm }: Surroundings,
+  { cwd, confirm }: LocalContext,
 ): Promise<{ command: readonly string[]; stopSignal: string | undefined }> {
   if (command.length > 0) return { command, stopSignal };
   const usual = await (await import('./inputs/usual-command.ts')).usualCommandIn(cwd, workload);

@@ -81,7 +81,12 @@ export const SAY_WHAT_TO_DRILL =
 
 /** @throws InputError */
 export function assertUsable(options: DrillOptions): void {
-  const { command = [], image, cluster, url, drill, workload, stopSignal } = options;
+  assertValidValues(options);
+  assertCompatible(options);
+}
+
+function assertValidValues(options: DrillOptions): void {
+  const { command = [], stopSignal } = options;
   const given: Readonly<Record<string, unknown>> = { ...options };
   for (const [name, [least, most]] of Object.entries(BOUNDS)) {
     const value = given[name] ?? least;
@@ -102,6 +107,11 @@ export function assertUsable(options: DrillOptions): void {
   ] as const)
     if (given[name] !== undefined && !known.some((each) => each === given[name]))
       throw new InputError(`${name} must be ${anyOf(known)}.`);
+}
+
+/** An option that the chosen way of drilling would ignore is refused, so that no result misleads. */
+function assertCompatible(options: DrillOptions): void {
+  const { command = [], image, cluster, url, drill, workload, stopSignal } = options;
   if ([command.length > 0, image !== undefined, cluster === true].filter(Boolean).length > 1)
     throw new InputError(SAY_WHAT_TO_DRILL);
   if (options.protocol === 'none' && (cluster || drill === 'peak'))

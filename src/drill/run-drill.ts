@@ -8,7 +8,10 @@ import { Rig } from './rig/rig.ts';
 import type { Load } from './traffic/load.ts';
 import { drillWorker, startWorker } from './worker/worker.ts';
 
-/** A manifest need not declare a port, so one that shows none is a worker only if its process opens none. */
+/**
+ * Tells whether to drill a server or a worker. A manifest need not declare its ports, so one that
+ * shows none gives 'either', and the running process decides by opening a port or not.
+ */
 export function roleOf({ protocol, drill, path }: DrillOptions, workload: DrilledWorkload) {
   if (protocol !== undefined || drill === 'peak' || path !== undefined)
     return protocol === 'none' ? 'worker' : 'server';

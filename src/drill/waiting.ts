@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 
 const POLL_SECONDS = 0.025;
 
-/** Ends early, and without an error, if the signal is aborted. */
+/** Waits. Unlike `setTimeout`, it ends early and without an error if the signal is aborted. */
 export async function pause(seconds: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(Math.min(seconds * 1000, 2 ** 31 - 1), undefined, { signal }).catch(
     () => undefined,

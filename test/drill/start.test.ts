@@ -9,7 +9,7 @@ import { project } from '../support/project.ts';
 const answering = (status, address = "process.env.PORT, '127.0.0.1'") =>
   `require('http').createServer((_, response) => response.writeHead(${status}).end()).listen(${address})`;
 const printing = (expression) => nodeRunning(`console.log(${expression}); process.exitCode = 1`);
-const failureOf = (...given) =>
+const conclusionOfFailedTrial = (...given) =>
   drillCommand(...given).then(
     () => ({}),
     (error) => error,
@@ -63,7 +63,9 @@ describe.skipIf(process.platform === 'win32').concurrent('a drill', { timeout: 1
   ])('sets HOSTNAME to %s', async (_title, container, env, output) => {
     const manifest = manifestWith({ ...SERVING, ...container });
     const given = { env: { ...env, PATH: process.env['PATH'] } };
-    expect(await failureOf(printing('process.env.HOSTNAME'), manifest, given)).toMatchObject({
+    expect(
+      await conclusionOfFailedTrial(printing('process.env.HOSTNAME'), manifest, given),
+    ).toMatchObject({
       output,
     });
   });
@@ -84,7 +86,10 @@ describe.skipIf(process.platform === 'win32').concurrent('a drill', { timeout: 1
         '.env': '\uFEFFexport QUEUE="long and secret"\r\n# a remark\r\nMODE=test\r\n',
       });
       const command = printing('process.env.MODE, process.env.QUEUE.length, process.env.QUEUE');
-      const { message, output } = await failureOf(command, manifest, { cwd, envFile: '.env' });
+      const { message, output } = await conclusionOfFailedTrial(command, manifest, {
+        cwd,
+        envFile: '.env',
+      });
       expect(message).toContain('no value: DATABASE and the variables of Secret more.');
       expect(output).toMatch(/^test 15 /);
       expect(output).not.toContain('long and secret');
@@ -94,12 +99,16 @@ describe.skipIf(process.platform === 'win32').concurrent('a drill', { timeout: 1
   it("names a failing probe's path and status", async () => {
     const readinessProbe = { httpGet: { path: '/healthz', port: 8080 }, timeoutSeconds: 30 };
     const manifest = manifestWith({ ...SERVING, readinessProbe });
-    const { message } = await failureOf(nodeRunning(answering(400)), manifest, { startSeconds: 8 });
+    const { message } = await conclusionOfFailedTrial(nodeRunning(answering(400)), manifest, {
+      startSeconds: 8,
+    });
     expect(message).toContain('readiness probe, GET /healthz on port 8080, got status 400');
   });
 
   it('gives no verdict on a path that is not there', async () => {
-    const { message } = await failureOf(nodeRunning(answering(404)), undefined, { path: '/nope' });
+    const { message } = await conclusionOfFailedTrial(nodeRunning(answering(404)), undefined, {
+      path: '/nope',
+    });
     expect(message).toContain('GET /nope gave status 404');
   });
 });

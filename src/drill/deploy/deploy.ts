@@ -10,7 +10,7 @@ import type { Rig } from '../rig/rig.ts';
 import type { Load } from '../traffic/load.ts';
 import { pause, until } from '../waiting.ts';
 import { diagnoseDeploy } from './diagnose-deploy.ts';
-import { killAmong } from './kill.ts';
+import { type Kill, killAmong } from './kill.ts';
 import { recommendedTimings } from './recommended-timings.ts';
 import { replacePods } from './replace-pods.ts';
 import { rollUnderTraffic } from './rollout-traffic.ts';
@@ -33,7 +33,7 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
   const [first] = old;
   const remedies = first && (await remediesFor(first));
   const stalls = monitorEventLoopDelay();
-  const rolled = await rollUnderTraffic(load, proxyTo(rig, false), {
+  const rolled = await rollUnderTraffic(load, proxyTo(rig, { isOverloaded: false }), {
     log,
     signal,
     prepare: () => void stalls.enable(),
@@ -53,22 +53,18 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
       `This machine was so busy that the drill stood still for ${stallSeconds.toFixed(1)} s, which stretches its timings.`,
     );
 
-  const verdict = conclusionOfRollout(
+  const conclusion = conclusionOfRollout(
     workload.title,
     log,
     hasOtherReplicas ? 'a stop' : 'a rollout',
   );
   const kill = killAmong(old, front.lagSeconds);
-  const trace = verdict.outcome === 'fails' ? await traceInSparePod(rig, old) : undefined;
+  const trace = conclusion.outcome === 'fails' ? await traceInSparePod(rig, old) : undefined;
   const timings = recommendedTimings(old, {
     lagSeconds: front.lagSeconds,
     longestRequestSeconds: rolled.longestSeconds,
     leavesPodAlone: !front.keepsConnections,
-    wasKilledAtWork:
-      kill?.wasListening === false &&
-      !kill.wasTakingRequests &&
-      log.replies.some((each) => each.type === 'lost' && each.cause === 'killed-at-deadline') &&
-      !log.replies.some((each) => each.type === 'lost' && each.isStream),
+    wasKilledAtWork: wasKilledAtWork(kill, log),
   });
   const diagnoses = diagnoseDeploy(log, {
     protocol: rolled.protocol,
@@ -79,7 +75,7 @@ export async function drillDeploy(rig: Rig, load: Load): Promise<Conclusion> {
     keepsConnections: front.keepsConnections,
     remedy: remedies?.[REMEDY_FOR[rolled.protocol]],
   });
-  return { ...verdict, diagnoses, enough: timings, protocol: rolled.protocol };
+  return { ...conclusion, diagnoses, enough: timings, protocol: rolled.protocol };
 }
 
 /** With slow requests, few connections are made, and none may happen to show when a server stops listening. */
@@ -108,17 +104,27 @@ export function conclusionOfRollout(
 ): Pick<Conclusion, 'outcome' | 'summary'> {
   const { requests, silentCloses, restarts, killedPods } = log;
   const isClean = requests.lost + silentCloses + restarts + killedPods === 0 && requests.ok > 0;
-  const closes = `${count(silentCloses, 'connection')} without notice`;
-  const caveat =
-    silentCloses === 0
-      ? ''
-      : requests.lost > 0
-        ? `, and closed ${closes}`
-        : `, but only by luck: it closed ${closes}`;
   const sentences = [
-    `${title} lost ${requestsLost(log)} in ${occasion}${caveat}.`,
+    `${title} lost ${requestsLost(log)} in ${occasion}${aboutSilentCloses(log)}.`,
     killedPods > 0 && `${count(killedPods, 'pod')} had to be killed.`,
     requests.shed > 0 && `It turned away ${requests.shed} on purpose, with Retry-After.`,
   ];
   return { outcome: isClean ? 'survives' : 'fails', summary: sentences.filter(Boolean).join(' ') };
+}
+
+function aboutSilentCloses({ silentCloses, requests }: Log): string {
+  if (silentCloses === 0) return '';
+  const closes = `${count(silentCloses, 'connection')} without notice`;
+  return requests.lost > 0 ? `, and closed ${closes}` : `, but only by luck: it closed ${closes}`;
+}
+
+/** Whether SIGKILL met a server that took no new work and was finishing requests, so that more grace would help. */
+function wasKilledAtWork(kill: Kill | undefined, { replies }: Log): boolean {
+  const lost = replies.filter((reply) => reply.type === 'lost');
+  return (
+    kill?.wasListening === false &&
+    !kill.wasTakingRequests &&
+    lost.some(({ cause }) => cause === 'killed-at-deadline') &&
+    !lost.some(({ isStream }) => isStream)
+  );
 }

@@ -1,13 +1,18 @@
 import { count } from '../../base/words.ts';
 import type { TrafficProtocol } from '../limits.ts';
 import type { Log } from '../log.ts';
-import { diagnoseIgnored, diagnoseLauncher, withRemedy } from '../processes/diagnose-signal.ts';
+import {
+  diagnoseIgnored,
+  diagnoseLauncher,
+  isLaunchersFault,
+  withRemedy,
+} from '../processes/diagnose-signal.ts';
 import type { SignalTrace } from '../processes/signal-trace.ts';
 import type { Diagnosis, LossCause } from '../result.ts';
 import type { Kill } from './kill.ts';
 import type { Timings } from './recommended-timings.ts';
 
-export interface Observed {
+export interface ObservedRollout {
   readonly protocol: TrafficProtocol;
   /** It is left out if no container was still running when its grace period ended. */
   readonly kill?: Kill | undefined;
@@ -22,25 +27,25 @@ export interface Observed {
   readonly remedy?: string | undefined;
 }
 
-type Maybe = Diagnosis | false | undefined;
+type MaybeDiagnosis = Diagnosis | false | undefined;
 
 /** Returns one diagnosis for each thing that must change. */
-export function diagnoseDeploy(log: Log, observed: Observed): Diagnosis[] {
+export function diagnoseDeploy(log: Log, observed: ObservedRollout): Diagnosis[] {
   const { trace, kill } = observed;
   const stop = diagnoseStop(log, observed).filter(Boolean);
-  const isLaunchersFault =
-    trace?.fate === 'abandoned' || (trace?.fate === 'not-passed-on' && kill && !kill.bystander);
+  const wasServerKilled = kill !== undefined && !kill.bystander;
+  const blamesLauncher = trace && stop.length > 0 && isLaunchersFault(trace, wasServerKilled);
   const diagnoses = [
-    ...(isLaunchersFault && stop.length > 0 ? [diagnoseLauncher(trace)] : stop),
+    ...(blamesLauncher ? [diagnoseLauncher(trace)] : stop),
     ...diagnoseRollout(log, observed),
   ];
   return diagnoses.filter((each) => typeof each === 'object');
 }
 
-function diagnoseStop(log: Log, observed: Observed): Maybe[] {
+function diagnoseStop(log: Log, observed: ObservedRollout): MaybeDiagnosis[] {
   const { kill, timings, keepsConnections } = observed;
   const [refused, reset] = [lost(log, 'refused-before-removal'), lost(log, 'reset-on-reuse')];
-  const streams = lost(log, 'cut-in-flight', true);
+  const streams = streamsLost(log, 'cut-in-flight');
   const requests = lost(log, 'cut-in-flight') - streams;
   const sleep = `a preStop sleep of ${timings.preStopSeconds} s`;
   // SIGKILL closes every connection, which says nothing about how the server would have closed them.
@@ -73,7 +78,7 @@ function diagnoseStop(log: Log, observed: Observed): Maybe[] {
   ];
 }
 
-function giveNotice({ protocol, remedy }: Observed): string {
+function giveNotice({ protocol, remedy }: ObservedRollout): string {
   return protocol === 'http'
     ? withRemedy(
         'from the signal on, answer with `Connection: close`, and keep listening for a few seconds before closing',
@@ -91,7 +96,7 @@ const CLOSE_STREAMS: Readonly<Record<TrafficProtocol, string>> = {
     'close each WebSocket with the code 1001 before exiting, so that its client reconnects',
 };
 
-function closeStreams({ protocol, remedy }: Observed): string {
+function closeStreams({ protocol, remedy }: ObservedRollout): string {
   // The remedies for HTTP are about requests, and leave event streams open.
   const fitsStreams = protocol === 'grpc' || protocol === 'websocket';
   return withRemedy(CLOSE_STREAMS[protocol], fitsStreams ? remedy : undefined);
@@ -107,7 +112,7 @@ function describeCloses(closes: number, resets: number): string {
 function diagnoseKill(
   log: Log,
   { wasListening, wasTakingRequests, bystander }: Kill,
-  observed: Observed,
+  observed: ObservedRollout,
 ): Diagnosis {
   const { trace, timings, remedy } = observed;
   const rule = 'shutdown-deadline';
@@ -118,7 +123,7 @@ function diagnoseKill(
       rule,
       fix: 'see that it exits on its stop signal',
     };
-  const streams = lost(log, 'killed-at-deadline', true);
+  const streams = streamsLost(log, 'killed-at-deadline');
   if (trace?.fate === 'ignored' || (trace?.fate === 'handler-gone' && wasListening))
     return diagnoseIgnored(trace, remedy);
   if (wasListening && !trace)
@@ -162,27 +167,24 @@ function diagnoseKill(
 
 function diagnoseRollout(
   log: Log,
-  { hasReadiness, gatewayErrors = 0, timings }: Observed,
-): Maybe[] {
-  const requests = (cause: LossCause) => lost(log, cause) > 0 && count(lost(log, cause), 'request');
-  const [early, homeless, bad, late] = (
-    ['sent-before-ready', 'no-endpoint', 'bad-status', 'timed-out'] as const
-  ).map(requests);
+  { hasReadiness, gatewayErrors = 0, timings }: ObservedRollout,
+): MaybeDiagnosis[] {
+  const requests = (cause: LossCause) => count(lost(log, cause), 'request');
   const example = log.losses.find(({ cause }) => cause === 'bad-status')?.example;
   const stoppedAt = log.events.find(({ type }) => type === 'deleted')?.atSeconds ?? 0;
   const erredAtRest = log.replies.some(
     (reply) => reply.type === 'lost' && reply.cause === 'bad-status' && reply.atSeconds < stoppedAt,
   );
   return [
-    !!early && {
-      message: `New pods got ${early} before they could answer.`,
+    lost(log, 'sent-before-ready') > 0 && {
+      message: `New pods got ${requests('sent-before-ready')} before they could answer.`,
       rule: 'no-readiness-probe',
       fix: hasReadiness
         ? 'make the readiness probe pass only once the server can answer real requests'
         : 'add a readinessProbe',
     },
-    !!homeless && {
-      message: `For a time no pod was ready, which lost ${homeless}.`,
+    lost(log, 'no-endpoint') > 0 && {
+      message: `For a time no pod was ready, which lost ${requests('no-endpoint')}.`,
       rule: 'rollout-downtime',
       fix: 'use RollingUpdate with maxUnavailable: 0, or run more replicas',
     },
@@ -192,13 +194,13 @@ function diagnoseRollout(
       fix: `add a preStop sleep of ${timings.preStopSeconds} s or lengthen it, and let requests in flight finish before exiting`,
     },
     lost(log, 'bad-status') > gatewayErrors && {
-      message: `The server answered ${bad} with an error, the first with ${example}.`,
+      message: `The server answered ${requests('bad-status')} with an error, the first with ${example}.`,
       fix: erredAtRest
         ? 'it did so before any pod was stopped: choose a request that always succeeds, with --path, --header and --body, or a lower --rate'
         : 'go on serving after the signal; only the readiness probe should fail',
     },
-    !!late && {
-      message: `No answer came in time to ${late}.`,
+    lost(log, 'timed-out') > 0 && {
+      message: `No answer came in time to ${requests('timed-out')}.`,
       fix:
         gatewayErrors > 0
           ? 'add the sleep first, since a proxy waits in vain for a pod whose address has gone'
@@ -212,8 +214,11 @@ function diagnoseRollout(
   ];
 }
 
-function lost({ replies }: Log, cause: LossCause, onlyStreams = false): number {
-  return replies.filter(
-    (reply) => reply.type === 'lost' && reply.cause === cause && (!onlyStreams || reply.isStream),
-  ).length;
+function lost({ replies }: Log, cause: LossCause): number {
+  return replies.filter((reply) => reply.type === 'lost' && reply.cause === cause).length;
+}
+
+function streamsLost({ replies }: Log, cause: LossCause): number {
+  return replies.filter((reply) => reply.type === 'lost' && reply.cause === cause && reply.isStream)
+    .length;
 }

@@ -28,7 +28,10 @@ export function killAmong(pods: readonly Pod[], lagSeconds: number): Kill | unde
   );
 }
 
-/** A server that sends its clients away still gets one more request from each, within one turn of theirs. */
+/**
+ * A server that tells its clients to leave still gets one more request from each. So only a request
+ * that begins more than one turn later, which is a request and a pause, shows that it told them nothing.
+ */
 function tookRequestsToTheEnd({ containers, lastRequests }: Pod, lagSeconds: number): boolean {
   const {
     beganAt: deletedAt = 0,

@@ -3,11 +3,11 @@ import type { Pod } from '../rig/pod.ts';
 import type { Stop } from '../rig/supervised-container.ts';
 
 /** How one pod stopped. Its first container is the one that took the traffic. */
-export interface Stopped extends Pick<Pod, 'refusedAt' | 'lastRequests'> {
+export interface StoppedPod extends Pick<Pod, 'refusedAt' | 'lastRequests'> {
   readonly containers: readonly { readonly stop: Stop | undefined }[];
 }
 
-export interface Conditions {
+export interface TimingConditions {
   readonly lagSeconds: number;
   readonly longestRequestSeconds: number;
   /** Whether the pods that were killed had been finishing requests, so that more time would help. */
@@ -21,7 +21,10 @@ export type Timings = NonNullable<DrillResult['enough']>;
 const SPARE_SECONDS = { preStop: 1, request: 0.5, grace: 2 };
 
 /** Returns a preStop sleep and a grace period that suffice for these pods, whenever a request comes. */
-export function recommendedTimings(pods: readonly Stopped[], conditions: Conditions): Timings {
+export function recommendedTimings(
+  pods: readonly StoppedPod[],
+  conditions: TimingConditions,
+): Timings {
   const preStopSeconds = Math.max(0, ...pods.map((pod) => preStopFor(pod, conditions)));
   const stops = pods.flatMap(({ containers }) => containers.flatMap(({ stop }) => stop ?? []));
   if (stops.some(({ killedAt }) => killedAt !== undefined) && !conditions.wasKilledAtWork)
@@ -39,7 +42,10 @@ export function recommendedTimings(pods: readonly Stopped[], conditions: Conditi
  * The stop that was seen may have met only short requests, or the ends of long ones. At worst the
  * longest one begins at the last moment at which the server takes any, and its clean-up follows.
  */
-function secondsToStop({ containers, lastRequests }: Stopped, conditions: Conditions): number {
+function secondsToStop(
+  { containers, lastRequests }: StoppedPod,
+  conditions: TimingConditions,
+): number {
   return Math.max(
     0,
     ...containers.flatMap(({ stop }) => {
@@ -59,8 +65,8 @@ function secondsToStop({ containers, lastRequests }: Stopped, conditions: Condit
  * server that was not seen to finish a request after its signal must sleep until the last has ended.
  */
 function preStopFor(
-  { containers: [main], refusedAt = Infinity, lastRequests }: Stopped,
-  { lagSeconds, longestRequestSeconds, leavesPodAlone }: Conditions,
+  { containers: [main], refusedAt = Infinity, lastRequests }: StoppedPod,
+  { lagSeconds, longestRequestSeconds, leavesPodAlone }: TimingConditions,
 ): number {
   if (!main?.stop) return 0;
   const { beganAt, signalledAt = beganAt, exitedAt = Infinity } = main.stop;

@@ -19,16 +19,17 @@ export async function replacePods(rig: Rig, old: readonly Pod[]): Promise<void> 
   async function step(): Promise<boolean> {
     const remaining = old.filter(({ deletedAt }) => deletedAt === undefined);
     const gone = old.filter(({ isGone }) => isGone).length;
-    const rolled =
-      strategy.type === 'RollingUpdate' &&
-      nextSizes(replicas, rolloutLimits(strategy, replicas), sizeOf(current), [sizeOf(remaining)]);
-    const wanted = Math.min(
-      rolled ? rolled.current : gone === old.length ? replicas : 0,
-      replacesInPlace ? gone : replicas,
-    );
+    // Recreate keeps no old pod, and starts the new ones only once all have gone.
+    const next =
+      strategy.type === 'RollingUpdate'
+        ? nextSizes(replicas, rolloutLimits(strategy, replicas), sizeOf(current), [
+            sizeOf(remaining),
+          ])
+        : { current: gone === old.length ? replicas : 0, old: [0] };
+    const wanted = Math.min(next.current, replacesInPlace ? gone : replicas);
     const leaving = remaining
       .toSorted((a, b) => Number(a.isReady) - Number(b.isReady))
-      .slice(0, remaining.length - (rolled ? (rolled.old[0] ?? 0) : 0));
+      .slice(0, remaining.length - (next.old[0] ?? 0));
     const isMoving = leaving.length > 0 || wanted > current.length;
     for (const pod of leaving) void pod.delete();
     while (current.length < wanted) current.push(await rig.addPod(`new-${current.length + 1}`));

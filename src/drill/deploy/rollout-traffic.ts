@@ -1,4 +1,4 @@
-import { type Conclusion, failureOf, requestsLost } from '../conclusion.ts';
+import { type Conclusion, conclusionOfFailedTrial, requestsLost } from '../conclusion.ts';
 import { DEPLOY_LOAD, type TrafficProtocol } from '../limits.ts';
 import type { Log } from '../log.ts';
 import type { Load } from '../traffic/load.ts';
@@ -31,7 +31,7 @@ export async function rollUnderTraffic<Target>(
   const trial = await tryProtocols(protocols, request, destination, signal);
   await prepare();
   log.begin('rolling');
-  const failure = failureOf(trial, request, log);
+  const failure = conclusionOfFailedTrial(trial, request, log);
   if (failure) return { failure };
 
   const usualRate = Math.max(DEPLOY_LOAD.rate, concurrency * LEAST_RATE_PER_CLIENT);

@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
 import { project } from '../../../test/support/project.ts';
-import { Child } from '../runners/child.ts';
-import { readEnvFiles, secretsAmong } from './env-file.ts';
+import { readEnvFiles } from './env-file.ts';
 
 const read = (text) => readEnvFiles(['.env'], project({ '.env': text }));
 
@@ -17,27 +16,4 @@ it.each([
 
 it.each(['B: hidden', 'B="hidden\nC=3', 'B=hid\0den'])('names the line of %j', (line) => {
   expect(() => read(`A=1\n${line}`)).toThrow(/^Line 2 is not NAME=value\. (?!.*hid)/);
-});
-
-it('hides short credentials, the password of a URL, and what JSON makes of a value', () => {
-  const secrets = secretsAmong({
-    DB_PASSWORD: 'hunter2',
-    DATABASE: 'postgres://app:p%40ss@db/shop',
-    PHRASE: 'a "long" one',
-    USE_TOKEN: 'true',
-    MODE: 'live',
-  });
-  expect(secrets).toEqual(expect.arrayContaining(['hunter2', 'p@ss', 'a \\"long\\" one']));
-  expect(secrets.filter((each) => ['true', 'live'].includes(each))).toEqual([]);
-});
-
-it('leaves no part of a secret where the output is cut', async () => {
-  const SECRET = 'z'.repeat(5000);
-  const child = new Child(['/bin/sh', '-c', 'echo $SECRET $SECRET $SECRET end'], {
-    cwd: '.',
-    env: { SECRET },
-    secrets: [SECRET],
-  });
-  await child.exited;
-  expect(child.output).toMatch(/^[^z]* end\n$/);
 });

@@ -7,7 +7,7 @@ import { JsonFile } from '../../container/json-file.ts';
 import { isKnown, textOfFile } from '../../container/text.ts';
 import { configOf, settingsFor } from '../../workspace/options.ts';
 import { loadWorkspace } from '../../workspace/workspace.ts';
-import { settingsOf } from '../runners/variables.ts';
+import { launchSettingsOf } from '../runners/variables.ts';
 import type { DrilledWorkload } from './drilled-workload.ts';
 
 const DOCKERFILES = ['Dockerfile', 'Containerfile'];
@@ -53,7 +53,7 @@ async function commandOfImage(
     (word, index) =>
       index > 0 || !word.includes('entrypoint') || statOf(join(cwd, posix.basename(word))),
   );
-  const pod = settingsOf(workload.container, workload);
+  const pod = launchSettingsOf(workload.container, workload);
   const isWritten = [image.entrypoint, image.command].some((words) =>
     words?.some(({ at }) => at !== image.base?.at),
   );

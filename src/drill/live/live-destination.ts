@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import type { TrafficProtocol } from '../limits.ts';
 import type { Log, Reply } from '../log.ts';
+import { portOfUrl } from '../networks/sockets.ts';
 import type { Attempt, Route } from '../protocols/protocol.ts';
 import { classify } from '../traffic/classify.ts';
 import { ProxiedConnection } from '../traffic/proxied-connection.ts';
@@ -36,11 +37,11 @@ export class LiveDestination implements Destination<undefined> {
   }
 
   dial(_keepsAlive: boolean, protocol: TrafficProtocol): Route<undefined> {
-    const { hostname, port } = this.url;
+    const { hostname } = this.url;
     const isSecure = this.url.protocol === 'https:';
     const address = {
       host: hostname.replaceAll(/^\[|\]$/g, ''),
-      port: Number(port || (isSecure ? 443 : 80)),
+      port: portOfUrl(this.url),
     };
     const servername = /[a-z]$/i.test(hostname) ? hostname : undefined;
     this.#speaksGrpc = protocol === 'grpc';

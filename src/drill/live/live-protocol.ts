@@ -4,6 +4,7 @@ import { readObject } from '../../kube/objects/object.ts';
 import { portsBehind } from '../../kube/objects/service.ts';
 import { drilledWorkloadOf, type Overrides } from '../inputs/drilled-workload.ts';
 import type { ProtocolName } from '../limits.ts';
+import { portOfUrl } from '../networks/sockets.ts';
 
 /**
  * Returns the protocol that a cluster's workload declares, as its manifest would. A URL with the
@@ -22,7 +23,7 @@ export function liveProtocolOf(
   const inventory = new Inventory({ name: 'cluster', objects });
   const [workload] = inventory.workloads;
   if (!workload) return undefined;
-  const asked = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  const asked = portOfUrl(url);
   const reached = inventory.trafficServicesOf(workload).map((service) => ({
     ...service,
     ports: service.ports.filter(

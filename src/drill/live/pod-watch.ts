@@ -18,7 +18,7 @@ export interface PodSource {
   watch(onLine: (line: string) => void, stop: AbortSignal): Promise<unknown>;
 }
 
-interface Watched {
+interface WatchedPod {
   readonly name: string;
   state?: keyof typeof CHANGES;
   restarts: number;
@@ -33,7 +33,7 @@ interface Watched {
  * a moment before the pod goes, so it takes a watch to see them. Without one, it polls.
  */
 export class PodWatch {
-  readonly #pods = new Map<string, Watched>();
+  readonly #pods = new Map<string, WatchedPod>();
   readonly #stopped = new AbortController();
   #following: Promise<void> | undefined;
   #isOpen = false;
@@ -57,7 +57,7 @@ export class PodWatch {
     );
   }
 
-  /** How long there has been a ready pod without a break. Those from before the drill have always been so. */
+  /** How long there has been a ready pod without a break. It is Infinity if there has been one since before the drill. */
   get secondsWithReadyPod(): number {
     return this.#hasReadyPod() ? (performance.now() - this.#readyAgainAt) / 1000 : 0;
   }
@@ -105,7 +105,7 @@ export class PodWatch {
     if (event.get('type').value === 'DELETED') this.#end(watched);
   }
 
-  #see(pod: Field): Watched {
+  #see(pod: Field): WatchedPod {
     const metadata = pod.get('metadata');
     const uid = metadata.get('uid').text() ?? '';
     const status = readPodStatus(pod);
@@ -116,7 +116,7 @@ export class PodWatch {
       (sum, each) => sum + (each.get('restartCount').count() ?? 0),
       0,
     );
-    const watched = getOrCreate(this.#pods, uid, (): Watched => ({
+    const watched = getOrCreate(this.#pods, uid, (): WatchedPod => ({
       name: metadata.get('name').text() ?? uid,
       restarts,
       // A pod that had ended before we looked, as after an eviction, has no part in the rollout.
@@ -145,7 +145,7 @@ export class PodWatch {
     return watched;
   }
 
-  #end(watched: Watched): void {
+  #end(watched: WatchedPod): void {
     if (watched.state === 'gone') return;
     if (watched.isRunning && !watched.isKilled) {
       if (this.#hasPassed(watched.deadline))
@@ -157,7 +157,7 @@ export class PodWatch {
     this.#change(watched, 'gone');
   }
 
-  #hasPassed(deadline: Watched['deadline']): boolean {
+  #hasPassed(deadline: WatchedPod['deadline']): boolean {
     return deadline !== undefined && this.log.now >= deadline.atSeconds - WATCH_DELAY_SECONDS;
   }
 
@@ -165,12 +165,12 @@ export class PodWatch {
     return [...this.#pods.values()].some(({ state }) => state === 'ready');
   }
 
-  #noteKill(watched: Watched, words: string): void {
+  #noteKill(watched: WatchedPod, words: string): void {
     if (!watched.isKilled) this.log.note('killed', `${watched.name} ${words}`, watched.name);
     watched.isKilled = true;
   }
 
-  #change(watched: Watched, state: keyof typeof CHANGES): void {
+  #change(watched: WatchedPod, state: keyof typeof CHANGES): void {
     if (watched.state === state) return;
     const [type, words] = CHANGES[state];
     if (state === 'ready' && !this.#hasReadyPod()) this.#readyAgainAt = performance.now();

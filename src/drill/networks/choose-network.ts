@@ -9,8 +9,8 @@ import { NetworkUnavailable } from './pod-networks.ts';
 const MOST_FIXED_PORTS = 5;
 
 /**
- * Drills a command in the first kind of network in which it works. Being told its ports comes first,
- * since only on this machine's own network can it reach other hosts.
+ * Drills a command in the first kind of network in which it works. It is first told its ports through
+ * variables and left on this machine's network, since only from there can it reach other hosts.
  */
 export async function inWorkingNetwork<Drilled extends Pick<Conclusion, 'provesNothing'>>(
   run: (choice: NetworkChoice) => Promise<Drilled>,
@@ -25,24 +25,48 @@ export async function inWorkingNetwork<Drilled extends Pick<Conclusion, 'provesN
     fixedPorts = found;
   }
 
-  const [first, second] = needsOnePod ? (['fixed', 'own'] as const) : (['own', 'fixed'] as const);
-  const earlier = await withoutClash(run, { type: first, fixedPorts }).catch((error: unknown) => {
-    const mayNeedOtherHosts = first === 'own' && error instanceof NeverStarted;
-    if (error instanceof NetworkUnavailable || mayNeedOtherHosts) return error;
+  return needsOnePod ? inFixedThenOwn(run, fixedPorts) : inOwnThenFixed(run, fixedPorts);
+}
+
+/** One pod needs no namespace, unless another program of this machine has its ports. */
+async function inFixedThenOwn<Drilled>(
+  run: (choice: NetworkChoice) => Promise<Drilled>,
+  fixedPorts: readonly number[],
+): Promise<Drilled> {
+  try {
+    return await withoutClash(run, { type: 'fixed', fixedPorts });
+  } catch (portsTaken) {
+    if (!(portsTaken instanceof NetworkUnavailable)) throw portsTaken;
+    return withoutClash(run, { type: 'own', fixedPorts }).catch((error: unknown) => {
+      // The user can free a port, and cannot do much about a lack of namespaces.
+      throw error instanceof NetworkUnavailable ? portsTaken : error;
+    });
+  }
+}
+
+/** A service that fails in a namespace may need other hosts, so it gets a second try as one pod. */
+async function inOwnThenFixed<Drilled extends Pick<Conclusion, 'provesNothing'>>(
+  run: (choice: NetworkChoice) => Promise<Drilled>,
+  fixedPorts: readonly number[],
+): Promise<Drilled> {
+  const inOwn = await withoutClash(run, { type: 'own', fixedPorts }).catch((error: unknown) => {
+    if (error instanceof NetworkUnavailable || error instanceof NeverStarted) return error;
     throw error;
   });
-  if (!(earlier instanceof Error || (first === 'own' && earlier.provesNothing))) return earlier;
-  return withoutClash(run, { type: second, fixedPorts }).catch((error: unknown) => {
-    const saysMore = first === 'fixed' || !(earlier instanceof NetworkUnavailable);
-    if (!(error instanceof NetworkUnavailable && saysMore)) throw error;
-    if (earlier instanceof Error) throw earlier;
-    return earlier;
+  if (!(inOwn instanceof Error) && !inOwn.provesNothing) return inOwn;
+
+  return withoutClash(run, { type: 'fixed', fixedPorts }).catch((error: unknown) => {
+    // If only the first try got as far as running the service, its outcome tells the user more.
+    if (!(error instanceof NetworkUnavailable) || inOwn instanceof NetworkUnavailable) throw error;
+    if (inOwn instanceof Error) throw inOwn;
+    return inOwn;
   });
 }
 
 /**
- * A command can still find a port in use. That is one more fixed port, which a program of this machine
- * has too. Or else it clashed with itself: $PORT named a port that it has for metrics or the like.
+ * Runs the drill again if the command says that a port is in use. A port that is new to us is one more
+ * fixed port, which a program of this machine has too. With a known one, the command clashed with
+ * itself: $PORT named a port that it already opens for metrics or the like.
  */
 async function withoutClash<Drilled>(
   run: (choice: NetworkChoice) => Promise<Drilled>,

@@ -1,5 +1,10 @@
 import { unique } from '../../base/collections.ts';
-import { canSeeProcesses, ephemeralPorts, portsHeldBy, treeOf } from '../processes/procfs.ts';
+import {
+  canSeeProcesses,
+  ephemeralPorts,
+  portsHeldBy,
+  processTreeOf,
+} from '../processes/procfs.ts';
 import type { RunningContainer } from '../runners/runner.ts';
 import { pause } from '../waiting.ts';
 import { isOpen } from './sockets.ts';
@@ -31,7 +36,7 @@ export async function fixedPortWatcher(told: ReadonlyMap<number, number>, traffi
     if (!(await isOpen(port))) closed.push(port);
 
   async function portsOf(running: RunningContainer): Promise<number[]> {
-    if (canSeeProcesses()) return portsHeldBy(treeOf(await running.pid()));
+    if (canSeeProcesses()) return portsHeldBy(processTreeOf(await running.pid()));
     const candidates = [...closed, told.get(trafficPort) ?? trafficPort];
     const open = await Promise.all(candidates.map(isOpen));
     return candidates.filter((_port, index) => open[index]);

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { connect, Socket } from 'node:net';
 import { runProgram } from '../../base/program.ts';
-import { listenersOn } from '../processes/procfs.ts';
+import { listenersInNetworkOf } from '../processes/procfs.ts';
 import { type Address, bridge, type FromBridge, type ToBridge } from './bridge.ts';
 import type { PodNetwork } from './network.ts';
 
@@ -62,7 +62,7 @@ export class Namespace implements PodNetwork {
   /** @param ports The pod's own ports, which are left free for it. */
   static async open(way: NamespaceWay, ports: ReadonlyMap<number, number>): Promise<Namespace> {
     const own = new Set([...ports.keys(), ...ports.values()]);
-    const addresses = (await listenersOn(process.pid))
+    const addresses = (await listenersInNetworkOf(process.pid))
       .filter(({ port }) => !own.has(port))
       .flatMap(({ host, port }) => loopbackHostsOf(host).map((each) => ({ host: each, port })));
     const namespace = new Namespace(way, ports);

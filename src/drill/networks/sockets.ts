@@ -35,3 +35,8 @@ export async function isOpen(port: number): Promise<boolean> {
 export function loopbackWith(hostname: string | undefined): string[] {
   return hostname && /^127(\.\d+){3}$/.test(hostname) ? [hostname, ...LOOPBACK] : LOOPBACK;
 }
+
+export function portOfUrl({ port, protocol }: URL): number {
+  if (port !== '') return Number(port);
+  return protocol === 'https:' ? 443 : 80;
+}

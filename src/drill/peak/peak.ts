@@ -1,7 +1,7 @@
 import { sum } from '../../base/collections.ts';
 import { count } from '../../base/words.ts';
 import { secondsToFail } from '../../kube/pods/probe.ts';
-import { type Conclusion, failureOf } from '../conclusion.ts';
+import { type Conclusion, conclusionOfFailedTrial } from '../conclusion.ts';
 import { PEAK_LOAD } from '../limits.ts';
 import type { Log } from '../log.ts';
 import { remediesFor } from '../processes/running-server.ts';
@@ -10,6 +10,7 @@ import type { Pod } from '../rig/pod.ts';
 import { proxyTo } from '../rig/proxy.ts';
 import type { Rig } from '../rig/rig.ts';
 import type { SupervisedContainer } from '../rig/supervised-container.ts';
+import { roundToTenth } from '../rounding.ts';
 import type { Load } from '../traffic/load.ts';
 import { countsOf, latencyOf } from '../traffic/series.ts';
 import { Traffic } from '../traffic/traffic.ts';
@@ -43,17 +44,17 @@ export async function drillPeak(
   const firstInstances = containers.map(({ running }) => running);
   const pace = { rate: rate ?? PEAK_LOAD.rate, isUneven: false };
   const remedies = pods[0] && (await remediesFor(pods[0]));
-  const proxy = proxyTo(rig, true);
+  const proxy = proxyTo(rig, { isOverloaded: true });
   const trial = await tryProtocols(protocols, request, proxy, signal);
   log.begin('raising the load');
-  const failure = failureOf(trial, request, log);
+  const failure = conclusionOfFailedTrial(trial, request, log);
   if (failure) return failure;
   const { protocol, attempt: first } = trial;
   const traffic = new Traffic(protocol, request, proxy, pace, log);
   const tryOnce = async () =>
     proxy.classify((await tryProtocols([protocol], request, proxy, signal)).attempt);
 
-  const timings = containers.flatMap(probesOf).flatMap(({ probe }) => probe.timing ?? []);
+  const timings = containers.flatMap(recurringProbesOf).flatMap(({ probe }) => probe.timing ?? []);
   // At this latency a queued probe has already failed, and more load only times clients out.
   const longestWaitMs =
     Math.min(
@@ -99,7 +100,7 @@ export async function drillPeak(
     steps: withLateResults(steps, log),
     capacity: Math.max(...steps.map((step) => step.rate)),
     avalancheAtClients,
-    recoverySeconds: recovers ? Math.round((log.now - unloadedAt) * 10) / 10 : undefined,
+    recoverySeconds: recovers ? roundToTenth(log.now - unloadedAt) : undefined,
   };
   if (!containers.some(({ container }) => container.liveness))
     log.notes.add('It has no liveness probe, so nothing could restart it for being busy.');
@@ -118,7 +119,7 @@ function doublings(from: number, to: number): number[] {
   return from >= to ? [to] : [from, ...doublings(from * 2, to)];
 }
 
-function probesOf(supervised: SupervisedContainer) {
+function recurringProbesOf(supervised: SupervisedContainer) {
   const { liveness, readiness } = supervised.container;
   return [liveness, readiness].flatMap((probe) => (probe ? { supervised, probe } : []));
 }
@@ -143,7 +144,9 @@ async function holdStep(
     const wereReady = pods.every(({ isReady }) => isReady);
     const [results] = await Promise.all([
       Promise.all(
-        containers.flatMap(probesOf).map(({ supervised, probe }) => supervised.probeOnce(probe)),
+        containers
+          .flatMap(recurringProbesOf)
+          .map(({ supervised, probe }) => supervised.probeOnce(probe)),
       ),
       pause(PROBE_INTERVAL_SECONDS, signal),
     ]);
@@ -170,7 +173,7 @@ async function measure(clients: number, log: Log, hold: () => Promise<void>): Pr
     clients,
     sent: replies.length,
     ...counts,
-    rate: Math.round((counts.ok / seconds) * 10) / 10,
+    rate: roundToTenth(counts.ok / seconds),
     medianMs: Math.round(medianMs),
     p99Ms: Math.round(p99Ms),
     restarts: log.restarts - restarts,

@@ -3,6 +3,11 @@ import { isShell } from '../../container/program-names.ts';
 import type { Diagnosis } from '../result.ts';
 import type { SignalTrace } from './signal-trace.ts';
 
+/** A launcher that keeps the signal to itself is to blame only if the server then had to be killed. */
+export function isLaunchersFault({ fate }: SignalTrace, wasKilled: boolean): boolean {
+  return fate === 'abandoned' || (fate === 'not-passed-on' && wasKilled);
+}
+
 /** Explains a stop that went wrong before the server had any part in it. */
 export function diagnoseLauncher(trace: SignalTrace): Diagnosis {
   const { fate, signal, server, first, between = [], arrives } = trace;

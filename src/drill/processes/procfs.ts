@@ -32,12 +32,12 @@ export function childrenOf(pid: number | undefined): number[] {
 }
 
 /** Returns a process and its descendants, each before its children. */
-export function treeOf(pid: number | undefined): number[] {
-  return pid === undefined ? [] : [pid, ...childrenOf(pid).flatMap(treeOf)];
+export function processTreeOf(pid: number | undefined): number[] {
+  return pid === undefined ? [] : [pid, ...childrenOf(pid).flatMap(processTreeOf)];
 }
 
 /** Returns the words of a process's command line, or of the title that it has given itself. */
-export function wordsOf(pid: number): string[] {
+export function commandLineOf(pid: number): string[] {
   return textOfProcess(pid, 'cmdline').split(/[\0 ]/).filter(Boolean);
 }
 
@@ -80,7 +80,7 @@ export interface Listener {
 }
 
 /** Returns every listening TCP socket in the network namespace of a process. */
-export async function listenersOn(pid: number): Promise<Listener[]> {
+export async function listenersInNetworkOf(pid: number): Promise<Listener[]> {
   const tables = await Promise.all(
     ['tcp', 'tcp6'].map((name) => readFile(`/proc/${pid}/net/${name}`, 'latin1').catch(() => '')),
   );
@@ -98,15 +98,16 @@ function hostOf(hexadecimal: string): string {
   if (bytes.length === 4) return bytes.join('.');
   const written = bytes.toString('hex').replaceAll(/.{4}(?!$)/g, '$&:');
   const { address } = new SocketAddress({ address: written, family: 'ipv6' });
-  return [address.replace('::ffff:', '')].find(isIPv4) ?? address;
+  const unmapped = address.replace('::ffff:', '');
+  return isIPv4(unmapped) ? unmapped : address;
 }
 
 /** Returns the listening sockets that these processes hold, in the order of the processes. */
-export async function listenersOf(
+export async function listenersHeldBy(
   pids: readonly number[],
 ): Promise<(Listener & { pid: number })[]> {
   const [first] = pids;
-  const listeners = first === undefined ? [] : await listenersOn(first);
+  const listeners = first === undefined ? [] : await listenersInNetworkOf(first);
   return pids.flatMap((pid) => {
     const held = new Set(
       ifAlive(() => readdirSync(`/proc/${pid}/fd`), []).map((descriptor) =>
@@ -120,7 +121,7 @@ export async function listenersOf(
 }
 
 export async function portsHeldBy(pids: readonly number[]): Promise<number[]> {
-  return (await listenersOf(pids)).map(({ port }) => port);
+  return (await listenersHeldBy(pids)).map(({ port }) => port);
 }
 
 /** Returns the range from which the kernel picks a port for a server that asks for any. */

@@ -7,7 +7,13 @@ import { isUtilityName } from '../../container/shell/children.ts';
 
 import { SERVER_READERS } from '../../servers/registry.ts';
 import type { ServerReader } from '../../servers/server.ts';
-import { childrenOf, executableOf, listenersOf, treeOf, wordsOf } from './procfs.ts';
+import {
+  childrenOf,
+  commandLineOf,
+  executableOf,
+  listenersHeldBy,
+  processTreeOf,
+} from './procfs.ts';
 import type { Pod } from '../rig/pod.ts';
 
 const PAGE_BYTES = 4096;
@@ -16,12 +22,12 @@ export type Remedies = NonNullable<ServerReader['remedies']>;
 
 /** Returns the process that does a container's work: the one that holds its port, or else the first that is no launcher. */
 export async function serverProcessOf(first: number, port: number): Promise<number> {
-  const listeners = await listenersOf(treeOf(first));
+  const listeners = await listenersHeldBy(processTreeOf(first));
   return listeners.find((each) => each.port === port)?.pid ?? behindLaunchers(first);
 }
 
 function behindLaunchers(pid: number): number {
-  const isLauncher = namesIn(wordsOf(pid)).some(
+  const isLauncher = namesIn(commandLineOf(pid)).some(
     (name) => isShell(name) || isInit(name) || isManager(name),
   );
   const child = childrenOf(pid).find((each) => !isUtilityName(programNameOf(each)));
@@ -30,14 +36,15 @@ function behindLaunchers(pid: number): number {
 
 /** Returns what users call a process, such as "npm" or "gunicorn". Its arguments may hold secrets. */
 export function programNameOf(pid: number): string {
-  const names = namesIn(wordsOf(pid));
+  const names = namesIn(commandLineOf(pid));
   const known = names.find((name) => isManager(name) || serverNamed(name, SERVER_READERS));
   return known ?? names.at(-1) ?? executableOf(pid);
 }
 
 /** Returns the script or module that an interpreter runs, and then the program itself. */
 function namesIn([program, ...args]: readonly string[]): string[] {
-  const script = args[0] === '-m' ? args[1] : args[0]?.includes('/') ? args[0] : undefined;
+  const scriptPath = args[0]?.includes('/') ? args[0] : undefined;
+  const script = args[0] === '-m' ? args[1] : scriptPath;
   return [script, program].flatMap((path) =>
     path === undefined ? [] : posix.basename(path).replace(/(\.[cm]?js|:)$/, ''),
   );
@@ -48,7 +55,7 @@ export async function remediesFor({ containers }: Pod): Promise<Remedies> {
   const readers: (ServerReader | undefined)[] = [];
   for (const { running } of containers) {
     // The deepest process is the server, and those above it may be launchers in another language.
-    for (const pid of treeOf(await running?.pid()).toReversed())
+    for (const pid of processTreeOf(await running?.pid()).toReversed())
       if (!isInit(programNameOf(pid)) && !isManager(programNameOf(pid)))
         readers.push(await readerOf(pid));
     readers.push(readerNamed(namesIn(running?.command ?? [])));
@@ -67,7 +74,7 @@ function readerNamed(names: readonly string[]): ServerReader | undefined {
 }
 
 async function readerOf(pid: number): Promise<ServerReader | undefined> {
-  const named = readerNamed([...namesIn(wordsOf(pid)), executableOf(pid)]);
+  const named = readerNamed([...namesIn(commandLineOf(pid)), executableOf(pid)]);
   const program = named ? undefined : await open(`/proc/${pid}/exe`).catch(() => undefined);
   const start = await program?.read(Buffer.alloc(PAGE_BYTES)).finally(() => program.close());
   return (

@@ -2,7 +2,7 @@ import { isInit } from '../../container/launchers/inits.ts';
 import type { Pod } from '../rig/pod.ts';
 import { signalProcess } from '../runners/child.ts';
 import { pause, until, within } from '../waiting.ts';
-import { childrenOf, signalStateOf, treeOf } from './procfs.ts';
+import { childrenOf, processTreeOf, signalStateOf } from './procfs.ts';
 import { programNameOf, serverProcessOf } from './running-server.ts';
 
 /** supervisord, the slowest of the usual launchers, looks at its signals once a second. */
@@ -53,8 +53,8 @@ export async function traceSignal(pod: Pod, abort: AbortSignal): Promise<SignalT
   const before = signalStateOf(server, signal);
   if (!before) return undefined;
   const names = { server: programNameOf(server), first: programNameOf(first) };
-  const between = treeOf(first)
-    .filter((pid) => pid !== first && pid !== server && treeOf(pid).includes(server))
+  const between = processTreeOf(first)
+    .filter((pid) => pid !== first && pid !== server && processTreeOf(pid).includes(server))
     .map(programNameOf);
   const trace = { ...names, between, signal, isServerInit: before.isInit };
   const withoutHandler = before.isInit || before.isIgnored ? 'ignored' : 'fatal';
@@ -69,7 +69,7 @@ export async function traceSignal(pod: Pod, abort: AbortSignal): Promise<SignalT
   }
 
   // A process in between that dies of the signal cannot pass it on, though an init may signal past it.
-  const parent = treeOf(first).find((pid) => childrenOf(pid).includes(server)) ?? first;
+  const parent = processTreeOf(first).find((pid) => childrenOf(pid).includes(server)) ?? first;
   const isBlocked = !isInit(names.first) && signalStateOf(parent, signal)?.isHandled === false;
   // An engine's containers may be another user's, whose processes we can see but not signal.
   if (!signalProcess(server, 'SIGSTOP')) return undefined;

@@ -78,7 +78,7 @@ export class Call<Target> {
 }
 
 /** What the reader of a reply needs of its call. */
-export type Reading = Pick<Call<never>, 'hold' | 'isStream'>;
+export type CallBeingRead = Pick<Call<never>, 'hold' | 'isStream'>;
 
 export const NO_ENDPOINT = 'no endpoint';
 export const CUT_STREAM = 'a stream that was cut';

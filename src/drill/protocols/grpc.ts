@@ -1,5 +1,5 @@
 import type { ClientHttp2Stream, IncomingHttpHeaders } from 'node:http2';
-import type { Reading } from './call.ts';
+import type { CallBeingRead } from './call.ts';
 import {
   framed,
   grpcHeaders,
@@ -33,13 +33,13 @@ export const grpc: Protocol = {
   open(spec, network, keepsAlive) {
     const { 'content-length': _unframed, ...own } = http2HeadersOf(spec);
     const headers = { ...own, ...grpcHeaders(spec.path ?? HEALTH_CHECK) };
-    const read = (stream: ClientHttp2Stream, call: Reading) => readCall(stream, call, spec);
+    const read = (stream: ClientHttp2Stream, call: CallBeingRead) => readCall(stream, call, spec);
     const exchange = { name: grpc.name, headers, body: framed(spec.body), read };
     return new Http2Client(exchange, spec, network, keepsAlive);
   },
 };
 
-function readCall(stream: ClientHttp2Stream, call: Reading, spec: RequestSpec) {
+function readCall(stream: ClientHttp2Stream, call: CallBeingRead, spec: RequestSpec) {
   const plainAnswer = readReply(stream, call);
   let speaksGrpc = false;
   let status: GrpcStatus | undefined;
@@ -58,13 +58,17 @@ function readCall(stream: ClientHttp2Stream, call: Reading, spec: RequestSpec) {
     stream.on('close', () => clearTimeout(timer));
   });
   return (): Answer | undefined => {
-    if (status) return answerOf(status, call.isStream, spec);
+    if (status) return answerOfStatus(status, call.isStream, spec);
     const plain = speaksGrpc ? undefined : plainAnswer();
     return plain && { ...plain, caveat: 'The server answered over HTTP/2, but not in gRPC.' };
   };
 }
 
-function answerOf([name, status]: GrpcStatus, isStream: boolean, { path }: RequestSpec): Answer {
+function answerOfStatus(
+  [name, status]: GrpcStatus,
+  isStream: boolean,
+  { path }: RequestSpec,
+): Answer {
   if (isStream && ENDS_A_STREAM.has(name)) return { status: 200 };
   if (path !== undefined) return { status, detail: `gRPC status ${name}` };
   const [answered, asked] = HAS_NO_HEALTH.has(name)

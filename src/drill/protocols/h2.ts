@@ -1,5 +1,5 @@
 import { type ClientHttp2Stream, constants } from 'node:http2';
-import type { Reading } from './call.ts';
+import type { CallBeingRead } from './call.ts';
 import { answerOf, http, isEventStream } from './http.ts';
 import { Http2Client, http2HeadersOf } from './http2-client.ts';
 import type { Answer, Protocol } from './protocol.ts';
@@ -15,7 +15,7 @@ export const h2: Protocol = {
   },
 };
 
-export function readReply(stream: ClientHttp2Stream, call: Reading) {
+export function readReply(stream: ClientHttp2Stream, call: CallBeingRead) {
   let answer: Answer | undefined;
   stream.on('response', (headers) => {
     answer = answerOf(headers[':status'] ?? 0, headers);

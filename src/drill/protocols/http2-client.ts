@@ -6,7 +6,7 @@ import {
   type OutgoingHttpHeaders,
 } from 'node:http2';
 import type { TrafficProtocol } from '../limits.ts';
-import { Call, NO_ENDPOINT, type Reading } from './call.ts';
+import { Call, type CallBeingRead, NO_ENDPOINT } from './call.ts';
 import type { Answer, Attempt, Client, Network, RequestSpec, Route } from './protocol.ts';
 
 /** What a protocol on top of HTTP/2 sends, and how it reads the reply. */
@@ -15,7 +15,7 @@ export interface Exchange {
   readonly headers: OutgoingHttpHeaders;
   readonly body: string | Uint8Array | undefined;
   /** Starts to read a reply. The function that it returns gives the answer, if that was whole. */
-  read(stream: ClientHttp2Stream, call: Reading): () => Answer | undefined;
+  read(stream: ClientHttp2Stream, call: CallBeingRead): () => Answer | undefined;
 }
 
 interface Session<Target> {

@@ -1,5 +1,6 @@
 import type { Pod } from '../rig/pod.ts';
 import type { Rig } from '../rig/rig.ts';
+import { roundToTenth } from '../rounding.ts';
 import type { Load } from '../traffic/load.ts';
 import { ProxiedConnection } from '../traffic/proxied-connection.ts';
 import { type Trial, tryProtocols } from '../traffic/trial.ts';
@@ -37,7 +38,7 @@ export async function watchColdStart(
       .trim();
   const fault = () => pod.containers.map(({ lastFault }) => lastFault).find(Boolean);
   const { trial, isSilent } = load ? await awaitAnswer(rig, pod, load) : NO_REQUESTS;
-  const seconds = Math.round((log.now - startedAt) * 10) / 10;
+  const seconds = roundToTenth(log.now - startedAt);
   if (isSilent) return { type: 'silent', output: output() };
   // On a slow machine, npm's update check also takes longer to fail.
   const settleSeconds = load ? Math.max(SETTLE_SECONDS, 3 * seconds) : SILENCE_SECONDS;

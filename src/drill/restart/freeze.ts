@@ -3,6 +3,7 @@ import type { Diagnosis, RestartFigures } from '../result.ts';
 import type { Pod } from '../rig/pod.ts';
 import type { Rig } from '../rig/rig.ts';
 import type { SupervisedContainer } from '../rig/supervised-container.ts';
+import { roundToTenth } from '../rounding.ts';
 import { until } from '../waiting.ts';
 
 /** A probe that takes longer to trip is only seen to fail, and its time is then calculated. */
@@ -33,7 +34,7 @@ export async function freeze(
           latest <= LONGEST_WAIT_SECONDS &&
           (await until(() => hasActed(supervised), latest + 2, signal))
         )
-          return Math.round((log.now - frozenAt) * 10) / 10;
+          return roundToTenth(log.now - frozenAt);
         // One failure may have been a hiccup of this machine.
         if (await supervised.probeOnce(probe)) return Infinity;
         log.notes.add(
@@ -42,7 +43,8 @@ export async function freeze(
         return latest;
       }),
     );
-    return [Math.min(...times)].find(Number.isFinite);
+    const soonest = Math.min(...times);
+    return Number.isFinite(soonest) ? soonest : undefined;
   }
 
   const [unreadyAfterSeconds, restartedAfterSeconds] = await Promise.all([

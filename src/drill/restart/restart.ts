@@ -1,5 +1,5 @@
 import { secondsAllowedToStart } from '../../kube/pods/probe.ts';
-import { type Conclusion, failureOf } from '../conclusion.ts';
+import { type Conclusion, conclusionOfFailedTrial } from '../conclusion.ts';
 import { lastLinesOf } from '../redaction/output.ts';
 import type { Diagnosis } from '../result.ts';
 import type { Pod } from '../rig/pod.ts';
@@ -41,7 +41,7 @@ export function drillRestart(rig: Rig, load: Load | undefined): Promise<Conclusi
     }
 
     const { trial, seconds } = start;
-    const failure = trial && load && failureOf(trial, load.request, log);
+    const failure = trial && load && conclusionOfFailedTrial(trial, load.request, log);
     if (failure) return failure;
     if (trial) log.add({ type: 'ok', milliseconds: trial.attempt.milliseconds });
     if (!(await until(() => pod.isReady, rig.startTimeoutSeconds, signal)))

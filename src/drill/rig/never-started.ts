@@ -2,7 +2,7 @@ import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/problem.ts';
 import { list } from '../../base/words.ts';
 import { portsInUseIn } from '../networks/fixed-ports.ts';
-import { listenersOf, treeOf } from '../processes/procfs.ts';
+import { listenersHeldBy, processTreeOf } from '../processes/procfs.ts';
 import { lastLinesOf } from '../redaction/output.ts';
 import type { Pod } from './pod.ts';
 
@@ -50,7 +50,7 @@ async function causeOf(
     return { cause: `it listens, but ${waited} ${probe ?? 'its probes had not passed'}` };
   }
 
-  const listeners = await listenersOf(treeOf(await pod.containers[0]?.running?.pid()));
+  const listeners = await listenersHeldBy(processTreeOf(await pod.containers[0]?.running?.pid()));
   const wanted = pod.sandbox.isBehindProxy
     ? `port ${pod.port} of every address`
     : `127.0.0.1, on the port in $PORT, which was ${pod.port}`;

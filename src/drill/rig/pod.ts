@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 import type { Log } from '../log.ts';
 import type { Runner, Sandbox } from '../runners/runner.ts';
-import { openPort } from './probe.ts';
+import { probeTcp } from './probe.ts';
 import { SupervisedContainer } from './supervised-container.ts';
 
 export interface PodSettings {
@@ -81,7 +81,7 @@ export class Pod {
   }
 
   async isListening(): Promise<boolean> {
-    return !(await openPort(this.sandbox, this.settings.workload.port, AbortSignal.timeout(1000)));
+    return !(await probeTcp(this.sandbox, this.settings.workload.port, AbortSignal.timeout(1000)));
   }
 
   async start(): Promise<void> {

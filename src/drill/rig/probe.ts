@@ -41,7 +41,7 @@ export async function runProbe(
   if (handler?.type === 'http') return httpGet(field.get('httpGet'), sandbox, port, signal);
   return handler?.type === 'grpc'
     ? overSocket(sandbox, port, signal, (socket) => checkHealth(socket, handler.service, log))
-    : openPort(sandbox, port, signal);
+    : probeTcp(sandbox, port, signal);
 }
 
 /** Names what a probe does, such as "GET /healthz on port 8080". */
@@ -71,7 +71,7 @@ async function overSocket(
   }
 }
 
-export function openPort(sandbox: Sandbox, port: number, signal: AbortSignal): Promise<ProbeFault> {
+export function probeTcp(sandbox: Sandbox, port: number, signal: AbortSignal): Promise<ProbeFault> {
   return overSocket(
     sandbox,
     port,

@@ -8,11 +8,11 @@ import type { Rig } from './rig.ts';
 /**
  * Stands for the workload's front. It chooses a pod for each new connection and, unless the front
  * keeps them, drops idle connections to a pod that has left. It runs inside this process.
- * @param isOverloaded Whether the drill overloads the service, so that a 503 or 429 is deliberate.
+ * While the drill overloads the service, a 503 or 429 counts as deliberate.
  */
 export function proxyTo(
   { endpoints, settings: { front, hasOtherReplicas, latencyMs, log } }: Rig,
-  isOverloaded: boolean,
+  { isOverloaded }: { readonly isOverloaded: boolean },
 ): Destination<Pod> {
   const keepsSendingTo = (pod: Pod) => front.keepsConnections || endpoints.has(pod);
   return {

@@ -16,7 +16,7 @@ export interface RigSettings {
   readonly runner: Runner;
   readonly log: Log;
   readonly front: DrillFront;
-  /** Whether one pod stands for several, since a second cannot run beside it. */
+  /** Whether the replicas other than the drilled one are only imagined, since a second cannot run here. */
   readonly hasOtherReplicas: boolean;
   readonly latencyMs: number;
   readonly startSeconds: number | undefined;

@@ -9,7 +9,7 @@ import { pause, within } from '../waiting.ts';
 import { probeResults } from './probe-schedule.ts';
 import { describeProbe, httpGet, runProbe } from './probe.ts';
 
-export interface Kubelet {
+export interface KubeletContext {
   readonly pod: string;
   readonly sandbox: Sandbox;
   readonly graceSeconds: number;
@@ -50,7 +50,7 @@ export class SupervisedContainer {
 
   constructor(
     readonly container: Container,
-    private readonly kubelet: Kubelet,
+    private readonly kubelet: KubeletContext,
   ) {}
 
   start(): Promise<unknown> {

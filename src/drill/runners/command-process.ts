@@ -1,6 +1,6 @@
 import type { Log } from '../log.ts';
 import type { PodNetwork } from '../networks/network.ts';
-import { childrenOf, treeOf } from '../processes/procfs.ts';
+import { childrenOf, processTreeOf } from '../processes/procfs.ts';
 import { pause } from '../waiting.ts';
 import { Child, signalProcess, succeeds } from './child.ts';
 import type { Isolation } from './isolation.ts';
@@ -50,7 +50,7 @@ export function runCommand(context: CommandContext): RunningContainer {
     },
     async freeze() {
       if (!isolation) child.signalGroup('SIGSTOP');
-      for (const each of treeOf(await pid())) signalProcess(each, 'SIGSTOP');
+      for (const each of processTreeOf(await pid())) signalProcess(each, 'SIGSTOP');
     },
     async exec(words, signal) {
       const first = await pid();

@@ -2,18 +2,19 @@ import { hostname } from 'node:os';
 import { signalName } from '../../container/image.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
-import { secretsAmong, type Variables } from '../inputs/env-file.ts';
+import type { Variables } from '../inputs/env-file.ts';
 import type { Log } from '../log.ts';
 import { fixedPortWatcher } from '../networks/fixed-ports.ts';
 import type { NetworkChoice } from '../networks/network.ts';
 import { podNetworks } from '../networks/pod-networks.ts';
 import { loopbackWith } from '../networks/sockets.ts';
+import { secretsAmong } from '../redaction/secrets.ts';
 import { runCommand } from './command-process.ts';
 import { confinementOf } from './confinement.ts';
 import { findIsolation } from './isolation.ts';
-import { portVariables, withPorts } from './port-variables.ts';
+import { expandPortVariables, portVariables } from './port-variables.ts';
 import type { Runner } from './runner.ts';
-import { settingsOf, unsuppliedOf } from './variables.ts';
+import { launchSettingsOf, unsuppliedOf } from './variables.ts';
 
 /** Variables that npm and CI systems set for seatrial, and that would affect the service's npm. */
 const NOT_INHERITED =
@@ -43,7 +44,7 @@ export async function commandRunner(
   const container = withPodProbes(workload);
   const openNetwork = await podNetworks(options.network, workload, cwd);
   const isolation = await findIsolation(cwd);
-  const { variables } = settingsOf(container, workload);
+  const { variables } = launchSettingsOf(container, workload);
   const supplied = { ...fromFiles, ...inheritedOf(options.env) };
   const stopSignal = `SIG${signalName(options.stopSignal ?? container.field.get('lifecycle', 'stopSignal').text() ?? 'TERM')}`;
   if (!isolation)
@@ -72,7 +73,7 @@ export async function commandRunner(
         conditions && (await confinementOf(workload, command[0] ?? '', isolation, cwd));
       for (const note of confinement?.notes ?? []) log.notes.add(note);
       const context = {
-        command: command.map((word) => withPorts(word, env)),
+        command: command.map((word) => expandPortVariables(word, env)),
         confinement: confinement?.prefix ?? [],
         secrets: secretsAmong(fromFiles),
         isolation,

@@ -7,6 +7,9 @@ const READ_ONLY_HERE =
   'mount --bind "$PWD" "$PWD" && mount -o remount,bind,ro "$PWD" && cd "$PWD" && exec "$@"';
 const CAN_START = 'test -r "$PWD" && test -x "$(command -v "$1")"';
 
+/** Root can write anywhere unless it drops CAP_DAC_OVERRIDE. */
+const WITHOUT_OVERRIDE = ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'];
+
 /** Returns a prefix that runs a command with the manifest's user and write access. */
 export async function confinementOf(
   workload: DrilledWorkload,
@@ -41,13 +44,9 @@ export async function confinementOf(
     notes.push(
       `It ran as you, not as user ${user.uid}, which ${isRoot ? 'cannot read the command or its folder' : 'needs root'}.`,
     );
-  // Root can write anywhere unless it drops CAP_DAC_OVERRIDE.
-  const withoutOverride = ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'];
-  const identity = canSwitch
-    ? asUser
-    : isRoot && (await works([...withoutOverride, 'true']))
-      ? withoutOverride
-      : [];
+  let identity: readonly string[] = [];
+  if (canSwitch) identity = asUser;
+  else if (isRoot && (await works([...WITHOUT_OVERRIDE, 'true']))) identity = WITHOUT_OVERRIDE;
   if (isRoot && identity.length === 0)
     notes.push('It ran as root, which can write to any home folder.');
   return { prefix: [...(isReadOnly ? readOnly : []), ...identity], notes };

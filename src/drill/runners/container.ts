@@ -5,21 +5,21 @@ import { unique } from '../../base/collections.ts';
 import { removeLeftover } from '../../base/leftovers.ts';
 import { makeTemporaryFolder } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
-import { signalName } from '../../container/image.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
-import { secretsAmong, type Variables } from '../inputs/env-file.ts';
+import type { Variables } from '../inputs/env-file.ts';
 import type { Log } from '../log.ts';
 import { declaredPortsOf, mapPorts, releasePorts } from '../networks/ports.ts';
 import { connectTo } from '../networks/sockets.ts';
-import { textOfProcess } from '../processes/procfs.ts';
 import { lastLinesOf } from '../redaction/output.ts';
+import { secretsAmong } from '../redaction/secrets.ts';
 import { pause } from '../waiting.ts';
-import { Child, succeeds } from './child.ts';
+import { Child } from './child.ts';
+import { runningContainerOf } from './container-process.ts';
 import type { Engine } from './engine.ts';
-import type { ColdStartConditions, Runner, RunningContainer, Sandbox } from './runner.ts';
-import { hasReadOnlyRoot, settingsOf, unsuppliedOf, userOf } from './variables.ts';
+import type { ColdStartConditions, Runner, Sandbox } from './runner.ts';
+import { hasReadOnlyRoot, launchSettingsOf, unsuppliedOf, userOf } from './variables.ts';
 import { volumeFlags } from './volumes.ts';
 
 interface PodConfig {
@@ -74,7 +74,7 @@ async function openPod(
   const { engine, workload, log, fromFiles, containers, images } = config;
   const ports = await mapPorts(declaredPortsOf(workload));
   const folder = makeTemporaryFolder();
-  const unlisted = await unlistedVariables(fromFiles, folder);
+  const hidden = await variablesHiddenFromPs(fromFiles, folder);
   const names: string[] = [];
   let networkOwner: string | undefined;
   if (conditions)
@@ -87,7 +87,7 @@ async function openPod(
     network: readonly string[],
   ): { name: string; child: Child } {
     const name = `seatrial-${randomBytes(6).toString('hex')}`;
-    const { variables, command, args } = settingsOf(container, workload);
+    const { variables, command, args } = launchSettingsOf(container, workload);
     const [entrypoint, ...leading] = command;
     const user = userOf(container, workload);
     const workingDir = container.field.get('workingDir').text();
@@ -96,12 +96,10 @@ async function openPod(
       ...Object.entries({ ...(!workload.pod && { PORT: workload.port }), ...variables })
         .filter(([key]) => fromFiles[key] === undefined)
         .flatMap(([key, value]) => ['--env', `${key}=${value}`]),
-      ...unlisted.flags,
+      ...hidden.flags,
       ...volumeFlags(container, workload, folder, log),
       ...(user ? [`--user=${user.uid}:${user.gid}`] : []),
-      ...(hasReadOnlyRoot(container)
-        ? ['--read-only', ...(engine.name === 'podman' ? ['--read-only-tmpfs=false'] : [])]
-        : []),
+      ...(hasReadOnlyRoot(container) ? engine.readOnlyFlags : []),
       ...(workingDir ? [`--workdir=${workingDir}`] : []),
       ...(entrypoint === undefined ? [] : [`--entrypoint=${entrypoint}`]),
     ];
@@ -117,8 +115,8 @@ async function openPod(
       ...leading,
       ...args,
     ];
-    const cleanUp = [engine.name, ...removalArgs(engine, name)];
-    const env = { ...process.env, ...unlisted.env };
+    const cleanUp = [engine.name, ...engine.removalArgs(name)];
+    const env = { ...process.env, ...hidden.env };
     const secrets = secretsAmong(fromFiles);
     return { name, child: new Child(line, { cwd: engine.cwd, env, cleanUp, secrets }) };
   }
@@ -142,12 +140,17 @@ async function openPod(
       )
         await pause(0.1);
       if (isOwner) networkOwner = name;
-      return run(name, child, images.get(container)?.stopSignal ?? 'SIGTERM', engine);
+      return runningContainerOf(
+        name,
+        child,
+        images.get(container)?.stopSignal ?? 'SIGTERM',
+        engine,
+      );
     },
     async dispose() {
       // Containers that joined the first one's network must be removed before it.
       for (const name of names.splice(0).toReversed())
-        await engine.tryRun(...removalArgs(engine, name));
+        await engine.tryRun(...engine.removalArgs(name));
       await removeLeftover(folder).catch(() => undefined);
       releasePorts(ports);
     },
@@ -169,7 +172,7 @@ async function openPod(
  * Hands variables to the engine without putting their values where `ps` shows them. Its file cannot
  * hold a value of several lines, such as a key, so that goes through its environment.
  */
-async function unlistedVariables(variables: Variables, folder: string) {
+async function variablesHiddenFromPs(variables: Variables, folder: string) {
   const entries = Object.entries(variables);
   const long = entries.filter(([, value]) => value?.includes('\n'));
   const lines = entries
@@ -180,46 +183,5 @@ async function unlistedVariables(variables: Variables, folder: string) {
   return {
     flags: [`--env-file=${file}`, ...long.map(([name]) => `--env=${name}`)],
     env: Object.fromEntries(long),
-  };
-}
-
-function removalArgs(engine: Engine, container: string): string[] {
-  const podmanFlags = engine.name === 'podman' ? ['--time=0', '--depend'] : [];
-  return ['rm', '--force', '--volumes', ...podmanFlags, container];
-}
-
-function run(name: string, child: Child, stopSignal: string, engine: Engine): RunningContainer {
-  return {
-    exited: child.exited,
-    get output() {
-      return child.output;
-    },
-    stopSignal: `SIG${signalName(stopSignal)}`,
-    command: [],
-    async pid() {
-      const state = await engine.tryRun('inspect', '--format={{.State.Pid}} {{.Id}}', name);
-      const [pid, id = name] = state?.trim().split(' ') ?? [];
-      // An engine in a virtual machine gives an id that is some other process's here.
-      const isLocal = ['cgroup', 'mountinfo'].some((entry) =>
-        textOfProcess(Number(pid), entry).includes(id),
-      );
-      return isLocal ? Number(pid) : undefined;
-    },
-    onLine: (listener) => child.onLine(listener),
-    async stop() {
-      await engine.tryRun('kill', `--signal=${stopSignal}`, name);
-    },
-    async kill() {
-      await engine.tryRun('kill', name);
-      child.signalGroup('SIGKILL');
-      await child.exited;
-    },
-    async freeze() {
-      // Without cgroups there is no freezer, and then at least PID 1 can be stopped.
-      if ((await engine.tryRun('pause', name)) === undefined)
-        await engine.tryRun('kill', '--signal=SIGSTOP', name);
-    },
-    exec: (command, signal) =>
-      succeeds([engine.name, 'exec', name, ...command], { cwd: engine.cwd }, signal),
   };
 }

@@ -37,6 +37,16 @@ export class Engine {
     );
   }
 
+  /** Podman leaves /tmp and /run writable unless it is told not to, and Kubernetes does not. */
+  get readOnlyFlags(): string[] {
+    return ['--read-only', ...(this.name === 'podman' ? ['--read-only-tmpfs=false'] : [])];
+  }
+
+  removalArgs(container: string): string[] {
+    const podmanFlags = this.name === 'podman' ? ['--time=0', '--depend'] : [];
+    return ['rm', '--force', '--volumes', ...podmanFlags, container];
+  }
+
   /** Returns the command's output, or `undefined` if it fails. */
   async tryRun(...args: string[]): Promise<string | undefined> {
     const outcome = await runProgram(this.name, args, { cwd: this.cwd });

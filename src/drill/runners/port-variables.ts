@@ -30,7 +30,10 @@ export function portVariables(
 }
 
 /** Expands port variables in an argument, such as a `--bind :$PORT` that the user has quoted. */
-export function withPorts(word: string, env: Readonly<Record<string, string | undefined>>): string {
+export function expandPortVariables(
+  word: string,
+  env: Readonly<Record<string, string | undefined>>,
+): string {
   return word.replaceAll(
     /\$(?:(PORT\w*)|[({](PORT\w*)[)}])/g,
     (whole, bare?: string, bracketed?: string) => env[bare ?? bracketed ?? ''] ?? whole,

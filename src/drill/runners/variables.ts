@@ -8,7 +8,7 @@ import type { DrilledWorkload } from '../inputs/drilled-workload.ts';
 const IN_KUBERNETES = { KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: '1' };
 
 /** What the manifest gives a container, as far as it can be known without a cluster. */
-export function settingsOf(container: Container, { pod, findConfigMap }: DrilledWorkload) {
+export function launchSettingsOf(container: Container, { pod, findConfigMap }: DrilledWorkload) {
   const empty = imageNamed({ value: 'scratch', at: container.field }, []);
   const {
     environment,
@@ -61,6 +61,6 @@ export function unsuppliedOf(
         ? []
         : `the variables of ConfigMap ${map}`;
     });
-  const { unknown } = settingsOf(container, workload);
+  const { unknown } = launchSettingsOf(container, workload);
   return [...unknown.filter((name) => supplied[name] === undefined), ...sources];
 }

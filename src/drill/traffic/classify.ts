@@ -45,5 +45,6 @@ function causeOf({
   if (!route) return 'no-endpoint';
   if (timedOut) return 'timed-out';
   const wasNeverRead = !wasAnswering && route.connection.leftRequestUnread;
-  return wasNeverRead ? (isReused ? 'reset-on-reuse' : 'refused-before-removal') : 'cut-in-flight';
+  if (!wasNeverRead) return 'cut-in-flight';
+  return isReused ? 'reset-on-reuse' : 'refused-before-removal';
 }

@@ -20,14 +20,13 @@ export interface Load {
  */
 export async function loadOf(options: DrillOptions, declared?: ProtocolName): Promise<Load> {
   const { concurrency, rate, protocol } = options;
-  const named = [protocol ?? declared].find((name) => name !== 'none');
+  const named = protocol ?? declared;
+  const first = named === undefined || named === 'none' ? 'http' : named;
   // A port's name can be wrong, so only the user's own word rules the other protocols out.
-  const others = protocol
-    ? []
-    : (['http', 'h2', 'grpc'] as const).filter((name) => name !== (named ?? 'http'));
+  const others = protocol ? [] : (['http', 'h2', 'grpc'] as const).filter((name) => name !== first);
   return {
     protocols: [
-      await PROTOCOL_LOADERS[named ?? 'http'](),
+      await PROTOCOL_LOADERS[first](),
       ...(await Promise.all(others.map((name) => PROTOCOL_LOADERS[name]()))),
     ],
     request: requestOf(options),

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import type { Requests, TrafficSeries } from '../result.ts';
+import { roundToTenth } from '../rounding.ts';
 
 type TimedReply = { readonly atSeconds: number } & (
   { readonly type: 'ok' | 'shed'; readonly milliseconds: number } | { readonly type: 'lost' }
@@ -34,7 +35,7 @@ export function latencyOf(
     .flatMap((reply) => (reply.type === 'ok' ? reply.milliseconds : []))
     .toSorted((a, b) => a - b);
   const percentile = (share: number) =>
-    Math.round((times[Math.ceil(share * times.length) - 1] ?? 0) * 10) / 10;
+    roundToTenth(times[Math.ceil(share * times.length) - 1] ?? 0);
   return times.length > 0 ? { medianMs: percentile(0.5), p99Ms: percentile(0.99) } : undefined;
 }
 

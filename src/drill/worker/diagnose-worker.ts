@@ -1,5 +1,9 @@
 import { count } from '../../base/words.ts';
-import { diagnoseIgnored, diagnoseLauncher } from '../processes/diagnose-signal.ts';
+import {
+  diagnoseIgnored,
+  diagnoseLauncher,
+  isLaunchersFault,
+} from '../processes/diagnose-signal.ts';
 import type { SignalTrace } from '../processes/signal-trace.ts';
 import { lastLinesOf } from '../redaction/output.ts';
 import type { Diagnosis, WorkerFigures } from '../result.ts';
@@ -31,8 +35,7 @@ export function diagnoseWorker(
 ): Diagnosis | undefined {
   const wasKilled = ending === 'SIGKILL';
   const finish = 'on the signal, stop taking jobs, wait for those in hand, and then exit';
-  if (trace?.fate === 'abandoned' || (trace?.fate === 'not-passed-on' && wasKilled))
-    return diagnoseLauncher(trace);
+  if (trace && isLaunchersFault(trace, wasKilled)) return diagnoseLauncher(trace);
   const ignores = trace?.fate === 'ignored' || (trace?.fate === 'handler-gone' && tookNewJobs);
   if (wasKilled && ignores) return diagnoseIgnored(trace, undefined);
   if (wasKilled && trace?.fate === 'handler-gone')

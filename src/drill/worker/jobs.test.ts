@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { Jobs } from './jobs.ts';
+import { JobTracker } from './jobs.ts';
 
 const STOP = Symbol('stop');
 
 /** A number among the lines is a pause of that many seconds. */
 function jobsAfter(lines) {
-  const jobs = new Jobs();
+  const jobs = new JobTracker();
   let now = 0;
   for (const line of lines)
     if (typeof line === 'number') now += line;

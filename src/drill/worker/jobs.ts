@@ -10,7 +10,7 @@ const TIMES = /\d{4}[-/]\d\d[-/]\d\dT?|\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d
 const WORD = /[\w-]+(?:\.[\w-]+)*/g;
 
 /** One place for an id in lines that are otherwise alike. */
-interface Slot {
+interface IdSlot {
   lines: number;
   /** How many of those lines had another line with their id after them. */
   followed: number;
@@ -28,9 +28,9 @@ export interface Job {
   readonly atSeconds: number;
 }
 
-interface Followed extends Job {
-  readonly first: Slot;
-  last: Slot;
+interface FollowedJob extends Job {
+  readonly first: IdSlot;
+  last: IdSlot;
   lastText: string;
   /** The time from its first line to its latest. */
   seconds: number;
@@ -40,9 +40,9 @@ interface Followed extends Job {
  * Learns from a worker's output when it is at work. A job shows as lines that share an id which no
  * earlier line has, such as "start job 7" and, some time later, "done 7".
  */
-export class Jobs {
-  readonly #slots = new Map<string, Slot>();
-  readonly #byId = new Map<string, Followed>();
+export class JobTracker {
+  readonly #slots = new Map<string, IdSlot>();
+  readonly #byId = new Map<string, FollowedJob>();
   /** How long the quickest job took. It is set when the worker is told to stop. */
   #quickestSeconds: number | undefined;
 
@@ -105,7 +105,7 @@ export class Jobs {
     return this.#jobs.filter(isUnfinished);
   }
 
-  get #jobs(): Followed[] {
+  get #jobs(): FollowedJob[] {
     if (this.#byId.size >= MOST_IDS) return [];
     return [...this.#byId.values()].filter(
       ({ first }) => first.hasBegunJob && first.lines > 1 && !first.repeats,
@@ -113,6 +113,6 @@ export class Jobs {
   }
 }
 
-function isUnfinished({ first, last }: Followed): boolean {
+function isUnfinished({ first, last }: FollowedJob): boolean {
   return last === first || 2 * last.followed >= last.lines;
 }

@@ -2,12 +2,12 @@ import { count } from '../../base/words.ts';
 import type { Conclusion } from '../conclusion.ts';
 import { type SignalTrace, traceSignal } from '../processes/signal-trace.ts';
 import { lastLinesOf } from '../redaction/output.ts';
-import type { WorkerFigures } from '../result.ts';
+import type { Diagnosis, WorkerFigures } from '../result.ts';
 import type { Pod } from '../rig/pod.ts';
 import type { Rig } from '../rig/rig.ts';
 import { pause, until } from '../waiting.ts';
 import { CLEAN_ENDING, describeStop, diagnoseWorker } from './diagnose-worker.ts';
-import { Jobs } from './jobs.ts';
+import { JobTracker } from './jobs.ts';
 
 /** How long a worker is watched for a job, unless the user sets a start timeout. */
 const WATCH_SECONDS = 12;
@@ -16,6 +16,12 @@ const FRESH_SECONDS = 0.2;
 /** A job that begins this soon after the signal may have been fetched before it. */
 const HEEDING_SECONDS = 1;
 const LISTENING_POLL_SECONDS = 0.25;
+
+const PROOF_OF: Readonly<Record<Conclusion['outcome'], string>> = {
+  survives: ' It finished the job in hand.',
+  unseen: ' Whether it finishes a job was not seen.',
+  fails: '',
+};
 
 /**
  * Starts a process that takes no requests, and waits until it is at work.
@@ -27,9 +33,9 @@ export async function startWorker(
   rig: Rig,
   pod: Pod,
   mayListen: boolean,
-): Promise<Jobs | undefined> {
+): Promise<JobTracker | undefined> {
   const { log, signal, startSeconds = WATCH_SECONDS } = rig.settings;
-  const jobs = new Jobs();
+  const jobs = new JobTracker();
   const startedAt = performance.now();
   const age = () => (performance.now() - startedAt) / 1000;
   pod.containers[0]?.running?.onLine((line) => jobs.add(line, age()));
@@ -46,7 +52,10 @@ export async function startWorker(
   return listens ? undefined : jobs;
 }
 
-/** Stops one worker at work. It returns `undefined` as `startWorker` does. */
+/**
+ * Stops one worker in the middle of a job.
+ * @returns `undefined` if `mayListen` is set and the process opens its port, which makes it a server.
+ */
 export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclusion | undefined> {
   const { workload, log, signal } = rig.settings;
   const pod = await rig.addUnsupervisedPod('old-1');
@@ -104,22 +113,25 @@ export async function drillWorker(rig: Rig, mayListen: boolean): Promise<Conclus
     log.notes.add(
       `A job ended early, with a line unlike any before the stop: "${lastLinesOf(unusualEnd)}". Unless it was finished or put back, it is lost.`,
     );
+  const outcome = outcomeOf(diagnosis, hasFinished);
   const proof =
-    cut.length > 0
-      ? ` It left ${count(cut.length, 'job')} unfinished.`
-      : diagnosis
-        ? ''
-        : hasFinished
-          ? ' It finished the job in hand.'
-          : ' Whether it finishes a job was not seen.';
+    cut.length > 0 ? ` It left ${count(cut.length, 'job')} unfinished.` : PROOF_OF[outcome];
   const { graceSeconds } = workload;
   return {
-    outcome: diagnosis ? 'fails' : hasFinished ? 'survives' : 'unseen',
+    outcome,
     summary: `${workload.title} ${describeStop(worker, main?.running?.stopSignal, graceSeconds)}.${proof}`,
     diagnoses: diagnosis ? [diagnosis] : [],
     protocol: 'none',
     worker,
   };
+}
+
+function outcomeOf(
+  diagnosis: Diagnosis | undefined,
+  hasFinishedJob: boolean,
+): Conclusion['outcome'] {
+  if (diagnosis) return 'fails';
+  return hasFinishedJob ? 'survives' : 'unseen';
 }
 
 /** The spare gets as long to start as the first pod had, so that its handlers are in place. */
