@@ -15,7 +15,7 @@ import type { CheckReport } from './check-report.ts';
 import { fixCommandOf } from './fixable.ts';
 import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
 import { indentOfEntries } from './entry-indent.ts';
-import { code, codeBlock, codeInCell, command, prose } from './markdown/inert.ts';
+import { code, codeBlock, codeInCell, prose, wholeCode } from './markdown/inert.ts';
 import { fitSections, section, type Section } from './markdown/section.ts';
 import { declaredEnvironmentOf, reachOf } from './reach.ts';
 import { formatLocation } from './terminal.ts';
@@ -115,7 +115,7 @@ function findingItem(finding: Finding, report: CheckReport): string {
     hits !== undefined && `**Hits** ${hits}`,
     within !== undefined && `**In:** ${within}`,
     detail !== undefined && `**Why:** ${prose(detail)}`,
-    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${command(fixCommand)} ${promise})` : ''}`,
+    `**Help:** ${prose(finding.help)}${fixCommand ? ` (${wholeCode(fixCommand)} ${promise})` : ''}`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n\n`;
 }

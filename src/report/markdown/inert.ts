@@ -31,7 +31,7 @@ export function code(text: string): string {
 }
 
 /** Formats a command to run, which would do something else if it were cut short. */
-export function command(text: string): string {
+export function wholeCode(text: string): string {
   return codeOf(clip(text, Infinity));
 }
 
