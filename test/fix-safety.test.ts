@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { set } from '../src/base/change.ts';
-import { applyFixes } from '../src/fix/fix-loop.ts';
+import { type Drafts, FixLoop } from '../src/fix/fix-loop.ts';
+import { IndexedAnalysis } from '../src/fix/indexed-analysis.ts';
 import type { Workload } from '../src/kube/workloads/workload.ts';
 import type { Fix } from '../src/rules/rule.ts';
 import { fixed } from './support/fixing.ts';
@@ -63,21 +64,20 @@ async function refusalOf(
   isUnsafe = false,
 ) {
   const files = filesOfCase({ yaml });
-  const outcome = await applyFixes({
-    async analyse(drafts) {
-      const judged = await judgeCase({ yaml }, { ...files, ...Object.fromEntries(drafts) });
-      const findings = judged.findings.map((finding) => {
-        const { rule, report, workloads } = finding;
-        if (rule.id !== id) return finding;
-        const changes = [...(report.fix?.changes ?? []), ...more(workloads[0])];
-        return { ...finding, report: { ...report, fix: { summary: '', changes, isUnsafe } } };
-      });
-      return { units: [{ ...judged, findings }], problems: [] };
-    },
-    filesWith: () => ({ requireEditable: () => undefined, read: () => expect.unreachable() }),
-    editors: [],
-    isWanted: ({ rule }) => rule.id === id,
-  });
+  const analyse = async (drafts: Drafts) => {
+    const judged = await judgeCase({ yaml }, { ...files, ...Object.fromEntries(drafts) });
+    const findings = judged.findings.map((finding) => {
+      const { rule, report, workloads } = finding;
+      if (rule.id !== id) return finding;
+      const changes = [...(report.fix?.changes ?? []), ...more(workloads[0])];
+      return { ...finding, report: { ...report, fix: { summary: '', changes, isUnsafe } } };
+    });
+    return { units: [{ ...judged, findings }], problems: [] };
+  };
+  const filesWith = () => ({ requireEditable: () => undefined, read: () => expect.unreachable() });
+  const first = new IndexedAnalysis(await analyse(new Map()));
+  const outcome = new FixLoop({ analyse, filesWith, editors: [] }, first);
+  await outcome.fixAll(({ rule }) => rule.id === id);
   const left = outcome.latest.findings.find(({ rule }) => rule.id === id);
   return left && outcome.refusalOf(left)?.message;
 }
