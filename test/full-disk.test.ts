@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { withTemporaryFolder } from '../src/base/paths.ts';
+import { withTemporaryFolder } from '../src/base/temporary-folder.ts';
 import { blocked, project, seatrial } from './support/project.ts';
 
 describe.runIf(existsSync('/dev/full'))('a full disk', () => {

@@ -1,17 +1,5 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  realpathSync,
-  rmSync,
-  type Stats,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { makeLeftoverFolder, removeLeftover } from './leftovers.ts';
-import { InputError, isOutOfSpace, reasonOf } from './problem.ts';
 
 export function isInside(folder: string, path: string): boolean {
   const relativePath = relative(folder, path);
@@ -36,6 +24,7 @@ export function* upFrom(folder: string): Generator<string> {
   }
 }
 
+/** Returns the top of the git repository that holds a folder, if one does. */
 export function repositoryOf(folder: string): string | undefined {
   return [...upFrom(folder)].find((candidate) => existsSync(join(candidate, '.git')));
 }
@@ -87,44 +76,6 @@ export function isLink(path: string): boolean {
     return lstatSync(path).isSymbolicLink();
   } catch {
     return false;
-  }
-}
-
-/** Writes into our temporary copy, where the file may be read-only or its folder missing. */
-export function writeDraft(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  rmSync(path, { force: true });
-  writeFileSync(path, text);
-}
-
-/** The error names no input, so that it is reported once however many renders it stops. */
-export function unwritableTemporaryFolder(error: unknown): InputError {
-  return new InputError(`Cannot write to the temporary folder ${tmpdir()}: ${reasonOf(error)}.`);
-}
-
-/**
- * Makes a private folder, which the caller hands to `removeLeftover` when it is done.
- * @throws InputError
- */
-export function makeTemporaryFolder(): string {
-  try {
-    return makeLeftoverFolder(join(tmpdir(), 'seatrial-'));
-  } catch (error) {
-    throw unwritableTemporaryFolder(error);
-  }
-}
-
-/** @throws InputError If the folder cannot be made, or fills up. */
-export async function withTemporaryFolder<Result>(
-  use: (folder: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = makeTemporaryFolder();
-  try {
-    return await use(folder);
-  } catch (error) {
-    throw isOutOfSpace(error) ? unwritableTemporaryFolder(error) : error;
-  } finally {
-    await removeLeftover(folder);
   }
 }
 

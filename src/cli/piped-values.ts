@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { removeLeftover } from '../base/leftovers.ts';
-import { isStream, makeTemporaryFolder, unwritableTemporaryFolder } from '../base/paths.ts';
+import { isStream } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
+import { makeTemporaryFolder, unwritableTemporaryFolder } from '../base/temporary-folder.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import type { Io } from './io.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { getOrCreate } from '../base/collections.ts';
 import { removeLeftover } from '../base/leftovers.ts';
-import { makeTemporaryFolder, unwritableTemporaryFolder } from '../base/paths.ts';
 import { isOutOfSpace } from '../base/problem.ts';
+import { makeTemporaryFolder, unwritableTemporaryFolder } from '../base/temporary-folder.ts';
 import type { LoadOptions } from './context.ts';
 
 /** A temporary folder that the jobs of one load share. It is only made if one of them needs it. */

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { withTemporaryFolder } from '../../base/paths.ts';
+import { withTemporaryFolder } from '../../base/temporary-folder.ts';
 import type { ColdStartConditions } from '../runners/runner.ts';
 
 const MARKER_AGE_DAYS = 8;

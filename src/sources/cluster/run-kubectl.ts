@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isMapping, type Mapping } from '../../base/field.ts';
-import { statOf, withTemporaryFolder } from '../../base/paths.ts';
+import { statOf } from '../../base/paths.ts';
 import {
   type ProgramOptions,
   type ProgramOutcome,
@@ -10,6 +10,7 @@ import {
   WITHOUT_KUBERC,
 } from '../../base/program.ts';
 import { readSourceFile } from '../../base/read-file.ts';
+import { withTemporaryFolder } from '../../base/temporary-folder.ts';
 import { type KubeVersion, parseKubeVersion } from '../../kube/versions/version.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
 

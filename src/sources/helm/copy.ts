@@ -2,8 +2,9 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'nod
 import { basename, join, relative } from 'node:path';
 import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
-import { isInside, isReallyInside, statOf, writeDraft } from '../../base/paths.ts';
+import { isInside, isReallyInside, statOf } from '../../base/paths.ts';
 import { InputError, isOutOfSpace, reasonOf } from '../../base/problem.ts';
+import { writeDraft } from '../../base/temporary-folder.ts';
 import type { LoadContext } from '../context.ts';
 import { isInRange } from '../repositories/versions.ts';
 import { type AbsentDependency, archiveOf, type ChartTree } from './chart-tree.ts';

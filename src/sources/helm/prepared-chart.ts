@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { getOrCreate } from '../../base/collections.ts';
-import { writeDraft } from '../../base/paths.ts';
 import type { SourceFile } from '../../base/source-file.ts';
+import { writeDraft } from '../../base/temporary-folder.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import { unservedApis } from '../../kube/versions/api-versions.ts';
 import type { LoadContext } from '../context.ts';

@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { dirname, join, parse, relative } from 'node:path';
-import { statOf, writeDraft } from '../../base/paths.ts';
+import { statOf } from '../../base/paths.ts';
+import { writeDraft } from '../../base/temporary-folder.ts';
 import { type Kustomization, pathsNamedBy, withIncluded } from './kustomization.ts';
 
 /** Returns the folder to build: the overlay's own, or a copy if some of its files get other texts. */

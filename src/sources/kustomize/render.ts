@@ -1,10 +1,10 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { childOf, type Field, isMapping, type Mapping } from '../../base/field.ts';
-import { withTemporaryFolder } from '../../base/paths.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { type ProgramOutcome, RENDER_ENV, runProgram } from '../../base/program.ts';
 import { locationOf, SourceFile } from '../../base/source-file.ts';
+import { withTemporaryFolder } from '../../base/temporary-folder.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';

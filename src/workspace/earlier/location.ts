@@ -6,9 +6,9 @@ import {
   objectionToReading,
   repositoryOf,
   statOf,
-  withTemporaryFolder,
 } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
+import { withTemporaryFolder } from '../../base/temporary-folder.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { LoadContext, type LoadOptions } from '../../sources/context.ts';
 import { pathsOnDisk } from '../../sources/file-index.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getOrCreate } from '../../../base/collections.ts';
-import { withTemporaryFolder } from '../../../base/paths.ts';
 import { RENDER_ENV, runProgram } from '../../../base/program.ts';
+import { withTemporaryFolder } from '../../../base/temporary-folder.ts';
 import { Unseen } from '../../../base/unseen.ts';
 import { outsideLiterals, type Piece } from './go-actions.ts';
 
