@@ -39,8 +39,10 @@ function baseNamed(
 function distroless(name: string, tag: string): BaseImage {
   const program = /\/(nodejs|python3|java(?!-base))/.exec(name)?.[1] ?? '';
   const entrypoint = { nodejs: ['node'], python3: ['python3'], java: ['java', '-jar'] }[program];
+  // An unknown tag may be that of a debug variant, which has BusyBox.
+  const usualShell = isKnown(tag) ? 'none' : undefined;
   return {
-    shell: tag.includes('debug') ? 'ash' : isKnown(tag) ? 'none' : undefined,
+    shell: tag.includes('debug') ? 'ash' : usualShell,
     entrypoint,
     user: tag.includes('nonroot') ? '65532' : undefined,
   };

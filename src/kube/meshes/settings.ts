@@ -30,23 +30,25 @@ export function embeddedIn(field: Field): Field {
 
 /** Returns a setting of a mesh's installations. It is unknown if they differ, as two revisions may. */
 export function sharedSetting(roots: readonly Field[], ...paths: readonly string[]) {
-  const [first, ...others] = roots
-    .flatMap((root) => paths.map((path) => settingAt(root, path)).find(({ isSet }) => isSet) ?? [])
-    .filter(({ isSet }) => isSet);
+  const [first, ...others] = roots.flatMap(
+    (root) => paths.map((path) => settingAt(root, path)).find(({ isSet }) => isSet) ?? [],
+  );
   const differs = others.some(
     ({ value }) => JSON.stringify(value) !== JSON.stringify(first?.value),
   );
-  return first && differs ? new Field(UNREADABLE, first.origin, first.parent, first.key) : first;
+  return first && differs ? asUnreadable(first) : first;
 }
 
 export function firstSet(...fields: readonly (Field | undefined)[]): Field | undefined {
   return fields.find((field) => field?.isSet && field.value !== '');
 }
 
+/** Reads an on/off setting. Returns undefined for any other word, such as a placeholder. */
 export function switchIn(field: Field | undefined, byDefault?: boolean): boolean | undefined {
   if (!field?.isSet) return byDefault;
   const word = String(field.value).toLowerCase();
-  return /^(true|enabled)$/.test(word) ? true : /^(false|disabled)$/.test(word) ? false : undefined;
+  if (/^(true|enabled)$/.test(word)) return true;
+  return /^(false|disabled)$/.test(word) ? false : undefined;
 }
 
 /** What Flux or Argo CD installs of a chart. Values that are kept elsewhere read as unknown. */
@@ -80,7 +82,7 @@ export function releasesOf(
     .filter(({ name }) => chart.test(name.text() ?? ''))
     .map(({ version, values, more }) => ({
       version: version.text(),
-      values: more?.isSet ? new Field(UNREADABLE, more.origin, more.parent, more.key) : values,
+      values: more?.isSet ? asUnreadable(more) : values,
     }));
 }
 
@@ -97,4 +99,9 @@ export function configMapDocuments(name: RegExp, key: string, around: MeshSurrou
 export function runsAs(user: number, ...holders: readonly Field[]): boolean {
   const written = firstSet(...holders.map((each) => each.get('securityContext', 'runAsUser')));
   return written !== undefined && (written.value === user || isPlaceholder(written.value));
+}
+
+/** Returns a field at the same place, whose value reads as a placeholder. */
+function asUnreadable({ origin, parent, key }: Field): Field {
+  return new Field(UNREADABLE, origin, parent, key);
 }

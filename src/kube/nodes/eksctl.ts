@@ -67,13 +67,8 @@ function eksctlTaints(field: Field): Taint[] {
 
 function labelsAddedTo(group: Field, isManaged: boolean): [string, string][] {
   const family = group.get('amiFamily').text();
-  const spot = group.get('spot');
   const lifecycle = isManaged
-    ? spot.text() === undefined
-      ? spot.value === true
-        ? 'spot'
-        : 'on-demand'
-      : GENERATED
+    ? managedLifecycleOf(group.get('spot'))
     : lifecycleOf(group.get('instancesDistribution'));
   const labels: [string, string][] = [];
   // eksctl's bootstrap.helper.sh sets this label. Amazon Linux 2023 and EKS's own images start without it.
@@ -86,7 +81,13 @@ function labelsAddedTo(group: Field, isManaged: boolean): [string, string][] {
   return labels;
 }
 
-/** In a group that mixes the two, a node may be either. */
+/** Text in place of the switch is a placeholder, so the value is unknown. */
+function managedLifecycleOf(spot: Field): string {
+  if (spot.text() !== undefined) return GENERATED;
+  return spot.value === true ? 'spot' : 'on-demand';
+}
+
+/** In a group that mixes spot and on-demand instances, a node may be either. */
 function lifecycleOf(distribution: Field): string {
   const share = distribution.get('onDemandPercentageAboveBaseCapacity').count(100);
   if (share === 100) return 'on-demand';

@@ -9,7 +9,11 @@ import { formatTaint, readTaint } from './taint.ts';
 
 export const KOPS_CLUSTER_TYPE = 'Cluster.kops.k8s.io';
 
-const API_SERVER_ROLE = 'node-role.kubernetes.io/api-server';
+/** The label of each role but that of the control plane. */
+const ROLE_LABELS = new Map([
+  ['Node', 'node-role.kubernetes.io/node'],
+  ['APIServer', 'node-role.kubernetes.io/api-server'],
+]);
 const ZONE_NAME = /^[a-z]+(-[a-z]+)+-?\d-?[a-z]$/;
 const AWS_INSTANCE_TYPE = /^[a-z][a-z\d-]*\.\w+/;
 
@@ -25,11 +29,7 @@ export function readInstanceGroup(
   const isWorker = role === 'Node';
   // The old API group was gone long before the control plane got its new name.
   const controlPlane = group === 'kops' ? MASTER_ROLE : CONTROL_PLANE_ROLE;
-  const roleLabel = isWorker
-    ? 'node-role.kubernetes.io/node'
-    : role === 'APIServer'
-      ? API_SERVER_ROLE
-      : controlPlane;
+  const roleLabel = ROLE_LABELS.get(role) ?? controlPlane;
   const cluster = clusterSpecOf(field, related);
   const kubelets = [
     cluster?.get(isWorker ? 'kubelet' : 'masterKubelet') ?? [],

@@ -71,11 +71,7 @@ export function readClaim(
   const { field } = claim;
   const modes = field.get('spec', 'accessModes').texts();
   const labels = volume ? [...readLabels(volume.field.get('metadata', 'labels'))] : [];
-  const waitsForPod = storageClass?.field.get('volumeBindingMode').value === 'WaitForFirstConsumer';
-  const isUnbound =
-    field.get('status', 'phase').value === 'Pending' &&
-    !waitsForPod &&
-    (storageClass !== undefined || !field.get('spec', 'storageClassName').text());
+
   return {
     id: `${claim.namespace}/${claim.name}`,
     nodeTerms: volume
@@ -88,15 +84,25 @@ export function readClaim(
         return level ? [[level, value.split('__')] as const] : [];
       }),
     ),
-    sharing: modes.includes('ReadWriteOncePod')
-      ? 'one-pod'
-      : !needsNoAttach && provisioning?.reach !== 'node' && modes.join() === 'ReadWriteOnce'
-        ? 'one-node'
-        : 'any',
-    fault: field.get('metadata', 'deletionTimestamp').isSet
-      ? `its claim ${claim.name} is being deleted`
-      : isUnbound
-        ? `its claim ${claim.name} is not bound`
-        : undefined,
+    sharing: sharingOf(modes, needsNoAttach || provisioning?.reach === 'node'),
+    fault: faultOf(claim, storageClass),
   };
+}
+
+function sharingOf(accessModes: readonly string[], needsNoAttach: boolean): Claim['sharing'] {
+  if (accessModes.includes('ReadWriteOncePod')) return 'one-pod';
+  return !needsNoAttach && accessModes.join() === 'ReadWriteOnce' ? 'one-node' : 'any';
+}
+
+function faultOf(
+  { field, name }: Pick<KubeObject, 'field' | 'name'>,
+  storageClass: KubeObject | undefined,
+): string | undefined {
+  if (field.get('metadata', 'deletionTimestamp').isSet) return `its claim ${name} is being deleted`;
+  const waitsForPod = storageClass?.field.get('volumeBindingMode').value === 'WaitForFirstConsumer';
+  // A class that the claim names and the input lacks may be one that waits for the pod.
+  const mayWaitForPod =
+    waitsForPod || (!storageClass && Boolean(field.get('spec', 'storageClassName').text()));
+  const isPending = field.get('status', 'phase').value === 'Pending';
+  return isPending && !mayWaitForPod ? `its claim ${name} is not bound` : undefined;
 }

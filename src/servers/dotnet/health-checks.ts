@@ -94,10 +94,12 @@ function selects(test: SyntaxNode | undefined, words: readonly string[]): boolea
     return inner === undefined ? undefined : !inner;
   }
   const operator = test.child('operator')?.text;
-  const sides = () => ['left', 'right'].map((side) => selects(test.child(side), words));
   if (operator === '||' || operator === '&&') {
-    const decides = operator === '||';
-    return sides().includes(decides) ? decides : sides().includes(undefined) ? undefined : !decides;
+    const sides = ['left', 'right'].map((side) => selects(test.child(side), words));
+    // One true side decides `||`, and one false side decides `&&`, even if the other is unknown.
+    const deciding = operator === '||';
+    if (sides.includes(deciding)) return deciding;
+    return sides.includes(undefined) ? undefined : !deciding;
   }
   const [wanted] = stringsUnder(test);
   return wanted === undefined ? undefined : words.includes(wanted) !== (operator === '!=');

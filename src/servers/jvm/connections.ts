@@ -47,15 +47,16 @@ const BUILDS_GRPC_SERVER = /^(\w*ServerBuilder\.for(Port|Address)|Grpc\.newServe
 export async function connectionsIn(
   application: JvmApplication,
 ): Promise<Pick<ServerFacts, 'databasePools' | 'grpc'>> {
-  const settings = isQuarkus(application)
-    ? quarkusSettingsOf(application)
-    : isSpringBoot(application)
-      ? springSettingsOf(application)
-      : undefined;
+  const settings = frameworkSettingsOf(application);
   return {
     databasePools: await poolsOf(application, settings),
     grpc: await grpcServerOf(application, settings),
   };
+}
+
+function frameworkSettingsOf(application: JvmApplication): Settings | undefined {
+  if (isQuarkus(application)) return quarkusSettingsOf(application);
+  return isSpringBoot(application) ? springSettingsOf(application) : undefined;
 }
 
 /** Parses only the files that have a word, and returns their calls. */

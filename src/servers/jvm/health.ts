@@ -26,6 +26,11 @@ const MIGRATORS = [
 /** MicroProfile Health serves the checks with each annotation at a path, and all of them above it. */
 const MICROPROFILE_PATH = /^(?:\/q)?\/health(?:\/(live|ready))?\/?$/;
 
+const ANNOTATION_OF_GROUP = new Map<string | undefined, RegExp>([
+  ['live', /^Liveness$/],
+  ['ready', /^Readiness$/],
+]);
+
 export async function readJvmHealth(launch: Launch, image: Image): Promise<Health | undefined> {
   const command = javaCommandOf(launch);
   const project = projectOf(launch, command, image);
@@ -85,7 +90,7 @@ function microProfileCheckAt(
   const match = MICROPROFILE_PATH.exec(path);
   if (!match) return undefined;
   const [, group] = match;
-  const wanted = group ? (group === 'live' ? /^Liveness$/ : /^Readiness$/) : /^(Live|Readi)ness$/;
+  const wanted = ANNOTATION_OF_GROUP.get(group) ?? /^(Live|Readi)ness$/;
   const checks = code
     .methods(/@(Live|Readi)ness/, 'call')
     .filter((each) => annotationsOf(each.ancestor('class_declaration'), wanted).length > 0);

@@ -8,8 +8,10 @@ const CORRETTO = /^(public\.ecr\.aws\/amazoncorretto\/)?amazoncorretto$/;
 const RED_HAT_VARIANT = /ubi|centos|rocky|oracle|corretto|al2/;
 
 export function jvmImage({ name, tag, shell: hinted }: BaseImageName): BaseImage | undefined {
-  const shellOf = (variant: string) =>
-    variant.includes('alpine') ? 'ash' : RED_HAT_VARIANT.test(variant) ? 'bash' : hinted;
+  const shellOf = (variant: string) => {
+    if (variant.includes('alpine')) return 'ash';
+    return RED_HAT_VARIANT.test(variant) ? 'bash' : hinted;
+  };
   if (name === 'eclipse-temurin') return withEntrypoint(TEMURIN_ENTRYPOINT, shellOf(tag));
   if (name === 'maven')
     return { ...withEntrypoint(MAVEN_ENTRYPOINT, shellOf(tag)), command: ['mvn'] };

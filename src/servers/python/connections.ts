@@ -74,7 +74,8 @@ function sizeOf(
   let first: SyntaxNode | undefined;
   for (const { keyword, position, byDefault } of parts) {
     const given = argumentOf(call, keyword, position);
-    const value = given ? values.numberOf(given) : spreadsKeywords(call) ? undefined : byDefault;
+    if (!given && spreadsKeywords(call)) return undefined;
+    const value = given ? values.numberOf(given) : byDefault;
     // SQLAlchemy takes an overflow of -1 for no bound.
     if (value === undefined || value < 0) return undefined;
     total += value;

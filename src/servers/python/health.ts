@@ -33,15 +33,11 @@ export async function readPythonHealth(launch: Launch, image: Image): Promise<He
   const written = args
     .map(({ value }) => value.replace(/^--[\w-]+=/, ''))
     .filter((value) => APPLICATION.test(value) && !/conf(ig)?\.py$/.test(value));
-  const own = isScript
-    ? posix.basename(target.value)
-    : type === 'module'
-      ? target.value
-      : undefined;
+  const own = isScript ? posix.basename(target.value) : target.value;
   const main =
-    own === undefined
-      ? undefined
-      : (modules.ofApplication(`${own}.__main__`) ?? modules.ofApplication(own));
+    isScript || type === 'module'
+      ? (modules.ofApplication(`${own}.__main__`) ?? modules.ofApplication(own))
+      : undefined;
   // Django's settings are named by a variable, and by default lie beside its wsgi.py.
   const chosen = launch.environment.get('DJANGO_SETTINGS_MODULE');
   const settings = chosen

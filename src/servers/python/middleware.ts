@@ -5,6 +5,7 @@ import { type Dialect, trace } from '../health/trace.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import { calledNameOf, lastNameOf, stringsIn } from './calls.ts';
 import type { Modules } from './modules.ts';
+import type { Referent } from './names.ts';
 import { nodesIn, type PythonSource } from './source.ts';
 
 /** What a middleware reads of a request in order to let a probe through, or to answer it. */
@@ -68,20 +69,27 @@ function djangoHooksOf(source: PythonSource, modules: Modules, dialect: Dialect)
     const dot = name.lastIndexOf('.');
     const root = modules.named(name.slice(0, dot))?.root;
     const referent = root && source.names.inScope(root, name.slice(dot + 1));
-    const own =
-      referent?.type === 'class'
-        ? DJANGO_HOOKS.map((each) => source.names.inScope(referent.node, each)).flatMap((each) =>
-            each?.type === 'function' ? each.node : [],
-          )
-        : referent?.type === 'function'
-          ? referent.node
-              .find(['function_definition', 'lambda'])
-              .filter((each) => each !== referent.node)
-          : [];
+    const own = hooksOfMiddleware(referent, source);
     if (MAY_ANSWER_PROBES.test(name) || own.some((each) => mayExemptProbes(each, dialect))) break;
     hooks.push(...own);
   }
   return hooks;
+}
+
+/** Django's middleware is a class with hooks, or a function that returns one of its inner functions. */
+function hooksOfMiddleware(
+  middleware: Referent | undefined,
+  { names }: PythonSource,
+): SyntaxNode[] {
+  if (middleware?.type === 'function')
+    return middleware.node
+      .find(['function_definition', 'lambda'])
+      .filter((each) => each !== middleware.node);
+  if (middleware?.type !== 'class') return [];
+  return DJANGO_HOOKS.flatMap((name) => {
+    const hook = names.inScope(middleware.node, name);
+    return hook?.type === 'function' ? hook.node : [];
+  });
 }
 
 function usesOnlySqlite(source: PythonSource): boolean {

@@ -106,7 +106,8 @@ export class Modules {
   #placesOf(name: string, from: Module | undefined): Trace[] {
     const dots = name.length - name.replace(/^\.+/, '').length;
     const relative = name.slice(dots).replaceAll('.', '/');
-    const roots = dots === 0 ? this.#roots : from ? [from.place] : [];
+    const importer = from ? [from.place] : [];
+    const roots = dots === 0 ? this.#roots : importer;
     return roots.map(({ files, path }) => ({
       files,
       path: resolvePath(path, `${'../'.repeat(dots)}${relative}`),

@@ -59,7 +59,7 @@ export function uvicornFacts(
       handler: handlerOf(at, 'http', { isHandled: true }),
       ...delayAmong(steps),
       deadlineSeconds: deadline === 'unknown' ? undefined : deadline,
-      faults: isMisdirected ? [wrongSignal(at, signal)] : source ? adviceFor(settings, source) : [],
+      faults: isMisdirected ? [wrongSignal(at, signal)] : adviceFor(settings, source),
     }),
     ...connectionsIn(source),
     concurrency: { processes: settings.processes },
@@ -99,7 +99,8 @@ function wrongSignal(at: Locatable, signal: string): ShutdownFault {
   };
 }
 
-function adviceFor(settings: UvicornSettings, source: PythonSource): ShutdownFault[] {
+function adviceFor(settings: UvicornSettings, source: PythonSource | undefined): ShutdownFault[] {
+  if (!source) return [];
   const { at, deadline } = settings;
   const faults: ShutdownFault[] = [];
   if (source.missing.length === 0 && !retiresConnections(source))

@@ -16,19 +16,19 @@ export function uvicornInCode(
   const settings = names.calleeOf(call).includes('Server')
     ? names.makerOf(argumentOf(names.makerOf(receiverOf(call)), 'config', 0))
     : call;
-  const seconds = (keyword: string) => {
+  const numberFor = (keyword: string) => {
     const given = argumentOf(settings, keyword);
     if (!given) return !settings || spreadsKeywords(settings) ? 'unknown' : undefined;
     const value = values.numberOf(given);
     return value === undefined ? 'unknown' : { value, at: given.at };
   };
-  const workers = seconds('workers') ?? { value: 1, at: call.at };
+  const workers = numberFor('workers') ?? { value: 1, at: call.at };
   const override = server?.type === 'instance' && names.inScope(server.node, 'handle_exit');
   return uvicornFacts(
     {
       at: call.at,
-      deadline: seconds('timeout_graceful_shutdown'),
-      keepAlive: seconds('timeout_keep_alive'),
+      deadline: numberFor('timeout_graceful_shutdown'),
+      keepAlive: numberFor('timeout_keep_alive'),
       processes: workers === 'unknown' ? undefined : workers,
       nameOf: (setting) => setting,
       call,
