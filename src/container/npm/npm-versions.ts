@@ -23,36 +23,36 @@ export interface Npm {
 export const UNKNOWN_NPM: Npm = { current: RELEASES, ever: RELEASES };
 
 type Version = readonly [major: number, minor: number, patch: number];
-/** Pairs of a version and the index into RELEASES that applies from that version on. */
-type Steps = readonly (readonly [from: Version, release: number])[];
+/** Pairs of a version, and the range of npm releases that applies from that version on. */
+type Steps = readonly (readonly [from: Version, release: NpmRelease['version']])[];
 
 const BY_NPM: Steps = [
-  [[0, 0, 0], 0],
-  [[7, 0, 0], 1],
-  [[8, 6, 0], 2],
-  [[9, 6, 7], 3],
-  [[10, 2, 5], 4],
-  [[10, 3, 0], 5],
-  [[11, 5, 0], 6],
-  [[11, 6, 0], 7],
+  [[0, 0, 0], '6'],
+  [[7, 0, 0], '7 to 8.5'],
+  [[8, 6, 0], '8.6 to 9.6.6'],
+  [[9, 6, 7], '9.6.7 to 10.2.4'],
+  [[10, 2, 5], '10.2.5'],
+  [[10, 3, 0], '10.3 to 11.4'],
+  [[11, 5, 0], '11.5'],
+  [[11, 6, 0], '11.6 or later'],
 ];
 
 // These steps follow the npm that each Node release bundles.
 const BY_NODE: Steps = [
-  [[0, 0, 0], 0],
-  [[15, 0, 0], 1],
-  [[16, 15, 1], 2],
-  [[17, 0, 0], 1],
-  [[18, 0, 0], 2],
-  [[18, 17, 0], 3],
-  [[18, 20, 0], 5],
-  [[19, 0, 0], 2],
-  [[20, 3, 0], 3],
-  [[20, 12, 0], 5],
-  [[21, 0, 0], 3],
-  [[21, 7, 0], 5],
-  [[24, 5, 0], 6],
-  [[24, 8, 0], 7],
+  [[0, 0, 0], '6'],
+  [[15, 0, 0], '7 to 8.5'],
+  [[16, 15, 1], '8.6 to 9.6.6'],
+  [[17, 0, 0], '7 to 8.5'],
+  [[18, 0, 0], '8.6 to 9.6.6'],
+  [[18, 17, 0], '9.6.7 to 10.2.4'],
+  [[18, 20, 0], '10.3 to 11.4'],
+  [[19, 0, 0], '8.6 to 9.6.6'],
+  [[20, 3, 0], '9.6.7 to 10.2.4'],
+  [[20, 12, 0], '10.3 to 11.4'],
+  [[21, 0, 0], '9.6.7 to 10.2.4'],
+  [[21, 7, 0], '10.3 to 11.4'],
+  [[24, 5, 0], '11.5'],
+  [[24, 8, 0], '11.6 or later'],
 ];
 
 const CODE_NAMES = new Map([
@@ -83,8 +83,9 @@ export function npmOfSpecifier(specifier: string): Npm {
   if (specifier === '' || specifier === 'latest') return NEWEST;
   const [, range, version] = /^([~^]?)v?(\d[\d.]*)/.exec(specifier) ?? [];
   if (version === undefined) return UNKNOWN_NPM;
-  const kept = range === '^' ? 1 : range === '~' ? 2 : 3;
-  return npmAt(version.split('.').slice(0, kept).join('.'), BY_NPM);
+  // A caret fixes only the major version, and a tilde the minor one too.
+  const fixedParts = { '^': 1, '~': 2 }[range ?? ''] ?? 3;
+  return npmAt(version.split('.').slice(0, fixedParts).join('.'), BY_NPM);
 }
 
 function npmAt(partial: string, steps: Steps): Npm {
@@ -95,7 +96,7 @@ function npmAt(partial: string, steps: Steps): Npm {
     );
   const ever = steps
     .slice(stepAt(0), stepAt(999) + 1)
-    .flatMap(([, index]) => RELEASES[index] ?? []);
+    .flatMap(([, release]) => RELEASES.filter(({ version }) => version === release));
   return { current: ever.slice(-1), ever };
 }
 
