@@ -3,6 +3,7 @@ import { sum } from '../../base/collections.ts';
 import { type Field, isMapping } from '../../base/field.ts';
 import { decidedBy, withDefault } from '../../base/made.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import { ZONE_LABEL } from '../nodes/node.ts';
 import { apiResource } from '../objects/api-resource.ts';
 import { GENERATED } from '../objects/labels.ts';
 import type { KubeObject } from '../objects/object.ts';
@@ -20,7 +21,6 @@ const PREFIX = 'elasticsearch.k8s.elastic.co';
 const CLUSTER = `${PREFIX}/cluster-name`;
 const STATEFUL_SET = `${PREFIX}/statefulset-name`;
 const DATA_VOLUME = 'elasticsearch-data';
-const ZONE = 'topology.kubernetes.io/zone';
 const DEFAULT_RESOURCES = { requests: { memory: '2Gi' }, limits: { memory: '2Gi' } };
 
 const DATA_ROLES = ['data', 'data_hot', 'data_warm', 'data_cold', 'data_content'];
@@ -179,7 +179,7 @@ function zonePlacementOf(cluster: KubeObject, nodeSet: Field, name: string): obj
   );
   if (!awareness) return {};
   const spec = nodeSet.get('podTemplate', 'spec');
-  const [key, zones] = [awareness.get('topologyKey').text() || ZONE, own.get('zones')];
+  const [key, zones] = [awareness.get('topologyKey').text() || ZONE_LABEL, own.get('zones')];
   const requirement =
     zones.items().length > 0 ? { key, operator: 'In', values: zones } : { key, operator: 'Exists' };
   const affinity = requiringOfNodes(spec.get('affinity'), decidedBy(awareness, requirement));

@@ -21,9 +21,7 @@ export interface Surroundings {
 const known = new WeakMap<ObjectIndex, Surroundings>();
 
 export function surroundingsIn(index: ObjectIndex): Surroundings {
-  const surroundings = known.get(index) ?? read(index);
-  known.set(index, surroundings);
-  return surroundings;
+  return getOrCreate(known, index, () => read(index));
 }
 
 export function clusterNameOf({ field }: KubeObject): string | undefined {

@@ -1,5 +1,5 @@
 import type { Field } from '../../base/field.ts';
-import { isPlaceholder } from '../../base/placeholder.ts';
+import { mayEqual } from '../../base/placeholder.ts';
 import { labelText } from '../objects/labels.ts';
 import { isExtendedResource } from '../pods/resources.ts';
 
@@ -68,12 +68,11 @@ export function tolerationsForDevice(resource: string): Toleration[] {
 
 /** Whether any of the tolerations matches the taint. A placeholder matches anything. */
 export function toleratesTaint(tolerations: readonly Toleration[], taint: Taint): boolean {
-  const same = (a: string, b: string) => a === b || isPlaceholder(a) || isPlaceholder(b);
   return tolerations.some(
     ({ key, value, effect, matchesAnyValue }) =>
-      (effect === '' || same(effect, taint.effect)) &&
-      (key === '' || same(key, taint.key)) &&
-      (matchesAnyValue || same(value, taint.value)),
+      (effect === '' || mayEqual(effect, taint.effect)) &&
+      (key === '' || mayEqual(key, taint.key)) &&
+      (matchesAnyValue || mayEqual(value, taint.value)),
   );
 }
 

@@ -93,9 +93,10 @@ function filesOf(container: Field, mount: Field, volume: Field | undefined): Set
 }
 
 /** Returns the values of a ConfigMap or Secret by key, in one encoding however they are written. */
-export function dataOf({ kind, group, field }: KubeObject): Map<string, unknown> | undefined {
-  if (group !== '' || (kind !== 'ConfigMap' && kind !== 'Secret')) return undefined;
-  const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
+export function dataOf(object: KubeObject): Map<string, unknown> | undefined {
+  if (!isSettings(object)) return undefined;
+  const { kind, field } = object;
+  const { encoded, plain } = dataKeysOf(kind);
   const data = new Map<string, unknown>();
   for (const [key, { value }] of field.get(encoded).entries()) data.set(key, value);
   for (const [key, { value }] of field.get(plain).entries())
@@ -112,7 +113,7 @@ export interface SettingsEntry {
 
 /** @param keys The wanted keys, if not all. */
 export function entriesOf({ kind, field }: KubeObject, keys?: readonly string[]): SettingsEntry[] {
-  const [encoded, plain] = kind === 'Secret' ? ['data', 'stringData'] : ['binaryData', 'data'];
+  const { encoded, plain } = dataKeysOf(kind);
   const entries = new Map<string, SettingsEntry>();
   for (const holder of [encoded, plain]) {
     for (const [key, entry] of field.get(holder).entries()) {
@@ -123,6 +124,13 @@ export function entriesOf({ kind, field }: KubeObject, keys?: readonly string[])
     }
   }
   return [...entries.values()];
+}
+
+/** Returns the fields of a ConfigMap or Secret that hold values in base64, and as plain text. */
+function dataKeysOf(kind: string): { encoded: string; plain: string } {
+  return kind === 'Secret'
+    ? { encoded: 'data', plain: 'stringData' }
+    : { encoded: 'binaryData', plain: 'data' };
 }
 
 export function isSettings({ kind, group }: KubeObject): boolean {

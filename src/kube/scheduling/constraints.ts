@@ -4,6 +4,7 @@ import type { Requirement } from '../objects/selector.ts';
 import type { Container } from '../pods/container.ts';
 import { requiredTerms } from '../pods/pod-affinity.ts';
 import { hostPortsOf, type Pod } from '../pods/pod.ts';
+import { isExtendedResource } from '../pods/resources.ts';
 
 /** Nearly every node has this label, so selecting it narrows nothing. */
 const isLinux = ({ key, values }: Requirement) =>
@@ -30,5 +31,5 @@ function deviceOf({ field }: Container): Field | undefined {
   return field
     .get('resources', 'limits')
     .entries()
-    .find(([name]) => name.includes('/'))?.[1];
+    .find(([name]) => isExtendedResource(name))?.[1];
 }

@@ -1,5 +1,5 @@
 import { compareText } from '../../base/collections.ts';
-import { childOf, type Field, isMapping, type Key } from '../../base/field.ts';
+import { childOf, type Field, isMapping, type Key, pathStartsWith } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { readWorkload } from '../kinds/registry.ts';
 import { hookOf } from '../objects/hook.ts';
@@ -36,7 +36,7 @@ export function immutablePartOf(
   // The API server rejects an empty selector, so this object cannot have been applied.
   if (before.group === 'apps' && readWorkload(before)?.selector?.length === 0) return undefined;
   const whole = WHOLLY_IMMUTABLE.get(typeOf(before));
-  return whole?.every((key, depth) => path[depth] === key)
+  return whole && pathStartsWith(path, whole)
     ? whole.join('.')
     : immutableChanges(before, after)[0]?.what;
 }

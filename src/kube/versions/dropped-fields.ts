@@ -1,5 +1,12 @@
 import { append, getOrCreate } from '../../base/collections.ts';
-import { childOf, Field, formatPath, isMapping, type Key } from '../../base/field.ts';
+import {
+  childOf,
+  Field,
+  formatPath,
+  isMapping,
+  type Key,
+  pathStartsWith,
+} from '../../base/field.ts';
 import { templateOf } from '../kinds/registry.ts';
 import { type DroppedField, type KubeObject, typeOf } from '../objects/object.ts';
 import { FEATURE_GATES, type FeatureGate, gatesOffIn } from './feature-gates.ts';
@@ -48,7 +55,7 @@ export function droppedBy(gate: FeatureGate, object: KubeObject, holder = object
   return object.dropped
     .filter((each) => each.gate === gate)
     .map(({ field }) => field)
-    .filter((field) => path.every((step, at) => field.path[at] === step));
+    .filter((field) => pathStartsWith(field.path, path));
 }
 
 /** Says which field of which object is dropped and what follows, without a full stop. */

@@ -4,6 +4,7 @@ import { annotationOf, type KubeObject } from '../objects/object.ts';
 import type { Workload } from './workload.ts';
 
 const DOMAIN = 'reloader.stakater.com';
+/** These are the words that Go's `ParseBool` reads as true. */
 const TRUE_TO_GO = /^(1|t|T|true|TRUE|True)$/;
 
 /** Whether Stakater's Reloader is asked to roll a workload when a ConfigMap or Secret that it reads changes. */
