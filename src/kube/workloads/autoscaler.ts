@@ -46,6 +46,8 @@ export interface Autoscaler {
   readonly ceiling: number | undefined;
   readonly ceilingField: Field;
   readonly utilisationMetrics: readonly UtilisationMetric[];
+  /** The field that holds its `scaleUp` and `scaleDown` rules, which may be absent. */
+  readonly behaviour: Field;
   readonly pause?: Pause | undefined;
 }
 
@@ -61,6 +63,7 @@ export function readAutoscaler(object: KubeObject): Autoscaler {
     ceiling: ceilingField.count(),
     ceilingField,
     utilisationMetrics: readMetrics(object, spec),
+    behaviour: spec.get('behavior'),
   };
 }
 
@@ -79,6 +82,7 @@ function readScaledObject(object: KubeObject, spec: Field): Autoscaler {
     ceiling: isPaused ? pausedAt : ceilingField.count(100),
     ceilingField: isPaused ? paused : ceilingField,
     utilisationMetrics: spec.get('triggers').items().flatMap(readTrigger),
+    behaviour: spec.get('advanced', 'horizontalPodAutoscalerConfig', 'behavior'),
     pause: pauseOf(object),
   };
 }

@@ -60,9 +60,8 @@ export function scalingSteps(
 ): ScalingStep[] {
   // A target that was scaled to zero by hand switches its autoscaler off.
   if (from === 0) return [];
-  const { floor = 1, ceiling = Infinity } = autoscaler;
+  const { floor = 1, ceiling = Infinity, behaviour } = autoscaler;
   const withinBounds = (replicas: number) => Math.max(1, floor, Math.min(ceiling, replicas));
-  const behaviour = behaviourOf(autoscaler);
   const load = from * utilisationPercent;
 
   function moveFrom(current: number, isFirst: boolean): Move {
@@ -86,13 +85,6 @@ export function scalingSteps(
     steps.push({ atSeconds, replicas, utilisationPercent: Math.floor(load / replicas) });
   }
   return steps;
-}
-
-function behaviourOf({ object }: Autoscaler): Field {
-  const spec = object.field.get('spec');
-  return object.kind === 'ScaledObject'
-    ? spec.get('advanced', 'horizontalPodAutoscalerConfig', 'behavior')
-    : spec.get('behavior');
 }
 
 function toleranceOf(rules: Field): number | undefined {

@@ -58,12 +58,17 @@ export function isJob({ controller }: Workload): boolean {
   return controller === 'job';
 }
 
+/** Returns the spec of a Job, or of the Jobs that a CronJob makes. */
+export function jobSpecOf({ kind, spec }: Pick<Workload, 'kind' | 'spec'>): Field {
+  return kind === 'CronJob' ? spec.get('jobTemplate', 'spec') : spec;
+}
+
 /** Whether a Job's pods go away once they finish. Until they do, budgets still count them. */
-export function removesFinishedPods({ kind, spec, hook }: Workload): boolean {
-  const jobSpec = kind === 'CronJob' ? spec.get('jobTemplate', 'spec') : spec;
+export function removesFinishedPods(workload: Workload): boolean {
+  const { spec, hook } = workload;
   return (
     hook?.isDeletedOnSuccess === true ||
-    jobSpec.get('ttlSecondsAfterFinished').isSet ||
+    jobSpecOf(workload).get('ttlSecondsAfterFinished').isSet ||
     spec.get('successfulJobsHistoryLimit').value === 0
   );
 }
