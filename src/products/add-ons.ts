@@ -34,7 +34,7 @@ const NO_VOLUMES = 'leaves new claims Pending';
 const NO_ROUTES = 'cannot read any Ingress';
 
 /** Each row follows the upstream report or release note above it, on GitHub unless it says otherwise. */
-const LIMITS: readonly AddOnLimit[] = [
+const ADD_ON_LIMITS: readonly AddOnLimit[] = [
   // kubernetes-sigs/nfs-subdir-external-provisioner#25
   {
     ...SELF_LINK,
@@ -151,20 +151,20 @@ const LIMITS: readonly AddOnLimit[] = [
   },
 ];
 
-const NAMES = new Set(LIMITS.flatMap(({ names }) => names));
+const NAMES = new Set(ADD_ON_LIMITS.flatMap(({ names }) => names));
 
 /** Returns the limits that an image has or may have, the earliest removal first. */
 export function limitsOfAddOn(image: string): { limit: AddOnLimit; isSure: boolean }[] {
   const { repository, name, tag } = parseImageReference(image);
   if (!NAMES.has(name)) return [];
-  return LIMITS.flatMap((limit) => {
+  return ADD_ON_LIMITS.flatMap((limit) => {
     if (!limit.names.includes(name) || limit.publishedAs?.test(repository) === false) return [];
     const isAffected = limit.before === undefined || isBefore(tag ?? '', limit.before);
     return isAffected === false ? [] : { limit, isSure: isAffected === true };
   });
 }
 
-/** It is undefined for a tag that names no release. A short tag such as 2.5 stands for its newest patch. */
+/** Whether a tag is older than a release, or undefined if it names none. A short tag such as 2.5 stands for its newest patch. */
 function isBefore(tag: string, release: string): boolean | undefined {
   const parts = /^v?(\d+\.\d+(?:\.\d+)?)(?:$|[-_])/.exec(tag)?.[1]?.split('.').map(Number);
   const differences = release

@@ -38,7 +38,8 @@ export interface DataLayout {
 
 type Layouts = Partial<Record<Packaging, readonly DataLayout[]>>;
 
-const at = (directory: string, volume = directory) => ({ directory, volumes: [volume] });
+/** Describes a default directory, and the VOLUME that the image declares at or above it. */
+const declared = (directory: string, volume = directory) => ({ directory, volumes: [volume] });
 
 const POSTGRES = {
   flag: /^(?:-D(.+)?|(?:--|-c ?)?data[-_]directory=(.+))$/,
@@ -110,11 +111,11 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   // docker-library/postgres. Its docker-entrypoint.sh has the refusal.
   postgresql: {
     upstream: [
-      { ...OFFICIAL_POSTGRES, majors: [0, 17], ...at('/var/lib/postgresql/data') },
+      { ...OFFICIAL_POSTGRES, majors: [0, 17], ...declared('/var/lib/postgresql/data') },
       {
         ...OFFICIAL_POSTGRES,
         majors: [18, Infinity],
-        ...at('/var/lib/postgresql/MAJOR/docker', '/var/lib/postgresql'),
+        ...declared('/var/lib/postgresql/MAJOR/docker', '/var/lib/postgresql'),
         refusesMountAt: '/var/lib/postgresql/data',
       },
     ],
@@ -128,12 +129,12 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // docker-library/mysql
   mysql: {
-    upstream: [{ ...MYSQL, ...at('/var/lib/mysql') }],
+    upstream: [{ ...MYSQL, ...declared('/var/lib/mysql') }],
     bitnami: [{ ...MYSQL, directory: '/bitnami/mysql/data', variables: ['MYSQL_DATA_DIR'] }],
   },
   // MariaDB/mariadb-docker
   mariadb: {
-    upstream: [{ ...MYSQL, image: /^mariadb$/, ...at('/var/lib/mysql') }],
+    upstream: [{ ...MYSQL, image: /^mariadb$/, ...declared('/var/lib/mysql') }],
     bitnami: [{ ...MYSQL, directory: '/bitnami/mariadb/data', variables: ['MARIADB_DATA_DIR'] }],
   },
   // docker-library/mongo and percona/percona-docker
@@ -142,7 +143,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
       {
         ...MONGODB,
         image: /^(mongo(db-community-server)?|percona-server-mongodb)$/,
-        ...at('/data/db'),
+        ...declared('/data/db'),
         needsSettingsNamed: true,
       },
     ],
@@ -150,7 +151,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // redis/docker-library-redis and valkey-io/valkey-container
   redis: {
-    upstream: [{ ...REDIS, ...at('/data'), needsSettingsNamed: true }],
+    upstream: [{ ...REDIS, ...declared('/data'), needsSettingsNamed: true }],
     bitnami: ['redis', 'valkey'].map((name) => ({
       ...REDIS,
       image: new RegExp(`^${name}`),
@@ -183,12 +184,12 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   // confluentinc/kafka-images, and docker/ in apache/kafka, whose default is not its VOLUME.
   kafka: {
     upstream: [
-      { ...KAFKA, image: /^cp-/, ...at('/var/lib/kafka/data'), variables: KAFKA_VARIABLES },
+      { ...KAFKA, image: /^cp-/, ...declared('/var/lib/kafka/data'), variables: KAFKA_VARIABLES },
       {
         ...KAFKA,
         image: /^kafka$/,
         publishedAs: /apache\/kafka$/,
-        ...at('/tmp/kafka-logs', '/var/lib/kafka/data'),
+        ...declared('/tmp/kafka-logs', '/var/lib/kafka/data'),
         variables: KAFKA_VARIABLES,
       },
     ],
@@ -200,11 +201,11 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
       {
         image: /^zookeeper$/,
         publishedAs: /(^|library\/|docker\.io\/)zookeeper$/,
-        ...at('/data'),
+        ...declared('/data'),
         variables: ['ZOO_DATA_DIR'],
         setting: /dataDir/,
       },
-      { image: /^cp-/, ...at('/var/lib/zookeeper/data'), variables: ['ZOOKEEPER_DATA_DIR'] },
+      { image: /^cp-/, ...declared('/var/lib/zookeeper/data'), variables: ['ZOOKEEPER_DATA_DIR'] },
     ],
     bitnami: [
       { directory: '/bitnami/zookeeper/data', variables: ['ZOO_DATA_DIR'], setting: /dataDir/ },
@@ -212,7 +213,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // docker-library/rabbitmq
   rabbitmq: {
-    upstream: [{ ...RABBITMQ, ...at('/var/lib/rabbitmq/mnesia', '/var/lib/rabbitmq') }],
+    upstream: [{ ...RABBITMQ, ...declared('/var/lib/rabbitmq/mnesia', '/var/lib/rabbitmq') }],
     // Version 6 of Bitnami's chart starts rabbitmq-server itself, and mounts its claim above the second path.
     bitnami: [
       {
@@ -224,7 +225,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // docker-library/cassandra
   cassandra: {
-    upstream: [{ ...CASSANDRA, ...at('/var/lib/cassandra/data', '/var/lib/cassandra') }],
+    upstream: [{ ...CASSANDRA, ...declared('/var/lib/cassandra/data', '/var/lib/cassandra') }],
     bitnami: [{ ...CASSANDRA, directory: '/bitnami/cassandra/data' }],
   },
   // dist/docker in scylladb/scylladb
@@ -254,7 +255,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // docker/server in ClickHouse/ClickHouse
   clickhouse: {
-    upstream: [{ ...at('/var/lib/clickhouse'), setting: /path/ }],
+    upstream: [{ ...declared('/var/lib/clickhouse'), setting: /path/ }],
     bitnami: [{ directory: '/bitnami/clickhouse/data', setting: /path/ }],
   },
   // influxdata/influxdata-docker
@@ -262,11 +263,15 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
     upstream: [
       {
         majors: [1, 1],
-        ...at('/var/lib/influxdb/data', '/var/lib/influxdb'),
+        ...declared('/var/lib/influxdb/data', '/var/lib/influxdb'),
         variables: ['INFLUXDB_DATA_DIR'],
         setting: /dir/,
       },
-      { ...INFLUXDB_2, majors: [2, 2], ...at('/var/lib/influxdb2/engine', '/var/lib/influxdb2') },
+      {
+        ...INFLUXDB_2,
+        majors: [2, 2],
+        ...declared('/var/lib/influxdb2/engine', '/var/lib/influxdb2'),
+      },
     ],
     bitnami: [{ ...INFLUXDB_2, majors: [1, 2], directory: '/bitnami/influxdb' }],
   },
@@ -274,7 +279,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   neo4j: {
     upstream: [
       {
-        ...at('/data'),
+        ...declared('/data'),
         variables: ['NEO4J_server_directories_data', 'NEO4J_dbms_directories_data'],
         setting: /(?:server|dbms)\.directories\.data/,
       },
@@ -283,7 +288,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // apache/couchdb-docker
   couchdb: {
-    upstream: [{ ...at('/opt/couchdb/data'), setting: /database_dir/ }],
+    upstream: [{ ...declared('/opt/couchdb/data'), setting: /database_dir/ }],
     bitnami: [{ directory: '/bitnami/couchdb/data', setting: /database_dir/ }],
   },
   // microsoft/mssql-docker
@@ -298,7 +303,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // prometheus/prometheus. Only its CMD names the path, and the program's own default is data/.
   prometheus: {
-    upstream: [{ ...PROMETHEUS, ...at('/prometheus'), withOwnArguments: 'data' }],
+    upstream: [{ ...PROMETHEUS, ...declared('/prometheus'), withOwnArguments: 'data' }],
     bitnami: [{ ...PROMETHEUS, directory: '/opt/bitnami/prometheus/data' }],
   },
   // VictoriaMetrics/VictoriaMetrics
@@ -322,7 +327,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
     upstream: [
       {
         majors: [8, Infinity],
-        ...at('/var/solr/data', '/var/solr'),
+        ...declared('/var/solr/data', '/var/solr'),
         flag: /^(?:-[st]|--solr-home|--data-home|-Dsolr\.data\.home=(.+))$/,
         variables: ['SOLR_DATA_HOME', 'SOLR_HOME'],
         isOftenDisposable: true,
@@ -332,12 +337,12 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // jenkinsci/docker
   jenkins: {
-    upstream: [{ ...at('/var/jenkins_home'), variables: ['JENKINS_HOME'] }],
+    upstream: [{ ...declared('/var/jenkins_home'), variables: ['JENKINS_HOME'] }],
     bitnami: [{ directory: '/bitnami/jenkins/home', variables: ['JENKINS_HOME'] }],
   },
   // hashicorp/consul
   consul: {
-    upstream: [{ ...CONSUL, ...at('/consul/data') }],
+    upstream: [{ ...CONSUL, ...declared('/consul/data') }],
     bitnami: [{ ...CONSUL, directory: '/bitnami/consul' }],
   },
   // hashicorp/vault. Only its file and raft storage have a directory.
@@ -361,7 +366,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
     ],
   },
   // go-gitea/gitea. The rootless variant is left out, since its settings file may be anywhere.
-  gitea: { upstream: [{ image: /^gitea$/, tag: /^(latest|[\d.]+)$/, ...at('/data') }] },
+  gitea: { upstream: [{ image: /^gitea$/, tag: /^(latest|[\d.]+)$/, ...declared('/data') }] },
   // The applications below can keep their files in a database or a bucket, so only a misplaced claim counts.
   // firefly-iii/docker
   fireflyiii: {
@@ -369,14 +374,14 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
   },
   // dani-garcia/vaultwarden
   vaultwarden: {
-    upstream: [{ ...at('/data'), variables: ['DATA_FOLDER'], isOftenDisposable: true }],
+    upstream: [{ ...declared('/data'), variables: ['DATA_FOLDER'], isOftenDisposable: true }],
   },
   // docker-library/ghost
   ghost: {
     upstream: [
       {
         majors: [1, Infinity],
-        ...at('/var/lib/ghost/content'),
+        ...declared('/var/lib/ghost/content'),
         variables: ['paths__contentPath'],
         isOftenDisposable: true,
       },
@@ -398,7 +403,7 @@ const LAYOUTS: Partial<Record<ProductName, Layouts>> = {
     ],
   },
   // sonatype/docker-nexus3
-  nexus: { upstream: [at('/nexus-data')] },
+  nexus: { upstream: [declared('/nexus-data')] },
 };
 
 /** Returns the major version in a tag, such as 16 for "16.4-alpine", "pg16" or "2.14.2-pg16". */

@@ -82,12 +82,15 @@ export function heapBehindScript(
     const isSure = touches && product?.packaging === 'upstream';
     return useOfFlags([...before, ...own, ...flags, ...after], isSure);
   };
+  const sizesMemory = (flags: readonly Word[]) => useOfFlags(flags, false) !== undefined;
+  const useOfGiven = (flags: readonly Word[], variable?: string) =>
+    sizesMemory(flags) ? (useOf(flags, variable) ?? []) : [];
   const given = [
-    launch.argv.flatMap(splitWords),
-    ...variables.map(([name]) => (JVM_FLAGS_VARIABLE.test(name) ? wordsOf(name) : [])),
-  ].flatMap((flags, index) =>
-    useOfFlags(flags, false) ? (useOf(flags, variables[index - 1]?.[0]) ?? []) : [],
-  );
+    useOfGiven(launch.argv.flatMap(splitWords)),
+    ...variables.map(([name]) =>
+      JVM_FLAGS_VARIABLE.test(name) ? useOfGiven(wordsOf(name), name) : [],
+    ),
+  ].flat();
   const sized = variables.flatMap(([name, { value, at }]) => {
     if (!HEAP_SIZE_VARIABLE.test(name)) return [];
     const size = /^\d+$/.test(value) && IN_MEBIBYTES.test(name) ? `${value}m` : value;

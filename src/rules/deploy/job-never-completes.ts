@@ -5,7 +5,11 @@ import { commandAndEnvOf, type Container } from '../../kube/pods/container.ts';
 import { type Pod, sharesProcesses } from '../../kube/pods/pod.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
-import { type EndlessHelper, endlessHelperOf, INJECTED_HELPERS } from '../../products/helpers.ts';
+import {
+  type EndlessHelper,
+  endlessHelperOf,
+  INJECTED_HELPERS,
+} from '../../products/endless-helpers.ts';
 import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { commandsWrittenIn } from '../written-commands.ts';

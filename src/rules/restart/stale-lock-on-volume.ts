@@ -6,7 +6,7 @@ import { optionValues } from '../../container/options.ts';
 import { isUtility } from '../../container/shell/children.ts';
 import { isKnown, type Word } from '../../container/text.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
-import { type Leftover, LEFTOVERS } from '../../products/leftovers.ts';
+import { type StaleFileHandling, STALE_FILE_HANDLING } from '../../products/stale-files.ts';
 import { subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { launchesOf, textsAt } from './container-start.ts';
@@ -35,7 +35,9 @@ export const staleLockOnVolume = defineRule({
     workload.pod.containers.some(
       (container) =>
         volumeMountsOf(container, workload).some(isWritable) &&
-        images.of(container)?.programs.some(({ chain }) => chain && leftoverOf(chain.end)?.refusal),
+        images
+          .of(container)
+          ?.programs.some(({ chain }) => chain && staleFileHandlingOf(chain.end)?.refusal),
     ),
   severities: ['warning', 'advice'],
   what: "A program keeps its pid file or its socket on a volume, and the container's command does not remove the file first. It is a warning for programs that are known to refuse to start then: `rails server`, rackup, keepalived, and nginx with a Unix socket. Programs that are known to cope are not reported, and nor is a pid file in memory if the pod shares its process namespace.",
@@ -114,19 +116,23 @@ function reportOn(
   };
 }
 
-function leftoverOf(launch: Launch): Leftover | undefined {
-  return LEFTOVERS.find(({ program }) => program.test(programOf(launch)));
+function staleFileHandlingOf(launch: Launch): StaleFileHandling | undefined {
+  return STALE_FILE_HANDLING.find(({ program }) => program.test(programOf(launch)));
 }
 
 function locksOf(launch: Launch, mounts: readonly VolumeMount[]): Lock[] {
-  const known = leftoverOf(launch);
+  const known = staleFileHandlingOf(launch);
   if (known && !known.refusal) return [];
   return (known ? knownLocks(launch, known, mounts) : namedLocks(launch))
     .filter(({ value }) => isPlainPath(value))
     .map((lock) => ({ ...lock, value: resolvePath(launch.folder, lock.value) }));
 }
 
-function knownLocks(launch: Launch, known: Leftover, mounts: readonly VolumeMount[]): Lock[] {
+function knownLocks(
+  launch: Launch,
+  known: StaleFileHandling,
+  mounts: readonly VolumeMount[],
+): Lock[] {
   const { flags = [], byDefault, sockets, refusal, serves, defaultUntil } = known;
   if (serves && !argumentsOf(launch).some((arg) => serves.test(arg))) return [];
   const written = optionValues(launch.argv.slice(1), ...flags).slice(-1);

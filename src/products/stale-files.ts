@@ -1,5 +1,5 @@
 /** What a program does about the pid file or socket that it left behind when it was killed. */
-export interface Leftover {
+export interface StaleFileHandling {
   readonly program: RegExp;
   /** What it says as it exits. It is absent for a program that replaces the file and starts. */
   readonly refusal?: string;
@@ -21,7 +21,7 @@ export interface Leftover {
  * A program in a container gets the same pid at each start, so one that only asks whether the pid in
  * the file is alive finds itself.
  */
-export const LEFTOVERS: readonly Leftover[] = [
+export const STALE_FILE_HANDLING: readonly StaleFileHandling[] = [
   // check_pid! in rack/server.rb, which `rails server` inherits.
   {
     program: /^rails$/,
