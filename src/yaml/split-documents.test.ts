@@ -20,7 +20,7 @@ const valuesIn = (file: File) =>
     .filter(({ isSet }) => isSet)
     .map((root) => root.get('v').value);
 
-describe("kubectl's dialect", () => {
+describe("kubectl's language", () => {
   it.each([...READ, ...READ_BY_US_ALONE])('reads %s', (_name, file, values) => {
     expect(valuesIn(file)).toEqual(values);
   });

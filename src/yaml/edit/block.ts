@@ -32,11 +32,11 @@ export function* blockInsertions(
   owner: Entry | undefined,
   { key, value, before, replacesBefore }: NewEntry,
 ): Generator<TextEdit> {
-  const { text, dialect } = editable;
+  const { text, language } = editable;
   const lines = blockLines(key, value, editable.style);
   const from = owner?.start ?? collection.start;
   const unconditional = collection.entries.filter(({ start }) =>
-    dialect.isUnconditional(text.slice(from, start)),
+    language.isUnconditional(text.slice(from, start)),
   );
   if (before && (replacesBefore || unconditional.includes(before)))
     yield insertBefore(text, before, lines, replacesBefore);

@@ -3,15 +3,15 @@ import { Document, DocumentError } from '../document.ts';
 import { type Style, styleOf } from './style.ts';
 import { parseTree, type WrittenNode } from './tree.ts';
 
-/** The language that a document is embedded in, if any. */
-export interface Dialect {
+/** The template language that a document is written in. A file that is no template has `PLAIN_YAML`. */
+export interface TemplateLanguage {
   /** Blanks out whatever is not YAML, and keeps all offsets the same. */
   mask(text: string): string;
   /** Whether the start and the end of a text are printed under the same conditions. */
   isUnconditional(text: string): boolean;
 }
 
-export const PLAIN_YAML: Dialect = { mask: (text) => text, isUnconditional: () => true };
+export const PLAIN_YAML: TemplateLanguage = { mask: (text) => text, isUnconditional: () => true };
 
 /** One state of a document that is being edited. */
 export class EditableDocument {
@@ -25,11 +25,11 @@ export class EditableDocument {
   /** @param style The style of the document that this one was cut from. */
   constructor(
     readonly text: string,
-    readonly dialect: Dialect,
+    readonly language: TemplateLanguage,
     style?: Style,
   ) {
     this.#givenStyle = style;
-    this.masked = dialect.mask(text);
+    this.masked = language.mask(text);
     try {
       this.value = new Document(new SourceFile('', this.masked), 0, this.masked).parse().value;
     } catch (error) {
@@ -47,7 +47,7 @@ export class EditableDocument {
 
   /** Returns the next state of this document. */
   withText(text: string): EditableDocument {
-    return new EditableDocument(text, this.dialect, this.#givenStyle);
+    return new EditableDocument(text, this.language, this.#givenStyle);
   }
 
   isLiteral(start: number, end: number): boolean {

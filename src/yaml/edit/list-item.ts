@@ -53,7 +53,7 @@ function listOfOneItem(
   const { text, root } = whole;
   const items = entryOf(root, 'items');
   const item = items?.value.entries[index];
-  if (!items || !item || whole.dialect !== PLAIN_YAML) return undefined;
+  if (!items || !item || whole.language !== PLAIN_YAML) return undefined;
   // Through an anchor, an edit of one item could change another.
   const hasAnchor = () => [...allEntries(root)].some(({ value }) => value.anchor !== undefined);
   if (getOrCreate(anchored, whole, hasAnchor)) return undefined;

@@ -3,7 +3,7 @@ import type { Field, Key } from '../../base/field.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { Document } from '../document.ts';
 import { EmbeddedOrigin } from '../embedded-origin.ts';
-import { type Dialect, EditableDocument, PLAIN_YAML } from './editable-document.ts';
+import { type TemplateLanguage, EditableDocument, PLAIN_YAML } from './editable-document.ts';
 import type { PathEdit } from './path-edit.ts';
 
 /** An edit, and the user's document in which to make it. */
@@ -15,8 +15,8 @@ export interface EditTarget {
 
 const editables = new WeakMap<Document, EditableDocument>();
 
-export function editableOf(document: Document, dialect: Dialect): EditableDocument {
-  return getOrCreate(editables, document, () => new EditableDocument(document.text, dialect));
+export function editableOf(document: Document, language: TemplateLanguage): EditableDocument {
+  return getOrCreate(editables, document, () => new EditableDocument(document.text, language));
 }
 
 /** Pairs an edit with the document of a field that was read from a file, not rendered. */

@@ -34,7 +34,7 @@ export function chartEditor(): Editor {
     asWritten: (addition, files) =>
       newTemplate(addition, requireOwnTemplate(addition.field, files), files),
     inOtherBranches(made, changesTo) {
-      const first = made.find(({ editable }) => editable.dialect === GO_TEMPLATE);
+      const first = made.find(({ editable }) => editable.language === GO_TEMPLATE);
       if (!first) return [];
       const edits = made
         .filter(({ editable }) => editable === first.editable)

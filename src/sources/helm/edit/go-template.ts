@@ -1,4 +1,4 @@
-import type { Dialect } from '../../../yaml/edit/editable-document.ts';
+import type { TemplateLanguage } from '../../../yaml/edit/editable-document.ts';
 import { ACTION } from '../template-lines.ts';
 
 const MARK = '\0';
@@ -10,7 +10,7 @@ const ITEM_WITH_FIRST_ENTRIES = /^( *)- +\0+(?=[ \t\r\n]*\n\1 +[\w./-]+:)/gm;
 const blanked = (text: string) => text.replaceAll(MARK, ' ');
 
 /** A line of actions reads as a blank line, and an action within a line as a word. */
-export const GO_TEMPLATE: Dialect = {
+export const GO_TEMPLATE: TemplateLanguage = {
   mask: (text) =>
     text
       .replaceAll(ACTION, (action) => action.replaceAll(/[^\r\n]/g, MARK))
