@@ -32,8 +32,8 @@ export interface Addition {
   readonly field: Field;
   readonly value: unknown;
   /**
-   * Judges an object of the same kind that a chart can make by itself. It returns what that object
-   * still needs in order to do instead, or `undefined` if it is one for something else.
+   * A chart may be able to make an object of the same kind by itself. This returns the changes with
+   * which that object can replace the new one, or `undefined` if it serves another purpose.
    */
   readonly adopt: (made: Field) => readonly FieldChange[] | undefined;
 }

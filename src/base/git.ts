@@ -5,7 +5,10 @@ const WITHOUT_HOOK_VARIABLES = {
   GIT_INDEX_FILE: undefined,
 };
 
-/** A repository's config can move its work tree, and name the program that fetches what it lacks. */
+/**
+ * Returns the variables that keep git inside one repository and off the network. They are needed since
+ * a repository's own config can move its work tree, and name a program that fetches missing objects.
+ */
 export function confinedTo(repository: string): Record<string, string | undefined> {
   return {
     ...WITHOUT_HOOK_VARIABLES,

@@ -47,7 +47,7 @@ export async function removeLeftover(path: string): Promise<void> {
   }
 }
 
-/** Has a program ended before the leftovers are removed, since it may still be writing to them. */
+/** Registers a program that a signal must end before the leftovers are removed, since it may still be writing to them. */
 export function endBeforeCleanUp(program: ChildProcess): void {
   programs.add(program);
   program.once('close', () => programs.delete(program));

@@ -9,7 +9,7 @@ class Decided {
   ) {}
 }
 
-/** Says in a recipe that a written field decides this value, and whatever in it names no other. */
+/** Marks a part of a recipe as decided by a written field. Findings about that part point there, unless it holds a nearer field. */
 export function decidedBy(field: Field, recipe: unknown): unknown {
   return new Decided(field, recipe);
 }

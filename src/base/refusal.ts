@@ -29,7 +29,7 @@ export function firstAllowed<Way, Result>(
   throw first ?? new Refusal(messageIfNoWays);
 }
 
-/** As `firstAllowed`, for attempts that must be awaited. */
+/** Does the same as `firstAllowed`, for attempts that must be awaited. */
 export async function firstAllowedInTurn<Way, Result>(
   ways: readonly Way[],
   attempt: (way: Way) => Promise<Result>,
@@ -44,6 +44,7 @@ export async function firstAllowedInTurn<Way, Result>(
   throw first ?? new Refusal(messageIfNoWays);
 }
 
+/** Returns a refusal as a value. Any other error is still thrown. */
 export function orRefusal<Result>(work: Promise<Result>): Promise<Result | Refusal> {
   return work.catch((error: unknown) => {
     if (error instanceof Refusal) return error;

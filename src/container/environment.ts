@@ -30,6 +30,7 @@ export class Environment {
     return new Environment(new Map([...this.variables, ...entries]), this.isOpen);
   }
 
+  /** Returns a copy in which any variable that we have not seen may be set. */
   opened(): Environment {
     return new Environment(this.variables, true);
   }

@@ -19,6 +19,7 @@ export interface Layer {
   sourceOf?(path: string): Trace | undefined;
 }
 
+/** A path in one file system, such as an image's, an earlier stage's or the build context. */
 export interface Trace {
   readonly files: Files;
   readonly path: string;
@@ -50,6 +51,7 @@ export class Files {
     readonly commands: readonly BuildCommand[] = [],
   ) {}
 
+  /** Records that the build has run these commands. The files themselves stay as they are. */
   after(commands: readonly BuildCommand[]): Files {
     return new Files(this.layers, this.isRepository, [...this.commands, ...commands]);
   }

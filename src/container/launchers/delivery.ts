@@ -26,7 +26,7 @@ interface Signalling {
   /** Whether the signal goes to every process below, instead of from parent to child. */
   readonly isBroadcast: boolean;
   /** The failure of a process above that has passed the signal on and is not waiting. */
-  readonly left?: Failure;
+  readonly unawaited?: Failure;
 }
 
 /** @param ownsFirstPid False if the pod shares a PID namespace, so PID 1 is not the container's. */
@@ -36,8 +36,8 @@ export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boole
 
   function resultsFrom(index: number, signalling: Signalling): Result[] {
     const link = links[index];
-    const { isFirst, isBroadcast, left } = signalling;
-    if (!link) return [left ?? (unseen === undefined ? 'delivered' : 'unknown')];
+    const { isFirst, isBroadcast, unawaited } = signalling;
+    if (!link) return [unawaited ?? (unseen === undefined ? 'delivered' : 'unknown')];
     const onward = (change: Partial<Signalling>) =>
       resultsFrom(index + 1, { ...signalling, isFirst: false, ...change });
     const distinct = link.behaviours.filter(
@@ -56,16 +56,16 @@ export function deliveryOf({ links, unseen, signal }: Chain, ownsFirstPid: boole
           return resultsFrom(links.length, signalling);
         case 'holds':
           if (isBroadcast) return onward({});
-          return [failure(left ? 'untold' : 'ignored')];
+          return [failure(unawaited ? 'untold' : 'ignored')];
         case 'leaves':
-          return onward({ left: left ?? failure('unawaited') });
+          return onward({ unawaited: unawaited ?? failure('unawaited') });
         case 'none':
           if (isBroadcast) return [killsShells ? failure('unawaited') : 'unknown'];
           return [failure(isFirst ? 'ignored' : 'untold')];
         case 'strands':
           return [failure(isBroadcast ? 'unawaited' : 'untold')];
         case 'unknown':
-          return [left ?? 'unknown'];
+          return [unawaited ?? 'unknown'];
       }
     });
   }

@@ -41,8 +41,11 @@ export const throughShell: Launcher = (chain, system) => {
   const entered = chain.entered ?? [];
   if (chain.isAlternative && entered.includes(entry)) return [];
 
-  const { endings, script, commands, excess } = interpret(call.script, { ...chain.end, ...call });
-  if (excess) return new Unseen('unreadable', `${name} ${excess}`);
+  const { endings, script, commands, exceededLimit } = interpret(call.script, {
+    ...chain.end,
+    ...call,
+  });
+  if (exceededLimit) return new Unseen('unreadable', `${name} ${exceededLimit}`);
   if (!script || endings.length === 0) return notFollowed(name);
   const shell = new Shell(call, script, endings, commands, chain, system);
   const ways = endings.map((ending) => shell.stepsAt(ending)).filter((steps) => steps.length > 0);

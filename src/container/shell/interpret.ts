@@ -18,7 +18,7 @@ export interface ScriptOutcome {
   readonly commands: readonly Child[];
   readonly script: ParsedScript | undefined;
   /** The limit on `source` that the script exceeded, if that is why it could not be followed. */
-  readonly excess: string | undefined;
+  readonly exceededLimit: string | undefined;
 }
 
 /**
@@ -36,7 +36,13 @@ export function interpretFrom(text: Text, state: State): ScriptOutcome {
   const endings = script ? run.follow(script.syntax, state, { ...scope, text: script.text }) : [];
   const [first = state, ...others] = endings;
   const files = others.reduce((merged, other) => merged.merge(other.files), first.files);
-  return { endings, files, commands: run.commands, script, excess: run.inclusions.exceededLimit };
+  return {
+    endings,
+    files,
+    commands: run.commands,
+    script,
+    exceededLimit: run.inclusions.exceededLimit,
+  };
 }
 
 const followNode: Follower<Node> = (node, state, scope) => {

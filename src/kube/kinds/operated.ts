@@ -5,7 +5,7 @@ import { isBuiltInKind } from '../versions/api-versions.ts';
 /** Custom resources that are known to make pods, and that have no `WorkloadKind`. */
 const OPERATED_TYPES = new Set(['ScaledJob.keda.sh']);
 
-/** Policies describe containers too, with patterns in place of names and images. */
+/** Admission policies describe containers too, but with patterns such as `*` in place of names and images. */
 const PATTERN = /[*?|]|^\(/;
 
 /** Whether an operator makes pods for this object, which is of a kind that we do not know. */

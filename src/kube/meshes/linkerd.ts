@@ -34,7 +34,7 @@ export const linkerd: MeshKind = {
     const releases = releasesOf(/(^|\/)linkerd(2|-control-plane)$/, around);
     // The ConfigMap has every value with its default, so it leaves nothing for a release to add.
     const values = rendered.length > 0 ? rendered : releases.map((each) => each.values);
-    const isNativeByDefault = rendered.length === 0 && defaultOf(releases[0]?.version);
+    const isNativeByDefault = rendered.length === 0 && isNativeByDefaultIn(releases[0]?.version);
     const cni = sharedSetting(values, 'cniEnabled');
     return (pod, namespace) => {
       const annotation = (...keys: readonly string[]) =>
@@ -67,11 +67,12 @@ export const linkerd: MeshKind = {
 };
 
 /** The proxy is native by default from Linkerd 2.20, whose charts are those of May 2026 and later. */
-function defaultOf(chartVersion: string | undefined): boolean | undefined {
+function isNativeByDefaultIn(chartVersion: string | undefined): boolean | undefined {
   const [, year, month] = /^(\d+)\.(\d+)\.\d+/.exec(chartVersion ?? '')?.map(Number) ?? [];
   if (year === undefined || month === undefined || year === 2) return undefined;
-  const months = (year - 2026) * 12 + month - 5;
-  return months === 0 ? undefined : months > 0;
+  const monthsSinceChange = (year - 2026) * 12 + month - 5;
+  // A chart of that very month may be from before the change or after it.
+  return monthsSinceChange === 0 ? undefined : monthsSinceChange > 0;
 }
 
 function remediesFor({ field }: Pod): MeshRemedies {

@@ -134,7 +134,7 @@ export function nodeLike(template: Node, name: string): Node {
   };
 }
 
-/** A maximum that is a placeholder could be any number. */
+/** Returns the most nodes that a pool can have. A maximum that is a placeholder could be any number. */
 export function maxSizeOf(maxSize: Field, size: number | undefined): number | undefined {
   return maxSize.isSet ? (maxSize.count() ?? Infinity) : size;
 }

@@ -63,7 +63,7 @@ const proxyBackends = (spec: Field) => fieldsAt(spec, 'routes', 'services').flat
 const openShiftBackends = (spec: Field) =>
   [spec.get('to'), ...spec.get('alternateBackends').items()].flatMap(serviceBackend);
 
-const boundBackends = (spec: Field) => serviceBackend(spec.get('serviceRef'));
+const targetGroupBackends = (spec: Field) => serviceBackend(spec.get('serviceRef'));
 
 const BACKENDS = new Map<string, (spec: Field) => Backend[]>([
   ['Ingress', ingressBackends],
@@ -76,8 +76,8 @@ const BACKENDS = new Map<string, (spec: Field) => Backend[]>([
   ['IngressRoute.traefik.io', proxyBackends],
   ['IngressRoute.traefik.containo.us', proxyBackends],
   ['HTTPProxy.projectcontour.io', proxyBackends],
-  ['TargetGroupBinding.elbv2.k8s.aws', boundBackends],
-  ['TargetGroupBinding.eks.amazonaws.com', boundBackends],
+  ['TargetGroupBinding.elbv2.k8s.aws', targetGroupBackends],
+  ['TargetGroupBinding.eks.amazonaws.com', targetGroupBackends],
 ]);
 
 export const ROUTE_TYPES = [...BACKENDS.keys()];
