@@ -59,7 +59,7 @@ export function isJob({ controller }: Workload): boolean {
 }
 
 /** Returns the spec of a Job, or of the Jobs that a CronJob makes. */
-export function jobSpecOf({ kind, spec }: Pick<Workload, 'kind' | 'spec'>): Field {
+export function jobSpecOf({ kind, spec }: Workload): Field {
   return kind === 'CronJob' ? spec.get('jobTemplate', 'spec') : spec;
 }
 

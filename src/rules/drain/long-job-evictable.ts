@@ -9,7 +9,7 @@ import {
   secondsUndisrupted,
 } from '../../kube/disruption/opt-outs.ts';
 import { annotationOf } from '../../kube/objects/object.ts';
-import { isDormant, isJob, type Workload } from '../../kube/workloads/workload.ts';
+import { isDormant, isJob, jobSpecOf, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 
@@ -70,10 +70,9 @@ export const longJobEvictable = defineRule({
   },
 });
 
-function deadlineOf({ kind, spec, pod }: Workload): Field {
-  const ofPod = pod.spec.get('activeDeadlineSeconds');
-  const jobSpec = kind === 'CronJob' ? spec.get('jobTemplate', 'spec') : spec;
-  return ofPod.isSet ? ofPod : jobSpec.get('activeDeadlineSeconds');
+function deadlineOf(workload: Workload): Field {
+  const ofPod = workload.pod.spec.get('activeDeadlineSeconds');
+  return ofPod.isSet ? ofPod : jobSpecOf(workload).get('activeDeadlineSeconds');
 }
 
 /** Whether its owner has said either that it must stay or that it may go. */
