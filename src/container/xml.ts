@@ -3,28 +3,39 @@ import type { Text } from './text.ts';
 
 export interface XmlElement {
   readonly name: string;
+  readonly attributes: ReadonlyMap<string, string>;
   readonly children: XmlElement[];
   text: string;
   readonly at: Locatable;
 }
 
-const TOKEN = /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(\/?)([\w.:-]+)[^<>]*>|<|([^<]+)/g;
+/** Matches a comment, a CDATA section, a tag, a stray `<`, or text. A quoted attribute may hold a `>`. */
+const TOKEN =
+  /<!--[^]*?(?:-->|$)|<!\[CDATA\[[^]*?(?:\]\]>|$)|<(\/?)([\w.:-]+)(?:"[^"<]*"|'[^'<]*'|[^<>"'])*>|<|([^<]+)/g;
+const ATTRIBUTE = /\b(\w+)\s*=\s*(["'])(.*?)\2/gs;
 
-/** Reads the elements and their text, which is all that a POM has. Returns the document. */
+/** Reads elements, attributes and text, which is all that Maven and MSBuild use. Returns the document. */
 export function parseXml(source: Text): XmlElement {
-  const document = { name: '', children: [], text: '', at: source.at(0, 0) };
+  const document = { name: '', attributes: new Map(), children: [], text: '', at: source.at(0, 0) };
   const open: XmlElement[] = [];
   for (const { 0: token, 1: slash, 2: name, 3: text, index } of source.content.matchAll(TOKEN)) {
     const parent: XmlElement = open.at(-1) ?? document;
     if (text !== undefined) parent.text += text.trim();
     else if (slash) open.pop();
     else if (name !== undefined) {
-      const element = { name, children: [], text: '', at: source.at(index, index + token.length) };
+      const at = source.at(index, index + token.length);
+      const element = { name, attributes: attributesIn(token), children: [], text: '', at };
       parent.children.push(element);
       if (!token.endsWith('/>')) open.push(element);
     }
   }
   return document;
+}
+
+function attributesIn(tag: string): Map<string, string> {
+  return new Map(
+    Array.from(tag.matchAll(ATTRIBUTE), ([, name = '', , value = '']) => [name, value]),
+  );
 }
 
 /** Returns the elements at a path such as "dependencies/dependency", in which * is any name. */

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { getOrCreate } from '../../base/collections.ts';
 import { type Files, foldersUpFrom, resolvePath } from '../../container/files.ts';
 import { type Text, UNKNOWN } from '../../container/text.ts';
+import { parseXml, type XmlElement } from '../../container/xml.ts';
 
 /** An MSBuild project, with what it inherits. Conditions are not evaluated. */
 export interface Project {
@@ -17,17 +18,13 @@ export interface Project {
   readonly removed: readonly string[];
 }
 
-interface Element {
-  readonly name: string;
-  readonly parent: string | undefined;
-  readonly attributes: ReadonlyMap<string, string>;
+interface PlacedElement extends XmlElement {
+  readonly parent: string;
+  /** Whether it, or an element around it, has a `Condition`. */
   readonly isConditional: boolean;
-  /** The text up to the next tag. */
-  readonly content: string;
 }
 
 export const PROJECT_FILE = /\.(cs|fs|vb)proj$/;
-const TAG = /<!--.*?(?:-->|$)|<(\/?)([\w.:-]+)((?:"[^"<]*"|'[^'<]*'|[^<>"'])*)>([^<]*)/gs;
 const LONGEST_VALUE = 4096;
 
 const projects = new WeakMap<Files, Map<string, Project | undefined>>();
@@ -68,9 +65,8 @@ function readProject(files: Files, path: string): Project | undefined {
     const text = imported.has(file) ? undefined : files.read(file);
     imported.add(file);
     const here = posix.dirname(file);
-    for (const { name, parent, attributes, isConditional, content } of text
-      ? elementsOf(text)
-      : []) {
+    for (const element of text ? elementsOf(text) : []) {
+      const { name, parent, attributes, isConditional } = element;
       properties.set('msbuildthisfiledirectory', `${here}/`);
       const listIn = (attribute: string) =>
         expanded(attributes.get(attribute) ?? '', properties)
@@ -79,7 +75,10 @@ function readProject(files: Files, path: string): Project | undefined {
       const pathsIn = (attribute: string, base = folder) =>
         listIn(attribute).map((each) => resolvePath(base, each.trim().replaceAll('\\', '/')));
       if (parent === 'PropertyGroup')
-        properties.set(name.toLowerCase(), isConditional ? UNKNOWN : expanded(content, properties));
+        properties.set(
+          name.toLowerCase(),
+          isConditional ? UNKNOWN : expanded(element.text, properties),
+        );
       else if (name === 'Import') for (const each of pathsIn('Project', here)) read(each);
       else if (name === 'ProjectReference') items.references.push(...pathsIn('Include'));
       else if (name === 'PackageReference') items.packages.push(...listIn('Include'));
@@ -108,20 +107,14 @@ function expanded(value: string, properties: ReadonlyMap<string, string>): strin
   return whole.length > LONGEST_VALUE ? UNKNOWN : whole;
 }
 
-function* elementsOf(text: Text): Iterable<Element> {
-  const open: Element[] = [];
-  for (const [, slash, name, rest = '', content = ''] of text.content.matchAll(TAG)) {
-    if (name === undefined) continue;
-    if (slash) {
-      open.pop();
-      continue;
-    }
-    const pairs = [...rest.matchAll(/\b(\w+)\s*=\s*(["'])(.*?)\2/gs)];
-    const attributes = new Map(pairs.map(([, key = '', , value = '']) => [key, value]));
-    const parent = open.at(-1);
-    const isConditional = attributes.has('Condition') || (parent?.isConditional ?? false);
-    const element = { name, parent: parent?.name, attributes, isConditional, content };
-    if (!rest.endsWith('/')) open.push(element);
+/** Yields the elements in the order in which they are written. A loop copes with any depth. */
+function* elementsOf(text: Text): Iterable<PlacedElement> {
+  const pending: PlacedElement[] = [{ ...parseXml(text), parent: '', isConditional: false }];
+  for (let element = pending.pop(); element; element = pending.pop()) {
     yield element;
+    for (const child of element.children.toReversed()) {
+      const isConditional = element.isConditional || child.attributes.has('Condition');
+      pending.push({ ...child, parent: element.name, isConditional });
+    }
   }
 }
