@@ -143,10 +143,11 @@ describe('the stop signal', () => {
     expect(edits).toContain('package.json + {"scripts": {"start": "exec node server.js"}}');
   });
 
-  it('is not led to a handler that then cuts requests', async () => {
-    const { edits, reasons } = await mend(onSigterm('process.exit(0);'), 'CMD node server.js');
-    expect(edits).toEqual([]);
-    expect(reasons).toEqual([expect.stringContaining('abrupt-shutdown would fire')]);
+  it('is led to a handler whose own fault then shows', async () => {
+    const yaml = nodeService(onSigterm('process.exit(0);'), { start: 'CMD node server.js' });
+    const { edits, left } = await fix(yaml, '--unsafe');
+    expect(edits).toContain('Dockerfile + CMD ["node", "server.js"]');
+    expect(left).toContain('manual abrupt-shutdown');
   });
 });
 

@@ -334,7 +334,7 @@ it.each([
   ['upgrade-breaks', [], ['deploy']],
   ['peak-shared-pools', [], ['deploy', '--workload', 'Deployment/prometheus']],
   ['peak-avalanche', []],
-  ['rollout-502s', ['refused signal-not-delivered']],
+  ['rollout-502s', ['manual abrupt-shutdown']],
   ['restart-zombie', ['manual zombie-blind-probes']],
   ['restart-beta-label', ['manual node-no-longer-matches']],
 ])('mends the example %s, or says what is left', async (name, left, rehearsal?) => {

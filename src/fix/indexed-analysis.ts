@@ -80,8 +80,8 @@ export class IndexedAnalysis<State extends Analysed = Analysed> {
 
   /** Finds a new finding that is the fixed one in another form, or that its fix says to avoid. */
   #successorOf(finding: TrackedFinding, after: IndexedAnalysis): TrackedFinding | undefined {
-    const ofObject = (after.#byObject.get(finding.objectKey) ?? []).filter(
-      (each) => finding.report.fix?.avoids?.includes(each.rule) || spoilsSameStop(finding, each),
+    const ofObject = (after.#byObject.get(finding.objectKey) ?? []).filter((each) =>
+      finding.report.fix?.avoids?.includes(each.rule),
     );
     const ofCause = causesOf(finding)
       .flatMap((cause) => after.#byCause.get(cause) ?? [])
@@ -156,18 +156,6 @@ function objectKeyOf(index: number, { unit }: Inventory, object: KubeObject): st
 
 function causesOf({ unitIndex, report }: TrackedFinding): string[] {
   return report.causes?.map((cause) => `${unitIndex} ${cause}`) ?? [];
-}
-
-/** Whether a fix of how a program stops leaves that stop harmful in a way that no further fix mends. */
-function spoilsSameStop(fixed: TrackedFinding, next: TrackedFinding): boolean {
-  const isAboutStop = ({ rule }: TrackedFinding) =>
-    rule.breaks === 'pod-stops' && rule.needs.includes('image');
-  return (
-    isAboutStop(fixed) &&
-    isAboutStop(next) &&
-    next.severity !== 'advice' &&
-    next.safety === undefined
-  );
 }
 
 function wouldFire({ rule, report, inventory: { unit } }: TrackedFinding): string {
