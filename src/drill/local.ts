@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { InputError } from '../base/problem.ts';
+import { shellWord } from '../base/shell-word.ts';
 import { list } from '../base/words.ts';
-import { quote } from '../container/options.ts';
 import { type Conclusion, resultOf } from './conclusion.ts';
 import { defaultWorkload, type DrilledWorkload } from './inputs/drilled-workload.ts';
 import { readEnvFiles } from './inputs/env-file.ts';
@@ -90,7 +90,7 @@ async function commandOf(
   if (command.length > 0) return { command, stopSignal };
   const usual = await (await import('./inputs/usual-command.ts')).usualCommandIn(cwd, workload);
   if (!usual) throw new InputError(SAY_WHAT_TO_DRILL);
-  const line = usual.command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote(word)));
+  const line = usual.command.map(shellWord);
   const offer = `No command was given. Drill \`${lineWithoutCredentials(line.join(' '))}\`, which ${usual.source} has?`;
   if (!(await confirm(offer))) throw new InputError(`Nothing was run. ${SAY_WHAT_TO_DRILL}`);
   return { command: usual.command, stopSignal: stopSignal ?? usual.stopSignal };

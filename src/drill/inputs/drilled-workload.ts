@@ -54,7 +54,7 @@ export function drilledWorkloadOf(
   inventory: Inventory,
   given: Overrides,
 ): DrilledWorkload {
-  const { pod, object, kind, spec } = workload;
+  const { pod, object, controller, spec } = workload;
   const services = inventory.trafficServicesOf(workload);
   const declared = pod.containers.flatMap(({ ports }) => ports);
   const targets = portsBehind(services, pod);
@@ -77,7 +77,7 @@ export function drilledWorkloadOf(
     pod.containers.find(({ ports }) => ports.some(({ number }) => number === port)) ??
     containersBehind(services, pod)[0];
 
-  const written = kind === 'DaemonSet' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
+  const written = controller === 'daemon' ? 2 : Math.max(1, inventory.scaleOf(workload).floor ?? 1);
   const replicas = given.replicas ?? Math.min(written, MOST_REPLICAS);
   const { strategy } = workload;
   return {
@@ -86,7 +86,9 @@ export function drilledWorkloadOf(
     replicas,
     strategy: strategy && strategy.type !== 'OnDelete' ? strategy : defaults.strategy,
     replacesInPlace:
-      kind !== 'Deployment' && strategy?.type === 'RollingUpdate' && strategy.maxSurge.amount === 0,
+      controller !== 'replicas' &&
+      strategy?.type === 'RollingUpdate' &&
+      strategy.maxSurge.amount === 0,
     minReadySeconds: spec.get('minReadySeconds').count() ?? 0,
     graceSeconds: pod.graceSeconds ?? DEFAULT_GRACE_SECONDS,
     pod,

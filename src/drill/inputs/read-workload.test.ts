@@ -48,3 +48,18 @@ describe('the front of a manifest', () => {
     expect(drillFrontOf(fronts, given)).toMatchObject(front);
   });
 });
+
+it.each([
+  ['argoproj.io/v1alpha1', 'Rollout', { strategy: { canary: { maxSurge: 0 } } }, false],
+  ['apps/v1', 'Deployment', { strategy: { rollingUpdate: { maxSurge: 0 } } }, false],
+  ['apps/v1', 'StatefulSet', {}, true],
+])('knows whether %s %s waits for an old pod to go', async (apiVersion, kind, own, waits) => {
+  const labels = { app: 'web' };
+  const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'web' }] } };
+  const spec = { replicas: 4, selector: { matchLabels: labels }, template, ...own };
+  const stdin = JSON.stringify({ apiVersion, kind, metadata: { name: 'web' }, spec });
+  expect(await read({}, [], { stdin })).toMatchObject({
+    strategy: { maxSurge: { amount: 0 } },
+    replacesInPlace: waits,
+  });
+});

@@ -55,9 +55,11 @@ export function runCommand(context: CommandContext): RunningContainer {
     async exec(words, signal) {
       const first = await pid();
       // Without its own namespace, `kill 1` or `pkill node` would hit this machine's processes.
-      if (!isolation?.ownsMounts && /\b(p?kill|killall)\b/.test(words.join(' '))) {
+      const signaller = /\b(p?kill|killall)\b/.exec(words.join(' '))?.[0];
+      if (!isolation?.ownsMounts && signaller) {
+        // The rest of the command may hold a credential.
         log.notes.add(
-          `\`${words.join(' ')}\` was not run, since it could signal other processes of this machine.`,
+          `A hook or probe with \`${signaller}\` was not run, since it could signal other processes of this machine.`,
         );
         return false;
       }
