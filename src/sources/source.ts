@@ -77,3 +77,8 @@ export function withChange(
       Promise.all((await job.render(context)).map(async (unit) => change(unit, context))),
   };
 }
+
+/** Whether a job starts a program such as helm, which makes it slow. Only such jobs show progress. */
+export function isRenderedByProgram({ progressName }: RenderJob): boolean {
+  return progressName !== undefined;
+}

@@ -3,13 +3,12 @@ import { InputError } from '../base/problem.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { identityOf } from '../kube/objects/object.ts';
-import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
 import { compareFiles } from './earlier/changed-files.ts';
 import { withVersions } from './earlier/location.ts';
 import { entriesOf, type Entry, type Pair, pairEntries } from './earlier/pairing.ts';
 import { Side } from './earlier/side.ts';
 import { TouchedReleases } from './earlier/touched.ts';
-import { inEnvironment } from './environments.ts';
+import { isUnitIn, mayJobBeIn, unitsIn } from './environment-option.ts';
 import type { RunConfig } from './options.ts';
 import { type Groundwork, layGroundwork, type Workspace } from './workspace.ts';
 
@@ -107,24 +106,13 @@ export class TwoVersions {
     const { environment } = this.config;
     if (environment === undefined) return [current.loaded.units, earlier.loaded.units];
     const keyOf = (side: Side, unit: Unit) => side.environmentOf(unit) ?? side.nameOf(unit.name);
-    const units = current.loaded.units.filter((unit) =>
-      isPartOfEnvironment(environmentOf(unit), environment),
-    );
+    const units = current.loaded.units.filter((unit) => isUnitIn(unit, environment));
     const keys = new Set(units.map((unit) => keyOf(current, unit)));
     const earlierUnits = earlier.loaded.units.filter(
-      (unit) =>
-        isPartOfEnvironment(environmentOf(unit), environment) || keys.has(keyOf(earlier, unit)),
+      (unit) => isUnitIn(unit, environment) || keys.has(keyOf(earlier, unit)),
     );
-    // Only a release that has been rendered is sure to tell its environment.
-    const mayBeLeftOut = current.leftOut.some(({ declarations, progressName = '' }) =>
-      declarations
-        ? declarations.some(({ deployment }) =>
-            isPartOfEnvironment(deployment.environment, environment),
-          )
-        : environmentOf({ name: progressName }) === environment ||
-          progressName.includes(environment),
-    );
+    const mayBeLeftOut = current.leftOut.some((job) => mayJobBeIn(job, environment));
     const isKnown = units.length + earlierUnits.length > 0 || mayBeLeftOut;
-    return [isKnown ? units : inEnvironment(current.loaded, environment), earlierUnits];
+    return [isKnown ? units : unitsIn(current.loaded, environment), earlierUnits];
   }
 }

@@ -1,31 +1,9 @@
-import { concatenated, groupBy, unique } from '../base/collections.ts';
-import { InputError } from '../base/problem.ts';
-import { list } from '../base/words.ts';
+import { concatenated, groupBy } from '../base/collections.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { makesPods } from '../kube/kinds/registry.ts';
 import { identityOf } from '../kube/objects/object.ts';
-import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
+import { environmentOf } from '../sources/environment-name.ts';
 import { differ } from '../sources/files/rivals.ts';
-import type { LoadedUnits } from './load.ts';
-
-/**
- * Keeps the units of one environment.
- * @throws InputError
- */
-export function inEnvironment(
-  { units, skippedEnvironments = [] }: Pick<LoadedUnits, 'units' | 'skippedEnvironments'>,
-  wanted: string,
-): Unit[] {
-  const kept = units.filter((unit) => isPartOfEnvironment(environmentOf(unit), wanted));
-  if (kept.length > 0) return kept;
-  const names = unique([
-    ...units.filter(({ objects }) => objects.some(makesPods)).map(environmentOf),
-    ...skippedEnvironments,
-  ]).toSorted();
-  throw new InputError(
-    `There is no environment ${wanted}.${names.length > 0 ? ` There ${names.length === 1 ? 'is' : 'are'} ${list(names, 20)}.` : ''}`,
-  );
-}
 
 /** Joins the units that land in one cluster, so that rules can compare their objects. */
 export function joinEnvironments(units: readonly Unit[]): Unit[] {

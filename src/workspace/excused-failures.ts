@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Unseen } from '../base/unseen.ts';
 import type { LoadContext, Render } from '../sources/context.ts';
 import type { RenderJob } from '../sources/source.ts';
-import { isOutside } from './narrowing.ts';
+import { isJobOutside } from './environment-option.ts';
 
 const LEFT_OVER = new Unseen(
   'left-out',
@@ -23,7 +23,7 @@ export function excusedFailures(
   const excused = new Map<RenderJob, Omit<Render, 'drafts'>>();
   for (const job of failed) {
     const { progressName: name = '', mayDeploy } = job;
-    if (isOutside(job, options.environment))
+    if (isJobOutside(job, options.environment))
       excused.set(job, { units: [], problems: [], unseen: [] });
     else if (saysWhatIsDeployed && !isDeployed(job) && !mayDeploy && !isAskedFor(name))
       excused.set(job, { units: [], problems: [], unseen: [LEFT_OVER.about(name)] });

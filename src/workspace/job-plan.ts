@@ -1,4 +1,4 @@
-import type { RenderJob } from '../sources/source.ts';
+import { isRenderedByProgram, type RenderJob } from '../sources/source.ts';
 
 /** Returns the jobs that a job has led to, which are none if it has not run yet. */
 type Followers = (key: string) => readonly RenderJob[];
@@ -73,7 +73,7 @@ export function nextAmong(
   discovered: ReadonlySet<string>,
 ): readonly RenderJob[] {
   const ranks: ((job: RenderJob) => unknown)[] = [
-    ({ progressName }) => progressName === undefined,
+    (job) => !isRenderedByProgram(job),
     ({ mayDeploy, key }) => mayDeploy && !discovered.has(key),
     ({ mayDeploy }) => mayDeploy,
   ];

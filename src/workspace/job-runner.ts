@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { problemOf } from '../base/problem.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { LoadContext, type Render } from '../sources/context.ts';
-import type { RenderJob } from '../sources/source.ts';
+import { isRenderedByProgram, type RenderJob } from '../sources/source.ts';
 
 /** Runs render jobs, as many programs at a time as there are cores. A job that fails stops no other. */
 export class JobRunner {
@@ -17,9 +17,8 @@ export class JobRunner {
    * @param waiting All the jobs that are yet to run, which the progress counts.
    */
   async run(jobs: readonly RenderJob[], waiting = jobs): Promise<Map<string, Render>> {
-    const runsProgram = ({ progressName }: RenderJob) => progressName !== undefined;
-    const programs = jobs.filter(runsProgram).length;
-    this.#total = this.#done + waiting.filter(runsProgram).length;
+    const programs = jobs.filter(isRenderedByProgram).length;
+    this.#total = this.#done + waiting.filter(isRenderedByProgram).length;
     const limit =
       programs > 0 ? (await import('p-limit')).default(availableParallelism()) : undefined;
     const started = jobs.map(async (job) => {

@@ -3,16 +3,21 @@ import type { Problem } from '../base/problem.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { Unit } from '../inventory/unit.ts';
 import { LoadContext, type LoadOptions } from '../sources/context.ts';
-import { environmentOf, isPartOfEnvironment } from '../sources/environment-name.ts';
 import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
+import {
+  environmentOfJob,
+  isJobDeclaredIn,
+  isJobOutside,
+  isUnitIn,
+  jobFilterFor,
+} from './environment-option.ts';
 import { excusedFailures } from './excused-failures.ts';
 import { FollowedRender } from './followed-render.ts';
 import { type JobPlan, nextAmong, planJobs } from './job-plan.ts';
 import { JobRunner } from './job-runner.ts';
-import { environmentOfJob, isOutside, narrowingOf } from './narrowing.ts';
 import { Rendered } from './surroundings.ts';
 
 export interface LoadedUnits {
@@ -55,7 +60,7 @@ export async function startLoad(
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));
-  return new Load(discovered, sources, context, narrowingOf(files, context));
+  return new Load(discovered, sources, context, jobFilterFor(files, context));
 }
 
 export class Load {
@@ -134,15 +139,13 @@ export class Load {
   #unseenInHubs(shown: readonly RenderJob[], superseded: ReadonlySet<string>): Unseen[] {
     const { environment: wanted } = this.context.options;
     if (wanted === undefined) return [];
-    const isThere = (name: string | undefined) =>
-      name !== undefined && isPartOfEnvironment(name, wanted);
     return shown
       .flatMap(({ key }) => this.#results.get(key) ?? [])
       .filter(({ jobs, jobsByFile }) =>
-        [jobs, ...jobsByFile.values()].flat().some((job) => isThere(job.environment)),
+        [jobs, ...jobsByFile.values()].flat().some((job) => isJobDeclaredIn(job, wanted)),
       )
       .flatMap((result) => result.shown(superseded).units)
-      .flatMap((unit) => (isThere(environmentOf(unit)) ? [] : (unit.notFollowed ?? [])));
+      .flatMap((unit) => (isUnitIn(unit, wanted) ? [] : (unit.notFollowed ?? [])));
   }
 
   #loaded({ shown, superseded }: JobPlan): LoadedUnits {
@@ -157,7 +160,7 @@ export class Load {
         const result = this.#results.get(job.key);
         const render = excused.get(job) ?? result?.shown(superseded);
         if (!render) return [];
-        const isIrrelevant = isOutside(job, options.environment) && result?.jobs.length === 0;
+        const isIrrelevant = isJobOutside(job, options.environment) && result?.jobs.length === 0;
         return isIrrelevant ? { ...render, problems: [], unseen: [] } : render;
       }),
     ];

@@ -8,7 +8,8 @@ import { poolsAmong } from '../kube/nodes/pool-objects.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { LoadOptions } from '../sources/context.ts';
-import { inEnvironment, joinEnvironments } from './environments.ts';
+import { unitsIn } from './environment-option.ts';
+import { joinEnvironments } from './environments.ts';
 import { type LoadedUnits, loadUnits } from './load.ts';
 import { type RunConfig, versionsOf } from './options.ts';
 
@@ -32,7 +33,7 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   const { paths, environment } = config;
   const groundwork = await layGroundwork(config);
   const loaded = await loadUnits(paths, groundwork.options);
-  const units = environment === undefined ? loaded.units : inEnvironment(loaded, environment);
+  const units = environment === undefined ? loaded.units : unitsIn(loaded, environment);
   const kept = new Set(units);
   const others = new Set(loaded.units.filter((unit) => !kept.has(unit)).map(({ name }) => name));
   const unseen = loaded.unseen.filter(({ subject }) => !others.has(subject));

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Problem } from '../../base/problem.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import { identity, type KubeObject, typeOf } from '../../kube/objects/object.ts';
-import type { RenderJob } from '../../sources/source.ts';
+import { isRenderedByProgram, type RenderJob } from '../../sources/source.ts';
 import type { Following } from '../followed-render.ts';
 import { type Load, type LoadedUnits, startLoad } from '../load.ts';
 import { comparableName, type Version } from './location.ts';
@@ -33,7 +33,7 @@ export class Side {
   /** The charts and overlays that gave no unit. */
   get failed(): RenderJob[] {
     return this.load.plan.shown.filter(
-      (job) => job.progressName !== undefined && this.load.resultOf(job)?.render.units.length === 0,
+      (job) => isRenderedByProgram(job) && this.load.resultOf(job)?.render.units.length === 0,
     );
   }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Field } from '../../base/field.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { mayDescribeImage } from '../../sources/images/naming.ts';
-import type { RenderJob } from '../../sources/source.ts';
+import { isRenderedByProgram, type RenderJob } from '../../sources/source.ts';
 import type { FileComparison } from './changed-files.ts';
 import { type Neighbourhood, whereLinksDiffer, whereScaleDiffers } from './reach.ts';
 import type { Side } from './side.ts';
@@ -114,9 +114,7 @@ export class TouchedReleases {
     );
     const isRead = (name: string) =>
       this.#sides.some((side) =>
-        side.load.plan.needed.some(
-          (job) => job.progressName !== undefined && reads(job, side, name),
-        ),
+        side.load.plan.needed.some((job) => isRenderedByProgram(job) && reads(job, side, name)),
       );
     const others = this.files.changed.filter(
       (name) => !PROSE.test(name) && !manifests.has(name) && !isRead(name),
@@ -156,8 +154,8 @@ export class TouchedReleases {
     if (this.#wanted.size > size) await this.#run();
   }
 
-  #mustRun({ key, progressName, mayDeploy }: RenderJob, side: Side): boolean {
-    return progressName === undefined || mayDeploy || this.#wanted.has(side.withoutTop(key));
+  #mustRun(job: RenderJob, side: Side): boolean {
+    return !isRenderedByProgram(job) || job.mayDeploy || this.#wanted.has(side.withoutTop(job.key));
   }
 }
 
