@@ -44,6 +44,11 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
+/** Compares by the first rank, and breaks ties by each later one in turn. */
+export function compareRanks(a: readonly number[], b: readonly number[]): number {
+  return a.map((rank, at) => rank - (b[at] ?? 0)).find(Boolean) ?? 0;
+}
+
 /** Gives an object a property whose value is worked out when it is first read. */
 export function withLazy<Holder extends object, Key extends keyof Holder>(
   holder: Holder,

@@ -11,9 +11,14 @@ export function isReallyInside(folder: string, path: string): boolean {
   return isInside(realpathSync.native(folder), realpathSync.native(path));
 }
 
+/** Like `relative`, with forward slashes on every system, as patterns and stored files have them. */
+export function portableRelative(folder: string, path: string): string {
+  return relative(folder, path).split(sep).join('/');
+}
+
 /** Formats a path for the user: relative and with forward slashes if it is inside `cwd`. */
 export function nameFrom(cwd: string, path: string): string {
-  return isInside(cwd, path) ? relative(cwd, path).split(sep).join('/') || '.' : path;
+  return isInside(cwd, path) ? portableRelative(cwd, path) || '.' : path;
 }
 
 /** Yields a folder and each one above it. */

@@ -107,8 +107,7 @@ export async function inspectContainers(
   for (const workload of inventory.workloads.filter((each) => inventory.hasPods(each))) {
     if (hasKnownOperator(workload)) continue;
     const { object, pod } = workload;
-    const findConfigMap = (name: string) =>
-      inventory.find('ConfigMap', pod.namespace, name)?.field.get('data');
+    const findConfigMap = (name: string) => inventory.configMapData(pod.namespace, name);
     const inspections = new Map<Container, InspectedContainer>();
     for (const container of pod.containers) {
       const at = container.field.get('image');

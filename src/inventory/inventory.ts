@@ -169,6 +169,10 @@ export class Inventory {
       : undefined;
   }
 
+  configMapData(namespace: string, name: string): Field | undefined {
+    return this.find('ConfigMap', namespace, name)?.field.get('data');
+  }
+
   ofType(...types: readonly string[]): KubeObject[] {
     return concatenated(types.map((type) => this.#byType.get(type) ?? []));
   }

@@ -47,7 +47,8 @@ export function maySizeMemory(container: Container, pod: Pod, unit: InspectedUni
     ...namesIn('env').map((item) => String(item.valueAt('name'))),
     ...namesIn('envFrom').flatMap((source) => {
       const name = source.get('configMapRef', 'name').text();
-      const data = name === undefined ? undefined : dataOf(name, pod, unit);
+      const data =
+        name === undefined ? undefined : unit.inventory.configMapData(pod.namespace, name);
       return data?.entries().map(([key]) => `${source.get('prefix').text() ?? ''}${key}`) ?? [];
     }),
     ...(inspected?.image.environment.entries().map(([name]) => name) ?? []),
@@ -123,10 +124,6 @@ function asDeclared(container: Container, pod: Pod, unit: InspectedUnit): Image 
   if (inspected?.isBuiltHere || inspected?.image.isReal) return inspected.image;
   const named = imageNamed({ value: container.image, at: container.field.get('image') }, []);
   return overlay({ ...named, environment: new Environment() }, container, pod, (name) =>
-    dataOf(name, pod, unit),
+    unit.inventory.configMapData(pod.namespace, name),
   );
-}
-
-function dataOf(name: string, { namespace }: Pod, { inventory }: InspectedUnit) {
-  return inventory.find('ConfigMap', namespace, name)?.field.get('data');
 }

@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../base/collections.ts';
+import { compareRanks, groupBy, unique } from '../base/collections.ts';
 import { formatDuration } from '../base/duration.ts';
 import { count, list } from '../base/words.ts';
 import { isEligibleNode } from '../inventory/node-set.ts';
@@ -198,12 +198,7 @@ function compareHarm(a: Outage, b: Outage): number {
     workloads.filter((each) => !recovers(each)).length,
     workloads.length,
   ];
-  const other = harmOf(b);
-  return (
-    harmOf(a)
-      .map((amount, at) => amount - (other[at] ?? 0))
-      .find(Boolean) ?? 0
-  );
+  return compareRanks(harmOf(a), harmOf(b));
 }
 
 /** Joins the troubles of every zone. Each workload is listed once, with its worst case. */

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { compareText, groupBy, unique } from '../base/collections.ts';
-import { nameFrom, statOf } from '../base/paths.ts';
+import { nameFrom, portableRelative, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
@@ -58,7 +58,7 @@ export async function withBaseline(
   const fromStored = (file: string) =>
     file.startsWith('<') ? file : nameFrom(cwd, resolve(dirname(path), file));
   const toStored = (file: string) =>
-    file.startsWith('<') ? file : relative(dirname(path), resolve(cwd, file)).split(sep).join('/');
+    file.startsWith('<') ? file : portableRelative(dirname(path), resolve(cwd, file));
   const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
 
   const { paths = [], isExcluded = () => false } = options;

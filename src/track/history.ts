@@ -1,9 +1,9 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { append, groupBy, unique } from '../base/collections.ts';
-import { isStream, repositoryOf, statOf } from '../base/paths.ts';
+import { isStream, portableRelative, repositoryOf, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
@@ -38,7 +38,7 @@ export function lastingNameOf(path: string, cwd: string, historyFile: string): s
   if (path === '-') return path;
   const absolute = resolve(cwd, path);
   const top = repositoryOf(cwd) ?? dirname(resolve(cwd, historyFile));
-  return relative(top, absolute).split(sep).join('/') || '.';
+  return portableRelative(top, absolute) || '.';
 }
 
 export function runOf(result: CheckResult, at: Date, request: Request = { paths: ['.'] }): Run {

@@ -14,8 +14,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
+import { freePorts } from '../support/ports.ts';
 import { IS_WHOLE } from '../support/sample.ts';
-import { freePort } from '../support/stopping.ts';
 
 const PATIENT = { timeout: 120_000, interval: 100 };
 const NOBODY = 65_534;
@@ -71,9 +71,7 @@ it('PostgreSQL comes back empty, and without complaint, if PGDATA was not on the
 
 it('the first member of etcd is not ready after a full stop until a second one runs', async () => {
   const root = folder();
-  const ports = new Set<number>();
-  while (ports.size < 6) ports.add(await freePort());
-  const urls = [...ports].map((port) => `http://127.0.0.1:${port}`);
+  const urls = (await freePorts(6)).map((port) => `http://127.0.0.1:${port}`);
   const [clients, peers] = [urls.slice(0, 3), urls.slice(3)];
   const member = (at: number) =>
     start('etcd', [
@@ -125,7 +123,8 @@ it('nginx does not start over the socket that it left when it was killed', async
 it('rackup takes its own pid in the file for a running server', async () => {
   const cwd = folder();
   writeFileSync(join(cwd, 'config.ru'), 'run ->(_) { [200, {}, []] }');
-  const script = `echo $$ > server.pid; exec rackup -o 127.0.0.1 -p ${await freePort()} --pid server.pid`;
+  const [port] = await freePorts(1);
+  const script = `echo $$ > server.pid; exec rackup -o 127.0.0.1 -p ${port} --pid server.pid`;
   await expect(
     promisify(execFile)('sh', ['-c', script], { cwd, timeout: PATIENT.timeout }),
   ).rejects.toThrow('A server is already running');

@@ -5,9 +5,9 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { drill } from '../../src/index.ts';
 import { startCluster } from '../support/cluster.ts';
 import { manifests } from '../support/manifests.ts';
+import { freePorts } from '../support/ports.ts';
 import { checked, project } from '../support/project.ts';
 import { IS_WHOLE } from '../support/sample.ts';
-import { freePort } from '../support/stopping.ts';
 
 const PATIENTLY = { timeout: 90_000, interval: 100 };
 
@@ -33,7 +33,7 @@ function started(cwd: string, program: string, ...args: string[]) {
 
 describe('what probes wait for', { timeout: 300_000 }, () => {
   it('warns of just the routes that fail once Redis has gone', async () => {
-    const [port, redisPort] = [await freePort(), await freePort()];
+    const [port, redisPort] = await freePorts(2);
     const files = {
       Dockerfile: 'FROM python:3.12-slim\nWORKDIR /app\nCOPY . .\nCMD ["gunicorn", "app:app"]',
       'app.py': `import redis

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import fc from 'fast-check';
@@ -20,6 +20,7 @@ import { named } from '../../src/servers/nginx/parse.ts';
 import { answerTo } from '../../src/servers/nginx/route.ts';
 import { serverFor } from '../../src/servers/nginx/virtual-server.ts';
 import { readPhpFpm } from '../../src/servers/php-fpm/settings.ts';
+import { freePorts } from '../support/ports.ts';
 import { launchOf, nginxOf } from '../support/servers.ts';
 
 const PHP_FPM = readdirSync('/usr/sbin').find((name) => name.startsWith('php-fpm')) ?? 'php-fpm';
@@ -40,14 +41,6 @@ function writeAll(folder: string, files: Record<string, string>) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);
   }
-}
-
-async function freePorts(count: number) {
-  const holders = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(holders.map((holder) => once(holder, 'listening')));
-  const ports = holders.map((holder) => (holder.address() as AddressInfo).port);
-  await Promise.all(holders.map((holder) => once(holder.close(), 'close')));
-  return ports;
 }
 
 /** Runs a server until the test ends, and waits until it listens. */

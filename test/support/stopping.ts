@@ -2,13 +2,13 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { check } from '../../src/index.ts';
 import { filesOf, imageOf } from './images.ts';
+import { freePorts } from './ports.ts';
 import { write } from './project.ts';
 
 export interface StoppingCase {
@@ -88,7 +88,7 @@ export async function expectStopping(given: StoppingCase, expect): Promise<void>
 }
 
 async function outcomeOf(given: StoppingCase, image, cwd: string) {
-  const port = await freePort();
+  const [port] = await freePorts(1);
   const ofImage = image.environment.entries().map(([name, { value }]) => [name, value]);
   const env = {
     ...Object.fromEntries(ofImage),
@@ -136,12 +136,4 @@ async function askForWork(port: number, isTaken: () => boolean): Promise<boolean
     }
   }
   return false;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }

@@ -97,7 +97,7 @@ export function drilledWorkloadOf(
     isPortAssumed: named === undefined,
     protocol: declaredProtocolOf(pod, services, port),
     fronts: inventory.frontsOf(workload),
-    findConfigMap: (name) => inventory.find('ConfigMap', pod.namespace, name)?.field.get('data'),
+    findConfigMap: (name) => inventory.configMapData(pod.namespace, name),
     notes:
       given.replicas === undefined && written > replicas
         ? [`It ran ${replicas} of the ${written} replicas; --replicas sets another number.`]

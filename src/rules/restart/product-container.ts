@@ -71,7 +71,7 @@ export function productContainersOf(workload: Workload, unit: InspectedUnit): Pr
         imageNamed({ value: container.image, at: container.field.get('image') }, []),
         container,
         pod,
-        (name) => unit.inventory.find('ConfigMap', pod.namespace, name)?.field.get('data'),
+        (name) => unit.inventory.configMapData(pod.namespace, name),
       );
     const argv = [...(image.entrypoint ?? []), ...(image.command ?? [])];
     const own = { argv, environment: image.environment };

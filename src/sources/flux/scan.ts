@@ -1,6 +1,6 @@
-import { join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import ignore from 'ignore';
-import { isInside, statOf, upFrom } from '../../base/paths.ts';
+import { isInside, portableRelative, statOf, upFrom } from '../../base/paths.ts';
 import { entriesOrNone } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { KUSTOMIZATION_FILES } from '../kustomize/file-names.ts';
@@ -82,7 +82,7 @@ function rulesOf(text: string, folder: string): IgnoreRule[] {
       );
       return {
         isNegated: line.startsWith('!'),
-        matches: (path) => pattern.ignores(relative(folder, path).split(sep).join('/')),
+        matches: (path) => pattern.ignores(portableRelative(folder, path)),
       };
     });
 }

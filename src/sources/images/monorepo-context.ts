@@ -1,6 +1,6 @@
 // `COPY . .` fits any folder, so only the other lines show that a Dockerfile is built from further up.
-import { dirname, join, posix, relative, sep } from 'node:path';
-import { statOf } from '../../base/paths.ts';
+import { dirname, join, posix } from 'node:path';
+import { portableRelative, statOf } from '../../base/paths.ts';
 import { type Instruction, jsonListIn } from '../../container/dockerfile/instructions.ts';
 import { pathBelow, resolvePath } from '../../container/files.ts';
 
@@ -21,7 +21,7 @@ export function buildsFromRoot(
   root: string,
 ): boolean {
   const own = dirname(dockerfile);
-  const part = relative(root, own).split(sep).join('/');
+  const part = portableRelative(root, own);
   const choosesPackage = instructions.some((each) => CHOOSES_PACKAGE.test(wordsOf(each).join(' ')));
   if (choosesPackage && MARKS_ROOT.some((name) => statOf(join(root, name)))) return true;
   return part !== '' && !statOf(join(own, part)) && namesFolder(instructions, part);

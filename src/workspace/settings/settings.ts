@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import {
   boundaryOf,
@@ -9,6 +9,7 @@ import {
   isReallyInside,
   nameFrom,
   objectionToReading,
+  portableRelative,
   repositoryOf,
   statOf,
   upFrom,
@@ -131,7 +132,7 @@ export async function readSettings(
       { dot: true },
       file,
     );
-    return (target: string) => matches(relative(folder, target).split(sep).join('/'));
+    return (target: string) => matches(portableRelative(folder, target));
   };
 
   return {

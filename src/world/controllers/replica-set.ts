@@ -1,3 +1,4 @@
+import { compareRanks } from '../../base/collections.ts';
 import { annotationOf } from '../../kube/objects/object.ts';
 import { type Controller, isActive, type Pod } from '../pod.ts';
 import type { ControllerRecord } from '../scene/scene.ts';
@@ -68,8 +69,6 @@ export class ReplicaSet implements Controller {
         -related(pod),
       ],
     }));
-    return ranked
-      .toSorted((a, b) => a.ranks.map((rank, at) => rank - (b.ranks[at] ?? 0)).find(Boolean) ?? 0)
-      .map(({ pod }) => pod);
+    return ranked.toSorted((a, b) => compareRanks(a.ranks, b.ranks)).map(({ pod }) => pod);
   }
 }

@@ -17,7 +17,7 @@ export function configuredImageOf(
       imageNamed({ value: container.image, at: container.field.get('image') }, []),
       container,
       pod,
-      (name) => inventory.find('ConfigMap', pod.namespace, name)?.field.get('data'),
+      (name) => inventory.configMapData(pod.namespace, name),
     )
   );
 }

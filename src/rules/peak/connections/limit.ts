@@ -102,7 +102,7 @@ function mayCopySettings(pod: Pod, inventory: Inventory): boolean {
   const contents = settingsReadBy(pod)
     .filter(({ kind, by }) => kind === 'ConfigMap' && by !== 'variable')
     .flatMap(({ name }) => {
-      const data = inventory.find('ConfigMap', pod.namespace, name)?.field.get('data');
+      const data = inventory.configMapData(pod.namespace, name);
       return data?.entries().map(([, entry]) => entry.text() ?? '') ?? [UNKNOWN];
     });
   return [...commands, ...contents].some(
