@@ -8,7 +8,7 @@ import type { Answer } from './probes.ts';
 export interface Exchange {
   readonly url: string;
   /** The HTTP/1 socket or HTTP/2 stream. Exchanges that share one are answered in order. */
-  readonly line: object;
+  readonly transport: object;
   /** Whether the whole response has been handed to the kernel, or no longer can be. */
   readonly isOver: boolean;
   /** Whether it is an event stream that never ends by itself. One that answers a POST does end. */
@@ -52,7 +52,7 @@ export class Http1Exchange implements Exchange {
     return this.request.url ?? '';
   }
 
-  get line(): object {
+  get transport(): object {
     return this.socket;
   }
 
@@ -136,7 +136,7 @@ export class Http2Exchange implements Exchange {
     return this.headers[':path'] ?? '';
   }
 
-  get line(): object {
+  get transport(): object {
     return this.stream;
   }
 

@@ -1,5 +1,5 @@
 import type { Server } from 'node:net';
-import { fault, type Options } from './options.ts';
+import { type Options, usageError } from './options.ts';
 import { lifecycle, type Runtime } from './runtime.ts';
 import { isHttpServer } from './traffic.ts';
 
@@ -21,7 +21,7 @@ export type { Phase } from './vitals.ts';
  */
 export function graceful(server: Server, options: Options = {}): Runtime {
   if (!isHttpServer(server))
-    throw fault(
+    throw usageError(
       "graceful() takes a server of node:http, https or http2: what Express's listen() gives, or Fastify's `app.server`.",
     );
   return lifecycle(options).serve(server);

@@ -33,7 +33,7 @@ export function countUndelivered(ports: ReadonlySet<number>): number {
 }
 
 /** Returns the ports on which any thread of this process listens, and how many connections they have. */
-export function listening(exceptPort: number | undefined) {
+export function listeningPorts(exceptPort: number | undefined) {
   const own = ownInodes();
   const sockets = tcpSockets().filter(({ inode, port }) => own.has(inode) && port !== exceptPort);
   const ports = new Set(sockets.filter(({ state }) => state === LISTEN).map(({ port }) => port));

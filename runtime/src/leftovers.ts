@@ -4,7 +4,7 @@ import { ChildProcess } from 'node:child_process';
 import { Server as HttpServer } from 'node:http';
 import { Server as HttpsServer } from 'node:https';
 import { Server, Socket } from 'node:net';
-import { countUndelivered, listening } from './kernel.ts';
+import { countUndelivered, listeningPorts } from './kernel.ts';
 
 /** Node keeps messages whose `cmd` starts like this away from the application's listeners. */
 const RELEASE = 'NODE_SEATRIAL_RELEASE';
@@ -19,7 +19,7 @@ export class Leftovers {
   count(): { readonly children: number; readonly connections: number } | undefined {
     const children = runningChildren().filter(({ killed }) => !killed).length;
     // Only the kernel knows of a server in a thread that does not have the runtime.
-    const inAnyThread = listening(this.probePort());
+    const inAnyThread = listeningPorts(this.probePort());
     for (const port of inAnyThread.ports) this.#ports.add(port);
     const connections =
       Math.max(acceptedSockets().length, inAnyThread.connections) || countUndelivered(this.#ports);

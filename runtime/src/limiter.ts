@@ -1,7 +1,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Exchange } from './exchange.ts';
 import type { Settings } from './options.ts';
-import { read, VITAL, type Vitals } from './vitals.ts';
+import { readVital, VITAL, type Vitals } from './vitals.ts';
 
 const OVERLOADED = { status: 503, headers: { 'Retry-After': '1' }, body: 'overloaded\n' };
 
@@ -58,7 +58,7 @@ export class Limiter {
   }
 
   #shed(exchange: Exchange): void {
-    this.vitals[VITAL.shed] = read(this.vitals, 'shed') + 1;
+    this.vitals[VITAL.shed] = readVital(this.vitals, 'shed') + 1;
     exchange.answer(OVERLOADED);
   }
 }

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { isCalledByTool, whenOnlyWaiting } from './launcher.ts';
 import { DEFAULT_PROBE_PORT } from './options.ts';
-import { single } from './single.ts';
+import { sharedInstance } from './shared-instance.ts';
 
 /** Names the socket of each ancestor that has the runtime, the highest first. */
 const VARIABLE = 'SEATRIAL_ANCESTORS';
@@ -121,7 +121,7 @@ export class Lineage {
   }
 }
 
-export const lineage = () => single('lineage', () => new Lineage());
+export const lineage = () => sharedInstance('lineage', () => new Lineage());
 
 const ignore = () => undefined;
 

@@ -1,5 +1,5 @@
 import { BEAT_MS } from './heartbeat.ts';
-import { now, phaseOf, PHASES, read, type Vitals } from './vitals.ts';
+import { now, phaseOf, PHASES, readVital, type Vitals } from './vitals.ts';
 
 export interface Sample {
   readonly labels: Readonly<Record<string, string>>;
@@ -21,14 +21,14 @@ export function metricsOf(vitals: Vitals): Metric[] {
     samples: [{ labels: {}, value }],
   });
   const [inFlight, queued, limit] = [
-    read(vitals, 'inFlight'),
-    read(vitals, 'queued'),
-    read(vitals, 'limit'),
+    readVital(vitals, 'inFlight'),
+    readVital(vitals, 'queued'),
+    readVital(vitals, 'limit'),
   ];
   // A loop that is blocked right now has not yet had the chance to measure that.
   const delayMs = Math.max(
-    read(vitals, 'loopDelayMs'),
-    now() - read(vitals, 'progressAt') - BEAT_MS,
+    readVital(vitals, 'loopDelayMs'),
+    now() - readVital(vitals, 'progressAt') - BEAT_MS,
   );
   return [
     single('gauge', 'requests_in_flight', 'Requests that are being handled.', inFlight),
@@ -37,13 +37,13 @@ export function metricsOf(vitals: Vitals): Metric[] {
       'counter',
       'requests_total',
       'Requests that have arrived, without probes.',
-      read(vitals, 'requests'),
+      readVital(vitals, 'requests'),
     ),
     single(
       'counter',
       'requests_shed_total',
       'Requests that were refused with 503 under overload.',
-      read(vitals, 'shed'),
+      readVital(vitals, 'shed'),
     ),
     single(
       'gauge',
@@ -55,7 +55,7 @@ export function metricsOf(vitals: Vitals): Metric[] {
       'gauge',
       'utilisation_ratio',
       "Requests in flight and queued over the limit; with no limit, the event loop's busy share.",
-      limit > 0 ? (inFlight + queued) / limit : read(vitals, 'loopUtilisation'),
+      limit > 0 ? (inFlight + queued) / limit : readVital(vitals, 'loopUtilisation'),
     ),
     single(
       'gauge',

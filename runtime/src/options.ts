@@ -127,11 +127,11 @@ export function settingsOf(calls: readonly Options[], env: NodeJS.ProcessEnv): S
   };
   const { delayMs, cleanupMs } = settings;
   if (deadlineMs !== undefined && delayMs + cleanupMs >= deadlineMs)
-    throw fault(
+    throw usageError(
       `deadlineMs (${deadlineMs}) must be more than delayMs (${delayMs}) and cleanupMs (${cleanupMs}) together, or requests get no time to finish.`,
     );
   if (concurrency === Infinity && (given.queue ?? given.queueWaitMs) !== undefined)
-    throw fault('queue and queueWaitMs do nothing without concurrency.');
+    throw usageError('queue and queueWaitMs do nothing without concurrency.');
   return settings;
 }
 
@@ -142,7 +142,7 @@ function fromCode(options: Options): [string, unknown][] {
   for (const [name, value] of entries) {
     const rule = rules.get(name);
     if (!rule)
-      throw fault(`there is no option ${name}. There are ${[...rules.keys()].join(', ')}.`);
+      throw usageError(`there is no option ${name}. There are ${[...rules.keys()].join(', ')}.`);
     assertHolds(rule, name, value);
   }
   return entries;
@@ -165,11 +165,11 @@ function fromVariables(env: NodeJS.ProcessEnv): [string, unknown][] {
 
 function assertHolds([expected, holds]: Rule, name: string, value: unknown): void {
   if (!holds(value))
-    throw fault(
+    throw usageError(
       `${name} must be ${expected}, and is ${typeof value === 'string' ? `"${value}"` : String(value)}.`,
     );
 }
 
-export function fault(message: string): TypeError {
+export function usageError(message: string): TypeError {
   return new TypeError(`seatrial-runtime: ${message}`);
 }

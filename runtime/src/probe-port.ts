@@ -1,7 +1,7 @@
 import type { Lineage } from './lineage.ts';
 import type { Log } from './log.ts';
 import type { Settings } from './options.ts';
-import type { Report, Sentinel } from './sentinel.ts';
+import type { Sentinel, SentinelReport } from './sentinel.ts';
 
 /** Keeps the probe port open for as long as this is the main process. */
 export class ProbePort {
@@ -30,7 +30,7 @@ export class ProbePort {
     });
   }
 
-  onReport(report: Report, { isProbePortChosen }: Settings): void {
+  onReport(report: SentinelReport, { isProbePortChosen }: Settings): void {
     if ('port' in report) {
       this.port = report.port;
       return this.log({ level: 'info', message: 'answering probes', port: report.port });

@@ -1,4 +1,4 @@
-import { now, phaseOf, read, type Vitals } from './vitals.ts';
+import { now, phaseOf, readVital, type Vitals } from './vitals.ts';
 
 export interface Answer {
   readonly status: number;
@@ -22,19 +22,20 @@ const FAULTS = new Map<string, (vitals: Vitals) => string | false>([
 
 /** A busy process still takes requests, and that is progress. Only one that has stopped is dead. */
 function whyDead(vitals: Vitals): string | false {
-  const limit = read(vitals, 'stallMs');
-  const progressAt = read(vitals, 'progressAt');
+  const limit = readVital(vitals, 'stallMs');
+  const progressAt = readVital(vitals, 'progressAt');
   const seconds = (milliseconds: number) => `${Math.round(milliseconds / 1000)} s`;
   if (now() - progressAt > limit)
     return `the event loop has made no progress for ${seconds(now() - progressAt)}`;
-  const closedFor = phaseOf(vitals) === 'serving' ? progressAt - read(vitals, 'listeningAt') : 0;
+  const closedFor =
+    phaseOf(vitals) === 'serving' ? progressAt - readVital(vitals, 'listeningAt') : 0;
   return closedFor > limit && `no server has been listening for ${seconds(closedFor)}`;
 }
 
 function whyUnready(vitals: Vitals): string | false {
   const phase = phaseOf(vitals);
   if (phase !== 'serving') return phase;
-  const failing = read(vitals, 'failingChecks');
+  const failing = readVital(vitals, 'failingChecks');
   return (
     whyDead(vitals) ||
     (failing > 0 && `${failing} of its checks ${failing === 1 ? 'is' : 'are'} not passing`)

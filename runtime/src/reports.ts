@@ -1,13 +1,13 @@
 import { BEAT_MS } from './heartbeat.ts';
-import { now, phaseOf, read, VITAL, type Vitals } from './vitals.ts';
+import { now, phaseOf, readVital, VITAL, type Vitals } from './vitals.ts';
 
 /** Returns a throttled function with which a cluster worker or a thread sends its vitals. */
 export function reporter(vitals: Vitals, send: (report: number[]) => void): () => void {
   let [sentAt, sentPhase] = [0, 0];
   return () => {
-    const isSamePhase = read(vitals, 'phase') === sentPhase;
-    if (isSamePhase && read(vitals, 'progressAt') - sentAt < BEAT_MS * 2) return;
-    [sentAt, sentPhase] = [read(vitals, 'progressAt'), read(vitals, 'phase')];
+    const isSamePhase = readVital(vitals, 'phase') === sentPhase;
+    if (isSamePhase && readVital(vitals, 'progressAt') - sentAt < BEAT_MS * 2) return;
+    [sentAt, sentPhase] = [readVital(vitals, 'progressAt'), readVital(vitals, 'phase')];
     send([...vitals]);
   };
 }
@@ -20,14 +20,14 @@ export class Reports<Sender> {
 
   forget(sender: Sender): void {
     for (const name of ['requests', 'shed'] as const)
-      this.#exitedTotals[name] += read(this.latest.get(sender) ?? [], name);
+      this.#exitedTotals[name] += readVital(this.latest.get(sender) ?? [], name);
     this.latest.delete(sender);
   }
 
   /** Combines them into `vitals`, and returns whether any sender is serving. */
   summarise(vitals: Vitals, ownFailingChecks: number): boolean {
     const reports = [...this.latest.values()];
-    const all = (name: keyof typeof VITAL) => reports.map((report) => read(report, name));
+    const all = (name: keyof typeof VITAL) => reports.map((report) => readVital(report, name));
     const sum = (name: keyof typeof VITAL) => all(name).reduce((total, value) => total + value, 0);
     const serving = reports.filter((report) => phaseOf(report) === 'serving');
     for (const name of ['inFlight', 'queued', 'limit'] as const) vitals[VITAL[name]] = sum(name);
@@ -38,7 +38,7 @@ export class Reports<Sender> {
     vitals[VITAL.loopUtilisation] = sum('loopUtilisation') / Math.max(1, reports.length);
     // One stuck worker holds a share of the connections, so it is enough to fail liveness.
     vitals[VITAL.progressAt] = Math.min(now(), ...all('progressAt'));
-    vitals[VITAL.listeningAt] = Math.max(read(vitals, 'listeningAt'), ...all('listeningAt'));
+    vitals[VITAL.listeningAt] = Math.max(readVital(vitals, 'listeningAt'), ...all('listeningAt'));
     return serving.length > 0;
   }
 }

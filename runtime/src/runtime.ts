@@ -15,13 +15,13 @@ import {
   type PromClient,
   registerMetrics,
 } from './metrics.ts';
-import { fault, type Options, type Settings, settingsOf } from './options.ts';
+import { type Options, type Settings, settingsOf, usageError } from './options.ts';
 import { ProbePort } from './probe-port.ts';
 import { reporter } from './reports.ts';
 import { Sentinel } from './sentinel.ts';
+import { sharedInstance } from './shared-instance.ts';
 import { type Hook, shutDown, shutDownThread, type Stopping } from './shutdown.ts';
 import { interceptSignals, isHandled, type PassOn, type StopSignal } from './signals.ts';
-import { single } from './single.ts';
 import { threads } from './threads.ts';
 import { Traffic } from './traffic.ts';
 import { createVitals, now, type Phase, phaseOf, PHASES, VITAL } from './vitals.ts';
@@ -98,7 +98,7 @@ export class Lifecycle implements Runtime {
   }
 
   track<Work extends Promise<unknown>>(work: Work): Work {
-    if (typeof work?.then !== 'function') throw fault('track() takes a promise.');
+    if (typeof work?.then !== 'function') throw usageError('track() takes a promise.');
     // Waiting for it marks a rejection as handled, and Node would no longer report it.
     const task = Promise.resolve(work)
       .catch((error: unknown) => {
@@ -111,7 +111,7 @@ export class Lifecycle implements Runtime {
   }
 
   onShutdown(hook: Hook): void {
-    if (typeof hook !== 'function') throw fault('onShutdown() takes a function.');
+    if (typeof hook !== 'function') throw usageError('onShutdown() takes a function.');
     this.#hooks.push(hook);
   }
 
@@ -257,5 +257,5 @@ export class Lifecycle implements Runtime {
 }
 
 export function lifecycle(options: Options = {}): Lifecycle {
-  return single('lifecycle', () => new Lifecycle(options)).configure(options);
+  return sharedInstance('lifecycle', () => new Lifecycle(options)).configure(options);
 }

@@ -4,11 +4,11 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { logJson, safely } from './log.ts';
 import { formatMetrics, METRICS_TYPE, metricsOf } from './metrics.ts';
 import { answerProbe } from './probes.ts';
-import type { Order, Report } from './sentinel.ts';
+import type { SentinelOrder, SentinelReport } from './sentinel.ts';
 import type { Vitals } from './vitals.ts';
 
 const vitals: Vitals = workerData;
-const report = (message: Report) => parentPort?.postMessage(message, []);
+const report = (message: SentinelReport) => parentPort?.postMessage(message, []);
 
 const server = createServer(({ url = '' }, response) => {
   const isMetrics = url.split('?', 1)[0] === '/metrics';
@@ -32,7 +32,7 @@ server.on('listening', () => {
   if (typeof address === 'object' && address) report({ port: address.port });
 });
 
-parentPort?.on('message', (order: Order) => {
+parentPort?.on('message', (order: SentinelOrder) => {
   if ('listenOn' in order) listen(order.listenOn);
   else setTimeout(() => void endProcess(order.isLogged), order.exitAfterMs);
 });

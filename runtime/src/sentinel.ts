@@ -3,10 +3,10 @@ import { Worker } from 'node:worker_threads';
 import { messageOf } from './log.ts';
 import type { Vitals } from './vitals.ts';
 
-export type Order =
+export type SentinelOrder =
   | { readonly listenOn: number | false }
   | { readonly exitAfterMs: number; readonly isLogged: boolean };
-export type Report = { readonly port: number } | { readonly error: string };
+export type SentinelReport = { readonly port: number } | { readonly error: string };
 
 /** The thread that answers probes and enforces the deadline. It is started when first needed. */
 export class Sentinel {
@@ -14,10 +14,10 @@ export class Sentinel {
 
   constructor(
     private readonly vitals: Vitals,
-    private readonly onReport: (report: Report) => void,
+    private readonly onReport: (report: SentinelReport) => void,
   ) {}
 
-  send(order: Order): void {
+  send(order: SentinelOrder): void {
     try {
       this.#thread ??= this.#start();
       this.#thread.postMessage(order, []);

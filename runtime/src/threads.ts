@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BroadcastChannel, isMainThread, threadId } from 'node:worker_threads';
 import type { Options } from './options.ts';
 import { Reports } from './reports.ts';
-import { single } from './single.ts';
+import { sharedInstance } from './shared-instance.ts';
 
 const NAME = 'seatrial-runtime';
 const POLL_MS = 25;
@@ -137,4 +137,4 @@ function post(channel: BroadcastChannel, message: Message): void {
   channel.postMessage(message);
 }
 
-export const threads = () => single('threads', () => new Threads());
+export const threads = () => sharedInstance('threads', () => new Threads());

@@ -25,8 +25,8 @@ export function isHttpServer(server: unknown): server is Server {
 export class Traffic {
   readonly #servers = new Set<Server>();
   readonly #connections = new Connections();
-  /** The latest exchange of each `line`. Responses are in order, so when it is over, all are. */
-  readonly #latestByLine = new Map<object, Exchange>();
+  /** The latest exchange of each `transport`. Responses are in order, so when it is over, all are. */
+  readonly #latestByTransport = new Map<object, Exchange>();
   /** Requests with an Expect header. A listener for those may emit them again as plain requests. */
   readonly #expecting = new WeakSet<IncomingMessage>();
   readonly #limiter: Limiter;
@@ -53,8 +53,8 @@ export class Traffic {
     this.sweep();
     const arriving = [...this.#servers]
       .flatMap(arrivingOn)
-      .filter((socket) => !this.#latestByLine.has(socket));
-    return this.#latestByLine.size + arriving.length + this.#connections.handshakes;
+      .filter((socket) => !this.#latestByTransport.has(socket));
+    return this.#latestByTransport.size + arriving.length + this.#connections.handshakes;
   }
 
   /** How many responses the kernel still holds. It loses them when the pod's network is taken away. */
@@ -83,12 +83,12 @@ export class Traffic {
 
   /** Forgets finished exchanges. A listener on each would slow every request by a few percent. */
   sweep(): void {
-    if (this.#isRetiring && this.#latestByLine.size > 0) this.#connections.noteActivity();
-    for (const [line, exchange] of this.#latestByLine)
-      if (exchange.isOver) this.#latestByLine.delete(line);
+    if (this.#isRetiring && this.#latestByTransport.size > 0) this.#connections.noteActivity();
+    for (const [transport, exchange] of this.#latestByTransport)
+      if (exchange.isOver) this.#latestByTransport.delete(transport);
     this.#limiter.releaseStreams();
     if (this.settings.concurrency === Infinity && this.#servers.size > 0)
-      this.vitals[VITAL.inFlight] = this.#latestByLine.size;
+      this.vitals[VITAL.inFlight] = this.#latestByTransport.size;
   }
 
   /** From now on every response moves its client to another connection. */
@@ -100,7 +100,7 @@ export class Traffic {
       if (typeof address === 'object' && address) this.#ports.add(address.port);
     }
     this.#connections.noteActivity();
-    for (const exchange of this.#latestByLine.values()) exchange.retire();
+    for (const exchange of this.#latestByTransport.values()) exchange.retire();
   }
 
   /** Stops listening, and waits until no request is left and the idle connections have had their chance. */
@@ -136,7 +136,7 @@ export class Traffic {
   #endStreams(): boolean {
     const before = this.streamsEnded;
     this.streamsEnded += this.#connections.closeWebSockets();
-    for (const exchange of this.#latestByLine.values()) {
+    for (const exchange of this.#latestByTransport.values()) {
       if (!exchange.isEndless || this.#endedStreams.has(exchange)) continue;
       this.#endedStreams.add(exchange);
       this.streamsEnded++;
@@ -166,7 +166,7 @@ export class Traffic {
     const { vitals, settings } = this;
     // A loop that is too busy for its timers must not look as if it had lost its listener.
     vitals[VITAL.progressAt] = vitals[VITAL.listeningAt] = now();
-    this.#latestByLine.set(exchange.line, exchange);
+    this.#latestByTransport.set(exchange.transport, exchange);
     this.onRequest();
     const probe = settings.probesOnAppPort && answerProbe(exchange.url, vitals);
     if (probe) return exchange.answer(probe);

@@ -30,12 +30,12 @@ export function createVitals(): Vitals {
   );
 }
 
-export function read(vitals: ArrayLike<number>, name: keyof typeof VITAL): number {
+export function readVital(vitals: ArrayLike<number>, name: keyof typeof VITAL): number {
   return vitals[VITAL[name]] ?? 0;
 }
 
 export function phaseOf(vitals: ArrayLike<number>): Phase {
-  return PHASES[read(vitals, 'phase')] ?? 'starting';
+  return PHASES[readVital(vitals, 'phase')] ?? 'starting';
 }
 
 /** Milliseconds on a clock that all threads and processes share, and that nobody can set. */

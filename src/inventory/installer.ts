@@ -12,7 +12,11 @@ export function installerOf(object: KubeObject, inventory: Inventory): Installer
   const unit = inventory.unitOf(object);
   return getOrCreate(installers, unit, () => {
     const meant = installerMeantBy(unit.objects);
-    const known = unit.sync ? 'Argo CD' : unit.release?.waits === undefined ? undefined : 'Helm';
-    return { installer: meant && (known ?? meant) } as const;
+    return { installer: meant && (knownInstallerOf(unit) ?? meant) };
   }).installer;
+}
+
+function knownInstallerOf({ sync, release }: Unit): Installer | undefined {
+  if (sync) return 'Argo CD';
+  return release?.waits === undefined ? undefined : 'Helm';
 }

@@ -2,7 +2,7 @@ import { DEFAULT_DISRUPTION, type DisruptionSettings } from '../kube/nodes/karpe
 import { POOL_LABELS } from '../kube/nodes/node-pool.ts';
 import type { NodePool } from './node-set.ts';
 
-export function isKarpenters({ templates }: NodePool): boolean {
+export function isKarpenterPool({ templates }: NodePool): boolean {
   return templates.some(({ labels }) =>
     [...labels.keys()].some((key) => POOL_LABELS.get(key) === 'karpenter'),
   );

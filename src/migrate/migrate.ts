@@ -13,7 +13,7 @@ import {
 import { planInPlace } from './plan/in-place.ts';
 import { preflight } from './plan/preflight.ts';
 import { planSideBySide } from './plan/side-by-side.ts';
-import { readSituation, releaseOf } from './plan/situation.ts';
+import { helmReleaseNameOf, readSituation } from './plan/situation.ts';
 import type { MigrationResult } from './result.ts';
 import { Journal, Overtaken } from './run/journal.ts';
 import { takeOver, thisRun } from './run/lock.ts';
@@ -64,7 +64,7 @@ class Migration {
   async start(request: string): Promise<MigrationResult> {
     const { cluster, ref, options } = this;
     const situation = await readSituation(cluster, ref, options);
-    const oldRelease = releaseOf(situation.live);
+    const oldRelease = helmReleaseNameOf(situation.live);
     const isNewRelease =
       oldRelease !== undefined && (options.releaseName ?? oldRelease) !== oldRelease;
     const isSideBySide = options.sideBySide === true || options.name !== undefined || isNewRelease;
@@ -152,8 +152,10 @@ class Migration {
     begun = -1,
   ): MigrationResult {
     const { context = '', namespace } = this.cluster.address;
-    const statusOf = (index: number) =>
-      index < begun ? 'done' : index === begun ? 'begun' : 'to-do';
+    const statusOf = (index: number) => {
+      if (index === begun) return 'begun';
+      return index < begun ? 'done' : 'to-do';
+    };
     return {
       version: 1,
       outcome,

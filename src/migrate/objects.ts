@@ -1,6 +1,6 @@
 import { type Field, isMapping, type Mapping } from '../base/field.ts';
 import { groupOf, type KubeObject, typeOf } from '../kube/objects/object.ts';
-import type { Identity, Ref } from './step.ts';
+import type { ImmutableFields, Ref } from './step.ts';
 
 const SET_BY_SERVER = [
   'uid',
@@ -21,7 +21,7 @@ export function refOf(object: Field): Ref {
   return { kind, name: object.get('metadata', 'name').text() ?? '' };
 }
 
-export function isSame(a: Ref, b: Ref): boolean {
+export function isSameRef(a: Ref, b: Ref): boolean {
   return a.kind === b.kind && a.name === b.name;
 }
 
@@ -73,7 +73,7 @@ export function helmOwnedManifestOf(live: Field): Mapping {
   return { ...manifest, metadata: { ...(isMapping(metadata) && metadata), managedFields } };
 }
 
-export function identityOf(workload: Field): Identity {
+export function immutableFieldsOf(workload: Field): ImmutableFields {
   const claims = workload.get('spec', 'volumeClaimTemplates').items();
   return {
     selector: mappingOf(workload.get('spec', 'selector')),
@@ -81,7 +81,10 @@ export function identityOf(workload: Field): Identity {
   };
 }
 
-export function withIdentity(workload: Field, { selector, claimLabels }: Identity): Mapping {
+export function withImmutableFields(
+  workload: Field,
+  { selector, claimLabels }: ImmutableFields,
+): Mapping {
   const spec = workload.get('spec');
   const claims = spec
     .get('volumeClaimTemplates')

@@ -64,7 +64,7 @@ export const stateSchema = z.object({
 });
 
 export type Ref = z.infer<typeof ref>;
-export type Identity = z.infer<typeof identity>;
+export type ImmutableFields = z.infer<typeof identity>;
 export type HelmRelease = z.infer<typeof release>;
 export type Action = z.infer<typeof action>;
 export type Verification = z.infer<typeof verification>;

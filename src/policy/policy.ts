@@ -27,7 +27,6 @@ export interface PolicyResult {
 }
 
 const SYSTEM_NAMESPACES = ['kube-system', 'kube-public', 'kube-node-lease'];
-const ENGINE_NAMESPACES = { native: [], kyverno: ['kyverno'], gatekeeper: ['gatekeeper-system'] };
 
 /**
  * Writes admission policies for the errors that admission can see. It reads no file and no cluster.
@@ -48,7 +47,7 @@ export function policy(options: PolicyOptions = {}): PolicyResult {
   }
   const excludedNamespaces = unique([
     ...SYSTEM_NAMESPACES,
-    ...ENGINE_NAMESPACES[engineName],
+    ...engine.ownNamespaces,
     ...(options.excludeNamespaces ?? []).map(namespaceNamed),
   ]);
 

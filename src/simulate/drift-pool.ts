@@ -15,7 +15,7 @@ import { type Task, Tasks } from '../world/tasks.ts';
 import { type Blocker, referenceTo, titleOfWorkload, type Trouble } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
 import {
-  annotated,
+  annotationHolderOf,
   budgetBlocker,
   endsByItself,
   hasDoNotDisrupt,
@@ -54,7 +54,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
   const isCandidate = (host: Host<Pod>) =>
     !isNodeOptedOut(host.node, settings) &&
     !(podsMatter && [...host.residents].some(isHeldBy)) &&
-    homeless(world, pool, host).length === 0;
+    podsWithNoNode(world, pool, host).length === 0;
 
   function whyHeld(host: Host<Pod>): Blocker[] {
     const { node, residents } = host;
@@ -66,7 +66,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
       return [{ ...holder, nodes: [node.name], reason, help }];
     }
     const holding = podsMatter ? [...residents].filter(isHeldBy) : [];
-    if (holding.length === 0) return homeless(world, pool, host);
+    if (holding.length === 0) return podsWithNoNode(world, pool, host);
     return holding.map(
       (pod) => (!holdsForGood(pod) && budgetBlocker(world, pod)) || optOutBlocker(pod),
     );
@@ -174,7 +174,7 @@ export function driftPool(world: World, pool: NodePool, target: KubeVersion): Ro
 
 /** Describes an opt-out that ends by itself, which only makes the upgrade wait. */
 function delayBy(pod: Pod): Trouble[] {
-  const seconds = secondsUndisrupted(annotated(pod));
+  const seconds = secondsUndisrupted(annotationHolderOf(pod));
   const end = seconds
     ? `it has run for ${formatDuration(seconds)}`
     : hasDoNotDisrupt(pod) && endsByItself(pod) && 'it ends';
@@ -183,7 +183,7 @@ function delayBy(pod: Pod): Trouble[] {
 }
 
 /** Finds the pods that neither a new node nor another would take. Karpenter leaves their node alone. */
-function homeless(world: World, pool: NodePool, host: Host<Pod>): Blocker[] {
+function podsWithNoNode(world: World, pool: NodePool, host: Host<Pod>): Blocker[] {
   const { occupancy } = world;
   const moving = [...host.residents].filter((pod) => isActive(pod) && !isLeftByDrain(pod));
   const successor = [{ ...pool, templates: [withoutTransientState(host.node)] }];

@@ -11,7 +11,7 @@ import { type Blocker, referenceTo, titleOfWorkload } from '../world/troubles.ts
 import type { World } from '../world/world.ts';
 
 /** Returns what holds the pod's annotations. One that was put on a live pod does not pass to its replacement. */
-export function annotated({ field, subject: { workload }, requirements }: Pod): Field {
+export function annotationHolderOf({ field, subject: { workload }, requirements }: Pod): Field {
   return field ?? (workload && !workload.operator ? workload.pod : requirements.pod).field;
 }
 
@@ -24,7 +24,9 @@ export function endsByItself({ owner, subject }: Pod): boolean {
 }
 
 export function hasDoNotDisrupt(pod: Pod): boolean {
-  return optOutsOfPod(annotated(pod), isDaemon(pod)).some(({ key }) => key === DO_NOT_DISRUPT);
+  return optOutsOfPod(annotationHolderOf(pod), isDaemon(pod)).some(
+    ({ key }) => key === DO_NOT_DISRUPT,
+  );
 }
 
 /** Whether a pod has `do-not-disrupt` and will never end by itself. */

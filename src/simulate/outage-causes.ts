@@ -15,7 +15,7 @@ import type { OutageImpact } from './result.ts';
 export type Explanation = Pick<OutageImpact, 'cause' | 'reason' | 'help'>;
 
 /** A world in which an outage has run its course. */
-export interface Aftermath {
+export interface PlayedOutage {
   readonly world: World;
   readonly loss: NodeLoss;
   readonly survivors: readonly Host[];
@@ -26,7 +26,7 @@ export interface Aftermath {
 const RELEASE_NODES =
   'once the machines are surely off, delete their Node objects or taint them node.kubernetes.io/out-of-service';
 
-export function aftermathOf(world: World, loss: NodeLoss): Aftermath {
+export function playedOutageOf(world: World, loss: NodeLoss): PlayedOutage {
   const survivors = [...world.occupancy.hosts.values()].filter(
     ({ node }) => !world.lostNodes.has(node.name),
   );
@@ -38,7 +38,7 @@ export function aftermathOf(world: World, loss: NodeLoss): Aftermath {
 }
 
 /** Explains why a workload that was without a ready pod, or with fewer, did get them all back. */
-export function whyDelayed(lost: readonly Pod[], { loss, world }: Aftermath): Explanation {
+export function whyDelayed(lost: readonly Pod[], { loss, world }: PlayedOutage): Explanation {
   const [pod] = lost;
   const areNodesKept = pod !== undefined && world.hostOf(pod) !== undefined;
   const seconds = pod && loss.tolerationOf(pod);
@@ -56,7 +56,11 @@ export function whyDelayed(lost: readonly Pod[], { loss, world }: Aftermath): Ex
 }
 
 /** Explains why a workload ends with fewer ready pods than it had. */
-export function whyNotBack(subject: Subject, lost: readonly Pod[], after: Aftermath): Explanation {
+export function whyNotBack(
+  subject: Subject,
+  lost: readonly Pod[],
+  after: PlayedOutage,
+): Explanation {
   const { world } = after;
   const controllers = world.controllersOf(subject);
   const unready = controllers.flatMap(({ pods }) => [...pods]).filter(({ isReady }) => !isReady);
@@ -107,7 +111,7 @@ function keepOneElsewhere(subject: Subject, { journal }: World): string | undefi
 /** Finds what would hold a pod back even if Kubernetes replaced it at once on an empty cluster. */
 function whyNowhere(
   pod: Pod,
-  { places, world }: Aftermath,
+  { places, world }: PlayedOutage,
   elsewhere: string | undefined,
 ): Explanation | undefined {
   const { requirements, subject } = pod;
@@ -142,7 +146,7 @@ function whyNowhere(
 
 function whyStillThere(
   pod: Pod,
-  after: Aftermath,
+  after: PlayedOutage,
   elsewhere: string | undefined,
 ): Explanation | undefined {
   const { world, loss } = after;
@@ -183,7 +187,7 @@ function whyStillThere(
 }
 
 /** A large cluster is only sampled, since thousands of workloads may be Pending. */
-function whyPending(pod: Pod, { world, survivors }: Aftermath): Explanation {
+function whyPending(pod: Pod, { world, survivors }: PlayedOutage): Explanation {
   const step = Math.ceil(survivors.length / SMALL_CLUSTER);
   const tried = survivors.filter((_, at) => at % step === 0);
   const obstacles = obstaclesOn(tried, pod.requirements, world.occupancy);

@@ -6,7 +6,7 @@ import { isActive } from '../world/pod.ts';
 import type { Subject } from '../world/scene/scene.ts';
 import { referenceTo, type Sureness } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
-import { aftermathOf, whyDelayed, whyNotBack } from './outage-causes.ts';
+import { playedOutageOf, whyDelayed, whyNotBack } from './outage-causes.ts';
 import type { OutageImpact } from './result.ts';
 
 /** How often a node autoscaler looks for Pending pods. */
@@ -28,7 +28,7 @@ export function playOutage(
   const loss = new NodeLoss(world, hosts);
   loss.begin(areNodesDeleted);
   const durations = runToEnd(world);
-  const after = aftermathOf(world, loss);
+  const after = playedOutageOf(world, loss);
 
   const impacts = [...durations].flatMap(([subject, { down, degraded }]) => {
     const { readyBefore, fewestReady, ready } = world.journal.headcountOf(subject);
@@ -48,7 +48,7 @@ export function playOutage(
     const delayed = () => (lost.length > 0 ? whyDelayed(lost, after) : preempted);
     return {
       ...referenceTo(subject),
-      state: ready === 0 ? 'down' : fewestReady === 0 ? 'interrupted' : 'degraded',
+      state: outageStateOf(ready, fewestReady),
       readyBefore,
       fewestReady,
       readyAfter: ready,
@@ -58,6 +58,11 @@ export function playOutage(
     } as const;
   });
   return { impacts, graceSeconds: loss.graceSeconds };
+}
+
+function outageStateOf(readyAfter: number, fewestReady: number): OutageImpact['state'] {
+  if (readyAfter === 0) return 'down';
+  return fewestReady === 0 ? 'interrupted' : 'degraded';
 }
 
 function getsRequests({ workload }: Subject, { scene }: World): boolean {

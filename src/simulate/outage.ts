@@ -33,7 +33,7 @@ import { oneForEachWorkload, titlesOf } from './wording.ts';
 /** The cluster autoscaler's `--ok-total-unready-count` and `--max-total-unready-percentage`. */
 const AUTOSCALER_LIMITS = { nodes: 3, share: 0.45 };
 
-type Run = OperationResult & { readonly outage: Outage };
+type OutageRun = OperationResult & { readonly outage: Outage };
 
 /**
  * Loses some nodes with no eviction, for good. With none chosen, it loses each zone in turn.
@@ -42,7 +42,7 @@ type Run = OperationResult & { readonly outage: Outage };
 export function simulateOutage(scene: Scene, choice: OutageChoice): OperationResult {
   const choices = choosesNodes(choice) ? [choice] : eachZone(nodesAtRest(scene), choice);
   const runs = choices.map((each) => runOutage(scene, each));
-  const worstFirst = runs.toSorted((a, b) => compareHarm(b.outage, a.outage));
+  const worstFirst = runs.toSorted((a, b) => compareSeverity(b.outage, a.outage));
   const { outage: _, ...worst } = worstFirst[0] ?? runOutage(scene, choice);
   const outages = runs.map(({ outage }) => outage);
   const result = { ...worst, ...(runs.length > 1 && merged(worstFirst)), outages };
@@ -55,7 +55,7 @@ function nodesAtRest(scene: Scene): readonly Node[] {
   return scene.isPlacementAssumed ? choosableNodes(settledWorld(scene)) : scene.nodeSet.nodes;
 }
 
-function runOutage(scene: Scene, choice: OutageChoice): Run {
+function runOutage(scene: Scene, choice: OutageChoice): OutageRun {
   const { pools, nodes: known } = scene.nodeSet;
   const zones = zonesOf([...known, ...pools.flatMap(({ templates }) => templates)]);
   const { details, ...tried } = runTrials(scene, {
@@ -188,8 +188,8 @@ function longestGapOf(impacts: readonly OutageImpact[]): number {
   return impacts.reduce((most, { downSeconds = 0 }) => Math.max(most, downSeconds), 0);
 }
 
-function compareHarm(a: Outage, b: Outage): number {
-  const harmOf = ({ workloads }: Outage) => [
+function compareSeverity(a: Outage, b: Outage): number {
+  const severityOf = ({ workloads }: Outage) => [
     workloads.filter(({ state, likely }) => state === 'down' && likely).length,
     workloads.filter(({ state }) => state === 'down').length,
     // The summary gives the longest gap and the lasting losses, so the timeline must have them.
@@ -198,13 +198,13 @@ function compareHarm(a: Outage, b: Outage): number {
     workloads.filter((each) => !recovers(each)).length,
     workloads.length,
   ];
-  return compareRanks(harmOf(a), harmOf(b));
+  return compareRanks(severityOf(a), severityOf(b));
 }
 
 /** Joins the troubles of every zone. Each workload is listed once, with its worst case. */
-function merged(worstFirst: readonly Run[]): Partial<OperationResult> {
+function merged(worstFirst: readonly OutageRun[]): Partial<OperationResult> {
   const worstOf = <Item extends Trouble | OperationResult['downtime'][number]>(
-    itemsOf: (run: Run) => readonly Item[],
+    itemsOf: (run: OutageRun) => readonly Item[],
     rankOf: (item: Item) => number,
   ) =>
     [...groupBy(worstFirst.flatMap(itemsOf), keyOf).values()].flatMap((alike) =>
@@ -266,8 +266,9 @@ function summaryOfZones(outages: readonly Outage[], likely: boolean): string {
     const impacts = outages.flatMap(({ workloads }) => workloads);
     return `Every workload survives the loss of any one of ${count(outages.length, 'zone')}${caveatsOf(impacts, likely)}`;
   }
-  const where = fatal.length === 1 ? fatal[0]?.name : 'one zone';
-  return `Losing ${where} ${likely ? (fatal.length === 1 ? 'leaves' : 'can leave') : 'may leave'} ${titlesOf(down)} with no ready pod.`;
+  const [where, leaves] =
+    fatal.length === 1 ? [fatal[0]?.name, 'leaves'] : ['one zone', 'can leave'];
+  return `Losing ${where} ${likely ? leaves : 'may leave'} ${titlesOf(down)} with no ready pod.`;
 }
 
 function caveatsOf(impacts: readonly OutageImpact[], likely: boolean): string {
@@ -289,7 +290,7 @@ function assumptionsOf(
 ): string[] {
   const { all, lost, graceSeconds, hasGrown } = run;
   const zoneless = choice.zone === undefined ? [] : all.filter((node) => !zoneOf(node));
-  const [masters = 0, lostMasters = 0] = [all, lost].map(
+  const [controlPlanes = 0, lostControlPlanes = 0] = [all, lost].map(
     (each) => each.filter(isControlPlane).length,
   );
   const { nodes, share } = AUTOSCALER_LIMITS;
@@ -302,9 +303,9 @@ function assumptionsOf(
     hasGrown &&
       lost.length > Math.max(nodes, share * all.length) &&
       `Pools still grow, though by default the cluster autoscaler stops once over ${share * 100}% of the nodes are unready.`,
-    lostMasters > 0 &&
-      2 * lostMasters >= masters &&
-      `The control plane keeps working, though it loses ${lostMasters} of its ${count(masters, 'node')}. If etcd runs on them, no pod is replaced.`,
+    lostControlPlanes > 0 &&
+      2 * lostControlPlanes >= controlPlanes &&
+      `The control plane keeps working, though it loses ${lostControlPlanes} of its ${count(controlPlanes, 'node')}. If etcd runs on them, no pod is replaced.`,
     lost.length === all.length &&
       lost.every(({ described }) => described) &&
       'No other node is known. If there is one, as for Karpenter itself, add it under pools in seatrial.yaml.',

@@ -95,16 +95,21 @@ function summaryOf(
   refused: number,
   ended: number,
 ): string {
-  const { blocked, certain, likely } = results;
+  const { blocked } = results;
   const lead = `After a reboot of ${formatNodeNames(names)}`;
   if (blocked.length > 0)
-    return `${lead}, ${titlesOf(blocked)} ${certain ? 'cannot' : likely ? 'probably cannot' : 'may not'} come back.`;
+    return `${lead}, ${titlesOf(blocked)} ${cannotOrMayNot(results)} come back.`;
   const losses = [
     refused > 0 && `refuses ${count(refused, 'pod')}`,
     ended > 0 && `does not restart ${count(ended, 'pod')}`,
   ].filter((each) => each !== false);
   const outcome = losses.length > 0 ? `the kubelet ${list(losses)}` : 'every pod comes back';
   return `${lead}, ${outcome}${caveatsOf(results)}`;
+}
+
+function cannotOrMayNot({ certain, likely }: TrialResults): string {
+  if (certain) return 'cannot';
+  return likely ? 'probably cannot' : 'may not';
 }
 
 function reboot(world: World, node: Node, choice: RestartChoice, { refused, ended }: Losses): void {

@@ -64,10 +64,10 @@ export function rollPool(
   const zones = [...groupBy(old, ({ node }) => zoneOf(node)).values()];
   const pace = procedure.pace(pool, old.length, zones.length);
   const atOnce = Math.max(1, Math.min(pace.atOnce, old.length));
-  const stages = procedure.goesZoneByZone && atOnce > 1 ? zones : [old];
+  const batches = procedure.goesZoneByZone && atOnce > 1 ? zones : [old];
   const limitSeconds =
     pool.description?.rolling?.drainTimeoutSeconds ?? procedure.drainLimitSeconds;
-  const exposed = stages.flatMap((hosts) => exposedTogether(world, hosts, atOnce));
+  const exposed = batches.flatMap((hosts) => exposedTogether(world, hosts, atOnce));
   const timeouts: Timeout[] = [];
   const slow: string[] = [];
   const unreplaced = new Set<Host<Pod>>();
@@ -113,7 +113,7 @@ export function rollPool(
     for (let host = queue.pop(); host; host = queue.pop()) yield* replace(host);
   }
 
-  for (const hosts of stages) {
+  for (const hosts of batches) {
     for (const host of hosts) unreplaced.add(host);
     // A provider that cordons every node first spreads the surge over the zones.
     const surged = (procedure.cordonsAllFirst ? inTurns(zones) : hosts).slice(0, pace.surge);

@@ -2,7 +2,7 @@
 import { groupBy } from '../base/collections.ts';
 import { formatDuration } from '../base/duration.ts';
 import { list } from '../base/words.ts';
-import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
+import { disruptionOf, isKarpenterPool } from '../inventory/karpenter-pools.ts';
 import type { NodePool } from '../inventory/node-set.ts';
 import {
   blockingLocalVolumes,
@@ -19,7 +19,7 @@ import { isActive, type Pod } from '../world/pod.ts';
 import { keyOf, referenceTo } from '../world/troubles.ts';
 import type { World } from '../world/world.ts';
 import {
-  annotated,
+  annotationHolderOf,
   budgetBlocker,
   endsByItself,
   holdsForGood,
@@ -35,7 +35,7 @@ export function unremovableAmong(world: World, names: readonly string[]): NodeHo
   const chosen = new Set(names);
   const flags = autoscalerFlags(world);
   const holds = world.scene.nodeSet.pools.flatMap((pool) => {
-    const autoscaler: NodeRemover = isKarpenters(pool) ? 'karpenter' : 'cluster-autoscaler';
+    const autoscaler: NodeRemover = isKarpenterPool(pool) ? 'karpenter' : 'cluster-autoscaler';
     const own = world.nodes.namesIn(pool).filter((name) => chosen.has(name));
     return own.flatMap((name) => {
       const node = world.occupancy.hosts.get(name)?.node;
@@ -137,7 +137,7 @@ function againstAutoscaler(
     return [{ ...hold, certain: hold.certain && isOn }];
   };
   function ownHolds(pod: Pod): Hold[] {
-    const field = annotated(pod);
+    const field = annotationHolderOf(pod);
     if (isSafeToEvict(field) || endsByItself(pod)) return [];
     const optOut = optOutsOfPod(field, false).find(({ remover }) => remover !== 'karpenter');
     if (optOut) return [holdBy(pod, 'annotation', `its pod has ${optOut.key}: "false"`)];

@@ -2,7 +2,7 @@
 import { groupBy, sum, unique } from '../base/collections.ts';
 import { formatDuration } from '../base/duration.ts';
 import { count, list } from '../base/words.ts';
-import { disruptionOf, isKarpenters } from '../inventory/karpenter-pools.ts';
+import { disruptionOf, isKarpenterPool } from '../inventory/karpenter-pools.ts';
 import { mergeBlockers } from '../world/blockers.ts';
 import { keyOf, type Trouble } from '../world/troubles.ts';
 import { PROCEDURES } from './providers.ts';
@@ -15,13 +15,17 @@ function nameOf({ provider }: Roll): string {
 }
 
 /** Returns the error with which a roll really ends, if it does. */
-export function failureOf({ provider, timeouts }: Roll): string | undefined {
+export function providerErrorOf({ provider, timeouts }: Roll): string | undefined {
   return provider === 'karpenter' || timeouts.length === 0
     ? undefined
     : PROCEDURES[provider].failure;
 }
 
-export function summaryOf(results: TrialResults, all: readonly Roll[], isInDoubt: boolean): string {
+export function summaryOfUpgrade(
+  results: TrialResults,
+  all: readonly Roll[],
+  isInDoubt: boolean,
+): string {
   const { blocked, seconds } = results;
   const rolls = all.filter(({ nodes }) => nodes > 0);
   if (rolls.length === 0) return 'There is no node to replace.';
@@ -61,7 +65,7 @@ function aboutTimeouts(
       : formatDuration(limitSeconds);
   const otherNodes = count(timeouts.length - 1, 'other node');
   const when = `about ${formatDuration(first.atSeconds)}`;
-  const failure = failureOf(roll);
+  const failure = providerErrorOf(roll);
   if (failure) {
     const too = timeouts.length > 1 ? ` It would fail on ${otherNodes} too.` : '';
     return `The upgrade ${will} end in ${failure} on node ${first.node} after ${when}, once its drain has had ${limit}, because of ${titlesOf(mergeBlockers(first.blocked))}.${too}`;
@@ -112,7 +116,7 @@ export function assumptionsAbout(all: readonly Roll[], isGuessed: boolean): stri
       `Drained last: ${list(heldBack)}. Taken earlier, by luck, a finished pod that breaks a budget would go with it.`,
     rolls.some(({ timeouts, atOnce, nodes }) => timeouts.length > 0 && atOnce < nodes) &&
       'The nodes may be taken in another order, and then a drain times out sooner or later.',
-    rolls.some(failureOf) &&
+    rolls.some(providerErrorOf) &&
       'Past the first timeout the roll was continued by force, to find the other blockers.',
     ...rolls.map(
       ({ slow, limitSeconds }) =>
@@ -125,7 +129,7 @@ export function assumptionsAbout(all: readonly Roll[], isGuessed: boolean): stri
 function aboutKarpenter(rolls: readonly Roll[]): string[] {
   if (rolls.length === 0) return [];
   const unseen = rolls.filter(({ pool }) => !pool.description?.disruption);
-  const others = rolls.filter(({ pool }) => !isKarpenters(pool));
+  const others = rolls.filter(({ pool }) => !isKarpenterPool(pool));
   const expiries = rolls.flatMap(({ pool, drift }) => {
     const { expireSeconds, graceSeconds } = disruptionOf(pool);
     if (!drift?.kept || expireSeconds === undefined) return [];

@@ -1,7 +1,7 @@
 import { InputError } from '../base/problem.ts';
 import { count, didYouMean } from '../base/words.ts';
 import { apiUsesIn, releasesStoring } from '../inventory/api-uses.ts';
-import { isKarpenters } from '../inventory/karpenter-pools.ts';
+import { isKarpenterPool } from '../inventory/karpenter-pools.ts';
 import type { NodePool, NodeSet } from '../inventory/node-set.ts';
 import { DEPRECATED_NODE_KEYS } from '../kube/nodes/node-labels.ts';
 import { POOL_LABELS, type Provider } from '../kube/nodes/node-pool.ts';
@@ -16,7 +16,7 @@ import { withRetiredImages } from './retired-images.ts';
 import { rollPool } from './roll-pool.ts';
 import { runTrials } from './trials.ts';
 import { upgradeProofs } from './upgrade-proofs.ts';
-import { assumptionsAbout, failureOf, risksOf, summaryOf } from './upgrade-wording.ts';
+import { assumptionsAbout, providerErrorOf, risksOf, summaryOfUpgrade } from './upgrade-wording.ts';
 import { changesFrom, oneForEachWorkload, thereAre } from './wording.ts';
 
 export interface UpgradeChoice {
@@ -36,7 +36,7 @@ export interface UpgradeChoice {
 export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): OperationResult {
   const provider = choice.provider ?? providerOf(scene.nodeSet);
   const roll = (world: World, pool: NodePool) => {
-    const own = !choice.provider && isKarpenters(pool) ? 'karpenter' : (provider ?? 'eks');
+    const own = !choice.provider && isKarpenterPool(pool) ? 'karpenter' : (provider ?? 'eks');
     return own === 'karpenter'
       ? driftPool(world, pool, choice.targetVersion)
       : rollPool(world, pool, own, choice.targetVersion);
@@ -59,7 +59,7 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): OperationR
 
   const unserved = removedApisIn(scene, choice);
   const version = formatKubeVersion(targetVersion);
-  const stops = rolls.some(failureOf);
+  const stops = rolls.some(providerErrorOf);
   // A schedule can only hold up an upgrade that would complete. An unknown grace period can free a kept node.
   const isInDoubt = rolls.some(
     ({ drift, pool }) =>
@@ -70,7 +70,7 @@ export function simulateUpgrade(scene: Scene, choice: UpgradeChoice): OperationR
   const mayBeHeldUp = isInDoubt && results.outcome === 'completes';
   const afterwards = ` ${count(unserved.length, 'object')} cannot be applied to ${version} as ${unserved.length === 1 ? 'it is' : 'they are'} written.`;
   const rolled = {
-    summary: `${summaryOf(results, rolls, isInDoubt)}${unserved.length > 0 ? afterwards : ''}`,
+    summary: `${summaryOfUpgrade(results, rolls, isInDoubt)}${unserved.length > 0 ? afterwards : ''}`,
     ...results,
     certain: results.certain && !mayBeHeldUp,
     likely: results.likely && !mayBeHeldUp,

@@ -8,7 +8,7 @@ interface Given {
 }
 
 /** The options that choose an environment, although its unit keeps the same name under each. */
-export class Environment {
+export class EnvironmentOptions {
   readonly #values: readonly string[];
   readonly #context: readonly string[];
 

@@ -19,7 +19,7 @@ export function filesOf({ file, related = [] }: BaselineEntry): string[] {
 }
 
 /** Whether a path is, or lies in, a unit or folder. Both are names as a result gives them. */
-export function holds(folder: string, path: string): boolean {
+export function holdsPath(folder: string, path: string): boolean {
   return folder === '.' ? !/^[/<]/.test(path) : path === folder || path.startsWith(`${folder}/`);
 }
 
@@ -35,14 +35,19 @@ export function isSameUnit(
     return (
       // An older baseline named no units if any one of them held the files.
       entry.fault === undefined ||
-      filesOf(entry).some((file) => holds(unit, file)) ||
-      filesOf(found).every((file) => holds(unit, file))
+      filesOf(entry).some((file) => holdsPath(unit, file)) ||
+      filesOf(found).every((file) => holdsPath(unit, file))
     );
   // A unit of plain files is named after the path that was checked, which can be wider or narrower.
   const shared = filesOf(entry).filter((file) => filesOf(found).includes(file));
-  if (shared.some((file) => holds(listed, file) && holds(unit, file))) return true;
+  if (shared.some((file) => holdsPath(listed, file) && holdsPath(unit, file))) return true;
   const haveFilesMovedAlong =
-    filesOf(entry).some((file) => holds(listed, file)) &&
-    filesOf(found).some((file) => holds(unit, file));
+    filesOf(entry).some((file) => holdsPath(listed, file)) &&
+    filesOf(found).some((file) => holdsPath(unit, file));
   return (posix.basename(listed) === posix.basename(unit) || haveFilesMovedAlong) && isGone(listed);
+}
+
+/** Whether a name such as `<stdin>` or `<cluster>` stands where a file's would. */
+export function isStreamName(name: string): boolean {
+  return name.startsWith('<');
 }

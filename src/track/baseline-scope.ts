@@ -9,7 +9,7 @@ import { resourcesOf } from '../rules/needs.ts';
 import { needOf } from '../rules/scopes.ts';
 import { nameOf } from '../rules/wording.ts';
 import { standingOf } from './adoption.ts';
-import { filesOf, holds, type Listing } from './baseline-place.ts';
+import { filesOf, holdsPath, isStreamName, type Listing } from './baseline-place.ts';
 
 /** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
@@ -20,8 +20,6 @@ const NEEDS = new Map<string, readonly (string | undefined)[]>(
     [...needs, ...needs.flatMap(resourcesOf), needOf(scope)],
   ]),
 );
-
-const isStreamName = (name: string) => name.startsWith('<');
 
 /** What one run looked at. An entry that it did not look at is neither fixed nor dropped. */
 export class RunScope {
@@ -96,7 +94,7 @@ export class RunScope {
     if (!this.#wereInputsRead(listing)) return false;
     const isOwn = (each: WorkloadResult) =>
       each.unit === unit ||
-      filesOf(entry).some((path) => holds(each.unit, path) && holds(unit ?? '.', path)) ||
+      filesOf(entry).some((path) => holdsPath(each.unit, path) && holdsPath(unit ?? '.', path)) ||
       (unit === undefined && each.unit === file);
     const workloads = (entry.workloads ?? [object])
       .flatMap((each) => this.#workloads.get(nameOf(each)) ?? [])
@@ -115,7 +113,7 @@ export class RunScope {
     if (files.some((file) => this.#isHidden(file))) return false;
     const wereFilesRead = files.every((file) => this.#wasRead(file));
     if (unit === undefined) return wereFilesRead;
-    return this.#wasRead(unit) || (wereFilesRead && files.some((file) => holds(unit, file)));
+    return this.#wasRead(unit) || (wereFilesRead && files.some((file) => holdsPath(unit, file)));
   }
 
   /** The entry has no workload, or that is missing from this run: deleted, or out of sight. */
@@ -134,7 +132,7 @@ export class RunScope {
           ),
       );
     // An overlay or a release that was not rendered may only have been left out of this run.
-    if (unit !== undefined && !this.#units.has(unit) && !holds(unit, file))
+    if (unit !== undefined && !this.#units.has(unit) && !holdsPath(unit, file))
       return this.isGone(unit) || !isWorkloadMissing;
     return this.isGone(file) || !isWorkloadMissing || !this.#isStillIn(entry);
   }

@@ -10,9 +10,9 @@ import { inOrder } from '../check/findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
-import { Environment } from './baseline-environment.ts';
+import { EnvironmentOptions } from './baseline-environment.ts';
 import { matchBaseline } from './baseline-match.ts';
-import { holds, type Listing, listingsOf } from './baseline-place.ts';
+import { holdsPath, isStreamName, type Listing, listingsOf } from './baseline-place.ts';
 import { RunScope } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
 
@@ -56,9 +56,9 @@ export async function withBaseline(
   const name = nameFrom(cwd, path);
   // A baseline's paths are relative to its own folder, so that it can be used from any other.
   const fromStored = (file: string) =>
-    file.startsWith('<') ? file : nameFrom(cwd, resolve(dirname(path), file));
+    isStreamName(file) ? file : nameFrom(cwd, resolve(dirname(path), file));
   const toStored = (file: string) =>
-    file.startsWith('<') ? file : portableRelative(dirname(path), resolve(cwd, file));
+    isStreamName(file) ? file : portableRelative(dirname(path), resolve(cwd, file));
   const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
 
   const { paths = [], isExcluded = () => false } = options;
@@ -67,7 +67,7 @@ export async function withBaseline(
   const isFleetBaseline = entries.some(({ repository }) => repository !== undefined);
   const entryOf = (finding: Finding) =>
     entryFor(finding, isFleetBaseline ? result.repository : undefined);
-  const environment = new Environment(options, cwd);
+  const environment = new EnvironmentOptions(options, cwd);
   const isOwn = (entry: BaselineEntry) =>
     !scope.isOfOtherRepository(entry) && environment.includes(entry);
   const own = entries.filter(isOwn);
@@ -130,13 +130,13 @@ function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntr
   // An entry goes by the templates, so that it still holds when a value moves to another file.
   const lines = finding.related.filter(
     ({ role, location }) =>
-      role === undefined || (role === 'template' && !location.file.startsWith('<')),
+      role === undefined || (role === 'template' && !isStreamName(location.file)),
   );
   const { file } = (lines.find(({ role }) => role === 'template') ?? finding).location;
   const related = unique(lines.map((each) => each.location.file)).filter((each) => each !== file);
   const isInOneUnit =
     units.length === 1 &&
-    [file, ...related].every((path) => units.some((unit) => holds(unit, path)));
+    [file, ...related].every((path) => units.some((unit) => holdsPath(unit, path)));
   const isOwnWorkload = workloads.map(nameOf).join() === nameOf(object);
   return {
     rule,

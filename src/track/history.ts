@@ -9,7 +9,7 @@ import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
 import { adoptionOf, totalOf } from './adoption.ts';
-import { type Request, sightOf, sightSchema } from './sight.ts';
+import { type RunRequest, sightOf, sightSchema } from './sight.ts';
 import { parseStored } from './stored.ts';
 
 const counts = z.object({ workloads: z.int(), errors: z.int(), warnings: z.int() });
@@ -41,7 +41,7 @@ export function lastingNameOf(path: string, cwd: string, historyFile: string): s
   return portableRelative(top, absolute) || '.';
 }
 
-export function runOf(result: CheckResult, at: Date, request: Request = { paths: ['.'] }): Run {
+export function runOf(result: CheckResult, at: Date, request: RunRequest = { paths: ['.'] }): Run {
   const findings = [...result.findings, ...(result.baseline?.known ?? [])];
   const findingsByOwner = new Map<string, Finding[]>();
   for (const finding of findings)

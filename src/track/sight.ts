@@ -20,13 +20,13 @@ export const sightSchema = z.object({
 export type Sight = z.infer<typeof sightSchema>;
 
 /** What a run was asked to look at, which its result does not tell. */
-export interface Request {
+export interface RunRequest {
   readonly paths: readonly string[];
   /** Any JSON value. */
   readonly options?: unknown;
 }
 
-export function sightOf(result: CheckResult, { paths, options }: Request): Sight {
+export function sightOf(result: CheckResult, { paths, options }: RunRequest): Sight {
   const { workloads, problems, unseen, rules, targetVersion } = result;
   const gaps = [
     ...problems.map(({ location, message }) => ['problem', location?.file ?? message]),

@@ -1,5 +1,5 @@
 import { sum } from '../base/collections.ts';
-import { holds } from './baseline-place.ts';
+import { holdsPath } from './baseline-place.ts';
 import type { Run } from './history.ts';
 import type { Sight } from './sight.ts';
 
@@ -61,7 +61,7 @@ function seesLess(other: Run, run: Run): boolean {
 }
 
 function covers(folder: string, path: string): boolean {
-  return holds(folder, path) && (folder !== '.' || (path !== '-' && !path.startsWith('..')));
+  return holdsPath(folder, path) && (folder !== '.' || (path !== '-' && !path.startsWith('..')));
 }
 
 /** A new workload that lacks an input is no loss. One that had the input and lacks it now is. */

@@ -76,11 +76,7 @@ export class Budgets {
       else if (!scale && (pod.owner || pod.isStatic)) culprit ??= pod;
       lastScale = scale;
     }
-    const failure = !needsScale(limit)
-      ? undefined
-      : culprit
-        ? `a ${culprit.owner?.record.kind ?? 'static pod'} has no replica count`
-        : reportedFailure(budget, pods);
+    const failure = needsScale(limit) ? whyScaleIsUnknown(budget, pods, culprit) : undefined;
     if (failure) {
       const { isObserved, status: last } = this.#lastWritten.get(budget) ?? writtenIn(budget);
       const status = { ...last, disruptionsAllowed: 0 };
@@ -102,6 +98,16 @@ export class Budgets {
     this.#lastWritten.set(budget, state);
     return state;
   }
+}
+
+function whyScaleIsUnknown(
+  budget: Budget,
+  pods: ReadonlySet<Pod>,
+  culprit: Pod | undefined,
+): string | undefined {
+  return culprit
+    ? `a ${culprit.owner?.record.kind ?? 'static pod'} has no replica count`
+    : reportedFailure(budget, pods);
 }
 
 /** Only the cluster knows whether a custom resource has a scale, and it says so in the budget's status. */

@@ -52,7 +52,8 @@ export function stateOf(pod: Pod): PodState {
   if (pod.isTerminating) return 'terminating';
   if (!isActive(pod)) return 'finished';
   if (pod.isLost) return 'lost';
-  return pod.isReady ? 'ready' : pod.node === undefined ? 'pending' : 'starting';
+  if (pod.isReady) return 'ready';
+  return pod.node === undefined ? 'pending' : 'starting';
 }
 
 /** Manifests do not say how long an image takes to start or to stop, so these stand in. */

@@ -49,10 +49,10 @@ function groupObstacles(obstacles: Obstacles): Unschedulable['obstacles'] {
 
 /** Formats text such as "node-1 is cordoned; each of 4 nodes has too little free cpu". */
 export function describeObstacles(groups: Unschedulable['obstacles']): string {
-  const described = groups.map(
-    ({ reason, nodes }) =>
-      `${nodes.length === 1 ? nodes.join() : `each of ${nodes.length > 3 ? count(nodes.length, 'node') : list(nodes)}`} ${reason}`,
-  );
+  const described = groups.map(({ reason, nodes }) => {
+    if (nodes.length === 1) return `${nodes.join()} ${reason}`;
+    return `each of ${nodes.length > 3 ? count(nodes.length, 'node') : list(nodes)} ${reason}`;
+  });
   return described.join('; ') || 'there is no node for it';
 }
 

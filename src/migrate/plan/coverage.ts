@@ -5,7 +5,7 @@ import type { Labels } from '../../kube/objects/labels.ts';
 import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
 import { match, readSelector, selects } from '../../kube/objects/selector.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
-import { isSame, refOf } from '../objects.ts';
+import { isSameRef, refOf } from '../objects.ts';
 import { reliesOn } from './goal.ts';
 import { Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
@@ -30,7 +30,7 @@ export function coverageFaults(moments: readonly Moment[], situation: Situation)
   const faultsAt = ({ selections, pods }: Moment) => {
     const now = selecting.map(({ object }) => {
       const before = Selection.of(object);
-      const after = selections.find(({ ref }) => isSame(ref, before.ref)) ?? before;
+      const after = selections.find(({ ref }) => isSameRef(ref, before.ref)) ?? before;
       return { object, before, after };
     });
     const faultsOf = (workload: Workload, labels: Labels) => {

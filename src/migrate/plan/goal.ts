@@ -5,9 +5,9 @@ import { readService } from '../../kube/objects/service.ts';
 import { showsPort } from '../../kube/pods/container.ts';
 import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { identityOf, labelsOf, without } from '../objects.ts';
+import { immutableFieldsOf, labelsOf, without } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
-import type { Identity } from '../step.ts';
+import type { ImmutableFields } from '../step.ts';
 import { type LabelSet, Selection } from './selection.ts';
 import type { Situation } from './situation.ts';
 
@@ -15,7 +15,7 @@ import type { Situation } from './situation.ts';
 export interface Goal {
   readonly labels: LabelSet;
   readonly selection: Selection;
-  readonly claimLabels: Identity['claimLabels'];
+  readonly claimLabels: ImmutableFields['claimLabels'];
   /** The selectors of the workload's Services and budgets, before and after. */
   readonly selecting: readonly { readonly from: Selection; readonly to: Selection }[];
   readonly warnings: readonly string[];
@@ -74,7 +74,7 @@ function relabelled(
   return {
     labels: { ...without(labelsOf(podLabelsField(workload)), ...removeLabels), ...labels },
     selection: Selection.of(workload.object).with(labels, removeLabels),
-    claimLabels: identityOf(live).claimLabels.map((each) => without(each, ...removeLabels)),
+    claimLabels: immutableFieldsOf(live).claimLabels.map((each) => without(each, ...removeLabels)),
   };
 }
 
@@ -96,7 +96,7 @@ function correctedIn({ workload: { object }, target, live }: Situation): Workloa
   return {
     labels: labelsOf(corrected.field.get('spec', 'template', 'metadata', 'labels')),
     selection: Selection.of(corrected),
-    claimLabels: identityOf(corrected.field).claimLabels,
+    claimLabels: immutableFieldsOf(corrected.field).claimLabels,
   };
 }
 

@@ -5,10 +5,10 @@ import { readRoutes, ROUTE_TYPES } from '../../kube/objects/route.ts';
 import type { Service } from '../../kube/objects/service.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Cluster } from '../cluster.ts';
-import { isSame, listOf, mappingOf, refOf, refTo } from '../objects.ts';
+import { isSameRef, listOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { type ReleaseStatus, statusOfRelease } from '../run/helm.ts';
 import type { Ref } from '../step.ts';
-import { objectOf, releaseOf, type Situation } from './situation.ts';
+import { helmReleaseNameOf, objectOf, type Situation } from './situation.ts';
 import { counterpartName, type Successor } from './successor.ts';
 
 /** Which objects come, which stay and are turned to the new workload, and which go. */
@@ -47,14 +47,14 @@ export async function handoverOf(
       : cluster.getAll(listOf(objects.map(({ field }) => mappingOf(field))));
   const existing = await liveOf(successor.objects);
   const shared = successor.objects.flatMap((wanted) => {
-    const found = existing.find((each) => isSame(refOf(each), refTo(wanted)));
+    const found = existing.find((each) => isSameRef(refOf(each), refTo(wanted)));
     return found ? { wanted, live: found } : [];
   });
-  const isShared = (ref: Ref) => shared.some(({ wanted }) => isSame(refTo(wanted), ref));
+  const isShared = (ref: Ref) => shared.some(({ wanted }) => isSameRef(refTo(wanted), ref));
   const fresh = successor.objects.filter((object) => !isShared(refTo(object)));
   const newRoutes = fresh.filter((object) => isRoute(refTo(object)));
 
-  const name = successor.release && releaseOf(live);
+  const name = successor.release && helmReleaseNameOf(live);
   const status = name === undefined ? undefined : await statusOfRelease(name, cluster);
   const oldRelease = name !== undefined && status ? { name, ...status } : undefined;
   const own = [
@@ -72,7 +72,7 @@ export async function handoverOf(
   const going = oldRelease
     ? await cluster.getAll(await cluster.helm(['get', 'manifest', oldRelease.name]))
     : await liveOf(own);
-  const goes = (ref: Ref) => going.some((each) => isSame(refOf(each), ref));
+  const goes = (ref: Ref) => going.some((each) => isSameRef(refOf(each), ref));
 
   const oldServices = inventory.services.filter(
     ({ object }) => object.namespace === workload.object.namespace && goes(refTo(object)),
@@ -102,7 +102,7 @@ export async function handoverOf(
     oldRelease,
     pairs: leaving.flatMap((old) => {
       const ref = refOf(old);
-      const counterpart = isSame(ref, refTo(workload.object))
+      const counterpart = isSameRef(ref, refTo(workload.object))
         ? successor.workload
         : successor.inventory.workloads.find(
             ({ object, isLongRunning }) =>

@@ -8,7 +8,7 @@ import { adoptionFaults, coverageFaults, policyFaults } from './coverage.ts';
 import { type Goal, goalOf } from './goal.ts';
 import { rolloutPreflight, sentences } from './preflight.ts';
 import { Selection } from './selection.ts';
-import { type Proposal, releaseOf, type Situation } from './situation.ts';
+import { helmReleaseNameOf, type Proposal, type Situation } from './situation.ts';
 import { StepRecorder } from './step-recorder.ts';
 
 /** A temporary label that selectors use while a label that they select by changes its value. */
@@ -80,7 +80,7 @@ function checkedProposal(
   const stale = [...workload.pod.labels]
     .filter(([key, value]) => final.get(key) !== value && spreadKeys.includes(key))
     .map(([key]) => key);
-  const deployer = releaseOf(live) === undefined ? 'manifests' : 'chart';
+  const deployer = helmReleaseNameOf(live) === undefined ? 'manifests' : 'chart';
   return {
     steps: recorder.steps,
     refusals: sentences(

@@ -11,14 +11,14 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { explainNoRoom, placementOf } from '../../rules/placement.ts';
 import { whyNoRoom } from '../../world/room.ts';
 import type { Cluster } from '../cluster.ts';
-import { isSame, listOf, mappingOf, refOf, refTo } from '../objects.ts';
+import { isSameRef, listOf, mappingOf, refOf, refTo } from '../objects.ts';
 import { statusOfRelease } from '../run/helm.ts';
 import { titleOfRef } from '../step.ts';
 import { coverageFaults, policyFaults } from './coverage.ts';
 import { type Handover, isRoute } from './handover.ts';
 import { sentences } from './preflight.ts';
 import { Selection } from './selection.ts';
-import { type Objections, objectOf, releaseOf, type Situation } from './situation.ts';
+import { helmReleaseNameOf, type Objections, objectOf, type Situation } from './situation.ts';
 import type { Successor } from './successor.ts';
 
 /** @param widened The budgets that stay, as they are while both workloads run. */
@@ -53,7 +53,7 @@ export async function sideBySidePreflight(
   const { replicas, spec } = workload;
   const size = sizeOf(situation.live);
   const room = roomFor(situation, successor, size);
-  const formerRelease = releaseOf(situation.live);
+  const formerRelease = helmReleaseNameOf(situation.live);
   return {
     refusals: sentences(
       release &&
@@ -173,14 +173,16 @@ function budgetFaults(
   const budgets = [...inventory.objects, ...arriving]
     .filter(isBudget)
     .filter(({ field }) => field.get('spec', 'selector').isSet)
-    .map((object) => widened.find(({ ref }) => isSame(ref, refTo(object))) ?? Selection.of(object));
+    .map(
+      (object) => widened.find(({ ref }) => isSameRef(ref, refTo(object))) ?? Selection.of(object),
+    );
   const over = ({ pod }: Workload) => budgets.filter((each) => each.selects(pod.labels));
   const doubled = [old, successor.workload].filter(
     (each) => over(each).length > Math.max(1, inventory.budgetsOf(each).length),
   );
   const isStaying = ({ ref }: Selection) =>
-    !inventory.budgetsOf(old).some(({ object }) => isSame(refTo(object), ref)) ||
-    widened.some((each) => isSame(each.ref, ref));
+    !inventory.budgetsOf(old).some(({ object }) => isSameRef(refTo(object), ref)) ||
+    widened.some((each) => isSameRef(each.ref, ref));
   return sentences(
     ...doubled.map(
       (each) =>

@@ -75,7 +75,7 @@ export async function readSituation(
     );
   }
   const kubeVersion = clusterVersionIn(inventory.objects) ?? NEWEST_KNOWN_VERSION;
-  const releaseName = options.releaseName ?? releaseOf(live);
+  const releaseName = options.releaseName ?? helmReleaseNameOf(live);
   const target =
     options.to === undefined
       ? undefined
@@ -88,7 +88,7 @@ export async function readSituation(
   return { inventory, kubeVersion, workload, live, networkPolicies, target };
 }
 
-export function releaseOf(object: Field): string | undefined {
+export function helmReleaseNameOf(object: Field): string | undefined {
   return annotationOf(object, 'meta.helm.sh/release-name').text();
 }
 

@@ -3,8 +3,15 @@ import { unique } from '../../base/collections.ts';
 import { list } from '../../base/words.ts';
 import type { Labels } from '../../kube/objects/labels.ts';
 import { podLabelsField } from '../../kube/workloads/workload.ts';
-import { identityOf, labelsOf, mergePatch, refTo } from '../objects.ts';
-import { type Action, type Identity, moveOf, type Ref, type Step, titleOfRef } from '../step.ts';
+import { immutableFieldsOf, labelsOf, mergePatch, refTo } from '../objects.ts';
+import {
+  type Action,
+  type ImmutableFields,
+  moveOf,
+  type Ref,
+  type Step,
+  titleOfRef,
+} from '../step.ts';
 import type { Moment } from './coverage.ts';
 import type { Goal } from './goal.ts';
 import { sentences } from './preflight.ts';
@@ -22,7 +29,7 @@ export class StepRecorder {
   selection: Selection;
   hasRollout = false;
   losesPods = false;
-  #identity: Identity;
+  #identity: ImmutableFields;
   #selecting: readonly Selection[];
   readonly #retired: string[] = [];
 
@@ -34,7 +41,7 @@ export class StepRecorder {
     this.ref = refTo(workload.object);
     this.labels = labelsOf(podLabelsField(workload));
     this.selection = Selection.of(workload.object);
-    this.#identity = identityOf(live);
+    this.#identity = immutableFieldsOf(live);
     this.#selecting = goal.selecting.map(({ from }) => from);
   }
 
@@ -103,8 +110,8 @@ export class StepRecorder {
     const to = { selector: selection.written, claimLabels: this.goal.claimLabels };
     if (selection.equals(this.selection) && isDeepStrictEqual(from.claimLabels, to.claimLabels))
       return;
-    const orphan = (identity: Identity) => moveOf([{ type: 'orphan', ref, identity }]);
-    const recreate = (identity: Identity) =>
+    const orphan = (identity: ImmutableFields) => moveOf([{ type: 'orphan', ref, identity }]);
+    const recreate = (identity: ImmutableFields) =>
       moveOf([{ type: 'recreate', ref, identity }], { type: 'ready', ref });
     this.steps.push(
       {

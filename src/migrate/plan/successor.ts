@@ -5,11 +5,11 @@ import { hookOf } from '../../kube/objects/hook.ts';
 import { type KubeObject, titleOf } from '../../kube/objects/object.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { titlesOf } from '../../rules/wording.ts';
-import { manifestOf, mappingOf, withIdentity, without } from '../objects.ts';
+import { manifestOf, mappingOf, withImmutableFields, without } from '../objects.ts';
 import type { MigrateOptions } from '../options.ts';
 import type { HelmRelease } from '../step.ts';
 import { goalOf } from './goal.ts';
-import { objectOf, releaseOf, type Situation } from './situation.ts';
+import { helmReleaseNameOf, objectOf, type Situation } from './situation.ts';
 
 /** The workload that replaces the old one, and the objects that come with it. */
 export interface Successor {
@@ -52,7 +52,7 @@ export function counterpartName(
   { live }: Situation,
   release: HelmRelease | undefined,
 ): string {
-  const old = releaseOf(live);
+  const old = helmReleaseNameOf(live);
   return old !== undefined && release ? name.replace(old, release.name) : name;
 }
 
@@ -64,7 +64,7 @@ function renamedCopy(situation: Situation, options: MigrateOptions): Inventory {
     throw new InputError('--side-by-side needs --name for the new workload, or --to.');
   const { labels, selection, claimLabels, selecting } = goalOf(situation, options);
   const copy = fieldOf(
-    withIdentity(fieldOf(manifestOf(live)), { selector: selection.written, claimLabels }),
+    withImmutableFields(fieldOf(manifestOf(live)), { selector: selection.written, claimLabels }),
   );
   const template = copy.get('spec', 'template');
   const annotations = without(

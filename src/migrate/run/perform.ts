@@ -4,7 +4,14 @@ import { InputError } from '../../base/problem.ts';
 import { sizeOf } from '../../kube/workloads/workload-status.ts';
 import type { Cluster } from '../cluster.ts';
 import { revisionsOf } from '../commands.ts';
-import { identityOf, isSame, listOf, manifestOf, refOf, withIdentity } from '../objects.ts';
+import {
+  immutableFieldsOf,
+  isSameRef,
+  listOf,
+  manifestOf,
+  refOf,
+  withImmutableFields,
+} from '../objects.ts';
 import { type Action, type ActionOf, formatRef, type Ref, titleOfRef } from '../step.ts';
 import { deployRelease, restoreRelease, uninstallRelease } from './helm.ts';
 import type { Journal } from './journal.ts';
@@ -79,7 +86,7 @@ async function create(objects: readonly Mapping[], { cluster, wait }: Run): Prom
   for (const object of objects) {
     const manifest = fieldOf(object);
     const ref = refOf(manifest);
-    if (!live.some((each) => isSame(refOf(each), ref) && !leaving.includes(each)))
+    if (!live.some((each) => isSameRef(refOf(each), ref) && !leaving.includes(each)))
       await cluster.kubectl(['create', '--filename=-', `--field-manager=${MANAGER}`], object);
     await setFieldOwners(ref, manifest.get('metadata', 'managedFields').items(), cluster);
   }
@@ -91,7 +98,7 @@ async function orphan(
 ): Promise<void> {
   const live = await cluster.get(ref);
   // With another selector, it is the workload from the other side of this step, and must stay.
-  if (!live || !isDeepStrictEqual(identityOf(live), identity)) return;
+  if (!live || !isDeepStrictEqual(immutableFieldsOf(live), identity)) return;
   await journal.write({}, manifestOf(live));
   await cluster.kubectl(['delete', formatRef(ref), '--cascade=orphan', ...DELETE_FLAGS]);
   await verify({ type: 'gone', ref }, cluster, wait);
@@ -101,12 +108,12 @@ async function orphan(
 async function recreate({ ref, identity }: ActionOf<'recreate'>, run: Run): Promise<void> {
   const live = await run.cluster.get(ref);
   const isStaying = live && !live.get('metadata', 'deletionTimestamp').isSet;
-  if (isStaying && !isDeepStrictEqual(identityOf(live), identity))
+  if (isStaying && !isDeepStrictEqual(immutableFieldsOf(live), identity))
     throw new InputError(
       `Something else has created ${titleOfRef(ref)} again, with another selector. Stop it from doing so, and roll back.`,
     );
   const { held } = run.journal.state;
-  if (held) await create([withIdentity(fieldOf(held), identity)], run);
+  if (held) await create([withImmutableFields(fieldOf(held), identity)], run);
 }
 
 /** Deletes the revisions that the new selector does not match, which nothing else would remove. */

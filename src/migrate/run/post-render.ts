@@ -1,6 +1,6 @@
 import { SourceFile } from '../../base/source-file.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
-import { isSame, mappingOf, refOf } from '../objects.ts';
+import { isSameRef, mappingOf, refOf } from '../objects.ts';
 import type { Ref } from '../step.ts';
 
 export interface Adjustment {
@@ -14,8 +14,8 @@ export function postRender(rendered: string, { without, sizes }: Adjustment): st
   const documents = splitDocuments(new SourceFile('', rendered)).flatMap((document) => {
     const object = document.parse();
     const ref = refOf(object);
-    if (!object.isSet || without.some((each) => isSame(each, ref))) return [];
-    const size = sizes.find((each) => isSame(each.ref, ref));
+    if (!object.isSet || without.some((each) => isSameRef(each, ref))) return [];
+    const size = sizes.find((each) => isSameRef(each.ref, ref));
     const spec = object.get('spec');
     if (!size || !spec.get('replicas').isSet) return document.text;
     // The leading comment keeps helm from taking the whole stream for JSON.

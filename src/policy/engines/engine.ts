@@ -16,6 +16,8 @@ export interface Manifest {
 export interface Engine {
   /** Whether the engine's CEL can see other objects than the one that is being admitted. */
   readonly comparesObjects: boolean;
+  /** The namespaces that the engine itself runs in. A policy there could keep it from being repaired. */
+  readonly ownNamespaces: readonly string[];
   /** Notes for the user on what the engine needs, and how far its output has been tested. */
   readonly notes: readonly string[];
   manifestsOf(guard: Guard, enforcement: Enforcement): Manifest[];

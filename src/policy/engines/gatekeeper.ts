@@ -8,6 +8,7 @@ const ENFORCEMENT_ACTIONS = { warn: 'warn', audit: 'dryrun', deny: 'deny' } as c
 export const gatekeeper: Engine = {
   // Gatekeeper can only read other objects from Rego, not from CEL.
   comparesObjects: false,
+  ownNamespaces: ['gatekeeper-system'],
   notes: [
     'Needs Gatekeeper 3.18 or later. Apply this twice: the kind of a constraint exists only once Gatekeeper has read its template.',
     'The templates were tested only against the schema of their CRD, and the constraints not at all: no Gatekeeper has run them.',

@@ -7,6 +7,7 @@ import { programOf } from './program.ts';
 
 export const kyverno: Engine = {
   comparesObjects: true,
+  ownNamespaces: ['kyverno'],
   notes: [
     'Needs Kyverno 1.17 or later. Tested against its CRD and with its 1.17 CLI, but not with its admission controller.',
   ],

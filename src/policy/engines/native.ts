@@ -11,6 +11,7 @@ const EVERY_OTHER = { selector: {}, parameterNotFoundAction: 'Allow' };
 
 export const native: Engine = {
   comparesObjects: true,
+  ownNamespaces: [],
   notes: [
     'Needs Kubernetes 1.30 or later. Tested on a real 1.34 API server.',
     'To switch these off for a while, apply them with --action audit. If they are deleted and applied again, the API server compares with out-of-date objects until it restarts (kubernetes/kubernetes#130887).',

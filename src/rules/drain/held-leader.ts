@@ -1,7 +1,7 @@
 // An operator moves its leader once the node is tainted, and Karpenter taints no node that a budget holds.
 import { getOrCreate } from '../../base/collections.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
-import { isKarpenters, waitsForPods } from '../../inventory/karpenter-pools.ts';
+import { isKarpenterPool, waitsForPods } from '../../inventory/karpenter-pools.ts';
 import type { Budget } from '../../kube/disruption/budget.ts';
 import { DISRUPTED_TAINT } from '../../kube/nodes/karpenter-disruption.ts';
 import { readTolerations, toleratesTaint } from '../../kube/nodes/taint.ts';
@@ -20,7 +20,7 @@ export function leaderHoldingKarpenter(
 ): Report[] {
   const views = getOrCreate(waitingPools, inventory, () =>
     nodePoolViewsOf(inventory.nodeSet).filter(
-      ({ pool }) => isKarpenters(pool) && waitsForPods(pool),
+      ({ pool }) => isKarpenterPool(pool) && waitsForPods(pool),
     ),
   );
   const [view] = viewsOpenTo(workload, views);
