@@ -8,6 +8,7 @@ import { formatMarkdown } from '../src/report/markdown.ts';
 import { codeInCell, prose } from '../src/report/markdown/inert.ts';
 import { formatSarif } from '../src/report/sarif.ts';
 import { adoptionOf } from '../src/track/adoption.ts';
+import { PAIRED_EXAMPLE_PATHS, PAIRED_EXAMPLES } from './support/examples.ts';
 import { manifests } from './support/manifests.ts';
 import {
   blocked,
@@ -55,7 +56,7 @@ describe('SARIF', () => {
       .toSorted();
 
   it('is valid for the examples, and gives each result its rule and each rule its help', async () => {
-    const { results, tool, invocations } = await run('.', ['examples', '--advice']);
+    const { results, tool, invocations } = await run('.', [...PAIRED_EXAMPLE_PATHS, '--advice']);
     expect(invocations[0].executionSuccessful).toBe(true);
     expect(new Set(results.map(({ level }) => level))).toEqual(
       new Set(['error', 'warning', 'note']),
@@ -139,7 +140,7 @@ describe('SARIF', () => {
     const [before, after] = await Promise.all(
       ['examples', 'deep/moved'].map(async (folder) => {
         const root = project({});
-        cpSync('examples', join(root, folder), { recursive: true });
+        for (const name of PAIRED_EXAMPLES) cpSync(join('examples', name), join(root, folder, name), { recursive: true });
         return fingerprintsIn(root);
       }),
     );

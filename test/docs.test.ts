@@ -8,7 +8,7 @@ import { OPERATIONS } from '../src/rules/rule.ts';
 import {
   COMMANDS,
   expectAsDocumented,
-  isDrill,
+  needsPrograms,
   PAGES,
   RUNNABLE,
   tokensOf,
@@ -43,7 +43,7 @@ describe('the commands in the docs', () => {
     },
   );
 
-  it.each(RUNNABLE.filter((command) => !isDrill(command)))(
+  it.each(RUNNABLE.filter((command) => !needsPrograms(command)))(
     'do as is said: $page $line',
     expectAsDocumented,
   );

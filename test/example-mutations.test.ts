@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { RULES } from '../src/rules/catalogue.ts';
+import { PAIRED_EXAMPLES } from './support/examples.ts';
 import { filesOf } from './support/images.ts';
 import { manifests, objectsOf } from './support/manifests.ts';
 import { changesTo, mutated } from './support/mutations.ts';
@@ -49,9 +50,7 @@ function exampleOf({ id, example }: (typeof RULES)[number]) {
 }
 
 const EXAMPLES = [
-  ...readdirSync('examples')
-    .filter((name) => name.includes('-'))
-    .map(exampleIn),
+  ...PAIRED_EXAMPLES.map(exampleIn),
   ...RULES.map(exampleOf),
 ].filter(({ objects }) => objects.length > 0);
 

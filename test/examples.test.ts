@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { check } from '../src/index.ts';
+import { PAIRED_EXAMPLE_PATHS } from './support/examples.ts';
 
 const RULES = {
   'rollout-502s': ['signal-not-delivered', 'no-drain-delay'],
@@ -11,8 +12,8 @@ const RULES = {
   'peak-avalanche': ['probe-shares-workers'],
 };
 
-async function rulesIn(path: string) {
-  const { findings, problems } = await check({ paths: [path], advice: false, confirmFixes: false });
+async function rulesIn(...paths: string[]) {
+  const { findings, problems } = await check({ paths, advice: false, confirmFixes: false });
   expect(problems).toEqual([]);
   return findings.map(({ rule }) => rule).toSorted();
 }
@@ -23,5 +24,5 @@ it.each(Object.entries(RULES))('%s is broken as it says, and fixed', async (name
 });
 
 it('finds the same when all are checked at once', async () => {
-  expect(await rulesIn('examples')).toEqual(Object.values(RULES).flat().toSorted());
+  expect(await rulesIn(...PAIRED_EXAMPLE_PATHS)).toEqual(Object.values(RULES).flat().toSorted());
 });

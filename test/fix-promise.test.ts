@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { check } from '../src/index.ts';
+import { PAIRED_EXAMPLES } from './support/examples.ts';
 import { contentsOf, promised } from './support/fixing.ts';
 import { manifests } from './support/manifests.ts';
 import { blocked, checked, deployment, project, seatrial, sound } from './support/project.ts';
@@ -19,7 +20,7 @@ const said = async (root: string, ...args: string[]) =>
   (await seatrial(root, args)).stdout.replaceAll('\n', ' ');
 
 describe('what check promises is what fix makes', () => {
-  it.each(readdirSync('examples').filter((name) => !/^(ci|README)/.test(name)))(
+  it.each(PAIRED_EXAMPLES)(
     'in the plain files of the example %s',
     async (name) => {
       const root = project({});

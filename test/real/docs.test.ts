@@ -1,4 +1,4 @@
 import { it } from 'vitest';
-import { expectAsDocumented, isDrill, RUNNABLE } from '../support/docs.ts';
+import { expectAsDocumented, needsPrograms, RUNNABLE } from '../support/docs.ts';
 
-it.each(RUNNABLE.filter(isDrill))('does as is said: $page $line', expectAsDocumented);
+it.each(RUNNABLE.filter(needsPrograms))('does as is said: $page $line', expectAsDocumented);

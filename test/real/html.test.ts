@@ -11,6 +11,7 @@ import { formatDrillHtml } from '../../src/report/html/drill.ts';
 import { formatSimulationHtml } from '../../src/report/html/simulation.ts';
 import { runOf } from '../../src/track/history.ts';
 import { useChromium } from '../support/browser.ts';
+import { PAIRED_EXAMPLES } from '../support/examples.ts';
 import { FLEET_RULE, fleetOf, reportOf } from '../support/fleet-report.ts';
 import { repository } from '../support/git-repository.ts';
 import { brokenWordsIn, isOnScreen } from '../support/on-screen.ts';
@@ -37,7 +38,7 @@ const drainExample = () =>
 let examples: CheckResult;
 let rollout: DrillResult;
 beforeAll(async () => {
-  examples = await check({ cwd: 'examples' });
+  examples = await check({ cwd: 'examples', paths: PAIRED_EXAMPLES });
   rollout = await drill({
     drill: 'deploy',
     cwd: 'examples/rollout-502s/broken',

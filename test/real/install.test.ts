@@ -5,11 +5,13 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { CheckResult } from '../../src/index.ts';
 import { write } from '../support/project.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'seatrial-install-'));
 const clone = join(root, 'seatrial');
 const gitUrl = `git+${pathToFileURL(clone).href}`;
+const MOST_INSTALLED_BYTES = 50e6;
 const tarballOf = (folder: string) => {
   const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   return join(clone, `${name}-${version}.tgz`);
@@ -48,6 +50,21 @@ async function expectCommand(cwd: string, bin: string) {
     stderr: expect.not.stringMatching(/error/i),
   });
   expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('budget-selects-unscalable');
+  await expectGoBehindArgo(`${cwd}-gitops`, bin);
+}
+
+/** The finding needs the Application, helm, the Dockerfile, and the Go grammar that the package ships. */
+async function expectGoBehindArgo(repository: string, bin: string) {
+  cpSync('examples/gitops', join(repository, 'examples/gitops'), { recursive: true });
+  await run(repository, 'git', 'init', '-q');
+  const json = await run(repository, bin, 'check', '--format', 'json', '--fail-on', 'never');
+  const { findings }: CheckResult = JSON.parse(json);
+  expect(findings.filter(({ rule }) => rule === 'no-signal-handler')).toMatchObject([
+    {
+      location: { file: 'examples/gitops/services/orders/main.go' },
+      environments: ['prod', 'staging'],
+    },
+  ]);
 }
 
 /** Compiles the files against the installed types, and runs what comes out. */
@@ -101,6 +118,9 @@ describe.concurrent.each([
     await run(app, 'npm', 'install', '--save-dev', source);
     await expectCommand(app, join(app, 'node_modules/.bin/seatrial'));
     expect(await outputsOf(app, { 'main.mts': LIBRARY })).toEqual(['budget-selects-unscalable\n']);
+    const bytes = Number.parseInt(await run(app, 'du', '-sb', 'node_modules'));
+    console.info(`Installed from ${from}: ${(bytes / 1e6).toFixed(1)} MB`);
+    expect(bytes).toBeLessThan(MOST_INSTALLED_BYTES);
   });
 
   it('is a global command', async () => {

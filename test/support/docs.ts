@@ -21,11 +21,16 @@ export interface DocumentedCommand {
   readonly args: string[];
   /** From a comment such as `# exits with 1`. */
   readonly code: number;
-  /** The `text` block that directly follows, if this is the last command of its block. */
+  /** The `text` block that directly follows, if no other seatrial command comes between. */
   readonly quoted: string;
 }
 
 export const tokensOf = (page: string) => marked.lexer(readFileSync(page, 'utf8'));
+
+const START: string = JSON.parse(readFileSync('package.json', 'utf8')).scripts.start.replace(
+  /^node \S+/,
+  'seatrial',
+);
 
 function commandsOf(page: string): DocumentedCommand[] {
   const tokens = tokensOf(page).filter(({ type }) => type !== 'space');
@@ -33,8 +38,8 @@ function commandsOf(page: string): DocumentedCommand[] {
     if (token.type !== 'code' || token.lang !== 'sh') return [];
     const next = tokens[at + 1];
     const output: string = next?.type === 'code' && next.lang === 'text' ? next.text : '';
-    const lines: string[] = token.text.replaceAll('\\\n', ' ').split('\n');
-    return lines.flatMap((line, index) => {
+    const lines: string[] = token.text.replaceAll('\\\n', ' ').replace('npm start', START).split('\n');
+    const commands = lines.flatMap((line) => {
       const cwd = /^\(cd (\S+) &&/.exec(line)?.[1] ?? '.';
       const written = /(?:^|\| |&& |npx |<\()seatrial ([^|>#)]*)/.exec(line)?.[1];
       if (written === undefined) return [];
@@ -45,9 +50,9 @@ function commandsOf(page: string): DocumentedCommand[] {
         cwd,
         args: words.map((word) => word.replace(/^(['"])(.*)\1$/, '$2')),
         code: Number(/#.*exits with (\d)/.exec(line)?.[1] ?? 0),
-        quoted: index === lines.length - 1 ? output : '',
-      };
-    });
+        };
+});
+return commands.map((each) => ({ ...each, quoted: each === commands.at(-1) ? output : '' }));
   });
 }
 
@@ -56,7 +61,9 @@ export const COMMANDS = PAGES.flatMap(commandsOf);
 /** The others name files and clusters that only the reader has. */
 export const RUNNABLE = COMMANDS.filter(({ line }) => line.includes('examples/'));
 
-export const isDrill = ({ args }: DocumentedCommand) => args[0] === 'drill';
+/** A drill starts real servers, and the GitOps example needs helm. */
+export const needsPrograms = ({ args, line }: DocumentedCommand) =>
+  args[0] === 'drill' || line.includes('examples/gitops');
 
 const squeezed = (text: string) => text.replace(/\s+/g, ' ').trim();
 

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { PAIRED_EXAMPLES } from '../../../test/support/examples.ts';
 import { fleetOf, reportOf } from '../../../test/support/fleet-report.ts';
 import { checked } from '../../../test/support/project.ts';
 import { mergeResults } from '../../check/merge.ts';
@@ -10,7 +11,7 @@ import { checkPageOf } from './check.ts';
 describe('the page of a check', () => {
   let result: CheckResult;
   beforeAll(async () => {
-    ({ result } = await checked('examples'));
+    ({ result } = await checked('examples', PAIRED_EXAMPLES));
   });
 
   it('has behind each cell the findings or notes that give its verdict', () => {

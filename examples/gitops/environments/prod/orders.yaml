@@ -1,0 +1,3 @@
+replicas: 3
+budget:
+  maxUnavailable: 0
