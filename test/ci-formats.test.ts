@@ -140,7 +140,8 @@ describe('SARIF', () => {
     const [before, after] = await Promise.all(
       ['examples', 'deep/moved'].map(async (folder) => {
         const root = project({});
-        for (const name of PAIRED_EXAMPLES) cpSync(join('examples', name), join(root, folder, name), { recursive: true });
+        for (const name of PAIRED_EXAMPLES)
+          cpSync(join('examples', name), join(root, folder, name), { recursive: true });
         return fingerprintsIn(root);
       }),
     );

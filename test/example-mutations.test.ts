@@ -49,10 +49,9 @@ function exampleOf({ id, example }: (typeof RULES)[number]) {
   }
 }
 
-const EXAMPLES = [
-  ...PAIRED_EXAMPLES.map(exampleIn),
-  ...RULES.map(exampleOf),
-].filter(({ objects }) => objects.length > 0);
+const EXAMPLES = [...PAIRED_EXAMPLES.map(exampleIn), ...RULES.map(exampleOf)].filter(
+  ({ objects }) => objects.length > 0,
+);
 
 describe('a null or a wrong type makes no command fail, and hides no other finding', () => {
   it.each(EXAMPLES)(

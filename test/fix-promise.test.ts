@@ -20,14 +20,11 @@ const said = async (root: string, ...args: string[]) =>
   (await seatrial(root, args)).stdout.replaceAll('\n', ' ');
 
 describe('what check promises is what fix makes', () => {
-  it.each(PAIRED_EXAMPLES)(
-    'in the plain files of the example %s',
-    async (name) => {
-      const root = project({});
-      cpSync(join('examples', name, 'broken'), root, { recursive: true });
-      await promised(root);
-    },
-  );
+  it.each(PAIRED_EXAMPLES)('in the plain files of the example %s', async (name) => {
+    const root = project({});
+    cpSync(join('examples', name, 'broken'), root, { recursive: true });
+    await promised(root);
+  });
 
   it('in any mix of faults', async () => {
     const part = fc.constantFrom(oldJob, blocked, sound, deployment, misnamedTarget, anchored);

@@ -38,7 +38,10 @@ function commandsOf(page: string): DocumentedCommand[] {
     if (token.type !== 'code' || token.lang !== 'sh') return [];
     const next = tokens[at + 1];
     const output: string = next?.type === 'code' && next.lang === 'text' ? next.text : '';
-    const lines: string[] = token.text.replaceAll('\\\n', ' ').replace('npm start', START).split('\n');
+    const lines: string[] = token.text
+      .replaceAll('\\\n', ' ')
+      .replace('npm start', START)
+      .split('\n');
     const commands = lines.flatMap((line) => {
       const cwd = /^\(cd (\S+) &&/.exec(line)?.[1] ?? '.';
       const written = /(?:^|\| |&& |npx |<\()seatrial ([^|>#)]*)/.exec(line)?.[1];
@@ -50,9 +53,9 @@ function commandsOf(page: string): DocumentedCommand[] {
         cwd,
         args: words.map((word) => word.replace(/^(['"])(.*)\1$/, '$2')),
         code: Number(/#.*exits with (\d)/.exec(line)?.[1] ?? 0),
-        };
-});
-return commands.map((each) => ({ ...each, quoted: each === commands.at(-1) ? output : '' }));
+      };
+    });
+    return commands.map((each) => ({ ...each, quoted: each === commands.at(-1) ? output : '' }));
   });
 }
 
