@@ -10,6 +10,9 @@ const JAVA_IMAGE = /jdk|jre|^(alpine-)?java(\d|$)|temurin|corretto|semeru|sapmac
 /** Images whose tag names Java after their own release, as in 9.0-jdk8-openjdk. */
 const APPLICATION_SERVER = /^(tomcat|tomee|jetty)$/;
 
+/** The releases before Java 15 that were later taught to read cgroup v2. */
+const FIRST_UPDATE_WITH_CGROUP_V2: Readonly<Record<number, number>> = { 8: 372, 11: 16 };
+
 /** Docker's retired images, each with the last update that its moving tags got (docker-library/openjdk#505). */
 const LAST_UPDATES: readonly (readonly [image: RegExp, updates: Record<number, number>])[] = [
   [/^java$/, { 8: 111 }],
@@ -35,7 +38,7 @@ export function earlierJvmIn(image: Image): Word | undefined {
   const release = stated ? releaseIn(stated.value) : source && releaseOfImage(source.value);
   if (!source || !release) return undefined;
   const { major, update } = release;
-  const first = major === 8 ? 372 : major === 11 ? 16 : undefined;
+  const first = FIRST_UPDATE_WITH_CGROUP_V2[major];
   const isEarlier = first ? update !== undefined && update < first : major >= 6 && major < 15;
   const suffix = update === undefined ? '' : `${major <= 8 ? 'u' : '.0.'}${update}`;
   return isEarlier ? { value: `Java ${major}${suffix}`, at: source.at } : undefined;

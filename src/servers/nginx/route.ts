@@ -157,7 +157,8 @@ class Routing {
     // A path in proxy_pass replaces the location's prefix, or with variables the whole URI.
     const { uri, originalUri, isInternal } = this.state;
     const prefix = location && target === pass.args[0] ? readLocation(location).pattern : uri;
-    const path = base ? base + uri.slice(prefix.length) : isInternal ? uri : originalUri;
+    const wholeUri = isInternal ? uri : originalUri;
+    const path = base ? base + uri.slice(prefix.length) : wholeUri;
     return { by: 'upstream', location, pass, servers, path };
   }
 

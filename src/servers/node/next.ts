@@ -68,18 +68,20 @@ export function nextHost(
   if (!isKnown(manual) || (manual !== '' && !waits))
     return new Unseen('not-understood', 'what NEXT_MANUAL_SIG_HANDLE does here could not be told');
   const handles = manual === '' && /^SIG(TERM|INT)$/.test(signal);
-  const { keepAlive } = start;
-  const given = wholeNumber(keepAlive?.word);
   return {
     entries:
       start.folders.map((each) => entriesIn(each, !handles)).find(({ length }) => length) ?? [],
     use: handles ? { delays: false, fault: faultOf(waits, launch) } : undefined,
-    // Next.js ignores a value of 0.
-    keepAliveSeconds:
-      keepAlive?.word && given?.value !== 0
-        ? given && keepAliveSetting(keepAlive.name, given.value, given.at)
-        : (keepAlive ?? undefined) && nodeKeepAlive(launch.at, keepAlive?.name),
+    keepAliveSeconds: keepAliveOf(start, launch),
   };
+}
+
+function keepAliveOf({ keepAlive }: Start, { at }: Launch): ServerSetting | undefined {
+  if (!keepAlive) return undefined;
+  const given = wholeNumber(keepAlive.word);
+  // Next.js ignores a value of 0.
+  if (!keepAlive.word || given?.value === 0) return nodeKeepAlive(at, keepAlive.name);
+  return given && keepAliveSetting(keepAlive.name, given.value, given.at);
 }
 
 function startByCommand({ files, folder }: Launch, args: readonly Word[], image: Image): Start {

@@ -41,14 +41,10 @@ export function runtimeIn(
   const seconds = (option: string, variable: string, byDefault: number) => {
     const given = inCode(option);
     const set = environment.get(variable);
-    const milliseconds = given
-      ? numberOf(given.value, environment)
-      : set
-        ? wholeNumber(set)?.value
-        : byDefault * 1000;
-    return milliseconds === undefined
-      ? undefined
-      : { value: milliseconds / 1000, at: given?.at ?? set?.at ?? at };
+    const source = given ?? set;
+    if (!source) return { value: byDefault, at };
+    const milliseconds = given ? numberOf(given.value, environment) : wholeNumber(set)?.value;
+    return milliseconds === undefined ? undefined : { value: milliseconds / 1000, at: source.at };
   };
   const handlers = inCode('appHandlers')?.value;
   const isNow =
@@ -60,12 +56,7 @@ export function runtimeIn(
   const variable = environment.get(DEADLINE_VARIABLE) ? 'variable' : undefined;
   const setBy = inCode('deadlineMs') ? 'code' : variable;
   const cleanup = seconds('cleanupMs', 'SEATRIAL_CLEANUP_MS', 0)?.value;
-  const refusedSeconds =
-    listeningSeconds === undefined || cleanup === undefined
-      ? undefined
-      : cleanup > 0
-        ? listeningSeconds + cleanup
-        : listeningSeconds / DRAIN_SHARE;
+  const refusedSeconds = refusedSecondsOf(listeningSeconds, cleanup);
   const hasHooks = importer !== undefined && modules.some(({ nodes }) => nodes.some(addsHook));
   const isUnknown = !setBy && environment.isOpen;
   return {
@@ -86,4 +77,12 @@ function addsHook(node: Module['nodes'][number]): boolean {
     node.property.type === 'Identifier' &&
     node.property.name === 'onShutdown'
   );
+}
+
+function refusedSecondsOf(
+  listening: number | undefined,
+  cleanup: number | undefined,
+): number | undefined {
+  if (listening === undefined || cleanup === undefined) return undefined;
+  return cleanup > 0 ? listening + cleanup : listening / DRAIN_SHARE;
 }
