@@ -2,9 +2,7 @@ import { posix } from 'node:path';
 import { type Files, resolvePath, type Trace } from '../container/files.ts';
 import type { Image } from '../container/image.ts';
 import type { Launch } from '../container/launch.ts';
-
-/** Where a program is found if the image does not set PATH. */
-const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+import { DEFAULT_PATH } from '../container/shell/paths.ts';
 
 /**
  * Returns a path, and then each place that it may have been copied from. The `commands` of each

@@ -1,5 +1,5 @@
 import { isPlaceholder } from '../base/placeholder.ts';
-import { splitAssignment } from '../container/environment.ts';
+import { assignmentsAmong } from '../container/environment.ts';
 import type { Argument } from '../container/image.ts';
 import { type Launch, programOf, serverOf } from '../container/launch.ts';
 import { afterOptions, optionValues } from '../container/options.ts';
@@ -110,14 +110,10 @@ function wrappedBy(launch: Launch): Launch {
   const words = afterOptions(launch.argv.slice(1), /^-[sku]$/);
   if (programOf(launch) === 'timeout') return { ...launch, argv: words.slice(1) };
   const start = words.findIndex(({ value }) => !value.includes('='));
-  const variables = words
-    .slice(0, start)
-    .map(splitAssignment)
-    .flatMap(([name, value]) => (value ? [[name, value] as const] : []));
   return {
     ...launch,
     argv: start === -1 ? [] : words.slice(start),
-    environment: launch.environment.with(variables),
+    environment: launch.environment.with(assignmentsAmong(words.slice(0, start))),
   };
 }
 

@@ -141,3 +141,9 @@ export interface MissingTimeout {
   /** Makes the server wait that many seconds. `help` is the long form of `summary`. */
   remedy(seconds: number): Remedy & { readonly help: string };
 }
+
+/** The fault of a server that closes kept-alive connections without notice, before its place and help are added. */
+export const RESETS_IDLE = {
+  type: 'resets-idle',
+  outcome: 'clients that reuse a connection just then are reset',
+} as const;

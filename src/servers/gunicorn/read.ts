@@ -5,7 +5,12 @@ import { isKnown, UNKNOWN, wholeNumber, type Word } from '../../container/text.t
 import { addressOf } from '../address.ts';
 import { connectionsIn } from '../python/connections.ts';
 import { recipeFor } from '../recipe.ts';
-import type { ServerFacts, ServerSetting, ShutdownFault } from '../server.ts';
+import {
+  RESETS_IDLE,
+  type ServerFacts,
+  type ServerSetting,
+  type ShutdownFault,
+} from '../server.ts';
 import { needsSigterm } from '../stop-signal.ts';
 import { slotsOf, type WorkerPool } from '../worker-pool.ts';
 import { applicationOf } from './application.ts';
@@ -101,8 +106,7 @@ function noTimeToFinish({ at }: Pick<ShutdownFault, 'at'>): ShutdownFault {
 
 function resetsIdle({ at }: ServerSetting): ShutdownFault {
   return {
-    type: 'resets-idle',
-    outcome: 'clients that reuse a connection just then are reset',
+    ...RESETS_IDLE,
     at,
     label: 'keeps connections alive, and closes them without notice',
     help: `put off SIGTERM in when_ready, and close connections in pre_request meanwhile: ${recipeFor('gunicorn')}`,

@@ -9,7 +9,7 @@ import { optionValues } from '../../container/options.ts';
 import { isKnown, wholeNumber, type Word } from '../../container/text.ts';
 import { originsOf } from '../origins.ts';
 import { recipeFor } from '../recipe.ts';
-import type { ServerSetting, ShutdownFault } from '../server.ts';
+import { RESETS_IDLE, type ServerSetting, type ShutdownFault } from '../server.ts';
 import { keepAliveSetting, nodeKeepAlive } from './keep-alive.ts';
 import type { LibraryUse } from './libraries.ts';
 import { dependenciesOf } from './own-packages.ts';
@@ -111,8 +111,7 @@ function startOfStandalone(launch: Launch, program: string, image: Image): Start
 function faultOf(waits: boolean, { at }: Launch): ShutdownFault {
   return waits
     ? {
-        type: 'resets-idle',
-        outcome: 'clients that reuse a connection just then are reset',
+        ...RESETS_IDLE,
         at,
         label: 'Next.js closes kept-alive connections without notice',
         help: PRELOAD,

@@ -4,7 +4,7 @@ import { wholeNumber, type Word } from '../../container/text.ts';
 import { recipeFor } from '../recipe.ts';
 import { argumentsIn, callsOf, closesConnections, receiverOf } from '../ruby/calls.ts';
 import type { RubyValues } from '../ruby/values.ts';
-import type { Shutdown, ShutdownFault } from '../server.ts';
+import { RESETS_IDLE, type Shutdown, type ShutdownFault } from '../server.ts';
 import { needsSigterm } from '../stop-signal.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 import type { PumaFile } from './settings.ts';
@@ -57,8 +57,7 @@ export function shutdownOf(
     });
   } else if (keepsConnections && !roots.some(closesConnections)) {
     faults.push({
-      type: 'resets-idle',
-      outcome: 'clients that reuse a connection just then are reset',
+      ...RESETS_IDLE,
       at: launch.at,
       label: 'keeps connections alive, and closes them without notice',
       help: `put off puma's stop, and answer with Connection: close meanwhile: ${recipeFor('puma')}`,

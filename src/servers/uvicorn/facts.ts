@@ -11,7 +11,7 @@ import { delayAmong } from '../python/shutdown.ts';
 import { nodesIn, type PythonSource } from '../python/source.ts';
 import { stepsAfter } from '../python/way-out.ts';
 import { recipeFor } from '../recipe.ts';
-import type { ServerFacts, ShutdownFault } from '../server.ts';
+import { RESETS_IDLE, type ServerFacts, type ShutdownFault } from '../server.ts';
 import type { SyntaxNode } from '../syntax/syntax-node.ts';
 
 const KEEP_ALIVE_SECONDS = 5;
@@ -105,8 +105,7 @@ function adviceFor(settings: UvicornSettings, source: PythonSource | undefined):
   const faults: ShutdownFault[] = [];
   if (source.missing.length === 0 && !retiresConnections(source))
     faults.push({
-      type: 'resets-idle',
-      outcome: 'clients that reuse a connection just then are reset',
+      ...RESETS_IDLE,
       at,
       label: 'closes kept-alive connections without notice',
       help: `on the signal, answer with \`Connection: close\` for a few seconds before uvicorn stops; ${recipeFor('uvicorn')}`,

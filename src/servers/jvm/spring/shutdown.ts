@@ -2,7 +2,7 @@ import type { Locatable } from '../../../base/source-file.ts';
 import { Unseen } from '../../../base/unseen.ts';
 import { isKnown } from '../../../container/text.ts';
 import { recipeFor } from '../../recipe.ts';
-import type { Shutdown } from '../../server.ts';
+import { RESETS_IDLE, type Shutdown } from '../../server.ts';
 import { durationIn } from '../settings/settings.ts';
 import { nameOf, secondsOf } from '../source/calls.ts';
 import { RETIRES_CONNECTIONS } from '../source/sources.ts';
@@ -62,8 +62,7 @@ export async function springShutdownOf(application: SpringApplication): Promise<
     return cuts(deadline.at, 'has no unit, and so counts milliseconds', 'add a unit, as in 20s');
 
   const resetsIdle = {
-    type: 'resets-idle',
-    outcome: 'clients that reuse a connection just then are reset',
+    ...RESETS_IDLE,
     at: mode?.at ?? versionAt,
     label: 'waits for requests, but closes kept-alive connections without notice',
     help: `answer with \`Connection: close\` for a few seconds before the server stops; ${RECIPE}`,
