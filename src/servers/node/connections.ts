@@ -11,8 +11,8 @@ import {
   MAX_AGE_OPTION,
 } from '../connections.ts';
 import type { ServerFacts } from '../server.ts';
+import { numberOf, textOf } from './constants.ts';
 import type { Application, Module } from './modules.ts';
-import { numberOf, textOf } from './numbers.ts';
 import { descendantsOf, keyOf, stringOf } from './syntax.ts';
 import {
   argumentsOf,

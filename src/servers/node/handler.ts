@@ -1,7 +1,7 @@
 import type { CallExpression, NewExpression, Node } from 'oxc-parser';
 import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
-import { numberOf } from './numbers.ts';
+import { numberOf } from './constants.ts';
 import {
   childrenOf,
   descendantsOf,

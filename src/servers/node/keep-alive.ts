@@ -2,8 +2,8 @@ import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import type { Trace } from '../../container/files.ts';
 import type { ServerSetting } from '../server.ts';
+import { numberOf } from './constants.ts';
 import type { Application, Module } from './modules.ts';
-import { numberOf } from './numbers.ts';
 import { packagesOf } from './serving.ts';
 import { keyOf } from './syntax.ts';
 import {

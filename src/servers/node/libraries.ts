@@ -2,9 +2,9 @@ import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import type { Written } from '../../container/text.ts';
 import type { ShutdownFault } from '../server.ts';
+import { numberOf } from './constants.ts';
 import { actionsOf, delaysStop, isOwnFunction } from './handler.ts';
 import type { Module } from './modules.ts';
-import { numberOf } from './numbers.ts';
 import { packageOf } from './own-packages.ts';
 import { argumentsOf, type Code, nameOf, propertyOf, type Value } from './values.ts';
 

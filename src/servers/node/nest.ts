@@ -3,10 +3,10 @@
 import type { CallExpression } from 'oxc-parser';
 import type { Environment } from '../../container/environment.ts';
 import type { ShutdownFault } from '../server.ts';
+import { numberOf } from './constants.ts';
 import { isSleep } from './handler.ts';
 import type { LibraryUse } from './libraries.ts';
 import type { Module } from './modules.ts';
-import { numberOf } from './numbers.ts';
 import { descendantsOf, dottedName, keyOf, stringOf } from './syntax.ts';
 import { argumentsOf, type Code, definitionOf, valueOf } from './values.ts';
 

@@ -2,9 +2,9 @@ import type { Locatable } from '../../base/source-file.ts';
 import type { Environment } from '../../container/environment.ts';
 import { wholeNumber } from '../../container/text.ts';
 import type { RuntimeDeadline } from '../server.ts';
+import { numberOf } from './constants.ts';
 import { type LibraryUse, optionsGivenTo } from './libraries.ts';
 import type { Module } from './modules.ts';
-import { numberOf } from './numbers.ts';
 
 const PACKAGE = 'seatrial-runtime';
 const DEADLINE_VARIABLE = 'SEATRIAL_DEADLINE_MS';
