@@ -102,6 +102,14 @@ export class Field {
     return typeof this.value === 'string' ? this.value : undefined;
   }
 
+  /** Returns a string, or a number or a boolean that was written without quotes, as text. */
+  scalarAsText(): string | undefined {
+    const { value } = this;
+    const isScalar =
+      typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+    return isScalar ? String(value) : undefined;
+  }
+
   texts(): string[] {
     return Array.isArray(this.value) ? this.value.filter((item) => typeof item === 'string') : [];
   }

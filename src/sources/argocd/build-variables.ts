@@ -1,4 +1,4 @@
-import { type DeclaredSource, scalarOf } from './declared-source.ts';
+import type { DeclaredSource } from './declared-source.ts';
 
 const COMMIT = /^[\da-f]{40}$/;
 /** Stands for the commit that a branch will be at. It is fixed, so that two renders can be compared. */
@@ -12,7 +12,7 @@ export function withBuildVariables(
   { application, source, deployment }: DeclaredSource,
 ): string {
   if (!text.includes('$')) return text;
-  const target = scalarOf(source.get('targetRevision')) ?? '';
+  const target = source.get('targetRevision').scalarAsText() ?? '';
   const commit = COMMIT.test(target) ? target : SOME_COMMIT;
   const variables = new Map([
     ['$', '$'],

@@ -6,7 +6,6 @@ import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { LoadContext } from '../context.ts';
 import { locateChart, locateRepository } from '../repositories/locate.ts';
-import { scalarOf } from './declared-source.ts';
 
 const OCI = 'oci://';
 
@@ -29,7 +28,7 @@ export async function checkoutOf(
   context: LoadContext,
 ): Promise<Checkout | Unseen> {
   const url = source.get('repoURL').text() ?? '';
-  const revision = scalarOf(source.get('targetRevision')) || undefined;
+  const revision = source.get('targetRevision').scalarAsText() || undefined;
   const declaredAt = source.get('repoURL');
   const chart = chartOf(url, source.get('chart').text());
   const own = new LoadContext(context.options);

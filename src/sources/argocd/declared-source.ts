@@ -14,10 +14,3 @@ export interface DeclaredSource {
   readonly around: Surroundings;
   readonly context: LoadContext;
 }
-
-/** Returns a string, or a number or a boolean that was written without quotes, as text. */
-export function scalarOf({ value }: Field): string | undefined {
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
-    ? String(value)
-    : undefined;
-}

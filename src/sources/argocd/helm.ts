@@ -5,7 +5,7 @@ import { deployedChartJob, type DeployedRelease } from '../helm/deployed.ts';
 import type { RenderJob } from '../source.ts';
 import { withBuildVariables } from './build-variables.ts';
 import type { Checkout } from './checkout.ts';
-import { type DeclaredSource, scalarOf } from './declared-source.ts';
+import type { DeclaredSource } from './declared-source.ts';
 import { documentsIn } from './embedded-yaml.ts';
 import { ValueFiles } from './value-files.ts';
 
@@ -75,7 +75,7 @@ function inlineValuesOf(helm: Field): Field[] {
 
 /** Argo CD escapes the commas in a value, unless it is a list in braces. */
 function assignmentOf(parameter: Field, declared: DeclaredSource): string {
-  const value = withBuildVariables(scalarOf(parameter.get('value')) ?? '', declared);
+  const value = withBuildVariables(parameter.get('value').scalarAsText() ?? '', declared);
   const isList = value.startsWith('{') && value.endsWith('}');
   return `${parameter.get('name').text()}=${isList ? value : value.replaceAll(/(?<!\\),/g, '\\,')}`;
 }
@@ -92,7 +92,7 @@ function nameOfFileParameter(parameter: Field): string {
 /** These come after seatrial's own flags, and so replace them. `skipTests` needs none, as no test is applied. */
 function flagsOf(helm: Field): string[] {
   const withValue = (flag: string, key: string) => {
-    const value = scalarOf(helm.get(key));
+    const value = helm.get(key).scalarAsText();
     return value ? [`${flag}=${value}`] : [];
   };
   return [

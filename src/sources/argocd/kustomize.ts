@@ -8,7 +8,7 @@ import { KUSTOMIZATION_FILES } from '../kustomize/file-names.ts';
 import type { RenderJob } from '../source.ts';
 import { withBuildVariables } from './build-variables.ts';
 import { type Checkout, confined } from './checkout.ts';
-import { type DeclaredSource, scalarOf } from './declared-source.ts';
+import type { DeclaredSource } from './declared-source.ts';
 import { editedKustomization } from './kustomize-edit.ts';
 import { settingsFor } from './settings.ts';
 
@@ -93,7 +93,7 @@ function editsOf(declared: DeclaredSource, { folder, top }: Checkout): Mapping {
 
 function pairsOf(pairs: Field, expand: (text: string) => string): Mapping {
   return Object.fromEntries(
-    pairs.entries().map(([key, value]) => [key, expand(scalarOf(value) ?? '')]),
+    pairs.entries().map(([key, value]) => [key, expand(value.scalarAsText() ?? '')]),
   );
 }
 

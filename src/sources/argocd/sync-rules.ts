@@ -2,6 +2,7 @@ import type { Field, Key } from '../../base/field.ts';
 import type { SyncRules } from '../../inventory/unit.ts';
 import { annotationOf, type KubeObject } from '../../kube/objects/object.ts';
 import { ignoringBadInput } from '../best-effort.ts';
+import { stepsOfPointer } from '../json-pointer.ts';
 import type { Surroundings } from '../source.ts';
 import { documentsIn } from './embedded-yaml.ts';
 import { patternMatcher } from './globs.ts';
@@ -79,13 +80,6 @@ function pathsOf(entry: Field): string[][] {
     ...entry.get('jqPathExpressions').texts().flatMap(stepsOfJq),
     ...(isScaled ? [['spec', 'replicas']] : []),
   ].filter(({ length }) => length > 0);
-}
-
-function stepsOfPointer(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 /** A filter is taken to let everything through, so that no error rests on how it was read. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { compareText } from '../../base/collections.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import type { Deployment } from '../deployment.ts';
 
@@ -32,5 +33,5 @@ export function sha256(text: string): string {
 /** kustomize sorts the keys of what it prints, which changes nothing. */
 function withSortedKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => compareText(a, b)));
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import ignore from 'ignore';
+import { compareText } from '../../base/collections.ts';
 import { isInside, portableRelative, statOf, upFrom } from '../../base/paths.ts';
 import { entriesOrNone } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
@@ -54,7 +55,7 @@ export function scanManifests(
     const all = [...rules, ...lastRules];
     // Unlike git, Flux lets a later rule bring back a file whose folder an earlier one left out.
     const isKept = (path: string) => all.findLast((rule) => rule.matches(path))?.isNegated ?? true;
-    for (const entry of entriesOrNone(folder).toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    for (const entry of entriesOrNone(folder).toSorted((a, b) => compareText(a.name, b.name))) {
       const path = join(folder, entry.name);
       if (entry.name === '.git' || context.options.isExcluded(path)) continue;
       if (entry.isDirectory()) {

@@ -58,8 +58,6 @@ function plainTextOf(field: Field, isBase64: boolean): string | undefined {
   return isEncrypted(text) ? undefined : text;
 }
 
-export function scalarTextOf({ value }: Field): string {
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
-    ? String(value)
-    : '';
+export function scalarTextOf(field: Field): string {
+  return field.scalarAsText() ?? '';
 }

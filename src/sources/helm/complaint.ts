@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { LIMITS } from '../../base/limits.ts';
 import { statOf } from '../../base/paths.ts';
 import { errorSummaryOf } from '../../base/program.ts';
 import { GO_WORDING, keepKnownWords, wordsIn } from '../../base/redaction/known-words.ts';
+import { entriesInArchive } from './archive.ts';
 
 /** The words of helm's own errors, besides those that Go's libraries share. */
 const WORDING = `${GO_WORDING} additional additionalProperties admission allOf another anyOf apiVersion associated
@@ -38,7 +38,7 @@ export function redactHelmError(reason: string, { folder, name, values, set }: H
     WORDING,
     name,
     ...set.map((assignment) => /^[^=]*(?==)/.exec(assignment)?.[0] ?? ''),
-    ...values.flatMap((path) => [path, keysIn(bytesOf(path).toString())]),
+    ...values.flatMap((path) => [path, keysIn(textOfFile(path))]),
     ...filesOfChart(folder).flatMap(([path, text]) => [path, ownTextOf(path, text, isChartsOwn)]),
   ];
   const known = wordsIn(texts.join(' '));
@@ -66,46 +66,32 @@ type ChartFile = readonly [path: string, text: string];
 
 /** Links are not followed, so the words of linked files count as unknown. */
 function filesOfChart(root: string, folder = root): ChartFile[] {
-  if (!statOf(folder)?.isDirectory()) return filesOfArchive(bytesOf(folder));
+  if (!statOf(folder)?.isDirectory()) return filesOfArchive(folder);
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry): ChartFile[] => {
     const path = join(folder, entry.name);
     const name = relative(root, path);
     if (entry.isDirectory())
       return /^(charts|templates)(\/|$)/.test(name) ? filesOfChart(root, path) : [];
     if (!entry.isFile()) return [];
-    return path.endsWith('.tgz')
-      ? filesOfArchive(bytesOf(path))
-      : [[name, bytesOf(path).toString()]];
+    return path.endsWith('.tgz') ? filesOfArchive(path) : [[name, textOfFile(path)]];
   });
 }
 
-const TAR_BLOCK = 512;
+function filesOfArchive(path: string): ChartFile[] {
+  if (!isReadable(path)) return [];
+  return entriesInArchive(path).map(({ name, content }) => [name, content.toString()]);
+}
 
-function filesOfArchive(zipped: Buffer): ChartFile[] {
-  let tar: Buffer;
-  try {
-    tar = gunzipSync(zipped, { maxOutputLength: LIMITS.fileBytes });
-  } catch {
-    return [];
-  }
-  const files: ChartFile[] = [];
-  for (let at = 0; at + TAR_BLOCK <= tar.length;) {
-    const header = (from: number, to: number) =>
-      tar.toString('utf8', at + from, at + to).split('\0')[0] ?? '';
-    const size = Math.max(0, Number.parseInt(header(124, 136), 8) || 0);
-    const path = join(header(345, 500), header(0, 100));
-    files.push([path, tar.toString('utf8', at + TAR_BLOCK, at + TAR_BLOCK + size)]);
-    at += TAR_BLOCK * (1 + Math.ceil(size / TAR_BLOCK));
-  }
-  return files;
+function isReadable(path: string): boolean {
+  const stat = statOf(path);
+  return stat !== undefined && stat.isFile() && stat.size <= LIMITS.fileBytes;
 }
 
 /** A file that cannot be read adds no words. helm's own error says what is wrong with it. */
-function bytesOf(path: string): Buffer {
-  const stat = statOf(path);
+function textOfFile(path: string): string {
   try {
-    return stat?.isFile() && stat.size <= LIMITS.fileBytes ? readFileSync(path) : Buffer.alloc(0);
+    return isReadable(path) ? readFileSync(path, 'utf8') : '';
   } catch {
-    return Buffer.alloc(0);
+    return '';
   }
 }

@@ -83,10 +83,8 @@ export function parseOutput(
 }
 
 /** Returns a scalar as the text that Go would read from it, or `undefined` if it is empty. */
-export function textOf({ value }: Field): string | undefined {
-  const isScalarValue =
-    typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
-  return isScalarValue && value !== '' ? String(value) : undefined;
+export function textOf(field: Field): string | undefined {
+  return field.scalarAsText() || undefined;
 }
 
 /** Returns a field with another value in the same place. */

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { EmbeddedFile } from '../../base/embedded.ts';
 import { childOf, type Field, type Key } from '../../base/field.ts';
+import { stepsOfPointer } from '../json-pointer.ts';
 import type { DocumentReader } from './document-reader.ts';
 import type { Kustomization } from './kustomization.ts';
 
@@ -108,10 +109,7 @@ export function counterpart(
 }
 
 function writtenBy(operation: Field, rendered: unknown, path: readonly Key[]): Field | undefined {
-  const pointer = (operation.get('path').text() ?? '')
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const pointer = stepsOfPointer(operation.get('path').text() ?? '');
   const leadsThere = pointer.every(
     (part, at) => part === String(path[at]) || (part === '-' && typeof path[at] === 'number'),
   );

@@ -1,3 +1,4 @@
+import { compareText } from '../../../base/collections.ts';
 import { isMapping, type Mapping } from '../../../base/field.ts';
 import { LIMITS } from '../../../base/limits.ts';
 
@@ -49,7 +50,7 @@ export function asCount(value: unknown): number {
 }
 
 export function sortedEntriesOf(mapping: Mapping): [string, unknown][] {
-  return Object.entries(mapping).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  return Object.entries(mapping).toSorted(([a], [b]) => compareText(a, b));
 }
 
 /** Sets a key even if it is `__proto__`. */
