@@ -17,7 +17,7 @@ import { LoadContext, type LoadOptions } from '../sources/context.ts';
 import { pathsOnDisk } from '../sources/file-index.ts';
 import type { Dockerfiles, ImageMatch } from '../sources/images/dockerfiles.ts';
 import { mayDescribeImage } from '../sources/images/naming.ts';
-import { type Scope, scopesOf } from '../sources/images/scope.ts';
+import { type DockerfileScope, scopesOf } from '../sources/images/scope.ts';
 import { describedImages } from '../sources/real-images/cache-places.ts';
 import type { RealImages } from '../sources/real-images/real-images.ts';
 import type { RunConfig } from '../workspace/options.ts';
@@ -89,7 +89,10 @@ function askAboutHook(inspected: InspectedContainer): void {
   missingForHook(inspected);
 }
 
-async function dockerfileScopesOf({ paths, load }: RunConfig): Promise<Scope[] | undefined> {
+async function dockerfileScopesOf({
+  paths,
+  load,
+}: RunConfig): Promise<DockerfileScope[] | undefined> {
   // When only a cluster is read, the working folder says nothing about its images.
   if (paths.length === 0 && load.images.length === 0) return undefined;
   const scopes = await scopesOf(pathsOnDisk(paths, load.cwd), load);

@@ -23,7 +23,7 @@ export interface Deployment {
 export const MENTIONS_DEPLOYER =
   /kind"?: *["']?(Application|ApplicationSet|HelmRelease)\b|toolkit\.fluxcd\.io/;
 
-export function keyOf({ environment, id }: Deployment, folder: string): string {
+export function deploymentKeyOf({ environment, id }: Deployment, folder: string): string {
   return `${folder} as ${id} in ${environment}`;
 }
 
@@ -32,7 +32,7 @@ export function declaringPathOf({ declaredAt }: Deployment, context: LoadContext
 }
 
 /** A unit is named after its folder or, if that lies elsewhere, after the file that deploys it. */
-export function headOf(
+export function unitHeadOf(
   deployment: Deployment,
   folder: string,
   context: LoadContext,

@@ -1,5 +1,5 @@
 import { LoadContext } from '../context.ts';
-import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { declaringPathOf, type Deployment, deploymentKeyOf, unitHeadOf } from '../deployment.ts';
 import { fileKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { readManifestFile } from './manifest-file.ts';
@@ -12,7 +12,7 @@ export function deployedFilesJob(
 ): RenderJob {
   const own = new Set(paths);
   return {
-    key: `files ${keyOf(deployment, folder)}`,
+    key: `files ${deploymentKeyOf(deployment, folder)}`,
     supersedes: paths.map(fileKey),
     environment: deployment.environment,
     declarations: [{ deployment, settings: paths, reads: (path) => own.has(path) }],
@@ -31,7 +31,7 @@ export function deployedFilesJob(
       });
       problems.push(...inNamespace.problems);
       unseen.push(...inNamespace.unseen);
-      return [{ ...headOf(deployment, folder, context), objects }];
+      return [{ ...unitHeadOf(deployment, folder, context), objects }];
     },
   };
 }

@@ -4,7 +4,7 @@ import type { Unit } from '../../inventory/unit.ts';
 import { identityOf, type KubeObject, unseenObject } from '../../kube/objects/object.ts';
 import type { LoadContext } from '../context.ts';
 import { suggestedBy } from '../environment-name.ts';
-import { gatherAround } from './gather.ts';
+import { objectsLinkedTo } from './gather.ts';
 import { type LinkedObject, linkObjects } from './links.ts';
 import { differ, type Rivalry } from './rivals.ts';
 import { type ManifestFile, type SetUp, setUpsOf } from './set-ups.ts';
@@ -84,7 +84,7 @@ function unitsOfSetUps(
   ]) {
     const seeds = (bySetUp.get(setUp) ?? []).filter((each) => isWhole(setUp) || !covered.has(each));
     if (seeds.length === 0) continue;
-    const members = [...gatherAround(seeds, setUp)];
+    const members = [...objectsLinkedTo(seeds, setUp)];
     const pairedByGuess = members
       .filter((member) => isPairedByGuess(member, setUp))
       .map(({ object }) => object);

@@ -8,7 +8,7 @@ import type { ManifestFile, SetUp } from './set-ups.ts';
  * Returns some objects of a set-up, with the objects of other set-ups that they are linked to. Where
  * rivals compete for a role, the one whose path is most like the set-up's is taken.
  */
-export function gatherAround(seeds: readonly LinkedObject[], setUp: SetUp): Set<LinkedObject> {
+export function objectsLinkedTo(seeds: readonly LinkedObject[], setUp: SetUp): Set<LinkedObject> {
   const members = new Set(seeds);
   const isSeed = new Set(seeds);
   const hasWorkload = seeds.some(({ isWorkload }) => isWorkload);

@@ -7,7 +7,7 @@ import { type KubeObject, unseenObject } from '../../kube/objects/object.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
-import { type Deployment, headOf } from '../deployment.ts';
+import { type Deployment, unitHeadOf } from '../deployment.ts';
 import { deployedFilesJob } from '../files/deployed.ts';
 import { deployedOverlayJob } from '../kustomize/deployed.ts';
 import { type Leads, type RenderJob, type Surroundings, withChange } from '../source.ts';
@@ -46,7 +46,7 @@ export async function followKustomization(
     unknownValues: doubtsAbout(object),
   };
   // A Kustomization that applies itself has already been followed from the file that it is in.
-  if (headOf(deployment, place.path, context).name === around.unit.name) return [];
+  if (unitHeadOf(deployment, place.path, context).name === around.unit.name) return [];
 
   const namespace = deployment.namespace ?? context.options.namespace;
   const job = withChange(buildJob(place, deployment, context), (unit) =>

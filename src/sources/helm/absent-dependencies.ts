@@ -76,11 +76,14 @@ export function leftOutOf(
 ): Unseen[] {
   return absentFrom(tree)
     .filter(({ name, alias }) => standIns.includes(alias) || standIns.includes(name))
-    .map((dependency) => {
-      const { why = NOT_FETCHABLE } = dependency;
-      const reason = why === ELSEWHERE ? LEFT_OUT : why === NOT_FETCHABLE ? LEFT_OUT_LOCAL : why;
-      return reason.about(describe(dependency), chartFileOf(tree, context));
-    });
+    .map((dependency) =>
+      reasonForLeavingOut(dependency.why).about(describe(dependency), chartFileOf(tree, context)),
+    );
+}
+
+function reasonForLeavingOut(why = NOT_FETCHABLE): Unseen {
+  if (why === ELSEWHERE) return LEFT_OUT;
+  return why === NOT_FETCHABLE ? LEFT_OUT_LOCAL : why;
 }
 
 /** Names a chart that was not rendered, under each repository that it needs. */

@@ -3,7 +3,7 @@ import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { list } from '../../base/words.ts';
 import type { LoadContext } from '../context.ts';
-import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { declaringPathOf, type Deployment, deploymentKeyOf, unitHeadOf } from '../deployment.ts';
 import { chartKey, valuesKey } from '../job-keys.ts';
 import { cachePerLoad } from '../load-cache.ts';
 import type { RenderJob } from '../source.ts';
@@ -31,7 +31,7 @@ export function deployedChartJob(
   context: LoadContext,
 ): RenderJob {
   const given = context.options.release;
-  const head = headOf(deployment, folder, context);
+  const head = unitHeadOf(deployment, folder, context);
   const tree = treeAt(folder, context);
   const job = chartJob(
     tree,
@@ -45,7 +45,7 @@ export function deployedChartJob(
       values: [...release.values, ...given.values],
       set: [...release.set, ...given.set],
     },
-    `helm ${keyOf(deployment, folder)}`,
+    `helm ${deploymentKeyOf(deployment, folder)}`,
     context,
   );
   const files = release.values.filter((each) => typeof each === 'string');

@@ -10,7 +10,7 @@ const NAMED_VALUES = /^(?:values[-_.](.+)|(.+)[-_.]values)\.ya?ml$/;
 /** Such a file is a layer under each environment's own. */
 const SHARED = /^(common|base|shared|globals?|defaults?)$/;
 /** Such a file is no whole environment: it is a sample, or holds only credentials. */
-const NO_ENVIRONMENT =
+const NOT_AN_ENVIRONMENT =
   /(^|[-_.])(examples?|samples?|template|schema|secrets?|enc|sops|ci|lint)([-_.]|$)/;
 
 interface EnvironmentValues {
@@ -48,7 +48,9 @@ export class ValuesFiles {
   }
 
   beside(chart: string): { environments: EnvironmentValues[]; ofTests: readonly string[] } {
-    const named = (this.#named.get(chart) ?? []).filter(({ name }) => !NO_ENVIRONMENT.test(name));
+    const named = (this.#named.get(chart) ?? []).filter(
+      ({ name }) => !NOT_AN_ENVIRONMENT.test(name),
+    );
     const shared = named.filter(({ name }) => SHARED.test(name) && !this.#notShared.has(name));
     const own = named.filter((each) => !shared.includes(each));
     return {

@@ -8,7 +8,7 @@ import type { RenderJob } from '../source.ts';
 import { applicationOf, DEFAULT_ENVIRONMENT, environmentNamedAfter, idOf } from './names.ts';
 import { mayRunProgram, programJobsOf } from './program.ts';
 import { jobForRelease } from './release-job.ts';
-import { type Run, runsOf } from './run.ts';
+import { type HelmfileRun, runsOf } from './run.ts';
 
 /** Returns a job for each release in each environment, and claims the files that they read. */
 export async function jobsForStates(
@@ -27,7 +27,11 @@ export async function jobsForStates(
   return jobs.flat();
 }
 
-async function jobsOf(run: Run, environment: string, context: LoadContext): Promise<RenderJob[]> {
+async function jobsOf(
+  run: HelmfileRun,
+  environment: string,
+  context: LoadContext,
+): Promise<RenderJob[]> {
   const hasContexts = unique(run.releases.map(({ identity }) => identity.KubeContext)).length > 1;
   const jobs = await Promise.all(
     run.releases.map(async (release) => {
@@ -59,12 +63,15 @@ async function jobsOf(run: Run, environment: string, context: LoadContext): Prom
  * Releases of one environment are compared with each other. Two states that deploy the same release cannot be
  * meant for one cluster, so theirs are told apart by their paths.
  */
-function environmentNames(runs: readonly Run[], context: LoadContext): Map<Run, string> {
-  const nameOf = ({ environment, path }: Run) =>
+function environmentNames(
+  runs: readonly HelmfileRun[],
+  context: LoadContext,
+): Map<HelmfileRun, string> {
+  const nameOf = ({ environment, path }: HelmfileRun) =>
     environment === DEFAULT_ENVIRONMENT
       ? environmentNamedAfter(path, context.boundaryOf(dirname(path)))
       : environment;
-  const names = new Map<Run, string>();
+  const names = new Map<HelmfileRun, string>();
   for (const [name, sharing] of groupBy(runs, nameOf)) {
     const ids = sharing.flatMap(({ releases }) =>
       unique(releases.map(({ identity }) => idOf(identity.Namespace, identity.Name))),

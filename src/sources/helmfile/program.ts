@@ -9,7 +9,7 @@ import { formatKubeVersion } from '../../kube/versions/version.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
-import { type Deployment, headOf, keyOf } from '../deployment.ts';
+import { type Deployment, deploymentKeyOf, unitHeadOf } from '../deployment.ts';
 import { fileOfSource, resolveTree } from '../helm/chart-tree.ts';
 import { chartAt } from '../helm/chart.ts';
 import { readHelmOutput } from '../helm/output.ts';
@@ -17,7 +17,7 @@ import { chartKey, overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { idOf } from './names.ts';
 import { NEEDS_NETWORK, NEEDS_VALUES, NEEDS_VARIABLE, type Obstacle } from './obstacle.ts';
-import type { Run } from './run.ts';
+import type { HelmfileRun } from './run.ts';
 
 // Only this file starts helmfile. None of helmfile's switches stops every hook, plugin and look-up of a secret,
 // so it is never started without --allow-plugins.
@@ -29,14 +29,14 @@ export function mayRunProgram({ why }: Obstacle, { options }: LoadContext): bool
 
 /** Makes the job that has helmfile render one release. It gives `unseen` if helmfile is not installed. */
 export function programJob(
-  run: Run,
+  run: HelmfileRun,
   deployment: Deployment,
   chartFolder: string,
   unseen: Unseen,
 ): RenderJob {
   const { name, namespace } = deployment;
   return {
-    key: `helmfile ${keyOf(deployment, run.path)}`,
+    key: `helmfile ${deploymentKeyOf(deployment, run.path)}`,
     supersedes: [chartKey(chartFolder), overlayKey(chartFolder)],
     progressName: name,
     uses: (path, context) => isInside(context.boundaryOf(dirname(run.path)), path),
@@ -70,7 +70,7 @@ export function programJob(
         context,
       );
       context.problems.push(...problems);
-      const head = headOf(deployment, tree ? chartFolder : run.path, context);
+      const head = unitHeadOf(deployment, tree ? chartFolder : run.path, context);
       return [{ ...head, objects, rendering: 'may-vary' }];
     },
   };
@@ -82,7 +82,7 @@ export function programJob(
  * @returns `undefined` if helmfile is not installed, or lacks a variable.
  */
 export async function programJobsOf(
-  run: Run,
+  run: HelmfileRun,
   environment: string,
   known: ReadonlySet<string>,
   context: LoadContext,
@@ -120,7 +120,11 @@ export async function programJobsOf(
   });
 }
 
-function helmfile(run: Run, { options }: LoadContext, args: string[]): Promise<ProgramOutcome> {
+function helmfile(
+  run: HelmfileRun,
+  { options }: LoadContext,
+  args: string[],
+): Promise<ProgramOutcome> {
   if (!options.allowPlugins) throw new Error('helmfile must not run without --allow-plugins.');
   const env = { ...RENDER_ENV, HELMFILE_UPGRADE_NOTICE_DISABLED: 'true' };
   const common = [`--file=${run.path}`, `--environment=${run.environment}`, '--quiet'];
@@ -133,7 +137,7 @@ function lacksVariable(outcome: ProgramOutcome): boolean {
 }
 
 /** helmfile's errors hold values, rendered files and what commands printed, so none is repeated. */
-function failureOf({ path, environment }: Run, context: LoadContext): InputError {
+function failureOf({ path, environment }: HelmfileRun, context: LoadContext): InputError {
   const file = context.nameOf(path);
   return new InputError(
     `helmfile failed. \`helmfile --file ${file} --environment ${environment} template\` shows why.`,

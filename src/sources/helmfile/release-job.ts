@@ -24,7 +24,7 @@ import { withPatches } from './patches.ts';
 import { mayRunProgram, programJob } from './program.ts';
 import { assignmentsOf, setFlagsOf, valuesOf } from './release-values.ts';
 import type { Release } from './release.ts';
-import type { Run } from './run.ts';
+import type { HelmfileRun } from './run.ts';
 import { merged } from './state-values.ts';
 
 const NO_REPOSITORY = new Unseen(
@@ -45,7 +45,7 @@ const KUSTOMIZE_VALUES = ['images', 'namePrefix', 'nameSuffix', 'namespace'];
  */
 export async function jobForRelease(
   release: Release,
-  run: Run,
+  run: HelmfileRun,
   environment: string,
   context: LoadContext,
 ): Promise<RenderJob> {
@@ -65,11 +65,10 @@ export async function jobForRelease(
     if (!(error instanceof Obstacle)) throw error;
     const unseen = error.about(identity.Name);
     const isOffline = statOf(local) !== undefined || /^[./]/.test(identity.Chart);
-    job = !mayRunProgram(error, context)
-      ? unseenJob(unseen, deployment)
-      : isOffline || context.options.allowRemote
-        ? programJob(run, deployment, local, unseen)
-        : unseenJob(NEEDS_NETWORK.about(unseen.subject, unseen.location), deployment);
+    if (!mayRunProgram(error, context)) job = unseenJob(unseen, deployment);
+    else if (isOffline || context.options.allowRemote)
+      job = programJob(run, deployment, local, unseen);
+    else job = unseenJob(NEEDS_NETWORK.about(unseen.subject, unseen.location), deployment);
   }
   const { supersedes = [] } = job;
   return {

@@ -21,7 +21,7 @@ interface Inclusion {
 }
 
 /** What `helmfile --file PATH --environment NAME` would deploy, found without running anything. */
-export class Run {
+export class HelmfileRun {
   readonly releases: Release[] = [];
   readonly failures: { readonly subject: string; readonly error: InputError | Obstacle }[] = [];
   /** The environments that the outermost file declares. */
@@ -113,14 +113,14 @@ export class Run {
 }
 
 /** Returns a run for each environment of each state file that no other file brings in. */
-export function runsOf(paths: readonly string[], context: LoadContext): Run[] {
-  const runs: Run[] = [];
+export function runsOf(paths: readonly string[], context: LoadContext): HelmfileRun[] {
+  const runs: HelmfileRun[] = [];
   const pending = new Set(paths);
   // A Set also visits the entries that are added while it is being read.
   for (const path of pending) {
-    const first = new Run(path, DEFAULT_ENVIRONMENT, context);
+    const first = new HelmfileRun(path, DEFAULT_ENVIRONMENT, context);
     const own = [...first.environments].map((name) =>
-      name === DEFAULT_ENVIRONMENT ? first : new Run(path, name, context),
+      name === DEFAULT_ENVIRONMENT ? first : new HelmfileRun(path, name, context),
     );
     runs.push(...(own.length > 0 ? own : [first]));
     for (const run of [first, ...own]) for (const each of run.included.keys()) pending.add(each);

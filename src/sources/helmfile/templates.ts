@@ -45,13 +45,7 @@ export function evaluate(
     // A template may change the mappings that it is given.
     return execution.render(text, copyOf(data));
   } catch (thrown) {
-    // The engine throws these for endless data, and for a function that is given too few arguments.
-    const error =
-      thrown instanceof RangeError
-        ? tooLarge()
-        : thrown instanceof TypeError
-          ? new TemplateError('fails', 'wrong arguments')
-          : thrown;
+    const error = asTemplateError(thrown);
     if (!(error instanceof TemplateError)) throw error;
     if (error.code === 'invalid')
       throw new InputError(`This template does not parse: ${error.message}.`, location);
@@ -124,4 +118,10 @@ function functionsOfMachine(
     fromYaml,
     fromJson: fromYaml,
   };
+}
+
+/** JavaScript throws its own errors for endless data, and for a function that is given too few arguments. */
+function asTemplateError(thrown: unknown): unknown {
+  if (thrown instanceof RangeError) return tooLarge();
+  return thrown instanceof TypeError ? new TemplateError('fails', 'wrong arguments') : thrown;
 }

@@ -26,7 +26,7 @@ import { type BuiltImage, evaluateBuild } from './evaluate.ts';
 import { type Candidate, type ImageQuery, Matcher, serviceNamedByTag } from './match.ts';
 import { isDockerfile, isForDevelopment, productionVariantsAmong } from './naming.ts';
 import { isPublicImage } from './public-images.ts';
-import type { Scope } from './scope.ts';
+import type { DockerfileScope } from './scope.ts';
 import { serviceInTag } from './tags.ts';
 
 /** A Dockerfile that was read, and the image that it was matched to. */
@@ -71,13 +71,13 @@ const UNREADABLE = new Unseen(
 
 /** Matches the repository's Dockerfiles to containers, and remembers which were used. */
 export class Dockerfiles {
-  readonly #matchers: ReadonlyMap<Scope, (query: ImageQuery) => Candidate[]>;
+  readonly #matchers: ReadonlyMap<DockerfileScope, (query: ImageQuery) => Candidate[]>;
   readonly #built = new Map<Build, Map<string, BuiltImage | null>>();
   readonly #matches = new Map<string, ImageMatch>();
   readonly #used = new Set<string>();
 
   constructor(
-    private readonly scopes: readonly Scope[],
+    private readonly scopes: readonly DockerfileScope[],
     private readonly context: LoadContext,
     private readonly realBase?: BaseFinder,
   ) {
@@ -127,7 +127,7 @@ export class Dockerfiles {
     });
   }
 
-  #evaluateAlone(path: string, { root, given }: Scope) {
+  #evaluateAlone(path: string, { root, given }: DockerfileScope) {
     const { context } = this;
     const name = context.nameOf(path);
     try {
@@ -156,7 +156,7 @@ export class Dockerfiles {
     }
   }
 
-  #imageFor(query: ImageQuery, container: Container, scope: Scope): Image | undefined {
+  #imageFor(query: ImageQuery, container: Container, scope: DockerfileScope): Image | undefined {
     const { context } = this;
     const { repository: image, name } = parseImageReference(query.image);
     const candidates = this.#candidatesFor(query, scope);
@@ -207,7 +207,7 @@ export class Dockerfiles {
     return guess ? { ...built.image, guess } : built.image;
   }
 
-  #candidatesFor(query: ImageQuery, scope: Scope): Candidate[] {
+  #candidatesFor(query: ImageQuery, scope: DockerfileScope): Candidate[] {
     const setting = this.context.options.images.find(({ matches }) => matches(query.image));
     if (setting)
       return setting.build
@@ -217,7 +217,10 @@ export class Dockerfiles {
   }
 }
 
-function matcherFor(scope: Scope, context: LoadContext): (query: ImageQuery) => Candidate[] {
+function matcherFor(
+  scope: DockerfileScope,
+  context: LoadContext,
+): (query: ImageQuery) => Candidate[] {
   const { root, files } = scope;
   const checkout = new Checkout(scope, context);
   const declared = buildsDeclaredAmong(checkout, context).filter(
@@ -285,7 +288,7 @@ function isProof({ strength }: Candidate, ports: PortAgreement): boolean {
   return strength === 'if-ports-agree' ? ports === 'agree' : strength === 'certain';
 }
 
-function isAskedFor(dockerfile: string, { given }: Scope): boolean {
+function isAskedFor(dockerfile: string, { given }: DockerfileScope): boolean {
   const isInTests = (folder: string) =>
     relative(folder, dockerfile).split(sep).some(isForDevelopment);
   return given.some(

@@ -4,7 +4,7 @@ import { folderOf, isInside, isStream, repositoryOf, statOf } from '../../base/p
 import { LoadContext, type LoadOptions } from '../context.ts';
 
 /** Where to look for the Dockerfiles of some manifests, which usually lie beside them, not below. */
-export interface Scope {
+export interface DockerfileScope {
   readonly root: string;
   /** The paths under `root` that the user gave. */
   readonly given: readonly string[];
@@ -15,7 +15,10 @@ export interface Scope {
 const DEEPEST_OUTSIDE_REPOSITORY = 3;
 
 /** @param paths Absolute paths. If none is on disk, as for a pipe, the working folder is used. */
-export async function scopesOf(paths: readonly string[], options: LoadOptions): Promise<Scope[]> {
+export async function scopesOf(
+  paths: readonly string[],
+  options: LoadOptions,
+): Promise<DockerfileScope[]> {
   const { walk } = await import('../walk.ts');
   const { cwd } = options;
   // Problems are dropped: those in the given paths were reported, and the rest was not asked for.

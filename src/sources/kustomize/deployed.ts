@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../base/collections.ts';
 import { Field, type Mapping } from '../../base/field.ts';
 import type { LoadContext } from '../context.ts';
-import { declaringPathOf, type Deployment, headOf, keyOf } from '../deployment.ts';
+import { declaringPathOf, type Deployment, deploymentKeyOf, unitHeadOf } from '../deployment.ts';
 import { chartKey, fileKey, overlayKey } from '../job-keys.ts';
 import type { RenderJob } from '../source.ts';
 import { namesDeployers } from './deployers.ts';
@@ -39,9 +39,9 @@ export function deployedOverlayJob(
   const root = new Field(kustomization, { locate: (path) => declaredAt.get(...path).locate() });
   const overlay = kustomizations.generated(folder, root);
   const included = withIncluded(overlay);
-  const head = headOf(deployment, folder, context);
+  const head = unitHeadOf(deployment, folder, context);
   return {
-    key: `kustomize ${keyOf(deployment, folder)}`,
+    key: `kustomize ${deploymentKeyOf(deployment, folder)}`,
     supersedes: [
       ...included.slice(1).map((each) => overlayKey(each.folder)),
       ...pathsNamedBy(included).map(fileKey),

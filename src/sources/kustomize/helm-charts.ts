@@ -117,15 +117,11 @@ function valuesOf({ folder }: Kustomization, entry: Field): (string | Field)[] {
     fields.flatMap((each) => each.text() ?? []).map((path) => resolve(folder, path));
   const file = pathsIn(entry.get('valuesFile'));
   const inline = entry.get('valuesInline');
+  const additional = pathsIn(...entry.get('additionalValuesFiles').items());
+  if (!inline.isSet) return [...file, ...additional];
   const merge = entry.get('valuesMerge').text();
-  const own = !inline.isSet
-    ? file
-    : merge === 'replace'
-      ? [inline]
-      : merge === 'merge'
-        ? [inline, ...file]
-        : [...file, inline];
-  return [...own, ...pathsIn(...entry.get('additionalValuesFiles').items())];
+  if (merge === 'replace') return [inline, ...additional];
+  return merge === 'merge' ? [inline, ...file, ...additional] : [...file, inline, ...additional];
 }
 
 /** Whether an overlay names a file, or inflates the chart that holds it. */

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { sum } from '../../base/collections.ts';
 import { statOf } from '../../base/paths.ts';
 import { systemCodeOf } from '../../base/problem.ts';
-import { withScratchFolder } from '../repositories/cache.ts';
+import { withCacheWorkFolder } from '../repositories/cache.ts';
 import { secondsAllowed } from '../repositories/downloads.ts';
 import { causeOf } from '../repositories/failures.ts';
 import { ImageFailure, pastLimit } from './failures.ts';
@@ -52,7 +52,7 @@ export class Downloader {
     use: (output: string, folder: string) => Promise<Result>,
   ): Promise<Result> {
     return this.#limit(() =>
-      withScratchFolder(async (folder) => {
+      withCacheWorkFolder(async (folder) => {
         const failure = this.#silent.get(download.registry) ?? (await this.#run(download, folder));
         if (failure) throw failure;
         return use(join(folder, OUTPUT), folder);

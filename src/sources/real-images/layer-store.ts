@@ -15,7 +15,7 @@ import { join, posix } from 'node:path';
 import { append } from '../../base/collections.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { ShellDialect } from '../../container/shell-dialect.ts';
-import { moveIntoCache, withScratchFolder } from '../repositories/cache.ts';
+import { moveIntoCache, withCacheWorkFolder } from '../repositories/cache.ts';
 import { folderOfLayer } from './cache-places.ts';
 import type { Bytes } from './decompress.ts';
 import { BadImage, pastLimit } from './failures.ts';
@@ -102,7 +102,7 @@ export class StoredLayer {
  * @throws InputError If the cache cannot be written.
  */
 export function storeLayer(id: string, source: Bytes): Promise<void> {
-  return withScratchFolder(async (scratch) => {
+  return withCacheWorkFolder(async (scratch) => {
     const folder = join(scratch, 'layer');
     mkdirSync(folder);
     const texts = openSync(join(folder, 'texts'), 'w');

@@ -10,7 +10,7 @@ import type { ImageFiles } from './image-files.ts';
 import { layerOfImage } from './image-layer.ts';
 import { systemOf } from './system.ts';
 
-export interface Use {
+export interface ImageUse {
   /** What findings call the image. */
   readonly name: string;
   /** The line that names the image. What its configuration says is shown there, and never quoted. */
@@ -23,7 +23,7 @@ export interface Use {
 export function realImage(
   { settings, architectures }: Description,
   contents: ImageFiles,
-  { name, at, isBase = false, built }: Use,
+  { name, at, isBase = false, built }: ImageUse,
 ): Image {
   const word = (value: string) => ({ value, at });
   const entrypoint = (settings.Entrypoint ?? []).map(word);

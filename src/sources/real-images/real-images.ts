@@ -11,7 +11,7 @@ import { Downloader } from './downloader.ts';
 import { BadImage, failureIn, ImageFailure, NOT_RENEWED, notRead } from './failures.ts';
 import { ImageFiles } from './image-files.ts';
 import type { ImageOrigin } from './origin.ts';
-import { realImage, type Use } from './real-image.ts';
+import { type ImageUse, realImage } from './real-image.ts';
 import { referenceOf } from './reference.ts';
 import { cachedImage, pulledImage } from './registry.ts';
 
@@ -102,7 +102,7 @@ export class RealImages {
     return this.options.images.find(({ matches }) => matches(written))?.archive;
   }
 
-  #imageOf({ written, read }: Wanted, use: Omit<Use, 'name'>): Image | undefined {
+  #imageOf({ written, read }: Wanted, use: Omit<ImageUse, 'name'>): Image | undefined {
     return (
       read && realImage(read.origin.description, read.files, { ...use, name: nameOf(written) })
     );

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { moveIntoCache, withScratchFolder } from '../repositories/cache.ts';
+import { moveIntoCache, withCacheWorkFolder } from '../repositories/cache.ts';
 import { describedImages } from './cache-places.ts';
 import { type Description, DESCRIPTION, digestOf, parsed } from './description.ts';
 import { type Downloader, MissingProgram } from './downloader.ts';
@@ -44,7 +44,7 @@ export async function pulledImage(
   if (cached && reference.digest) return originOf(cached);
   try {
     const description = await withPuller(reference, downloader, (each) => each.describe());
-    await withScratchFolder(async (folder) => {
+    await withCacheWorkFolder(async (folder) => {
       writeFileSync(join(folder, 'description'), JSON.stringify(description));
       moveIntoCache(join(folder, 'description'), entryOf(reference));
     });

@@ -26,17 +26,17 @@ export function lastFetched(key: string): string | undefined {
 
 /** @throws InputError */
 export function rememberFetched(key: string, folder: string): Promise<void> {
-  return withScratchFolder(async (scratch) => {
+  return withCacheWorkFolder(async (scratch) => {
     writing(() => writeFileSync(join(scratch, key), relative(cacheFolder(), folder)));
     moveIntoCache(join(scratch, key), cacheEntry('fetched', key));
   });
 }
 
 /** @throws InputError */
-export async function withScratchFolder<Result>(
+export async function withCacheWorkFolder<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
-  const folder = scratchFolder();
+  const folder = makeCacheWorkFolder();
   try {
     return await use(folder);
   } finally {
@@ -48,7 +48,7 @@ export async function withScratchFolder<Result>(
  * Makes a folder for work in progress, on the same disk as the entries.
  * @throws InputError
  */
-function scratchFolder(): string {
+function makeCacheWorkFolder(): string {
   return writing(() => {
     mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     // What is fetched with the user's credentials is for that user alone.
@@ -63,7 +63,7 @@ function scratchFolder(): string {
  */
 export function storeInCache(entry: string, fill: (folder: string) => void): void {
   if (statOf(entry)) return;
-  const folder = scratchFolder();
+  const folder = makeCacheWorkFolder();
   try {
     writing(() => {
       fill(folder);

@@ -21,10 +21,12 @@ export class Checkout {
 
   constructor(private readonly top: string) {
     // In a submodule or a linked work tree, .git is a file that names the real folder.
-    const linked = /^gitdir: *(.+)/.exec(textOf(join(top, '.git')))?.[1];
+    const linked = /^gitdir: *(.+)/.exec(trimmedTextOfFile(join(top, '.git')))?.[1];
     this.#own = resolve(top, linked ?? '.git');
-    this.#common = resolve(this.#own, textOf(join(this.#own, 'commondir')));
-    this.remotes = new Set(remotesIn(textOf(join(this.#common, 'config'))).map(identityOf));
+    this.#common = resolve(this.#own, trimmedTextOfFile(join(this.#own, 'commondir')));
+    this.remotes = new Set(
+      remotesIn(trimmedTextOfFile(join(this.#common, 'config'))).map(identityOf),
+    );
   }
 
   /** Whether the files stand for a revision. They do for the default branch, since work is merged into it. */
@@ -34,10 +36,10 @@ export class Checkout {
 
   async #standsFor(revision: string): Promise<boolean> {
     const name = revision.replace(/^refs\/(heads|tags)\//, '');
-    const head = textOf(join(this.#own, 'HEAD'));
+    const head = trimmedTextOfFile(join(this.#own, 'HEAD'));
     const branch = /^ref: refs\/heads\/(.+)/.exec(head)?.[1];
     const byDefault = /^ref: refs\/remotes\/origin\/(.+)/.exec(
-      textOf(join(this.#common, 'refs/remotes/origin/HEAD')),
+      trimmedTextOfFile(join(this.#common, 'refs/remotes/origin/HEAD')),
     )?.[1];
     // A clone of a clone records as the default whichever branch was checked out there.
     const defaults = byDefault && byDefault !== branch ? [byDefault] : USUAL_DEFAULTS;
@@ -55,9 +57,9 @@ export class Checkout {
 
   #commitOf(ref: string): string | undefined {
     if (ref.includes('..')) return undefined;
-    const loose = textOf(join(this.#common, ref));
+    const loose = trimmedTextOfFile(join(this.#common, ref));
     if (loose) return loose;
-    const lines = textOf(join(this.#common, 'packed-refs')).split('\n');
+    const lines = trimmedTextOfFile(join(this.#common, 'packed-refs')).split('\n');
     const at = lines.findIndex((line) => line.endsWith(` ${ref}`));
     return at === -1
       ? undefined
@@ -75,7 +77,7 @@ export class Checkout {
   }
 }
 
-function textOf(path: string): string {
+function trimmedTextOfFile(path: string): string {
   const stats = statOf(path);
   if (!stats?.isFile() || stats.size > LIMITS.fileBytes) return '';
   try {

@@ -4,7 +4,7 @@ import { isMapping } from '../../base/field.ts';
 import { RENDER_ENV, runProgram } from '../../base/program.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { parseAddress } from './address.ts';
-import { withScratchFolder } from './cache.ts';
+import { withCacheWorkFolder } from './cache.ts';
 import type { Downloads } from './downloads.ts';
 import { NO_SUCH_VERSION, NOT_FETCHABLE } from './failures.ts';
 import { aliasIn, isDigest, type WantedChart } from './fetchable.ts';
@@ -21,7 +21,7 @@ const UNKNOWN_ALIAS = new Unseen(
  * @throws InputError
  */
 export function fetchChart(wanted: WantedChart, downloads: Downloads): Promise<string | Unseen> {
-  return withScratchFolder(async (scratch) => {
+  return withCacheWorkFolder(async (scratch) => {
     const outcome = await pull(wanted, scratch, downloads);
     if (outcome instanceof Unseen) return outcome;
     const archive = readdirSync(scratch, { withFileTypes: true }).find((entry) => entry.isFile());

@@ -6,7 +6,7 @@ import { statOf } from '../../base/paths.ts';
 import { runProgram } from '../../base/program.ts';
 import { Unseen } from '../../base/unseen.ts';
 import { cacheEntry } from './cache-folder.ts';
-import { keyOfRepository, moveIntoCache, withScratchFolder } from './cache.ts';
+import { keyOfRepository, moveIntoCache, withCacheWorkFolder } from './cache.ts';
 import type { Command, Downloads } from './downloads.ts';
 import { failureOf, NO_SUCH_VERSION } from './failures.ts';
 import { GIT_PROTOCOLS, isCommit } from './fetchable.ts';
@@ -44,7 +44,7 @@ export async function fetchRevision(
   return downloads.once(entry, async () =>
     statOf(entry)
       ? entry
-      : withScratchFolder((scratch) => download(url, target, entry, scratch, downloads)),
+      : withCacheWorkFolder((scratch) => download(url, target, entry, scratch, downloads)),
   );
 }
 
@@ -55,14 +55,9 @@ async function targetOf(
   downloads: Downloads,
 ): Promise<Target | Unseen> {
   if (isCommit(revision)) return { commit: revision.toLowerCase() };
-  // The whole list also has each pull request, and can be very long.
-  const args = /^refs\/(?!heads\/|tags\/)/.test(revision)
-    ? ['--', url]
-    : revision === 'HEAD'
-      ? ['--', url, 'HEAD']
-      : ['--heads', '--tags', '--', url];
+  const args = listingArguments(url, revision);
   const listed = await downloads.once(`ls-remote ${args.join(' ')}`, () =>
-    withScratchFolder((scratch) =>
+    withCacheWorkFolder((scratch) =>
       downloads.run(url, git(['ls-remote', ...args], scratch, downloads)),
     ),
   );
@@ -84,6 +79,12 @@ async function targetOf(
   if (/^[\da-f]{7,}$/i.test(revision)) return { commit: revision.toLowerCase() };
   const tags = [...commits.keys()].flatMap((ref) => /^refs\/tags\/(.*)/.exec(ref)?.[1] ?? []);
   return named(`refs/tags/${bestVersion(tags, revision) ?? ''}`) ?? NO_SUCH_VERSION;
+}
+
+/** The whole list of refs also has each pull request and can be very long, so only the part that is needed is asked for. */
+function listingArguments(url: string, revision: string): string[] {
+  if (/^refs\/(?!heads\/|tags\/)/.test(revision)) return ['--', url];
+  return revision === 'HEAD' ? ['--', url, 'HEAD'] : ['--heads', '--tags', '--', url];
 }
 
 async function download(

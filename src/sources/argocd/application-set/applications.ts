@@ -2,7 +2,7 @@ import { type Field, isMapping } from '../../../base/field.ts';
 import { LIMITS } from '../../../base/limits.ts';
 import { type Entry, mappingOf, merged, parsedAt, refusal, valueAt, withValues } from './fields.ts';
 import { generatorsIn, NEEDS_CLUSTER, rowsOf, tooMany } from './generators.ts';
-import type { Scope } from './scope.ts';
+import type { GeneratorScope } from './scope.ts';
 import type { Row, StandIn } from './templating.ts';
 import { NotExpanded, UNKNOWN, unlessNotExpanded } from './unknown.ts';
 
@@ -15,7 +15,7 @@ export interface GeneratedApplication {
  * Makes the Applications of a set. What cannot be worked out goes into `scope.gaps`.
  * @throws InputError
  */
-export async function applicationsOf(scope: Scope): Promise<GeneratedApplication[]> {
+export async function applicationsOf(scope: GeneratorScope): Promise<GeneratedApplication[]> {
   const spec = scope.set.field.get('spec');
   const generators = spec.get('generators').items().flatMap(generatorsIn);
   const results = await Promise.all(
@@ -41,7 +41,7 @@ function isEmpty(value: unknown): boolean {
   return !value || (Array.isArray(value) && value.length === 0);
 }
 
-async function applicationFor(row: Row, template: Field, scope: Scope): Promise<Field> {
+async function applicationFor(row: Row, template: Field, scope: GeneratorScope): Promise<Field> {
   const { set, templating } = scope;
   const written = set.field.get('spec', 'templatePatch');
   const [filled, patchText] = await Promise.all([

@@ -4,7 +4,7 @@ import { readLabels } from '../../../kube/objects/labels.ts';
 import type { KubeObject } from '../../../kube/objects/object.ts';
 import { match, readSelector, type Selector } from '../../../kube/objects/selector.ts';
 import { flattened, mappingOf, valueAt } from './fields.ts';
-import { normalized, type Scope } from './scope.ts';
+import { type GeneratorScope, normalized } from './scope.ts';
 import type { Row, StandIn } from './templating.ts';
 import { UNKNOWN } from './unknown.ts';
 
@@ -24,7 +24,7 @@ interface Cluster {
  * Gives a row for each cluster that the selector takes. If no Secret tells of such a cluster or of any
  * remote one, stand-ins take their place, so that what does not depend on the cluster is still seen.
  */
-export function clusterRows(generator: Field, scope: Scope): Row[] {
+export function clusterRows(generator: Field, scope: GeneratorScope): Row[] {
   const selector = readSelector(generator.get('selector')) ?? [];
   const known = clusterSecrets(scope).map(clusterOf);
   const selected = known.filter(
@@ -43,7 +43,7 @@ export function clusterRows(generator: Field, scope: Scope): Row[] {
  * Argo CD reads Secrets from its own namespace, which is nearly always that of the set. A plain file may
  * get its namespace only when it is applied, and what another overlay renders is for another Argo CD.
  */
-function clusterSecrets({ around, set }: Scope): readonly KubeObject[] {
+function clusterSecrets({ around, set }: GeneratorScope): readonly KubeObject[] {
   const all = around.ofType(
     'Secret',
     ({ field }) => field.valueAt('metadata', 'labels', TYPE_LABEL) === 'cluster',
@@ -107,7 +107,7 @@ function standInsFor(selector: Selector, mergedOver: readonly Field[]): Cluster[
   return [...named.values(), { name: UNKNOWN, server: UNKNOWN, project: UNKNOWN, labels, standIn }];
 }
 
-function rowOf(cluster: Cluster, at: Field, { templating }: Scope): Row {
+function rowOf(cluster: Cluster, at: Field, { templating }: GeneratorScope): Row {
   const { name, server, project = '', labels, annotations, standIn } = cluster;
   const nameNormalized = name === UNKNOWN ? name : normalized(name);
   const metadata = labels && { metadata: { labels, annotations: annotations ?? {} } };

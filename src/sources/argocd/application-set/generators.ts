@@ -8,7 +8,7 @@ import { clusterRows, LOCAL_CLUSTER } from './cluster-generator.ts';
 import { type Entry, flattened, goText, listOf, mappingOf, refusal, valueAt } from './fields.ts';
 import { gitRows } from './git-generator.ts';
 import { listRows } from './list-generator.ts';
-import { joined, type Scope, withGeneratorValues } from './scope.ts';
+import { type GeneratorScope, joined, withGeneratorValues } from './scope.ts';
 import { isTemplated, type Row } from './templating.ts';
 import { holdsUnknown, NotExpanded, UNKNOWN, unlessNotExpanded } from './unknown.ts';
 
@@ -26,7 +26,7 @@ const ROWS_AT_ONCE = 100;
 /** A row is counted again by each generator that it passes through. */
 const MOST_WORK = 10 * LIMITS.releases;
 
-type Generate = (spec: Field, scope: Scope) => Promise<readonly Row[]>;
+type Generate = (spec: Field, scope: GeneratorScope) => Promise<readonly Row[]>;
 
 const GENERATORS = new Map<string, Generate>([
   ['list', async (spec, scope) => listRows(await withOuterRow(spec, scope), scope)],
@@ -46,7 +46,7 @@ export function generatorsIn(item: Field): Field[] {
  * @throws InputError
  * @throws NotExpanded
  */
-export async function rowsOf(spec: Field, scope: Scope): Promise<readonly Row[]> {
+export async function rowsOf(spec: Field, scope: GeneratorScope): Promise<readonly Row[]> {
   const generate = GENERATORS.get(String(spec.key));
   if (!generate) throw new NotExpanded(ASKS_A_SERVICE, spec);
   if (scope.work.rows > MOST_WORK) throw tooMany(spec);
@@ -72,7 +72,7 @@ export function tooMany(at: Field): InputError {
 }
 
 /** Fills a matrix's first row into its second generator. Its `values` wait for the generator's own parameters. */
-async function withOuterRow(spec: Field, { outer, templating }: Scope): Promise<Field> {
+async function withOuterRow(spec: Field, { outer, templating }: GeneratorScope): Promise<Field> {
   if (!outer) return spec;
   const own = spec.entries().filter(([key]) => key !== 'values' && key !== 'template');
   const filled = await templating.fill(mappingOf(own, spec), outer);
@@ -83,15 +83,15 @@ async function withOuterRow(spec: Field, { outer, templating }: Scope): Promise<
 }
 
 async function rowsWithValues(
-  generate: (spec: Field, scope: Scope) => Row[] | Promise<Row[]>,
+  generate: (spec: Field, scope: GeneratorScope) => Row[] | Promise<Row[]>,
   spec: Field,
-  scope: Scope,
+  scope: GeneratorScope,
 ): Promise<Row[]> {
   const rows = await generate(await withOuterRow(spec, scope), scope);
   return Promise.all(rows.map((row) => withGeneratorValues(row, spec.get('values'), scope)));
 }
 
-async function clusterRowsOrList(spec: Field, scope: Scope): Promise<Row[]> {
+async function clusterRowsOrList(spec: Field, scope: GeneratorScope): Promise<Row[]> {
   const rows = await rowsWithValues(clusterRows, spec, scope);
   if (spec.get('flatList').value !== true) return rows;
   if (rows.some(({ standIn }) => standIn)) throw new NotExpanded(NEEDS_CLUSTER, spec);
@@ -110,7 +110,7 @@ function childrenOf(spec: Field): Field[] {
     });
 }
 
-async function matrixRows(spec: Field, scope: Scope): Promise<Row[]> {
+async function matrixRows(spec: Field, scope: GeneratorScope): Promise<Row[]> {
   const [first, second, third] = childrenOf(spec);
   if (!first || !second || third) throw refusal('a matrix takes exactly two generators', spec);
   const firstRows = await rowsOf(first, scope);
@@ -145,7 +145,7 @@ function refuseClash(first: Row, second: Row): void {
   }
 }
 
-async function mergeRows(spec: Field, scope: Scope): Promise<readonly Row[]> {
+async function mergeRows(spec: Field, scope: GeneratorScope): Promise<readonly Row[]> {
   const [base, ...others] = childrenOf(spec);
   const keys = spec.get('mergeKeys').texts();
   if (!base || others.length === 0) throw refusal('a merge takes two or more generators', spec);

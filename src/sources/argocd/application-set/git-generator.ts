@@ -10,7 +10,7 @@ import { locateRepository } from '../../repositories/locate.ts';
 import { walk } from '../../walk.ts';
 import { type Entry, flattened, goText, mappingOf, refusal, valueAt } from './fields.ts';
 import { mappingsIn } from './list-generator.ts';
-import { normalized, type Scope } from './scope.ts';
+import { type GeneratorScope, normalized } from './scope.ts';
 import type { Row } from './templating.ts';
 import { NotExpanded } from './unknown.ts';
 
@@ -21,7 +21,7 @@ const LISTINGS = new WeakMap<LoadOptions, Map<string, string[]>>();
  * @throws InputError
  * @throws NotExpanded
  */
-export async function gitRows(git: Field, scope: Scope): Promise<Row[]> {
+export async function gitRows(git: Field, scope: GeneratorScope): Promise<Row[]> {
   const { context } = scope;
   const isOfFolders = git.get('directories').items().length > 0;
   const items = git.get(isOfFolders ? 'directories' : 'files');
@@ -106,12 +106,12 @@ function matchesFile(path: string, pattern: string): boolean {
   return path.startsWith(`${pattern}/`) || matchesShellPattern(path, pattern);
 }
 
-function contentEntries(content: Field, { templating }: Scope): Entry[] {
+function contentEntries(content: Field, { templating }: GeneratorScope): Entry[] {
   if (templating.isGo) return content.entries();
   return flattened(content).map(([key, field]) => [key, valueAt(goText(field.value), field)]);
 }
 
-function pathEntries(git: Field, scope: Scope, path: string, filename?: string): Entry[] {
+function pathEntries(git: Field, scope: GeneratorScope, path: string, filename?: string): Entry[] {
   const prefix = git.get('pathParamPrefix').text();
   const basename = posix.basename(path);
   const segments = path.split('/');

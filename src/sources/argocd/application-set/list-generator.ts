@@ -1,10 +1,10 @@
 import { type Field, isMapping } from '../../../base/field.ts';
 import { type Entry, mappingOf, parsedAt, refusal } from './fields.ts';
-import type { Scope } from './scope.ts';
+import type { GeneratorScope } from './scope.ts';
 import type { Row } from './templating.ts';
 
 /** @throws InputError */
-export function listRows(list: Field, { templating }: Scope): Row[] {
+export function listRows(list: Field, { templating }: GeneratorScope): Row[] {
   const elements = mappingsIn(list.get('elements'));
   const yaml = list.get('elementsYaml');
   return [

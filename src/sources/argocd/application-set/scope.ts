@@ -7,7 +7,7 @@ import type { Row, Templating } from './templating.ts';
 import type { NotExpanded } from './unknown.ts';
 
 /** What a generator works with. */
-export interface Scope {
+export interface GeneratorScope {
   readonly set: KubeObject;
   readonly around: Surroundings;
   readonly context: LoadContext;
@@ -31,7 +31,11 @@ export function joined(base: Row, over: Row): Row {
 }
 
 /** Adds a generator's `values`, which may use the row's other parameters. */
-export async function withGeneratorValues(row: Row, values: Field, scope: Scope): Promise<Row> {
+export async function withGeneratorValues(
+  row: Row,
+  values: Field,
+  scope: GeneratorScope,
+): Promise<Row> {
   if (values.entries().length === 0) return row;
   const { templating, outer } = scope;
   const filled = await templating.fill(values, outer ? joined(row, outer) : row);

@@ -12,7 +12,7 @@ import { leadsOfApplication } from '../application.ts';
 import { applicationsOf, type GeneratedApplication } from './applications.ts';
 import { refusal } from './fields.ts';
 import { NEEDS_CLUSTER } from './generators.ts';
-import type { Scope } from './scope.ts';
+import type { GeneratorScope } from './scope.ts';
 import { hasKnownFiles, lacksFolder, sentTo, sourcesOf, withUnknownValues } from './stand-in.ts';
 import { Templating } from './templating.ts';
 import { holdsUnknown } from './unknown.ts';
@@ -37,7 +37,7 @@ export async function leadsOfApplicationSet(
   if (!spec.get('generators').isSet || !spec.get('template').isSet)
     return [unseenObject(set, NOTHING)];
   const templating = new Templating(spec);
-  const scope: Scope = { set, around, context, templating, gaps: [], work: { rows: 0 } };
+  const scope: GeneratorScope = { set, around, context, templating, gaps: [], work: { rows: 0 } };
   const applications = withoutNamesakes(await applicationsOf(scope), context);
   const leads = await Promise.all(
     applications.map((each) =>
@@ -68,7 +68,10 @@ function withoutNamesakes(
   return kept;
 }
 
-async function leadsOf({ field, standIn }: GeneratedApplication, scope: Scope): Promise<Leads> {
+async function leadsOf(
+  { field, standIn }: GeneratedApplication,
+  scope: GeneratorScope,
+): Promise<Leads> {
   const { set, around, context } = scope;
   const follow = (application = field, within = context) =>
     leadsOfApplication(

@@ -62,8 +62,8 @@ function printf(format: unknown, ...args: unknown[]): string {
 
 function kindOf(value: unknown): string {
   if (typeof value === 'number') return Number.isInteger(value) ? 'int' : 'float64';
-  if (typeof value === 'object')
-    return value ? (Array.isArray(value) ? 'slice' : 'map') : 'invalid';
+  if (value === null) return 'invalid';
+  if (typeof value === 'object') return Array.isArray(value) ? 'slice' : 'map';
   return typeof value === 'boolean' ? 'bool' : 'string';
 }
 

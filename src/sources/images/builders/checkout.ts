@@ -10,7 +10,7 @@ import { ignoringBadInput } from '../../best-effort.ts';
 import type { LoadContext } from '../../context.ts';
 import { isDockerfile, isForDevelopment } from '../naming.ts';
 import { filesOfContext, repositoryAround } from '../repository.ts';
-import type { Scope } from '../scope.ts';
+import type { DockerfileScope } from '../scope.ts';
 
 /** The files of a repository, as builders look through them. Paths are absolute. */
 export class Checkout {
@@ -21,7 +21,7 @@ export class Checkout {
   readonly #remembered = new Map<(checkout: Checkout) => unknown, unknown>();
 
   constructor(
-    { root, files }: Scope,
+    { root, files }: DockerfileScope,
     private readonly context: LoadContext,
   ) {
     this.root = root;
