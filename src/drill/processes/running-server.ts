@@ -4,7 +4,6 @@ import { serverNamed } from '../../container/known-server.ts';
 import { isInit } from '../../container/launchers/inits.ts';
 import { isManager, isShell } from '../../container/program-names.ts';
 import { isUtilityName } from '../../container/shell/children.ts';
-
 import { SERVER_READERS } from '../../servers/registry.ts';
 import type { ServerReader } from '../../servers/server.ts';
 import {
