@@ -352,7 +352,12 @@ describe('many repositories', () => {
   it('give the same when their saved results are merged', async () => {
     const root = project(clones);
     for (const name of ['a', 'b', 'docs'])
-      await seatrial(join(root, name), ['check', '-o', `../.results/${name}.json`]);
+      await seatrial(join(root, name), [
+        'check',
+        '--no-confirm-fixes',
+        '-o',
+        `../.results/${name}.json`,
+      ]);
     const merged = await seatrial(root, [
       'report',
       '--format',
@@ -360,8 +365,13 @@ describe('many repositories', () => {
       ...['a', 'b', 'docs'].map((name) => `.results/${name}.json`),
     ]);
     expect(merged.code).toBe(1);
-    expect(checkResultSchema.parse(JSON.parse(merged.stdout))).toEqual(
-      (await checked(root)).result,
+    // An id is for `fix` in the folder where the check ran, which differs here.
+    const withoutIds = (result) => ({
+      ...result,
+      findings: result.findings.map((finding) => ({ ...finding, id: undefined })),
+    });
+    expect(withoutIds(checkResultSchema.parse(JSON.parse(merged.stdout)))).toEqual(
+      withoutIds((await checked(root)).result),
     );
   });
 

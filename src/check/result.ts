@@ -161,7 +161,10 @@ export interface Finding {
   readonly fix?: FixSafety;
   /** Whether that fix was made in memory, and so is sure to be made by `fix`. */
   readonly isFixConfirmed?: boolean;
-  /** Names a finding that has a kind of fix, for `fix --finding`. It outlasts moved lines. */
+  /**
+   * Names a finding that has a kind of fix, for `fix --finding` in the folder where it was checked. It
+   * outlasts moved lines. Findings of two repositories can share one.
+   */
   readonly id?: string;
   /** The units that have the finding. One in a shared base is given once, for all its overlays. */
   readonly units: readonly string[];
