@@ -24,6 +24,22 @@ export function getOrCreate<Key, Value>(
   return value;
 }
 
+/** This bounds the memory of a program that uses the library for long. */
+const MOST_REMEMBERED = 50_000;
+
+/** Makes a pure function of a short text, such as the name of an image, work out each answer once. */
+export function remembered<Value>(workOut: (text: string) => Value): (text: string) => Value {
+  const answers = new Map<string, { readonly value: Value }>();
+  return (text) => {
+    let answer = answers.get(text);
+    if (!answer) {
+      if (answers.size === MOST_REMEMBERED) answers.clear();
+      answers.set(text, (answer = { value: workOut(text) }));
+    }
+    return answer.value;
+  };
+}
+
 /** Does the same as `lists.flat()`, which is several times slower on Node 20. */
 export function concatenated<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const all: Item[] = [];

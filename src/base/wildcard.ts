@@ -1,6 +1,12 @@
+import { remembered } from './collections.ts';
+
+const tokensOf = remembered(
+  (pattern): readonly string[] => pattern.match(/\[[!^]?\]?[^\]]*\]|\\.|./gs) ?? [],
+);
+
 /** Matches a shell pattern, as `case` does. It never backtracks further than the last star. */
 export function matchesShellPattern(text: string, pattern: string): boolean {
-  const tokens = pattern.match(/\[[!^]?\]?[^\]]*\]|\\.|./gs) ?? [];
+  const tokens = tokensOf(pattern);
   let [at, next, star, resumeAt] = [0, 0, -1, 0];
   while (at < text.length) {
     const token = tokens[next];

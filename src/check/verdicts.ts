@@ -1,4 +1,4 @@
-import { append } from '../base/collections.ts';
+import { append, getOrCreate } from '../base/collections.ts';
 import type { InspectedUnit } from '../inventory/containers.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -17,7 +17,8 @@ import type { Levels, RuleFinding } from './run-rules.ts';
 export class Verdicts {
   readonly #evidence: Evidence;
   readonly #findings = new Map<Workload, RuleFinding[]>();
-  readonly #rulesByNeed = new Map<Need, Rule[]>();
+  readonly #rules: readonly Rule[];
+  readonly #rulesByNeeds = new Map<string, readonly Rule[]>();
 
   constructor(
     private readonly unit: InspectedUnit & { readonly findings: readonly RuleFinding[] },
@@ -27,8 +28,10 @@ export class Verdicts {
     this.#evidence = new Evidence(unit, targetVersion);
     for (const finding of unit.findings)
       for (const workload of finding.workloads) append(this.#findings, workload, finding);
-    for (const rule of RULES.filter((each) => decidesVerdicts(each, levels)))
-      for (const need of rule.needs) append(this.#rulesByNeed, need, rule);
+    // A scope is quickly asked, and often settles an operation before any `mightFire` has to be.
+    this.#rules = RULES.filter((rule) => decidesVerdicts(rule, levels)).toSorted(
+      (a, b) => Number('mightFire' in a) - Number('mightFire' in b),
+    );
   }
 
   of(
@@ -92,17 +95,15 @@ export class Verdicts {
     const isLacking = (need: Need) => lacks.some(({ needs }) => needs.includes(need));
     return lacks.map(({ needs, ...words }) => {
       const blind = new Set<Operation>();
-      for (const need of needs) {
-        for (const rule of this.#rulesByNeed.get(need) ?? []) {
-          if (operationsBrokenBy(rule).every((operation) => blind.has(operation))) continue;
-          if (!(
-            rule.mightFire?.(workload, this.unit) ??
-            mayBeInScope(rule.scope, workload, this.unit, isLacking)
-          ))
-            continue;
-          for (const operation of operationsBrokenFor(workload, rule, this.unit.inventory))
-            blind.add(operation);
-        }
+      for (const rule of this.#rulesThatNeed(needs)) {
+        if (operationsBrokenBy(rule).every((operation) => blind.has(operation))) continue;
+        if (!(
+          rule.mightFire?.(workload, this.unit) ??
+          mayBeInScope(rule.scope, workload, this.unit, isLacking)
+        ))
+          continue;
+        for (const operation of operationsBrokenFor(workload, rule, this.unit.inventory))
+          blind.add(operation);
       }
       return {
         verdict: 'unseen',
@@ -110,6 +111,12 @@ export class Verdicts {
         ...words,
       };
     });
+  }
+
+  #rulesThatNeed(needs: readonly Need[]): readonly Rule[] {
+    return getOrCreate(this.#rulesByNeeds, needs.join(), () =>
+      this.#rules.filter((rule) => rule.needs.some((need) => needs.includes(need))),
+    );
   }
 }
 

@@ -41,12 +41,13 @@ export function workloadResultsOf(
     ...(inventory.nodeSet ? [] : ['nodes']),
     ...inventory.unlistedResources,
   ]);
+  const environment = environmentOf(inventory.unit);
   return deployedWorkloads(inventory).map((workload) => {
     const { lacks, ...judged } = verdicts.of(workload);
     const result = {
       ...referenceTo(workload.object),
       unit: inventory.unitOf(workload.object).name,
-      environment: environmentOf(inventory.unit),
+      environment,
       ...(inventory.unit.environment !== undefined && { isEnvironmentDeclared: true }),
       unseen: [
         ...unseenOfAll,

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { cleanUpOnSignals } from '../base/leftovers.ts';
 import { readStream } from '../base/read-pipe.ts';
 import { main } from './main.ts';
 import { guardedStreams } from './standard-streams.ts';
+import { tuneEngine } from './tune-engine.ts';
 
 async function ask(question: string): Promise<string> {
   const { createInterface } = await import('node:readline/promises');
@@ -27,15 +27,7 @@ function onInterrupt() {
   return { signal: controller.signal, release };
 }
 
-// A run lasts seconds and executes much code once, so optimising it sooner and with less
-// inlining saves a tenth on large input. These flags are those of Node 20's V8. A later one complains of some.
-if (process.versions.v8.startsWith('11.3.')) {
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
-  setFlagsFromString('--interrupt-budget=30000');
-  // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
-  setFlagsFromString('--no-allocation-site-pretenuring');
-}
-
+tuneEngine();
 cleanUpOnSignals();
 process.exitCode = await main(process.argv.slice(2), {
   cwd: process.cwd(),

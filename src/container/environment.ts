@@ -4,11 +4,13 @@ import { UNKNOWN, type Word } from './text.ts';
 const SET_BY_OTHERS =
   /^(PATH|GOPATH|HOME|HOSTNAME|PWD|USER|UID|EUID|PPID|RANDOM|SECONDS|OPTARG|OPTIND|REPLY|FUNCNAME|BASH\w*|KUBERNETES_\w+|\w+_(VERSION|HOME|SERVICE_HOST|SERVICE_PORT))$/;
 
+const NO_VARIABLES: ReadonlyMap<string, Word> = new Map();
+
 /** The variables of a build step or a process. It is immutable, so branches can share it. */
 export class Environment {
   /** @param isOpen Whether an unread Secret or manifest may set any other variable too. */
   constructor(
-    private readonly variables: ReadonlyMap<string, Word> = new Map(),
+    private readonly variables: ReadonlyMap<string, Word> = NO_VARIABLES,
     readonly isOpen = false,
   ) {}
 
@@ -27,7 +29,9 @@ export class Environment {
   }
 
   with(entries: Iterable<readonly [string, Word]>): Environment {
-    return new Environment(new Map([...this.variables, ...entries]), this.isOpen);
+    let variables: Map<string, Word> | undefined;
+    for (const [name, word] of entries) (variables ??= new Map(this.variables)).set(name, word);
+    return new Environment(variables ?? this.variables, this.isOpen);
   }
 
   /** Returns a copy in which any variable that we have not seen may be set. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { compareText, concatenated, getOrCreate, unique } from '../base/collections.ts';
+import { compareText, concatenated, getOrCreate, remembered, unique } from '../base/collections.ts';
 import { matchesShellPattern } from '../base/wildcard.ts';
 import type { Environment } from './environment.ts';
 import type { Text, Word } from './text.ts';
@@ -77,8 +77,8 @@ export class Files {
     return (this.lookUp(path) ?? 'absent') !== 'absent';
   }
 
-  list(folder: string): string[] {
-    const names = concatenated(this.layers.map((layer) => layer.list(folder)));
+  list(folder: string, isWanted: (name: string) => boolean = () => true): string[] {
+    const names = concatenated(this.layers.map((layer) => layer.list(folder))).filter(isWanted);
     if (names.length === 0) return names;
     return unique(names)
       .filter((name) => this.has(posix.join(folder, name)))
@@ -87,18 +87,17 @@ export class Files {
 
   /** Returns the matching paths in order. An opaque folder stands for whatever it may hold. */
   glob(pattern: string): string[] {
-    if (!/[*?[]/.test(pattern)) return [pattern];
-    const slash = pattern.lastIndexOf('/');
-    const name = pattern.slice(slash + 1);
-    const folders = this.glob(pattern.slice(0, slash) || '/').filter((folder) => this.has(folder));
-    const matches = folders.map((folder) =>
-      this.lookUp(folder) === 'opaque'
-        ? [folder]
-        : this.list(folder)
-            .filter((each) => matchesShellPattern(each, name))
-            .map((each) => posix.join(folder, each)),
-    );
-    return concatenated(matches);
+    const parts = partsOfGlob(pattern);
+    if (!parts) return [pattern];
+    const matches: string[] = [];
+    for (const folder of this.glob(parts.folder)) {
+      const entry = this.lookUp(folder) ?? 'absent';
+      if (entry === 'opaque') matches.push(folder);
+      else if (entry !== 'absent')
+        for (const name of this.list(folder, (each) => matchesShellPattern(each, parts.name)))
+          matches.push(posix.join(folder, name));
+    }
+    return matches;
   }
 
   /** Like `glob`, but a pattern such as target/*.jar stands for what a build makes if it matches nothing. */
@@ -222,6 +221,13 @@ export class Files {
   }
 }
 
+/** Splits a pattern at its last slash, and returns undefined for a plain path. */
+const partsOfGlob = remembered((pattern) => {
+  if (!/[*?[]/.test(pattern)) return undefined;
+  const slash = pattern.lastIndexOf('/');
+  return { folder: pattern.slice(0, slash) || '/', name: pattern.slice(slash + 1) };
+});
+
 /** Caches `asUncertain`, so that branches which split and join often do not double the layers. */
 const UNCERTAIN_LAYERS = new WeakMap<Layer, Layer>();
 
@@ -248,7 +254,10 @@ export function pathBelow(path: string, folder: string): string | undefined {
 }
 
 function childToward(path: string, folder: string): string[] {
-  return pathBelow(path, folder)?.split('/', 1).filter(Boolean) ?? [];
+  const rest = pathBelow(path, folder) ?? '';
+  const slash = rest.indexOf('/');
+  const child = slash === -1 ? rest : rest.slice(0, slash);
+  return child === '' ? [] : [child];
 }
 
 /** An absolute path with no empty, `.` or `..` part. Most paths are such, and resolving is slow. */
@@ -256,6 +265,12 @@ const NORMAL_PATH = /^(\/[^/.][^/]*)+$/;
 
 export function resolvePath(folder: string, path: string): string {
   return NORMAL_PATH.test(path) ? path : posix.resolve('/', folder, path);
+}
+
+/** Does the same as `posix.join` for a plain name, and much sooner in a folder that is normalised. */
+export function pathIn(folder: string, name: string): string {
+  if (folder === '/') return `/${name}`;
+  return NORMAL_PATH.test(folder) ? `${folder}/${name}` : posix.join(folder, name);
 }
 
 /** Returns a folder and each folder above it. */

@@ -1,3 +1,4 @@
+import { getOrCreate, remembered } from '../base/collections.ts';
 import type { Npm } from './npm/npm-versions.ts';
 import type { ShellDialect } from './shell-dialect.ts';
 
@@ -64,9 +65,16 @@ export interface KnownServer {
   systemPackage?(name: string, manager: 'apt' | 'apk'): PackageContents | undefined;
 }
 
+/** Every command of every script is looked up, and the same few programs come up again and again. */
+const indexFinders = new WeakMap<readonly KnownServer[], (program: string) => number>();
+
 export function serverNamed<Server extends KnownServer>(
   program: string,
   servers: readonly Server[],
 ): Server | undefined {
-  return servers.find(({ programs }) => programs?.test(program));
+  const indexOf = getOrCreate(indexFinders, servers, () =>
+    remembered((name) => servers.findIndex(({ programs }) => programs?.test(name))),
+  );
+  const index = indexOf(program);
+  return index === -1 ? undefined : servers[index];
 }

@@ -1,3 +1,4 @@
+import { remembered } from '../base/collections.ts';
 import type { Locatable } from '../base/source-file.ts';
 import type { Environment } from './environment.ts';
 import type { Files } from './files.ts';
@@ -21,9 +22,10 @@ export interface Launch extends ProcessContext {
   readonly proxiedFrom?: string;
 }
 
+const lastPartOf = remembered((path) => path.slice(path.lastIndexOf('/') + 1));
+
 export function programOf({ argv }: Pick<Launch, 'argv'>): string {
-  const path = argv[0]?.value ?? '';
-  return path.slice(path.lastIndexOf('/') + 1);
+  return lastPartOf(argv[0]?.value ?? '');
 }
 
 export function argumentsOf({ argv }: Pick<Launch, 'argv'>): string[] {

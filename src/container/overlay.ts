@@ -25,7 +25,8 @@ export function overlay(
     ? withoutDevelopmentModes(image.environment)
     : image.environment;
   const environment = defaults.with(variables.entries());
-  const [command, args] = ['command', 'args'].map((key) => argumentsIn(field.get(key), variables));
+  const command = argumentsIn(field.get('command'), variables);
+  const args = argumentsIn(field.get('args'), variables);
   const user = [field, pod.spec]
     .map((each) => each.get('securityContext', 'runAsUser'))
     .find(({ isSet }) => isSet);
@@ -107,6 +108,7 @@ function valueOf(field: Field, earlier: Environment): string {
 
 /** Fills in $(NAME) as Kubernetes does: from the pod's variables only, leaving unknown names. */
 function withReferences(written: string, variables: Environment): string {
+  if (!written.includes('$')) return written;
   const filled = written.replaceAll(/\$\$|\$\(([\w.-]+)\)/g, (whole, name?: string) =>
     name === undefined ? '$' : (variables.get(name)?.value ?? (variables.isOpen ? UNKNOWN : whole)),
   );
@@ -133,15 +135,15 @@ export interface Mount {
 /** Returns a container's volume mounts, outer ones first. */
 export function mountsOf({ field }: Container, { spec }: Pod): Mount[] {
   const volumes = spec.get('volumes').items();
-  return field
+  const mounts = field
     .get('volumeMounts')
     .items()
     .map((mount) => ({
       path: resolvePath('/', mount.get('mountPath').text() ?? UNKNOWN),
       field: mount,
-      volume: volumes.find((volume) => volume.get('name').value === mount.get('name').value),
-    }))
-    .toSorted((a, b) => a.path.length - b.path.length);
+      volume: volumes.find((volume) => volume.valueAt('name') === mount.valueAt('name')),
+    }));
+  return mounts.length > 1 ? mounts.toSorted((a, b) => a.path.length - b.path.length) : mounts;
 }
 
 function withMount(
@@ -155,7 +157,8 @@ function withMount(
     each?.get('configMap'),
   );
   const contents = sources.map((source) => source && contentsOf(source, findConfigMap));
-  const subPath = posix.join('/', field.get('subPath').text() ?? '');
+  const written = field.get('subPath').text();
+  const subPath = written ? posix.join('/', written) : '/';
   const entries = concatenated(contents.map((each) => each ?? [])).flatMap(([name, entry]) => {
     const rest = pathBelow(resolvePath('/', `/${name}`), subPath);
     return rest === undefined ? [] : [[resolvePath('/', `${path}/${rest}`), entry] as const];

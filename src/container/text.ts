@@ -22,7 +22,7 @@ export type Word = Written<string>;
 
 /** Makes the words that a snapshot left out unknown. A shell would read them as unset variables. */
 export function withRedactionsUnknown(value: string): string {
-  return value.replaceAll(REDACTIONS, UNKNOWN);
+  return value.includes('$') ? value.replaceAll(REDACTIONS, UNKNOWN) : value;
 }
 
 /** Formats a command for users: shortened, and with only the arguments that the model reads. */

@@ -78,6 +78,7 @@ export class Inventory {
   readonly #podsByNamespace = new Map<string, WorkloadIndex>();
   readonly #workloadsByObject = new Map<KubeObject, readonly Workload[]>();
   readonly #servicesByWorkload = new Map<Workload, Service[]>();
+  readonly #trafficServicesByWorkload = new Map<Workload, readonly Service[]>();
   readonly #budgetsByWorkload = new Map<Workload, Budget[]>();
   readonly #autoscalersByWorkload = new Map<Workload, Autoscaler[]>();
   readonly #ofUnknownScale = new Set<Workload>();
@@ -205,10 +206,12 @@ export class Inventory {
 
   /** Returns the Services of a workload that may bring it requests. */
   trafficServicesOf(workload: Workload): readonly Service[] {
-    return this.servicesOf(workload).filter(
-      (service) =>
-        !(onlyNamesPods(service, workload.pod) || onlyOffersMetrics(service)) ||
-        this.routesTo(service).length > 0,
+    return getOrCreate(this.#trafficServicesByWorkload, workload, () =>
+      this.servicesOf(workload).filter(
+        (service) =>
+          !(onlyNamesPods(service, workload.pod) || onlyOffersMetrics(service)) ||
+          this.routesTo(service).length > 0,
+      ),
     );
   }
 

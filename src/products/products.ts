@@ -1,3 +1,4 @@
+import { remembered } from '../base/collections.ts';
 import { parseImageReference } from '../kube/objects/image-reference.ts';
 
 /** Who packaged a product. Paths, variables and defaults differ between them. */
@@ -57,15 +58,18 @@ export interface Product {
   readonly tag: string | undefined;
 }
 
-export function productOf(image: string): Product | undefined {
+export const productOf = remembered((image): Product | undefined => {
   const { repository, name: imageName, tag } = parseImageReference(image);
   // A last part such as that of mssql/server says nothing without the one before it.
   const lastPart = /^(server|core)$/.test(imageName)
     ? repository.split('/').slice(-2).join('-')
     : imageName;
+  if (!ANY_NAME.test(lastPart)) return undefined;
   const name = NAMES.find((each) => IMAGE_NAMES[each].test(lastPart));
   const packaging = /(^|\/)bitnami(legacy|secure)?\//.test(repository) ? 'bitnami' : 'upstream';
   return name && { name, packaging, tag };
-}
+});
 
 const NAMES = Object.keys(IMAGE_NAMES).filter((name): name is ProductName => name in IMAGE_NAMES);
+/** Most images are no product's, and one search tells that sooner than forty do. */
+const ANY_NAME = new RegExp(NAMES.map((name) => IMAGE_NAMES[name].source).join('|'));

@@ -74,9 +74,10 @@ export const EVERY_WORKLOAD = 'all';
 export type ScopeName = keyof typeof SCOPES | typeof EVERY_WORKLOAD;
 
 const BY_NAME = new Map<string, Scope>(Object.entries(SCOPES));
+const NAMES = Object.keys(SCOPES);
 
 export function scopesOf(workload: Workload, unit: InspectedUnit): string[] {
-  return [...BY_NAME].filter(([, scope]) => scope.holds(workload, unit)).map(([name]) => name);
+  return NAMES.filter((name) => BY_NAME.get(name)?.holds(workload, unit));
 }
 
 /** Saved results may hold these scopes, which no rule has any more. */

@@ -21,7 +21,7 @@ export async function probeCausesOf(
   const programs = contents.programs.filter(({ chain }) => !chain?.isIncidental);
   // A proxy may answer a probe itself, whatever the application behind it does.
   const hasProxy = programs.some(({ reader }) => reader?.role === 'proxy');
-  const inScripts = longWorkAmong(programs.flatMap(({ chain }) => chain?.earlier ?? []));
+  const inScripts = () => longWorkAmong(programs.flatMap(({ chain }) => chain?.earlier ?? []));
   try {
     const healths: Health[] = [];
     for (const { reader, chain } of hasProxy ? [] : programs) {
@@ -35,7 +35,7 @@ export async function probeCausesOf(
         ? callsOf(probe, contents).flatMap((call) => (call.type === 'http' ? call.request : []))
         : [];
     const checkOf = (probe: Probe | undefined) =>
-      requestsOf(probe)
+      (healths.length > 0 ? requestsOf(probe) : [])
         .map((request) => first((health) => health.checkAt(request)))
         .find(Boolean);
     const needsPort = (probe: Probe | undefined) =>
@@ -48,7 +48,7 @@ export async function probeCausesOf(
       livenessCheck: checkOf(liveness),
       standbyUnreadyAt: checkOf(readiness)?.failsStandbyAt ?? election,
       workBeforeListening: needsPort(startup ?? liveness)
-        ? (inScripts ?? first((health) => health.workBeforeListening()))
+        ? (inScripts() ?? first((health) => health.workBeforeListening()))
         : undefined,
     };
   } catch (error) {

@@ -26,7 +26,9 @@ export function isUtility(launch: Launch): boolean {
 
 /** Whether a command only keeps the container alive, which keeps the shell from running traps. */
 function idles(launch: Launch): boolean {
-  const line = [programOf(launch), ...argumentsOf(launch)].join(' ');
+  const program = programOf(launch);
+  if (!/^(tail|sleep)/.test(program)) return false;
+  const line = [program, ...argumentsOf(launch)].join(' ');
   return /^tail\b(?!.* --pid).* (-\w*[fF]|--follow)|^sleep (inf|\d{4}|\d+[hd])/.test(line);
 }
 
@@ -74,7 +76,7 @@ function afterUtility(state: State, child: Child): State {
     sleeps ||
     signalSentBy(child) ||
     callsOwnServer(child) ||
-    argumentsOf(child).join().includes('--pid');
+    argumentsOf(child).some((arg) => arg.includes('--pid'));
   return matters ? withAction(state, { type: 'command', child }) : state;
 }
 

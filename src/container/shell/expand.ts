@@ -87,7 +87,8 @@ export function defaultsAssignedBy(
 
 function fieldsOf(node: WordNode, state: State): string[] {
   const isQuoted = node.parts?.some(({ type }) => type.endsWith('Quoted')) ?? true;
-  const fields = expandWord(node, state, true).split(SPLIT);
+  const expanded = expandWord(node, state, true);
+  const fields = expanded.includes(SPLIT) ? expanded.split(SPLIT) : [expanded];
   const kept = fields.filter((field) => field !== '' || (isQuoted && fields.length === 1));
   if (!node.parts?.some(({ type }) => type === 'Glob')) return kept;
   return kept.flatMap((field) =>

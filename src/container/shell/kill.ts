@@ -6,9 +6,11 @@ import type { Child } from './state.ts';
 
 /** Returns the signal that a command sends, if it is a command that stops another process. */
 export function signalSentBy(launch: Launch): Word | undefined {
+  const program = programOf(launch);
+  const daemon = serverOf(launch)?.daemon;
+  if (!daemon && !program.includes('kill') && program !== 'xargs') return undefined;
   const args = argumentsOf(launch).join(' ');
-  const name =
-    serverOf(launch)?.daemon?.signalSentBy?.(args) ?? nameOfSignal(programOf(launch), args);
+  const name = daemon?.signalSentBy?.(args) ?? nameOfSignal(program, args);
   return name === undefined ? undefined : { value: name, at: launch.at };
 }
 
@@ -40,8 +42,9 @@ const WRITTEN_HOST = /https?:\/\/[a-z\d]|(^| )[a-z\d][\w.-]{0,253}(:\d+|\.[a-z]+
 /** Whether a command makes a request that may reach this container's server, and so may stop it. */
 export function callsOwnServer(child: Child): boolean {
   const program = programOf(child);
+  if (!/^(curl|wget|nc)$/.test(program)) return false;
   const args = argumentsOf(child).join(' ');
-  if (!/^(curl|wget|nc)$/.test(program) || SIDECAR.test(args)) return false;
+  if (SIDECAR.test(args)) return false;
   const notifies = child.node.args.some(({ text }) => /webhook|slack/i.test(text));
   return OWN_POD.test(args) || (program !== 'nc' && !WRITTEN_HOST.test(args) && !notifies);
 }

@@ -60,6 +60,8 @@ export interface Start extends ProcessContext, Pick<State, 'parameters'> {
   readonly exitsOnFailure?: boolean;
 }
 
+const NONE: ReadonlyMap<string, never> = new Map<string, never>();
+
 export function startingState(start: Start, at: Locatable): State {
   const { environment, folder, files, servers, parameters } = start;
   const path = { value: start.path ?? UNKNOWN, at };
@@ -69,9 +71,9 @@ export function startingState(start: Start, at: Locatable): State {
     files,
     servers,
     parameters,
-    functions: new Map(),
+    functions: NONE,
     locals: [],
-    traps: new Map(),
+    traps: NONE,
     exitsOnFailure: start.exitsOnFailure ?? false,
     hasUnreadCode: false,
     flow: 'running',

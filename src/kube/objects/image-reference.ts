@@ -1,3 +1,5 @@
+import { remembered } from '../../base/collections.ts';
+
 export interface ImageReference {
   /** The repository as written, with its registry and path, such as "gcr.io/shop/web". */
   readonly repository: string;
@@ -6,9 +8,9 @@ export interface ImageReference {
   readonly tag: string | undefined;
 }
 
-export function parseImageReference(image: string): ImageReference {
+export const parseImageReference = remembered((image): ImageReference => {
   const tagged = image.replace(/@.*/s, '');
   const [, repository = tagged, tag] =
     /^(.*):([\w.-]+|\$\{[^}]*\}[\w.-]*|\$\w+)$/.exec(tagged) ?? [];
   return { repository, name: repository.slice(repository.lastIndexOf('/') + 1), tag };
-}
+});

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { getOrCreate } from '../../base/collections.ts';
 import { imageNamed } from '../../container/bases.ts';
 import type { Environment } from '../../container/environment.ts';
 import type { Image } from '../../container/image.ts';
@@ -39,7 +38,6 @@ export interface ProductContainer {
 
 const STOCK_LAUNCHER = /entrypoint|^(run(\.sh)?|launch|tini|dumb-init|gosu|su-exec|exec)$/;
 const SETTINGS_FILE = /\.(conf|cnf|cfg|ya?ml|properties|ini|toml|hcl|xml|json)$/;
-const productsByImage = new WeakMap<object, Map<string, Product | undefined>>();
 
 export function volumeMountsOf(container: Container, workload: Workload): VolumeMount[] {
   return mountsOf(container, workload.pod).map((mount) => ({
@@ -53,9 +51,7 @@ export function productIn(container: Container, { images }: InspectedUnit) {
   const inspected = images.of(container);
   const base = inspected?.isBuiltHere && !inspected.image.guess ? inspected.image.base : undefined;
   const reference = base?.value ?? container.image;
-  const known = getOrCreate(productsByImage, images, () => new Map<string, Product | undefined>());
-  if (!known.has(reference)) known.set(reference, productOf(reference));
-  const product = known.get(reference);
+  const product = productOf(reference);
   return product && { product, reference };
 }
 

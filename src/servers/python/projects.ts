@@ -1,5 +1,10 @@
-import { posix } from 'node:path';
-import { type BuildCommand, type Files, resolvePath, type Trace } from '../../container/files.ts';
+import {
+  type BuildCommand,
+  type Files,
+  pathIn,
+  resolvePath,
+  type Trace,
+} from '../../container/files.ts';
 import type { Image } from '../../container/image.ts';
 import { parseIni } from '../../container/ini.ts';
 import { argumentsOf, type Launch, programOf } from '../../container/launch.ts';
@@ -12,8 +17,9 @@ const SCRIPTS_SECTION = /^(project\.scripts|tool\.poetry\.scripts|options\.entry
 /** Returns the folders of the user's projects that may be installed, here or in a stage that was copied. */
 export function projectsOf(launch: Launch, image: Image): Trace[] {
   const { files, folder } = launch;
-  const copied = pathsOfProgram(launch).flatMap((path) => originsOf(files, path, image));
-  const stages = new Set<Files>([files, ...copied.map((origin) => origin.files)]);
+  const stages = new Set<Files>().add(files);
+  for (const path of pathsOfProgram(launch))
+    for (const origin of originsOf(files, path, image)) stages.add(origin.files);
   const candidates = [{ files, path: folder }];
   // The set grows while it is walked, since a wheel may have been built in yet another stage.
   for (const stage of stages) {
@@ -29,19 +35,21 @@ export function projectsOf(launch: Launch, image: Image): Trace[] {
       ) === index,
   );
   return [...distinct, ...distinct.flatMap(localDependenciesOf)].filter((each) =>
-    MANIFESTS.some((name) => each.files.read(posix.join(each.path, name))),
+    MANIFESTS.some((name) => each.files.read(pathIn(each.path, name))),
   );
 }
 
 /** Returns the members of a workspace, and the dependencies that are given by their path. */
 function localDependenciesOf({ files, path }: Trace): Trace[] {
-  const read = (name: string) => files.read(posix.join(path, name))?.content ?? '';
+  const read = (name: string) => files.read(pathIn(path, name))?.content ?? '';
   const manifest = read('pyproject.toml');
+  const requirements = read('requirements.txt');
+  if (manifest === '' && requirements === '') return [];
   const members = /^members\s*=\s*\[([^\]]*)/m.exec(manifest)?.[1] ?? '';
   return [
     ...members.matchAll(/["']([^"']+)["']/g),
     ...manifest.matchAll(/\bpath\s*=\s*["']([^"']+)/g),
-    ...read('requirements.txt').matchAll(/^(?:-e +)?(\.[\w./-]*)/gm),
+    ...requirements.matchAll(/^(?:-e +)?(\.[\w./-]*)/gm),
   ]
     .flatMap(([, written = '']) => files.glob(resolvePath(path, written)))
     .map((folder) => ({ files, path: folder }));
@@ -58,7 +66,7 @@ export function consoleScriptOf(launch: Launch, image: Image): string | undefine
   const name = programOf(launch);
   return projectsOf(launch, image)
     .flatMap(({ files, path }) =>
-      ['pyproject.toml', 'setup.cfg'].flatMap((each) => files.read(posix.join(path, each)) ?? []),
+      ['pyproject.toml', 'setup.cfg'].flatMap((each) => files.read(pathIn(path, each)) ?? []),
     )
     .flatMap(parseIni)
     .filter(({ section, key }) => SCRIPTS_SECTION.test(section) && key.replaceAll('"', '') === name)

@@ -1,3 +1,4 @@
+import { remembered } from '../../base/collections.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
@@ -27,8 +28,8 @@ const SHARED_REGISTRY =
   /^((index\.|registry-1\.)?docker\.io|(mirror\.)?gcr\.io|ghcr\.io|quay\.io|(public\.ecr\.aws|ecr-public\.aws\.com)(\/docker)?)\//;
 
 /** Whether an image is a well-known third party's, even if a folder here has the same name. */
-export function isPublicImage(image: string): boolean {
+export const isPublicImage = remembered((image): boolean => {
   const { repository } = parseImageReference(image);
   const [first = '', ...rest] = repository.replace(SHARED_REGISTRY, '').split('/');
   return rest.length === 0 ? OFFICIAL.has(first) : PUBLISHERS.has(first) || REGISTRIES.has(first);
-}
+});
