@@ -41,6 +41,11 @@ describe('what check promises is what fix makes', () => {
     await fc.assert(property, { numRuns: 15 });
   });
 
+  it.each([[[]], [['--advice']]])('in identical copies of a manifest, with %j', async (args) => {
+    const root = project({ 'a.yaml': blocked(), 'b.yaml': blocked(), 'c.yaml': anchored('c') });
+    expect((await promised(root, args)).unsafe).toBeGreaterThan(0);
+  });
+
   it('leaves out a fix that is refused', async () => {
     const root = project({ 'a.yaml': anchored('a'), 'b.yaml': blocked('b') });
     expect(await promised(root)).toEqual({ safe: 0, unsafe: 1 });
@@ -115,6 +120,15 @@ describe('the command under a finding', () => {
       stderr: expect.stringContaining('mended already'),
     });
     expect(await seatrial(root, wordsOf(commands[1]))).toMatchObject({ code: 0 });
+  });
+
+  it('mends it in each identical copy of its manifest', async () => {
+    const root = project({ 'a.yaml': blocked(), 'b.yaml': blocked(), 'c.yaml': blocked('c') });
+    const commands = await commandsIn(root);
+    expect(commands).toHaveLength(2);
+    await seatrial(root, wordsOf(commands[0]));
+    const mended = expect.not.stringContaining('minAvailable');
+    expect(Object.values(contentsOf(root))).toEqual([mended, mended, blocked('c')]);
   });
 
   it('quotes no value or credential', async () => {

@@ -4,7 +4,6 @@ import type { Finding } from '../check/result.ts';
 import type { FixSafety } from '../rules/rule.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import { FixRun } from './fix-run.ts';
-import { idOf } from './shown-findings.ts';
 
 /** Some findings, and the run of `fix` that their promise is about. */
 export interface Trial {
@@ -13,7 +12,7 @@ export interface Trial {
 }
 
 /** Runs `fix --unsafe` in memory, and leaves a fix only to the judged findings that it mends. */
-export async function confirmed(
+export async function withConfirmedFixes(
   findings: readonly Finding[],
   { isJudged, withAdvice }: Trial,
   config: RunConfig,
@@ -25,13 +24,13 @@ export async function confirmed(
   );
   const { counted } = await run.fix(({ severity }) => withAdvice || severity !== 'advice', true);
   // Two copies of an object in one file have findings with one id, and each is counted once.
-  const stagesById = new Map<string | undefined, FixSafety[]>();
-  for (const [members, stage] of counted)
-    for (const id of new Set(members.map(idOf))) append(stagesById, id, stage);
+  const kindsById = new Map<string | undefined, FixSafety[]>();
+  for (const [members, kind] of counted)
+    for (const id of run.idsOf(members)) append(kindsById, id, kind);
   return findings.map((finding) => {
     if (!finding.fix || !isJudged(finding)) return finding;
-    const { fix: _kind, ...unfixed } = finding;
-    const fix = stagesById.get(finding.id)?.shift();
+    const { fix: _untried, ...unfixed } = finding;
+    const fix = kindsById.get(finding.id)?.shift();
     return fix ? { ...finding, fix, isFixConfirmed: true } : unfixed;
   });
 }

@@ -72,10 +72,10 @@ async function checkWithTrials(
     const work = sum(fixable.map(({ units }) => units.length));
     if (!fixable.some(trial.isJudged) || work > left.findings) continue;
     left.findings -= work;
-    const { confirmed } = await import('./confirm.ts');
+    const { withConfirmedFixes } = await import('./confirm.ts');
     const shared = isShared ? analysis : undefined;
     // A check must not fail for the sake of a promise. It makes none, and `fix --diff` shows the error.
-    findings = await confirmed(findings, trial, config, shared).catch(() => findings);
+    findings = await withConfirmedFixes(findings, trial, config, shared).catch(() => findings);
   }
   if (findings === result.findings) return result;
   left.objects -= size.objects;

@@ -3,9 +3,9 @@ import { mergeFindings, referenceTo } from '../check/findings.ts';
 import type { AppliedFix } from './batch.ts';
 import type { FixOutcome } from './fix-loop.ts';
 import type { Analysed, TrackedFinding } from './indexed-analysis.ts';
-import { locate } from './shown-findings.ts';
 import { previewOf } from './preview.ts';
 import type { Fixed, Left } from './result.ts';
+import { locateFindings } from './shown-findings.ts';
 
 export function fixedOf({ findings, edits }: AppliedFix): Fixed {
   const [first] = findings;
@@ -24,7 +24,7 @@ export function leftOf(
   remaining: readonly TrackedFinding[],
   outcome: FixOutcome<Analysed>,
 ): Left[] {
-  const { byUnit, trackedOf } = locate(remaining);
+  const { byUnit, trackedOf } = locateFindings(remaining);
   return mergeFindings(byUnit).map((finding) => {
     const tracked = trackedOf(finding);
     if (!tracked?.safety) return { finding, status: 'manual' };

@@ -13,7 +13,7 @@ export function idOf(finding: TrackedFinding): string {
 }
 
 /** Looks up the lines of findings, and keeps the way back from each result. */
-export function locate(findings: readonly TrackedFinding[]) {
+export function locateFindings(findings: readonly TrackedFinding[]) {
   // Merging copies a finding but keeps its location object, so that serves as the key.
   const trackedAt = new Map<Finding['location'], TrackedFinding>();
   const byUnit = [...groupBy(findings, ({ inventory }) => inventory).values()].map((own) =>
@@ -27,14 +27,14 @@ export function locate(findings: readonly TrackedFinding[]) {
 }
 
 export function shownAmong(findings: readonly TrackedFinding[]): ShownFinding[] {
-  const { byUnit, trackedOf } = locate(findings);
+  const { byUnit, trackedOf } = locateFindings(findings);
   return groupsOf(byUnit).flatMap((group) => {
     const [first, ...others] = group.flatMap((each) => trackedOf(each) ?? []);
     return first ? [[first, ...others] as const] : [];
   });
 }
 
-/** A fix may reword another finding of its object, so ever less has to be alike. */
+/** A fix may reword another finding of its object, so findings are matched by ever looser keys. */
 const LIKENESSES: readonly ((finding: TrackedFinding) => string)[] = [
   (finding) => `${finding.identity} ${idOf(finding)}`,
   ({ identity, report }) => `${identity} ${faultOf(report)}`,
