@@ -198,6 +198,13 @@ describe('the report of a check', () => {
     await shown(tile('Not fully seen')).toEqual(['1']);
   });
 
+  it('gives one number of workloads that are not fully seen', async () => {
+    const page = await openExamples('');
+    const tile = page.locator('.tiles div', { hasText: 'Not fully seen' }).locator('dd');
+    const alert = await region(page, 'Not seen').innerText();
+    expect(alert).toContain(`part of ${await tile.innerText()} workloads`);
+  });
+
   it('fits a phone, and follows its theme until told otherwise', async () => {
     const page = await openExamples('#rule=no-drain-delay', { ...PHONE, colorScheme: 'dark' });
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');

@@ -3,13 +3,12 @@ import type { Figure, Tone } from '../../trial-page.ts';
 import { type Child, html } from '../dom.ts';
 import { tiles } from '../parts.ts';
 import { count, figure } from '../words.ts';
-import { SEVERITY_TONES, tallyOf, worstOf } from './looks.ts';
+import { isPartlyUnseen, SEVERITY_TONES, tallyOf, worstOf } from './looks.ts';
 import type { Selection } from './selection.ts';
 
 export function headline({ page, view, scope }: Selection): Child {
   const tally = tallyOf(scope.workloads.map(worstOf));
-  // A worse verdict in another operation does not make a workload seen.
-  const unseen = scope.workloads.filter(({ verdicts }) => verdicts.includes('unseen'));
+  const unseen = scope.workloads.filter((workload) => isPartlyUnseen(workload, page));
   const fresh = scope.findings.filter(({ isKnown }) => !isKnown);
   const toned = (label: string, value: number, tone: Tone): Figure => ({
     label,

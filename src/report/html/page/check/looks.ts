@@ -1,4 +1,4 @@
-import type { Severity, Verdict, WorkloadEntry } from '../../check-page.ts';
+import type { CheckPage, Severity, Verdict, WorkloadEntry } from '../../check-page.ts';
 import type { Tone } from '../../trial-page.ts';
 import { html } from '../dom.ts';
 import { breakable } from '../words.ts';
@@ -49,6 +49,16 @@ export function tallyOf(verdicts: readonly (Verdict | undefined)[]): Record<Verd
 export function worstOf({ verdicts }: WorkloadEntry): Verdict {
   const worstFirst = ['fails', 'at-risk', 'down', 'unseen'] as const;
   return worstFirst.find((verdict) => verdicts.includes(verdict)) ?? 'clear';
+}
+
+/**
+ * Whether a rule lacked something of a workload. A note says so even where worse verdicts cover
+ * every `?`, and a result that the first release saved has the verdicts alone.
+ */
+export function isPartlyUnseen({ verdicts, notes }: WorkloadEntry, { causes }: CheckPage): boolean {
+  return (
+    verdicts.includes('unseen') || notes.some(({ cause }) => causes[cause]?.verdict === 'unseen')
+  );
 }
 
 /** Draws a stacked bar. Screen readers skip it, since it repeats the numbers beside it. */

@@ -2,15 +2,13 @@ import type { Remark } from '../../check-page.ts';
 import { type Child, disclosure, html } from '../dom.ts';
 import { remarkList, sign } from '../parts.ts';
 import { count } from '../words.ts';
-import { fullNameOf } from './looks.ts';
+import { fullNameOf, isPartlyUnseen } from './looks.ts';
 import type { Selection } from './selection.ts';
 
 /** Lists what was not seen, and what would settle it. It goes above the matrix, whose `?` it explains. */
 export function unseenAlert(selection: Selection): Child {
   const { page, scope } = selection;
-  const inDoubt = scope.workloads.filter(({ notes }) =>
-    notes.some(({ cause }) => page.causes[cause]?.verdict === 'unseen'),
-  ).length;
+  const inDoubt = scope.workloads.filter((workload) => isPartlyUnseen(workload, page)).length;
   const otherItems = page.gaps.reduce((sum, { places }) => sum + Math.max(1, places.length), 0);
   const brief = [
     ...(inDoubt > 0 ? [`part of ${count(inDoubt, 'workload')}`] : []),
