@@ -92,8 +92,10 @@ export function mergeResults(
 }
 
 function underFolder(result: CheckResult, folder: string): CheckResult {
-  const path = (name: string) =>
-    isAbsolute(name) ? name : name === '.' ? folder : `${folder}/${name}`;
+  const path = (name: string) => {
+    if (isAbsolute(name)) return name;
+    return name === '.' ? folder : `${folder}/${name}`;
+  };
   const moved = <Item extends { readonly location?: Location }>(item: Item): Item =>
     item.location
       ? { ...item, location: { ...item.location, file: path(item.location.file) } }

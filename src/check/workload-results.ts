@@ -80,7 +80,6 @@ function worstOf(one: WorkloadResult, other: WorkloadResult): WorkloadResult {
   for (const operation of worse) verdicts[operation] = other.verdicts[operation];
   const notesFor = (result: WorkloadResult, isWanted: (operation: Operation) => boolean) =>
     result.notes
-
       .map((note) => ({ ...note, operations: note.operations.filter(isWanted) }))
       .filter(
         ({ verdict, operations }) =>

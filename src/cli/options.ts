@@ -38,7 +38,8 @@ export function duration(flags: string, description: string, unit: 's' | 'ms'): 
     const [, amount, written = unit] = /^(\d+(?:\.\d+)?)(ms|s)?$/.exec(value) ?? [];
     if (amount === undefined)
       throw new InvalidArgumentError('It must be a time such as 500ms or 2s.');
-    return Number(amount) * (written === unit ? 1 : written === 's' ? 1000 : 0.001);
+    if (written === unit) return Number(amount);
+    return Number(amount) * (written === 's' ? 1000 : 0.001);
   });
 }
 

@@ -4,6 +4,7 @@ import { redactCommand, redactVariable } from './commands.ts';
 it.each([
   ['KAFKA_HEAP_OPTS', '-Xms1g -Xmx1g', '-Xms1g -Xmx1g'],
   ['ES_JAVA_OPTS', '-Dkey=hunter2 -Xmx1g hunter2', '${redacted} -Xmx1g ${redacted}'],
+  ['CATALINA_OPTS', '-Dkey=hunter2 -Xmx1g', '${redacted} -Xmx1g'],
   ['REDIS_EXTRA_FLAGS', '--maxmemory 1gb --requirepass hunter2', '--maxmemory 1gb ${redacted}'],
   ['NODE_OPTIONS', '--max-old-space-size=512', '--max-old-space-size=512'],
   ['MAX_HEAP_SIZE', '2G', '2G'],

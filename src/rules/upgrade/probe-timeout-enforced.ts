@@ -1,5 +1,5 @@
-import { set } from '../../base/change.ts';
 import { posix } from 'node:path';
+import { set } from '../../base/change.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import { DEFAULT_TIMING, type Probe } from '../../kube/pods/probe.ts';
 import { bootedBy, isInterpreter } from '../../products/slow-clients.ts';
