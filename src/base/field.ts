@@ -9,6 +9,10 @@ export interface Origin {
   locate(path: readonly Key[]): Place;
   /** The file that holds the document verbatim, or `undefined` if a program rendered it. */
   readonly writtenIn?: SourceFile;
+  /** For a document that is merged from several: the fields that write a path. */
+  writersOf?(path: readonly Key[]): Field[];
+  /** Whether a template made the document, and so may have made others from the same lines. */
+  readonly isGenerated?: boolean;
   /** Returns the value that a template printed as a field, if that is certain. */
   valueBehind?(field: Field): SourceValue | undefined;
   /** For a template outside the repository: its place, and the field that `locate` gives instead. */

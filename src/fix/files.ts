@@ -6,7 +6,8 @@ import { decodeText } from '../base/read-file.ts';
 import { Refusal } from '../base/refusal.ts';
 import { SourceFile } from '../base/source-file.ts';
 import { LoadContext } from '../sources/context.ts';
-import { isChart } from '../sources/helm/chart.ts';
+import { isEncrypted } from '../sources/flux/stored-data.ts';
+import { chartAt, isChart } from '../sources/helm/chart.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import type { EditableFiles } from '../yaml/edit/editor.ts';
 import { encodeLike } from './encode.ts';
@@ -46,6 +47,8 @@ export class FixableFiles {
     const requireEditable = (file: SourceFile) => {
       const original = getOrCreate(this.#originals, file.name, () => this.#readOriginal(file));
       if (original instanceof Refusal) throw original;
+      if ((drafts.get(file.name) ?? file.text) !== file.text)
+        throw new Refusal(`Another fix has changed ${file.name}. Run this again.`);
     };
     return {
       read: (path) => context.read(path),
@@ -86,7 +89,7 @@ export class FixableFiles {
       return new Refusal('The values came through a pipe. Change them where they come from.');
     if (!statOf(named)?.isFile()) return new Refusal(`${name} is not a file that can be edited.`);
     const path = realpathSync(named);
-    if (isVendored(path, this.#givenPaths))
+    if (isVendored(path, this.#givenPaths, new LoadContext(load)))
       return new Refusal(
         `${name} is part of a vendored chart. Set its values, or change it where it comes from.`,
       );
@@ -94,6 +97,8 @@ export class FixableFiles {
       return new Refusal(`${name} is outside the paths that were given.`);
     if (load.isExcluded(named) && !this.#givenPaths.some((given) => load.isExcluded(given)))
       return new Refusal(`${name} is excluded in the settings.`);
+    if (isEncrypted(text))
+      return new Refusal(`${name} is encrypted, and sops would no longer open it after an edit.`);
     if (!isWritable(path)) return new Refusal(`${name} is read-only.`);
     const otherName = getOrCreate(this.#namesByPath, path, () => name);
     if (otherName !== name)
@@ -111,14 +116,24 @@ export class FixableFiles {
   }
 }
 
-/** Whether a path is in a subchart. One that is named on the command line counts as the user's. */
-function isVendored(path: string, given: readonly string[]): boolean {
+/** Whether a path is in a subchart that comes from elsewhere. One that is named on the command line counts as the user's. */
+function isVendored(path: string, given: readonly string[], context: LoadContext): boolean {
   const subchart = [...upFrom(path)].find(
-    (each) => basename(dirname(each)) === 'charts' && isChart(dirname(dirname(each))),
+    (each) => basename(dirname(each)) === 'charts' && isChart(dirname(dirname(each))) && !livesThere(each, context),
   );
   return (
     subchart !== undefined && (subchart === path || !given.some((each) => isInside(subchart, each)))
   );
+}
+
+/** A dependency that names no other place is written where it lies, and helm never replaces it. */
+function livesThere(subchart: string, context: LoadContext): boolean {
+  const parent = dirname(dirname(subchart));
+  const name = chartAt(subchart, context)?.name;
+  const declared = chartAt(parent, context)?.dependencies.find((each) => each.name === name);
+  if (!declared) return false;
+  const folder = /^file:\/\/(.*)/.exec(declared.repository)?.[1];
+  return folder === undefined ? declared.repository === '' : resolve(parent, folder) === subchart;
 }
 
 function isWritable(path: string): boolean {

@@ -13,6 +13,7 @@ import {
   type TrackedFinding,
 } from './indexed-analysis.ts';
 import { Planner } from './plan.ts';
+import { SharedFiles } from './shared-files.ts';
 import { sideEffectOf } from './side-effects.ts';
 
 /** The new text of each file that is to change, by its name. */
@@ -49,6 +50,7 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
   readonly applied: AppliedFix[] = [];
   readonly #refusals = new Map<string, Refusal>();
   readonly #timesFixed = new Map<string, number>();
+  readonly #shared = new SharedFiles();
   #isWanted: Selection = () => false;
 
   constructor(
@@ -70,6 +72,7 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
   /** Tries every fix. Returns whether one was made after another had been refused. */
   async #pass(): Promise<boolean> {
     this.#refusals.clear();
+    this.#shared.clear();
     let isStale = false;
     let batch = await this.#nextBatch();
     while (batch.length > 0) {
@@ -90,6 +93,7 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
     const regression =
       this.latest.regressionIn(after) ?? sideEffectOf(tried, this.latest.analysis, after.analysis);
     if (regression && groups.length > 1) return suspectsAmong(groups, regression);
+    if (regression && this.#narrows(batch, regression)) return undefined;
     const refused = this.#refusals.size;
     for (const finding of tried) {
       const failure = regression?.description ?? this.latest.failureOf(finding, after);
@@ -102,6 +106,17 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
     for (const { identity } of tried)
       this.#timesFixed.set(identity, (this.#timesFixed.get(identity) ?? 0) + 1);
     return undefined;
+  }
+
+  /** Rules out the files of fixes that harm another unit. Returns whether any is now to be planned again. */
+  #narrows(batch: readonly AppliedFix[], { unit, description }: Regression): boolean {
+    const why = new Refusal(`With the fix, ${description}`);
+    const ruledOut = batch.flatMap(({ findings, edits }) =>
+      findings
+        .filter(({ inventory }) => unit !== undefined && inventory.unit.name !== unit)
+        .map((finding) => this.#shared.ruleOut(keyOf(finding), edits, why)),
+    );
+    return ruledOut.includes(true);
   }
 
   /** Returns the fixes of the first rule that has any. */
@@ -132,11 +147,13 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
   /** Plans the first of one object's findings that is not refused. */
   async #planFirst(findings: readonly TrackedFinding[], files: EditableFiles) {
     for (const finding of findings) {
-      const { fix } = finding.report;
-      const planner = new Planner(finding.inventory, files, this.host.editors);
-      const edits = fix && (await orRefusal(planner.editsFor(fix)));
-      if (edits instanceof Refusal) this.#refusals.set(keyOf(finding), edits);
-      else if (edits) return { finding, edits };
+      const { report, inventory } = finding;
+      const key = keyOf(finding);
+      const planner = new Planner(inventory, this.#shared.filesFor(key, files), this.host.editors);
+      const plan = report.fix && (await orRefusal(planner.planFor(report.fix)));
+      if (plan instanceof Refusal) this.#refusals.set(key, this.#shared.reasonFor(key) ?? plan);
+      else if (plan)
+        return { finding: { ...finding, report: { ...report, fix: plan.fix } }, edits: plan.edits };
     }
     return undefined;
   }

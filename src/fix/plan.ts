@@ -40,8 +40,17 @@ export class Planner {
     private readonly editors: readonly Editor[],
   ) {}
 
-  /** @throws Refusal */
-  async editsFor({ changes, inOtherBranches }: Fix): Promise<FileEdit[]> {
+  /**
+   * Plans a fix, or else the first of its fallbacks that can be written.
+   * @throws Refusal
+   */
+  planFor(best: Fix): Promise<{ fix: Fix; edits: FileEdit[] }> {
+    const withFallbacks = (fix?: Fix): Fix[] => (fix ? [fix, ...withFallbacks(fix.otherwise)] : []);
+    const plan = async (fix: Fix) => ({ fix, edits: await this.#editsFor(fix) });
+    return firstAllowedInTurn(withFallbacks(best), plan, NOT_WRITTEN_OUT);
+  }
+
+  async #editsFor({ changes, inOtherBranches }: Fix): Promise<FileEdit[]> {
     const planned = await this.#planAll(changes, true);
     const targets = planned.filter(isTarget);
     const further = inOtherBranches
@@ -86,7 +95,7 @@ export class Planner {
       case 'add':
         return [this.#planAddition(change)];
       default: {
-        const ways = this.#editorOf(change.field.origin).waysToMake(change, this.files);
+        const ways = this.#editorOf(change.field.origin).waysToMake(change, this.files, !isApplied);
         return ways.length === 1 ? ways.flat() : this.#firstPossible(ways, async (way) => way);
       }
     }

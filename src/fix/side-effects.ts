@@ -55,7 +55,7 @@ function sharedChangeOf(
   before: Analysed,
   after: Analysed,
 ): Regression | undefined {
-  const watched = new Map(tried.flatMap(exclusivePathOf));
+  const watched = groupBy(new Map(tried.flatMap(exclusivePathOf).map((each) => [each.join(), each])).values(), ([kind]) => kind);
   if (watched.size === 0) return undefined;
   const intended = changesByObject(tried);
   for (const [index, { inventory }] of before.units.entries()) {
@@ -63,15 +63,16 @@ function sharedChangeOf(
     if (!rendering) continue;
     const successors = groupBy(after.units[index]?.inventory.objects ?? [], nameOf);
     for (const object of inventory.objects) {
-      const path = watched.get(object.kind);
+      const paths = watched.get(object.kind)?.map(([, path]) => path);
       const successor = successors.get(nameOf(object))?.shift();
-      if (!path || !successor) continue;
+      if (!paths || !successor) continue;
       const changes = intended.get(object) ?? [];
       const expected = changedValue(object, changes);
       // A chart may print something random, so only the field itself is compared.
-      const compared = rendering === 'may-vary' ? path : [];
-      const actual = valueAt(successor.field.value, compared);
-      if (isDeepStrictEqual(valueAt(expected, compared), actual)) continue;
+      const compared = rendering === 'may-vary' ? paths : [[]];
+      const isAsExpected = (path: Key[]) =>
+        isDeepStrictEqual(valueAt(expected, path), valueAt(successor.field.value, path));
+      if (compared.every(isAsExpected)) continue;
       const outcome =
         changes.length > 0
           ? 'would change in other ways too, as when a patch or a replacement no longer finds it'

@@ -64,6 +64,8 @@ export interface Fix {
   readonly avoids?: readonly Rule[];
   /** A field that must not change in objects that share its lines, unless they get the fix too. */
   readonly exclusive?: Field;
+  /** A second-best fix, for where this one cannot be written. */
+  readonly otherwise?: Fix | undefined;
   /** Keeps the other branches of a template in step with the fix. */
   readonly inOtherBranches?: BranchChanges;
 }

@@ -34,6 +34,7 @@ export interface Progress {
 
 /** The output of one render job. */
 export interface Render {
+  readonly settings?: unknown;
   /** The drafts that the job was run with. The render is reused while they stay the same. */
   readonly drafts: readonly (readonly [path: string, text: string])[];
   readonly units: readonly Unit[];

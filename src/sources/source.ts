@@ -38,6 +38,8 @@ export interface Surroundings {
 }
 
 export interface RenderJob {
+  /** What it was given by another render, and which no file of its own shows to have changed. */
+  readonly settings?: () => unknown;
   /** Jobs that would give the same objects share a key. Each key runs once, which stops cycles. */
   readonly key: string;
   /** The keys of the jobs that this one replaces, as a release replaces its chart's default render. */

@@ -45,7 +45,8 @@ export class JobRunner {
     const { options } = this.context;
     const drafts = this.context.draftsAmong((path) => job.uses(path, this.context));
     const earlier = options.renders?.get(job.key);
-    if (earlier && isDeepStrictEqual(earlier.drafts, drafts)) return earlier;
+    const settings = options.renders && job.settings?.();
+    if (earlier && isDeepStrictEqual([earlier.drafts, earlier.settings], [drafts, settings])) return earlier;
 
     const context = new LoadContext(options);
     const { problems, unseen } = context;
@@ -55,7 +56,7 @@ export class JobRunner {
     } catch (error) {
       problems.push(problemOf(error));
     }
-    const render = { drafts, units, problems, unseen };
+    const render = { drafts, settings, units, problems, unseen };
     options.renders?.set(job.key, render);
     return render;
   }

@@ -10,6 +10,10 @@ export class EmbeddedOrigin implements Origin {
     readonly document: Document,
   ) {}
 
+  get isGenerated(): boolean {
+    return this.file.holder.origin.isGenerated === true;
+  }
+
   locate(path: readonly Key[]): Place {
     return this.file.outerPlace(this.document.locate(path));
   }

@@ -86,7 +86,7 @@ export const budgetAllowsNothing = defineRule({
         marks: [mark(budget.limitField, 'leaves no pod to spare'), ...sizeMarks.slice(0, 3)],
         detail: `${arithmeticOf(limit, isAlways ? atCeiling : atFloor, covered, isFixed ? '' : `${bound} `)} ${UPGRADE_FAILS}`,
         help: helpFor(limit, covered),
-        fix: covered.every(isBare) ? undefined : fixOf(budget),
+        fix: covered.every(isBare) ? undefined : fixOf(budget, atFloor.currentHealthy),
       };
     }
   },
@@ -128,13 +128,20 @@ function ceilingMark(scale: Scale): Mark {
   return mark(autoscaler.ceilingField, `never runs more than ${count(ceiling, 'replica')}`);
 }
 
-function fixOf({ object }: Budget): Fix {
+function fixOf({ object }: Budget, fewestPods: number): Fix {
   const spec = object.field.get('spec');
   const [least, most] = [spec.get('minAvailable'), spec.get('maxUnavailable')];
   const changes = least.isSet
     ? [set(least, 1), ...remove(most), ...rename(least, 'maxUnavailable')]
     : [set(most, 1, 'selector')];
+  // Many charts can print no other limit than minAvailable.
+  const otherwise = {
+    summary: `leave one pod to spare, with minAvailable: ${fewestPods - 1}`,
+    changes: [set(least, fewestPods - 1)],
+    exclusive: least,
+  };
   return {
+    otherwise: least.isSet && !most.isSet && fewestPods < ANY_SIZE ? otherwise : undefined,
     summary: 'let one pod at a time be evicted, with maxUnavailable: 1',
     changes,
     exclusive: most,

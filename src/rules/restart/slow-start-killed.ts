@@ -78,6 +78,7 @@ export const slowStartKilled = defineRule({
             message: `${subject} can be killed if it takes more than ${seconds} s to start.`,
             marks: [probeMark],
             help: 'add a startupProbe with the same check and a generous failureThreshold',
+            fix: addedStartup(container, probe),
           };
       }
     }

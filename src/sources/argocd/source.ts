@@ -13,4 +13,5 @@ export const argoCd: Source = {
       );
     return [];
   },
+  loadEditor: async () => (await import('./application-set/set-editor.ts')).setEditor,
 };

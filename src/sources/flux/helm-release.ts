@@ -45,6 +45,7 @@ export async function followHelmRelease(
       releaseName: isNameKnown ? releaseName : undefined,
       values: [...valuesFiles.slice(startsWithDefaults ? 1 : 0), ...layers],
       inlineValues: spec.get('values'),
+      postRenderers: spec.get('postRenderers'),
       set: [],
       waits: spec.valueAt('install', 'disableWait') !== true,
       ignoresDefaults: valuesFiles.length > 0 && !startsWithDefaults,

@@ -13,8 +13,9 @@ import type { LoadContext } from '../context.ts';
 import { rootCauseIn } from '../kustomize/complaint.ts';
 import { createDocumentReader } from '../kustomize/document-reader.ts';
 import { Kustomizations } from '../kustomize/kustomization.ts';
-import { counterpart, writesOf } from '../kustomize/patches.ts';
+import { writesOf } from '../kustomize/patches.ts';
 import { readRendered } from '../rendered.ts';
+import { PatchedOrigin } from './patched-origin.ts';
 import { imagesOf, patchesOf } from './patches.ts';
 
 /** This annotation leads from each object of kustomize's output back to the one that the chart gave. */
@@ -50,24 +51,9 @@ export async function postRendered(
     if (!before) return root.origin;
     if (isDeepStrictEqual(rendered, before.field.value)) return before.field.origin;
     const subject = { kind: before.kind, names: [before.name], rendered };
-    const sourceOf = (path: readonly Key[]): Field => {
-      const value = path.reduce(childOf, rendered);
-      const inChart = counterpart(before.field, rendered, path);
-      if (inChart && (typeof value === 'object' || inChart.value === value)) return inChart;
-      if (value === undefined) return sourceOf(path.slice(0, -1));
-      return writesOf(layer, subject, path, read).at(-1) ?? renderer;
-    };
-    return {
-      locate: (path) => sourceOf(path).locate(),
-      valueBehind({ path }) {
-        const source = sourceOf(path);
-        return source.path.at(-1) === path.at(-1) ? source.origin.valueBehind?.(source) : undefined;
-      },
-      elsewhere(path) {
-        const source = sourceOf(path);
-        return source.origin.elsewhere?.(source.path);
-      },
-    };
+    const patchWriting = (path: readonly Key[]) =>
+      writesOf(layer, subject, path, read).at(-1) ?? renderer;
+    return new PatchedOrigin(before.field, rendered, patchWriting);
   };
   const patched = splitDocuments(new SourceFile(unit.name, output)).flatMap((document) =>
     readRendered(document, originOf, namespace, context.problems),

@@ -4,7 +4,8 @@ import { childOf, Field, isMapping, type Key, type Mapping } from '../../base/fi
 import { placeholderIn } from '../../base/placeholder.ts';
 import { InputError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
-import { parseSingleDocument } from '../../yaml/split-documents.ts';
+import { EmbeddedOrigin } from '../../yaml/embedded-origin.ts';
+import { parseSingleDocument, splitDocuments } from '../../yaml/split-documents.ts';
 import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { OverlayOrigin } from '../kustomize/overlay-origin.ts';
@@ -84,6 +85,9 @@ function parsed(holder: Field, text: string, title: string, context: LoadContext
       locationOf(holder.locate()),
     );
   if (original) return root;
+  // What a Secret holds in base64 cannot be edited as text.
+  const [document] = holder.value === text ? splitDocuments(embedded) : [];
+  if (document) return new Field(root.value, new EmbeddedOrigin(embedded, document));
   return new Field(root.value, { locate: (path) => embedded.outerPlace(root.origin.locate(path)) });
 }
 

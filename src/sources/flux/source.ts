@@ -24,4 +24,5 @@ export const flux: Source = {
         return [];
     }
   },
+  loadEditor: async () => (await import('./patched-editor.ts')).patchedEditor,
 };

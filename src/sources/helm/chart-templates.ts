@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { getOrCreate, groupBy } from '../../base/collections.ts';
 import { objectionToReading } from '../../base/paths.ts';
+import type { SourceFile } from '../../base/source-file.ts';
 import { entriesOrNone, ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { filesInArchive } from './archive.ts';
@@ -24,6 +25,8 @@ export interface TemplateFile {
   readonly path: string;
   readonly name: string;
   readonly text: string;
+  /** It is absent for a template in an archive. */
+  readonly file?: SourceFile;
 }
 
 /** The templates of a chart and its sub-charts as they are written, and which of them calls which. */
@@ -105,7 +108,7 @@ export function templateFilesOf(tree: ChartTree, context: LoadContext): Template
     .filter(mayRead)
     .flatMap((path) => {
       const file = ignoringBadInput(() => context.read(path));
-      return file ? { path, name: basename(path), text: file.text } : [];
+      return file ? { path, name: basename(path), text: file.text, file } : [];
     });
   const packed = archives.filter(mayRead).flatMap((path) =>
     filesInArchive(path, (name) => name.includes('/templates/')).map(({ name, text }) => ({

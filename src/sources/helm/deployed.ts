@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import type { Field } from '../../base/field.ts';
 import { InputError, MissingProgramError } from '../../base/problem.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { Unseen } from '../../base/unseen.ts';
@@ -63,7 +65,12 @@ export function deployedChartJob(
       },
     ],
     uses: (path, jobContext) =>
-      job.uses(path, jobContext) || path === declaringPathOf(deployment, jobContext),
+      job.uses(path, jobContext) ||
+      path === declaringPathOf(deployment, jobContext) ||
+      writersOf(release, deployment).some(
+        (each) => resolve(jobContext.options.cwd, each.locate().file.name) === path,
+      ),
+    settings: () => [release.values.map((each) => (typeof each === 'string' ? each : each.value)), release.set, release.flags],
     async render(jobContext) {
       try {
         return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));
@@ -78,6 +85,12 @@ export function deployedChartJob(
       }
     },
   };
+}
+
+/** Returns a field of each file that has a part in a release's inline values, such as a base and its patches. */
+function writersOf({ values }: DeployedRelease, { declaredAt }: Deployment): Field[] {
+  const layers = values.filter((each) => typeof each !== 'string');
+  return [...layers, ...(declaredAt.origin.writersOf?.([]) ?? [])];
 }
 
 const resolvedOnce = cachePerLoad<ChartTree>();

@@ -24,6 +24,8 @@ export interface NamedRelease extends Omit<Release, 'values'> {
   readonly deployedBy?: Field;
   /** Where the deploying object takes values of its own, whether or not it has any. */
   readonly inlineValues?: Field | undefined;
+  /** Where it takes Flux's post-renderers, whether or not it has any. */
+  readonly postRenderers?: Field;
 }
 
 export const DEFAULT_RELEASE_NAME = 'release-name';

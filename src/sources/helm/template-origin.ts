@@ -39,6 +39,8 @@ const documentsByFile = new WeakMap<SourceFile, TemplateNode[]>();
  * line can have printed each step, so it ends on the field's own line or on a key that encloses it.
  */
 export class TemplateOrigin implements Origin {
+  readonly isGenerated = true;
+
   constructor(
     private readonly readTemplate: () => SourceFile,
     readonly rendered: unknown,
@@ -73,21 +75,30 @@ export class TemplateOrigin implements Origin {
   trace(path: readonly Key[]): { file: SourceFile; nodes: TemplateNode[] } {
     const file = this.readTemplate();
     const documents = getOrCreate(documentsByFile, file, () => templateDocuments(file.text));
-    const nodes: TemplateNode[] = [];
-    let node = only(documents.filter((each) => writesKind(each) && fits(each, this.rendered)));
-    let value = this.rendered;
-    for (let depth = 0; node; depth++) {
-      nodes.push(node);
-      const key = path[depth];
-      if (key === undefined) break;
-      node = typeof key === 'number' ? itemFor(node, value, key) : entryFor(node, value, key);
-      value = childOf(value, key);
-    }
-    return { file, nodes };
+    return { file, nodes: traceAmong(documents.filter(writesKind), this.rendered, path) };
   }
 }
 
-function writesKind({ children }: TemplateNode): boolean {
+/** Returns the one document that can have printed a value, followed by its nodes along a path. */
+export function traceAmong(
+  documents: readonly TemplateNode[],
+  printed: unknown,
+  path: readonly Key[],
+): TemplateNode[] {
+  const nodes: TemplateNode[] = [];
+  let node = only(documents.filter((each) => fits(each, printed)));
+  let value = printed;
+  for (let depth = 0; node; depth++) {
+    nodes.push(node);
+    const key = path[depth];
+    if (key === undefined) break;
+    node = typeof key === 'number' ? itemFor(node, value, key) : entryFor(node, value, key);
+    value = childOf(value, key);
+  }
+  return nodes;
+}
+
+export function writesKind({ children }: TemplateNode): boolean {
   return children.some(({ key }) => key === 'kind');
 }
 

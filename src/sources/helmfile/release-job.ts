@@ -22,7 +22,7 @@ import { idOf } from './names.ts';
 import { NEEDS_NETWORK, NEEDS_PROGRAM, Obstacle, RUNS_CODE } from './obstacle.ts';
 import { withPatches } from './patches.ts';
 import { mayRunProgram, programJob } from './program.ts';
-import { assignmentsOf, setFlagsOf, valuesOf } from './release-values.ts';
+import { assignmentsOf, nextValuesOf, setFlagsOf, valuesOf } from './release-values.ts';
 import type { Release } from './release.ts';
 import type { HelmfileRun } from './run.ts';
 import { merged } from './state-values.ts';
@@ -118,6 +118,7 @@ async function ownJob(
     const chart = {
       releaseName: identity.Name,
       values,
+      inlineValues: nextValuesOf(release),
       set: [],
       flags,
       assignments: assignmentsOf(release),

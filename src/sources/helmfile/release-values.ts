@@ -28,6 +28,12 @@ export function valuesOf(release: Release): (string | Field)[] {
   ];
 }
 
+/** Returns the place for one more entry of `values`, unless the release inherits some. */
+export function nextValuesOf({ entry, spec }: Release): Field | undefined {
+  const { length } = entry.get('values').items();
+  return length === spec.items('values').length ? entry.get('values', length) : undefined;
+}
+
 /** Returns an entry of a list of patches as fields. */
 export function fieldsAt(entry: Field, release: Release): Field[] {
   return documentsAt(entry, release).flatMap((each) =>

@@ -60,6 +60,7 @@ export async function inflate(
       releaseName: entry.get('releaseName').text(),
       namespace: entry.get('namespace').text() ?? kustomization.root.get('namespace').text(),
       values: valuesOf(kustomization, entry),
+      inlineValues: entry.get('valuesMerge').isSet ? undefined : entry.get('valuesInline'),
       set: [],
       flags: [
         ...(entry.get('skipTests').value === true ? ['--skip-tests'] : []),

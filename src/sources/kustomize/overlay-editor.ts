@@ -1,20 +1,38 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FieldChange } from '../../base/change.ts';
 import { type Field, formatPath } from '../../base/field.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal, unlessRefused } from '../../base/refusal.ts';
 import { locationOf } from '../../base/source-file.ts';
 import { editBetween } from '../../base/text-edit.ts';
 import { groupOf } from '../../kube/objects/object.ts';
 import type { EditableFiles, Editor, FileEdit } from '../../yaml/edit/editor.ts';
 import { mapFields } from '../../yaml/edit/path-edit.ts';
+import { plainEditOf } from '../../yaml/edit/plain-editor.ts';
 import { type EditTarget, nearestPresent, targetAt } from '../../yaml/edit/target.ts';
+import { TemplateOrigin } from '../helm/template-origin.ts';
+import { beforePatches } from './before-patches.ts';
 import { OverlayOrigin } from './overlay-origin.ts';
+import { inStrategicPatch } from './strategic-patch.ts';
 
 export const overlayEditor: Editor = {
   edits: (origin) => origin instanceof OverlayOrigin,
-  waysToMake(change, files) {
+  async throughInputs(changes) {
+    const origin = changes[0]?.field.origin;
+    const base = origin instanceof OverlayOrigin ? origin.base() : undefined;
+    if (!base || !(base.origin instanceof TemplateOrigin)) return undefined;
+    const replaced = changes.filter((change) => beforePatches(change, base));
+    return { replaced, instead: replaced.flatMap((change) => beforePatches(change, base) ?? []) };
+  },
+  waysToMake(change, files, isInput) {
     const generated = editOfGeneratorFile(change, files);
-    return generated ? [[generated]] : overlayWays(change);
+    if (generated) return [[generated]];
+    const inPatch = waysInOwnPatch(change);
+    const isOfChart = writersOf(nearestPresent(change.field).present).some(
+      ({ origin }) => origin instanceof TemplateOrigin,
+    );
+    if (isOfChart && inPatch.length > 0) return inPatch;
+    const ways = overlayWays(change);
+    return isInput ? [...inPatch, ...ways] : [...ways, ...inPatch];
   },
   asWritten({ field, value }) {
     const neighbour = writersOf(field)[0] ?? field;
@@ -27,6 +45,24 @@ function valueBeside(neighbour: Field, field: Field): unknown {
   if (!(field.origin instanceof OverlayOrigin)) return field.value;
   return field.origin.writersOf(field.path).find(({ origin }) => origin === neighbour.origin)
     ?.value;
+}
+
+/** Returns the way to make a change in the last patch that is for this object alone, which spares the base. */
+function waysInOwnPatch(change: FieldChange): EditTarget[][] {
+  const { origin, path } = change.field;
+  // A text of many lines would have to be copied whole, and top-level fields only find the object.
+  if (!(origin instanceof OverlayOrigin) || path.length < 2 || change.field.text()?.includes('\n'))
+    return [];
+  const patches = origin.ownPatches();
+  const patch = patches.findLast((each) => each.get(...path.slice(0, 2)).isSet) ?? patches.at(-1);
+  const writers = origin.writersOf(path);
+  const isOnlyWriter = writers.length === 1 && writers[0]?.origin === patch?.origin;
+  if (!patch || isOnlyWriter) return [];
+  const written = change.type === 'set' ? { ...change, value: valueAsWritten(change.value) } : change;
+  const way = unlessRefused(() =>
+    inStrategicPatch(written, patch)?.map((each) => targetAt(patch, plainEditOf(each))),
+  );
+  return way ? [way] : [];
 }
 
 /** An entry of a generated ConfigMap is edited in the file that it is a copy of. */

@@ -4,7 +4,7 @@ import { childOf, type Field, type Key, type Origin } from '../../base/field.ts'
 import type { Place } from '../../base/source-file.ts';
 import type { DocumentReader } from './document-reader.ts';
 import { type Kustomization, layersOver, withIncluded } from './kustomization.ts';
-import { counterpart, type PatchSubject, targetsIn, writesOf } from './patches.ts';
+import { counterpart, patchesNaming, type PatchSubject, targetsIn, writesOf } from './patches.ts';
 
 interface Lineage {
   readonly base: Field;
@@ -37,6 +37,19 @@ export class OverlayOrigin implements Origin {
     const { base, layers, subject } = this.#lineage;
     const writes = layers.flatMap((layer) => writesOf(layer, subject, path, this.read));
     return [counterpart(base, this.rendered, path) ?? [], writes].flat();
+  }
+
+  /** Returns the object as its file or its chart gives it. */
+  base(): Field | undefined {
+    return (this.#lineage ??= this.#trace())?.base;
+  }
+
+  /** Returns the patches that are for this object alone, in the order they apply. */
+  ownPatches(): Field[] {
+    const lineage = (this.#lineage ??= this.#trace());
+    return (
+      lineage?.layers.flatMap((layer) => patchesNaming(layer, lineage.subject, this.read)) ?? []
+    );
   }
 
   /** Returns the `target` of each patch that selects this object. */

@@ -33,6 +33,21 @@ export function writesOf(
   return [...patched, ...labelsSetBy(layer, path), ...replicasSetBy(layer, subject, path)];
 }
 
+/** Returns the strategic merge patches of one layer that name an object, and so are for no other. */
+export function patchesNaming(
+  layer: Kustomization,
+  subject: PatchSubject,
+  read: DocumentReader,
+): Field[] {
+  return PATCH_KEYS.flatMap((key) => layer.root.get(key).items()).flatMap((entry) =>
+    documentsOf(entry, layer, read).filter(
+      (patch) =>
+        targets(entry.get('target'), patch, subject) &&
+        subject.names.includes(patch.get('metadata', 'name').text() ?? ''),
+    ),
+  );
+}
+
 /** Returns the `target` of each patch of one layer that selects an object. */
 export function targetsIn({ root }: Kustomization, subject: PatchSubject): Field[] {
   return PATCH_KEYS.flatMap((key) => root.get(key).items())

@@ -42,9 +42,10 @@ export interface Editor {
   throughInputs?(changes: readonly (FieldChange | Addition)[]): Promise<ChangedInputs | undefined>;
   /**
    * Returns the ways to make a change, the best first.
+   * @param isInput Whether the field is given to one release, and so belongs with that one's environment.
    * @throws Refusal
    */
-  waysToMake(change: FieldChange, files: EditableFiles): PlannedEdit[][];
+  waysToMake(change: FieldChange, files: EditableFiles, isInput: boolean): PlannedEdit[][];
   /**
    * Returns a new object and the object that it goes after, as they are to be written, or else its own file.
    * @throws Refusal

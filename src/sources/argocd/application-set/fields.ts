@@ -2,6 +2,7 @@ import { Field, isMapping, type Mapping } from '../../../base/field.ts';
 import { InputError } from '../../../base/problem.ts';
 import { locationOf, SourceFile } from '../../../base/source-file.ts';
 import { parseSingleDocument } from '../../../yaml/split-documents.ts';
+import { AssembledOrigin } from './assembled-origin.ts';
 
 export type Entry = readonly [key: string, field: Field];
 
@@ -14,20 +15,14 @@ export function valueAt(value: unknown, at: Field): Field {
 export function mappingOf(entries: readonly Entry[], at: Field): Field {
   const children = new Map(entries);
   const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));
-  return new Field(value, {
-    locate: ([key, ...rest]) =>
-      ((typeof key === 'string' && children.get(key)?.get(...rest)) || at).locate(),
-  });
+  return new Field(value, new AssembledOrigin((key) => (typeof key === 'string' ? children.get(key) : undefined), at));
 }
 
 /** Builds a list whose items keep their own places. */
 export function listOf(items: readonly Field[], at: Field): Field {
   return new Field(
     items.map(({ value }) => value),
-    {
-      locate: ([key, ...rest]) =>
-        ((typeof key === 'number' && items[key]?.get(...rest)) || at).locate(),
-    },
+    new AssembledOrigin((key) => (typeof key === 'number' ? items[key] : undefined), at),
   );
 }
 

@@ -1,12 +1,14 @@
-import type { Addition, FieldChange } from '../../../base/change.ts';
-import type { Field } from '../../../base/field.ts';
+import { type Addition, type FieldChange, isFieldChange } from '../../../base/change.ts';
+import { Field } from '../../../base/field.ts';
 import { Refusal, unlessRefused } from '../../../base/refusal.ts';
 import { type EditableFiles, type Editor, withoutRepeats } from '../../../yaml/edit/editor.ts';
 import { TemplateOrigin } from '../template-origin.ts';
+import { isBeyondValues } from './beyond-values.ts';
 import { removalBecauseOf } from './conditional-removal.ts';
-import { GO_TEMPLATE } from './go-template.ts';
+import { FIRST_ARMS, GO_TEMPLATE } from './go-template.ts';
 import { newTemplate } from './new-template.ts';
 import { otherBranchTargets } from './other-branches.ts';
+import { inPostRenderer } from './post-renderer-patch.ts';
 import { templateTarget } from './template-target.ts';
 import { ThroughValues } from './through-values.ts';
 
@@ -18,10 +20,18 @@ export function chartEditor(): Editor {
     async throughInputs(changes) {
       const origin = changes[0]?.field.origin;
       if (!(origin instanceof TemplateOrigin)) return undefined;
-      return values.inputsFor(
-        changes.filter((change) => !isOfLiteralText(change)),
+      const inputs = await values.inputsFor(
+        changes.filter((change) => !isForTemplate(change, origin)),
         origin,
       );
+      const renderers = origin.elsewhere([]) && origin.release?.values.given.postRenderers;
+      const left = changes.filter(isFieldChange).filter((each) => !inputs?.replaced.includes(each));
+      const patch = renderers && inPostRenderer(left, new Field(origin.rendered, origin), renderers);
+      if (!patch) return inputs;
+      return {
+        replaced: [...(inputs?.replaced ?? []), ...left],
+        instead: [...(inputs?.instead ?? []), ...patch],
+      };
     },
     waysToMake(change, files) {
       requireOwnTemplate(change.field, files);
@@ -34,7 +44,9 @@ export function chartEditor(): Editor {
     asWritten: (addition, files) =>
       newTemplate(addition, requireOwnTemplate(addition.field, files), files),
     inOtherBranches(made, changesTo) {
-      const first = made.find(({ editable }) => editable.language === GO_TEMPLATE);
+      if (made.some(({ editable }) => editable.dialect === FIRST_ARMS))
+        throw new Refusal('The branches of the template must change too, and do not read as YAML.');
+      const first = made.find(({ editable }) => editable.dialect === GO_TEMPLATE);
       if (!first) return [];
       const edits = made
         .filter(({ editable }) => editable === first.editable)
@@ -55,8 +67,14 @@ function requireOwnTemplate(field: Field, files: EditableFiles): TemplateOrigin 
   return origin;
 }
 
-/** No value changes what a template spells out, so helm need not be asked. */
-function isOfLiteralText(change: FieldChange | Addition): boolean {
-  if (change.type === 'add' || change.field.value === undefined) return false;
+/**
+ * No value changes what a template spells out, so helm need not be asked. A copy of another field is
+ * best made in the template too, where it follows that field in every release.
+ */
+function isForTemplate(change: FieldChange | Addition, origin: TemplateOrigin): boolean {
+  if (change.type === 'add') return false;
+  if (isBeyondValues(change, origin)) return true;
+  const isCopy = change.type === 'set' && change.value instanceof Field && !origin.elsewhere([]);
+  if (change.field.value === undefined && !isCopy) return false;
   return unlessRefused(() => templateTarget(change)) !== undefined;
 }

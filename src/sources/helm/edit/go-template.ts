@@ -30,3 +30,23 @@ export const GO_TEMPLATE: TemplateLanguage = {
     return depth === 0;
   },
 };
+
+/** Reads a template whose arms do not make one YAML document together. Each `else` arm reads as logic. */
+export const FIRST_ARMS: Dialect = {
+  ...GO_TEMPLATE,
+  mask(text) {
+    const open: (number | undefined)[] = [];
+    let masked = GO_TEMPLATE.mask(text);
+    for (const { 0: action, index } of text.matchAll(ACTION)) {
+      const keyword = /^\{\{-?\s*(if|with|range|define|block|else|end)\b/.exec(action)?.[1];
+      if (keyword === undefined) continue;
+      const start = keyword === 'else' || keyword === 'end' ? open.pop() : undefined;
+      if (keyword !== 'end') open.push(keyword === 'else' ? (start ?? index) : undefined);
+      else if (start !== undefined && text.slice(start, index).includes('\n')) {
+        const arm = masked.slice(start, index).replaceAll(/[^\r\n]/g, ' ');
+        masked = masked.slice(0, start) + arm + masked.slice(index);
+      }
+    }
+    return masked;
+  },
+};

@@ -8,7 +8,8 @@ import { ACTION } from '../template-lines.ts';
 import type { TemplateOrigin } from '../template-origin.ts';
 import type { TemplateNode } from '../template-tree.ts';
 import { GO_TEMPLATE } from './go-template.ts';
-import { scopesAt, withinScopes } from './template-scope.ts';
+import { type BodyTrace, traceOfObject } from './helper-trace.ts';
+import { type Scope, scopesAt, withinScopes } from './template-scope.ts';
 
 const MOST_NAMESAKES = 20;
 const NOT_LITERAL =
@@ -24,12 +25,12 @@ export function newTemplate(
   origin: TemplateOrigin,
   files: EditableFiles,
 ): FileEdit {
-  const { file, nodes } = origin.trace(['metadata']);
-  const { text } = file;
+  const { file } = origin.trace([]);
+  const { body: { text }, nodes, call } = traceOfObject(origin, ['metadata']);
   const metadata = nodes[1];
   if (!metadata) throw new Refusal(NOT_LITERAL);
   const depth = scopesAt(text, metadata.start).length;
-  const nodeOf = ({ path }: Field) => origin.trace(path).nodes[path.length];
+  const nodeOf = ({ path }: Field) => traceOfObject(origin, path).nodes[path.length];
   let lastCopiedAt = metadata.start;
 
   function copied(source: Field, key: string, level: number): string[] {
@@ -64,11 +65,18 @@ export function newTemplate(
     0,
     -2,
   );
-  const scopes = scopesAt(text, lastCopiedAt).slice(0, depth);
+  const scopes = [...scopesOfCall(call, file.text), ...scopesAt(text, lastCopiedAt).slice(0, depth)];
   const isLooped = scopes.some(({ openings }) => openings[0]?.startsWith('range'));
   const lines = withinScopes(scopes, isLooped ? ['---', ...body] : body);
   const created = files.create(file, namesFor(String(childOf(value, 'kind')), field, file.name));
-  return { file: created, ...withLineEndsOf(text, insertion(0, `${lines.join('\n')}\n`)) };
+  return { file: created, ...withLineEndsOf(file.text, insertion(0, `${lines.join('\n')}\n`)) };
+}
+
+/** Lines from a helper need the conditions under which it is called, and its argument as their context. */
+function scopesOfCall(call: BodyTrace['call'], caller: string): Scope[] {
+  if (!call) return [];
+  const context = call.argument === '.' ? [] : [{ openings: [`with ${call.argument}`], statements: [] }];
+  return [...scopesAt(caller, call.start), ...context];
 }
 
 /** Returns the lines of an entry, up to the end of each block that begins in them. */

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Addition } from '../../../base/change.ts';
 import { childOf, isMapping, type Key } from '../../../base/field.ts';
 import { valueAt } from '../../../yaml/edit/path-edit.ts';
+import type { TemplateFile } from '../chart-templates.ts';
 import { TemplateOrigin } from '../template-origin.ts';
 import { type Template, usesOf } from '../values/references.ts';
 import type { Trial } from './trials.ts';
@@ -14,6 +15,12 @@ const MOST_TRIES = 8;
 /** A template's own switch is among its first conditions. */
 const LEADING_CONDITIONS = 4;
 
+/** Returns the templates and helpers that may print an object of the kind that is to be added. */
+export function templatesFor({ value }: Addition, { trials }: Subject): TemplateFile[] {
+  const line = `kind: ${String(childOf(value, 'kind'))}`;
+  return trials.values.release.chart.templates.files.filter(({ text }) => text.includes(line));
+}
+
 /** Looks for values with which a chart makes by itself an object like the one that is to be added. */
 export async function searchSwitch(
   addition: Addition,
@@ -22,8 +29,7 @@ export async function searchSwitch(
 ): Promise<Trial | undefined> {
   const { trials } = subject;
   const kind = String(childOf(addition.value, 'kind'));
-  const { files } = trials.values.release.chart.templates;
-  const templates = files.filter(({ text }) => text.includes(`kind: ${kind}`));
+  const templates = templatesFor(addition, subject);
   const initials = kind.replaceAll(/[a-z]/g, '');
   const closeness = closenessTo([...subject.names, kind, initials, 'enabled', 'create']);
   const scored = templates.flatMap((template) =>

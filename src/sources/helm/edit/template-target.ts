@@ -3,18 +3,19 @@ import { getOrCreate } from '../../../base/collections.ts';
 import { type Field, isMapping, type Key } from '../../../base/field.ts';
 import { Refusal } from '../../../base/refusal.ts';
 import type { SourceFile } from '../../../base/source-file.ts';
-import { endOfLine } from '../../../base/text-edit.ts';
+import { endOfLine, startOfLine } from '../../../base/text-edit.ts';
 import type { Document } from '../../../yaml/document.ts';
 import { spellingOf } from '../../../yaml/edit/edit.ts';
+import { EditableDocument } from '../../../yaml/edit/editable-document.ts';
 import { Verbatim } from '../../../yaml/edit/emit.ts';
 import { mapFields, mapLeaves } from '../../../yaml/edit/path-edit.ts';
-import { editableOf, type EditTarget, nearestPresent } from '../../../yaml/edit/target.ts';
+import { type EditTarget, nearestPresent } from '../../../yaml/edit/target.ts';
 import { entriesAlong, type Entry, entryOf } from '../../../yaml/edit/tree.ts';
-import { splitDocuments } from '../../../yaml/split-documents.ts';
 import { ACTION } from '../template-lines.ts';
 import { TemplateOrigin } from '../template-origin.ts';
 import type { TemplateNode } from '../template-tree.ts';
-import { GO_TEMPLATE } from './go-template.ts';
+import { FIRST_ARMS, GO_TEMPLATE } from './go-template.ts';
+import { traceThroughHelpers } from './helper-trace.ts';
 import { holdsLogic, notLiteral, type TemplateEntry } from './template-logic.ts';
 
 /** Where a rendered field, or the mapping that lacks it, stands in its template. */
@@ -26,7 +27,7 @@ interface TemplatePosition extends TemplateEntry {
 /** Matches the functions that print whole mappings, whose keys depend on the chart's values. */
 const PRINTS_VALUES = /\b(toYaml|tpl|tplvalues)\b/;
 
-const documentsByFile = new WeakMap<SourceFile, Document[]>();
+const editables = new WeakMap<Document, EditableDocument>();
 
 /**
  * Edits the template that printed a field, where the text that a change touches is literal.
@@ -37,7 +38,9 @@ export function templateTarget(change: FieldChange): EditTarget {
   const position = positionOf(field);
   const { document, editable, path, entry } = position;
   if (change.type === 'move') {
-    const to = destinationOf(change.to).path;
+    const destination = destinationOf(change.to);
+    if (destination.document !== document) throw notLiteral(field.path, position);
+    const to = destination.path;
     const isRenamed = to.length === path.length && change.to.parent?.value === field.parent?.value;
     if (!isRenamed && entry && holdsLogic(editable, entry)) throw notLiteral(field.path, position);
     return { document, editable, edit: { type: 'move', path, to, before: change.before } };
@@ -63,8 +66,10 @@ function destinationOf(field: Field): TemplatePosition {
   const position = positionOf(field);
   const { present, rest } = nearestPresent(field);
   const { document, editable, entry, node } = position;
+  // Labels do not depend on each other, so one can stand beside those that a helper prints.
   const isPrinted =
-    entry?.value.form === 'scalar' || (entry?.value.form === 'empty' && present.isSet);
+    entry?.value.form === 'scalar' ||
+    (entry?.value.form === 'empty' && present.isSet && present.key !== 'labels');
   if (isPrinted || (node && printsValues(node, document.file)))
     throw notLiteral(present.path, position);
   // Other values may give another strategy type, beside which the API server refuses rollingUpdate.
@@ -95,26 +100,32 @@ function copyOf(source: Field, into: Document): unknown {
 }
 
 function positionOf(field: Field): TemplatePosition {
-  const trace = field.origin instanceof TemplateOrigin ? field.origin.trace(field.path) : undefined;
+  const { origin } = field;
+  const trace = origin instanceof TemplateOrigin ? traceThroughHelpers(origin, field.path) : undefined;
   const [top, ...nodes] = trace?.nodes ?? [];
-  const document = trace && top && documentAround(trace.file, top.start);
-  const editable = document && editableOf(document, GO_TEMPLATE);
-  if (!top || !document || !editable || !isMapping(editable.value))
+  const document = top && trace?.body.documents.findLast(({ start }) => start <= top.start);
+  const editable = document && editableTemplate(document);
+  if (!trace || !top || !document || !editable || editable.root.entries.length === 0)
     throw new Refusal(
       'The template builds this object with helpers or logic, and not as literal text.',
     );
 
-  const path = field.path.map((key, depth) => {
+  const { skipped } = trace;
+  const path = field.path.slice(skipped).map((key, depth) => {
     const items = (nodes[depth - 1] ?? top).children.filter(({ type }) => type === 'item');
     return typeof key === 'number' && nodes[depth] ? items.indexOf(nodes[depth]) : key;
   });
   const entries = entriesAlong(editable.root, path);
-  const depth = nearestPresent(field).present.path.length;
+  const depth = nearestPresent(field).present.path.length - skipped;
   // The template's lines are traced down to a collection in brackets, and no further.
   const traced = entries[nodes.length - 1]?.value.isFlow ? entries.length : nodes.length;
-  const repeatedAt = entries.findIndex(({ key }, at) =>
-    isRepeated(entries[at - 1]?.value ?? editable.root, key),
-  );
+  const lineOf = (offset: number) => startOfLine(document.file.text, offset);
+  const unsureAt = entries.findIndex(({ key, start }, at) => {
+    const node = nodes[at];
+    const isOfOtherArm =
+      editable.dialect === FIRST_ARMS && node && lineOf(node.start) !== lineOf(document.start + start);
+    return isOfOtherArm || isRepeated(entries[at - 1]?.value ?? editable.root, key);
+  });
   const position = {
     document,
     editable,
@@ -122,17 +133,22 @@ function positionOf(field: Field): TemplatePosition {
     entry: entries[depth - 1],
     node: [top, ...nodes][depth],
   };
-  if (repeatedAt === -1 && entries.length === depth && traced >= depth) return position;
-  const at = repeatedAt === -1 ? Math.min(entries.length, traced + 1) : repeatedAt + 1;
-  throw notLiteral(field.path.slice(0, at), { ...position, entry: entries[at - 1] });
+  // An arm that is not read may print the key that is to be added.
+  const isInOtherArm = position.node?.children.some(({ key }) => key === path[depth]) === true;
+  if (unsureAt === -1 && entries.length === depth && traced >= depth && !isInOtherArm) return position;
+  const at = unsureAt === -1 ? Math.min(entries.length, traced + 1) : unsureAt + 1;
+  throw notLiteral(field.path.slice(0, skipped + at), { ...position, entry: entries[at - 1] });
+}
+
+function editableTemplate(document: Document): EditableDocument | undefined {
+  const editable = getOrCreate(editables, document, () => {
+    const whole = new EditableDocument(document.text, GO_TEMPLATE);
+    return whole.value === undefined ? new EditableDocument(document.text, FIRST_ARMS) : whole;
+  });
+  return editable.value === undefined ? undefined : editable;
 }
 
 /** Whether a key is written more than once, as in two branches of an `if`. */
 function isRepeated({ entries }: Entry['value'], key: Key): boolean {
   return entries.filter((entry) => entry.key === key).length > 1;
-}
-
-function documentAround(file: SourceFile, offset: number): Document | undefined {
-  const documents = getOrCreate(documentsByFile, file, () => splitDocuments(file));
-  return documents.findLast(({ start }) => start <= offset);
 }

@@ -7,10 +7,10 @@ import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import { DEFAULT_RELEASE_NAME } from '../named-release.ts';
 import type { RenderedFor, TemplateOrigin } from '../template-origin.ts';
 import { keyOfRendered } from './render-differences.ts';
-import { searchSwitch } from './switch-search.ts';
+import { searchSwitch, templatesFor } from './switch-search.ts';
 import { Trials } from './trials.ts';
 import { changesFor, type ValueEdit } from './value-edit.ts';
-import { searchValues, type Subject } from './value-search.ts';
+import { hasCandidates, searchValues, type Subject } from './value-search.ts';
 
 type ObjectChange = FieldChange | Addition;
 
@@ -37,7 +37,7 @@ export class ThroughValues {
     );
     const question = JSON.stringify([release.name, subject.key, asked]);
     const { edits, makes } = await getOrCreate(this.#found, question, () =>
-      search(changes, subject),
+      search(changes, subject, origin.rendered),
     );
     if (edits.length === 0) return undefined;
     return {
@@ -62,10 +62,12 @@ function subjectOf(origin: TemplateOrigin, release: RenderedFor): Subject {
   };
 }
 
-async function search(changes: readonly ObjectChange[], subject: Subject): Promise<Found> {
+async function search(changes: readonly ObjectChange[], subject: Subject, object: unknown): Promise<Found> {
   const addition = changes.find((change) => change.type === 'add');
   const fieldChanges = changes.filter(isFieldChange).filter(canBeValue);
-  const start = (addition || fieldChanges.length > 0) && (await subject.trials.first());
+  const isWorthTrying =
+    (addition && templatesFor(addition, subject).length > 0) || hasCandidates(fieldChanges, subject, object);
+  const start = isWorthTrying && (await subject.trials.first());
   if (!start) return { edits: [], makes: [] };
   const switched = addition && (await searchSwitch(addition, subject, start));
   const { trial, made } = await searchValues(fieldChanges, subject, switched ?? start);

@@ -9,6 +9,10 @@ export interface Trial {
   readonly rendered: Rendered;
 }
 
+/** The workloads of one release often try the same values. Each trial holds a whole render. */
+const MOST_REMEMBERED = 12;
+
+const recent = new WeakMap<RenderedFor, Map<string, Promise<Trial | undefined>>>();
 const unedited = new WeakMap<RenderedFor, Promise<Rendered | undefined>[]>();
 
 /** Tries edits of values on one release, with helm itself. */
@@ -25,7 +29,15 @@ export class Trials {
   }
 
   /** Returns `undefined` if the chart refuses the values. */
-  async with(edits: readonly ValueEdit[]): Promise<Trial | undefined> {
+  with(edits: readonly ValueEdit[]): Promise<Trial | undefined> {
+    const made = getOrCreate(recent, this.release, () => new Map<string, Promise<Trial | undefined>>());
+    const [oldest = ''] = made.keys();
+    if (made.size > MOST_REMEMBERED) made.delete(oldest);
+    const key = JSON.stringify([this.values.merged.scope, edits]);
+    return getOrCreate(made, key, () => this.#render(edits));
+  }
+
+  async #render(edits: readonly ValueEdit[]): Promise<Trial | undefined> {
     const objects = await this.release.renderWith(changedValuesOf(edits, this.values));
     return objects && { edits, rendered: byKey(objects) };
   }
@@ -53,6 +65,6 @@ export class Trials {
 
   #unedited(index: number): Promise<Rendered | undefined> {
     const renders = getOrCreate(unedited, this.release, () => []);
-    return (renders[index] ??= this.with([]).then((trial) => trial?.rendered));
+    return (renders[index] ??= this.#render([]).then((trial) => trial?.rendered));
   }
 }

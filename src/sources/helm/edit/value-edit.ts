@@ -114,10 +114,56 @@ export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Ch
 }
 
 /**
- * A value is changed in the layer of the release that sets it. Any other goes into the release's last
- * layer. The chart's own values.yaml comes first only for a release that has none, and for a fault
- * within a list or text of its own, which a release would have to copy whole.
+ * Returns the ways to take a value away, the best first. Charts read an empty text as they read null. It
+ * spares a layer that other releases share, and unlike null it survives a patch and the API server.
  */
+export function spellingsOf(edit: ValueEdit, { merged, release }: ValuesInUse): ValueEdit[] {
+  const { path, value } = edit;
+  const isScalar = typeof valueAt(merged.all, path) !== 'object';
+  if (value !== undefined || !isScalar || upToList(path).length < path.length) return [edit];
+  const last = merged.layers.findLast(({ isDefault }) => !isDefault);
+  const lower = merged.layers.filter((layer) => layer !== last && writes(layer, path));
+  const isInObject = last ? last.root.parent !== undefined : release.given.inlineValues !== undefined;
+  const isBlankBetter = lower.some(({ isDefault }) => isInObject || !isDefault);
+  return isBlankBetter ? [{ path, value: '' }, edit] : [edit];
+}
+
+/**
+ * Returns the layers that can take an edit, the best first. A release's last layer is its environment's
+ * own. The chart's values.yaml comes first only for a release that has none, and for a fault within a
+ * list or text of its own, which a release would have to copy whole.
+ */
+function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release }: ValuesInUse): Field[] {
+  const { layers } = merged;
+  const outer = upToList(edit.path);
+  const writerAt = layers.findLastIndex((layer) => writes(layer, outer));
+  const writer = layers[writerAt];
+  const isCopy =
+    outer.length < edit.path.length || (typeof edit.value === 'string' && edit.value.includes('\n'));
+  // What a release sets may come from a Secret, so it is never copied into another file.
+  if (isCopy && writer?.isDefault === false) return [writer.root];
+  // A layer below the one that sets the value would be overruled.
+  const usable = layers.filter(({ scope }, at) => at >= writerAt && scope.length === 0);
+  const losesValue = (layer: ValuesLayer) =>
+    all.some((each) => removesOwnValue(each, merged) && writes(layer, each.path));
+  // A key's successor takes its place, and what a template generates serves many releases.
+  const rankOf = (layer: ValuesLayer) => (losesValue(layer) ? 0 : layer.root.origin.isGenerated ? 2 : 1);
+  const own = usable
+    .filter(({ isDefault }) => !isDefault)
+    .toReversed()
+    .toSorted((a, b) => rankOf(a) - rankOf(b))
+    .map(({ root }) => root);
+  const { inlineValues, releaseName } = release.given;
+  const inline = inlineValues?.isSet === false ? [inlineValues] : [];
+  const namesRelease =
+    typeof edit.value === 'string' && releaseName !== undefined && `${edit.value}-`.startsWith(`${releaseName}-`);
+  const defaults = usable.filter(({ isDefault }) => isDefault && !namesRelease).map(({ root }) => root);
+  const isDefaultsText = isCopy && writer !== undefined && edit.path.at(-1) !== END;
+  return own.length === 0 || isDefaultsText
+    ? [...defaults, ...own, ...inline]
+    : [...own, ...inline, ...defaults];
+}
+
 function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesInUse): Change[][] {
   const assignment = assignmentFor(edit, values);
   if (assignment) {
@@ -127,24 +173,6 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
   const { layers } = values.merged;
   const outer = upToList(edit.path);
   const setsIt = (layer: ValuesLayer) => writes(layer, outer);
-  const writerAt = layers.findLastIndex(setsIt);
-  // A layer below the one that sets the value would be overruled.
-  const usable = layers.filter(({ scope }, at) => at >= writerAt && scope.length === 0);
-  const own = usable.filter(({ isDefault }) => !isDefault).toReversed();
-  const { inlineValues } = values.release.given;
-  const inline = inlineValues?.isSet === false ? [inlineValues] : [];
-  const defaults = usable.filter(({ isDefault }) => isDefault).map(({ root }) => root);
-  const isCopy =
-    outer.length < edit.path.length ||
-    (typeof edit.value === 'string' && edit.value.includes('\n'));
-  const isDefaultsText = isCopy && layers[writerAt]?.isDefault === true && edit.path.at(-1) !== END;
-  const releases = [...own.filter(setsIt), ...own.filter((layer) => !setsIt(layer))].map(
-    ({ root }) => root,
-  );
-  const roots =
-    own.length === 0 || isDefaultsText
-      ? [...defaults, ...releases, ...inline]
-      : [...releases, ...inline, ...defaults];
   const removalWith = (root: Field) => {
     const others = layers.filter((layer) => layer.root !== root && setsIt(layer));
     if (others.some(({ isDefault }) => isDefault)) return [set(root.get(...edit.path), null)];
@@ -152,7 +180,7 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
       remove(each.get(...edit.path)),
     );
   };
-  return roots.map((root) => {
+  return rootsFor(edit, all, values).map((root) => {
     const field = root.get(...edit.path);
     const isInList = outer.length < edit.path.length;
     if (isInList && !root.get(...outer).isSet)
@@ -160,6 +188,6 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
     if (edit.value !== undefined) return [set(field, edit.value)];
     if (isInList) return remove(field);
     // The defaults of a chart in an archive are not among the layers.
-    return writerAt === -1 ? [set(field, null)] : removalWith(root);
+    return layers.some(setsIt) ? removalWith(root) : [set(field, null)];
   });
 }

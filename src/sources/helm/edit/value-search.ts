@@ -6,7 +6,7 @@ import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import type { Difference } from './render-differences.ts';
 import type { Trial, Trials } from './trials.ts';
 import { candidatesFor, type Surroundings, type Wish } from './value-candidates.ts';
-import { valuesAfter } from './value-edit.ts';
+import { spellingsOf, valuesAfter } from './value-edit.ts';
 
 /** Each try runs helm once. */
 const MOST_TRIES = 10;
@@ -27,6 +27,15 @@ function wishesOf(change: FieldChange, after: unknown): Wish[] {
     const isGone = change.type === 'remove' && typeof field.key === 'number';
     return { field, value: isGone ? undefined : valueAt(after, field.path) };
   });
+}
+
+/** Whether any value is worth a try, which can be told without helm. */
+export function hasCandidates(changes: readonly FieldChange[], subject: Subject, object: unknown): boolean {
+  const wanted = changes.map(plainEditOf).reduce(valueAfter, object);
+  const around = { ...subject, wanted, values: subject.merged.all };
+  return changes
+    .flatMap((change) => wishesOf(change, wanted))
+    .some((wish) => candidatesFor(wish, around).length > 0);
 }
 
 /**
@@ -132,10 +141,12 @@ class ValueSearch {
     let shared: Trial | undefined;
     for (const [index, edit] of candidates.entries()) {
       if (index === 1 && (await this.#areAllIdle(candidates.slice(1), wish, from))) break;
-      const trial = await trials.with([...from.edits, edit]);
-      const harm = trial && this.grants(trial, wish) && (await this.harmOf(trial, this.wishes));
-      if (harm === 'none') return trial;
-      if (harm === 'shared') shared ??= trial;
+      for (const spelling of spellingsOf(edit, trials.values)) {
+        const trial = await trials.with([...from.edits, spelling]);
+        const harm = trial && this.grants(trial, wish) && (await this.harmOf(trial, this.wishes));
+        if (harm === 'none') return trial;
+        if (harm === 'shared') shared ??= trial;
+      }
     }
     return shared;
   }

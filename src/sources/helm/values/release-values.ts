@@ -22,6 +22,8 @@ interface GivenValues {
   readonly assignments?: readonly Assignment[];
   readonly ignoresDefaults?: boolean;
   readonly inlineValues?: Field | undefined;
+  readonly postRenderers?: Field;
+  readonly releaseName?: string | undefined;
 }
 
 /** Leads from the fields that a release rendered to its values. It reads nothing until it is asked. */

@@ -1,0 +1,55 @@
+import { type Change, type FieldChange, push, set } from '../../../base/change.ts';
+import { type Field, fieldOf, isMapping } from '../../../base/field.ts';
+import { EditableDocument, PLAIN_YAML } from '../../../yaml/edit/editable-document.ts';
+import { childLines } from '../../../yaml/edit/emit.ts';
+import { mapFields, valueAfter } from '../../../yaml/edit/path-edit.ts';
+import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
+import { documentsIn } from '../../argocd/embedded-yaml.ts';
+import { ignoringBadInput } from '../../best-effort.ts';
+import { inStrategicPatch } from '../../kustomize/strategic-patch.ts';
+
+/** What these keys hold may be a credential. */
+const MAY_BE_SECRET = /"(command|args|env|httpHeaders|data|stringData)"/;
+
+/**
+ * Makes changes to one object of a HelmRelease with a patch among its post-renderers, which is what
+ * Flux offers where a chart has no value. Returns `undefined` if a patch cannot make them all.
+ */
+export function inPostRenderer(
+  changes: readonly FieldChange[],
+  object: Field,
+  renderers: Field,
+): Change[] | undefined {
+  if (changes.length === 0 || changes.some(copiesRenderedText)) return undefined;
+  const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => object.valueAt(key));
+  const name = object.valueAt('metadata', 'name');
+  const patches = renderers.items().at(-1)?.get('kustomize', 'patches');
+  const earlier = patches
+    ?.items()
+    .findLast((each) => each.valueAt('target', 'kind') === kind && each.valueAt('target', 'name') === name);
+  const [written] = (earlier && ignoringBadInput(() => documentsIn(earlier.get('patch')))) ?? [];
+  const inEarlier = written && isMapping(written.value) && allIn(written, changes);
+  if (inEarlier) return inEarlier;
+
+  const empty = fieldOf({ apiVersion, kind, metadata: { name } });
+  const filled = allIn(empty, changes)?.map(plainEditOf).reduce(valueAfter, empty.value);
+  if (!filled) return undefined;
+  const lines = childLines(filled, new EditableDocument('', PLAIN_YAML).style);
+  const entry = { target: { kind, name }, patch: `${lines.join('\n')}\n` };
+  return [patches ? push(patches, entry) : set(renderers, [{ kustomize: { patches: [entry] } }])];
+}
+
+function allIn(patch: Field, changes: readonly FieldChange[]): FieldChange[] | undefined {
+  const each = changes.map((change) => inStrategicPatch(change, patch));
+  return each.includes(undefined) ? undefined : each.flatMap((own) => own ?? []);
+}
+
+function copiesRenderedText(change: FieldChange): boolean {
+  const copied = change.type === 'remove' ? [] : [change.field];
+  if (change.type === 'set') mapFields(change.value, (field) => copied.push(field));
+  return (
+    // A patch cannot give its object another version.
+    change.field.path.length < 2 ||
+    copied.some(({ isSet, path, value }) => isSet && MAY_BE_SECRET.test(JSON.stringify([path, value])))
+  );
+}
