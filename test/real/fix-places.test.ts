@@ -163,6 +163,13 @@ it('spares a base that another overlay depends on, if the overlay has a patch', 
 });
 
 describe('a template of your own', () => {
+  it("takes a value that goes with its edit into the chart's defaults", async () => {
+    const grace = '      terminationGracePeriodSeconds: {{ .Values.grace }}\n      containers:';
+    const template = `${deployment().replace('      containers:', grace)}---\n${SERVICE}`;
+    const root = project({ ...web(template, 'grace: 30\n'), 'web/values-prod.yaml': 'a: 1\n' });
+    expect((await fixed(root, DELAY)).edits).toContain('web/values.yaml + grace: 35');
+  });
+
   it('is edited in the helpers that print the workload, which also gets a budget', async () => {
     const [head, pod = ''] = deployment().split('    spec:\n');
     const root = project({

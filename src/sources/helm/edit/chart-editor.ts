@@ -23,6 +23,7 @@ export function chartEditor(): Editor {
       const inputs = await values.inputsFor(
         changes.filter((change) => !isForTemplate(change, origin)),
         origin,
+        changes.length,
       );
       const renderers = origin.elsewhere([]) && origin.release?.values.given.postRenderers;
       const left = changes.filter(isFieldChange).filter((each) => !inputs?.replaced.includes(each));

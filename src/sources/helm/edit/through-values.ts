@@ -25,9 +25,11 @@ export class ThroughValues {
   /** A fix that has to wait for another is planned again, and each search runs helm several times. */
   readonly #found = new Map<string, Promise<Found>>();
 
+  /** @param total How many changes the fix makes to the object, with those that are for its template. */
   async inputsFor(
     changes: readonly ObjectChange[],
     origin: TemplateOrigin,
+    total: number,
   ): Promise<ChangedInputs | undefined> {
     const { release } = origin;
     if (!release || changes.length === 0) return undefined;
@@ -40,9 +42,11 @@ export class ThroughValues {
       search(changes, subject, origin.rendered),
     );
     if (edits.length === 0) return undefined;
+    const replaced = changes.filter((_change, index) => makes[index]);
+    const isForAllReleases = replaced.length < total && !origin.elsewhere([]);
     return {
-      replaced: changes.filter((_change, index) => makes[index]),
-      instead: changesFor(edits, subject.trials.values),
+      replaced,
+      instead: changesFor(edits, { ...subject.trials.values, isForAllReleases }),
     };
   }
 }

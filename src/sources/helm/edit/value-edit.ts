@@ -20,6 +20,8 @@ export interface ValueEdit {
 export interface ValuesInUse {
   readonly release: ReleaseValues;
   readonly merged: MergedValues;
+  /** Whether the edits go with one of the template, which reaches every release of the chart. */
+  readonly isForAllReleases?: boolean;
 }
 
 /** A layer replaces a list whole, so it must hold all of the first list on the way to a value. */
@@ -97,6 +99,7 @@ export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Ch
   const each = edits.flatMap((edit) => firstOf(...waysToWrite(edit, edits, values)));
   if (
     !empty ||
+    values.isForAllReleases ||
     edits.some((edit) => assignmentFor(edit, values) ?? removesOwnValue(edit, values.merged))
   )
     return each;
@@ -130,10 +133,10 @@ export function spellingsOf(edit: ValueEdit, { merged, release }: ValuesInUse): 
 
 /**
  * Returns the layers that can take an edit, the best first. A release's last layer is its environment's
- * own. The chart's values.yaml comes first only for a release that has none, and for a fault within a
- * list or text of its own, which a release would have to copy whole.
+ * own. The chart's values.yaml comes first only for a release that has none, beside an edit of the
+ * template, and for a fault within a list or text of its own, which a release would have to copy whole.
  */
-function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release }: ValuesInUse): Field[] {
+function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release, isForAllReleases }: ValuesInUse): Field[] {
   const { layers } = merged;
   const outer = upToList(edit.path);
   const writerAt = layers.findLastIndex((layer) => writes(layer, outer));
@@ -159,7 +162,7 @@ function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release 
     typeof edit.value === 'string' && releaseName !== undefined && `${edit.value}-`.startsWith(`${releaseName}-`);
   const defaults = usable.filter(({ isDefault }) => isDefault && !namesRelease).map(({ root }) => root);
   const isDefaultsText = isCopy && writer !== undefined && edit.path.at(-1) !== END;
-  return own.length === 0 || isDefaultsText
+  return own.length === 0 || isDefaultsText || isForAllReleases
     ? [...defaults, ...own, ...inline]
     : [...own, ...inline, ...defaults];
 }
