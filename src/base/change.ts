@@ -23,6 +23,8 @@ export type FieldChange =
       readonly type: 'move';
       readonly field: Field;
       readonly to: Field;
+      /** What the field holds by then, if an earlier change has set it. */
+      readonly value?: unknown;
       readonly before?: string | undefined;
     };
 
@@ -89,6 +91,11 @@ export function move(field: Field, to: Field, before?: string): Change[] {
 
 export function rename(field: Field, key: string): Change[] {
   return field.parent ? move(field, field.parent.get(key)) : [];
+}
+
+/** Puts another key with another value in a field's place. */
+export function replace(field: Field, to: Field, value: unknown): FieldChange[] {
+  return [set(field, value), ...remove(to), { type: 'move', field, to, value }];
 }
 
 export function addObject(after: Field, value: unknown, adopt: Addition['adopt']): Change {

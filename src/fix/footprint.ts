@@ -43,12 +43,12 @@ const ASPECTS: Readonly<Record<string, (situated: Situated) => unknown>> = {
   'how many of its pods a drain may evict': ({ workload, inventory }) =>
     inventory.budgetsOf(workload).map(({ limit }) => limit),
   'which Services send it requests': ({ workload, inventory }) =>
-    inventory.servicesOf(workload).map(({ object }) => object.name),
+    new Set(inventory.servicesOf(workload).map(({ object }) => object.name)),
   "which other workloads' pods it selects": ({ workload, inventory }) =>
     inventory
       .select(workload.selector?.length ? workload.selector : undefined, workload.pod.namespace)
-      .filter((each) => each !== workload)
-      .map(({ object }) => object.name),
+      // A chart may give its test pods a new name at each render, so they are only counted.
+      .filter((each) => each !== workload).length,
 };
 
 /** Names the first way in which two versions of a workload differ in size, placement or availability. */

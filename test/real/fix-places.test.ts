@@ -9,6 +9,8 @@ const BUDGET = ['--unsafe', '--rule', 'budget-allows-nothing'];
 const DELAY = ['--rule', 'no-drain-delay'];
 const SERVICE = manifests('kind: Service');
 const LEAST = `${deployment()}---\n${budget('LIMIT').replace('LIMIT', '{{ .Values.least }}')}`;
+/** Its pod's spec comes last. */
+const WORKLOAD = deployment().replace('  replicas: 2\n', '').replace('spec:\n', 'spec:\n  replicas: 2\n');
 const OWN_CHART = { spec: { chart: './web', sourceRef: OWN_SOURCE } };
 
 const web = (template: string, values = 'least: 2\n', folder = 'web') => ({
@@ -171,7 +173,7 @@ describe('a template of your own', () => {
   });
 
   it('is edited in the helpers that print the workload, which also gets a budget', async () => {
-    const [head, pod = ''] = deployment().split('    spec:\n');
+    const [head, pod = ''] = WORKLOAD.split('    spec:\n');
     const root = project({
       ...web(`{{ include "workload" . }}\n---\n${SERVICE}`),
       'web/templates/_h.tpl': `{{- define "workload" -}}\n${head}    spec:\n      {{- include "pod" . | nindent 6 }}\n{{- end }}
@@ -194,7 +196,7 @@ describe('a template of your own', () => {
 `;
     const root = project({
       'all/Chart.yaml': 'apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: [{name: web, version: "*"}]\n',
-      ...web(`${deployment()}${arms}---\n${SERVICE}`, 'isPaused: false\n', 'all/charts/web'),
+      ...web(`${WORKLOAD}${arms}---\n${SERVICE}`, 'isPaused: false\n', 'all/charts/web'),
     });
     expect((await fixed(root, DELAY)).edits).toContain('all/charts/web/templates/web.yaml + preStop:');
   });

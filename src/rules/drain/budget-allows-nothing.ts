@@ -1,4 +1,4 @@
-import { remove, rename, set } from '../../base/change.ts';
+import { replace, set } from '../../base/change.ts';
 import { sum } from '../../base/collections.ts';
 import { count } from '../../base/words.ts';
 import type { Inventory, Scale } from '../../inventory/inventory.ts';
@@ -132,7 +132,7 @@ function fixOf({ object }: Budget, fewestPods: number): Fix {
   const spec = object.field.get('spec');
   const [least, most] = [spec.get('minAvailable'), spec.get('maxUnavailable')];
   const changes = least.isSet
-    ? [set(least, 1), ...remove(most), ...rename(least, 'maxUnavailable')]
+    ? replace(least, most, 1)
     : [set(most, 1, 'selector')];
   // Many charts can print no other limit than minAvailable.
   const otherwise = {

@@ -12,7 +12,7 @@ const BUILT_IN_WORKLOAD = /^((apps|batch)\/)?v1$/;
  */
 export function inStrategicPatch(change: FieldChange, patch: Field): FieldChange[] | undefined {
   if (change.type === 'move') {
-    const added = inStrategicPatch(set(change.to, change.field), patch);
+    const added = inStrategicPatch(set(change.to, change.value ?? change.field), patch);
     const removed = inStrategicPatch({ type: 'remove', field: change.field }, patch);
     return added && removed && [...added, ...removed];
   }

@@ -20,7 +20,7 @@ export function inPostRenderer(
   object: Field,
   renderers: Field,
 ): Change[] | undefined {
-  if (changes.length === 0 || changes.some(copiesRenderedText)) return undefined;
+  if (changes.length === 0 || changes.some(copiesRenderedText) || changes.some(dropsValue)) return undefined;
   const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => object.valueAt(key));
   const name = object.valueAt('metadata', 'name');
   const patches = renderers.items().at(-1)?.get('kustomize', 'patches');
@@ -42,6 +42,11 @@ export function inPostRenderer(
 function allIn(patch: Field, changes: readonly FieldChange[]): FieldChange[] | undefined {
   const each = changes.map((change) => inStrategicPatch(change, patch));
   return each.includes(undefined) ? undefined : each.flatMap((own) => own ?? []);
+}
+
+/** A value that is still set, and no longer does anything, would mislead. */
+function dropsValue({ type, field }: FieldChange): boolean {
+  return type === 'move' && field.origin.valueBehind?.(field) !== undefined;
 }
 
 function copiesRenderedText(change: FieldChange): boolean {

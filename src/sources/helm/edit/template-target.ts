@@ -41,6 +41,9 @@ export function templateTarget(change: FieldChange): EditTarget {
     const destination = destinationOf(change.to);
     if (destination.document !== document) throw notLiteral(field.path, position);
     const to = destination.path;
+    // What an action prints under the old key would be wrong under the new one.
+    if (change.value !== undefined && entry && !editable.isLiteral(entry.start, entry.end))
+      throw notLiteral(field.path, position);
     const isRenamed = to.length === path.length && change.to.parent?.value === field.parent?.value;
     if (!isRenamed && entry && holdsLogic(editable, entry)) throw notLiteral(field.path, position);
     return { document, editable, edit: { type: 'move', path, to, before: change.before } };
