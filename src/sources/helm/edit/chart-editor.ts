@@ -45,9 +45,9 @@ export function chartEditor(): Editor {
     asWritten: (addition, files) =>
       newTemplate(addition, requireOwnTemplate(addition.field, files), files),
     inOtherBranches(made, changesTo) {
-      if (made.some(({ editable }) => editable.dialect === FIRST_ARMS))
+      if (made.some(({ editable }) => editable.language === FIRST_ARMS))
         throw new Refusal('The branches of the template must change too, and do not read as YAML.');
-      const first = made.find(({ editable }) => editable.dialect === GO_TEMPLATE);
+      const first = made.find(({ editable }) => editable.language === GO_TEMPLATE);
       if (!first) return [];
       const edits = made
         .filter(({ editable }) => editable === first.editable)

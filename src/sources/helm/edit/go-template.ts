@@ -32,7 +32,7 @@ export const GO_TEMPLATE: TemplateLanguage = {
 };
 
 /** Reads a template whose arms do not make one YAML document together. Each `else` arm reads as logic. */
-export const FIRST_ARMS: Dialect = {
+export const FIRST_ARMS: TemplateLanguage = {
   ...GO_TEMPLATE,
   mask(text) {
     const open: (number | undefined)[] = [];

@@ -126,7 +126,7 @@ function positionOf(field: Field): TemplatePosition {
   const unsureAt = entries.findIndex(({ key, start }, at) => {
     const node = nodes[at];
     const isOfOtherArm =
-      editable.dialect === FIRST_ARMS && node && lineOf(node.start) !== lineOf(document.start + start);
+      editable.language === FIRST_ARMS && node && lineOf(node.start) !== lineOf(document.start + start);
     return isOfOtherArm || isRepeated(entries[at - 1]?.value ?? editable.root, key);
   });
   const position = {
