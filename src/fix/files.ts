@@ -119,7 +119,10 @@ export class FixableFiles {
 /** Whether a path is in a subchart that comes from elsewhere. One that is named on the command line counts as the user's. */
 function isVendored(path: string, given: readonly string[], context: LoadContext): boolean {
   const subchart = [...upFrom(path)].find(
-    (each) => basename(dirname(each)) === 'charts' && isChart(dirname(dirname(each))) && !livesThere(each, context),
+    (each) =>
+      basename(dirname(each)) === 'charts' &&
+      isChart(dirname(dirname(each))) &&
+      !livesThere(each, context),
   );
   return (
     subchart !== undefined && (subchart === path || !given.some((each) => isInside(subchart, each)))

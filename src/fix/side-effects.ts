@@ -55,7 +55,10 @@ function sharedChangeOf(
   before: Analysed,
   after: Analysed,
 ): Regression | undefined {
-  const watched = groupBy(new Map(tried.flatMap(exclusivePathOf).map((each) => [each.join(), each])).values(), ([kind]) => kind);
+  const watched = groupBy(
+    new Map(tried.flatMap(exclusivePathOf).map((each) => [each.join(), each])).values(),
+    ([kind]) => kind,
+  );
   if (watched.size === 0) return undefined;
   const intended = changesByObject(tried);
   for (const [index, { inventory }] of before.units.entries()) {

@@ -46,7 +46,8 @@ export class JobRunner {
     const drafts = this.context.draftsAmong((path) => job.uses(path, this.context));
     const earlier = options.renders?.get(job.key);
     const settings = options.renders && job.settings?.();
-    if (earlier && isDeepStrictEqual([earlier.drafts, earlier.settings], [drafts, settings])) return earlier;
+    if (earlier && isDeepStrictEqual([earlier.drafts, earlier.settings], [drafts, settings]))
+      return earlier;
 
     const context = new LoadContext(options);
     const { problems, unseen } = context;

@@ -10,7 +10,9 @@ const DELAY = ['--rule', 'no-drain-delay'];
 const SERVICE = manifests('kind: Service');
 const LEAST = `${deployment()}---\n${budget('LIMIT').replace('LIMIT', '{{ .Values.least }}')}`;
 /** Its pod's spec comes last. */
-const WORKLOAD = deployment().replace('  replicas: 2\n', '').replace('spec:\n', 'spec:\n  replicas: 2\n');
+const WORKLOAD = deployment()
+  .replace('  replicas: 2\n', '')
+  .replace('spec:\n', 'spec:\n  replicas: 2\n');
 const OWN_CHART = { spec: { chart: './web', sourceRef: OWN_SOURCE } };
 
 const web = (template: string, values = 'least: 2\n', folder = 'web') => ({
@@ -65,7 +67,10 @@ describe('a chart that prints only minAvailable', () => {
 
   it("gets it in an ApplicationSet's template", async () => {
     const { spec } = JSON.parse(
-      application({ path: 'web', helm: { valuesObject: { least: 2, tier: '{{tier}}' } } }).replace('---', ''),
+      application({ path: 'web', helm: { valuesObject: { least: 2, tier: '{{tier}}' } } }).replace(
+        '---',
+        '',
+      ),
     );
     const set = {
       apiVersion: 'argoproj.io/v1alpha1',
@@ -76,7 +81,11 @@ describe('a chart that prints only minAvailable', () => {
         template: { metadata: { name: 'web-{{tier}}' }, spec },
       },
     };
-    const root = project({ ...REMOTE, ...web(LEAST), 'apps/set.yaml': JSON.stringify(set, null, 2) });
+    const root = project({
+      ...REMOTE,
+      ...web(LEAST),
+      'apps/set.yaml': JSON.stringify(set, null, 2),
+    });
     expect((await fixed(root, BUDGET)).edits).toEqual([
       'apps/set.yaml - "least": 2,',
       'apps/set.yaml + "least": 1,',
@@ -107,7 +116,8 @@ spec:
   it("gets it in a kustomization's valuesInline", async () => {
     const root = project({
       ...web(LEAST, 'least: 1\n', 'charts/web'),
-      'kustomization.yaml': 'namePrefix: a-\nhelmCharts:\n  - name: web\n    valuesInline:\n      least: 2\n',
+      'kustomization.yaml':
+        'namePrefix: a-\nhelmCharts:\n  - name: web\n    valuesInline:\n      least: 2\n',
     });
     expect((await fixed(root, BUDGET)).edits).toEqual([
       'kustomization.yaml - least: 2',
@@ -143,7 +153,9 @@ spec: {url: https://charts.example}
   const source = ['--source', 'https://charts.example=../vendor'];
   const { left } = await fixed(`${root}/own`, [...source, ...DELAY, ...BUDGET]);
   expect(left).toEqual([]);
-  expect(contentsOf(root)['own/web.yaml']).toMatch(/postRenderers:[^]*patch: \|[^]*preStop:[^]*least: 1/);
+  expect(contentsOf(root)['own/web.yaml']).toMatch(
+    /postRenderers:[^]*patch: \|[^]*preStop:[^]*least: 1/,
+  );
 });
 
 it('spares a base that another overlay depends on, if the overlay has a patch', async () => {
@@ -154,7 +166,11 @@ it('spares a base that another overlay depends on, if the overlay has a patch', 
     'base/kustomization.yaml': 'resources: [web.yaml]\n',
     'base/web.yaml': `${deployment()}---\n${budget(2)}`,
     'overlays/dev/kustomization.yaml': overlay,
-    'overlays/dev/own.yaml': patch('policy/v1', 'PodDisruptionBudget', 'unhealthyPodEvictionPolicy: AlwaysAllow'),
+    'overlays/dev/own.yaml': patch(
+      'policy/v1',
+      'PodDisruptionBudget',
+      'unhealthyPodEvictionPolicy: AlwaysAllow',
+    ),
     'overlays/prod/kustomization.yaml': overlay,
     'overlays/prod/own.yaml': patch('apps/v1', 'Deployment', 'replicas: 5'),
   });
@@ -195,9 +211,12 @@ describe('a template of your own', () => {
   {{- end }}
 `;
     const root = project({
-      'all/Chart.yaml': 'apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: [{name: web, version: "*"}]\n',
+      'all/Chart.yaml':
+        'apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: [{name: web, version: "*"}]\n',
       ...web(`${WORKLOAD}${arms}---\n${SERVICE}`, 'isPaused: false\n', 'all/charts/web'),
     });
-    expect((await fixed(root, DELAY)).edits).toContain('all/charts/web/templates/web.yaml + preStop:');
+    expect((await fixed(root, DELAY)).edits).toContain(
+      'all/charts/web/templates/web.yaml + preStop:',
+    );
   });
 });

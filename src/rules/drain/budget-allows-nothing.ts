@@ -131,9 +131,7 @@ function ceilingMark(scale: Scale): Mark {
 function fixOf({ object }: Budget, fewestPods: number): Fix {
   const spec = object.field.get('spec');
   const [least, most] = [spec.get('minAvailable'), spec.get('maxUnavailable')];
-  const changes = least.isSet
-    ? replace(least, most, 1)
-    : [set(most, 1, 'selector')];
+  const changes = least.isSet ? replace(least, most, 1) : [set(most, 1, 'selector')];
   // Many charts can print no other limit than minAvailable.
   const otherwise = {
     summary: `leave one pod to spare, with minAvailable: ${fewestPods - 1}`,

@@ -16,9 +16,13 @@ export const patchedEditor: Editor = {
     const inChart = changes.map((change) => beforePatches(change, origin.before));
     const patched = changes.filter((_change, at) => !inChart[at]).filter(isFieldChange);
     const renderers = renderersOf(origin);
-    const patch = renderers && inPostRenderer(patched, new Field(origin.rendered, origin), renderers);
+    const patch =
+      renderers && inPostRenderer(patched, new Field(origin.rendered, origin), renderers);
     if (patched.length > 0 && !patch) return undefined;
-    return { replaced: changes, instead: [...inChart.flatMap((each) => each ?? []), ...(patch ?? [])] };
+    return {
+      replaced: changes,
+      instead: [...inChart.flatMap((each) => each ?? []), ...(patch ?? [])],
+    };
   },
   waysToMake: refuse,
   asWritten: refuse,

@@ -70,7 +70,11 @@ export function deployedChartJob(
       writersOf(release, deployment).some(
         (each) => resolve(jobContext.options.cwd, each.locate().file.name) === path,
       ),
-    settings: () => [release.values.map((each) => (typeof each === 'string' ? each : each.value)), release.set, release.flags],
+    settings: () => [
+      release.values.map((each) => (typeof each === 'string' ? each : each.value)),
+      release.set,
+      release.flags,
+    ],
     async render(jobContext) {
       try {
         return (await job.render(jobContext)).map((unit) => ({ ...unit, ...head }));

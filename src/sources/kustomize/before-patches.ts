@@ -18,7 +18,10 @@ export function beforePatches(
     return counterpart(before, rootOf(field).value, present.path)?.get(...rest);
   };
   const copied = (value: unknown) =>
-    mapFields(value, (each) => (each.origin === change.field.origin && counterpartOf(each)) || each);
+    mapFields(
+      value,
+      (each) => (each.origin === change.field.origin && counterpartOf(each)) || each,
+    );
   if (change.type === 'add') return { ...change, field: before, value: copied(change.value) };
   const field = counterpartOf(change.field);
   if (!field || (field.key !== END && !isDeepStrictEqual(field.value, change.field.value)))

@@ -58,7 +58,8 @@ function waysInOwnPatch(change: FieldChange): EditTarget[][] {
   const writers = origin.writersOf(path);
   const isOnlyWriter = writers.length === 1 && writers[0]?.origin === patch?.origin;
   if (!patch || isOnlyWriter) return [];
-  const written = change.type === 'set' ? { ...change, value: valueAsWritten(change.value) } : change;
+  const written =
+    change.type === 'set' ? { ...change, value: valueAsWritten(change.value) } : change;
   const way = unlessRefused(() =>
     inStrategicPatch(written, patch)?.map((each) => targetAt(patch, plainEditOf(each))),
   );

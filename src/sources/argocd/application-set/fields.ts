@@ -15,7 +15,10 @@ export function valueAt(value: unknown, at: Field): Field {
 export function mappingOf(entries: readonly Entry[], at: Field): Field {
   const children = new Map(entries);
   const value = Object.fromEntries([...children].map(([key, child]) => [key, child.value]));
-  return new Field(value, new AssembledOrigin((key) => (typeof key === 'string' ? children.get(key) : undefined), at));
+  return new Field(
+    value,
+    new AssembledOrigin((key) => (typeof key === 'string' ? children.get(key) : undefined), at),
+  );
 }
 
 /** Builds a list whose items keep their own places. */

@@ -9,7 +9,8 @@ export const setEditor: Editor = {
   edits: (origin) => origin instanceof AssembledOrigin,
   async throughInputs(changes) {
     const instead = changes.flatMap((change) => {
-      const field = change.type === 'set' || change.type === 'remove' ? asWritten(change.field) : undefined;
+      const field =
+        change.type === 'set' || change.type === 'remove' ? asWritten(change.field) : undefined;
       return field && isOfOneChart(change.field) ? { ...change, field } : [];
     });
     return instead.length === changes.length ? { replaced: changes, instead } : undefined;

@@ -11,7 +11,9 @@ export function isBeyondValues({ type, field }: FieldChange, origin: TemplateOri
   const { body, nodes, skipped } = traceThroughHelpers(origin, present.path);
   const node = nodes[present.path.length - skipped];
   // A value may switch to another arm, which prints other keys.
-  const isConditional = nodes.some(({ branches }) => branches.length > (nodes[0]?.branches.length ?? 0));
+  const isConditional = nodes.some(
+    ({ branches }) => branches.length > (nodes[0]?.branches.length ?? 0),
+  );
   if (!node || isConditional) return false;
   if (type === 'remove') return node.type === 'entry' && skipped === 0;
   const [key] = rest;

@@ -27,7 +27,8 @@ export function chartEditor(): Editor {
       );
       const renderers = origin.elsewhere([]) && origin.release?.values.given.postRenderers;
       const left = changes.filter(isFieldChange).filter((each) => !inputs?.replaced.includes(each));
-      const patch = renderers && inPostRenderer(left, new Field(origin.rendered, origin), renderers);
+      const patch =
+        renderers && inPostRenderer(left, new Field(origin.rendered, origin), renderers);
       if (!patch) return inputs;
       return {
         replaced: [...(inputs?.replaced ?? []), ...left],

@@ -37,16 +37,21 @@ const helpersByChart = new WeakMap<ChartTemplates, ReadonlyMap<string, () => Bod
 /** Traces the start of a path into the template or the helper that spells out the whole object. */
 export function traceOfObject(origin: TemplateOrigin, path: readonly Key[]): BodyTrace {
   const { file, nodes } = origin.trace(path);
-  const body = getOrCreate(bodiesByFile, file, () => ({ text: file.text, documents: splitDocuments(file) }));
+  const body = getOrCreate(bodiesByFile, file, () => ({
+    text: file.text,
+    documents: splitDocuments(file),
+  }));
   const own = { body, nodes, skipped: 0 };
   if (nodes.length > 0) return own;
-  const [found, another] = [...file.text.matchAll(CALL)].flatMap(({ 1: name = '', 2: argument = '', index }) => {
-    const helper = helperNamed(name, origin);
-    const documents = templateDocuments(helper?.text ?? '').filter(writesKind);
-    const inner = traceAmong(documents, origin.rendered, path);
-    const call = { start: index, argument };
-    return helper && inner.length > 0 ? { body: helper, nodes: inner, skipped: 0, call } : [];
-  });
+  const [found, another] = [...file.text.matchAll(CALL)].flatMap(
+    ({ 1: name = '', 2: argument = '', index }) => {
+      const helper = helperNamed(name, origin);
+      const documents = templateDocuments(helper?.text ?? '').filter(writesKind);
+      const inner = traceAmong(documents, origin.rendered, path);
+      const call = { start: index, argument };
+      return helper && inner.length > 0 ? { body: helper, nodes: inner, skipped: 0, call } : [];
+    },
+  );
   return found && (another?.body ?? found.body) === found.body ? found : own;
 }
 
@@ -71,7 +76,8 @@ export function traceThroughHelpers(origin: TemplateOrigin, path: readonly Key[]
       const helper = helperNamed(name, origin);
       if (!helper || entered.has(helper) || !isCalledOnce(name, origin)) continue;
       const inner = traceAmong(templateDocuments(helper.text), printed, rest);
-      const holdsIt = inner.length > 1 || (inner.length === 1 && isAllPrinted && typeof printed === 'object');
+      const holdsIt =
+        inner.length > 1 || (inner.length === 1 && isAllPrinted && typeof printed === 'object');
       if (!holdsIt) continue;
       entered.add(helper);
       return deeper({ body: helper, nodes: inner, skipped });
@@ -89,7 +95,9 @@ function isCalledOnce(name: string, { release }: TemplateOrigin): boolean {
 
 function helperNamed(name: string, { release }: TemplateOrigin): Body | undefined {
   const templates = release?.values.chart.templates;
-  return templates && getOrCreate(helpersByChart, templates, () => helpersOf(templates)).get(name)?.();
+  return (
+    templates && getOrCreate(helpersByChart, templates, () => helpersOf(templates)).get(name)?.()
+  );
 }
 
 /** A chart's own definition overrules that of a sub-chart. */
@@ -99,7 +107,8 @@ function helpersOf({ files }: ChartTemplates): Map<string, () => Body> {
     if (!file || !fileName.startsWith('_')) continue;
     const open: { name: string | undefined; start: number }[] = [];
     for (const { 0: action, index } of file.text.matchAll(ACTION)) {
-      const [, keyword, name] = /^\{\{-?\s*(if|with|range|block|define|end)\b(?:\s+"([^"]*)")?/.exec(action) ?? [];
+      const [, keyword, name] =
+        /^\{\{-?\s*(if|with|range|block|define|end)\b(?:\s+"([^"]*)")?/.exec(action) ?? [];
       if (keyword === undefined) continue;
       if (keyword !== 'end') {
         open.push({ name: keyword === 'define' ? name : undefined, start: index + action.length });

@@ -26,7 +26,11 @@ export function newTemplate(
   files: EditableFiles,
 ): FileEdit {
   const { file } = origin.trace([]);
-  const { body: { text }, nodes, call } = traceOfObject(origin, ['metadata']);
+  const {
+    body: { text },
+    nodes,
+    call,
+  } = traceOfObject(origin, ['metadata']);
   const metadata = nodes[1];
   if (!metadata) throw new Refusal(NOT_LITERAL);
   const depth = scopesAt(text, metadata.start).length;
@@ -65,7 +69,10 @@ export function newTemplate(
     0,
     -2,
   );
-  const scopes = [...scopesOfCall(call, file.text), ...scopesAt(text, lastCopiedAt).slice(0, depth)];
+  const scopes = [
+    ...scopesOfCall(call, file.text),
+    ...scopesAt(text, lastCopiedAt).slice(0, depth),
+  ];
   const isLooped = scopes.some(({ openings }) => openings[0]?.startsWith('range'));
   const lines = withinScopes(scopes, isLooped ? ['---', ...body] : body);
   const created = files.create(file, namesFor(String(childOf(value, 'kind')), field, file.name));
@@ -75,7 +82,8 @@ export function newTemplate(
 /** Lines from a helper need the conditions under which it is called, and its argument as their context. */
 function scopesOfCall(call: BodyTrace['call'], caller: string): Scope[] {
   if (!call) return [];
-  const context = call.argument === '.' ? [] : [{ openings: [`with ${call.argument}`], statements: [] }];
+  const context =
+    call.argument === '.' ? [] : [{ openings: [`with ${call.argument}`], statements: [] }];
   return [...scopesAt(caller, call.start), ...context];
 }
 

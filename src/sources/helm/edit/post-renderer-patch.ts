@@ -20,13 +20,16 @@ export function inPostRenderer(
   object: Field,
   renderers: Field,
 ): Change[] | undefined {
-  if (changes.length === 0 || changes.some(copiesRenderedText) || changes.some(dropsValue)) return undefined;
+  if (changes.length === 0 || changes.some(copiesRenderedText) || changes.some(dropsValue))
+    return undefined;
   const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => object.valueAt(key));
   const name = object.valueAt('metadata', 'name');
   const patches = renderers.items().at(-1)?.get('kustomize', 'patches');
   const earlier = patches
     ?.items()
-    .findLast((each) => each.valueAt('target', 'kind') === kind && each.valueAt('target', 'name') === name);
+    .findLast(
+      (each) => each.valueAt('target', 'kind') === kind && each.valueAt('target', 'name') === name,
+    );
   const [written] = (earlier && ignoringBadInput(() => documentsIn(earlier.get('patch')))) ?? [];
   const inEarlier = written && isMapping(written.value) && allIn(written, changes);
   if (inEarlier) return inEarlier;
@@ -55,6 +58,8 @@ function copiesRenderedText(change: FieldChange): boolean {
   return (
     // A patch cannot give its object another version.
     change.field.path.length < 2 ||
-    copied.some(({ isSet, path, value }) => isSet && MAY_BE_SECRET.test(JSON.stringify([path, value])))
+    copied.some(
+      ({ isSet, path, value }) => isSet && MAY_BE_SECRET.test(JSON.stringify([path, value])),
+    )
   );
 }

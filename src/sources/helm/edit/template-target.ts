@@ -104,7 +104,8 @@ function copyOf(source: Field, into: Document): unknown {
 
 function positionOf(field: Field): TemplatePosition {
   const { origin } = field;
-  const trace = origin instanceof TemplateOrigin ? traceThroughHelpers(origin, field.path) : undefined;
+  const trace =
+    origin instanceof TemplateOrigin ? traceThroughHelpers(origin, field.path) : undefined;
   const [top, ...nodes] = trace?.nodes ?? [];
   const document = top && trace?.body.documents.findLast(({ start }) => start <= top.start);
   const editable = document && editableTemplate(document);
@@ -126,7 +127,9 @@ function positionOf(field: Field): TemplatePosition {
   const unsureAt = entries.findIndex(({ key, start }, at) => {
     const node = nodes[at];
     const isOfOtherArm =
-      editable.language === FIRST_ARMS && node && lineOf(node.start) !== lineOf(document.start + start);
+      editable.language === FIRST_ARMS &&
+      node &&
+      lineOf(node.start) !== lineOf(document.start + start);
     return isOfOtherArm || isRepeated(entries[at - 1]?.value ?? editable.root, key);
   });
   const position = {
@@ -138,7 +141,8 @@ function positionOf(field: Field): TemplatePosition {
   };
   // An arm that is not read may print the key that is to be added.
   const isInOtherArm = position.node?.children.some(({ key }) => key === path[depth]) === true;
-  if (unsureAt === -1 && entries.length === depth && traced >= depth && !isInOtherArm) return position;
+  if (unsureAt === -1 && entries.length === depth && traced >= depth && !isInOtherArm)
+    return position;
   const at = unsureAt === -1 ? Math.min(entries.length, traced + 1) : unsureAt + 1;
   throw notLiteral(field.path.slice(0, skipped + at), { ...position, entry: entries[at - 1] });
 }

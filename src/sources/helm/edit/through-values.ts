@@ -66,11 +66,16 @@ function subjectOf(origin: TemplateOrigin, release: RenderedFor): Subject {
   };
 }
 
-async function search(changes: readonly ObjectChange[], subject: Subject, object: unknown): Promise<Found> {
+async function search(
+  changes: readonly ObjectChange[],
+  subject: Subject,
+  object: unknown,
+): Promise<Found> {
   const addition = changes.find((change) => change.type === 'add');
   const fieldChanges = changes.filter(isFieldChange).filter(canBeValue);
   const isWorthTrying =
-    (addition && templatesFor(addition, subject).length > 0) || hasCandidates(fieldChanges, subject, object);
+    (addition && templatesFor(addition, subject).length > 0) ||
+    hasCandidates(fieldChanges, subject, object);
   const start = isWorthTrying && (await subject.trials.first());
   if (!start) return { edits: [], makes: [] };
   const switched = addition && (await searchSwitch(addition, subject, start));

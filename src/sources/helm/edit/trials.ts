@@ -30,7 +30,11 @@ export class Trials {
 
   /** Returns `undefined` if the chart refuses the values. */
   with(edits: readonly ValueEdit[]): Promise<Trial | undefined> {
-    const made = getOrCreate(recent, this.release, () => new Map<string, Promise<Trial | undefined>>());
+    const made = getOrCreate(
+      recent,
+      this.release,
+      () => new Map<string, Promise<Trial | undefined>>(),
+    );
     const [oldest = ''] = made.keys();
     if (made.size > MOST_REMEMBERED) made.delete(oldest);
     const key = JSON.stringify([this.values.merged.scope, edits]);

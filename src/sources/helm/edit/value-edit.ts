@@ -126,7 +126,9 @@ export function spellingsOf(edit: ValueEdit, { merged, release }: ValuesInUse): 
   if (value !== undefined || !isScalar || upToList(path).length < path.length) return [edit];
   const last = merged.layers.findLast(({ isDefault }) => !isDefault);
   const lower = merged.layers.filter((layer) => layer !== last && writes(layer, path));
-  const isInObject = last ? last.root.parent !== undefined : release.given.inlineValues !== undefined;
+  const isInObject = last
+    ? last.root.parent !== undefined
+    : release.given.inlineValues !== undefined;
   const isBlankBetter = lower.some(({ isDefault }) => isInObject || !isDefault);
   return isBlankBetter ? [{ path, value: '' }, edit] : [edit];
 }
@@ -136,13 +138,18 @@ export function spellingsOf(edit: ValueEdit, { merged, release }: ValuesInUse): 
  * own. The chart's values.yaml comes first only for a release that has none, beside an edit of the
  * template, and for a fault within a list or text of its own, which a release would have to copy whole.
  */
-function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release, isForAllReleases }: ValuesInUse): Field[] {
+function rootsFor(
+  edit: ValueEdit,
+  all: readonly ValueEdit[],
+  { merged, release, isForAllReleases }: ValuesInUse,
+): Field[] {
   const { layers } = merged;
   const outer = upToList(edit.path);
   const writerAt = layers.findLastIndex((layer) => writes(layer, outer));
   const writer = layers[writerAt];
   const isCopy =
-    outer.length < edit.path.length || (typeof edit.value === 'string' && edit.value.includes('\n'));
+    outer.length < edit.path.length ||
+    (typeof edit.value === 'string' && edit.value.includes('\n'));
   // What a release sets may come from a Secret, so it is never copied into another file.
   if (isCopy && writer?.isDefault === false) return [writer.root];
   // A layer below the one that sets the value would be overruled.
@@ -150,7 +157,8 @@ function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release,
   const losesValue = (layer: ValuesLayer) =>
     all.some((each) => removesOwnValue(each, merged) && writes(layer, each.path));
   // A key's successor takes its place, and what a template generates serves many releases.
-  const rankOf = (layer: ValuesLayer) => (losesValue(layer) ? 0 : layer.root.origin.isGenerated ? 2 : 1);
+  const rankOf = (layer: ValuesLayer) =>
+    losesValue(layer) ? 0 : layer.root.origin.isGenerated ? 2 : 1;
   const own = usable
     .filter(({ isDefault }) => !isDefault)
     .toReversed()
@@ -159,8 +167,12 @@ function rootsFor(edit: ValueEdit, all: readonly ValueEdit[], { merged, release,
   const { inlineValues, releaseName } = release.given;
   const inline = inlineValues?.isSet === false ? [inlineValues] : [];
   const namesRelease =
-    typeof edit.value === 'string' && releaseName !== undefined && `${edit.value}-`.startsWith(`${releaseName}-`);
-  const defaults = usable.filter(({ isDefault }) => isDefault && !namesRelease).map(({ root }) => root);
+    typeof edit.value === 'string' &&
+    releaseName !== undefined &&
+    `${edit.value}-`.startsWith(`${releaseName}-`);
+  const defaults = usable
+    .filter(({ isDefault }) => isDefault && !namesRelease)
+    .map(({ root }) => root);
   const isDefaultsText = isCopy && writer !== undefined && edit.path.at(-1) !== END;
   return own.length === 0 || isDefaultsText || isForAllReleases
     ? [...defaults, ...own, ...inline]

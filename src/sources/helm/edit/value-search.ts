@@ -30,7 +30,11 @@ function wishesOf(change: FieldChange, after: unknown): Wish[] {
 }
 
 /** Whether any value is worth a try, which can be told without helm. */
-export function hasCandidates(changes: readonly FieldChange[], subject: Subject, object: unknown): boolean {
+export function hasCandidates(
+  changes: readonly FieldChange[],
+  subject: Subject,
+  object: unknown,
+): boolean {
   const wanted = changes.map(plainEditOf).reduce(valueAfter, object);
   const around = { ...subject, wanted, values: subject.merged.all };
   return changes
