@@ -6,7 +6,7 @@ const ALL = `{${TWO}, app.kubernetes.io/component: web}`;
 const labelled = (labels: string) =>
   `{kind: Deployment, spec: {template: {metadata: {labels: ${labels}}}}}`;
 const inChart = (labels: string) =>
-  `{kind: Deployment, metadata: {name: "{{ .Release.Name }}-shop"}, spec: {template: {metadata: {labels: {${labels}}}}}}`;
+  `{kind: Deployment, metadata: {name: "{{ .Release.Name }}-shop", annotations: {team: "{{ .Values.team }}"}}, spec: {template: {metadata: {labels: {${labels}}}, spec: {containers: [{name: api}]}}}}`;
 
 testRule(missingIdentityLabels, {
   fires: {

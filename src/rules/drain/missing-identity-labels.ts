@@ -69,7 +69,9 @@ function fixOf(
   const isChart = inventory.unitOf(object).release !== undefined;
   const changes = missing.flatMap((key) => {
     const older = labels.get(OLDER_LABELS[key] ?? 'component');
-    const name = isChart ? partOf(workload, key, inventory) : object.field.get('metadata', 'name');
+    const name = isChart
+      ? componentNameOf(workload, key, inventory)
+      : object.field.get('metadata', 'name');
     const source = older.text() ? older : name;
     const value = source?.text();
     if (!value || labelValueFault(value) !== undefined) return [];
@@ -81,7 +83,11 @@ function fixOf(
 }
 
 /** A chart names its objects after the release, so only a container of its own can name the component. */
-function partOf(workload: Workload, key: string, { workloads }: Inventory): Field | undefined {
+function componentNameOf(
+  workload: Workload,
+  key: string,
+  { workloads }: Inventory,
+): Field | undefined {
   const [first] = workload.pod.containers;
   if (key in OLDER_LABELS || !first) return undefined;
   const isTaken = workloads.some(
