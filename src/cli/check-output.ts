@@ -59,7 +59,9 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
 
 /** What limited a check besides its paths. */
 interface Limits
-  extends Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>, Pick<CheckReport, 'inputOf'> {
+  extends
+    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>,
+    Pick<CheckReport, 'fixArgumentsOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;
 }
@@ -105,7 +107,7 @@ export class Reporter {
   async report(
     checked: CheckResult,
     paths: readonly string[],
-    { options, inputOf, ...limits }: Limits = {},
+    { options, fixArgumentsOf, ...limits }: Limits = {},
   ): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     const hasAdvice = this.#showsAdvice;
@@ -125,7 +127,7 @@ export class Reporter {
     const report = {
       result,
       hasAdvice,
-      inputOf,
+      fixArgumentsOf,
       adoption: this.#adoptionIn(result),
       history: await this.#historyWith(result, paths, options),
     };

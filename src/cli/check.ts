@@ -52,7 +52,7 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     values: flags.values?.filter((file) => !isPipedValues(file)),
     context: flags.context,
     options: decidingOptions(flags, settings),
-    inputOf: fixArgumentsFor(options),
+    fixArgumentsOf: fixArgumentsFor(options),
   });
 }
 

@@ -6,7 +6,7 @@ import type { RunConfig } from '../workspace/options.ts';
 import { FixRun } from './fix-run.ts';
 
 /** Some findings, and the run of `fix` that their promise is about. */
-export interface Trial {
+export interface FixTrial {
   readonly isJudged: (finding: Pick<Finding, 'severity'>) => boolean;
   readonly withAdvice: boolean;
 }
@@ -14,7 +14,7 @@ export interface Trial {
 /** Runs `fix --unsafe` in memory, and leaves a fix only to the judged findings that it mends. */
 export async function withConfirmedFixes(
   findings: readonly Finding[],
-  { isJudged, withAdvice }: Trial,
+  { isJudged, withAdvice }: FixTrial,
   config: RunConfig,
   analysed: Analysis | undefined,
 ): Promise<Finding[]> {

@@ -4,10 +4,10 @@ import { checkRepositories, checkWith, resultOf } from '../check/check.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import type { CheckOptions, RunConfig } from '../workspace/options.ts';
-import type { Trial } from './confirm.ts';
+import type { FixTrial } from './confirm.ts';
 
-const isAdvice: Trial['isJudged'] = ({ severity }) => severity === 'advice';
-const WITHOUT_ADVICE: Trial = { isJudged: (finding) => !isAdvice(finding), withAdvice: false };
+const isAdvice: FixTrial['isJudged'] = ({ severity }) => severity === 'advice';
+const WITHOUT_ADVICE: FixTrial = { isJudged: (finding) => !isAdvice(finding), withAdvice: false };
 
 /** The runs of `fix` that confirm what a report shows. Without --advice, the promise is of a run without it. */
 const TRIALS = {
@@ -15,14 +15,14 @@ const TRIALS = {
   'no-advice': [WITHOUT_ADVICE],
   'advice-apart': [WITHOUT_ADVICE, { isJudged: isAdvice, withAdvice: true }],
   all: [{ isJudged: () => true, withAdvice: true }],
-} satisfies Record<string, readonly Trial[]>;
+} satisfies Record<string, readonly FixTrial[]>;
 
 export type ShownFixes = keyof typeof TRIALS;
 
 /** How much the trials of one check may take on, over all its repositories. It has no clock, so that results repeat. */
-const BUDGET = { findings: 200, objects: 2000, releases: 50 };
+const TRIAL_BUDGET = { findings: 200, objects: 2000, releases: 50 };
 
-type Work = typeof BUDGET;
+type TrialBudget = typeof TRIAL_BUDGET;
 
 /**
  * Finds what will fail in a deploy, drain, restart, upgrade or peak. It changes nothing. Input that
@@ -39,19 +39,19 @@ export function check(options: CheckOptions = {}): Promise<CheckResult> {
 
 /** @throws InputError */
 export function checkAndConfirm(options: CheckOptions, shown: ShownFixes): Promise<CheckResult> {
-  const left = { ...BUDGET };
+  const budgetLeft = { ...TRIAL_BUDGET };
   return checkRepositories(options, (config) => {
     // `fix` reads neither of these, so it could not be given the same input.
     const isRepeatable = !config.cluster && !config.paths.includes(STDIN_PATH);
     const trials = isRepeatable && options.confirmFixes !== false ? TRIALS[shown] : [];
-    return trials.length > 0 ? checkWithTrials(config, trials, left) : checkWith(config);
+    return trials.length > 0 ? checkWithTrials(config, trials, budgetLeft) : checkWith(config);
   });
 }
 
 async function checkWithTrials(
   given: RunConfig,
-  trials: readonly Trial[],
-  left: Work,
+  trials: readonly FixTrial[],
+  budgetLeft: TrialBudget,
 ): Promise<CheckResult> {
   // A comparison loads two versions, and knows more of each than `fix` does, so nothing of it is shared.
   const isShared = given.against === undefined;
@@ -62,7 +62,7 @@ async function checkWithTrials(
     objects: sum(analysis?.units.map(({ inventory }) => inventory.objects.length) ?? []),
     releases: (result.coverage?.releases.total ?? 0) + (result.newOnly?.untouched ?? 0),
   };
-  if (size.objects > left.objects || size.releases > left.releases) return result;
+  if (size.objects > budgetLeft.objects || size.releases > budgetLeft.releases) return result;
 
   let findings: readonly Finding[] = result.findings;
   for (const trial of trials) {
@@ -70,15 +70,15 @@ async function checkWithTrials(
       (each) => each.fix && (trial.withAdvice || !isAdvice(each)),
     );
     const work = sum(fixable.map(({ units }) => units.length));
-    if (!fixable.some(trial.isJudged) || work > left.findings) continue;
-    left.findings -= work;
+    if (!fixable.some(trial.isJudged) || work > budgetLeft.findings) continue;
+    budgetLeft.findings -= work;
     const { withConfirmedFixes } = await import('./confirm.ts');
     const shared = isShared ? analysis : undefined;
     // A check must not fail for the sake of a promise. It makes none, and `fix --diff` shows the error.
     findings = await withConfirmedFixes(findings, trial, config, shared).catch(() => findings);
   }
   if (findings === result.findings) return result;
-  left.objects -= size.objects;
-  left.releases -= size.releases;
+  budgetLeft.objects -= size.objects;
+  budgetLeft.releases -= size.releases;
   return { ...result, findings };
 }

@@ -12,5 +12,5 @@ export interface CheckReport {
   /** With `--history`: every run, oldest first, and this one last. */
   readonly history: readonly Run[];
   /** Returns the arguments, quoted for a shell, that give `fix` the input in which a finding was found. */
-  readonly inputOf?: ((finding: Finding) => readonly string[]) | undefined;
+  readonly fixArgumentsOf?: ((finding: Finding) => readonly string[]) | undefined;
 }

@@ -21,7 +21,10 @@ export function fixableNotesOf(findings: readonly Finding[]): string[] {
 }
 
 /** Returns the command that mends one finding alone or, if that was not tried, shows whether it can. */
-export function fixCommandOf(finding: Finding, { inputOf }: CheckReport): string | undefined {
+export function fixCommandOf(
+  finding: Finding,
+  { fixArgumentsOf }: CheckReport,
+): string | undefined {
   const { fix, isFixConfirmed, id, rule } = finding;
   if (!fix) return undefined;
   // A saved result may have no ids, and its text must not reach a shell unless it is a plain word.
@@ -32,6 +35,6 @@ export function fixCommandOf(finding: Finding, { inputOf }: CheckReport): string
     ...(isFixConfirmed ? [] : ['--diff']),
     ...(fix === 'unsafe' ? ['--unsafe'] : []),
     `${flag} ${name}`,
-    ...(inputOf?.(finding) ?? []),
+    ...(fixArgumentsOf?.(finding) ?? []),
   ].join(' ');
 }
