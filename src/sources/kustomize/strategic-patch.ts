@@ -39,7 +39,8 @@ export function inStrategicPatch(change: FieldChange, patch: Field): FieldChange
     const leading = list.items().slice(0, key + 1);
     const nameAt = (at: number) => leading[at]?.valueAt('name');
     if (!own && written.some((item, at) => item.valueAt('name') !== nameAt(at))) return undefined;
-    for (let at = written.length; !own && at <= key; at++)
+    const toName = own ? 0 : key + 1;
+    for (let at = written.length; at < toName; at++)
       names.push(set(place.get(at, 'name'), nameAt(at)));
     place = own ?? place.get(key);
   }
