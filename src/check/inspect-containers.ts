@@ -35,7 +35,7 @@ const NOT_FOLLOWED = 'Containers that could not be followed to their server';
 
 /** Indexes each unit, and looks inside its containers. */
 export async function inspectUnits(workspace: Workspace, config: RunConfig): Promise<Inspection> {
-  const scopes = await dockerfileScopesOf(config);
+  const scopes = dockerfileScopesOf(config);
   const real = await realImagesFor(config.load);
   const inventories = workspace.units.map(
     (unit) => new Inventory(unit, workspace.nodeSetFor(unit), workspace.kubeVersion),
@@ -89,13 +89,10 @@ function askAboutHook(inspected: InspectedContainer): void {
   missingForHook(inspected);
 }
 
-async function dockerfileScopesOf({
-  paths,
-  load,
-}: RunConfig): Promise<DockerfileScope[] | undefined> {
+function dockerfileScopesOf({ paths, load }: RunConfig): DockerfileScope[] | undefined {
   // When only a cluster is read, the working folder says nothing about its images.
   if (paths.length === 0 && load.images.length === 0) return undefined;
-  const scopes = await scopesOf(pathsOnDisk(paths, load.cwd), load);
+  const scopes = scopesOf(pathsOnDisk(paths, load.cwd), load);
   const hasAny = load.images.length > 0 || scopes.some(({ files }) => files.some(mayDescribeImage));
   return hasAny ? scopes : undefined;
 }

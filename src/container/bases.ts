@@ -64,6 +64,9 @@ function chainguard(name: string, tag: string): BaseImage | undefined {
   return base && { user: '65532', ...base, shell: mayHaveShell ? undefined : base.shell };
 }
 
+const NO_HOMES: ReadonlyMap<string, string> = new Map();
+const ANY_VARIABLES = new Environment().opened();
+
 /** Describes an image from its reference: fully if it is well known, and otherwise by hints. */
 export function imageNamed(reference: Word, servers: readonly KnownServer[]): Image {
   const { at } = reference;
@@ -77,18 +80,16 @@ export function imageNamed(reference: Word, servers: readonly KnownServer[]): Im
       shell: shell && { value: shell, at },
       npm: base?.npm ?? UNKNOWN_NPM,
       isKnown: base !== undefined,
-      homes: new Map(Object.entries(base?.homes ?? {})),
+      homes: base?.homes ? new Map(Object.entries(base.homes)) : NO_HOMES,
       pathsWithChangedAccess: [],
       hasUnseenPackages: false,
     },
-    files: Object.entries(base?.links ?? {}).reduce(
-      (all, [path, target]) => all.link(path, target),
-      withStock(new Files(), base?.files ?? {}, at),
-    ),
-    environment: new Environment(
-      new Map(Object.entries(base?.variables ?? {}).map(([name, text]) => [name, word(text)])),
-      base === undefined,
-    ),
+    files: base ? filesOf(base, at) : new Files(),
+    environment: base
+      ? new Environment().with(
+          Object.entries(base.variables ?? {}).map(([name, text]) => [name, word(text)]),
+        )
+      : ANY_VARIABLES,
     folder: base?.folder ?? '/',
     user: base && word(base.user ?? 'root'),
     entrypoint: words(base?.entrypoint),
@@ -98,6 +99,13 @@ export function imageNamed(reference: Word, servers: readonly KnownServer[]): Im
     exposedPorts: [],
     volumes: [],
   };
+}
+
+function filesOf({ links = {}, files = {} }: BaseImage, at: Word['at']): Files {
+  return Object.entries(links).reduce(
+    (all, [path, target]) => all.link(path, target),
+    withStock(new Files(), files, at),
+  );
 }
 
 export function hintsAtShellOrArchitecture(

@@ -11,7 +11,8 @@ import { type Container, probesOf } from '../kube/pods/container.ts';
 import type { Pod } from '../kube/pods/pod.ts';
 import { isImpatient, type Probe } from '../kube/pods/probe.ts';
 import { hasKnownOperator, type Workload } from '../kube/workloads/workload.ts';
-import type { ProbeCauses } from '../servers/probe-causes.ts';
+import { inspectImage } from '../servers/inspect.ts';
+import { type ProbeCauses, probeCausesOf } from '../servers/probe-causes.ts';
 import { mayAskAnotherHost } from '../servers/probe-hosts.ts';
 import { PodServers, type ProbeRoute } from '../servers/probe-route.ts';
 import type { ContainerContents, Program } from '../servers/program.ts';
@@ -100,8 +101,6 @@ export async function inspectContainers(
   findImage?: ImageFinder,
 ): Promise<InspectedContainers> {
   const all: InspectedContainer[] = [];
-  let inspector: typeof import('../servers/inspect.ts') | undefined;
-  let causes: typeof import('../servers/probe-causes.ts') | undefined;
   const sharedRoutes = new Map<Container, PoolRoute>();
   const sharedReadinessRoutes = new Map<Container, PoolRoute>();
   for (const workload of inventory.workloads.filter((each) => inventory.hasPods(each))) {
@@ -124,16 +123,10 @@ export async function inspectContainers(
       )
         continue;
       const base = built ?? imageNamed(reference, SERVER_READERS);
-      const { inspectImage } = (inspector ??= await import('../servers/inspect.ts'));
       const contents = await inspectImage(overlay(base, container, pod, findConfigMap), at);
       const isBuiltHere = built !== undefined && !built.isReal;
       const probeCauses =
-        probesOf(container).length > 0
-          ? await (causes ??= await import('../servers/probe-causes.ts')).probeCausesOf(
-              container,
-              contents,
-            )
-          : undefined;
+        probesOf(container).length > 0 ? await probeCausesOf(container, contents) : undefined;
       inspections.set(container, {
         ...contents,
         object,
@@ -215,7 +208,6 @@ export async function inspectLoneImage(
   object: KubeObject,
   image: Image,
 ): Promise<InspectedContainers> {
-  const { inspectImage } = await import('../servers/inspect.ts');
   const contents = await inspectImage(
     { ...image, environment: image.environment.opened() },
     object.field,

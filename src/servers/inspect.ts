@@ -23,7 +23,7 @@ const UNKNOWN_ENTRYPOINT = new Unseen('unreadable', 'its entrypoint is not known
 export async function inspectImage(given: Image, at: Locatable): Promise<ContainerContents> {
   const presumed = given.system.isKnown ? [] : presumedServersIn(given.files);
   const files = presumed.reduce((all, { stock }) => withStock(all, stock, at), given.files);
-  const image = { ...given, files };
+  const image = files === given.files ? given : { ...given, files };
   const { folder, servers, stopSignal, system, replaceable = [] } = image;
   const context = { files, folder, servers, environment: withHome(image) };
   const argv = commandLineOf(image);
@@ -51,7 +51,8 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
   return {
     image,
     programs,
-    unseen: [...new Map(unseen.map((each) => [each.reason, each])).values()],
+    unseen:
+      unseen.length > 1 ? [...new Map(unseen.map((each) => [each.reason, each])).values()] : unseen,
     chainsIfReplaced: () =>
       replaceable.length > 0 ? chainsWith(context.environment.withUnknown(replaceable)) : [],
     commandsIn(written) {

@@ -3,6 +3,7 @@ import { unique } from '../base/collections.ts';
 import { statOf } from '../base/paths.ts';
 import type { LoadContext } from './context.ts';
 import { withoutSetAside } from './set-aside.ts';
+import { walk } from './walk.ts';
 
 export const STDIN_PATH = '-';
 /** What the file and the unit of standard input are called. */
@@ -31,7 +32,7 @@ export class FileIndex {
   ) {}
 
   /** Lists the paths in `context.options.named`. One that does not exist becomes a problem. */
-  static async of(context: LoadContext, hasStdin: boolean): Promise<FileIndex> {
+  static of(context: LoadContext, hasStdin: boolean): FileIndex {
     const found = new Map<string, FoundFile>();
     for (const given of unique(context.options.named ?? [])) {
       const stats = statOf(given);
@@ -42,9 +43,7 @@ export class FileIndex {
         });
         continue;
       }
-      const paths = stats.isDirectory()
-        ? (await import('./walk.ts')).walk(given, context)
-        : [given];
+      const paths = stats.isDirectory() ? walk(given, context) : [given];
       for (const path of withoutSetAside(paths, given, context))
         if (!found.has(path) || path === given) found.set(path, { path, given });
     }

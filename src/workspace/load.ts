@@ -56,7 +56,7 @@ export async function startLoad(
   sources: readonly Source[] = SOURCES,
 ): Promise<Load> {
   const context = new LoadContext({ ...options, named: pathsOnDisk(paths, options.cwd) });
-  const files = await FileIndex.of(context, paths.includes(STDIN_PATH));
+  const files = FileIndex.of(context, paths.includes(STDIN_PATH));
   const discovered: RenderJob[] = [];
   for (const source of sources)
     discovered.push(...((await source.discover?.(files, context)) ?? []));

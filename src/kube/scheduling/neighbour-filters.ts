@@ -1,5 +1,5 @@
 // Filters that depend on other nodes' pods. Each counts those pods once and then tests any node.
-import { getOrCreate } from '../../base/collections.ts';
+import { getOrCreate, remembered } from '../../base/collections.ts';
 import { matchesNodeTerms } from '../nodes/node-selection.ts';
 import { mayHaveLabel, type Node } from '../nodes/node.ts';
 import { selects } from '../objects/selector.ts';
@@ -11,9 +11,9 @@ import type { PodRequirements, Spread } from './pod-requirements.ts';
 export type NodeFilter = (node: Node) => Obstacle | undefined;
 
 /** Names a topology domain: "zone" for topology.kubernetes.io/zone, and "node" for the hostname. */
-export function domainName(topologyKey: string): string {
-  return topologyKey.replace(/.*\//, '').replace(/^hostname$/, 'node');
-}
+export const domainName = remembered((topologyKey) =>
+  topologyKey.replace(/.*\//, '').replace(/^hostname$/, 'node'),
+);
 
 /** Cordoned, tainted and full nodes still count as domains, unless the constraint honours taints. */
 export function spreadFilter(

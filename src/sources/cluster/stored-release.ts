@@ -1,4 +1,3 @@
-import { gunzipSync } from 'node:zlib';
 import { groupBy } from '../../base/collections.ts';
 import { childOf, type Field, type Mapping } from '../../base/field.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -51,6 +50,8 @@ function decode(encoded: string): unknown {
   const bytes = Buffer.from(Buffer.from(encoded, 'base64').toString(), 'base64');
   const isZipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
   try {
+    // An import would add to the start of every run, and few inputs hold a stored release.
+    const { gunzipSync } = process.getBuiltinModule('node:zlib');
     const json = isZipped ? gunzipSync(bytes, { maxOutputLength: LIMITS.fileBytes }) : bytes;
     return JSON.parse(json.toString());
   } catch {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { groupBy, unique } from '../../base/collections.ts';
 import { folderOf, isInside, isStream, repositoryOf, statOf } from '../../base/paths.ts';
 import { LoadContext, type LoadOptions } from '../context.ts';
+import { walk } from '../walk.ts';
 
 /** Where to look for the Dockerfiles of some manifests, which usually lie beside them, not below. */
 export interface DockerfileScope {
@@ -15,11 +16,7 @@ export interface DockerfileScope {
 const DEEPEST_OUTSIDE_REPOSITORY = 3;
 
 /** @param paths Absolute paths. If none is on disk, as for a pipe, the working folder is used. */
-export async function scopesOf(
-  paths: readonly string[],
-  options: LoadOptions,
-): Promise<DockerfileScope[]> {
-  const { walk } = await import('../walk.ts');
+export function scopesOf(paths: readonly string[], options: LoadOptions): DockerfileScope[] {
   const { cwd } = options;
   // Problems are dropped: those in the given paths were reported, and the rest was not asked for.
   const quiet = new LoadContext(options);

@@ -31,7 +31,7 @@ async function declaredIn(files: Files) {
   const root = project({ '.git/HEAD': '', ...files });
   const { load } = configOf({ cwd: root }, await settingsFor({ cwd: root }));
   const context = new LoadContext(load);
-  const [scope] = await scopesOf([root], load);
+  const [scope] = scopesOf([root], load);
   const [build] = buildsDeclaredAmong(new Checkout(scope, context), context);
   return {
     name: build.image?.replaceAll(UNKNOWN, '?'),
