@@ -10,6 +10,8 @@ export function tuneEngine(): void {
   // Optimising sooner and with less inlining saves a tenth on large input.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
   setFlagsFromString('--interrupt-budget=30000');
+  setFlagsFromString('--ticks-before-optimization=1');
+  setFlagsFromString('--bytecode-size-allowance-per-tick=1000');
   // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
   setFlagsFromString('--no-allocation-site-pretenuring');
   // oxlint-disable-next-line no-extend-native
