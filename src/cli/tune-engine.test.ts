@@ -11,7 +11,7 @@ test('flatMap agrees with the method that it replaces, also on holes and nested 
     index === 2 ? all.length : each;
   fc.assert(
     fc.property(list, (items) => {
-      expect(flatMap.call(items, map)).toStrictEqual(items.flatMap(map));
+      expect(flatMap(items, map)).toStrictEqual(items.flatMap(map));
     }),
     { seed: 1 },
   );

@@ -1,5 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
+type Mapper<Item> = (item: Item | undefined, index: number, all: readonly Item[]) => unknown;
+
 /**
  * Suits the V8 of Node 20 to a run that lasts seconds and executes much code once. Only the command
  * calls this, since the engine of a program that uses the library is its own.
@@ -15,20 +17,24 @@ export function tuneEngine(): void {
   // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
   setFlagsFromString('--no-allocation-site-pretenuring');
   // oxlint-disable-next-line no-extend-native
-  Object.defineProperty(Array.prototype, 'flatMap', { value: flatMap });
+  Object.defineProperty(Array.prototype, 'flatMap', {
+    value(this: unknown[], map: Mapper<unknown>, receiver?: unknown) {
+      return flatMap(this, map, receiver);
+    },
+  });
 }
 
 /** Does the same as the method of arrays. V8's own leaves JavaScript for each item, and takes ten times as long. */
 export function flatMap<Item>(
-  this: readonly Item[],
-  map: (item: Item | undefined, index: number, all: readonly Item[]) => unknown,
+  items: readonly Item[],
+  map: Mapper<Item>,
   receiver?: unknown,
 ): unknown[] {
   const all: unknown[] = [];
-  for (let index = 0, { length } = this; index < length; index++) {
-    const item = this[index];
-    if (item === undefined && !(index in this)) continue;
-    const mapped = map.call(receiver, item, index, this);
+  for (let index = 0, { length } = items; index < length; index++) {
+    const item = items[index];
+    if (item === undefined && !(index in items)) continue;
+    const mapped = map.call(receiver, item, index, items);
     if (!Array.isArray(mapped)) all.push(mapped);
     else
       for (let at = 0; at < mapped.length; at++)
