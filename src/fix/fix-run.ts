@@ -13,6 +13,7 @@ import {
 import { FixableFiles } from './files.ts';
 import { type Drafts, FixLoop, type FixOutcome, type Selection } from './fix-loop.ts';
 import { type Analysed, IndexedAnalysis, type TrackedFinding } from './indexed-analysis.ts';
+import { assertHarmsNoOtherEnvironment } from './other-environments.ts';
 import { goneAmong, idOf, shownAmong, type ShownFinding } from './shown-findings.ts';
 
 type State = Analysis & Analysed;
@@ -65,6 +66,13 @@ export class FixRun {
 
   get outcome(): FixOutcome<State> {
     return this.loop;
+  }
+
+  /** @throws InputError If the run was for one environment, and its edits harm another. */
+  confirmElsewhere(): Promise<void> {
+    return assertHarmsNoOtherEnvironment(this.files.configWith(this.loop.drafts), async (config) =>
+      stateOf(await analyse(config)),
+    );
   }
 
   /** Returns the ids by which `check` may call a finding. */

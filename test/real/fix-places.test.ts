@@ -3,7 +3,7 @@ import { application, REMOTE } from '../support/argocd.ts';
 import { contentsOf, fixed } from '../support/fixing.ts';
 import { ENCRYPTED, helmRelease, OWN_SOURCE, stored } from '../support/flux.ts';
 import { manifests } from '../support/manifests.ts';
-import { budget, chart, deployment, project } from '../support/project.ts';
+import { budget, chart, deployment, project, seatrial } from '../support/project.ts';
 
 const BUDGET = ['--unsafe', '--rule', 'budget-allows-nothing'];
 const DELAY = ['--rule', 'no-drain-delay'];
@@ -219,4 +219,19 @@ describe('a template of your own', () => {
       'all/charts/web/templates/web.yaml + preStop:',
     );
   });
+});
+
+it('writes nothing for one environment that would harm another', async () => {
+  const files = {
+    'base/kustomization.yaml': 'resources: [web.yaml]\n',
+    'base/web.yaml': deployment(),
+    'dev/kustomization.yaml': 'resources: [../base]\n',
+    'prod/kustomization.yaml': 'resources: [../base, hpa.yaml]\n',
+    'prod/hpa.yaml': manifests('kind: HorizontalPodAutoscaler'),
+  };
+  const root = project(files);
+  const args = ['--environment', 'prod', '--unsafe', '--rule', 'replicas-with-autoscaler'];
+  const { code, stderr } = await seatrial(root, ['fix', ...args]);
+  expect({ code, contents: contentsOf(root) }).toEqual({ code: 2, contents: files });
+  expect(stderr.replaceAll(/\s+/g, ' ')).toContain('would go from 2 replicas to 1');
 });

@@ -56,7 +56,9 @@ export function newTemplate(
       const head = `${' '.repeat(indent)}${key}:`;
       if (each instanceof Field) return each.isSet ? copied(each, key, level) : [];
       if (isMapping(each)) return [head, ...written(each, level + 1, indent)];
-      return each === undefined ? [] : `${head} ${String(each)}`;
+      return each === undefined
+        ? []
+        : `${head} ${typeof each === 'string' ? each : JSON.stringify(each)}`;
     });
   }
 
