@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 const MIGRATIONS = 'test/real/migrate-*.test.ts';
+/** It is long, and takes the core that the migrations leave when they end. */
+const INSTALL = 'test/real/install.test.ts';
 /** Their outcome hangs on how soon processes answer, so they get the machine to themselves. */
 const TIMED =
   'test/real/{conformance,docs,drill-*,fix-servers,launchers,runtime,stopping-*}.test.ts';
@@ -34,8 +36,9 @@ export default defineConfig({
         },
       },
       real('real-migrations', [MIGRATIONS]),
+      real('real-install', [INSTALL]),
       real('real-timed', [TIMED]),
-      real('real-untimed', ['test/real/**/*.test.ts'], [MIGRATIONS, TIMED]),
+      real('real-untimed', ['test/real/**/*.test.ts'], [MIGRATIONS, INSTALL, TIMED]),
     ],
   },
 });

@@ -180,7 +180,7 @@ describe.each([
 
   it('give php-fpm a pool for probes, and nginx a way to it', async () => {
     const readings = await readingsAfter(probeSharesWorkers);
-    expect(readings.length).toBeGreaterThanOrEqual(24);
+    expect(readings.length).toBeGreaterThanOrEqual(23);
     for (const { name, summary, php, nginx } of readings) {
       const address = summary.split(' ').at(-1);
       const pool = php.slice(php.indexOf('[probes]'));

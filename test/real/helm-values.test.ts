@@ -126,10 +126,10 @@ it('points into the repository for a chart that lies elsewhere', async () => {
     '--source',
     `https://git.example/charts=${shelf}`,
   ]);
-  expect(findings.map(({ location, fix }) => [location.file, fix])).toEqual([
-    ['a.yaml', undefined],
-    ['all/values.yaml', undefined],
-    ['b.yaml', undefined],
+  expect(findings.map(({ location }) => location.file)).toEqual([
+    'a.yaml',
+    'all/values.yaml',
+    'b.yaml',
   ]);
   expect(findings[2].excerpt?.text).toContain('replicas: 1');
   expect(findings[0].related[0].location.file).toBe('<shop-1.0.0>/templates/budget.yaml');

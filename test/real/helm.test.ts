@@ -308,9 +308,14 @@ describe.each([
     const stdin = execFileSync('helm', ['template', 'shop'], { cwd: root });
     const [piped] = (await checked(root, ['-'], { stdin })).findings;
     const [own] = (await checked(root)).findings;
-    // Nothing says which values a piped render was made with.
+    // Nothing says which values a piped render was made with, and it has no file to fix.
     const related = own.related.filter(({ role }) => role !== 'value');
-    expect({ ...piped, units: ['shop'] }).toEqual({ ...own, related });
+    expect({ ...piped, units: ['shop'] }).toEqual({
+      ...own,
+      related,
+      fix: undefined,
+      id: undefined,
+    });
   });
 
   it('says on standard error that many charts are being rendered', async () => {

@@ -124,7 +124,7 @@ describe('the report of a check', () => {
     await expect.poll(() => hashOf(page)).toBe('#operation=upgrade');
     expect(await focused(page)).toBe(cell);
     await press('Tab', 'Enter');
-    await shown(region(page, 'Findings').locator('[open] .command')).toEqual([
+    await shown(region(page, 'Findings').locator('[open] summary').first()).toEqual([
       expect.stringContaining('budget-selects-unscalable'),
     ]);
   });

@@ -133,13 +133,13 @@ async function findingsIn(yaml: string) {
   };
 }
 
-/** Not one with a placeholder, nodes, a quota, a bare pod, a custom resource or another version. */
+/** Not one with a placeholder, a template, nodes, a quota, a bare pod, a custom resource or another version. */
 function fitsThisCluster({ yaml, kubeVersion, targetVersion }: Input) {
   const isWatched = ({ kind, apiVersion }) =>
     WATCHED_KINDS.includes(kind) && resourceOf(kind).apiVersion === apiVersion;
   return (
     !(kubeVersion ?? targetVersion) &&
-    !/\$\{|^\s*# /m.test(yaml) &&
+    !/\$\{|\{\{ \.Release|^\s*# /m.test(yaml) &&
     objectsOf(yaml).every(isWatched)
   );
 }

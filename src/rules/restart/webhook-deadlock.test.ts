@@ -17,7 +17,7 @@ const webhook = (
     version = 'v1',
   } = {},
 ) =>
-  `{kind: ${kind}WebhookConfiguration, apiVersion: admissionregistration.k8s.io/${version}, webhooks: [{name: inject.example.com, clientConfig: {${client}}, rules: [{apiGroups: [""], operations: ["${operation}"], resources: ["${resource}"]}], ${fields}}]}`;
+  `{kind: ${kind}WebhookConfiguration, apiVersion: admissionregistration.k8s.io/${version}, webhooks: [{name: inject.example.com, clientConfig: {${client}}, sideEffects: None, admissionReviewVersions: [v1], rules: [{apiGroups: [""], apiVersions: [v1], operations: ["${operation}"], resources: ["${resource}"]}], ${fields}}]}`;
 const except = (namespaces: string) =>
   `namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [${namespaces}]}]}`;
 const OPT_IN = 'namespaceSelector: {matchLabels: {inject: enabled}}';
