@@ -6,7 +6,7 @@ import { entriesOrNone, ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
 import { filesInArchive } from './archive.ts';
 import type { ChartTree } from './chart-tree.ts';
-import { ACTION } from './template-lines.ts';
+import { ACTION, codeOfAction } from './template-lines.ts';
 
 /** A template file without its definitions, or one definition. Neither holds comments. */
 export interface TemplateBody {
@@ -70,10 +70,7 @@ export class ChartTemplates {
     for (const { 0: action, index } of text.matchAll(ACTION)) {
       body.text += text.slice(end, index);
       end = index + action.length;
-      const code = action
-        .replace(/^\{\{-?/, '')
-        .replace(/-?\}\}$/, '')
-        .trim();
+      const code = codeOfAction(action);
       if (code.startsWith('/*')) continue;
       const defined = /^define\s+["`]([^"`]*)/.exec(code)?.[1];
       if (defined !== undefined) {

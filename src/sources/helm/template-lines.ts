@@ -22,6 +22,11 @@ export const ACTION =
   /\{\{(?:-\s)?\s*\/\*[\s\S]*?\*\/\s*-?\}\}|\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`}]|\}(?!\}))*\}\}/g;
 const PRINTS_NOTHING = /^(\/\*|\$\w*\s*:?=|fail\b|break\b|continue\b)/;
 
+/** Returns an action without its braces and the marks that trim space. */
+export function codeOfAction(action: string): string {
+  return action.replaceAll(/^\{\{-?|-?\}\}$/g, '').trim();
+}
+
 /** Reads a Go template as lines of YAML, without evaluating it. Named templates are left out. */
 export function templateLines(template: string): TemplateLine[] {
   const lines: TemplateLine[] = [];

@@ -6,7 +6,7 @@ import type { TemplateFile } from '../chart-templates.ts';
 import { TemplateOrigin } from '../template-origin.ts';
 import { type Template, usesOf } from '../values/references.ts';
 import type { Trial } from './trials.ts';
-import { closenessTo, endingIn, isEmpty, pathsOf } from './value-candidates.ts';
+import { closenessTo, endingIn, isEmpty, likeliestFirst, pathsOf } from './value-candidates.ts';
 import type { ValueEdit } from './value-edit.ts';
 import { searchValues, type Subject } from './value-search.ts';
 
@@ -38,10 +38,8 @@ export async function searchSwitch(
       score: closeness(edit.path) + closeness([posix.parse(template.name).name]),
     })),
   );
-  const ordered = scored.toSorted((a, b) => b.score - a.score).map(({ edit }) => edit);
-  const distinct = [...new Map(ordered.map((edit) => [JSON.stringify(edit), edit])).values()];
 
-  for (const edit of distinct.slice(0, MOST_TRIES)) {
+  for (const edit of likeliestFirst(scored).slice(0, MOST_TRIES)) {
     const trial = await trials.with([edit]);
     const isOfKind = (key: string) =>
       trial?.rendered.get(key)?.kind === kind && !start.rendered.has(key);

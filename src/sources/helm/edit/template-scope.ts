@@ -1,4 +1,4 @@
-import { ACTION } from '../template-lines.ts';
+import { ACTION, codeOfAction } from '../template-lines.ts';
 
 /** One level of a template's blocks. The outermost is the file, which nothing opens. */
 export interface Scope {
@@ -17,7 +17,7 @@ export function scopesAt(template: string, offset: number): Scope[] {
   /** For each open block, all of its code that prints nothing, in order. */
   const histories: string[][] = [[]];
   for (const [action] of template.slice(0, offset).matchAll(ACTION)) {
-    const code = action.replaceAll(/^\{\{-?|-?\}\}$/g, '').trim();
+    const code = codeOfAction(action);
     const [scope, history] = [scopes.at(-1), histories.at(-1)];
     if (/^(if|with|range|define|block)\b/.test(code)) {
       scopes.push({ openings: [code], statements: [] });

@@ -60,6 +60,11 @@ export function candidatesFor(wish: Wish, around: Surroundings): ValueEdit[] {
       score: lead.sureness + closeness(edit.path) - variant - (path.length - lead.depth) / 2,
     })),
   );
+  return likeliestFirst(scored);
+}
+
+/** Orders guesses by their scores, and keeps each edit once. */
+export function likeliestFirst(scored: readonly { edit: ValueEdit; score: number }[]): ValueEdit[] {
   const ordered = scored.toSorted((a, b) => b.score - a.score).map(({ edit }) => edit);
   return [...new Map(ordered.map((edit) => [JSON.stringify(edit), edit])).values()];
 }

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../../base/collections.ts';
 import type { Key } from '../../../base/field.ts';
-import { ACTION } from '../template-lines.ts';
+import { ACTION, codeOfAction } from '../template-lines.ts';
 
 /** Stands for any key or item, as the element of a `range` does. */
 export const ANY = Symbol('any');
@@ -54,7 +54,7 @@ function usesIn(template: string): Use[] {
   const top: Scope = { dot: CONTEXT, variables: new Map() };
   const scopes = [top];
   for (const { 0: action, index: start } of template.matchAll(ACTION)) {
-    const code = action.replaceAll(/^\{\{-?|-?\}\}$/g, '').trim();
+    const code = codeOfAction(action);
     if (code.startsWith('/*')) continue;
     const [, otherwise, keyword, rest = ''] = STATEMENT.exec(code) ?? [];
     if ((otherwise !== undefined || keyword === 'end') && scopes.length > 1) scopes.pop();
