@@ -1,6 +1,6 @@
 import { InputError } from '../base/problem.ts';
 import type { RunConfig } from '../workspace/options.ts';
-import { IndexedAnalysis, type Analysed } from './indexed-analysis.ts';
+import { type Analysed, IndexedAnalysis } from './indexed-analysis.ts';
 
 /**
  * A run for one environment has rendered no other, yet an edit of a chart or a base reaches them too.

@@ -1,6 +1,6 @@
 // The commands behind each action, for a person who follows the plan by hand.
-import { shellWord } from '../base/shell-word.ts';
 import { fieldOf } from '../base/field.ts';
+import { shellWord } from '../base/shell-word.ts';
 import { list } from '../base/words.ts';
 import type { Cluster } from './cluster.ts';
 import { refOf } from './objects.ts';

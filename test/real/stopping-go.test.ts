@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, it } from 'vitest';
-import { IS_WHOLE } from '../support/sample.ts';
 import { GO_CASES, GO_DOCKERFILE, goFile, ON_TERM, withServer, WORK } from '../support/go-cases.ts';
 import { write } from '../support/project.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping, GO_VARIABLES, WITH_GO_GRPC } from '../support/stopping.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'seatrial-'));

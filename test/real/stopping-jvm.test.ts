@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, it } from 'vitest';
-import { IS_WHOLE } from '../support/sample.ts';
 import { write } from '../support/project.ts';
 import { drillIn, recipeOf } from '../support/recipe-drill.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping, pathWith } from '../support/stopping.ts';
 
 /** These flags only make the JVM start with less work. */

@@ -1,6 +1,6 @@
 import { beforeAll, describe, it } from 'vitest';
-import { IS_WHOLE } from '../support/sample.ts';
 import { NEXT_SOURCE, nextStandalone, NODE_PACKAGES } from '../support/node-servers.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const server = (handler) => `

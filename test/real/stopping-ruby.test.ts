@@ -1,7 +1,7 @@
 import { describe, it } from 'vitest';
-import { IS_WHOLE } from '../support/sample.ts';
 import { contentsOfFiles } from '../support/images.ts';
 import { recipeOf } from '../support/recipe-drill.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const PUMA = 'puma -b tcp://127.0.0.1:$PORT';

@@ -1,7 +1,7 @@
 import { describe, it } from 'vitest';
-import { IS_WHOLE } from '../support/sample.ts';
 import { contentsOfFiles } from '../support/images.ts';
 import { recipeOf } from '../support/recipe-drill.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 import { expectStopping } from '../support/stopping.ts';
 
 const HOOK = '--hook-master-start "unix_signal:15 gracefully_kill_them_all"';

@@ -1,4 +1,5 @@
 import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import { structuredPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -55,7 +56,10 @@ export function testFixes(rule: Rule, given: Record<string, Input | string>) {
           ? text && layOut(valuesIn(text), layout)
           : text.replaceAll('\n', layout.lineEnd),
       ]);
-      const laidOut = await fixCase(rule, input, Object.fromEntries(restyled));
+      const given = Object.fromEntries(restyled);
+      // The yaml library garbles some long quoted texts that it folds in a narrow, deep layout.
+      fc.pre(isDeepStrictEqual(meaningOf(given), meaningOf(before)));
+      const laidOut = await fixCase(rule, input, given);
       expect(meaningOf(laidOut.after)).toEqual(meaningOf(after));
       for (const [file, text] of Object.entries(laidOut.after)) {
         expect(lostComments(laidOut.before[file], text)).toEqual([]);

@@ -6,6 +6,7 @@ import { isManager, isShell } from '../../container/program-names.ts';
 import { isUtilityName } from '../../container/shell/children.ts';
 import { SERVER_READERS } from '../../servers/registry.ts';
 import type { ServerReader } from '../../servers/server.ts';
+import type { Pod } from '../rig/pod.ts';
 import {
   childrenOf,
   commandLineOf,
@@ -13,7 +14,6 @@ import {
   listenersHeldBy,
   processTreeOf,
 } from './procfs.ts';
-import type { Pod } from '../rig/pod.ts';
 
 const PAGE_BYTES = 4096;
 

@@ -3,6 +3,7 @@ import { secondsOfDuration } from '../../base/duration.ts';
 import type { InspectedContainers } from '../../inventory/containers.ts';
 import { commandAndEnvOf, type Container } from '../../kube/pods/container.ts';
 import { mayDelay } from '../../kube/pods/termination.ts';
+import { secondsUntilHookDrains } from './draining-hook.ts';
 
 // Flags and variables with which well-known servers and proxies go on serving after the signal.
 const DELAY_SETTING = new RegExp(
@@ -34,8 +35,10 @@ export function secondsStillListening(
   images: InspectedContainers,
 ): number | undefined {
   const { preStop } = container;
-  const delaying = images.of(container)?.programs.find(({ facts }) => facts?.shutdown.delays);
-  if (preStop?.mayTakeLonger) return undefined;
+  const inspected = images.of(container);
+  const drainsAt = secondsUntilHookDrains(inspected);
+  if (drainsAt !== undefined || preStop?.mayTakeLonger) return drainsAt;
+  const delaying = inspected?.programs.find(({ facts }) => facts?.shutdown.delays);
   const slept = preStop?.sleepSeconds ?? 0;
   const { listeningSeconds, delaySeconds } = delaying?.facts?.shutdown ?? {};
   const settings = delaySettingsOf(container);

@@ -1,19 +1,21 @@
-import { set } from '../../base/change.ts';
+import { type Change, set } from '../../base/change.ts';
 import { unique } from '../../base/collections.ts';
 import { isUtility } from '../../container/shell/children.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { KUBE_PROXY, slowestOf } from '../../kube/fronts/front.ts';
 import { isMetricsPort } from '../../kube/objects/service.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import type { PreStop } from '../../kube/pods/termination.ts';
 import { droppedBy } from '../../kube/versions/dropped-fields.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Fix, RuleContext } from '../rule.ts';
 import { secondsStillListening } from './delay-settings.ts';
+import { onlySleeps, secondsUntilHookDrains } from './draining-hook.ts';
 import { cautionOnLongerStop } from './longer-stop.ts';
 import { prestopBinaryMissing } from './prestop-binary-missing.ts';
 import { prestopExceedsGrace } from './prestop-exceeds-grace.ts';
+
+const LEADING_SLEEP = /(?<=^\s*(\/\S*\/)?sleep )[\d.]+/;
 
 /** Returns the delay to advise, which is that of the slowest thing in front of the workload. */
 export function delaySecondsFor(workload: Workload, inventory: Inventory): number {
@@ -64,11 +66,7 @@ export function drainDelayFix(
   const containers = unique([...undelayed, ...undelayedBackendsOf(workload, context)]);
   const { object, pod } = workload;
   const { graceSeconds, spec } = pod;
-  if (
-    graceSeconds === undefined ||
-    containers.some(({ preStop }) => preStop && !onlySleeps(preStop))
-  )
-    return undefined;
+  if (graceSeconds === undefined) return undefined;
   // A sleep that is dropped has its seconds and its grace period already, which the user chose.
   if (
     containers.some(
@@ -87,21 +85,16 @@ export function drainDelayFix(
     cautionOnLongerStop(workload, inventory)?.effect,
   ].filter(Boolean);
   const seconds = delaySecondsFor(workload, inventory);
-  const slept = Math.min(...containers.map(({ preStop }) => preStop?.sleepSeconds ?? 0));
+  const sleeps = containers.flatMap((each) => sleepIn(each, seconds, context) ?? []);
+  if (sleeps.length < containers.length) return undefined;
+  const slept = Math.min(...sleeps.map(({ secondsBefore }) => secondsBefore));
   return {
     summary:
       slept > 0
         ? `lengthen the preStop sleep to ${seconds} s, with as much more grace`
         : `add a preStop sleep of ${seconds} s, and as much more grace`,
     changes: [
-      ...containers.map(({ field, preStop }) => {
-        const hook = field.get('lifecycle', 'preStop');
-        const last = hook.get('exec', 'command').items().at(-1);
-        if (last) return set(last, (last.text() ?? '').replace(SECONDS_AT_END, String(seconds)));
-        return isNative || preStop
-          ? set(hook.get('sleep', 'seconds'), seconds)
-          : set(hook.get('exec', 'command'), ['sleep', String(seconds)]);
-      }),
+      ...sleeps.map(({ change }) => change),
       set(
         spec.get('terminationGracePeriodSeconds'),
         graceSeconds + Math.ceil(seconds - slept),
@@ -114,9 +107,29 @@ export function drainDelayFix(
   };
 }
 
-const SECONDS_AT_END = /\d+$/;
-
-/** Whether a hook does nothing but sleep for a number of seconds, which can then be changed. */
-function onlySleeps({ type, command }: PreStop): boolean {
-  return type === 'sleep' || /^(\S*sh -c )?(\S*\/)?sleep \d+$/.test(command.join(' '));
+/** Returns the change with which a container's hook begins by sleeping, and how long it sleeps so far. */
+function sleepIn(
+  container: Container,
+  seconds: number,
+  { images, kubeVersion }: RuleContext,
+): { change: Change; secondsBefore: number } | undefined {
+  const { field, preStop } = container;
+  const hook = field.get('lifecycle', 'preStop');
+  const last = hook.get('exec', 'command').items().at(-1);
+  const text = last?.text() ?? '';
+  if (preStop && !onlySleeps(preStop)) {
+    const secondsBefore = secondsUntilHookDrains(images.of(container));
+    if (!last || secondsBefore === undefined || preStop.command.at(-2) !== '-c') return undefined;
+    const script = LEADING_SLEEP.test(text)
+      ? text.replace(LEADING_SLEEP, String(seconds))
+      : `sleep ${seconds}; ${text.trimStart()}`;
+    return { change: set(last, script), secondsBefore };
+  }
+  const secondsBefore = preStop?.sleepSeconds ?? 0;
+  if (last) return { change: set(last, text.replace(/\d+$/, String(seconds))), secondsBefore };
+  const change =
+    preStop || isGateOn('PodLifecycleSleepAction', kubeVersion)
+      ? set(hook.get('sleep', 'seconds'), seconds)
+      : set(hook.get('exec', 'command'), ['sleep', String(seconds)]);
+  return { change, secondsBefore };
 }

@@ -19,8 +19,25 @@ const INGRESS = `
 const sleeping = (seconds) => serving(2, web(preStop(`{sleep: {seconds: ${seconds}}}`)));
 const ingressOf = (name) => `${INGRESS}\n  spec: {ingressClassName: ${name}}`;
 
+const nginxWith = (script) =>
+  serving(2, web(`image: nginx:1.27, ${preStop(`{exec: {command: [sh, -c, "${script}"]}}`)}`));
+
 testRule(noDrainDelay, {
   fires: {
+    'a hook that stops nginx at once, and waits for it': {
+      yaml: nginxWith('nginx -s quit; while killall -0 nginx; do sleep 1; done'),
+      severity: 'advice',
+      says: 'begin the preStop hook with `sleep 5`',
+    },
+    'a hook that sleeps only after it has stopped nginx': {
+      yaml: nginxWith('kill -QUIT 1 && sleep 20'),
+      severity: 'advice',
+    },
+    'a hook that stops nginx sooner than a NEG lets go': {
+      yaml: nginxWith('sleep 5; /usr/sbin/nginx -s quit; sleep 20') + ingressOf('gce'),
+      severity: 'warning',
+      says: 'only 5 s',
+    },
     'a sleep that is shorter than the lag of Traefik': {
       yaml: sleeping(1) + ingressOf('traefik'),
       severity: 'warning',
@@ -137,6 +154,11 @@ testRule(noDrainDelay, {
       2,
       web(preStop('{exec: {command: [sh, -c, "sleep 5 && nginx -s quit"]}}')),
     ),
+    'a hook that waits for something before it stops nginx': nginxWith(
+      'while [ -e /busy ]; do sleep 1; done; nginx -s quit',
+    ),
+    'a hook that stops another process, and sleeps': nginxWith('pkill -QUIT agent; sleep 9'),
+    'a hook that has nginx reopen its logs, and sleeps': nginxWith('kill -USR1 1; sleep 9'),
     'a script, which may wait': serving(2, web(preStop('{exec: {command: [/wait-shutdown]}}'))),
     'a request, which may wait': serving(2, web(preStop('{httpGet: {path: /drain, port: 8080}}'))),
     'a placeholder for the seconds': serving(2, web(preStop('{sleep: {seconds: "${DELAY}"}}'))),

@@ -23,7 +23,7 @@ export const noDrainDelay = defineRule({
     remedy: 'Add a preStop sleep, as `seatrial fix --rule no-drain-delay` does',
   },
   severities: ['warning', 'advice'],
-  what: "A workload behind a Service has no preStop delay and no known delay of its own, or a shorter one than its load balancer needs. Traefik needs 2.5 s, an AWS ALB that sends to the pods' addresses 15 s, a Google NEG 20 s, and an AWS NLB 30 s. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.",
+  what: "A workload behind a Service has no preStop delay and no known delay of its own, or a shorter one than its load balancer needs. A hook's sleep counts only up to where the hook stops the server. Traefik needs 2.5 s, an AWS ALB that sends to the pods' addresses 15 s, a Google NEG 20 s, and an AWS NLB 30 s. It is a warning if traffic comes from outside the cluster (an Ingress, a route or a LoadBalancer) and there are always two or more replicas, which shows that uptime matters.",
   why: 'Kubernetes signals the process and withdraws its endpoint at the same time, and neither waits for the other. For a second or more, proxies still send requests to a server that has stopped listening: the burst of 502s at each rollout.',
   example: `
   kind: Deployment
@@ -83,10 +83,10 @@ function reportOn(
   const hookField = container.field.get('lifecycle', 'preStop');
   const dropped = droppedMarks('PodLifecycleSleepAction', workload.object, hookField);
   const grace = `${Math.ceil(seconds - delay)} s more of terminationGracePeriodSeconds`;
-  const cure =
-    delay > 0
-      ? `wait ${seconds} s, with ${grace}`
-      : `add lifecycle.preStop with ${hook}, and ${grace}`;
+  const sleep = container.preStop?.command.length
+    ? `begin the preStop hook with \`sleep ${seconds}\``
+    : `add lifecycle.preStop with ${hook}`;
+  const cure = delay > 0 ? `wait ${seconds} s, with ${grace}` : `${sleep}, and ${grace}`;
   return {
     severity: isUrgent ? 'warning' : 'advice',
     object: workload.object,

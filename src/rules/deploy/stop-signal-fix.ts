@@ -6,6 +6,7 @@ import { replaceAt } from '../../container/edits/replace.ts';
 import type { Chain } from '../../container/launchers/chain.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
 import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
+import { drainFromHook } from './draining-hook.ts';
 
 const USUAL_TIMEOUT_SECONDS = 20;
 /** The time that php-fpm needs after its timeout to end the remaining workers. */
@@ -17,10 +18,11 @@ export function isSupervised({ links }: Chain): boolean {
 
 /** Changes the signal that stops the chain's server. `wanted` has no SIG prefix. */
 export function changeStopSignal(
-  { image, programs }: InspectedContainer,
+  inspected: InspectedContainer,
   chain: Chain,
   wanted: string,
 ): Change[] {
+  const { image, programs, isBuiltHere } = inspected;
   const { signal, end } = chain;
   if (!signal) return [];
   if (isSupervised(chain)) {
@@ -33,7 +35,9 @@ export function changeStopSignal(
   }
   // Any other program in the container could take the signal badly: SIGQUIT makes most dump core.
   const suitsAll = programs.every(({ reader }) => reader?.drainSignal === wanted);
-  if (!suitsAll || signal !== image.stopSignal) return [];
+  if (!suitsAll) return [];
+  if (!isBuiltHere) return drainFromHook(inspected, chain, wanted);
+  if (signal !== image.stopSignal) return [];
   // Where a cluster has kept the container's own stopSignal, the image's has no effect.
   if (signal.at instanceof Field && signal.at.key === 'stopSignal') return [];
   return firstOf(

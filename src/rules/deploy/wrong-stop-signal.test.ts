@@ -77,6 +77,17 @@ testRule(wrongStopSignal, {
       severity: 'warning',
     },
   },
+  fixes: {
+    'an old nginx image with a native sleep': running('nginx:1.17', {
+      lifecycle: { preStop: { sleep: { seconds: 7 } } },
+    }),
+    'an old nginx image with a hook that sleeps': running('nginx:1.17-alpine', hook('sleep 3')),
+    'an old nginx image with a hook that does more': running('nginx:1.17', hook('touch /down')),
+    'an old nginx image that is not PID 1': running('nginx:1.17').replace(
+      '"containers"',
+      '"shareProcessNamespace":true,"containers"',
+    ),
+  },
   passes: {
     'uWSGI with the hook': built(
       'FROM python:3.12\nCMD ["uwsgi", "-M", "--hook-master-start", "unix_signal:15 gracefully_kill_them_all"]',

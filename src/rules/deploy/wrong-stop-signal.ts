@@ -37,7 +37,7 @@ export const wrongStopSignal = defineRule({
   CMD ["nginx", "-g", "daemon off;"]`,
   fix: {
     safety: 'unsafe',
-    note: 'Pods then take as long to stop as their slowest request. Keep the timeout below the grace period.',
+    note: 'Pods then take as long to stop as their slowest request. Keep the timeout below the grace period. An image that is not built here gets a preStop hook, which sends the signal and waits. That hook ends with the container, which the kubelet can report as a FailedPreStopHook event.',
   },
 
   *check({ images }) {

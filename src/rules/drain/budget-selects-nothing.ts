@@ -1,5 +1,5 @@
-import { set } from '../../base/change.ts';
 import { distance } from 'fastest-levenshtein';
+import { set } from '../../base/change.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { Budget } from '../../kube/disruption/budget.ts';
 import { DEPLOYABLE_RESOURCES } from '../../kube/kinds/registry.ts';

@@ -6,7 +6,7 @@ import { optionValues } from '../../container/options.ts';
 import { isUtility } from '../../container/shell/children.ts';
 import { isKnown, type Word } from '../../container/text.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
-import { type StaleFileHandling, STALE_FILE_HANDLING } from '../../products/stale-files.ts';
+import { STALE_FILE_HANDLING, type StaleFileHandling } from '../../products/stale-files.ts';
 import { subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { launchesOf, textsAt } from './container-start.ts';

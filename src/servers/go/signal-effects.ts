@@ -8,7 +8,7 @@ import { secondsOf } from './source/constants.ts';
 import type { GoSource } from './source/source.ts';
 import { argumentsIn, calledName, FUNCTIONS, isFunction, partsOf } from './source/syntax.ts';
 import { rightOf } from './source/values.ts';
-import { type Duration, type Progress, Wakeups, timeoutOf } from './wakeups.ts';
+import { type Duration, type Progress, timeoutOf, Wakeups } from './wakeups.ts';
 
 /** What the stop signal sets off in a Go program's goroutines. */
 export interface SignalEffects {

@@ -3,7 +3,7 @@ import type { Field, Key } from '../../base/field.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { Document } from '../document.ts';
 import { EmbeddedOrigin } from '../embedded-origin.ts';
-import { type TemplateLanguage, EditableDocument, PLAIN_YAML } from './editable-document.ts';
+import { EditableDocument, PLAIN_YAML, type TemplateLanguage } from './editable-document.ts';
 import type { PathEdit } from './path-edit.ts';
 
 /** An edit, and the user's document in which to make it. */

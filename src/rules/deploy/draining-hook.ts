@@ -1,0 +1,72 @@
+import { type Change, remove, set } from '../../base/change.ts';
+import { sum } from '../../base/collections.ts';
+import { argumentsOf, type Launch, programOf, serverOf } from '../../container/launch.ts';
+import type { Chain } from '../../container/launchers/chain.ts';
+import { liveProcessLinks } from '../../container/launchers/delivery.ts';
+import { signalSentBy } from '../../container/shell/kill.ts';
+import { shellCallOf } from '../../container/shell/scripts.ts';
+import type { InspectedContainer } from '../../inventory/containers.ts';
+import { sharesProcesses } from '../../kube/pods/pod.ts';
+import type { PreStop } from '../../kube/pods/termination.ts';
+import { hookCommandsOf } from '../containers.ts';
+
+/**
+ * Returns the seconds that a preStop hook sleeps before it tells the server to drain, if that is the
+ * first thing that it does. The server stops listening then, however long the hook goes on.
+ */
+export function secondsUntilHookDrains(
+  inspected: InspectedContainer | undefined,
+): number | undefined {
+  const preStop = inspected?.container?.preStop;
+  if (!inspected || preStop?.type !== 'exec') return undefined;
+  if (!inspected.programs.some(({ reader }) => reader?.drainSignal)) return undefined;
+  const commands = hookCommandsOf(inspected).filter((command) => !shellCallOf(command));
+  const first = commands.find((command) => programOf(command) !== 'sleep');
+  if (!first || !drainsServer(first, inspected)) return undefined;
+  const sleeps = commands.slice(0, commands.indexOf(first));
+  const seconds = sum(sleeps.map((sleep) => Number(argumentsOf(sleep)[0]?.replace(/s$/, ''))));
+  // A sleep that is not certain stands in a loop or a branch, and may last much longer.
+  return seconds <= preStop.sleepSeconds ? seconds : undefined;
+}
+
+function drainsServer(command: Launch, { programs }: InspectedContainer): boolean {
+  const signal = signalSentBy(command)?.value;
+  const target = argumentsOf(command).at(-1) ?? '';
+  return programs.some(
+    ({ reader }) =>
+      signal !== undefined &&
+      reader?.drainSignal === signal &&
+      (serverOf(command) === reader || target === '1' || target.includes(reader.name)),
+  );
+}
+
+/**
+ * Makes the preStop hook drain a server whose image we cannot change. The hook keeps its sleep, and
+ * then waits for the server, since the kubelet sends the image's own signal as soon as a hook returns.
+ */
+export function drainFromHook(
+  { workload, container, image }: InspectedContainer,
+  chain: Chain,
+  signal: string,
+): Change[] {
+  if (!workload || !container) return [];
+  const { preStop, field } = container;
+  const isFirstProcess = liveProcessLinks(chain).length === 0 && !sharesProcesses(workload.pod);
+  const hasShell = (image.system.shell?.value ?? 'none') !== 'none';
+  if (!isFirstProcess || !hasShell || (preStop && !onlySleeps(preStop))) return [];
+  const script = [
+    ...(preStop ? [`sleep ${preStop.sleepSeconds}`] : []),
+    `kill -s ${signal} 1`,
+    'while kill -0 1; do sleep 1; done',
+  ].join('; ');
+  const hook = field.get('lifecycle', 'preStop');
+  const command = hook.get('exec', 'command');
+  if (preStop?.command[1] === '-c') return [set(command.get(2), script)];
+  return [set(command, ['sh', '-c', script]), ...remove(hook.get('sleep'))];
+}
+
+/** Whether a hook does nothing but sleep for a number of seconds, which can then be changed. */
+export function onlySleeps({ type, command, mayTakeLonger }: PreStop): boolean {
+  if (type === 'sleep') return !mayTakeLonger;
+  return /^(\S*sh -c )?(\S*\/)?sleep \d+$/.test(command.join(' '));
+}
