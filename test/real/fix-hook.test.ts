@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { wrongStopSignal } from '../../src/rules/deploy/wrong-stop-signal.ts';
+import { fixed } from '../support/fixing.ts';
 import { project, write } from '../support/project.ts';
 import { fixCase, MANIFEST, objectsInText } from '../support/rule-case.ts';
 import { podWith } from '../support/servers.ts';
@@ -60,4 +61,16 @@ it('lets that download finish under the hook that the fix adds', async () => {
   expect(await once(hook, 'exit')).toEqual([null, 'SIGKILL']);
   expect(await received).toBe(BYTES);
   expect(await ended).toEqual([0, null]);
+});
+
+it('does not add that hook to a template from which another environment runs another image', async () => {
+  const root = project({});
+  execFileSync('helm', ['create', 'web'], { cwd: root });
+  write(root, {
+    'web/values-dev.yaml': 'replicaCount: 2\n',
+    'web/values-prod.yaml': 'image: {repository: example.com/shop}\n',
+  });
+  const { edits, reasons } = await fixed(root, ['--unsafe', '--rule', 'wrong-stop-signal']);
+  expect(edits).toEqual([]);
+  expect(reasons).toEqual([expect.stringContaining('would change too, as it shares those lines')]);
 });

@@ -3,9 +3,11 @@ import { Field } from '../../base/field.ts';
 import { endOfLine, indentAt, insertion } from '../../base/text-edit.ts';
 import { addInstruction } from '../../container/edits/dockerfile.ts';
 import { replaceAt } from '../../container/edits/replace.ts';
+import type { Image } from '../../container/image.ts';
 import type { Chain } from '../../container/launchers/chain.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
 import { DEFAULT_GRACE_SECONDS, terminationTimes } from '../../kube/pods/termination.ts';
+import type { Fix } from '../rule.ts';
 import { drainFromHook } from './draining-hook.ts';
 
 const USUAL_TIMEOUT_SECONDS = 20;
@@ -16,28 +18,44 @@ export function isSupervised({ links }: Chain): boolean {
   return links.some(({ kind }) => kind === 'supervisor');
 }
 
+export interface SignalChange {
+  readonly changes: readonly Change[];
+  readonly caution?: Pick<Fix, 'effect' | 'exclusive'>;
+}
+
 /** Changes the signal that stops the chain's server. `wanted` has no SIG prefix. */
 export function changeStopSignal(
   inspected: InspectedContainer,
   chain: Chain,
   wanted: string,
-): Change[] {
-  const { image, programs, isBuiltHere } = inspected;
-  const { signal, end } = chain;
-  if (!signal) return [];
-  if (isSupervised(chain)) {
-    const afterCommand = rewrite(end.at, (text, { start }) =>
-      text.startsWith('command', start)
-        ? insertion(endOfLine(text, start), `\n${indentAt(text, start)}stopsignal=${wanted}`)
-        : undefined,
-    );
-    return firstOf(replaceAt(signal.at, /(?<=^stopsignal\s*[=:]\s*)\w+/, wanted), afterCommand);
-  }
+): SignalChange {
+  const { image, programs, isBuiltHere, container } = inspected;
+  if (isSupervised(chain)) return { changes: inSupervisor(chain, wanted) };
   // Any other program in the container could take the signal badly: SIGQUIT makes most dump core.
-  const suitsAll = programs.every(({ reader }) => reader?.drainSignal === wanted);
-  if (!suitsAll) return [];
-  if (!isBuiltHere) return drainFromHook(inspected, chain, wanted);
-  if (signal !== image.stopSignal) return [];
+  if (!programs.every(({ reader }) => reader?.drainSignal === wanted)) return { changes: [] };
+  if (isBuiltHere || !container) return { changes: inDockerfile(image, chain, wanted) };
+  return {
+    changes: drainFromHook(inspected, chain, wanted),
+    caution: {
+      effect: `A preStop hook sends SIG${wanted} and waits, so pods take as long to stop as their slowest request. The kubelet can report that hook as failed, since it ends with the container. Remove it if the image becomes another server's.`,
+      // Another environment may run another image from the same lines.
+      exclusive: container.field.get('lifecycle', 'preStop'),
+    },
+  };
+}
+
+function inSupervisor({ signal, end }: Chain, wanted: string): Change[] {
+  if (!signal) return [];
+  const afterCommand = rewrite(end.at, (text, { start }) =>
+    text.startsWith('command', start)
+      ? insertion(endOfLine(text, start), `\n${indentAt(text, start)}stopsignal=${wanted}`)
+      : undefined,
+  );
+  return firstOf(replaceAt(signal.at, /(?<=^stopsignal\s*[=:]\s*)\w+/, wanted), afterCommand);
+}
+
+function inDockerfile(image: Image, { signal }: Chain, wanted: string): Change[] {
+  if (!signal || signal !== image.stopSignal) return [];
   // Where a cluster has kept the container's own stopSignal, the image's has no effect.
   if (signal.at instanceof Field && signal.at.key === 'stopSignal') return [];
   return firstOf(

@@ -17,7 +17,12 @@ import { defineRule, mark, type Mark } from '../rule.ts';
 import { droppedMarks } from '../wording.ts';
 import { faultReport, shutdownFaultsIn } from './shutdown-faults.ts';
 import { signalNotDelivered } from './signal-not-delivered.ts';
-import { changeStopSignal, isSupervised, timeoutSecondsFor } from './stop-signal-fix.ts';
+import {
+  changeStopSignal,
+  isSupervised,
+  type SignalChange,
+  timeoutSecondsFor,
+} from './stop-signal-fix.ts';
 
 export const wrongStopSignal = defineRule({
   id: 'wrong-stop-signal',
@@ -37,7 +42,7 @@ export const wrongStopSignal = defineRule({
   CMD ["nginx", "-g", "daemon off;"]`,
   fix: {
     safety: 'unsafe',
-    note: 'Pods then take as long to stop as their slowest request. Keep the timeout below the grace period. An image that is not built here gets a preStop hook, which sends the signal and waits. That hook ends with the container, which the kubelet can report as a FailedPreStopHook event.',
+    note: 'Pods then take as long to stop as their slowest request. Keep the timeout below the grace period. ',
   },
 
   *check({ images }) {
@@ -74,6 +79,7 @@ export const wrongStopSignal = defineRule({
             ? faults.flatMap(({ changes }) => changes)
             : [],
           avoids: [signalNotDelivered],
+          ...first.caution,
         },
         // A script may start one server in several branches.
         causes: [`stop of ${name} in ${identityOf(inspected.object)} ${inspected.container?.name}`],
@@ -85,6 +91,7 @@ export const wrongStopSignal = defineRule({
 interface Fault extends Remedy {
   readonly mark: Mark;
   readonly help: string;
+  readonly caution?: SignalChange['caution'];
 }
 
 function abruptSignal(
@@ -103,7 +110,7 @@ function abruptSignal(
       ? `set stopsignal=${drainSignal} for this program`
       : `stop it with SIG${drainSignal}, by STOPSIGNAL in the Dockerfile or by a preStop hook`,
     summary: `stop ${server} with SIG${drainSignal}`,
-    changes: changeStopSignal(inspected, chain, drainSignal),
+    ...changeStopSignal(inspected, chain, drainSignal),
   };
 }
 
