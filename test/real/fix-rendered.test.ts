@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { contentsOf, fixed, promised } from '../support/fixing.ts';
 import { dedent, manifests } from '../support/manifests.ts';
 import { chart, deployment, project, seatrial } from '../support/project.ts';
+import { objectsInText } from '../support/rule-case.ts';
 
 const OLD_JOB = manifests('{ apiVersion: batch/v1beta1, kind: CronJob }');
 const AUTOSCALER = manifests('kind: HorizontalPodAutoscaler');
@@ -154,6 +155,39 @@ spec:
       { cwd: root, encoding: 'utf8' },
     );
     expect(rendered).toMatch(/preStop:\s+sleep:\s+seconds: 5/);
+  });
+
+  it('gives what `helm create` makes a startup probe that follows any liveness probe', async () => {
+    const root = project({});
+    execFileSync('helm', ['create', 'c'], { cwd: root });
+    expect((await fixed(root, ['--unsafe', '--rule', 'slow-start-killed'])).left).toEqual([]);
+    const startupProbeWith = (values: string) =>
+      objectsInText(
+        execFileSync('helm', ['template', 'c', '--set', values], { cwd: root, encoding: 'utf8' }),
+      )
+        .find(({ kind }) => kind === 'Deployment')
+        ?.field.valueAt('spec', 'template', 'spec', 'containers', 0, 'startupProbe');
+    expect(startupProbeWith('livenessProbe.httpGet=null,livenessProbe.grpc.port=9000')).toEqual({
+      grpc: { port: 9000 },
+      periodSeconds: 5,
+      failureThreshold: 120,
+    });
+    expect(startupProbeWith('livenessProbe=null')).toBeUndefined();
+  });
+
+  it.each([
+    ['livenessProbe: {{- toYaml .Values.probe | nindent 12 }}', true],
+    ['livenessProbe:\n{{ .Values.probe | toYaml | indent 12 }}', true],
+    ['livenessProbe:\n            {{- toYaml (omit .Values.probe "on") | nindent 12 }}', true],
+    [
+      'livenessProbe:\n            {{- toYaml .Values.probe | nindent 12 }}\n            timeoutSeconds: 9',
+      false,
+    ],
+  ])('copies the probe of %j only if it can copy all of it', async (probe, isCopied) => {
+    const template = deployment().replace(/^( +)image: .*/m, `$&\n$1${probe}`);
+    const root = withTemplate(template, 'probe: {tcpSocket: {port: 80}}');
+    const { left } = await fixed(root, ['--unsafe', '--rule', 'slow-start-killed']);
+    expect(left).toEqual(isCopied ? [] : ['refused slow-start-killed']);
   });
 
   it('shows the change where a helper spells it out', async () => {

@@ -99,9 +99,10 @@ function workOfProduct({ image, field }: Container, { handler }: Probe): Cause |
 }
 
 function addedStartup({ field }: Container, liveness: Probe): Fix {
+  // The keys that are absent stay, since a template's copy must suit the probes of its other releases too.
   const copied = ['httpGet', 'tcpSocket', 'grpc', 'exec', 'timeoutSeconds']
     .map((key) => [key, liveness.field.get(key)] as const)
-    .filter(([, value]) => value.isSet);
+    .filter(([, { value }]) => value !== null);
   const timing = {
     periodSeconds: PERIOD_SECONDS,
     failureThreshold: ENOUGH_SECONDS / PERIOD_SECONDS,

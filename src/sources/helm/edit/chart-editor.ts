@@ -8,6 +8,7 @@ import { removalBecauseOf } from './conditional-removal.ts';
 import { FIRST_ARMS, GO_TEMPLATE } from './go-template.ts';
 import { newTemplate } from './new-template.ts';
 import { otherBranchTargets } from './other-branches.ts';
+import { pickedCopy } from './picked-copy.ts';
 import { inPostRenderer } from './post-renderer-patch.ts';
 import { templateTarget } from './template-target.ts';
 import { ThroughValues } from './through-values.ts';
@@ -41,7 +42,7 @@ export function chartEditor(): Editor {
         change.type === 'remove' &&
         change.because &&
         removalBecauseOf(change.because, change.field);
-      return [[removal || templateTarget(change)]];
+      return [[removal || pickedCopy(change) || templateTarget(change)]];
     },
     asWritten: (addition, files) =>
       newTemplate(addition, requireOwnTemplate(addition.field, files), files),

@@ -65,7 +65,7 @@ function keepingAction(value: unknown): unknown {
 }
 
 /** Finds where a new field goes, and refuses if the template may print something there itself. */
-function destinationOf(field: Field): TemplatePosition {
+export function destinationOf(field: Field): TemplatePosition {
   const position = positionOf(field);
   const { present, rest } = nearestPresent(field);
   const { document, editable, entry, node } = position;
