@@ -3,6 +3,7 @@ import type { Field } from '../base/field.ts';
 import { isInside } from '../base/paths.ts';
 import type { Unit } from '../inventory/unit.ts';
 import type { LoadContext } from './context.ts';
+import { unitNameOf } from './unit-name.ts';
 
 /** What an Application, a HelmRelease or the like says of any chart, overlay or folder that it deploys. */
 export interface Deployment {
@@ -41,7 +42,7 @@ export function unitHeadOf(
   const declaring = declaringPathOf(deployment, context);
   const isHere = isInside(context.boundaryOf(declaring), folder);
   return {
-    name: `${context.nameOf(isHere ? folder : declaring)} (${name} in ${environment})`,
+    name: unitNameOf(context.nameOf(isHere ? folder : declaring), `${name} in ${environment}`),
     environment,
     unknownValues: unknownValues?.length ? unknownValues : undefined,
   };

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Unit } from '../inventory/unit.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
+import { parseUnitName } from './unit-name.ts';
 
 /** Each folder in one of these is an environment. */
 const HOLDS_ENVIRONMENTS = /^(clusters?|environments?|envs?|overlays|stages)$/;
@@ -11,7 +12,7 @@ export const NO_ENVIRONMENT = 'default';
 /** A unit that nothing deploys is named after its own folder or file. */
 export function environmentOf({ environment, name }: Pick<Unit, 'environment' | 'name'>): string {
   if (environment !== undefined) return environment;
-  const [, path = name, label] = /^(.*) \((.*)\)$/.exec(name) ?? [];
+  const { path, label } = parseUnitName(name);
   const own = withoutExtension(label ?? posix.basename(path));
   return (
     (label === undefined && suggestedBy(withoutExtension(path))) ||

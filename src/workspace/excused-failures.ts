@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { Unseen } from '../base/unseen.ts';
 import type { LoadContext, Render } from '../sources/context.ts';
 import type { RenderJob } from '../sources/source.ts';
+import { parseUnitName } from '../sources/unit-name.ts';
 import { isJobOutside } from './environment-option.ts';
 
 const LEFT_OVER = new Unseen(
@@ -16,10 +17,9 @@ export function excusedFailures(
   { options }: LoadContext,
 ): Map<RenderJob, Omit<Render, 'drafts'>> {
   const saysWhatIsDeployed = all.some(isDeployed);
+  const askedFor = new Set([...(options.named ?? []), ...options.charts.map(({ path }) => path)]);
   const isAskedFor = (name: string) =>
-    [...(options.named ?? []), ...options.charts.map(({ path }) => path)].includes(
-      resolve(options.cwd, name.replace(/ \(.*\)$/, '')),
-    );
+    [name, parseUnitName(name).path].some((path) => askedFor.has(resolve(options.cwd, path)));
   const excused = new Map<RenderJob, Omit<Render, 'drafts'>>();
   for (const job of failed) {
     const { progressName: name = '', mayDeploy } = job;

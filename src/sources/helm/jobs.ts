@@ -4,6 +4,7 @@ import type { LoadContext, Release } from '../context.ts';
 import type { FileIndex } from '../file-index.ts';
 import { chartKey, valuesKey } from '../job-keys.ts';
 import { type RenderJob, withChange } from '../source.ts';
+import { unitNameOf } from '../unit-name.ts';
 import { type ChartTree, containsFile, resolveTree } from './chart-tree.ts';
 import { readChart } from './chart.ts';
 import { mayRenderDeployers } from './deployers.ts';
@@ -75,7 +76,7 @@ function environmentJobs(
   const { environments, ofTests } = valuesFiles.beside(folder);
   for (const path of ofTests) context.unseen.push(TEST_VALUES.about(context.nameOf(dirname(path))));
   return environments.map(({ name, path, values }) => {
-    const unitName = `${context.nameOf(folder)} (${basename(path)})`;
+    const unitName = unitNameOf(context.nameOf(folder), basename(path));
     const job = chartJob(
       tree,
       { ...context.options.release, unitName, values },
@@ -99,7 +100,9 @@ function configuredJobs(tree: ChartTree, context: LoadContext): RenderJob[] {
   return configured.map((own, index) => {
     const release = {
       unitName:
-        configured.length === 1 ? name : `${name} (${labelOf(own, configured) ?? index + 1})`,
+        configured.length === 1
+          ? name
+          : unitNameOf(name, labelOf(own, configured) ?? String(index + 1)),
       values: [...own.values, ...given.values],
       set: [...own.set, ...given.set],
       releaseName: given.releaseName ?? own.releaseName,

@@ -8,6 +8,7 @@ import type { Unit } from '../../inventory/unit.ts';
 import { splitDocuments } from '../../yaml/split-documents.ts';
 import type { LoadContext } from '../context.ts';
 import { isChart, readChart } from '../helm/chart.ts';
+import { unitNameOf } from '../unit-name.ts';
 import { isChartGenerator, type Kustomization, namesPath, withIncluded } from './kustomization.ts';
 
 /** Returns the folders of the charts on disk that an overlay inflates. */
@@ -55,7 +56,7 @@ export async function inflate(
   return renderChart(
     resolveTree(readChart(folder, context), [], context),
     {
-      unitName: `${context.nameOf(kustomization.folder)} (${name})`,
+      unitName: unitNameOf(context.nameOf(kustomization.folder), name),
       isOnlyRelease: true,
       releaseName: entry.get('releaseName').text(),
       namespace: entry.get('namespace').text() ?? kustomization.root.get('namespace').text(),

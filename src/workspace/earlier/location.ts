@@ -13,6 +13,7 @@ import type { Unseen } from '../../base/unseen.ts';
 import { LoadContext, type LoadOptions } from '../../sources/context.ts';
 import { pathsOnDisk } from '../../sources/file-index.ts';
 import { copyArchiveIfNeeded } from '../../sources/helm/copy.ts';
+import { parseUnitName, unitNameOf } from '../../sources/unit-name.ts';
 import { exportCommit, untrackedArchives } from '../git-tree.ts';
 
 /** Where one version is on disk, and how to load it. */
@@ -34,9 +35,10 @@ export interface Versions {
 /** Turns the name of a unit or file into one that is the same in both versions. */
 export function comparableName({ top, options }: Version, name: string): string {
   if (name.startsWith('<')) return name;
-  // A release's unit is named as in "charts/web (prod)", and the folder may be the top itself.
-  const [, path = name, release = ''] = /^(.*?)( \(.*\))$/.exec(name) ?? [];
-  return `${relative(top, resolve(options.cwd, path)) || '.'}${release}`;
+  if (resolve(options.cwd, name) === top) return '.';
+  // The label is set aside, since the path before it may be the top itself.
+  const { path, label } = parseUnitName(name);
+  return unitNameOf(relative(top, resolve(options.cwd, path)) || '.', label);
 }
 
 /**
