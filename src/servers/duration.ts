@@ -1,11 +1,8 @@
+import { totalSecondsIn } from '../base/duration.ts';
 import type { Word, Written } from '../container/text.ts';
 
-const UNIT_SECONDS: Readonly<Record<string, number>> = { ms: 0.001, m: 60, h: 3600, d: 86_400 };
-
-/** Parses a duration such as "10", "10s" or "2m". */
+/** Parses a whole number with at most one unit, such as "10", "10s" or "2m". */
 export function secondsIn(word: Word | undefined): Written<number> | undefined {
-  const [, amount, unit = ''] = /^(\d+)(ms|[smhd])?$/.exec(word?.value ?? '') ?? [];
-  return word && amount
-    ? { value: Number(amount) * (UNIT_SECONDS[unit] ?? 1), at: word.at }
-    : undefined;
+  if (!word || !/^\d+(ms|[smhd])?$/.test(word.value)) return undefined;
+  return { value: totalSecondsIn(word.value), at: word.at };
 }

@@ -1,3 +1,4 @@
+import { totalSecondsIn } from '../../base/duration.ts';
 import type { Field } from '../../base/field.ts';
 
 export const DEFAULT_GRACE_SECONDS = 30;
@@ -32,13 +33,12 @@ export function readPreStop(field: Field): PreStop | undefined {
   return { field, type: 'request', command: [], sleepSeconds: 0, mayTakeLonger: true };
 }
 
-const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)(\d+|\d*\.\d+)([smh]?)\1$/;
+const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)((?:\d+|\d*\.\d+)[smh]?)\1$/;
 // These commands return at once, unless they are piped or contain a command substitution.
 const RETURNS_AT_ONCE =
   /^(?!.*(?:[|`]|\$\())(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)(\s|$)/;
 const COMMENT = /(?<!\S)#[^\n'"]*$|^[ \t]*#.*/gm;
 const BRANCHES = /\b(?<=(?:^|[;&|\n({])\s*)(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
-const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: 3600 };
 
 function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 'mayTakeLonger'> {
   const scriptAt = /(^|\/)(ba|da|a|z)?sh$/.test(command[0] ?? '')
@@ -53,8 +53,8 @@ function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 
   let sleepSeconds = 0;
   let mayTakeLonger = branchAt !== -1;
   for (const step of steps.map((text) => text.trim())) {
-    const [, , amount, unit = ''] = SLEEP.exec(step) ?? [];
-    if (amount !== undefined) sleepSeconds += Number(amount) * (UNIT_SECONDS[unit] ?? 1);
+    const [, , duration] = SLEEP.exec(step) ?? [];
+    if (duration !== undefined) sleepSeconds += totalSecondsIn(duration);
     else if (step !== '' && !RETURNS_AT_ONCE.test(step)) mayTakeLonger = true;
   }
   return { sleepSeconds, mayTakeLonger };

@@ -1,3 +1,4 @@
+import { totalSecondsIn } from '../../../base/duration.ts';
 import type { Unseen } from '../../../base/unseen.ts';
 import { UNKNOWN, type Word, type Written } from '../../../container/text.ts';
 
@@ -6,13 +7,6 @@ export type Values = ReadonlyMap<string, Word>;
 
 const PLACEHOLDER = /\$\{([^${}:]*)(?::([^${}]*))?\}/;
 const MOST_PLACEHOLDERS = 32;
-const UNIT_SECONDS: Readonly<Record<string, number>> = {
-  ms: 0.001,
-  s: 1,
-  m: 60,
-  h: 3600,
-  d: 86_400,
-};
 
 /** Makes the spellings of a name alike: `a.b-c`, `a.bC`, `A_BC` and `A_B_C`. */
 export function keyOf(name: string): string {
@@ -81,9 +75,5 @@ export function durationIn(
 ): Written<number> | undefined {
   const written = word?.value.toLowerCase().replace(/^pt/, '') ?? '';
   if (!word || !/^(\d+|(\d+(\.\d+)?(ms|[smhd]))+)$/.test(written)) return undefined;
-  const value = [...written.matchAll(/([\d.]+)([a-z]*)/g)].reduce(
-    (total, [, amount, unit]) => total + Number(amount) * (UNIT_SECONDS[unit || bareUnit] ?? 1),
-    0,
-  );
-  return { value, at: word.at };
+  return { value: totalSecondsIn(written, bareUnit), at: word.at };
 }
