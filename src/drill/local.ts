@@ -16,7 +16,8 @@ import { lineWithoutCredentials } from './redaction/credentials.ts';
 import type { DrillResult } from './result.ts';
 import { describeUnsupplied } from './rig/never-started.ts';
 import { Rig } from './rig/rig.ts';
-import { roleOf, runDrill } from './run-drill.ts';
+import { type Role, roleOf } from './role.ts';
+import { runDrill } from './run-drill.ts';
 import { commandRunner } from './runners/command.ts';
 import { containerRunner } from './runners/container.ts';
 import { Engine } from './runners/engine.ts';
@@ -34,6 +35,7 @@ interface LocalContext {
 interface Plan {
   readonly options: DrillOptions;
   readonly workload: DrilledWorkload;
+  readonly role: Role;
   readonly load: Load;
   readonly log: Log;
   readonly signal: AbortSignal;
@@ -52,10 +54,11 @@ export async function drillLocally(
   const workload =
     (await readWorkload(options)) ?? defaultWorkload({ ...options, port: options.port ?? exposed });
   const load = await loadOf(options, workload.protocol);
+  const role = roleOf(options, workload);
   if (engine && image !== undefined) {
     const log = newLog();
     const runner = await containerRunner({ engine, image, fromFiles }, workload, log);
-    const plan = { options, workload, load, log, signal: around.signal };
+    const plan = { options, workload, role, load, log, signal: around.signal };
     return resultOf(options.drill, await drillOn(runner, plan), log);
   }
 
@@ -69,10 +72,10 @@ export async function drillLocally(
     const settings = { command, cwd, env, fromFiles, stopSignal, network, onFixedPorts };
     const runner = await commandRunner(settings, workload, log);
     if (network.type === 'own') log.notes.add(describeOwnNetwork(network));
-    const conclusion = await drillOn(runner, { options, workload, load, log, signal });
+    const conclusion = await drillOn(runner, { options, workload, role, load, log, signal });
     return { ...conclusion, log };
   };
-  const needsOnePod = options.drill === 'restart' || roleOf(options, workload) === 'worker';
+  const needsOnePod = options.drill === 'restart' || role === 'worker';
   const { log, ...conclusion } = await inWorkingNetwork(inNetwork, needsOnePod);
   return resultOf(options.drill, conclusion, log);
 }
@@ -98,7 +101,7 @@ async function commandOf(
 
 async function drillOn(
   runner: Runner,
-  { options, load, log, signal, ...plan }: Plan,
+  { options, role, load, log, signal, ...plan }: Plan,
 ): Promise<Conclusion> {
   const { latencyMs = 2, startSeconds } = options;
   const workload = runner.runsOnlyOne ? { ...plan.workload, replicas: 1 } : plan.workload;
@@ -116,7 +119,7 @@ async function drillOn(
   };
   const rig = new Rig(settings);
   try {
-    const conclusion = await runDrill(rig, options, load);
+    const conclusion = await runDrill(rig, options, load, role);
     const hadTraffic = options.drill !== 'restart' && conclusion.protocol !== 'none';
     const notes = [
       ...workload.notes,

@@ -1,26 +1,19 @@
 import type { Conclusion } from './conclusion.ts';
 import { drillDeploy } from './deploy/deploy.ts';
-import type { DrilledWorkload } from './inputs/drilled-workload.ts';
 import type { DrillOptions } from './options.ts';
 import { drillPeak } from './peak/peak.ts';
 import { drillRestart } from './restart/restart.ts';
 import { Rig } from './rig/rig.ts';
+import type { Role } from './role.ts';
 import type { Load } from './traffic/load.ts';
 import { drillWorker, startWorker } from './worker/worker.ts';
 
-/**
- * Tells whether to drill a server or a worker. A manifest need not declare its ports, so one that
- * shows none gives 'either', and the running process decides by opening a port or not.
- */
-export function roleOf({ protocol, drill, path }: DrillOptions, workload: DrilledWorkload) {
-  if (protocol !== undefined || drill === 'peak' || path !== undefined)
-    return protocol === 'none' ? 'worker' : 'server';
-  if (workload.protocol === 'none') return 'worker';
-  return workload.pod && workload.isPortAssumed ? 'either' : 'server';
-}
-
-export async function runDrill(rig: Rig, options: DrillOptions, load: Load): Promise<Conclusion> {
-  const role = roleOf(options, rig.settings.workload);
+export async function runDrill(
+  rig: Rig,
+  options: DrillOptions,
+  load: Load,
+  role: Role,
+): Promise<Conclusion> {
   if (options.drill === 'peak') return drillPeak(rig, load);
   if (options.drill === 'restart') {
     const isWorker = role === 'either' ? await opensNoPort(rig) : role === 'worker';

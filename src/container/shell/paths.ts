@@ -1,13 +1,19 @@
+import { unique } from '../../base/collections.ts';
 import { resolvePath } from '../files.ts';
-import type { ProcessContext } from '../launch.ts';
+import type { Launch, ProcessContext } from '../launch.ts';
 import { UNKNOWN } from '../text.ts';
 
 /** Where a program is found if the image does not set PATH. */
-export const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 /** Returns each path at which a shell looks for a program, in order. */
 export function pathsOfProgram(name: string, { folder, environment }: ProcessContext): string[] {
   if (name.includes('/')) return [resolvePath(folder, name)];
   const searched = (environment.read('PATH') ?? UNKNOWN).replaceAll(UNKNOWN, DEFAULT_PATH);
   return searched.split(':').map((each) => resolvePath(folder, `${each || '.'}/${name}`));
+}
+
+/** Returns each path at which the program of a launch may be, in order. */
+export function pathsOfLaunch(launch: Launch): string[] {
+  return unique(pathsOfProgram(launch.argv[0]?.value ?? '', launch));
 }

@@ -5,11 +5,11 @@ import { argumentsOf, type Launch, programOf } from '../launch.ts';
 import { isShell } from '../program-names.ts';
 import { isKnown, type Text, textOfWord } from '../text.ts';
 import { exitsOnFailureAfter } from './builtins.ts';
-import { pathsOfProgram } from './paths.ts';
+import { pathsOfLaunch } from './paths.ts';
 
 /** Returns the path and text of the program, if it is a script that we have. */
 export function textOfProgram(launch: Launch): { path: string; text: Text } | undefined {
-  for (const path of pathsOfProgram(launch.argv[0]?.value ?? '', launch)) {
+  for (const path of pathsOfLaunch(launch)) {
     const text = launch.files.read(path);
     if (text) return isBinary(text) ? undefined : { path, text };
   }

@@ -8,8 +8,9 @@ import {
 import type { Image } from '../../container/image.ts';
 import { type Launch, programOf } from '../../container/launch.ts';
 import { optionValues } from '../../container/options.ts';
+import { pathsOfLaunch } from '../../container/shell/paths.ts';
 import { textOfProgram } from '../../container/shell/scripts.ts';
-import { originsOf, pathsOfProgram } from '../origins.ts';
+import { originsOf } from '../origins.ts';
 
 /** The folders in which the SDK, or a pipeline by custom, leaves a program. */
 const OUTPUT_FOLDER = /\/(bin\/(release|debug)|publish(ed)?)\//i;
@@ -29,7 +30,7 @@ export function isDotnetExecutable(launch: Launch, image: Image): boolean {
   if (!image.stage || textOfProgram(launch)) return false;
   const isDotnetImage = image.environment.get('DOTNET_RUNNING_IN_CONTAINER') !== undefined;
   const isNamedByPath = launch.argv[0]?.value.includes('/') ?? false;
-  return pathsOfProgram(launch)
+  return pathsOfLaunch(launch)
     .flatMap((path) => originsOf(launch.files, path, image))
     .some((origin) =>
       origin.files.isRepository

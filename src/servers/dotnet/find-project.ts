@@ -10,7 +10,8 @@ import {
 import type { Image } from '../../container/image.ts';
 import { argumentsOf, type Launch, programOf } from '../../container/launch.ts';
 import { afterOptions } from '../../container/options.ts';
-import { originsOf, pathsOfProgram } from '../origins.ts';
+import { pathsOfLaunch } from '../../container/shell/paths.ts';
+import { originsOf } from '../origins.ts';
 import { buildsOn } from './builds.ts';
 import { assemblyNameOf, type Project, PROJECT_FILE, projectAt } from './project.ts';
 
@@ -21,7 +22,7 @@ const HOST_OPTION =
 
 /** Returns where the assembly or executable of a launch may be. `dotnet run` names none. */
 export function pathsOfAssembly(launch: Launch): string[] {
-  if (programOf(launch) !== 'dotnet') return pathsOfProgram(launch);
+  if (programOf(launch) !== 'dotnet') return pathsOfLaunch(launch);
   const args = launch.argv.slice(launch.argv[1]?.value === 'exec' ? 2 : 1);
   const assembly = afterOptions(args, HOST_OPTION)[0]?.value ?? '';
   return assembly.endsWith('.dll') ? [resolvePath(launch.folder, assembly)] : [];

@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { foldersUpFrom, resolvePath, type Trace } from '../../container/files.ts';
 import type { Image } from '../../container/image.ts';
 import { argumentsOf, type Launch, programOf } from '../../container/launch.ts';
+import { pathsOfLaunch } from '../../container/shell/paths.ts';
 import { isKnown } from '../../container/text.ts';
-import { originsOf, pathsOfProgram } from '../origins.ts';
+import { originsOf } from '../origins.ts';
 import type { JavaCommand } from './flags.ts';
 
 /** The folder of the Maven or Gradle module that an application is built from. */
@@ -39,7 +40,7 @@ function classPathOf({ folder, environment }: Launch, { flags }: JavaCommand): s
 
 function codePathsOf(launch: Launch, command: JavaCommand): string[] {
   const { jar, main } = command;
-  if (programOf(launch) !== 'java') return pathsOfProgram(launch);
+  if (programOf(launch) !== 'java') return pathsOfLaunch(launch);
   const file = jar ?? (main?.value.endsWith('.java') ? main : undefined);
   if (file) return [resolvePath(launch.folder, file.value)];
   if (!main) return [];

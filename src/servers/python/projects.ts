@@ -8,7 +8,8 @@ import {
 import type { Image } from '../../container/image.ts';
 import { parseIni } from '../../container/ini.ts';
 import { argumentsOf, type Launch, programOf } from '../../container/launch.ts';
-import { originsOf, pathsOfProgram } from '../origins.ts';
+import { pathsOfLaunch } from '../../container/shell/paths.ts';
+import { originsOf } from '../origins.ts';
 
 const INSTALLER = /^(pip[\d.]*|python[\d.]*|uv|poetry|pdm|pipenv|hatch|flit)$/;
 const MANIFESTS = ['pyproject.toml', 'setup.cfg', 'setup.py'];
@@ -18,7 +19,7 @@ const SCRIPTS_SECTION = /^(project\.scripts|tool\.poetry\.scripts|options\.entry
 export function projectsOf(launch: Launch, image: Image): Trace[] {
   const { files, folder } = launch;
   const stages = new Set<Files>().add(files);
-  for (const path of pathsOfProgram(launch))
+  for (const path of pathsOfLaunch(launch))
     for (const origin of originsOf(files, path, image)) stages.add(origin.files);
   const candidates = [{ files, path: folder }];
   // The set grows while it is walked, since a wheel may have been built in yet another stage.

@@ -1,4 +1,4 @@
-import { pathsOfProgram } from '../origins.ts';
+import { pathsOfLaunch } from '../../container/shell/paths.ts';
 import { recipeFor } from '../recipe.ts';
 import type { ServerReader } from '../server.ts';
 import { consoleScriptOf } from './projects.ts';
@@ -16,7 +16,7 @@ export const python: ServerReader = {
   runsTools: true,
   // An installer writes a console script, so a program that we see as a file is none.
   recognises: (launch, image) =>
-    !pathsOfProgram(launch).some((path) => launch.files.has(path)) &&
+    !pathsOfLaunch(launch).some((path) => launch.files.has(path)) &&
     consoleScriptOf(launch, image) !== undefined,
   readHealth: async (...given) => (await import('./health.ts')).readPythonHealth(...given),
   read: async (...given) => (await import('./read.ts')).readPython(...given),

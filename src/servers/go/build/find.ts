@@ -3,8 +3,9 @@ import { getOrCreate } from '../../../base/collections.ts';
 import type { BuildCommand, Files, Trace } from '../../../container/files.ts';
 import type { Image } from '../../../container/image.ts';
 import { argumentsOf, type Launch, programOf } from '../../../container/launch.ts';
+import { pathsOfLaunch } from '../../../container/shell/paths.ts';
 import { textOfWord } from '../../../container/text.ts';
-import { originsOf, pathsOfProgram } from '../../origins.ts';
+import { originsOf } from '../../origins.ts';
 import { binariesOf, type GoBuild } from './command.ts';
 import { commandsOfMake } from './make.ts';
 import { binaryNameOf, modulesAround } from './modules.ts';
@@ -20,7 +21,7 @@ export function isGoRun(launch: Launch): boolean {
 /** Follows the program of a launch back to the Go source that it was compiled from. */
 export function buildOf(launch: Launch, image: Image): GoBuild | undefined {
   if (!image.repository && launch.files.commands.length === 0) return undefined;
-  const paths = pathsOfProgram(launch);
+  const paths = pathsOfLaunch(launch);
   if (paths.some((path) => launch.files.read(path)?.content.startsWith('#!'))) return undefined;
   const trails = paths.map((path) => originsOf(launch.files, path, image));
   for (const find of [compiledAt, (trail: Trace[]) => presumedAt(trail, image)]) {
