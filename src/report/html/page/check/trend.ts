@@ -1,4 +1,5 @@
 import type { RunCounts, RunEntry } from '../../check-page.ts';
+import { trendSubjectOf } from '../../trend-subject.ts';
 import { type Child, disclosure, html, responsive, svg } from '../dom.ts';
 import { legend, lineSample } from '../legend.ts';
 import { section, table } from '../parts.ts';
@@ -30,7 +31,7 @@ export function trend(selection: Selection): Child {
   ]);
   return section(
     'Trend',
-    `${count(runs.length, 'run')} of ${subjectOf(selection)}.${selection.page.hasBaseline ? ' They count what the baseline lists too.' : ''}`,
+    `${count(runs.length, 'run')} of ${trendSubjectOf(selection.view)}.${selection.page.hasBaseline ? ' They count what the baseline lists too.' : ''}`,
     chart(runs, series),
     disclosure({ class: 'row group' }, 'As a table', () =>
       table('runs', ['Run', 'Errors', 'Warnings'], rows.toReversed()),
@@ -44,7 +45,9 @@ export function ruleTrend(rule: string, selection: Selection): Child {
   const values = countsOf(selection).map((counts, at) =>
     counts && runs[at]?.failing[rule] !== undefined ? (counts.failing[rule] ?? 0) : undefined,
   );
-  return chart(runs, [{ name: `Workloads left, of ${subjectOf(selection)}`, look: 'bad', values }]);
+  return chart(runs, [
+    { name: `Workloads left, of ${trendSubjectOf(selection.view)}`, look: 'bad', values },
+  ]);
 }
 
 /** Returns each run's counts. Only the owner filter applies, since a history records no other. */
@@ -52,12 +55,6 @@ function countsOf({ page, view }: Selection): (RunCounts | undefined)[] {
   return page.runs.map((run) =>
     view.owner === undefined ? run : run.owners.find(([owner]) => owner === view.owner)?.[1],
   );
-}
-
-function subjectOf({ view: { owner, namespace, repository, environment } }: Selection): string {
-  const isWider = (namespace ?? repository) !== undefined;
-  const inAll = environment === undefined ? '' : ' in every environment';
-  return `${owner ?? 'all owners'}${isWider ? ' in every namespace and repository' : inAll}`;
 }
 
 function chart(runs: readonly RunEntry[], series: readonly Series[]): HTMLElement {
@@ -142,5 +139,5 @@ function plot(runs: readonly RunEntry[], series: readonly Series[], width: numbe
 }
 
 function timeOf({ at }: RunEntry): string {
-  return `${at.slice(0, 10)} ${at.slice(11, 16)} UTC`;
+  return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
