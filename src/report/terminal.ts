@@ -3,6 +3,10 @@ import type { Location } from '../base/source-file.ts';
 
 export type Style = 'red' | 'yellow' | 'green' | 'cyan' | 'blue' | 'bold' | 'dim';
 
+const SPACE_BEFORE_UNIT = /(?<=\d) (?=(?:ms|s|min|h|(?:second|minute|hour)s?)(?![\w'-]))/g;
+/** Stands for a space at which no line may break. Printable text has no such character of its own. */
+const UNBREAKABLE_SPACE = '\0';
+
 /** Wraps and colours text for an output of a given width. */
 export class Terminal {
   constructor(
@@ -14,16 +18,19 @@ export class Terminal {
     return this.hasColour ? styleText(style, text, { validateStream: false }) : text;
   }
 
-  /** Breaks prose at spaces. A longer word, such as a path, stays whole for copying. */
+  /** Breaks prose at spaces, but not inside "5 s". A longer word, such as a path, stays whole for copying. */
   wrap(text: string, firstIndent = '', indent = firstIndent): string[] {
     const lines: string[] = [];
-    let rest = printable(text).replaceAll(/ {2,}/g, ' ').trim();
+    let rest = printable(text)
+      .replaceAll(/ {2,}/g, ' ')
+      .trim()
+      .replaceAll(SPACE_BEFORE_UNIT, UNBREAKABLE_SPACE);
     do {
       const lead = lines.length === 0 ? firstIndent : indent;
       const room = this.width - lead.length;
       let end = rest.length <= room ? rest.length : rest.lastIndexOf(' ', room);
       if (end === -1) end = `${rest} `.indexOf(' ');
-      lines.push(lead + rest.slice(0, end));
+      lines.push(lead + rest.slice(0, end).replaceAll(UNBREAKABLE_SPACE, ' '));
       rest = rest.slice(end + 1);
     } while (rest !== '');
     return lines;
