@@ -67,7 +67,9 @@ export class Owners {
   }
 
   /** What an overlay deploys belongs to the overlay's owner, whoever wrote the base. */
-  #fileOf({ field }: KubeObject, { unit }: Inventory): string | undefined {
+  #fileOf(object: KubeObject, inventory: Inventory): string | undefined {
+    const { field } = object;
+    const unit = inventory.unitOf(object);
     const file = field.origin.writtenIn?.name ?? unit.overlayFile;
     if (file !== undefined) return file;
     // Locating the object reads its template, which is only worthwhile if CODEOWNERS exists.
