@@ -10,8 +10,8 @@ export function formatFix(result: FixResult, terminal: Terminal): string {
   const alike = groupBy(result.fixed, ({ rule, effect }) => `${rule} ${effect}`);
   const sameToDo = groupBy(
     result.left,
-    ({ finding: { rule, severity, help }, status, summary, reason, change }) =>
-      JSON.stringify([rule, severity, help, status, summary, reason, change]),
+    ({ finding: { rule, severity, help }, status, summary, effect, reason, change }) =>
+      JSON.stringify([rule, severity, help, status, summary, effect, reason, change]),
   );
   return paragraphs([
     ...[...alike.values()].map((fixes) => fixedLines(fixes, result.written, terminal)),
