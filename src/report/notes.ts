@@ -27,18 +27,19 @@ export function noteGroupsOf(
   for (const workload of workloads)
     for (const note of workload.notes)
       if (note.verdict === verdict) append(byReason, note.reason, { workload, note });
-  return [...byReason].map(([reason, alike]) => ({
-    verdict,
-    reason,
-    remedy: alike[0]?.note.remedy ?? '',
-    operations: OPERATIONS.filter((operation) =>
+  return [...byReason].map(([reason, alike]) => {
+    const operations = OPERATIONS.filter((operation) =>
       alike.some(({ note }) => note.operations.includes(operation)),
-    ),
-    isUniform: alike.every(
-      ({ note }) => note.operations.length === alike[0]?.note.operations.length,
-    ),
-    subjects: subjectsOf(alike),
-  }));
+    );
+    return {
+      verdict,
+      reason,
+      remedy: alike[0]?.note.remedy ?? '',
+      operations,
+      isUniform: alike.every(({ note }) => note.operations.length === operations.length),
+      subjects: subjectsOf(alike),
+    };
+  });
 }
 
 interface Noted {
