@@ -70,7 +70,29 @@ describe.each(LOSSES)('when %s', (_name, lose, args) => {
   });
 });
 
+it('a baseline keeps the entries of the environments that --environment leaves out', async () => {
+  const ingress = '{ apiVersion: extensions/v1beta1, kind: Ingress, metadata: { name: old } }';
+  const root = project({
+    'envs/prod/web.yaml': sound(),
+    'envs/prod/ingress.yaml': ingress,
+    'envs/dev/web.yaml': blocked(),
+  });
+  await checked(root, UPDATE);
+  write(root, { 'envs/dev/web.yaml': sound() });
+  const { result } = await checked(root, ['--environment', 'dev', ...UPDATE]);
+  expect(result.baseline?.fixed.map(({ file }) => file)).toEqual(['envs/dev/web.yaml']);
+  expect(read(root, 'baseline.json')).toContain('envs/prod/ingress.yaml');
+});
+
 describe('a trend', () => {
+  it('draws no progress when --environment leaves others out', async () => {
+    const root = project({ 'envs/prod/web.yaml': blocked(), 'envs/dev/web.yaml': sound() });
+    await trendOf(root);
+    expect(await trendOf(root, '--environment', 'dev')).toContain(
+      'so it is not compared with them',
+    );
+  });
+
   it('passes over a narrower run between two whole ones', async () => {
     const root = project(FILES);
     await trendOf(root);

@@ -60,7 +60,7 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
 /** What limited a check besides its paths. */
 interface Limits
   extends
-    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>,
+    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context' | 'environment'>,
     Pick<CheckReport, 'fixArgumentsOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;

@@ -51,6 +51,7 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     isExcluded: settings.isExcluded,
     values: flags.values?.filter((file) => !isPipedValues(file)),
     context: flags.context,
+    environment: flags.environment,
     options: decidingOptions(flags, settings),
     fixArgumentsOf: fixArgumentsFor(options),
   });
@@ -58,12 +59,14 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
 
 /** What decides which findings a run can have. It holds no value of `--set`, which may be a secret. */
 function decidingOptions(flags: Flags, settings: Settings): unknown {
-  const { cluster, context, namespace, against, values, set, nodes } = flags;
+  const { cluster, context, namespace, against, values, set, nodes, environment } = flags;
   const namesOf = (files: readonly string[] = []) => files.map((file) => basename(file));
   return [
     [cluster, context, namespace, against !== undefined, namesOf(values), namesOf(nodes)],
     set?.map((assignment) => assignment.split('=')[0]),
     [settings.exclude, settings.rules, settings.pools.length],
     settings.charts.map((chart) => namesOf([chart.path, ...chart.values])),
+    // A run with no environment must keep the digest that histories already hold.
+    ...(environment === undefined ? [] : [environment]),
   ];
 }

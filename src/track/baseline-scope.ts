@@ -67,6 +67,11 @@ export class RunScope {
     );
   }
 
+  hasUnitOf({ entry, unit }: Listing): boolean {
+    if (unit !== undefined) return this.#units.has(unit);
+    return [...this.#units].some((each) => holdsPath(each, entry.file));
+  }
+
   /** Returns what a finding's rule reads, and its workloads lacked. */
   unseenBy({ rule, workloads, units }: Finding): string[] {
     const affected = workloads

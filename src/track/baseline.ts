@@ -31,6 +31,8 @@ export interface BaselineOptions {
   /** The check's values files and kubectl context. Entries made with others do not apply, and stay. */
   readonly values?: readonly string[] | undefined;
   readonly context?: string | undefined;
+  /** The environment that the check was narrowed to. Entries of units that it left out stay. */
+  readonly environment?: string | undefined;
   /** Whether an update also lists advice. Default: false. */
   readonly advice?: boolean;
   /** The folder that the check ran in. Default: the process's working folder. */
@@ -76,12 +78,14 @@ export async function withBaseline(
     mayHaveMoved: (entry, finding) => scope.mayHaveMoved(entry, finding),
     isGone: scope.isGone,
   });
+  const isInEnvironment = (listing: Listing) =>
+    options.environment === undefined || scope.hasUnitOf(listing);
   // Input that could not be read may still have the findings, so none counts as fixed.
   // The same goes for a result that has only what is new.
   const cleared = new Set(
     result.problems.length > 0 || result.newOnly
       ? []
-      : unmatched.filter((each) => scope.wasLookedFor(each)),
+      : unmatched.filter((each) => isInEnvironment(each) && scope.wasLookedFor(each)),
   );
   const fixed = [...groupBy(cleared, ({ entry }) => entry)]
     .filter(([entry, { length }]) => length === listingsOf(entry).length)
