@@ -6,10 +6,10 @@ import { checkAndConfirm } from '../fix/confirmed-check.ts';
 import { type CheckOptions, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
 import type { Settings } from '../workspace/settings/settings.ts';
-import { Reporter, type ReportFlags, withReportOptions } from './check-output.ts';
 import { fixArgumentsFor } from './fix-arguments.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
+import { Reporter, type ReportFlags, withReportOptions } from './reporter.ts';
 
 type Flags = CheckOptions & ReportFlags;
 
@@ -57,7 +57,7 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
   });
 }
 
-/** What decides which findings a run can have. It holds no value of `--set`, which may be a secret. */
+/** Returns the options that decide which findings a run can have. They hold no value of `--set`, which may be a secret. */
 function decidingOptions(flags: Flags, settings: Settings): unknown {
   const { cluster, context, namespace, against, values, set, nodes, environment } = flags;
   const namesOf = (files: readonly string[] = []) => files.map((file) => basename(file));

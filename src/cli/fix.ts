@@ -5,10 +5,16 @@ import type { FixResult } from '../fix/result.ts';
 import { formatFix, formatPatch } from '../report/fix.ts';
 import { formatJson } from '../report/json.ts';
 import { settingsFor } from '../workspace/options.ts';
-import { failOnOption, inputsOf, withFileOptions, writeReport } from './input-options.ts';
+import { inputsOf, withFileOptions } from './input-options.ts';
 import { type Io, terminalOf } from './io.ts';
-import { repeatable } from './options.ts';
-import { type Formats, type OutputFlags, Outputs, withOutputOptions } from './outputs.ts';
+import { failOnOption, repeatable } from './options.ts';
+import {
+  type Formats,
+  type OutputFlags,
+  Outputs,
+  withOutputOptions,
+  printReport,
+} from './outputs.ts';
 
 const FORMATS: Formats<FixResult> = {
   text: formatFix,
@@ -54,7 +60,7 @@ async function runFix(paths: readonly string[], flags: Flags, io: Io): Promise<n
   if (flags.diff && outputs.printed === 'text') {
     io.stdout.write(formatPatch(result, io.stdout.isTTY ? terminalOf(io.stdout, io) : undefined));
     const stderrOnly = { ...io, stdout: io.stderr };
-    writeReport(formatFix(result, terminalOf(io.stderr, io)), result.problems, stderrOnly);
+    printReport(formatFix(result, terminalOf(io.stderr, io)), result.problems, stderrOnly);
     await outputs.writeFiles(() => result);
   } else {
     await outputs.write(() => result, result.problems);

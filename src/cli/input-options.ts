@@ -1,11 +1,8 @@
 import type { Command, Option } from 'commander';
-import type { Problem } from '../base/problem.ts';
 import { formatKubeVersion, NEWEST_KNOWN_VERSION } from '../kube/versions/version.ts';
-import { formatProblems } from '../report/text.ts';
-import { SEVERITIES } from '../rules/rule.ts';
 import type { InputOptions } from '../workspace/options.ts';
-import { type Io, terminalOf } from './io.ts';
-import { choice, repeatable } from './options.ts';
+import type { Io } from './io.ts';
+import { repeatable } from './options.ts';
 import { progressLine } from './progress.ts';
 
 const NAMESPACE = 'for charts and objects that name none';
@@ -14,14 +11,6 @@ export function withClusterAddress(command: Command): Command {
   return command
     .option('--context <name>', "kubectl's context (default: the current one)")
     .option('--kubeconfig <file>', "kubectl's settings (default: its own)");
-}
-
-export function failOnOption(byDefault = "the settings', else error"): Option {
-  const levels = [...SEVERITIES, 'never'];
-  return choice('--fail-on <severity>', 'the least that gives exit code 1', levels).default(
-    undefined,
-    byDefault,
-  );
 }
 
 function sourceOption(): Option {
@@ -76,12 +65,4 @@ export function withFileOptions(command: Command, paths: string, namespace = NAM
 /** Returns the input options that come from the process rather than from flags. */
 export function inputsOf(paths: readonly string[], io: Io): InputOptions {
   return { paths, cwd: io.cwd, stdin: io.readStdin, onProgress: progressLine(io.stderr) };
-}
-
-export function writeReport(report: string, problems: readonly Problem[], io: Io): void {
-  io.stdout.write(report);
-  if (problems.length > 0)
-    io.stderr.write(
-      `${report === '' ? '' : '\n'}${formatProblems(problems, terminalOf(io.stderr, io))}`,
-    );
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { didYouMean } from '../base/words.ts';
+import { SEVERITIES } from '../rules/rule.ts';
 
 /** Like commander's own choices, but a near miss gets a suggestion. */
 export function choice(flags: string, description: string, choices: readonly string[]): Option {
@@ -52,4 +53,12 @@ export function describeOption(option: Option): string {
   const byDefault: unknown = defaultValueDescription ?? defaultValue;
   const choices = argChoices ? `: ${argChoices.join(', ')}` : '';
   return `${description}${choices}${typeof byDefault === 'string' ? ` (default: ${byDefault})` : ''}`;
+}
+
+export function failOnOption(byDefault = "the settings', else error"): Option {
+  const levels = [...SEVERITIES, 'never'];
+  return choice('--fail-on <severity>', 'the least that gives exit code 1', levels).default(
+    undefined,
+    byDefault,
+  );
 }

@@ -6,7 +6,7 @@ import { InputError, type Problem, refuseEmpty, unwritable } from '../base/probl
 import { readSourceFile } from '../base/read-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
 import { Terminal } from '../report/terminal.ts';
-import { writeReport } from './input-options.ts';
+import { formatProblems } from '../report/text.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';
 
@@ -71,15 +71,10 @@ export class Outputs<Subject> {
     const taken = new Set(
       [...used, ...values, config].flatMap((file) => (file ? resolve(io.cwd, file) : [])),
     );
-    const all = output.map((written) => {
-      const [, prefix = '', rest = ''] = /^([a-z]+)[=:](.*)$/s.exec(written) ?? [];
-      return Object.hasOwn(formats, prefix)
-        ? { given: prefix, file: rest }
-        : { given: undefined, file: written };
-    });
+    const all = output.map((written) => parseOutput(written, formats));
     const named = all.filter(({ file }) => file !== '-');
     const printed = all.findLast(({ file }) => file === '-');
-    // `--format sarif --output results` means what it does for other tools.
+    // As in other tools, `--format sarif --output results` writes SARIF to the file, and does not print it.
     const [only, second] = named;
     const takesFormat =
       format !== undefined &&
@@ -124,7 +119,7 @@ export class Outputs<Subject> {
     const { io, printed } = this;
     const text = await this.#render(printed, subjectFor, terminalOf(io.stdout, io));
     // The github format has the problems as annotations, and GitHub reads standard error too.
-    writeReport(text, printed === 'github' ? [] : problems, io);
+    printReport(text, printed === 'github' ? [] : problems, io);
     await this.writeFiles(subjectFor);
   }
 
@@ -152,6 +147,12 @@ export class Outputs<Subject> {
   }
 }
 
+/** Splits `FORMAT=FILE` or `FORMAT:FILE`. Any other prefix is a part of the file's name. */
+function parseOutput(written: string, formats: Formats<never>): { given?: string; file: string } {
+  const [, prefix = '', rest = ''] = /^([a-z]+)[=:](.*)$/s.exec(written) ?? [];
+  return Object.hasOwn(formats, prefix) ? { given: prefix, file: rest } : { file: written };
+}
+
 /** Whether a file looks like an input. It goes by content, as the inputs are not yet known. */
 function looksLikeInput(path: string, ownOutput: RegExp | undefined): boolean {
   if (!/\.(ya?ml|json)$/i.test(path) || !statOf(path)?.isFile()) return false;
@@ -172,4 +173,12 @@ function extensionAllows(usual: string | undefined, format: string): boolean {
 function formatOfFile(file: string, formats: Formats<never>): string | undefined {
   const format = FORMAT_BY_EXTENSION.find(([extension]) => extension.test(file))?.[1];
   return format !== undefined && Object.hasOwn(formats, format) ? format : undefined;
+}
+
+export function printReport(report: string, problems: readonly Problem[], io: Io): void {
+  io.stdout.write(report);
+  if (problems.length > 0)
+    io.stderr.write(
+      `${report === '' ? '' : '\n'}${formatProblems(problems, terminalOf(io.stderr, io))}`,
+    );
 }

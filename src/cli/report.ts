@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { Reporter, type ReportFlags, withReportOptions } from './check-output.ts';
 import type { Io } from './io.ts';
+import { Reporter, type ReportFlags, withReportOptions } from './reporter.ts';
 
 export function reportCommand(io: Io, exit: (code: number) => void): Command {
   const command = new Command('report')

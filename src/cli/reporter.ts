@@ -10,9 +10,8 @@ import { formatText } from '../report/text.ts';
 import { ruleNamed } from '../rules/catalogue.ts';
 import { adoptionOf, totalOf } from '../track/adoption.ts';
 import type { BaselineOptions } from '../track/baseline.ts';
-import { failOnOption } from './input-options.ts';
 import type { Io } from './io.ts';
-import { repeatable } from './options.ts';
+import { failOnOption, repeatable } from './options.ts';
 import { type Formats, type OutputFlags, Outputs, withOutputOptions } from './outputs.ts';
 
 const FORMATS: Formats<CheckReport> = {
@@ -57,8 +56,8 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
     );
 }
 
-/** What limited a check besides its paths. */
-interface Limits
+/** What a check was asked besides its paths, which its result does not tell. */
+interface CheckRequest
   extends
     Pick<BaselineOptions, 'isExcluded' | 'values' | 'context' | 'environment'>,
     Pick<CheckReport, 'fixArgumentsOf'> {
@@ -107,7 +106,7 @@ export class Reporter {
   async report(
     checked: CheckResult,
     paths: readonly string[],
-    { options, fixArgumentsOf, ...limits }: Limits = {},
+    { options, fixArgumentsOf, ...narrowedBy }: CheckRequest = {},
   ): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     const hasAdvice = this.#showsAdvice;
@@ -119,7 +118,7 @@ export class Reporter {
         file,
         update,
         paths,
-        ...limits,
+        ...narrowedBy,
         advice: hasAdvice,
         cwd,
       });
