@@ -24,6 +24,13 @@ export interface Locatable {
   locate(): Place;
 }
 
+export const CLUSTER_NAME = '<cluster>';
+
+/** Whether a name stands for no file on disk, as for standard input, a cluster or a chart from elsewhere. */
+export function isVirtualFile(name: string): boolean {
+  return name.startsWith('<');
+}
+
 export class SourceFile {
   #lineStarts: number[] | undefined;
 

@@ -1,5 +1,5 @@
 import { Field, type SourceValue } from '../base/field.ts';
-import { type Locatable, locationOf, type Place } from '../base/source-file.ts';
+import { isVirtualFile, type Locatable, locationOf, type Place } from '../base/source-file.ts';
 import type { Mark } from '../rules/rule.ts';
 import { entriesOf } from './excerpts/entries.ts';
 import { excerptOf, excerptOfValue } from './excerpts/excerpt.ts';
@@ -104,7 +104,7 @@ function linesOfMark(mark: Mark, marks: readonly Mark[]): MarkLines {
     foreign: elsewhere && lineAt(at, elsewhere.template, label, marks),
     source,
     value,
-    own: source?.isDefault || place?.file.name.startsWith('<') ? undefined : value,
+    own: source?.isDefault || (place && isVirtualFile(place.file.name)) ? undefined : value,
   };
 }
 
@@ -113,7 +113,7 @@ function sourceOf(at: Locatable): SourceValue | undefined {
   let source = at instanceof Field ? at.origin.valueBehind?.(at) : undefined;
   for (let step = 0; source?.at && step < MOST_STEPS; step++) {
     const earlier = source.at.origin.valueBehind?.(source.at);
-    if (!earlier?.at || earlier.at.locate().file.name.startsWith('<')) break;
+    if (!earlier?.at || isVirtualFile(earlier.at.locate().file.name)) break;
     source = { ...source, at: earlier.at };
   }
   return source;

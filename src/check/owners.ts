@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { getOrCreate, unique } from '../base/collections.ts';
 import { childOf, type Field } from '../base/field.ts';
 import { boundaryOf } from '../base/paths.ts';
-import type { Location } from '../base/source-file.ts';
+import { isVirtualFile, type Location } from '../base/source-file.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -58,7 +58,7 @@ export class Owners {
   }
 
   #ofFile(name: string | undefined): string | undefined {
-    if (name === undefined || name.startsWith('<')) return undefined;
+    if (name === undefined || isVirtualFile(name)) return undefined;
     const lookUp = () => {
       const path = resolve(this.config.load.cwd, name);
       return this.#codeOwnersAbove(dirname(path))?.(path) ?? null;

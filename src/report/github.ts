@@ -1,4 +1,4 @@
-import type { Location } from '../base/source-file.ts';
+import { isVirtualFile, type Location } from '../base/source-file.ts';
 import type { Finding } from '../check/result.ts';
 import type { Severity } from '../rules/rule.ts';
 import { describeChanges, describeWorse } from './changes.ts';
@@ -54,9 +54,8 @@ function annotation(
   lines: readonly string[],
   at?: Location,
 ): string {
-  // <stdin> and <cluster> are not files in the repository.
   const place =
-    at && !/^<\w+>$/.test(at.file) ? { file: at.file, line: at.line, col: at.column } : {};
+    at && !isVirtualFile(at.file) ? { file: at.file, line: at.line, col: at.column } : {};
   const properties = Object.entries({ ...place, title }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}=${escapeProperty(String(value))}`,
   );

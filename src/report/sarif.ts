@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
-import type { Location } from '../base/source-file.ts';
+import { isVirtualFile, type Location } from '../base/source-file.ts';
 import { count } from '../base/words.ts';
 import type { Finding, RelatedLocation } from '../check/result.ts';
 import { RULES } from '../rules/catalogue.ts';
@@ -163,8 +163,7 @@ function artifactOf(file: string) {
   const [, drive] = /^([a-z]:)[\\/]/i.exec(file) ?? [];
   if (drive) return { uri: `file:///${drive}${encodePath(file.slice(2).replaceAll('\\', '/'))}` };
   if (file.startsWith('/')) return { uri: `file://${encodePath(file)}` };
-  // <stdin>, <cluster> and the charts that lie elsewhere are in no folder.
-  return { uri: encodePath(file), uriBaseId: file.startsWith('<') ? undefined : '%SRCROOT%' };
+  return { uri: encodePath(file), uriBaseId: isVirtualFile(file) ? undefined : '%SRCROOT%' };
 }
 
 function encodePath(path: string): string {

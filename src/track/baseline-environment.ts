@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { nameFrom, statOf } from '../base/paths.ts';
+import { CLUSTER_NAME } from '../base/source-file.ts';
 import type { BaselineEntry, Finding } from '../check/result.ts';
 
 interface Given {
@@ -22,7 +23,7 @@ export class EnvironmentOptions {
 
   /** Returns the options that bear on a finding. */
   of({ location, units }: Finding): readonly string[] {
-    if (location.file === '<cluster>') return this.#context;
+    if (location.file === CLUSTER_NAME) return this.#context;
     const isChart = (unit: string) => statOf(resolve(this.cwd, unit, 'Chart.yaml'));
     return this.#values.length > 0 && units.some(isChart) ? this.#values : [];
   }

@@ -46,8 +46,3 @@ export function isSameUnit(
     filesOf(found).some((file) => holdsPath(unit, file));
   return (posix.basename(listed) === posix.basename(unit) || haveFilesMovedAlong) && isGone(listed);
 }
-
-/** Whether a name such as `<stdin>` or `<cluster>` stands where a file's would. */
-export function isStreamName(name: string): boolean {
-  return name.startsWith('<');
-}

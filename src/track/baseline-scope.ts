@@ -2,6 +2,7 @@ import { posix, resolve } from 'node:path';
 import { getOrCreate, groupBy, unique } from '../base/collections.ts';
 import { isInside, statOf } from '../base/paths.ts';
 import { readSourceFile } from '../base/read-file.ts';
+import { CLUSTER_NAME, isVirtualFile } from '../base/source-file.ts';
 import type { BaselineEntry, CheckResult, Finding, WorkloadResult } from '../check/result.ts';
 import { parseKubeVersion } from '../kube/versions/version.ts';
 import { RULES } from '../rules/catalogue.ts';
@@ -9,7 +10,7 @@ import { resourcesOf } from '../rules/needs.ts';
 import { needOf } from '../rules/scopes.ts';
 import { nameOf } from '../rules/wording.ts';
 import { standingOf } from './adoption.ts';
-import { filesOf, holdsPath, isStreamName, type Listing } from './baseline-place.ts';
+import { filesOf, holdsPath, type Listing } from './baseline-place.ts';
 
 /** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
@@ -59,7 +60,7 @@ export class RunScope {
   }
 
   readonly isGone = (name: string): boolean =>
-    !isStreamName(name) && !this.#units.has(name) && !statOf(resolve(this.cwd, name));
+    !isVirtualFile(name) && !this.#units.has(name) && !statOf(resolve(this.cwd, name));
 
   isOfOtherRepository({ repository }: BaselineEntry): boolean {
     return (
@@ -126,12 +127,12 @@ export class RunScope {
     const { file, object, workloads, fault } = entry;
     const isWorkloadMissing = fault !== undefined && workloads?.length !== 0;
     // The next pipe may bring another chart, and the next reading of a cluster another namespace.
-    if (isStreamName(file))
+    if (isVirtualFile(file))
       return this.result.workloads.some(
         (each) =>
           each.unit === file &&
           (object.namespace === '' || each.namespace === object.namespace) &&
-          (file === '<cluster>' || !isWorkloadMissing) &&
+          (file === CLUSTER_NAME || !isWorkloadMissing) &&
           ![object, ...(workloads ?? [])].some(({ kind }) =>
             each.unseen.includes(`${kind.toLowerCase()}s`),
           ),
@@ -156,12 +157,12 @@ export class RunScope {
     if (this.#roots.length === 0 || this.#units.has(name) || this.#dockerfiles.has(name))
       return true;
     const path = resolve(this.cwd, name);
-    return !isStreamName(name) && this.#roots.some((root) => isInside(root, path));
+    return !isVirtualFile(name) && this.#roots.some((root) => isInside(root, path));
   }
 
   /** Whether the settings exclude a path, or the result names it or its folder as not seen. */
   #isHidden(name: string): boolean {
-    if (isStreamName(name)) return false;
+    if (isVirtualFile(name)) return false;
     for (let path = name; path !== posix.dirname(path); path = posix.dirname(path))
       if (this.#unseen.has(path) || this.isExcluded(resolve(this.cwd, path))) return true;
     return false;

@@ -5,6 +5,7 @@ import { compareText, groupBy, unique } from '../base/collections.ts';
 import { nameFrom, portableRelative, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
+import { isVirtualFile } from '../base/source-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
@@ -12,7 +13,7 @@ import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
 import { EnvironmentOptions } from './baseline-environment.ts';
 import { matchBaseline } from './baseline-match.ts';
-import { holdsPath, isStreamName, type Listing, listingsOf } from './baseline-place.ts';
+import { holdsPath, type Listing, listingsOf } from './baseline-place.ts';
 import { RunScope } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
 
@@ -58,9 +59,9 @@ export async function withBaseline(
   const name = nameFrom(cwd, path);
   // A baseline's paths are relative to its own folder, so that it can be used from any other.
   const fromStored = (file: string) =>
-    isStreamName(file) ? file : nameFrom(cwd, resolve(dirname(path), file));
+    isVirtualFile(file) ? file : nameFrom(cwd, resolve(dirname(path), file));
   const toStored = (file: string) =>
-    isStreamName(file) ? file : portableRelative(dirname(path), resolve(cwd, file));
+    isVirtualFile(file) ? file : portableRelative(dirname(path), resolve(cwd, file));
   const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
 
   const { paths = [], isExcluded = () => false } = options;
@@ -134,7 +135,7 @@ function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntr
   // An entry goes by the templates, so that it still holds when a value moves to another file.
   const lines = finding.related.filter(
     ({ role, location }) =>
-      role === undefined || (role === 'template' && !isStreamName(location.file)),
+      role === undefined || (role === 'template' && !isVirtualFile(location.file)),
   );
   const { file } = (lines.find(({ role }) => role === 'template') ?? finding).location;
   const related = unique(lines.map((each) => each.location.file)).filter((each) => each !== file);

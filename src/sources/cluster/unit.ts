@@ -1,6 +1,6 @@
 import { Field } from '../../base/field.ts';
 import type { InputError } from '../../base/problem.ts';
-import { SourceFile } from '../../base/source-file.ts';
+import { CLUSTER_NAME, SourceFile } from '../../base/source-file.ts';
 import type { Unit } from '../../inventory/unit.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
 import { objectsIn } from '../objects.ts';
@@ -8,8 +8,6 @@ import type { ClusterReading } from './address.ts';
 import { Kubectl } from './kubectl.ts';
 import { readCluster } from './read.ts';
 import { CONFIG_MAPS, RESOURCES } from './resources.ts';
-
-const CLUSTER_NAME = '<cluster>';
 
 /** @throws InputError */
 export async function loadCluster(reading: ClusterReading): Promise<Unit> {

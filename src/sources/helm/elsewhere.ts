@@ -1,7 +1,7 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
 import type { Field } from '../../base/field.ts';
 import { isInside } from '../../base/paths.ts';
-import { type Location, locationOf } from '../../base/source-file.ts';
+import { isVirtualFile, type Location, locationOf } from '../../base/source-file.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
 import { LoadContext } from '../context.ts';
@@ -56,7 +56,7 @@ export class ReleaseContext extends LoadContext {
   }
 
   atHome(location: Location): Location {
-    return location.file.startsWith('<') ? locationOf(this.declaredAt.locate()) : location;
+    return isVirtualFile(location.file) ? locationOf(this.declaredAt.locate()) : location;
   }
 
   unseenAtHome(unseen: Unseen): Unseen {

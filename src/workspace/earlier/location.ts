@@ -8,6 +8,7 @@ import {
   statOf,
 } from '../../base/paths.ts';
 import { InputError } from '../../base/problem.ts';
+import { isVirtualFile } from '../../base/source-file.ts';
 import { withTemporaryFolder } from '../../base/temporary-folder.ts';
 import type { Unseen } from '../../base/unseen.ts';
 import { LoadContext, type LoadOptions } from '../../sources/context.ts';
@@ -34,7 +35,7 @@ export interface Versions {
 
 /** Turns the name of a unit or file into one that is the same in both versions. */
 export function comparableName({ top, options }: Version, name: string): string {
-  if (name.startsWith('<')) return name;
+  if (isVirtualFile(name)) return name;
   if (resolve(options.cwd, name) === top) return '.';
   // The label is set aside, since the path before it may be the top itself.
   const { path, label } = parseUnitName(name);
