@@ -6,7 +6,7 @@ import { EXIT } from '../check/exit-code.ts';
 import type { DrillOptions } from '../drill/options.ts';
 import type { DrillProgress, DrillResult } from '../drill/result.ts';
 import { formatJson } from '../report/json.ts';
-import { formatProblems } from '../report/text.ts';
+import { formatProblems } from '../report/problems.ts';
 import { confirm, INTERRUPTED } from './confirm.ts';
 import { withDrillOptions } from './drill-options.ts';
 import { withClusterAddress } from './input-options.ts';

@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { childOf } from '../base/field.ts';
 import { InputError, isOutOfSpace, problemOf, reasonOf } from '../base/problem.ts';
 import { EXIT } from '../check/exit-code.ts';
-import { formatProblems } from '../report/text.ts';
+import { formatProblems } from '../report/problems.ts';
 import { checkCommand } from './check.ts';
 import { completionsCommand } from './completions.ts';
 import { drillCommand } from './drill.ts';

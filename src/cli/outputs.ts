@@ -5,8 +5,8 @@ import { statOf } from '../base/paths.ts';
 import { InputError, type Problem, refuseEmpty, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
+import { formatProblems } from '../report/problems.ts';
 import { Terminal } from '../report/terminal.ts';
-import { formatProblems } from '../report/text.ts';
 import { type Io, terminalOf } from './io.ts';
 import { choice, repeatable } from './options.ts';
 

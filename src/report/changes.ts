@@ -12,13 +12,22 @@ type Subject = WorkloadChange | WorseVerdict;
 
 /** Returns a line for each thing that the change will do, with all the workloads that it does that to. */
 export function describeChanges({ changes = [] }: CheckResult): string[] {
-  return linesOf(changes, (own) => own.map(({ message }) => message).join('; '));
+  return linesOf(changes, describeEffects);
+}
+
+/** Says what the change does to one workload. */
+export function describeEffects(own: readonly WorkloadChange[]): string {
+  return own.map(({ message }) => message).join('; ');
 }
 
 /** Returns a line for each way in which the verdicts of workloads that were there before got worse. */
-export function describeWorse({ newOnly }: CheckResult): string[] {
-  const worse = newOnly?.worse.filter(({ from }) => from !== undefined) ?? [];
-  return linesOf(worse, describeSteps);
+export function describeWorse(result: CheckResult): string[] {
+  return linesOf(fallenVerdictsOf(result), describeSteps);
+}
+
+/** Leaves out the verdicts of new workloads, which have not fallen from anything. */
+export function fallenVerdictsOf({ newOnly }: CheckResult): WorseVerdict[] {
+  return newOnly?.worse.filter(({ from }) => from !== undefined) ?? [];
 }
 
 /** Says how the verdicts of one workload got worse. */

@@ -1,14 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { CAUSE_WORDS } from '../drill/log.ts';
-import type {
-  Diagnosis,
-  DrillEvent,
-  DrillResult,
-  LoadStep,
-  Loss,
-  PeakFigures,
-  RestartFigures,
-} from '../drill/result.ts';
+import type { Diagnosis, DrillEvent, DrillResult, Loss, PeakFigures } from '../drill/result.ts';
+import { describeRecovery, isTroubleEvent, loadRowOf, measurementsOf } from './drill-wording.ts';
 import { paragraphs, printable, type Terminal } from './terminal.ts';
 import { drillTimelineLines } from './text/drill-timeline.ts';
 
@@ -35,36 +28,12 @@ export function formatDrill(result: DrillResult, terminal: Terminal): string {
   ]);
 }
 
-export function measurementsOf({
-  enough,
-  restart,
-  front,
-  protocol,
-  outcome,
-}: DrillResult): string[] {
-  return [
-    ...(front ? [describeFront(front, protocol)] : []),
-    ...(enough ? [describeTimings(enough, outcome === 'fails')] : []),
-    ...(restart ? describeRestart(restart) : []),
-  ];
-}
-
-export function isTrouble({ type }: Pick<DrillEvent, 'type'>): boolean {
-  return type === 'lost' || type === 'killed' || type === 'probe-failed';
-}
-
-export function describeRecovery({ recoverySeconds }: PeakFigures): string {
-  return recoverySeconds === undefined
-    ? 'It did not recover.'
-    : `It was well ${recoverySeconds} s after the load had gone.`;
-}
-
 function eventLines(events: readonly DrillEvent[], terminal: Terminal): string[] {
   const candidates = events.length > MOST_EVENTS ? withoutRepeatedLosses(events) : events;
   const shown = candidates.slice(0, MOST_EVENTS);
   const lines = shown.map(({ atSeconds, type, message }) => {
     const line = `${atSeconds.toFixed(1).padStart(7)} s  ${printable(message)}`;
-    return isTrouble({ type }) ? terminal.paint('red', line) : line;
+    return isTroubleEvent({ type }) ? terminal.paint('red', line) : line;
   });
   return events.length > shown.length
     ? [...lines, `  and ${events.length - shown.length} more; --format json has them all`]
@@ -85,10 +54,6 @@ function lossLine({ count, cause, example }: Loss): string {
   return printable(`${String(count).padStart(7)}  ${CAUSE_WORDS[cause]} (${example})`);
 }
 
-export function loadRowOf({ clients, rate, medianMs, p99Ms, shed, lost, restarts }: LoadStep) {
-  return [clients, rate, medianMs, p99Ms, shed, lost, restarts];
-}
-
 function loadLines(peak: PeakFigures): string[] {
   const row = (cells: readonly (string | number)[]) =>
     cells.map((cell) => String(cell).padStart(10)).join('');
@@ -97,44 +62,6 @@ function loadLines(peak: PeakFigures): string[] {
     ...peak.steps.map(loadRowOf).map(row),
     `  ${describeRecovery(peak)}`,
   ];
-}
-
-function describeFront(
-  { name, keepsConnections, lagSeconds }: NonNullable<DrillResult['front']>,
-  protocol: DrillResult['protocol'],
-): string {
-  const open = keepsConnections ? 'and keeps open ones with it' : 'and then leaves it alone';
-  const sent = keepsConnections ? 'new connections' : 'requests';
-  return `The traffic was ${protocol}, through ${name}, which sends ${sent} to a stopping pod for ${lagSeconds} s, ${open}.`;
-}
-
-/** @param hasFailed Then the timings are needed, but the diagnoses may ask for more. */
-function describeTimings(
-  { preStopSeconds, graceSeconds }: NonNullable<DrillResult['enough']>,
-  hasFailed: boolean,
-): string {
-  if (graceSeconds === undefined)
-    return 'No grace period was seen to be enough, since it never exited by itself.';
-  const hook = preStopSeconds === 0 ? 'no preStop sleep' : `a preStop sleep of ${preStopSeconds} s`;
-  return hasFailed
-    ? `Besides any other fix, it needs ${hook}, and a grace period of ${graceSeconds} s.`
-    : `It needs ${hook}, and a grace period of ${graceSeconds} s is enough.`;
-}
-
-function describeRestart({
-  startSeconds,
-  allowedSeconds,
-  unreadyAfterSeconds,
-  restartedAfterSeconds,
-}: RestartFigures): string[] {
-  return [
-    startSeconds !== undefined &&
-      `It answered after ${startSeconds} s${allowedSeconds === undefined ? '' : `, of the ${allowedSeconds} s that its probes allow`}.`,
-    unreadyAfterSeconds !== undefined &&
-      `Frozen, it failed its readiness probe after ${unreadyAfterSeconds} s.`,
-    restartedAfterSeconds !== undefined &&
-      `Frozen, it failed its liveness probe after ${restartedAfterSeconds} s.`,
-  ].filter((line) => line !== false);
 }
 
 function diagnosisLines({ message, output, rule, fix }: Diagnosis, terminal: Terminal): string[] {

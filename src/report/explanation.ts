@@ -5,7 +5,7 @@ const EXAMPLE_NOTE =
   'Examples show only the fields that matter. Lines marked - fire the rule, and lines marked + are what to write instead.';
 
 /** Returns the first sentence of the rule's description. */
-export function summaryOf({ what }: Rule): string {
+export function ruleSummaryOf({ what }: Rule): string {
   return what.split(/(?<=\.) (?=[A-Z])/)[0] ?? what;
 }
 
@@ -30,7 +30,7 @@ export function formatRuleList(rules: readonly Rule[], terminal: Terminal): stri
     terminal.paint('bold', operation),
     ...group.flatMap((rule) => [
       `  ${rule.id}  ${terminal.paint('dim', rule.severities.join(', '))}`,
-      ...terminal.wrap(summaryOf(rule), '      '),
+      ...terminal.wrap(ruleSummaryOf(rule), '      '),
     ]),
     '',
   ]);
@@ -58,7 +58,7 @@ export function formatExplanation(rule: Rule, terminal: Terminal): string {
 export function formatRuleReference(rules: readonly Rule[]): string {
   const rows = rules.map(
     (rule) =>
-      `| [${rule.id}](#${rule.id}) | ${rule.operation} | ${rule.severities.join(', ')} | ${summaryOf(rule)} |`,
+      `| [${rule.id}](#${rule.id}) | ${rule.operation} | ${rule.severities.join(', ')} | ${ruleSummaryOf(rule)} |`,
   );
   const sections = byOperation(rules).flatMap(([operation, group]) => [
     `## ${operation}`,

@@ -3,7 +3,7 @@ import type { Finding } from '../check/result.ts';
 import type { Severity } from '../rules/rule.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
-import { byDesignIn, plain, summaryOf, unseenIn } from './ci/wording.ts';
+import { byDesignLinesOf, encodable, summaryOf, unseenLinesOf } from './ci/wording.ts';
 import { formatLocation } from './terminal.ts';
 
 const COMMANDS: Readonly<Record<Severity, string>> = {
@@ -21,8 +21,8 @@ export function formatGithub(report: CheckReport): string {
   const notices = {
     'Worse than before': describeWorse(report.result),
     'What the change will do': describeChanges(report.result),
-    'At risk or down, without a finding': byDesignIn(report.result),
-    'Not seen by seatrial': unseenIn(report.result),
+    'At risk or down, without a finding': byDesignLinesOf(report.result),
+    'Not seen by seatrial': unseenLinesOf(report.result),
   };
   return [
     // GitHub shows only the first few annotations of a step.
@@ -65,7 +65,7 @@ function annotation(
 }
 
 function escapeData(text: string): string {
-  return plain(text).replaceAll('%', '%25');
+  return encodable(text).replaceAll('%', '%25');
 }
 
 function escapeProperty(text: string): string {

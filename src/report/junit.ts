@@ -3,7 +3,7 @@ import type { Problem } from '../base/problem.ts';
 import type { Finding, WorkloadResult } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
-import { byDesignIn, plain, unseenIn } from './ci/wording.ts';
+import { byDesignLinesOf, encodable, unseenLinesOf } from './ci/wording.ts';
 import { describeCoverage } from './notes.ts';
 import { isClear } from './summary.ts';
 import { formatLocation, Terminal } from './terminal.ts';
@@ -37,8 +37,8 @@ export function formatJunit({ result }: CheckReport): string {
     ...findings.map((finding) => findingCase(finding, false)),
     ...(baseline?.known ?? []).map((finding) => findingCase(finding, true)),
     ...workloads.filter(isClear).map(workloadCase),
-    ...byDesignIn(result).map((name) => skippedCase('by-design', name, 'Without a finding')),
-    ...unseenIn(result).map((name) => skippedCase('unseen', name, 'Not seen')),
+    ...byDesignLinesOf(result).map((name) => skippedCase('by-design', name, 'Without a finding')),
+    ...unseenLinesOf(result).map((name) => skippedCase('unseen', name, 'Not seen')),
   ];
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
@@ -88,7 +88,7 @@ function suiteLines(suite: string, cases: readonly TestCase[]): string[] {
   return [
     `  <testsuite${attributes({ name: suite, ...countsOf(cases), skipped })}>`,
     // GitLab keeps only one of the cases that have the same name.
-    ...[...groupBy(cases, ({ name }) => plain(name))].flatMap(([name, alike]) =>
+    ...[...groupBy(cases, ({ name }) => encodable(name))].flatMap(([name, alike]) =>
       alike.flatMap((each, index) =>
         caseLines({ ...each, suite, name: index === 0 ? name : `${name} (${index + 1})` }),
       ),
@@ -128,7 +128,7 @@ function attributes(values: Attributes): string {
 }
 
 function escape(text: string): string {
-  return plain(text)
+  return encodable(text)
     .replaceAll('&', '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;')

@@ -12,7 +12,7 @@ import { nameOf } from '../rules/wording.ts';
 import { type Adoption, totalOf } from '../track/adoption.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
-import { byDesignIn, summaryOf, unseenIn } from './ci/wording.ts';
+import { byDesignLinesOf, summaryOf, unseenLinesOf } from './ci/wording.ts';
 import { indentOfEntries } from './entry-indent.ts';
 import { fixCommandOf } from './fixable.ts';
 import { code, codeBlock, codeInCell, prose, wholeCode } from './markdown/inert.ts';
@@ -51,7 +51,7 @@ export function formatMarkdown(report: CheckReport): string {
     section('### Worse than before\n\n', describeWorse(report.result), bullet),
     section('### What the change will do\n\n', describeChanges(report.result), bullet),
     section('### Findings\n\n', findings, (each) => findingItem(each, report)),
-    section('### Without a finding\n\n', byDesignIn(report.result), bullet),
+    section('### Without a finding\n\n', byDesignLinesOf(report.result), bullet),
     section('### Fixed since the baseline\n\n', baseline?.fixed ?? [], fixedItem),
     section(
       '<details><summary>Known from the baseline</summary>\n\n',
@@ -59,7 +59,7 @@ export function formatMarkdown(report: CheckReport): string {
       knownItem,
       '</details>\n\n',
     ),
-    section('### Not seen\n\n', unseenIn(report.result), bullet),
+    section('### Not seen\n\n', unseenLinesOf(report.result), bullet),
     adoptionTable(report.adoption),
   ];
   return `${`${title}${fitSections(sections, MOST_BYTES - Buffer.byteLength(title))}`.trimEnd()}\n`;

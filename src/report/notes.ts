@@ -47,7 +47,7 @@ interface Noted {
   readonly note: VerdictNote;
 }
 
-/** Those that got a verdict from it come first, since a long list is cut. */
+/** Names the workloads of a note. Those that got a verdict from it come first, since a long list is cut. */
 function subjectsOf(noted: readonly Noted[]): string[] {
   const isCovered = ({ note }: Noted) => Number(note.operations.length === 0);
   const byName = groupBy(
@@ -108,4 +108,11 @@ export function unseenBesideNotes(
 ): UnseenEntry[] {
   const noted = new Map(groups.map(({ reason, subjects }) => [reason, new Set(subjects)]));
   return entries.filter(({ reason, subject }) => !noted.get(reason)?.has(subject));
+}
+
+/** Returns one sentence for each reason why something was not seen, which names at most `most` subjects. */
+export function describeUnseenEntries(entries: readonly UnseenEntry[], most: number): string[] {
+  return [...groupBy(entries, ({ reason }) => reason)].map(
+    ([reason, alike]) => `${reason}: ${list(unique(alike.map(({ subject }) => subject)), most)}`,
+  );
 }

@@ -3,7 +3,7 @@ import { type CheckResult, VERDICTS } from '../check/result.ts';
 import { OPERATIONS, SEVERITIES } from '../rules/rule.ts';
 import { adoptionOf } from '../track/adoption.ts';
 import type { CheckReport } from './check-report.ts';
-import { plain } from './ci/wording.ts';
+import { encodable } from './ci/wording.ts';
 
 const STANDINGS = ['complying', 'failing', 'unseen'] as const;
 
@@ -102,7 +102,7 @@ function gauge(name: string, help: string, samples: readonly Sample[]): string {
 
 function formatLabels(labels: Labels): string {
   const pairs = Object.entries(labels).map(
-    ([name, value]) => `${name}="${plain(value).replaceAll(/["\\]/g, '\\$&')}"`,
+    ([name, value]) => `${name}="${encodable(value).replaceAll(/["\\]/g, '\\$&')}"`,
   );
   return pairs.length > 0 ? `{${pairs.join(',')}}` : '';
 }

@@ -8,8 +8,8 @@ import { type Rule, SEVERITIES, type Severity } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
 import type { CheckReport } from './check-report.ts';
 import { fingerprintsOf } from './ci/fingerprints.ts';
-import { byDesignIn, plain, unseenIn } from './ci/wording.ts';
-import { formatExplanation, summaryOf } from './explanation.ts';
+import { byDesignLinesOf, encodable, unseenLinesOf } from './ci/wording.ts';
+import { formatExplanation, ruleSummaryOf } from './explanation.ts';
 import { describeCoverage } from './notes.ts';
 import { Terminal } from './terminal.ts';
 
@@ -42,7 +42,7 @@ export function formatSarif({ result }: CheckReport): string {
   // Copies of a finding are numbered, and an alert keeps its number whether or not they are shown.
   const fingerprints = fingerprintsOf([...result.findings, ...known]);
   const results = findings.map((finding) => ({
-    ruleId: plain(finding.rule),
+    ruleId: encodable(finding.rule),
     ruleIndex: rules.findIndex(({ id }) => id === finding.rule),
     ...resultOf(finding),
     // GitHub matches alerts by this key alone.
@@ -59,11 +59,11 @@ export function formatSarif({ result }: CheckReport): string {
           ...omissionsOf(worstFirst.slice(MOST_RESULTS), known),
           ...[
             describeCoverage(result) ?? [],
-            byDesignIn(result),
-            unseenIn(result).map((what) => `Not seen: ${what}`),
+            byDesignLinesOf(result),
+            unseenLinesOf(result).map((what) => `Not seen: ${what}`),
           ]
             .flat()
-            .map((text) => ({ level: 'note', message: { text: literal(text) } })),
+            .map((text) => ({ level: 'note', message: { text: sarifText(text) } })),
         ],
       },
     ],
@@ -79,7 +79,7 @@ function descriptorOf(rule: Rule) {
   return {
     id,
     name: id.replaceAll(/(?:^|-)(.)/g, (_, initial: string) => initial.toUpperCase()),
-    shortDescription: { text: summaryOf(rule) },
+    shortDescription: { text: ruleSummaryOf(rule) },
     fullDescription: { text: what },
     help: {
       text: formatExplanation(rule, new Terminal(Infinity)),
@@ -99,10 +99,10 @@ function resultOf(finding: Finding) {
   const { severity, message, detail, help, location, excerpt, label, object } = finding;
   const related = finding.related.slice(0, MOST_LOCATIONS - 1);
   const lines = [
-    literal(detail === undefined ? message : `${message} ${detail}`),
+    sarifText(detail === undefined ? message : `${message} ${detail}`),
     // GitHub shows a related location only where the message links to it.
-    ...related.map((each, index) => `See: [${literal(each.message)}](${index + 1})`),
-    `Help: ${literal(help)}`,
+    ...related.map((each, index) => `See: [${sarifText(each.message)}](${index + 1})`),
+    `Help: ${sarifText(help)}`,
   ];
   return {
     level: LEVELS[severity],
@@ -110,14 +110,14 @@ function resultOf(finding: Finding) {
     locations: [
       {
         ...placeOf({ location, excerpt, message: label }),
-        logicalLocations: [{ fullyQualifiedName: plain(nameOf(object)), kind: 'resource' }],
+        logicalLocations: [{ fullyQualifiedName: encodable(nameOf(object)), kind: 'resource' }],
       },
     ],
     relatedLocations: related.map((each, index) => ({ id: index + 1, ...placeOf(each) })),
     properties: {
       operation: finding.operation,
-      owners: finding.owners.map(plain),
-      units: finding.units.map(plain),
+      owners: finding.owners.map(encodable),
+      units: finding.units.map(encodable),
       fix: finding.fix,
     },
   };
@@ -138,7 +138,7 @@ function omissionsOf(cut: readonly Finding[], known: readonly Finding[]) {
 function notificationOf({ message, location }: Problem) {
   return {
     level: 'error',
-    message: { text: literal(message) },
+    message: { text: sarifText(message) },
     locations: location && [{ physicalLocation: physicalLocationOf(location) }],
   };
 }
@@ -146,7 +146,7 @@ function notificationOf({ message, location }: Problem) {
 function placeOf({ location, excerpt, message }: RelatedLocation) {
   return {
     physicalLocation: physicalLocationOf(location, excerpt?.length),
-    message: { text: literal(message) },
+    message: { text: sarifText(message) },
   };
 }
 
@@ -175,8 +175,8 @@ function encodePath(path: string): string {
 }
 
 /** Escapes brackets and braces, which make links and placeholders in a SARIF message. */
-function literal(text: string): string {
-  return plain(text)
+function sarifText(text: string): string {
+  return encodable(text)
     .replaceAll(/[\\[\]]/g, '\\$&')
     .replaceAll(/[{}]/g, '$&$&');
 }

@@ -1,15 +1,7 @@
-import { groupBy, unique } from '../base/collections.ts';
+import { unique } from '../base/collections.ts';
 import { formatDuration } from '../base/duration.ts';
-import { count, list } from '../base/words.ts';
-import { hasOutage } from '../simulate/exit-code.ts';
-import type {
-  AutoscalerForecast,
-  NodeHold,
-  RefusedPod,
-  RolloutFigures,
-  SimulationResult,
-} from '../simulate/result.ts';
-import { formatNodeNames } from '../simulate/wording.ts';
+import { count } from '../base/words.ts';
+import type { AutoscalerForecast, RolloutFigures, SimulationResult } from '../simulate/result.ts';
 import { describeObstacles } from '../world/scheduling-report.ts';
 import {
   type Blocked,
@@ -18,8 +10,18 @@ import {
   titleOfWorkload,
   type Unschedulable,
 } from '../world/troubles.ts';
+import { describeUnseenEntries } from './notes.ts';
 import { outageRows, outageSections } from './outage.ts';
-import { paragraphs, type Style, type Terminal } from './terminal.ts';
+import {
+  describeBlocked,
+  describeFlag,
+  describeHold,
+  describeRefusal,
+  describeRisk,
+  troublesToList,
+  verdictOf,
+} from './simulation-wording.ts';
+import { paragraphs, type Terminal } from './terminal.ts';
 import { outageTable } from './text/outage-table.ts';
 import { timelineLines } from './text/timeline.ts';
 import { tellingSteps, troubleFirst } from './trouble-first.ts';
@@ -57,7 +59,7 @@ export function formatSimulation(result: SimulationResult, terminal: Terminal): 
     ...outageSections(rows).map((section) =>
       terminal.section(
         section.title,
-        capped(section.rows, ({ sentence }) => bullet(sentence)),
+        cappedLines(section.rows, ({ sentence }) => bullet(sentence)),
       ),
     ),
     // Neither this list nor the changes are capped, since planning an upgrade needs them all.
@@ -65,50 +67,26 @@ export function formatSimulation(result: SimulationResult, terminal: Terminal): 
       'Blocked',
       blocked.flatMap((each) => blockedLines(each, terminal)),
     ),
-    terminal.section('Refused by the kubelet', capped(refused.map(describeRefusal), bullet)),
+    terminal.section('Refused by the kubelet', cappedLines(refused.map(describeRefusal), bullet)),
     terminal.section(
       'Left Pending',
-      capped(pendingToShow({ ...result, unschedulable }), (each) => pendingLines(each, terminal)),
+      cappedLines(pendingToShow({ ...result, unschedulable }), (each) =>
+        pendingLines(each, terminal),
+      ),
     ),
-    terminal.section('Downtime', capped(downtime.map(describeDowntime), bullet)),
-    terminal.section('Risks', capped(result.risks.map(describeRisk), bullet)),
+    terminal.section('Downtime', cappedLines(downtime.map(describeDowntime), bullet)),
+    terminal.section('Risks', cappedLines(result.risks.map(describeRisk), bullet)),
     terminal.section('Pods', rollout?.replicas ? terminal.bullets(describeRollout(rollout)) : []),
     terminal.section('Autoscaler', autoscaler ? autoscalerLines(autoscaler, terminal) : []),
     terminal.section('kubectl drain needs', terminal.bullets(flags.map(describeFlag))),
-    terminal.section('Not scaled down', capped(unremovable.map(describeHold), bullet)),
+    terminal.section('Not scaled down', cappedLines(unremovable.map(describeHold), bullet)),
     terminal.section('To change', terminal.bullets(result.changes)),
-    terminal.section('Not seen', terminal.bullets(describeLeftOut(result, MOST_ITEMS))),
+    terminal.section(
+      'Not seen',
+      terminal.bullets(describeUnseenEntries(result.unseen, MOST_ITEMS)),
+    ),
     assumed.map((line) => terminal.paint('dim', line)),
   ]);
-}
-
-export function verdictOf(result: SimulationResult): [string, Style] {
-  const { outcome, likely } = result;
-  if (result.operation === 'outage') {
-    if (outcome === 'blocked') return likely ? ['down', 'red'] : ['may be down', 'yellow'];
-    if (!likely) return ['may survive', 'yellow'];
-    return result.downtime.length > 0 ? ['degraded', 'yellow'] : ['survives', 'green'];
-  }
-  if (outcome === 'blocked') return likely ? ['blocked', 'red'] : ['may be blocked', 'yellow'];
-  if (hasOutage(result)) return ['outage', 'red'];
-  return likely ? ['completes', 'green'] : ['may complete', 'yellow'];
-}
-
-/** Leaves out what the sections of an outage already say. */
-export function troublesToList(
-  result: SimulationResult,
-): Pick<SimulationResult, 'blocked' | 'unschedulable' | 'downtime'> {
-  if (!result.outages) return result;
-  const told = new Set(result.outages.flatMap(({ workloads }) => workloads.map(keyOf)));
-  const unschedulable = result.unschedulable.filter((each) => !told.has(keyOf(each)));
-  return { blocked: [], unschedulable, downtime: [] };
-}
-
-/** Returns one sentence for each kind of thing that was not seen, which names at most `most` of them. */
-export function describeLeftOut({ unseen }: SimulationResult, most: number): string[] {
-  return [...groupBy(unseen, ({ reason }) => reason)].map(
-    ([reason, alike]) => `${reason}: ${list(unique(alike.map(({ subject }) => subject)), most)}`,
-  );
 }
 
 /** In a rollout or restart, leaves out Pending pods that are already listed under "Blocked". */
@@ -118,34 +96,16 @@ function pendingToShow({ operation, blocked, unschedulable }: SimulationResult) 
   return unschedulable.filter((each) => !listed.has(keyOf(each)));
 }
 
-export function describeRisk(risk: SimulationResult['risks'][number]): string {
-  return `${titleOfWorkload(risk)} ${risk.reason}`;
-}
-
-export function describeFlag({ flag, reason }: { flag: string; reason: string }): string {
-  return `${flag}, which ${reason}`;
-}
-
-export function describeHold(hold: NodeHold): string {
-  const { autoscaler, nodes, certain, reason } = hold;
-  const name = autoscaler === 'karpenter' ? 'Karpenter' : 'The cluster autoscaler';
-  return `${name} ${certain ? 'cannot' : 'may not'} remove ${formatNodeNames(nodes)}, because of ${titleOfWorkload(hold)}: ${reason}`;
-}
-
-export function describeRefusal({ pod, node, status, reason }: RefusedPod): string {
-  return `${pod} on ${node}: ${status}, since ${reason}`;
-}
-
 function autoscalerLines({ summary, steps }: AutoscalerForecast, terminal: Terminal): string[] {
   return [
     ...terminal.wrap(summary, '  '),
-    ...capped(steps, ({ atSeconds, replicas, utilisationPercent }) => [
+    ...cappedLines(steps, ({ atSeconds, replicas, utilisationPercent }) => [
       `${formatDuration(atSeconds).padStart(13)}  ${count(replicas, 'replica')} at ${utilisationPercent}%`,
     ]),
   ];
 }
 
-function capped<Item>(items: readonly Item[], linesOf: (item: Item) => string[]): string[] {
+function cappedLines<Item>(items: readonly Item[], linesOf: (item: Item) => string[]): string[] {
   const rest = items.length - MOST_ITEMS;
   return [
     ...items.slice(0, MOST_ITEMS).flatMap(linesOf),
@@ -167,13 +127,6 @@ function stepLines(result: SimulationResult, terminal: Terminal): string[] {
   const omitted = steps.length - shown.length;
   if (omitted === 0) return lines;
   return [...lines, `  and ${count(omitted, 'other step')}; --format json has them all`];
-}
-
-export function describeBlocked(blocked: Blocked): string {
-  const { nodes, certain, likely, reason } = blocked;
-  const doubt = likely ? ' is blocked in every trial' : ' may be blocked';
-  const place = nodes.length > 0 ? ` on ${formatNodeNames(nodes)}` : '';
-  return `${titleOfWorkload(blocked)}${place}${certain ? '' : doubt}: ${reason}.`;
 }
 
 function blockedLines(blocked: Blocked, terminal: Terminal): string[] {

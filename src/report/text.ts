@@ -1,16 +1,17 @@
-import { groupBy } from '../base/collections.ts';
-import type { Problem } from '../base/problem.ts';
 import { count, list } from '../base/words.ts';
+import type { BaselineComparison } from '../check/result.ts';
+import { nameOf } from '../rules/wording.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
 import { fixableNotesOf } from './fixable.ts';
 import { summaryNotesOf, talliesOf } from './summary.ts';
-import { formatLocation, paragraphs, type Terminal } from './terminal.ts';
+import { paragraphs, type Terminal } from './terminal.ts';
+import { adoptionLines } from './text/adoption.ts';
 import { SEVERITY_STYLES } from './text/finding.ts';
 import { findingBlocks } from './text/findings.ts';
 import { imageLines } from './text/images.ts';
-import { adoptionLines, fixedLines, trendLines } from './text/progress.ts';
 import { tableLines } from './text/table.ts';
+import { trendLines } from './text/trend.ts';
 import { describeByDesign, describeUnseen } from './text/unseen.ts';
 
 const MOST_RULES_IN_FULL = 5;
@@ -33,23 +34,6 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
     trendLines(history, terminal),
     summaryLines(report, terminal),
   ]);
-}
-
-/** Formats problems for stderr. A cause that many files share, such as no helm, is given once. */
-export function formatProblems(problems: readonly Problem[], terminal: Terminal): string {
-  return paragraphs(
-    [...groupBy(problems, ({ message }) => message)].map(([message, alike]) => {
-      const places = list(
-        alike.flatMap(({ location }) => (location ? formatLocation(location) : [])),
-      );
-      const [first = '', ...rest] = terminal.wrap(places || message, 'problem  ', '  ');
-      return [
-        first.replace('problem', (word) => terminal.paint('red', word)).trimEnd(),
-        ...rest,
-        ...(places ? terminal.wrap(message, '  ') : []),
-      ];
-    }),
-  );
 }
 
 function summaryLines(report: CheckReport, terminal: Terminal): string[] {
@@ -79,5 +63,15 @@ function summaryLines(report: CheckReport, terminal: Terminal): string[] {
     ...(newOnly ? terminal.wrap(newOnly) : []),
     ...(coverage ? [coverage] : []),
     ...terminal.wrapStyled('dim', notes.filter(Boolean).join(' ')),
+  ];
+}
+
+function fixedLines(baseline: BaselineComparison | undefined, terminal: Terminal): string[] {
+  if (!baseline?.fixed.length) return [];
+  return [
+    terminal.paintBold('green', 'Fixed since the baseline'),
+    ...baseline.fixed.flatMap(({ rule, object, file }) =>
+      terminal.wrap(`${rule}: ${nameOf(object)} in ${file}`, '  ', '    '),
+    ),
   ];
 }

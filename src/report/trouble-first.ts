@@ -6,7 +6,7 @@ import { keyOf, type WorkloadReference } from '../world/troubles.ts';
 
 const TROUBLE_STEPS = new Set<Step['type']>(['blocked', 'refused', 'timeout', 'preempted']);
 
-export function isTrouble({ type }: Step): boolean {
+export function isTroubleStep({ type }: Step): boolean {
   return TROUBLE_STEPS.has(type);
 }
 
@@ -22,10 +22,12 @@ export function tellingSteps(result: SimulationResult): Step[] {
   const blocked = new Set(result.blocked.map(keyOf));
   const rankOf = (step: Step) => {
     if (step === headline) return 0;
-    return blocked.has(ownerOf(step)) || (headline?.node && step.node === headline.node) ? 1 : 2;
+    return blocked.has(workloadKeyOf(step)) || (headline?.node && step.node === headline.node)
+      ? 1
+      : 2;
   };
   return result.steps
-    .filter((step) => step === headline || isTrouble(step))
+    .filter((step) => step === headline || isTroubleStep(step))
     .toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
@@ -37,14 +39,14 @@ export function troubleFirst(result: SimulationResult): Lane[] {
 }
 
 /** Whether a pod or node is held up at some time, or a pod ends badly. */
-export function isTroubled({ spans, workload }: Lane): boolean {
+export function isTroubledLane({ spans, workload }: Lane): boolean {
   const endsBadly =
     workload !== undefined &&
     /^(pending|finished|lost|terminating)$/.test(spans.at(-1)?.state ?? '');
   return endsBadly || spans.some(({ state }) => state === 'blocked');
 }
 
-function ownerOf({ namespace = '', workload = '' }: Partial<WorkloadReference>): string {
+function workloadKeyOf({ namespace = '', workload = '' }: Partial<WorkloadReference>): string {
   return keyOf({ namespace, workload });
 }
 
@@ -52,7 +54,7 @@ function nodesInOrder({ timeline, steps, blocked }: SimulationResult): Lane[] {
   const rankOf = ranking([
     ...steps.filter(({ type }) => type === 'timeout').map(({ node }) => node),
     ...blocked.flatMap(({ nodes }) => nodes),
-    ...timeline.filter(isTroubled).map(({ name }) => name),
+    ...timeline.filter(isTroubledLane).map(({ name }) => name),
   ]);
   return timeline.toSorted((a, b) => rankOf(a.name) - rankOf(b.name));
 }
@@ -65,14 +67,15 @@ function podsInOrder({ timeline, blocked, unschedulable, downtime }: SimulationR
       ...unschedulable.filter(({ wasPending }) => !wasPending),
       ...downtime.filter(({ fewestReady }) => fewestReady === 0),
       ...downtime,
-      ...timeline.filter(isTroubled),
-    ].map(ownerOf),
+      ...timeline.filter(isTroubledLane),
+    ].map(workloadKeyOf),
   );
   const stuckOn = new Set(
     blocked.flatMap((each) => each.nodes.map((node) => `${keyOf(each)} ${node}`)),
   );
-  const isStuck = (lane: Lane) => stuckOn.has(`${ownerOf(lane)} ${lane.node}`) && isTroubled(lane);
-  return [...groupBy(timeline, ownerOf)]
+  const isStuck = (lane: Lane) =>
+    stuckOn.has(`${workloadKeyOf(lane)} ${lane.node}`) && isTroubledLane(lane);
+  return [...groupBy(timeline, workloadKeyOf)]
     .toSorted(([a], [b]) => rankOf(a) - rankOf(b) || compareText(a, b))
     .flatMap(([, pods]) => pods.toSorted((a, b) => Number(isStuck(b)) - Number(isStuck(a))));
 }

@@ -6,7 +6,7 @@ import { printable, Terminal } from '../terminal.ts';
 import { describeByDesign, describeUnseen } from '../text/unseen.ts';
 
 /** Like `printable`, but also replaces the code points that UTF-8 or XML cannot hold. */
-export function plain(text: string): string {
+export function encodable(text: string): string {
   return printable(text).replaceAll(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 }
 
@@ -17,21 +17,21 @@ export function summaryOf(report: CheckReport): string {
   );
   const counts = list(talliesOf(report).map(({ text }) => text));
   const total = `${counts} in ${count(report.result.workloads.length, 'workload')}.`;
-  return plain(
+  return encodable(
     [incomplete, total, newOnly, coverage, baseline, ignored, versions].filter(Boolean).join(' '),
   );
 }
 
 /** The items that the text report lists under "Not seen", each on one line. */
-export function unseenIn(result: CheckResult): string[] {
+export function unseenLinesOf(result: CheckResult): string[] {
   return describeUnseen(result).flatMap(onOneLine);
 }
 
 /** The items that the text report lists under "Without a finding", each on one line. */
-export function byDesignIn(result: CheckResult): string[] {
+export function byDesignLinesOf(result: CheckResult): string[] {
   return describeByDesign(result).flatMap(onOneLine);
 }
 
 function onOneLine(text: string): string[] {
-  return new Terminal(Infinity).wrap(text).map(plain);
+  return new Terminal(Infinity).wrap(text).map(encodable);
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/collections.ts';
 import type { CheckResult, WorkloadChange, WorseVerdict } from '../../check/result.ts';
 import { nameOf } from '../../rules/wording.ts';
 import { environmentOf } from '../../sources/environment-name.ts';
-import { describeNewOnly, describeSteps } from '../changes.ts';
+import { describeEffects, describeNewOnly, describeSteps, fallenVerdictsOf } from '../changes.ts';
 import type { ChangeEntry, Comparison } from './check-page.ts';
 import { environmentNamedBy, idOf, type WorkloadRows } from './workload-rows.ts';
 
@@ -42,7 +42,7 @@ export function comparisonOf(result: CheckResult, rows: WorkloadRows): Compariso
     });
   return {
     newOnly: newOnly && { against: newOnly.against, note: describeNewOnly(result) ?? '' },
-    changes: entriesOf(changes, (own) => own.map(({ message }) => message).join('; ')),
-    worse: entriesOf(newOnly?.worse.filter(({ from }) => from !== undefined) ?? [], describeSteps),
+    changes: entriesOf(changes, describeEffects),
+    worse: entriesOf(fallenVerdictsOf(result), describeSteps),
   };
 }

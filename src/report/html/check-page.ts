@@ -24,7 +24,7 @@ export interface CheckPage {
   readonly fixed: readonly Remark[];
   readonly ignored: readonly Remark[];
   readonly problems: readonly Remark[];
-  readonly gaps: readonly Remark[];
+  readonly unseen: readonly Remark[];
   readonly dockerfiles: readonly Remark[];
   /** The runs of the history, oldest first. */
   readonly runs: readonly RunEntry[];
@@ -48,7 +48,7 @@ export interface WorkloadEntry {
   readonly namespace: string;
   readonly name: string;
   readonly unit: string;
-  /** It is absent if nothing deploys the unit, and its place names no environment. */
+  /** The environment is absent if nothing deploys the unit, and its place names no environment. */
   readonly environment?: string;
   readonly owner: string;
   readonly repository?: string;
@@ -100,7 +100,7 @@ export interface FindingEntry extends Occurrence {
   readonly lines: readonly SourceLine[];
   readonly processes?: readonly { readonly command: string; readonly stopsSignal: boolean }[];
   readonly help: string;
-  /** It is set only if `fix` is sure to make the fix. */
+  /** The kind of fix, but only if `seatrial fix` is sure to make it. */
   readonly fix?: 'safe' | 'unsafe';
   /** The command that mends this finding alone or, without `fix`, shows whether it can. */
   readonly fixCommand?: string;
@@ -108,7 +108,7 @@ export interface FindingEntry extends Occurrence {
   readonly isKnown: boolean;
   /** For a finding that several units share: how it reads in each. */
   readonly occurrences?: readonly Occurrence[];
-  /** Once it is narrowed to a view: how many workloads outside that view have it too. */
+  /** For a finding that is narrowed to a view: how many workloads outside that view have it too. */
   readonly elsewhere?: number;
 }
 
@@ -126,7 +126,7 @@ export interface SourceLine {
 
 /** What `--against` found. */
 export interface Comparison {
-  /** It is set if the report has only what is new or worse. */
+  /** The comparison with the earlier version, if the report has only what is new or worse. */
   readonly newOnly?: { readonly against: string; readonly note: string };
   readonly changes: readonly ChangeEntry[];
   readonly worse: readonly ChangeEntry[];
@@ -151,7 +151,7 @@ export interface Remark {
 export interface RunEntry extends RunCounts {
   readonly at: string;
   readonly isPartial: boolean;
-  /** Whether it can be compared with the last run, because neither hides what the other saw. */
+  /** Whether this run can be compared with the last run, because neither hides what the other saw. */
   readonly isComparable: boolean;
   readonly owners: readonly (readonly [owner: string, counts: RunCounts])[];
 }

@@ -1,7 +1,7 @@
 import { CAUSE_WORDS, killedPodsIn } from '../../drill/log.ts';
 import type { DrillEvent, DrillResult, WorkerFigures } from '../../drill/result.ts';
 import { CLEAN_ENDING } from '../../drill/worker/diagnose-worker.ts';
-import { describeRecovery, isTrouble, loadRowOf, measurementsOf } from '../drill.ts';
+import { describeRecovery, isTroubleEvent, loadRowOf, measurementsOf } from '../drill-wording.ts';
 import { documentOf } from './document.ts';
 import type { EventMark, Figure, Section, Timeline, TrialPage } from './trial-page.ts';
 
@@ -97,7 +97,7 @@ function timelineOf({ seconds, timeline, events, traffic, worker }: DrillResult)
       message: event.message,
       lane: positions.get(event.pod),
       mark: MARKS[event.type],
-      isTrouble: isTrouble(event),
+      isTrouble: isTroubleEvent(event),
     })),
     ...(traffic.intervals.length > 0 && { traffic }),
   };

@@ -9,28 +9,28 @@ import type { CheckPage, Remark } from './check-page.ts';
 /** The parts of a result that the page only lists. */
 export function remarksOf(
   result: CheckResult,
-): Pick<CheckPage, 'fixed' | 'ignored' | 'problems' | 'gaps' | 'dockerfiles'> {
+): Pick<CheckPage, 'fixed' | 'ignored' | 'problems' | 'unseen' | 'dockerfiles'> {
   return {
-    fixed: grouped(
+    fixed: remarksBy(
       result.baseline?.fixed ?? [],
       ({ rule }) => rule,
       ({ object, file }) => `${nameOf(object)} in ${file}`,
     ),
-    ignored: grouped(
+    ignored: remarksBy(
       result.ignored,
       ({ rule, reason }) => `${rule}: ${reason}`,
       ({ object, location }) => `${nameOf(object)} in ${formatLocation(location)}`,
     ),
     problems: problemRemarks(result.problems),
-    gaps: [
+    unseen: [
       ...assumptionsOf(result).map((text) => ({ text, places: [] })),
-      ...grouped(
+      ...remarksBy(
         unseenBesideNotes(result.unseen, noteGroupsOf(result.workloads, 'unseen')),
         ({ reason }) => reason,
         ({ subject }) => subject,
       ).map(({ text, places }) => ({ text, places: unique(places) })),
     ],
-    dockerfiles: grouped(
+    dockerfiles: remarksBy(
       result.images,
       ({ image, by }) =>
         image === undefined
@@ -42,14 +42,14 @@ export function remarksOf(
 }
 
 export function problemRemarks(problems: readonly Problem[]): Remark[] {
-  return grouped(
+  return remarksBy(
     problems,
     ({ message }) => message,
     ({ location }) => location && formatLocation(location),
   );
 }
 
-function grouped<Item>(
+function remarksBy<Item>(
   items: readonly Item[],
   textOf: (item: Item) => string,
   placeOf: (item: Item) => string | undefined,

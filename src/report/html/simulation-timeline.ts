@@ -3,7 +3,7 @@ import { count } from '../../base/words.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
 import type { Lane, Step } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
-import { headlineStepOf, isTrouble, troubleFirst } from '../trouble-first.ts';
+import { headlineStepOf, isTroubleStep, troubleFirst } from '../trouble-first.ts';
 import type { EventMark, Timeline } from './trial-page.ts';
 
 const MARKS: Partial<Record<Step['type'], EventMark>> = {
@@ -44,7 +44,7 @@ export function simulationTimelineOf(result: SimulationResult): Timeline {
       message: step.message,
       lane: laneOf(step),
       mark: MARKS[step.type],
-      isTrouble: isTrouble(step),
+      isTrouble: isTroubleStep(step),
     })),
   };
 }

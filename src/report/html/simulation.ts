@@ -4,17 +4,17 @@ import { hasOutage } from '../../simulate/exit-code.ts';
 import type { SimulationResult } from '../../simulate/result.ts';
 import { describeObstacles } from '../../world/scheduling-report.ts';
 import { type Blocked, titleOfWorkload, type Unschedulable } from '../../world/troubles.ts';
+import { describeUnseenEntries } from '../notes.ts';
 import { gravityOf, impactInBrief, outageRows, outageSections } from '../outage.ts';
 import {
   describeBlocked,
   describeFlag,
   describeHold,
-  describeLeftOut,
   describeRefusal,
   describeRisk,
   troublesToList,
   verdictOf,
-} from '../simulation.ts';
+} from '../simulation-wording.ts';
 import { documentOf } from './document.ts';
 import { problemRemarks } from './remarks.ts';
 import { momentOf, simulationTimelineOf } from './simulation-timeline.ts';
@@ -144,7 +144,7 @@ function sectionsOf(result: SimulationResult): Section[] {
     { title: 'kubectl drain needs', points: flags.map(describeFlag) },
     { title: 'Not scaled down', points: unremovable.map(describeHold) },
     { title: 'To change', points: result.changes },
-    { title: 'Not seen', points: describeLeftOut(result, Infinity) },
+    { title: 'Not seen', points: describeUnseenEntries(result.unseen, Infinity) },
     { title: 'Assumed', points: result.assumptions },
   ];
 }

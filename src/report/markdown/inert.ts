@@ -1,4 +1,4 @@
-import { plain } from '../ci/wording.ts';
+import { encodable } from '../ci/wording.ts';
 
 const MOST_IN_CODE = 200;
 const MOST_IN_PROSE = 1500;
@@ -59,5 +59,5 @@ function mostTicksIn(text: string): number {
 function clip(text: string, most: number): string {
   const short = text.length > most ? `${text.slice(0, most - 1)}…` : text;
   // GitHub's parser knows no code span that opens with more than 80 backticks.
-  return plain(short).replaceAll(/`{20,}/g, '```…');
+  return encodable(short).replaceAll(/`{20,}/g, '```…');
 }

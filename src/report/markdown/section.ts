@@ -29,19 +29,19 @@ export function section<Item>(
 export function fitSections(sections: readonly Section[], room: number): string {
   const filled = sections.filter(({ size }) => size > 0);
   const shortestFirst = filled
-    .map((each) => ({ each, need: Buffer.byteLength(within(each, room)) }))
+    .map((each) => ({ each, need: Buffer.byteLength(renderWithin(each, room)) }))
     .toSorted((a, b) => a.need - b.need);
   const texts = new Map<Section, string>();
   let left = room;
   for (const { each } of shortestFirst) {
-    const text = within(each, left / (filled.length - texts.size));
+    const text = renderWithin(each, left / (filled.length - texts.size));
     texts.set(each, text);
     left -= Buffer.byteLength(text);
   }
   return filled.map((each) => texts.get(each)).join('');
 }
 
-function within({ head, size, itemAt, foot = '' }: Section, room: number): string {
+function renderWithin({ head, size, itemAt, foot = '' }: Section, room: number): string {
   const ending = (omitted: number) =>
     `\n${omitted > 0 ? `_${omitted} more did not fit here._\n\n` : ''}${foot}`;
   let left = room - Buffer.byteLength(`${head}${ending(size)}`);

@@ -26,7 +26,7 @@ export function outageTable(
   rows: readonly OutageRow[],
   terminal: Terminal,
 ): string[] {
-  if (outages.length < 2 || rows.length === 0) return [];
+  if (rows.length === 0) return [];
   const shown = rows.slice(0, MOST_ROWS);
   const columns = outages.map(({ name }, at) => [
     [printable(name), 'bold'] as const,

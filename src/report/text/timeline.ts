@@ -5,10 +5,10 @@ import { count } from '../../base/words.ts';
 import { type Lane, LANE_STATES, type LaneState } from '../../world/timeline.ts';
 import { NODE_WORDS, POD_WORDS } from '../lane-words.ts';
 import { printable, type Style, type Terminal } from '../terminal.ts';
-import { isTroubled } from '../trouble-first.ts';
+import { isTroubledLane } from '../trouble-first.ts';
 
 const MOST_LANES = 24;
-/** So many of the first lanes are drawn however many later ones are in trouble. */
+/** The number of first lanes that are always drawn, however many later ones are in trouble. */
 const LEADING_LANES = 8;
 
 /** Each state differs in shape as well as in colour. */
@@ -75,7 +75,7 @@ function legendLines(items: readonly string[], terminal: Terminal): string[] {
 
 /** Prefers the lanes in trouble, so that one large workload cannot crowd out the others. */
 function lanesToShow(lanes: readonly Lane[]): Lane[] {
-  const troubled = lanes.filter(isTroubled).slice(0, MOST_LANES - LEADING_LANES);
+  const troubled = lanes.filter(isTroubledLane).slice(0, MOST_LANES - LEADING_LANES);
   const kept = new Set(unique([...troubled, ...lanes]).slice(0, MOST_LANES));
   return lanes.filter((lane) => kept.has(lane));
 }

@@ -1,19 +1,18 @@
-import { groupBy, unique } from '../../base/collections.ts';
-import { list } from '../../base/words.ts';
 import type { CheckResult } from '../../check/result.ts';
-import { assumptionsOf, describeNoteGroup, noteGroupsOf, unseenBesideNotes } from '../notes.ts';
+import {
+  assumptionsOf,
+  describeNoteGroup,
+  describeUnseenEntries,
+  noteGroupsOf,
+  unseenBesideNotes,
+} from '../notes.ts';
 
 const MOST_NAMED = 12;
 
 /** Returns a sentence for each thing that rules lacked, and then for each kind of input that was not looked into. */
 export function describeUnseen(result: CheckResult): string[] {
   const groups = noteGroupsOf(result.workloads, 'unseen');
-  const ofInputs = [
-    ...groupBy(unseenBesideNotes(result.unseen, groups), ({ reason }) => reason),
-  ].map(
-    ([reason, alike]) =>
-      `${reason}: ${list(unique(alike.map(({ subject }) => subject)), MOST_NAMED)}`,
-  );
+  const ofInputs = describeUnseenEntries(unseenBesideNotes(result.unseen, groups), MOST_NAMED);
   return [...groups.map(describeNoteGroup), ...assumptionsOf(result), ...ofInputs];
 }
 

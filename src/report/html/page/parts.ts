@@ -1,3 +1,4 @@
+import { sum } from '../../../base/collections.ts';
 import type { Remark } from '../check-page.ts';
 import type { Figure, Tone } from '../trial-page.ts';
 import { button, type Child, disclosure, html } from './dom.ts';
@@ -133,8 +134,13 @@ export function placeList(places: readonly string[]): Child {
   ];
 }
 
+/** A remark with no place counts as one. */
+export function countOfPlaces(remarks: readonly Remark[]): number {
+  return sum(remarks.map(({ places }) => Math.max(1, places.length)));
+}
+
 export function problemsAlert(problems: readonly Remark[]): Child {
-  const total = problems.reduce((sum, { places }) => sum + Math.max(1, places.length), 0);
+  const total = countOfPlaces(problems);
   if (total === 0) return undefined;
   const summary = html(
     'span',

@@ -19,7 +19,7 @@ interface Adoption {
 
 export function adoption(selection: Selection): Child {
   const { page, view, scope, severities } = selection;
-  // The workloads of such a report are the few that got worse, and their share says nothing.
+  // The workloads of a --new-only report are the few that got worse, and their share says nothing.
   if (page.comparison?.newOnly) return undefined;
   const all = page.rules
     .map((rule, position) => ({ rule, position }))

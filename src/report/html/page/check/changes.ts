@@ -7,7 +7,7 @@ import { environmentTag } from './looks.ts';
 import type { Selection } from './selection.ts';
 import { filtersOf, linkTo } from './view.ts';
 
-/** Shows what a pull request does. It goes above the matrix, since that is what its reader came for. */
+/** Shows what a pull request does. That goes above the matrix, since a reviewer comes for it. */
 export function changeSections(selection: Selection): Child {
   const { page, worse, changes } = selection;
   if (!page.comparison) return undefined;

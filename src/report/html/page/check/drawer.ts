@@ -27,12 +27,12 @@ export function drawer(page: CheckPage): Control {
       const content = workload
         ? [
             headerOf(nameOf(workload), close),
-            standingOf(workload, view, page),
+            verdictSummaryOf(workload, view, page),
             bodyOf(workload, view, page),
           ]
         : [
             headerOf('This workload is not in this report', close),
-            absenceOf(view.workload, view, page),
+            missingWorkloadNote(view.workload, view, page),
           ];
       const hadFocus = element.contains(document.activeElement);
       fill(element, html('div', {}, content));
@@ -51,7 +51,7 @@ function headerOf(title: string, close: () => void): HTMLElement {
   );
 }
 
-function standingOf(workload: WorkloadEntry, { cell }: View, page: CheckPage): HTMLElement {
+function verdictSummaryOf(workload: WorkloadEntry, { cell }: View, page: CheckPage): HTMLElement {
   const { owner, unit, environment, verdicts } = workload;
   const { tone, word, shape } =
     VERDICTS[verdicts[page.operations.indexOf(cell ?? '')] ?? worstOf(workload)];
@@ -72,7 +72,11 @@ function standingOf(workload: WorkloadEntry, { cell }: View, page: CheckPage): H
 }
 
 /** A link outlasts its workload, since later reports are published at the same address. */
-function absenceOf(id: string, view: View, { workloads, comparison }: CheckPage): HTMLElement {
+function missingWorkloadNote(
+  id: string,
+  view: View,
+  { workloads, comparison }: CheckPage,
+): HTMLElement {
   const namesakes = workloads.filter(({ kind, namespace, name }) =>
     id.endsWith(`:${kind}/${namespace}/${name}`),
   );

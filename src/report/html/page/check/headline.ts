@@ -31,7 +31,7 @@ export function headline({ page, view, scope }: Selection): Child {
   const known = scope.findings.length - fresh.length;
   return [
     whose.length > 0 && html('p', { class: 'whose' }, whose.join(' · ')),
-    html('h1', {}, newOnly ? newsOf(scope, newOnly.against) : sentenceOf(scope, tally)),
+    html('h1', {}, newOnly ? newOnlySentenceOf(scope, newOnly.against) : sentenceOf(scope, tally)),
     newOnly && html('p', { class: 'muted' }, newOnly.note),
     page.coverage !== undefined && html('p', { class: 'muted' }, page.coverage),
     tiles([
@@ -52,7 +52,7 @@ export function headline({ page, view, scope }: Selection): Child {
   ];
 }
 
-function newsOf({ workloads, findings }: Selection['scope'], against: string): string {
+function newOnlySentenceOf({ workloads, findings }: Selection['scope'], against: string): string {
   const { length } = findings.filter(({ severity }) => severity !== 'advice');
   if (length > 0) return `${count(length, 'finding')} that ${against} does not have`;
   return workloads.length > 0

@@ -1,6 +1,6 @@
 import type { Remark } from '../../check-page.ts';
 import { type Child, disclosure, html } from '../dom.ts';
-import { remarkList, sign } from '../parts.ts';
+import { countOfPlaces, remarkList, sign } from '../parts.ts';
 import { count } from '../words.ts';
 import { fullNameOf, isPartlyUnseen } from './looks.ts';
 import type { Selection } from './selection.ts';
@@ -9,7 +9,7 @@ import type { Selection } from './selection.ts';
 export function unseenAlert(selection: Selection): Child {
   const { page, scope } = selection;
   const inDoubt = scope.workloads.filter((workload) => isPartlyUnseen(workload, page)).length;
-  const otherItems = page.gaps.reduce((sum, { places }) => sum + Math.max(1, places.length), 0);
+  const otherItems = countOfPlaces(page.unseen);
   const brief = [
     ...(inDoubt > 0 ? [`part of ${count(inDoubt, 'workload')}`] : []),
     ...(otherItems > 0 ? [count(otherItems, inDoubt > 0 ? 'other item' : 'item')] : []),
@@ -20,7 +20,7 @@ export function unseenAlert(selection: Selection): Child {
     'section',
     { class: 'alert plain', 'aria-label': 'Not seen' },
     disclosure({}, [sign('plain', '?'), summary], () =>
-      remarkList([...causesOfDoubt(selection), ...page.gaps], 'gaps'),
+      remarkList([...causesOfDoubt(selection), ...page.unseen], 'gaps'),
     ),
   );
 }
