@@ -33,7 +33,7 @@ export function coverageOf({ workspace, units }: Analysis): Coverage {
   };
 }
 
-/** Adds up the coverage of several results. It is undefined if one of them has none. */
+/** Adds up the coverage of several results. Returns undefined if one of them has none. */
 export function totalCoverage(all: readonly (Coverage | undefined)[]): Coverage | undefined {
   if (!all.every((each) => each !== undefined)) return undefined;
   const total = (pick: (coverage: Coverage) => number) => sum(all.map(pick));

@@ -8,7 +8,7 @@ export function withoutEditsOfImages(report: Report): Report {
   if (!fix) return report;
   if (marks[0].at.isInImage) return { ...report, fix: undefined };
   if (!fix.changes.some(editsImage)) return report;
-  const changes = possibleAmong(fix.changes);
+  const changes = changesOutsideImages(fix.changes);
   return { ...report, fix: changes && { ...fix, changes } };
 }
 
@@ -22,11 +22,11 @@ function isImageField(at: unknown): boolean {
   return at instanceof Field && at.key === 'image';
 }
 
-/** Returns undefined if a step has no way left. */
-function possibleAmong(changes: readonly Change[]): Change[] | undefined {
+/** Drops the ways that would edit an image. Returns undefined if that leaves a change with no way. */
+function changesOutsideImages(changes: readonly Change[]): Change[] | undefined {
   const steps = changes.map((change) => {
     if (change.type !== 'choice') return editsImage(change) ? [] : [change];
-    return firstOf(...change.ways.map((way) => possibleAmong(way) ?? []));
+    return firstOf(...change.ways.map((way) => changesOutsideImages(way) ?? []));
   });
   return steps.every(({ length }) => length > 0) ? steps.flat() : undefined;
 }

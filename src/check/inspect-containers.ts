@@ -22,6 +22,7 @@ import { describedImages } from '../sources/real-images/cache-places.ts';
 import type { RealImages } from '../sources/real-images/real-images.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { NOT_FOLLOWED_REASON } from './evidence/containers.ts';
 
 export interface Inspection {
   /** The workspace's units, and one more for each Dockerfile that no manifest uses. */
@@ -30,8 +31,6 @@ export interface Inspection {
   readonly problems: readonly Problem[];
   readonly unseen: readonly Unseen[];
 }
-
-const NOT_FOLLOWED = 'Containers that could not be followed to their server';
 
 /** Indexes each unit, and looks inside its containers. */
 export async function inspectUnits(workspace: Workspace, config: RunConfig): Promise<Inspection> {
@@ -110,6 +109,6 @@ function unseenIn({ all }: InspectedContainers): Unseen[] {
     if (!isBuiltHere || !first) return [];
     const reasons = unseen.map(({ reason }) => reason).join('; ');
     const name = workload ? nameOf(object) : object.name;
-    return new Unseen(first.code, NOT_FOLLOWED, `${name} (${reasons})`);
+    return new Unseen(first.code, NOT_FOLLOWED_REASON, `${name} (${reasons})`);
   });
 }

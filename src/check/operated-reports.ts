@@ -82,7 +82,7 @@ function helpOf({ help, helpUnder, object }: Report, { needs }: Rule, operator: 
     : help;
 }
 
-/** Of a custom resource, only the fields that a rule read there are edited, and nothing is added beside it. */
+/** Whether a fix edits only fields that the user wrote, and adds nothing beside an operator's custom resource. */
 function editsOnlyWritten(fix: Fix | undefined, maker: Operator | undefined): boolean {
   const isAllowed = (change: Fix['changes'][number]): boolean => {
     if (change.type === 'choice') return change.ways.flat().every(isAllowed);

@@ -4,6 +4,17 @@ import { RULES } from '../rules/catalogue.ts';
 import { resourcesOf } from '../rules/needs.ts';
 import { EVERY_WORKLOAD, needOf } from '../rules/scopes.ts';
 
+/** For each rule, the entries of a workload's `unseen` that leave its compliance unknown. */
+const DECIDING_INPUTS = new Map<string, readonly string[]>(
+  RULES.map(({ id, needs, firesOnAbsenceOf }) => [
+    id,
+    [
+      ...needs.filter((need) => need === 'image' || need === 'source'),
+      ...(firesOnAbsenceOf ? resourcesOf(firesOnAbsenceOf) : []),
+    ],
+  ]),
+);
+
 /** "unseen" means that the rule's input was not seen, so compliance is not known. */
 export type Standing = 'complying' | 'failing' | 'unseen';
 
@@ -89,15 +100,5 @@ function adoptionBy(
 
 /** A rule is also silent on a container that it could not read, or if a cluster did not list what it misses. */
 function lacksNeed({ unseen }: WorkloadResult, rule: string): boolean {
-  return NEEDS.get(rule)?.some((resource) => unseen.includes(resource)) ?? false;
+  return DECIDING_INPUTS.get(rule)?.some((resource) => unseen.includes(resource)) ?? false;
 }
-
-const NEEDS = new Map<string, readonly string[]>(
-  RULES.map(({ id, needs, firesOnAbsenceOf }) => [
-    id,
-    [
-      ...needs.filter((need) => need === 'image' || need === 'source'),
-      ...(firesOnAbsenceOf ? resourcesOf(firesOnAbsenceOf) : []),
-    ],
-  ]),
-);

@@ -3,7 +3,7 @@ import { nameFrom, statOf } from '../base/paths.ts';
 import { CLUSTER_NAME } from '../base/source-file.ts';
 import type { BaselineEntry, Finding } from '../check/result.ts';
 
-interface Given {
+interface GivenOptions {
   readonly values?: readonly string[] | undefined;
   readonly context?: string | undefined;
 }
@@ -14,7 +14,7 @@ export class EnvironmentOptions {
   readonly #context: readonly string[];
 
   constructor(
-    { values = [], context }: Given,
+    { values = [], context }: GivenOptions,
     private readonly cwd: string,
   ) {
     this.#values = values.map((file) => nameFrom(cwd, resolve(cwd, file)));

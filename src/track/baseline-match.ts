@@ -29,7 +29,7 @@ const placeOf = ({ rule, object, file }: BaselineEntry) => `${rule} ${nameOf(obj
 const objectOf = ({ rule, object, repository }: BaselineEntry) =>
   `${rule} ${nameOf(object)} ${repository}`;
 
-/** The strictest come first, so that a loose likeness never takes an entry from its own finding. */
+/** Returns the ways to pair. The strictest come first, so that a loose likeness never takes an entry from its own finding. */
 function pairingsFor(context: MatchContext): Pairing[] {
   const isAlike: Pairing['fits'] = (entry, { found }) => isSameFault(entry, found);
   const hasMoved: Pairing['fits'] = (entry, { found, finding }) =>

@@ -15,7 +15,8 @@ import { filesOf, holdsPath, type Listing } from './baseline-place.ts';
 /** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
 
-const NEEDS = new Map<string, readonly (string | undefined)[]>(
+/** All that each rule reads, by the names that a workload's `unseen` uses. */
+const INPUTS_BY_RULE = new Map<string, readonly (string | undefined)[]>(
   RULES.map(({ id, scope, needs }) => [
     id,
     [...needs, ...needs.flatMap(resourcesOf), needOf(scope)],
@@ -122,7 +123,7 @@ export class RunScope {
     return this.#wasRead(unit) || (wereFilesRead && files.some((file) => holdsPath(unit, file)));
   }
 
-  /** The entry has no workload, or that is missing from this run: deleted, or out of sight. */
+  /** Decides for an entry that has no workload, or whose workload this run lacks: deleted, or out of sight. */
   #wasLookedForWithoutWorkload({ entry, unit }: Listing): boolean {
     const { file, object, workloads, fault } = entry;
     const isWorkloadMissing = fault !== undefined && workloads?.length !== 0;
@@ -170,7 +171,7 @@ export class RunScope {
 }
 
 function lackedBy({ unseen, unchecked }: WorkloadResult, rule: string): string[] {
-  const needs = unseen.filter((need) => NEEDS.get(rule)?.includes(need));
+  const needs = unseen.filter((need) => INPUTS_BY_RULE.get(rule)?.includes(need));
   return unchecked?.includes(rule) ? [...needs, rule] : needs;
 }
 

@@ -29,7 +29,7 @@ export function readResults(files: readonly string[], cwd: string): CheckResult 
   );
 }
 
-/** A saved result may lack a problem's `code`, in which case only these words identify it. */
+/** A saved result may lack a problem's `code`. These are the words that it then has, whatever ours become. */
 const NOTHING_CHECKED_MESSAGE = 'No workloads were found, so nothing was checked.';
 
 function readResult(path: string, file: string): CheckResult {

@@ -12,7 +12,7 @@ import { newFindingsOf } from './new-findings.ts';
 import { changesOf } from './workload-changes.ts';
 import { worseVerdictsOf } from './worse-verdicts.ts';
 
-interface Run {
+interface ComparisonRun {
   readonly config: RunConfig;
   readonly against: string;
   readonly resultOf: (analysis: Analysis) => CheckResult;
@@ -25,7 +25,7 @@ interface Run {
 export function checkAgainst(
   config: RunConfig,
   against: string,
-  resultOf: Run['resultOf'],
+  resultOf: ComparisonRun['resultOf'],
 ): Promise<CheckResult> {
   const check = config.isNewOnly ? checkWhatIsNew : checkAll;
   return TwoVersions.with(config, against, (versions) =>
@@ -35,7 +35,7 @@ export function checkAgainst(
 
 async function checkAll(
   versions: TwoVersions,
-  { config, against, resultOf }: Run,
+  { config, against, resultOf }: ComparisonRun,
 ): Promise<CheckResult> {
   const comparison = versions.compare();
   const now = await analyseWorkspace(comparison.current.workspace, config);
@@ -49,7 +49,7 @@ async function checkAll(
   };
 }
 
-async function checkWhatIsNew(versions: TwoVersions, run: Run): Promise<CheckResult> {
+async function checkWhatIsNew(versions: TwoVersions, run: ComparisonRun): Promise<CheckResult> {
   const { config, against, resultOf } = run;
   const comparison = versions.compare();
   const { paths, options: load } = comparison.earlier.side.version;

@@ -57,13 +57,13 @@ export function newInputOf(
   // A problem with a code or with no file is one of the run, such as a missing program.
   const isOld = (problem: Problem) =>
     !problem.code && problem.location && keys.has(current.side.keyOfProblem(problem));
-  const isVoid = ({ code }: Problem) =>
+  const isExpectedlyEmpty = ({ code }: Problem) =>
     code === 'nothing-checked' && (untouched > 0 || hasHadWorkloads);
   const fileOf = ({ location }: Problem) => location?.file ?? against;
   const entries = (reason: string, subjects: readonly string[]) =>
     unique(subjects).map((subject) => ({ reason, subject }));
   return {
-    problems: result.problems.filter((each) => !isOld(each) && !isVoid(each)),
+    problems: result.problems.filter((each) => !isOld(each) && !isExpectedlyEmpty(each)),
     unseen: [
       ...entries(
         `Input that cannot be read, here or in ${against}; a run without --new-only says why`,

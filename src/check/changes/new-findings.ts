@@ -5,7 +5,7 @@ import { faultOf } from '../fault.ts';
 import type { RuleFinding } from '../run-rules.ts';
 import type { Counterparts } from './counterparts.ts';
 
-interface Earlier {
+interface EarlierFinding {
   readonly rank: number;
   readonly message: string;
   readonly workloads: ReadonlySet<string>;
@@ -22,7 +22,7 @@ export function newFindingsOf(
 ): Set<RuleFinding> {
   const keyOf = ({ rule, report }: RuleFinding, place: string) =>
     `${rule.id} ${place} ${faultOf(report)}`;
-  const old = new Map<string, Earlier[]>();
+  const old = new Map<string, EarlierFinding[]>();
   for (const { inventory, findings } of earlier) {
     for (const finding of findings) {
       const { severity, report, workloads } = finding;
@@ -38,7 +38,7 @@ export function newFindingsOf(
 
   const fresh = new Set<RuleFinding>();
   for (const { inventory, findings } of current) {
-    const taken = new Set<Earlier>();
+    const taken = new Set<EarlierFinding>();
     const isOld = (finding: RuleFinding, needsSameWords: boolean) => {
       const { severity, report, workloads } = finding;
       const same = old

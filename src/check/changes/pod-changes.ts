@@ -37,8 +37,8 @@ export function effectsOnPods(
   if (isJob(workload)) return paths.length > 0 ? effectsOnJob(workload, parts) : [];
   if (!inventory.hasPods(workload) || before.replicas === 0) return [];
 
-  const hindrance = hindranceTo(workload);
-  if (paths.length > 0 && hindrance === undefined) {
+  const obstacle = whyItCannotRoll(workload);
+  if (paths.length > 0 && obstacle === undefined) {
     const how = workload.strategy?.type === 'Recreate' ? ', and stops all its pods first,' : ',';
     return [{ type: 'rolls', message: `restarts${how} for a change to ${parts}` }];
   }
@@ -46,14 +46,14 @@ export function effectsOnPods(
     return [
       {
         type: 'does-not-roll',
-        message: `does not restart for the change to ${parts}, because ${hindrance}`,
+        message: `does not restart for the change to ${parts}, because ${obstacle}`,
       },
     ];
 
   const changed = changedSettingsOf(workload, inventory, counterparts);
   const titlesOf = (some: readonly ChangedSettings[]) =>
     list(unique(some.map(({ object }) => titleOf(object))));
-  if (hindrance === undefined) {
+  if (obstacle === undefined) {
     const reloaded = changed.filter(({ object }) => isReloadedBy(workload, object));
     if (reloaded.length > 0)
       return [
@@ -97,7 +97,7 @@ function effectsOnJob({ spec, hook }: Workload, parts: string): Effect[] {
       ];
 }
 
-function hindranceTo({ rollsOut, strategy, spec, replicas }: Workload): string | undefined {
+function whyItCannotRoll({ rollsOut, strategy, spec, replicas }: Workload): string | undefined {
   if (!rollsOut) return 'its kind does not replace pods';
   if (spec.get('paused').value === true) return 'it is paused';
   if (strategy?.type === 'OnDelete') return 'its strategy is OnDelete';

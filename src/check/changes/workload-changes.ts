@@ -8,7 +8,7 @@ import { deployedWorkloads } from '../workload-results.ts';
 import type { Counterparts } from './counterparts.ts';
 import { type Effect, effectsOnPods } from './pod-changes.ts';
 
-interface Placed {
+interface WorkloadInUnit {
   readonly workload: Workload;
   readonly inventory: Inventory;
 }
@@ -34,8 +34,8 @@ export function changesOf(
         ? []
         : changeTo(now, { type: 'appears', message: 'appears' });
     return [
-      ...scalingOf(now, before),
-      ...guardsOf(now, before, counterparts),
+      ...scalingEffectsOf(now, before),
+      ...budgetAndAutoscalerEffectsOf(now, before, counterparts),
       ...effectsOnPods(workload, before.workload, inventory, counterparts),
     ].map((effect) => changeTo(now, effect));
   });
@@ -48,18 +48,21 @@ export function changesOf(
   );
 }
 
-function workloadsIn(inventories: readonly Inventory[]): Placed[] {
+function workloadsIn(inventories: readonly Inventory[]): WorkloadInUnit[] {
   return inventories.flatMap((inventory) =>
     deployedWorkloads(inventory).map((workload) => ({ workload, inventory })),
   );
 }
 
-function changeTo({ workload: { object }, inventory }: Placed, effect: Effect): WorkloadChange {
+function changeTo(
+  { workload: { object }, inventory }: WorkloadInUnit,
+  effect: Effect,
+): WorkloadChange {
   const unit = inventory.unitOf(object);
   return { ...effect, ...referenceTo(object), unit: unit.name, environment: environmentOf(unit) };
 }
 
-function scalingOf(now: Placed, before: Placed): Effect[] {
+function scalingEffectsOf(now: WorkloadInUnit, before: WorkloadInUnit): Effect[] {
   if (!now.workload.isScalable) return [];
   const [to, from] = [now, before].map(({ inventory, workload }) => {
     const { floor, ceiling } = inventory.scaleOf(workload);
@@ -71,10 +74,14 @@ function scalingOf(now: Placed, before: Placed): Effect[] {
     : [{ type: 'scales', message: `goes from ${from} to ${to}` }];
 }
 
-/** One that only seems lost, because its file cannot be read, is not reported. */
-function guardsOf(now: Placed, before: Placed, counterparts: Counterparts): Effect[] {
+/** A budget or an autoscaler that only seems lost, because its file cannot be read, is not reported. */
+function budgetAndAutoscalerEffectsOf(
+  now: WorkloadInUnit,
+  before: WorkloadInUnit,
+  counterparts: Counterparts,
+): Effect[] {
   return (['budget', 'autoscaler'] as const).flatMap((guard): Effect | [] => {
-    const guardOf = ({ inventory, workload }: Placed) =>
+    const guardOf = ({ inventory, workload }: WorkloadInUnit) =>
       (guard === 'budget' ? inventory.budgetsOf(workload) : inventory.autoscalersOf(workload))[0]
         ?.object;
     const [has, had] = [guardOf(now), guardOf(before)];

@@ -5,6 +5,9 @@ import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import type { Lack } from './lack.ts';
 
+/** Reports list an unseen entry and a note together only if their reasons are equal, so both use this one. */
+export const NOT_FOLLOWED_REASON = 'Containers that could not be followed to their server';
+
 const NO_IMAGE = {
   needs: ['image', 'source'],
   reason: 'The image was not read, so how it starts, stops and answers probes is not known',
@@ -20,7 +23,7 @@ const GUESSED_IMAGE = {
 
 const NOT_FOLLOWED = {
   needs: ['image', 'source'],
-  reason: 'Containers that could not be followed to their server',
+  reason: NOT_FOLLOWED_REASON,
   remedy: 'Start the server directly, or try the real process with `seatrial drill`',
 } as const;
 

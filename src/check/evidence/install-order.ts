@@ -11,13 +11,13 @@ export function* ordersInDoubt(inventory: Inventory): Iterable<[Workload, string
   for (const workload of inventory.workloads) {
     if (!installerOf(workload.object, inventory)) continue;
     const unit = inventory.unitOf(workload.object);
-    const text = getOrCreate(found, unit, () => openValueIn(unit));
+    const text = getOrCreate(found, unit, () => wholePlaceholderIn(unit));
     if (text !== '') yield [workload, text];
   }
 }
 
 /** A script is full of `$`, so only a value that is nothing but a placeholder counts. A chart leaves none open. */
-function openValueIn({ objects, release }: Unit): string {
+function wholePlaceholderIn({ objects, release }: Unit): string {
   for (const { field } of release ? [] : objects)
     for (const { value } of field.descendants())
       if (typeof value === 'string' && placeholderIn(value) === value && !value.startsWith('$('))

@@ -8,7 +8,7 @@ import type { Lack } from './lack.ts';
 const NAMES_A_STORE =
   /(^|_)(DB|DATABASE|DATASOURCE|POSTGRES(QL)?|PGHOST|MYSQL|MONGO(DB)?|REDIS|AMQP|RABBITMQ|ConnectionStrings)(_|$)/i;
 
-/** A program whose source shows no store does not count, since it has nothing for its probe to ask. */
+/** Finds a liveness handler that may ask a database unseen. A program that shows no database has none to ask. */
 export function unfoundLivenessHandler(
   { pod }: Workload,
   images: InspectedContainers,

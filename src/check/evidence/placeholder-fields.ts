@@ -28,8 +28,8 @@ export const EVERY_FIELD: readonly FieldNeed[] = [
 
 /** What the fields of a workload are needed for, by the key that they lie under. The innermost key counts. */
 const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
-  ...keyed(['replicas'], 'replicas'),
-  ...keyed(
+  ...needsUnder(['replicas'], 'replicas'),
+  ...needsUnder(
     ['strategy'],
     'strategy',
     'updateStrategy',
@@ -37,12 +37,17 @@ const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
     'paused',
     'podManagementPolicy',
   ),
-  ...keyed(['probes'], 'livenessProbe', 'readinessProbe', 'startupProbe'),
-  ...keyed(['termination'], 'lifecycle', 'terminationGracePeriodSeconds', 'activeDeadlineSeconds'),
-  ...keyed(['termination', 'resources'], 'restartPolicy'),
-  ...keyed(['image', 'source'], 'command', 'args', 'mountPath', 'subPath'),
-  ...keyed(['resources'], 'resources'),
-  ...keyed(
+  ...needsUnder(['probes'], 'livenessProbe', 'readinessProbe', 'startupProbe'),
+  ...needsUnder(
+    ['termination'],
+    'lifecycle',
+    'terminationGracePeriodSeconds',
+    'activeDeadlineSeconds',
+  ),
+  ...needsUnder(['termination', 'resources'], 'restartPolicy'),
+  ...needsUnder(['image', 'source'], 'command', 'args', 'mountPath', 'subPath'),
+  ...needsUnder(['resources'], 'resources'),
+  ...needsUnder(
     ['placement'],
     'nodeSelector',
     'affinity',
@@ -53,34 +58,34 @@ const NEEDS_BY_KEY = new Map<Key, readonly Need[]>([
     'hostNetwork',
     'hostPort',
   ),
-  ...keyed(['ports'], 'ports'),
-  ...keyed(
+  ...needsUnder(['ports'], 'ports'),
+  ...needsUnder(
     ['volumes'],
     'persistentVolumeClaim',
     'volumeClaimTemplates',
     'mountPropagation',
     'terminationMessagePath',
   ),
-  ...keyed(['annotations'], 'ttlSecondsAfterFinished', 'suspend', 'ownerReferences'),
-  ...keyed(['image'], 'securityContext', 'shareProcessNamespace'),
-  ...keyed(['versions'], 'apiVersion'),
+  ...needsUnder(['annotations'], 'ttlSecondsAfterFinished', 'suspend', 'ownerReferences'),
+  ...needsUnder(['image'], 'securityContext', 'shareProcessNamespace'),
+  ...needsUnder(['versions'], 'apiVersion'),
 ]);
 
 /** What a placeholder hides if it stands for the whole of one of these. */
 const NEEDS_OF_WHOLE = new Map<Key, readonly Need[]>([
-  ...keyed(EVERY_FIELD, 'spec', 'template', 'jobTemplate', 'containers', 'initContainers'),
-  ...keyed(['volumes'], 'volumes', 'volumeMounts'),
-  ...keyed(['annotations'], 'annotations'),
+  ...needsUnder(EVERY_FIELD, 'spec', 'template', 'jobTemplate', 'containers', 'initContainers'),
+  ...needsUnder(['volumes'], 'volumes', 'volumeMounts'),
+  ...needsUnder(['annotations'], 'annotations'),
 ]);
 
 /** Scripts, variables and tags are full of `$`. The reading of the image tells where that matters. */
 const READ_WITH_THE_IMAGE = new Set<Key>(['command', 'args', 'env', 'envFrom', 'image']);
-/** Kubernetes fills in no argument of this form.  */
+/** Kubernetes expands only `$(NAME)`, so an argument of these forms waits for someone else to fill it in. */
 const OPEN_ARGUMENT = /^(\$\{\w+\}|\{\{.*\}\})$/;
 const DECISIVE_ANNOTATION =
   /safe-to-evict|do-not-(disrupt|evict)|\/hook|paused|agent-(inject$|pre-populate-only)|^dapr\.io\/enable/;
 
-function keyed(needs: readonly Need[], ...keys: readonly string[]) {
+function needsUnder(needs: readonly Need[], ...keys: readonly string[]) {
   return keys.map((key) => [key, needs] as const);
 }
 
@@ -92,7 +97,7 @@ const filesWithPlaceholders = new WeakMap<SourceFile, boolean>();
  */
 export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placeholder[] {
   const file = field.origin.writtenIn;
-  // Most files have none, which one search of the text shows.
+  // Most files have no placeholder, which one search of the text shows.
   if (file && !getOrCreate(filesWithPlaceholders, file, () => isPlaceholder(file.text))) return [];
   const found: Placeholder[] = [];
   const visit = (value: unknown, path: readonly Key[]): void => {

@@ -26,7 +26,7 @@ const NEEDS_BY_TYPE = new Map<string, Need>([
 
 /** Finds the placeholders of a unit, and the workloads whose verdicts each could change. */
 export function lacksByPlaceholders(inventory: Inventory): Map<Workload, Lack[]> {
-  const doubts = new Doubts(inventory);
+  const doubts = new PlaceholderReach(inventory);
   const lacks = [...doubts.byWorkload].map(([workload, found]): [Workload, Lack[]] => [
     workload,
     [...groupBy(found, ({ text }) => text)].map(([detail, alike]) => ({
@@ -39,7 +39,8 @@ export function lacksByPlaceholders(inventory: Inventory): Map<Workload, Lack[]>
   return new Map(lacks);
 }
 
-class Doubts {
+/** Follows each placeholder, through selectors, targets and quotas, to the workloads that it concerns. */
+class PlaceholderReach {
   readonly byWorkload = new Map<Workload, Pick<Placeholder, 'text' | 'needs'>[]>();
   readonly #found = new Map<KubeObject, readonly Placeholder[]>();
 

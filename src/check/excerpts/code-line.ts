@@ -10,7 +10,7 @@ import type { Range, SourceFile } from '../../base/source-file.ts';
 const LONGEST_CONTEXT = 4000;
 const JSON_STRING = /"(?:\\.|[^"\\])*"?/g;
 const BUILD_FILE = /(^|\/)pom\.xml$|\.gradle(\.kts)?$|\.versions\.toml$/;
-/** Of a Maven or Gradle file we show the syntax, versions, and the names of frameworks. */
+/** The parts of a Maven or Gradle file that are shown: the syntax, versions, and the names of frameworks. */
 const BUILD_WORD =
   /<\/?[\w.-]+>|[\s"'():=]+|\b(id|version|implementation)\b|(?<=["'>:])(\d+\.\d+\.\d+(\.RELEASE)?|(org\.springframework|io\.quarkus|spring-boot|quarkus-)[a-z.-]*)(?=["'<:])/g;
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rb|java|kt|cs|php|rs)$/;

@@ -23,7 +23,10 @@ export function entriesOf(marked: Field, line: string, marks: readonly Mark[]): 
   while (!field.isSet && field.parent) field = field.parent;
   const key = /^[\s-]*["']?([\w./-]+)["']?:/.exec(line)?.[1];
   const isScalar = typeof field.value !== 'object';
-  if (isWhole(field) || (isScalar && (field.key === key || !line.trimEnd().endsWith(':'))))
+  if (
+    isObjectPodOrContainer(field) ||
+    (isScalar && (field.key === key || !line.trimEnd().endsWith(':')))
+  )
     return [];
   const object = objectAround(field);
   if (field === object || object.valueAt('kind') === undefined) return [];
@@ -39,12 +42,12 @@ export function entriesOf(marked: Field, line: string, marks: readonly Mark[]): 
   if (entries.every(isOnLine)) return [];
   const lines = entries.flat();
   if (lines.length <= MOST_LINES) return lines.map(shortened);
-  // Of a field that is missing, no neighbour is more to the point than another.
+  // Where the marked field is missing, none of its many neighbours tells more than another.
   return marked.isSet ? mostTelling(entries, topicOf(marks, marked)).map(shortened) : [];
 }
 
 /** A mark on an object, a pod or a container only says which one is meant. */
-function isWhole({ key, parent }: Field): boolean {
+function isObjectPodOrContainer({ key, parent }: Field): boolean {
   if (typeof key === 'number') return /^(initC|c)ontainers$/.test(String(parent?.key));
   return key === undefined || key === 'spec' || key === 'template' || key === 'metadata';
 }
@@ -94,7 +97,7 @@ function inBrackets(value: unknown): string {
 /** Returns the words of a finding's labels and of its other fields. They only rank, and are not shown. */
 function topicOf(marks: readonly Mark[], marked: Field): Set<string> {
   const others = marks.flatMap(({ at }) =>
-    at instanceof Field && at !== marked && !isWhole(at) ? [at.key, at.value] : [],
+    at instanceof Field && at !== marked && !isObjectPodOrContainer(at) ? [at.key, at.value] : [],
   );
   return wordsIn(JSON.stringify([marks.map(({ label }) => label), others]));
 }

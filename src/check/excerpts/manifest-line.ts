@@ -9,7 +9,7 @@ import { READ_FIELDS } from '../../kube/objects/read-fields.ts';
 import { isQuotable, quotablePartOf, redactObject } from '../../kube/objects/redact.ts';
 import { redactCodeLine } from './code-line.ts';
 
-/** Takes a word in lower case. */
+/** Says whether a word, which is given in lower case, may be shown. */
 type WordTest = (word: string) => boolean;
 
 const KEY = /(?<=^[\s-]*|[{,]\s*)(?:"[\w./-]+"(?=\s*:)|'?[\w./-]+'?(?=:(?:\s|$)))/g;
@@ -58,7 +58,7 @@ function isInString(text: string, offset: number): boolean {
 /** Returns the words that may be shown on the line of a marked field, or of a span within it. */
 export function wordsShownWith(field: Field, span?: EmbeddedSpan): WordTest {
   const object = objectAround(field);
-  // All of a node pool in the settings is read.
+  // Every field of a node pool in the settings is read, so none is redacted.
   const texts = [textOf(object.key === 'pools' ? object.value : redactObject(object.value))];
   if (isQuotable(field, object)) texts.push(textOf(quotablePartOf(field.value, field)));
   else if (span)
@@ -70,7 +70,7 @@ export function wordsShownWith(field: Field, span?: EmbeddedSpan): WordTest {
   return (word) => words.has(word);
 }
 
-/** In a file that holds no objects, such as settings, it returns the item or section of the field. */
+/** Returns the object that holds a field. In a file with no objects, such as settings, that is its section. */
 export function objectAround(field: Field): Field {
   let outermost = field;
   let object: Field | undefined;
