@@ -35,7 +35,7 @@ export type FixSafety = 'safe' | 'unsafe';
 export interface Mark {
   readonly at: Locatable;
   readonly label: string;
-  /** Whether it only points to the manifest. Findings that differ only in such marks are merged. */
+  /** Whether the mark only points to the manifest. Findings that differ only in such marks are merged. */
   readonly isIncidental?: boolean;
 }
 
@@ -90,7 +90,7 @@ export interface Report {
   readonly fix?: Fix | undefined;
   /** Keys for root causes. Among findings that share one, the first rule in the catalogue wins. */
   readonly causes?: readonly string[];
-  /** The operations that it breaks, if those are not its rule's. */
+  /** The operations that this finding breaks, if those are not its rule's. */
   readonly breaks?: Impact;
 }
 
@@ -109,9 +109,9 @@ export interface Rule<Id extends string = string> {
   readonly id: Id;
   readonly operation: Operation;
   readonly stake: (typeof STAKES)[number];
-  /** The workloads that it applies to, among which its adoption is counted. */
+  /** The workloads that the rule applies to, among which its adoption is counted. */
   readonly scope: ScopeName;
-  /** What it reads that the input may lack. */
+  /** What the rule reads that the input may lack. */
   readonly needs: readonly Need[];
   /**
    * The operations that its findings break. The default is its own `operation`, and for a drain also
@@ -119,13 +119,13 @@ export interface Rule<Id extends string = string> {
    */
   readonly breaks?: Impact;
   /**
-   * Whether it could fire on a workload, for all that the manifest shows, if it saw what it lacks.
+   * Whether the rule could fire on a workload if it saw what it lacks, judged by the manifest alone.
    * By default that holds for any workload that is or may be in its scope.
    */
   mightFire?(workload: Workload, unit: InspectedUnit): boolean;
-  /** It concludes from the absence of such objects, so it stays silent on a cluster that did not list them. */
+  /** The rule concludes from the absence of such objects, so it stays silent on a cluster that did not list them. */
   readonly firesOnAbsenceOf?: ObjectNeed;
-  /** It is set if even its advice puts a workload at risk, and says so in one line for all such workloads. */
+  /** For a rule whose advice puts a workload at risk: the one line that says so for all such workloads. */
   readonly adviceIsRisk?: { readonly reason: string; readonly remedy: string };
   readonly severities: readonly Severity[];
   /** When the rule fires. Lists of rules show only the first sentence. */

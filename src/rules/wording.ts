@@ -57,3 +57,8 @@ export function podLabelMarks(workloads: readonly Workload[], ending: string): M
 export function sharedLabelsCause(a: Workload, b: Workload): string {
   return `shared labels: ${[nameOf(a), nameOf(b)].toSorted().join()}`;
 }
+
+/** Returns the `causes` key shared by findings about a workload that no budget protects. */
+export function unprotectedCause(workload: Workload): string {
+  return `unprotected: ${nameOf(workload)}`;
+}

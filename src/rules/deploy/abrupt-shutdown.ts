@@ -40,12 +40,12 @@ export const abruptShutdown = defineRule({
   },
 
   *check(unit) {
-    yield* inHandlers(unit.images);
-    yield* inSettings(unit);
+    yield* reportsOnHandlers(unit.images);
+    yield* reportsOnSettings(unit);
   },
 });
 
-function* inSettings({ images, inventory }: InspectedUnit): Iterable<Report> {
+function* reportsOnSettings({ images, inventory }: InspectedUnit): Iterable<Report> {
   for (const { inspected, program, fault } of shutdownFaultsIn(images)) {
     if (fault.type !== 'cuts-work' && fault.type !== 'resets-idle') continue;
     if (program.reader?.role === 'proxy' && sleepsLong(inspected, inventory)) {
@@ -63,7 +63,7 @@ function sleepsLong({ workload, container }: InspectedContainer, inventory: Inve
   );
 }
 
-function* inHandlers(images: InspectedContainers): Iterable<Report> {
+function* reportsOnHandlers(images: InspectedContainers): Iterable<Report> {
   for (const application of applicationsIn(images)) {
     const { inspected, handler } = application;
     const { listens, takesJobs, exitsAt, closesAt, retiresConnections, speaksHttp } = handler;

@@ -200,11 +200,12 @@ function isReloaded({ by, name, kind }: SettingsUse, pod: Pod): boolean {
   if (by !== 'volume') return false;
   const mounting = settingsReadBy(pod).filter((use) => use.kind === kind && use.name === name);
   return pod.containers.some(
-    (each) => reloads(each) && mounting.some((use) => use.container.value === each.field.value),
+    (each) =>
+      reloadsFiles(each) && mounting.some((use) => use.container.value === each.field.value),
   );
 }
 
-function reloads(container: Container): boolean {
+function reloadsFiles(container: Container): boolean {
   return (
     RELOADER.test(`${container.name} ${container.image.replace(/.*\//, '')}`) ||
     settingsHabitsOf(container.image).reloadsFiles === true ||

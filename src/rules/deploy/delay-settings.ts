@@ -27,7 +27,7 @@ export function delaysItsExit(container: Container): boolean {
 }
 
 /**
- * Returns for how long a container goes on listening once its pod is deleted. It is undefined if the
+ * Returns for how long a container goes on listening once its pod is deleted. Returns undefined if the
  * container waits for a time that we cannot tell.
  */
 export function secondsStillListening(

@@ -36,8 +36,8 @@ export const deletedAsHook = defineRule({
     for (const workload of inventory.workloads) {
       const installer = workload.isLongRunning && installerOf(workload.object, inventory);
       if (!installer || workload.kind === 'Pod' || !inventory.hasPods(workload)) continue;
-      if (isHelper(workload, inventory)) continue;
-      for (const { object, outcome } of partsOf(workload, inventory)) {
+      if (isExempt(workload, inventory)) continue;
+      for (const { object, outcome } of vitalObjectsOf(workload, inventory)) {
         if (!isRecreated(object, installer)) continue;
         getOrCreate(reports, object, () => ({
           severity: 'warning' as const,
@@ -53,7 +53,7 @@ export const deletedAsHook = defineRule({
   },
 });
 
-function isHelper(workload: Workload, inventory: Inventory): boolean {
+function isExempt(workload: Workload, inventory: Inventory): boolean {
   const { hook, controller } = workload;
   if (!hook) return false;
   if (hook.isDeletedOnSuccess || hook.runs === 'on-request') return true;
@@ -61,7 +61,7 @@ function isHelper(workload: Workload, inventory: Inventory): boolean {
 }
 
 /** Lists the objects that a workload cannot do without, each with what its deletion costs. */
-function partsOf(workload: Workload, inventory: Inventory) {
+function vitalObjectsOf(workload: Workload, inventory: Inventory) {
   const { object, pod } = workload;
   return [
     { object, outcome: 'all of its pods stop at once' },

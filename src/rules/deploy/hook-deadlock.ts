@@ -63,7 +63,7 @@ export const hookDeadlock = defineRule({
   },
 });
 
-/** Of its hooks, Helm waits only for Jobs and Pods, and for other pods only when it is told to. */
+/** Helm waits for a hook only if it is a Job or a Pod, and for ordinary workloads only when told to. */
 function isAwaited(
   workload: Workload,
   { phase }: Step,

@@ -7,7 +7,7 @@ import { mark, type Mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { secondsStillListening } from './delay-settings.ts';
 
-interface Need {
+interface TimeNeeded {
   readonly seconds: number;
   readonly mark: Mark;
 }
@@ -23,7 +23,7 @@ export function injectedProxyExit(
   const { containers, graceSeconds, spec } = workload.pod;
   const needs = containers
     .filter(({ role, image }) => role === 'main' && image !== 'auto')
-    .flatMap((each) => needsOf(each, lifetime.seconds, images));
+    .flatMap((each) => timesNeededBy(each, lifetime.seconds, images));
   // Nobody lengthens the grace period for an application that stops at once.
   if (!lifetime.field && graceSeconds !== undefined && graceSeconds > DEFAULT_GRACE_SECONDS) {
     const label = `gives the application ${graceSeconds} s to stop`;
@@ -58,7 +58,11 @@ export function injectedProxyExit(
 
 const MARGIN_SECONDS = 10;
 
-function needsOf(container: Container, lifetime: number, images: InspectedContainers): Need[] {
+function timesNeededBy(
+  container: Container,
+  lifetime: number,
+  images: InspectedContainers,
+): TimeNeeded[] {
   const { preStop, field } = container;
   const delay = secondsStillListening(container, images) ?? preStop?.sleepSeconds ?? 0;
   const deadlines = (images.of(container)?.programs ?? []).flatMap(({ facts }) => {

@@ -55,9 +55,9 @@ export const jobNeverCompletes = defineRule({
       const { controller, object, pod } = workload;
       if (controller !== 'job' || object.field.get('status', 'completionTime').isSet) continue;
       const reports = [
-        ...ownHelpers(workload, context),
-        ...meshProxy(workload, context),
-        ...otherInjections(workload),
+        ...ownHelperReports(workload, context),
+        ...meshProxyReports(workload, context),
+        ...injectedHelperReports(workload),
       ];
       if (reports.length === 0 || sharesProcesses(pod)) continue;
       const texts = pod.containers.flatMap((each) => [
@@ -84,7 +84,7 @@ function helperIn({ field, image, name }: Container): EndlessHelper | undefined 
   return !command.isSet || helper?.program?.test(program) ? helper : undefined;
 }
 
-function* ownHelpers(workload: Workload, { kubeVersion }: RuleContext): Iterable<Report> {
+function* ownHelperReports(workload: Workload, { kubeVersion }: RuleContext): Iterable<Report> {
   const { object, pod } = workload;
   const main = mainContainersOf(pod);
   const work = main.length > 1 ? main.find((each) => !helperIn(each)) : undefined;
@@ -116,7 +116,10 @@ function* ownHelpers(workload: Workload, { kubeVersion }: RuleContext): Iterable
   }
 }
 
-function* meshProxy(workload: Workload, { inventory, kubeVersion }: RuleContext): Iterable<Report> {
+function* meshProxyReports(
+  workload: Workload,
+  { inventory, kubeVersion }: RuleContext,
+): Iterable<Report> {
   const mesh = inventory.meshOf(workload);
   if (!mesh?.isCertain || mesh.isInManifest || mesh.isNative) return;
   const { makeNative, endWithJob } = mesh.remedies;
@@ -150,7 +153,7 @@ function isOn(value: unknown): boolean {
   return /^(true|t|1|yes|y|on)$/i.test(String(value));
 }
 
-function* otherInjections(workload: Workload): Iterable<Report> {
+function* injectedHelperReports(workload: Workload): Iterable<Report> {
   for (const { name, cure, asked, cured } of injectedHelpersOf(workload.pod)) {
     if (isPlaceholder(asked.value) || isPlaceholder(cured.value)) continue;
     const summary = `annotate the pods with ${cure}: "true"`;

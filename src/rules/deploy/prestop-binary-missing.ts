@@ -90,10 +90,10 @@ function fixOf(
 
 function predictedMissing(inspected: InspectedContainer): string | undefined {
   const [program] = inspected.container?.preStop?.command ?? [];
-  return program !== undefined && lacks(inspected, program) ? program : undefined;
+  return program !== undefined && imageLacks(inspected, program) ? program : undefined;
 }
 
-function lacks({ image }: InspectedContainer, program: string): boolean {
+function imageLacks({ image }: InspectedContainer, program: string): boolean {
   const { system, files } = image;
   const name = posix.basename(program);
   // A file that a COPY from another stage may have brought counts as present.

@@ -15,7 +15,7 @@ import { defineRule, mark, type Mark, type Report } from '../rule.ts';
 import { nameOf, quotaMark } from '../wording.ts';
 import { hostNetworkStall } from './host-network-stall.ts';
 import { limitsFix } from './limits-fix.ts';
-import { lackOfSurgeRoom } from './surge-room.ts';
+import { whyNoSurgeRoom } from './surge-room.ts';
 
 export const rolloutStalls = defineRule({
   id: 'rollout-stalls',
@@ -154,7 +154,7 @@ function replicaStall(
   }
 
   if (unavailable > 0) return undefined;
-  const noRoom = placement && lackOfSurgeRoom(placement, workload);
+  const noRoom = placement && whyNoSurgeRoom(placement, workload);
   if (noRoom && !noRoom.growingPool?.isSizeAssumed) {
     const { growingPool: pool, isCertain } = noRoom;
     const outcome = pool

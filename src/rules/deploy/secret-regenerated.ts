@@ -10,7 +10,13 @@ import { caBundlesOf } from '../../kube/objects/webhook.ts';
 import { entriesOf, holdsCertificate, isSettings } from '../../kube/pods/settings.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { type Harm, harmOf, HARMS, isCredential, type NewValue } from './regeneration-harm.ts';
+import {
+  isCredential,
+  type NewValue,
+  OLD_VALUE_USES,
+  type OldValueUse,
+  oldValueUseOf,
+} from './regenerated-values.ts';
 import {
   isChartedServer,
   readersBySettings,
@@ -53,22 +59,22 @@ export const secretRegenerated = defineRule({
     if (!partsOf(inventory.unit).some(({ release }) => release?.regenerated.size)) return;
     const readers = readersBySettings(inventory);
     const changed = inventory.objects.flatMap((object) => {
-      const change = changeOf(object, inventory);
+      const change = nextDeployChangeOf(object, inventory);
       return change ? { object, change } : [];
     });
     for (const { object, change } of changed)
-      if (change.hasNewAuthority) yield* distrusted(object, readers, inventory);
+      if (change.hasNewAuthority) yield* newAuthorityReports(object, readers, inventory);
     for (const { object, change } of changed) {
       const own = readers.get(object) ?? [];
       yield* change.isGone
-        ? deleted(object, own)
-        : replaced(object, newValuesOf(object, change, own, inventory), inventory);
+        ? deletedAtUpgradeReports(object, own)
+        : replacedValueReports(object, newValuesOf(object, change, own, inventory), inventory);
     }
   },
 });
 
 /** Returns what the next deploy changes in the cluster, and not only in the render. */
-function changeOf(object: KubeObject, inventory: Inventory): Regenerated | undefined {
+function nextDeployChangeOf(object: KubeObject, inventory: Inventory): Regenerated | undefined {
   const { release, sync } = inventory.unitOf(object);
   const change = release?.regenerated.get(identityOf(object));
   const runs = change && hookOf(object)?.runs;
@@ -140,28 +146,28 @@ function newVariablesOf(
     );
 }
 
-function* replaced(
+function* replacedValueReports(
   object: KubeObject,
   values: readonly NewValue[],
   inventory: Inventory,
 ): Iterable<Report> {
-  const judged = values.map((value) => ({ value, harm: harmOf(value, inventory) }));
-  const byHarm = groupBy(judged, ({ harm }) => harm.type);
-  const worst = HARMS.map((type) => byHarm.get(type)).find(Boolean) ?? [];
+  const judged = values.map((value) => ({ value, oldUse: oldValueUseOf(value, inventory) }));
+  const byUse = groupBy(judged, ({ oldUse }) => oldUse.type);
+  const worst = OLD_VALUE_USES.map((type) => byUse.get(type)).find(Boolean) ?? [];
   const [first] = worst;
   if (!first) return;
-  const { value, harm } = first;
+  const { value, oldUse } = first;
   const keys = list(worst.map((each) => each.value.key));
   const others = judged.filter((each) => !worst.includes(each)).map((each) => each.value.key);
   yield {
-    severity: harm.type === 'none' ? 'advice' : 'warning',
+    severity: oldUse.type === 'none' ? 'advice' : 'warning',
     object,
     workloads: unique(values.flatMap(({ readers }) => readers.map(({ workload }) => workload))),
-    message: `Each ${deployOf(object, inventory)} generates a new ${keys} in ${nameOf(object)}${consequenceOf(harm)}.`,
+    message: `Each ${deployWordFor(object, inventory)} generates a new ${keys} in ${nameOf(object)}${consequenceOf(oldUse)}.`,
     marks: [
       mark(value.field, 'differs from one render to the next'),
-      ...(harm.reader
-        ? [mark(harm.reader.field, `${titleOf(harm.reader.workload.object)} reads it`)]
+      ...(oldUse.reader
+        ? [mark(oldUse.reader.field, `${titleOf(oldUse.reader.workload.object)} reads it`)]
         : []),
     ],
     ...(others.length > 0 && { detail: `It also replaces ${list(others)}.` }),
@@ -170,7 +176,7 @@ function* replaced(
   };
 }
 
-function consequenceOf({ type, reader }: Harm): string {
+function consequenceOf({ type, reader }: OldValueUse): string {
   const title = reader ? titleOf(reader.workload.object) : '';
   return {
     stored: `, while ${title} keeps the first one on its volume, so logins fail`,
@@ -183,7 +189,10 @@ function consequenceOf({ type, reader }: Harm): string {
 }
 
 /** Helm deletes what a release no longer renders, unless it is a hook or is to be kept. */
-function* deleted(object: KubeObject, readers: readonly SettingsReader[]): Iterable<Report> {
+function* deletedAtUpgradeReports(
+  object: KubeObject,
+  readers: readonly SettingsReader[],
+): Iterable<Report> {
   const reader = readers.find(({ use }) => !use.isOptional);
   const isKept = annotationOf(object.field, 'helm.sh/resource-policy').value === 'keep';
   if (!reader || isKept || hookOf(object)) return;
@@ -202,7 +211,11 @@ function* deleted(object: KubeObject, readers: readonly SettingsReader[]): Itera
 }
 
 /** A new authority works only if the server gets a new certificate too, and starts again to read it. */
-function* distrusted(object: KubeObject, readers: Readers, inventory: Inventory): Iterable<Report> {
+function* newAuthorityReports(
+  object: KubeObject,
+  readers: Readers,
+  inventory: Inventory,
+): Iterable<Report> {
   for (const { field, service } of caBundlesOf(object)) {
     const [namespace = '', name = ''] = ['namespace', 'name'].map((key) => service.get(key).text());
     const found = inventory.find('Service', namespace, name);
@@ -215,7 +228,7 @@ function* distrusted(object: KubeObject, readers: Readers, inventory: Inventory)
           .filter(({ workload }) => servers.includes(workload))
           .map((each) => ({ secret, ...each })),
       );
-    const renewed = served.find(({ secret }) => changeOf(secret, inventory)?.keys.size);
+    const renewed = served.find(({ secret }) => nextDeployChangeOf(secret, inventory)?.keys.size);
     const { secret, workload, use } = renewed ?? served[0] ?? {};
     if (!secret || !workload || !use || (renewed && rollsWith(workload, secret, inventory)))
       continue;
@@ -223,7 +236,7 @@ function* distrusted(object: KubeObject, readers: Readers, inventory: Inventory)
       severity: 'warning',
       object: secret,
       workloads: [workload],
-      message: `Each ${deployOf(object, inventory)} gives ${titleOf(object)} a new authority, while ${nameOf(workload)} goes on serving the old certificate, so the API server's calls to it fail.`,
+      message: `Each ${deployWordFor(object, inventory)} gives ${titleOf(object)} a new authority, while ${nameOf(workload)} goes on serving the old certificate, so the API server's calls to it fail.`,
       marks: [
         mark(field, 'differs from one render to the next'),
         mark(use.field, renewed ? 'changes too, but nothing rolls the pods' : 'stays as it was'),
@@ -234,7 +247,7 @@ function* distrusted(object: KubeObject, readers: Readers, inventory: Inventory)
   }
 }
 
-function deployOf(object: KubeObject, inventory: Inventory): string {
+function deployWordFor(object: KubeObject, inventory: Inventory): string {
   return inventory.unitOf(object).sync ? 'sync' : 'upgrade';
 }
 

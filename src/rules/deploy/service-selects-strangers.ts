@@ -148,11 +148,11 @@ function mayListen(workload: Workload, port: number, servers: readonly Workload[
   return (
     !isJob(workload) &&
     declaresNone &&
-    servers.some((server) => programOf(server) === programOf(workload))
+    servers.some((server) => programKeyOf(server) === programKeyOf(workload))
   );
 }
 
-function programOf({ pod }: Workload): string {
+function programKeyOf({ pod }: Workload): string {
   return JSON.stringify(
     pod.containers.map(({ image, field }) => [
       image.replace(/[:@][^/]*$/, ''),

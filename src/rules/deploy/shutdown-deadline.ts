@@ -36,12 +36,12 @@ export const shutdownDeadline = defineRule({
   },
 
   *check(context) {
-    yield* pastGrace(context);
-    yield* withoutDeadline(context);
+    yield* deadlineReports(context);
+    yield* missingDeadlineReports(context);
   },
 });
 
-function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
+function* missingDeadlineReports({ images }: RuleContext): Iterable<Report> {
   for (const { inspected, fault } of shutdownFaultsIn(images))
     if (fault.type === 'outlasts-grace') yield faultReport(inspected, fault, 'advice');
   for (const application of applicationsIn(images)) {
@@ -61,7 +61,7 @@ function* withoutDeadline({ images }: RuleContext): Iterable<Report> {
   }
 }
 
-function* pastGrace({ images, inventory }: RuleContext): Iterable<Report> {
+function* deadlineReports({ images, inventory }: RuleContext): Iterable<Report> {
   for (const { inspected, program } of images.programs()) {
     const { workload } = inspected;
     if (!workload) continue;

@@ -22,7 +22,7 @@ import { needsParent } from './applications.ts';
 import { delaysItsExit } from './delay-settings.ts';
 import { drainDelayFix, mayServeBehind } from './drain-delay.ts';
 
-/** These are util-linux's, as su(1) describes them under SIGNALS. */
+/** util-linux's su and runuser kill their child soon after a signal, as su(1) says under SIGNALS. */
 const KILLS_ITS_CHILD = /^(su|runuser)$/;
 
 export const signalNotDelivered = defineRule({

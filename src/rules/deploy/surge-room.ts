@@ -13,15 +13,15 @@ interface NoSurgeRoom extends NoRoom {
 }
 
 /** Says why the first new pod of a rollout has no node while all of the old ones run. */
-export function lackOfSurgeRoom(placement: Placement, workload: Workload): NoSurgeRoom | undefined {
-  const found = lackIn(placement, workload);
+export function whyNoSurgeRoom(placement: Placement, workload: Workload): NoSurgeRoom | undefined {
+  const found = noRoomIn(placement, workload);
   if (!found) return undefined;
   const alone = placement.isCertain ? undefined : placement.alone(workload);
-  const proven = placement.isCertain ? found : alone && lackIn(alone, workload);
+  const proven = placement.isCertain ? found : alone && noRoomIn(alone, workload);
   return { ...(proven ?? found), isCertain: proven !== undefined };
 }
 
-function lackIn(placement: Placement, workload: Workload) {
+function noRoomIn(placement: Placement, workload: Workload) {
   const { scene, world } = placement;
   const placed = placement.podsOf(workload).filter(({ node }) => node !== undefined);
   const [old] = placed;

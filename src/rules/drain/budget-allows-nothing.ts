@@ -13,7 +13,13 @@ import { controllerOf } from '../../kube/objects/object.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark, type Mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
-import { coveredBy, groupsCoveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './coverage.ts';
+import {
+  coveredBy,
+  groupsCoveredBy,
+  isEvicted,
+  UPGRADE_FAILS,
+  willOrMay,
+} from './budget-coverage.ts';
 import { leaderHoldingKarpenter } from './held-leader.ts';
 
 /** Stands for an unknown replica count. A budget that blocks at this size blocks at any. */

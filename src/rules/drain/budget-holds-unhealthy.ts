@@ -15,7 +15,7 @@ import type { Pod } from '../../world/pod.ts';
 import { livePlacementOf } from '../placement.ts';
 import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { coveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './coverage.ts';
+import { coveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './budget-coverage.ts';
 import { type SpentBudget, spentBudgetsIn } from './spent-budgets.ts';
 
 const ALLOW = 'set unhealthyPodEvictionPolicy: AlwaysAllow';
@@ -152,7 +152,7 @@ function reportOf(
   };
 }
 
-/** The pods may yet get ready, so this is no proof. */
+/** A spent budget gives only a warning, since its pods may yet get ready. */
 function reportOfSpent({ budget, held, unready }: SpentBudget): Report {
   const names = list(
     unready.map(({ name }) => name),

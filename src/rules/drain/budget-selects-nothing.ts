@@ -8,10 +8,10 @@ import { titleOf } from '../../kube/objects/object.ts';
 import { formatSelector, meets, type Selector } from '../../kube/objects/selector.ts';
 import { podLabelsField, type Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
-import { nameOf } from '../wording.ts';
+import { nameOf, unprotectedCause } from '../wording.ts';
 import { budgetAllowsNothing } from './budget-allows-nothing.ts';
+import { isEvicted } from './budget-coverage.ts';
 import { budgetSelectsUnscalable } from './budget-selects-unscalable.ts';
-import { isEvicted } from './coverage.ts';
 import { mayHoldRelease } from './release-name.ts';
 
 export const budgetSelectsNothing = defineRule({
@@ -69,7 +69,7 @@ export const budgetSelectsNothing = defineRule({
         marks: [own, mark(podLabelsField(meant), label)],
         help: `select the labels that the pods of ${titleOf(meant.object)} have`,
         fix: fixOf(budget, unmet, meant, inventory),
-        causes: [`unprotected: ${nameOf(meant)}`],
+        causes: [unprotectedCause(meant)],
       };
     }
   },

@@ -18,7 +18,7 @@ import {
 import { livePlacementOf } from '../placement.ts';
 import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf, podLabelMarks, sharedLabelsCause, titlesOf } from '../wording.ts';
-import { coveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './coverage.ts';
+import { coveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './budget-coverage.ts';
 
 export const budgetSelectsUnscalable = defineRule({
   id: 'budget-selects-unscalable',

@@ -6,7 +6,7 @@ import { titleOf } from '../../kube/objects/object.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { groupsCoveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './coverage.ts';
+import { groupsCoveredBy, isEvicted, UPGRADE_FAILS, willOrMay } from './budget-coverage.ts';
 
 export const budgetsOverlap = defineRule({
   id: 'budgets-overlap',

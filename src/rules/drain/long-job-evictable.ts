@@ -45,13 +45,13 @@ export const longJobEvictable = defineRule({
   },
 
   *check({ inventory }) {
-    let isKarpenters: boolean | undefined;
+    let hasKarpenterPools: boolean | undefined;
     for (const workload of inventory.workloads) {
       if (!isJob(workload) || isDormant(workload)) continue;
       const deadline = deadlineOf(workload);
       const seconds = deadline.count() ?? 0;
       if (seconds <= HOUR || hasDecided(workload, inventory)) continue;
-      const isSeen = (isKarpenters ??= hasKarpenter(inventory)) || selectsKarpenter(workload);
+      const isSeen = (hasKarpenterPools ??= hasKarpenter(inventory)) || selectsKarpenter(workload);
       yield {
         severity: isSeen ? 'warning' : 'advice',
         object: workload.object,
@@ -75,7 +75,7 @@ function deadlineOf(workload: Workload): Field {
   return ofPod.isSet ? ofPod : jobSpecOf(workload).get('activeDeadlineSeconds');
 }
 
-/** Whether its owner has said either that it must stay or that it may go. */
+/** Whether an annotation or a budget already says that the Job's pods must stay, or that they may go. */
 function hasDecided(workload: Workload, inventory: Inventory): boolean {
   const { field } = workload.pod;
   return (

@@ -10,7 +10,7 @@ import type { KubeVersion } from '../../kube/versions/version.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { runsOwnImage } from '../containers.ts';
 import { defineRule, type Fix, mark } from '../rule.ts';
-import { nameOf, scaleMark } from '../wording.ts';
+import { nameOf, scaleMark, unprotectedCause } from '../wording.ts';
 import { budgetSelectsUnscalable } from './budget-selects-unscalable.ts';
 
 const WORK_FIELDS = ['command', 'args', 'env', 'envFrom'];
@@ -62,7 +62,7 @@ export const noBudget = defineRule({
         help: 'add a PodDisruptionBudget with maxUnavailable: 1',
         helpUnder: ({ remedies }) => remedies.addBudget,
         fix: fixOf(workload, scale.floor ?? 0, inventory, kubeVersion),
-        causes: [`unprotected: ${nameOf(workload)}`],
+        causes: [unprotectedCause(workload)],
       };
     }
   },

@@ -54,12 +54,12 @@ export const connectionsPinned = defineRule({
 
   *check(unit) {
     const { inventory, images } = unit;
-    for (const workload of inventory.workloads) yield* byManifest(workload, unit);
+    for (const workload of inventory.workloads) yield* reportsFromManifest(workload, unit);
     for (const inspected of images.all) {
       const { workload, container, programs } = inspected;
       const facts = programs.find((each) => each.facts?.grpc)?.facts;
       if (!workload || !container || facts?.grpc?.limitsAge !== false) continue;
-      const growth = growthOf(workload, inventory);
+      const growth = scaleUpMarkOf(workload, inventory);
       if (!growth) continue;
       const servesOnlyGrpc = facts.shutdown.handler?.speaksHttp !== true;
       const entries = inventory.trafficServicesOf(workload).flatMap((service) =>
@@ -91,7 +91,7 @@ export const connectionsPinned = defineRule({
 });
 
 /** Marks the autoscaler, if it can add pods that no mesh spreads the calls over. */
-function growthOf(workload: Workload, inventory: Inventory): Mark | undefined {
+function scaleUpMarkOf(workload: Workload, inventory: Inventory): Mark | undefined {
   const { autoscaler, floor, ceiling } = inventory.scaleOf(workload);
   if (!autoscaler || floor === undefined || ceiling === undefined) return undefined;
   if (ceiling <= Math.max(floor, 1) || inventory.meshOf(workload)) return undefined;
@@ -99,7 +99,10 @@ function growthOf(workload: Workload, inventory: Inventory): Mark | undefined {
 }
 
 /** No gRPC library limits the age by default, so a server whose source is not read most likely has none. */
-function* byManifest(workload: Workload, { inventory, images }: InspectedUnit): Iterable<Report> {
+function* reportsFromManifest(
+  workload: Workload,
+  { inventory, images }: InspectedUnit,
+): Iterable<Report> {
   if (inventory.autoscalersOf(workload).length === 0) return;
   const { object, pod } = workload;
   for (const container of pod.containers) {
@@ -109,11 +112,11 @@ function* byManifest(workload: Workload, { inventory, images }: InspectedUnit): 
       continue;
     const entries = inventory.trafficServicesOf(workload).flatMap((service) =>
       portsBehind(service, container, workload)
-        .filter((port) => declares(NAMES_GRPC, port, container))
+        .filter((port) => declaresProtocol(NAMES_GRPC, port, container))
         .map((port) => ({ service, port })),
     );
     const [entry] = entries;
-    const growth = entry && growthOf(workload, inventory);
+    const growth = entry && scaleUpMarkOf(workload, inventory);
     if (!growth || maySetAge(container, workload, inventory)) continue;
     if (entries.some(({ service, port }) => balancesCalls(service, port, inventory))) continue;
     yield {
@@ -154,7 +157,7 @@ function grpcPortsOf(
   servesOnlyGrpc: boolean,
 ): ServicePort[] {
   const own = portsBehind(service, container, workload);
-  const declared = own.filter((port) => declares(/grpc|h2c|http2/i, port, container));
+  const declared = own.filter((port) => declaresProtocol(/grpc|h2c|http2/i, port, container));
   return declared.length > 0 || !servesOnlyGrpc ? declared : own;
 }
 
@@ -165,7 +168,7 @@ function portsBehind(service: Service, container: Container, { pod }: Workload):
 }
 
 /** Whether a port has a gRPC probe, or one of its names says such a protocol. */
-function declares(
+function declaresProtocol(
   protocol: RegExp,
   { name, appProtocol, target }: ServicePort,
   container: Container,

@@ -75,13 +75,13 @@ export const keepAliveTooShort = defineRule({
           ...imageMarks(inspected),
         ],
         help,
-        fix: { summary: help, changes: raised(keepAlive, seconds) },
+        fix: { summary: help, changes: changesToRaise(keepAlive, seconds) },
       };
     }
   },
 });
 
-function raised({ at, value, isDefault }: ServerSetting, seconds: number): Change[] {
+function changesToRaise({ at, value, isDefault }: ServerSetting, seconds: number): Change[] {
   if (isDefault) return [];
   if (at instanceof Field) {
     const written = at.text() ?? '';

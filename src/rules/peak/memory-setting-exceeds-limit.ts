@@ -66,36 +66,36 @@ export const memorySettingExceedsLimit = defineRule({
           unit.inventory.ofType('VerticalPodAutoscaler.autoscaling.k8s.io').length === 0;
         // A private image that bears a product's name may start it in any way.
         const isVendors = isPublicImage(container.image);
-        const [story] = memoryUsersIn(container, pod, unit).flatMap(
+        const [report] = memoryUsersIn(container, pod, unit).flatMap(
           (user) =>
-            killedAtStart(
+            killedAtStartReport(
               user,
               limit,
               subject,
               isFixed && (user.runtime !== undefined || isVendors),
             ) ??
-            outgrows(user, limit, subject) ??
+            outgrowsLimitReport(user, limit, subject) ??
             [],
         );
-        if (!story) continue;
+        if (!report) continue;
         yield {
-          ...story,
+          ...report,
           object: workload.object,
-          marks: [...story.marks, limit.mark, ...(inspected ? imageMarks(inspected) : [])],
+          marks: [...report.marks, limit.mark, ...(inspected ? imageMarks(inspected) : [])],
         };
       }
     }
   },
 });
 
-type Story = Omit<Report, 'object'>;
+type PartialReport = Omit<Report, 'object'>;
 
-function killedAtStart(
+function killedAtStartReport(
   { use, isSure }: MemoryUser,
   limit: MemoryLimit,
   subject: string,
   mayProve: boolean,
-): Story | undefined {
+): PartialReport | undefined {
   const { atStart } = use ?? {};
   if (!atStart?.bytes || atStart.bytes < limit.bytes) return undefined;
   const isProof = isSure && atStart.isSure && mayProve;
@@ -110,7 +110,11 @@ function killedAtStart(
   };
 }
 
-function outgrows({ use }: MemoryUser, limit: MemoryLimit, subject: string): Story | undefined {
+function outgrowsLimitReport(
+  { use }: MemoryUser,
+  limit: MemoryLimit,
+  subject: string,
+): PartialReport | undefined {
   if (!use) return undefined;
   const bytesOf = ({ bytes, share = 0 }: MemorySetting) => bytes ?? share * limit.bytes;
   const settings = use.settings.filter((each) => bytesOf(each) > 0);
@@ -149,7 +153,7 @@ function helpFor(names: string, total: number, limit: MemoryLimit): string {
   return `keep ${names} within about ${rounded(limit.bytes * SUGGESTED_SHARE)}, or raise the limit to about ${rounded(total / SUGGESTED_SHARE)}`;
 }
 
-/** Of a vendor's image, only a size that we could not compare with the limit is in doubt. */
+/** Whether a memory setting may be unseen. In a vendor's image, that takes a size that we could not compare. */
 function mayHideSetting(container: Container, { pod }: Workload, unit: InspectedUnit): boolean {
   const inspected = unit.images.of(container);
   const isSized = maySizeMemory(container, pod, unit);
@@ -157,7 +161,7 @@ function mayHideSetting(container: Container, { pod }: Workload, unit: Inspected
     return isSized || !inspected || !isImageKnown(inspected) || inspected.unseen.length > 0;
   if (!isSized) return false;
   const settings = memoryUsersIn(container, pod, unit).flatMap(({ use }) => use?.settings ?? []);
-  if (settings.length === 0) return hasBlanks(pod, unit.inventory);
+  if (settings.length === 0) return hasWholePlaceholder(pod, unit.inventory);
   return (
     !memoryLimitOf(container, pod, unit.inventory) ||
     settings.some(({ bytes, share }) => (bytes ?? share) === undefined)
@@ -165,7 +169,7 @@ function mayHideSetting(container: Container, { pod }: Workload, unit: Inspected
 }
 
 /** Whether a whole value of the pod or of its ConfigMaps is missing, and so may be a setting. */
-function hasBlanks(pod: Pod, inventory: Inventory): boolean {
+function hasWholePlaceholder(pod: Pod, inventory: Inventory): boolean {
   const isBlank = ({ value }: Field) => isPlaceholder(value) && !/\s|\$\(/.test(String(value));
   const configMaps = settingsReadBy(pod)
     .filter(({ kind }) => kind === 'ConfigMap')

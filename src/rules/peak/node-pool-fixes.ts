@@ -21,7 +21,7 @@ export function pinningFix(
   const pin = workload.pod.spec.get('nodeSelector', key);
   return {
     summary: `hold it to ${home.title}`,
-    changes: [set(pin, value, 'containers'), ...tolerating(workload, home.taints)],
+    changes: [set(pin, value, 'containers'), ...tolerationChanges(workload, home.taints)],
     avoids: [noNodeFits],
     exclusive: pin,
   };
@@ -52,12 +52,12 @@ export function taintingFix(
         viewsOpenTo(each, views).includes(view) &&
         (each.controller === 'daemon' || viewsOpenTo(each, views).length < views.length)),
   );
-  const admitted = residents.filter((each) => tolerating(each, [taint]).length > 0);
+  const admitted = residents.filter((each) => tolerationChanges(each, [taint]).length > 0);
   return {
     summary: `taint it with ${formatTaint(taint)}${admitted.length > 0 ? `, and let ${titlesOf(admitted)} tolerate that` : ''}`,
     changes: [
       taintChange(taints, kind, taint),
-      ...admitted.flatMap((each) => tolerating(each, [taint])),
+      ...admitted.flatMap((each) => tolerationChanges(each, [taint])),
     ],
     effect:
       'Changing a pool replaces its nodes. Apply the tolerations first, and add one to whatever else must run there and was not checked with it, such as DaemonSets.',
@@ -72,7 +72,7 @@ function taintChange(taints: Field, kind: string, taint: Taint): Change {
   );
 }
 
-function tolerating({ pod }: Workload, taints: readonly Taint[]): Change[] {
+function tolerationChanges({ pod }: Workload, taints: readonly Taint[]): Change[] {
   const tolerations = pod.spec.get('tolerations');
   return taints
     .filter((taint) => !toleratesTaint(readTolerations(tolerations), taint))

@@ -36,14 +36,14 @@ export const poolNotTainted = defineRule({
   *check({ inventory }) {
     const views = nodePoolViewsOf(inventory.nodeSet);
     for (const view of views.length > 1 ? views : []) {
-      const role = view.taints.length === 0 ? roleOf(view) : undefined;
+      const role = view.taints.length === 0 ? purposeOf(view) : undefined;
       if (role === undefined) continue;
       const { pool, sample, title } = view;
       const outsiders = inventory.workloads.filter((each) => {
         if (!willMakePods(each, inventory) || belongsIn(each, pool)) return false;
         const open = viewsOpenTo(each, views);
         // A workload limited to pools of this role, such as one per zone, is there on purpose.
-        return open.includes(view) && open.some((other) => roleOf(other) !== role);
+        return open.includes(view) && open.some((other) => purposeOf(other) !== role);
       });
       const field = pool.description?.taintsField ?? sample.field.get('spec', 'taints');
       const [outsider] = outsiders;
@@ -63,7 +63,7 @@ export const poolNotTainted = defineRule({
   },
 });
 
-function roleOf({ pool: { description }, sample }: NodePoolView): string | undefined {
+function purposeOf({ pool: { description }, sample }: NodePoolView): string | undefined {
   if (description?.role)
     return description.role === 'application' ? undefined : `the role ${description.role}`;
   if (description?.workloads?.length) return 'certain workloads';

@@ -46,13 +46,14 @@ export const workersExceedMemory = defineRule({
     for (const inspected of images.all) {
       const pools = workerPoolsOf(inspected.programs);
       const report =
-        pools.length > 0 && (overLimit(inspected, pools, inventory) ?? tooMany(inspected, pools));
+        pools.length > 0 &&
+        (overLimitReport(inspected, pools, inventory) ?? tooManyWorkersReport(inspected, pools));
       if (report) yield report;
     }
   },
 });
 
-function overLimit(
+function overLimitReport(
   inspected: InspectedContainer,
   pools: readonly WorkerPool[],
   inventory: Inventory,
@@ -87,7 +88,10 @@ function overLimit(
   };
 }
 
-function tooMany(inspected: InspectedContainer, pools: readonly WorkerPool[]): Report | undefined {
+function tooManyWorkersReport(
+  inspected: InspectedContainer,
+  pools: readonly WorkerPool[],
+): Report | undefined {
   const sizes = pools.flatMap(({ workers }) => workers ?? []).toSorted((a, b) => b.value - a.value);
   const total = sum(sizes.map(({ value }) => value));
   const [largest] = sizes;

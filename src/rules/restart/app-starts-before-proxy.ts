@@ -43,8 +43,8 @@ export const appStartsBeforeProxy = defineRule({
     for (const workload of inventory.workloads) {
       const mesh = inventory.meshOf(workload);
       if (!mesh?.isCertain || mesh.isNative || !inventory.hasPods(workload)) continue;
-      if (mesh.isNative === false) yield* blockedInit(workload, mesh, context);
-      if (mesh.holdsApplication === false) yield* earlyStart(workload, mesh, context);
+      if (mesh.isNative === false) yield* blockedInitReports(workload, mesh, context);
+      if (mesh.holdsApplication === false) yield* earlyStartReports(workload, mesh, context);
     }
   },
 });
@@ -53,7 +53,11 @@ function hasInit({ pod }: Workload): boolean {
   return pod.initContainers.some(({ role }) => role === 'init');
 }
 
-function* earlyStart(workload: Workload, mesh: Mesh, { images }: RuleContext): Iterable<Report> {
+function* earlyStartReports(
+  workload: Workload,
+  mesh: Mesh,
+  { images }: RuleContext,
+): Iterable<Report> {
   const [early] = workload.pod.containers.flatMap((container) => {
     const first = commandsWrittenIn(container, images).find(
       (each) => waitsForNetwork(each) || callsOut(each),
@@ -78,7 +82,7 @@ function* earlyStart(workload: Workload, mesh: Mesh, { images }: RuleContext): I
   };
 }
 
-function* blockedInit(
+function* blockedInitReports(
   { object, pod }: Workload,
   mesh: Mesh,
   { images, kubeVersion }: RuleContext,

@@ -7,7 +7,8 @@ import {
   majorOf,
 } from '../../products/data-layouts.ts';
 import { isPublicImage } from '../../sources/images/public-images.ts';
-import type { ProductContainer, VolumeMount } from './product-container.ts';
+import type { ProductContainer } from './product-container.ts';
+import { isPlainPath, mountHolding, mayOutlivePod, type VolumeMount } from './volume-mounts.ts';
 
 /** A data directory whose files do not outlive the pod. */
 export interface LostData {
@@ -35,21 +36,8 @@ export function lostDataOf(server: ProductContainer): LostData | undefined {
   const mayBeCopy =
     lost?.isDefault &&
     !isPublicImage(reference) &&
-    everyDefaultOf(product).some((path) => outlivesPod(mountHolding(path, mounts)));
+    everyDefaultOf(product).some((path) => mayOutlivePod(mountHolding(path, mounts)));
   return mayBeCopy && !lost.hiddenBy && !lost.layout.refusesMountAt ? undefined : lost;
-}
-
-export function outlivesPod(mount: VolumeMount | undefined): boolean {
-  return mount !== undefined && mount.lifetime !== 'pod' && mount.lifetime !== 'settings';
-}
-
-export function mountHolding(path: string, mounts: readonly VolumeMount[]) {
-  return mounts.findLast((mount) => pathBelow(path, mount.path) !== undefined);
-}
-
-/** Whether a path has no placeholder, variable or pattern. Only such a path is quoted in a finding. */
-export function isPlainPath(path: string): boolean {
-  return /^[\w./-]+$/.test(path);
 }
 
 function lostWith(layout: DataLayout, server: ProductContainer): LostData | undefined {
@@ -73,10 +61,10 @@ function lostWith(layout: DataLayout, server: ProductContainer): LostData | unde
     if (isDefault && container.field.get('workingDir').isSet && !isRelative) return undefined;
     const path = resolvePath(folder ?? '/', value);
     // A volume further down may hold the part of the directory that matters.
-    if (mounts.some((each) => outlivesPod(each) && pathBelow(each.path, path))) return undefined;
+    if (mounts.some((each) => mayOutlivePod(each) && pathBelow(each.path, path))) return undefined;
     const mount = mountHolding(path, mounts);
     const lost = { layout, directory: { value: path, at }, isDefault, mount, hiddenBy: undefined };
-    if (!mount || !outlivesPod(mount)) return lost;
+    if (!mount || !mayOutlivePod(mount)) return lost;
     const hiddenBy = volumes.find(
       (volume) => pathBelow(volume, mount.path) && pathBelow(path, volume) !== undefined,
     );

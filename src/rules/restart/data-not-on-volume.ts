@@ -13,10 +13,11 @@ import { majorOf } from '../../products/data-layouts.ts';
 import { isPublicImage } from '../../sources/images/public-images.ts';
 import { defineRule, type Fix, mark, type Mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { type LostData, lostDataOf, outlivesPod } from './data-location.ts';
+import { type LostData, lostDataOf } from './data-location.ts';
 import { missedImageVolumes } from './image-volumes.ts';
 import { isThrowaway, signOfLasting } from './meant-to-last.ts';
 import { type ProductContainer, productContainersOf, productIn } from './product-container.ts';
+import { mayOutlivePod } from './volume-mounts.ts';
 
 const COPY_FIRST = 'Copy the data out of the running pod first: the change replaces the pod.';
 
@@ -156,7 +157,7 @@ function reportOn(
 
 /** Whether a mount that lasts may have been meant for the data, and not for settings, logs or backups. */
 function isForData(mount: ProductContainer['mounts'][number], { layout }: LostData): boolean {
-  if (!outlivesPod(mount) || mount.lifetime === 'unknown') return false;
+  if (!mayOutlivePod(mount) || mount.lifetime === 'unknown') return false;
   if (mount.field.get('readOnly').value === true) return false;
   if (
     /^\/(etc|dev|sys|proc|run|var\/run)(\/|$)|initdb|backup|dump|\blogs?$|secret|cert|plugins/.test(

@@ -9,7 +9,7 @@ import { productOf } from '../../products/products.ts';
 import { isPublicImage } from '../../sources/images/public-images.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { volumeMountsOf } from './product-container.ts';
+import { volumeMountsOf } from './volume-mounts.ts';
 
 /** Tags that name a channel or a variant, and no version. */
 const CHANNEL =
@@ -48,14 +48,14 @@ export const floatingImageTag = defineRule({
       if (!workload.isLongRunning) continue;
       if (unit.skipsAdvice && declaredClaimsOf(workload).length === 0) continue;
       for (const container of workload.pod.containers) {
-        if (floats(container, unit) && unit.inventory.hasPods(workload))
+        if (hasFloatingTag(container, unit) && unit.inventory.hasPods(workload))
           yield reportOn(container, workload);
       }
     }
   },
 });
 
-function floats(container: Container, { images }: InspectedUnit): boolean {
+function hasFloatingTag(container: Container, { images }: InspectedUnit): boolean {
   const { image, field } = container;
   if (image === '' || image.includes('@') || isPlaceholder(image)) return false;
   if (field.valueAt('imagePullPolicy') === 'Never' || images.of(container)?.isBuiltHere)

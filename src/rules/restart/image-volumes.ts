@@ -4,8 +4,8 @@ import type { InspectedUnit } from '../../inventory/containers.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { isPlainPath, mountHolding } from './data-location.ts';
-import { productIn, volumeMountsOf } from './product-container.ts';
+import { productIn } from './product-container.ts';
+import { isPlainPath, mountHolding, volumeMountsOf } from './volume-mounts.ts';
 
 const SCRATCH = /\/(tmp|temp|run|cache|logs?|node_modules)(\/|$)/;
 

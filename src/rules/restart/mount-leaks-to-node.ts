@@ -3,12 +3,11 @@ import { pathBelow } from '../../container/files.ts';
 import type { Container } from '../../kube/pods/container.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { isPlainPath, mountHolding } from './data-location.ts';
-import { volumeMountsOf } from './product-container.ts';
+import { isPlainPath, mountHolding, volumeMountsOf } from './volume-mounts.ts';
 
 const DEFAULT_MESSAGE_PATH = '/dev/termination-log';
 
-// The reports are kubernetes/kubernetes#115054 and openstack-k8s-operators/nova-operator#3 on GitHub.
+// This fault is reported in kubernetes/kubernetes#115054 and openstack-k8s-operators/nova-operator#3 on GitHub.
 export const mountLeaksToNode = defineRule({
   id: 'mount-leaks-to-node',
   operation: 'restart',

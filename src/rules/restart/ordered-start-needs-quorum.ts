@@ -8,8 +8,8 @@ import type { Probe } from '../../kube/pods/probe.ts';
 import { type Quorum, QUORUMS } from '../../products/quorums.ts';
 import { defineRule, mark } from '../rule.ts';
 import { nameOf, scaleMark } from '../wording.ts';
-import { outlivesPod } from './data-location.ts';
 import { type ProductContainer, productContainersOf, productIn } from './product-container.ts';
+import { mayOutlivePod } from './volume-mounts.ts';
 
 export const orderedStartNeedsQuorum = defineRule({
   id: 'ordered-start-needs-quorum',
@@ -51,7 +51,7 @@ export const orderedStartNeedsQuorum = defineRule({
       const scale = inventory.scaleOf(workload);
       if ((scale.floor ?? 0) < 2) continue;
       const [waiting] = productContainersOf(workload, unit).flatMap(
-        (member) => waitOf(member, unit) ?? [],
+        (member) => quorumWaitOf(member, unit) ?? [],
       );
       if (!waiting) continue;
       const { member, quorum, probe } = waiting;
@@ -105,12 +105,12 @@ export const orderedStartNeedsQuorum = defineRule({
 });
 
 /** Returns the probe that keeps a member from being ready while it is alone. */
-function waitOf(member: ProductContainer, unit: InspectedUnit) {
+function quorumWaitOf(member: ProductContainer, unit: InspectedUnit) {
   const { product, setup, container, mounts } = member;
   const quorum = QUORUMS[product.name];
   if (!quorum?.joins.test(setup) || quorum.unless?.test(setup)) return undefined;
   if (quorum.onlyWith?.test(setup) === false) return undefined;
-  if (quorum.needsData && !mounts.some(outlivesPod)) return undefined;
+  if (quorum.needsData && !mounts.some(mayOutlivePod)) return undefined;
   const probe = [container.readiness, container.startup].find(
     (each) => each && needsPeers(each, quorum, member, unit),
   );

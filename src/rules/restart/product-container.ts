@@ -1,21 +1,16 @@
 import { posix } from 'node:path';
-import { imageNamed } from '../../container/bases.ts';
 import type { Environment } from '../../container/environment.ts';
 import type { Image } from '../../container/image.ts';
 import type { Launch } from '../../container/launch.ts';
-import { type Mount, mountsOf, overlay } from '../../container/overlay.ts';
 import type { Text, Word } from '../../container/text.ts';
 import type { InspectedUnit } from '../../inventory/containers.ts';
 import type { Container } from '../../kube/pods/container.ts';
-import { type Lifetime, lifetimeOf } from '../../kube/pods/storage.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { type Product, productOf } from '../../products/products.ts';
 import { SERVER_COMMANDS } from '../../products/server-commands.ts';
+import { configuredImageOf } from '../configured-image.ts';
 import { launchesOf, textsAt } from './container-start.ts';
-
-export interface VolumeMount extends Mount {
-  readonly lifetime: Lifetime;
-}
+import { type VolumeMount, volumeMountsOf } from './volume-mounts.ts';
 
 /** A container that holds a well-known product, and all that the input says of how it is set up. */
 export interface ProductContainer {
@@ -39,13 +34,6 @@ export interface ProductContainer {
 const STOCK_LAUNCHER = /entrypoint|^(run(\.sh)?|launch|tini|dumb-init|gosu|su-exec|exec)$/;
 const SETTINGS_FILE = /\.(conf|cnf|cfg|ya?ml|properties|ini|toml|hcl|xml|json)$/;
 
-export function volumeMountsOf(container: Container, workload: Workload): VolumeMount[] {
-  return mountsOf(container, workload.pod).map((mount) => ({
-    ...mount,
-    lifetime: lifetimeOf(mount.field, workload),
-  }));
-}
-
 /** Returns the product that a container's image is, or is built from. */
 export function productIn(container: Container, { images }: InspectedUnit) {
   const inspected = images.of(container);
@@ -61,14 +49,7 @@ export function productContainersOf(workload: Workload, unit: InspectedUnit): Pr
     const found = productIn(container, unit);
     if (!found) return [];
     const inspected = unit.images.of(container);
-    const image =
-      inspected?.image ??
-      overlay(
-        imageNamed({ value: container.image, at: container.field.get('image') }, []),
-        container,
-        pod,
-        (name) => unit.inventory.configMapData(pod.namespace, name),
-      );
+    const image = configuredImageOf(container, pod, unit);
     const argv = [...(image.entrypoint ?? []), ...(image.command ?? [])];
     const own = { argv, environment: image.environment };
     const launches = inspected ? launchesOf(inspected) : [];

@@ -48,7 +48,7 @@ export const singleZone = defineRule({
   *check({ inventory, skipsAdvice }) {
     const { nodeSet } = inventory;
     if (!nodeSet || (!nodeSet.isReal && !nodeSet.isComplete)) return;
-    const cluster = new Cluster(nodeSet);
+    const cluster = new FailureDomains(nodeSet);
     const placement = cluster.hasChoice ? placementOf(inventory) : undefined;
     if (!placement) return;
     const allowed = (workload: Workload) => cluster.fateOf(requirementsOf(workload, placement));
@@ -88,7 +88,7 @@ function imageKeyOf({ pod, object }: Workload): string {
 }
 
 /** The kinds of node that a cluster has or can add, with each open zone and capacity type spelled out. */
-class Cluster {
+class FailureDomains {
   readonly zones: readonly string[];
   readonly #hasOnDemand: boolean;
   readonly #nodes: readonly Node[];
@@ -159,7 +159,7 @@ function reportOf(
   workload: Workload,
   { zone, isSpot: isOnSpot }: SharedFate,
   isConfined: boolean,
-  { zones, nodeSet }: Cluster,
+  { zones, nodeSet }: FailureDomains,
   inventory: Inventory,
 ): Report {
   const { object, pod } = workload;

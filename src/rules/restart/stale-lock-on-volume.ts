@@ -10,8 +10,7 @@ import { STALE_FILE_HANDLING, type StaleFileHandling } from '../../products/stal
 import { subjectOf } from '../containers.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { launchesOf, textsAt } from './container-start.ts';
-import { isPlainPath, mountHolding } from './data-location.ts';
-import { type VolumeMount, volumeMountsOf } from './product-container.ts';
+import { isPlainPath, mountHolding, type VolumeMount, volumeMountsOf } from './volume-mounts.ts';
 
 /** A pid file or a socket that a program makes. */
 interface Lock extends Word {
@@ -89,7 +88,7 @@ function reportOn(
     .flatMap((lock) => {
       const mount = mountHolding(lock.value, mounts);
       const isLeft =
-        mount && isWritable(mount) && !launches.some((each) => removes(each, lock.value));
+        mount && isWritable(mount) && !launches.some((each) => mayRemove(each, lock.value));
       const isInMemory = mount?.volume?.valueAt('emptyDir', 'medium') === 'Memory';
       if (isInMemory && needsReboot(lock, mount)) return [];
       // A socket on the node is as a rule another program's, which this one only calls.
@@ -178,7 +177,7 @@ function namedLocks({ argv, environment }: Launch): Lock[] {
 }
 
 /** Whether a command may remove a file, by its name, by a pattern or with a folder above it. */
-function removes(launch: Launch, path: string): boolean {
+function mayRemove(launch: Launch, path: string): boolean {
   if (!/^(rm|unlink|find)$/.test(programOf(launch))) return false;
   return argumentsOf(launch).some((arg) => {
     if (!isKnown(arg)) return true;

@@ -12,8 +12,7 @@ import { oneOffOf } from '../../products/one-off-commands.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { commandsWrittenIn, type WrittenCommand } from '../written-commands.ts';
-import { isPlainPath, mountHolding } from './data-location.ts';
-import { type VolumeMount, volumeMountsOf } from './product-container.ts';
+import { isPlainPath, mountHolding, type VolumeMount, volumeMountsOf } from './volume-mounts.ts';
 
 const REMOVER = /^(rm|rmdir|unlink|mv|find)$/;
 
@@ -83,19 +82,19 @@ function reportOn(
   const isInit = workload.pod.initContainers.includes(container);
   const isKept = ({ lifetime, field }: VolumeMount) =>
     !field.get('subPathExpr').isSet &&
-    (outlivesItsPod(lifetime) || (lifetime !== 'settings' && !isInit));
+    (surelyOutlivesPod(lifetime) || (lifetime !== 'settings' && !isInit));
   if (!mounts.some(isKept)) return undefined;
   let folder = container.field.get('workingDir').text();
   const commands = commandsWrittenIn(container, images);
   for (const { program, args, at, isConditional, isFatal } of commands) {
     if (isConditional || isPlaceholder(program)) return undefined;
-    if (program === 'cd' || program === 'pushd') folder = absolute(args[0] ?? '', folder);
+    if (program === 'cd' || program === 'pushd') folder = absolutePathOf(args[0] ?? '', folder);
     const oneOff = isFatal ? oneOffOf(program, args) : undefined;
-    for (const path of oneOff?.paths.flatMap((each) => absolute(each, folder) ?? []) ?? []) {
+    for (const path of oneOff?.paths.flatMap((each) => absolutePathOf(each, folder) ?? []) ?? []) {
       const mount = mountHolding(path, mounts);
       if (!oneOff || !mount || !isKept(mount) || mayBeCleared(mount, workload, images)) continue;
       const volume = mount.field.get('name').text();
-      const outlived = outlivesItsPod(mount.lifetime) ? 'pod' : 'container';
+      const outlived = surelyOutlivesPod(mount.lifetime) ? 'pod' : 'container';
       return {
         severity: 'warning',
         object: workload.object,
@@ -135,11 +134,11 @@ function withOption(commands: readonly WrittenCommand[], name: string, option: s
   });
 }
 
-function outlivesItsPod(lifetime: VolumeMount['lifetime']): boolean {
+function surelyOutlivesPod(lifetime: VolumeMount['lifetime']): boolean {
   return lifetime === 'claim' || lifetime === 'outside';
 }
 
-function absolute(path: string, folder: string | undefined): string | undefined {
+function absolutePathOf(path: string, folder: string | undefined): string | undefined {
   if (!isPlainPath(path)) return undefined;
   return path.startsWith('/') || folder ? resolvePath(folder ?? '/', path) : undefined;
 }

@@ -39,18 +39,22 @@ export const removedFeature = defineRule({
 
   *check({ inventory, kubeVersion, targetVersion }) {
     for (const object of inventory.ofType('PersistentVolume')) {
-      for (const report of removedVolumes(object, [object.field.get('spec')], targetVersion)) {
+      for (const report of removedVolumeReports(
+        object,
+        [object.field.get('spec')],
+        targetVersion,
+      )) {
         yield { ...report, workloads: usersOf(object, inventory) };
       }
     }
     for (const workload of inventory.workloads) {
       const volumes = mountedVolumes(workload.pod);
       if (volumes.length > 0) {
-        yield* removedVolumes(workload.object, volumes, targetVersion);
+        yield* removedVolumeReports(workload.object, volumes, targetVersion);
         yield* dockerSocketReports(workload, volumes, kubeVersion, targetVersion);
         yield* generatedTokenReports(workload, volumes, inventory, targetVersion);
       }
-      yield* ignoredAnnotations(workload, kubeVersion, targetVersion);
+      yield* ignoredAnnotationReports(workload, kubeVersion, targetVersion);
     }
   },
 });
@@ -81,7 +85,7 @@ function usersOf(volume: KubeObject, inventory: Inventory): Workload[] {
   );
 }
 
-function* removedVolumes(
+function* removedVolumeReports(
   object: KubeObject,
   volumes: readonly Field[],
   target: KubeVersion,
@@ -102,7 +106,7 @@ function* removedVolumes(
   }
 }
 
-function* ignoredAnnotations(
+function* ignoredAnnotationReports(
   { object, pod }: Workload,
   inUse: KubeVersion,
   target: KubeVersion,

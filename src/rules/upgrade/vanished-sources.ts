@@ -32,7 +32,7 @@ export function dockerSocketReports(
   ];
 }
 
-/** An upgrade keeps the Secrets that exist, so this is only advice. */
+/** Mounting a generated token is only advice, since an upgrade keeps the Secrets that exist. */
 export function generatedTokenReports(
   workload: Workload,
   volumes: readonly Field[],

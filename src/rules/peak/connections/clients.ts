@@ -17,7 +17,7 @@ export interface Client {
   readonly pool: DatabasePool;
   /** Whether it only passes on the queries of other clients. */
   readonly isPooler?: boolean;
-  /** The hosts that the pool may connect to. It is empty if the input does not show any. */
+  /** The hosts that the pool may connect to. The list is empty if the input does not show any. */
   readonly hosts: readonly string[];
   readonly scale: Scale;
   /** The most pods that run at once, which is in a rollout at full scale. */

@@ -28,7 +28,7 @@ export interface Database {
   readonly limit: PoolSize | undefined;
   /** How many servers may share the connections. */
   readonly servers: number | undefined;
-  /** It is undefined for a database that only the settings describe. */
+  /** A database that only the settings describe has no object. */
   readonly object?: KubeObject;
   readonly described?: DescribedDatabase;
 }
@@ -93,7 +93,7 @@ function databaseDescribedBy(described: DescribedDatabase): Database {
   };
 }
 
-function roleOf(image: string): ConnectionLimit | 'pooler' | undefined {
+function databaseRoleOf(image: string): ConnectionLimit | 'pooler' | undefined {
   const product = productOf(image);
   if (product) return CONNECTION_LIMITS[product.name];
   return isPooler(image) ? 'pooler' : undefined;
@@ -108,7 +108,7 @@ function targetIn(
   const { pod, object } = workload;
   let database: Database | undefined;
   for (const container of pod.containers) {
-    const role = getOrCreate(roles, container.image, () => roleOf(container.image));
+    const role = getOrCreate(roles, container.image, () => databaseRoleOf(container.image));
     if (role === 'pooler') return role;
     if (!role || container.role !== 'main') continue;
     // The image of a database also serves for its tools, in a pod that no Service leads to.

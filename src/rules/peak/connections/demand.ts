@@ -18,14 +18,14 @@ export interface Demand {
   readonly clients: ReadonlySet<Workload>;
 }
 
-const known = new WeakMap<Inventory, { images: InspectedContainers; demand: Demand }>();
+const demands = new WeakMap<Inventory, { images: InspectedContainers; demand: Demand }>();
 
-/** The rule and the verdicts both ask for this, so it is worked out once. */
+/** Returns who connects to each database. The rule and the verdicts both ask, so it is worked out once. */
 export function demandOf(unit: InspectedUnit): Demand {
-  const earlier = known.get(unit.inventory);
+  const earlier = demands.get(unit.inventory);
   if (earlier?.images === unit.images) return earlier.demand;
   const demand = workOutDemand(unit);
-  known.set(unit.inventory, { images: unit.images, demand });
+  demands.set(unit.inventory, { images: unit.images, demand });
   return demand;
 }
 

@@ -13,7 +13,7 @@ import { settingsReadBy } from '../../../kube/pods/settings.ts';
 import type { ConnectionLimit } from '../../../products/connection-limits.ts';
 import { chosenSize, defaultSize, type PoolSize } from '../../../servers/connections.ts';
 import { isPublicImage } from '../../../sources/images/public-images.ts';
-import { configuredImageOf } from './configured-image.ts';
+import { configuredImageOf } from '../../configured-image.ts';
 
 const MENTION = /^[^#\n]*\bmax[-_]connections\b/im;
 const FLAG = /^(?:--|-c)?max[-_]connections=(.*)$/i;
@@ -61,7 +61,7 @@ export function limitOf(
     : undefined;
 }
 
-/** Returns the last setting in the files that the database reads. It is UNKNOWN if one cannot be read. */
+/** Returns the last setting in the files that the database reads. A file that cannot be read gives UNKNOWN. */
 function settingInFiles(
   product: ConnectionLimit,
   { files }: Image,

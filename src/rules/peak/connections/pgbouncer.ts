@@ -5,7 +5,7 @@ import type { Container } from '../../../kube/pods/container.ts';
 import type { Pod } from '../../../kube/pods/pod.ts';
 import { PGBOUNCER } from '../../../products/connection-limits.ts';
 import { type DatabasePool, knownHost } from '../../../servers/connections.ts';
-import { configuredImageOf } from './configured-image.ts';
+import { configuredImageOf } from '../../configured-image.ts';
 
 /**
  * Returns the pool that a mounted pgbouncer.ini keeps to each database. Every user has a pool of their

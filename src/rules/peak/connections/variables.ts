@@ -19,7 +19,7 @@ import {
   engineNamedIn,
   knownHost,
 } from '../../../servers/connections.ts';
-import { configuredImageOf } from './configured-image.ts';
+import { configuredImageOf } from '../../configured-image.ts';
 
 const OF_DATABASE =
   /(^|_)(DB|DATABASE|DATASOURCE|PG|PGHOST|POSTGRES|(POSTGRE|MY)?SQL|MARIADB|SQLALCHEMY|HIKARI|TYPEORM|PRISMA|KNEX|SEQUELIZE)(_|$)/i;

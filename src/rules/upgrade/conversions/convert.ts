@@ -32,7 +32,7 @@ const CONVERSIONS = new Map<string, Conversion>([
 /** Versions whose fields changed in ways that the table of API versions does not list. */
 const RESHAPED = /^(rbac\.[\w.]+\/v1alpha1 \w*Binding|resource\.k8s\.io\/v1beta1 Resource\w+)$/;
 
-/** Kinds whose paths, metrics or webhooks charts switch on and off. They can convert twice. */
+/** Kinds whose paths, metrics or webhooks charts switch on and off. Converting them again does no harm. */
 const HAS_OPTIONAL_PARTS = /^(Ingress|HorizontalPodAutoscaler|\w+WebhookConfiguration)$/;
 
 /**

@@ -1,9 +1,9 @@
-import { imageNamed } from '../../../container/bases.ts';
-import type { Image } from '../../../container/image.ts';
-import { overlay } from '../../../container/overlay.ts';
-import type { InspectedUnit } from '../../../inventory/containers.ts';
-import type { Container } from '../../../kube/pods/container.ts';
-import type { Pod } from '../../../kube/pods/pod.ts';
+import { imageNamed } from '../container/bases.ts';
+import type { Image } from '../container/image.ts';
+import { overlay } from '../container/overlay.ts';
+import type { InspectedUnit } from '../inventory/containers.ts';
+import type { Container } from '../kube/pods/container.ts';
+import type { Pod } from '../kube/pods/pod.ts';
 
 /** Returns a container's image with the pod's command, variables and mounts, even if it was not inspected. */
 export function configuredImageOf(

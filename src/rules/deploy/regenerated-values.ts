@@ -23,7 +23,7 @@ interface Reader {
 }
 
 /** The ways in which something keeps the old value, the surest and worst first. */
-export const HARMS = [
+export const OLD_VALUE_USES = [
   'stored',
   'lasting-key',
   'members',
@@ -32,8 +32,8 @@ export const HARMS = [
   'none',
 ] as const;
 
-export interface Harm {
-  readonly type: (typeof HARMS)[number];
+export interface OldValueUse {
+  readonly type: (typeof OLD_VALUE_USES)[number];
   readonly reader?: Reader | undefined;
 }
 
@@ -48,7 +48,10 @@ export function isCredential(name: string): boolean {
   return /pass|pwd|secret|token|key|cookie/i.test(name) || LASTING_KEY.test(name);
 }
 
-export function harmOf({ names, isCertificate, readers }: NewValue, inventory: Inventory): Harm {
+export function oldValueUseOf(
+  { names, isCertificate, readers }: NewValue,
+  inventory: Inventory,
+): OldValueUse {
   const isNamed = (pattern: RegExp) => names.some((name) => pattern.test(name));
   const member = readers.find(
     ({ workload }) =>
