@@ -40,8 +40,8 @@ describe('simulate outage', () => {
     expect(impact).toMatchObject({ state: 'interrupted', downSeconds: 355, cause: 'replaced' });
     expect(text).toMatchInlineSnapshot(`
       "degraded  outage
-      Every workload survives the loss of a, but Deployment web is down for about 5
-      min 55 s.
+      Every workload survives the loss of a, but Deployment web is down for about
+      5 min 55 s.
 
                     0                                                5 min 55 s
         web-abc-p0 █×××××××××××××××××××××××××××××××××××××××××××××××××××××××××░░░░░ a1

@@ -456,8 +456,8 @@ describe('simulate upgrade', () => {
     const { text } = await simulated(cluster(STUCK), 'upgrade');
     expect(text).toMatchInlineSnapshot(`
       "blocked  upgrade
-      The upgrade will end in PodEvictionFailure on node node-2 after about 17 min 32
-      s, once its drain has had 15 minutes, because of StatefulSet db.
+      The upgrade will end in PodEvictionFailure on node node-2 after about 17 min
+      32 s, once its drain has had 15 minutes, because of StatefulSet db.
 
                 0                                                     18 min 32 s
         node-2 ██████····░✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗✗
