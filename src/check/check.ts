@@ -19,7 +19,8 @@ import {
 import { NO_SETTINGS } from '../workspace/settings/settings.ts';
 import { analyse, type AnalysedUnit, type Analysis } from './analyse.ts';
 import { coverageOf } from './coverage.ts';
-import { findingsOf, mergeFindings, referenceTo } from './findings.ts';
+import { findingsOf, referenceTo } from './findings.ts';
+import { mergeFindings } from './merge-findings.ts';
 import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';
 import type { CheckResult, UnseenEntry } from './result.ts';

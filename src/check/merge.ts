@@ -4,7 +4,7 @@ import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
 import { environmentOf } from '../sources/environment-name.ts';
 import { totalCoverage } from './coverage.ts';
-import { inOrder } from './findings.ts';
+import { inOrder } from './merge-findings.ts';
 import type { CheckResult, Finding, Occurrence } from './result.ts';
 
 export const NOTHING_CHECKED = 'No workloads were found, so nothing was checked.';

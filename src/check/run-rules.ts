@@ -1,16 +1,13 @@
-import type { Inventory } from '../inventory/inventory.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
 import { type RuleId, RULES } from '../rules/catalogue.ts';
 import { resourcesOf } from '../rules/needs.ts';
 import {
-  type FixSafety,
   type Report,
   type Rule,
   type RuleContext,
   SEVERITIES,
   type Severity,
 } from '../rules/rule.ts';
-import { STDIN_NAME } from '../sources/file-index.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import { withoutEditsOfImages } from './editable-fixes.ts';
 import { inOperatorTerms } from './operated-reports.ts';
@@ -75,17 +72,6 @@ function isOn(
       adviceIsRisk !== undefined ||
       (level ? [level] : severities).some((each) => each !== 'advice'))
   );
-}
-
-/** Returns the safety of a finding's fix, or `undefined` without a fix or a manifest to edit. */
-export function safetyOf(
-  { rule, report }: RuleFinding,
-  inventory: Inventory,
-): FixSafety | undefined {
-  const { fix, object } = report;
-  if (!fix || fix.changes.length === 0 || inventory.isReadFromCluster(object)) return undefined;
-  if (inventory.unitOf(object).name === STDIN_NAME) return undefined;
-  return fix.isUnsafe ? 'unsafe' : rule.fix.safety;
 }
 
 /** An error is a proof, so one that rests on a guess is a warning. */

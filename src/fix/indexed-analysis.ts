@@ -1,7 +1,8 @@
 import { groupBy } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { AnalysedUnit } from '../check/analyse.ts';
-import { type RuleFinding, safetyOf } from '../check/run-rules.ts';
+import { safetyOf } from '../check/fix-safety.ts';
+import type { RuleFinding } from '../check/run-rules.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { FixSafety } from '../rules/rule.ts';

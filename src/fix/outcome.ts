@@ -1,5 +1,6 @@
 import { unique } from '../base/collections.ts';
-import { mergeFindings, referenceTo } from '../check/findings.ts';
+import { referenceTo } from '../check/findings.ts';
+import { mergeFindings } from '../check/merge-findings.ts';
 import type { AppliedFix } from './batch.ts';
 import type { FixOutcome } from './fix-loop.ts';
 import type { Analysed, TrackedFinding } from './indexed-analysis.ts';

@@ -1,7 +1,8 @@
 import { groupBy } from '../base/collections.ts';
 import { faultOf } from '../check/fault.ts';
 import { findingIdOf } from '../check/finding-id.ts';
-import { findingsOf, groupsOf } from '../check/findings.ts';
+import { findingsOf } from '../check/findings.ts';
+import { groupsOf } from '../check/merge-findings.ts';
 import type { Finding } from '../check/result.ts';
 import type { TrackedFinding } from './indexed-analysis.ts';
 

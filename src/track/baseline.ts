@@ -7,7 +7,7 @@ import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { isVirtualFile } from '../base/source-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
-import { inOrder } from '../check/findings.ts';
+import { inOrder } from '../check/merge-findings.ts';
 import { baselineEntry } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
