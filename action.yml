@@ -9,9 +9,9 @@ inputs:
     description: Files, folders, charts or kustomizations, one to a line
     default: .
   fail-on:
-    description: The least that fails the step (error, warning, advice or never); by default, as in seatrial.yaml
+    description: The lowest severity that fails the step (error, warning, advice or never); by default as in seatrial.yaml, or else error
   baseline:
-    description: A file of known findings, which fail nothing
+    description: A file of known findings, which do not fail the step
   new-only:
     description: On a pull request, report only what it makes new or worse (true or false)
     default: 'true'

@@ -16,16 +16,19 @@ type Flags = CheckOptions & ReportFlags;
 export function checkCommand(io: Io, exit: (code: number) => void): Command {
   const command = new Command('check')
     .description('find what will fail in a deploy, drain, restart, upgrade or peak')
-    .option('--against <path-or-ref>', 'an earlier version, to say what the change will do')
+    .option(
+      '--against <path-or-ref>',
+      'compare with an earlier version, and say what the change will do',
+    )
     .option('--new-only', 'with --against: report only what is new or worse')
-    .option('--no-confirm-fixes', 'save the time of trying which findings fix can mend');
+    .option('--no-confirm-fixes', 'save time: do not try the fixes before counting them');
   withReportOptions(command)
     .optionsGroup('A fleet:')
     .option(
       '--owner-label <key>',
       "the label that names a workload's owner (default: team, or owner)",
     )
-    .option('--repository <name>', 'what to call this one when results are merged');
+    .option('--repository <name>', "this repository's name, for when results are merged");
   return withInputOptions(command).action(async (paths: string[], flags: Flags) =>
     exit(await runCheck(paths, flags, io)),
   );

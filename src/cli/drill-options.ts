@@ -8,12 +8,12 @@ export function withDrillOptions(command: Command, isPeak: boolean): Command {
       .usage('[options] [--image <image> | -- <command...>]')
       .argument(
         '[command...]',
-        "the service (default: it offers the Dockerfile's or package.json's)",
+        'what starts the service (default: it offers the command in the manifest, Dockerfile or package.json)',
       )
       .optionsGroup('What runs:')
       .option('--image <image>', "run this image, with the pod's other containers")
       .addOption(
-        choice('--engine <name>', 'what runs it', ['docker', 'podman']).default(
+        choice('--engine <name>', 'what runs the image', ['docker', 'podman']).default(
           undefined,
           'the first that answers',
         ),
@@ -32,7 +32,13 @@ export function withDrillOptions(command: Command, isPeak: boolean): Command {
         '--kube-version <version>',
         'the Kubernetes version, which decides the fields that count',
       )
-      .addOption(wholeNumber('--replicas <count>', "in place of the manifest's", BOUNDS.replicas))
+      .addOption(
+        wholeNumber(
+          '--replicas <count>',
+          "how many replicas to run, in place of the manifest's",
+          BOUNDS.replicas,
+        ),
+      )
       .addOption(
         wholeNumber('--port <number>', "the manifest's port that takes the traffic", BOUNDS.port),
       )
@@ -42,25 +48,26 @@ export function withDrillOptions(command: Command, isPeak: boolean): Command {
         repeatable('--dotenv, --env-file <file>', 'variables for the service, as NAME=value lines'),
       )
       .option('-y, --yes', 'do not ask')
-      .optionsGroup('The rig:')
+      .optionsGroup('The simulated cluster:')
       .addOption(
-        choice('--front <name>', 'what stands in front of the pods', FRONT_NAMES).default(
-          undefined,
-          'what the manifests show',
-        ),
+        choice(
+          '--front <name>',
+          'the proxy or load balancer in front of the pods',
+          FRONT_NAMES,
+        ).default(undefined, 'what the manifests show'),
       )
       .addOption(
         duration(
           '--lag <time>',
-          "until an endpoint is removed (default: 1s, or a load balancer's own)",
+          'how long a deleted pod still gets new connections (default: as for --front, at least 1s)',
           's',
         ),
       )
-      .addOption(duration('--latency <time>', 'of the network, each way (default: 2ms)', 'ms'))
+      .addOption(duration('--latency <time>', "the network's delay, each way (default: 2ms)", 'ms'))
       .addOption(
         duration(
           '--start-timeout <time>',
-          'for a pod to start (default: 30s, or what its probes allow)',
+          'how long a pod may take to start (default: 30s, or what its probes allow)',
           's',
         ),
       )
@@ -71,10 +78,13 @@ export function withDrillOptions(command: Command, isPeak: boolean): Command {
           'what the manifest shows',
         ),
       )
-      .option('-X, --method <name>', 'of each request (default: GET, or POST with a body)')
-      .option('--path <path>', 'of each request (default: /, or the health check of gRPC)')
+      .option(
+        '-X, --method <name>',
+        'the method of each request (default: GET, or POST with a body)',
+      )
+      .option('--path <path>', 'the path of each request (default: /, or the health check of gRPC)')
       .addOption(repeatable('-H, --header <name: value>', 'a header of each request'))
-      .option('--body <text>', 'of each request; @FILE reads it from a file')
+      .option('--body <text>', 'the body of each request; @FILE reads it from a file')
       .addOption(
         wholeNumber(
           '--concurrency <clients>',
@@ -89,7 +99,9 @@ export function withDrillOptions(command: Command, isPeak: boolean): Command {
           BOUNDS.rate,
         ),
       )
-      .addOption(duration('--timeout <time>', 'after which a request is lost (default: 30s)', 's'))
+      .addOption(
+        duration('--timeout <time>', 'how long until a request counts as lost (default: 30s)', 's'),
+      )
       .addHelpText(
         'after',
         '\nExit code: 0 it survives, 1 it fails, 2 bad usage or it never started.',

@@ -49,10 +49,13 @@ export function drillCommand(io: Io, exit: (code: number) => void): Command {
   const deploy = add('deploy', 'roll the replicas, and name each lost request by its cause')
     .usage('[options] [--image <image> | --cluster | -- <command...>]')
     .optionsGroup('A real cluster:')
-    .option('--cluster', 'restart the real workload, which is asked about first')
+    .option('--cluster', 'restart the real workload; it asks first')
     .option('--url <url>', 'where to send its traffic');
   withClusterAddress(deploy);
-  add('peak', 'raise the load in steps, and see whether liveness starts an avalanche');
+  add(
+    'peak',
+    'raise the load in steps, and see whether failing liveness probes restart one pod after another',
+  );
   add(
     'restart',
     'start cold with an unwritable home, then freeze it and see whether the probes notice',

@@ -31,9 +31,9 @@ export function fixCommand(io: Io, exit: (code: number) => void): Command {
     .description('mend what check finds, and touch nothing else')
     .option('--diff', 'write nothing, and print a patch for git apply')
     .option('--unsafe', 'also make the fixes that have side effects, and say what those are')
-    .addOption(repeatable('--rule <id>', 'only this rule, at any level'))
+    .addOption(repeatable('--rule <id>', "only this rule's findings, whatever their severity"))
     .addOption(repeatable('--finding <id>', 'only this finding, by the id that check gives it'))
-    .option('--advice', 'also follow good practice');
+    .option('--advice', 'also fix what is only advice');
   withOutputOptions(command, FORMATS).addOption(failOnOption());
   return withFileOptions(
     command,

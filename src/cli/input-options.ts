@@ -5,7 +5,7 @@ import type { Io } from './io.ts';
 import { repeatable } from './options.ts';
 import { progressLine } from './progress.ts';
 
-const NAMESPACE = 'for charts and objects that name none';
+const NAMESPACE = 'the namespace of charts and objects that name none';
 
 export function withClusterAddress(command: Command): Command {
   return command

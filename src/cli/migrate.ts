@@ -37,16 +37,20 @@ export function migrateCommand(io: Io, exit: (code: number) => void): Command {
     .optionsGroup('What to change:')
     .addOption(repeatable('--label <key=value>', 'a label for its pods and its selector'))
     .addOption(repeatable('--remove-label <key>', 'a label to take out of both'))
-    .option('--to <path>', 'instead: the corrected manifests, chart or overlay')
+    .option('--to <path>', 'take the labels from these corrected manifests, chart or overlay')
     .addOption(repeatable('-f, --values <file>', 'a values file for that chart'))
     .addOption(repeatable('--set <key=value>', 'a value for that chart'))
     .optionsGroup('Side by side, instead of in place:')
     .option('--side-by-side', 'bring up the workload of --to beside it, and then remove it')
     .option('--name <name>', 'the name of the new workload')
     .option('--release-name <name>', 'the new Helm release')
-    .option('--url <url>', 'must answer after each change of route')
+    .option('--url <url>', 'an address that must answer after each change of route')
     .addOption(
-      duration('--settle <time>', 'for proxies to follow a change of route (default: 15s)', 's'),
+      duration(
+        '--settle <time>',
+        'how long proxies get to follow a change of route (default: 15s)',
+        's',
+      ),
     )
     .optionsGroup('Acting:')
     .option('--apply', 'carry the plan out, or resume it; without this, nothing is changed')
@@ -54,10 +58,10 @@ export function migrateCommand(io: Io, exit: (code: number) => void): Command {
     .option('-y, --yes', 'do not ask')
     .option('--allow-downtime', 'go ahead although a rollout leaves it with no pod for a moment')
     .addOption(
-      duration('--timeout <time>', 'for each thing that is waited for (default: 600s)', 's'),
+      duration('--timeout <time>', 'the longest wait for any one thing (default: 600s)', 's'),
     )
     .optionsGroup('Cluster:')
-    .option('-n, --namespace <name>', "the workload's (default: the context's)");
+    .option('-n, --namespace <name>', "the workload's namespace (default: the context's)");
   return withClusterAddress(command)
     .addHelpText(
       'after',

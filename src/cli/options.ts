@@ -55,10 +55,11 @@ export function describeOption(option: Option): string {
   return `${description}${choices}${typeof byDefault === 'string' ? ` (default: ${byDefault})` : ''}`;
 }
 
-export function failOnOption(byDefault = "the settings', else error"): Option {
+export function failOnOption(byDefault = 'as in the settings, else error'): Option {
   const levels = [...SEVERITIES, 'never'];
-  return choice('--fail-on <severity>', 'the least that gives exit code 1', levels).default(
-    undefined,
-    byDefault,
-  );
+  return choice(
+    '--fail-on <severity>',
+    'the lowest severity that gives exit code 1',
+    levels,
+  ).default(undefined, byDefault);
 }

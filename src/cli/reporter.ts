@@ -40,13 +40,13 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
   return withOutputOptions(command.option('--advice', 'also show good practice'), FORMATS)
     .addOption(failOnOption(failsOn))
     .option('--fail-on-unseen', 'also exit with 1 if any verdict is ?')
-    .optionsGroup('Progress:')
+    .optionsGroup('Over time:')
     .option('--baseline <file>', 'fail only on findings that this file does not list')
-    .option('--update-baseline', 'list all that is found now in it')
+    .option('--update-baseline', "write today's findings to the baseline file")
     .addOption(
       repeatable(
         '--adoption <rule>',
-        'how many comply with a rule, by owner, and who is left; or "all"',
+        'count by owner the workloads that comply with a rule, or with "all"',
       ),
     )
     .option('--history <file>', 'add this run to a file, and show the trend')

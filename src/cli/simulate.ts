@@ -40,9 +40,11 @@ export function simulateCommand(io: Io, exit: (code: number) => void): Command {
       withOwnOptions(new Command(operation).description(description)),
       FORMATS,
     ).addOption(
-      choice('--fail-on <result>', 'the least that gives exit code 1', SIMULATION_LEVELS).default(
-        DEFAULT_SIMULATION_LEVEL,
-      ),
+      choice(
+        '--fail-on <result>',
+        'the mildest result that gives exit code 1',
+        SIMULATION_LEVELS,
+      ).default(DEFAULT_SIMULATION_LEVEL),
     );
     withInputOptions(command)
       .addHelpText(
@@ -59,7 +61,7 @@ export function simulateCommand(io: Io, exit: (code: number) => void): Command {
   add('deploy', 'roll out a new version of a workload', (command) =>
     command
       .option('-w, --workload <kind/name>', 'what to roll out, unless there is only one')
-      .addOption(wholeNumber('--replicas <count>', 'try another size', [0, 5000]))
+      .addOption(wholeNumber('--replicas <count>', 'try this number of replicas', [0, 5000]))
       .addOption(
         wholeNumber(
           '--cpu <percent>',

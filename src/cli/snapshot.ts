@@ -17,7 +17,7 @@ const MAX_UNSEEN_LISTED = 30;
 export function snapshotCommand(io: Io): Command {
   const command = new Command('snapshot')
     .description(
-      'save a cluster for check and simulate, without Secrets or the values of variables',
+      'save a cluster for check and simulate, without Secrets or values that they do not read',
     )
     .argument('[file]', 'where to save it (default: standard output)')
     .option('-o, --output <file>', 'where to save it, instead of the argument')
