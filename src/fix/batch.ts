@@ -2,6 +2,9 @@ import { groupBy } from '../base/collections.ts';
 import type { FileEdit } from '../yaml/edit/editor.ts';
 import type { TrackedFinding } from './indexed-analysis.ts';
 
+/** The new text of each file that is to change, by its name. */
+export type Drafts = ReadonlyMap<string, string>;
+
 /** Edits, and the findings that they fix. There are several if units share a base or template. */
 export interface AppliedFix {
   readonly findings: readonly [TrackedFinding, ...TrackedFinding[]];
@@ -49,7 +52,6 @@ export class FixBatch {
     if (claims.some(([line, edit]) => (this.#editsByLine.get(line) ?? edit) !== edit)) return false;
     for (const [line, edit] of claims) this.#editsByLine.set(line, edit);
     this.#byEdits.set(key, { findings: [finding], edits });
-
     return true;
   }
 }

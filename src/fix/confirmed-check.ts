@@ -58,10 +58,7 @@ async function checkWithTrials(
   const config = isShared ? { ...given, load: { ...given.load, renders: new Map() } } : given;
   let analysis: Analysis | undefined;
   const result = await checkWith(config, (made) => resultOf((analysis = made)));
-  const size = {
-    objects: sum(analysis?.units.map(({ inventory }) => inventory.objects.length) ?? []),
-    releases: (result.coverage?.releases.total ?? 0) + (result.newOnly?.untouched ?? 0),
-  };
+  const size = sizeOf(result, analysis);
   if (size.objects > budgetLeft.objects || size.releases > budgetLeft.releases) return result;
 
   let findings: readonly Finding[] = result.findings;
@@ -74,11 +71,24 @@ async function checkWithTrials(
     budgetLeft.findings -= work;
     const { withConfirmedFixes } = await import('./confirm.ts');
     const shared = isShared ? analysis : undefined;
-    // A check must not fail for the sake of a promise. It makes none, and `fix --diff` shows the error.
-    findings = await withConfirmedFixes(findings, trial, config, shared).catch(() => findings);
+    try {
+      findings = await withConfirmedFixes(findings, trial, config, shared);
+    } catch (error) {
+      // A check must not fail for the sake of a promise. It makes none, and `fix --diff` shows the error.
+      if (process.env['SEATRIAL_DEBUG']) throw error;
+    }
   }
   if (findings === result.findings) return result;
   budgetLeft.objects -= size.objects;
   budgetLeft.releases -= size.releases;
   return { ...result, findings };
+}
+
+/** A trial also renders what the check has left out, since an edit may reach it. */
+function sizeOf({ coverage, newOnly }: CheckResult, analysis: Analysis | undefined) {
+  const { objects = 0, releases = 0 } = analysis?.workspace.leftOut ?? {};
+  return {
+    objects: objects + sum(analysis?.units.map(({ inventory }) => inventory.objects.length) ?? []),
+    releases: releases + (coverage?.releases.total ?? 0) + (newOnly?.untouched ?? 0),
+  };
 }

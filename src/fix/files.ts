@@ -10,8 +10,8 @@ import { isEncrypted } from '../sources/flux/stored-data.ts';
 import { chartAt, isChart } from '../sources/helm/chart.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import type { EditableFiles } from '../yaml/edit/editor.ts';
+import type { Drafts } from './batch.ts';
 import { encodeLike } from './encode.ts';
-import type { Drafts } from './fix-loop.ts';
 
 /** A file as it was when it was checked. */
 interface OriginalFile {

@@ -5,19 +5,17 @@ import { orRefusal, Refusal } from '../base/refusal.ts';
 import { applyEdits } from '../base/text-edit.ts';
 import { RULES } from '../rules/catalogue.ts';
 import type { EditableFiles, Editor } from '../yaml/edit/editor.ts';
-import { type AppliedFix, editKey, FixBatch } from './batch.ts';
+import { type AppliedFix, type Drafts, editKey, FixBatch } from './batch.ts';
 import {
   type Analysed,
   IndexedAnalysis,
   type Regression,
   type TrackedFinding,
 } from './indexed-analysis.ts';
+import type { OtherEnvironments } from './other-environments.ts';
 import { Planner } from './plan.ts';
 import { SharedFiles } from './shared-files.ts';
 import { sideEffectOf } from './side-effects.ts';
-
-/** The new text of each file that is to change, by its name. */
-export type Drafts = ReadonlyMap<string, string>;
 
 export type Selection = (finding: TrackedFinding) => boolean;
 
@@ -26,6 +24,8 @@ export interface FixHost<State extends Analysed> {
   analyse(drafts: Drafts): Promise<State>;
   filesWith(drafts: Drafts): EditableFiles;
   readonly editors: readonly Editor[];
+  /** It is there if `analyse` checks only one environment. */
+  readonly otherEnvironments: OtherEnvironments | undefined;
 }
 
 export interface FixOutcome<State extends Analysed> {
@@ -91,7 +91,9 @@ export class FixLoop<State extends Analysed> implements FixOutcome<State> {
     const drafts = withFixes(this.drafts, batch);
     const after = new IndexedAnalysis(await this.host.analyse(drafts));
     const regression =
-      this.latest.regressionIn(after) ?? sideEffectOf(tried, this.latest.analysis, after.analysis);
+      this.latest.regressionIn(after) ??
+      sideEffectOf(tried, this.latest.analysis, after.analysis) ??
+      (await this.host.otherEnvironments?.regressionBetween(this.drafts, drafts, tried));
     if (regression && groups.length > 1) return suspectsAmong(groups, regression);
     if (regression && this.#narrows(batch, regression)) return undefined;
     const refused = this.#refusals.size;

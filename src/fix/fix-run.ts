@@ -4,6 +4,7 @@ import { analyse, type Analysis } from '../check/analyse.ts';
 import type { FixSafety } from '../rules/rule.ts';
 import { SOURCES } from '../sources/registry.ts';
 import type { RunConfig } from '../workspace/options.ts';
+import type { Drafts } from './batch.ts';
 import {
   type Counterparts,
   counterpartsAmong,
@@ -11,9 +12,9 @@ import {
   withoutPlainRenders,
 } from './copies.ts';
 import { FixableFiles } from './files.ts';
-import { type Drafts, FixLoop, type FixOutcome, type Selection } from './fix-loop.ts';
+import { FixLoop, type FixOutcome, type Selection } from './fix-loop.ts';
 import { type Analysed, IndexedAnalysis, type TrackedFinding } from './indexed-analysis.ts';
-import { assertHarmsNoOtherEnvironment } from './other-environments.ts';
+import { OtherEnvironments } from './other-environments.ts';
 import { goneAmong, idOf, shownAmong, type ShownFinding } from './shown-findings.ts';
 
 type State = Analysis & Analysed;
@@ -48,10 +49,15 @@ export class FixRun {
       load: { ...load, secondRelease: false, renders: new Map(load.renders) },
     };
     const files = new FixableFiles(own);
+    const { environment } = config;
+    const analyseAll = async (drafts: Drafts) =>
+      stateOf(await analyse({ ...files.configWith(drafts), environment: undefined }));
     const host = {
       analyse: async (drafts: Drafts) => stateOf(await analyse(files.configWith(drafts))),
       filesWith: (drafts: Drafts) => files.filesWith(drafts),
       editors: await Promise.all(SOURCES.flatMap((source) => source.loadEditor?.() ?? [])),
+      otherEnvironments:
+        environment === undefined ? undefined : new OtherEnvironments(environment, analyseAll),
     };
     const isReusable = hasSameUnits && analysed.config.wantsAdvice;
     const first = new IndexedAnalysis(
@@ -66,13 +72,6 @@ export class FixRun {
 
   get outcome(): FixOutcome<State> {
     return this.loop;
-  }
-
-  /** @throws InputError If the run was for one environment, and its edits harm another. */
-  confirmElsewhere(): Promise<void> {
-    return assertHarmsNoOtherEnvironment(this.files.configWith(this.loop.drafts), async (config) =>
-      stateOf(await analyse(config)),
-    );
   }
 
   /** Returns the ids by which `check` may call a finding. */

@@ -54,7 +54,6 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
       ? rules.includes(finding.rule) || named?.(finding) === true
       : options.advice === true || finding.severity !== 'advice';
   const { counted, others } = await run.fix(isAskedFor, options.unsafe === true);
-  await run.confirmElsewhere();
   const { files, outcome } = run;
 
   const writes = [...outcome.drafts]

@@ -11,7 +11,7 @@ import { EmbeddedFile, EmbeddedSpan } from '../base/embedded.ts';
 import { Field, type Origin } from '../base/field.ts';
 import { firstAllowedInTurn, Refusal } from '../base/refusal.ts';
 import type { SourceFile } from '../base/source-file.ts';
-import { applyEdits, insertion, withLineEndsOf } from '../base/text-edit.ts';
+import { applyEdits, endOfLine, insertion, withLineEndsOf } from '../base/text-edit.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Fix } from '../rules/rule.ts';
 import {
@@ -127,7 +127,7 @@ export class Planner {
     const { document, editable } = target;
     if (editable.style.isJson)
       throw new Refusal('A JSON file holds one object. Put the new one in a file of its own.');
-    const end = document.start + document.text.trimEnd().length;
+    const end = document.start + endOfLine(document.text, document.text.trimEnd().length);
     const edit = insertion(end, ['', '---', ...childLines(value, editable.style)].join('\n'));
     return { file: document.file, ...withLineEndsOf(document.file.text, edit) };
   }

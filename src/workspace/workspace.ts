@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { sum } from '../base/collections.ts';
 import { nameFrom } from '../base/paths.ts';
 import { InputError } from '../base/problem.ts';
 import { describesNodes, type NodeSet, nodeSetOf } from '../inventory/node-set.ts';
@@ -19,6 +20,8 @@ export interface Workspace extends LoadedUnits {
   readonly targetVersion: KubeVersion;
   /** Whether neither the user nor a cluster gave a version, so that both are the newest known. */
   readonly isVersionAssumed: boolean;
+  /** How much of the input belongs to other environments than the one that the run is narrowed to. */
+  readonly leftOut?: { readonly objects: number; readonly releases: number };
   nodeSetFor(unit: Unit): NodeSet | undefined;
 }
 
@@ -35,9 +38,14 @@ export async function loadWorkspace(config: RunConfig): Promise<Workspace> {
   const loaded = await loadUnits(paths, groundwork.options);
   const units = environment === undefined ? loaded.units : unitsIn(loaded, environment);
   const kept = new Set(units);
-  const others = new Set(loaded.units.filter((unit) => !kept.has(unit)).map(({ name }) => name));
-  const unseen = loaded.unseen.filter(({ subject }) => !others.has(subject));
-  return groundwork.workspaceOf({ ...loaded, units, unseen });
+  const others = loaded.units.filter((unit) => !kept.has(unit));
+  const otherNames = new Set(others.map(({ name }) => name));
+  const unseen = loaded.unseen.filter(({ subject }) => !otherNames.has(subject));
+  const leftOut = {
+    objects: sum(others.map(({ objects }) => objects.length)),
+    releases: loaded.skippedEnvironments?.length ?? 0,
+  };
+  return { ...groundwork.workspaceOf({ ...loaded, units, unseen }), leftOut };
 }
 
 /**

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { application, REMOTE } from '../support/argocd.ts';
-import { contentsOf, fixed } from '../support/fixing.ts';
+import { contentsOf, fixed, promised } from '../support/fixing.ts';
 import { ENCRYPTED, helmRelease, OWN_SOURCE, stored } from '../support/flux.ts';
 import { manifests } from '../support/manifests.ts';
-import { budget, chart, deployment, project, seatrial } from '../support/project.ts';
+import { budget, chart, deployment, project } from '../support/project.ts';
 
 const BUDGET = ['--unsafe', '--rule', 'budget-allows-nothing'];
 const DELAY = ['--rule', 'no-drain-delay'];
@@ -25,6 +25,14 @@ kind: HelmRelease
 metadata: {name: web, namespace: flux-system}
 spec:
 `;
+const VENDORS_RELEASE = `${RELEASE}  chart: {spec: {chart: web, sourceRef: {kind: HelmRepository, name: all}}}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: HelmRepository
+metadata: {name: all, namespace: flux-system}
+spec: {url: https://charts.example}
+`;
+const VENDOR = ['--source', 'https://charts.example=../vendor'];
 
 describe('a chart that prints only minAvailable', () => {
   it('gets one that spares a pod, in the last values file, and says so', async () => {
@@ -142,16 +150,9 @@ it("patches a vendor's chart that has no value in a post-renderer, and still fin
   const root = project({
     ...web(`${LEAST}---\n${SERVICE}`, 'least: 2\n', 'vendor/web'),
     'own/.git/HEAD': '',
-    'own/web.yaml': `${RELEASE}  chart: {spec: {chart: web, sourceRef: {kind: HelmRepository, name: all}}}
----
-apiVersion: source.toolkit.fluxcd.io/v1
-kind: HelmRepository
-metadata: {name: all, namespace: flux-system}
-spec: {url: https://charts.example}
-`,
+    'own/web.yaml': VENDORS_RELEASE,
   });
-  const source = ['--source', 'https://charts.example=../vendor'];
-  const { left } = await fixed(`${root}/own`, [...source, ...DELAY, ...BUDGET]);
+  const { left } = await fixed(`${root}/own`, [...VENDOR, ...DELAY, ...BUDGET]);
   expect(left).toEqual([]);
   expect(contentsOf(root)['own/web.yaml']).toMatch(
     /postRenderers:[^]*patch: \|[^]*preStop:[^]*least: 1/,
@@ -221,17 +222,44 @@ describe('a template of your own', () => {
   });
 });
 
-it('writes nothing for one environment that would harm another', async () => {
-  const files = {
+it('fixes one environment without the edit that would harm another, as check promises', async () => {
+  const root = project({
     'base/kustomization.yaml': 'resources: [web.yaml]\n',
     'base/web.yaml': deployment(),
     'dev/kustomization.yaml': 'resources: [../base]\n',
-    'prod/kustomization.yaml': 'resources: [../base, hpa.yaml]\n',
+    'prod/kustomization.yaml': 'resources: [../base, hpa.yaml, job.yaml]\n',
     'prod/hpa.yaml': manifests('kind: HorizontalPodAutoscaler'),
-  };
-  const root = project(files);
-  const args = ['--environment', 'prod', '--unsafe', '--rule', 'replicas-with-autoscaler'];
-  const { code, stderr } = await seatrial(root, ['fix', ...args]);
-  expect({ code, contents: contentsOf(root) }).toEqual({ code: 2, contents: files });
-  expect(stderr.replaceAll(/\s+/g, ' ')).toContain('would go from 2 replicas to 1');
+    'prod/job.yaml': manifests(
+      '{ apiVersion: batch/v1beta1, kind: CronJob, metadata: { name: job } }',
+    ),
+  });
+  const prod = ['--environment', 'prod'];
+  expect(await promised(root, prod)).toEqual({ safe: 1, unsafe: 0 });
+  const { edits, reasons } = await fixed(root, [...prod, '--unsafe']);
+  expect(edits).toEqual([
+    'prod/job.yaml - apiVersion: batch/v1beta1',
+    'prod/job.yaml + apiVersion: batch/v1',
+  ]);
+  expect(reasons.join()).toContain('would go from 2 replicas to 1');
+});
+
+it("edits a post-renderer's patch that ends an overlay's file without a line end", async () => {
+  const patch = `  postRenderers:
+    - kustomize:
+        patches:
+          - target: {kind: Deployment, name: web}
+            patch: |
+              apiVersion: apps/v1
+              kind: Deployment
+              metadata:
+                name: web`;
+  const root = project({
+    ...web(`${deployment()}---\n${SERVICE}`, '', 'vendor/web'),
+    'own/.git/HEAD': '',
+    'own/kustomization.yaml': 'resources: [web.yaml]\npatches: [{path: own.yaml}]\n',
+    'own/web.yaml': VENDORS_RELEASE,
+    'own/own.yaml': `${RELEASE}${patch}`,
+  });
+  expect((await fixed(`${root}/own`, [...VENDOR, ...DELAY])).left).toEqual([]);
+  expect(contentsOf(root)['own/own.yaml']).toMatch(/patch: \|\n[^]*preStop:[^]*\S$/);
 });

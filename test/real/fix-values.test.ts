@@ -39,12 +39,14 @@ describe('a value', () => {
         LIMITED.replace('replicas: 2', 'replicas: {{ .Values.count }}'),
         'count: 2\npdb:\n  minAvailable: 2\n',
       ),
-      'web/values-dev.yaml': '# As the chart has it.\n',
+      'web/values-dev.yaml': '{} # As the chart has it.\n',
       'web/values-prod.yaml': 'count: 5\n',
     });
     const { edits, left } = await fixed(root, BUDGET);
     expect(left).toEqual([]);
     expect(edits).toEqual([
+      'web/values-dev.yaml - {} # As the chart has it.',
+      'web/values-dev.yaml + # As the chart has it.',
       'web/values-dev.yaml + pdb:',
       'web/values-dev.yaml + minAvailable: null',
       'web/values-dev.yaml + maxUnavailable: 1',
@@ -190,4 +192,61 @@ it('keeps replicas for the releases that switch the autoscaler off', async () =>
     'web/templates/web.yaml + {{- if not .Values.scales }}',
     'web/templates/web.yaml + {{- end }}',
   ]);
+});
+
+describe('a new startup probe', () => {
+  const START = ['--unsafe', '--rule', 'slow-start-killed'];
+  const probed = (lines) =>
+    `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: web
+          image: example.com/web:1
+${lines.replaceAll(/^/gm, '          ')}
+`;
+
+  it("is the chart's own, where that has a switch", async () => {
+    const template = probed(`{{- if .Values.start.wanted }}
+startupProbe:
+  tcpSocket: {port: 81}
+  periodSeconds: 5
+  failureThreshold: {{ .Values.start.tries }}
+{{- end }}
+livenessProbe:
+  tcpSocket: {port: 80}`);
+    const root = project(web(template, 'start:\n  wanted: false\n  tries: 3\n'));
+    expect((await fixed(root, START)).edits.filter((edit) => edit.includes('+'))).toEqual([
+      'web/values.yaml + wanted: true',
+      'web/values.yaml + tries: 120',
+    ]);
+  });
+
+  const CUSTOM = `{{- with .Values.custom }}
+startupProbe: {{- toYaml . | nindent 12 }}
+{{- end }}
+livenessProbe:
+  exec: {command: [ping, {{ .Values.password | b64enc }}]}`;
+
+  it("goes into the release whose check it copies, and not into the chart's defaults", async () => {
+    const root = project({
+      ...REMOTE,
+      ...web(probed(CUSTOM.replace(' | b64enc', '')), 'custom: {}\npassword: none\n'),
+      'apps/web.yaml': application({ path: 'web' }),
+    });
+    const { edits, left } = await fixed(root, START);
+    expect(left).toEqual([]);
+    expect(edits.filter((edit) => !edit.startsWith('apps/web.yaml'))).toEqual([]);
+  });
+
+  it('takes no password from the command line into a file', async () => {
+    const root = project(web(probed(CUSTOM), 'custom: {}\npassword: none\n'));
+    const { edits } = await fixed(root, [...START, '--set', 'password=hunter2']);
+    expect(edits.join()).not.toContain(btoa('hunter2'));
+  });
 });

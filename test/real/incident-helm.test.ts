@@ -179,13 +179,26 @@ it.each([
     ['shop'],
   ],
   ['a checksum of the values', 'checksum/a: {{ toJson .Values | sha256sum }}', []],
+  [
+    'one checksum of another template, and one from a helper',
+    'checksum/a: {{ include (print $.Template.BasePath "/other.yaml") . | sha256sum }}\n        {{- include "sum" . | nindent 8 }}',
+    [],
+  ],
   ['the revision', 'revision: "{{ .Release.Revision }}"', []],
 ])('judges pods that are annotated with %s', async (_name, annotation, warned) => {
   const web = reader('shop', 'configMapRef', 'shop').replace(
     /^ {4}metadata:\n/m,
     (line) => `${line}      annotations:\n        ${annotation}\n`,
   );
-  expect(await warnedOf(project(shop({ web, other: '' })), 'config-change-rolls-nothing')).toEqual(
-    warned,
-  );
+  expect(
+    await warnedOf(
+      project(
+        shop({
+          web,
+          other: '{{ define "sum" }}checksum/b: {{ toJson .Values | sha256sum }}{{ end }}',
+        }),
+      ),
+      'config-change-rolls-nothing',
+    ),
+  ).toEqual(warned);
 });

@@ -15,9 +15,8 @@ export const patchedEditor: Editor = {
     if (!(origin instanceof PatchedOrigin)) return undefined;
     const inChart = changes.map((change) => beforePatches(change, origin.before));
     const patched = changes.filter((_change, at) => !inChart[at]).filter(isFieldChange);
-    const renderers = renderersOf(origin);
-    const patch =
-      renderers && inPostRenderer(patched, new Field(origin.rendered, origin), renderers);
+    const chart = chartOriginOf(origin);
+    const patch = chart && inPostRenderer(patched, new Field(origin.rendered, origin), chart);
     if (patched.length > 0 && !patch) return undefined;
     return {
       replaced: changes,
@@ -32,7 +31,7 @@ function refuse(): never {
   throw new Refusal('A patch of the release sets this in a way that cannot be edited safely.');
 }
 
-function renderersOf(origin: Origin): Field | undefined {
-  if (origin instanceof PatchedOrigin) return renderersOf(origin.before.origin);
-  return origin instanceof TemplateOrigin ? origin.release?.values.given.postRenderers : undefined;
+function chartOriginOf(origin: Origin): TemplateOrigin | undefined {
+  if (origin instanceof PatchedOrigin) return chartOriginOf(origin.before.origin);
+  return origin instanceof TemplateOrigin ? origin : undefined;
 }

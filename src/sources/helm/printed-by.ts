@@ -31,6 +31,8 @@ export const PRINTED_BY_TEMPLATES: Templates = {
   changesEachDeploy: (field) => actionsBehind(field).some((code) => CHANGES_ALWAYS.test(code)),
 
   leavesOut(checksum, settings) {
+    // The lines around a checksum that a helper prints may hold another one.
+    if (!isTraced(checksum)) return false;
     const { name } = pathOf(settings.field);
     const hashed = hashedTemplatesIn(actionsBehind(checksum).join(''));
     return hashed !== undefined && !hashed.includes(name);
@@ -51,6 +53,10 @@ function printsPortOrImage(code: string): boolean {
   return values
     ? values.every((path) => PORT_OR_IMAGE.test(path))
     : /^\{\{-?\s*(include|template)\s+"[^"]*(\.(port|image)|[a-z](Port|Image))"/.test(code);
+}
+
+function isTraced({ origin, path }: Field): boolean {
+  return origin instanceof TemplateOrigin && origin.trace(path).nodes.length > path.length;
 }
 
 function pathOf({ origin }: Field): { chart: string; name: string } {

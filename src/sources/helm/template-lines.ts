@@ -27,6 +27,19 @@ export function codeOfAction(action: string): string {
   return action.replaceAll(/^\{\{-?|-?\}\}$/g, '').trim();
 }
 
+/** Returns the word with which an action opens, continues or ends a block. */
+export function blockKeywordOf(action: string): string | undefined {
+  return /^\{\{-?\s*(if|with|range|define|block|else|end)\b/.exec(action)?.[1];
+}
+
+/** Returns the offset of each place where a template writes a key. */
+export function offsetsOfKey(key: string, template: string): number[] {
+  const offsets: number[] = [];
+  for (let at = template.indexOf(`${key}:`); at !== -1; at = template.indexOf(`${key}:`, at + 1))
+    if (/^[\s{,}]?$/.test(template.charAt(at - 1))) offsets.push(at);
+  return offsets;
+}
+
 /** Reads a Go template as lines of YAML, without evaluating it. Named templates are left out. */
 export function templateLines(template: string): TemplateLine[] {
   const lines: TemplateLine[] = [];
@@ -53,7 +66,7 @@ export function templateLines(template: string): TemplateLine[] {
 
   function action(source: string, start: number): void {
     const body = source.replace(/^\{\{-?\s*/, '');
-    const keyword = /^(if|with|range|define|block|else|end)\b/.exec(body)?.[1];
+    const keyword = blockKeywordOf(source);
     if (!keyword) {
       const indented = /\bn?indent\s+(\d+)/.exec(body)?.[1];
       if (!PRINTS_NOTHING.test(body)) print(PRINTED, start, indented ? Number(indented) : indent);

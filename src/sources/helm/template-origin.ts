@@ -128,6 +128,12 @@ function itemFor(parent: TemplateNode, list: unknown, index: number): TemplateNo
   ) {
     return fits(leading[index] ?? parent, list[index]) ? leading[index] : undefined;
   }
+  // If the items that are always printed fill the list, no other was printed.
+  const certain = parent.children.filter(
+    (each) => each.type === 'item' && isAlwaysIn(parent, each),
+  );
+  if (certain.length === list.length && certain.every((each, at) => fits(each, list[at])))
+    return certain[index];
   const item = only(
     parent.children.filter((each) => each.type === 'item' && fits(each, list[index])),
   );

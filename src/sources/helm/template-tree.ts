@@ -1,3 +1,4 @@
+import { endOfLine } from '../../base/text-edit.ts';
 import { type Branch, PRINTED, templateLines } from './template-lines.ts';
 
 /** A node of the YAML in a template. A `printed` node is an action, which may print anything. */
@@ -34,13 +35,22 @@ export function templateDocuments(template: string): TemplateNode[] {
     if (text.startsWith('---') || text.startsWith('#')) continue;
     const dash = /^-(\s+|$)/.exec(text)?.[0].length ?? 0;
     const rest = text.slice(dash).trimEnd();
-    const [, , key, value = ''] = ENTRY.exec(rest) ?? [];
+    const isAddress = dash > 0 && isJoinedToAction(rest, template, start);
+    const [, , key, value = ''] = (isAddress ? undefined : ENTRY.exec(rest)) ?? [];
     const node = { key: '', value: '', start: start + dash, indent: indent + dash, branches };
     if (dash > 0) add({ ...node, type: 'item', value: key ? '' : rest, indent, children: [] });
     if (key) add({ ...node, type: 'entry', key, value, children: [] });
     else if (dash === 0 && rest.includes(PRINTED)) add({ ...node, type: 'printed', children: [] });
   }
   return documents;
+}
+
+/** An item such as `localhost:{{ .port }}` is a text, unless its action starts a new line after the colon. */
+function isJoinedToAction(item: string, template: string, start: number): boolean {
+  return (
+    /^[\w./-]+:\0/.test(item) &&
+    !/\bnindent\b/.test(template.slice(start, endOfLine(template, start)))
+  );
 }
 
 /** A list may stand at the indentation of its key. */

@@ -96,8 +96,14 @@ function overlayWays(change: FieldChange): EditTarget[][] {
     rest.length > 0 ? writersToAddTo(present, writers) : [effectiveWriterOf(field, writers)];
   return places.map((writer) => {
     const { path } = writer.get(...rest);
-    return [targetAt(writer, { type: 'set', path, value, before: change.before })];
+    const written = typeof value === 'string' && lostLineEnd(field, writer) ? `${value}\n` : value;
+    return [targetAt(writer, { type: 'set', path, value: written, before: change.before })];
   });
+}
+
+/** kustomize, unlike kubectl and helm, gives no line end to a block of text that ends a file without one. */
+function lostLineEnd({ value }: Field, writer: Field | undefined): boolean {
+  return typeof value === 'string' && writer?.value === `${value}\n`;
 }
 
 /** Returns a value as it was before layers added prefixes or labels, which a copy gets too. */
@@ -143,7 +149,8 @@ function effectiveWriterOf(field: Field, writers: readonly Field[]): Field {
   // A patch repeats top-level fields only to find its object, so they are changed in the base.
   const identifies = field.path.length === 1;
   const writer = writers.at(identifies ? 0 : -1);
-  const isOverruled = typeof field.value !== 'object' && writer?.value !== field.value;
+  const isOverruled =
+    typeof field.value !== 'object' && writer?.value !== field.value && !lostLineEnd(field, writer);
   if (!writer || isOverruled) throw setByKustomize(field);
   if (/^(commonLabels|labels)$/.test(String(writer.path[0]))) {
     throw new Refusal(

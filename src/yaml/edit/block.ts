@@ -41,7 +41,8 @@ export function* blockInsertions(
   if (before && (replacesBefore || unconditional.includes(before)))
     yield insertBefore(text, before, lines, replacesBefore);
   const last = collection.entries.at(-1);
-  if (last && editable.logicAround(from, collection.end).length === 0)
+  const canFollow = last && (collection.form === 'list' || !endsInOpenText(text, last));
+  if (canFollow && editable.logicAround(from, collection.end).length === 0)
     yield insertAfter(text, last, lines);
   if (collection.form === 'list') return;
   // A template may print more of an entry, unless its value is a scalar on one line.
@@ -51,6 +52,13 @@ export function* blockInsertions(
   );
   if (line) yield insertAfter(text, line, lines);
   for (const entry of unconditional.slice(-1)) yield insertBefore(text, entry, lines, false);
+}
+
+/** Whether an entry ends the file with a block of text that has no line end. kustomize would see one that is added. */
+function endsInOpenText(text: string, { value }: Entry): boolean {
+  const last = value.entries.at(-1);
+  if (last) return endsInOpenText(text, last);
+  return value.end === text.length && /^[|>](?!\d?-)/.test(text.slice(value.start, value.end));
 }
 
 function insertBefore(

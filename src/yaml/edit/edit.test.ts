@@ -21,6 +21,12 @@ describe('editPage', () => {
     ['drops the quotes for a number', 'a: "50%"\n', set('a', 1), 'a: 1\n'],
     ['fills an empty value', 'a: # why\nb: 1\n', set('a.c', 2), 'a: # why\n  c: 2\nb: 1\n'],
     ['opens empty braces', 'a: {} # why\n', set('a.c', 2), 'a: # why\n  c: 2\n'],
+    [
+      'adds no line end to a text that ends the file',
+      'a: 1\nb: |\n  x',
+      set('c', 2),
+      'a: 1\nc: 2\nb: |\n  x',
+    ],
     ['follows the indentation', 'a:\n    b: 1\n', set('c.d', 2), 'a:\n    b: 1\nc:\n    d: 2\n'],
     [
       'follows the dashes',

@@ -26,10 +26,9 @@ export function chartEditor(): Editor {
         origin,
         changes.length,
       );
-      const renderers = origin.elsewhere([]) && origin.release?.values.given.postRenderers;
       const left = changes.filter(isFieldChange).filter((each) => !inputs?.replaced.includes(each));
       const patch =
-        renderers && inPostRenderer(left, new Field(origin.rendered, origin), renderers);
+        origin.elsewhere([]) && inPostRenderer(left, new Field(origin.rendered, origin), origin);
       if (!patch) return inputs;
       return {
         replaced: [...(inputs?.replaced ?? []), ...left],

@@ -1,7 +1,6 @@
 import type { TemplateLanguage } from '../../../yaml/edit/editable-document.ts';
-import { ACTION } from '../template-lines.ts';
+import { ACTION, blockKeywordOf } from '../template-lines.ts';
 
-const BLOCK_KEYWORD = /^\{\{-?\s*(if|with|range|define|block|else|end)\b/;
 const MARK = '\0';
 const LINE_OF_ACTIONS = /^[ \t]*\0[\0 \t]*$/gm;
 /** Matches `labels: {{- include "labels" . | nindent 4 }}` when more entries follow below it. */
@@ -23,7 +22,7 @@ export const GO_TEMPLATE: TemplateLanguage = {
   isUnconditional(text) {
     let depth = 0;
     for (const [action] of text.matchAll(ACTION)) {
-      const keyword = BLOCK_KEYWORD.exec(action)?.[1];
+      const keyword = blockKeywordOf(action);
       if (keyword === undefined) continue;
       if (depth === 0 && (keyword === 'else' || keyword === 'end')) return false;
       if (keyword !== 'else') depth += keyword === 'end' ? -1 : 1;
@@ -39,7 +38,7 @@ export const FIRST_ARMS: TemplateLanguage = {
     const open: (number | undefined)[] = [];
     let masked = GO_TEMPLATE.mask(text);
     for (const { 0: action, index } of text.matchAll(ACTION)) {
-      const keyword = BLOCK_KEYWORD.exec(action)?.[1];
+      const keyword = blockKeywordOf(action);
       if (keyword === undefined) continue;
       const start = keyword === 'else' || keyword === 'end' ? open.pop() : undefined;
       if (keyword !== 'end') open.push(keyword === 'else' ? (start ?? index) : undefined);

@@ -6,7 +6,7 @@ import { Document } from '../../../yaml/document.ts';
 import { valueAt } from '../../../yaml/edit/path-edit.ts';
 import { splitDocuments } from '../../../yaml/split-documents.ts';
 import type { ChartTemplates } from '../chart-templates.ts';
-import { ACTION } from '../template-lines.ts';
+import { ACTION, blockKeywordOf } from '../template-lines.ts';
 import { type TemplateOrigin, traceAmong, writesKind } from '../template-origin.ts';
 import { templateDocuments, type TemplateNode } from '../template-tree.ts';
 
@@ -107,11 +107,11 @@ function helpersOf({ files }: ChartTemplates): Map<string, () => Body> {
     if (!file || !fileName.startsWith('_')) continue;
     const open: { name: string | undefined; start: number }[] = [];
     for (const { 0: action, index } of file.text.matchAll(ACTION)) {
-      const [, keyword, name] =
-        /^\{\{-?\s*(if|with|range|block|define|end)\b(?:\s+"([^"]*)")?/.exec(action) ?? [];
-      if (keyword === undefined) continue;
+      const keyword = blockKeywordOf(action);
+      if (keyword === undefined || keyword === 'else') continue;
       if (keyword !== 'end') {
-        open.push({ name: keyword === 'define' ? name : undefined, start: index + action.length });
+        const name = keyword === 'define' ? /"([^"]*)"/.exec(action)?.[1] : undefined;
+        open.push({ name, start: index + action.length });
         continue;
       }
       const closed = open.pop();

@@ -2,28 +2,34 @@ import { type Change, type FieldChange, push, set } from '../../../base/change.t
 import { type Field, fieldOf, isMapping } from '../../../base/field.ts';
 import { EditableDocument, PLAIN_YAML } from '../../../yaml/edit/editable-document.ts';
 import { childLines } from '../../../yaml/edit/emit.ts';
-import { mapFields, valueAfter } from '../../../yaml/edit/path-edit.ts';
+import { valueAfter } from '../../../yaml/edit/path-edit.ts';
 import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import { documentsIn } from '../../argocd/embedded-yaml.ts';
 import { ignoringBadInput } from '../../best-effort.ts';
 import { inStrategicPatch } from '../../kustomize/strategic-patch.ts';
-
-/** What these keys hold may be a credential. */
-const MAY_BE_SECRET = /"(command|args|env|httpHeaders|data|stringData)"/;
+import type { TemplateOrigin } from '../template-origin.ts';
+import { maybeSecretPartsOf, privateWordsOf, wordsOfValue } from './private-words.ts';
 
 /**
  * Makes changes to one object of a HelmRelease with a patch among its post-renderers, which is what
  * Flux offers where a chart has no value. Returns `undefined` if a patch cannot make them all.
+ * @param chart The origin of the object before any patch.
  */
 export function inPostRenderer(
   changes: readonly FieldChange[],
   object: Field,
-  renderers: Field,
+  chart: TemplateOrigin,
 ): Change[] | undefined {
-  if (changes.length === 0 || changes.some(copiesRenderedText) || changes.some(dropsValue))
+  const renderers = chart.release?.values.given.postRenderers;
+  if (!renderers || changes.length === 0 || changes.some(isBeyondPatch) || changes.some(dropsValue))
     return undefined;
   const [apiVersion, kind] = ['apiVersion', 'kind'].map((key) => object.valueAt(key));
   const name = object.valueAt('metadata', 'name');
+  const empty = fieldOf({ apiVersion, kind, metadata: { name } });
+  const filled = allIn(empty, changes)?.map(plainEditOf).reduce(valueAfter, empty.value);
+  const privateWords = privateWordsOf(chart);
+  if (!filled || [...wordsOfValue(filled)].some((word) => privateWords.has(word))) return undefined;
+
   const patches = renderers.items().at(-1)?.get('kustomize', 'patches');
   const earlier = patches
     ?.items()
@@ -34,9 +40,6 @@ export function inPostRenderer(
   const inEarlier = written && isMapping(written.value) && allIn(written, changes);
   if (inEarlier) return inEarlier;
 
-  const empty = fieldOf({ apiVersion, kind, metadata: { name } });
-  const filled = allIn(empty, changes)?.map(plainEditOf).reduce(valueAfter, empty.value);
-  if (!filled) return undefined;
   const lines = childLines(filled, new EditableDocument('', PLAIN_YAML).style);
   const entry = { target: { kind, name }, patch: `${lines.join('\n')}\n` };
   return [patches ? push(patches, entry) : set(renderers, [{ kustomize: { patches: [entry] } }])];
@@ -52,14 +55,7 @@ function dropsValue({ type, field }: FieldChange): boolean {
   return type === 'move' && field.origin.valueBehind?.(field) !== undefined;
 }
 
-function copiesRenderedText(change: FieldChange): boolean {
-  const copied = change.type === 'remove' ? [] : [change.field];
-  if (change.type === 'set') mapFields(change.value, (field) => copied.push(field));
-  return (
-    // A patch cannot give its object another version.
-    change.field.path.length < 2 ||
-    copied.some(
-      ({ isSet, path, value }) => isSet && MAY_BE_SECRET.test(JSON.stringify([path, value])),
-    )
-  );
+/** A patch cannot give its object another version, and one that rewrites a command would outlast the chart's next one. */
+function isBeyondPatch({ type, field }: FieldChange): boolean {
+  return field.path.length < 2 || (type !== 'remove' && maybeSecretPartsOf(field).length > 0);
 }

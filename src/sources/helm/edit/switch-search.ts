@@ -8,7 +8,7 @@ import { type Template, usesOf } from '../values/references.ts';
 import type { Trial } from './trials.ts';
 import { closenessTo, endingIn, isEmpty, likeliestFirst, pathsOf } from './value-candidates.ts';
 import type { ValueEdit } from './value-edit.ts';
-import { searchValues, type Subject } from './value-search.ts';
+import { searchValues, type SearchedObject } from './value-search.ts';
 
 /** Each try runs helm once. */
 const MOST_TRIES = 8;
@@ -16,7 +16,7 @@ const MOST_TRIES = 8;
 const LEADING_CONDITIONS = 4;
 
 /** Returns the templates and helpers that may print an object of the kind that is to be added. */
-export function templatesFor({ value }: Addition, { trials }: Subject): TemplateFile[] {
+export function templatesFor({ value }: Addition, { trials }: SearchedObject): TemplateFile[] {
   const line = `kind: ${String(childOf(value, 'kind'))}`;
   return trials.values.release.chart.templates.files.filter(({ text }) => text.includes(line));
 }
@@ -24,7 +24,7 @@ export function templatesFor({ value }: Addition, { trials }: Subject): Template
 /** Looks for values with which a chart makes by itself an object like the one that is to be added. */
 export async function searchSwitch(
   addition: Addition,
-  subject: Subject,
+  subject: SearchedObject,
   start: Trial,
 ): Promise<Trial | undefined> {
   const { trials } = subject;
@@ -71,7 +71,7 @@ export async function searchSwitch(
 function switchesOf(
   template: Template,
   { field, value }: Addition,
-  { merged }: Subject,
+  { merged }: SearchedObject,
 ): ValueEdit[] {
   const spec = childOf(value, 'spec');
   const settings = Object.entries(isMapping(spec) ? spec : {}).filter(

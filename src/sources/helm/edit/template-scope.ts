@@ -1,4 +1,4 @@
-import { ACTION, codeOfAction } from '../template-lines.ts';
+import { ACTION, blockKeywordOf, codeOfAction } from '../template-lines.ts';
 
 /** One level of a template's blocks. The outermost is the file, which nothing opens. */
 export interface Scope {
@@ -19,14 +19,12 @@ export function scopesAt(template: string, offset: number): Scope[] {
   for (const [action] of template.slice(0, offset).matchAll(ACTION)) {
     const code = codeOfAction(action);
     const [scope, history] = [scopes.at(-1), histories.at(-1)];
-    if (/^(if|with|range|define|block)\b/.test(code)) {
-      scopes.push({ openings: [code], statements: [] });
-      histories.push([code]);
-    } else if (/^else\b/.test(code)) {
+    const keyword = blockKeywordOf(action);
+    if (keyword === 'else') {
       scope?.openings.push(code);
       scope?.statements.splice(0);
       history?.push(code);
-    } else if (code === 'end' && scopes.length > 1) {
+    } else if (keyword === 'end' && scopes.length > 1) {
       scopes.pop();
       const closed = [...(histories.pop() ?? []), code];
       // A block that has ended matters only if it changed a variable from outside it.
@@ -36,6 +34,9 @@ export function scopesAt(template: string, offset: number): Scope[] {
           : [];
       scopes.at(-1)?.statements.push(...kept);
       histories.at(-1)?.push(...kept);
+    } else if (keyword !== undefined && keyword !== 'end') {
+      scopes.push({ openings: [code], statements: [] });
+      histories.push([code]);
     } else if (DECLARATION.test(code) || ASSIGNMENT.test(code)) {
       scope?.statements.push(code);
       history?.push(code);

@@ -27,6 +27,9 @@ interface TemplatePosition extends TemplateEntry {
 /** Matches the functions that print whole mappings, whose keys depend on the chart's values. */
 const PRINTS_VALUES = /\b(toYaml|tpl|tplvalues)\b/;
 
+/** The entries of these mappings do not depend on each other, so one can stand beside those that a helper prints. */
+const INDEPENDENT_ENTRIES = new Set<Key | undefined>(['labels', 'annotations']);
+
 const editables = new WeakMap<Document, EditableDocument>();
 
 /**
@@ -69,11 +72,13 @@ export function destinationOf(field: Field): TemplatePosition {
   const position = positionOf(field);
   const { present, rest } = nearestPresent(field);
   const { document, editable, entry, node } = position;
-  // Labels do not depend on each other, so one can stand beside those that a helper prints.
   const isPrinted =
     entry?.value.form === 'scalar' ||
-    (entry?.value.form === 'empty' && present.isSet && present.key !== 'labels');
-  if (isPrinted || (node && printsValues(node, document.file)))
+    (entry?.value.form === 'empty' && present.isSet && !INDEPENDENT_ENTRIES.has(present.key));
+  // An annotation that no value could give may stand beside theirs, unless those may be printed as `{}`.
+  const isInTheWay = ({ branches }: TemplateNode) =>
+    present.key !== 'annotations' || branches.length === node?.branches.length;
+  if (isPrinted || (node && valuePrintersOf(node, document.file).some(isInTheWay)))
     throw notLiteral(present.path, position);
   // Other values may give another strategy type, beside which the API server refuses rollingUpdate.
   const strategyType = rest[0] === 'rollingUpdate' && entry && entryOf(entry.value, 'type');
@@ -82,12 +87,21 @@ export function destinationOf(field: Field): TemplatePosition {
   return position;
 }
 
-/** Whether a node prints a mapping from the values, on its own line or among its entries. */
-function printsValues(node: TemplateNode, { text }: SourceFile): boolean {
-  const actions = node.children.filter(({ type }) => type === 'printed');
-  return [...(node.value === '' ? [] : [node]), ...actions].some(({ start }) =>
+/** Returns the actions that print a node's entries from the values, on its own line or below it. */
+function valuePrintersOf(node: TemplateNode, { text }: SourceFile): TemplateNode[] {
+  let lastEntry: TemplateNode | undefined;
+  const actions = node.children.filter((child) => {
+    if (child.type !== 'printed') lastEntry = child;
+    return child.type === 'printed' && !(lastEntry && isListAtKeyIndent(lastEntry));
+  });
+  return [...(node.value === '' ? [] : [node]), ...actions].filter(({ start }) =>
     PRINTS_VALUES.test(text.slice(start, endOfLine(text, start))),
   );
+}
+
+/** An action that follows such a list at the key's own indentation prints more of its items. */
+function isListAtKeyIndent({ value, indent, children }: TemplateNode): boolean {
+  return value === '' && children.every((each) => each.type === 'item' && each.indent === indent);
 }
 
 /** Copies a field with the template's own expressions, never with their rendered values. */

@@ -2,15 +2,17 @@ import { type Addition, type FieldChange, isFieldChange } from '../../../base/ch
 import { getOrCreate } from '../../../base/collections.ts';
 import { childOf } from '../../../base/field.ts';
 import type { ChangedInputs } from '../../../yaml/edit/editor.ts';
-import { plainValueOf } from '../../../yaml/edit/path-edit.ts';
+import { mapFields, plainValueOf } from '../../../yaml/edit/path-edit.ts';
 import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import { DEFAULT_RELEASE_NAME } from '../named-release.ts';
 import type { RenderedFor, TemplateOrigin } from '../template-origin.ts';
+import { blockSwitchesFor, searchBlockSwitch } from './block-switch.ts';
+import { privateWordsOf } from './private-words.ts';
 import { keyOfRendered } from './render-differences.ts';
 import { searchSwitch, templatesFor } from './switch-search.ts';
 import { Trials } from './trials.ts';
 import { changesFor, type ValueEdit } from './value-edit.ts';
-import { hasCandidates, searchValues, type Subject } from './value-search.ts';
+import { hasCandidates, searchValues, type SearchedObject } from './value-search.ts';
 
 type ObjectChange = FieldChange | Addition;
 
@@ -44,14 +46,18 @@ export class ThroughValues {
     if (edits.length === 0) return undefined;
     const replaced = changes.filter((_change, index) => makes[index]);
     const isForAllReleases = replaced.length < total && !origin.elsewhere([]);
-    return {
-      replaced,
-      instead: changesFor(edits, { ...subject.trials.values, isForAllReleases }),
-    };
+    const privateWords = privateWordsOf(origin);
+    const instead = changesFor(edits, {
+      ...subject.trials.values,
+      isForAllReleases,
+      privateWords,
+      copiesRender: replaced.some(copiesField),
+    });
+    return instead && { replaced, instead };
   }
 }
 
-function subjectOf(origin: TemplateOrigin, release: RenderedFor): Subject {
+function subjectOf(origin: TemplateOrigin, release: RenderedFor): SearchedObject {
   const { source, rendered } = origin;
   const trace = origin.trace([]);
   const merged = release.values.seenBy(source);
@@ -68,24 +74,35 @@ function subjectOf(origin: TemplateOrigin, release: RenderedFor): Subject {
 
 async function search(
   changes: readonly ObjectChange[],
-  subject: Subject,
+  subject: SearchedObject,
   object: unknown,
 ): Promise<Found> {
   const addition = changes.find((change) => change.type === 'add');
   const fieldChanges = changes.filter(isFieldChange).filter(canBeValue);
   const isWorthTrying =
     (addition && templatesFor(addition, subject).length > 0) ||
-    hasCandidates(fieldChanges, subject, object);
+    hasCandidates(fieldChanges, subject, object) ||
+    fieldChanges.some((change) => blockSwitchesFor(change, subject).length > 0);
   const start = isWorthTrying && (await subject.trials.first());
   if (!start) return { edits: [], makes: [] };
   const switched = addition && (await searchSwitch(addition, subject, start));
-  const { trial, made } = await searchValues(fieldChanges, subject, switched ?? start);
+  let { trial, made } = await searchValues(fieldChanges, subject, switched ?? start);
+  for (const change of fieldChanges.filter((each) => !made.includes(each))) {
+    const withBlock = await searchBlockSwitch(change, subject, trial);
+    if (withBlock) [trial, made] = [withBlock, [...made, change]];
+  }
   return {
     edits: trial.edits,
     makes: changes.map((change) =>
       change.type === 'add' ? switched !== undefined : made.includes(change),
     ),
   };
+}
+
+function copiesField(change: ObjectChange): boolean {
+  let copies = false;
+  if (change.type === 'set') mapFields(change.value, () => (copies = true));
+  return copies;
 }
 
 /** Values are not templates, and the name under which we render a chart is not that of a real release. */

@@ -1,19 +1,17 @@
 import { END } from '../../../base/change.ts';
 import { type Field, isMapping, type Key } from '../../../base/field.ts';
 import { unlessRefused } from '../../../base/refusal.ts';
-import { endOfLine, startOfLine } from '../../../base/text-edit.ts';
 import { editDocument } from '../../../yaml/edit/edit.ts';
 import { EditableDocument } from '../../../yaml/edit/editable-document.ts';
 import { type PathEdit, valueAt } from '../../../yaml/edit/path-edit.ts';
 import { nearestPresent } from '../../../yaml/edit/target.ts';
 import type { MergedValues } from '../values/merged-values.ts';
 import { isPrintedAs } from '../values/printed-value.ts';
-import { ANY, type Reference, type Template, type Use, usesOf } from '../values/references.ts';
+import { ANY, type Reference, type Template, type Use } from '../values/references.ts';
 import { GO_TEMPLATE } from './go-template.ts';
+import { printsUnder } from './prints-under.ts';
 import type { ValueEdit } from './value-edit.ts';
 
-/** A helper's output may be indented by this much more than the key that it stands below. */
-const DEEPEST_CHILD = 4;
 /** Only a small part of an object, such as a probe, is copied into the values whole. */
 const MOST_COPIED_CHARACTERS = 400;
 const SURENESS = { ownTemplate: 8, helper: 4, name: 0 };
@@ -24,7 +22,8 @@ export interface Wish {
   readonly value: unknown;
 }
 
-export interface Surroundings {
+/** What the guesses for one object are made from. */
+export interface CandidateSources {
   readonly merged: MergedValues;
   /** The template that printed the object, and those that it may have called. */
   readonly template: Template;
@@ -48,7 +47,7 @@ interface Lead {
  * Guesses which edits of values may grant a wish, the likeliest first. No guess is trusted: each is
  * tried with helm. So a wrong one costs only time, and the search can cast its net wide.
  */
-export function candidatesFor(wish: Wish, around: Surroundings): ValueEdit[] {
+export function candidatesFor(wish: Wish, around: CandidateSources): ValueEdit[] {
   const { path } = wish.field;
   const leads = path.flatMap((key, at) =>
     typeof key === 'string' ? leadsFor(key, at + 1, wish, around) : [],
@@ -69,7 +68,7 @@ export function likeliestFirst(scored: readonly { edit: ValueEdit; score: number
   return [...new Map(ordered.map((edit) => [JSON.stringify(edit), edit])).values()];
 }
 
-function leadsFor(key: string, depth: number, { field }: Wish, around: Surroundings): Lead[] {
+function leadsFor(key: string, depth: number, { field }: Wish, around: CandidateSources): Lead[] {
   const { merged, template, helpers } = around;
   const lead = (sureness: number) => (path: readonly Key[]) => ({ path, depth, sureness });
   const fromUses = (uses: readonly Use[], sureness: number) => [
@@ -117,37 +116,11 @@ export function endingIn(tail: Reference, field: Field, merged: MergedValues): (
     : [merged.scope, ...homes].flatMap((home) => endings.map((ending) => [...home, ...ending]));
 }
 
-/** Returns the actions that print the value of a key, or some of its entries, wherever a template has that key. */
-function printsUnder(key: string, template: Template): Use[] {
-  const { text } = template;
-  const uses = usesOf(template).filter(({ isCondition }) => !isCondition);
-  const found: Use[] = [];
-  for (let at = text.indexOf(`${key}:`); at !== -1; at = text.indexOf(`${key}:`, at + 1)) {
-    if (!/^[\s{,}]?$/.test(text.charAt(at - 1))) continue;
-    const indent = at - startOfLine(text, at);
-    const lineEnd = endOfLine(text, at);
-    const next = new RegExp(`\\n {0,${indent}}(?!\\{\\{|- )[^\\s#]|$`, 'g');
-    next.lastIndex = lineEnd;
-    const end = next.exec(text)?.index ?? lineEnd;
-    const isChild = ({ start }: Use) => {
-      const line = text.slice(startOfLine(text, start), endOfLine(text, start));
-      const depth = Number(/\bn?indent (\d+)/.exec(line)?.[1] ?? line.search(/\S/));
-      return line.trimStart().startsWith('{{') && depth <= indent + DEEPEST_CHILD;
-    };
-    found.push(
-      ...uses.filter(
-        (use) => use.start > at && use.start < end && (use.start < lineEnd || isChild(use)),
-      ),
-    );
-  }
-  return found;
-}
-
 /** Returns the edits below a lead: of the field alone, and of the whole part if the chart has a default for it. */
 function editsFrom(
   { path, depth }: Lead,
   { field, value }: Wish,
-  { merged, values, wanted }: Surroundings,
+  { merged, values, wanted }: CandidateSources,
 ): ValueEdit[] {
   const text = valueAt(values, path);
   if (typeof text === 'string' && text !== '' && depth < field.path.length)
@@ -236,13 +209,13 @@ function namesAlong(field: Field | undefined): string[] {
 
 /** Returns a measure of how many of a path's words are among some names, and how few are not. */
 export function closenessTo(names: readonly string[]): (path: readonly Key[]) => number {
-  const known = new Set(names.flatMap(wordsIn));
+  const known = new Set(names.flatMap(wordsOfName));
   return (path) =>
-    [...new Set(path.flatMap((key) => (typeof key === 'string' ? wordsIn(key) : [])))]
+    [...new Set(path.flatMap((key) => (typeof key === 'string' ? wordsOfName(key) : [])))]
       .map((word) => (known.has(word) ? 1 : -1))
       .reduce((sum, each) => sum + each, 0);
 }
 
-function wordsIn(name: string): string[] {
+function wordsOfName(name: string): string[] {
   return name.match(/[A-Z]?[a-z\d]+|[A-Z]+/g)?.map((word) => word.toLowerCase()) ?? [];
 }

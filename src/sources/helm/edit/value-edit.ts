@@ -8,6 +8,10 @@ import type { ChangedValues } from '../template-origin.ts';
 import type { ValuesLayer } from '../values/chart-defaults.ts';
 import type { MergedValues } from '../values/merged-values.ts';
 import type { ReleaseValues } from '../values/release-values.ts';
+import { wordsOfValue } from './private-words.ts';
+
+/** Matches what stands for no values in a file, which must go before any are added. */
+const EMPTY_MAPPING = /^(?:\{\s*\}|null|~)[ \t]*(?=#|$)/m;
 
 /** A change to one of a release's values. Its path starts at the top of them, and may end with END. */
 export interface ValueEdit {
@@ -20,8 +24,16 @@ export interface ValueEdit {
 export interface ValuesInUse {
   readonly release: ReleaseValues;
   readonly merged: MergedValues;
+}
+
+/** What decides where edits are written. */
+interface WritingContext extends ValuesInUse {
   /** Whether the edits go with one of the template, which reaches every release of the chart. */
   readonly isForAllReleases?: boolean;
+  /** Whether the edits copy what this release renders, such as a probe's check, which another may have changed. */
+  readonly copiesRender: boolean;
+  /** The words that may only be written into a layer that has them already. */
+  readonly privateWords: ReadonlySet<string>;
 }
 
 /** A layer replaces a list whole, so it must hold all of the first list on the way to a value. */
@@ -91,21 +103,27 @@ export function changedValuesOf(edits: readonly ValueEdit[], values: ValuesInUse
   return { layers: [...own, fieldOf(layerOf(edits, values))], settings };
 }
 
-/** Returns the changes that write the edits where the release's values are written. */
-export function changesFor(edits: readonly ValueEdit[], values: ValuesInUse): Change[] {
+/** Returns the changes that write the edits where the release's values are written, if each has such a place. */
+export function changesFor(
+  edits: readonly ValueEdit[],
+  values: WritingContext,
+): Change[] | undefined {
   const { given, chart } = values.release;
   const last = given.values.at(-1);
   const empty = typeof last === 'string' ? chart.defaults.emptyFile(last) : undefined;
-  const each = edits.flatMap((edit) => firstOf(...waysToWrite(edit, edits, values)));
+  const ways = edits.map((edit) => waysToWrite(edit, edits, values));
+  if (ways.some(({ length }) => length === 0)) return undefined;
+  const each = ways.flatMap((own) => firstOf(...own));
   if (
     !empty ||
     values.isForAllReleases ||
+    privateWordsIn(layerOf(edits, values), values).length > 0 ||
     edits.some((edit) => assignmentFor(edit, values) ?? removesOwnValue(edit, values.merged))
   )
     return each;
   const lines = childLines(layerOf(edits, values), new EditableDocument('', PLAIN_YAML).style);
   const fill = rewrite({ locate: () => empty.at(0, empty.text.length) }, (text) => {
-    const kept = text.replace(/^\{ *\} *$/m, '').trimEnd();
+    const kept = text.replace(EMPTY_MAPPING, '').trimEnd();
     const filled = [...(kept === '' ? [] : [kept]), ...lines, ''].join('\n');
     return withLineEndsOf(text, {
       start: 0,
@@ -141,7 +159,7 @@ export function spellingsOf(edit: ValueEdit, { merged, release }: ValuesInUse): 
 function rootsFor(
   edit: ValueEdit,
   all: readonly ValueEdit[],
-  { merged, release, isForAllReleases }: ValuesInUse,
+  { merged, release, isForAllReleases, copiesRender }: WritingContext,
 ): Field[] {
   const { layers } = merged;
   const outer = upToList(edit.path);
@@ -174,12 +192,20 @@ function rootsFor(
     .filter(({ isDefault }) => isDefault && !namesRelease)
     .map(({ root }) => root);
   const isDefaultsText = isCopy && writer !== undefined && edit.path.at(-1) !== END;
-  return own.length === 0 || isDefaultsText || isForAllReleases
+  return (own.length === 0 && !copiesRender) || isDefaultsText || isForAllReleases
     ? [...defaults, ...own, ...inline]
     : [...own, ...inline, ...defaults];
 }
 
-function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesInUse): Change[][] {
+function privateWordsIn(value: unknown, { privateWords }: WritingContext): string[] {
+  return [...wordsOfValue(value)].filter((word) => privateWords.has(word));
+}
+
+function waysToWrite(
+  edit: ValueEdit,
+  all: readonly ValueEdit[],
+  values: WritingContext,
+): Change[][] {
   const assignment = assignmentFor(edit, values);
   if (assignment) {
     const isText = typeof assignment.at.value === 'string';
@@ -195,11 +221,15 @@ function waysToWrite(edit: ValueEdit, all: readonly ValueEdit[], values: ValuesI
       remove(each.get(...edit.path)),
     );
   };
-  return rootsFor(edit, all, values).map((root) => {
+  const whole = valueAt(valuesAfter(all, values.merged), outer);
+  const copied = privateWordsIn(whole, values);
+  const roots = rootsFor(edit, all, values).filter((root) =>
+    copied.every((word) => wordsOfValue(root.value).has(word)),
+  );
+  return roots.map((root) => {
     const field = root.get(...edit.path);
     const isInList = outer.length < edit.path.length;
-    if (isInList && !root.get(...outer).isSet)
-      return [set(root.get(...outer), valueAt(valuesAfter(all, values.merged), outer))];
+    if (isInList && !root.get(...outer).isSet) return [set(root.get(...outer), whole)];
     if (edit.value !== undefined) return [set(field, edit.value)];
     if (isInList) return remove(field);
     // The defaults of a chart in an archive are not among the layers.

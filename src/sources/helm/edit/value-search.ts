@@ -5,14 +5,14 @@ import { plainValueOf, valueAfter, valueAt, withValue } from '../../../yaml/edit
 import { plainEditOf } from '../../../yaml/edit/plain-editor.ts';
 import type { Difference } from './render-differences.ts';
 import type { Trial, Trials } from './trials.ts';
-import { candidatesFor, type Surroundings, type Wish } from './value-candidates.ts';
+import { candidatesFor, type CandidateSources, type Wish } from './value-candidates.ts';
 import { spellingsOf, valuesAfter } from './value-edit.ts';
 
 /** Each try runs helm once. */
 const MOST_TRIES = 10;
 
 /** An object of a release, and what is known of the templates that print it. */
-export interface Subject extends Omit<Surroundings, 'wanted' | 'values'> {
+export interface SearchedObject extends Omit<CandidateSources, 'wanted' | 'values'> {
   readonly key: string;
   readonly trials: Trials;
 }
@@ -32,7 +32,7 @@ function wishesOf(change: FieldChange, after: unknown): Wish[] {
 /** Whether any value is worth a try, which can be told without helm. */
 export function hasCandidates(
   changes: readonly FieldChange[],
-  subject: Subject,
+  subject: SearchedObject,
   object: unknown,
 ): boolean {
   const wanted = changes.map(plainEditOf).reduce(valueAfter, object);
@@ -48,7 +48,7 @@ export function hasCandidates(
  */
 export async function searchValues(
   changes: readonly FieldChange[],
-  subject: Subject,
+  subject: SearchedObject,
   start: Trial,
 ): Promise<{ trial: Trial; made: FieldChange[] }> {
   const after = changes
@@ -67,7 +67,7 @@ export async function searchValues(
   const isClean =
     made.length > 0 &&
     !pathsOf(made).some((path) => left.has(path)) &&
-    (await search.harmOf(trial, made.flatMap(wishesFor))) !== 'other changes';
+    (await search.sideEffectsOf(trial, made.flatMap(wishesFor))) !== 'other changes';
   return isClean ? { trial, made } : { trial: start, made: [] };
 }
 
@@ -76,7 +76,7 @@ class ValueSearch {
 
   constructor(
     private readonly wishes: readonly Wish[],
-    private readonly subject: Subject,
+    private readonly subject: SearchedObject,
     private readonly start: Trial,
   ) {
     this.#before = start.rendered.get(subject.key)?.field.value;
@@ -107,7 +107,7 @@ class ValueSearch {
   }
 
   /** One value may serve several workloads, which then all get the same change. */
-  async harmOf(
+  async sideEffectsOf(
     trial: Trial,
     wishes: readonly Wish[],
   ): Promise<'none' | 'shared' | 'other changes'> {
@@ -147,9 +147,10 @@ class ValueSearch {
       if (index === 1 && (await this.#areAllIdle(candidates.slice(1), wish, from))) break;
       for (const spelling of spellingsOf(edit, trials.values)) {
         const trial = await trials.with([...from.edits, spelling]);
-        const harm = trial && this.grants(trial, wish) && (await this.harmOf(trial, this.wishes));
-        if (harm === 'none') return trial;
-        if (harm === 'shared') shared ??= trial;
+        const effects =
+          trial && this.grants(trial, wish) && (await this.sideEffectsOf(trial, this.wishes));
+        if (effects === 'none') return trial;
+        if (effects === 'shared') shared ??= trial;
       }
     }
     return shared;

@@ -1,6 +1,6 @@
 import { childOf, type Field, isMapping, type Key } from '../../../base/field.ts';
 import { endOfLine } from '../../../base/text-edit.ts';
-import { PRINTED } from '../template-lines.ts';
+import { offsetsOfKey, PRINTED } from '../template-lines.ts';
 import type { TemplateNode } from '../template-tree.ts';
 import type { MergedValues, Value } from './merged-values.ts';
 import { ANY, type Reference, type Template, type Use, usesOf } from './references.ts';
@@ -70,17 +70,14 @@ function printsFrom(offset: number, template: Template): Use[] {
 }
 
 function linesWithKey(key: string, template: Template): { text: string; prints: Use[] }[] {
-  const lines = [];
   const { text } = template;
-  for (let at = text.indexOf(`${key}:`); at !== -1; at = text.indexOf(`${key}:`, at + 1)) {
-    if (!/^[\s{,]?$/.test(text.charAt(at - 1))) continue;
+  return offsetsOfKey(key, text).map((at) => {
     const written = text.slice(at + key.length + 1, endOfLine(text, at));
-    lines.push({
+    return {
       text: written.replaceAll(/["']|\s#.*/g, '').trim(),
       prints: written.includes('{{') ? printsFrom(at, template) : [],
-    });
-  }
-  return lines;
+    };
+  });
 }
 
 /** A template may quote a number, or print a string without quotes. */
