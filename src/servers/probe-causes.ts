@@ -9,6 +9,8 @@ import type { ContainerContents } from './program.ts';
 /** What a container's own code makes its probes wait for. It holds no syntax tree, so it can be kept. */
 export interface ProbeCauses {
   readonly livenessCheck?: HealthCheck | undefined;
+  /** Whether the routes of an application were read, whether or not the probes ask one of them. */
+  readonly areRoutesRead?: boolean;
   /** The line that keeps every pod but the leader from being ready. */
   readonly standbyUnreadyAt?: Locatable | undefined;
   readonly workBeforeListening?: Cause | undefined;
@@ -46,6 +48,7 @@ export async function probeCausesOf(
       readiness && first((health) => health.electionBeforeListening?.(needsPort(readiness)));
     return {
       livenessCheck: checkOf(liveness),
+      areRoutesRead: healths.length > 0,
       standbyUnreadyAt: checkOf(readiness)?.failsStandbyAt ?? election,
       workBeforeListening: needsPort(startup ?? liveness)
         ? (inScripts() ?? first((health) => health.workBeforeListening()))

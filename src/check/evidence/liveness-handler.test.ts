@@ -21,3 +21,23 @@ it.for<[string, string, string, boolean]>([
   });
   expect(unfoundLivenessHandler(inventory.workloads[0], images) !== undefined).toBe(isLacking);
 });
+
+const FLASK =
+  "from flask import Flask\napp = Flask(__name__)\n@app.route('/health')\ndef health():\n  return 'ok'";
+
+it.for<[string, boolean]>([
+  ['gunicorn -b :8080 app:app', false],
+  ['gunicorn -b :8080 elsewhere:app', true],
+  ['gunicorn -b :8080 -k gevent elsewhere:app', true],
+  ['uwsgi --http :8080 --module app:app', false],
+  ['uwsgi --http :8080 --module elsewhere:app', true],
+])('knows whether the handler is lacking behind `%s`', async ([command, isLacking]) => {
+  const { inventory, images } = await judgeCase({
+    yaml: probed(
+      'livenessProbe: {httpGet: {path: /health, port: 8080}}',
+      BUILDS.python(`exec ${command}`),
+      FLASK,
+    ),
+  });
+  expect(unfoundLivenessHandler(inventory.workloads[0], images) !== undefined).toBe(isLacking);
+});

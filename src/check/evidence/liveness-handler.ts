@@ -8,7 +8,10 @@ import type { Lack } from './lack.ts';
 const NAMES_A_STORE =
   /(^|_)(DB|DATABASE|DATASOURCE|POSTGRES(QL)?|PGHOST|MYSQL|MONGO(DB)?|REDIS|AMQP|RABBITMQ|ConnectionStrings)(_|$)/i;
 
-/** Finds a liveness handler that may ask a database unseen. A program that shows no database has none to ask. */
+/**
+ * Finds a liveness handler that may ask a database unseen. A program that shows no database has none to
+ * ask, but workers whose application was not read show nothing either way.
+ */
 export function unfoundLivenessHandler(
   { pod }: Workload,
   images: InspectedContainers,
@@ -35,12 +38,15 @@ function mayAskStoreUnseen(container: Container, images: InspectedContainers): b
   return (
     applications.some(({ facts }) => (facts?.databasePools?.length ?? 0) > 0) ||
     applications.some(lacksItsSource) ||
+    (images.sharedRoutes.has(container) &&
+      !inspected.probeCauses?.areRoutesRead &&
+      applications.some(({ reader }) => reader?.readHealth)) ||
     (applications.length > 0 &&
       inspected.image.environment.entries().some(([name]) => NAMES_A_STORE.test(name)))
   );
 }
 
-/** A server such as uvicorn has facts even if the application in it was not found. */
-function lacksItsSource({ reader, facts }: Program): boolean {
-  return reader?.role === 'application' && !!facts?.concurrency && !facts.databasePools;
+/** A server such as gunicorn or uvicorn has facts even if the application in it was not found. */
+function lacksItsSource({ facts }: Program): boolean {
+  return !!facts?.concurrency && !facts.databasePools;
 }
