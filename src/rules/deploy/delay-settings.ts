@@ -19,6 +19,8 @@ const DELAY_SETTING = new RegExp(
   ].join('|'),
   'i',
 );
+/** Vendors have delays of such names, but an application's own code takes them for its deadline. */
+const MAY_BE_DEADLINE = /grace[-_]period|timeout/i;
 const RUNTIME_DELAY_SECONDS = 5;
 
 /** Whether a container's hook or settings may keep it working after it is told to stop. */
@@ -41,7 +43,9 @@ export function secondsStillListening(
   const delaying = inspected?.programs.find(({ facts }) => facts?.shutdown.delays);
   const slept = preStop?.sleepSeconds ?? 0;
   const { listeningSeconds, delaySeconds } = delaying?.facts?.shutdown ?? {};
-  const settings = delaySettingsOf(container);
+  const isSeenNotToWait =
+    !delaying && inspected?.programs.some(({ facts }) => facts?.shutdown.handler);
+  const settings = delaySettingsOf(container, isSeenNotToWait);
   // A program that waits for a time that its source does not show has most likely been given it.
   const given = delaying && settings.length === 0 ? NaN : sum(settings);
   const own = listeningSeconds ?? delaySeconds?.value ?? given;
@@ -49,7 +53,7 @@ export function secondsStillListening(
 }
 
 /** Returns the seconds of each setting that delays the exit, or NaN where they cannot be told. */
-function delaySettingsOf(container: Container): number[] {
+function delaySettingsOf(container: Container, isSeenNotToWait = false): number[] {
   const settings = commandAndEnvOf(container);
   const preloadsRuntime =
     settings.some((each) => each.includes('seatrial-runtime/')) &&
@@ -62,6 +66,7 @@ function delaySettingsOf(container: Container): number[] {
     const nameAt = word.search(DELAY_SETTING);
     if (nameAt === -1) return [];
     const [name = '', value = words[at + 1] ?? ''] = word.slice(nameAt).split('=');
+    if (isSeenNotToWait && MAY_BE_DEADLINE.test(name)) return [];
     return { name, value: value.replaceAll(/["']/g, '') };
   });
   // A switch such as QUARKUS_SHUTDOWN_DELAY_ENABLED adds nothing to the length that goes with it.

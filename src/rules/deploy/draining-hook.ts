@@ -10,9 +10,13 @@ import { sharesProcesses } from '../../kube/pods/pod.ts';
 import type { PreStop } from '../../kube/pods/termination.ts';
 import { hookCommandsOf } from '../containers.ts';
 
+/** Commands that take no time, and leave the server alone. */
+const INSTANT = /^(echo|printf|touch|rm|true|set)$/;
+const STOPS_AT_ONCE = /^(TERM|INT|KILL)$/;
+
 /**
- * Returns the seconds that a preStop hook sleeps before it tells the server to drain, if that is the
- * first thing that it does. The server stops listening then, however long the hook goes on.
+ * Returns the seconds that a preStop hook sleeps before it tells the server to stop, if it waits
+ * for nothing else first. The server stops listening then, however long the hook goes on.
  */
 export function secondsUntilHookDrains(
   inspected: InspectedContainer | undefined,
@@ -20,22 +24,25 @@ export function secondsUntilHookDrains(
   const preStop = inspected?.container?.preStop;
   if (!inspected || preStop?.type !== 'exec') return undefined;
   if (!inspected.programs.some(({ reader }) => reader?.drainSignal)) return undefined;
-  const commands = hookCommandsOf(inspected).filter((command) => !shellCallOf(command));
+  const commands = hookCommandsOf(inspected).filter(
+    (command) => !shellCallOf(command) && !INSTANT.test(programOf(command)),
+  );
   const first = commands.find((command) => programOf(command) !== 'sleep');
-  if (!first || !drainsServer(first, inspected)) return undefined;
+  if (!first || !stopsServer(first, inspected)) return undefined;
   const sleeps = commands.slice(0, commands.indexOf(first));
   const seconds = sum(sleeps.map((sleep) => Number(argumentsOf(sleep)[0]?.replace(/s$/, ''))));
   // A sleep that is not certain stands in a loop or a branch, and may last much longer.
   return seconds <= preStop.sleepSeconds ? seconds : undefined;
 }
 
-function drainsServer(command: Launch, { programs }: InspectedContainer): boolean {
+function stopsServer(command: Launch, { programs }: InspectedContainer): boolean {
   const signal = signalSentBy(command)?.value;
   const target = argumentsOf(command).at(-1) ?? '';
   return programs.some(
     ({ reader }) =>
       signal !== undefined &&
-      reader?.drainSignal === signal &&
+      reader?.drainSignal !== undefined &&
+      (signal === reader.drainSignal || STOPS_AT_ONCE.test(signal)) &&
       (serverOf(command) === reader || target === '1' || target.includes(reader.name)),
   );
 }

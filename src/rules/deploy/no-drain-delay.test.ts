@@ -33,6 +33,25 @@ testRule(noDrainDelay, {
       yaml: nginxWith('kill -QUIT 1 && sleep 20'),
       severity: 'advice',
     },
+    'a hook that says something before it stops nginx': {
+      yaml: nginxWith('echo stopping; touch /tmp/down; nginx -s quit; sleep 20'),
+      severity: 'advice',
+    },
+    'a hook that stops nginx the fast way, and then sleeps': {
+      yaml: nginxWith('nginx -s stop; sleep 20'),
+      severity: 'advice',
+    },
+    'a grace period that is only the deadline of a handler that closes at once': {
+      yaml: `${serving(2, web('env: [{name: SHUTDOWN_GRACE_PERIOD, value: "20"}]'))}
+  # Dockerfile
+  FROM node:22-slim
+  COPY server.js .
+  CMD ["node", "server.js"]
+  # server.js
+  const server = require('node:http').createServer().listen(8080);
+  process.on('SIGTERM', () => server.close());`,
+      severity: 'advice',
+    },
     'a hook that stops nginx sooner than a NEG lets go': {
       yaml: nginxWith('sleep 5; /usr/sbin/nginx -s quit; sleep 20') + ingressOf('gce'),
       severity: 'warning',
@@ -144,6 +163,14 @@ testRule(noDrainDelay, {
       serving(2, web('env: [{name: SEATRIAL_DELAY_MS, value: "40000"}]')) + ingressOf('gce'),
     'a delay of unknown length behind a NEG':
       serving(2, web('args: ["--shutdown-delay=$(DELAY)"]')) + ingressOf('gce'),
+    "a vendor's grace period, for which it goes on serving": serving(
+      2,
+      web('args: [--shutdown-grace-period=10]'),
+    ),
+    'a hook that says something, sleeps, and stops nginx': nginxWith(
+      'echo bye; sleep 9; nginx -s quit',
+    ),
+    'a hook that ends another process, and sleeps': nginxWith('pkill -TERM agent; sleep 9'),
     'a long sleep behind a NEG': sleeping(40) + ingressOf('gce'),
     'a short sleep behind ingress-nginx': sleeping(5) + ingressOf('nginx'),
     'a Node handler that waits before closing': nodeService(
