@@ -23,7 +23,7 @@ export function coverageOf({ workspace, units }: Analysis): Coverage {
       counted.add(workload.object);
       containers.total += workload.pod.containers.length;
       containers.read += workload.pod.containers.filter(
-        (each) => !lackInContainer(each, images),
+        (each) => !lackInContainer(each, workload, images),
       ).length;
     }
   }

@@ -1,6 +1,7 @@
 import { statOf } from '../base/paths.ts';
 import type { Problem } from '../base/problem.ts';
 import { Unseen } from '../base/unseen.ts';
+import { mustReplaceImage } from '../container/starter-image.ts';
 import {
   type ImageFinder,
   inspectContainers,
@@ -69,7 +70,11 @@ async function inspectOnce(
   for (const [index, inventory] of inventories.entries()) {
     const built = finders?.[index];
     const finder: ImageFinder | undefined =
-      real && ((container, workload) => real.imageOf(container, built?.(container, workload)));
+      real &&
+      ((container, workload) => {
+        const image = built?.(container, workload);
+        return mustReplaceImage(container, workload) ? image : real.imageOf(container, image);
+      });
     const images = await inspectContainers(inventory, finder ?? built);
     if (real) images.all.forEach(askAboutHook);
     units.push({ inventory, images });

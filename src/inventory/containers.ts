@@ -4,6 +4,7 @@ import { Unseen } from '../base/unseen.ts';
 import { hintsAtShellOrArchitecture, imageNamed } from '../container/bases.ts';
 import type { Image } from '../container/image.ts';
 import { overlay } from '../container/overlay.ts';
+import { mustReplaceImage } from '../container/starter-image.ts';
 import { UNKNOWN } from '../container/text.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import { portsBehind } from '../kube/objects/service.ts';
@@ -112,7 +113,9 @@ export async function inspectContainers(
       const at = container.field.get('image');
       const built = findImage?.(container, workload);
       const reference = {
-        value: container.image.replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN),
+        value: mustReplaceImage(container, workload)
+          ? UNKNOWN
+          : container.image.replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN),
         at,
       };
       if (

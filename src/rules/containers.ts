@@ -1,6 +1,7 @@
 import { type Launch, programOf, serverOf } from '../container/launch.ts';
 import type { Chain } from '../container/launchers/chain.ts';
 import { type Delivery, deliveryOf, liveProcessLinks } from '../container/launchers/delivery.ts';
+import { mustReplaceImage } from '../container/starter-image.ts';
 import { formatCommand } from '../container/text.ts';
 import type { InspectedContainer, InspectedUnit } from '../inventory/containers.ts';
 import { sharesProcesses } from '../kube/pods/pod.ts';
@@ -80,6 +81,11 @@ export function isService(
 }
 
 /** Whether a workload has a container that may be the user's own build, and not a vendor's. */
-export function runsOwnImage({ pod }: Workload, { images }: InspectedUnit): boolean {
-  return pod.containers.some((each) => images.of(each)?.isBuiltHere || !isPublicImage(each.image));
+export function runsOwnImage(workload: Workload, { images }: InspectedUnit): boolean {
+  return workload.pod.containers.some(
+    (each) =>
+      images.of(each)?.isBuiltHere ||
+      !isPublicImage(each.image) ||
+      mustReplaceImage(each, workload),
+  );
 }

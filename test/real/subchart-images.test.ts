@@ -13,3 +13,17 @@ it("takes a subchart's template for a manifest in its Dockerfile's folder", asyn
   };
   expect((await matchesOf(files, ['app'])).matches).toEqual(['cart/Dockerfile: its name']);
 });
+
+it.each([{}, { 'chart/values-prod.yaml': 'replicas: 2\n' }])(
+  "matches a chart's only image by its place, with the values %j",
+  async (values) => {
+    const files = {
+      'chart/Chart.yaml': chart('web'),
+      'chart/values.yaml': 'replicas: 1\n',
+      'chart/templates/web.yaml': running('acme/storefront', 'web')['k8s/web.yaml'],
+      Dockerfile: 'FROM nginx:1.27\n',
+      ...values,
+    };
+    expect((await matchesOf(files, ['chart'])).matches).toEqual(['Dockerfile: its place']);
+  },
+);

@@ -1,8 +1,10 @@
 import { isUtility } from '../../container/shell/children.ts';
+import { mustReplaceImage } from '../../container/starter-image.ts';
 import { formatCommand } from '../../container/text.ts';
 import { type InspectedContainers, isImageKnown } from '../../inventory/containers.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
+import type { Workload } from '../../kube/workloads/workload.ts';
 import type { Lack } from './lack.ts';
 
 /** Reports list an unseen entry and a note together only if their reasons are equal, so both use this one. */
@@ -13,6 +15,13 @@ const NO_IMAGE = {
   reason: 'The image was not read, so how it starts, stops and answers probes is not known',
   remedy:
     'Give --pull to read it from its registry, or name its Dockerfile or archive under images in seatrial.yaml',
+} as const;
+
+const STARTER_IMAGE = {
+  needs: ['image', 'source'],
+  reason:
+    'The chart still names the image that `helm create` gave it, so the one that really runs is not known',
+  remedy: 'Give the image that your pipeline sets, with --set or --values',
 } as const;
 
 const GUESSED_IMAGE = {
@@ -36,11 +45,13 @@ const SOURCE_NOT_READ = {
 /** Returns why we do not know what a container does, or undefined if it was read in full. */
 export function lackInContainer(
   container: Container,
+  workload: Workload,
   images: InspectedContainers,
 ): Lack | undefined {
   const inspected = images.of(container);
   const detail = parseImageReference(container.image).repository;
-  if (!inspected || !isImageKnown(inspected)) return { ...NO_IMAGE, detail };
+  if (!inspected || !isImageKnown(inspected))
+    return { ...(mustReplaceImage(container, workload) ? STARTER_IMAGE : NO_IMAGE), detail };
   if (inspected.image.guess) return { ...GUESSED_IMAGE, detail };
   if (inspected.unseen.length > 0)
     return { ...NOT_FOLLOWED, detail: inspected.unseen.map(({ reason }) => reason).join('; ') };

@@ -54,7 +54,9 @@ export class Evidence {
     const own = inventory.hasPods(workload)
       ? [
           ...(decidedByOperator(workload) ??
-            workload.pod.containers.map((container) => lackInContainer(container, images))),
+            workload.pod.containers.map((container) =>
+              lackInContainer(container, workload, images),
+            )),
           unreadSettings(workload, images),
           unfoundLivenessHandler(workload, images),
           unknownNodes(workload, inventory),

@@ -40,7 +40,7 @@ function mayAskStoreUnseen(container: Container, images: InspectedContainers): b
     applications.some(lacksItsSource) ||
     (images.sharedRoutes.has(container) &&
       !inspected.probeCauses?.areRoutesRead &&
-      applications.some(({ reader }) => reader?.readHealth)) ||
+      applications.some(({ reader }) => reader?.readHealth !== undefined)) ||
     (applications.length > 0 &&
       inspected.image.environment.entries().some(([name]) => NAMES_A_STORE.test(name)))
   );

@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../base/collections.ts';
-import type { Key } from '../../base/field.ts';
+import type { Field, Key } from '../../base/field.ts';
 import { isPlaceholder, placeholderIn, REDACTIONS } from '../../base/placeholder.ts';
 import type { SourceFile } from '../../base/source-file.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
@@ -103,7 +103,10 @@ export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placehold
   const visit = (value: unknown, path: readonly Key[]): void => {
     if (typeof value === 'string') {
       // What a snapshot left out is nothing that a rule reads.
-      if (isPlaceholder(value) && isPlaceholder(value.replaceAll(REDACTIONS, '')))
+      if (
+        isPlaceholder(value) &&
+        isPlaceholder(withoutPodFields(value.replaceAll(REDACTIONS, ''), path, field))
+      )
         found.push(placeholderAt(path, value, ownNeed));
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
@@ -115,6 +118,18 @@ export function placeholdersIn({ field }: KubeObject, ownNeed?: Need): Placehold
   };
   visit(field.value, []);
   return found.filter(({ needs, isLink }) => isLink || needs.length > 0);
+}
+
+/** The kubelet itself fills in `$(NAME)` where the container takes NAME from a field of its pod, such as its address. */
+function withoutPodFields(text: string, path: readonly Key[], object: Field): string {
+  const holderAt = path.findIndex((key) => READ_WITH_THE_IMAGE.has(key));
+  if (holderAt === -1 || !text.includes('$(')) return text;
+  const variables = object.get(...path.slice(0, holderAt), 'env').items();
+  const isPodField = (name: string) =>
+    variables.some(
+      (each) => each.valueAt('name') === name && each.get('valueFrom', 'fieldRef').isSet,
+    );
+  return text.replaceAll(/\$\((\w+)\)/g, (whole, name: string) => (isPodField(name) ? '' : whole));
 }
 
 function placeholderAt(

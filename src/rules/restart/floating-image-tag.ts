@@ -1,4 +1,5 @@
 import { isPlaceholder } from '../../base/placeholder.ts';
+import { mustReplaceImage } from '../../container/starter-image.ts';
 import type { InspectedUnit } from '../../inventory/containers.ts';
 import { parseImageReference } from '../../kube/objects/image-reference.ts';
 import type { Container } from '../../kube/pods/container.ts';
@@ -48,7 +49,11 @@ export const floatingImageTag = defineRule({
       if (!workload.isLongRunning) continue;
       if (unit.skipsAdvice && declaredClaimsOf(workload).length === 0) continue;
       for (const container of workload.pod.containers) {
-        if (hasFloatingTag(container, unit) && unit.inventory.hasPods(workload))
+        if (
+          hasFloatingTag(container, unit) &&
+          unit.inventory.hasPods(workload) &&
+          !mustReplaceImage(container, workload)
+        )
           yield reportOn(container, workload);
       }
     }

@@ -7,6 +7,7 @@ import { list } from '../../base/words.ts';
 import type { BaseFinder } from '../../container/dockerfile/build.ts';
 import type { Image } from '../../container/image.ts';
 import { JsonFile } from '../../container/json-file.ts';
+import { hasStarterImage } from '../../container/starter-image.ts';
 import { isKnown, textOfFile } from '../../container/text.ts';
 import { dockerfileObject, type ImageFinder } from '../../inventory/containers.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
@@ -17,6 +18,7 @@ import type { Container } from '../../kube/pods/container.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 import { ignoringBadInput } from '../best-effort.ts';
 import type { LoadContext } from '../context.ts';
+import { parseUnitName } from '../unit-name.ts';
 import type { Build, BuilderName, DeclaredBuild } from './build.ts';
 import { Checkout } from './builders/checkout.ts';
 import { Projects } from './builders/projects.ts';
@@ -91,7 +93,11 @@ export class Dockerfiles {
   /** Takes all units at once: a match by location holds only if no other image is deployed there. */
   findersFor(all: readonly Inventory[]): ImageFinder[] {
     const manifestPathOf = ({ object }: Workload, unit: Unit) =>
-      resolve(this.context.options.cwd, object.field.origin.writtenIn?.name ?? unit.name);
+      resolve(
+        this.context.options.cwd,
+        object.field.origin.writtenIn?.name ??
+          (unit.release ? parseUnitName(unit.name).path : unit.name),
+      );
     let imagesByFolder: Map<string, Set<string>> | undefined;
     const ownImagesIn = (folder: string) =>
       (imagesByFolder ??= ownImagesByFolder(all, manifestPathOf)).get(folder)?.size;
@@ -101,6 +107,7 @@ export class Dockerfiles {
       const scope = this.scopes.find(({ root }) => isInside(root, manifestPath)) ?? this.scopes[0];
       const query = {
         image: container.image,
+        isStarter: hasStarterImage(container, workload),
         names: namesOf(container, workload),
         manifestPath,
         templatePath: () =>
@@ -263,7 +270,9 @@ function ownImagesByFolder(
   const byFolder = new Map<string, Set<string>>();
   for (const { workloads, unit } of all) {
     for (const workload of workloads) {
-      const images = workload.pod.containers.filter(({ image }) => !isPublicImage(image));
+      const images = workload.pod.containers.filter(
+        (each) => !isPublicImage(each.image) || hasStarterImage(each, workload),
+      );
       const own = images.map((container) => {
         const { image } = container;
         const tagged = serviceNamedByTag({ image, names: namesOf(container, workload) });

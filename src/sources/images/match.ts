@@ -12,6 +12,8 @@ import { hasWords, normalised, serviceInTag } from './tags.ts';
 /** What is known about a container whose Dockerfile is being looked for. */
 export interface ImageQuery {
   readonly image: string;
+  /** Whether the image is the one that `helm create` wrote, so that its name says nothing. */
+  readonly isStarter?: boolean;
   /** The names of the container and of its workload, with and without a release in front. */
   readonly names: readonly string[];
   /** The path of its manifest, or of its chart or overlay. */
@@ -94,6 +96,8 @@ export class Matcher {
   }
 
   candidatesFor(query: ImageQuery): Candidate[] {
+    if (query.isStarter)
+      return this.#byLocation(query).map((each) => ({ ...each, strength: 'weak' }));
     if (isPublicImage(query.image)) return [];
     const { repository, name } = parseImageReference(query.image);
     // The image shop-cart may be the build "cart" if the container or workload is named cart.

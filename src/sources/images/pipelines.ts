@@ -69,6 +69,8 @@ function makefileBuilds(pipeline: Pipeline, file: SourceFile, root: string): Dec
   const variables = withAssignments(file.text, new Map([['CURDIR', '.']]));
   const text = textOfFile(file);
   if (/^\.ONESHELL:/m.test(file.text)) return [];
+  const fixed = new Map(variables);
+  for (const [, name = ''] of file.text.matchAll(/^(?:export +)?(\w+) *\?=/gm)) fixed.delete(name);
   let targets = '';
   const lines = file.text.matchAll(/^\t(?:.*\\\r?\n)*.*|^([^\s#:=][^\n:=]*):(?!=)/gm);
   return [...lines].flatMap(({ 0: line, 1: ofRule, index }) => {
@@ -77,9 +79,14 @@ function makefileBuilds(pipeline: Pipeline, file: SourceFile, root: string): Dec
     const recipe = sliceText(text, index, index + line.length);
     const isRepeated = /\$[@*]/.test(line) && BUILD_VERB.test(line) && !/\bfor /.test(line);
     const rounds = isRepeated ? roundsOfRule(targets, variables) : [];
-    return inEachRound(rounds, variables, (each) =>
+    const builds = inEachRound(rounds, variables, (each) =>
       buildsInLoops([recipe], starts, each, pipeline),
     );
+    // A release pipeline often asks for more platforms than the default, which is for a laptop.
+    const platform = /--platform[= ]+(\S+)/.exec(line)?.[1] ?? '';
+    return isKnown(expand(platform, fixed))
+      ? builds
+      : builds.map((build) => ({ ...build, platforms: undefined }));
   });
 }
 
