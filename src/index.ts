@@ -15,6 +15,7 @@ export type {
   ObjectReference,
   Occurrence,
   RelatedLocation,
+  ReleaseOrigin,
   UnseenEntry,
   Verdict,
   VerdictNote,

@@ -7,6 +7,7 @@ import { Unseen } from '../base/unseen.ts';
 import { list } from '../base/words.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { SNAPSHOT_API_VERSION } from '../inventory/snapshot.ts';
+import { partsOf, type Unit } from '../inventory/unit.ts';
 import { groupOf, isBuiltInGroup } from '../kube/objects/object.ts';
 import { formatKubeVersion } from '../kube/versions/version.ts';
 import { type CheckOptions, configOf, type RunConfig, settingsFor } from '../workspace/options.ts';
@@ -23,7 +24,7 @@ import { findingsOf, referenceTo } from './findings.ts';
 import { mergeFindings } from './merge-findings.ts';
 import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';
-import type { CheckResult, UnseenEntry } from './result.ts';
+import type { CheckResult, ReleaseOrigin, UnseenEntry } from './result.ts';
 import { rulesThatRan } from './run-rules.ts';
 import { oneRowEach, workloadResultsOf } from './workload-results.ts';
 
@@ -99,20 +100,32 @@ export function resultOf(analysis: Analysis): CheckResult {
     inspection.matches.length > 0 &&
     [workspace, ...units].every((each) => each.unseen.length === 0);
   const isEmpty = workloads.length === 0 && !dockerfilesSuffice;
+  const releases = releasesIn(workspace.units);
   return {
     version: 1,
     kubeVersion: formatKubeVersion(workspace.kubeVersion),
     targetVersion: formatKubeVersion(workspace.targetVersion),
     repository: repositoryNameOf(config),
+    ...(config.environment !== undefined && { environment: config.environment }),
     rules: rulesThatRan(config),
     findings,
     workloads,
     coverage: coverageOf(analysis),
+    ...(releases.length > 0 && { releases }),
     images: inspection.matches,
     problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
     unseen: unseen.map(entryOf),
     ignored: sortedUnique(units.flatMap((unit) => unit.ignored)),
   };
+}
+
+function releasesIn(units: readonly Unit[]): ReleaseOrigin[] {
+  return units
+    .flatMap(partsOf)
+    .flatMap(({ name, declaredIn, unknownValues }) =>
+      declaredIn ? { unit: name, declaredIn, ...(unknownValues && { lacksValues: true }) } : [],
+    )
+    .toSorted((a, b) => compareText(a.unit, b.unit));
 }
 
 function unitResultOf(unit: AnalysedUnit, owners: Owners, { config, workspace }: Analysis) {

@@ -56,6 +56,8 @@ export function mergeResults(
     };
   });
   const coverage = totalCoverage(results.map((result) => result.coverage));
+  const releases = parts.flatMap((part) => part.releases ?? []);
+  const environments = unique(results.flatMap(({ environment }) => environment ?? []));
   const compared = results.flatMap(({ newOnly }) => newOnly ?? []);
   const versions = (pick: (result: CheckResult) => string) =>
     unique(results.map(pick)).toSorted(compareText).join(', ');
@@ -63,10 +65,12 @@ export function mergeResults(
     version: 1,
     kubeVersion: versions(({ kubeVersion }) => kubeVersion),
     targetVersion: versions(({ targetVersion }) => targetVersion),
+    ...(environments.length > 0 && { environment: environments.toSorted(compareText).join(', ') }),
     rules,
     findings: inOrder(parts.flatMap(({ findings }) => findings)),
     workloads: parts.flatMap(({ workloads }) => workloads),
     ...(coverage && { coverage }),
+    ...(releases.length > 0 && { releases }),
     images: parts.flatMap(({ images }) => images),
     problems: parts.flatMap(({ problems }) => problems),
     unseen: parts.flatMap(({ unseen }) => unseen),
@@ -127,6 +131,10 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
         !each.isEnvironmentDeclared && {
           environment: environmentOf({ name: path(each.unit) }),
         }),
+    })),
+    releases: result.releases?.map((each) => ({
+      ...inUnit(each),
+      declaredIn: each.declaredIn.map(path),
     })),
     images: result.images.map((each) => ({ ...each, dockerfile: path(each.dockerfile) })),
     problems: result.problems.map((each) =>

@@ -89,6 +89,8 @@ export const baselineEntry = z.object({
   targetVersion: z.string().optional(),
 });
 
+export const releaseOrigin = z.object({ unit: z.string(), declaredIn: z.array(z.string()) });
+
 export const tally = z.object({ complying: z.int(), failing: z.int(), unseen: z.int() });
 const left = object.extend({ unit: z.string(), standing: z.enum(['failing', 'unseen']) });
 const adoption = tally.extend({
@@ -140,6 +142,7 @@ export const checkResultSchema = z
     kubeVersion: z.string(),
     targetVersion: z.string(),
     repository: z.string().optional(),
+    environment: z.string().optional().describe('With --environment.'),
     rules: z.record(z.string(), z.string()),
     findings: z.array(finding),
     workloads: z.array(workload),
@@ -149,6 +152,7 @@ export const checkResultSchema = z
         containers: z.object({ read: z.int(), total: z.int() }),
       })
       .optional(),
+    releases: z.array(releaseOrigin.extend({ lacksValues: z.boolean().optional() })).optional(),
     images: z.array(
       z.object({
         dockerfile: z.string(),

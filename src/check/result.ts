@@ -11,6 +11,8 @@ export interface CheckResult {
   readonly targetVersion: string;
   /** The name of what was checked, if that was one repository or cluster. */
   readonly repository?: string;
+  /** The environment that the run was narrowed to. */
+  readonly environment?: string;
   /** The rules that ran, each with the scope of the workloads that it applies to. */
   readonly rules: Readonly<Record<string, string>>;
   /** Most severe first, then by file and line. */
@@ -18,6 +20,8 @@ export interface CheckResult {
   readonly workloads: readonly WorkloadResult[];
   /** A result that the first release saved has none. */
   readonly coverage?: Coverage;
+  /** The releases that were rendered, if there are any. A baseline tells by them which ones are gone. */
+  readonly releases?: readonly ReleaseOrigin[];
   /** The Dockerfiles that were read, and the image that each was taken for. */
   readonly images: readonly ImageMatch[];
   /** Input that could not be read. The rest of the result is about what could. */
@@ -32,6 +36,15 @@ export interface CheckResult {
   readonly changes?: readonly WorkloadChange[];
   /** With `newOnly`, `findings`, `workloads` and `problems` have only what is new or worse. */
   readonly newOnly?: NewOnlySummary;
+}
+
+/** A unit that an object such as an Application, a values file or the settings make of a chart or a folder. */
+export interface ReleaseOrigin {
+  readonly unit: string;
+  /** The file that declares it, then the files and overlays that lead to that one. It is empty for the settings. */
+  readonly declaredIn: readonly string[];
+  /** Whether it was rendered without some of its values, such as an encrypted file. */
+  readonly lacksValues?: boolean;
 }
 
 export const CHANGE_TYPES = [

@@ -1,15 +1,14 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
 import { isPipedValues } from '../base/paths.ts';
-import { InputError } from '../base/problem.ts';
 import { checkAndConfirm } from '../fix/confirmed-check.ts';
-import { type CheckOptions, settingsFor } from '../workspace/options.ts';
+import { type CheckOptions, pathsOf, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
-import type { Settings } from '../workspace/settings/settings.ts';
+import { NO_SETTINGS, type Settings } from '../workspace/settings/settings.ts';
 import { fixArgumentsFor } from './fix-arguments.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
-import { Reporter, type ReportFlags, withReportOptions } from './reporter.ts';
+import { refuseWithNewOnly, Reporter, type ReportFlags, withReportOptions } from './reporter.ts';
 
 type Flags = CheckOptions & ReportFlags;
 
@@ -35,26 +34,24 @@ export function checkCommand(io: Io, exit: (code: number) => void): Command {
 }
 
 async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise<number> {
-  if (flags.newOnly && (flags.updateBaseline || (flags.history ?? flags.adoption) !== undefined))
-    throw new InputError(
-      '--update-baseline, --history and --adoption need the whole result, so they do not go with --new-only.',
-    );
+  if (flags.newOnly) refuseWithNewOnly(flags);
   const options = { ...flags, ...inputsOf(paths, io) };
   // With several repositories, no single one's settings may decide what fails the run.
-  const settings = await (repositoriesIn(options).length > 1
-    ? sharedSettingsFor(options)
-    : settingsFor(options));
+  const isFleet = repositoriesIn(options).length > 1;
+  const settings = await (isFleet ? sharedSettingsFor(options) : settingsFor(options));
   const reporter = new Reporter({ failOn: settings.failOn, ...flags }, io, paths);
   const result = await checkAndConfirm(
     { ...options, advice: reporter.needsAdvice },
     reporter.shownFixes,
   );
-  const byDefault = settings.paths.length > 0 ? settings.paths : ['.'];
-  return reporter.report(result, paths.length > 0 || flags.cluster ? paths : byDefault, {
+  const checkedPaths =
+    flags.cluster && paths.length === 0
+      ? []
+      : pathsOf(options, resolve(io.cwd), isFleet ? NO_SETTINGS : settings);
+  return reporter.report(result, checkedPaths, {
     isExcluded: settings.isExcluded,
     values: flags.values?.filter((file) => !isPipedValues(file)),
     context: flags.context,
-    environment: flags.environment,
     options: decidingOptions(flags, settings),
     fixArgumentsOf: fixArgumentsFor(options),
   });
@@ -62,14 +59,12 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
 
 /** Returns the options that decide which findings a run can have. They hold no value of `--set`, which may be a secret. */
 function decidingOptions(flags: Flags, settings: Settings): unknown {
-  const { cluster, context, namespace, against, values, set, nodes, environment } = flags;
+  const { cluster, context, namespace, against, values, set, nodes } = flags;
   const namesOf = (files: readonly string[] = []) => files.map((file) => basename(file));
   return [
     [cluster, context, namespace, against !== undefined, namesOf(values), namesOf(nodes)],
     set?.map((assignment) => assignment.split('=')[0]),
     [settings.exclude, settings.rules, settings.pools.length],
     settings.charts.map((chart) => namesOf([chart.path, ...chart.values])),
-    // A run with no environment must keep the digest that histories already hold.
-    ...(environment === undefined ? [] : [environment]),
   ];
 }

@@ -56,10 +56,18 @@ export function withReportOptions(command: Command, failsOn?: string): Command {
     );
 }
 
+/** @throws InputError If an option needs more than the new findings. */
+export function refuseWithNewOnly({ updateBaseline, history, adoption }: ReportFlags): void {
+  if (updateBaseline || (history ?? adoption) !== undefined)
+    throw new InputError(
+      '--update-baseline, --history and --adoption need the whole result, so they do not go with --new-only.',
+    );
+}
+
 /** What a check was asked besides its paths, which its result does not tell. */
 interface CheckRequest
   extends
-    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context' | 'environment'>,
+    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>,
     Pick<CheckReport, 'fixArgumentsOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;
@@ -109,6 +117,7 @@ export class Reporter {
     { options, fixArgumentsOf, ...narrowedBy }: CheckRequest = {},
   ): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
+    if (checked.newOnly) refuseWithNewOnly(this.flags);
     const hasAdvice = this.#showsAdvice;
     let result = checked;
     if (file !== undefined) {

@@ -17,6 +17,11 @@ export interface Unit {
   readonly environment?: string | undefined;
   /** Whether its namespace and release name are only assumed, so that it is compared with no other unit. */
   readonly standsAlone?: boolean | undefined;
+  /**
+   * It is set for a release: the file that declares it, then the files and overlays that lead to that one.
+   * It is empty for a release of the settings.
+   */
+  readonly declaredIn?: readonly string[] | undefined;
   /** The inputs that it was rendered without, such as an encrypted file. They may change anything in it. */
   readonly unknownValues?: readonly string[] | undefined;
   /** It is set if a controller applies the objects in another way than kubectl or Helm would. */

@@ -37,13 +37,14 @@ export function unitHeadOf(
   deployment: Deployment,
   folder: string,
   context: LoadContext,
-): Pick<Unit, 'name' | 'environment' | 'unknownValues'> {
+): Pick<Unit, 'name' | 'environment' | 'declaredIn' | 'unknownValues'> {
   const { name, environment, unknownValues } = deployment;
   const declaring = declaringPathOf(deployment, context);
   const isHere = isInside(context.boundaryOf(declaring), folder);
   return {
     name: unitNameOf(context.nameOf(isHere ? folder : declaring), `${name} in ${environment}`),
     environment,
+    declaredIn: [context.nameOf(declaring)],
     unknownValues: unknownValues?.length ? unknownValues : undefined,
   };
 }

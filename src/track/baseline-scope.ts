@@ -1,19 +1,33 @@
-import { posix, resolve } from 'node:path';
+import { dirname, posix, resolve } from 'node:path';
 import { getOrCreate, groupBy, unique } from '../base/collections.ts';
-import { isInside, statOf } from '../base/paths.ts';
+import { isInside, nameFrom, statOf, upFrom } from '../base/paths.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { CLUSTER_NAME, isVirtualFile } from '../base/source-file.ts';
-import type { BaselineEntry, CheckResult, Finding, WorkloadResult } from '../check/result.ts';
+import type {
+  BaselineEntry,
+  CheckResult,
+  Finding,
+  ReleaseOrigin,
+  WorkloadResult,
+} from '../check/result.ts';
 import { parseKubeVersion } from '../kube/versions/version.ts';
 import { RULES } from '../rules/catalogue.ts';
 import { resourcesOf } from '../rules/needs.ts';
 import { needOf } from '../rules/scopes.ts';
 import { nameOf } from '../rules/wording.ts';
+import { KUSTOMIZATION_FILES } from '../sources/kustomize/file-names.ts';
 import { standingOf } from './adoption.ts';
 import { filesOf, holdsPath, type Listing } from './baseline-place.ts';
+import { Releases } from './baseline-releases.ts';
 
 /** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
+
+/** What an entry's `unseen` calls the values that its release was rendered without. */
+const VALUES = 'values';
+
+/** The files that make a folder a unit of its own. */
+const UNIT_FILES = ['Chart.yaml', ...KUSTOMIZATION_FILES];
 
 /** All that each rule reads, by the names that a workload's `unseen` uses. */
 const INPUTS_BY_RULE = new Map<string, readonly (string | undefined)[]>(
@@ -23,8 +37,17 @@ const INPUTS_BY_RULE = new Map<string, readonly (string | undefined)[]>(
   ]),
 );
 
+interface RunLimits {
+  /** The checked paths. With none, the run covers the repositories that it names. */
+  readonly paths: readonly string[];
+  readonly isExcluded: (path: string) => boolean;
+  /** Whether the result has only some of the workloads in the paths. */
+  readonly isPartial: boolean;
+}
+
 /** What one run looked at. An entry that it did not look at is neither fixed nor dropped. */
 export class RunScope {
+  readonly releases: Releases;
   readonly #roots: readonly string[];
   readonly #repositories: ReadonlySet<string | undefined>;
   readonly #units: ReadonlySet<string>;
@@ -35,17 +58,16 @@ export class RunScope {
   readonly #ignored: ReadonlySet<string>;
   readonly #namesByFile = new Map<string, ReadonlySet<string>>();
 
-  /** @param paths The checked paths. With none, the run covers the repositories that it names. */
   constructor(
     private readonly result: CheckResult,
-    paths: readonly string[],
+    private readonly limits: RunLimits,
     private readonly cwd: string,
-    private readonly isExcluded: (path: string) => boolean,
+    recorded: readonly ReleaseOrigin[],
   ) {
-    const { workloads, images, unseen, ignored } = result;
-    this.#roots = paths.map((each) => resolve(cwd, each));
+    const { workloads, images, unseen, ignored, releases = [] } = result;
+    this.#roots = limits.paths.map((each) => resolve(cwd, each));
     this.#repositories = new Set([result, ...workloads].map(({ repository }) => repository));
-    this.#units = new Set(workloads.map(({ unit }) => unit));
+    this.#units = new Set([...workloads, ...releases].map(({ unit }) => unit));
     this.#dockerfiles = new Set(images.map(({ dockerfile }) => dockerfile));
     this.#scopes = new Set(workloads.flatMap(({ scopes }) => scopes));
     this.#workloads = groupBy(workloads, nameOf);
@@ -58,10 +80,17 @@ export class RunScope {
     this.#ignored = new Set(
       ignored.map(({ rule, object, location }) => `${rule} ${nameOf(object)} ${location.file}`),
     );
+    this.releases = new Releases(result, recorded, {
+      exists: (name) => this.#exists(name),
+      isHidden: (name) => this.#isHidden(name),
+      isChecked: (name) => (this.#roots.length > 0 ? this.#wasRead(name) : !this.#exists(name)),
+    });
   }
 
-  readonly isGone = (name: string): boolean =>
-    !isVirtualFile(name) && !this.#units.has(name) && !statOf(resolve(this.cwd, name));
+  readonly isGone = (name: string): boolean => {
+    if (isVirtualFile(name) || this.#units.has(name)) return false;
+    return this.releases.isRelease(name) ? this.releases.isGone(name) : !this.#exists(name);
+  };
 
   isOfOtherRepository({ repository }: BaselineEntry): boolean {
     return (
@@ -79,14 +108,16 @@ export class RunScope {
     const affected = workloads
       .flatMap((each) => this.#workloads.get(nameOf(each)) ?? [])
       .filter(({ unit }) => units.includes(unit));
-    return unique(affected.flatMap((each) => lackedBy(each, rule)));
+    const lacked = unique(affected.flatMap((each) => lackedBy(each, rule)));
+    return units.some((unit) => this.releases.lacksValues(unit)) ? [...lacked, VALUES] : lacked;
   }
 
   /** An object whose file is still there has only left it if no other environment has its like. */
   mayHaveMoved(entry: BaselineEntry, { workloads }: Finding): boolean {
     if (!this.#wasRead(entry.file)) return this.isGone(entry.file);
-    const isOnlyOne = workloads.every((each) => this.#workloads.get(nameOf(each))?.length === 1);
-    return this.isGone(entry.file) || (workloads.length > 0 ? isOnlyOne : !this.#isStillIn(entry));
+    if (this.isGone(entry.file)) return true;
+    if (workloads.length === 0 || this.limits.isPartial) return !this.#isStillIn(entry);
+    return workloads.every((each) => this.#workloads.get(nameOf(each))?.length === 1);
   }
 
   /** Whether this run would have found a listing's fault, if it were still there. */
@@ -99,6 +130,8 @@ export class RunScope {
     if (versionOf(this.result.targetVersion) < versionOf(entry.targetVersion)) return false;
     if (this.#ignored.has(`${rule} ${nameOf(object)} ${file}`)) return false;
     if (!this.#wereInputsRead(listing)) return false;
+    if (unit !== undefined && this.releases.lacksValues(unit) && !entry.unseen?.includes(VALUES))
+      return false;
     const isOwn = (each: WorkloadResult) =>
       each.unit === unit ||
       filesOf(entry).some((path) => holdsPath(each.unit, path) && holdsPath(unit ?? '.', path)) ||
@@ -120,6 +153,7 @@ export class RunScope {
     if (files.some((file) => this.#isHidden(file))) return false;
     const wereFilesRead = files.every((file) => this.#wasRead(file));
     if (unit === undefined) return wereFilesRead;
+    if (this.releases.isRelease(unit)) return this.#units.has(unit) || this.releases.isGone(unit);
     return this.#wasRead(unit) || (wereFilesRead && files.some((file) => holdsPath(unit, file)));
   }
 
@@ -138,10 +172,28 @@ export class RunScope {
             each.unseen.includes(`${kind.toLowerCase()}s`),
           ),
       );
+    // A chart or a folder that was rendered only as its releases still has its own faults when checked alone.
+    if (fault !== undefined && this.#wasReplacedByReleases(unit ?? file)) return this.isGone(file);
     // An overlay or a release that was not rendered may only have been left out of this run.
     if (unit !== undefined && !this.#units.has(unit) && !holdsPath(unit, file))
       return this.isGone(unit) || !isWorkloadMissing;
-    return this.isGone(file) || !isWorkloadMissing || !this.#isStillIn(entry);
+    if (this.isGone(file) || !isWorkloadMissing) return true;
+    return !this.#isStillIn(entry) && (unit !== undefined || !this.#isInUnrenderedFolder(file));
+  }
+
+  #wasReplacedByReleases(name: string): boolean {
+    if (this.#units.has(name) || this.#dockerfiles.has(name) || this.releases.isRelease(name))
+      return false;
+    const folder = this.releases.releasedFolderOf(name);
+    return folder !== undefined && !this.#units.has(folder);
+  }
+
+  /** A chart or an overlay gives its objects other names, so its files do not tell whether one is still there. */
+  #isInUnrenderedFolder(file: string): boolean {
+    const folders = [...upFrom(dirname(resolve(this.cwd, file)))]
+      .map((folder) => nameFrom(this.cwd, folder))
+      .filter((folder) => UNIT_FILES.some((name) => this.#exists(posix.join(folder, name))));
+    return folders.length > 0 && !folders.some((folder) => this.#units.has(folder));
   }
 
   #isStillIn({ file, object }: BaselineEntry): boolean {
@@ -151,6 +203,10 @@ export class RunScope {
       return new Set(text.match(/[\w.-]+/g));
     });
     return words.has(object.kind) && words.has(object.name);
+  }
+
+  #exists(name: string): boolean {
+    return statOf(resolve(this.cwd, name)) !== undefined;
   }
 
   #wasRead(name: string): boolean {
@@ -165,7 +221,7 @@ export class RunScope {
   #isHidden(name: string): boolean {
     if (isVirtualFile(name)) return false;
     for (let path = name; path !== posix.dirname(path); path = posix.dirname(path))
-      if (this.#unseen.has(path) || this.isExcluded(resolve(this.cwd, path))) return true;
+      if (this.#unseen.has(path) || this.limits.isExcluded(resolve(this.cwd, path))) return true;
     return false;
   }
 }

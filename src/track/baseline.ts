@@ -8,9 +8,10 @@ import { readSourceFile } from '../base/read-file.ts';
 import { isVirtualFile } from '../base/source-file.ts';
 import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/merge-findings.ts';
-import { baselineEntry } from '../check/result-schema.ts';
-import type { BaselineEntry, CheckResult, Finding } from '../check/result.ts';
+import { baselineEntry, releaseOrigin } from '../check/result-schema.ts';
+import type { BaselineEntry, CheckResult, Finding, ReleaseOrigin } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
+import { parseUnitName, unitNameOf } from '../sources/unit-name.ts';
 import { EnvironmentOptions } from './baseline-environment.ts';
 import { matchBaseline } from './baseline-match.ts';
 import { holdsPath, type Listing, listingsOf } from './baseline-place.ts';
@@ -18,8 +19,20 @@ import { RunScope } from './baseline-scope.ts';
 import { parseStored } from './stored.ts';
 
 export const baselineSchema = z
-  .object({ version: z.literal(1), baseline: z.array(baselineEntry) })
+  .object({
+    version: z.literal(1),
+    baseline: z.array(baselineEntry),
+    releases: z
+      .array(releaseOrigin)
+      .optional()
+      .describe('What declared the releases that the entries name.'),
+  })
   .meta({ title: 'seatrial check --baseline' });
+
+interface Baseline {
+  readonly entries: readonly BaselineEntry[];
+  readonly releases: readonly ReleaseOrigin[];
+}
 
 export interface BaselineOptions {
   readonly file: string;
@@ -32,7 +45,7 @@ export interface BaselineOptions {
   /** The check's values files and kubectl context. Entries made with others do not apply, and stay. */
   readonly values?: readonly string[] | undefined;
   readonly context?: string | undefined;
-  /** The environment that the check was narrowed to. Entries of units that it left out stay. */
+  /** The environment that the check was narrowed to. Entries of units that it left out stay. Default: the result's. */
   readonly environment?: string | undefined;
   /** Whether an update also lists advice. Default: false. */
   readonly advice?: boolean;
@@ -62,25 +75,33 @@ export async function withBaseline(
     isVirtualFile(file) ? file : nameFrom(cwd, resolve(dirname(path), file));
   const toStored = (file: string) =>
     isVirtualFile(file) ? file : portableRelative(dirname(path), resolve(cwd, file));
-  const entries = readEntries(path, name, options.update === true).map(mapPaths(fromStored));
+  const { entries, releases } = mapPaths(
+    readBaseline(path, name, options.update === true),
+    fromStored,
+  );
 
   const { paths = [], isExcluded = () => false } = options;
-  const scope = new RunScope(result, paths, cwd, isExcluded);
+  const isOneEnvironment = (options.environment ?? result.environment) !== undefined;
+  const isPartial = isOneEnvironment || result.newOnly !== undefined;
+  const scope = new RunScope(result, { paths, isExcluded, isPartial }, cwd, releases);
   // A repository's name is only that of its checkout, so only a fleet's baseline records it.
   const isFleetBaseline = entries.some(({ repository }) => repository !== undefined);
   const entryOf = (finding: Finding) =>
     entryFor(finding, isFleetBaseline ? result.repository : undefined);
-  const environment = new EnvironmentOptions(options, cwd);
-  const isOwn = (entry: BaselineEntry) =>
-    !scope.isOfOtherRepository(entry) && environment.includes(entry);
-  const own = entries.filter(isOwn);
-  const { known, unmatched } = matchBaseline(result.findings, own.flatMap(listingsOf), {
-    entryOf,
-    mayHaveMoved: (entry, finding) => scope.mayHaveMoved(entry, finding),
-    isGone: scope.isGone,
-  });
-  const isInEnvironment = (listing: Listing) =>
-    options.environment === undefined || scope.hasUnitOf(listing);
+  const environment = new EnvironmentOptions(options, cwd, scope.releases);
+  const applying = entries.filter(
+    (entry) => !scope.isOfOtherRepository(entry) && environment.includes(entry),
+  );
+  const own = new Set(applying.filter((entry) => !environment.addsTo(entry)));
+  const match = (listings: readonly Listing[]) =>
+    matchBaseline(result.findings, listings, {
+      entryOf,
+      mayHaveMoved: (entry, finding) => scope.mayHaveMoved(entry, finding),
+      isGone: scope.isGone,
+    });
+  const ownListings = [...own].flatMap(listingsOf);
+  const { known, unmatched } = match(ownListings);
+  const isInEnvironment = (listing: Listing) => !isOneEnvironment || scope.hasUnitOf(listing);
   // Input that could not be read may still have the findings, so none counts as fixed.
   // The same goes for a result that has only what is new.
   const cleared = new Set(
@@ -88,6 +109,13 @@ export async function withBaseline(
       ? []
       : unmatched.filter((each) => isInEnvironment(each) && scope.wasLookedFor(each)),
   );
+  // What was listed for another render of the same files excuses the fault here too, and stays as it is.
+  const lent = [
+    ...applying.filter((entry) => !own.has(entry)).flatMap(listingsOf),
+    ...unmatched.flatMap((each) => (cleared.has(each) ? [] : scope.releases.forFolderAlone(each))),
+  ];
+  if (lent.length > 0 && known.size < result.findings.length)
+    for (const finding of match([...ownListings, ...lent]).known) known.add(finding);
   const fixed = [...groupBy(cleared, ({ entry }) => entry)]
     .filter(([entry, { length }]) => length === listingsOf(entry).length)
     .map(([entry]) => entry);
@@ -106,22 +134,26 @@ export async function withBaseline(
     options.advice === true || finding.severity !== 'advice' || known.has(finding);
   const listed = result.findings.filter(isListed);
   const kept = [
-    ...entries.filter((each) => !isOwn(each)),
+    ...entries.filter((each) => !own.has(each)),
     ...entriesOf(unmatched.filter((each) => !cleared.has(each))),
     ...listed.map((finding) => {
       const unseen = scope.unseenBy(finding);
-      const chosenBy = environment.of(finding);
+      const entry = entryOf(finding);
+      const chosenBy = environment.of(entry);
       const { kubeVersion, targetVersion } = result;
       const isForTarget = finding.operation === 'upgrade' && targetVersion !== kubeVersion;
       return {
-        ...entryOf(finding),
+        ...entry,
         ...(unseen.length > 0 && { unseen }),
         ...(chosenBy.length > 0 && { environment: chosenBy }),
         ...(isForTarget && { targetVersion }),
       };
     }),
   ];
-  await writeEntries(path, name, kept.map(mapPaths(toStored)));
+  const origins = unique(kept.flatMap(({ units = [] }) => units))
+    .flatMap((unit) => scope.releases.originOf(unit) ?? [])
+    .filter(({ declaredIn }) => declaredIn.length > 0);
+  await writeBaseline(path, name, mapPaths({ entries: kept, releases: origins }, toStored));
   return {
     ...result,
     findings: result.findings.filter((each) => !isListed(each)),
@@ -164,37 +196,48 @@ function entriesOf(listings: readonly Listing[]): BaselineEntry[] {
   );
 }
 
-function mapPaths(rename: (name: string) => string) {
-  return (entry: BaselineEntry): BaselineEntry => ({
-    ...entry,
-    file: rename(entry.file),
-    ...(entry.related && { related: entry.related.map(rename) }),
-    ...(entry.units && { units: entry.units.map(rename) }),
-    ...(entry.environment && { environment: entry.environment.map(rename) }),
-  });
+function mapPaths({ entries, releases }: Baseline, rename: (name: string) => string): Baseline {
+  // A label is no part of the path, though it may hold a slash, as the environment `prod/east` does.
+  const renameUnit = (unit: string) => {
+    const { path, label } = parseUnitName(unit);
+    return unitNameOf(rename(path), label);
+  };
+  return {
+    entries: entries.map((entry) => ({
+      ...entry,
+      file: rename(entry.file),
+      ...(entry.related && { related: entry.related.map(rename) }),
+      ...(entry.units && { units: entry.units.map(renameUnit) }),
+      ...(entry.environment && { environment: entry.environment.map(rename) }),
+    })),
+    releases: releases.map(({ unit, declaredIn }) => ({
+      unit: renameUnit(unit),
+      declaredIn: declaredIn.map(rename),
+    })),
+  };
 }
 
-function readEntries(path: string, name: string, mayBeNew: boolean): BaselineEntry[] {
-  if (mayBeNew && !statOf(path)?.size) return [];
+function readBaseline(path: string, name: string, mayBeNew: boolean): Baseline {
+  if (mayBeNew && !statOf(path)?.size) return { entries: [], releases: [] };
   const location = { file: name };
   if (!statOf(path))
     throw new InputError('There is no such baseline. --update-baseline writes one.', location);
   const { text } = readSourceFile(path, name);
-  return parseStored(text, baselineSchema, 'a baseline', location).baseline;
+  const { baseline, releases = [] } = parseStored(text, baselineSchema, 'a baseline', location);
+  return { entries: baseline, releases };
 }
 
 /** Writes the entries sorted and one to a line, so that a change shows as a small diff. */
-async function writeEntries(
-  path: string,
-  name: string,
-  entries: readonly BaselineEntry[],
-): Promise<void> {
-  const lines = entries
-    .map(({ file, ...rest }) => `\n    ${JSON.stringify({ file, ...rest })}`)
-    .toSorted(compareText);
+async function writeBaseline(path: string, name: string, baseline: Baseline): Promise<void> {
+  const listOf = (key: string, items: readonly object[]) => {
+    const lines = items.map((item) => `\n    ${JSON.stringify(item)}`).toSorted(compareText);
+    return `,\n  "${key}": [${lines.join(',')}\n  ]`;
+  };
+  const entries = baseline.entries.map(({ file, ...rest }) => ({ file, ...rest }));
+  const releases = baseline.releases.length > 0 ? listOf('releases', baseline.releases) : '';
+  const content = `{\n  "version": 1${listOf('baseline', entries)}${releases}\n}\n`;
   try {
     await mkdir(dirname(path), { recursive: true });
-    const content = `{\n  "version": 1,\n  "baseline": [${lines.join(',')}\n  ]\n}\n`;
     await writeAtomically({ path, name, content });
   } catch (error) {
     throw unwritable(name, error);

@@ -27,10 +27,11 @@ export interface RunRequest {
 }
 
 export function sightOf(result: CheckResult, { paths, options }: RunRequest): Sight {
-  const { workloads, problems, unseen, rules, targetVersion } = result;
+  const { workloads, problems, unseen, rules, targetVersion, environment } = result;
   const gaps = [
     ...problems.map(({ location, message }) => ['problem', location?.file ?? message]),
     ...unseen.map(({ subject }) => ['unseen', subject]),
+    ...(environment === undefined ? [] : [['environment', environment]]),
     ...RULES.filter(({ id }) => !(id in rules)).map(({ id }) => ['rule', id]),
     ...unique(workloads.flatMap(({ unchecked = [] }) => unchecked)).map((id) => ['partly', id]),
   ];

@@ -12,6 +12,8 @@ export interface JobPlan {
   readonly depth: number;
   /** A job at that depth that may deploy others, and renders what a job on the way to it renders too. */
   readonly repeating: RenderJob | undefined;
+  /** The job that leads to each needed one, by its key. A discovered job has none. */
+  readonly leaders: ReadonlyMap<string, RenderJob | undefined>;
 }
 
 /** How a job is reached from a discovered one. */
@@ -53,6 +55,7 @@ export function planJobs(discovered: readonly RenderJob[], followersOf: Follower
     superseded,
     depth,
     repeating: ways.find((way) => way.depth === depth && way.job.mayDeploy && repeats(way))?.job,
+    leaders: new Map(ways.map(({ job, from }) => [job.key, from?.job])),
   };
 }
 

@@ -1,3 +1,4 @@
+import { unique } from '../base/collections.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Unseen } from '../base/unseen.ts';
@@ -7,6 +8,7 @@ import { FileIndex, pathsOnDisk, STDIN_PATH } from '../sources/file-index.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { withScratch } from '../sources/scratch.ts';
 import type { RenderJob, Source } from '../sources/source.ts';
+import { parseUnitName } from '../sources/unit-name.ts';
 import {
   environmentOfJob,
   isJobDeclaredIn,
@@ -148,7 +150,19 @@ export class Load {
       .flatMap((unit) => (isUnitIn(unit, wanted) ? [] : (unit.notFollowed ?? [])));
   }
 
-  #loaded({ shown, superseded }: JobPlan): LoadedUnits {
+  /** Adds to a release's own declaring file those of the releases and overlays that lead to it. */
+  #withLeaders(unit: Unit, job: RenderJob, { leaders }: JobPlan): Unit {
+    if (!unit.declaredIn) return unit;
+    const files = [...unit.declaredIn];
+    for (let from = leaders.get(job.key); from; from = leaders.get(from.key))
+      for (const { declaredIn, rendering, name } of this.resultOf(from)?.render.units ?? [])
+        if (rendering ?? declaredIn)
+          files.push(...(declaredIn?.length ? declaredIn : [parseUnitName(name).path]));
+    return { ...unit, declaredIn: unique(files.toReversed()).toReversed() };
+  }
+
+  #loaded(plan: JobPlan): LoadedUnits {
+    const { shown, superseded } = plan;
     const { problems, unseen, options } = this.context;
     const failed = shown.filter(
       ({ key, progressName }) => progressName && this.#results.get(key)?.render.units.length === 0,
@@ -161,7 +175,8 @@ export class Load {
         const render = excused.get(job) ?? result?.shown(superseded);
         if (!render) return [];
         const isIrrelevant = isJobOutside(job, options.environment) && result?.jobs.length === 0;
-        return isIrrelevant ? { ...render, problems: [], unseen: [] } : render;
+        const units = render.units.map((unit) => this.#withLeaders(unit, job, plan));
+        return isIrrelevant ? { units, problems: [], unseen: [] } : { ...render, units };
       }),
     ];
     return {

@@ -202,7 +202,11 @@ export function versionsOf(
  * Returns the paths to check. The settings' `paths` replace the settings file's own folder, and
  * replace the working folder if the settings file was named.
  */
-function pathsOf({ paths = [], config }: CheckOptions, cwd: string, settings: Settings): string[] {
+export function pathsOf(
+  { paths = [], config }: CheckOptions,
+  cwd: string,
+  settings: Settings,
+): string[] {
   const byDefault = (config && settings.paths.length > 0 && settings.folder) || '.';
   return (paths.length > 0 ? paths : [byDefault]).flatMap((path) => {
     const isSettingsFolder = path !== STDIN_PATH && resolve(cwd, path) === settings.folder;

@@ -1,5 +1,16 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { BLOCKED, budget, chart, checked, deployment, project, write } from '../support/project.ts';
+import {
+  BLOCKED,
+  blocked,
+  budget,
+  chart,
+  checked,
+  deployment,
+  project,
+  write,
+} from '../support/project.ts';
 
 const BASELINE = ['--baseline', 'baseline.json'];
 const UPDATE = [...BASELINE, '--update-baseline'];
@@ -53,4 +64,131 @@ it('excuses only the values that had the fault', async () => {
   await run(...UPDATE);
   write(root, { 'prod.yaml': 'least: 2', 'staging.yaml': 'least: 1' });
   expect((await run(...BASELINE)).found).toContain(BLOCKED);
+});
+
+const TUNABLE = {
+  ...chart('charts/web'),
+  'charts/web/templates/web.yaml': `${deployment()}---\n${budget(7).replace('7', '{{ .Values.least }}')}`,
+  'charts/web/values.yaml': 'least: 2',
+  'sound.yaml': 'least: 1',
+  'same.yaml': 'least: 2',
+};
+const fixedBy = async (root: string, ...args: string[]) =>
+  (await checked(root, [...args, ...UPDATE])).result.baseline?.fixed.map(
+    ({ severity, rule }) => `${severity} ${rule}`,
+  );
+
+it.each(['sound.yaml', 'same.yaml'])(
+  'keeps the entries of the defaults with -f %s',
+  async (file) => {
+    const root = project(TUNABLE);
+    await checked(root, ['charts', ...UPDATE]);
+    expect((await checked(root, ['charts', '-f', file, ...BASELINE])).found).toEqual([]);
+    expect(await fixedBy(root, 'charts', '-f', file)).toEqual([]);
+    expect(await fixedBy(root, 'charts', '-f', file)).toEqual([]);
+    expect((await checked(root, ['charts', ...BASELINE])).found).toEqual([]);
+  },
+);
+
+it('keeps the entries of a values file beside a chart until it is deleted', async () => {
+  const root = project({
+    ...TUNABLE,
+    'charts/web/values.yaml': 'least: 1',
+    'charts/web/values-prod.yaml': 'least: 2',
+  });
+  await checked(root, ['charts', ...UPDATE]);
+  expect(await fixedBy(root, 'charts', '--set', 'other=1')).toEqual([]);
+  expect((await checked(root, ['charts', ...BASELINE])).found).toEqual([]);
+  rmSync(join(root, 'charts/web/values-prod.yaml'));
+  expect(await fixedBy(root, 'charts/web')).toContain(BLOCKED);
+});
+
+it('keeps the entries of the releases in the settings until they are taken out', async () => {
+  const release = (file: string) => `{ path: charts/web, values: [${file}] }`;
+  const root = project({
+    ...TUNABLE,
+    'charts/web/values.yaml': 'least: 1',
+    'seatrial.yaml': `charts: [${release('sound.yaml')}, ${release('same.yaml')}]`,
+  });
+  await checked(root, ['charts', ...UPDATE]);
+  expect(await fixedBy(root, 'charts', '--no-config')).toEqual([]);
+  write(root, { 'seatrial.yaml': `charts: [${release('sound.yaml')}]` });
+  expect(await fixedBy(root, 'charts')).toContain(BLOCKED);
+});
+
+it('does not call the defaults fixed when a release is rendered in their place', async () => {
+  const root = project({
+    ...TUNABLE,
+    'charts/web/templates/web.yaml': TUNABLE['charts/web/templates/web.yaml'].replaceAll(
+      'name: web',
+      'name: {{ .Chart.Name | lower }}x',
+    ),
+  });
+  await checked(root, ['charts', ...UPDATE]);
+  write(root, { 'charts/web/values-prod.yaml': 'least: 2' });
+  expect(await fixedBy(root, 'charts')).toEqual([]);
+});
+
+it("keeps the entries of a chart that a clone's own settings exclude", async () => {
+  const root = project({
+    'one/.git/HEAD': '',
+    'one/own.yaml': deployment('own'),
+    ...chart('one/web'),
+    'one/web/templates/web.yaml': blocked('NAME').replaceAll('NAME', '{{ .Release.Name }}'),
+    'two/.git/HEAD': '',
+    'two/own.yaml': deployment('own'),
+  });
+  await checked(root, UPDATE);
+  write(root, { 'one/seatrial.yaml': 'exclude: [web]' });
+  expect(await fixedBy(root)).toEqual([]);
+});
+
+it('keeps the entries of a release that is rendered without some of its values', async () => {
+  const root = project({
+    ...TUNABLE,
+    '.git/HEAD': '',
+    'charts/web/values.yaml': 'least: 1',
+    'clusters/prod/release.yaml': `
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: { name: flux-system, namespace: default }
+spec: { url: https://git.example/shop }
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: { name: web, namespace: default }
+spec:
+  chart: { spec: { chart: charts/web, sourceRef: { kind: GitRepository, name: flux-system } } }
+  valuesFrom: [{ kind: ConfigMap, name: web }]
+`,
+    'clusters/prod/values.yaml':
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: web, namespace: default }\ndata: { values.yaml: "least: 2" }',
+  });
+  const { result } = await checked(root, ['clusters', ...UPDATE]);
+  expect(result.baseline?.known.map(({ units }) => units)).toEqual([['charts/web (web in prod)']]);
+  expect(await fixedBy(root, 'clusters/prod/release.yaml')).toEqual([]);
+  expect(await fixedBy(root, 'charts')).toEqual([]);
+  expect((await checked(root, ['clusters', ...BASELINE])).found).toEqual([]);
+});
+
+it('keeps the entries of an Application that other values switch off', async () => {
+  const root = project({
+    '.git/HEAD': '',
+    '.git/config': '[remote "origin"]\n\turl = https://git.example/shop\n',
+    ...chart('apps'),
+    'apps/values.yaml': 'enabled: true',
+    'apps/templates/web.yaml': `{{- if .Values.enabled }}
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: web }
+spec: { source: { repoURL: "https://git.example/shop", path: web }, destination: { name: prod } }
+{{- end }}`,
+    'apps/templates/own.yaml': deployment('own'),
+    'web/web.yaml': blocked(),
+    'off.yaml': 'enabled: false',
+  });
+  await checked(root, ['apps', ...UPDATE]);
+  expect(await fixedBy(root, 'apps', '-f', 'off.yaml')).toEqual([]);
+  write(root, { 'apps/values.yaml': 'enabled: false' });
+  expect(await fixedBy(root, 'apps')).toEqual([BLOCKED]);
 });

@@ -83,8 +83,9 @@ function environmentJobs(
       valuesKey(path),
       context,
     );
+    const declaredIn = [context.nameOf(path)];
     return {
-      ...withChange(job, (unit) => ({ ...unit, environment: name, standsAlone: true })),
+      ...withChange(job, (unit) => ({ ...unit, environment: name, standsAlone: true, declaredIn })),
       environment: name,
       standsAlone: true,
       supersedes: [chartKey(folder)],
@@ -109,7 +110,10 @@ function configuredJobs(tree: ChartTree, context: LoadContext): RenderJob[] {
       namespace: given.namespace ?? own.namespace,
     };
     const job = chartJob(tree, release, `${chartKey(folder)} as settings ${index}`, context);
-    return { ...job, supersedes: [chartKey(folder)] };
+    return {
+      ...withChange(job, (unit) => ({ ...unit, declaredIn: [] })),
+      supersedes: [chartKey(folder)],
+    };
   });
 }
 
