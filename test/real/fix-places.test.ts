@@ -189,10 +189,11 @@ describe('a template of your own', () => {
     expect((await fixed(root, DELAY)).edits).toContain('web/values.yaml + grace: 35');
   });
 
-  it('is edited in the helpers that print the workload, which also gets a budget', async () => {
+  it('is edited in the helpers that print only this workload, which also gets a budget', async () => {
     const [head, pod = ''] = WORKLOAD.split('    spec:\n');
     const root = project({
       ...web(`{{ include "workload" . }}\n---\n${SERVICE}`),
+      'web/templates/other.yaml': '{{- if .Values.other }}{{ include "pod" . }}{{- end }}\n',
       'web/templates/_h.tpl': `{{- define "workload" -}}\n${head}    spec:\n      {{- include "pod" . | nindent 6 }}\n{{- end }}
 {{- define "pod" -}}\n${pod.replaceAll(/^ {6}/gm, '')}{{- end }}\n`,
     });

@@ -52,7 +52,7 @@ export function readHelmOutput(
     const originOf = (value: unknown) =>
       source === undefined
         ? document
-        : new TemplateOrigin(() => templateOf(source), value, source, release);
+        : new TemplateOrigin(() => templateOf(source), value, source, release, files);
     const found = readRendered(document, originOf, namespace, problems);
     const hasPods = found.some((object) => makesPods(object) || isOperated(object));
     const path = source && found.length > 0 ? (pathOf(source) ?? source) : undefined;

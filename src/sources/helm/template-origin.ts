@@ -47,6 +47,8 @@ export class TemplateOrigin implements Origin {
     /** The template's path in its `# Source:` comment. */
     readonly source = '',
     readonly release?: RenderedFor,
+    /** The paths of the templates and archives that gave any object of the release. */
+    readonly filesInUse?: ReadonlySet<string>,
   ) {}
 
   locate(path: readonly Key[]): Place {

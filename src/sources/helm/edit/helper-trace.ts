@@ -87,8 +87,11 @@ export function traceThroughHelpers(origin: TemplateOrigin, path: readonly Key[]
   return deeper(traceOfObject(origin, path));
 }
 
-function isCalledOnce(name: string, { release }: TemplateOrigin): boolean {
-  const files = release?.values.chart.templates.files ?? [];
+/** A template that prints nothing does not count, as a DaemonSet that values can choose in place of a Deployment. */
+function isCalledOnce(name: string, { release, filesInUse }: TemplateOrigin): boolean {
+  const files = (release?.values.chart.templates.files ?? []).filter(
+    (each) => each.name.startsWith('_') || filesInUse?.has(each.path) !== false,
+  );
   // One of the two is its definition.
   return files.flatMap(({ text }) => text.split(`"${name}"`).slice(1)).length === 2;
 }

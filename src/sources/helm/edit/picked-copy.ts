@@ -8,7 +8,7 @@ import { destinationOf } from './template-target.ts';
 
 /** Matches a key whose whole mapping is one action, and captures its indentation and what is printed. */
 const PRINTED_WHOLE =
-  /^( *)\w+:\s*\{\{-?\s*(?:toYaml +([$.][\w.]*|\([^(){}|]*\))|([$.][\w.]*) *\| *toYaml) *\| *n?indent +\d+\s*\}\}/;
+  /^( *)\w+:\s*\{\{-?\s*(?:toYaml +([$.][\w.]*|\([^(){}|]*\))|([$.][\w.]*) *\| *toYaml) *(?:\| *trim *)?\| *n?indent +\d+\s*\}\}/;
 
 /**
  * Writes a new mapping that copies some keys of its neighbour, where the template prints that neighbour
@@ -44,7 +44,7 @@ export function pickedCopy(change: FieldChange): FileEdit | undefined {
     `  {{- toYaml (pick . ${keys}) | nindent ${indent.length + 2} }}`,
     ...numbers.map(([key, value]) => `  ${key}: ${Number(value)}`),
   ];
-    // A release may take the neighbour away with null.
+  // A release may take the neighbour away with null.
   const lines = operand === '.' ? copy : [`{{- with ${operand} }}`, ...copy, '{{- end }}'];
   const text = lines.map((line) => `${indent}${line}\n`).join('');
   return { file, ...withLineEndsOf(file.text, insertion(start, text)) };

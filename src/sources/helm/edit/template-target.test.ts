@@ -6,22 +6,25 @@ import { unlessRefused } from '../../../base/refusal.ts';
 import { SourceFile } from '../../../base/source-file.ts';
 import { editDocument } from '../../../yaml/edit/edit.ts';
 import { TemplateOrigin } from '../template-origin.ts';
+import { pickedCopy } from './picked-copy.ts';
 import { templateTarget } from './template-target.ts';
 
-/** Returns the template with a key added at a path of what it rendered, unless that is refused. */
-function withKey(lines, renderedLines, ...path) {
+function pod(lines, renderedLines) {
   const rendered = load(`kind: Pod\n${renderedLines}`);
-  const origin = new TemplateOrigin(
-    () => new SourceFile('a.yaml', `kind: Pod\n${lines}\n`),
-    rendered,
-  );
+  const file = new SourceFile('a.yaml', `kind: Pod\n${lines}\n`);
+  return new Field(rendered, new TemplateOrigin(() => file, rendered));
+}
+
+/** Returns the template after a change, unless that is refused. */
+function after(change) {
   return unlessRefused(() => {
-    const { editable, edit } = templateTarget(
-      set(new Field(rendered, origin).get(...path, 'added'), 1),
-    );
+    const { editable, edit } = templateTarget(change);
     return editDocument(editable, edit).text;
   });
 }
+
+const withKey = (lines, renderedLines, ...path) =>
+  after(set(pod(lines, renderedLines).get(...path, 'added'), 1));
 
 describe('a new key in a template', () => {
   it('goes into an item that holds an address with an action for its port', () => {
@@ -55,5 +58,18 @@ describe('a new key in a template', () => {
     expect(
       withKey(`annotations:\n${printing}`, 'annotations: {a: b}', 'annotations'),
     ).toBeUndefined();
+  });
+});
+
+describe('a copy', () => {
+  it('takes literal text from another template, but no expression', () => {
+    const other = pod('a: web\nb: {{ .name }}', 'a: web\nb: web');
+    const copyOf = (key) => after(set(pod('c: 1', 'c: 1').get('d'), other.get(key)));
+    expect([copyOf('a'), copyOf('b')]).toEqual(['kind: Pod\nc: 1\nd: web\n', undefined]);
+  });
+
+  it('picks from a value that is trimmed as it is printed', () => {
+    const own = pod('a:\n  {{- toYaml .Values.a | trim | nindent 2 }}', 'a: {b: 1}');
+    expect(pickedCopy(set(own.get('c'), { b: own.get('a', 'b') }))?.text).toContain('pick . "b"');
   });
 });

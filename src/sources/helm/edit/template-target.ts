@@ -109,7 +109,9 @@ function copyOf(source: Field, into: Document): unknown {
   if (!source.isSet) return undefined;
   const position = positionOf(source);
   const { document, editable, path, entry } = position;
-  if (document !== into || !entry || holdsLogic(editable, entry))
+  if (!entry || holdsLogic(editable, entry)) throw notLiteral(source.path, position);
+  // An expression may mean something else in another template or helper.
+  if (document !== into && !editable.isLiteral(entry.start, entry.end))
     throw notLiteral(source.path, position);
   if (!isMapping(source.value) || entry.value.isFlow) return spellingOf(editable, path);
   if (entry.value.form !== 'mapping') throw notLiteral(source.path, position);
