@@ -86,6 +86,7 @@ export const baselineEntry = z.object({
   workloads: z.array(object).optional(),
   unseen: z.array(z.string()).optional(),
   environment: z.array(z.string()).optional(),
+  flags: z.array(z.string()).optional(),
   targetVersion: z.string().optional(),
 });
 

@@ -52,6 +52,10 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     isExcluded: settings.isExcluded,
     values: flags.values?.filter((file) => !isPipedValues(file)),
     context: flags.context,
+    namespace: flags.namespace,
+    releaseName: flags.releaseName,
+    hasUnsavedValues:
+      (flags.set ?? []).length > 0 || flags.values?.some((file) => isPipedValues(file)),
     options: decidingOptions(flags, settings),
     fixArgumentsOf: fixArgumentsFor(options),
   });

@@ -67,7 +67,10 @@ export function refuseWithNewOnly({ updateBaseline, history, adoption }: ReportF
 /** What a check was asked besides its paths, which its result does not tell. */
 interface CheckRequest
   extends
-    Pick<BaselineOptions, 'isExcluded' | 'values' | 'context'>,
+    Pick<
+      BaselineOptions,
+      'isExcluded' | 'values' | 'context' | 'namespace' | 'releaseName' | 'hasUnsavedValues'
+    >,
     Pick<CheckReport, 'fixArgumentsOf'> {
   /** The options and settings that decide what is found, for the history to compare. */
   readonly options?: unknown;

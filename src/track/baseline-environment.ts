@@ -30,13 +30,16 @@ export class EnvironmentOptions {
   /** Returns the options of this run that bear on an entry. */
   of(entry: BaselineEntry): readonly string[] {
     if (entry.file === CLUSTER_NAME) return this.#context;
-    if (this.#values.length === 0) return [];
-    // Values also bear on what a chart deploys through its Applications.
+    return this.#values.length > 0 && this.isOfChart(entry) ? this.#values : [];
+  }
+
+  /** What a chart deploys through its Applications counts as the chart's, since its values bear on that too. */
+  isOfChart(entry: BaselineEntry): boolean {
     const units = (entry.units ?? []).flatMap((unit) => [
       parseUnitName(unit).path,
       ...(this.releases.originOf(unit)?.declaredIn ?? []),
     ]);
-    return [...filesOf(entry), ...units].some((path) => this.#isInChart(path)) ? this.#values : [];
+    return [...filesOf(entry), ...units].some((path) => this.#isInChart(path));
   }
 
   includes({ environment = [] }: BaselineEntry): boolean {

@@ -13,6 +13,7 @@ import type { BaselineEntry, CheckResult, Finding, ReleaseOrigin } from '../chec
 import { nameOf } from '../rules/wording.ts';
 import { parseUnitName, unitNameOf } from '../sources/unit-name.ts';
 import { EnvironmentOptions } from './baseline-environment.ts';
+import { RenderFlags } from './baseline-flags.ts';
 import { matchBaseline } from './baseline-match.ts';
 import { holdsPath, type Listing, listingsOf } from './baseline-place.ts';
 import { RunScope } from './baseline-scope.ts';
@@ -45,6 +46,11 @@ export interface BaselineOptions {
   /** The check's values files and kubectl context. Entries made with others do not apply, and stay. */
   readonly values?: readonly string[] | undefined;
   readonly context?: string | undefined;
+  /** The check's namespace and release name. Entries made with others stay. */
+  readonly namespace?: string | undefined;
+  readonly releaseName?: string | undefined;
+  /** Whether the check had `set` or piped values. They are not stored, so entries made with them stay. Default: false. */
+  readonly hasUnsavedValues?: boolean | undefined;
   /** The environment that the check was narrowed to. Entries of units that it left out stay. Default: the result's. */
   readonly environment?: string | undefined;
   /** Whether an update also lists advice. Default: false. */
@@ -92,7 +98,10 @@ export async function withBaseline(
   const applying = entries.filter(
     (entry) => !scope.isOfOtherRepository(entry) && environment.includes(entry),
   );
-  const own = new Set(applying.filter((entry) => !environment.addsTo(entry)));
+  const flags = new RenderFlags(options, (entry) => environment.isOfChart(entry));
+  const own = new Set(
+    applying.filter((entry) => !environment.addsTo(entry) && !flags.differFrom(entry)),
+  );
   const match = (listings: readonly Listing[]) =>
     matchBaseline(result.findings, listings, {
       entryOf,
@@ -102,12 +111,15 @@ export async function withBaseline(
   const ownListings = [...own].flatMap(listingsOf);
   const { known, unmatched } = match(ownListings);
   const isInEnvironment = (listing: Listing) => !isOneEnvironment || scope.hasUnitOf(listing);
+  const isInSight = ({ entry }: Listing) => !flags.mayHide(entry) || scope.isGone(entry.file);
   // Input that could not be read may still have the findings, so none counts as fixed.
   // The same goes for a result that has only what is new.
   const cleared = new Set(
     result.problems.length > 0 || result.newOnly
       ? []
-      : unmatched.filter((each) => isInEnvironment(each) && scope.wasLookedFor(each)),
+      : unmatched.filter(
+          (each) => isInEnvironment(each) && isInSight(each) && scope.wasLookedFor(each),
+        ),
   );
   // What was listed for another render of the same files excuses the fault here too, and stays as it is.
   const lent = [
@@ -140,12 +152,14 @@ export async function withBaseline(
       const unseen = scope.unseenBy(finding);
       const entry = entryOf(finding);
       const chosenBy = environment.of(entry);
+      const renderedWith = flags.of(entry);
       const { kubeVersion, targetVersion } = result;
       const isForTarget = finding.operation === 'upgrade' && targetVersion !== kubeVersion;
       return {
         ...entry,
         ...(unseen.length > 0 && { unseen }),
         ...(chosenBy.length > 0 && { environment: chosenBy }),
+        ...(renderedWith.length > 0 && { flags: renderedWith }),
         ...(isForTarget && { targetVersion }),
       };
     }),

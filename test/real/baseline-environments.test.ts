@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import {
@@ -191,4 +191,22 @@ spec: { source: { repoURL: "https://git.example/shop", path: web }, destination:
   expect(await fixedBy(root, 'apps', '-f', 'off.yaml')).toEqual([]);
   write(root, { 'apps/values.yaml': 'enabled: false' });
   expect(await fixedBy(root, 'apps')).toEqual([BLOCKED]);
+});
+
+it.each([
+  [[], ['--set', 'least=1']],
+  [
+    ['--set', 'least=2,token=hunter2'],
+    ['--set', 'least=1,token=hunter2'],
+  ],
+  [[], ['--release-name', 'sound']],
+])('keeps the entries made with %j in an update with %j', async (made, other) => {
+  const root = project({
+    ...TUNABLE,
+    'charts/web/templates/web.yaml': `${deployment()}---\n${budget(7).replace('7', '{{ eq .Release.Name "sound" | ternary 1 .Values.least }}')}`,
+  });
+  await checked(root, ['charts', ...made, ...UPDATE]);
+  expect(await fixedBy(root, 'charts', ...other)).toEqual([]);
+  expect((await checked(root, ['charts', ...made, ...BASELINE])).found).toEqual([]);
+  expect(readFileSync(join(root, 'baseline.json'), 'utf8')).not.toMatch(/hunter2|least=/);
 });
