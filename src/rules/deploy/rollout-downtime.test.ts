@@ -27,6 +27,15 @@ testRule(rolloutDowntime, {
       at: 'type: Recreate',
       affects: ['Deployment/web'],
     },
+    'Recreate of one replica, which is left as it is': {
+      yaml: serving(`replicas: 1, ${RECREATE}`),
+      severity: 'advice',
+      says: 'if two of its pods may serve at once',
+    },
+    'Recreate of one replica that is scaled up': {
+      yaml: serving(RECREATE) + autoscaledFrom(1),
+      severity: 'advice',
+    },
     'Recreate with any number of replicas': {
       yaml: serving(`replicas: "\${REPLICAS}", ${RECREATE}`),
       severity: 'advice',

@@ -33,7 +33,7 @@ export const rolloutDowntime = defineRule({
   kind: Service`,
   fix: {
     safety: 'unsafe',
-    note: 'In a rolling update two versions run at once, which the application and its data must allow.',
+    note: 'In a rolling update two versions run at once, which the application and its data must allow. So there is no fix for one replica with Recreate or no surge.',
   },
 
   *check({ inventory }) {
@@ -57,6 +57,11 @@ export const rolloutDowntime = defineRule({
       const when = isAtAnyScale
         ? 'each rollout'
         : `a rollout that starts at ${count(replicas, 'replica')}`;
+      // Whoever keeps a lone pod from ever meeting its successor may have state that two would split.
+      const runsAlone =
+        replicas === 1 &&
+        (!scale.autoscaler || scale.ceiling === 1) &&
+        (strategy.type !== 'RollingUpdate' || strategy.maxSurge.amount === 0);
       const cause =
         strategy.type === 'RollingUpdate'
           ? strategy.limitsField.get('maxUnavailable')
@@ -71,8 +76,8 @@ export const rolloutDowntime = defineRule({
             : [scaleMark(scale)],
         help: isSingleMember
           ? 'run two or more replicas: a StatefulSet stops each pod before it starts its successor'
-          : helpFor(workload, strategy),
-        fix: isSingleMember ? undefined : fixOf(workload, strategy, replicas),
+          : helpFor(workload, strategy, runsAlone),
+        fix: isSingleMember || runsAlone ? undefined : fixOf(workload, strategy, replicas),
       };
     }
   },
@@ -98,12 +103,13 @@ function fixOf({ pod }: Workload, strategy: Strategy, replicas: number): Fix | u
   );
 }
 
-function helpFor({ controller, pod }: Workload, strategy: Strategy): string {
+function helpFor({ controller, pod }: Workload, strategy: Strategy, runsAlone: boolean): string {
   if (controller === 'stateful') return 'keep maxUnavailable below the number of pods';
   if (controller === 'daemon') return 'keep maxUnavailable below the number of nodes';
   const change =
     strategy.type === 'RollingUpdate'
       ? 'set maxUnavailable below the number of pods, and maxSurge above 0'
       : 'use RollingUpdate, with maxUnavailable below the number of pods';
-  return claimsOf(pod).length > 0 ? `${change}, if old and new pods can share its volumes` : change;
+  if (claimsOf(pod).length > 0) return `${change}, if old and new pods can share its volumes`;
+  return runsAlone ? `${change}, if two of its pods may serve at once` : change;
 }
