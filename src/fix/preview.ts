@@ -15,6 +15,7 @@ import { redactObject } from '../kube/objects/redact.ts';
 import { plainValueOf } from '../yaml/edit/path-edit.ts';
 import { changedValue, objectAround } from './objects.ts';
 import { editOfRewrite } from './plan.ts';
+import { type DiffPart, diffYaml } from './yaml-diff.ts';
 
 /** Shows an unmade fix as a diff of the rendered objects. Returns '' if it cannot be shown. */
 export function previewOf(changes: readonly Change[], inventory: Inventory): string {
@@ -27,7 +28,8 @@ function linesOf(changes: readonly Change[], inventory: Inventory): string[] {
     if (change.type === 'choice')
       return firstAllowed(change.ways, (way) => linesOf(way, inventory), '');
     if (change.type === 'rewrite') return rewriteLines(change);
-    if (change.type === 'add') return outlineOfChange('', yamlOf(plainValueOf(change.value)));
+    if (change.type === 'add')
+      return outlineOfChange(diffLines('', yamlOf(plainValueOf(change.value))));
     fieldChanges.push(change);
     return [];
   });
@@ -39,7 +41,7 @@ function linesOf(changes: readonly Change[], inventory: Inventory): string[] {
     const [read, written] = [wordsIn(yamlOf(redactObject(object.field.value))), wordsIn(before)];
     const isKnown = (word: string) => read.has(word) || !written.has(word);
     const show = (line: string) => redactManifestLine(line, isKnown);
-    return [`# ${titleOf(object)}`, ...outlineOfChange(before, after, show)];
+    return [`# ${titleOf(object)}`, ...outlineOfChange(diffYaml(before, after), show)];
   });
   return [...others, ...objects];
 }
@@ -54,7 +56,7 @@ function rewriteLines(change: Rewrite): string[] {
     const holder = file instanceof EmbeddedFile ? file.holder : undefined;
     return redactCodeLine(source, { start, end: start + line.length }, marked, holder);
   };
-  return [`# ${name}`, ...outlineOfChange(file.text, edited, show)];
+  return [`# ${name}`, ...outlineOfChange(diffLines(file.text, edited), show)];
 }
 
 function yamlOf(value: unknown): string {
@@ -66,15 +68,14 @@ type LineRedactor = (line: string, start: number, isAdded: boolean) => string;
 
 /** Returns only the changed lines and their parents, since other lines may hold secrets. */
 function outlineOfChange(
-  before: string,
-  after: string,
+  parts: readonly DiffPart[],
   show: LineRedactor = (line) => line,
 ): string[] {
   const shown: string[] = [];
   let enclosing: { line: string; start: number }[] = [];
   const indentOf = (line: string) => line.search(/\S/);
   let [beforeAt, afterAt] = [0, 0];
-  for (const { value, added, removed } of diffLines(before, after)) {
+  for (const { value, added, removed } of parts) {
     for (const { 0: line, index } of value.matchAll(/[^\r\n]+/g)) {
       if (line.trim() === '') continue;
       const start = (added ? afterAt : beforeAt) + index;
