@@ -10,6 +10,8 @@ export type UnseenCode =
   | 'made-by-operator'
   /** A file or a folder was passed over on purpose, such as a link that leaves the repository. */
   | 'left-out'
+  /** A folder holds test fixtures or an archive, and nothing deploys it. */
+  | 'not-deployed'
   /** Files were taken as alternatives, and so were not checked together. */
   | 'guessed'
   /** A reading of a cluster does not include these objects. */

@@ -96,9 +96,10 @@ export function resultOf(analysis: Analysis): CheckResult {
   const problems = sortedUnique([workspace, inspection, ...units].flatMap((each) => each.problems));
   const wouldPass = problems.length === 0 && findings.every(({ severity }) => severity !== 'error');
   // Dockerfiles alone count as a check, unless workloads may lie in something that was unseen.
+  const hasDockerfiles = inspection.matches.length > 0;
   const dockerfilesSuffice =
-    inspection.matches.length > 0 &&
-    [workspace, ...units].every((each) => each.unseen.length === 0);
+    hasDockerfiles &&
+    [workspace, ...units].every((each) => each.unseen.every(({ code }) => code === 'not-deployed'));
   const isEmpty = workloads.length === 0 && !dockerfilesSuffice;
   const releases = releasesIn(workspace.units);
   return {
@@ -113,7 +114,7 @@ export function resultOf(analysis: Analysis): CheckResult {
     coverage: coverageOf(analysis),
     ...(releases.length > 0 && { releases }),
     images: inspection.matches,
-    problems: isEmpty && wouldPass ? [nothingChecked(unseen)] : problems,
+    problems: isEmpty && wouldPass ? [nothingChecked(unseen, hasDockerfiles)] : problems,
     unseen: unseen.map(entryOf),
     ignored: sortedUnique(units.flatMap((unit) => unit.ignored)),
   };
@@ -175,13 +176,13 @@ function entryOf({ reason, subject, location }: Unseen): UnseenEntry {
   return { reason, subject, ...(location && { location }) };
 }
 
-function nothingChecked(unseen: readonly Unseen[]): Problem {
+function nothingChecked(unseen: readonly Unseen[], hasDockerfiles: boolean): Problem {
   // Name unfollowed releases first, since in a GitOps repository they hold the workloads.
   const releases = unseen.filter(({ code }) => code === 'release-not-followed');
   const subjects = unique([...releases, ...unseen].map(({ subject }) => subject));
   return {
     code: 'nothing-checked',
-    message: `${NOTHING_CHECKED} ${
+    message: `${hasDockerfiles ? 'No workloads were found, so only Dockerfiles were checked.' : NOTHING_CHECKED} ${
       subjects.length > 0
         ? `Not looked into: ${list(subjects)}. ${releases.length > 0 ? 'What lies elsewhere needs --allow-remote or --source. Or render' : 'Render'} them, and pipe the result to \`seatrial check -\`.`
         : 'Give a path that holds manifests, a Helm chart or a kustomization.'

@@ -81,7 +81,10 @@ export async function fixWith(options: FixOptions, settings: Settings): Promise<
         content,
       ),
     })),
-    problems: resultOf(outcome.latest.analysis).problems,
+    // A run that mended a Dockerfile has done its work, although it found no workload.
+    problems: resultOf(outcome.latest.analysis).problems.filter(
+      ({ code }) => code !== 'nothing-checked' || writes.length === 0,
+    ),
   };
 }
 

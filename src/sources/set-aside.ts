@@ -3,7 +3,7 @@ import { Unseen } from '../base/unseen.ts';
 import type { LoadContext } from './context.ts';
 
 const SET_ASIDE = new Unseen(
-  'left-out',
+  'not-deployed',
   'Test fixtures and archived folders, unless something deploys them; name one to check it',
 );
 /** A folder named "test" is not among these, since that is a common name for an environment. */
