@@ -17,6 +17,6 @@ function sentenceFor(...operationsOfEach: string[][]): string {
 it('gives verdicts to all workloads of a note only if each has them all', () => {
   expect(sentenceFor(['deploy'], ['deploy'])).toContain('. That gives ? for deploy.');
   expect(sentenceFor(['deploy'], ['peak'])).toContain(
-    'For some, that gives ? for deploy and peak.',
+    'That gives ? for deploy and peak, except where a workload has another verdict.',
   );
 });

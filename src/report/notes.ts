@@ -71,10 +71,9 @@ export function describeNoteGroup({
   reason,
   remedy,
 }: NoteGroup): string {
-  const effect =
-    operations.length > 0
-      ? ` ${isUniform ? 'That' : 'For some, that'} gives ${VERDICT_LOOKS[verdict].sign} for ${list(operations)}.`
-      : '';
+  const gives = `That gives ${VERDICT_LOOKS[verdict].sign} for ${list(operations)}`;
+  const exception = isUniform ? '' : ', except where a workload has another verdict';
+  const effect = operations.length > 0 ? ` ${gives}${exception}.` : '';
   return `${reason}: ${list(subjects, MOST_NAMED)}.${effect} ${remedy}.`;
 }
 

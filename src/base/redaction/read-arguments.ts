@@ -112,6 +112,7 @@ const USAGES: readonly (readonly [programs: RegExp, usage: Usage])[] = [
   [/^ruby[\d.]*$/, { values: /^-[IrC]$/, switches: /^(-[wSW]\d?|--y?jit)$/, next: 'command' }],
   [/^thrust$/, { next: 'command' }],
   [/^puma$/, { values: /^(-[bCeptw]|--(bind|config|environment|port|threads|workers))$/ }],
+  [/^pumactl$/, { values: /^(-[Fe]|--(config-file|environment))$/, anywhere: /^start$/ }],
   [/^rails$/, { values: /^(-[epu]|--(environment|port|using))$/, words: /^s(erver)?$/ }],
   [/^rackup$/, { values: /^(-[Eps]|--(env|port|server))$/ }],
   [/^sidekiq$/, { values: /^(-[Ccert]|--(concurrency|config|environment|require|timeout))$/ }],

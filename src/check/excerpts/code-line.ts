@@ -153,7 +153,11 @@ function showSettings(mask: Mask): void {
     /"[^"]*"?|'[^']*'?|#.*|(?:\$\{\w+\}|[^\s;{}=])+|[^]/g,
   )) {
     const end = start + text.length;
-    if (text.startsWith('#') || (isIni && text === ';')) return;
+    if (text.startsWith('#')) return;
+    if (isIni && text === ';') {
+      mask.show(start, end);
+      return;
+    }
     if (/^[\s;{}=]$/.test(text)) {
       mask.show(start, end);
       if (!isIni && /[;{}]/.test(text)) directive = undefined;

@@ -124,8 +124,10 @@ function hintAbout(
   signal: string,
 ): string {
   if (tooLate.some(({ takesSignal }) => takesSignal))
-    return 'its handler comes after a call that never returns, so serve in a goroutine; ';
-  return subscriptions.length > 0 ? `the signals that it asks for leave SIG${signal} out; ` : '';
+    return 'its handler is set up after a call that never returns, so make that call in a goroutine. Then ';
+  return subscriptions.length > 0
+    ? `it subscribes to other signals only, so add syscall.SIG${signal} to them. Or `
+    : '';
 }
 
 function helpFor(serving: readonly ServerCall[], signal: string): string {

@@ -39,7 +39,12 @@ const image = z.strictObject({
     .optional()
     .describe('The image itself: a file from docker save, an OCI archive or an OCI folder.'),
   context: z.string().optional().describe('The folder that COPY copies from.'),
-  target: z.string().optional().describe('The stage that is built. By default, the last.'),
+  target: z
+    .string()
+    .optional()
+    .describe(
+      'The stage that is built. By default, the one that the build declares, or else the last that is not for development, tests or building another.',
+    ),
   args: z
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
     .optional()
