@@ -227,3 +227,53 @@ it("leaves Helm's test pods out of the table", async () => {
   const { result } = await rowOf(serving(), { 'test.yaml': test });
   expect(result.workloads.map(({ name }) => name)).toEqual(['web']);
 });
+
+describe('a workload that Dapr injects', () => {
+  const ENABLED = 'dapr.io/enabled: "true"';
+  const NATIVE = `${ENABLED}, dapr.io/enable-native-sidecar: "true"`;
+  const annotated = (annotations: string) =>
+    serving({ metadata: `annotations: { ${annotations} }` });
+  const withoutService = (annotations: string) =>
+    manifests(`
+      kind: Deployment
+      spec: { replicas: 2, template: { metadata: { annotations: { ${annotations} } }, spec: { containers: [{ name: web, image: example.com/web, ${READY}, ${SLEEP} }] } } }`);
+
+  it.each([
+    [ENABLED, '?', 'The sidecar that Dapr injects'],
+    ['dapr.io/enabled: "${DAPR}"', '?', 'The sidecar that Dapr injects'],
+    [`${ENABLED}, dapr.io/graceful-shutdown-seconds: "60"`, '?', 'block-shutdown-duration'],
+    [`${ENABLED}, dapr.io/block-shutdown-duration: 5s`, '?', 'The sidecar that Dapr injects'],
+    [`${NATIVE}, dapr.io/app-port: "80"`, '?', "The Service that Dapr's operator makes"],
+    [`${ENABLED}, dapr.io/block-shutdown-duration: 1m`, '✓', ''],
+    [NATIVE, '✓', ''],
+    ['dapr.io/enabled: "false", dapr.io/app-port: "80"', '✓', ''],
+  ])('with %s and no Service has %s for deploy', async (annotations, sign, reason) => {
+    const { signs, notes } = await rowOf(withoutService(annotations), HANDLES_SIGTERM);
+    expect(signs[0]).toBe(sign);
+    expect(notes).toContain(reason);
+  });
+
+  it.each([
+    [ENABLED, '??✓?✓'],
+    [`${NATIVE}, dapr.io/app-port: "80"`, '✓✓✓✓✓'],
+  ])('with %s and a Service has %s', async (annotations, expected) => {
+    expect((await rowOf(annotated(annotations), HANDLES_SIGTERM)).signs).toBe(expected);
+  });
+});
+
+it.each([
+  ['out=$(wget -q web:80 2>&1); if [ $? -ne 0 ]; then echo "$out"; exit 1; fi', false],
+  ['curl -f web || exit 1; echo done', false],
+  ['out=$(/report); echo "$out"', true],
+  ['echo "at $(date): $(echo `/report`)"', true],
+  ['cat <(/report)', true],
+  ['cat <<END\n$(/report)\nEND', true],
+  ['/report | tee log', true],
+  ['if /report; then echo done; fi', true],
+])('knows whether the script %s runs a program that was not read', async (script, isUnread) => {
+  const command = JSON.stringify(['/bin/sh', '-c', script]);
+  const { notes } = await rowOf(job(`image: example.com/web, command: ${command}`), {
+    Dockerfile: 'FROM alpine',
+  });
+  expect(/not read|not be followed/.test(notes)).toBe(isUnread);
+});

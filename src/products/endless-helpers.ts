@@ -51,3 +51,8 @@ export const INJECTED_HELPERS: readonly InjectedHelper[] = [
   },
   { name: "Dapr's sidecar", annotation: 'dapr.io/enabled', cure: 'dapr.io/enable-native-sidecar' },
 ];
+
+/** Whether an injector takes an annotation's value for true. */
+export function isOn(value: unknown): boolean {
+  return /^(true|t|1|yes|y|on)$/i.test(String(value));
+}

@@ -1,4 +1,4 @@
-import { isUtility } from '../../container/shell/children.ts';
+import { runsOnlyUtilities } from '../../container/shell/chores.ts';
 import { mustReplaceImage } from '../../container/starter-image.ts';
 import { formatCommand } from '../../container/text.ts';
 import { type InspectedContainers, isImageKnown } from '../../inventory/containers.ts';
@@ -57,7 +57,7 @@ export function lackInContainer(
     return { ...NOT_FOLLOWED, detail: inspected.unseen.map(({ reason }) => reason).join('; ') };
   // A utility such as `sleep` has no requests to finish.
   const unread = inspected.programs.find(
-    ({ facts, chain }) => !facts && chain && !isUtility(chain.end),
+    ({ facts, chain }) => !facts && chain && !runsOnlyUtilities(chain.end),
   );
   return (
     unread?.chain && {

@@ -16,6 +16,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { DECIDED_BY_OPERATORS, type ObjectNeed, resourcesOf } from '../../rules/needs.ts';
 import { lacksOfConnections } from './connections.ts';
 import { lackInContainer } from './containers.ts';
+import { lacksByDapr } from './dapr.ts';
 import type { Lack } from './lack.ts';
 import { unfoundLivenessHandler } from './liveness-handler.ts';
 import { unreadSettings } from './mounted-settings.ts';
@@ -61,6 +62,7 @@ export class Evidence {
           unfoundLivenessHandler(workload, images),
           unknownNodes(workload, inventory),
           injectedProxy(workload, inventory),
+          ...lacksByDapr(workload, inventory),
           absentClaim(workload, inventory),
           this.#connections.get(workload),
           unknownReadinessGate(workload, inventory),

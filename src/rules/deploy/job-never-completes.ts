@@ -9,6 +9,7 @@ import {
   type EndlessHelper,
   endlessHelperOf,
   INJECTED_HELPERS,
+  isOn,
 } from '../../products/endless-helpers.ts';
 import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
 import { nameOf } from '../wording.ts';
@@ -147,10 +148,6 @@ function injectedHelpersOf({ field }: Pod) {
   })).filter(
     ({ asked, cured }) => (isOn(asked.value) || isPlaceholder(asked.value)) && !isOn(cured.value),
   );
-}
-
-function isOn(value: unknown): boolean {
-  return /^(true|t|1|yes|y|on)$/i.test(String(value));
 }
 
 function* injectedHelperReports(workload: Workload): Iterable<Report> {
