@@ -56,6 +56,8 @@ export interface KnownServer {
     readonly choreFlag: RegExp;
     /** Returns the signal that these arguments make the program send to its running instance. */
     readonly signalSentBy?: (args: string) => string | undefined;
+    /** Returns a command that drains the instance that was started with these arguments, if a plain one does. */
+    readonly drainCommandFor?: (args: string) => string | undefined;
   };
   /** Describes the server's own images, and returns undefined for any other. */
   baseImage?(image: BaseImageName): BaseImage | undefined;

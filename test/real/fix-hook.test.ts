@@ -1,6 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -38,7 +38,9 @@ async function downloading() {
     ({ length }) => length,
     () => 'cut',
   );
-  return { pid, received, ended };
+  // The image's nginx finds its settings by itself.
+  writeFileSync(join(root, 'nginx'), `#!/bin/sh\nexec ${nginx.join(' ')} "$@"\n`, { mode: 0o755 });
+  return { pid, received, ended, env: { PATH: `${root}:/usr/bin:/bin` } };
 }
 
 it('has a download cut by the signal that an old nginx image gets', async () => {
@@ -55,8 +57,11 @@ it('lets that download finish under the hook that the fix adds', async () => {
   const container = field.get('spec', 'template', 'spec', 'containers', 0);
   const command = container.get('lifecycle', 'preStop', 'exec', 'command').texts();
 
-  const { pid, received, ended } = await downloading();
-  const hook = spawn('nsenter', ['--target', pid, '--pid', '--', ...command], { stdio: 'ignore' });
+  const { pid, received, ended, env } = await downloading();
+  const inContainer = ['--target', pid, '--pid', '--', ...command];
+  // In an image that has no nginx, the hook fails at once and signals nothing.
+  expect(spawnSync('nsenter', inContainer, { env: { PATH: '/usr/bin:/bin' } }).status).toBe(127);
+  const hook = spawn('nsenter', inContainer, { stdio: 'ignore', env });
   // The kubelet would send SIGTERM if the hook returned. It must instead be killed with the container.
   expect(await once(hook, 'exit')).toEqual([null, 'SIGKILL']);
   expect(await received).toBe(BYTES);

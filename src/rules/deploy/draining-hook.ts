@@ -54,18 +54,16 @@ function stopsServer(command: Launch, { programs }: InspectedContainer): boolean
 export function drainFromHook(
   { workload, container, image }: InspectedContainer,
   chain: Chain,
-  signal: string,
 ): Change[] {
-  if (!workload || !container) return [];
+  const drain = serverOf(chain.end)?.daemon?.drainCommandFor?.(argumentsOf(chain.end).join(' '));
+  if (!workload || !container || drain === undefined) return [];
   const { preStop, field } = container;
   const isFirstProcess = liveProcessLinks(chain).length === 0 && !sharesProcesses(workload.pod);
   const hasShell = (image.system.shell?.value ?? 'none') !== 'none';
   if (!isFirstProcess || !hasShell || (preStop && !onlySleeps(preStop))) return [];
-  const script = [
-    ...(preStop ? [`sleep ${preStop.sleepSeconds}`] : []),
-    `kill -s ${signal} 1`,
-    'while kill -0 1; do sleep 1; done',
-  ].join('; ');
+  // The server's own command, unlike a signal, does no harm if a pipeline replaces the image.
+  const sleep = preStop ? `sleep ${preStop.sleepSeconds}; ` : '';
+  const script = `${sleep}${drain} && while kill -0 1; do sleep 1; done`;
   const hook = field.get('lifecycle', 'preStop');
   const command = hook.get('exec', 'command');
   if (preStop?.command[1] === '-c') return [set(command.get(2), script)];

@@ -35,9 +35,9 @@ export function changeStopSignal(
   if (!programs.every(({ reader }) => reader?.drainSignal === wanted)) return { changes: [] };
   if (isBuiltHere || !container) return { changes: inDockerfile(image, chain, wanted) };
   return {
-    changes: drainFromHook(inspected, chain, wanted),
+    changes: drainFromHook(inspected, chain),
     caution: {
-      effect: `A preStop hook sends SIG${wanted} and waits, so pods take as long to stop as their slowest request. The kubelet can report that hook as failed, since it ends with the container. Remove it if the image becomes another server's.`,
+      effect: `A preStop hook has the server send itself SIG${wanted}, and waits for it, so pods take as long to stop as their slowest request. The kubelet can report that hook as failed, since it ends with the container.`,
       // Another environment may run another image from the same lines.
       exclusive: container.field.get('lifecycle', 'preStop'),
     },

@@ -17,6 +17,8 @@ export const nginx: ServerReader = {
     staysInForeground: /daemon\s+off/,
     choreFlag: /^-q?[tTsvV]+q?$/,
     signalSentBy: (args) => SIGNALS.get(/-s (\w+)/.exec(args)?.[1] ?? ''),
+    // The command finds the master by the pid file that the default settings name.
+    drainCommandFor: (args) => (/(^| )-[cp]|\bpid /.test(args) ? undefined : 'nginx -s quit'),
   },
   baseImage: nginxImage,
   summaryOfScript: summaryOfNginxScript,
