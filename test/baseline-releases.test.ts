@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { BLOCKED, blocked, checked, project, seatrial, write } from './support/project.ts';
+import { blocked, BLOCKED, checked, project, seatrial, write } from './support/project.ts';
 
 const BASELINE = ['--baseline', 'baseline.json'];
 const UPDATE = [...BASELINE, '--update-baseline'];

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { set } from '../src/base/change.ts';
-import { type Drafts, FixLoop } from '../src/fix/fix-loop.ts';
+import type { Drafts } from '../src/fix/batch.ts';
+import { FixLoop } from '../src/fix/fix-loop.ts';
 import { IndexedAnalysis } from '../src/fix/indexed-analysis.ts';
 import type { Workload } from '../src/kube/workloads/workload.ts';
 import type { Fix } from '../src/rules/rule.ts';

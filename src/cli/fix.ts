@@ -12,8 +12,8 @@ import {
   type Formats,
   type OutputFlags,
   Outputs,
-  withOutputOptions,
   printReport,
+  withOutputOptions,
 } from './outputs.ts';
 
 const FORMATS: Formats<FixResult> = {

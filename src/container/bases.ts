@@ -23,8 +23,7 @@ function baseNamed(
   servers: readonly KnownServer[],
 ): BaseImage | undefined {
   const name = repository.replace(OFFICIAL, '');
-  const shell =
-    shellHintedBy(`:${tag}`) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
+  const shell = shellOfTag(tag) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
   if (name === 'scratch') return { shell: 'none' };
   if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
   if (RED_HAT_FAMILY.test(name)) return { shell: 'bash' };
@@ -33,7 +32,11 @@ function baseNamed(
   if (name.startsWith('gcr.io/distroless/')) return distroless(name, tag);
   if (name.startsWith('cgr.dev/')) return chainguard(name, tag);
   const image = { name, tag, isPinned, shell };
-  return servers.map((server) => server.baseImage?.(image)).find(Boolean);
+  for (const server of servers) {
+    const base = server.baseImage?.(image);
+    if (base) return base;
+  }
+  return undefined;
 }
 
 function distroless(name: string, tag: string): BaseImage {
@@ -121,7 +124,7 @@ function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
   const base = baseNamed(repository, tag, value.includes('@'), servers);
   return {
     base,
-    shell: base ? base.shell : shellHintedBy(`${repository}:${tag}`),
+    shell: base ? base.shell : shellHintedBy(repository, tag),
     architecture: architectureIn({ value: value.replace(/@.*/, ''), at }),
   };
 }
@@ -136,13 +139,17 @@ function partsOf(reference: string): { repository: string; tag: string } {
   };
 }
 
-/** Guesses the shell from the tag, since publishers name variants after their base system. */
-function shellHintedBy(reference: string): BaseImage['shell'] {
-  if (/:.*(chiseled|distroless)/.test(reference))
-    return /debug|shell/.test(reference) ? undefined : 'none';
+function shellHintedBy(repository: string, tag: string): BaseImage['shell'] {
+  const shell = shellOfTag(tag);
+  if (shell === 'none') return /debug|shell/.test(repository) ? undefined : shell;
   // Docker's hardened images name their system in the tag, but as a rule only -dev has its shell.
-  if (reference.startsWith('dhi.io/') && !/:.*dev/.test(reference)) return undefined;
-  if (/:.*alpine/.test(reference)) return 'ash';
-  const isDebian = /:.*(stretch|buster|bullseye|bookworm|trixie|bionic|focal|jammy|noble)/;
-  return isDebian.test(reference) ? 'dash' : undefined;
+  return repository.startsWith('dhi.io/') && !tag.includes('dev') ? undefined : shell;
+}
+
+/** Guesses the shell from the tag, since publishers name variants after their base system. */
+function shellOfTag(tag: string): BaseImage['shell'] {
+  if (/chiseled|distroless/.test(tag)) return /debug|shell/.test(tag) ? undefined : 'none';
+  if (tag.includes('alpine')) return 'ash';
+  const isDebian = /stretch|buster|bullseye|bookworm|trixie|bionic|focal|jammy|noble/;
+  return isDebian.test(tag) ? 'dash' : undefined;
 }

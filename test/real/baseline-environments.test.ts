@@ -2,8 +2,8 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import {
-  BLOCKED,
   blocked,
+  BLOCKED,
   budget,
   chart,
   checked,

@@ -83,7 +83,7 @@ testRule(wrongStopSignal, {
     }),
     'an old nginx image with a hook that sleeps': running('nginx:1.17-alpine', hook('sleep 3')),
     'an old nginx image with a hook that does more': running('nginx:1.17', hook('touch /down')),
-        'an old nginx image with settings of its own': running('nginx:1.17', {
+    'an old nginx image with settings of its own': running('nginx:1.17', {
       args: ['nginx', '-c', '/app/nginx.conf', '-g', 'daemon off;'],
     }),
     'an old nginx image that is not PID 1': running('nginx:1.17').replace(

@@ -8,7 +8,7 @@ import {
 } from '../../products/data-layouts.ts';
 import { isPublicImage } from '../../sources/images/public-images.ts';
 import type { ProductContainer } from './product-container.ts';
-import { isPlainPath, mountHolding, mayOutlivePod, type VolumeMount } from './volume-mounts.ts';
+import { isPlainPath, mayOutlivePod, mountHolding, type VolumeMount } from './volume-mounts.ts';
 
 /** A data directory whose files do not outlive the pod. */
 export interface LostData {

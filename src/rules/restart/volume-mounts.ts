@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/collections.ts';
 import { pathBelow } from '../../container/files.ts';
 import { type Mount, mountsOf } from '../../container/overlay.ts';
 import type { Container } from '../../kube/pods/container.ts';
@@ -8,11 +9,18 @@ export interface VolumeMount extends Mount {
   readonly lifetime: Lifetime;
 }
 
-export function volumeMountsOf(container: Container, workload: Workload): VolumeMount[] {
-  return mountsOf(container, workload.pod).map((mount) => ({
-    ...mount,
-    lifetime: lifetimeOf(mount.field, workload),
-  }));
+/** Several rules ask about each container. */
+const mountsByContainer = new WeakMap<Container, readonly VolumeMount[]>();
+
+export function volumeMountsOf(container: Container, workload: Workload): readonly VolumeMount[] {
+  return getOrCreate(mountsByContainer, container, () =>
+    mountsOf(container, workload.pod).map(({ path, field, volume }) => ({
+      path,
+      field,
+      volume,
+      lifetime: lifetimeOf(field, workload),
+    })),
+  );
 }
 
 export function mayOutlivePod(mount: VolumeMount | undefined): boolean {

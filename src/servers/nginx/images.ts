@@ -97,5 +97,7 @@ export function nginxPackage(name: string, manager: 'apt' | 'apk'): PackageConte
 
 export function presumedNginxFiles(files: Files): StockFiles | undefined {
   const usualPaths = ['/etc/nginx/nginx.conf', '/etc/nginx/*.d/*', '/etc/nginx/sites-enabled/*'];
-  return hasReadableFile(files, usualPaths) ? NGINX_BARE_FILES : undefined;
+  return files.has('/etc/nginx') && hasReadableFile(files, usualPaths)
+    ? NGINX_BARE_FILES
+    : undefined;
 }

@@ -83,7 +83,9 @@ export function phpPackage(name: string, manager: 'apt' | 'apk'): PackageContent
 }
 
 export function presumedPhpFiles(files: Files): StockFiles | undefined {
-  if (hasReadableFile(files, PHP_IMAGE_PATHS)) return layoutOf(PHP_FPM_IMAGE_FILES);
+  if (files.has('/usr/local/etc') && hasReadableFile(files, PHP_IMAGE_PATHS))
+    return layoutOf(PHP_FPM_IMAGE_FILES);
+  if (!files.list('/etc', (name) => name.startsWith('php')).length) return undefined;
   const folder = PHP_PACKAGE_FOLDERS.flatMap((pattern) => files.glob(pattern)).find((each) =>
     hasReadableFile(files, [`${each}/php-fpm.conf`, `${each}/*.d/*.conf`]),
   );

@@ -14,8 +14,9 @@ export const python: ServerReader = {
   programs: /^(python[\d.]*|pypy3?|flask|django-admin|hypercorn|locust|waitress-serve)$/,
   isAlsoFlagValue: true,
   runsTools: true,
-  // An installer writes a console script, so a program that we see as a file is none.
+  // A build's installer writes a console script, so a program that we see as a file is none.
   recognises: (launch, image) =>
+    image.system.isBuiltHere === true &&
     !pathsOfLaunch(launch).some((path) => launch.files.has(path)) &&
     consoleScriptOf(launch, image) !== undefined,
   readHealth: async (...given) => (await import('./health.ts')).readPythonHealth(...given),

@@ -33,6 +33,12 @@ const YTT_DIRECTIVE = /^\s*#@ ?(load|overlay|if|for|def)\b|: +#@ /m;
 const QUOTED_VALUE_OR_COMMENT = /(?<=[:-] )(?:"[^"\n]*"|'[^'\n]*')(?= *$)|^ *#(?!@).*/gm;
 const BLOCK_SCALAR_HEAD = /^( *(?:- (?=.*: ))?)\S(?:.* )?[|>][-+\d]*\s*$/;
 
+/** The key of `spec` without which an object of that kind cannot be whole. */
+const WHOLE_WITH = new Map([
+  ['PodDisruptionBudget', 'selector'],
+  ['HorizontalPodAutoscaler', 'scaleTargetRef'],
+]);
+
 export interface FileTraits {
   /** Whether the user named the file. Its errors are then problems even if it is no manifest. */
   readonly isNamed: boolean;
@@ -157,13 +163,12 @@ function isFragment(object: KubeObject, { mayBePatch }: FileTraits): boolean {
   const spec = field.get('spec');
   const template = templateOf(object);
   if (!template) {
+    if (!mayBePatch) return false;
     // A patch for an operator's resource would otherwise be judged at the default size.
     const operated = workloadKindOfType(typeOf(object))?.operated;
-    if (operated) return mayBePatch && !spec.get(...operated.wholeWith).isSet;
-    const needs = { PodDisruptionBudget: 'selector', HorizontalPodAutoscaler: 'scaleTargetRef' }[
-      kind
-    ];
-    return mayBePatch && needs !== undefined && !spec.get(needs).isSet;
+    if (operated) return !spec.get(...operated.wholeWith).isSet;
+    const needs = WHOLE_WITH.get(kind);
+    return needs !== undefined && !spec.get(needs).isSet;
   }
 
   const containers = template.get('spec', 'containers');

@@ -8,7 +8,7 @@ import { type Template, usesOf } from '../values/references.ts';
 import type { Trial } from './trials.ts';
 import { closenessTo, endingIn, isEmpty, likeliestFirst, pathsOf } from './value-candidates.ts';
 import type { ValueEdit } from './value-edit.ts';
-import { searchValues, type SearchedObject } from './value-search.ts';
+import { type SearchedObject, searchValues } from './value-search.ts';
 
 /** Each try runs helm once. */
 const MOST_TRIES = 8;

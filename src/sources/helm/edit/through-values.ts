@@ -12,7 +12,7 @@ import { keyOfRendered } from './render-differences.ts';
 import { searchSwitch, templatesFor } from './switch-search.ts';
 import { Trials } from './trials.ts';
 import { changesFor, type ValueEdit } from './value-edit.ts';
-import { hasCandidates, searchValues, type SearchedObject } from './value-search.ts';
+import { hasCandidates, type SearchedObject, searchValues } from './value-search.ts';
 
 type ObjectChange = FieldChange | Addition;
 
