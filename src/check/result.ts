@@ -122,7 +122,7 @@ export interface BaselineEntry {
   readonly unseen?: readonly string[];
   /** The values files of `--values`, or the `--context`, without which the entry does not apply. */
   readonly environment?: readonly string[];
-  /** The `--namespace` and `--release-name` that it was made with, and a bare `--set` for values that are not stored. */
+  /** The `--namespace`, `--release-name`, keys of `--set` and piped values that it was made with. */
   readonly flags?: readonly string[];
   /** For a finding about an upgrade, the version that it was to. */
   readonly targetVersion?: string;

@@ -54,8 +54,8 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     context: flags.context,
     namespace: flags.namespace,
     releaseName: flags.releaseName,
-    hasUnsavedValues:
-      (flags.set ?? []).length > 0 || flags.values?.some((file) => isPipedValues(file)),
+    set: flags.set,
+    hasPipedValues: flags.values?.some((file) => isPipedValues(file)),
     options: decidingOptions(flags, settings),
     fixArgumentsOf: fixArgumentsFor(options),
   });

@@ -69,7 +69,7 @@ interface CheckRequest
   extends
     Pick<
       BaselineOptions,
-      'isExcluded' | 'values' | 'context' | 'namespace' | 'releaseName' | 'hasUnsavedValues'
+      'isExcluded' | 'values' | 'context' | 'namespace' | 'releaseName' | 'set' | 'hasPipedValues'
     >,
     Pick<CheckReport, 'fixArgumentsOf'> {
   /** The options and settings that decide what is found, for the history to compare. */

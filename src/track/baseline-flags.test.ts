@@ -1,11 +1,9 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { blocked, checked, project, write } from '../../test/support/project.ts';
 import { type BaselineOptions, withBaseline } from './baseline.ts';
 
 type Flags = Partial<BaselineOptions>;
-const SET = { hasUnsavedValues: true };
+const SET = { set: ['image.tag=1'] };
 const FILE = 'web/templates/web.yaml';
 
 /** Records a chart's fault, and returns a function that updates the baseline from a run without it. */
@@ -23,11 +21,14 @@ async function recorded(made: Flags, { isOlder = false } = {}) {
     ).baseline;
   const errors = result.findings.filter(({ severity }) => severity === 'error');
   await update(isOlder ? errors.map((each) => ({ ...each, fault: undefined })) : errors, made);
-  return { root, isFixedWith: async (flags: Flags) => (await update([], flags)).fixed.length > 0 };
+  return { isFixedWith: async (flags: Flags) => (await update([], flags)).fixed.length > 0 };
 }
 
 it.each<[Flags, Flags]>([
   [{}, SET],
+  [SET, {}],
+  [SET, { set: ['replicas=1'] }],
+  [{ hasPipedValues: true }, {}],
   [{}, { namespace: 'a' }],
   [{}, { releaseName: 'a' }],
   [{ namespace: 'a' }, {}],
@@ -39,11 +40,9 @@ it.each<[Flags, Flags]>([
   expect([await isFixedWith(other), await isFixedWith(made)]).toEqual([false, true]);
 });
 
-it('keeps an entry made with values that are not stored until its file is gone', async () => {
-  const { root, isFixedWith } = await recorded(SET);
-  expect([await isFixedWith({}), await isFixedWith(SET)]).toEqual([false, false]);
-  rmSync(join(root, FILE));
-  expect(await isFixedWith(SET)).toBe(true);
+it('counts a fix in a pipeline that sets another tag each time', async () => {
+  const { isFixedWith } = await recorded(SET);
+  expect(await isFixedWith({ set: ['image.tag=2'] })).toBe(true);
 });
 
 it.each<Flags>([SET, { namespace: 'a' }, { releaseName: 'a' }])(

@@ -4,11 +4,12 @@ import type { BaselineEntry } from '../check/result.ts';
 export interface GivenFlags {
   readonly namespace?: string | undefined;
   readonly releaseName?: string | undefined;
-  readonly hasUnsavedValues?: boolean | undefined;
+  readonly set?: readonly string[] | undefined;
+  readonly hasPipedValues?: boolean | undefined;
 }
 
-/** Stands for `--set` and piped values. They may be secrets, which even a digest would let others guess. */
-const UNSAVED_VALUES = '--set';
+/** Keeps only the first key of a `--set`. The rest may hold secrets, which even a digest would let others guess. */
+const firstKeyOf = (assignments: string) => /^[^=]*(?==)/.exec(assignments)?.[0];
 
 const flagOf = (name: string, value: string | undefined) =>
   value === undefined ? [] : [`--${name}=${value}`];
@@ -19,14 +20,15 @@ export class RenderFlags {
   readonly #ofCharts: readonly string[];
 
   constructor(
-    { namespace, releaseName, hasUnsavedValues }: GivenFlags,
+    { namespace, releaseName, set = [], hasPipedValues }: GivenFlags,
     private readonly isOfChart: (entry: BaselineEntry) => boolean,
   ) {
     this.#ofFiles = flagOf('namespace', namespace);
     this.#ofCharts = [
       ...this.#ofFiles,
       ...flagOf('release-name', releaseName),
-      ...(hasUnsavedValues ? [UNSAVED_VALUES] : []),
+      ...set.flatMap((each) => flagOf('set', firstKeyOf(each))),
+      ...(hasPipedValues ? ['--values=-'] : []),
     ];
   }
 
@@ -46,9 +48,9 @@ export class RenderFlags {
     );
   }
 
-  /** Whether the flags may hide an entry's fault, although the entry shows no difference. */
+  /** Whether the flags may hide the fault of an older entry, which may have been made without them. */
   mayHide(entry: BaselineEntry): boolean {
-    if (entry.fault !== undefined) return entry.flags?.includes(UNSAVED_VALUES) === true;
+    if (entry.fault !== undefined) return false;
     const [ownNamespace] = flagOf('namespace', entry.object.namespace);
     return this.of(entry).some((each) => each !== ownNamespace);
   }

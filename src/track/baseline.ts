@@ -49,8 +49,10 @@ export interface BaselineOptions {
   /** The check's namespace and release name. Entries made with others stay. */
   readonly namespace?: string | undefined;
   readonly releaseName?: string | undefined;
-  /** Whether the check had `set` or piped values. They are not stored, so entries made with them stay. Default: false. */
-  readonly hasUnsavedValues?: boolean | undefined;
+  /** The check's `set`. Only its keys are stored, and entries made with other keys stay. */
+  readonly set?: readonly string[] | undefined;
+  /** Whether the check read values from a pipe. Entries made otherwise stay. Default: false. */
+  readonly hasPipedValues?: boolean | undefined;
   /** The environment that the check was narrowed to. Entries of units that it left out stay. Default: the result's. */
   readonly environment?: string | undefined;
   /** Whether an update also lists advice. Default: false. */

@@ -197,7 +197,7 @@ it.each([
   [[], ['--set', 'least=1']],
   [
     ['--set', 'least=2,token=hunter2'],
-    ['--set', 'least=1,token=hunter2'],
+    ['--set', 'token=hunter2', '--set', 'least=1'],
   ],
   [[], ['--release-name', 'sound']],
 ])('keeps the entries made with %j in an update with %j', async (made, other) => {
