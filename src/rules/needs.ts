@@ -11,6 +11,8 @@ export type Need =
   | 'source'
   /** The code that answers the liveness probe. */
   | 'liveness-handler'
+  /** The application that a server such as uvicorn loads. */
+  | 'application'
   /** The files of the ConfigMaps that the containers mount. */
   | 'mounted-settings'
   /** The containers that a mesh or Dapr adds to the pods. */

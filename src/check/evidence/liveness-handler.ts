@@ -17,15 +17,14 @@ export function unfoundLivenessHandler(
   images: InspectedContainers,
 ): Lack | undefined {
   const container = pod.containers.find((each) => mayAskStoreUnseen(each, images));
-  return (
-    container && {
-      needs: ['liveness-handler'],
-      reason:
-        'The code that answers the liveness probe was not found, so whether it asks the database is not known',
-      detail: container.name,
-      remedy: 'Answer the probe in a route of its own, or probe liveness with tcpSocket',
-    }
-  );
+  if (!container) return undefined;
+  const lacksApplication = images.of(container)?.programs.some(lacksItsSource);
+  return {
+    needs: lacksApplication ? ['liveness-handler', 'application'] : ['liveness-handler'],
+    reason: `The code that answers the liveness probe was not found, so whether it asks the database${lacksApplication ? ' or waits for a worker' : ''} is not known`,
+    detail: container.name,
+    remedy: 'Answer the probe in a route of its own, or probe liveness with tcpSocket',
+  };
 }
 
 function mayAskStoreUnseen(container: Container, images: InspectedContainers): boolean {

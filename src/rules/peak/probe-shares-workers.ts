@@ -14,7 +14,7 @@ export const probeSharesWorkers = defineRule({
   operation: 'peak',
   stake: 'uptime',
   scope: 'pooled',
-  needs: ['image', 'source', 'probes'],
+  needs: ['image', 'source', 'application', 'probes'],
   mightFire: ({ isLongRunning, pod }) =>
     isLongRunning &&
     pod.containers.some(

@@ -84,7 +84,7 @@ function reportOn(container: Container, workload: Workload): Report {
   const policy =
     field.get('imagePullPolicy').text() ?? ((tag ?? 'latest') === 'latest' ? 'Always' : '');
   const when = policy === 'Always' ? 'Any restart' : 'A move to another node';
-  const data = mount ? `, on the data that this one left in ${mount.field.get('name').text()}` : '';
+  const data = mount ? `, on the data that this one left in ${mount.name}` : '';
   return {
     severity: mount ? 'warning' : 'advice',
     object: workload.object,

@@ -43,7 +43,7 @@ export function missedImageVolumes(workload: Workload, unit: InspectedUnit): Rep
             !words.some(({ value }) => value.replaceAll(path, '').includes(each.path)),
         );
       if (!mount) return [];
-      const name = mount.field.get('name').text();
+      const { name } = mount;
       return {
         severity: 'warning',
         object: workload.object,

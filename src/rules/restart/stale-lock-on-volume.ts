@@ -102,7 +102,7 @@ function reportOn(
   return {
     severity: isRefused ? 'warning' : 'advice',
     object: inspected.object,
-    message: `If ${needsReboot(lock, mount) ? `the node of ${subjectOf(inspected)} restarts` : `${subjectOf(inspected)} is killed`}, it finds its own ${posix.basename(lock.value)} on the volume ${mount.field.get('name').text()}, and ${isRefused ? 'does' : 'may'} not start again.`,
+    message: `If ${needsReboot(lock, mount) ? `the node of ${subjectOf(inspected)} restarts` : `${subjectOf(inspected)} is killed`}, it finds its own ${posix.basename(lock.value)} on the volume ${mount.name}, and ${isRefused ? 'does' : 'may'} not start again.`,
     marks: [
       mark(lock.at, `makes ${lock.value}, which nothing removes`),
       mark(

@@ -93,12 +93,12 @@ function reportOn(
     for (const path of oneOff?.paths.flatMap((each) => absolutePathOf(each, folder) ?? []) ?? []) {
       const mount = mountHolding(path, mounts);
       if (!oneOff || !mount || !isKept(mount) || mayBeCleared(mount, workload, images)) continue;
-      const volume = mount.field.get('name').text();
+
       const outlived = surelyOutlivesPod(mount.lifetime) ? 'pod' : 'container';
       return {
         severity: 'warning',
         object: workload.object,
-        message: `After a restart, container ${container.name} of ${nameOf(workload)} fails at ${oneOff.name}, because the volume ${volume} still has what an earlier start made.`,
+        message: `After a restart, container ${container.name} of ${nameOf(workload)} fails at ${oneOff.name}, because the volume ${mount.name} still has what an earlier start made.`,
         marks: [
           mark(at, `${oneOff.name} ${oneOff.refusal}`),
           mark(mount.field.get('mountPath'), `outlives the ${outlived}`),

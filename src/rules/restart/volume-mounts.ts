@@ -6,6 +6,8 @@ import { type Lifetime, lifetimeOf } from '../../kube/pods/storage.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
 
 export interface VolumeMount extends Mount {
+  /** The volume's name, or the path of a mount that lacks one. */
+  readonly name: string;
   readonly lifetime: Lifetime;
 }
 
@@ -18,6 +20,7 @@ export function volumeMountsOf(container: Container, workload: Workload): readon
       path,
       field,
       volume,
+      name: field.get('name').scalarAsText() ?? path,
       lifetime: lifetimeOf(field, workload),
     })),
   );
