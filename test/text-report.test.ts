@@ -49,10 +49,10 @@ describe('the text report', () => {
       Not seen
         - The image was not read, so how it starts, stops and answers probes is not
           known: Deployment shop/api (example.com/api), Job shop/copy-assets
-          (example.com/copy-assets) and Deployment shop/web (example.com/web). For
-          some, that gives ? for deploy, drain, restart and upgrade. Give --pull to
-          read it from its registry, or name its Dockerfile or archive under images in
-          seatrial.yaml.
+          (example.com/copy-assets) and Deployment shop/web (example.com/web). That
+          gives ? for deploy, drain, restart and upgrade, except where a workload has
+          another verdict. Give --pull to read it from its registry, or name its
+          Dockerfile or archive under images in seatrial.yaml.
         - Nodes, so it is assumed that pods which can run anywhere find room
         - Flux HelmReleases, whose charts were not rendered: HelmRelease web
 

@@ -470,7 +470,13 @@ export const CREATIONS = [
   creations(
     'autoscaler',
     autoscaler,
-    ['minReplicas: 11', 'maxReplicas: 0', 'minReplicas: "2"', 'metrics: {}'],
+    [
+      'minReplicas: 11',
+      'maxReplicas: 0',
+      'minReplicas: "2"',
+      'metrics: {}',
+      'metrics: [{type: Resource, resource: {name: cpu}}]',
+    ],
     ['minReplicas: 10', 'metrics: []'],
   ),
   creations(

@@ -18,6 +18,12 @@ const UNKNOWN_DEMAND: Lack = {
   remedy: 'Give each pool a fixed size, in the source or in a variable such as DB_POOL_SIZE',
 };
 
+const UNKNOWN_POOLS: Lack = {
+  needs: ['connections'],
+  reason: 'How many connections this pooler opens to its database is not known',
+  remedy: 'For PgBouncer, check the ConfigMap of its pgbouncer.ini together with the workload',
+};
+
 const UNKNOWN_AGE: Lack = {
   needs: ['connections'],
   reason: 'Whether its gRPC server limits the age of connections is not known',
@@ -26,7 +32,7 @@ const UNKNOWN_AGE: Lack = {
 
 /** Finds the workloads whose connections, to a database or from gRPC clients, could not be judged. */
 export function lacksOfConnections(unit: InspectedUnit): Map<Workload, Lack> {
-  const { byDatabase, unplaced } = demandOf(unit);
+  const { byDatabase, unplaced, unreadPoolers } = demandOf(unit);
   const lacks = new Map<Workload, Lack>();
   for (const { inspected, program } of unit.images.programs()) {
     const { workload } = inspected;
@@ -39,6 +45,7 @@ export function lacksOfConnections(unit: InspectedUnit): Map<Workload, Lack> {
     )
       lacks.set(workload, UNKNOWN_AGE);
   }
+  for (const pooler of unreadPoolers) lacks.set(pooler, UNKNOWN_POOLS);
   for (const { workload, isExact, most = 0 } of unplaced)
     if (!isExact || most > ALWAYS_FITS) lacks.set(workload, UNKNOWN_LIMIT);
   for (const [{ limit, servers }, clients] of byDatabase) {

@@ -32,7 +32,11 @@ const resourceTarget = record(
       : VALID;
   },
 );
-const resource = record({ target: resourceTarget }, needs('name'));
+const resource = record({ target: resourceTarget }, (value) => {
+  // autoscaling/v2beta1 has these two in place of a target.
+  const isOldForm = isWritten(value['targetAverageUtilization'] ?? value['targetAverageValue']);
+  return (isOldForm ? needs('name') : needs('name', 'target'))(value);
+});
 
 const metric = record(
   { type: oneOf(...[...SOURCES.keys()].map(String)), resource, containerResource: resource },

@@ -27,7 +27,9 @@ export const startNotRepeatable = defineRule({
     workload.isLongRunning &&
     mountingContainersOf(workload).some((container) =>
       commandsWrittenIn(container, images).some(
-        ({ program, args }) => oneOffOf(program, args) ?? isPlaceholder(program),
+        ({ program, args }) =>
+          oneOffOf(program, args) ??
+          (isPlaceholder(program) || (program.endsWith('sh') && isPlaceholder(args[0]))),
       ),
     ),
   severities: ['warning'],

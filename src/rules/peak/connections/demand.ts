@@ -4,6 +4,7 @@ import { matchesShellPattern } from '../../../base/wildcard.ts';
 import type { InspectedContainers, InspectedUnit } from '../../../inventory/containers.ts';
 import type { Inventory } from '../../../inventory/inventory.ts';
 import type { Workload } from '../../../kube/workloads/workload.ts';
+import { isPooler } from '../../../products/connection-limits.ts';
 import { type Client, clientsOf, mayBeAlike, poolerClientsOf } from './clients.ts';
 import { type Database, type Databases, databasesOf } from './databases.ts';
 
@@ -14,6 +15,8 @@ export interface Demand {
   readonly byDatabase: ReadonlyMap<Database, readonly Client[]>;
   /** The clients whose database is not in the input, or could be one of several. */
   readonly unplaced: readonly Client[];
+  /** The poolers in front of a database whose own pools could not be read. */
+  readonly unreadPoolers: readonly Workload[];
   /** The workloads that have a pool. */
   readonly clients: ReadonlySet<Workload>;
 }
@@ -36,6 +39,7 @@ function workOutDemand(unit: InspectedUnit): Demand {
   const byNamespace = groupBy(databases.all, ({ object }) => object?.namespace);
   const placed = new Map<Database, Client[]>();
   const unplaced: Client[] = [];
+  const unreadPoolers: Workload[] = [];
   const workloads = hasDatabases
     ? inventory.workloads
     : unique(images.all.flatMap(({ workload }) => workload ?? []));
@@ -44,6 +48,12 @@ function workOutDemand(unit: InspectedUnit): Demand {
     const own = databases.servers.has(workload)
       ? poolerClientsOf(workload, unit)
       : clientsOf(workload, unit, hasDatabases);
+    if (
+      hasDatabases &&
+      own.length === 0 &&
+      workload.pod.containers.some(({ image }) => isPooler(image))
+    )
+      unreadPoolers.push(workload);
     for (const client of own) {
       const target = targetOf(client, databases, byNamespace);
       if (target === undefined) unplaced.push(client);
@@ -52,7 +62,8 @@ function workOutDemand(unit: InspectedUnit): Demand {
   }
   const byDatabase = new Map([...placed].map(([each, all]) => [each, largestOfEach(all)]));
   const clients = new Set([...placed.values(), unplaced].flat().map(({ workload }) => workload));
-  return { hasDatabases, byDatabase, unplaced, clients };
+  for (const pooler of unreadPoolers) clients.add(pooler);
+  return { hasDatabases, byDatabase, unplaced, unreadPoolers, clients };
 }
 
 function mayBeDatabase({ controller, pod }: Workload): boolean {
