@@ -56,10 +56,10 @@ export function testFixes(rule: Rule, given: Record<string, Input | string>) {
           ? text && layOut(valuesIn(text), layout)
           : text.replaceAll('\n', layout.lineEnd),
       ]);
-      const given = Object.fromEntries(restyled);
+      const files = Object.fromEntries(restyled);
       // The yaml library garbles some long quoted texts that it folds in a narrow, deep layout.
-      fc.pre(isDeepStrictEqual(meaningOf(given), meaningOf(before)));
-      const laidOut = await fixCase(rule, input, given);
+      fc.pre(isDeepStrictEqual(meaningOf(files), meaningOf(before)));
+      const laidOut = await fixCase(rule, input, files);
       expect(meaningOf(laidOut.after)).toEqual(meaningOf(after));
       for (const [file, text] of Object.entries(laidOut.after)) {
         expect(lostComments(laidOut.before[file], text)).toEqual([]);
