@@ -103,3 +103,7 @@ export function architectureIn({ value, at }: Word): Word | undefined {
   const isAlone = PINNABLE.test(first) && others.every((other) => other === first);
   return isAlone ? { value: first, at } : undefined;
 }
+
+export function isKnownToHaveShell(image: Image | undefined): boolean {
+  return (image?.system.shell?.value ?? 'none') !== 'none';
+}

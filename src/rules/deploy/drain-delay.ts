@@ -1,5 +1,6 @@
 import { type Change, set } from '../../base/change.ts';
 import { unique } from '../../base/collections.ts';
+import { isKnownToHaveShell } from '../../container/image.ts';
 import { isUtility } from '../../container/shell/children.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { KUBE_PROXY, slowestOf } from '../../kube/fronts/front.ts';
@@ -76,8 +77,7 @@ export function drainDelayFix(
   )
     return undefined;
   const isNative = isGateOn('PodLifecycleSleepAction', kubeVersion);
-  const hasShell = (container: Container) =>
-    (images.of(container)?.image.system.shell?.value ?? 'none') !== 'none';
+  const hasShell = (container: Container) => isKnownToHaveShell(images.of(container)?.image);
   const mayLackSleep = !isNative && !containers.every((each) => each.preStop ?? hasShell(each));
   const effects = [
     mayLackSleep &&

@@ -1,5 +1,6 @@
 import { type Change, remove, set } from '../../base/change.ts';
 import { sum } from '../../base/collections.ts';
+import { isKnownToHaveShell } from '../../container/image.ts';
 import { argumentsOf, type Launch, programOf, serverOf } from '../../container/launch.ts';
 import type { Chain } from '../../container/launchers/chain.ts';
 import { liveProcessLinks } from '../../container/launchers/delivery.ts';
@@ -59,8 +60,7 @@ export function drainFromHook(
   if (!workload || !container || drain === undefined) return [];
   const { preStop, field } = container;
   const isFirstProcess = liveProcessLinks(chain).length === 0 && !sharesProcesses(workload.pod);
-  const hasShell = (image.system.shell?.value ?? 'none') !== 'none';
-  if (!isFirstProcess || !hasShell || (preStop && !onlySleeps(preStop))) return [];
+  if (!isFirstProcess || !isKnownToHaveShell(image) || (preStop && !onlySleeps(preStop))) return [];
   // The server's own command, unlike a signal, does no harm if a pipeline replaces the image.
   const sleep = preStop ? `sleep ${preStop.sleepSeconds}; ` : '';
   const script = `${sleep}${drain} && while kill -0 1; do sleep 1; done`;
