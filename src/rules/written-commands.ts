@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import { unique } from '../base/collections.ts';
 import { tokensOf } from '../base/redaction/shell-tokens.ts';
 import type { Locatable } from '../base/source-file.ts';
 import type { Launch } from '../container/launch.ts';
+import { isShell } from '../container/program-names.ts';
 import { shellCallOf } from '../container/shell/scripts.ts';
 import type { InspectedContainer, InspectedContainers } from '../inventory/containers.ts';
 import type { Container } from '../kube/pods/container.ts';
@@ -20,7 +22,6 @@ export interface WrittenCommand {
   readonly at: Locatable;
 }
 
-const SHELL = /(^|\/)(ba|da|a|z)?sh$/;
 const BRANCHING = /^(if|case|while|until|for|function|test|exit|trap|\[\[?|[!{])$/;
 const EXIT_ON_ERROR = /^(-[a-z]*e[a-z]*|errexit)$/;
 const BEFORE_PROGRAM = /^(if|then|elif|else|while|until|do|exec|time|env|[!{]|\w+=.*)$/s;
@@ -44,9 +45,15 @@ export function commandsWrittenIn(
   const fields = ['command', 'args'].flatMap((key) => container.field.get(key).items());
   const words = fields.map((each) => each.text() ?? '');
   const flagAt = words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
-  const script = SHELL.test(words[0] ?? '') && flagAt > 0 ? fields[flagAt + 1] : undefined;
+  const script =
+    takesScript(posix.basename(words[0] ?? '')) && flagAt > 0 ? fields[flagAt + 1] : undefined;
   if (script) return commandsInScript(script.text() ?? '', words, () => script);
   return fields[0] ? commandOf(words, false, fields[0]) : [];
+}
+
+/** Whether a program's script is listed. We do not interpret zsh, but its simple commands read as those of sh. */
+export function takesScript(program: string): boolean {
+  return isShell(program) || program === 'zsh';
 }
 
 /** A shell that ends in `exec` is no part of a chain, so the scripts are found from the first process on. */

@@ -37,6 +37,7 @@ it.each([
   [shell('touch /tmp/stop\nsleep 5 # for the balancer'), 5, false],
   [shell('# wait for the balancer; sleep 60\nsleep 5'), 5, false],
   [shell('echo "waiting for the balancer" >&2; sleep 5'), 5, false],
+  [shell('printf stopping > /tmp/state; sleep 5'), 5, false],
   [shell('kill -TERM 1'), 0, false],
   [shell('sleep 5; /drain'), 5, true],
   [shell('sleep 5; while pgrep web; do sleep 1; done'), 5, true],

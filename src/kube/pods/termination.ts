@@ -1,5 +1,5 @@
-import { totalSecondsIn } from '../../base/duration.ts';
 import type { Field } from '../../base/field.ts';
+import { hookStepOf } from './hook-step.ts';
 
 export const DEFAULT_GRACE_SECONDS = 30;
 const SHORTEST_SIGNAL_SECONDS = 2;
@@ -33,10 +33,8 @@ export function readPreStop(field: Field): PreStop | undefined {
   return { field, type: 'request', command: [], sleepSeconds: 0, mayTakeLonger: true };
 }
 
-const SLEEP = /^(?:exec\s+)?(?:\S*\/)?(?:busybox\s+)?sleep\s+(["']?)((?:\d+|\d*\.\d+)[smh]?)\1$/;
-// These commands return at once, unless they are piped or contain a command substitution.
-const RETURNS_AT_ONCE =
-  /^(?!.*(?:[|`]|\$\())(?:\S*\/)?(echo|touch|rm|true|exit|set|kill|killall|pkill|nginx\s+-s)(\s|$)/;
+/** A pipe or a command substitution runs further commands, whatever its step begins with. */
+const RUNS_MORE = /[|`]|\$\(/;
 const COMMENT = /(?<!\S)#[^\n'"]*$|^[ \t]*#.*/gm;
 const BRANCHES = /\b(?<=(?:^|[;&|\n({])\s*)(if|while|until|for|case)\b|\|\||(?<![&>])&(?![&>])/;
 
@@ -52,10 +50,10 @@ function durationOf(command: readonly string[]): Pick<PreStop, 'sleepSeconds' | 
 
   let sleepSeconds = 0;
   let mayTakeLonger = branchAt !== -1;
-  for (const step of steps.map((text) => text.trim())) {
-    const [, , duration] = SLEEP.exec(step) ?? [];
-    if (duration !== undefined) sleepSeconds += totalSecondsIn(duration);
-    else if (step !== '' && !RETURNS_AT_ONCE.test(step)) mayTakeLonger = true;
+  for (const text of steps.map((each) => each.trim()).filter((each) => each !== '')) {
+    const step = hookStepOf(text.split(/\s+/));
+    if (step.type === 'unknown' || RUNS_MORE.test(text)) mayTakeLonger = true;
+    else if (step.type === 'sleep') sleepSeconds += step.seconds;
   }
   return { sleepSeconds, mayTakeLonger };
 }

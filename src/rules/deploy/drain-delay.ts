@@ -16,7 +16,7 @@ import { cautionOnLongerStop } from './longer-stop.ts';
 import { prestopBinaryMissing } from './prestop-binary-missing.ts';
 import { prestopExceedsGrace } from './prestop-exceeds-grace.ts';
 
-const LEADING_SLEEP = /(?<=^\s*(\/\S*\/)?sleep )[\d.]+/;
+const LEADING_SLEEP = /(?<=^\s*(\/\S*\/)?sleep )[\d.]+[mh]?/;
 
 /** Returns the delay to advise, which is that of the slowest thing in front of the workload. */
 export function delaySecondsFor(workload: Workload, inventory: Inventory): number {

@@ -1,5 +1,4 @@
 import { type Change, remove, set } from '../../base/change.ts';
-import { sum } from '../../base/collections.ts';
 import { isKnownToHaveShell } from '../../container/image.ts';
 import { argumentsOf, type Launch, programOf, serverOf } from '../../container/launch.ts';
 import type { Chain } from '../../container/launchers/chain.ts';
@@ -7,12 +6,11 @@ import { liveProcessLinks } from '../../container/launchers/delivery.ts';
 import { signalSentBy } from '../../container/shell/kill.ts';
 import { shellCallOf } from '../../container/shell/scripts.ts';
 import type { InspectedContainer } from '../../inventory/containers.ts';
+import { hookStepOf } from '../../kube/pods/hook-step.ts';
 import { sharesProcesses } from '../../kube/pods/pod.ts';
 import type { PreStop } from '../../kube/pods/termination.ts';
 import { hookCommandsOf } from '../containers.ts';
 
-/** Commands that take no time, and leave the server alone. */
-const INSTANT = /^(echo|printf|touch|rm|true|set)$/;
 const STOPS_AT_ONCE = /^(TERM|INT|KILL)$/;
 
 /**
@@ -25,15 +23,17 @@ export function secondsUntilHookDrains(
   const preStop = inspected?.container?.preStop;
   if (!inspected || preStop?.type !== 'exec') return undefined;
   if (!inspected.programs.some(({ reader }) => reader?.drainSignal)) return undefined;
-  const commands = hookCommandsOf(inspected).filter(
-    (command) => !shellCallOf(command) && !INSTANT.test(programOf(command)),
-  );
-  const first = commands.find((command) => programOf(command) !== 'sleep');
-  if (!first || !stopsServer(first, inspected)) return undefined;
-  const sleeps = commands.slice(0, commands.indexOf(first));
-  const seconds = sum(sleeps.map((sleep) => Number(argumentsOf(sleep)[0]?.replace(/s$/, ''))));
-  // A sleep that is not certain stands in a loop or a branch, and may last much longer.
-  return seconds <= preStop.sleepSeconds ? seconds : undefined;
+  let seconds = 0;
+  for (const command of hookCommandsOf(inspected).filter((each) => !shellCallOf(each))) {
+    const step = hookStepOf([programOf(command), ...argumentsOf(command)]);
+    if (step.type === 'sleep') seconds += step.seconds;
+    else if (step.type !== 'instant')
+      // A sleep that is not certain stands in a loop or a branch, and may last much longer.
+      return stopsServer(command, inspected) && seconds <= preStop.sleepSeconds
+        ? seconds
+        : undefined;
+  }
+  return undefined;
 }
 
 function stopsServer(command: Launch, { programs }: InspectedContainer): boolean {

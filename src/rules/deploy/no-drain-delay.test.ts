@@ -37,6 +37,15 @@ testRule(noDrainDelay, {
       yaml: nginxWith('echo stopping; touch /tmp/down; nginx -s quit; sleep 20'),
       severity: 'advice',
     },
+    'a hook that only prints': {
+      yaml: nginxWith('printf stopping'),
+      severity: 'advice',
+    },
+    'a hook that sleeps for a part of a minute, and stops nginx': {
+      yaml: nginxWith('sleep 0.1m; nginx -s quit; sleep 30') + ingressOf('gce'),
+      severity: 'warning',
+      says: 'only 6 s',
+    },
     'a hook that stops nginx the fast way, and then sleeps': {
       yaml: nginxWith('nginx -s stop; sleep 20'),
       severity: 'advice',
@@ -170,6 +179,9 @@ testRule(noDrainDelay, {
     'a hook that says something, sleeps, and stops nginx': nginxWith(
       'echo bye; sleep 9; nginx -s quit',
     ),
+    'a hook that prints, and sleeps': nginxWith('printf stopping; sleep 9'),
+    'a hook that sleeps a minute, and stops nginx':
+      nginxWith('sleep 1m; nginx -s quit') + ingressOf('gce'),
     'a hook that ends another process, and sleeps': nginxWith('pkill -TERM agent; sleep 9'),
     'a long sleep behind a NEG': sleeping(40) + ingressOf('gce'),
     'a short sleep behind ingress-nginx': sleeping(5) + ingressOf('nginx'),

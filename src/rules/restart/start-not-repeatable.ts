@@ -11,7 +11,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { oneOffOf } from '../../products/one-off-commands.ts';
 import { defineRule, mark, type Report } from '../rule.ts';
 import { nameOf } from '../wording.ts';
-import { commandsWrittenIn, type WrittenCommand } from '../written-commands.ts';
+import { commandsWrittenIn, takesScript, type WrittenCommand } from '../written-commands.ts';
 import { isPlainPath, mountHolding, type VolumeMount, volumeMountsOf } from './volume-mounts.ts';
 
 const REMOVER = /^(rm|rmdir|unlink|mv|find)$/;
@@ -29,7 +29,7 @@ export const startNotRepeatable = defineRule({
       commandsWrittenIn(container, images).some(
         ({ program, args }) =>
           oneOffOf(program, args) ??
-          (isPlaceholder(program) || (program.endsWith('sh') && isPlaceholder(args[0]))),
+          (isPlaceholder(program) || (takesScript(program) && isPlaceholder(args[0]))),
       ),
     ),
   severities: ['warning'],
