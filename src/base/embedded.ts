@@ -19,7 +19,7 @@ export class EmbeddedFile extends SourceFile {
     const { file } = key;
     let outer = file.lineAt(key.range.start);
     for (let line = 0; line < inner.number; line++) {
-      outer = file.lineAt(file.text.indexOf('\n', outer.start) + 1 || outer.start);
+      outer = file.lineAfter(outer.start);
     }
     const written = file.text.slice(outer.start, outer.end);
     if (!written.endsWith(wanted) || written.trim() !== wanted.trim()) return key;

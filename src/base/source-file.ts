@@ -52,7 +52,13 @@ export class SourceFile {
     }
     const start = starts[low] ?? 0;
     const end = (starts[low + 1] ?? this.text.length + 1) - 1;
-    return { number: low + 1, start, end: this.text[end - 1] === '\r' ? end - 1 : end };
+    return { number: low + 1, start, end: this.text.startsWith('\r\n', end - 1) ? end - 1 : end };
+  }
+
+  /** Returns the line below the one that holds an offset, or that line if it is the last. */
+  lineAfter(offset: number): Range & { readonly number: number } {
+    const { number } = this.lineAt(offset);
+    return this.lineAt(this.#lineStarts?.[number] ?? offset);
   }
 
   at(start: number, end = start + 1): Place {
@@ -66,8 +72,13 @@ export function locationOf({ file, range }: Place): Location {
   return { file: file.name, line: line.number, column: range.start - line.start + 1 };
 }
 
+/** Editors and YAML also end a line at a CR alone. */
 function findLineStarts(text: string): number[] {
   const starts = [0];
+  if (/\r(?!\n)/.test(text)) {
+    for (const { 0: end, index } of text.matchAll(/\r\n?|\n/g)) starts.push(index + end.length);
+    return starts;
+  }
   for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
   return starts;
 }

@@ -327,3 +327,24 @@ describe.each([
     expect(stderr).toBe('Rendering 10 charts and overlays…\n');
   });
 });
+
+describe('a template whose lines end in CR alone', () => {
+  const withCr = (files: Record<string, string>) => ({
+    ...files,
+    'shop/templates/web.yaml': files['shop/templates/web.yaml'].replaceAll('\n', '\r'),
+  });
+
+  it('has its findings on the same lines as with LF', async () => {
+    const [lf, cr] = await Promise.all(
+      [shop(), withCr(shop())].map(async (files) => (await checked(project(files))).result),
+    );
+    expect(JSON.stringify(lf.findings)).toContain('shop/templates/web.yaml');
+    expect(cr.findings).toEqual(lf.findings);
+  });
+
+  it('is named if helm does not split it', async () => {
+    const files = withCr({ ...chart('shop'), 'shop/templates/web.yaml': sound() });
+    const { result } = await checked(project(files));
+    expect(JSON.stringify(result.problems)).toMatch(/CR alone.*shop\/templates\/web\.yaml/);
+  });
+});

@@ -8,6 +8,8 @@ const yaml = (value: string | number) => `${HEAD}v: ${value}\n`;
 const json = (value: string | number) => `${JSON_HEAD},"v":${value}}`;
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
 
+const withCr = (text: string) => text.replaceAll('\n', '\r');
+
 export type File = string | Uint8Array;
 
 const VALUES: [written: string, read: unknown][] = [
@@ -83,6 +85,9 @@ const VALUES: [written: string, read: unknown][] = [
 
 /** With the value of `v` in each object that is read. */
 export const READ: [name: string, file: File, values: unknown[]][] = [
+  ['one document whose lines end in CR alone', withCr(yaml(1)), [1]],
+  ['a comment above a separator, with CR alone', withCr(`# a\n---\n${yaml(1)}`), [1]],
+  ['a comment below a first separator, with CR alone', withCr(`---\n# a\n${yaml(1)}`), [1]],
   ...VALUES.map(([written, read]) => [JSON.stringify(written), yaml(written), [read]] as const),
   [
     'separators with comments',
@@ -106,6 +111,7 @@ export const READ: [name: string, file: File, values: unknown[]][] = [
 ];
 
 export const REFUSED: [name: string, file: File][] = [
+  ['a first separator that ends in CR alone', withCr(`---\n${yaml(1)}`)],
   ['UTF-16 without a byte order mark', utf16(yaml(1))],
   ...[
     '.inf',
@@ -158,7 +164,9 @@ export const REFUSED: [name: string, file: File][] = [
 /** kubectl reads the first object and drops the rest without a word. We report that. */
 export const PARTLY_LOST: [name: string, file: File][] = [
   ['a document after an end marker', `${yaml(1)}...\n${yaml(2)}`],
-  ['lines that end in CR alone', `${yaml(1)}---\n${yaml(2)}`.replaceAll('\n', '\r')],
+  ['lines that end in CR alone', withCr(`${yaml(1)}---\n${yaml(2)}`)],
+  ['an end marker after CR alone', withCr(`${yaml(1)}...\n${yaml(2)}`)],
+  ['a comment and a document on the line of a separator', yaml(1) + withCr(`---\n# b\n${yaml(2)}`)],
   ['lines left of an indented start', `${yaml(1).replaceAll(/^(?=.)/gm, '  ')}w: 2\n`],
 ];
 

@@ -133,7 +133,7 @@ function misplacedContainersOf(object: KubeObject): Problem[] {
 /** Braces in a block scalar, a quoted value or a comment cannot be what broke the YAML. */
 function hasTemplateSyntax({ text }: Document): boolean {
   let scalarAbove = Infinity;
-  const structure = text.split('\n').filter((line) => {
+  const structure = text.split(/\r\n?|\n/).filter((line) => {
     const indent = line.search(/\S/);
     if (indent === -1 || indent > scalarAbove) return false;
     scalarAbove = BLOCK_SCALAR_HEAD.exec(line)?.[1]?.length ?? Infinity;

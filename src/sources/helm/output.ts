@@ -63,13 +63,17 @@ export function readHelmOutput(
   return { text: output.text, objects, problems, workloadFiles, files };
 }
 
-/** Only the first document of a file in `crds/` gets a comment; the others are from that file too. */
+/**
+ * Only the first document of a file in `crds/` gets a comment; the others are from that file too.
+ * So is text after a marker at which helm does not split, such as a `---` that follows a CR alone.
+ */
 function withSources(documents: readonly Document[]): [Document, string | undefined][] {
   let previous: string | undefined;
+  let previousEnd = -1;
   return documents.map((document) => {
-    previous =
-      SOURCE_COMMENT.exec(document.text)?.[1] ??
-      (previous?.includes('/crds/') ? previous : undefined);
+    const continues = document.start === previousEnd || previous?.includes('/crds/');
+    previous = SOURCE_COMMENT.exec(document.text)?.[1] ?? (continues ? previous : undefined);
+    previousEnd = document.start + document.text.length;
     return [document, previous];
   });
 }

@@ -71,7 +71,7 @@ function actionsBehind({ origin, path }: Field): string[] {
   const { file, nodes } = origin.trace(path);
   const node = nodes.at(-1);
   if (!node) return [];
-  const [first = '', ...rest] = file.text.slice(node.start).split('\n');
+  const [first = '', ...rest] = file.text.slice(node.start).split(/\n|\r(?!\n)/);
   // An action may stand at any indentation, so only text ends the entry.
   const end = rest.findIndex((line) => {
     const at = line.search(/\S/);

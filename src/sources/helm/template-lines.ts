@@ -20,6 +20,8 @@ export interface TemplateLine {
 
 export const ACTION =
   /\{\{(?:-\s)?\s*\/\*[\s\S]*?\*\/\s*-?\}\}|\{\{(?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^"`}]|\}(?!\}))*\}\}/g;
+/** Matches one character, so that offsets can be counted. The CR of a CRLF stays on its line. */
+const LINE_END = /\n|\r(?!\n)/;
 const PRINTS_NOTHING = /^(\/\*|\$\w*\s*:?=|fail\b|break\b|continue\b)/;
 
 /** Returns an action without its braces and the marks that trim space. */
@@ -55,7 +57,7 @@ export function templateLines(template: string): TemplateLine[] {
 
   function literal(from: number, to: number): void {
     let start = from;
-    for (const [index, part] of template.slice(from, to).split('\n').entries()) {
+    for (const [index, part] of template.slice(from, to).split(LINE_END).entries()) {
       if (index > 0) [line, indent] = [undefined, 0];
       const spaces = line ? 0 : part.length - part.trimStart().length;
       indent += spaces;
