@@ -1,56 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { manifests } from './support/manifests.ts';
 import { checked, project, seatrial } from './support/project.ts';
-
-const SIGNS = {
-  fails: '✗',
-  'at-risk': '!',
-  'not-applicable': '·',
-  down: '▽',
-  unseen: '?',
-  clear: '✓',
-};
-const READY = 'readinessProbe: { httpGet: { path: /ready, port: 80 } }';
-const SLEEP = 'lifecycle: { preStop: { sleep: { seconds: 5 } } }';
-const HANDLES_SIGTERM = {
-  Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["node", "main.js"]\n',
-  'main.js':
-    "const server = require('node:http').createServer().listen(80);\nprocess.on('SIGTERM', () => server.close());\n",
-};
-
-/** A Deployment with a Service, on which no rule finds more than advice. */
-function serving({
-  spec = 'replicas: 2',
-  metadata = '',
-  pod = '',
-  container = `${READY}, ${SLEEP}`,
-} = {}) {
-  return manifests(`
-    kind: Deployment
-    spec: { ${spec}, template: { metadata: { ${metadata} }, spec: { containers: [{ name: web, image: example.com/web, ${container} }], ${pod} } } }
-    ---
-        kind: Service
-    ---
-    { kind: PodDisruptionBudget, spec: { maxUnavailable: 1 } }`);
-}
+import { HANDLES_SIGTERM, READY, rowOf, serving, SLEEP } from './support/verdict-row.ts';
 
 function job(container: string) {
   return manifests(
     `{ kind: Job, spec: { template: { spec: { containers: [{ name: web, ${container} }] } } } }`,
   );
-}
-
-/** Returns the signs of the first workload, in the order deploy, drain, restart, upgrade, peak. */
-async function rowOf(yaml: string, files = {}, flags = []) {
-  const { result } = await checked(project({ 'web.yaml': yaml, ...files }), flags);
-  const [{ verdicts, notes }] = result.workloads;
-  return {
-    signs: Object.values(verdicts)
-      .map((each) => SIGNS[each])
-      .join(''),
-    notes: JSON.stringify(notes),
-    result,
-  };
 }
 
 describe('a tick', () => {

@@ -7,6 +7,9 @@ import type { Front } from '../kube/fronts/front.ts';
 import { frontsOfService } from '../kube/fronts/service-fronts.ts';
 import { OPERATOR_TYPES } from '../kube/kinds/registry.ts';
 import { API_RESOURCES } from '../kube/kinds/resources.ts';
+import { Injections } from '../kube/injection/injections.ts';
+import type { Surroundings } from '../kube/injection/injector.ts';
+import { type InjectedSidecar, Sidecars } from '../kube/injection/sidecars.ts';
 import type { Mesh } from '../kube/meshes/mesh.ts';
 import { Meshes } from '../kube/meshes/meshes.ts';
 import { type Labels, readLabels } from '../kube/objects/labels.ts';
@@ -86,6 +89,7 @@ export class Inventory {
   readonly #routesByService = new Map<KubeObject, Route[]>();
   readonly #frontsByMesh = new Map<string | undefined, Map<Service, Front[]>>();
   readonly #meshByWorkload = new Map<Workload, Mesh>();
+  readonly #sidecarsByWorkload = new Map<Workload, readonly InjectedSidecar[]>();
   readonly #index: ObjectIndex = {
     find: (...key) => this.find(...key),
     ofType: (type) => this.#byType.get(type) ?? [],
@@ -140,7 +144,7 @@ export class Inventory {
     this.#linkAutoscalers(kubeVersion ?? NEWEST_KNOWN_VERSION);
     this.#findUnknownScales();
     this.#linkRoutes();
-    this.#findMeshes(kubeVersion ?? NEWEST_KNOWN_VERSION);
+    this.#findInjected(kubeVersion ?? NEWEST_KNOWN_VERSION);
   }
 
   /** Returns the unit that an object was applied with, which is one of several in an environment. */
@@ -264,6 +268,11 @@ export class Inventory {
   /** Returns the proxy that a mesh runs in a workload's pods, or may run there. */
   meshOf(workload: Workload): Mesh | undefined {
     return this.#meshByWorkload.get(workload);
+  }
+
+  /** Returns the containers that webhooks add to a workload's pods, or may add, apart from `meshOf`. */
+  sidecarsOf(workload: Workload): readonly InjectedSidecar[] {
+    return this.#sidecarsByWorkload.get(workload) ?? [];
   }
 
   /** @param meshName The service mesh that is sure to run its proxy in the Service's pods. */
@@ -403,11 +412,21 @@ export class Inventory {
     }
   }
 
-  #findMeshes(kubeVersion: KubeVersion): void {
-    const meshes = new Meshes({ kubeVersion, ofType: (...types) => this.ofType(...types) });
+  #findInjected(kubeVersion: KubeVersion): void {
+    const around: Surroundings = {
+      kubeVersion,
+      ofType: (...types) => this.ofType(...types),
+      configMapData: (namespace, name) => this.configMapData(namespace, name),
+    };
+    const injections = new Injections(around);
+    const meshes = new Meshes(around);
+    const sidecars = new Sidecars(around);
     for (const workload of this.workloads) {
-      const mesh = meshes.of(workload.pod);
+      const { pod } = workload;
+      const found = injections.of(workload);
+      const mesh = meshes.of(pod, injections.namespaceOf(pod), found);
       if (mesh) this.#meshByWorkload.set(workload, mesh);
+      if (found.length > 0) this.#sidecarsByWorkload.set(workload, sidecars.of(pod, found));
     }
   }
 

@@ -33,26 +33,3 @@ export function endlessHelperOf(image: string, hasArguments: boolean): EndlessHe
   const isServer = productOf(image) !== undefined || (name === 'docker' && tag.includes('dind'));
   return isServer ? { isUnstoppable: false } : undefined;
 }
-
-/** A helper that a webhook adds, as an ordinary container, to the pods with an annotation. */
-export interface InjectedHelper {
-  readonly name: string;
-  readonly annotation: string;
-  /** The annotation with which it does not outlive the work. */
-  readonly cure: string;
-}
-
-/** The sources are the annotations of Vault's agent injector, and Dapr's page on Kubernetes Jobs. */
-export const INJECTED_HELPERS: readonly InjectedHelper[] = [
-  {
-    name: "Vault's agent",
-    annotation: 'vault.hashicorp.com/agent-inject',
-    cure: 'vault.hashicorp.com/agent-pre-populate-only',
-  },
-  { name: "Dapr's sidecar", annotation: 'dapr.io/enabled', cure: 'dapr.io/enable-native-sidecar' },
-];
-
-/** Whether an injector takes an annotation's value for true. */
-export function isOn(value: unknown): boolean {
-  return /^(true|t|1|yes|y|on)$/i.test(String(value));
-}

@@ -15,7 +15,7 @@ export type Need =
   | 'application'
   /** The files of the ConfigMaps that the containers mount. */
   | 'mounted-settings'
-  /** The containers that a mesh or Dapr adds to the pods. */
+  /** The containers that a webhook, such as a mesh's, adds to the pods. */
   | 'sidecars'
   /** What stands in front of the pods: which controller serves their routes, and how it reaches them. */
   | 'fronts'

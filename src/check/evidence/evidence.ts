@@ -16,7 +16,7 @@ import type { Workload } from '../../kube/workloads/workload.ts';
 import { DECIDED_BY_OPERATORS, type ObjectNeed, resourcesOf } from '../../rules/needs.ts';
 import { lacksOfConnections } from './connections.ts';
 import { lackInContainer } from './containers.ts';
-import { lacksByDapr } from './dapr.ts';
+import { lacksByInjection } from './injected.ts';
 import type { Lack } from './lack.ts';
 import { unfoundLivenessHandler } from './liveness-handler.ts';
 import { unreadSettings } from './mounted-settings.ts';
@@ -61,8 +61,7 @@ export class Evidence {
           unreadSettings(workload, images),
           unfoundLivenessHandler(workload, images),
           unknownNodes(workload, inventory),
-          injectedProxy(workload, inventory),
-          ...lacksByDapr(workload, inventory),
+          ...lacksByInjection(workload, inventory),
           absentClaim(workload, inventory),
           this.#connections.get(workload),
           unknownReadinessGate(workload, inventory),
@@ -135,19 +134,6 @@ function unknownNodes({ pod, controller }: Workload, { nodeSet }: Inventory): La
       remedy: 'Give --nodes FILE or --cluster, or describe the pools in seatrial.yaml',
     }
   );
-}
-
-function injectedProxy(workload: Workload, inventory: Inventory): Lack | undefined {
-  const mesh = inventory.meshOf(workload);
-  if (!mesh || mesh.isInManifest || mesh.isNative) return undefined;
-  const { isNative, holdsApplication, lifetime, areSettingsSeen } = mesh;
-  if (areSettingsSeen && ![isNative, holdsApplication, lifetime].includes(undefined))
-    return undefined;
-  return {
-    needs: ['sidecars'],
-    reason: `The proxy that ${mesh.name} injects was not seen, so whether it starts before the application and outlives it is not known`,
-    remedy: `Check ${mesh.name}'s own installation together with the workload. Or, from Kubernetes 1.29, ${mesh.remedies.makeNative.summary}`,
-  };
 }
 
 function unknownReadinessGate(workload: Workload, inventory: Inventory): Lack | undefined {

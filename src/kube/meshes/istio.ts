@@ -3,11 +3,12 @@ import { setIfAbsent } from '../../base/change.ts';
 import { secondsOfDuration } from '../../base/duration.ts';
 import type { Field } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import { isInSystemNamespace, type Surroundings, usesHostNetwork } from '../injection/injector.ts';
 import { parseImageReference } from '../objects/image-reference.ts';
 import { annotationOf } from '../objects/object.ts';
 import type { Pod } from '../pods/pod.ts';
 import { readPreStop } from '../pods/termination.ts';
-import type { Mesh, MeshKind, MeshRemedies, MeshSurroundings } from './mesh.ts';
+import type { Mesh, MeshKind, MeshRemedies } from './mesh.ts';
 import {
   configMapDocuments,
   embeddedIn,
@@ -20,6 +21,7 @@ import {
 } from './settings.ts';
 
 const INJECT = 'sidecar.istio.io/inject';
+const NAMESPACE_INJECT = 'istio-injection';
 const REVISION = 'istio.io/rev';
 const NATIVE = 'sidecar.istio.io/nativeSidecar';
 const CONFIG = 'proxy.istio.io/config';
@@ -32,21 +34,28 @@ const NATIVE_SINCE = { istio: 27, kubernetes: 33 };
 
 export const istio: MeshKind = {
   name: 'Istio',
-  containerName: 'istio-proxy',
-
+  container: /^istio-proxy$/,
   // Ambient mode has a label of its own, and puts no proxy into the pod.
-  injectedBy({ field, namespace: name }, namespace) {
-    const own = written(field, 'labels', INJECT) ?? written(field, 'annotations', INJECT);
-    const ofNamespace = written(namespace, 'labels', 'istio-injection');
-    if (switchIn(own) === false || switchIn(ofNamespace) === false) return undefined;
-    if (name === 'kube-system' || name === 'kube-public') return undefined;
+  switches: [
+    ['pod', 'labels', INJECT],
+    ['pod', 'annotations', INJECT],
+    ['namespace', 'labels', NAMESPACE_INJECT],
+    ['namespace', 'labels', REVISION],
+    ['pod', 'labels', REVISION],
+  ],
+  asks: (value) => !isOff(value),
+
+  skips(pod, namespace) {
+    if (isInSystemNamespace(pod) || usesHostNetwork(pod)) return true;
+    if (!namespace) return false;
+    const ofNamespace = labelOf(namespace, NAMESPACE_INJECT);
     // The webhook selects by labels, so the annotation works only in a Namespace that has one.
     const selecting =
-      written(field, 'labels', INJECT) ??
+      labelOf(pod.field, INJECT) ??
       ofNamespace ??
-      written(namespace, 'labels', REVISION) ??
-      written(field, 'labels', REVISION);
-    return selecting || !namespace ? (own ?? selecting) : undefined;
+      labelOf(namespace, REVISION) ??
+      labelOf(pod.field, REVISION);
+    return selecting === undefined || isOff(ofNamespace);
   },
 
   installedIn(around) {
@@ -60,7 +69,7 @@ export const istio: MeshKind = {
       );
       const hook = firstSet(
         pod.containers
-          .find(({ name }) => name === istio.containerName)
+          .find(({ name }) => istio.container.test(name))
           ?.field.get('lifecycle', 'preStop'),
         sharedSetting(values, 'global.proxy.lifecycle.preStop'),
       );
@@ -86,14 +95,16 @@ export const istio: MeshKind = {
   },
 };
 
-function written(holder: Field | undefined, part: 'labels' | 'annotations', key: string) {
-  return holder?.valueAt('metadata', part, key) === undefined
-    ? undefined
-    : holder.get('metadata', part, key);
+function labelOf(holder: Field, key: string): unknown {
+  return holder.valueAt('metadata', 'labels', key);
+}
+
+function isOff(value: unknown): boolean {
+  return /^(false|disabled)$/i.test(String(value));
 }
 
 /** Reads what `istioctl`, the operators and the charts are given, and what they make of it. */
-function installationIn(around: MeshSurroundings) {
+function installationIn(around: Surroundings) {
   const specs = around
     .ofType('IstioOperator.install.istio.io', 'Istio.sailoperator.io')
     .map(({ field }) => field.get('spec'));
@@ -157,7 +168,7 @@ function installationIn(around: MeshSurroundings) {
 function isNativeBy(
   mode: Field | undefined,
   versions: readonly number[],
-  { kubeVersion }: MeshSurroundings,
+  { kubeVersion }: Surroundings,
 ): boolean | undefined {
   if (isPlaceholder(mode?.value)) return undefined;
   const chosen = switchIn(mode);

@@ -1,6 +1,7 @@
 // The sources are the pages on proxy configuration, native sidecars and graceful shutdown at linkerd.io.
 import { set, setIfAbsent } from '../../base/change.ts';
 import type { Field } from '../../base/field.ts';
+import { usesHostNetwork } from '../injection/injector.ts';
 import { annotationOf } from '../objects/object.ts';
 import type { Pod } from '../pods/pod.ts';
 import type { MeshKind, MeshRemedies } from './mesh.ts';
@@ -21,13 +22,13 @@ const PROXY_USER = 2102;
 
 export const linkerd: MeshKind = {
   name: 'Linkerd',
-  containerName: 'linkerd-proxy',
-
-  injectedBy({ field }, namespace) {
-    const holder = field.valueAt('metadata', 'annotations', INJECT) ? field : namespace;
-    const value = holder?.valueAt('metadata', 'annotations', INJECT);
-    return holder && value && value !== 'disabled' ? annotationOf(holder, INJECT) : undefined;
-  },
+  container: /^linkerd-proxy$/,
+  switches: [
+    ['pod', 'annotations', INJECT],
+    ['namespace', 'annotations', INJECT],
+  ],
+  asks: (value) => value !== 'disabled' && value !== false,
+  skips: usesHostNetwork,
 
   installedIn(around) {
     const rendered = configMapDocuments(/^linkerd-config$/, 'values', around);

@@ -1,9 +1,8 @@
 import type { Change } from '../../base/change.ts';
 import type { Field } from '../../base/field.ts';
-import type { KubeObject } from '../objects/object.ts';
+import type { Injector, Surroundings } from '../injection/injector.ts';
 import type { Container } from '../pods/container.ts';
 import type { Pod } from '../pods/pod.ts';
-import type { KubeVersion } from '../versions/version.ts';
 
 /** The proxy that a service mesh runs in a workload's pods. What cannot be told is undefined. */
 export interface Mesh {
@@ -43,19 +42,10 @@ export interface MeshRemedy {
   readonly changes: readonly Change[];
 }
 
-export interface MeshSurroundings {
-  readonly kubeVersion: KubeVersion;
-  ofType(...types: readonly string[]): readonly KubeObject[];
-}
-
 export type ProxyFacts = Omit<Mesh, 'name' | 'field' | 'isCertain' | 'isInManifest'>;
 
 /** One service mesh. */
-export interface MeshKind {
-  readonly name: string;
-  readonly containerName: string;
-  /** Returns the label or annotation that has a proxy injected, or that may if it is a placeholder. */
-  injectedBy(pod: Pod, namespace: Field | undefined): Field | undefined;
+export interface MeshKind extends Injector {
   /** Reads the mesh's installation, and returns what tells the facts for each pod. */
-  installedIn(around: MeshSurroundings): (pod: Pod, namespace: Field | undefined) => ProxyFacts;
+  installedIn(around: Surroundings): (pod: Pod, namespace: Field | undefined) => ProxyFacts;
 }

@@ -3,7 +3,7 @@ import { isPlaceholder } from '../../base/placeholder.ts';
 import { InputError } from '../../base/problem.ts';
 import { SourceFile } from '../../base/source-file.ts';
 import { parseSingleDocument } from '../../yaml/split-documents.ts';
-import type { MeshSurroundings } from './mesh.ts';
+import type { Surroundings } from '../injection/injector.ts';
 
 const UNREADABLE = '${unreadable}';
 
@@ -54,7 +54,7 @@ export function switchIn(field: Field | undefined, byDefault?: boolean): boolean
 /** What Flux or Argo CD installs of a chart. Values that are kept elsewhere read as unknown. */
 export function releasesOf(
   chart: RegExp,
-  around: MeshSurroundings,
+  around: Surroundings,
 ): { values: Field; version: string | undefined }[] {
   const declared = [
     ...around.ofType('HelmRelease.helm.toolkit.fluxcd.io').map(({ field }) => ({
@@ -87,7 +87,7 @@ export function releasesOf(
 }
 
 /** Returns the parsed text under one key of the ConfigMaps with a certain name. */
-export function configMapDocuments(name: RegExp, key: string, around: MeshSurroundings): Field[] {
+export function configMapDocuments(name: RegExp, key: string, around: Surroundings): Field[] {
   return around
     .ofType('ConfigMap')
     .filter((object) => name.test(object.name))

@@ -2,7 +2,7 @@
 // `redact.test.ts` fails when the model asks for a field that is not named here.
 
 import { FRONT_ANNOTATIONS } from '../fronts/annotations.ts';
-import { INJECTION_ANNOTATIONS } from '../meshes/annotations.ts';
+import { INJECTION_ANNOTATIONS } from '../injection/annotations.ts';
 import { annotationPattern } from './annotation-pattern.ts';
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/));
@@ -69,7 +69,7 @@ export const READ_FIELDS = setOf(`
 
   disruption budgets nodes reasons duration terminationGracePeriod expireAfter
 
-  activeDeadlineSeconds mountPropagation terminationMessagePath roleRef subjects verbs
+  activeDeadlineSeconds mountPropagation terminationMessagePath roleRef subjects verbs workloadSelector
 
   takenAt kubeVersion unseen objects revision
 `);

@@ -1,16 +1,12 @@
 import { setIfAbsent } from '../../base/change.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
+import { isOn } from '../../kube/injection/injector.ts';
 import { annotationOf } from '../../kube/objects/object.ts';
 import { commandAndEnvOf, type Container } from '../../kube/pods/container.ts';
 import { type Pod, sharesProcesses } from '../../kube/pods/pod.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
-import {
-  type EndlessHelper,
-  endlessHelperOf,
-  INJECTED_HELPERS,
-  isOn,
-} from '../../products/endless-helpers.ts';
+import { type EndlessHelper, endlessHelperOf } from '../../products/endless-helpers.ts';
 import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { commandsWrittenIn } from '../written-commands.ts';
@@ -29,10 +25,10 @@ export const jobNeverCompletes = defineRule({
   mightFire: (workload, { inventory }) =>
     workload.controller === 'job' &&
     (mainContainersOf(workload.pod).length > 1 ||
-      injectedHelpersOf(workload.pod).length > 0 ||
+      inventory.sidecarsOf(workload).some(({ mayOutliveWork }) => mayOutliveWork) ||
       (inventory.meshOf(workload) !== undefined && !inventory.meshOf(workload)?.isNative)),
   severities: ['error', 'warning', 'advice'],
-  what: "A Job or CronJob runs an endless helper as an ordinary container, and nothing in its commands stops it. The helpers are the proxies of Istio and Linkerd, Vault's agent, Dapr, and well-known proxies, collectors and databases. It is an error for a Cloud SQL or AlloyDB proxy, which the work has no way to stop. It is advice if the mesh's version, which decides whether its proxy is a native sidecar, is not in the input.",
+  what: "A Job or CronJob runs an endless helper as an ordinary container, and nothing in its commands stops it. The helpers are the proxies of Istio and Linkerd, the agents of Vault and OpenBao, Dapr, and well-known proxies, collectors and databases. It is an error for a Cloud SQL or AlloyDB proxy, which the work has no way to stop. It is advice if the mesh's version, which decides whether its proxy is a native sidecar, is not in the input.",
   why: 'A pod succeeds only when all of its ordinary containers have exited. The work ends, the helper stays, and the pod is NotReady for ever. A hook then holds up its release, and a CronJob piles up pods or never runs again.',
   example: `
   kind: Job
@@ -58,7 +54,7 @@ export const jobNeverCompletes = defineRule({
       const reports = [
         ...ownHelperReports(workload, context),
         ...meshProxyReports(workload, context),
-        ...injectedHelperReports(workload),
+        ...injectedHelperReports(workload, context),
       ];
       if (reports.length === 0 || sharesProcesses(pod)) continue;
       const texts = pod.containers.flatMap((each) => [
@@ -138,21 +134,14 @@ function* meshProxyReports(
   };
 }
 
-/** Returns the helpers that the pod's annotations ask for, or may once they are filled in. */
-function injectedHelpersOf({ field }: Pod) {
-  return INJECTED_HELPERS.map(({ name, annotation, cure }) => ({
-    name,
-    cure,
-    asked: annotationOf(field, annotation),
-    cured: annotationOf(field, cure),
-  })).filter(
-    ({ asked, cured }) => (isOn(asked.value) || isPlaceholder(asked.value)) && !isOn(cured.value),
-  );
-}
-
-function* injectedHelperReports(workload: Workload): Iterable<Report> {
-  for (const { name, cure, asked, cured } of injectedHelpersOf(workload.pod)) {
-    if (isPlaceholder(asked.value) || isPlaceholder(cured.value)) continue;
+/** Reports the sidecars that surely outlive the work, for want of one annotation. */
+function* injectedHelperReports(workload: Workload, { inventory }: RuleContext): Iterable<Report> {
+  for (const { kind, field: asked, isCertain, mayOutliveWork } of inventory.sidecarsOf(workload)) {
+    const cure = kind.jobCure;
+    if (!cure || !isCertain || !mayOutliveWork) continue;
+    const cured = annotationOf(workload.pod.field, cure);
+    if (isOn(cured.value) || isPlaceholder(cured.value)) continue;
+    const name = `${kind.name}'s ${kind.noun}`;
     const summary = `annotate the pods with ${cure}: "true"`;
     yield {
       severity: 'warning',

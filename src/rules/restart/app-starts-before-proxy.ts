@@ -14,6 +14,7 @@ export const appStartsBeforeProxy = defineRule({
   needs: ['sidecars', 'image'],
   breaks: 'pod-starts',
   mightFire(workload, { inventory }) {
+    if (inventory.sidecarsOf(workload).some(({ mayStartLate }) => mayStartLate)) return true;
     const mesh = inventory.meshOf(workload);
     return mesh !== undefined && !mesh.isNative && (!mesh.holdsApplication || hasInit(workload));
   },
