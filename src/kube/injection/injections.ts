@@ -50,7 +50,8 @@ export class Injections {
     if (field) return { field, isCertain: !isPlaceholder(field.value) };
     if (namespace) return undefined;
     // Where either name is a placeholder, the pod may land in a Namespace that asks for it.
-    for (const each of isPlaceholder(pod.namespace) ? this.#switching.values() : this.#unnamed) {
+    const candidates = isPlaceholder(pod.namespace) ? this.#switching.values() : this.#unnamed;
+    for (const each of candidates) {
       const possible = switchThatAsks(injector, pod, each);
       if (possible) return { field: possible, isCertain: false };
     }
