@@ -8,6 +8,7 @@ import { SourceFile } from '../base/source-file.ts';
 import { LoadContext } from '../sources/context.ts';
 import { isEncrypted } from '../sources/flux/stored-data.ts';
 import { chartAt, isChart } from '../sources/helm/chart.ts';
+import { CommittedRenders } from '../sources/helm/committed-render.ts';
 import type { RunConfig } from '../workspace/options.ts';
 import type { EditableFiles } from '../yaml/edit/editor.ts';
 import type { Drafts } from './batch.ts';
@@ -26,8 +27,10 @@ export class FixableFiles {
   readonly #givenPaths: readonly string[];
   readonly #originals = new Map<string, OriginalFile | Refusal>();
   readonly #namesByPath = new Map<string, string>();
+  readonly #renders: CommittedRenders;
 
   constructor(private readonly config: RunConfig) {
+    this.#renders = new CommittedRenders(config.load);
     this.#givenPaths = [...config.paths, ...config.load.release.values]
       .map((path) => resolve(config.load.cwd, path))
       .filter(existsSync)
@@ -82,7 +85,8 @@ export class FixableFiles {
   }
 
   /** This runs before the file has a draft, so `text` is what was read from disk. */
-  #readOriginal({ name, text }: SourceFile): OriginalFile | Refusal {
+  #readOriginal(file: SourceFile): OriginalFile | Refusal {
+    const { name, text } = file;
     const { load } = this.config;
     const named = resolve(load.cwd, name);
     if (isPipedValues(name))
@@ -99,6 +103,8 @@ export class FixableFiles {
       return new Refusal(`${name} is excluded in the settings.`);
     if (isEncrypted(text))
       return new Refusal(`${name} is encrypted, and sops would no longer open it after an edit.`);
+    const asRender = this.#renders.refusalFor(named, file);
+    if (asRender) return asRender;
     if (!isWritable(path)) return new Refusal(`${name} is read-only.`);
     const otherName = getOrCreate(this.#namesByPath, path, () => name);
     if (otherName !== name)
