@@ -87,6 +87,13 @@ export class Planner {
   }
 
   async #plan(change: Change, isApplied: boolean): Promise<PlannedEdit[]> {
+    if ('field' in change) {
+      const ways = this.editors.flatMap((editor) => editor.beforeSubstitution?.(change) ?? []);
+      if (ways.length > 0)
+        return this.#firstPossible(ways, (way) =>
+          this.#planAll([way], isApplied && way.field.parent === change.field.parent),
+        );
+    }
     switch (change.type) {
       case 'choice':
         return this.#firstPossible(change.ways, (way) => this.#planAll(way, isApplied));

@@ -7,7 +7,10 @@ import { nameOf } from '../rules/wording.ts';
 import { valueAt } from '../yaml/edit/path-edit.ts';
 import { footprintChange } from './footprint.ts';
 import type { Analysed, Regression, TrackedFinding } from './indexed-analysis.ts';
+import { movedContainerChangeOf } from './moved-containers.ts';
 import { changedValue, objectAround } from './objects.ts';
+import { sharedVariableChangeOf } from './shared-variables.ts';
+import { successionsBetween } from './successions.ts';
 
 /** Finds something that a batch of fixes changed, and that none of them says it would. */
 export function sideEffectOf(
@@ -15,7 +18,12 @@ export function sideEffectOf(
   before: Analysed,
   after: Analysed,
 ): Regression | undefined {
-  return sharedChangeOf(tried, before, after) ?? footprintChangeOf(tried, before, after);
+  return (
+    sharedChangeOf(tried, before, after) ??
+    sharedVariableChangeOf(tried, before, after) ??
+    movedContainerChangeOf(tried, before, after) ??
+    footprintChangeOf(tried, before, after)
+  );
 }
 
 /** A safe fix changes no workload's size, placement or availability, whatever its rule claims. */
@@ -27,21 +35,12 @@ function footprintChangeOf(
   const unsafe = tried.filter(({ safety }) => safety !== 'safe');
   if (unsafe.length === tried.length) return undefined;
   const mayChange = new Set(unsafe.flatMap(({ workloads }) => workloads));
-  for (const [index, { inventory }] of before.units.entries()) {
-    const later = after.units[index]?.inventory;
-    const successors = groupBy(later?.workloads ?? [], nameOf);
-    for (const workload of inventory.workloads) {
-      const successor = successors.get(nameOf(workload))?.shift();
-      if (!later || !successor || mayChange.has(workload)) continue;
-      const aspect = footprintChange(
-        { workload, inventory },
-        { workload: successor, inventory: later },
-      );
-      if (aspect === undefined) continue;
-      const unit = inventory.unit.name;
-      const description = `${nameOf(workload)} of ${unit} would change ${aspect}, which a safe fix must not do.`;
-      return { unit, description };
-    }
+  for (const [was, is] of successionsBetween(before, after)) {
+    const aspect = mayChange.has(was.workload) ? undefined : footprintChange(was, is);
+    if (aspect === undefined) continue;
+    const unit = was.inventory.unit.name;
+    const description = `${nameOf(was.workload)} of ${unit} would change ${aspect}, which a safe fix must not do.`;
+    return { unit, description };
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import type { Field, Origin } from '../base/field.ts';
+import type { Field, Key, Origin } from '../base/field.ts';
 import type { Unseen } from '../base/unseen.ts';
 import type { KubeObject } from '../kube/objects/object.ts';
 import type { ChartRelease } from './chart-release.ts';
@@ -24,6 +24,8 @@ export interface Unit {
   readonly declaredIn?: readonly string[] | undefined;
   /** The inputs that it was rendered without, such as an encrypted file. They may change anything in it. */
   readonly unknownValues?: readonly string[] | undefined;
+  /** Each place in its objects where a deployer has filled in a variable. */
+  readonly variableUses?: readonly VariableUse[];
   /** It is set if a controller applies the objects in another way than kubectl or Helm would. */
   readonly sync?: SyncRules;
   /** For the units of an environment that are joined into this one: the unit that each document is from. */
@@ -42,6 +44,15 @@ export interface Unit {
   readonly release?: ChartRelease | undefined;
   /** With `--against`: the earlier version of each object that had one. */
   readonly previous?: ReadonlyMap<KubeObject, KubeObject>;
+}
+
+export interface VariableUse {
+  readonly name: string;
+  /** What it was replaced with, which may be a credential. */
+  readonly text: string;
+  /** The object as it is written. */
+  readonly object: KubeObject;
+  readonly key: Key | undefined;
 }
 
 export interface SyncRules {

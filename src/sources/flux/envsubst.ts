@@ -1,4 +1,5 @@
 import { LIMITS } from '../../base/limits.ts';
+import type { TextEdit } from '../../base/text-edit.ts';
 import { matchesShellPattern } from '../../base/wildcard.ts';
 
 /** Returns a variable's value, which is empty if it is not set, and `undefined` if it is not known. */
@@ -8,7 +9,14 @@ const HEAD = /\$\{(#?)([\p{L}\p{Nd}_]+)(:[-=?+]|[=:]|,,?|\^\^?|##?|%%?|\/[/#%]?|
 /** Trimming tries a pattern on every prefix, so a longer value is left unknown. */
 const LONGEST_TRIMMED = 1000;
 
+/** A stretch of a text that Flux replaces. */
+export interface Replacement extends TextEdit {
+  /** It is undefined for `$$`. */
+  readonly name: string | undefined;
+}
+
 interface Expansion {
+  readonly name: string;
   readonly text: string;
   readonly isKnown: boolean;
   readonly end: number;
@@ -18,7 +26,11 @@ interface Expansion {
  * Expands variables as the envsubst package of fluxcd/pkg does: only in braces, and with `$$` for `$`.
  * An unknown variable is left as `${NAME}`, and text that Flux could not parse is left as it is.
  */
-export function envsubst(text: string, lookup: Lookup): { text: string; isKnown: boolean } {
+export function envsubst(
+  text: string,
+  lookup: Lookup,
+  onReplacement?: (made: Replacement) => void,
+): { text: string; isKnown: boolean } {
   let result = '';
   let isKnown = true;
   let at = 0;
@@ -27,6 +39,7 @@ export function envsubst(text: string, lookup: Lookup): { text: string; isKnown:
     if (text[dollar + 1] !== '{') {
       result += '$';
       at = dollar + (text[dollar + 1] === '$' ? 2 : 1);
+      if (at > dollar + 1) onReplacement?.({ name: undefined, start: dollar, end: at, text: '$' });
       continue;
     }
     const expansion = expansionAt(text, dollar, lookup, 0);
@@ -34,6 +47,7 @@ export function envsubst(text: string, lookup: Lookup): { text: string; isKnown:
     result += expansion.text;
     isKnown &&= expansion.isKnown;
     at = expansion.end;
+    onReplacement?.({ name: expansion.name, start: dollar, end: at, text: expansion.text });
   }
   return { text: result + text.slice(at), isKnown };
 }
@@ -76,7 +90,7 @@ function expansionAt(
       : asksLength
         ? String(Buffer.byteLength(value))
         : applied(operator, value, operands);
-  return { text: result ?? `\${${name}}`, isKnown: result !== undefined, end: at + 1 };
+  return { name, text: result ?? `\${${name}}`, isKnown: result !== undefined, end: at + 1 };
 }
 
 /** Unlike a shell, Flux gives `:+` and `:?` the meaning of `:-`. */

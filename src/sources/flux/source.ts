@@ -24,5 +24,8 @@ export const flux: Source = {
         return [];
     }
   },
-  loadEditor: async () => (await import('./patched-editor.ts')).patchedEditor,
+  loadEditor: async () => ({
+    ...(await import('./patched-editor.ts')).patchedEditor,
+    beforeSubstitution: (await import('./before-substitution.ts')).beforeSubstitution,
+  }),
 };

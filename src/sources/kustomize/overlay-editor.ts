@@ -11,6 +11,7 @@ import { plainEditOf } from '../../yaml/edit/plain-editor.ts';
 import { type EditTarget, nearestPresent, targetAt } from '../../yaml/edit/target.ts';
 import { TemplateOrigin } from '../helm/template-origin.ts';
 import { beforePatches } from './before-patches.ts';
+import { type Move, movedStep, repointedSteps, stepHolding } from './json-patch-move.ts';
 import { OverlayOrigin } from './overlay-origin.ts';
 import { inStrategicPatch } from './strategic-patch.ts';
 
@@ -88,7 +89,7 @@ function overlayWays(change: FieldChange): EditTarget[][] {
   const { present, rest } = nearestPresent(field);
   const writers = writersOf(present);
   if (change.type === 'remove') return [writers.map(removalOf)];
-  if (change.type === 'move') return [writers.map((writer) => moveOf(writer, change))];
+  if (change.type === 'move') return [movesOf(writers, change)];
   const value = valueAsWritten(change.value);
   if (formatPath(field.path) === 'apiVersion' && typeof value === 'string')
     return [versionTargets(field, writers, value)];
@@ -163,12 +164,24 @@ function effectiveWriterOf(field: Field, writers: readonly Field[]): Field {
 
 /** An entry of `replicas`, or a step of a JSON patch, is there only for this value. */
 function removalOf(writer: Field): EditTarget {
-  const isWhole = /^(replicas\.\d+\.count|\d+\.value)$/.test(writer.path.join('.'));
+  const isWhole = stepHolding(writer) ?? /^replicas\.\d+\.count$/.test(writer.path.join('.'));
   const { path } = isWhole ? (writer.parent ?? writer) : writer;
   return targetAt(writer, { type: 'remove', path });
 }
 
-function moveOf(writer: Field, { field, to, before }: Extract<FieldChange, { type: 'move' }>) {
+function movesOf(writers: readonly Field[], move: Move): EditTarget[] {
+  const { origin } = move.field;
+  const steps =
+    origin instanceof OverlayOrigin ? origin.patches().flatMap((each) => each.items()) : [];
+  const moves = writers.flatMap((writer) => {
+    const step = stepHolding(writer);
+    return step ? movedStep(step, move, steps) : moveOf(writer, move);
+  });
+  // Pointers are corrected first, since a step that is removed shifts the others in its patch.
+  return [...repointedSteps(move, steps, writers[0] && stepHolding(writers[0])), ...moves];
+}
+
+function moveOf(writer: Field, { field, to, before }: Move): EditTarget {
   const shared = field.path.findIndex((key, depth) => key !== to.path[depth]);
   const levelsUp = field.path.length - shared;
   // A JSON patch holds the field's path in a string, so the field cannot move out of `value`.

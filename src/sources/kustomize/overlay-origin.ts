@@ -4,7 +4,7 @@ import { childOf, type Field, type Key, type Origin } from '../../base/field.ts'
 import type { Place } from '../../base/source-file.ts';
 import type { DocumentReader } from './document-reader.ts';
 import { type Kustomization, layersOver, withIncluded } from './kustomization.ts';
-import { counterpart, patchesNaming, type PatchSubject, targetsIn, writesOf } from './patches.ts';
+import { counterpart, patchesFor, type PatchSubject, targetsIn, writesOf } from './patches.ts';
 
 interface Lineage {
   readonly base: Field;
@@ -44,11 +44,16 @@ export class OverlayOrigin implements Origin {
     return (this.#lineage ??= this.#trace())?.base;
   }
 
-  /** Returns the patches that are for this object alone, in the order they apply. */
-  ownPatches(): Field[] {
+  /** Returns the patches that apply to this object, in the order they do. */
+  patches(): Field[] {
     const lineage = (this.#lineage ??= this.#trace());
-    return (
-      lineage?.layers.flatMap((layer) => patchesNaming(layer, lineage.subject, this.read)) ?? []
+    return lineage?.layers.flatMap((layer) => patchesFor(layer, lineage.subject, this.read)) ?? [];
+  }
+
+  /** Returns the strategic merge patches that name this object, and so are for no other. */
+  ownPatches(): Field[] {
+    return this.patches().filter((patch) =>
+      this.#lineage?.subject.names.includes(patch.get('metadata', 'name').text() ?? ''),
     );
   }
 

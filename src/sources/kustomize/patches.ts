@@ -21,30 +21,22 @@ export function writesOf(
   path: readonly Key[],
   read: DocumentReader,
 ): Field[] {
-  const patched = PATCH_KEYS.flatMap((key) => layer.root.get(key).items()).flatMap((entry) =>
-    documentsOf(entry, layer, read)
-      .filter((patch) => targets(entry.get('target'), patch, subject))
-      .flatMap((patch) =>
-        Array.isArray(patch.value)
-          ? patch.items().flatMap((operation) => writtenBy(operation, subject.rendered, path) ?? [])
-          : (counterpart(patch, subject.rendered, path) ?? []),
-      ),
+  const patched = patchesFor(layer, subject, read).flatMap((patch) =>
+    Array.isArray(patch.value)
+      ? patch.items().flatMap((operation) => writtenBy(operation, subject.rendered, path) ?? [])
+      : (counterpart(patch, subject.rendered, path) ?? []),
   );
   return [...patched, ...labelsSetBy(layer, path), ...replicasSetBy(layer, subject, path)];
 }
 
-/** Returns the strategic merge patches of one layer that name an object, and so are for no other. */
-export function patchesNaming(
+/** Returns the patches of one layer that apply to an object, in the order they do. */
+export function patchesFor(
   layer: Kustomization,
   subject: PatchSubject,
   read: DocumentReader,
 ): Field[] {
   return PATCH_KEYS.flatMap((key) => layer.root.get(key).items()).flatMap((entry) =>
-    documentsOf(entry, layer, read).filter(
-      (patch) =>
-        targets(entry.get('target'), patch, subject) &&
-        subject.names.includes(patch.get('metadata', 'name').text() ?? ''),
-    ),
+    documentsOf(entry, layer, read).filter((patch) => targets(entry.get('target'), patch, subject)),
   );
 }
 
@@ -125,13 +117,19 @@ export function counterpart(
 
 function writtenBy(operation: Field, rendered: unknown, path: readonly Key[]): Field | undefined {
   const pointer = stepsOfPointer(operation.get('path').text() ?? '');
-  const leadsThere = pointer.every(
-    (part, at) => part === String(path[at]) || (part === '-' && typeof path[at] === 'number'),
+  const value = operation.get('value');
+  const name = value.valueAt('name');
+  // Later steps shift the items of a list, so one that has a name is found by that.
+  const addsItem =
+    pointer.at(-1) === '-' || (name !== undefined && /^\d+$/.test(pointer.at(-1) ?? ''));
+  const leadsThere = pointer.every((part, at) =>
+    addsItem && at === pointer.length - 1
+      ? typeof path[at] === 'number'
+      : part === String(path[at]),
   );
   if (!leadsThere || operation.get('op').value === 'test') return undefined;
   const written = path.slice(0, pointer.length).reduce(childOf, rendered);
-  const value = operation.get('value');
-  const isAnother = pointer.at(-1) === '-' && value.get('name').value !== childOf(written, 'name');
+  const isAnother = addsItem && name !== childOf(written, 'name');
   return isAnother ? undefined : counterpart(value, written, path.slice(pointer.length));
 }
 

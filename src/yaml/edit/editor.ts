@@ -55,6 +55,12 @@ export interface Editor {
     files: EditableFiles,
   ): { readonly neighbour: Field; readonly value: unknown } | FileEdit;
   /**
+   * For a change that involves variables which a deployer fills in, whichever editor is responsible for it:
+   * returns the changes that can each stand for it in what the user writes, the best first.
+   * @throws Refusal
+   */
+  beforeSubstitution?(change: FieldChange | Addition): (FieldChange | Addition)[] | undefined;
+  /**
    * Extends a fix to the branches of a template that were not rendered.
    * @param made The edits of the fix so far, whichever editor planned them.
    * @throws Refusal

@@ -43,8 +43,9 @@ export function valueLines(value: unknown, style: Style): string[] {
 
 function itemLines(value: unknown, style: Style): string[] {
   const leaf = leafLines(value, style);
-  if (leaf) return leaf;
-  const [first, ...rest] = childLines(value, style);
+  // What stood below a key starts on the line of the dash.
+  if (leaf && (leaf[0] !== '' || leaf.length === 1)) return leaf;
+  const [first, ...rest] = leaf ? unindented(leaf.slice(1)) : childLines(value, style);
   return [`${style.dash.slice(1)}${first}`, ...indented(rest, ' '.repeat(style.dash.length))];
 }
 
@@ -67,6 +68,11 @@ function leafLines(value: unknown, style: Style): string[] | undefined {
 
 export function indented(lines: readonly string[], indent: string): string[] {
   return lines.map((line) => (line === '' ? line : `${indent}${line}`));
+}
+
+function unindented(lines: readonly string[]): string[] {
+  const depth = Math.min(...lines.map((line) => line.search(/\S/)).filter((at) => at !== -1));
+  return lines.map((line) => line.slice(depth));
 }
 
 /** @param indent The first line's indentation. If it is given, each entry gets its own line. */
