@@ -7,6 +7,10 @@ import { entriesOf, isSettings } from '../kube/pods/settings.ts';
 
 /** What is known of a release beyond the objects of one render. */
 export interface ChartRelease {
+  /** It is undefined if the name was only assumed. */
+  readonly name?: string | undefined;
+  /** Whether the chart lies outside the repository, so that only its release can be changed. */
+  readonly isChartElsewhere?: boolean;
   /** Whether its deployer waits for the pods before it runs post hooks. It is undefined if none is known. */
   readonly waits?: boolean | undefined;
   /** What the next deploy changes although the values stay, by the identity of each object. */

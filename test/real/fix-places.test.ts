@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { application, REMOTE } from '../support/argocd.ts';
 import { contentsOf, fixed, promised } from '../support/fixing.ts';
-import { ENCRYPTED, helmRelease, OWN_SOURCE, stored } from '../support/flux.ts';
+import { ENCRYPTED, fluxKustomization, helmRelease, OWN_SOURCE, stored } from '../support/flux.ts';
 import { manifests } from '../support/manifests.ts';
 import { budget, chart, deployment, project } from '../support/project.ts';
+import { IS_WHOLE } from '../support/sample.ts';
 
 const BUDGET = ['--unsafe', '--rule', 'budget-allows-nothing'];
 const DELAY = ['--rule', 'no-drain-delay'];
@@ -157,6 +158,31 @@ it("patches a vendor's chart that has no value in a post-renderer, and still fin
   expect(contentsOf(root)['own/web.yaml']).toMatch(
     /postRenderers:[^]*patch: \|[^]*preStop:[^]*least: 1/,
   );
+});
+
+it.runIf(IS_WHOLE)(
+  "labels the pods of a vendor's chart with the name of their release",
+  async () => {
+    const root = project({
+      ...web(deployment(), '', 'vendor/web'),
+      'own/.git/HEAD': '',
+      'own/web.yaml': VENDORS_RELEASE.replace('spec:\n', 'spec:\n  releaseName: shop\n'),
+    });
+    await fixed(`${root}/own`, [...VENDOR, '--unsafe', '--rule', 'missing-identity-labels']);
+    expect(contentsOf(root)['own/web.yaml']).toContain('app.kubernetes.io/instance: shop');
+  },
+);
+
+it.runIf(IS_WHOLE)("changes the variable that gives a release's value", async () => {
+  const postBuild = { substitute: { LEAST: '2' } };
+  const root = project({
+    ...REMOTE,
+    ...web(LEAST),
+    'clusters/prod/apps.yaml': fluxKustomization('apps', { path: 'apps', postBuild }),
+    'apps/kustomization.yaml': 'resources: [web.yaml]\n',
+    'apps/web.yaml': helmRelease('web', { chart: OWN_CHART, values: { least: '${LEAST}' } }),
+  });
+  expect((await fixed(root, BUDGET)).edits.at(-1)).toContain('"LEAST":"1"');
 });
 
 it('spares a base that another overlay depends on, if the overlay has a patch', async () => {

@@ -15,7 +15,7 @@ export function lacksByInjection(workload: Workload, inventory: Inventory): (Lac
 
 function unseenProxy(workload: Workload, inventory: Inventory): Lack | undefined {
   const mesh = inventory.meshOf(workload);
-  if (!mesh || mesh.isInManifest || mesh.isNative) return undefined;
+  if (!mesh || mesh.container || mesh.isNative) return undefined;
   const { isNative, holdsApplication, lifetime, areSettingsSeen } = mesh;
   if (areSettingsSeen && ![isNative, holdsApplication, lifetime].includes(undefined))
     return undefined;

@@ -11,8 +11,8 @@ export interface Mesh {
   readonly field: Field;
   /** It is false if a placeholder decides whether there is a proxy. Nothing else is known then. */
   readonly isCertain: boolean;
-  /** Whether the manifest has the proxy's container already, as it has after injection. */
-  readonly isInManifest: boolean;
+  /** The proxy, if the manifest has it already, as it has after injection. */
+  readonly container: Container | undefined;
   /** Whether the mesh's own installation is in the input. If not, it may have changed any default. */
   readonly areSettingsSeen: boolean;
   /** A native sidecar starts before the pod's other containers, and stops after them. */
@@ -42,7 +42,7 @@ export interface MeshRemedy {
   readonly changes: readonly Change[];
 }
 
-export type ProxyFacts = Omit<Mesh, 'name' | 'field' | 'isCertain' | 'isInManifest'>;
+export type ProxyFacts = Omit<Mesh, 'name' | 'field' | 'isCertain' | 'container'>;
 
 /** One service mesh. */
 export interface MeshKind extends Injector {

@@ -35,7 +35,7 @@ export class Meshes {
         name: kind.name,
         field,
         isCertain,
-        isInManifest: false,
+        container: undefined,
       };
     }
     return undefined;
@@ -47,7 +47,7 @@ export class Meshes {
       name: kind.name,
       field: proxy.field.get('name'),
       isCertain: true,
-      isInManifest: true,
+      container: proxy,
       isNative: proxy.role === 'sidecar',
       // The kubelet starts no further container until a postStart hook has returned.
       holdsApplication:

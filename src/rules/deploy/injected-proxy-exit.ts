@@ -19,7 +19,7 @@ export function injectedProxyExit(
   images: InspectedContainers,
 ): Report | undefined {
   const { lifetime, name } = mesh;
-  if (mesh.isInManifest || mesh.isNative !== false || !lifetime) return undefined;
+  if (mesh.container || mesh.isNative !== false || !lifetime) return undefined;
   const { containers, graceSeconds, spec } = workload.pod;
   const needs = containers
     .filter(({ role, image }) => role === 'main' && image !== 'auto')

@@ -81,7 +81,10 @@ function helperIn({ field, image, name }: Container): EndlessHelper | undefined 
   return !command.isSet || helper?.program?.test(program) ? helper : undefined;
 }
 
-function* ownHelperReports(workload: Workload, { kubeVersion }: RuleContext): Iterable<Report> {
+function* ownHelperReports(
+  workload: Workload,
+  { inventory, kubeVersion }: RuleContext,
+): Iterable<Report> {
   const { object, pod } = workload;
   const main = mainContainersOf(pod);
   const work = main.length > 1 ? main.find((each) => !helperIn(each)) : undefined;
@@ -108,7 +111,7 @@ function* ownHelperReports(workload: Workload, { kubeVersion }: RuleContext): It
       help: hasSidecars
         ? 'move it to initContainers with restartPolicy: Always, so that it stops with the work'
         : 'set shareProcessNamespace, and kill it when the work ends',
-      fix: hasSidecars ? nativeSidecarFix(container, pod) : undefined,
+      fix: hasSidecars ? nativeSidecarFix(container, pod, inventory.meshOf(workload)) : undefined,
     };
   }
 }
@@ -118,7 +121,7 @@ function* meshProxyReports(
   { inventory, kubeVersion }: RuleContext,
 ): Iterable<Report> {
   const mesh = inventory.meshOf(workload);
-  if (!mesh?.isCertain || mesh.isInManifest || mesh.isNative) return;
+  if (!mesh?.isCertain || mesh.container || mesh.isNative) return;
   const { makeNative, endWithJob } = mesh.remedies;
   const hasSidecars = isGateOn('SidecarContainers', kubeVersion);
   yield {

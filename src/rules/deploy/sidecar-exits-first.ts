@@ -62,7 +62,7 @@ export const sidecarExitsFirst = defineRule({
             ? 'move it to initContainers with restartPolicy: Always, so that it stops last'
             : 'give it a preStop sleep that outlasts the shutdown of the application',
           fix: isGateOn('SidecarContainers', kubeVersion)
-            ? nativeSidecarFix(proxy, workload.pod)
+            ? nativeSidecarFix(proxy, workload.pod, mesh)
             : undefined,
         };
       }

@@ -35,7 +35,7 @@ export const missingIdentityLabels = defineRule({
 +         app.kubernetes.io/component: web`,
   fix: {
     safety: 'unsafe',
-    note: 'Add them to the pod template only, since a live selector cannot change. That starts a rollout. In a chart, no value that holds the release name is written.',
+    note: 'Add them to the pod template only, since a live selector cannot change. That starts a rollout. In a chart of your own, no value that holds the release name is written.',
   },
 
   *check({ inventory }) {
@@ -66,30 +66,38 @@ function fixOf(
   const labels = podLabelsField(workload);
   // An old API version makes its selector from these labels.
   if (selectorField.key === 'labels') return undefined;
-  const isChart = inventory.unitOf(object).release !== undefined;
-  const changes = missing.flatMap((key) => {
+  const { release } = inventory.unitOf(object);
+  // A vendor's chart is changed through the release, where the name of that release may stand.
+  const releaseName = release?.isChartElsewhere ? release.name : undefined;
+  const sourceOf = (key: string) => {
     const older = labels.get(OLDER_LABELS[key] ?? 'component');
-    const name = isChart
-      ? componentNameOf(workload, key, inventory)
-      : object.field.get('metadata', 'name');
-    const source = older.text() ? older : name;
-    const value = source?.text();
+    if (older.text()) return older;
+    if (release && !(key in OLDER_LABELS)) return componentNameOf(workload, inventory);
+    if (release && releaseName === undefined) return undefined;
+    return release && key === INSTANCE ? releaseName : object.field.get('metadata', 'name');
+  };
+  const changes = missing.flatMap((key) => {
+    const source = sourceOf(key);
+    const value = typeof source === 'string' ? source : source?.text();
     if (!value || labelValueFault(value) !== undefined) return [];
-    return isChart && mayHoldRelease(value, workload) ? [] : set(labels.get(key), source, 'spec');
+    const isForAllReleases = release && releaseName === undefined;
+    return isForAllReleases && mayHoldRelease(value, workload)
+      ? []
+      : set(labels.get(key), source, 'spec');
   });
-  return changes.length === missing.length
-    ? { summary: `add ${list(missing)} to its pods`, changes }
-    : undefined;
+  if (changes.length < missing.length) return undefined;
+  return {
+    summary: `add ${list(missing)} to its pods`,
+    changes,
+    // Other releases may share the values or the patch, and must not be labelled as this one.
+    ...(releaseName !== undefined && { exclusive: labels }),
+  };
 }
 
 /** A chart names its objects after the release, so only a container of its own can name the component. */
-function componentNameOf(
-  workload: Workload,
-  key: string,
-  { workloads }: Inventory,
-): Field | undefined {
+function componentNameOf(workload: Workload, { workloads }: Inventory): Field | undefined {
   const [first] = workload.pod.containers;
-  if (key in OLDER_LABELS || !first) return undefined;
+  if (!first) return undefined;
   const isTaken = workloads.some(
     (other) =>
       other !== workload &&

@@ -4,6 +4,7 @@ import { autoscalerTargetMissing } from './autoscaler-target-missing.ts';
 const unit = (...objects: string[]) => objects.join('\n---\n');
 
 const WEB = 'kind: Deployment';
+const API = '{kind: Deployment, metadata: {name: api}}';
 const hpa = (target = '', metadata = '') =>
   `{kind: HorizontalPodAutoscaler, metadata: {${metadata}}, spec: {scaleTargetRef: {${target}}}}`;
 const adopting = (namespace: string) =>
@@ -62,6 +63,16 @@ testRule(autoscalerTargetMissing, {
       severity: 'error',
       says: 'only one autoscaler can scale Deployment web',
       affects: ['Deployment/web'],
+    },
+    'a copy that has kept its target': {
+      yaml: unit(WEB, API, hpa('name: web', 'name: web-hpa'), hpa('name: web', 'name: api-hpa')),
+      severity: 'error',
+      says: 'point HorizontalPodAutoscaler api-hpa at Deployment api',
+    },
+    'a second one that is named after a workload with its own': {
+      yaml: unit(WEB, API, hpa(), hpa('name: web', 'name: api'), hpa('name: api', 'name: other')),
+      severity: 'error',
+      says: 'keep one autoscaler',
     },
     'KEDA beside an autoscaler that it adopts only elsewhere': {
       yaml: unit(

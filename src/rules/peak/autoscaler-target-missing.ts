@@ -1,7 +1,7 @@
 import { set } from '../../base/change.ts';
 import { groupBy } from '../../base/collections.ts';
 import { isPlaceholder, mayEqual } from '../../base/placeholder.ts';
-import { nearest } from '../../base/words.ts';
+import { list, nearest } from '../../base/words.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { SCALABLE_RESOURCES } from '../../kube/kinds/registry.ts';
 import { typeOfResource } from '../../kube/objects/api-resource.ts';
@@ -15,7 +15,7 @@ import {
   hasWrongGroup,
   type ScaleTarget,
 } from '../../kube/workloads/autoscaler.ts';
-import { defineRule, mark, type Report } from '../rule.ts';
+import { defineRule, type Fix, mark, type Report } from '../rule.ts';
 import { nameOf, titlesOf } from '../wording.ts';
 
 const WITHOUT_REPLICAS = /^(DaemonSet|Job|CronJob|Pod|Service)$/i;
@@ -42,7 +42,7 @@ export const autoscalerTargetMissing = defineRule({
       name: web`,
   fix: {
     safety: 'unsafe',
-    note: 'The autoscaler then starts to scale, within bounds that have never been in force. It removes pods at once if there are more than its maximum.',
+    note: 'The autoscaler then starts to scale, within bounds that have never been in force. It removes pods at once if there are more than its maximum. Of two autoscalers with one target, one is changed only if it is named after a workload that has none.',
   },
 
   *check({ inventory, targetVersion }) {
@@ -58,7 +58,8 @@ export const autoscalerTargetMissing = defineRule({
       identity(target.type, object.namespace, target.name),
     );
     for (const [first, ...rivals] of byTarget.values()) {
-      const report = first && (sharedTarget(first, rivals) ?? absentTarget(first, inventory));
+      const report =
+        first && (sharedTarget(first, rivals, inventory) ?? absentTarget(first, inventory));
       if (report) yield report;
     }
   },
@@ -141,8 +142,13 @@ function faultOf({ kind, group }: ScaleTarget): Fault {
   };
 }
 
-function sharedTarget(first: Autoscaler, rivals: readonly Autoscaler[]): Report | undefined {
+function sharedTarget(
+  first: Autoscaler,
+  rivals: readonly Autoscaler[],
+  inventory: Inventory,
+): Report | undefined {
   if (rivals.length === 0) return undefined;
+  const fix = copiedTargetsFix([first, ...rivals], inventory);
   return {
     severity: 'error',
     object: first.object,
@@ -152,8 +158,43 @@ function sharedTarget(first: Autoscaler, rivals: readonly Autoscaler[]): Report 
       ...rivals.map(({ target }) => mark(target.field, 'and so does this')),
     ],
     detail: 'Kubernetes stops both with AmbiguousSelector, and KEDA refuses a second autoscaler.',
-    help: 'keep one autoscaler, with all of the metrics',
+    help: fix?.summary ?? 'keep one autoscaler, with all of the metrics',
+    fix,
   };
+}
+
+/**
+ * An autoscaler that was copied for another workload may have kept its target. That is taken as
+ * certain if one is named after the target, and each other in the same way after a workload without any.
+ */
+function copiedTargetsFix(sharing: readonly Autoscaler[], inventory: Inventory): Fix | undefined {
+  for (const original of sharing) {
+    const { object, target } = original;
+    const at = object.name.indexOf(target.name);
+    if (at === -1) continue;
+    const [prefix, suffix] = [object.name.slice(0, at), object.name.slice(at + target.name.length)];
+    const repointed = sharing.flatMap((copy) => {
+      const { name } = copy.object;
+      if (copy === original || !name.startsWith(prefix) || !name.endsWith(suffix)) return [];
+      const meant = inventory.find(
+        target.type,
+        object.namespace,
+        name.slice(prefix.length, name.length - suffix.length),
+      );
+      const [workload] = meant ? inventory.workloadsOf(meant) : [];
+      return meant && workload && inventory.autoscalersOf(workload).length === 0
+        ? { copy, meant }
+        : [];
+    });
+    if (repointed.length < sharing.length - 1) continue;
+    return {
+      summary: `point ${list(repointed.map(({ copy, meant }) => `${titleOf(copy.object)} at ${titleOf(meant)}`))}`,
+      changes: repointed.map(({ copy, meant }) =>
+        set(copy.target.field.get('name'), meant.field.get('metadata', 'name')),
+      ),
+    };
+  }
+  return undefined;
 }
 
 function absentTarget({ object, target }: Autoscaler, inventory: Inventory): Report | undefined {

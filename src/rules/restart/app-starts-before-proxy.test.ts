@@ -15,6 +15,12 @@ const init = (more = '') =>
   `initContainers: [{name: wait, image: busybox, command: [sh, -c, "until wget http://api/up; do sleep 1; done"], ${more}}]`;
 const HELD = withProxyConfig('holdApplicationUntilProxyStarts: true');
 const CNI = istioOperator('components: {cni: {enabled: true}}');
+const injected = (fields = '') =>
+  meshed(
+    '',
+    `containers: [{name: web}, {name: istio-proxy, image: istio/proxyv2:1.20.0, ${fields}}]`,
+  );
+const READY = 'readinessProbe: {httpGet: {path: /healthz/ready, port: 15021}}';
 const onOld = (yaml: string) => ({ yaml, kubeVersion: 30 });
 
 testRule(appStartsBeforeProxy, {
@@ -45,6 +51,18 @@ testRule(appStartsBeforeProxy, {
       severity: 'warning',
     },
     'no call in sight': { ...onOld(meshed(ISTIO)), severity: 'advice' },
+    'a proxy in the manifest': {
+      yaml: injected(READY),
+      severity: 'advice',
+      says: 'move istio-proxy',
+    },
+    'one with no check to wait for': { yaml: injected(), severity: 'advice' },
+    'one that cannot be native': {
+      yaml: injected(READY),
+      kubeVersion: 28,
+      severity: 'advice',
+      says: 'inject the proxy again',
+    },
     'a proxy that may be native': { yaml: meshed(ISTIO, FETCHES), severity: 'advice' },
     'an init container under the CNI plugin': {
       ...onOld(meshed(HELD, init()) + CNI),
@@ -80,6 +98,15 @@ testRule(appStartsBeforeProxy, {
         running('until curl -f localhost:15021/healthz/ready; do sleep 1; done; curl http://a'),
       ),
     ),
+    'a native proxy in the manifest': meshed(
+      '',
+      'initContainers: [{name: istio-proxy, restartPolicy: Always}]',
+    ),
+    'a first container that holds the others': meshed(
+      '',
+      'containers: [{name: istio-proxy, lifecycle: {postStart: {exec: {command: [pilot-agent, wait]}}}}, {name: web}]',
+    ),
+    'a gateway': meshed('', 'containers: [{name: istio-proxy}]'),
     'no mesh': onOld(meshed('', FETCHES)),
     'an init container that runs before the redirection': onOld(meshed(HELD, init())),
     "an init container with the proxy's user": onOld(

@@ -1,6 +1,8 @@
 import type { Mesh } from '../../kube/meshes/mesh.ts';
 import { isGateOn } from '../../kube/versions/feature-gates.ts';
+import type { KubeVersion } from '../../kube/versions/version.ts';
 import type { Workload } from '../../kube/workloads/workload.ts';
+import { holdsOnceNative, nativeSidecarFix } from '../deploy/native-sidecar-fix.ts';
 import { defineRule, mark, type Report, type RuleContext } from '../rule.ts';
 import { nameOf } from '../wording.ts';
 import { commandsWrittenIn } from '../written-commands.ts';
@@ -36,7 +38,7 @@ export const appStartsBeforeProxy = defineRule({
             command: [sh, -c, "curl -fO http://settings/web.json && exec web"]`,
   fix: {
     safety: 'unsafe',
-    note: 'The application then starts a few seconds later, and not at all while the proxy cannot reach its control plane.',
+    note: 'The application then starts a few seconds later, and not at all while the proxy cannot reach its control plane. A proxy that is written in the manifest becomes a native sidecar with a startup probe.',
   },
 
   *check(context) {
@@ -57,7 +59,7 @@ function hasInit({ pod }: Workload): boolean {
 function* earlyStartReports(
   workload: Workload,
   mesh: Mesh,
-  { images }: RuleContext,
+  { images, kubeVersion }: RuleContext,
 ): Iterable<Report> {
   const [early] = workload.pod.containers.flatMap((container) => {
     const first = commandsWrittenIn(container, images).find(
@@ -66,7 +68,6 @@ function* earlyStartReports(
     return container.role === 'main' && first ? { container, first } : [];
   });
   if (early ? waitsForNetwork(early.first) : mesh.isNative === undefined) return;
-  const { holdApplication } = mesh.remedies;
   const injected = mark(mesh.field, `${mesh.name} adds a proxy, which nothing waits for`);
   yield {
     severity: early && mesh.isNative === false ? 'warning' : 'advice',
@@ -78,8 +79,26 @@ function* earlyStartReports(
     ...(!mesh.areSettingsSeen && {
       detail: `${mesh.name}'s own settings are not in the input, so this goes by its defaults.`,
     }),
-    help: holdApplication.summary,
-    fix: mesh.isInManifest ? undefined : holdApplication,
+    ...remedyFor(workload, mesh, kubeVersion),
+  };
+}
+
+/** Only the injector reads the mesh's setting, so that does nothing for a proxy in the manifest. */
+function remedyFor(
+  { pod }: Workload,
+  mesh: Mesh,
+  version: KubeVersion,
+): Pick<Report, 'help' | 'fix'> {
+  const {
+    container: proxy,
+    remedies: { holdApplication },
+  } = mesh;
+  if (!proxy) return { help: holdApplication.summary, fix: holdApplication };
+  if (!isGateOn('SidecarContainers', version))
+    return { help: `${holdApplication.summary}, and inject the proxy again` };
+  return {
+    help: `move ${proxy.name} to initContainers, with restartPolicy: Always and a startup probe`,
+    fix: holdsOnceNative(proxy) ? nativeSidecarFix(proxy, pod, mesh) : undefined,
   };
 }
 

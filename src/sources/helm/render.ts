@@ -164,6 +164,8 @@ function renderTree(tree: ChartTree, given: NamedRelease, context: ReleaseContex
       objects: objects.filter((object) => !isStandIn(object)),
       secondRelease: second?.objects,
       release: {
+        name: given.releaseName,
+        isChartElsewhere: context.isElsewhere(tree.chart.folder),
         waits: given.waits,
         templates: PRINTED_BY_TEMPLATES,
         regenerated:
