@@ -16,6 +16,8 @@ export type {
   Occurrence,
   RelatedLocation,
   ReleaseOrigin,
+  RunFlags,
+  RunRecord,
   UnseenEntry,
   Verdict,
   VerdictNote,

@@ -70,6 +70,109 @@ describe.each(LOSSES)('when %s', (_name, lose, args) => {
   });
 });
 
+describe.each(LOSSES)('when %s in a saved result', (_name, lose, args) => {
+  it.each(['beside the files', 'elsewhere'])('a report %s fixes nothing', async (where) => {
+    const root = project(FILES);
+    const place = where === 'elsewhere' ? project({}) : root;
+    const report = async (...more: string[]) => {
+      write(place, { '.result': (await checked(root, more)).stdout });
+      return (await seatrial(place, ['report', '.result', '--history=h', ...UPDATE])).stdout;
+    };
+    await report();
+    const before = read(place, 'baseline.json');
+    lose(root);
+    expect(await report(...args)).toContain('so it is not compared with them');
+    expect(read(place, 'baseline.json')).toBe(before);
+  });
+});
+
+describe('a fleet', () => {
+  const CLONES = {
+    'one/.git/HEAD': '',
+    'one/a/a.yaml': blocked('a'),
+    'one/b/b.yaml': blocked('b'),
+    'two/.git/HEAD': '',
+    'two/c.yaml': blocked('c'),
+  };
+
+  it("shows no progress from a clone's own new exclude", async () => {
+    const root = project(CLONES);
+    await trendOf(root);
+    write(root, { 'one/seatrial.yaml': 'exclude: [b]' });
+    expect(await trendOf(root)).toContain('so it is not compared with them');
+    write(root, { 'two/c.yaml': sound('c') });
+    expect(await trendOf(root)).toMatch(/errors +·█▅ {2}2 → 1/);
+  });
+
+  it('shows progress while a clone joins with settings of its own', async () => {
+    const root = project(CLONES);
+    await trendOf(root);
+    write(root, {
+      'two/c.yaml': sound('c'),
+      'three/.git/HEAD': '',
+      'three/d.yaml': sound('d'),
+      'three/seatrial.yaml': 'exclude: [old]',
+    });
+    expect(await trendOf(root)).toContain('3 → 2');
+  });
+
+  describe.each([[['one.json', 'two.json']], [['one.json']]])(
+    'reported elsewhere as %j',
+    (files) => {
+      async function reportAfter(change: (root: string) => void, folder: string, args: string[]) {
+        const [root, place] = [project(CLONES), project({})];
+        const save = async (name: string, from = name, more: string[] = []) =>
+          write(place, { [`${name}.json`]: (await checked(join(root, from), more)).stdout });
+        await save('one');
+        await save('two');
+        await seatrial(place, ['report', 'one.json', 'two.json', ...UPDATE]);
+        await seatrial(place, ['report', ...files, '--history=h']);
+        change(root);
+        await save('one', folder, args);
+        const { stdout } = await seatrial(place, ['report', ...files, '--history=h', ...UPDATE]);
+        return {
+          hasEntry: read(place, 'baseline.json').includes('one/b/b.yaml'),
+          hasTrend: /\d → \d/.test(stdout),
+        };
+      }
+
+      it.each<[string, (root: string) => void, string, string[]]>([
+        ['narrower paths', () => {}, 'one', ['a']],
+        ['a run in a subfolder', () => {}, 'one/a', []],
+        ['a new exclude', writing({ 'one/seatrial.yaml': 'exclude: [b]' }), 'one', []],
+        ['another namespace', writing({ 'one/b/b.yaml': sound('b') }), 'one', ['-n', 'other']],
+      ])('takes %s for no fix', async (_name, change, folder, args) => {
+        expect(await reportAfter(change, folder, args)).toEqual({
+          hasEntry: true,
+          hasTrend: false,
+        });
+      });
+
+      it.each<[string, (root: string) => void]>([
+        ['an edit', writing({ 'one/b/b.yaml': sound('b') })],
+        ['a deletion', (root) => rmSync(join(root, 'one/b'), { recursive: true })],
+      ])('takes %s for a fix', async (_name, change) => {
+        expect(await reportAfter(change, 'one', [])).toEqual({ hasEntry: false, hasTrend: true });
+      });
+    },
+  );
+});
+
+it('a saved result that does not say how it was made fixes nothing that it does not name', async () => {
+  const root = project(FILES);
+  const report = async (...args: string[]) => {
+    const { result } = await checked(root, args);
+    write(root, { '.result': JSON.stringify({ ...result, runs: undefined }) });
+    return (await seatrial(root, ['report', '.result', '--history=h', ...UPDATE])).stdout;
+  };
+  await report();
+  const before = read(root, 'baseline.json');
+  expect(await report('a', 'cart', 'gpu.yaml', 'nodes.yaml')).not.toMatch(/\d → \d/);
+  expect(read(root, 'baseline.json')).toBe(before);
+  write(root, { 'b/b.yaml': sound('b') });
+  expect(await report()).toContain('Fixed since the baseline');
+});
+
 it('a baseline keeps the entries of the environments that --environment leaves out', async () => {
   const ingress = '{ apiVersion: extensions/v1beta1, kind: Ingress, metadata: { name: old } }';
   const root = project({

@@ -51,6 +51,15 @@ it('reads every field of the history, and adds to it', async () => {
   expect(read(root, 'history.jsonl').startsWith(before)).toBe(true);
 });
 
+it('draws no progress from that history to a run that excludes more', async () => {
+  const root = released();
+  write(root, {
+    'seatrial.yaml': read(root, 'seatrial.yaml').replace('shop/drafts', 'shop/port.yaml'),
+  });
+  const { stdout } = await seatrial(root, ['check', '--history', 'history.jsonl']);
+  expect(stdout).toContain('so it is not compared with them');
+});
+
 it('reports every field of the saved result', async () => {
   const root = released();
   const { stdout } = await seatrial(root, ['report', 'result.json', '--format', 'json']);

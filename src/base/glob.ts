@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import { withinTime } from './bounded-regex.ts';
+import { portableRelative } from './paths.ts';
 import { InputError } from './problem.ts';
 
 const MAX_PATTERN_LENGTH = 1000;
@@ -31,4 +32,19 @@ export function globMatcher(
     };
   });
   return (text) => matchers.some((matches) => matches(text));
+}
+
+/** Returns a test of whether an absolute path is, or lies in, what the globs name from a folder. */
+export function pathMatcher(
+  patterns: readonly string[],
+  folder: string,
+  file: string,
+): (path: string) => boolean {
+  const trimmed = patterns.map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, '')).filter(Boolean);
+  const matches = globMatcher(
+    trimmed.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true },
+    file,
+  );
+  return (path) => matches(portableRelative(folder, path));
 }

@@ -34,6 +34,12 @@ export function repositoryOf(folder: string): string | undefined {
   return [...upFrom(folder)].find((candidate) => existsSync(join(candidate, '.git')));
 }
 
+/** Names a folder from the top of its git repository, so that the name is the same in any checkout. */
+export function placeInRepository(folder: string): string | undefined {
+  const top = repositoryOf(folder);
+  return top === undefined ? undefined : nameFrom(top, folder);
+}
+
 /** Returns the folder that references must stay in: the repository, or else the working folder. */
 export function boundaryOf(folder: string, cwd: string): string {
   return repositoryOf(folder) ?? (isInside(cwd, folder) ? cwd : folder);

@@ -25,6 +25,7 @@ import { mergeFindings } from './merge-findings.ts';
 import { mergeResults, NOTHING_CHECKED } from './merge.ts';
 import { Owners } from './owners.ts';
 import type { CheckResult, ReleaseOrigin, UnseenEntry } from './result.ts';
+import { runRecordOf } from './run-record.ts';
 import { rulesThatRan } from './run-rules.ts';
 import { oneRowEach, workloadResultsOf } from './workload-results.ts';
 
@@ -108,6 +109,7 @@ export function resultOf(analysis: Analysis): CheckResult {
     targetVersion: formatKubeVersion(workspace.targetVersion),
     repository: repositoryNameOf(config),
     ...(config.environment !== undefined && { environment: config.environment }),
+    runs: [runRecordOf(config, workspace.units)],
     rules: rulesThatRan(config),
     findings,
     workloads,

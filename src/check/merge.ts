@@ -3,9 +3,11 @@ import { compareText, sum, unique } from '../base/collections.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Location } from '../base/source-file.ts';
 import { environmentOf } from '../sources/environment-name.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
 import { totalCoverage } from './coverage.ts';
 import { inOrder } from './merge-findings.ts';
 import type { CheckResult, Finding, Occurrence } from './result.ts';
+import { withFilesRenamed } from './run-flags.ts';
 
 export const NOTHING_CHECKED = 'No workloads were found, so nothing was checked.';
 
@@ -34,6 +36,7 @@ export function mergeResults(
     const empty = hasAny ? part.problems.filter(isEmpty) : [];
     return {
       ...part,
+      runs: part.runs?.map(tag) ?? [],
       findings: part.findings.map(tag),
       changes: part.changes?.map(tag) ?? [],
       worse: part.newOnly?.worse.map(tag) ?? [],
@@ -56,6 +59,7 @@ export function mergeResults(
     };
   });
   const coverage = totalCoverage(results.map((result) => result.coverage));
+  const runs = parts.flatMap((part) => part.runs);
   const releases = parts.flatMap((part) => part.releases ?? []);
   const environments = unique(results.flatMap(({ environment }) => environment ?? []));
   const compared = results.flatMap(({ newOnly }) => newOnly ?? []);
@@ -66,6 +70,7 @@ export function mergeResults(
     kubeVersion: versions(({ kubeVersion }) => kubeVersion),
     targetVersion: versions(({ targetVersion }) => targetVersion),
     ...(environments.length > 0 && { environment: environments.toSorted(compareText).join(', ') }),
+    ...(runs.length > 0 && { runs }),
     rules,
     findings: inOrder(parts.flatMap(({ findings }) => findings)),
     workloads: parts.flatMap(({ workloads }) => workloads),
@@ -122,6 +127,15 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
   const { baseline, changes, newOnly } = result;
   return {
     ...result,
+    runs: result.runs?.map(({ folder: madeIn = '.', exclude, charts, ...run }) => ({
+      ...run,
+      // The repository's name stands for its top.
+      ...(madeIn !== '.' && { folder: madeIn }),
+      paths: run.paths.map((each) => (each === STDIN_PATH ? each : path(each))),
+      flags: withFilesRenamed(run.flags, path),
+      ...(exclude && { exclude: { ...exclude, from: path(exclude.from) } }),
+      ...(charts && { charts: charts.map((each) => ({ ...each, path: path(each.path) })) }),
+    })),
     findings: result.findings.map(finding),
     workloads: result.workloads.map((each) => ({
       ...each,

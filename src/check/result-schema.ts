@@ -73,6 +73,29 @@ const occurrence = singleFinding
 
 export const finding = singleFinding.extend({ occurrences: z.array(occurrence).optional() });
 
+const runFlags = z.object({
+  values: z.array(z.string()).optional(),
+  hasPipedValues: z.boolean().optional(),
+  set: z.array(z.string()).optional().describe('Only the keys.'),
+  releaseName: z.string().optional(),
+  namespace: z.string().optional(),
+  context: z.string().optional(),
+  nodes: z.array(z.string()).optional(),
+  config: z.union([z.string(), z.literal(false)]).optional(),
+  kubeVersion: z.string().optional(),
+});
+
+const runRecord = z.object({
+  repository: z.string().optional(),
+  folder: z.string().optional(),
+  paths: z.array(z.string()),
+  exclude: z.object({ from: z.string(), patterns: z.array(z.string()) }).optional(),
+  defaultNamespace: z.string(),
+  flags: runFlags,
+  charts: z.array(z.object({ path: z.string(), digest: z.string().optional() })).optional(),
+  settings: z.string(),
+});
+
 export const baselineEntry = z.object({
   rule: z.string(),
   severity: z.enum(SEVERITIES),
@@ -85,8 +108,11 @@ export const baselineEntry = z.object({
   fault: z.string().optional(),
   workloads: z.array(object).optional(),
   unseen: z.array(z.string()).optional(),
-  environment: z.array(z.string()).optional(),
-  flags: z.array(z.string()).optional(),
+  made: runFlags
+    .extend({ folder: z.string().optional(), chart: z.string().optional() })
+    .optional()
+    .describe('The flags that bore on the finding. Without it, they are unknown.'),
+  isInherited: z.boolean().optional(),
   targetVersion: z.string().optional(),
 });
 
@@ -144,6 +170,7 @@ export const checkResultSchema = z
     targetVersion: z.string(),
     repository: z.string().optional(),
     environment: z.string().optional().describe('With --environment.'),
+    runs: z.array(runRecord).optional().describe('How the result was made.'),
     rules: z.record(z.string(), z.string()),
     findings: z.array(finding),
     workloads: z.array(workload),
@@ -169,7 +196,13 @@ export const checkResultSchema = z
       z.object({ reason: z.string(), subject: z.string(), location: location.optional() }),
     ),
     ignored: z.array(z.object({ rule: z.string(), object, location, reason: z.string() })),
-    baseline: z.object({ known: z.array(finding), fixed: z.array(baselineEntry) }).optional(),
+    baseline: z
+      .object({
+        known: z.array(finding),
+        fixed: z.array(baselineEntry),
+        unconfirmed: z.array(baselineEntry).optional(),
+      })
+      .optional(),
     changes: z.array(change).optional().describe('With --against.'),
     newOnly: z
       .object({ against: z.string(), known: z.int(), untouched: z.int(), worse: z.array(worse) })

@@ -13,6 +13,8 @@ export interface CheckResult {
   readonly repository?: string;
   /** The environment that the run was narrowed to. */
   readonly environment?: string;
+  /** How the result was made, for each of its repositories. One that the first release saved does not say. */
+  readonly runs?: readonly RunRecord[];
   /** The rules that ran, each with the scope of the workloads that it applies to. */
   readonly rules: Readonly<Record<string, string>>;
   /** Most severe first, then by file and line. */
@@ -36,6 +38,40 @@ export interface CheckResult {
   readonly changes?: readonly WorkloadChange[];
   /** With `newOnly`, `findings`, `workloads` and `problems` have only what is new or worse. */
   readonly newOnly?: NewOnlySummary;
+}
+
+/** What a run was asked to look at, and how. Baselines and histories go by this alone. */
+export interface RunRecord {
+  /** The repository that it is about, in a result merged from several. */
+  readonly repository?: string;
+  /** The working folder, from the top of its git repository. */
+  readonly folder?: string;
+  /** The checked paths, with "-" for standard input. */
+  readonly paths: readonly string[];
+  /** The settings' `exclude`, and the folder that it counts from. */
+  readonly exclude?: { readonly from: string; readonly patterns: readonly string[] };
+  /** The namespace of the objects that name none. */
+  readonly defaultNamespace: string;
+  readonly flags: RunFlags;
+  /** The charts that were rendered. With `--set` or piped values, each has a digest of its files. */
+  readonly charts?: readonly { readonly path: string; readonly digest?: string }[];
+  /** A digest of the other options and settings that decide what is found. */
+  readonly settings: string;
+}
+
+/** The flags that change what a run finds in the same files. */
+export interface RunFlags {
+  readonly values?: readonly string[];
+  readonly hasPipedValues?: boolean;
+  /** The keys of `--set`. Its values may be secrets, and are never stored. */
+  readonly set?: readonly string[];
+  readonly releaseName?: string;
+  readonly namespace?: string;
+  readonly context?: string;
+  readonly nodes?: readonly string[];
+  /** The file of `--config`, or false for `--no-config`. */
+  readonly config?: string | false;
+  readonly kubeVersion?: string;
 }
 
 /** A unit that an object such as an Application, a values file or the settings make of a chart or a folder. */
@@ -100,6 +136,8 @@ export interface BaselineComparison {
   readonly known: readonly Finding[];
   /** The baseline's entries that are no longer found. */
   readonly fixed: readonly BaselineEntry[];
+  /** The entries that were not found, and that stay because other flags may have made them. */
+  readonly unconfirmed?: readonly BaselineEntry[];
 }
 
 export interface BaselineEntry {
@@ -120,10 +158,15 @@ export interface BaselineEntry {
   readonly workloads?: readonly ObjectReference[];
   /** What the rule reads and did without, such as "image". */
   readonly unseen?: readonly string[];
-  /** The values files of `--values`, or the `--context`, without which the entry does not apply. */
-  readonly environment?: readonly string[];
-  /** The `--namespace`, `--release-name`, keys of `--set` and piped values that it was made with. */
-  readonly flags?: readonly string[];
+  /** The flags that bore on the finding. If this is absent they are unknown, which is not the same as none. */
+  readonly made?: RunFlags & {
+    /** The `folder` of a saved result that was made elsewhere. */
+    readonly folder?: string;
+    /** The chart's `digest`. */
+    readonly chart?: string;
+  };
+  /** Whether it replaced an entry of unknown flags, and so applies with any `--values` or `--context`, as that did. */
+  readonly isInherited?: boolean;
   /** For a finding about an upgrade, the version that it was to. */
   readonly targetVersion?: string;
 }

@@ -1,10 +1,7 @@
-import { basename, resolve } from 'node:path';
 import { Command } from 'commander';
-import { isPipedValues } from '../base/paths.ts';
 import { checkAndConfirm } from '../fix/confirmed-check.ts';
-import { type CheckOptions, pathsOf, settingsFor } from '../workspace/options.ts';
+import { type CheckOptions, settingsFor } from '../workspace/options.ts';
 import { repositoriesIn, sharedSettingsFor } from '../workspace/repositories.ts';
-import { NO_SETTINGS, type Settings } from '../workspace/settings/settings.ts';
 import { fixArgumentsFor } from './fix-arguments.ts';
 import { inputsOf, withInputOptions } from './input-options.ts';
 import type { Io } from './io.ts';
@@ -44,31 +41,5 @@ async function runCheck(paths: readonly string[], flags: Flags, io: Io): Promise
     { ...options, advice: reporter.needsAdvice },
     reporter.shownFixes,
   );
-  const checkedPaths =
-    flags.cluster && paths.length === 0
-      ? []
-      : pathsOf(options, resolve(io.cwd), isFleet ? NO_SETTINGS : settings);
-  return reporter.report(result, checkedPaths, {
-    isExcluded: settings.isExcluded,
-    values: flags.values?.filter((file) => !isPipedValues(file)),
-    context: flags.context,
-    namespace: flags.namespace,
-    releaseName: flags.releaseName,
-    set: flags.set,
-    hasPipedValues: flags.values?.some((file) => isPipedValues(file)),
-    options: decidingOptions(flags, settings),
-    fixArgumentsOf: fixArgumentsFor(options),
-  });
-}
-
-/** Returns the options that decide which findings a run can have. They hold no value of `--set`, which may be a secret. */
-function decidingOptions(flags: Flags, settings: Settings): unknown {
-  const { cluster, context, namespace, against, values, set, nodes } = flags;
-  const namesOf = (files: readonly string[] = []) => files.map((file) => basename(file));
-  return [
-    [cluster, context, namespace, against !== undefined, namesOf(values), namesOf(nodes)],
-    set?.map((assignment) => assignment.split('=')[0]),
-    [settings.exclude, settings.rules, settings.pools.length],
-    settings.charts.map((chart) => namesOf([chart.path, ...chart.values])),
-  ];
+  return reporter.report(result, { fixArgumentsOf: fixArgumentsFor(options) });
 }

@@ -9,6 +9,6 @@ export function reportCommand(io: Io, exit: (code: number) => void): Command {
   return withReportOptions(command, 'error').action(async (files: string[], flags: ReportFlags) => {
     const reporter = new Reporter(flags, io, files);
     const { readResults } = await import('../track/saved-results.ts');
-    exit(await reporter.report(readResults(files, io.cwd), []));
+    exit(await reporter.report(readResults(files, io.cwd), { isSaved: true }));
   });
 }

@@ -64,17 +64,8 @@ export function refuseWithNewOnly({ updateBaseline, history, adoption }: ReportF
     );
 }
 
-/** What a check was asked besides its paths, which its result does not tell. */
-interface CheckRequest
-  extends
-    Pick<
-      BaselineOptions,
-      'isExcluded' | 'values' | 'context' | 'namespace' | 'releaseName' | 'set' | 'hasPipedValues'
-    >,
-    Pick<CheckReport, 'fixArgumentsOf'> {
-  /** The options and settings that decide what is found, for the history to compare. */
-  readonly options?: unknown;
-}
+/** Where a result comes from. How it was made is in the result itself. */
+type Provenance = Pick<BaselineOptions, 'isSaved'> & Pick<CheckReport, 'fixArgumentsOf'>;
 
 /** Applies the baseline and history to a result and writes it, for `check` and `report`. */
 export class Reporter {
@@ -113,12 +104,8 @@ export class Reporter {
     return this.#outputs.includes('json', 'html') ? 'advice-apart' : 'no-advice';
   }
 
-  /** Reports the result of checking `paths`, and returns the exit code. */
-  async report(
-    checked: CheckResult,
-    paths: readonly string[],
-    { options, fixArgumentsOf, ...narrowedBy }: CheckRequest = {},
-  ): Promise<number> {
+  /** Reports a result, and returns the exit code. */
+  async report(checked: CheckResult, { isSaved, fixArgumentsOf }: Provenance): Promise<number> {
     const { baseline: file, updateBaseline: update, failOn } = this.flags;
     if (checked.newOnly) refuseWithNewOnly(this.flags);
     const hasAdvice = this.#showsAdvice;
@@ -129,8 +116,7 @@ export class Reporter {
       result = await withBaseline(checked, {
         file,
         update,
-        paths,
-        ...narrowedBy,
+        isSaved,
         advice: hasAdvice,
         cwd,
       });
@@ -140,7 +126,7 @@ export class Reporter {
       hasAdvice,
       fixArgumentsOf,
       adoption: this.#adoptionIn(result),
-      history: await this.#historyWith(result, paths, options),
+      history: await this.#historyWith(result),
     };
     await this.#outputs.write(
       (format) =>
@@ -161,17 +147,13 @@ export class Reporter {
     return adoptionOf(result, [...rules]);
   }
 
-  async #historyWith(
-    result: CheckResult,
-    checkedPaths: readonly string[],
-    options: unknown,
-  ): Promise<CheckReport['history']> {
+  async #historyWith(result: CheckResult): Promise<CheckReport['history']> {
     const { history: file } = this.flags;
     if (file === undefined) return [];
     const { appendRun, lastingNameOf, runOf } = await import('../track/history.ts');
     const { cwd } = this.io;
-    const paths = checkedPaths.map((path) => lastingNameOf(path, cwd, file));
-    return appendRun(resolve(cwd, file), file, runOf(result, new Date(), { paths, options }));
+    const nameOf = (path: string) => lastingNameOf(path, cwd, file);
+    return appendRun(resolve(cwd, file), file, runOf(result, new Date(), nameOf));
   }
 }
 
@@ -182,7 +164,11 @@ function withoutAdvice(result: CheckResult): CheckResult {
     ...result,
     findings: findings.filter(isShown),
     ...(baseline && {
-      baseline: { known: baseline.known.filter(isShown), fixed: baseline.fixed.filter(isShown) },
+      baseline: {
+        known: baseline.known.filter(isShown),
+        fixed: baseline.fixed.filter(isShown),
+        unconfirmed: baseline.unconfirmed?.filter(isShown),
+      },
     }),
   };
 }

@@ -1,5 +1,5 @@
 import { count, list } from '../base/words.ts';
-import type { BaselineComparison } from '../check/result.ts';
+import type { BaselineComparison, BaselineEntry } from '../check/result.ts';
 import { nameOf } from '../rules/wording.ts';
 import { describeChanges, describeWorse } from './changes.ts';
 import type { CheckReport } from './check-report.ts';
@@ -30,6 +30,7 @@ export function formatText(report: CheckReport, terminal: Terminal): string {
     imageLines(result.images, terminal),
     terminal.section('Not seen', terminal.bullets(describeUnseen(result))),
     fixedLines(result.baseline, terminal),
+    unconfirmedLines(result.baseline, terminal),
     ...(isBrief ? [adopted.flat()] : adopted),
     trendLines(history, terminal),
     summaryLines(report, terminal),
@@ -70,8 +71,25 @@ function fixedLines(baseline: BaselineComparison | undefined, terminal: Terminal
   if (!baseline?.fixed.length) return [];
   return [
     terminal.paintBold('green', 'Fixed since the baseline'),
-    ...baseline.fixed.flatMap(({ rule, object, file }) =>
-      terminal.wrap(`${rule}: ${nameOf(object)} in ${file}`, '  ', '    '),
+    ...entryLines(baseline.fixed, terminal),
+  ];
+}
+
+function unconfirmedLines(baseline: BaselineComparison | undefined, terminal: Terminal): string[] {
+  if (!baseline?.unconfirmed?.length) return [];
+  return [
+    terminal.paint('bold', 'Not found, and kept in the baseline'),
+    ...entryLines(baseline.unconfirmed, terminal),
+    ...terminal.wrap(
+      'A run with other flags, or other values for them, may still find these. Delete the line of each that you have fixed.',
+      '  ',
+      '  ',
     ),
   ];
+}
+
+function entryLines(entries: readonly BaselineEntry[], terminal: Terminal): string[] {
+  return entries.flatMap(({ rule, object, file }) =>
+    terminal.wrap(`${rule}: ${nameOf(object)} in ${file}`, '  ', '    '),
+  );
 }

@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy, unique } from '../base/collections.ts';
+import { append, getOrCreate, groupBy, unique } from '../base/collections.ts';
 import type { BaselineEntry, Finding } from '../check/result.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import { nameOf } from '../rules/wording.ts';
@@ -55,13 +55,13 @@ function pairingsFor(context: MatchContext): Pairing[] {
 /**
  * Pairs listings with findings of the same fault in the same unit. A finding is known if it has a
  * listing in each of its units, and its severity has not risen.
- * @returns Also the listings whose fault was not found at all.
+ * @returns Also the listings whose fault was not found at all, and the entries that each finding met.
  */
 export function matchBaseline(
   findings: readonly Finding[],
   listings: readonly Listing[],
   context: MatchContext,
-): { known: Set<Finding>; unmatched: Listing[] } {
+): { known: Set<Finding>; unmatched: Listing[]; met: Map<Finding, BaselineEntry[]> } {
   const open = new Set(
     findings.flatMap((finding): Occurrence[] => {
       const found = context.entryOf(finding);
@@ -69,6 +69,7 @@ export function matchBaseline(
     }),
   );
   const taken = new Map<Listing, Set<string>>();
+  const met = new Map<Finding, BaselineEntry[]>();
   const isFree = (listing: Listing, { found, unit }: Occurrence) => {
     const units = taken.get(listing);
     // An older entry that names no units may stand for several.
@@ -90,6 +91,7 @@ export function matchBaseline(
         );
       if (!listing) continue;
       getOrCreate(taken, listing, () => new Set<string>()).add(unit);
+      append(met, finding, listing.entry);
       open.delete(occurrence);
     }
   };
@@ -101,6 +103,7 @@ export function matchBaseline(
   return {
     known: new Set(findings.filter((each) => !fresh.has(each))),
     unmatched: listings.filter((each) => !taken.has(each)),
+    met,
   };
 }
 

@@ -7,8 +7,9 @@ import type { Listing } from './baseline-place.ts';
 /** What a run tells of a path. */
 interface PathSight {
   exists(name: string): boolean;
+  /** A path that is missing here may still be where a saved result was made. */
+  isDeleted(name: string): boolean;
   isHidden(name: string): boolean;
-  /** Whether it lies in the checked paths. A saved result does not say which those were. */
   isChecked(name: string): boolean;
 }
 
@@ -53,7 +54,7 @@ export class Releases {
     const { path, label } = parseUnitName(unit);
     const { sight } = this;
     if (this.#rendered.has(unit) || sight.isHidden(path)) return false;
-    if (!sight.exists(path) && sight.isChecked(path)) return true;
+    if (sight.isDeleted(path) && sight.isChecked(path)) return true;
     const files = this.#recorded.get(unit)?.declaredIn ?? [];
     const [nearest, start] = [files[0], files.at(-1)];
     // A release of the settings is gone once they give its chart only others.
@@ -61,7 +62,7 @@ export class Releases {
       return this.#byPath.get(path)?.some(({ declaredIn }) => declaredIn.length === 0) ?? false;
     // A values file beside a chart is a release for as long as it is there, whatever is rendered instead.
     if (posix.basename(nearest) === label)
-      return !sight.exists(nearest) && (sight.isChecked(path) || sight.isChecked(nearest));
+      return sight.isDeleted(nearest) && (sight.isChecked(path) || sight.isChecked(nearest));
     return (
       (sight.isChecked(start) || this.#starts.has(start)) &&
       !files.some((file) => sight.isHidden(file) || this.#partlySeen.has(file))

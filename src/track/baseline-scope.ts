@@ -19,6 +19,7 @@ import { KUSTOMIZATION_FILES } from '../sources/kustomize/file-names.ts';
 import { standingOf } from './adoption.ts';
 import { filesOf, holdsPath, type Listing } from './baseline-place.ts';
 import { Releases } from './baseline-releases.ts';
+import type { RecordedRuns } from './recorded-runs.ts';
 
 /** Rules in these scopes need `--against` or nodes, which one run may have and the next lack. */
 const OPTIONAL_SCOPES = new Set(['compared', 'placed']);
@@ -38,11 +39,9 @@ const INPUTS_BY_RULE = new Map<string, readonly (string | undefined)[]>(
 );
 
 interface RunLimits {
-  /** The checked paths. With none, the run covers the repositories that it names. */
+  /** Narrows the run to these, within what its result says that it checked. */
   readonly paths: readonly string[];
-  readonly isExcluded: (path: string) => boolean;
-  /** Whether the result has only some of the workloads in the paths. */
-  readonly isPartial: boolean;
+  readonly isSaved: boolean;
 }
 
 /** What one run looked at. An entry that it did not look at is neither fixed nor dropped. */
@@ -54,23 +53,28 @@ export class RunScope {
   readonly #dockerfiles: ReadonlySet<string>;
   readonly #scopes: ReadonlySet<string>;
   readonly #workloads: ReadonlyMap<string, readonly WorkloadResult[]>;
+  readonly #workloadsByUnit: ReadonlyMap<string, readonly WorkloadResult[]>;
   readonly #unseen: ReadonlySet<string>;
   readonly #ignored: ReadonlySet<string>;
   readonly #namesByFile = new Map<string, ReadonlySet<string>>();
 
   constructor(
     private readonly result: CheckResult,
+    private readonly runs: RecordedRuns,
     private readonly limits: RunLimits,
     private readonly cwd: string,
     recorded: readonly ReleaseOrigin[],
   ) {
     const { workloads, images, unseen, ignored, releases = [] } = result;
     this.#roots = limits.paths.map((each) => resolve(cwd, each));
-    this.#repositories = new Set([result, ...workloads].map(({ repository }) => repository));
+    this.#repositories = new Set(
+      [result, ...workloads, ...(result.runs ?? [])].map(({ repository }) => repository),
+    );
     this.#units = new Set([...workloads, ...releases].map(({ unit }) => unit));
     this.#dockerfiles = new Set(images.map(({ dockerfile }) => dockerfile));
     this.#scopes = new Set(workloads.flatMap(({ scopes }) => scopes));
     this.#workloads = groupBy(workloads, nameOf);
+    this.#workloadsByUnit = groupBy(workloads, ({ unit }) => unit);
     // A location with a line is one object of a file, whose other objects were read.
     this.#unseen = new Set(
       unseen.flatMap(({ subject, location }) =>
@@ -83,7 +87,8 @@ export class RunScope {
     this.releases = new Releases(result, recorded, {
       exists: (name) => this.#exists(name),
       isHidden: (name) => this.#isHidden(name),
-      isChecked: (name) => (this.#roots.length > 0 ? this.#wasRead(name) : !this.#exists(name)),
+      isDeleted: (name) => this.#isDeleted(name),
+      isChecked: (name) => this.#wasRead(name),
     });
   }
 
@@ -93,12 +98,21 @@ export class RunScope {
   };
 
   isOfOtherRepository({ repository }: BaselineEntry): boolean {
-    return (
-      this.#roots.length === 0 && repository !== undefined && !this.#repositories.has(repository)
-    );
+    return this.limits.isSaved && repository !== undefined && !this.#repositories.has(repository);
   }
 
-  hasUnitOf({ entry, unit }: Listing): boolean {
+  /** Returns the charts and kustomizations that a file lies in. */
+  unitFoldersAround(file: string): string[] {
+    return [...upFrom(dirname(resolve(this.cwd, file)))]
+      .map((folder) => nameFrom(this.cwd, folder))
+      .filter((folder) => UNIT_FILES.some((name) => this.#exists(posix.join(folder, name))));
+  }
+
+  namespacesIn(unit: string): ReadonlySet<string> {
+    return new Set(this.#workloadsByUnit.get(unit)?.map(({ namespace }) => namespace));
+  }
+
+  #hasUnitOf({ entry, unit }: Listing): boolean {
     if (unit !== undefined) return this.#units.has(unit);
     return [...this.#units].some((each) => holdsPath(each, entry.file));
   }
@@ -116,7 +130,8 @@ export class RunScope {
   mayHaveMoved(entry: BaselineEntry, { workloads }: Finding): boolean {
     if (!this.#wasRead(entry.file)) return this.isGone(entry.file);
     if (this.isGone(entry.file)) return true;
-    if (workloads.length === 0 || this.limits.isPartial) return !this.#isStillIn(entry);
+    const isPartial = (this.result.environment ?? this.result.newOnly) !== undefined;
+    if (workloads.length === 0 || isPartial) return !this.#isStillIn(entry);
     return workloads.every((each) => this.#workloads.get(nameOf(each))?.length === 1);
   }
 
@@ -129,6 +144,7 @@ export class RunScope {
       return false;
     if (versionOf(this.result.targetVersion) < versionOf(entry.targetVersion)) return false;
     if (this.#ignored.has(`${rule} ${nameOf(object)} ${file}`)) return false;
+    if (this.result.environment !== undefined && !this.#hasUnitOf(listing)) return false;
     if (!this.#wereInputsRead(listing)) return false;
     if (unit !== undefined && this.releases.lacksValues(unit) && !entry.unseen?.includes(VALUES))
       return false;
@@ -173,7 +189,8 @@ export class RunScope {
           ),
       );
     // A chart or a folder that was rendered only as its releases still has its own faults when checked alone.
-    if (fault !== undefined && this.#wasReplacedByReleases(unit ?? file)) return this.isGone(file);
+    if (fault !== undefined && this.#wasReplacedByReleases(unit ?? file))
+      return this.#isDeleted(file);
     // An overlay or a release that was not rendered may only have been left out of this run.
     if (unit !== undefined && !this.#units.has(unit) && !holdsPath(unit, file))
       return this.isGone(unit) || !isWorkloadMissing;
@@ -190,9 +207,7 @@ export class RunScope {
 
   /** A chart or an overlay gives its objects other names, so its files do not tell whether one is still there. */
   #isInUnrenderedFolder(file: string): boolean {
-    const folders = [...upFrom(dirname(resolve(this.cwd, file)))]
-      .map((folder) => nameFrom(this.cwd, folder))
-      .filter((folder) => UNIT_FILES.some((name) => this.#exists(posix.join(folder, name))));
+    const folders = this.unitFoldersAround(file);
     return folders.length > 0 && !folders.some((folder) => this.#units.has(folder));
   }
 
@@ -209,21 +224,31 @@ export class RunScope {
     return statOf(resolve(this.cwd, name)) !== undefined;
   }
 
+  #isDeleted(name: string): boolean {
+    return this.runs.hasSources && !isVirtualFile(name) && !this.#exists(name);
+  }
+
   #wasRead(name: string): boolean {
     if (this.#isHidden(name)) return false;
-    if (this.#roots.length === 0 || this.#units.has(name) || this.#dockerfiles.has(name))
-      return true;
+    if (this.#units.has(name) || this.#dockerfiles.has(name)) return true;
     const path = resolve(this.cwd, name);
-    return !isVirtualFile(name) && this.#roots.some((root) => isInside(root, path));
+    return (
+      this.runs.isChecked(name) &&
+      (this.#roots.length === 0 || this.#roots.some((root) => isInside(root, path)))
+    );
   }
 
   /** Whether the settings exclude a path, or the result names it or its folder as not seen. */
   #isHidden(name: string): boolean {
     if (isVirtualFile(name)) return false;
     for (let path = name; path !== posix.dirname(path); path = posix.dirname(path))
-      if (this.#unseen.has(path) || this.limits.isExcluded(resolve(this.cwd, path))) return true;
-    return false;
+      if (this.#unseen.has(path)) return true;
+    return this.runs.isExcluded(name);
   }
+}
+
+export function readsNodes(rule: string): boolean {
+  return INPUTS_BY_RULE.get(rule)?.includes('nodes') === true;
 }
 
 function lackedBy({ unseen, unchecked }: WorkloadResult, rule: string): string[] {

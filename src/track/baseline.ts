@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { compareText, groupBy, unique } from '../base/collections.ts';
-import { nameFrom, portableRelative, statOf } from '../base/paths.ts';
+import { isInside, nameFrom, portableRelative, statOf } from '../base/paths.ts';
 import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { isVirtualFile } from '../base/source-file.ts';
@@ -10,13 +10,14 @@ import { writeAtomically } from '../base/write-atomically.ts';
 import { inOrder } from '../check/merge-findings.ts';
 import { baselineEntry, releaseOrigin } from '../check/result-schema.ts';
 import type { BaselineEntry, CheckResult, Finding, ReleaseOrigin } from '../check/result.ts';
+import { withFilesRenamed } from '../check/run-flags.ts';
 import { nameOf } from '../rules/wording.ts';
 import { parseUnitName, unitNameOf } from '../sources/unit-name.ts';
-import { EnvironmentOptions } from './baseline-environment.ts';
-import { RenderFlags } from './baseline-flags.ts';
+import { Evidence } from './baseline-evidence.ts';
 import { matchBaseline } from './baseline-match.ts';
 import { holdsPath, type Listing, listingsOf } from './baseline-place.ts';
 import { RunScope } from './baseline-scope.ts';
+import { liesIn, RecordedRuns } from './recorded-runs.ts';
 import { parseStored } from './stored.ts';
 
 export const baselineSchema = z
@@ -39,22 +40,10 @@ export interface BaselineOptions {
   readonly file: string;
   /** Rewrite the baseline to list everything that is found now. Default: false. */
   readonly update?: boolean;
-  /** The checked paths. Entries elsewhere are neither fixed nor dropped. Default: everything. */
+  /** Entries outside these are neither fixed nor dropped. Default: the paths that the result says were checked. */
   readonly paths?: readonly string[];
-  /** Whether the check left out an absolute path, whose entries then stay. Default: it left out none. */
-  readonly isExcluded?: ((path: string) => boolean) | undefined;
-  /** The check's values files and kubectl context. Entries made with others do not apply, and stay. */
-  readonly values?: readonly string[] | undefined;
-  readonly context?: string | undefined;
-  /** The check's namespace and release name. Entries made with others stay. */
-  readonly namespace?: string | undefined;
-  readonly releaseName?: string | undefined;
-  /** The check's `set`. Only its keys are stored, and entries made with other keys stay. */
-  readonly set?: readonly string[] | undefined;
-  /** Whether the check read values from a pipe. Entries made otherwise stay. Default: false. */
-  readonly hasPipedValues?: boolean | undefined;
-  /** The environment that the check was narrowed to. Entries of units that it left out stay. Default: the result's. */
-  readonly environment?: string | undefined;
+  /** Whether the result was read from a file, and so may have been made in another place. Default: false. */
+  readonly isSaved?: boolean;
   /** Whether an update also lists advice. Default: false. */
   readonly advice?: boolean;
   /** The folder that the check ran in. Default: the process's working folder. */
@@ -75,35 +64,28 @@ export async function withBaseline(
     ...given,
     findings: inOrder([...given.findings, ...(given.baseline?.known ?? [])]),
   };
-  const cwd = resolve(options.cwd ?? '.');
-  const path = resolve(cwd, options.file);
-  const name = nameFrom(cwd, path);
+  const { paths = [], isSaved = false } = options;
+  const here = resolve(options.cwd ?? '.');
+  const path = resolve(here, options.file);
+  const name = nameFrom(here, path);
+  const stored = readBaseline(path, name, options.update === true);
+  const cwd = isSaved ? folderOfSaved(result, stored, dirname(path), here) : here;
   // A baseline's paths are relative to its own folder, so that it can be used from any other.
   const fromStored = (file: string) =>
     isVirtualFile(file) ? file : nameFrom(cwd, resolve(dirname(path), file));
   const toStored = (file: string) =>
     isVirtualFile(file) ? file : portableRelative(dirname(path), resolve(cwd, file));
-  const { entries, releases } = mapPaths(
-    readBaseline(path, name, options.update === true),
-    fromStored,
-  );
+  const { entries, releases } = mapPaths(stored, fromStored);
 
-  const { paths = [], isExcluded = () => false } = options;
-  const isOneEnvironment = (options.environment ?? result.environment) !== undefined;
-  const isPartial = isOneEnvironment || result.newOnly !== undefined;
-  const scope = new RunScope(result, { paths, isExcluded, isPartial }, cwd, releases);
+  const runs = new RecordedRuns(result, cwd, isSaved);
+  const scope = new RunScope(result, runs, { paths, isSaved }, cwd, releases);
+  const evidence = new Evidence(result, runs, scope, cwd);
   // A repository's name is only that of its checkout, so only a fleet's baseline records it.
   const isFleetBaseline = entries.some(({ repository }) => repository !== undefined);
   const entryOf = (finding: Finding) =>
     entryFor(finding, isFleetBaseline ? result.repository : undefined);
-  const environment = new EnvironmentOptions(options, cwd, scope.releases);
-  const applying = entries.filter(
-    (entry) => !scope.isOfOtherRepository(entry) && environment.includes(entry),
-  );
-  const flags = new RenderFlags(options, (entry) => environment.isOfChart(entry));
-  const own = new Set(
-    applying.filter((entry) => !environment.addsTo(entry) && !flags.differFrom(entry)),
-  );
+  const ofRepository = entries.filter((entry) => !scope.isOfOtherRepository(entry));
+  const own = new Set(ofRepository.filter((entry) => evidence.owns(entry)));
   const match = (listings: readonly Listing[]) =>
     matchBaseline(result.findings, listings, {
       entryOf,
@@ -111,33 +93,30 @@ export async function withBaseline(
       isGone: scope.isGone,
     });
   const ownListings = [...own].flatMap(listingsOf);
-  const { known, unmatched } = match(ownListings);
-  const isInEnvironment = (listing: Listing) => !isOneEnvironment || scope.hasUnitOf(listing);
-  const isInSight = ({ entry }: Listing) => !flags.mayHide(entry) || scope.isGone(entry.file);
-  // Input that could not be read may still have the findings, so none counts as fixed.
-  // The same goes for a result that has only what is new.
-  const cleared = new Set(
-    result.problems.length > 0 || result.newOnly
-      ? []
-      : unmatched.filter(
-          (each) => isInEnvironment(each) && isInSight(each) && scope.wasLookedFor(each),
-        ),
-  );
+  const { known, unmatched, met } = match(ownListings);
+  const foreign = ofRepository.filter((entry) => !own.has(entry)).flatMap(listingsOf);
+  const byOutcome = groupBy([...unmatched, ...foreign], (each) => evidence.outcomeOf(each));
+  const cleared = new Set(byOutcome.get('fixed'));
   // What was listed for another render of the same files excuses the fault here too, and stays as it is.
+  const lenders = foreign.filter(({ entry }) => evidence.applies(entry));
   const lent = [
-    ...applying.filter((entry) => !own.has(entry)).flatMap(listingsOf),
-    ...unmatched.flatMap((each) => (cleared.has(each) ? [] : scope.releases.forFolderAlone(each))),
+    ...lenders,
+    ...[...unmatched, ...lenders].flatMap((each) =>
+      cleared.has(each) ? [] : scope.releases.forFolderAlone(each),
+    ),
   ];
   if (lent.length > 0 && known.size < result.findings.length)
     for (const finding of match([...ownListings, ...lent]).known) known.add(finding);
-  const fixed = [...groupBy(cleared, ({ entry }) => entry)]
-    .filter(([entry, { length }]) => length === listingsOf(entry).length)
-    .map(([entry]) => entry);
+  const unconfirmed = wholeEntriesOf(byOutcome.get('unconfirmed') ?? []);
+  const missing = {
+    fixed: wholeEntriesOf(cleared),
+    ...(unconfirmed.length > 0 && { unconfirmed }),
+  };
   if (!options.update)
     return {
       ...result,
       findings: result.findings.filter((each) => !known.has(each)),
-      baseline: { known: result.findings.filter((each) => known.has(each)), fixed },
+      baseline: { known: result.findings.filter((each) => known.has(each)), ...missing },
     };
 
   if (result.problems.length > 0) {
@@ -148,21 +127,24 @@ export async function withBaseline(
     options.advice === true || finding.severity !== 'advice' || known.has(finding);
   const listed = result.findings.filter(isListed);
   const kept = [
-    ...entries.filter((each) => !own.has(each)),
-    ...entriesOf(unmatched.filter((each) => !cleared.has(each))),
-    ...listed.map((finding) => {
-      const unseen = scope.unseenBy(finding);
+    ...entries.filter((entry) => scope.isOfOtherRepository(entry)),
+    ...entriesOf([...unmatched, ...foreign].filter((each) => !cleared.has(each))),
+    ...listed.flatMap((finding) => {
       const entry = entryOf(finding);
-      const chosenBy = environment.of(entry);
-      const renderedWith = flags.of(entry);
-      const { kubeVersion, targetVersion } = result;
-      const isForTarget = finding.operation === 'upgrade' && targetVersion !== kubeVersion;
+      const made = evidence.wayOf(entry);
+      const replaced = met.get(finding) ?? [];
+      // A result that does not say how it was made has nothing to add to an entry that does.
+      if (!made && known.has(finding) && replaced.length === 0) return [];
+      const unseen = scope.unseenBy(finding);
+      const isInherited =
+        (made?.values ?? made?.context) !== undefined &&
+        replaced.some((each) => !each.made || each.isInherited);
       return {
         ...entry,
         ...(unseen.length > 0 && { unseen }),
-        ...(chosenBy.length > 0 && { environment: chosenBy }),
-        ...(renderedWith.length > 0 && { flags: renderedWith }),
-        ...(isForTarget && { targetVersion }),
+        ...(made && { made }),
+        ...(isInherited && { isInherited }),
+        ...(finding.operation === 'upgrade' && { targetVersion: result.targetVersion }),
       };
     }),
   ];
@@ -173,8 +155,21 @@ export async function withBaseline(
   return {
     ...result,
     findings: result.findings.filter((each) => !isListed(each)),
-    baseline: { known: listed, fixed },
+    baseline: { known: listed, ...missing },
   };
+}
+
+/** A baseline of merged results has each repository under its name, which the names in one result lack. */
+function folderOfSaved(result: CheckResult, { entries }: Baseline, base: string, cwd: string) {
+  const { repository } = result;
+  if (repository === undefined || liesIn(result, cwd)) return cwd;
+  const folder = resolve(cwd, repository);
+  const own = entries.filter((entry) => entry.repository === repository);
+  const isNamedFromAbove = result.runs?.some(({ paths }) =>
+    paths.some((path) => holdsPath(repository, path)),
+  );
+  const isUnderItsName = own.some(({ file }) => isInside(folder, resolve(base, file)));
+  return isUnderItsName && !isNamedFromAbove ? folder : cwd;
 }
 
 function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntry {
@@ -205,6 +200,13 @@ function entryFor(finding: Finding, byDefault: string | undefined): BaselineEntr
   };
 }
 
+/** Returns the entries all of whose listings are among these. */
+function wholeEntriesOf(listings: Iterable<Listing>): BaselineEntry[] {
+  return [...groupBy(listings, ({ entry }) => entry)]
+    .filter(([entry, { length }]) => length === listingsOf(entry).length)
+    .map(([entry]) => entry);
+}
+
 /** Returns the entries of some listings, each with only the units that are among them. */
 function entriesOf(listings: readonly Listing[]): BaselineEntry[] {
   return [...groupBy(listings, ({ entry }) => entry)].map(([entry, own]) =>
@@ -224,7 +226,7 @@ function mapPaths({ entries, releases }: Baseline, rename: (name: string) => str
       file: rename(entry.file),
       ...(entry.related && { related: entry.related.map(rename) }),
       ...(entry.units && { units: entry.units.map(renameUnit) }),
-      ...(entry.environment && { environment: entry.environment.map(rename) }),
+      ...(entry.made && { made: withFilesRenamed(entry.made, rename) }),
     })),
     releases: releases.map(({ unit, declaredIn }) => ({
       unit: renameUnit(unit),

@@ -9,7 +9,7 @@ import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
 import { adoptionOf, totalOf } from './adoption.ts';
-import { type RunRequest, sightOf, sightSchema } from './sight.ts';
+import { sightOf, sightSchema } from './sight.ts';
 import { parseStored } from './stored.ts';
 
 const counts = z.object({ workloads: z.int(), errors: z.int(), warnings: z.int() });
@@ -35,13 +35,12 @@ const LINE_START = '{"version":';
 
 /** Names a checked path so that it is the same from any working folder and in any checkout. */
 export function lastingNameOf(path: string, cwd: string, historyFile: string): string {
-  if (path === '-') return path;
   const absolute = resolve(cwd, path);
   const top = repositoryOf(cwd) ?? dirname(resolve(cwd, historyFile));
   return portableRelative(top, absolute) || '.';
 }
 
-export function runOf(result: CheckResult, at: Date, request: RunRequest = { paths: ['.'] }): Run {
+export function runOf(result: CheckResult, at: Date, nameOf = (path: string) => path): Run {
   const findings = [...result.findings, ...(result.baseline?.known ?? [])];
   const findingsByOwner = new Map<string, Finding[]>();
   for (const finding of findings)
@@ -66,7 +65,7 @@ export function runOf(result: CheckResult, at: Date, request: RunRequest = { pat
     problems: result.problems.length,
     rules: Object.fromEntries(rules),
     owners: Object.fromEntries(owners),
-    sight: sightOf(result, request),
+    sight: sightOf(result, nameOf),
   };
 }
 

@@ -1,14 +1,31 @@
-import { createHash } from 'node:crypto';
+import { basename, isAbsolute, posix } from 'node:path';
 import { z } from 'zod';
-import { sum, unique } from '../base/collections.ts';
-import type { CheckResult } from '../check/result.ts';
+import { groupBy, sum, unique } from '../base/collections.ts';
+import { shortDigestOf } from '../base/digest.ts';
+import type { CheckResult, RunRecord } from '../check/result.ts';
+import { withFilesRenamed } from '../check/run-flags.ts';
 import { RULES } from '../rules/catalogue.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
+import { parseUnitName } from '../sources/unit-name.ts';
 
 /** What a run could see, in so far as it takes to tell a fix from a loss of sight. */
 export const sightSchema = z.object({
   paths: z.array(z.string()).describe('The checked paths, from the top of their repository.'),
   repositories: z.array(z.string()),
   options: z.string().describe('A digest of the options and settings that decide what is found.'),
+  optionsByRepository: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The same for each repository of a fleet, which has its own settings.'),
+  isNarrowed: z
+    .boolean()
+    .optional()
+    .describe('Whether it had an exclude, an environment or flags for charts.'),
+  isUnknown: z.boolean().optional().describe('Whether a saved result did not say how it was made.'),
+  setCharts: z
+    .record(z.string(), z.int())
+    .optional()
+    .describe('The faults of the charts that were rendered with --set, by the digest of each.'),
   gaps: z.array(z.string()).describe('A digest of each problem, unseen input and unused rule.'),
   inputs: z
     .record(z.string(), z.object({ lacking: z.int(), seen: z.int(), failing: z.int() }))
@@ -19,15 +36,26 @@ export const sightSchema = z.object({
 
 export type Sight = z.infer<typeof sightSchema>;
 
-/** What a run was asked to look at, which its result does not tell. */
-export interface RunRequest {
-  readonly paths: readonly string[];
-  /** Any JSON value. */
-  readonly options?: unknown;
-}
-
-export function sightOf(result: CheckResult, { paths, options }: RunRequest): Sight {
-  const { workloads, problems, unseen, rules, targetVersion, environment } = result;
+/** @param lastingNameOf Names a path so that it is the same from any working folder and in any checkout. */
+export function sightOf(result: CheckResult, lastingNameOf: (path: string) => string): Sight {
+  const { workloads, problems, unseen, rules, targetVersion, environment, runs = [] } = result;
+  const holders = new Set(workloads.map(({ repository }) => repository));
+  const recorded = new Set(runs.map(({ repository }) => repository));
+  // The loose files beside a folder's clones come and go, and count only if they hold workloads.
+  const parts = runs
+    .filter(({ repository }) => repository === undefined || holders.has(repository))
+    .map((run) => partOf(run, lastingNameOf));
+  const byRepository = [...groupBy(parts, ({ repository }) => repository)].flatMap(
+    ([repository, own]) =>
+      repository === undefined
+        ? []
+        : [[repository, shortDigestOf(own.map(({ options }) => options))] as const],
+  );
+  const isNarrowed =
+    environment !== undefined ||
+    runs.some(({ exclude, flags }) => exclude ?? flags.values ?? flags.set ?? flags.hasPipedValues);
+  const isUnknown = runs.length === 0 || [...holders].some((each) => !recorded.has(each));
+  const setCharts = faultsByChartDigest(result);
   const gaps = [
     ...problems.map(({ location, message }) => ['problem', location?.file ?? message]),
     ...unseen.map(({ subject }) => ['unseen', subject]),
@@ -44,14 +72,45 @@ export function sightOf(result: CheckResult, { paths, options }: RunRequest): Si
     ] as const;
   });
   return {
-    paths: [...paths],
+    paths: parts.flatMap(({ paths }) => paths),
     repositories: unique(workloads.flatMap((each) => each.repository ?? result.repository ?? [])),
-    options: digestOf([options, targetVersion]),
-    gaps: unique(gaps.map(digestOf)),
+    options: shortDigestOf([
+      byRepository.length > 0 ? undefined : parts[0]?.options,
+      targetVersion,
+    ]),
+    ...(byRepository.length > 0 && { optionsByRepository: Object.fromEntries(byRepository) }),
+    ...(isNarrowed && { isNarrowed }),
+    ...(isUnknown && { isUnknown }),
+    ...(setCharts.length > 0 && { setCharts: Object.fromEntries(setCharts) }),
+    gaps: unique(gaps.map(shortDigestOf)),
     inputs: Object.fromEntries(inputs),
   };
 }
 
-function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 8);
+function faultsByChartDigest({ runs = [], workloads }: CheckResult): [string, number][] {
+  const charts = runs.flatMap((run) => run.charts ?? []).filter(({ digest }) => digest);
+  if (charts.length === 0) return [];
+  const byPath = groupBy(workloads, ({ unit }) => parseUnitName(unit).path);
+  return [...groupBy(charts, ({ digest = '' }) => digest)].map(([digest, alike]) => [
+    digest,
+    sum(alike.flatMap(({ path }) => byPath.get(path) ?? []).map(({ failing }) => failing.length)),
+  ]);
+}
+
+function partOf(run: RunRecord, lastingNameOf: (path: string) => string) {
+  const { repository, folder, paths, exclude, flags, settings } = run;
+  const isAnchored = repository === undefined && folder !== undefined;
+  const nameOf = (path: string) => {
+    if (path === STDIN_PATH) return path;
+    return isAnchored && !isAbsolute(path) ? posix.join(folder, path) : lastingNameOf(path);
+  };
+  // A pipeline may write its values to a temporary folder, which is another each time.
+  const named = withFilesRenamed(flags, (path) =>
+    isAbsolute(path) ? basename(path) : nameOf(path),
+  );
+  return {
+    repository,
+    paths: paths.map(nameOf),
+    options: [named, exclude?.patterns, settings, isAnchored ? '.' : (folder ?? '.')],
+  };
 }

@@ -46,17 +46,31 @@ function hasAnyCountFallen(earlier: Run, run: Run): boolean {
 /** Whether `run` may have missed something that `other` saw. A deleted workload was not missed. */
 function seesLess(other: Run, run: Run): boolean {
   if (run.problems > other.problems) return true;
-  if (!other.sight || !run.sight) return seemsToSeeLess(other, run);
+  if (run.sight?.isUnknown) return true;
+  if (!other.sight || other.sight.isUnknown || !run.sight) return seemsToSeeLess(other, run);
   const [before, now] = [other.sight, run.sight];
   const [repositories, gaps] = [new Set(now.repositories), new Set(before.gaps)];
   return (
     now.options !== before.options ||
+    hasOtherOptions(before, now) ||
+    // The values of `--set` are not stored. If a chart is as it was, only they can have changed.
+    Object.entries(now.setCharts ?? {}).some(
+      ([digest, faults]) => faults < (before.setCharts?.[digest] ?? 0),
+    ) ||
     !before.paths.every((path) => now.paths.some((each) => covers(each, path))) ||
     // What is missing from a pipe may only have been left out of it.
     (now.paths.includes('-') && run.workloads < other.workloads) ||
     before.repositories.some((each) => !repositories.has(each)) ||
     now.gaps.some((each) => !gaps.has(each)) ||
     hasLostInput(other, before, now)
+  );
+}
+
+/** A repository that has joined the fleet takes nothing out of sight. */
+function hasOtherOptions(before: Sight, now: Sight): boolean {
+  const options = new Map(Object.entries(now.optionsByRepository ?? {}));
+  return Object.entries(before.optionsByRepository ?? {}).some(
+    ([repository, digest]) => options.get(repository) !== digest,
   );
 }
 
@@ -75,6 +89,7 @@ function hasLostInput({ workloads, rules }: Run, before: Sight, now: Sight): boo
 
 /** Older lines do not say what they saw, so their counts must tell. */
 function seemsToSeeLess(other: Run, run: Run): boolean {
+  if (run.sight?.isNarrowed) return true;
   const isWhole = run.sight?.paths.includes('.') === true && run.sight.gaps.length === 0;
   if (run.workloads < other.workloads && !isWhole) return true;
   return Object.entries(other.rules).some(([rule, { failing, unseen }]) => {

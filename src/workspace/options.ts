@@ -89,6 +89,8 @@ export interface RunConfig {
   readonly ownerLabels: readonly string[];
   readonly repository: string | undefined;
   readonly settings: Settings;
+  /** The options that the merged fields no longer tell from the settings. */
+  readonly given: Pick<CheckOptions, 'config' | 'kubeVersion'>;
 }
 
 /** @throws InputError */
@@ -147,6 +149,10 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
     ownerLabels: [options.ownerLabel ?? settings.owners?.label ?? ['team', 'owner']].flat(),
     repository: options.repository,
     settings,
+    given: {
+      config: options.config,
+      kubeVersion: options.kubeVersion && formatKubeVersion(kubeVersion),
+    },
     load: {
       cwd,
       kubeVersion,

@@ -9,6 +9,7 @@ import {
   checked,
   deployment,
   project,
+  seatrial,
   write,
 } from '../support/project.ts';
 
@@ -199,6 +200,10 @@ it.each([
     ['--set', 'least=2,token=hunter2'],
     ['--set', 'token=hunter2', '--set', 'least=1'],
   ],
+  [
+    ['--set', 'least=2'],
+    ['--set', 'least=1'],
+  ],
   [[], ['--release-name', 'sound']],
 ])('keeps the entries made with %j in an update with %j', async (made, other) => {
   const root = project({
@@ -209,4 +214,43 @@ it.each([
   expect(await fixedBy(root, 'charts', ...other)).toEqual([]);
   expect((await checked(root, ['charts', ...made, ...BASELINE])).found).toEqual([]);
   expect(readFileSync(join(root, 'baseline.json'), 'utf8')).not.toMatch(/hunter2|least=/);
+});
+
+it.each([[['--set', 'least=1,token=hunter2']], [['-f', 'sound.yaml']]])(
+  'keeps the entries of the defaults when a result of %j is reported elsewhere',
+  async (flags) => {
+    const [root, place] = [project(TUNABLE), project({})];
+    const report = async (...args: string[]) => {
+      const { stdout } = await checked(root, ['charts', ...args]);
+      expect(stdout).not.toContain('hunter2');
+      write(place, { 'result.json': stdout });
+      await seatrial(place, ['report', 'result.json', ...UPDATE]);
+      return readFileSync(join(place, 'baseline.json'), 'utf8');
+    };
+    const before = await report();
+    expect(await report(...flags)).toBe(before);
+    write(root, { 'charts/web/values.yaml': 'least: 1' });
+    expect(await report()).not.toContain('budget-allows-nothing');
+  },
+);
+
+it.each(['charts/web/values.yaml', 'own.yaml'])(
+  'counts a fix in %s in a pipeline that sets another tag each time',
+  async (file) => {
+    const root = project({ ...TUNABLE, 'own.yaml': 'other: 1' });
+    await checked(root, ['charts', '-f', 'own.yaml', '--set', 'tag=1', ...UPDATE]);
+    write(root, { [file]: 'least: 1' });
+    expect(await fixedBy(root, 'charts', '-f', 'own.yaml', '--set', 'tag=2')).toEqual([BLOCKED]);
+  },
+);
+
+it('draws progress from an edit of a chart, and none from another value of --set', async () => {
+  const root = project(TUNABLE);
+  const trendWith = async (set: string) =>
+    (await seatrial(root, ['check', 'charts', '--no-confirm-fixes', '--history=h', '--set', set]))
+      .stdout;
+  await trendWith('least=2');
+  expect(await trendWith('least=1')).toContain('so it is not compared with them');
+  write(root, { 'charts/web/templates/web.yaml': `${deployment()}---\n${budget(1)}` });
+  expect(await trendWith('least=2')).toContain('1 → 0');
 });

@@ -9,7 +9,6 @@ import {
   isReallyInside,
   nameFrom,
   objectionToReading,
-  portableRelative,
   repositoryOf,
   statOf,
   upFrom,
@@ -94,7 +93,7 @@ export async function readSettings(
   cwd: string,
   ruleIds: readonly string[],
 ): Promise<Settings> {
-  const [{ parseSettings, errorAt }, { globMatcher }] = await Promise.all([
+  const [{ parseSettings, errorAt }, { globMatcher, pathMatcher }] = await Promise.all([
     import('./settings-file.ts'),
     import('../../base/glob.ts'),
   ]);
@@ -123,23 +122,12 @@ export async function readSettings(
     const stats = isNamed ? statOf(target) : undefined;
     return stats?.isFile() || stats?.isDirectory() ? target : existing(field);
   };
-  const pathMatcher = (patterns: readonly string[]) => {
-    const trimmed = patterns
-      .map((pattern) => pattern.replaceAll(/^\.?\/|\/$/g, ''))
-      .filter(Boolean);
-    const matches = globMatcher(
-      trimmed.flatMap((pattern) => [pattern, `${pattern}/**`]),
-      { dot: true },
-      file,
-    );
-    return (target: string) => matches(portableRelative(folder, target));
-  };
 
   return {
     ...data,
     folder,
     paths: root.get('paths').items().map(existing),
-    isExcluded: pathMatcher(data.exclude ?? []),
+    isExcluded: pathMatcher(data.exclude ?? [], folder, file),
     charts: (data.charts ?? []).map(({ set = [], releaseName, namespace }, index) => {
       const chart = root.get('charts', index);
       const chartFolder = existing(chart.get('path'));
@@ -192,7 +180,7 @@ export async function readSettings(
       matchesObject: object
         ? globMatcher([object.includes('/') ? object : `*/${object}`], { nocase: true }, file)
         : () => true,
-      matchesPath: pattern === undefined ? undefined : pathMatcher([pattern]),
+      matchesPath: pattern === undefined ? undefined : pathMatcher([pattern], folder, file),
     })),
   };
 }
