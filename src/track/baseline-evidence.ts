@@ -23,7 +23,7 @@ const UPGRADE_RULES = new Set<string>(
  * What a run shows of a listing whose fault it did not find. "unconfirmed" means that it looked in the
  * right place, and that nothing tells whether it looked in the same way.
  */
-export type Outcome = 'fixed' | 'unconfirmed' | 'not-looked-for';
+type Outcome = 'fixed' | 'unconfirmed' | 'not-looked-for';
 
 /** Decides what a run may do with an entry. It is the only way out of a baseline, and what is not known keeps an entry. */
 export class Evidence {
@@ -91,8 +91,11 @@ export class Evidence {
     const { made } = entry;
     if (!made) return this.#isSameUnderAnyFlags(entry);
     const way = this.wayOf(entry);
+    // To name the version at last only corrects an assumption, but a chart may render other objects for it.
     const isSameVersion =
-      made.kubeVersion === way?.kubeVersion || made.kubeVersion === this.result.kubeVersion;
+      made.kubeVersion === undefined
+        ? way?.kubeVersion === undefined || !this.#isOfChart(entry)
+        : [way?.kubeVersion, this.result.kubeVersion].includes(made.kubeVersion);
     // The values of `--set` are not stored. If the chart is as it was, only they can have changed.
     return isSameVersion && (made.chart === undefined || made.chart !== way?.chart);
   }

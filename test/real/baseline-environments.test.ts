@@ -251,6 +251,7 @@ it('draws progress from an edit of a chart, and none from another value of --set
       .stdout;
   await trendWith('least=2');
   expect(await trendWith('least=1')).toContain('so it is not compared with them');
+  await trendWith('least=2');
   write(root, { 'charts/web/templates/web.yaml': `${deployment()}---\n${budget(1)}` });
   expect(await trendWith('least=2')).toContain('1 → 0');
 });
