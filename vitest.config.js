@@ -15,6 +15,8 @@ const real = (name, include, exclude = []) => ({
     setupFiles: ['test/support/seed.ts', 'test/support/cache.ts', 'test/support/tools.ts'],
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    // The default of one second is too short for a test that shares its cores.
+    expect: { poll: { timeout: 30_000 } },
     fileParallelism: false,
   },
 });

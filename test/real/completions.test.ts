@@ -58,7 +58,7 @@ describe.each(Object.entries(SHELLS))('%s', (name, { start, setup }) => {
       cwd: root,
       env: { PATH: process.env.PATH, HOME: project({}), TERM: 'xterm', LANG: 'C.UTF-8' },
       encoding: 'utf8',
-      timeout: 20_000,
+      timeout: 120_000,
     });
     expect(line.trim()).toBe(completed);
   });

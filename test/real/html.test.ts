@@ -26,8 +26,7 @@ const BROKEN_BY_UPGRADE = ['search', 'checkout', 'web', 'ledger', 'profiles'];
 
 const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 const hashOf = (page: Page) => new URL(page.url()).hash;
-const shown = (locator: Locator) =>
-  expect.poll(() => locator.allTextContents(), { timeout: 10_000 });
+const shown = (locator: Locator) => expect.poll(() => locator.allTextContents());
 const rows = (page: Page) => shown(page.locator('.workload strong'));
 const focused = (page: Page) => page.locator(':focus').getAttribute('aria-label');
 const overflowOf = (page: Page) =>

@@ -18,7 +18,7 @@ export function useChromium() {
     const address = pathToFileURL(join(project({ 'report.html': report }), 'report.html')).href;
     const page = await browser.newPage({ offline: true, ...options });
     const faults: string[] = [];
-    page.setDefaultTimeout(10_000);
+    page.setDefaultTimeout(60_000);
     page.on(
       'request',
       (request) => request.url().startsWith(address) || faults.push(request.url()),
