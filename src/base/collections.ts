@@ -40,15 +40,44 @@ export function remembered<Value>(workOut: (text: string) => Value): (text: stri
   };
 }
 
+const RECENT_SLOTS = 1024;
+
+/**
+ * Like `remembered`, for a few words that come up again and again as fresh strings. A Map would hash
+ * each of those in full. Here three characters pick a slot, and a word pushes out the one before it.
+ */
+export function rememberedBriefly<Value>(
+  workOut: (text: string) => Value,
+): (text: string) => Value {
+  const recent = Array.from<{ readonly text: string; readonly value: Value } | undefined>({
+    length: RECENT_SLOTS,
+  });
+  return (text) => {
+    const { length } = text;
+    if (length === 0) return workOut(text);
+    const slot =
+      (length * 961 +
+        text.charCodeAt(0) * 31 +
+        text.charCodeAt(length >> 1) * 131 +
+        text.charCodeAt(length - 1) * 7) %
+      RECENT_SLOTS;
+    let answer = recent[slot];
+    if (answer?.text !== text) answer = recent[slot] = { text, value: workOut(text) };
+    return answer.value;
+  };
+}
+
 /** Does the same as `lists.flat()`, which is several times slower on Node 20. */
 export function concatenated<Item>(lists: readonly (readonly Item[])[]): Item[] {
+  // A list that has grown by `push` holds room for 17 items.
+  if (lists.length === 1) return lists[0]?.slice() ?? [];
   const all: Item[] = [];
   for (const list of lists) for (const item of list) all.push(item);
   return all;
 }
 
 export function unique<Item>(items: Iterable<Item>): Item[] {
-  return [...new Set(items)];
+  return Array.isArray(items) && items.length < 2 ? items.slice() : [...new Set(items)];
 }
 
 export function sum(numbers: readonly number[]): number {

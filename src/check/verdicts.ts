@@ -1,4 +1,4 @@
-import { append, getOrCreate } from '../base/collections.ts';
+import { append, getOrCreate, groupBy } from '../base/collections.ts';
 import type { InspectedUnit } from '../inventory/containers.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -18,7 +18,7 @@ export class Verdicts {
   readonly #evidence: Evidence;
   readonly #findings = new Map<Workload, RuleFinding[]>();
   readonly #rules: readonly Rule[];
-  readonly #rulesByNeeds = new Map<string, readonly Rule[]>();
+  readonly #rulesByNeeds = new Map<string, readonly (readonly Rule[])[]>();
 
   constructor(
     private readonly unit: InspectedUnit & { readonly findings: readonly RuleFinding[] },
@@ -30,7 +30,7 @@ export class Verdicts {
       for (const workload of finding.workloads) append(this.#findings, workload, finding);
     // A scope is quickly asked, and often settles an operation before any `mightFire` has to be.
     this.#rules = RULES.filter((rule) => decidesVerdicts(rule, levels)).toSorted(
-      (a, b) => Number('mightFire' in a) - Number('mightFire' in b),
+      (a, b) => Number(hasOwnTest(a)) - Number(hasOwnTest(b)),
     );
   }
 
@@ -48,9 +48,16 @@ export class Verdicts {
       );
 
     // Each step gives its verdict only to the operations that no earlier step has.
-    const verdicts: Partial<Record<Operation, Verdict>> = {};
+    const verdicts: Record<Operation, Verdict> = {
+      deploy: 'clear',
+      drain: 'clear',
+      restart: 'clear',
+      upgrade: 'clear',
+      peak: 'clear',
+    };
     const give = (verdict: Verdict, operations: readonly Operation[]) => {
-      for (const operation of operations) verdicts[operation] ??= verdict;
+      for (const operation of operations)
+        if (verdicts[operation] === 'clear') verdicts[operation] = verdict;
     };
     for (const finding of findings)
       if (finding.severity === 'error') give('fails', brokenBy(finding));
@@ -65,7 +72,7 @@ export class Verdicts {
       const risk = finding.severity === 'advice' && finding.rule.adviceIsRisk;
       return risk ? { verdict: 'at-risk', operations: brokenBy(finding), ...risk } : [];
     });
-    const explained = { ...verdicts };
+    const unexplained = OPERATIONS.filter((operation) => verdicts[operation] === 'clear');
     const notes: VerdictNote[] = [];
     for (const note of [
       ...downtimeOf(workload, inventory),
@@ -74,50 +81,53 @@ export class Verdicts {
     ]) {
       give(note.verdict, note.operations);
       const operations = note.operations.filter(
-        (each) => !explained[each] && verdicts[each] === note.verdict,
+        (each) => verdicts[each] === note.verdict && unexplained.includes(each),
       );
       // What a rule lacked is said even where a worse verdict covers its `?`.
       const isWorthSaying =
         operations.length > 0 || (note.verdict === 'unseen' && note.operations.length > 0);
-      if (isWorthSaying) notes.push({ ...note, operations });
+      if (isWorthSaying)
+        notes.push(operations.length < note.operations.length ? { ...note, operations } : note);
     }
-    const {
-      deploy = 'clear',
-      drain = 'clear',
-      restart = 'clear',
-      upgrade = 'clear',
-      peak = 'clear',
-    } = verdicts;
-    return { verdicts: { deploy, drain, restart, upgrade, peak }, notes, lacks };
+    return { verdicts, notes, lacks };
   }
 
   #unseenNotes(workload: Workload, lacks: readonly Lack[]): VerdictNote[] {
     const isLacking = (need: Need) => lacks.some(({ needs }) => needs.includes(need));
-    return lacks.map(({ needs, ...words }) => {
-      const blind = new Set<Operation>();
-      for (const rule of this.#rulesThatNeed(needs)) {
-        if (operationsBrokenBy(rule).every((operation) => blind.has(operation))) continue;
-        if (!(
-          rule.mightFire?.(workload, this.unit) ??
-          mayBeInScope(rule.scope, workload, this.unit, isLacking)
-        ))
-          continue;
-        for (const operation of operationsBrokenFor(workload, rule, this.unit.inventory))
-          blind.add(operation);
+    const mightFire = (rule: Rule) =>
+      rule.mightFire?.(workload, this.unit) ??
+      mayBeInScope(rule.scope, workload, this.unit, isLacking);
+    return lacks.map(({ needs, reason, detail, remedy }) => {
+      const blind: Operation[] = [];
+      for (const alike of this.#rulesThatNeed(needs)) {
+        for (const rule of alike) {
+          if (operationsBrokenBy(rule).every((operation) => blind.includes(operation))) break;
+          if (mightFire(rule))
+            blind.push(...operationsBrokenFor(workload, rule, this.unit.inventory));
+        }
       }
-      return {
-        verdict: 'unseen',
-        operations: OPERATIONS.filter((operation) => blind.has(operation)),
-        ...words,
-      };
+      const operations = OPERATIONS.filter((operation) => blind.includes(operation));
+      return detail === undefined
+        ? { verdict: 'unseen', operations, reason, remedy }
+        : { verdict: 'unseen', operations, reason, detail, remedy };
     });
   }
 
-  #rulesThatNeed(needs: readonly Need[]): readonly Rule[] {
-    return getOrCreate(this.#rulesByNeeds, needs.join(), () =>
-      this.#rules.filter((rule) => rule.needs.some((need) => needs.includes(need))),
-    );
+  /** Returns the rules in groups that break the same operations. */
+  #rulesThatNeed(needs: readonly Need[]): readonly (readonly Rule[])[] {
+    return getOrCreate(this.#rulesByNeeds, needs.join(), () => {
+      const rules = this.#rules.filter((rule) => rule.needs.some((need) => needs.includes(need)));
+      return [
+        ...groupBy(rules, (rule) =>
+          [hasOwnTest(rule), ...operationsBrokenBy(rule)].join(),
+        ).values(),
+      ];
+    });
   }
+}
+
+function hasOwnTest(rule: Rule): boolean {
+  return 'mightFire' in rule;
 }
 
 /** A rule that is off, or that only gives advice, withholds no tick. */

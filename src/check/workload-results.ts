@@ -7,7 +7,6 @@ import { type Operation, OPERATIONS } from '../rules/rule.ts';
 import { scopesOf } from '../rules/scopes.ts';
 import { environmentOf } from '../sources/environment-name.ts';
 import type { AnalysedUnit } from './analyse.ts';
-import { referenceTo } from './findings.ts';
 import type { Owners } from './owners.ts';
 import { VERDICTS, type WorkloadResult } from './result.ts';
 import { Verdicts } from './verdicts.ts';
@@ -27,7 +26,7 @@ export function workloadResultsOf(
   targetVersion: KubeVersion,
 ): Row[] {
   const { inventory, findings, hidden, accepted, levels } = unit;
-  const verdicts = new Verdicts(
+  const judge = new Verdicts(
     { ...unit, findings: [...findings, ...hidden] },
     levels,
     targetVersion,
@@ -43,22 +42,25 @@ export function workloadResultsOf(
   ]);
   const environment = environmentOf(inventory.unit);
   return deployedWorkloads(inventory).map((workload) => {
-    const { lacks, ...judged } = verdicts.of(workload);
+    const { object } = workload;
+    const { verdicts, notes, lacks } = judge.of(workload);
     const result = {
-      ...referenceTo(workload.object),
-      unit: inventory.unitOf(workload.object).name,
+      kind: object.kind,
+      namespace: object.namespace,
+      name: object.name,
+      unit: inventory.unitOf(object).name,
       environment,
-      ...(inventory.unit.environment !== undefined && { isEnvironmentDeclared: true }),
-      unseen: [
-        ...unseenOfAll,
-        ...NAMED_NEEDS.filter((need) => lacks.some(({ needs }) => needs.includes(need))),
-      ],
-      ...judged,
-      owner: owners.of(workload.object, inventory, workload),
+      unseen: unseenOfAll.concat(
+        NAMED_NEEDS.filter((need) => lacks.some(({ needs }) => needs.includes(need))),
+      ),
+      verdicts,
+      notes,
+      owner: owners.of(object, inventory, workload),
       scopes: scopesOf(workload, unit),
       failing: failing.get(workload) ?? [],
+      ...(inventory.unit.environment !== undefined && { isEnvironmentDeclared: true }),
     };
-    return { object: workload.object, result };
+    return { object, result };
   });
 }
 

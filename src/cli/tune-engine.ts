@@ -9,9 +9,11 @@ type Mapper<Item> = (item: Item | undefined, index: number, all: readonly Item[]
 export function tuneEngine(): void {
   // A later V8 complains of some of these flags.
   if (!process.versions.v8.startsWith('11.3.')) return;
-  // Optimising sooner and with less inlining saves a tenth on large input.
+  // Optimising sooner and with less inlining saves a sixth on large input.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
-  setFlagsFromString('--interrupt-budget=30000');
+  setFlagsFromString('--no-turbo-inline-array-builtins');
+  setFlagsFromString('--no-turbo-loop-peeling');
+  setFlagsFromString('--interrupt-budget=20000');
   setFlagsFromString('--ticks-before-optimization=1');
   setFlagsFromString('--bytecode-size-allowance-per-tick=1000');
   // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.

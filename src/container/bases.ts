@@ -1,3 +1,4 @@
+import { rememberedBriefly } from '../base/collections.ts';
 import { parseImageReference } from '../kube/objects/image-reference.ts';
 import { Environment } from './environment.ts';
 import { Files } from './files.ts';
@@ -22,7 +23,7 @@ function baseNamed(
   isPinned: boolean,
   servers: readonly KnownServer[],
 ): BaseImage | undefined {
-  const name = repository.replace(OFFICIAL, '');
+  const name = repository.slice(OFFICIAL.exec(repository)?.[0].length);
   const shell = shellOfTag(tag) ?? (isKnown(tag) || tag.includes('slim') ? 'dash' : undefined);
   if (name === 'scratch') return { shell: 'none' };
   if (name === 'alpine' || name === 'busybox') return { shell: 'ash' };
@@ -121,17 +122,20 @@ export function hintsAtShellOrArchitecture(
 
 function hintsIn({ value, at }: Word, servers: readonly KnownServer[]) {
   const { repository, tag } = partsOf(value);
-  const base = baseNamed(repository, tag, value.includes('@'), servers);
+  const isPinned = value.includes('@');
+  const base = baseNamed(repository, tag, isPinned, servers);
   return {
     base,
     shell: base ? base.shell : shellHintedBy(repository, tag),
-    architecture: architectureIn({ value: value.replace(/@.*/, ''), at }),
+    architecture: architectureIn({ value: isPinned ? value.replace(/@.*/, '') : value, at }),
   };
 }
 
 /** Splits an image reference into its repository and tag, either of which may hold UNKNOWN. */
 function partsOf(reference: string): { repository: string; tag: string } {
-  const { repository, tag = '' } = parseImageReference(reference.replaceAll(UNKNOWN, '_'));
+  const { repository, tag = '' } = parseImageReference(
+    isKnown(reference) ? reference : reference.replaceAll(UNKNOWN, '_'),
+  );
   const tagAt = repository.length + 1;
   return {
     repository: reference.slice(0, repository.length),
@@ -147,9 +151,9 @@ function shellHintedBy(repository: string, tag: string): BaseImage['shell'] {
 }
 
 /** Guesses the shell from the tag, since publishers name variants after their base system. */
-function shellOfTag(tag: string): BaseImage['shell'] {
+const shellOfTag = rememberedBriefly((tag): BaseImage['shell'] => {
   if (/chiseled|distroless/.test(tag)) return /debug|shell/.test(tag) ? undefined : 'none';
   if (tag.includes('alpine')) return 'ash';
   const isDebian = /stretch|buster|bullseye|bookworm|trixie|bionic|focal|jammy|noble/;
   return isDebian.test(tag) ? 'dash' : undefined;
-}
+});

@@ -30,8 +30,9 @@ export class Environment {
 
   with(entries: Iterable<readonly [string, Word]>): Environment {
     let variables: Map<string, Word> | undefined;
-    for (const [name, word] of entries) (variables ??= new Map(this.variables)).set(name, word);
-    return new Environment(variables ?? this.variables, this.isOpen);
+    for (const [name, word] of entries)
+      (variables ??= this.variables.size > 0 ? new Map(this.variables) : new Map()).set(name, word);
+    return variables ? new Environment(variables, this.isOpen) : this;
   }
 
   /** Returns a copy in which any variable that we have not seen may be set. */

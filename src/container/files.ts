@@ -261,10 +261,10 @@ function childToward(path: string, folder: string): string[] {
 }
 
 /** An absolute path with no empty, `.` or `..` part. Most paths are such, and resolving is slow. */
-const NORMAL_PATH = /^(\/[^/.][^/]*)+$/;
+const NORMAL_PATH = /^(?:\/[^/.][^/]*)+$/;
 
 export function resolvePath(folder: string, path: string): string {
-  return NORMAL_PATH.test(path) ? path : posix.resolve('/', folder, path);
+  return path === '/' || NORMAL_PATH.test(path) ? path : posix.resolve('/', folder, path);
 }
 
 /** Does the same as `posix.join` for a plain name, and much sooner in a folder that is normalised. */

@@ -1,4 +1,4 @@
-import { getOrCreate, remembered } from '../base/collections.ts';
+import { getOrCreate, rememberedBriefly } from '../base/collections.ts';
 import type { Npm } from './npm/npm-versions.ts';
 import type { ShellDialect } from './shell-dialect.ts';
 
@@ -75,7 +75,7 @@ export function serverNamed<Server extends KnownServer>(
   servers: readonly Server[],
 ): Server | undefined {
   const indexOf = getOrCreate(indexFinders, servers, () =>
-    remembered((name) => servers.findIndex(({ programs }) => programs?.test(name))),
+    rememberedBriefly((name) => servers.findIndex(({ programs }) => programs?.test(name))),
   );
   const index = indexOf(program);
   return index === -1 ? undefined : servers[index];

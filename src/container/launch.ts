@@ -1,4 +1,4 @@
-import { remembered } from '../base/collections.ts';
+import { rememberedBriefly } from '../base/collections.ts';
 import type { Locatable } from '../base/source-file.ts';
 import type { Environment } from './environment.ts';
 import type { Files } from './files.ts';
@@ -22,7 +22,7 @@ export interface Launch extends ProcessContext {
   readonly proxiedFrom?: string;
 }
 
-const lastPartOf = remembered((path) => path.slice(path.lastIndexOf('/') + 1));
+const lastPartOf = rememberedBriefly((path) => path.slice(path.lastIndexOf('/') + 1));
 
 export function programOf({ argv }: Pick<Launch, 'argv'>): string {
   return lastPartOf(argv[0]?.value ?? '');

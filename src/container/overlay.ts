@@ -5,7 +5,7 @@ import { isPlaceholder } from '../base/placeholder.ts';
 import type { Container } from '../kube/pods/container.ts';
 import type { Pod } from '../kube/pods/pod.ts';
 import { Environment, isDevelopmentMode } from './environment.ts';
-import { type Files, pathBelow, resolvePath } from './files.ts';
+import { type Files, pathBelow, pathIn, resolvePath } from './files.ts';
 import { type Argument, type Image, signalName } from './image.ts';
 import { isKnown, textOfField, UNKNOWN, withRedactionsUnknown, type Word } from './text.ts';
 
@@ -27,9 +27,8 @@ export function overlay(
   const environment = defaults.with(variables.entries());
   const command = argumentsIn(field.get('command'), variables);
   const args = argumentsIn(field.get('args'), variables);
-  const user = [field, pod.spec]
-    .map((each) => each.get('securityContext', 'runAsUser'))
-    .find(({ isSet }) => isSet);
+  const ownUser = field.get('securityContext', 'runAsUser');
+  const user = ownUser.isSet ? ownUser : pod.spec.get('securityContext', 'runAsUser');
   const signal = field.get('lifecycle', 'stopSignal');
   return {
     ...image,
@@ -41,7 +40,7 @@ export function overlay(
     entrypoint: command ?? image.entrypoint,
     command: args ?? (command ? [] : image.command),
     folder: resolvePath('/', field.get('workingDir').text() || image.folder),
-    user: user ? ifKnown(wordOf(user)) : image.user,
+    user: user.isSet ? ifKnown(wordOf(user)) : image.user,
     stopSignal: signal.isSet
       ? ifKnown({ value: signalName(wordOf(signal).value), at: signal })
       : image.stopSignal,
@@ -153,19 +152,18 @@ function withMount(
 ): Files {
   if (field.get('subPathExpr').isSet) return files.put(path, 'opaque');
   const projected = volume?.get('projected', 'sources').items() ?? [];
-  const sources = (projected.length > 0 ? projected : [volume]).map((each) =>
-    each?.get('configMap'),
+  const contents = (projected.length > 0 ? projected : [volume]).map(
+    (each) => each && contentsOf(each.get('configMap'), findConfigMap),
   );
-  const contents = sources.map((source) => source && contentsOf(source, findConfigMap));
   const written = field.get('subPath').text();
   const subPath = written ? posix.join('/', written) : '/';
   const entries = concatenated(contents.map((each) => each ?? [])).flatMap(([name, entry]) => {
     const rest = pathBelow(resolvePath('/', `/${name}`), subPath);
-    return rest === undefined ? [] : [[resolvePath('/', `${path}/${rest}`), entry] as const];
+    return rest === undefined ? [] : { file: rest === '' ? path : pathIn(path, rest), entry };
   });
   const isWhole = entries.length > 0 && !contents.includes(undefined);
   return entries.reduce(
-    (all, [file, entry]) =>
+    (all, { file, entry }) =>
       all.put(file, entry.text() === undefined ? 'opaque' : textOfField(entry)),
     files.put(path, isWhole ? 'absent' : 'opaque'),
   );

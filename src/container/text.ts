@@ -53,11 +53,21 @@ export function textOfFile(file: SourceFile): Text {
 
 /** Returns the text of a field, such as a ConfigMap's entry or a script in a container's `args`. */
 export function textOfField(field: Field): Text {
-  const file = new EmbeddedFile('', field);
-  return {
-    content: file.text,
-    at: (start, end) => new EmbeddedSpan(file, { start, end }),
-  };
+  return new FieldText(field);
+}
+
+/** Every argument of every container has one of these, and few are ever asked for a position. */
+class FieldText implements Text {
+  readonly content: string;
+  #file: EmbeddedFile | undefined;
+
+  constructor(private readonly field: Field) {
+    this.content = field.text() ?? '';
+  }
+
+  at(start: number, end: number): Locatable {
+    return new EmbeddedSpan((this.#file ??= new EmbeddedFile('', this.field)), { start, end });
+  }
 }
 
 /** Returns a text whose every position leads to the place of the word. */

@@ -55,6 +55,7 @@ export class InspectedContainers {
   /** Whether any of the programs passes requests on. */
   readonly hasProxy: boolean;
   readonly #byContainer: ReadonlyMap<Container | undefined, InspectedContainer>;
+  #programs: readonly InspectedProgram[] | undefined;
 
   constructor(
     readonly all: readonly InspectedContainer[] = [],
@@ -75,12 +76,13 @@ export class InspectedContainers {
     return concatenated(containers.map((container) => this.of(container)?.programs ?? []));
   }
 
-  /** Yields the programs of the containers that run until they are stopped. */
-  *programs(): Iterable<InspectedProgram> {
-    for (const inspected of this.all) {
-      if (inspected.workload?.isLongRunning === false) continue;
-      for (const program of inspected.programs) yield { inspected, program };
-    }
+  /** Returns the programs of the containers that run until they are stopped. */
+  programs(): readonly InspectedProgram[] {
+    return (this.#programs ??= this.all.flatMap((inspected) =>
+      inspected.workload?.isLongRunning === false
+        ? []
+        : inspected.programs.map((program) => ({ inspected, program })),
+    ));
   }
 
   /** Whether we know each container's image, and could follow it from PID 1 to its programs. */
@@ -112,12 +114,7 @@ export async function inspectContainers(
     for (const container of pod.containers) {
       const at = container.field.get('image');
       const built = findImage?.(container, workload);
-      const reference = {
-        value: mustReplaceImage(container, workload)
-          ? UNKNOWN
-          : container.image.replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN),
-        at,
-      };
+      const reference = { value: referenceOf(container, workload), at };
       if (
         !built &&
         !addsToImage(container) &&
@@ -130,8 +127,13 @@ export async function inspectContainers(
       const isBuiltHere = built !== undefined && !built.isReal;
       const probeCauses =
         probesOf(container).length > 0 ? await probeCausesOf(container, contents) : undefined;
+      const { image, programs, unseen, chainsIfReplaced, commandsIn } = contents;
       inspections.set(container, {
-        ...contents,
+        image,
+        programs,
+        unseen,
+        chainsIfReplaced,
+        commandsIn,
         object,
         workload,
         container,
@@ -163,6 +165,13 @@ export async function inspectContainers(
     all.push(...inspections.values());
   }
   return new InspectedContainers(all, sharedRoutes, sharedReadinessRoutes);
+}
+
+/** Returns the reference of the image that will run, in which what a pipeline fills in is unknown. */
+function referenceOf(container: Container, workload: Workload): string {
+  const { image } = container;
+  if (mustReplaceImage(container, workload)) return UNKNOWN;
+  return /[${]/.test(image) ? image.replaceAll(/\$\{[^}]*\}|\$\w+|\{\{.*?\}\}/g, UNKNOWN) : image;
 }
 
 const livenessOf = ({ liveness }: Container) => liveness;

@@ -13,10 +13,9 @@ import { type InjectedSidecar, Sidecars } from '../kube/injection/sidecars.ts';
 import type { Mesh } from '../kube/meshes/mesh.ts';
 import { Meshes } from '../kube/meshes/meshes.ts';
 import { type Labels, readLabels } from '../kube/objects/labels.ts';
+import { ObjectTable } from '../kube/objects/object-table.ts';
 import {
   controllerOf,
-  identity,
-  identityOf,
   isBuiltInGroup,
   type KubeObject,
   type ObjectIndex,
@@ -76,7 +75,7 @@ export class Inventory {
   readonly snapshot: SnapshotHeader | undefined;
   readonly capacity = new Capacity(this);
 
-  readonly #byIdentity = new Map<unknown, KubeObject>();
+  readonly #table = new ObjectTable();
   readonly #byType: Map<string, KubeObject[]>;
   readonly #podsByNamespace = new Map<string, WorkloadIndex>();
   readonly #workloadsByObject = new Map<KubeObject, readonly Workload[]>();
@@ -112,9 +111,7 @@ export class Inventory {
   ) {
     const unit = kubeVersion === undefined ? written : storedUnit(written, kubeVersion);
     this.unit = unit;
-    // Of two manifests of one object, the later is what stays applied.
-    for (const object of unit.objects) this.#byIdentity.set(identityOf(object) ?? object, object);
-    this.objects = [...this.#byIdentity.values()];
+    this.objects = this.#table.apply(unit.objects);
     this.#byType = groupBy(this.objects, typeOf);
 
     this.snapshot = findSnapshotHeader(this.ofType('Snapshot.seatrial.dev'));
@@ -169,9 +166,7 @@ export class Inventory {
 
   /** @param type An object's type, as `typeOf` returns it. */
   find(type: string, namespace: string, name: string): KubeObject | undefined {
-    return this.#byType.has(type)
-      ? this.#byIdentity.get(identity(type, namespace, name))
-      : undefined;
+    return this.#table.find(type, namespace, name);
   }
 
   configMapData(namespace: string, name: string): Field | undefined {
@@ -361,11 +356,8 @@ export class Inventory {
       'PodDisruptionBudget',
       budgets.filter((each) => !outdated.has(each)),
     );
-    for (const object of outdated) this.#byIdentity.delete(identityOf(object));
-    for (const object of implied) {
-      this.#byIdentity.set(identityOf(object), object);
-      append(this.#byType, typeOf(object), object);
-    }
+    for (const object of outdated) this.#table.remove(object);
+    for (const object of this.#table.apply(implied)) append(this.#byType, typeOf(object), object);
   }
 
   #indexWorkloads(): void {
@@ -406,7 +398,7 @@ export class Inventory {
       ...this.autoscalers.filter(({ object }) => !this.#workloadsByObject.has(object)),
       ...this.objects.filter(isForeignAutoscaler).map(readAutoscaler),
     ];
-    for (const workload of this.workloads) {
+    for (const workload of unfollowed.length > 0 ? this.workloads : []) {
       if (!workload.isScalable || workload.replicas === 0) continue;
       if (unfollowed.some((each) => mayTarget(each, workload))) this.#ofUnknownScale.add(workload);
     }

@@ -1,5 +1,6 @@
 import { compareText, sum } from '../base/collections.ts';
 import { type Verdict, VERDICTS, type WorkloadResult } from '../check/result.ts';
+import { OPERATIONS } from '../rules/rule.ts';
 
 /** The sign and the words by which every format shows a verdict. */
 export const VERDICT_LOOKS: Readonly<
@@ -35,7 +36,8 @@ export function worstFirst(workloads: readonly WorkloadResult[]): WorkloadResult
 
 /** Returns the verdicts that a table of these workloads has, so that its legend explains no others. */
 export function verdictsAmong(workloads: readonly WorkloadResult[]): Verdict[] {
-  return VERDICTS.filter((verdict) =>
-    workloads.some(({ verdicts }) => Object.values(verdicts).includes(verdict)),
-  );
+  const given = new Set<Verdict>();
+  for (const { verdicts } of workloads)
+    for (const operation of OPERATIONS) given.add(verdicts[operation]);
+  return VERDICTS.filter((verdict) => given.has(verdict));
 }

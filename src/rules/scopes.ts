@@ -12,7 +12,11 @@ interface Scope {
 const runs =
   (isWanted: (reader: ServerReader) => boolean) =>
   ({ pod }: Workload, { images }: InspectedUnit) =>
-    images.programsOf(pod).some(({ reader, facts }) => reader && facts && isWanted(reader));
+    pod.containers.some((container) =>
+      images
+        .of(container)
+        ?.programs.some(({ reader, facts }) => reader && facts && isWanted(reader)),
+    );
 
 const runsWorkers = runs(({ role }) => role === 'workers');
 
@@ -74,10 +78,10 @@ export const EVERY_WORKLOAD = 'all';
 export type ScopeName = keyof typeof SCOPES | typeof EVERY_WORKLOAD;
 
 const BY_NAME = new Map<string, Scope>(Object.entries(SCOPES));
-const NAMES = Object.keys(SCOPES);
+const NAMED = [...BY_NAME].map(([name, scope]) => ({ name, scope }));
 
 export function scopesOf(workload: Workload, unit: InspectedUnit): string[] {
-  return NAMES.filter((name) => BY_NAME.get(name)?.holds(workload, unit));
+  return NAMED.filter(({ scope }) => scope.holds(workload, unit)).map(({ name }) => name);
 }
 
 /** Saved results may hold these scopes, which no rule has any more. */

@@ -9,7 +9,7 @@ import type { Chain } from '../container/launchers/chain.ts';
 import { followChains } from '../container/launchers/follow.ts';
 import { startsACommand } from '../container/program-names.ts';
 import { interpret } from '../container/shell/interpret.ts';
-import { interpreterOf, shellCallOf, textOfProgram } from '../container/shell/scripts.ts';
+import { interpreterOf, shellCallOf, startOf, textOfProgram } from '../container/shell/scripts.ts';
 import { withStock } from '../container/stock-files.ts';
 import { withRedactionsUnknown } from '../container/text.ts';
 import { withHome } from '../container/users.ts';
@@ -29,7 +29,13 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
   const argv = commandLineOf(image);
   const [first] = argv;
   const chainsWith = (environment: Environment) =>
-    first ? followChains({ ...context, environment, argv, at: first.at }, stopSignal, system) : [];
+    first
+      ? followChains(
+          { argv, at: first.at, environment, folder, files, servers },
+          stopSignal,
+          system,
+        )
+      : [];
   const chains = chainsWith(context.environment);
 
   const programs: Program[] = [];
@@ -59,7 +65,7 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
       const words = written.map((word) => ({ ...word, value: withRedactionsUnknown(word.value) }));
       const launch = { ...context, argv: words, at: words[0]?.at ?? at };
       const call = shellCallOf(launch);
-      const started = call?.script ? interpret(call.script, { ...launch, ...call }).commands : [];
+      const started = call?.script ? interpret(call.script, startOf(launch, call)).commands : [];
       return [launch, ...started];
     },
   };

@@ -1,3 +1,5 @@
+import { rememberedBriefly } from '../base/collections.ts';
+
 // kubectl resolves plain scalars as go-yaml v2 does, which is neither YAML 1.1 nor 1.2.
 
 const WORDS = new Map<string, boolean | number | null>([
@@ -11,19 +13,19 @@ const WORDS = new Map<string, boolean | number | null>([
   ]),
   ...['.nan', '.NaN', '.NAN'].map((word) => [word, NaN] as const),
 ]);
-const LONGEST_WORD = 5;
 
 const PREFIXED_INTEGER = /^([-+]?)(0x[\da-f]+|0o[0-7]+|0b[01]+|0[0-7]+)$/i;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
-export function resolvePlainScalar(text: string): string | number | boolean | null {
-  const word = text.length <= LONGEST_WORD ? WORDS.get(text) : undefined;
+/** Manifests repeat a few words thousands of times. Remembering them also lets all share one string. */
+export const resolvePlainScalar = rememberedBriefly((text): string | number | boolean | null => {
+  const word = WORDS.get(text);
   if (word !== undefined) return word;
   // After a leading point, go-yaml allows underscores only between digits.
   if (!mayBeNumber(text) || (text.startsWith('.') && /\D_|_(?!\d)/.test(text))) return text;
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+
   return parseNumber(text.replaceAll('_', '')) ?? text;
-}
+});
 
 function mayBeNumber(text: string): boolean {
   const first = text.charAt(0);

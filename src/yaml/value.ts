@@ -117,7 +117,8 @@ class ValueBuilder {
   #sequence(): unknown[] {
     const items: unknown[] = [];
     while (!this.#consumeEnd()) items.push(this.#value());
-    return items;
+    // The copy gives back the room for 16 more items that `push` took.
+    return items.slice();
   }
 
   #mapping(): Mapping {

@@ -49,20 +49,21 @@ export function lackInContainer(
   images: InspectedContainers,
 ): Lack | undefined {
   const inspected = images.of(container);
-  const detail = parseImageReference(container.image).repository;
+  const ofImage = (lack: Lack) => withDetail(lack, parseImageReference(container.image).repository);
   if (!inspected || !isImageKnown(inspected))
-    return { ...(mustReplaceImage(container, workload) ? STARTER_IMAGE : NO_IMAGE), detail };
-  if (inspected.image.guess) return { ...GUESSED_IMAGE, detail };
+    return ofImage(mustReplaceImage(container, workload) ? STARTER_IMAGE : NO_IMAGE);
+  if (inspected.image.guess) return ofImage(GUESSED_IMAGE);
   if (inspected.unseen.length > 0)
-    return { ...NOT_FOLLOWED, detail: inspected.unseen.map(({ reason }) => reason).join('; ') };
+    return withDetail(NOT_FOLLOWED, inspected.unseen.map(({ reason }) => reason).join('; '));
   // A utility such as `sleep` has no requests to finish.
   const unread = inspected.programs.find(
     ({ facts, chain }) => !facts && chain && !runsOnlyUtilities(chain.end),
   );
   return (
-    unread?.chain && {
-      ...SOURCE_NOT_READ,
-      detail: formatCommand(unread.chain.end.argv.slice(0, 1)),
-    }
+    unread?.chain && withDetail(SOURCE_NOT_READ, formatCommand(unread.chain.end.argv.slice(0, 1)))
   );
+}
+
+function withDetail({ needs, reason, remedy }: Lack, detail: string): Lack {
+  return { needs, reason, detail, remedy };
 }

@@ -77,7 +77,7 @@ export interface Chain {
   /** The commands that scripts may run to their end before they start the last program. */
   readonly earlier?: readonly Pick<Launch, 'argv' | 'at'>[];
   /** The scripts entered so far, which lets us recognise one that starts itself again. */
-  readonly entered?: readonly string[];
+  readonly entered?: readonly { depth: number; path: string | undefined; args: string[] }[];
 }
 
 /** Extends a chain by one launch. Members that it leaves out keep the chain's values. */

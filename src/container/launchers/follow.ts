@@ -7,7 +7,7 @@ import { startsACommand } from '../program-names.ts';
 import { isUtility } from '../shell/children.ts';
 import { textOfProgram } from '../shell/scripts.ts';
 import { isKnown, type Word } from '../text.ts';
-import { type Chain, type Launcher, notFollowed } from './chain.ts';
+import { type Chain, type Launcher, notFollowed, type Step } from './chain.ts';
 import { throughInit } from './inits.ts';
 import { throughPackageManager } from './package-managers.ts';
 import { throughPythonRunner } from './python-runners.ts';
@@ -41,18 +41,24 @@ export function followChains(start: Launch, signal: Word | undefined, system: Sy
       ++steps > MOST_STEPS || chain.links.length > MOST_LINKS
         ? new Unseen('not-understood', 'its scripts go on starting each other')
         : stepsFrom(chain, system);
-    if (next === undefined || next instanceof Unseen) return [{ ...chain, unseen: next }];
-    return next.flatMap(({ link, ...step }) =>
-      follow({
-        ...chain,
-        ...step,
-        links: link ? [...chain.links, link] : chain.links,
-        isAlternative: chain.isAlternative || step.isAlternative,
-        isIncidental: chain.isIncidental || step.isIncidental,
-      }),
-    );
+    if (next === undefined) return [chain];
+    if (next instanceof Unseen) return [{ ...chain, unseen: next }];
+    return next.flatMap((step) => follow(extended(chain, step)));
   }
   return follow({ links: [], end: start, signal });
+}
+
+function extended(chain: Chain, step: Step): Chain {
+  return {
+    links: step.link ? [...chain.links, step.link] : chain.links,
+    end: step.end,
+    signal: 'signal' in step ? step.signal : chain.signal,
+    unseen: step.unseen,
+    isAlternative: chain.isAlternative || step.isAlternative,
+    isIncidental: chain.isIncidental || step.isIncidental,
+    earlier: step.earlier ?? chain.earlier,
+    entered: step.entered ?? chain.entered,
+  };
 }
 
 function stepsFrom(chain: Chain, system: System): ReturnType<Launcher> {
@@ -82,7 +88,7 @@ function isGivenACommand(launch: Launch): boolean {
   const args = argumentsOf(launch);
   return args.some(
     (arg, index) =>
-      startsACommand(arg.replace(/^\S*\/s?bin\//, ''), servers) &&
+      startsACommand(arg.includes('bin/') ? arg.replace(/^\S*\/s?bin\//, '') : arg, servers) &&
       !isValueOfFlag(args[index - 1], arg, args[index + 1], servers),
   );
 }

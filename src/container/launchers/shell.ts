@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { concatenated } from '../../base/collections.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { System } from '../image.ts';
@@ -7,7 +8,7 @@ import type { ShellDialect } from '../shell-dialect.ts';
 import { isUtility, withPause } from '../shell/children.ts';
 import { interpret } from '../shell/interpret.ts';
 import type { ParsedScript } from '../shell/parse.ts';
-import { type ShellCall, shellCallOf } from '../shell/scripts.ts';
+import { type ShellCall, shellCallOf, startOf } from '../shell/scripts.ts';
 import type { Child, State } from '../shell/state.ts';
 import {
   type Behaviour,
@@ -37,14 +38,14 @@ export const throughShell: Launcher = (chain, system) => {
   if (!call.script) return new Unseen('unreadable', `${name} was not found`);
 
   // After `exec gosu app "$0" "$@"`, a script takes its other branch, which we already follow.
-  const entry = [chain.links.length, call.path, ...argumentsOf(chain.end)].join('\0');
+  const entry = { depth: chain.links.length, path: call.path, args: argumentsOf(chain.end) };
   const entered = chain.entered ?? [];
-  if (chain.isAlternative && entered.includes(entry)) return [];
+  if (chain.isAlternative && entered.some((each) => isDeepStrictEqual(each, entry))) return [];
 
-  const { endings, script, commands, exceededLimit } = interpret(call.script, {
-    ...chain.end,
-    ...call,
-  });
+  const { endings, script, commands, exceededLimit } = interpret(
+    call.script,
+    startOf(chain.end, call),
+  );
   if (exceededLimit) return new Unseen('unreadable', `${name} ${exceededLimit}`);
   if (!script || endings.length === 0) return notFollowed(name);
   const shell = new Shell(call, script, endings, commands, chain, system);
@@ -61,12 +62,12 @@ export const throughShell: Launcher = (chain, system) => {
 
 /** The list ends at a program that is left running, since that may already answer. */
 function commandsBefore(end: Launch, commands: readonly Child[], endings: readonly State[]) {
-  const running = new Set(endings.flatMap(({ background }) => background.map(({ node }) => node)));
+  const running = endings.flatMap(({ background }) => background.map(({ node }) => node));
   const own = commands.findLastIndex(({ argv }) => argv === end.argv);
   const earlier = commands.slice(0, Math.max(0, own));
-  const firstRunning = earlier.findIndex((each) => running.has(each.node) && !isUtility(each));
+  const firstRunning = earlier.findIndex((each) => running.includes(each.node) && !isUtility(each));
   return (firstRunning === -1 ? earlier : earlier.slice(0, firstRunning))
-    .filter(({ node }) => node.name?.value !== 'exec' && !running.has(node))
+    .filter(({ node }) => node.name?.value !== 'exec' && !running.includes(node))
     .map(({ argv, at }) => ({ argv, at }));
 }
 

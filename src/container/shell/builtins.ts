@@ -7,66 +7,72 @@ import { test } from './conditions.ts';
 import type { Scope } from './run.ts';
 import type { State } from './state.ts';
 
+interface Call {
+  readonly args: readonly Argument[];
+  readonly values: readonly string[];
+  /** The state in which the builtin was called, with the status of the command before it. */
+  readonly before: State;
+  readonly scope: Scope;
+}
+
+/** Takes the state after a success. It returns undefined for a path that is not followed further. */
+type Builtin = (state: State, call: Call) => State | undefined;
+
+const named = (names: string, builtin: Builtin) =>
+  names.split(' ').map((name) => [name, builtin] as const);
+
+const BUILTINS = new Map<string, Builtin>([
+  ...named(': true', (state) => state),
+  ...named('false', (state) => ({ ...state, succeeded: false })),
+  ...named('[', (state, { values }) => ({ ...state, succeeded: test(values.slice(0, -1), state) })),
+  ...named('test', (state, { values }) => ({ ...state, succeeded: test(values, state) })),
+  ...named('cd pushd', (state, { values }) => ({ ...state, folder: folderAfter(values, state) })),
+  ...named('popd', (state) => ({ ...state, folder: `/${UNKNOWN}` })),
+  ...named('local', (state, { args }) => ({
+    ...afterDeclaration(args, state),
+    locals: [...state.locals, ...args.map((arg) => splitAssignment(arg)[0])],
+  })),
+  ...named('export readonly declare typeset', (state, { args }) => afterDeclaration(args, state)),
+  ...named('unset', (state, { args }) => withEach(args, '', state)),
+  ...named('read getopts mapfile let', (state, { args }) => ({
+    ...withEach(args, UNKNOWN, state),
+    succeeded: undefined,
+  })),
+  ...named('set', afterSet),
+  ...named('shift', (state, { values }) => afterShift(values[0] ?? '', state)),
+  ...named('trap', (state, { args }) => afterTrap(args, state)),
+  ...named('wait', (state, { scope }) => afterWait(state, scope)),
+  ...named('exit', afterExit),
+  ...named('return', (state, { values, before }) => ({
+    ...state,
+    flow: 'return',
+    succeeded: statusOfReturn(values[0] ?? '', before),
+  })),
+  ...named('break', (state, { scope }) => (scope.isInLoop ? { ...state, flow: 'break' } : state)),
+  ...named('continue', (state, { scope }) =>
+    scope.isInLoop ? { ...state, flow: 'continue' } : state,
+  ),
+]);
+
 /** Returns the states after a builtin, or undefined if the command is not a builtin. */
 export function afterBuiltin(
-  [name, ...args]: readonly Argument[],
+  name: string,
+  args: readonly Argument[],
   before: State,
   scope: Scope,
 ): State[] | undefined {
+  const builtin = BUILTINS.get(name);
+  if (!builtin) return undefined;
   const state: State = before.succeeded === true ? before : { ...before, succeeded: true };
-  const values = args.map(({ value }) => value);
-  const [first = ''] = values;
-  switch (name?.value) {
-    case ':':
-    case 'true':
-    case 'false':
-      return [{ ...state, succeeded: name.value !== 'false' }];
-    case '[':
-      return [{ ...state, succeeded: test(values.slice(0, -1), state) }];
-    case 'test':
-      return [{ ...state, succeeded: test(values, state) }];
-    case 'cd':
-    case 'pushd':
-      return [{ ...state, folder: folderAfter(values, state) }];
-    case 'popd':
-      return [{ ...state, folder: `/${UNKNOWN}` }];
-    case 'local': {
-      const names = args.map((arg) => splitAssignment(arg)[0]);
-      return [{ ...afterDeclaration(args, state), locals: [...state.locals, ...names] }];
-    }
-    case 'export':
-    case 'readonly':
-    case 'declare':
-    case 'typeset':
-      return [afterDeclaration(args, state)];
-    case 'unset':
-      return [withEach(args, '', state)];
-    case 'read':
-    case 'getopts':
-    case 'mapfile':
-    case 'let':
-      return [{ ...withEach(args, UNKNOWN, state), succeeded: undefined }];
-    case 'set':
-      return [afterSet(args, state)];
-    case 'shift':
-      return [afterShift(first, state)];
-    case 'trap':
-      return [afterTrap(args, state)];
-    case 'wait':
-      return [afterWait(state, scope)];
-    case 'exit':
-      // Drop a path that fails before anything runs: the container is not meant to take it.
-      return /^[1-9]\d*$/.test(first) && state.actions.length === 0
-        ? []
-        : [{ ...state, flow: 'exit' }];
-    case 'return':
-      return [{ ...state, flow: 'return', succeeded: statusOfReturn(first, before) }];
-    case 'break':
-    case 'continue':
-      return [scope.isInLoop ? { ...state, flow: name.value } : state];
-    default:
-      return undefined;
-  }
+  const after = builtin(state, { args, values: args.map(({ value }) => value), before, scope });
+  return after ? [after] : [];
+}
+
+/** Drops a path that fails before anything runs: the container is not meant to take it. */
+function afterExit(state: State, { values: [status = ''] }: Call): State | undefined {
+  return /^[1-9]\d*$/.test(status) && state.actions.length === 0
+    ? undefined
+    : { ...state, flow: 'exit' };
 }
 
 /** Whether `-e` is on after these options, of `set` or of the shell itself. */
@@ -98,8 +104,7 @@ function withEach(names: readonly Argument[], value: string, state: State): Stat
   return { ...state, environment: state.environment.with(variables) };
 }
 
-function afterSet(args: readonly Argument[], state: State): State {
-  const values = args.map(({ value }) => value);
+function afterSet(state: State, { args, values }: Call): State {
   const start = /^[^-+]/.test(values[0] ?? '') ? 0 : values.indexOf('--') + 1 || undefined;
   return {
     ...state,

@@ -2,7 +2,7 @@ import { childOf } from '../../base/field.ts';
 import type { Launch } from '../launch.ts';
 import { isUtility } from './children.ts';
 import { interpret } from './interpret.ts';
-import { shellCallOf } from './scripts.ts';
+import { shellCallOf, startOf } from './scripts.ts';
 
 const DEEPEST_SUBSTITUTION = 4;
 
@@ -13,7 +13,10 @@ export function runsOnlyUtilities(launch: Launch): boolean {
   const text = call?.script;
   if (!call || !text) return false;
   const hasOnlyUtilities = (content: string, depth: number): boolean => {
-    const { script, commands, endings } = interpret({ ...text, content }, { ...launch, ...call });
+    const { script, commands, endings } = interpret(
+      { content, at: (start, end) => text.at(start, end) },
+      startOf(launch, call),
+    );
     return (
       script !== undefined &&
       endings.length > 0 &&

@@ -11,7 +11,7 @@ import { outputOf } from './output.ts';
 import { parseScript } from './parse.ts';
 import { filesWithOutput, inputOf } from './redirects.ts';
 import type { Follower, Scope } from './run.ts';
-import { shellCallOf } from './scripts.ts';
+import { shellCallOf, startOf } from './scripts.ts';
 import { type Child, startingState, type State } from './state.ts';
 
 const MOST_SCRIPT_DEPTH = 4;
@@ -27,7 +27,7 @@ export const followCommand: Follower<Syntax.Command> = (node, given, scope) => {
   if (!name) return [{ ...assigned, succeeded: 'presumed' }];
 
   const inSameShell =
-    followCall(name.value, args, before, scope) ?? afterBuiltin(words, before, scope);
+    followCall(name.value, args, before, scope) ?? afterBuiltin(name.value, args, before, scope);
   if (inSameShell) return inSameShell;
   const replaces = name.value === 'exec';
   const argv = replaces ? afterOptions(args, /^-\w*a$/) : words;
@@ -35,7 +35,7 @@ export const followCommand: Follower<Syntax.Command> = (node, given, scope) => {
   const { environment, folder, files, servers } = assigned;
   const at = text.at(node.pos, node.end);
   const child = { argv, at, environment, folder, files, servers, node, isInLoop: scope.isInLoop };
-  return [afterProgram(child, replaces ? { ...before, flow: 'exec' } : before, scope)];
+  return [afterProgram(child, replaces ? 'exec' : before.flow, before, scope)];
 };
 
 function withVariables(state: State, variables: readonly (readonly [string, Word])[]): State {
@@ -50,7 +50,7 @@ function withAssignment(state: State, node: Syntax.Command['prefix'][number], te
   return withVariables(state, [[node.name, { value, at: text.at(node.pos, node.end) }]]);
 }
 
-function afterProgram(child: Child, before: State, scope: Scope): State {
+function afterProgram(child: Child, flow: State['flow'], before: State, scope: Scope): State {
   const { redirects } = child.node;
   const input = inputOf(redirects, scope.input, before, scope.text);
   const output = outputOf(child, input);
@@ -63,7 +63,7 @@ function afterProgram(child: Child, before: State, scope: Scope): State {
     redirects.length > 0
       ? filesWithOutput(redirects, output, { ...before, files: changed })
       : changed;
-  return withForeground({ ...before, files, succeeded: 'presumed' }, child);
+  return withForeground({ ...before, files, flow, succeeded: 'presumed' }, child);
 }
 
 /** Returns the files after a script that runs in its own shell, which can change nothing else. */
@@ -71,7 +71,7 @@ function filesAfterScript(child: Child, outer: Scope): Files | undefined {
   const call = outer.scriptDepth < MOST_SCRIPT_DEPTH ? shellCallOf(child) : undefined;
   if (!call?.script) return undefined;
   const scope = { ...outer, scriptDepth: outer.scriptDepth + 1 };
-  return followText(call.script, startingState({ ...child, ...call }, child.at), scope)
+  return followText(call.script, startingState(startOf(child, call), child.at), scope)
     .map(({ files }) => files)
     .reduce<Files | undefined>((merged, files) => merged?.merge(files) ?? files, undefined);
 }

@@ -52,7 +52,7 @@ export function outputOf(launch: Launch, input: Text | undefined): Text | undefi
 }
 
 function unescaped(text: string): string {
-  return text.replaceAll('\\n', '\n').replaceAll('\\t', '\t');
+  return text.includes('\\') ? text.replaceAll('\\n', '\n').replaceAll('\\t', '\t') : text;
 }
 
 /** The format is used again until the arguments run out. */

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { resolvePath } from '../files.ts';
 import type { Argument } from '../image.ts';
-import { argumentsOf, type Launch, programOf } from '../launch.ts';
+import { argumentsOf, type Launch, type ProcessContext, programOf } from '../launch.ts';
 import { isShell } from '../program-names.ts';
 import { isKnown, type Text, textOfWord } from '../text.ts';
 import { exitsOnFailureAfter } from './builtins.ts';
 import { pathsOfLaunch } from './paths.ts';
+import type { Start } from './state.ts';
 
 /** Returns the path and text of the program, if it is a script that we have. */
 export function textOfProgram(launch: Launch): { path: string; text: Text } | undefined {
@@ -47,6 +48,13 @@ export function shellCallOf(launch: Launch): ShellCall | undefined {
   return isShell(programOf(launch)) ? callByName(launch) : callByShebang(launch);
 }
 
+export function startOf(
+  { environment, folder, files, servers }: ProcessContext,
+  { path, parameters, exitsOnFailure }: ShellCall,
+): Start {
+  return { environment, folder, files, servers, path, parameters, exitsOnFailure };
+}
+
 function callByShebang(launch: Launch): ShellCall | undefined {
   const { path, text } = textOfProgram(launch) ?? {};
   if (!text || !isShell(interpreterOf(text))) return undefined;
@@ -67,12 +75,13 @@ function callByName(launch: Launch): ShellCall | undefined {
   const [operand, ...rest] = operandAt === -1 ? [] : launch.argv.slice(1 + operandAt);
   if (!operand) return undefined;
   const options = args.slice(0, operandAt);
-  const common = { shell: programOf(launch), exitsOnFailure: exitsOnFailureAfter(options, false) };
+  const shell = programOf(launch);
+  const exitsOnFailure = exitsOnFailureAfter(options, false);
   if (options.some((option) => /^-[a-zA-Z]*c[a-zA-Z]*$/.test(option))) {
     const script = operand.text?.content === operand.value ? operand.text : textOfWord(operand);
-    return { ...common, path: undefined, script, parameters: rest.slice(1) };
+    return { shell, path: undefined, script, parameters: rest.slice(1), exitsOnFailure };
   }
   const path = resolvePath(launch.folder, operand.value);
   const script = isKnown(path) ? launch.files.read(path) : undefined;
-  return { ...common, path, script, parameters: rest };
+  return { shell, path, script, parameters: rest, exitsOnFailure };
 }

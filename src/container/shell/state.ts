@@ -66,7 +66,10 @@ export function startingState(start: Start, at: Locatable): State {
   const { environment, folder, files, servers, parameters } = start;
   const path = { value: start.path ?? UNKNOWN, at };
   return {
-    environment: environment.with(['0', 'BASH_SOURCE'].map((name) => [name, path])),
+    environment: environment.with([
+      ['0', path],
+      ['BASH_SOURCE', path],
+    ]),
     folder,
     files,
     servers,
@@ -87,7 +90,7 @@ export function startingState(start: Start, at: Locatable): State {
 
 /** Merges the states that start the same programs, so that branches do not multiply. */
 export function joinStates(states: readonly State[]): State[] {
-  if (states.length < 2) return [...states];
+  if (states.length < 2) return states.slice();
   return [...groupBy(states, mergeKeyOf).values()].map((alike) =>
     alike.reduce((a, b) => ({
       ...a,

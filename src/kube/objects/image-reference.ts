@@ -9,7 +9,8 @@ export interface ImageReference {
 }
 
 export const parseImageReference = remembered((image): ImageReference => {
-  const tagged = image.replace(/@.*/s, '');
+  const digestAt = image.indexOf('@');
+  const tagged = digestAt === -1 ? image : image.slice(0, digestAt);
   const [, repository = tagged, tag] =
     /^(.*):([\w.-]+|\$\{[^}]*\}[\w.-]*|\$\w+)$/.exec(tagged) ?? [];
   return { repository, name: repository.slice(repository.lastIndexOf('/') + 1), tag };

@@ -96,10 +96,14 @@ export function identity(type: string, namespace: string, name: string): string 
   return `${type}/${namespace}/${name}`;
 }
 
+/** Whether the manifest names its object. One that leaves the name to be generated is a new object each time. */
+export function hasOwnName({ field }: KubeObject): boolean {
+  return (field.valueAt('metadata', 'name') ?? null) !== null;
+}
+
 /** Returns a key shared by manifests of the same object, or undefined if the name is generated. */
 export function identityOf(object: KubeObject): string | undefined {
-  if ((object.field.valueAt('metadata', 'name') ?? null) === null) return undefined;
-  return identity(typeOf(object), object.namespace, object.name);
+  return hasOwnName(object) ? identity(typeOf(object), object.namespace, object.name) : undefined;
 }
 
 export function annotationOf(field: Field, key: string): Field {

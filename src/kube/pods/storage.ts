@@ -15,17 +15,17 @@ export interface DeclaredClaim {
 const SETTINGS_SOURCES = ['configMap', 'secret', 'projected', 'downwardAPI', 'image'];
 
 export function declaredClaimsOf({ spec, pod }: Workload): DeclaredClaim[] {
-  const templates = spec
+  const claims = spec
     .get('volumeClaimTemplates')
     .items()
     .map((each) => ({ name: each.get('metadata', 'name'), isTemplate: true }));
-  const volumes = pod.spec
-    .get('volumes')
-    .items()
-    .filter((each) => each.get('persistentVolumeClaim').isSet)
-    .map((each) => ({ name: each.get('name'), isTemplate: false }))
-    .filter(({ name }) => !templates.some((each) => each.name.value === name.value));
-  return [...templates, ...volumes];
+  for (const volume of pod.spec.get('volumes').items()) {
+    if (!volume.get('persistentVolumeClaim').isSet) continue;
+    const name = volume.get('name');
+    if (!claims.some((each) => each.isTemplate && each.name.value === name.value))
+      claims.push({ name, isTemplate: false });
+  }
+  return claims;
 }
 
 /** Returns the claims that no container mounts, not even an init container or as a device. */

@@ -13,9 +13,10 @@ const isLinux = ({ key, values }: Requirement) =>
 /** Returns the first field by which a pod needs more of a node than room, or undefined if any node would do. */
 export function hardConstraintOf(pod: Pod): Field | undefined {
   const { spec } = pod;
-  const narrowsNodes = () => nodeRequirementsOf(pod).some((term) => !term.every(isLinux));
-  const selecting = [spec.get('nodeSelector'), requiredNodeTerms(pod)].filter(({ isSet }) => isSet);
-  if (selecting.length > 0 && narrowsNodes()) return selecting.at(-1);
+  const terms = requiredNodeTerms(pod);
+  const selecting = terms.isSet ? terms : spec.get('nodeSelector');
+  if (selecting.isSet && nodeRequirementsOf(pod).some((term) => !term.every(isLinux)))
+    return selecting;
   if (spec.get('nodeName').isSet) return spec.get('nodeName');
   const spreads = spec.get('topologySpreadConstraints').items();
   return (

@@ -43,11 +43,12 @@ export const deprecatedNodeLabel = defineRule({
     const workloadFields = new Set(inventory.workloads.map(({ object }) => object.field));
     // The ReplicaSets and pods of a workload only repeat what it says.
     for (const object of inventory.objects.filter(
-      (each) => !makesPods(each) || workloadFields.has(each.field) || !controllerOf(each),
+      (each) => !controllerOf(each) || !makesPods(each) || workloadFields.has(each.field),
     )) {
       const uses = placementFieldsOf(object)
         .filter(({ isSet }) => isSet)
         .flatMap(usesIn);
+      if (uses.length === 0) continue;
       for (const [deprecated, sameKey] of groupBy(uses, (use) => use.deprecated)) {
         const { key, replacement, status } = deprecated;
         const fields = sameKey.map(({ field }) => field);

@@ -1,7 +1,8 @@
 import { concatenated, groupBy } from '../../base/collections.ts';
 import { Unseen } from '../../base/unseen.ts';
 import type { Unit } from '../../inventory/unit.ts';
-import { identityOf, type KubeObject, unseenObject } from '../../kube/objects/object.ts';
+import { ObjectTable } from '../../kube/objects/object-table.ts';
+import { unseenObject } from '../../kube/objects/object.ts';
 import type { LoadContext } from '../context.ts';
 import { suggestedBy } from '../environment-name.ts';
 import { objectsLinkedTo } from './gather.ts';
@@ -52,15 +53,11 @@ const mayComeToDiffer: Rivalry = (a, b) =>
 
 /** A file or stream is applied from top to bottom, so the last manifest of an object stays. */
 function asApplied({ path, objects }: ManifestFile, context: LoadContext): ManifestFile {
-  const latest = new Map<unknown, KubeObject>();
-  for (const object of objects) {
-    const key = identityOf(object) ?? object;
-    const earlier = latest.get(key);
-    if (earlier && object.kind !== 'Namespace' && differ(earlier, object))
+  const latest = new ObjectTable().apply(objects, (earlier, later) => {
+    if (later.kind !== 'Namespace' && differ(earlier, later))
       context.unseen.push(unseenObject(earlier, REPLACED));
-    latest.set(key, object);
-  }
-  return { path, objects: latest.size === objects.length ? objects : [...latest.values()] };
+  });
+  return { path, objects: latest };
 }
 
 function unitsOfSetUps(

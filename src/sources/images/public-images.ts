@@ -30,6 +30,9 @@ const SHARED_REGISTRY =
 /** Whether an image is a well-known third party's, even if a folder here has the same name. */
 export const isPublicImage = remembered((image): boolean => {
   const { repository } = parseImageReference(image);
-  const [first = '', ...rest] = repository.replace(SHARED_REGISTRY, '').split('/');
-  return rest.length === 0 ? OFFICIAL.has(first) : PUBLISHERS.has(first) || REGISTRIES.has(first);
+  const path = repository.slice(SHARED_REGISTRY.exec(repository)?.[0].length);
+  const slash = path.indexOf('/');
+  if (slash === -1) return OFFICIAL.has(path);
+  const owner = path.slice(0, slash);
+  return PUBLISHERS.has(owner) || REGISTRIES.has(owner);
 });
