@@ -3,8 +3,12 @@ import { isMapping } from '../base/field.ts';
 import { LIMITS } from '../base/limits.ts';
 
 const CHUNK_BYTES = 4 * 2 ** 20;
-const [QUOTE, BACKSLASH] = [0x22, 0x5c];
-const [OPEN_LIST, CLOSE_LIST, OPEN_MAPPING, CLOSE_MAPPING] = [0x5b, 0x5d, 0x7b, 0x7d];
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_MAPPING = 0x7b;
+const CLOSE_MAPPING = 0x7d;
 
 /** The bracket depths between a file's objects, among an object's keys, and among its items. */
 const [IN_FILE, IN_OBJECT, IN_ITEMS] = [0, 1, 2];
@@ -79,8 +83,8 @@ class ObjectBuilder {
 /** Tells the items from what is around them, by counting brackets outside strings. */
 class Scanner {
   #depth = IN_FILE;
-  #isInString = false;
-  #isEscaped = false;
+  /** Is set if the last chunk ended inside a string: to 1 if that was after a backslash, or else to 0. */
+  #bytesToSkip: number | undefined;
   #isInItems = false;
 
   constructor(private readonly builder: ObjectBuilder) {}
@@ -95,7 +99,8 @@ class Scanner {
    */
   scan(bytes: Buffer, from: number): Buffer {
     // The loop is much faster on local variables.
-    let [depth, isInString, isEscaped] = [this.#depth, this.#isInString, this.#isEscaped];
+    let depth = this.#depth;
+    const end = bytes.length;
     let used = 0;
     let lastItemEnd = 0;
     const take = (upTo: number) => {
@@ -103,16 +108,12 @@ class Scanner {
       used = upTo;
       return text;
     };
-    for (let at = from, end = bytes.length; at < end; at++) {
+    let at =
+      this.#bytesToSkip === undefined ? from : endOfString(bytes, from + this.#bytesToSkip) + 1;
+    for (; at < end; at++) {
       const byte = bytes[at];
-      if (isInString) {
-        // Most bytes are in strings, so this loop is kept as tight as it can be.
-        if (isEscaped) at++;
-        while (at < end && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
-        isInString = at >= end;
-        isEscaped = at > end;
-      } else if (byte === QUOTE) {
-        isInString = true;
+      if (byte === QUOTE) {
+        at = endOfString(bytes, at + 1);
       } else if (byte === OPEN_MAPPING || byte === OPEN_LIST) {
         if (++depth > LIMITS.nestingDepth)
           throw new SyntaxError(`it is nested more than ${LIMITS.nestingDepth} deep`);
@@ -132,9 +133,21 @@ class Scanner {
       }
     }
     if (this.#isInItems && lastItemEnd > used) this.builder.addItems(take(lastItemEnd));
-    [this.#depth, this.#isInString, this.#isEscaped] = [depth, isInString, isEscaped];
+    this.#depth = depth;
+    this.#bytesToSkip = at > end ? at - end - 1 : undefined;
     return bytes.subarray(used);
   }
+}
+
+/** Returns the offset of the closing quote, or else the one at which the string goes on after these bytes. */
+function endOfString(bytes: Buffer, from: number): number {
+  let at = from;
+  for (const end = bytes.length; at < end; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) break;
+    if (byte === BACKSLASH) at++;
+  }
+  return at;
 }
 
 function followsItemsKey(bytes: Buffer, at: number): boolean {
