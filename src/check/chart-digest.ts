@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { shortDigestOf } from '../base/digest.ts';
 import { compareText } from '../base/collections.ts';
+import { shortDigestOf } from '../base/digest.ts';
 import { statOf } from '../base/paths.ts';
 import { entriesOrNone } from '../sources/best-effort.ts';
 

@@ -1,3 +1,4 @@
+import { sha256Of } from '../base/digest.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { nameOf } from '../rules/wording.ts';
 import { faultOf } from './fault.ts';
@@ -12,7 +13,5 @@ export function findingIdOf({ rule, report }: RuleFinding, inventory: Inventory)
   // The message tells containers apart where the fault lies in an image, and so has no field.
   const gist = message.replaceAll(/(?<![\w-])\d+(\.\d+)?/g, '0');
   const parts = [rule.id, inventory.unitOf(object).name, nameOf(object), faultOf(report), gist];
-  // An import would add to the start of every run, and the text report needs no ids.
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+  return sha256Of(parts).toString('hex').slice(0, 12);
 }

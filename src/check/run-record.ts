@@ -1,5 +1,5 @@
 import { basename, join, resolve } from 'node:path';
-import { groupBy, unique } from '../base/collections.ts';
+import { groupBy, unique, withLazy } from '../base/collections.ts';
 import { shortDigestOf } from '../base/digest.ts';
 import { isPipedValues, nameFrom, placeInRepository, statOf } from '../base/paths.ts';
 import { partsOf, type Unit } from '../inventory/unit.ts';
@@ -17,7 +17,7 @@ export function runRecordOf(config: RunConfig, units: readonly Unit[]): RunRecor
   const flags = flagsOf(config, nameOf);
   const charts = chartsIn(units, config, flags);
   const folder = placeInRepository(load.cwd);
-  return {
+  const record: RunRecord = {
     ...(folder !== undefined && { folder }),
     paths: paths.map((path) => (path === STDIN_PATH ? path : nameOf(path))),
     ...(settings.exclude?.length && {
@@ -26,11 +26,14 @@ export function runRecordOf(config: RunConfig, units: readonly Unit[]): RunRecor
     defaultNamespace: load.namespace,
     flags,
     ...(charts.length > 0 && { charts }),
-    settings: shortDigestOf([
+    settings: '',
+  };
+  return withLazy(record, 'settings', () =>
+    shortDigestOf([
       [cluster !== undefined, against !== undefined, settings.rules, settings.pools.length],
       settings.charts.map(({ path, values }) => [path, ...values].map((each) => basename(each))),
     ]),
-  };
+  );
 }
 
 function flagsOf(

@@ -39,18 +39,23 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
         ),
     });
   const exit = (code: number) => (exitCode = code);
-  for (const command of [
-    checkCommand(io, exit),
-    reportCommand(io, exit),
-    explainCommand(io),
-    fixCommand(io, exit),
-    simulateCommand(io, exit),
-    snapshotCommand(io),
-    drillCommand(io, exit),
-    migrateCommand(io, exit),
-    policyCommand(io),
-    completionsCommand(io, program),
-  ]) {
+  const makers = new Map<string | undefined, () => Command>([
+    ['check', () => checkCommand(io, exit)],
+    ['report', () => reportCommand(io, exit)],
+    ['explain', () => explainCommand(io)],
+    ['fix', () => fixCommand(io, exit)],
+    ['simulate', () => simulateCommand(io, exit)],
+    ['snapshot', () => snapshotCommand(io)],
+    ['drill', () => drillCommand(io, exit)],
+    ['migrate', () => migrateCommand(io, exit)],
+    ['policy', () => policyCommand(io)],
+  ]);
+  // Only help, completions and a misspelt name need every command, and making them all slows each start.
+  const named = makers.get(args[0]);
+  const commands = named
+    ? [named()]
+    : [...[...makers.values()].map((make) => make()), completionsCommand(io, program)];
+  for (const command of commands) {
     for (const each of [command, ...command.commands]) each.copyInheritedSettings(program);
     program.addCommand(command);
   }
