@@ -9,7 +9,8 @@ export function measure([program, ...args]) {
   const { status, output, stderr } = spawnSync(program, args, {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
   });
-  if (status !== 0 && status !== 1)
+  // Node also exits with 1 when it crashes, and that must not count as a quick run.
+  if (status !== 0 && (status !== 1 || /^Node\.js v/m.test(stderr)))
     throw new Error(`${program} ${args.join(' ')} ended with ${status}: ${String(stderr)}`);
   return { seconds: (performance.now() - start) / 1000, mebibytes: Number(output[3]) / 1024 };
 }
