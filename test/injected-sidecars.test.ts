@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { isReadVariable } from '../src/base/redaction/read-arguments.ts';
 import { INJECTORS, SIDECAR_KINDS } from '../src/kube/injection/injectors.ts';
 import { READ_ANNOTATION } from '../src/kube/objects/read-fields.ts';
 import { manifests } from './support/manifests.ts';
@@ -139,12 +140,12 @@ describe('a serving workload', () => {
   });
 });
 
-describe('a Job', () => {
-  const job = (annotations: string) =>
-    manifests(
-      `{ kind: Job, spec: { template: { metadata: { annotations: { ${annotations} } }, spec: { containers: [{ name: web, image: example.com/web }] } } } }`,
-    );
+const job = (annotations: string) =>
+  manifests(
+    `{ kind: Job, spec: { template: { metadata: { annotations: { ${annotations} } }, spec: { containers: [{ name: web, image: example.com/web }] } } } }`,
+  );
 
+describe('a Job', () => {
   it.each([
     ['nothing', '✓✓✓✓·', job('')],
     ['Consul', '????·', job(CONSUL)],
@@ -163,6 +164,100 @@ describe('a Job', () => {
   });
 });
 
+describe('a Job that Dapr injects', () => {
+  const DAPR = 'dapr.io/enabled: "true"';
+  const native = (value: string) => `${DAPR}, dapr.io/enable-native-sidecar: "${value}"`;
+  const injector = (value: string) =>
+    installed(
+      'ghcr.io/dapr/injector:1.18.0',
+      `{ name: NATIVE_SIDECAR_ENABLED, value: "${value}" }`,
+    );
+  const findingOf = async (yaml: string, flags = []) =>
+    (await rowOf(yaml, HANDLES_SIGTERM, flags)).result.findings.find(
+      ({ rule }) => rule === 'job-never-completes',
+    );
+
+  it.each([DAPR, native('true')])(
+    'is told to end the sidecar before Kubernetes 1.29, with %s',
+    async (annotations) => {
+      const finding = await findingOf(job(annotations), ['--kube-version', '1.28']);
+      expect(finding.help).toContain('/v1.0/shutdown');
+      expect(finding.fix).toBeUndefined();
+    },
+  );
+
+  it.each([
+    [DAPR, 'true', false],
+    [DAPR, 'false', true],
+    [native('false'), 'true', true],
+    [native('true'), 'false', false],
+  ])("with %s and the injector's default %s hangs: %s", async (annotations, value, hangs) => {
+    expect((await findingOf(job(annotations) + injector(value))) !== undefined).toBe(hangs);
+  });
+});
+
+describe('a workload in a cluster', () => {
+  const ISTIO = 'sidecar.istio.io/inject: "true"';
+  const LINKERD = 'linkerd.io/inject: enabled';
+  const WEB = '{ name: web }';
+  const native = (name: string) =>
+    `containers: [${WEB}], initContainers: [{ name: ${name}, image: proxy, restartPolicy: Always }]`;
+  const ordinary = (name: string) => `containers: [${WEB}, { name: ${name} }]`;
+  const awaited = (name: string) =>
+    `containers: [{ name: ${name}, lifecycle: { postStart: { exec: { command: [wait] } } } }, ${WEB}]`;
+  const pods = (annotations: string, ...specs: string[]) =>
+    specs
+      .map((spec, index) =>
+        and(
+          `{ kind: Pod, metadata: { name: web-a-${index}, uid: p${index}, labels: { app: web }, annotations: { ${annotations} }, ownerReferences: [{ apiVersion: apps/v1, kind: ReplicaSet, name: web-a, controller: true }] }, spec: { ${spec} } }`,
+        ),
+      )
+      .join('');
+  const live = (annotations: string) =>
+    annotated(annotations).replace('metadata:\n', '$&  uid: d\n');
+  const running = (annotations: string, ...specs: string[]) =>
+    live(annotations) + pods(annotations, ...specs);
+  const PROXY = 'consul-dataplane';
+
+  it.each([
+    ["Consul's native proxy", CLEAR, running(CONSUL, native(PROXY), native(PROXY))],
+    ["Istio's native proxy", CLEAR, running(ISTIO, native('istio-proxy'))],
+    ["Linkerd's native proxy", CLEAR, running(LINKERD, native('linkerd-proxy'))],
+    ['a proxy that is waited for', STOP, running(CONSUL, awaited(PROXY))],
+    ['both kinds of proxy', START_AND_STOP, running(CONSUL, native(PROXY), ordinary(PROXY))],
+    ['no proxy in one', START_AND_STOP, running(CONSUL, native(PROXY), `containers: [${WEB}]`)],
+    ['an annotation that did nothing', START_AND_STOP, running(CONSUL_NATIVE, ordinary(PROXY))],
+    [
+      'annotations older than the template',
+      START_AND_STOP,
+      live(CONSUL_NATIVE.replace(/true"$/, 'false"')) + pods(CONSUL, native(PROXY)),
+    ],
+    [
+      'a template that is not yet applied',
+      START_AND_STOP,
+      annotated(CONSUL) + pods(CONSUL, native(PROXY)),
+    ],
+  ])('whose pods have %s has %s', async (_, signs, yaml) => {
+    expect(await signsOf(yaml)).toBe(signs);
+  });
+
+  it.each([
+    [CONSUL, PROXY],
+    [ISTIO, 'istio-proxy'],
+  ])('with %s does not call unseen what its pods show', async (annotation, proxy) => {
+    const { notes } = await rowOf(running(annotation, ordinary(proxy)), HANDLES_SIGTERM);
+    expect(notes).toContain('injects runs as an ordinary container');
+  });
+
+  it.each([
+    [ordinary('istio-proxy'), true],
+    [awaited('istio-proxy'), false],
+  ])('with %s starts before its proxy: %s', async (spec, isEarly) => {
+    const { result } = await rowOf(running(ISTIO, spec), HANDLES_SIGTERM, ['--advice']);
+    expect(result.findings.some(({ rule }) => rule === 'app-starts-before-proxy')).toBe(isEarly);
+  });
+});
+
 it('keeps in a snapshot each annotation that the table names', () => {
   const keys = [
     ...INJECTORS.flatMap(({ switches }) =>
@@ -178,4 +273,9 @@ it('keeps in a snapshot each annotation that the table names', () => {
     ]),
   ];
   expect(keys.filter((key) => key !== undefined && !READ_ANNOTATION.test(key))).toEqual([]);
+});
+
+it('keeps in a snapshot each variable that the table names', () => {
+  const names = SIDECAR_KINDS.flatMap(({ nativeRelease }) => nativeRelease?.variable ?? []);
+  expect(names.filter((name) => !isReadVariable(name, 'true'))).toEqual([]);
 });

@@ -16,6 +16,7 @@ import { type Labels, readLabels } from '../kube/objects/labels.ts';
 import { ObjectTable } from '../kube/objects/object-table.ts';
 import {
   controllerOf,
+  identity,
   isBuiltInGroup,
   type KubeObject,
   type ObjectIndex,
@@ -45,12 +46,15 @@ import { isAdopted, isForeignAutoscaler, mayTarget } from './autoscalers.ts';
 import { Capacity } from './capacity.ts';
 import { daemonRunsIn, type NodeSet } from './node-set.ts';
 import { impliedObjects, operatorBehind } from './operators.ts';
+import { livePodsByOwner } from './owners.ts';
 import { findSnapshotHeader, type SnapshotHeader } from './snapshot.ts';
 import { storedUnit } from './stored-unit.ts';
 import { partOf, type Unit } from './unit.ts';
 import { bindClaims } from './volume-bindings.ts';
 import { WorkloadIndex } from './workload-index.ts';
 import { findWorkloads } from './workloads.ts';
+
+const NO_PODS: readonly Field[] = [];
 
 /** The fewest and most replicas that a workload can have, where that is known. */
 export interface Scale {
@@ -94,6 +98,7 @@ export class Inventory {
     ofType: (type) => this.#byType.get(type) ?? [],
     isListed: (type) => this.#isListed(type),
   };
+  #livePodsByOwner: ReadonlyMap<string, readonly Field[]> | undefined;
   #serving: readonly Workload[] | undefined;
   #adopters: ReadonlyMap<Workload, Workload> | undefined;
   #bindingOf: ((claim: KubeObject) => Binding) | undefined;
@@ -416,10 +421,21 @@ export class Inventory {
     for (const workload of this.workloads) {
       const { pod } = workload;
       const found = injections.of(workload);
-      const mesh = meshes.of(pod, injections.namespaceOf(pod), found);
+      const running = found.length > 0 ? this.#livePodsOf(workload) : NO_PODS;
+      const mesh = meshes.of(pod, injections.namespaceOf(pod), found, running);
       if (mesh) this.#meshByWorkload.set(workload, mesh);
-      if (found.length > 0) this.#sidecarsByWorkload.set(workload, sidecars.of(pod, found));
+      if (found.length > 0)
+        this.#sidecarsByWorkload.set(workload, sidecars.of(pod, found, running));
     }
+  }
+
+  /** A manifest that is yet to be applied has none, since the pods were not made from it. */
+  #livePodsOf({ object }: Workload): readonly Field[] {
+    if (!object.isLive) return NO_PODS;
+    this.#livePodsByOwner ??= livePodsByOwner(this.ofType('Pod'), this.#index.find);
+    return (
+      this.#livePodsByOwner.get(identity(typeOf(object), object.namespace, object.name)) ?? NO_PODS
+    );
   }
 
   #linkRoutes(): void {

@@ -1,8 +1,11 @@
+import { append } from '../base/collections.ts';
+import type { Field } from '../base/field.ts';
 import { deployment } from '../kube/kinds/deployment.ts';
 import { WORKLOAD_KINDS } from '../kube/kinds/registry.ts';
 import { typeOfResource } from '../kube/objects/api-resource.ts';
 import {
   controllerOf,
+  identity,
   type KubeObject,
   type ObjectFinder,
   type Owner,
@@ -25,6 +28,18 @@ export function ownersOf(object: KubeObject, find: ObjectFinder): Owner[] {
     current = found;
   }
   return owners;
+}
+
+/** Returns the pods of a cluster under the identity of each of their owners. */
+export function livePodsByOwner(
+  pods: readonly KubeObject[],
+  find: ObjectFinder,
+): ReadonlyMap<string, readonly Field[]> {
+  const byOwner = new Map<string, Field[]>();
+  for (const pod of pods.filter(({ isLive }) => isLive))
+    for (const { type, name } of ownersOf(pod, find))
+      append(byOwner, identity(type, pod.namespace, name), pod.field);
+  return byOwner;
 }
 
 /**

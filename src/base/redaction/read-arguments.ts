@@ -195,11 +195,16 @@ const READ_VARIABLE =
 const PYTHON_VARIABLE =
   /^(PYTHONPATH|FLASK_(APP|DEBUG)|DJANGO_SETTINGS_MODULE|UVICORN_(APP|APP_DIR|TIMEOUT_KEEP_ALIVE)|CELERY_(APP|WORKDIR|CONFIG_MODULE)|REMAP_SIGTERM)$/;
 
+/** The variables by which an injector of sidecars makes them native. */
+const INJECTOR_VARIABLE =
+  /^(ENABLE_NATIVE_SIDECARS|NATIVE_SIDECAR_ENABLED|KUMA_EXPERIMENTAL_SIDECAR_CONTAINERS)$/;
+
 export function isReadVariable(name: string, value: string): boolean {
   const uwsgiOption = /^UWSGI_(.*)/.exec(name)?.[1]?.toLowerCase().replaceAll('_', '-');
   return (
     READ_VARIABLE.test(name) ||
     PYTHON_VARIABLE.test(name) ||
+    INJECTOR_VARIABLE.test(name) ||
     isReadQuantity(name, value) ||
     (uwsgiOption === 'hook-master-start' && /^unix_signal:\d+ \w+$/.test(value)) ||
     (uwsgiOption !== undefined && UWSGI_OPTIONS.test(`--${uwsgiOption}`))

@@ -21,7 +21,7 @@ function unseenProxy(workload: Workload, inventory: Inventory): Lack | undefined
     return undefined;
   return {
     needs: ['sidecars'],
-    reason: `The proxy that ${mesh.name} injects was not seen, so whether it starts before the application and outlives it is not known`,
+    reason: `The proxy that ${mesh.name} injects ${stateOf(mesh)} whether it starts before the application and outlives it is not known`,
     remedy: `Check ${mesh.name}'s own installation together with the workload. Or, from Kubernetes 1.29, ${mesh.remedies.makeNative.summary}`,
   };
 }
@@ -37,9 +37,14 @@ function unseenSidecar(sidecar: InjectedSidecar, workload: Workload): Lack | und
   if (isInManifest || doubts.length === 0) return undefined;
   return {
     needs: ['sidecars'],
-    reason: `The ${kind.noun} that ${kind.name} injects was not seen, so whether it ${doubts.join(' or ')} is not known`,
+    reason: `The ${kind.noun} that ${kind.name} injects ${stateOf(sidecar)} whether it ${doubts.join(' or ')} is not known`,
     remedy: remediesFor(kind, workload).join('. Or: '),
   };
+}
+
+/** A container that the pods show leaves a doubt only if it is not native. */
+function stateOf({ isInPods }: { readonly isInPods?: boolean }): string {
+  return isInPods ? 'runs as an ordinary container, and' : 'was not seen, so';
 }
 
 function remediesFor(kind: SidecarKind, { isLongRunning }: Workload): string[] {
@@ -52,7 +57,7 @@ function remediesFor(kind: SidecarKind, { isLongRunning }: Workload): string[] {
   const remedies = [
     nativeAnnotation &&
       `From Kubernetes 1.29, annotate the pods with ${nativeAnnotation}: "true" if your ${name} has native sidecars`,
-    nativeRelease &&
+    nativeRelease?.since &&
       `From Kubernetes 1.29, check the Deployment of ${name} ${nativeRelease.since.join('.')} or later together with the workload`,
     isLongRunning && ordering.length > 0
       ? `Annotate the pods with ${ordering.join(' and ')}`

@@ -77,7 +77,7 @@ export const SIDECAR_KINDS: readonly SidecarKind[] = [
     skips: usesHostNetwork,
     role: 'carries-traffic',
   },
-  // The sources are pkg/injector/patcher, and `Run` in pkg/runtime/runtime.go, of dapr/dapr. On SIGTERM,
+  // The sources are pkg/injector, and `Run` in pkg/runtime/runtime.go, of dapr/dapr. On SIGTERM,
   // daprd closes its APIs whether or not the application still calls them. Only `block-shutdown-duration`
   // puts that off: `graceful-shutdown-seconds` merely limits how long the closing takes.
   {
@@ -87,8 +87,10 @@ export const SIDECAR_KINDS: readonly SidecarKind[] = [
     switches: [['pod', 'annotations', 'dapr.io/enabled']],
     role: 'is-called',
     nativeAnnotation: 'dapr.io/enable-native-sidecar',
+    nativeRelease: { image: 'injector', variable: 'NATIVE_SIDECAR_ENABLED' },
     delay: { annotation: 'dapr.io/block-shutdown-duration' },
     jobCure: 'dapr.io/enable-native-sidecar',
+    endWithJob: 'end the work with a POST to localhost:3500/v1.0/shutdown',
     // Without a port, the sidecar never calls the application.
     service: { annotation: 'dapr.io/app-port', suffix: '-dapr' },
   },

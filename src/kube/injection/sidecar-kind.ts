@@ -15,7 +15,7 @@ export interface SidecarKind extends Injector {
   /** What it calls its container, such as "proxy". */
   readonly noun: string;
   readonly role: SidecarRole | ((pod: Pod, around: Surroundings) => SidecarRole);
-  /** The annotation that makes it a native sidecar. */
+  /** The annotation that decides whether it is a native sidecar, whatever `nativeRelease` says. */
   readonly nativeAnnotation?: string;
   readonly nativeRelease?: NativeRelease;
   /** The annotation with which the application waits for it to start. */
@@ -32,6 +32,8 @@ export interface SidecarKind extends Injector {
   readonly followsApplication?: boolean;
   /** The annotation with which it does not outlive a Job's work. A Job without it gets a finding. */
   readonly jobCure?: string;
+  /** How a Job's work can end it, if `jobCure` makes it a native sidecar and that cannot be had. */
+  readonly endWithJob?: string;
   /** The Service that its operator makes, for a pod with this annotation, and how its name ends. */
   readonly service?: { readonly annotation: string; readonly suffix: string };
 }
@@ -40,7 +42,8 @@ export interface SidecarKind extends Injector {
 export interface NativeRelease {
   /** The last part of the name of the injector's own image, whose tag is its version. */
   readonly image: string;
-  readonly since: readonly [major: number, minor: number];
+  /** It is left out if no release does so by default. */
+  readonly since?: readonly [major: number, minor: number];
   /** The injector's variable that overrides what its version does by default. */
   readonly variable?: string;
 }

@@ -6,6 +6,7 @@ import type { Pod } from '../pods/pod.ts';
 import { isGateOn } from '../versions/feature-gates.ts';
 import { annotationValueOf, type Injection, isOn, type Surroundings } from './injector.ts';
 import { SIDECAR_KINDS } from './injectors.ts';
+import { runningSidecarOf } from './running-sidecar.ts';
 import type { NativeRelease, SidecarKind } from './sidecar-kind.ts';
 
 /** A container that a webhook adds to a pod, and what nothing in the input rules out about it. */
@@ -13,6 +14,8 @@ export interface InjectedSidecar extends Omit<Injection, 'injector'> {
   readonly kind: SidecarKind;
   /** Whether the manifest has the container already, as it has after injection. */
   readonly isInManifest: boolean;
+  /** Whether the workload's pods in a cluster show the container. */
+  readonly isInPods: boolean;
   /** Whether the application may start while it has no network for want of the sidecar. */
   readonly mayStartLate: boolean;
   /** Whether it may stop while the application still needs it. */
@@ -27,20 +30,25 @@ export class Sidecars {
 
   constructor(private readonly around: Surroundings) {}
 
-  of(pod: Pod, injections: readonly Injection[]): InjectedSidecar[] {
+  /** @param running The pods that a cluster has made from this one's template. */
+  of(pod: Pod, injections: readonly Injection[], running: readonly Field[]): InjectedSidecar[] {
     return injections.flatMap(({ injector, ...asked }) => {
       const kind = SIDECAR_KINDS.find((each) => each === injector);
       if (!kind) return [];
       const own = pod.containers.find(({ name }) => kind.container.test(name));
-      const isNative = own ? own.role === 'sidecar' : this.#isNative(kind, pod);
+      const shown = runningSidecarOf(kind, pod, running);
+      const isNative = own
+        ? own.role === 'sidecar'
+        : (shown?.isNative ?? this.#isNative(kind, pod));
+      const isAwaited = shown?.holdsApplication ?? isAnnotated(pod, kind.holdAnnotation);
       const isUnordered = !isNative && !kind.followsApplication;
       const role = typeof kind.role === 'string' ? kind.role : kind.role(pod, this.around);
       return {
         ...asked,
         kind,
         isInManifest: own !== undefined,
-        mayStartLate:
-          isUnordered && role === 'carries-traffic' && !isAnnotated(pod, kind.holdAnnotation),
+        isInPods: shown !== undefined,
+        mayStartLate: isUnordered && role === 'carries-traffic' && !isAwaited,
         mayStopEarly: isUnordered && role !== 'aside' && !lastsGracePeriod(kind, pod),
         mayOutliveWork: isUnordered,
       };
@@ -49,9 +57,9 @@ export class Sidecars {
 
   #isNative({ nativeAnnotation, nativeRelease: release }: SidecarKind, pod: Pod): boolean {
     if (!isGateOn('SidecarContainers', this.around.kubeVersion)) return false;
-    return release
-      ? getOrCreate(this.#isNativeRelease, release, () => isInstalled(release, this.around))
-      : isAnnotated(pod, nativeAnnotation);
+    const asked = nativeAnnotation && annotationValueOf(pod, nativeAnnotation);
+    if (asked !== undefined || !release) return isOn(asked);
+    return getOrCreate(this.#isNativeRelease, release, () => isInstalled(release, this.around));
   }
 }
 
@@ -82,6 +90,7 @@ function addsNative(container: Field, { since, variable }: NativeRelease): boole
     .items()
     .findLast((each) => variable !== undefined && each.valueAt('name') === variable);
   if (override) return isOn(override.valueAt('value'));
+  if (!since) return false;
   const [, major, minor] = /^v?(\d+)\.(\d+)/.exec(imageOf(container).tag ?? '') ?? [];
   return Number(major) === since[0] ? Number(minor) >= since[1] : Number(major) > since[0];
 }

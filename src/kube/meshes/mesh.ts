@@ -13,6 +13,8 @@ export interface Mesh {
   readonly isCertain: boolean;
   /** The proxy, if the manifest has it already, as it has after injection. */
   readonly container: Container | undefined;
+  /** Whether the workload's pods in a cluster show the proxy. */
+  readonly isInPods?: boolean;
   /** Whether the mesh's own installation is in the input. If not, it may have changed any default. */
   readonly areSettingsSeen: boolean;
   /** A native sidecar starts before the pod's other containers, and stops after them. */

@@ -2,10 +2,11 @@ import { getOrCreate } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
 import type { Injection, Surroundings } from '../injection/injector.ts';
 import { MESH_KINDS } from '../injection/injectors.ts';
+import { type RunningSidecar, runningSidecarOf } from '../injection/running-sidecar.ts';
 import type { Container } from '../pods/container.ts';
 import type { Pod } from '../pods/pod.ts';
 import { isGateOn } from '../versions/feature-gates.ts';
-import type { Mesh, MeshKind } from './mesh.ts';
+import type { Mesh, MeshKind, ProxyFacts } from './mesh.ts';
 
 const NOTHING_KNOWN = { isNative: undefined, holdsApplication: undefined, lifetime: undefined };
 
@@ -15,7 +16,13 @@ export class Meshes {
 
   constructor(private readonly around: Surroundings) {}
 
-  of(pod: Pod, namespace: Field | undefined, injections: readonly Injection[]): Mesh | undefined {
+  /** @param running The pods that a cluster has made from this one's template. */
+  of(
+    pod: Pod,
+    namespace: Field | undefined,
+    injections: readonly Injection[],
+    running: readonly Field[],
+  ): Mesh | undefined {
     // A pod of one container has no proxy beside the application, unless one is injected.
     if (injections.length === 0 && pod.containers.length < 2) return undefined;
     for (const kind of MESH_KINDS) {
@@ -27,7 +34,10 @@ export class Meshes {
       const injection = injections.find(({ injector }) => injector === kind);
       if (!injection) continue;
       const { field, isCertain } = injection;
-      const facts = this.#factsOf(kind, pod, namespace);
+      const facts = asShownBy(
+        runningSidecarOf(kind, pod, running),
+        this.#factsOf(kind, pod, namespace),
+      );
       return {
         ...facts,
         isNative: isGateOn('SidecarContainers', this.around.kubeVersion) && facts.isNative,
@@ -58,4 +68,13 @@ export class Meshes {
   #factsOf(kind: MeshKind, pod: Pod, namespace: Field | undefined) {
     return getOrCreate(this.#installed, kind, () => kind.installedIn(this.around))(pod, namespace);
   }
+}
+
+/** What the pods show counts for more than what follows from a mesh's settings and defaults. */
+function asShownBy(proxy: RunningSidecar | undefined, facts: ProxyFacts): ProxyFacts {
+  if (!proxy) return facts;
+  const { isNative, holdsApplication, hasPreStop } = proxy;
+  // A hook that no setting in the input accounts for makes the default lifetime wrong.
+  const lifetime = hasPreStop && !facts.lifetime?.field ? undefined : facts.lifetime;
+  return { ...facts, isInPods: true, isNative, holdsApplication, lifetime };
 }

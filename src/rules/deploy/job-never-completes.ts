@@ -137,13 +137,19 @@ function* meshProxyReports(
   };
 }
 
-/** Reports the sidecars that surely outlive the work, for want of one annotation. */
-function* injectedHelperReports(workload: Workload, { inventory }: RuleContext): Iterable<Report> {
+/** Reports the sidecars that surely outlive the work, of the injectors whose annotations decide that. */
+function* injectedHelperReports(
+  workload: Workload,
+  { inventory, kubeVersion }: RuleContext,
+): Iterable<Report> {
   for (const { kind, field: asked, isCertain, mayOutliveWork } of inventory.sidecarsOf(workload)) {
     const cure = kind.jobCure;
     if (!cure || !isCertain || !mayOutliveWork) continue;
     const cured = annotationOf(workload.pod.field, cure);
-    if (isOn(cured.value) || isPlaceholder(cured.value)) continue;
+    const isOffered = cure !== kind.nativeAnnotation || isGateOn('SidecarContainers', kubeVersion);
+    if (isOffered && isPlaceholder(cured.value)) continue;
+    // An annotation that is on already has done nothing, since the sidecar still outlives the work.
+    const canCure = isOffered && !isOn(cured.value);
     const name = `${kind.name}'s ${kind.noun}`;
     const summary = `annotate the pods with ${cure}: "true"`;
     yield {
@@ -151,8 +157,8 @@ function* injectedHelperReports(workload: Workload, { inventory }: RuleContext):
       object: workload.object,
       message: `${nameOf(workload)} may never complete, since ${name} goes on running after the work has finished.`,
       marks: [mark(asked, `adds ${name}, and nothing stops it`)],
-      help: summary,
-      fix: { summary, changes: setIfAbsent(cured, 'true') },
+      help: canCure ? summary : (kind.endWithJob ?? summary),
+      fix: canCure ? { summary, changes: setIfAbsent(cured, 'true') } : undefined,
     };
   }
 }
