@@ -83,6 +83,18 @@ describe("a value that Flux's postBuild gives", () => {
     expect(stdout).not.toContain('hush');
   });
 
+  it("is never written out to edit a Secret's script", async () => {
+    const script = 'echo hush; gunicorn app:app';
+    const root = project({
+      'apps/web.yaml': withContainer('image: python:3.13-slim, command: [sh, -c, "${START}"]'),
+      'clusters/prod/apps.yaml': from('Secret'),
+      'clusters/prod/own.yaml': stored('Secret', 'own', { START: btoa(script) }),
+    });
+    const { stdout, reasons } = await fixed(root, ['--unsafe', '--rule', 'signal-not-delivered']);
+    expect(stdout + contentsOf(root)['apps/web.yaml']).not.toContain('hush');
+    expect(reasons.join()).toContain('Change it where it is set');
+  });
+
   it('keeps its place in a text that is edited around it', async () => {
     const script = 'echo ${KEY} $$HOME';
     const root = project({

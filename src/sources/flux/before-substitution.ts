@@ -42,7 +42,11 @@ export function beforeSubstitution(change: ObjectChange): ObjectChange[] | undef
   const literal = { ...change, ...copied, field: written.field };
   const value = plainValueOf(change.value);
   if (copied || !isScalarValue(value)) return [literal];
-  if (isOneVariable(written)) return [...throughVariable(written, String(value)), literal];
+  if (isOneVariable(written)) {
+    const ways = throughVariable(written, String(value));
+    if (!repeats(change.value, written)) return [...ways, literal];
+    if (ways.length > 0) return ways;
+  }
   return [{ ...literal, value: editedAroundVariables(written, String(value)) }];
 }
 
@@ -54,6 +58,13 @@ function writtenTextOf(field: Field): Written | undefined {
   const replacements: Replacement[] = [];
   envsubst(text, lookupIn(substitution.variables), (made) => replacements.push(made));
   return { ...substitution, field: new Field(text, origin, parent, key), text, replacements };
+}
+
+/** Whether a rule has built a new value out of what the variables in a text gave, which may be a credential. */
+function repeats(value: unknown, { replacements }: Written): boolean {
+  const wordsOf = (each: string) => each.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const given = new Set(replacements.flatMap(({ text }) => wordsOf(text)));
+  return typeof value === 'string' && wordsOf(value).some((word) => given.has(word));
 }
 
 /** Gives the fields that a value copies their variables back. Returns `undefined` if they have none. */
