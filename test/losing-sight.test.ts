@@ -259,3 +259,10 @@ describe('an entry', () => {
     expect([findings.length, result.baseline?.fixed.length]).toEqual([changes, changes]);
   });
 });
+
+it('draws progress across two checkouts that have different names', async () => {
+  const one = project({ '.git/HEAD': '', 'a.yaml': blocked() });
+  await checked(one, ['--history=h']);
+  const two = project({ '.git/HEAD': '', 'a.yaml': sound(), h: readFileSync(join(one, 'h')) });
+  expect((await seatrial(two, ['check', '--history=h'])).stdout).toContain('1 → 0');
+});

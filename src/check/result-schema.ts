@@ -80,6 +80,7 @@ const runFlags = z.object({
   releaseName: z.string().optional(),
   namespace: z.string().optional(),
   context: z.string().optional(),
+  currentContext: z.string().optional(),
   nodes: z.array(z.string()).optional(),
   config: z.union([z.string(), z.literal(false)]).optional(),
   kubeVersion: z.string().optional(),

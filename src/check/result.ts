@@ -59,7 +59,10 @@ export interface RunRecord {
   readonly settings: string;
 }
 
-/** The flags that change what a run finds in the same files. */
+/**
+ * The flags that change what a run finds in the same files. Files are named from the working folder.
+ * An absolute path outside the repository has `<a digest>` in place of its folder.
+ */
 export interface RunFlags {
   readonly values?: readonly string[];
   readonly hasPipedValues?: boolean;
@@ -68,6 +71,8 @@ export interface RunFlags {
   readonly releaseName?: string;
   readonly namespace?: string;
   readonly context?: string;
+  /** The context that kubectl chose, for `--cluster` without `--context`. */
+  readonly currentContext?: string;
   readonly nodes?: readonly string[];
   /** The file of `--config`, or false for `--no-config`. */
   readonly config?: string | false;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { project, write } from '../../test/support/project.ts';
-import { type CheckOptions, configOf } from '../workspace/options.ts';
+import { type CheckOptions, configOf, settingsFor } from '../workspace/options.ts';
 import { NO_SETTINGS } from '../workspace/settings/settings.ts';
 import { chartDigestOf } from './chart-digest.ts';
 import { runRecordOf } from './run-record.ts';
@@ -36,4 +36,40 @@ it.each([
   const before = digest();
   write(root, { [file]: text });
   expect(digest() !== before).toBe(changes);
+});
+
+it('is the same in two checkouts, and holds no absolute path', async () => {
+  const outside = join(project({ 'own.yaml': '' }), 'own.yaml');
+  const recordIn = async (top: string) => {
+    write(top, {
+      '.git/HEAD': '',
+      'Chart.yaml': 'name: web',
+      'seatrial.yaml': 'exclude: [old]\ncharts: [{ path: . }]',
+      'prod.yaml': '',
+      'k8s/nodes.yaml': '',
+    });
+    const options = {
+      cwd: join(top, 'k8s'),
+      values: ['../prod.yaml', outside],
+      nodes: [join(top, 'k8s/nodes.yaml')],
+    };
+    return runRecordOf(configOf(options, await settingsFor(options)), []);
+  };
+  const record = await recordIn(project({}));
+  expect(await recordIn(join(project({}), 'deeper'))).toEqual(record);
+  expect(JSON.stringify(record)).not.toContain('seatrial-test-');
+});
+
+it('records --config only if it names other settings than those that would be found', () => {
+  const root = project({
+    '.git/HEAD': '',
+    'seatrial.yaml': '',
+    'a/a.yaml': '',
+    'b/seatrial.yaml': '',
+  });
+  expect(flagsOf({ cwd: join(root, 'a'), config: '../seatrial.yaml' })).toEqual({});
+  expect(flagsOf({ cwd: root, paths: ['b'], config: 'b/seatrial.yaml' })).toEqual({});
+  expect(flagsOf({ cwd: root, paths: ['b'], config: 'seatrial.yaml' })).toEqual({
+    config: 'seatrial.yaml',
+  });
 });

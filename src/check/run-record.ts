@@ -1,12 +1,21 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { groupBy, unique, withLazy } from '../base/collections.ts';
 import { shortDigestOf } from '../base/digest.ts';
-import { isPipedValues, nameFrom, placeInRepository, statOf } from '../base/paths.ts';
+import {
+  boundaryOf,
+  isInside,
+  isPipedValues,
+  nameFrom,
+  placeInRepository,
+  portableRelative,
+  statOf,
+} from '../base/paths.ts';
 import { partsOf, type Unit } from '../inventory/unit.ts';
+import { ignoringBadInput } from '../sources/best-effort.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import { CHART_FILE } from '../sources/helm/chart.ts';
 import { parseUnitName } from '../sources/unit-name.ts';
-import type { RunConfig } from '../workspace/options.ts';
+import { nearestSettings, type RunConfig } from '../workspace/options.ts';
 import { chartDigestOf } from './chart-digest.ts';
 import type { RunFlags, RunRecord } from './result.ts';
 
@@ -14,14 +23,18 @@ import type { RunFlags, RunRecord } from './result.ts';
 export function runRecordOf(config: RunConfig, units: readonly Unit[]): RunRecord {
   const { paths, settings, load, cluster, against } = config;
   const nameOf = (path: string) => nameFrom(load.cwd, resolve(load.cwd, path));
-  const flags = flagsOf(config, nameOf);
+  const flags = flagsOf(config, units);
   const charts = chartsIn(units, config, flags);
   const folder = placeInRepository(load.cwd);
+  const settingsFolder = settings.folder ?? load.cwd;
   const record: RunRecord = {
     ...(folder !== undefined && { folder }),
     paths: paths.map((path) => (path === STDIN_PATH ? path : nameOf(path))),
     ...(settings.exclude?.length && {
-      exclude: { from: nameOf(settings.folder ?? '.'), patterns: settings.exclude },
+      exclude: {
+        from: portableRelative(load.cwd, settingsFolder) || '.',
+        patterns: settings.exclude,
+      },
     }),
     defaultNamespace: load.namespace,
     flags,
@@ -31,18 +44,28 @@ export function runRecordOf(config: RunConfig, units: readonly Unit[]): RunRecor
   return withLazy(record, 'settings', () =>
     shortDigestOf([
       [cluster !== undefined, against !== undefined, settings.rules, settings.pools.length],
-      settings.charts.map(({ path, values }) => [path, ...values].map((each) => basename(each))),
+      settings.charts.map(({ path, values }) =>
+        // A chart at the top of its repository has the name of the checkout, which differs.
+        [path, ...values].map((each) => basename(portableRelative(settingsFolder, each))),
+      ),
     ]),
   );
 }
 
-function flagsOf(
-  { load, cluster, nodes, given }: RunConfig,
-  nameOf: (path: string) => string,
-): RunFlags {
-  const { values, set, releaseName, namespace } = load.release;
+function flagsOf({ load, cluster, nodes, given }: RunConfig, units: readonly Unit[]): RunFlags {
+  const { set, releaseName, namespace } = load.release;
+  const { values = [], paths = [] } = given;
+  const nameOf = (path: string) => portableNameOf(path, load.cwd);
   const files = values.filter((path) => !isPipedValues(path));
   const config = given.config && nameOf(given.config);
+  // To name the settings that would be found anyway changes nothing.
+  const isConfigUsual =
+    typeof given.config === 'string' &&
+    resolve(load.cwd, given.config) === ignoringBadInput(() => nearestSettings(paths, load.cwd));
+  const currentContext =
+    cluster && cluster.context === undefined
+      ? units.find((each) => each.context)?.context
+      : undefined;
   return {
     ...(files.length > 0 && { values: files.map(nameOf) }),
     ...(files.length < values.length && { hasPipedValues: true }),
@@ -50,11 +73,19 @@ function flagsOf(
     ...(releaseName !== undefined && { releaseName }),
     ...(namespace !== undefined && { namespace }),
     ...(cluster?.context !== undefined && { context: cluster.context }),
+    ...(currentContext !== undefined && { currentContext }),
     ...(nodes.length > 0 && { nodes: nodes.map(nameOf) }),
-    // To name the settings that would be found anyway changes nothing.
-    ...(config !== undefined && !/^seatrial\.ya?ml$/.test(config || '') && { config }),
+    ...(config !== undefined && !isConfigUsual && { config }),
     ...(given.kubeVersion !== undefined && { kubeVersion: given.kubeVersion }),
   };
+}
+
+/** Names the file of a flag so that the name is the same in any checkout, and tells nothing of the machine. */
+function portableNameOf(given: string, cwd: string): string {
+  const path = resolve(cwd, given);
+  return isAbsolute(given) && !isInside(boundaryOf(cwd, cwd), path)
+    ? `<${shortDigestOf(dirname(path))}>/${basename(path)}`
+    : portableRelative(cwd, path) || '.';
 }
 
 /**

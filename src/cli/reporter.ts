@@ -126,7 +126,7 @@ export class Reporter {
       hasAdvice,
       fixArgumentsOf,
       adoption: this.#adoptionIn(result),
-      history: await this.#historyWith(result),
+      history: await this.#historyWith(result, isSaved),
     };
     await this.#outputs.write(
       (format) =>
@@ -147,13 +147,14 @@ export class Reporter {
     return adoptionOf(result, [...rules]);
   }
 
-  async #historyWith(result: CheckResult): Promise<CheckReport['history']> {
+  async #historyWith(result: CheckResult, isSaved = false): Promise<CheckReport['history']> {
     const { history: file } = this.flags;
     if (file === undefined) return [];
-    const { appendRun, lastingNameOf, runOf } = await import('../track/history.ts');
+    const { appendRun, isAtHomeIn, lastingNameOf, runOf } = await import('../track/history.ts');
     const { cwd } = this.io;
     const nameOf = (path: string) => lastingNameOf(path, cwd, file);
-    return appendRun(resolve(cwd, file), file, runOf(result, new Date(), nameOf));
+    const isAtHome = !isSaved && isAtHomeIn(result, cwd, file);
+    return appendRun(resolve(cwd, file), file, runOf(result, new Date(), nameOf, isAtHome));
   }
 }
 

@@ -15,6 +15,8 @@ export interface Unit {
   readonly rendering?: 'repeatable' | 'may-vary';
   /** The cluster that it lands in, if an Application, a release or the name of a values file says so. */
   readonly environment?: string | undefined;
+  /** For a live cluster, the context of kubectl that it was read in. */
+  readonly context?: string | undefined;
   /** Whether its namespace and release name are only assumed, so that it is compared with no other unit. */
   readonly standsAlone?: boolean | undefined;
   /**

@@ -1,7 +1,19 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { blocked, checked, project, seatrial, sound, write } from '../../test/support/project.ts';
+import { parse } from 'yaml';
+import { fakeKubectl } from '../../test/support/fake-kubectl.ts';
+import { manifests } from '../../test/support/manifests.ts';
+import {
+  blocked,
+  budget,
+  checked,
+  deployment,
+  project,
+  seatrial,
+  sound,
+  write,
+} from '../../test/support/project.ts';
 import type { BaselineEntry, RunFlags } from '../check/result.ts';
 import { withBaseline } from './baseline.ts';
 
@@ -57,6 +69,8 @@ const WAYS: RunFlags[] = [
   { values: ['a.yaml'] },
   { values: ['a.yaml', 'b.yaml'] },
   { values: ['b.yaml', 'a.yaml'] },
+  { values: ['../a.yaml'] },
+  { values: ['<folder>/a.yaml'] },
   { hasPipedValues: true },
   { namespace: 'a' },
   { namespace: 'b' },
@@ -161,3 +175,62 @@ it.each([false, true])(
     expect(entriesIn(root).map(({ rule }) => rule)).toContain('removed-api');
   },
 );
+
+it('keeps the entries of a file that git ignores, until it is checked by name', async () => {
+  const root = project({
+    'a.yaml': sound(),
+    'out/b.yaml': '{ apiVersion: extensions/v1beta1, kind: Ingress, metadata: { name: old } }',
+  });
+  const rulesAfter = async (...paths: string[]) => {
+    await checked(root, [...paths, ...UPDATE]);
+    return entriesIn(root).map(({ rule }) => rule);
+  };
+  await rulesAfter();
+  write(root, { '.gitignore': 'out' });
+  expect(await rulesAfter()).toEqual(['removed-api']);
+  write(root, { 'out/b.yaml': sound('other') });
+  expect(await rulesAfter('.', 'out')).toEqual([]);
+});
+
+it("tells clusters apart by kubectl's current context", async () => {
+  const root = project({});
+  const run = (context: string, least: number, ...args: string[]) => {
+    const listOf = (text: string) => {
+      const item = parse(text);
+      return { items: [{ ...item, metadata: { ...item.metadata, namespace: 'default' } }] };
+    };
+    fakeKubectl(
+      { '/deployments': listOf(deployment()), '/poddisruptionbudgets': listOf(budget(least)) },
+      `https://cluster.invalid ${context}`,
+    );
+    return checked(root, ['--cluster', ...args]);
+  };
+  const fixedBy = async (context: string, ...args: string[]) =>
+    (await run(context, 1, ...args, '--baseline', 'b.json')).result.baseline?.fixed.length;
+  await run('prod', 2, ...UPDATE);
+  // One cluster has another context on each machine, and its entries still excuse it there.
+  expect((await run('ci', 2, '--baseline', 'b.json')).found).toEqual([]);
+  expect([
+    await fixedBy('staging'),
+    await fixedBy('prod'),
+    await fixedBy('prod', '--context=prod'),
+  ]).toEqual([0, 1, 1]);
+});
+
+it('lets an entry go that rests on an ignored file of --nodes', async () => {
+  const selecting = (disk: string) =>
+    manifests(
+      `{ kind: Deployment, spec: { template: { spec: { nodeSelector: { disk: ${disk} } } } } }`,
+    );
+  const root = project({
+    '.gitignore': 'nodes.yaml',
+    'nodes.yaml':
+      '{ apiVersion: v1, kind: Node, metadata: { name: only, labels: { disk: ssd } }, status: { allocatable: { cpu: 4, memory: 8Gi, pods: 110 } } }',
+    'a.yaml': selecting('hdd'),
+  });
+  const args = ['--nodes', 'nodes.yaml', ...UPDATE];
+  await checked(root, args);
+  const baseline = entriesIn(root).map((entry) => ({ ...entry, related: ['nodes.yaml'] }));
+  write(root, { 'a.yaml': selecting('ssd'), 'b.json': JSON.stringify({ version: 1, baseline }) });
+  expect((await checked(root, args)).result.baseline?.fixed).toHaveLength(1);
+});

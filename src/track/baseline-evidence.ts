@@ -4,6 +4,7 @@ import { isInside, nameFrom, statOf } from '../base/paths.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { CLUSTER_NAME, isVirtualFile } from '../base/source-file.ts';
 import type { BaselineEntry, CheckResult } from '../check/result.ts';
+import { withOneContext } from '../check/run-flags.ts';
 import { NEWEST_KNOWN_VERSION, parseKubeVersion } from '../kube/versions/version.ts';
 import { RULES } from '../rules/catalogue.ts';
 import { nameOf } from '../rules/wording.ts';
@@ -62,7 +63,7 @@ export class Evidence {
     const given = this.runs.runOf(entry)?.flags;
     return (
       values.every((each) => given?.values?.includes(each)) &&
-      (context === undefined || context === given?.context)
+      (context === undefined || context === (given?.context ?? given?.currentContext))
     );
   }
 
@@ -177,7 +178,8 @@ export class Evidence {
 }
 
 /** A later version of the cluster or of the chart continues the same series of runs, so neither counts here. */
-function identityOf({ kubeVersion: _version, chart: _chart, ...flags }: Made): string {
+function identityOf({ kubeVersion: _version, chart: _chart, ...made }: Made): string {
+  const flags = withOneContext(made);
   return JSON.stringify(flags, Object.keys(flags).toSorted());
 }
 

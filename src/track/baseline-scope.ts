@@ -167,10 +167,23 @@ export class RunScope {
   #wereInputsRead({ entry, unit }: Listing): boolean {
     const files = filesOf(entry);
     if (files.some((file) => this.#isHidden(file))) return false;
+    // An overlay or a release reads what it names, whether or not git ignores that.
+    const isReachedByUnit = (file: string) =>
+      unit !== undefined && this.#units.has(unit) && !holdsPath(unit, file);
+    if (files.some((file) => !isReachedByUnit(file) && this.#wasPassedOver(file))) return false;
     const wereFilesRead = files.every((file) => this.#wasRead(file));
     if (unit === undefined) return wereFilesRead;
     if (this.releases.isRelease(unit)) return this.#units.has(unit) || this.releases.isGone(unit);
     return this.#wasRead(unit) || (wereFilesRead && files.some((file) => holdsPath(unit, file)));
+  }
+
+  /** Whether a file went unread because git ignores it. A rendered chart or kustomization reads its files even so. */
+  #wasPassedOver(file: string): boolean {
+    if (isVirtualFile(file) || this.#dockerfiles.has(file) || !this.runs.isPassedOver(file))
+      return false;
+    const wasRendered = (folder: string) =>
+      this.#units.has(folder) || this.releases.releasedFolderOf(folder) === folder;
+    return !this.unitFoldersAround(file).some(wasRendered);
   }
 
   /** Decides for an entry that has no workload, or whose workload this run lacks: deleted, or out of sight. */

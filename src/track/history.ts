@@ -8,6 +8,7 @@ import { InputError, unwritable } from '../base/problem.ts';
 import { readSourceFile } from '../base/read-file.ts';
 import { tally } from '../check/result-schema.ts';
 import type { CheckResult, Finding } from '../check/result.ts';
+import { STDIN_PATH } from '../sources/file-index.ts';
 import { adoptionOf, totalOf } from './adoption.ts';
 import { sightOf, sightSchema } from './sight.ts';
 import { parseStored } from './stored.ts';
@@ -40,7 +41,24 @@ export function lastingNameOf(path: string, cwd: string, historyFile: string): s
   return portableRelative(top, absolute) || '.';
 }
 
-export function runOf(result: CheckResult, at: Date, nameOf = (path: string) => path): Run {
+/** Whether a check that has just run read only the repository that holds the history file. */
+export function isAtHomeIn({ runs = [] }: CheckResult, cwd: string, historyFile: string): boolean {
+  const home = repositoryOf(dirname(resolve(cwd, historyFile)));
+  const paths = runs.flatMap((run) => run.paths);
+  return (
+    home !== undefined &&
+    runs.length === 1 &&
+    paths.length > 0 &&
+    paths.every((path) => path !== STDIN_PATH && repositoryOf(resolve(cwd, path)) === home)
+  );
+}
+
+export function runOf(
+  result: CheckResult,
+  at: Date,
+  nameOf = (path: string) => path,
+  isAtHome = false,
+): Run {
   const findings = [...result.findings, ...(result.baseline?.known ?? [])];
   const findingsByOwner = new Map<string, Finding[]>();
   for (const finding of findings)
@@ -65,7 +83,7 @@ export function runOf(result: CheckResult, at: Date, nameOf = (path: string) => 
     problems: result.problems.length,
     rules: Object.fromEntries(rules),
     owners: Object.fromEntries(owners),
-    sight: sightOf(result, nameOf),
+    sight: { ...sightOf(result, nameOf), ...(isAtHome && { isAtHome }) },
   };
 }
 

@@ -1,12 +1,20 @@
 import { isAbsolute, resolve } from 'node:path';
 import { getOrCreate, groupBy } from '../base/collections.ts';
 import { pathMatcher } from '../base/glob.ts';
-import { placeInRepository, statOf, upFrom } from '../base/paths.ts';
+import { nameFrom, placeInRepository, statOf, upFrom } from '../base/paths.ts';
 import { CLUSTER_NAME, isVirtualFile } from '../base/source-file.ts';
 import type { BaselineEntry, CheckResult, RunFlags, RunRecord } from '../check/result.ts';
+import { withFilesRenamed } from '../check/run-flags.ts';
+import { LoadContext } from '../sources/context.ts';
 import { CHART_FILE } from '../sources/helm/chart.ts';
 import { parseUnitName } from '../sources/unit-name.ts';
-import { filesOf } from './baseline-place.ts';
+import { walk } from '../sources/walk.ts';
+import { configOf } from '../workspace/options.ts';
+import { NO_SETTINGS } from '../workspace/settings/settings.ts';
+import { filesOf, holdsPath } from './baseline-place.ts';
+
+/** Any other file, such as a program's source, is read because something points to it. */
+const SEARCHED_FOR = /\.(ya?ml|json)$|Dockerfile[^/]*$/i;
 
 /** Answers how a result was made, from its own records. What they do not say is unknown, and never taken for a default. */
 export class RecordedRuns {
@@ -19,6 +27,7 @@ export class RecordedRuns {
   readonly #named: ReadonlySet<string>;
   readonly #ownFolder: string;
   readonly #matchers = new Map<RunRecord, (path: string) => boolean>();
+  readonly #walks = new Map<string, ReadonlySet<string>>();
   readonly #isChartByPath = new Map<string, boolean>();
 
   constructor(
@@ -26,7 +35,12 @@ export class RecordedRuns {
     private readonly cwd: string,
     isSaved: boolean,
   ) {
-    const { runs = [], findings } = result;
+    const { findings } = result;
+    // The files of flags get the names that a baseline's have once it is read.
+    const runs = (result.runs ?? []).map((run) => ({
+      ...run,
+      flags: withFilesRenamed(run.flags, (name) => nameFrom(cwd, resolve(cwd, name))),
+    }));
     this.hasSources = !isSaved || liesIn(result, cwd);
     this.#ownFolder = placeInRepository(cwd) ?? '.';
     this.#byRepository = new Map(runs.map((run) => [run.repository, run]));
@@ -66,16 +80,33 @@ export class RecordedRuns {
     return [...upFrom(resolve(this.cwd, name))].some((path) => matches(path));
   }
 
+  /** Whether a file is still here although the search of its checked folder skips it, as it does what git ignores. */
+  isPassedOver(name: string): boolean {
+    const holder = this.#holderOf(name);
+    const path = resolve(this.cwd, name);
+    if (!this.hasSources || !holder || !SEARCHED_FOR.test(name) || !statOf(path)?.isFile())
+      return false;
+    const { path: folder, run } = holder;
+    const { values = [], nodes = [] } = run.flags;
+    if (folder === path || [...values, ...nodes].some((each) => holdsPath(each, name)))
+      return false;
+    const found = getOrCreate(this.#walks, folder, () => {
+      const { load } = configOf({ cwd: this.cwd }, NO_SETTINGS);
+      return new Set(walk(folder, new LoadContext(load)));
+    });
+    return !found.has(path);
+  }
+
   /** Returns those of the run's flags that bear on an entry, or `undefined` if they are not known. */
   flagsFor(entry: BaselineEntry, isOfChart: boolean, readsNodes: boolean): BaselineEntry['made'] {
     const run = this.runOf(entry);
     if (!run) return undefined;
     const { values, hasPipedValues, set, releaseName, namespace, context, nodes } = run.flags;
-    const { config, kubeVersion } = run.flags;
+    const { currentContext, config, kubeVersion } = run.flags;
     const flags: RunFlags = {
       ...(isOfChart && { values, hasPipedValues, set, releaseName }),
       // In a cluster, `--namespace` only narrows what is read.
-      ...(entry.file === CLUSTER_NAME ? { context } : { namespace }),
+      ...(entry.file === CLUSTER_NAME ? { context, currentContext } : { namespace }),
       ...(readsNodes && { nodes }),
       config,
       kubeVersion,

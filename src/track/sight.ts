@@ -1,9 +1,10 @@
-import { basename, isAbsolute, posix } from 'node:path';
+import { isAbsolute, posix } from 'node:path';
 import { z } from 'zod';
 import { groupBy, sum, unique } from '../base/collections.ts';
 import { shortDigestOf } from '../base/digest.ts';
+import { isVirtualFile } from '../base/source-file.ts';
 import type { CheckResult, RunRecord } from '../check/result.ts';
-import { withFilesRenamed } from '../check/run-flags.ts';
+import { withFilesRenamed, withOneContext } from '../check/run-flags.ts';
 import { RULES } from '../rules/catalogue.ts';
 import { STDIN_PATH } from '../sources/file-index.ts';
 import { parseUnitName } from '../sources/unit-name.ts';
@@ -12,6 +13,12 @@ import { parseUnitName } from '../sources/unit-name.ts';
 export const sightSchema = z.object({
   paths: z.array(z.string()).describe('The checked paths, from the top of their repository.'),
   repositories: z.array(z.string()),
+  isAtHome: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether it checked just the repository that holds the history, under whatever name.',
+    ),
   options: z.string().describe('A digest of the options and settings that decide what is found.'),
   optionsByRepository: z
     .record(z.string(), z.string())
@@ -105,12 +112,19 @@ function partOf(run: RunRecord, lastingNameOf: (path: string) => string) {
     return isAnchored && !isAbsolute(path) ? posix.join(folder, path) : lastingNameOf(path);
   };
   // A pipeline may write its values to a temporary folder, which is another each time.
-  const named = withFilesRenamed(flags, (path) =>
-    isAbsolute(path) ? basename(path) : nameOf(path),
-  );
+  const withoutFolder = (name: string) => (isVirtualFile(name) ? posix.basename(name) : name);
+  const { values, nodes, config, ...others } = withFilesRenamed(withOneContext(flags), nameOf);
+  const files = [values, nodes, config ? [config] : []].map((names) => names?.map(withoutFolder));
   return {
     repository,
     paths: paths.map(nameOf),
-    options: [named, exclude?.patterns, settings, isAnchored ? '.' : (folder ?? '.')],
+    options: [
+      files,
+      others,
+      config === false,
+      exclude?.patterns,
+      settings,
+      isAnchored ? '.' : (folder ?? '.'),
+    ],
   };
 }

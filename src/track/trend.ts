@@ -60,7 +60,9 @@ function seesLess(other: Run, run: Run): boolean {
     !before.paths.every((path) => now.paths.some((each) => covers(each, path))) ||
     // What is missing from a pipe may only have been left out of it.
     (now.paths.includes('-') && run.workloads < other.workloads) ||
-    before.repositories.some((each) => !repositories.has(each)) ||
+    // A repository is named after its checkout, and two checkouts of it may have different names.
+    (!(before.isAtHome && now.isAtHome) &&
+      before.repositories.some((each) => !repositories.has(each))) ||
     now.gaps.some((each) => !gaps.has(each)) ||
     hasLostInput(other, before, now)
   );

@@ -89,8 +89,8 @@ export interface RunConfig {
   readonly ownerLabels: readonly string[];
   readonly repository: string | undefined;
   readonly settings: Settings;
-  /** The options that the merged fields no longer tell from the settings. */
-  readonly given: Pick<CheckOptions, 'config' | 'kubeVersion'>;
+  /** Some options as the user gave them, before the settings were merged in and paths were resolved. */
+  readonly given: Pick<CheckOptions, 'paths' | 'config' | 'kubeVersion' | 'values'>;
 }
 
 /** @throws InputError */
@@ -101,13 +101,18 @@ export function settingsFor({
 }: CheckOptions): Promise<Settings> {
   if (config === false) return Promise.resolve(NO_SETTINGS);
   const cwd = resolve(given);
-  const start = resolve(cwd, paths.find((path) => path !== STDIN_PATH) ?? '.');
-  const path =
-    config === undefined
-      ? (findSettings(start, cwd) ?? findSettings(cwd, cwd))
-      : resolve(cwd, config);
+  const path = config === undefined ? nearestSettings(paths, cwd) : resolve(cwd, config);
   if (path === undefined) return Promise.resolve(NO_SETTINGS);
   return readSettings({ path, isNamed: config !== undefined }, cwd, RULE_IDS);
+}
+
+/**
+ * Returns the settings file that applies to some paths if none is named.
+ * @throws InputError
+ */
+export function nearestSettings(paths: readonly string[], cwd: string): string | undefined {
+  const start = resolve(cwd, paths.find((path) => path !== STDIN_PATH) ?? '.');
+  return findSettings(start, cwd) ?? findSettings(cwd, cwd);
 }
 
 /** @throws InputError */
@@ -150,7 +155,9 @@ export function configOf(options: CheckOptions, settings: Settings): RunConfig {
     repository: options.repository,
     settings,
     given: {
+      paths: options.paths,
       config: options.config,
+      values: options.values,
       kubeVersion: options.kubeVersion && formatKubeVersion(kubeVersion),
     },
     load: {

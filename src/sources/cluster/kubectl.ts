@@ -22,6 +22,9 @@ const REFUSALS = new Map<string | undefined, ApiRefusal>([
 
 const KEEPS_SERVER_PATH_SINCE = 34;
 
+/** A server's address has no spaces, though a context's name may. */
+const SERVER_AND_CONTEXT = '{.clusters[0].cluster.server} {.current-context}';
+
 export function unreadableCluster(cause: string): InputError {
   return new InputError(`The cluster cannot be read: ${cause}${cause.endsWith('?') ? '' : '.'}`);
 }
@@ -32,23 +35,27 @@ export class Kubectl {
     private readonly flags: readonly string[],
     private readonly cwd: string,
     private readonly prefix: string,
+    /** The context that kubectl chose or was given. Inside a pod there is none. */
+    readonly context?: string,
   ) {}
 
   /** @throws InputError */
   static async connect({ context, kubeconfig }: ClusterAddress, cwd: string): Promise<Kubectl> {
     const flags = addressFlags({ context, kubeconfig });
-    const server = await runKubectl(
-      [...flags, 'config', 'view', '--minify', '--output=jsonpath={.clusters[0].cluster.server}'],
+    const view = await runKubectl(
+      [...flags, 'config', 'view', '--minify', `--output=jsonpath=${SERVER_AND_CONTEXT}`],
       { cwd },
     );
-    if (server.type === 'missing')
+    if (view.type === 'missing')
       throw new InputError('kubectl is needed to read a cluster, and is not on PATH.');
-    if (server.type === 'done')
-      return new Kubectl(flags, cwd, await prefixFor(server.output.trim(), cwd));
+    if (view.type === 'done') {
+      const [, server = '', chosen] = /^(\S*)(?: (.+))?/.exec(view.output.trimEnd()) ?? [];
+      return new Kubectl(flags, cwd, await prefixFor(server, cwd), chosen);
+    }
     // Inside a pod there is no context, and kubectl still finds the cluster.
     if (flags.length === 0 && process.env['KUBERNETES_SERVICE_HOST'])
       return new Kubectl(flags, cwd, '');
-    throw new InputError(`kubectl has no cluster to read: ${errorSummaryOf(server.reason)}.`);
+    throw new InputError(`kubectl has no cluster to read: ${errorSummaryOf(view.reason)}.`);
   }
 
   /** @throws InputError If the cluster cannot be reached, or does not let the user sign in. */

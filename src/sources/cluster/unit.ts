@@ -19,7 +19,7 @@ export async function loadCluster(reading: ClusterReading): Promise<Unit> {
   for await (const page of readCluster(kubectl, resources, reading.namespace)) {
     for (const item of page) objects.push(...objectsIn(new Field(item, origin), 'default', refuse));
   }
-  return { name: CLUSTER_NAME, objects };
+  return { name: CLUSTER_NAME, objects, context: kubectl.context };
 }
 
 /** An API server returns nothing that kubectl would refuse, so such an answer cannot be trusted. */
