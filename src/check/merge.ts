@@ -60,6 +60,7 @@ export function mergeResults(
   });
   const coverage = totalCoverage(results.map((result) => result.coverage));
   const runs = parts.flatMap((part) => part.runs);
+  const unconfirmed = parts.flatMap(({ baseline }) => baseline?.unconfirmed ?? []);
   const releases = parts.flatMap((part) => part.releases ?? []);
   const environments = unique(results.flatMap(({ environment }) => environment ?? []));
   const compared = results.flatMap(({ newOnly }) => newOnly ?? []);
@@ -95,6 +96,7 @@ export function mergeResults(
       baseline: {
         known: inOrder(parts.flatMap(({ known }) => known)),
         fixed: parts.flatMap(({ baseline }) => baseline?.fixed ?? []),
+        ...(unconfirmed.length > 0 && { unconfirmed }),
       },
     }),
   };
@@ -162,6 +164,7 @@ function underFolder(result: CheckResult, folder: string): CheckResult {
       baseline: {
         known: baseline.known.map(finding),
         fixed: baseline.fixed.map((each) => ({ ...each, file: path(each.file) })),
+        unconfirmed: baseline.unconfirmed?.map((each) => ({ ...each, file: path(each.file) })),
       },
     }),
   };

@@ -14,6 +14,7 @@ import {
   sound,
   write,
 } from '../../test/support/project.ts';
+import { mergeResults } from '../check/merge.ts';
 import type { BaselineEntry, RunFlags } from '../check/result.ts';
 import { withBaseline } from './baseline.ts';
 
@@ -233,4 +234,13 @@ it('lets an entry go that rests on an ignored file of --nodes', async () => {
   const baseline = entriesIn(root).map((entry) => ({ ...entry, related: ['nodes.yaml'] }));
   write(root, { 'a.yaml': selecting('ssd'), 'b.json': JSON.stringify({ version: 1, baseline }) });
   expect((await checked(root, args)).result.baseline?.fixed).toHaveLength(1);
+});
+
+it('still lists the unconfirmed entries of results that are merged', async () => {
+  const root = project({ 'a.yaml': blocked() });
+  await checked(root, ['--kube-version=1.32', ...UPDATE]);
+  write(root, { 'a.yaml': sound() });
+  const { result } = await checked(root, ['--baseline', 'b.json']);
+  const { baseline } = mergeResults(['a', 'b'].map((repository) => ({ ...result, repository })));
+  expect(baseline?.unconfirmed?.map(({ file }) => file)).toEqual(['a/a.yaml', 'b/a.yaml']);
 });
