@@ -1,4 +1,4 @@
-import { append, getOrCreate, groupBy } from '../base/collections.ts';
+import { append, getOrCreate, groupBy, unique } from '../base/collections.ts';
 import type { InspectedUnit } from '../inventory/containers.ts';
 import type { KubeVersion } from '../kube/versions/version.ts';
 import type { Workload } from '../kube/workloads/workload.ts';
@@ -13,12 +13,18 @@ import type { Lack } from './evidence/lack.ts';
 import type { Verdict, VerdictNote, WorkloadResult } from './result.ts';
 import type { Levels, RuleFinding } from './run-rules.ts';
 
+/** Rules that can break the same operations, so that one which might fire can settle them for all. */
+interface RuleGroup {
+  readonly operations: readonly Operation[];
+  readonly rules: readonly Rule[];
+}
+
 /** Gives each workload of one unit its verdicts, and explains those that no finding does. */
 export class Verdicts {
   readonly #evidence: Evidence;
   readonly #findings = new Map<Workload, RuleFinding[]>();
   readonly #rules: readonly Rule[];
-  readonly #rulesByNeeds = new Map<string, readonly (readonly Rule[])[]>();
+  readonly #rulesByNeeds = new Map<string, readonly RuleGroup[]>();
 
   constructor(
     private readonly unit: InspectedUnit & { readonly findings: readonly RuleFinding[] },
@@ -99,29 +105,32 @@ export class Verdicts {
       mayBeInScope(rule.scope, workload, this.unit, isLacking);
     return lacks.map(({ needs, reason, detail, remedy }) => {
       const blind: Operation[] = [];
-      for (const alike of this.#rulesThatNeed(needs)) {
-        for (const rule of alike) {
-          if (operationsBrokenBy(rule).every((operation) => blind.includes(operation))) break;
-          if (mightFire(rule))
-            blind.push(...operationsBrokenFor(workload, rule, this.unit.inventory));
+      const isBlind = (operation: Operation) => blind.includes(operation);
+      for (const group of this.#rulesThatNeed(needs)) {
+        if (group.operations.every(isBlind)) continue;
+        for (const rule of group.rules) {
+          if (!mightFire(rule)) continue;
+          blind.push(...operationsBrokenFor(workload, rule, this.unit.inventory));
+          if (group.operations.every(isBlind)) break;
         }
       }
-      const operations = OPERATIONS.filter((operation) => blind.includes(operation));
+      const operations = OPERATIONS.filter(isBlind);
       return detail === undefined
         ? { verdict: 'unseen', operations, reason, remedy }
         : { verdict: 'unseen', operations, reason, detail, remedy };
     });
   }
 
-  /** Returns the rules in groups that break the same operations. */
-  #rulesThatNeed(needs: readonly Need[]): readonly (readonly Rule[])[] {
+  #rulesThatNeed(needs: readonly Need[]): readonly RuleGroup[] {
     return getOrCreate(this.#rulesByNeeds, needs.join(), () => {
       const rules = this.#rules.filter((rule) => rule.needs.some((need) => needs.includes(need)));
-      return [
-        ...groupBy(rules, (rule) =>
-          [hasOwnTest(rule), ...operationsBrokenBy(rule)].join(),
-        ).values(),
-      ];
+      const groups = groupBy(rules, (rule) =>
+        [hasOwnTest(rule), ...operationsBrokenBy(rule)].join(),
+      );
+      return [...groups.values()].map((alike) => ({
+        rules: alike,
+        operations: unique(alike.flatMap(operationsBrokenBy)),
+      }));
     });
   }
 }

@@ -19,6 +19,13 @@ import type { ServerReader } from './server.ts';
 
 const UNKNOWN_ENTRYPOINT = new Unseen('unreadable', 'its entrypoint is not known');
 
+/** Every program of every container is asked about, and few readers have these optional members. */
+const readersWith = (member: keyof ServerReader) =>
+  SERVER_READERS.filter((reader) => member in reader);
+const CLAIMING = readersWith('claims');
+const RECOGNISING = readersWith('recognises');
+const PRESUMING = readersWith('presumedFiles');
+
 /** Follows an image from its first process to its servers, and reads them. */
 export async function inspectImage(given: Image, at: Locatable): Promise<ContainerContents> {
   const presumed = given.system.isKnown ? [] : presumedServersIn(given.files);
@@ -72,7 +79,7 @@ export async function inspectImage(given: Image, at: Locatable): Promise<Contain
 }
 
 function presumedServersIn(files: Files): { reader: ServerReader; stock: StockFiles }[] {
-  return SERVER_READERS.flatMap((reader) => {
+  return PRESUMING.flatMap((reader) => {
     const stock = reader.presumedFiles?.(files);
     return stock ? { reader, stock } : [];
   });
@@ -111,12 +118,13 @@ function commandLineOf(image: Image): readonly Argument[] {
 function readerOf(launch: Launch, image: Image): ServerReader | undefined {
   const program = programOf(launch);
   const script = textOfProgram(launch);
-  const module = program.startsWith('python') ? moduleRunBy(launch) : undefined;
-  const names = script ? [interpreterOf(script.text)] : [module ?? program, program];
+  const module = !script && program.startsWith('python') ? moduleRunBy(launch) : undefined;
+  const name = script ? interpreterOf(script.text) : program;
   return (
-    SERVER_READERS.find((reader) => reader.claims?.(launch)) ??
-    names.map((name) => serverNamed(name, SERVER_READERS)).find(Boolean) ??
-    SERVER_READERS.find((reader) => reader.recognises?.(launch, image))
+    CLAIMING.find((reader) => reader.claims?.(launch)) ??
+    (module === undefined ? undefined : serverNamed(module, SERVER_READERS)) ??
+    serverNamed(name, SERVER_READERS) ??
+    RECOGNISING.find((reader) => reader.recognises?.(launch, image))
   );
 }
 

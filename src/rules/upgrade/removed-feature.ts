@@ -1,4 +1,4 @@
-import type { Field } from '../../base/field.ts';
+import { type Field, isMapping } from '../../base/field.ts';
 import { isPlaceholder } from '../../base/placeholder.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { KubeObject } from '../../kube/objects/object.ts';
@@ -48,7 +48,7 @@ export const removedFeature = defineRule({
       }
     }
     for (const workload of inventory.workloads) {
-      const volumes = mountedVolumes(workload.pod);
+      const volumes = hasVolumeAtRisk(workload.pod) ? mountedVolumes(workload.pod) : [];
       if (volumes.length > 0) {
         yield* removedVolumeReports(workload.object, volumes, targetVersion);
         yield* dockerSocketReports(workload, volumes, kubeVersion, targetVersion);
@@ -59,9 +59,18 @@ export const removedFeature = defineRule({
   },
 });
 
+/** Most pods have only volumes of types that nothing was removed from, and their mounts need not be read. */
+function hasVolumeAtRisk({ spec }: Pod): boolean {
+  const isAtRisk = (type: string) =>
+    type === 'hostPath' || type === 'secret' || REMOVED_VOLUME_TYPES.has(type);
+  return spec
+    .get('volumes')
+    .items()
+    .some(({ value }) => isMapping(value) && Object.keys(value).some(isAtRisk));
+}
+
 /** The kubelet passes over a volume that no container uses. */
 function mountedVolumes({ spec, containers, initContainers }: Pod): Field[] {
-  if (!spec.get('volumes').isSet) return [];
   const used = [...containers, ...initContainers]
     .flatMap(({ field }) => [field.get('volumeMounts'), field.get('volumeDevices')])
     .flatMap((mounts) => mounts.text() ?? mounts.items().map((each) => each.get('name').text()));
