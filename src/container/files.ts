@@ -125,15 +125,7 @@ export class Files {
 
   /** Sets a path, and replaces whatever was at or below it. */
   put(path: string, entry: Exclude<Entry, 'folder'>): Files {
-    const below = entry === 'opaque' ? entry : 'absent';
-    return this.#with({
-      lookUp(wanted) {
-        if (wanted === path) return entry;
-        if (pathBelow(wanted, path) !== undefined) return below;
-        return entry !== 'absent' && pathBelow(path, wanted) ? 'folder' : undefined;
-      },
-      list: (folder) => childToward(path, folder),
-    });
+    return this.#with(new PathSet(path, entry));
   }
 
   /** Makes a folder, unless something is there. */
@@ -221,6 +213,25 @@ export class Files {
   }
 }
 
+/** This is a class, and not two closures, because each mount of each container keeps a few. */
+class PathSet implements Layer {
+  constructor(
+    private readonly path: string,
+    private readonly entry: Exclude<Entry, 'folder'>,
+  ) {}
+
+  lookUp(wanted: string): Entry | undefined {
+    const { path, entry } = this;
+    if (wanted === path) return entry;
+    if (pathBelow(wanted, path) !== undefined) return entry === 'opaque' ? entry : 'absent';
+    return entry !== 'absent' && pathBelow(path, wanted) ? 'folder' : undefined;
+  }
+
+  list(folder: string): readonly string[] {
+    return childToward(this.path, folder);
+  }
+}
+
 /** Splits a pattern at its last slash, and returns undefined for a plain path. */
 const partsOfGlob = remembered((pattern) => {
   if (!/[*?[]/.test(pattern)) return undefined;
@@ -235,7 +246,8 @@ const UNCERTAIN_LAYERS = new WeakMap<Layer, Layer>();
 function asUncertain(layer: Layer): Layer {
   return getOrCreate(UNCERTAIN_LAYERS, layer, () => {
     const uncertain: Layer = {
-      ...layer,
+      list: (folder) => layer.list(folder),
+      sourceOf: (path) => layer.sourceOf?.(path),
       lookUp(path, whole) {
         const entry = layer.lookUp(path, whole);
         return entry === undefined || entry === 'folder' ? entry : 'opaque';

@@ -7,7 +7,6 @@ import type {
   Word as WordNode,
   WordPart,
 } from 'unbash';
-import { concatenated } from '../../base/collections.ts';
 import { matchesShellPattern } from '../../base/wildcard.ts';
 import { withDefault } from '../environment.ts';
 import { resolvePath } from '../files.ts';
@@ -31,12 +30,12 @@ export function expandWords(
   state: State,
   text: Text,
 ): Argument[] {
-  const words = nodes.map((node): readonly Argument[] => {
+  const words = nodes.flatMap((node): Argument | readonly Argument[] => {
     const at = text.at(node.pos, node.end);
     if (node.type === 'Assignment')
-      return [{ value: `${node.name}=${valueAssignedBy(node, state, text)}`, at }];
+      return { value: `${node.name}=${valueAssignedBy(node, state, text)}`, at };
     // Most words have nothing to expand.
-    if (!node.parts && !node.text.startsWith('~')) return [{ value: node.value, at }];
+    if (!node.parts && !node.text.startsWith('~')) return { value: node.value, at };
     const items = itemsOf(ALL_ITEMS.exec(node.text)?.[1], state);
     if (items) return items.map((value) => ({ value, at }));
     const [all, first = '1', byDefault] = ALL_PARAMETERS.exec(node.text) ?? [];
@@ -45,7 +44,7 @@ export function expandWords(
     return fieldsOf(node, state).map((value) => ({ value, at }));
   });
   // Parameters that double themselves on each line would otherwise fill the memory.
-  return concatenated(words).slice(0, MOST_WORDS);
+  return words.slice(0, MOST_WORDS);
 }
 
 export function valueAssignedBy(

@@ -1,5 +1,4 @@
 import type * as Syntax from 'unbash';
-import { concatenated } from '../../base/collections.ts';
 import { Inclusions } from '../../base/inclusions.ts';
 import { joinTexts, sliceText, type Text } from '../text.ts';
 import { type Child, joinStates, type State } from './state.ts';
@@ -53,7 +52,7 @@ export class Run {
   /** Takes a step from each state that is still running. */
   advance(states: readonly State[], step: (state: State) => State[]): State[] {
     const next = joinStates(
-      concatenated(states.map((state) => (state.flow === 'running' ? step(state) : [state]))),
+      states.flatMap((state) => (state.flow === 'running' ? step(state) : state)),
     );
     if (next.length > MOST.states) this.#steps = Infinity;
     return this.isExhausted ? [] : next;

@@ -89,8 +89,8 @@ export function startingState(start: Start, at: Locatable): State {
 }
 
 /** Merges the states that start the same programs, so that branches do not multiply. */
-export function joinStates(states: readonly State[]): State[] {
-  if (states.length < 2) return states.slice();
+export function joinStates(states: State[]): State[] {
+  if (states.length < 2) return states;
   return [...groupBy(states, mergeKeyOf).values()].map((alike) =>
     alike.reduce((a, b) => ({
       ...a,

@@ -1,3 +1,4 @@
+import { rememberedBriefly } from '../../base/collections.ts';
 import type { Field } from '../../base/field.ts';
 import { locationOf } from '../../base/source-file.ts';
 import type { Unseen } from '../../base/unseen.ts';
@@ -73,9 +74,9 @@ function nameText({ value }: Field): string {
   return typeof value === 'string' || typeof value === 'number' ? String(value) : '';
 }
 
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-}
+export const groupOf = rememberedBriefly((apiVersion) =>
+  apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))),
+);
 
 const BUILT_IN_GROUP =
   /^([a-z]*|(admissionregistration|apiextensions|apiregistration|authentication|(rbac\.)?authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|resource|scheduling|storage)\.k8s\.io)$/;

@@ -9,6 +9,8 @@ import { filesAfterNpm } from './npm.ts';
 import { filesAfterPackageManager } from './packages.ts';
 import { writeFile } from './write.ts';
 
+const SETTINGS_FILE = /\.(conf|ini)$/;
+
 /** Returns the files after a command. Only the usual commands for setting up are modelled. */
 export function filesAfter(launch: Launch, input: Text | undefined): Files {
   const { files, folder } = launch;
@@ -72,9 +74,10 @@ function installFiles(launch: Launch): Files {
 
 /** Returns the settings files written by a download, `gomplate -o` or `dockerize -template`. */
 function settingsWrittenBy({ argv, folder }: Launch): string[] {
+  if (!argv.some(({ value }) => SETTINGS_FILE.test(value))) return [];
   return optionValues(argv, '-o', '-O', '--out', '--output', '-template')
     .map(({ value }) => value.replace(/.*:/, ''))
-    .filter((name) => isKnown(name) && /\.(conf|ini)$/.test(name))
+    .filter((name) => isKnown(name) && SETTINGS_FILE.test(name))
     .map((name) => resolvePath(folder, name));
 }
 
