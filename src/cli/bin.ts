@@ -27,7 +27,7 @@ function onInterrupt() {
   return { signal: controller.signal, release };
 }
 
-tuneEngine();
+tuneEngine(process.argv[2]);
 cleanUpOnSignals();
 process.exitCode = await main(process.argv.slice(2), {
   cwd: process.cwd(),

@@ -6,16 +6,20 @@ type Mapper<Item> = (item: Item | undefined, index: number, all: readonly Item[]
  * Suits the V8 of Node 20 to a run that lasts seconds and executes much code once. Only the command
  * calls this, since the engine of a program that uses the library is its own.
  */
-export function tuneEngine(): void {
+export function tuneEngine(command: string | undefined): void {
   // A later V8 complains of some of these flags.
   if (!process.versions.v8.startsWith('11.3.')) return;
   // Optimising sooner and with less inlining saves a sixth on large input.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
-  setFlagsFromString('--no-turbo-inline-array-builtins');
-  setFlagsFromString('--no-turbo-loop-peeling');
+
   setFlagsFromString('--interrupt-budget=20000');
   setFlagsFromString('--ticks-before-optimization=1');
   setFlagsFromString('--bytecode-size-allowance-per-tick=1000');
+  // Only a simulation runs the same loops for long enough to repay these.
+  if (command !== 'simulate') {
+    setFlagsFromString('--no-turbo-inline-array-builtins');
+    setFlagsFromString('--no-turbo-loop-peeling');
+  }
   // The same lines make both lasting and short-lived fields, which misleads V8's guess of their age.
   setFlagsFromString('--no-allocation-site-pretenuring');
   // oxlint-disable-next-line no-extend-native

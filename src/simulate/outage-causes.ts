@@ -19,6 +19,8 @@ export interface PlayedOutage {
   readonly world: World;
   readonly loss: NodeLoss;
   readonly survivors: readonly Host[];
+  /** Some of the survivors, or all of a few, since thousands of workloads may be Pending. */
+  readonly sample: readonly Host[];
   /** The nodes that are left, and one of each kind that a pool can still add. */
   readonly places: readonly Node[];
 }
@@ -34,7 +36,15 @@ export function playedOutageOf(world: World, loss: NodeLoss): PlayedOutage {
     .filter(({ room }) => room > 0)
     .flatMap((pool) => world.nodeAutoscaler.templatesOf(pool))
     .map((template) => nodeLike(template, 'next'));
-  return { world, loss, survivors, places: [...survivors.map(({ node }) => node), ...addable] };
+  const step = Math.ceil(survivors.length / SMALL_CLUSTER);
+  const sample = survivors.filter((_, at) => at % step === 0);
+  return {
+    world,
+    loss,
+    survivors,
+    sample,
+    places: [...survivors.map(({ node }) => node), ...addable],
+  };
 }
 
 /** Explains why a workload that was without a ready pod, or with fewer, did get them all back. */
@@ -186,12 +196,9 @@ function whyStillThere(
   };
 }
 
-/** A large cluster is only sampled, since thousands of workloads may be Pending. */
-function whyPending(pod: Pod, { world, survivors }: PlayedOutage): Explanation {
-  const step = Math.ceil(survivors.length / SMALL_CLUSTER);
-  const tried = survivors.filter((_, at) => at % step === 0);
-  const obstacles = obstaclesOn(tried, pod.requirements, world.occupancy);
-  const sample = step > 1 ? `in a sample of ${tried.length} nodes, ` : '';
+function whyPending(pod: Pod, { world, survivors, sample }: PlayedOutage): Explanation {
+  const obstacles = obstaclesOn(sample, pod.requirements, world.occupancy);
+  const among = sample.length < survivors.length ? `in a sample of ${sample.length} nodes, ` : '';
   const { spreads } = pod.requirements;
   const mayHonourTaints = spreads.some((each) => !each.honoursTaints && each.minDomains === 1);
   const forSpread = mayHonourTaints
@@ -201,7 +208,7 @@ function whyPending(pod: Pod, { world, survivors }: PlayedOutage): Explanation {
   const placement = pod.subject.workload?.operator?.remedies.placement;
   return {
     cause: 'pending',
-    reason: `${pod.name} stays Pending: ${sample}${explainObstacles(obstacles)}`,
+    reason: `${pod.name} stays Pending: ${among}${explainObstacles(obstacles)}`,
     help: placement ? `${help}: ${placement}` : help,
   };
 }

@@ -2,7 +2,8 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { isMapping } from '../base/field.ts';
 import { LIMITS } from '../base/limits.ts';
 
-const CHUNK_BYTES = 4 * 2 ** 20;
+/** A chunk of this size stays in the processor's cache, and what is not kept of it is freed at once. */
+const CHUNK_BYTES = 2 ** 16;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const OPEN_LIST = 0x5b;

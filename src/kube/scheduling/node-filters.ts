@@ -1,3 +1,4 @@
+import { remembered } from '../../base/collections.ts';
 // The filters that look at one node alone.
 import { matchesNodeTerms } from '../nodes/node-selection.ts';
 import { allocatableOf, type Node } from '../nodes/node.ts';
@@ -67,12 +68,14 @@ export function lackingResource(
 
 export function resourceObstacle(requirements: PodRequirements, host: Host): Obstacle | undefined {
   const resource = lackingResource(requirements, host);
-  if (resource === undefined) return undefined;
-  return {
-    filter: 'resources',
-    reason: resource === 'pods' ? 'has no free pod slot' : `has too little free ${resource}`,
-  };
+  return resource === undefined ? undefined : shortageOf(resource);
 }
+
+/** Thousands of nodes may lack the same, and their obstacles are then grouped by this text. */
+const shortageOf = remembered((resource): Obstacle => ({
+  filter: 'resources',
+  reason: resource === 'pods' ? 'has no free pod slot' : `has too little free ${resource}`,
+}));
 
 export function volumeObstacle({ claims }: PodRequirements, node: Node): Obstacle | undefined {
   const elsewhere = claims.find(

@@ -8,6 +8,7 @@ import { readJsonList } from '../../yaml/json-list.ts';
 import { withoutBulk } from '../cluster/redact.ts';
 import type { LoadContext } from '../context.ts';
 import { objectsIn } from '../objects.ts';
+import { sharingParts } from './shared-parts.ts';
 
 /** Nobody edits a list larger than this, so its findings need no lines. */
 const LARGEST_WITH_LINES = 8 * 2 ** 20;
@@ -49,8 +50,11 @@ function headOf(path: string): string {
 }
 
 function listsIn(path: string, name: string): unknown[] {
+  let previous: unknown;
+  const keep = (item: unknown) =>
+    (previous = sharingParts(isMapping(item) ? withoutBulk(item) : item, previous));
   try {
-    return readJsonList(path, (item) => (isMapping(item) ? withoutBulk(item) : item));
+    return readJsonList(path, keep);
   } catch (error) {
     const fault =
       error instanceof SyntaxError
