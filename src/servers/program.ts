@@ -23,9 +23,9 @@ export interface ContainerContents {
   /** The parts that could not be followed. */
   readonly unseen: readonly Unseen[];
   /** Returns the chains as they are if an unread Secret or ConfigMap overrides the variables of the image. */
-  chainsIfReplaced(): readonly Chain[];
+  readonly chainsIfReplaced: () => readonly Chain[];
   /** Returns the command of a hook or a probe, followed by whatever its script starts. */
-  commandsIn(words: readonly Argument[]): readonly Launch[];
+  readonly commandsIn: (words: readonly Argument[]) => readonly Launch[];
 }
 
 /** Returns each worker pool once, although a script may start a server in several branches. */
