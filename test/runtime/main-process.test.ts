@@ -112,8 +112,8 @@ describe('a server in a worker thread', () => {
   });
 
   it("is drained before the main thread's handler exits", async () => {
-    const main = `${THREAD} const server = http.createServer().listen(0, '127.0.0.1');
-      process.on('SIGTERM', () => server.close(() => process.exit()));`;
+    const main = `const server = http.createServer().listen(0, '127.0.0.1');
+      process.on('SIGTERM', () => server.close(() => process.exit())); ${THREAD}`;
     const service = await start(main, launch);
     const held = await service.hold();
     await service.stop();
@@ -125,6 +125,7 @@ describe('a server in a worker thread', () => {
 
   it('is drained when the preload is given with --import', async () => {
     const service = await start(THREAD, { ...PRELOADED, files: SERVER });
+    await service.untilProbe('/livez', 200);
     const held = await service.hold();
     await service.stop();
     await service.untilClosed();
@@ -135,6 +136,7 @@ describe('a server in a worker thread', () => {
 
   it('is not called clean if it is terminated under a request', async () => {
     const service = await start(`${THREAD} allowed('end').then(() => thread.terminate());`, launch);
+    await service.untilProbe('/livez', 200);
     await service.hold();
     await service.stop();
     service.allow('end');
@@ -144,7 +146,8 @@ describe('a server in a worker thread', () => {
   });
 
   it.runIf(process.platform === 'linux')('is waited for even if it has no runtime', async () => {
-    const main = `${THREAD} require('seatrial-runtime').graceful(http.createServer().listen(0, '127.0.0.1'));`;
+    // The thread starts last, or its server could be stopped before the runtime has a handler.
+    const main = `require('seatrial-runtime').graceful(http.createServer().listen(0, '127.0.0.1')); ${THREAD}`;
     const service = await start(main, { files: SERVER });
     const held = await service.hold();
     await service.stop();
