@@ -65,7 +65,15 @@ const unseenIn = ({ unseen }: CheckResult) => unseen.map(({ subject }) => subjec
 
 /** Without what tells where it was read from, which also decides the order of findings. */
 function substanceOf(result: CheckResult) {
-  const sources = new Set(['location', 'excerpt', 'unit', 'units', 'environment', 'repository']);
+  const sources = new Set([
+    'location',
+    'excerpt',
+    'unit',
+    'units',
+    'environment',
+    'repository',
+    'runs',
+  ]);
   const text = (value: unknown) =>
     JSON.stringify(value, (key, each) => (sources.has(key) ? undefined : each));
   const { findings, workloads, ...rest } = result;
@@ -268,7 +276,11 @@ describe('check --cluster', () => {
   });
 
   it('needs no more than the role in the manual', async () => {
-    expect(await onCluster('check', ...as('reader'))).toEqual({ ...live, repository: 'reader' });
+    expect(await onCluster('check', ...as('reader'))).toEqual({
+      ...live,
+      repository: 'reader',
+      runs: [expect.objectContaining({ flags: { config: false, context: 'reader' } })],
+    });
   });
 
   it("sends only GET, a page at a time, below the path of the server's address", async () => {
@@ -278,6 +290,7 @@ describe('check --cluster', () => {
     expect(await onFile('check', '--cluster', ...as('proxied'))).toEqual({
       ...live,
       repository: 'proxied',
+      runs: [expect.objectContaining({ flags: { config: false, context: 'proxied' } })],
     });
     expect(proxy.requests.filter((each) => !each.startsWith('GET /k8s/one/'))).toEqual([]);
     expect(proxy.requests.filter((each) => each.includes('/cronjobs'))).toEqual([

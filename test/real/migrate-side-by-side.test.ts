@@ -33,7 +33,8 @@ afterAll(() => cluster?.down());
 function chartFiles() {
   const [metadata, labels] = [{ name: '{{ .Release.Name }}-web' }, { app: '{{ .Release.Name }}' }];
   const backend = { service: { name: metadata.name, port: { number: 80 } } };
-  const template = { metadata: { labels }, spec: { containers: [containerOf(4000)] } };
+  // On a busy machine Traefik can take several seconds to drop a pod.
+  const template = { metadata: { labels }, spec: { containers: [containerOf(10_000)] } };
   const objects = [
     {
       apiVersion: 'apps/v1',

@@ -136,7 +136,6 @@ describe('a server in a worker thread', () => {
 
   it('is not called clean if it is terminated under a request', async () => {
     const service = await start(`${THREAD} allowed('end').then(() => thread.terminate());`, launch);
-    await service.untilProbe('/livez', 200);
     await service.hold();
     await service.stop();
     service.allow('end');

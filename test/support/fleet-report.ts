@@ -44,6 +44,7 @@ export function fleetOf(size: number): CheckResult {
     version: 1,
     kubeVersion: '1.34',
     targetVersion: '1.34',
+    runs: [{ paths: ['apps'], defaultNamespace: 'default', flags: {}, settings: '' }],
     rules: { [FLEET_RULE]: 'budgeted', 'no-node-fits': 'placed' },
     findings,
     workloads,
