@@ -7,6 +7,7 @@ import { type Operation, OPERATIONS } from '../rules/rule.ts';
 import { scopesOf } from '../rules/scopes.ts';
 import { environmentOf } from '../sources/environment-name.ts';
 import type { AnalysedUnit } from './analyse.ts';
+import { referenceTo } from './findings.ts';
 import type { Owners } from './owners.ts';
 import { VERDICTS, type WorkloadResult } from './result.ts';
 import { Verdicts } from './verdicts.ts';
@@ -45,9 +46,7 @@ export function workloadResultsOf(
     const { object } = workload;
     const { verdicts, notes, lacks } = judge.of(workload);
     const result = {
-      kind: object.kind,
-      namespace: object.namespace,
-      name: object.name,
+      ...referenceTo(object),
       unit: inventory.unitOf(object).name,
       environment,
       unseen: unseenOfAll.concat(

@@ -11,7 +11,6 @@ export function tuneEngine(command: string | undefined): void {
   if (!process.versions.v8.startsWith('11.3.')) return;
   // Optimising sooner and with less inlining saves a sixth on large input.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=120');
-
   setFlagsFromString('--interrupt-budget=20000');
   setFlagsFromString('--ticks-before-optimization=1');
   setFlagsFromString('--bytecode-size-allowance-per-tick=1000');

@@ -1,6 +1,5 @@
-import { rememberedBriefly } from '../base/collections.ts';
-
 // kubectl resolves plain scalars as go-yaml v2 does, which is neither YAML 1.1 nor 1.2.
+import { rememberedBriefly } from '../base/collections.ts';
 
 const WORDS = new Map<string, boolean | number | null>([
   ...spellings(['y', 'yes', 'on', 'true'], true),
@@ -23,7 +22,6 @@ export const resolvePlainScalar = rememberedBriefly((text): string | number | bo
   if (word !== undefined) return word;
   // After a leading point, go-yaml allows underscores only between digits.
   if (!mayBeNumber(text) || (text.startsWith('.') && /\D_|_(?!\d)/.test(text))) return text;
-
   return parseNumber(text.replaceAll('_', '')) ?? text;
 });
 

@@ -62,12 +62,12 @@ export const throughShell: Launcher = (chain, system) => {
 
 /** The list ends at a program that is left running, since that may already answer. */
 function commandsBefore(end: Launch, commands: readonly Child[], endings: readonly State[]) {
-  const running = endings.flatMap(({ background }) => background.map(({ node }) => node));
+  const running = new Set(endings.flatMap(({ background }) => background.map(({ node }) => node)));
   const own = commands.findLastIndex(({ argv }) => argv === end.argv);
   const earlier = commands.slice(0, Math.max(0, own));
-  const firstRunning = earlier.findIndex((each) => running.includes(each.node) && !isUtility(each));
+  const firstRunning = earlier.findIndex((each) => running.has(each.node) && !isUtility(each));
   return (firstRunning === -1 ? earlier : earlier.slice(0, firstRunning))
-    .filter(({ node }) => node.name?.value !== 'exec' && !running.includes(node))
+    .filter(({ node }) => node.name?.value !== 'exec' && !running.has(node))
     .map(({ argv, at }) => ({ argv, at }));
 }
 

@@ -15,14 +15,15 @@ export interface DeclaredClaim {
 const SETTINGS_SOURCES = ['configMap', 'secret', 'projected', 'downwardAPI', 'image'];
 
 export function declaredClaimsOf({ spec, pod }: Workload): DeclaredClaim[] {
-  const claims = spec
+  const templates = spec
     .get('volumeClaimTemplates')
     .items()
     .map((each) => ({ name: each.get('metadata', 'name'), isTemplate: true }));
+  const claims = [...templates];
   for (const volume of pod.spec.get('volumes').items()) {
     if (!volume.get('persistentVolumeClaim').isSet) continue;
     const name = volume.get('name');
-    if (!claims.some((each) => each.isTemplate && each.name.value === name.value))
+    if (!templates.some((each) => each.name.value === name.value))
       claims.push({ name, isTemplate: false });
   }
   return claims;

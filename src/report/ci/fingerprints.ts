@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { compareText, groupBy } from '../../base/collections.ts';
+import { sha256Of } from '../../base/digest.ts';
 import type { Finding } from '../../check/result.ts';
 
 /**
@@ -34,7 +34,7 @@ function digestOf(finding: Finding): string {
     withoutFiles(object.name),
     gist,
   ];
-  return createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32);
+  return sha256Of(identity).toString('hex').slice(0, 32);
 }
 
 function compareTwins(a: Finding, b: Finding): number {

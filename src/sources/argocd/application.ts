@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256Of } from '../../base/digest.ts';
 import type { Field } from '../../base/field.ts';
 import { problemOf } from '../../base/problem.ts';
 import { Unseen } from '../../base/unseen.ts';
@@ -57,5 +57,5 @@ function sourcesOf(spec: Field): Field[] {
 }
 
 function digestOf(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+  return sha256Of(value).toString('hex').slice(0, 12);
 }
